@@ -1,0 +1,35 @@
+import { usageError } from '../lib/base/errors.ts'
+import { PARTS } from '../lib/base/parts.ts'
+import { requireProject } from '../lib/base/project.ts'
+import { command } from '../lib/cli/command.ts'
+import { commitHint } from '../lib/cli/commit-hint.ts'
+import { install, LAUNCHER_SOURCE } from '../lib/distribution/install/install.ts'
+import { partsToInstall } from '../lib/distribution/install/parts.ts'
+
+export default command({
+  name: 'install',
+  part: 'distribution',
+  summary: 'Install Concorde into a Git project',
+  parameters: {
+    dir: { type: 'string', position: 'argument', help: 'The project; by default the current one.' },
+    parts: {
+      type: 'ids',
+      value: 'PART',
+      help: `Only these parts, with those they need: ${PARTS.slice(1).join(', ')}.`,
+    },
+    'without-d2': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
+    'without-pi-runtime': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
+  },
+  result: 'receipt',
+  assets: [LAUNCHER_SOURCE],
+
+  async run({ dir, parts }, { folder }) {
+    if (dir !== undefined && folder !== '.') {
+      throw usageError('the project was named twice', 'Give DIR or --root, not both.')
+    }
+    const project = requireProject(dir ?? folder)
+    const receipt = install(project, partsToInstall(project.root, parts))
+    const message = commitHint(project.root, ['.concorde', ...receipt.amended], 'Install Concorde')
+    return { output: receipt, message }
+  },
+})

@@ -1,0 +1,47 @@
+import { join } from 'node:path'
+import type { Finding } from '#schemas/envelope'
+import { usageError } from '../lib/base/errors.ts'
+import { replaceJson } from '../lib/base/files.ts'
+import { commitHint } from '../lib/cli/commit-hint.ts'
+import { specCommand } from '../lib/spec/command.ts'
+import { openSpecs } from '../lib/spec/load/specs.ts'
+import { mirroredRegistry } from '../lib/spec/registry.ts'
+
+export default specCommand({
+  name: 'registry',
+  summary: "Refresh the registry from the Modules' metadata, or check that it is fresh",
+  parameters: {
+    write: { type: 'switch', help: 'Rewrite the records that differ.' },
+    check: { type: 'switch', help: 'Only report them.' },
+  },
+  result: 'registry-result',
+
+  async run({ write, check }, { project: { root } }) {
+    if (write === check) throw usageError('one mode is needed', 'Give --write or --check.')
+    const specs = await openSpecs(root)
+    const { registry, modules, faults } = specs
+    const unreadable = registry.value.modules.map(({ id }) => id).filter((id) => !modules.has(id))
+    if (unreadable.length > 0) faults.refuse(new Set(unreadable))
+
+    const { mirrored, stale } = mirroredRegistry(specs)
+    const result = { registry: registry.path, stale: stale.map(({ id }) => id) }
+    if (stale.length === 0) return { result, status: write ? 'unchanged' : 'success' }
+    if (write) {
+      replaceJson(join(root, registry.path), mirrored)
+      const artifacts = [registry.path]
+      return { result, artifacts, message: commitHint(root, artifacts, 'Refresh the registry') }
+    }
+    const findings = stale.map(
+      ({ id, index, fields }): Finding => ({
+        rule_id: 'CHK.registry.mirror',
+        severity: 'error',
+        source: registry.path,
+        line: registry.locate(['modules', index]).line,
+        message: `the record of ${id} differs from its module block in: ${fields.join(', ')}`,
+        remediation: 'Run: concorde registry --write',
+        subject_id: id,
+      }),
+    )
+    return { result, status: 'invalid', findings }
+  },
+})

@@ -1,0 +1,3 @@
+import { dispatch } from '../lib/cli/dispatch.ts'
+
+export default { main: dispatch }

@@ -1,0 +1,122 @@
+import type { Evidence, Link, Reason } from '#schemas/link'
+
+export type { Evidence, Link, Reason }
+
+/** Who reports a link of an error chain. */
+export type Reporter = Pick<Link, 'level' | 'actor'>
+
+export interface Location {
+  path?: string
+  line?: number
+  column?: number
+  field?: string
+  subject?: string
+}
+
+export interface RefusalFields {
+  code: string
+  /** What went wrong: what was expected and what came. */
+  detail: string
+  /** What to type or change next. */
+  remedy: string
+  reason?: Reason
+  explanation?: string
+  location?: Location
+  evidence?: Evidence[]
+  attempts?: string[]
+  options?: string[]
+  causes?: (Link | Refusal)[]
+}
+
+export const EXPLANATIONS: Record<Reason, string> = {
+  input: 'only the caller can correct what was given',
+  environment: 'the cause lies in this machine, outside what Concorde may change',
+  permission: 'going on would take more than the grant allows',
+  decision: 'going on takes a decision from the level above',
+  scope: 'the cause lies outside this job',
+  capability: 'this level has no means to put it right',
+  exhausted: 'the limit set for this work is used up',
+}
+
+/** The one error that Concorde throws on purpose. The command that catches it chooses its shape. */
+export class Refusal extends Error {
+  readonly fields: RefusalFields
+
+  constructor(fields: RefusalFields) {
+    super(fields.detail)
+    this.fields = fields
+  }
+
+  get code(): string {
+    return this.fields.code
+  }
+
+  get explanation(): string {
+    return this.fields.explanation ?? EXPLANATIONS[this.fields.reason ?? 'input']
+  }
+
+  /** The detail, led by the place that it concerns in the form that editors jump to. */
+  get locatedDetail(): string {
+    const { path, line, column } = this.fields.location ?? {}
+    if (path === undefined) return this.message
+    return `${[path, line, column].filter((part) => part !== undefined).join(':')}: ${this.message}`
+  }
+
+  toLink(reporter: Reporter): Link {
+    const {
+      reason = 'input',
+      evidence = [],
+      attempts = [],
+      options = [],
+      causes = [],
+    } = this.fields
+    const component: Reporter = { level: 'component', actor: reporter.actor }
+    return {
+      ...reporter,
+      code: this.code,
+      detail: this.locatedDetail,
+      evidence,
+      attempts,
+      unhandled: { reason, explanation: this.explanation },
+      options,
+      recommendation: this.fields.remedy,
+      causes: causes.map((cause) => (cause instanceof Refusal ? cause.toLink(component) : cause)),
+    }
+  }
+}
+
+/** Carries the chain of a command that this one called, so that it is passed on unedited. */
+export class ForwardedRefusal extends Refusal {
+  readonly link: Link
+
+  constructor(link: Link) {
+    const { code, detail, recommendation: remedy, unhandled, causes } = link
+    super({ code, detail, remedy, ...unhandled, causes })
+    this.link = link
+  }
+
+  override toLink(): Link {
+    return this.link
+  }
+}
+
+/** Gives anything thrown the shape of a refusal, so that no stack trace reaches a user. */
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error
+  const detail = error instanceof Error ? error.message : String(error)
+  if (error instanceof Error && 'syscall' in error) {
+    const remedy = 'Check that the path exists, that you may use it and that the disk has room.'
+    return new Refusal({ code: 'system_error', reason: 'environment', detail, remedy })
+  }
+  const remedy = 'This is a defect in Concorde. Report it with the command that you ran.'
+  return new Refusal({ code: 'internal_error', reason: 'capability', detail, remedy })
+}
+
+/** A refusal for a wrong command line. It is the one kind that exits with the usage status. */
+export function usageError(detail: string, remedy: string): Refusal {
+  return new Refusal({ code: 'invalid_command', detail, remedy })
+}
+
+export function evidence(kind: string, ref: string, detail = ''): Evidence {
+  return { kind, ref, detail }
+}

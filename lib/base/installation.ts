@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Part } from './parts.ts'
+
+/** One executable, as the build lists it in dist/commands.json. */
+export interface CommandEntry {
+  name: string
+  part: Part
+  summary: string
+}
+
+export interface CommandTable {
+  version: string
+  commands: CommandEntry[]
+  /** The files of the installation that each part needs. */
+  files: Record<Part, string[]>
+}
+
+/** A file of the running Concorde. Every bundle lies two folders below the installation's top. */
+export function installedFile(...segments: string[]): string {
+  return join(__dirname, '..', '..', ...segments)
+}
+
+export const COMMAND_TABLE = 'dist/commands.json'
+
+export function commandTable(): CommandTable {
+  return JSON.parse(readFileSync(installedFile(COMMAND_TABLE), 'utf8'))
+}
+
+/** `task open` is the executable `concorde-task-open`. */
+export function executableName(command: string): string {
+  return `concorde-${command.replaceAll(' ', '-')}`
+}
+
+export function bundlePath(command: string): string {
+  return `dist/bin/${executableName(command)}.cjs`
+}

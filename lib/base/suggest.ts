@@ -1,0 +1,23 @@
+import { distance } from 'fastest-levenshtein'
+
+/** The candidates, those most like `word` first. */
+export function nearestFirst(word: string, candidates: Iterable<string>): string[] {
+  return [...candidates]
+    .map((candidate) => ({ candidate, gap: gapBetween(word, candidate) }))
+    .sort((left, right) => left.gap - right.gap)
+    .map(({ candidate }) => candidate)
+}
+
+/** A question to open a remedy with, or `''` when nothing is close enough to have been meant. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const [nearest] = nearestFirst(word, candidates)
+  const close = nearest !== undefined && gapBetween(word, nearest) <= Math.max(2, word.length / 3)
+  return close ? `Did you mean ${nearest}? ` : ''
+}
+
+function gapBetween(word: string, candidate: string): number {
+  const [typed, known] = [word.trim().toLowerCase(), candidate.toLowerCase()]
+  const gap = distance(typed, known)
+  // `payments` for `module.payments` is a nearer miss than its many missing letters suggest.
+  return typed.length > 2 && known.includes(typed) ? Math.min(gap, 1 + gap / 100) : gap
+}

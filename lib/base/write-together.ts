@@ -1,0 +1,45 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { statIfPresent, writeDraft } from './files.ts'
+
+export interface NewFile {
+  path: string
+  content: string | Uint8Array
+  mode?: number
+}
+
+/**
+ * Writes every file beside its place first. Whatever can fail, such as a full disk or a folder
+ * that we may not write, fails here, while the project is still as it was. The function that is
+ * returned then only renames.
+ */
+export function prepareFiles(root: string, files: Iterable<NewFile>): () => void {
+  const drafts = new Map<string, string>()
+  try {
+    for (const { path, content, mode } of files) {
+      const file = join(root, path)
+      drafts.set(file, writeDraft(nearestFolder(dirname(file)), content, mode))
+    }
+  } catch (error) {
+    for (const draft of drafts.values()) rmSync(draft)
+    throw error
+  }
+  return () => {
+    for (const [file, draft] of drafts) {
+      mkdirSync(dirname(file), { recursive: true })
+      renameSync(draft, file)
+    }
+  }
+}
+
+export function writeAllOrNothing(root: string, contents: Map<string, string>): void {
+  const putInPlace = prepareFiles(
+    root,
+    [...contents].map(([path, content]) => ({ path, content })),
+  )
+  putInPlace()
+}
+
+function nearestFolder(path: string): string {
+  return statIfPresent(path)?.isDirectory() ? path : nearestFolder(dirname(path))
+}

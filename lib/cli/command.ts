@@ -1,0 +1,81 @@
+import { asRefusal, type Refusal, usageError } from '../base/errors.ts'
+import { isObject, parseJson } from '../base/json.ts'
+import { type Project, requireProject } from '../base/project.ts'
+import { decodeText } from '../base/text.ts'
+import { type Given, parseArguments } from './arguments.ts'
+import { COMMON_PARAMETERS, type Declaration, type Parameters, type Reply } from './declaration.ts'
+import { helpText } from './help.ts'
+import { checkInput } from './input.ts'
+import { compileFilter, type Filter } from './jq.ts'
+import { print, refusalReply, USAGE_STATUS } from './output.ts'
+import { readNamedFile } from './read.ts'
+
+/** The default export of every file in bin/. */
+export interface Command {
+  declaration: Declaration
+  /** Runs as a process does: parses `argv`, prints, and sets the exit status. */
+  main(argv: string[]): Promise<void>
+  /** Runs for another command in the same process. A refusal comes back as a reply too. */
+  invoke(given: Given): Promise<Reply>
+}
+
+export function command<const Declared extends Parameters>(typed: Declaration<Declared>): Command {
+  const declaration = typed as Declaration
+  return {
+    declaration,
+    main: async (argv) => print(await orRefusal(declaration, () => answer(declaration, argv))),
+    invoke: (given) => orRefusal(declaration, () => run(declaration, given)),
+  }
+}
+
+async function answer(declaration: Declaration, argv: string[]): Promise<Reply> {
+  const flags = parseArguments(argv, { ...declaration.parameters, ...COMMON_PARAMETERS })
+  if (flags.help) return { text: `${helpText(declaration)}\n` }
+  const given = flags.stdin ? { ...(await readParameters()), ...flags } : flags
+  const { jq } = checkInput({ jq: given.jq }, COMMON_PARAMETERS)
+  const filter = jq === undefined ? undefined : await compileFilter(jq)
+  const reply = await run(declaration, given)
+  return filter && reply.output !== undefined ? filtered(reply, filter) : reply
+}
+
+function run(declaration: Declaration, given: Given): Promise<Reply> {
+  const input = checkInput(given, { ...declaration.parameters, ...COMMON_PARAMETERS })
+  let project: Project | undefined
+  const folder = input.root ?? '.'
+  return declaration.run(input, {
+    folder,
+    get project() {
+      project ??= requireProject(folder)
+      return project
+    },
+  })
+}
+
+async function readParameters(): Promise<Given> {
+  const { bytes, name } = await readNamedFile('-')
+  const { value } = parseJson(decodeText(bytes, name), name, 'invalid_command')
+  if (!isObject(value)) {
+    throw usageError('--stdin takes one JSON object', 'Key it by the names of the flags.')
+  }
+  const members = Object.entries(value).map(([key, member]) => [key.replaceAll('_', '-'), member])
+  return Object.fromEntries(members)
+}
+
+function filtered(reply: Reply, filter: Filter): Reply {
+  try {
+    return { ...reply, text: filter(reply.output) }
+  } catch (error) {
+    // The command has acted by now, so its result is printed whole rather than lost.
+    const message = [reply.message, asRefusal(error).message].filter(Boolean).join('\n')
+    return { output: reply.output, message, exitCode: reply.exitCode || USAGE_STATUS }
+  }
+}
+
+async function orRefusal(declaration: Declaration, attempt: () => Promise<Reply>): Promise<Reply> {
+  const usual = (refusal: Refusal) => refusalReply(refusal, `concorde ${declaration.name}`)
+  try {
+    return await attempt()
+  } catch (error) {
+    return (declaration.refuse ?? usual)(asRefusal(error))
+  }
+}

@@ -1,0 +1,77 @@
+import type { Refusal } from '../base/errors.ts'
+import type { Part } from '../base/parts.ts'
+import type { Project } from '../base/project.ts'
+
+/** One flag or argument. Parsing, `--help`, `--stdin` and the man page are all driven by these. */
+export interface Parameter {
+  /** `list` repeats; `ids` repeats and also splits at commas. */
+  type: 'string' | 'number' | 'switch' | 'list' | 'ids'
+  help: string
+  /** The placeholder in usage lines, such as `FILE`. */
+  value?: string
+  required?: boolean
+  choices?: readonly string[]
+  /** The code that refuses a wrong value, where it is not `invalid_command`. */
+  refusal?: string
+  /** For a number: the least value, and whether fractions are refused. */
+  minimum?: number
+  whole?: boolean
+  /** Given by position, not by flag. A `command` is a list that follows `--`. */
+  position?: 'argument' | 'command'
+}
+
+export type Parameters = Record<string, Parameter>
+
+type Word<P> = P extends { choices: readonly (infer Choice)[] } ? Choice : string
+type Single<P> = P extends { type: 'number' } ? number : Word<P>
+type ValueOf<P> = P extends { type: 'switch' }
+  ? boolean
+  : P extends { type: 'list' | 'ids' }
+    ? Word<P>[]
+    : P extends { required: true }
+      ? Single<P>
+      : Single<P> | undefined
+
+/** What a command receives for the parameters that it declared. */
+export type Input<Declared extends Parameters> = {
+  -readonly [Name in keyof Declared]: ValueOf<Declared[Name]>
+}
+
+export interface Context {
+  /** The worktree that `--root` or the current folder lies in. Reading it refuses outside Git. */
+  readonly project: Project
+  /** What the caller's project paths are relative to: `--root`, else the current folder. */
+  readonly folder: string
+}
+
+export interface Reply {
+  /** The JSON value for stdout; absent when stdout belongs to a program that the command ran. */
+  output?: unknown
+  /** What `--format` asked for in place of the JSON. */
+  text?: string
+  /** Words for a person, on stderr. */
+  message?: string
+  exitCode?: number
+}
+
+export interface Declaration<Declared extends Parameters = Parameters> {
+  /** The words after `concorde`. */
+  name: string
+  part: Part
+  summary: string
+  parameters: Declared
+  /** The file in schemas/ that describes the result. */
+  result: string
+  /** Files of the installation that the command reads, for the installer to copy. */
+  assets?: string[]
+  run(input: Input<Declared>, context: Context): Promise<Reply>
+  /** Shapes a refusal, where that is not `{"error": link}` with exit status 1. */
+  refuse?(refusal: Refusal): Reply
+}
+
+export const COMMON_PARAMETERS = {
+  root: { type: 'string', value: 'DIR', help: 'Work in the worktree that holds DIR.' },
+  stdin: { type: 'switch', help: 'Read the parameters from one JSON object on standard input.' },
+  jq: { type: 'string', value: 'EXPR', help: 'Filter the result with jq; strings print raw.' },
+  help: { type: 'switch', help: 'Print this help.' },
+} as const satisfies Parameters

@@ -1,0 +1,72 @@
+import { writeSync } from 'node:fs'
+import { asRefusal, usageError } from '../base/errors.ts'
+import { type CommandEntry, commandTable, executableName } from '../base/installation.ts'
+import { partMissing } from '../base/parts.ts'
+import { findProgram } from '../base/programs.ts'
+import { findProject } from '../base/project.ts'
+import { didYouMean } from '../base/suggest.ts'
+import { runExternal } from './external.ts'
+import { isAvailable, loadCommand } from './load.ts'
+import { print, refusalReply, USAGE_STATUS } from './output.ts'
+import { columns } from './usage.ts'
+
+/** The `concorde` command: finds the executable that the first words name, and runs it. */
+export async function dispatch(argv: string[]): Promise<void> {
+  try {
+    await route(rootAfterCommand(argv))
+  } catch (error) {
+    print(refusalReply(asRefusal(error), 'concorde'))
+  }
+}
+
+async function route({ words, root }: { words: string[]; root: string[] }): Promise<void> {
+  const { version, commands } = commandTable()
+  const [first = '', second = ''] = words
+  if (first === '--version') return void writeSync(1, `concorde ${version}\n`)
+
+  const worktree = findProject(rootIn([...root, ...words]) ?? '.')?.root
+  const entry =
+    commands.find(({ name }) => name === `${first} ${second}`) ??
+    commands.find(({ name }) => name === first)
+  if (entry) {
+    if (!isAvailable(entry, worktree)) throw partMissing(entry.name, entry.part)
+    return loadCommand(entry.name).main([...root, ...words.slice(entry.name.split(' ').length)])
+  }
+
+  const family = commands.filter(({ name }) => name.startsWith(`${first} `))
+  const [members, word] = family.length > 0 ? [family, second] : [commands, first]
+  if (['', '--help', '-h'].includes(word)) {
+    const available = members.filter((member) => isAvailable(member, worktree))
+    if (available.length === 0 && members[0]) throw partMissing(first, members[0].part)
+    return print({ text: overview(available), exitCode: word === '' ? USAGE_STATUS : 0 })
+  }
+
+  const typed = family.length > 0 ? [first, second] : [first]
+  const executable = executableName(typed.join(' '))
+  const isOurs = commands.some(({ name }) => executableName(name) === executable)
+  const program = !isOurs && !word.includes('/') && findProgram(executable)
+  if (program) return runExternal(program, [...root, ...words.slice(typed.length)])
+  const names = commands.map(({ name }) => name)
+  const remedy = `${didYouMean(typed.join(' '), names)}List the commands with: concorde --help`
+  throw usageError(`"${typed.join(' ')}" is not a concorde command`, remedy)
+}
+
+/** `concorde --root DIR grant` means `concorde grant --root DIR`, as with Git's `-C`. */
+function rootAfterCommand(argv: string[]): { words: string[]; root: string[] } {
+  const length = argv[0] === '--root' ? 2 : Number(argv[0]?.startsWith('--root=') ?? false)
+  return { root: argv.slice(0, length), words: argv.slice(length) }
+}
+
+function rootIn(argv: string[]): string | undefined {
+  const own = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
+  if (own.includes('--root')) return own[own.indexOf('--root') + 1]
+  return own.find((word) => word.startsWith('--root='))?.slice('--root='.length)
+}
+
+function overview(commands: CommandEntry[]): string {
+  return [
+    'usage: concorde COMMAND [ARGUMENT...]',
+    columns(commands.map(({ name, summary }) => [name, summary])),
+    'Each command takes --help, --root DIR, --stdin and --jq EXPR. More: man concorde\n',
+  ].join('\n\n')
+}

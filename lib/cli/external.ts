@@ -1,0 +1,15 @@
+import { once } from 'node:events'
+
+/** Runs a user's own `concorde-*` program as if it had been called directly. */
+export async function runExternal(program: string, argv: string[]): Promise<void> {
+  // Loaded here so that built-in commands do not pay for it at start-up.
+  const { spawn } = await import('node:child_process')
+  const { constants } = await import('node:os')
+
+  const child = spawn(program, argv, { stdio: 'inherit' })
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () => child.kill(signal))
+  }
+  const [exitCode, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals]
+  process.exitCode = exitCode ?? 128 + constants.signals[signal]
+}

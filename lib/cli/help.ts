@@ -1,0 +1,16 @@
+import { executableName } from '../base/installation.ts'
+import { COMMON_PARAMETERS, type Declaration, type Parameter } from './declaration.ts'
+import { columns, helpFor, synopsis, usageOf } from './usage.ts'
+
+export function helpText(declaration: Declaration): string {
+  const parameters: [string, Parameter][] = Object.entries({
+    ...declaration.parameters,
+    ...COMMON_PARAMETERS,
+  })
+  return [
+    `${declaration.summary}.`,
+    `usage: ${synopsis(declaration)}`,
+    columns(parameters.map(([name, parameter]) => [usageOf(name, parameter), helpFor(parameter)])),
+    `Result: schemas/${declaration.result}.json. More: man ${executableName(declaration.name)}`,
+  ].join('\n\n')
+}

@@ -1,0 +1,74 @@
+import { Refusal, usageError } from '../base/errors.ts'
+import { didYouMean } from '../base/suggest.ts'
+import type { Given } from './arguments.ts'
+import type { Input, Parameter, Parameters } from './declaration.ts'
+import { flagName, isRepeatable, usageOf } from './usage.ts'
+
+/** Holds given values to their declarations, whether they came as flags or as JSON. */
+export function checkInput<Declared extends Parameters>(
+  given: Given,
+  parameters: Declared,
+): Input<Declared> {
+  const names = Object.keys(parameters)
+  const unknown = Object.keys(given).find((name) => !names.includes(name))
+  if (unknown !== undefined) {
+    const remedy = `${didYouMean(unknown, names)}The parameters are: ${names.join(', ')}.`
+    throw usageError(`the parameter "${unknown}" is unknown`, remedy)
+  }
+  const values = Object.entries(parameters).map(([name, parameter]) => [
+    name,
+    checkValue(name, parameter, given[name]),
+  ])
+  return Object.fromEntries(values)
+}
+
+function checkValue(name: string, parameter: Parameter, given: unknown): unknown {
+  const label = parameter.position ? usageOf(name, parameter) : flagName(name)
+  const refuse = (fault: string, remedy = `${usageOf(name, parameter)}: ${parameter.help}`) =>
+    new Refusal({
+      code: parameter.refusal ?? 'invalid_command',
+      detail: `${label} ${fault}`,
+      remedy,
+    })
+
+  const values = [given ?? []].flat()
+  if (parameter.required && values.length === 0) throw refuse('is required')
+  if (parameter.type === 'switch') {
+    const last = String(values.at(-1) ?? false)
+    if (last !== 'true' && last !== 'false') throw refuse(`is a switch, but got "${last}"`)
+    return last === 'true'
+  }
+  if (values.length > 1 && !isRepeatable(parameter)) throw refuse('was given more than once')
+  if (values.some((value) => typeof value !== 'string' && typeof value !== 'number')) {
+    throw refuse(`takes text, but got ${JSON.stringify(given)}`)
+  }
+
+  const words = parameter.type === 'ids' ? values.flatMap(splitAtCommas) : values.map(String)
+  for (const word of words) {
+    const fault = faultIn(word, parameter)
+    if (fault) throw refuse(fault, parameter.choices && remedyFor(word, parameter.choices))
+  }
+  if (isRepeatable(parameter)) return words
+  return parameter.type === 'number' && words[0] !== undefined ? Number(words[0]) : words[0]
+}
+
+function splitAtCommas(value: unknown): string[] {
+  // An empty list stays one empty word: "--modules $unset" must not mean "all Modules".
+  return String(value)
+    .replace(/,\s*$/, '')
+    .split(',')
+    .map((word) => word.trim())
+}
+
+function faultIn(word: string, parameter: Parameter): string | undefined {
+  const { type, choices, minimum = 0, whole, position } = parameter
+  if (word.trim() === '' && position !== 'command') return 'got an empty value'
+  if (choices && !choices.includes(word)) return `does not take "${word}"`
+  if (type !== 'number') return undefined
+  const fits = (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(word) && Number(word) >= minimum
+  return fits ? undefined : `takes a ${whole ? 'whole ' : ''}number from ${minimum}, not "${word}"`
+}
+
+function remedyFor(word: string, choices: readonly string[]): string {
+  return `${didYouMean(word, choices)}It takes: ${choices.join(', ')}.`
+}

@@ -1,0 +1,28 @@
+import { readFile } from 'node:fs/promises'
+import { buffer } from 'node:stream/consumers'
+import { Refusal, usageError } from '../base/errors.ts'
+
+let stdinIsTaken = false
+
+/** The content of a file that the caller named, where `-` is standard input, and its name for messages. */
+export async function readNamedFile(file: string): Promise<{ bytes: Buffer; name: string }> {
+  if (file === '-') return { bytes: await takeStdin(), name: '(standard input)' }
+  try {
+    return { bytes: await readFile(file), name: file }
+  } catch (error) {
+    throw new Refusal({
+      code: 'unreadable_file',
+      detail: `the file cannot be read: ${(error as Error).message}`,
+      remedy: 'Name a file that exists, from the current folder, or "-" for standard input.',
+      location: { path: file },
+    })
+  }
+}
+
+function takeStdin(): Promise<Buffer> {
+  if (stdinIsTaken) {
+    throw usageError('standard input was named twice', 'Put one of the two inputs in a file.')
+  }
+  stdinIsTaken = true
+  return buffer(process.stdin)
+}

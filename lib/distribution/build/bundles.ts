@@ -1,0 +1,77 @@
+import { chmodSync, readdirSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { posix } from 'node:path'
+import { type BuildOptions, build, type Plugin } from 'esbuild'
+
+/** Large packages are bundled once, beside the executables, and loaded where they are imported. */
+const SHARED_PACKAGES: Record<string, string> = {
+  ajv: 'ajv',
+  execa: 'execa',
+  'jq-wasm/inline': 'jq',
+  'markdown-it': 'markdown-it',
+  'zx/core': 'zx',
+}
+
+/** Programs that run inside a sandbox, not as commands. */
+const INNER_PROGRAMS: Record<string, string> = {}
+
+/** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
+const COMMON: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  mainFields: ['module', 'main'],
+  outExtension: { '.js': '.cjs' },
+  loader: { '.md': 'text' },
+  supported: { 'dynamic-import': false },
+  minify: true,
+  lineLimit: 200,
+  logLevel: 'warning',
+}
+
+const RUN_WHEN_CALLED =
+  'if (require.main === module) module.exports.default.main(process.argv.slice(2))'
+
+/** Builds dist/bin and dist/lib. Gives, for each executable, the shared files that it loads. */
+export async function buildBundles(): Promise<Map<string, string[]>> {
+  // The CommonJS entry, where there is one: only its `default` survives being required.
+  const { resolve } = createRequire(import.meta.url)
+  const shared = Object.entries(SHARED_PACKAGES).map(([name, file]) => [file, resolve(name)])
+  const [{ metafile }] = await Promise.all([
+    build({
+      ...COMMON,
+      entryPoints: readdirSync('bin').map((file) => `bin/${file}`),
+      outdir: 'dist/bin',
+      banner: { js: '#!/usr/bin/env node' },
+      footer: { js: RUN_WHEN_CALLED },
+      plugins: [sharedPackages],
+      metafile: true,
+    }),
+    build({
+      ...COMMON,
+      entryPoints: { ...Object.fromEntries(shared), ...INNER_PROGRAMS },
+      outdir: 'dist/lib',
+    }),
+  ])
+  const needs = new Map<string, string[]>()
+  for (const [bundle, { imports }] of Object.entries(metafile.outputs)) {
+    chmodSync(bundle, 0o755)
+    const loaded = imports.map(({ path }) => path).filter((path) => path.startsWith('../'))
+    needs.set(
+      bundle,
+      loaded.map((path) => posix.join('dist/bin', path)),
+    )
+  }
+  return needs
+}
+
+const sharedPackages: Plugin = {
+  name: 'shared-packages',
+  setup({ onResolve }) {
+    onResolve({ filter: /^[\w@]/ }, ({ path }) => {
+      const file = SHARED_PACKAGES[path]
+      return file === undefined ? undefined : { path: `../lib/${file}.cjs`, external: true }
+    })
+  },
+}

@@ -1,0 +1,52 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { marked } from 'marked'
+// @ts-expect-error: the package ships no types.
+import markedMan from 'marked-man'
+import { executableName } from '../../base/installation.ts'
+import type { Declaration } from '../../cli/declaration.ts'
+import { helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
+
+/** Each command's page, with the sections that its declaration decides brought up to date. */
+export function manualSources(declarations: Declaration[]): Record<string, string> {
+  const pages = declarations.map((declaration) => {
+    const executable = executableName(declaration.name)
+    const file = `man/${executable}.md`
+    const sections = {
+      NAME: `${executable} - ${declaration.summary}`,
+      SYNOPSIS: `\`\`\`\n${synopsis(declaration)}\n\`\`\``,
+      OPTIONS: options(declaration),
+    }
+    return [file, Object.entries(sections).reduce(replaceSection, readFileSync(file, 'utf8'))]
+  })
+  return Object.fromEntries(pages)
+}
+
+function options({ parameters }: Declaration): string {
+  const items = Object.entries(parameters).map(([name, parameter]) => {
+    const lines = wrap(helpFor(parameter).split(' '), 96)
+    return [`- \`${usageOf(name, parameter)}\`:`, ...lines].join('\n  ')
+  })
+  return [...items, 'The options common to all commands are in [concorde(1)](concorde.md).'].join(
+    '\n\n',
+  )
+}
+
+function replaceSection(page: string, [heading, body]: [string, string]): string {
+  const section = new RegExp(`^## ${heading}\\n[^]*?(?=^## )`, 'm')
+  if (!section.test(page)) throw new Error(`${page.split('\n', 1)[0]} lacks the section ${heading}`)
+  return page.replace(section, () => `## ${heading}\n\n${body}\n\n`)
+}
+
+/** A page's title, such as `# concorde-grant(1)`, gives the name of its roff file. */
+export function writeRoff(version: string): void {
+  mkdirSync('dist/man', { recursive: true })
+  marked.use({ ...markedMan, breaks: false, manual: 'Concorde', manVersion: version })
+  for (const file of readdirSync('man')) {
+    const page = readFileSync(`man/${file}`, 'utf8')
+    const [, name, section] = /^# ([\w-]+)\((\d)\)/.exec(page) ?? []
+    if (!name) throw new Error(`man/${file} must open with a title such as "# concorde-grant(1)"`)
+    // A link to another page reads as that page's name in a terminal.
+    const text = page.replace(/\[([^\]]+)\]\([^)\s]+\)/g, '$1')
+    writeFileSync(`dist/man/${name}.${section}`, marked.parse(text) as string)
+  }
+}

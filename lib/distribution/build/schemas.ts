@@ -1,0 +1,36 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { Ajv } from 'ajv'
+import standaloneCode from 'ajv/dist/standalone/index.js'
+import { compile } from 'json-schema-to-typescript'
+
+/** Turns each file in schemas/ into `#schemas/NAME`: its types, and its validator as the default. */
+export async function compileSchemas(): Promise<void> {
+  const files = readdirSync('schemas')
+  const read = (file: string) => JSON.parse(readFileSync(`schemas/${file}`, 'utf8'))
+  const ajv = new Ajv({
+    schemas: Object.fromEntries(files.map((file) => [file, read(file)])),
+    allErrors: true,
+    verbose: true,
+    allowUnionTypes: true,
+    code: { source: true, esm: true },
+  })
+  mkdirSync('dist/schemas', { recursive: true })
+  for (const file of files) {
+    const target = `dist/schemas/${basename(file, '.json')}`
+    const { title } = read(file)
+    const types = await compile(read(file), title, {
+      cwd: 'schemas',
+      bannerComment: "import type { Shape } from '../../lib/base/shape.ts'",
+      additionalProperties: false,
+      ignoreMinAndMaxItems: true,
+      unreachableDefinitions: true,
+      format: false,
+    })
+    writeFileSync(`${target}.js`, standaloneCode(ajv, ajv.getSchema(file)))
+    writeFileSync(
+      `${target}.d.ts`,
+      `${types}\ndeclare const shape: Shape<${title}>\nexport default shape\n`,
+    )
+  }
+}

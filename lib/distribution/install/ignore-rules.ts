@@ -1,0 +1,31 @@
+import type { Part } from '../../base/parts.ts'
+
+const RULES: Partial<Record<Part, string[]>> = {
+  distribution: ['.concorde/framework/'],
+  kernel: ['.concorde/locks/'],
+  harness: ['.concorde/unbound/'],
+  execution: ['.concorde/unbound/', '.concorde/lobby/', '.claude/worktrees/'],
+  coordination: [
+    '.concorde/tasks/',
+    '.concorde/history/',
+    '.concorde/workspace.json',
+    '.claude/worktrees/',
+  ],
+}
+
+const HEADING = '# Written by Concorde at run time'
+
+/** A .gitignore with the rules that `parts` need appended. Every byte that it had stays. */
+export function withIgnoreRules(existing: Buffer, parts: Part[]): Buffer {
+  const text = existing.toString()
+  const lines = text.split('\n').map((line) => line.trim())
+  const needed = new Set(parts.flatMap((part) => RULES[part] ?? []))
+  const missing = [...needed].filter((rule) => !lines.includes(rule))
+  if (missing.length === 0) return existing
+
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n'
+  const closeLastLine = lines.at(-1) === '' ? [] : ['']
+  const heading = lines.includes(HEADING) ? [] : [...(text === '' ? [] : ['']), HEADING]
+  const added = [...closeLastLine, ...heading, ...missing, ''].join(lineEnd)
+  return Buffer.concat([existing, Buffer.from(added)])
+}

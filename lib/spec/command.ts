@@ -1,0 +1,67 @@
+import type { Envelope, Finding, Status } from '#schemas/envelope'
+import { indent } from '../base/chain-text.ts'
+import { toErrorRecord } from '../base/error-record.ts'
+import { Refusal } from '../base/errors.ts'
+import { type Command, command } from '../cli/command.ts'
+import type { Context, Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
+
+/** What a Spec tool found. The envelope around it is the same for all of them. */
+export interface Answer extends Pick<Reply, 'text' | 'message'> {
+  result: object
+  status?: Status
+  target?: string
+  artifacts?: string[]
+  findings?: Finding[]
+}
+
+interface SpecTool<Declared extends Parameters>
+  extends Omit<Declaration<Declared>, 'part' | 'run' | 'refuse'> {
+  run(input: Input<Declared>, context: Context): Promise<Answer>
+}
+
+const EXIT_STATUS: Record<Status, number> = {
+  success: 0,
+  proposal: 0,
+  unchanged: 0,
+  invalid: 1,
+  conflict: 2,
+  failed: 3,
+}
+
+/** Refusals for a sound request that the project's present state stands against. */
+const CONFLICTS = new Set(['already_initialized', 'stale_proposal'])
+
+export const AT_PARAMETER = {
+  type: 'string',
+  value: 'REV',
+  help: 'Read the Specs and files as this commit has them, not from the worktree.',
+} as const
+
+export function specCommand<const Declared extends Parameters>(tool: SpecTool<Declared>): Command {
+  return command({
+    ...tool,
+    part: 'spec',
+    async run(input, context) {
+      const { text, message, ...answer } = await tool.run(input, context)
+      return { ...enveloped(tool.name, answer), text, message }
+    },
+    refuse(refusal) {
+      const status = CONFLICTS.has(refusal.code) ? 'conflict' : 'failed'
+      const message = `concorde ${tool.name}: ${refusalText(refusal)}`
+      return { ...enveloped(tool.name, { status, error: toErrorRecord(refusal) }), message }
+    },
+  })
+}
+
+function enveloped(tool: string, fields: Partial<Omit<Envelope, 'result'> & Answer>): Reply {
+  const { target = '.', status = 'success', artifacts = [], findings = [] } = fields
+  const { result = null, error = null } = fields
+  const output = { schema_version: 3, tool, target, status, artifacts, findings, result, error }
+  return { output, exitCode: EXIT_STATUS[status] }
+}
+
+function refusalText(refusal: Refusal): string {
+  const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
+  const below = [refusal.fields.remedy, ...causes.map(refusalText)]
+  return `${refusal.locatedDetail} (${refusal.code})\n${indent(below.join('\n'))}`
+}

@@ -1,0 +1,66 @@
+import proposalShape, { type InitProposal } from '#schemas/init-proposal'
+import { Refusal } from '../../base/errors.ts'
+import { writeAllOrNothing } from '../../base/write-together.ts'
+import { parseResult } from '../../cli/produced.ts'
+import { CONFIG } from '../load/configuration.ts'
+import { loadSpecs } from '../load/specs.ts'
+import { DraftTree, WorktreeTree } from '../load/worktree-tree.ts'
+import { alreadyInitialized, proposeFirstSpec } from './propose.ts'
+
+const PROPOSE_AGAIN = 'Make a new proposal with: concorde init --propose --name NAME'
+
+/** Writes exactly the files of a proposal, or none of them. */
+export async function applyProposal(
+  root: string,
+  bytes: Buffer,
+  source: string,
+): Promise<InitProposal> {
+  const file = parseResult(bytes, source, proposalShape, 'invalid_proposal')
+  const proposal = file.value
+  const fresh = await proposeFirstSpec(root, proposal.name)
+  if (pathsOf(proposal) !== pathsOf(fresh)) {
+    const detail = `a proposal holds exactly these files: ${pathsOf(fresh)}`
+    throw file.refusal('invalid_proposal', ['files'], detail, PROPOSE_AGAIN)
+  }
+  if (proposal.source_digest !== fresh.source_digest) {
+    const detail = "the project's files or its Protocol changed after this proposal was made"
+    throw file.refusal('stale_proposal', ['source_digest'], detail, PROPOSE_AGAIN)
+  }
+
+  // The configuration marks a project as initialized. Written last, a killed apply can be repeated.
+  const isConfig = ({ path }: { path: string }) => Number(path === CONFIG)
+  const ordered = proposal.files.toSorted((left, right) => isConfig(left) - isConfig(right))
+  const drafts = new Map(ordered.map(({ path, content }) => [path, content]))
+  const tree = new WorktreeTree(root)
+  for (const [path, content] of drafts) {
+    const kind = tree.kind(path)
+    const isOurs = kind === 'file' && tree.content(path).toString() === content
+    if (kind !== 'missing' && !isOurs) throw alreadyInitialized(path)
+  }
+  await refuseUnsoundSpecs(new DraftTree(root, drafts), source)
+  writeAllOrNothing(root, drafts)
+  return proposal
+}
+
+function pathsOf({ files }: InitProposal): string {
+  return files
+    .map(({ path }) => path)
+    .sort()
+    .join(', ')
+}
+
+async function refuseUnsoundSpecs(tree: DraftTree, source: string): Promise<void> {
+  try {
+    const { faults } = await loadSpecs(tree)
+    faults.refuse()
+  } catch (cause) {
+    if (!(cause instanceof Refusal)) throw cause
+    throw new Refusal({
+      code: 'invalid_proposal',
+      detail: 'the proposed files are not sound Specs',
+      remedy: PROPOSE_AGAIN,
+      location: { path: source },
+      causes: [cause],
+    })
+  }
+}

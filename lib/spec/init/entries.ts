@@ -1,0 +1,34 @@
+import { groupBy } from '../../base/collections.ts'
+import { covers, isReserved } from '../../base/coverage.ts'
+import { trackedModes, untrackedFiles } from '../../base/git-queries.ts'
+import { isLitter } from '../../base/litter.ts'
+import { isDirectoryEntry, pathProblem, sortedByBytes } from '../../base/paths.ts'
+import type { WorktreeTree } from '../load/worktree-tree.ts'
+
+/** The project's regular files that a Module could bind: tracked, or new and not ignored. */
+export async function bindableFiles(tree: WorktreeTree): Promise<string[]> {
+  const [tracked, untracked] = await Promise.all([
+    trackedModes(tree.root),
+    untrackedFiles(tree.root),
+  ])
+  return [...tracked.keys(), ...untracked.filter((path) => !isLitter(path))].filter(
+    (path) => !pathProblem(path) && !isReserved(path) && tree.kind(path) === 'file',
+  )
+}
+
+/**
+ * The fewest entries below `folder` that bind all of `files` and cover none of `others`, which are
+ * files or directory entries. A file that its directory entry skips gets an exact entry.
+ */
+export function entriesBinding(files: string[], others: string[], folder = ''): string[] {
+  const childOf = (path: string) => path.slice(0, path.indexOf('/', folder.length) + 1) || path
+  const othersByChild = groupBy(others, childOf)
+  const entries = [...groupBy(files, childOf)].flatMap(([child, below]) => {
+    if (!isDirectoryEntry(child)) return below
+    const inTheWay = othersByChild.get(child) ?? []
+    if (inTheWay.some((other) => covers(child, other)))
+      return entriesBinding(below, inTheWay, child)
+    return [child, ...below.filter((path) => !covers(child, path))]
+  })
+  return sortedByBytes(entries)
+}

@@ -1,0 +1,68 @@
+import { append } from '../../base/collections.ts'
+import { skipsFile, skipsFolder } from '../../base/coverage.ts'
+import { gitList } from '../../base/git.ts'
+import { LINK_MODE, readBlobs, requireCommit, SUBMODULE_MODE } from '../../base/git-queries.ts'
+import { nameOf, parentOf } from '../../base/paths.ts'
+import { type Kind, Tree } from './tree.ts'
+
+const KIND_OF_MODE: Record<string, Kind> = {
+  '040000': 'folder',
+  [SUBMODULE_MODE]: 'folder',
+  [LINK_MODE]: 'link',
+}
+
+/** The files of one commit. Only what was prefetched can be read. */
+export class CommitTree extends Tree {
+  readonly #root: string
+  readonly #objects = new Map<string, { kind: Kind; id: string }>()
+  readonly #children = new Map<string, string[]>()
+  readonly #contents = new Map<string, Buffer | undefined>()
+
+  static async of(root: string, revision: string): Promise<CommitTree> {
+    const commit = await requireCommit(root, revision)
+    return new CommitTree(root, await gitList(root, ['ls-tree', '-z', '-r', '-t', commit]))
+  }
+
+  private constructor(root: string, listing: string[]) {
+    super()
+    this.#root = root
+    for (const line of listing) {
+      const tab = line.indexOf('\t')
+      const path = line.slice(tab + 1)
+      const id = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
+      this.#objects.set(path, { kind: KIND_OF_MODE[line.slice(0, 6)] ?? 'file', id })
+      append(this.#children, parentOf(path), path)
+    }
+  }
+
+  protected kindOfLeaf(path: string): Kind {
+    return this.#objects.get(path)?.kind ?? 'missing'
+  }
+
+  override async prefetch(paths: string[]): Promise<void> {
+    const wanted = paths.filter((path) => this.kind(path) === 'file' && !this.#contents.has(path))
+    const blobs = await readBlobs(
+      this.#root,
+      wanted.map((path) => this.#objects.get(path)?.id ?? ''),
+    )
+    for (const [index, path] of wanted.entries()) this.#contents.set(path, blobs[index])
+  }
+
+  content(path: string): Buffer {
+    const content = this.#contents.get(path)
+    if (content) return content
+    throw new Error(`${path} was not fetched from the commit`)
+  }
+
+  async covered(folder: string): Promise<string[]> {
+    return this.#coveredBelow(folder)
+  }
+
+  #coveredBelow(folder: string): string[] {
+    return (this.#children.get(folder) ?? []).flatMap((path) => {
+      const kind = this.kindOfLeaf(path)
+      if (kind === 'folder') return skipsFolder(nameOf(path)) ? [] : this.#coveredBelow(`${path}/`)
+      return kind === 'file' && !skipsFile(nameOf(path)) ? [path] : []
+    })
+  }
+}

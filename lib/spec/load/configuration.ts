@@ -1,0 +1,117 @@
+import configShape, { type Config } from '#schemas/config'
+import installedFilesShape from '#schemas/installed-files'
+import manifestShape from '#schemas/protocol-manifest'
+import registryShape, { type Registry } from '#schemas/registry'
+import { digest } from '../../base/digest.ts'
+import { Refusal } from '../../base/errors.ts'
+import { isObject, type JsonFile, parseJson } from '../../base/json.ts'
+import { RECEIPT } from '../../base/parts.ts'
+import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
+import { parseShaped, requireShape } from '../../base/shape.ts'
+import { decodeText } from '../../base/text.ts'
+import type { Tree } from './tree.ts'
+
+export const CONFIG = '.concorde/config.json'
+export const DEFAULT_REGISTRY = '.concorde/specs.json'
+export const PROFILE = 19
+
+const READABLE_PROFILES = [18, PROFILE]
+const PROTOCOL_MAJOR = '13'
+const PROTOCOL_FOLDER = '.concorde/protocol/'
+const MANIFEST = `${PROTOCOL_FOLDER}manifest.json`
+const RESTORE_PROTOCOL = `Restore the Protocol copy with: git checkout -- ${PROTOCOL_FOLDER}`
+
+export interface Configuration {
+  config: Config
+  registry: JsonFile<Registry>
+}
+
+/** Reads what must be right before any Spec can be found. A fault here is thrown, not collected. */
+export async function loadConfiguration(tree: Tree): Promise<Configuration> {
+  await tree.prefetch([CONFIG, MANIFEST, RECEIPT, DEFAULT_REGISTRY])
+  const config = readConfig(tree)
+  await checkProtocolBinding(tree, config)
+
+  const path = config.value.registry ?? DEFAULT_REGISTRY
+  const problem = pathProblem(path)
+  if (problem) {
+    throw config.refusal(
+      'invalid_config',
+      ['registry'],
+      `the path "${path}" ${problem}`,
+      PATH_REMEDY,
+    )
+  }
+  await tree.prefetch([path])
+  const bytes = tree.require(path, { code: 'invalid_registry', remedy: 'Restore it from Git.' })
+  return {
+    config: config.value,
+    registry: parseShaped(bytes, path, registryShape, 'invalid_registry'),
+  }
+}
+
+function readConfig(tree: Tree): JsonFile<Config> {
+  const remedy = 'Write a first Spec with: concorde init --propose --name NAME'
+  const bytes = tree.require(CONFIG, { code: 'not_initialized', remedy })
+  const file = parseJson(decodeText(bytes, CONFIG), CONFIG, 'invalid_config')
+  // Another profile may have other keys, so its number is the fault to report.
+  const profile = isObject(file.value) ? file.value.profile_version : undefined
+  if (typeof profile === 'number' && !READABLE_PROFILES.includes(profile)) {
+    throw file.refusal(
+      'unsupported_profile',
+      ['profile_version'],
+      `this Concorde reads the profiles ${READABLE_PROFILES.join(' and ')}, not ${profile}`,
+      'Use the Concorde release that wrote this project.',
+    )
+  }
+  return requireShape(file, configShape, 'invalid_config')
+}
+
+/** The binding that a configuration needs for the project's copy of the Protocol. */
+export async function protocolBinding(tree: Tree, missing: { code: string; remedy: string }) {
+  const text = decodeText(tree.require(MANIFEST, missing), MANIFEST)
+  const json = parseJson(text, MANIFEST, 'protocol_mismatch')
+  const { version, files = [] } = requireShape(json, manifestShape, 'protocol_mismatch').value
+  const listed = files
+    .map((file) => ({ ...file, path: PROTOCOL_FOLDER + file.path }))
+    .filter(({ path }) => !pathProblem(path))
+  await tree.prefetch(listed.map(({ path }) => path))
+  for (const { path, digest: expected } of listed) {
+    const refusal = { code: 'protocol_mismatch', remedy: RESTORE_PROTOCOL }
+    if (digest(decodeText(tree.require(path, refusal), path)) === expected) continue
+    const detail = `the file differs from what ${MANIFEST} lists`
+    throw new Refusal({ ...refusal, detail, location: { path } })
+  }
+  return { version, digest: digest(text) }
+}
+
+async function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): Promise<void> {
+  const code = 'protocol_mismatch'
+  const bound = config.value.protocol
+  if (bound.version.split('.')[0] !== PROTOCOL_MAJOR) {
+    const detail = `this Concorde reads Spec Protocol ${PROTOCOL_MAJOR}, not ${bound.version}`
+    const remedy = 'Use the Concorde release that wrote this project.'
+    throw config.refusal(code, ['protocol', 'version'], detail, remedy)
+  }
+  const copy = await protocolBinding(tree, {
+    code,
+    remedy: `${RESTORE_PROTOCOL}, or: concorde install`,
+  })
+  if (copy.version === bound.version && copy.digest === bound.digest) return
+  const detail = `the binding names another Protocol than the copy in ${PROTOCOL_FOLDER}`
+  const remedy = `${RESTORE_PROTOCOL}, or bind it with: "protocol": ${JSON.stringify(copy)}`
+  throw config.refusal(code, ['protocol'], detail, remedy)
+}
+
+/** The files that the installer wrote, and among them those that are wholly its own. */
+export function installedFiles(tree: Tree): { all: string[]; owned: string[] } {
+  if (tree.kind(RECEIPT) !== 'file') return { all: [], owned: [] }
+  const receipt = parseShaped(
+    tree.content(RECEIPT),
+    RECEIPT,
+    installedFilesShape,
+    'invalid_receipt',
+  )
+  const { files = [], amended = [] } = receipt.value
+  return { all: files, owned: files.filter((path) => !amended.includes(path)) }
+}

@@ -1,0 +1,98 @@
+import metadataShape, { type Metadata } from '#schemas/metadata'
+import type { Location } from '../../base/errors.ts'
+import { type Field, fieldName, type JsonFile, parseJson } from '../../base/json.ts'
+import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
+import { mismatches } from '../../base/shape.ts'
+import { decodeText } from '../../base/text.ts'
+import { metadataPath, type SpecDocument, type Specs } from './model.ts'
+import { NOT_A_FILE } from './tree.ts'
+
+/** A Module's claim to a document: the registry's `entry`, or an item of `owns`. */
+export interface Claim {
+  path: string
+  module: string
+  /** Finding a position parses the claiming file again, so it waits until there is a fault. */
+  locate(): Location
+}
+
+/** The rule that a wrong shape breaks, by field, where that is not `document.schema`. */
+const RULE_OF_FIELD: [RegExp, string][] = [
+  [/^document\.role$/, 'document.role'],
+  [/^module\.includes\[\d+\]\.reason$/, 'includes.reason'],
+]
+
+/** Reads a claimed document into `specs`. A fault is recorded and leaves the document out. */
+export function loadDocument(specs: Specs, claim: Claim): SpecDocument | undefined {
+  if (!isReadable(specs, claim)) return undefined
+  const metadata = readMetadata(specs, claim)
+  if (!metadata) return undefined
+
+  const { path, module } = claim
+  const { id, owner } = metadata.value.document
+  const fault = (rule: string, field: Field, detail: string, remedy: string) =>
+    specs.faults.add({ rule, module, location: metadata.locate(field), detail, remedy })
+  if (owner !== module) {
+    const detail = `the document says that ${owner} owns it, but ${module} claims it`
+    fault(
+      'document.pair',
+      ['document', 'owner'],
+      detail,
+      `Write "owner": "${module}", or drop the claim.`,
+    )
+  }
+  const twin = specs.documentsById.get(id)
+  if (twin) {
+    const detail = `${twin.path} already has the id ${id}`
+    fault('node.id', ['document', 'id'], detail, 'Give each document an id of its own.')
+  }
+  const document = { id, path, owner: module, metadata }
+  specs.documents.set(path, document)
+  if (!twin) specs.documentsById.set(id, document)
+  return document
+}
+
+function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): boolean {
+  const problem = pathProblem(path) ?? (path.endsWith('.md') ? undefined : 'does not end in ".md"')
+  if (problem) {
+    const detail = `the document path "${path}" ${problem}`
+    faults.add({ rule: 'document.path', module, location: locate(), detail, remedy: PATH_REMEDY })
+    return false
+  }
+  for (const file of [path, metadataPath(path)]) {
+    const kind = tree.kind(file)
+    if (kind === 'file') continue
+    faults.add({
+      rule: kind === 'link' ? 'document.path' : 'document.pair',
+      module,
+      location: locate(),
+      detail: `${file} ${NOT_A_FILE[kind]}`,
+      remedy: `A document is two plain files, ${path} and ${metadataPath(path)}. Write it, or correct the path.`,
+    })
+    return false
+  }
+  return true
+}
+
+function readMetadata({ tree, faults }: Specs, claim: Claim): JsonFile<Metadata> | undefined {
+  const { module } = claim
+  const path = metadataPath(claim.path)
+  const bytes = tree.content(path)
+  const file = faults.attempt(
+    bytes.length === 0 ? 'document.pair' : 'document.schema',
+    module,
+    () => parseJson(decodeText(bytes, path), path, 'invalid_metadata'),
+  )
+  if (!file) return undefined
+  const wrong = mismatches(metadataShape, file.value)
+  for (const { field, detail, remedy } of wrong.slice(0, 20)) {
+    const rule = RULE_OF_FIELD.find(([pattern]) => pattern.test(fieldName(field)))?.[1]
+    faults.add({
+      rule: rule ?? 'document.schema',
+      module,
+      location: file.locate(field),
+      detail,
+      remedy,
+    })
+  }
+  return wrong.length === 0 ? (file as JsonFile<Metadata>) : undefined
+}

@@ -1,0 +1,53 @@
+import { type Location, Refusal } from '../../base/errors.ts'
+import { count } from '../../base/text.ts'
+
+/** Something wrong in the Specs that makes a boundary untrustworthy. */
+export interface Fault {
+  /** The validation rule that it breaks, without `CHK.`. */
+  rule: string
+  /** The Module whose declarations it spoils. Without one, it spoils every boundary. */
+  module?: string
+  location: Location
+  detail: string
+  remedy: string
+}
+
+const MAX_CAUSES = 50
+
+export class Faults {
+  readonly all: Fault[] = []
+
+  add(fault: Fault): void {
+    this.all.push(fault)
+  }
+
+  /** Gives what `read` returns. If it refuses, that becomes a fault and loading goes on. */
+  attempt<Value>(rule: string, module: string | undefined, read: () => Value): Value | undefined {
+    try {
+      return read()
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      const { detail, remedy, location = {} } = error.fields
+      this.add({ rule, module, location, detail, remedy })
+      return undefined
+    }
+  }
+
+  /** Refuses for the faults that touch `modules`, or for any fault when none are named. */
+  refuse(modules?: ReadonlySet<string>): void {
+    const relevant = this.all.filter(({ module }) => !modules || !module || modules.has(module))
+    const causes = relevant
+      .slice(0, MAX_CAUSES)
+      .map(({ rule, ...fields }) => new Refusal({ code: rule.replace(/[.-]/g, '_'), ...fields }))
+    const [first] = causes
+    if (!first) return
+    throw new Refusal({
+      code: 'specs_unloadable',
+      detail: `the Specs cannot be trusted, for ${count(relevant.length, 'fault')}`,
+      explanation: 'a boundary drawn from these Specs could allow too much or too little',
+      remedy: 'Correct what each cause names.',
+      location: first.fields.location,
+      causes,
+    })
+  }
+}

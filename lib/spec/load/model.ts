@@ -1,0 +1,59 @@
+import type { Concept, Glossary } from '#schemas/glossary'
+import type { Metadata, ModuleBlock } from '#schemas/metadata'
+import type { JsonFile } from '../../base/json.ts'
+import type { Configuration } from './configuration.ts'
+import type { Faults } from './faults.ts'
+import type { Tree } from './tree.ts'
+
+/** A reading and its metadata. The reading itself is read only when it is needed. */
+export interface SpecDocument {
+  id: string
+  /** The path of the reading. */
+  path: string
+  owner: string
+  metadata: JsonFile<Metadata>
+}
+
+export interface SpecModule {
+  id: string
+  entry: SpecDocument
+  block: ModuleBlock
+  /** In the order of `owns`, without those that could not be read. */
+  documents: SpecDocument[]
+  /** The entries of all its realizations as written, without those that can bind nothing. */
+  entries: string[]
+  /** The paths of its external inclusions, as written. */
+  externals: string[]
+  parent?: string
+}
+
+export interface LoadedGlossary {
+  path: string
+  /** The Module that declares it. */
+  module: string
+  /** Absent when the file could not be read. */
+  file?: JsonFile<Glossary>
+  concepts: Map<string, Concept>
+  conceptsByOwner: Map<string, Concept[]>
+}
+
+/** All that could be read of a project's Specs, and the faults that kept the rest out. */
+export interface Specs extends Configuration {
+  tree: Tree
+  /** By id, in the registry's order. */
+  modules: Map<string, SpecModule>
+  /** By the path of the reading. */
+  documents: Map<string, SpecDocument>
+  documentsById: Map<string, SpecDocument>
+  glossary: LoadedGlossary | undefined
+  faults: Faults
+}
+
+export function metadataPath(reading: string): string {
+  return `${reading}.json`
+}
+
+/** The two files of a document, which go into every set together. */
+export function filesOf({ path }: SpecDocument): string[] {
+  return [path, metadataPath(path)]
+}

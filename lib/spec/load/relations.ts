@@ -1,0 +1,64 @@
+import type { Field } from '../../base/json.ts'
+import { didYouMean } from '../../base/suggest.ts'
+import type { SpecModule, Specs } from './model.ts'
+
+/** Holds each relation between Modules to a known target, and `contains` to a forest. */
+export function linkModules(specs: Specs): void {
+  const registered = new Set(specs.registry.value.modules.map(({ id }) => id))
+  for (const module of specs.modules.values()) {
+    for (const relation of ['contains', 'uses', 'includes'] as const) {
+      for (const [index, declaration] of module.block[relation].entries()) {
+        const kind = 'kind' in declaration ? declaration.kind : 'module'
+        const known = kind === 'module' ? registered : specs.documentsById
+        if (kind === 'external' || known.has(declaration.target)) continue
+        specs.faults.add({
+          rule: 'relation.endpoints',
+          module: module.id,
+          location: locate(module, [relation, index, 'target']),
+          detail: `${module.id} ${relation} ${declaration.target}, which is no known ${kind}`,
+          remedy: `${didYouMean(declaration.target, known.keys())}Correct the id, or drop the relation.`,
+        })
+      }
+    }
+    adoptChildren(specs, module)
+  }
+  findCycles(specs)
+}
+
+function adoptChildren({ modules, faults }: Specs, parent: SpecModule): void {
+  for (const [index, { target }] of parent.block.contains.entries()) {
+    const child = modules.get(target)
+    if (child?.parent !== undefined) {
+      faults.add({
+        rule: 'contains.single-parent',
+        location: locate(parent, ['contains', index, 'target']),
+        detail: `${parent.id} contains ${target}, which ${child.parent} already contains`,
+        remedy: 'Keep one "contains". Another Module that needs it declares "uses".',
+      })
+    } else if (child) child.parent = parent.id
+  }
+}
+
+function findCycles({ modules, faults }: Specs): void {
+  const visited = new Set<SpecModule>()
+  for (const start of modules.values()) {
+    const trail: SpecModule[] = []
+    let module: SpecModule | undefined = start
+    for (; module && !visited.has(module); module = modules.get(module.parent ?? '')) {
+      visited.add(module)
+      trail.push(module)
+    }
+    if (!module || !trail.includes(module)) continue
+    const cycle = [...trail.slice(trail.indexOf(module)), module].map(({ id }) => id).reverse()
+    faults.add({
+      rule: 'contains.acyclic',
+      location: locate(module, ['contains']),
+      detail: `"contains" runs in a circle: ${cycle.join(' > ')}`,
+      remedy: 'Drop one of these relations, or make it "uses".',
+    })
+  }
+}
+
+function locate(module: SpecModule, field: Field) {
+  return module.entry.metadata.locate(['module', ...field])
+}

@@ -1,0 +1,49 @@
+import { Refusal } from '../../base/errors.ts'
+import { didYouMean, nearestFirst } from '../../base/suggest.ts'
+import { listed } from '../../base/text.ts'
+import { CommitTree } from './commit-tree.ts'
+import { loadConfiguration } from './configuration.ts'
+import { Faults } from './faults.ts'
+import { loadGlossary } from './glossary.ts'
+import type { SpecModule, Specs } from './model.ts'
+import { loadModules } from './modules.ts'
+import { linkModules } from './relations.ts'
+import type { Tree } from './tree.ts'
+import { WorktreeTree } from './worktree-tree.ts'
+
+/** Reads the configuration, all metadata and the glossary, but no reading. */
+export async function loadSpecs(tree: Tree): Promise<Specs> {
+  const specs: Specs = {
+    ...(await loadConfiguration(tree)),
+    tree,
+    modules: new Map(),
+    documents: new Map(),
+    documentsById: new Map(),
+    glossary: undefined,
+    faults: new Faults(),
+  }
+  await loadModules(specs)
+  linkModules(specs)
+  specs.glossary = await loadGlossary(specs)
+  return specs
+}
+
+/** The Specs of a worktree, or of its commit `at`. Say `listing` when bound files will be listed. */
+export async function openSpecs(root: string, options: { at?: string; listing?: boolean } = {}) {
+  if (options.at !== undefined) return loadSpecs(await CommitTree.of(root, options.at))
+  const tree = new WorktreeTree(root)
+  return loadSpecs(options.listing ? tree.expectListing() : tree)
+}
+
+export function requireModule(specs: Specs, id: string): SpecModule {
+  const module = specs.modules.get(id)
+  if (module) return module
+  const known = specs.registry.value.modules.map((record) => record.id)
+  if (known.includes(id)) specs.faults.refuse(new Set([id]))
+  throw new Refusal({
+    code: 'unknown_module',
+    detail: `no Module has the id "${id}"; the Modules are: ${listed(nearestFirst(id, known), 30)}`,
+    remedy: `${didYouMean(id, known)}List the Modules with: concorde modules`,
+    location: { path: specs.registry.path, subject: id },
+  })
+}

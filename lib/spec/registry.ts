@@ -1,0 +1,32 @@
+import type { ModuleBlock } from '#schemas/metadata'
+import type { Registry, RegistryRecord } from '#schemas/registry'
+import { canonicalJson } from '../base/digest.ts'
+import type { Specs } from './load/model.ts'
+
+export function registryRecord(id: string, entry: string, block: ModuleBlock): RegistryRecord {
+  const { title, owns, contains, uses, includes, participates, glossary } = block
+  return { id, title, entry, owns, contains, uses, includes, participates, glossary }
+}
+
+export interface StaleRecord {
+  id: string
+  index: number
+  /** The fields that differ from the Module's block. */
+  fields: string[]
+}
+
+/** The registry with each readable Module's record refreshed, and what that changed. */
+export function mirroredRegistry({ registry, modules }: Specs) {
+  const stale: StaleRecord[] = []
+  const records = registry.value.modules.map((record, index) => {
+    const block = modules.get(record.id)?.block
+    if (!block) return record
+    const mirror = registryRecord(record.id, record.entry, block)
+    const keys = Object.keys(mirror) as (keyof RegistryRecord)[]
+    const fields = keys.filter((key) => canonicalJson(mirror[key]) !== canonicalJson(record[key]))
+    if (fields.length > 0) stale.push({ id: record.id, index, fields })
+    return mirror
+  })
+  const mirrored: Registry = { ...registry.value, modules: records }
+  return { mirrored, stale }
+}

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Runs the Concorde that is installed in this project. Written by `concorde install`.
+launcher=$(readlink -f -- "$0")
+project=${launcher%/.concorde/bin/*}
+dispatcher=.concorde/framework/dist/bin/concorde.cjs
+
+[ -f "$project/$dispatcher" ] && exec node "$project/$dispatcher" "$@"
+
+# Git ignores the bundles, so a task's worktree borrows those of the primary checkout.
+git_folder=$(git -C "$project" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
+[ -f "${git_folder%/.git}/$dispatcher" ] && exec node "${git_folder%/.git}/$dispatcher" "$@"
+
+# A fresh clone has none. Any Concorde on PATH will do, but not another launcher.
+other=$(command -v concorde) && case $(readlink -f -- "$other") in
+  */.concorde/bin/concorde) ;;
+  *) exec "$other" "$@" ;;
+esac
+
+detail='this clone has no .concorde/framework/, and no other concorde is on PATH'
+remedy='From a Concorde package or checkout, run: concorde install DIR'
+printf '{"error":{"level":"command","actor":"concorde","code":"not_installed","detail":"%s",' "$detail"
+printf '"evidence":[],"attempts":[],"unhandled":{"reason":"environment","explanation":"%s"},' \
+  'Git does not track the bundles'
+printf '"options":[],"recommendation":"%s","causes":[]}}\n' "$remedy"
+printf 'concorde: %s. %s\n' "$detail" "$remedy" >&2
+exit 1

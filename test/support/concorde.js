@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict'
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { readdirSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { fileURLToPath } from 'node:url'
+import { Ajv } from 'ajv'
+
+export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
+export const DISPATCHER = join(CHECKOUT, 'dist/bin/concorde.cjs')
+export const SYSTEM_PATH = [...new Set([dirname(process.execPath), '/usr/bin', '/bin'])].join(':')
+
+const readJson = (...path) => JSON.parse(readFileSync(join(CHECKOUT, ...path), 'utf8'))
+const load = createRequire(import.meta.url)
+const schemas = readdirSync(join(CHECKOUT, 'schemas')).map((file) => [
+  file,
+  readJson('schemas', file),
+])
+const ajv = new Ajv({
+  schemas: Object.fromEntries(schemas),
+  allowUnionTypes: true,
+  validateSchema: false,
+})
+
+export const COMMANDS = readJson('dist/commands.json').commands
+
+export function declarationOf(name) {
+  return load(join(CHECKOUT, `dist/bin/concorde-${name.replaceAll(' ', '-')}.cjs`)).default
+    .declaration
+}
+
+export function assertShape(schema, value) {
+  const validate = ajv.getSchema(`${schema}.json`)
+  assert.ok(
+    validate(value),
+    `does not fit schemas/${schema}.json: ${ajv.errorsText(validate.errors)}`,
+  )
+}
+
+/** `env -i` gives a program only `env`: tap adds its own loader to whatever a spawn is given. */
+function cleared(argv, { env = {}, through = [] }) {
+  const variables = Object.entries({ PATH: SYSTEM_PATH, ...env }).filter(
+    ([, value]) => value !== undefined,
+  )
+  return ['-i', ...variables.map(([name, value]) => `${name}=${value}`), ...through, ...argv]
+}
+
+function outcome(status, stdout, stderr) {
+  let json
+  try {
+    json = JSON.parse(stdout)
+  } catch {}
+  return { status, stdout, stderr, json }
+}
+
+/** Runs a program to its end. `through` is a command to run it under, such as `setpriv …`. */
+export function run(argv, options = {}) {
+  const { cwd, input = '' } = options
+  const { status, stdout, stderr } = spawnSync('/usr/bin/env', cleared(argv, options), {
+    cwd,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  })
+  return outcome(status, stdout, stderr)
+}
+
+/** Starts a program, for a test that acts while it runs. Its stdin stays open. */
+export function start(argv, options = {}) {
+  const child = spawn('/usr/bin/env', cleared(argv, options), { cwd: options.cwd })
+  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)])
+  return {
+    child,
+    ended: ended.then(([[status], stdout, stderr]) => outcome(status, stdout, stderr)),
+  }
+}
+
+/** Runs the built `concorde`. Whatever it prints is held to the schema that the command declares. */
+export function concorde(args, options = {}) {
+  const result = run([options.program ?? DISPATCHER, ...args], options)
+  assert.doesNotMatch(result.stderr, /^\s+at .*\.cjs:\d+/m, 'a stack trace reached the user')
+  assert.doesNotMatch(result.stdout, /"internal_error"/)
+  if (result.json !== undefined && !args.some((word) => /^--(jq|format)/.test(word))) {
+    assertDeclaredShape(args, result.json)
+  }
+  return result
+}
+
+function assertDeclaredShape(args, json) {
+  const names = [args.slice(0, 2).join(' '), args[0]]
+  const entry = names.map((typed) => COMMANDS.find(({ name }) => name === typed)).find(Boolean)
+  if (Object.keys(json ?? {}).join() === 'error') return assertShape('refusal', json)
+  // What follows "--" is another program, and the output is that program's.
+  if (!entry || (entry.name === 'sandbox' && !args.includes('--dry-run'))) return
+  const { result } = declarationOf(entry.name)
+  if (entry.part !== 'spec') return assertShape(result, json)
+  assertShape('envelope', json)
+  if (json.result !== null) assertShape(result, json.result)
+}
+
+/** The codes of an error and all its causes, from the top down. */
+export function codesOf(error) {
+  return error ? [error.code, ...error.causes.flatMap(codesOf)] : []
+}

@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict'
+import * as fs from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { concorde, run, start } from './concorde.js'
+import { specFiles } from './specs.js'
+
+const IDENTITY = '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n'
+
+/** A Git repository in a temporary folder, with a home and a TMPDIR of its own beside it. */
+export class Project {
+  constructor(t, { user } = {}) {
+    this.folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ct-')))
+    t.teardown(() => fs.rmSync(this.folder, { recursive: true, force: true }))
+    this.root = join(this.folder, 'project')
+    this.home = join(this.folder, 'home')
+    this.tmp = join(this.folder, 'tmp')
+    this.user = user
+    this.env = { HOME: this.home, TMPDIR: this.tmp }
+    for (const folder of [this.root, this.tmp]) fs.mkdirSync(folder)
+    this.write({ '../home/.gitconfig': IDENTITY })
+    this.git('init', '--quiet')
+  }
+
+  /** The same project, seen from another of its worktrees. */
+  at(root) {
+    return Object.assign(Object.create(this), { root })
+  }
+
+  path(path) {
+    return join(this.root, path)
+  }
+
+  /** Writes files by path. An object is written as JSON, and null deletes. */
+  write(files) {
+    for (const [path, content] of Object.entries(files)) {
+      const file = this.path(path)
+      const isText = typeof content === 'string' || Buffer.isBuffer(content)
+      fs.mkdirSync(dirname(file), { recursive: true })
+      if (content === null) fs.rmSync(file, { recursive: true })
+      else fs.writeFileSync(file, isText ? content : `${JSON.stringify(content, null, 2)}\n`)
+    }
+    return this
+  }
+
+  link(path, target) {
+    fs.mkdirSync(dirname(this.path(path)), { recursive: true })
+    fs.symlinkSync(target, this.path(path))
+    return this
+  }
+
+  read(path) {
+    return fs.readFileSync(path.startsWith('/') ? path : this.path(path), 'utf8')
+  }
+
+  readJson(path) {
+    return JSON.parse(this.read(path))
+  }
+
+  /** Changes a JSON file through `change`, which edits the value in place. */
+  editJson(path, change) {
+    const value = this.readJson(path)
+    change(value)
+    return this.write({ [path]: value })
+  }
+
+  has(path) {
+    return fs.lstatSync(this.path(path), { throwIfNoEntry: false }) !== undefined
+  }
+
+  /** The options that run a program in this project, as its user. */
+  options({ cwd = '.', env, through = [], ...rest } = {}) {
+    this.user?.takeOver(this.folder)
+    return {
+      cwd: this.path(cwd),
+      env: { ...this.env, ...env },
+      through: [...through, ...(this.user?.through ?? [])],
+      program: this.launcher,
+      ...rest,
+    }
+  }
+
+  run(argv, options) {
+    return run(argv, this.options(options))
+  }
+
+  git(...args) {
+    const { status, stdout, stderr } = this.run(['git', ...args])
+    assert.equal(status, 0, stderr)
+    return stdout.trimEnd()
+  }
+
+  commit(subject = 'Work') {
+    this.git('add', '--all')
+    this.git('commit', '--quiet', '--allow-empty', '--message', subject)
+    return this
+  }
+
+  status() {
+    return this.git('status', '--porcelain', '--untracked-files=all')
+  }
+
+  /** Runs the project's own launcher once it is installed, and the checkout's build before. */
+  concorde(args, options) {
+    return concorde(args, this.options(options))
+  }
+
+  start(args, options) {
+    return start([this.launcher, ...args], this.options(options))
+  }
+
+  install(...args) {
+    // As ourselves: an ordinary user may be unable to read the checkout.
+    const { status, stderr } = concorde(['install', this.root, ...args])
+    assert.equal(status, 0, stderr)
+    this.launcher = this.path('.concorde/bin/concorde')
+    return this
+  }
+}
+
+/** A committed project with Concorde installed, `files`, and Specs for `modules` (see specs.js). */
+export function projectWith(t, { modules, concepts, files = {}, user, parts = [] }) {
+  const project = new Project(t, { user }).write(files)
+  project.install(...parts.flatMap((part) => ['--parts', part]))
+  const manifest = project.read('.concorde/protocol/manifest.json')
+  return project.write(specFiles({ modules, concepts, manifest })).commit('Start')
+}
