@@ -85,8 +85,18 @@ export function fieldName(field: Field): string {
 function quickParse(text: string): unknown {
   const value = jsonOrUndefined(text)
   if (value === undefined) return undefined
-  const writtenKeys = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[^":]+/g, '').length
-  return writtenKeys === countKeys(value, 1) ? value : undefined
+  // Each written key has one colon. Strings are cut out only when there are colons to spare.
+  const keys = countKeys(value, 1)
+  const isSound = countColons(text) === keys || countColons(text.replace(STRING, '')) === keys
+  return isSound ? value : undefined
+}
+
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g
+
+function countColons(text: string): number {
+  let colons = 0
+  for (let at = text.indexOf(':'); at >= 0; at = text.indexOf(':', at + 1)) colons++
+  return colons
 }
 
 function countKeys(value: unknown, depth: number): number {

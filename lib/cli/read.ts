@@ -1,5 +1,4 @@
-import { readFile } from 'node:fs/promises'
-import { buffer } from 'node:stream/consumers'
+import { readFileSync } from 'node:fs'
 import { Refusal, usageError } from '../base/errors.ts'
 
 let stdinIsTaken = false
@@ -8,7 +7,7 @@ let stdinIsTaken = false
 export async function readNamedFile(file: string): Promise<{ bytes: Buffer; name: string }> {
   if (file === '-') return { bytes: await takeStdin(), name: '(standard input)' }
   try {
-    return { bytes: await readFile(file), name: file }
+    return { bytes: readFileSync(file), name: file }
   } catch (error) {
     throw new Refusal({
       code: 'unreadable_file',
@@ -19,10 +18,10 @@ export async function readNamedFile(file: string): Promise<{ bytes: Buffer; name
   }
 }
 
-function takeStdin(): Promise<Buffer> {
+async function takeStdin(): Promise<Buffer> {
   if (stdinIsTaken) {
     throw usageError('standard input was named twice', 'Put one of the two inputs in a file.')
   }
   stdinIsTaken = true
-  return buffer(process.stdin)
+  return Buffer.concat(await process.stdin.toArray())
 }

@@ -6,12 +6,8 @@ import type { Tree } from '../load/tree.ts'
 
 /** The existing files that `entries` cover, one by one and in no order. One may come twice. */
 export async function coveredFiles(tree: Tree, entries: string[]): Promise<string[]> {
-  const files: string[] = []
-  for (const entry of entries) {
-    if (isDirectoryEntry(entry)) for (const file of await tree.covered(entry)) files.push(file)
-    else if (tree.kind(entry) === 'file') files.push(entry)
-  }
-  return files
+  const exact = entries.filter((entry) => !isDirectoryEntry(entry) && tree.kind(entry) === 'file')
+  return (await tree.covered(entries.filter(isDirectoryEntry))).concat(exact)
 }
 
 export interface Binding {

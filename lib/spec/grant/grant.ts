@@ -2,7 +2,7 @@ import type { Grant, GrantEntry, Level, TaskType } from '#schemas/grant'
 import { covers } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
 import { Levels, RANK } from '../../base/levels.ts'
-import { compareBytes, foldersAbove, isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
+import { compareBytes, isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecDocument, type SpecModule, type Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
@@ -75,36 +75,64 @@ function trustedModules(specs: Specs, ids: string[], policy: Policy): SpecModule
   }
   const bound = sortedByBytes(ids).map((id) => requireModule(specs, id))
   const needed = bound.flatMap((module) => contextModules(specs, module))
+  // Without the Module that declares the glossary, a grant would lack its terms and not say so.
+  const declarers = specs.glossary
+    ? []
+    : specs.registry.value.modules.filter(({ glossary }) => glossary)
+  needed.push(...declarers.map(({ id }) => id))
   specs.faults.refuse(policy.projectCode ? undefined : new Set(needed))
   return bound
 }
 
 async function grantEntries(task: Task, policy: Policy): Promise<GrantEntry[]> {
+  const { specs, bound } = task
   const levels = new Map<string, Level>()
-  const folders = new Map<string, Level>()
   const writable: string[] = []
   for (const [set, level] of Object.entries(policy) as [PathSet, Level][]) {
     for (const path of await PATHS_OF[set](task)) {
       if (RANK[level] <= RANK[levels.get(path) ?? 'none']) continue
       levels.set(path, level)
-      if (isDirectoryEntry(path)) folders.set(path, level)
       if (level === 'rw') writable.push(path)
     }
   }
-  refuseSharedFiles(task.specs, task.bound, writable)
+  const ignored = await ignoredExactEntries(task, policy)
+  refuseSharedFiles(specs, bound, writable, ignored)
 
   const scope = new Levels(writable.map((path) => ({ path, level: 'rw' })))
-  const guarded = installedFiles(task.specs.tree).owned.filter((path) => scope.of(path) === 'rw')
-  const isRedundant = (path: string, level: Level) =>
-    !isDirectoryEntry(path) &&
-    foldersAbove(path).some(
-      (folder) => RANK[folders.get(folder) ?? 'none'] >= RANK[level] && covers(folder, path),
-    )
-  for (const [path, level] of levels) if (isRedundant(path, level)) levels.delete(path)
-  // Set last: only its exact entry keeps an installed file read-only inside a writable directory.
+  const guarded = installedFiles(specs.tree).owned.filter((path) => scope.of(path) === 'rw')
   for (const path of guarded) levels.set(path, 'ro')
 
-  return sortedByBytes(levels.keys()).map((path) => ({ path, level: levels.get(path) as Level }))
+  const entries = sortedByBytes(levels.keys()).map((path) => ({
+    path,
+    level: levels.get(path) as Level,
+  }))
+  // Only its exact entry keeps an installed file read-only inside a writable directory.
+  return withoutCovered(entries, new Set([...guarded, ...ignored]))
+}
+
+/** A directory entry does not cover what Git ignores, so an exact entry for that stands alone. */
+function ignoredExactEntries({ specs, bound }: Task, policy: Policy): Promise<Set<string>> {
+  const modules = policy.projectCode ? [...specs.modules.values()] : bound
+  const written = [...entriesOf(modules), ...externalsOf(modules)]
+  return specs.tree.ignored(written.filter((path) => !isDirectoryEntry(path)))
+}
+
+/** Drops each exact path, but those to `keep`, that a directory of at least its level covers. */
+function withoutCovered(sorted: GrantEntry[], keep: Set<string>): GrantEntry[] {
+  // In sorted order, all that lies in a directory follows it directly.
+  let above: GrantEntry[] = []
+  return sorted.filter((entry) => {
+    const { path, level } = entry
+    if (above.length > 0) above = above.filter((folder) => path.startsWith(folder.path))
+    if (isDirectoryEntry(path)) {
+      above.push(entry)
+      return true
+    }
+    const isCovered = above.some(
+      (folder) => RANK[folder.level] >= RANK[level] && covers(folder.path, path),
+    )
+    return !isCovered || keep.has(path)
+  })
 }
 
 function entriesOf(modules: SpecModule[]): string[] {

@@ -4,18 +4,27 @@ import type { SpecModule, Specs } from '../load/model.ts'
 import { type Binding, Bindings } from './bindings.ts'
 
 /** Refuses to let a task write what a Module outside the task binds too. */
-export function refuseSharedFiles(specs: Specs, bound: SpecModule[], writable: string[]): void {
+export function refuseSharedFiles(
+  specs: Specs,
+  bound: SpecModule[],
+  writable: string[],
+  ignored: Set<string>,
+): void {
   if (writable.length === 0) return
   const outsiders = [...specs.modules.values()].filter((module) => !bound.includes(module))
   const theirs = new Bindings(outsiders)
   const ours = new Bindings(bound.slice(0, 1), () => writable)
+  const overlapping = (bindings: Bindings, path: string) =>
+    bindings.covering(path).filter(({ entry }) => entry === path || !ignored.has(path))
 
   // Of two entries that overlap, the narrower one names what is shared.
   const shared: Binding[] = [
-    ...writable.flatMap((entry) => theirs.covering(entry).map(({ module }) => ({ module, entry }))),
+    ...writable.flatMap((entry) =>
+      overlapping(theirs, entry).map(({ module }) => ({ module, entry })),
+    ),
     ...outsiders.flatMap((module) =>
       module.entries
-        .filter((entry) => ours.covering(entry).length > 0)
+        .filter((entry) => overlapping(ours, entry).length > 0)
         .map((entry) => ({ module, entry })),
     ),
   ]

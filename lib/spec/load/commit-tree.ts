@@ -54,8 +54,12 @@ export class CommitTree extends Tree {
     throw new Error(`${path} was not fetched from the commit`)
   }
 
-  async covered(folder: string): Promise<string[]> {
-    return this.#coveredBelow(folder)
+  async covered(folders: string[]): Promise<string[]> {
+    return folders.flatMap((folder) => this.#coveredBelow(folder))
+  }
+
+  async ignored(): Promise<Set<string>> {
+    return new Set()
   }
 
   #coveredBelow(folder: string): string[] {

@@ -3,7 +3,6 @@ import type { Location } from '../../base/errors.ts'
 import { type Field, fieldName, type JsonFile, parseJson } from '../../base/json.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { mismatches } from '../../base/shape.ts'
-import { decodeText } from '../../base/text.ts'
 import { metadataPath, type SpecDocument, type Specs } from './model.ts'
 import { NOT_A_FILE } from './tree.ts'
 
@@ -76,12 +75,19 @@ function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): b
 function readMetadata({ tree, faults }: Specs, claim: Claim): JsonFile<Metadata> | undefined {
   const { module } = claim
   const path = metadataPath(claim.path)
-  const bytes = tree.content(path)
-  const file = faults.attempt(
-    bytes.length === 0 ? 'document.pair' : 'document.schema',
-    module,
-    () => parseJson(decodeText(bytes, path), path, 'invalid_metadata'),
-  )
+  const file = faults.attempt('document.schema', module, () => {
+    const text = tree.text(path)
+    if (text !== '') return parseJson(text, path, 'invalid_metadata')
+    const remedy = 'Write the metadata of the document there, or restore it from Git.'
+    faults.add({
+      rule: 'document.pair',
+      module,
+      location: { path },
+      detail: 'the file is empty',
+      remedy,
+    })
+    return undefined
+  })
   if (!file) return undefined
   const wrong = mismatches(metadataShape, file.value)
   for (const { field, detail, remedy } of wrong.slice(0, 20)) {

@@ -1,5 +1,6 @@
 import { type Location, Refusal } from '../../base/errors.ts'
 import { parentOf, withoutSlash } from '../../base/paths.ts'
+import { decodeText } from '../../base/text.ts'
 
 export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'
 
@@ -13,8 +14,16 @@ export abstract class Tree {
   /** The content of a path whose kind is `file`. */
   abstract content(path: string): Buffer
 
-  /** The regular files that the directory entry `folder` covers, in no order. */
-  abstract covered(folder: string): Promise<string[]>
+  /** The regular files that the directory entries `folders` cover. One may come twice. */
+  abstract covered(folders: string[]): Promise<string[]>
+
+  /** Those of `paths` that Git ignores, and that no directory entry therefore covers. */
+  abstract ignored(paths: string[]): Promise<Set<string>>
+
+  /** The content of a text file, as if it had been saved without BOM and CRLF. */
+  text(path: string): string {
+    return decodeText(this.content(path), path)
+  }
 
   /** Names the files that will be read next, for a tree that fetches many faster than one. */
   async prefetch(_paths: string[]): Promise<void> {}
@@ -34,7 +43,9 @@ export abstract class Tree {
   }
 
   #folderKind(folder: string): Kind {
-    const kind = this.#folderKinds.get(folder) ?? this.kind(folder)
+    const known = this.#folderKinds.get(folder)
+    if (known) return known
+    const kind = this.kind(folder)
     this.#folderKinds.set(folder, kind)
     return kind
   }

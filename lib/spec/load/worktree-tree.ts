@@ -1,82 +1,97 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { type Dirent, readFileSync } from 'node:fs'
 import { skipsFile, skipsFolder } from '../../base/coverage.ts'
-import { statIfPresent } from '../../base/files.ts'
-import { ignoredEntries } from '../../base/git-queries.ts'
-import { foldersAbove } from '../../base/paths.ts'
+import { listIfPresent } from '../../base/files.ts'
+import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
+
+/** What only the strict decoder puts right or refuses: a BOM, CRLF, or bytes that are not UTF-8. */
+const UNCLEAN = /[\r\ufeff\ufffd]/
 
 export class WorktreeTree extends Tree {
   readonly root: string
-  #ignored: Promise<Set<string>> | undefined
+  readonly #listed = new Set<string>()
+  readonly #kinds = new Map<string, Kind>()
+  #index: Promise<GitIndex> | undefined
 
   constructor(root: string) {
     super()
     this.root = root
   }
 
-  /** Has Git list what it ignores now, on another core, while the caller reads the Specs. */
+  /** Has Git list what it tracks now, on another core, while the caller reads the Specs. */
   expectListing(): this {
-    this.#ignoredEntries().catch(() => {})
+    this.#gitIndex().catch(() => {})
     return this
   }
 
+  /** Documents lie side by side, so one listing of their folder spares a `stat` for each. */
   protected kindOfLeaf(path: string): Kind {
-    const stats = statIfPresent(`${this.root}/${path}`)
-    if (!stats) return 'missing'
-    if (stats.isFile()) return 'file'
-    if (stats.isDirectory()) return 'folder'
-    return stats.isSymbolicLink() ? 'link' : 'other'
+    const folder = parentOf(path)
+    if (!this.#listed.has(folder)) {
+      for (const entry of this.#list(folder)) this.#kinds.set(folder + entry.name, kindOf(entry))
+      this.#listed.add(folder)
+    }
+    return this.#kinds.get(path) ?? 'missing'
   }
 
   content(path: string): Buffer {
     return readFileSync(`${this.root}/${path}`)
   }
 
-  async covered(folder: string): Promise<string[]> {
-    if (this.kind(folder) !== 'folder') return []
-    const ignored = await this.#ignoredEntries()
-    if ([folder, ...foldersAbove(folder)].some((path) => ignored.has(path))) return []
+  /** Node reads straight into a string twice as fast as into a buffer. */
+  override text(path: string): string {
+    const text = readFileSync(`${this.root}/${path}`, 'utf8')
+    return UNCLEAN.test(text) ? super.text(path) : text
+  }
+
+  /** Git is asked only about what it does not track, and before such a folder is entered. */
+  async covered(folders: string[]): Promise<string[]> {
     const files: string[] = []
-    const pending = [folder]
-    for (const current of pending) {
-      for (const entry of readdirSync(`${this.root}/${current}`, { withFileTypes: true })) {
-        const path = current + entry.name
-        if (entry.isFile()) {
-          if (!skipsFile(entry.name) && !ignored.has(path)) files.push(path)
-        } else if (entry.isDirectory() && !skipsFolder(entry.name) && !ignored.has(`${path}/`)) {
-          pending.push(`${path}/`)
+    let pending = folders.filter((folder) => this.kind(folder) === 'folder')
+    while (pending.length > 0) {
+      const index = await this.#gitIndex()
+      const ignored = await index.ignored(pending)
+      const untracked: string[] = []
+      const take = (path: string) => {
+        if (!isDirectoryEntry(path)) return files.push(path)
+        for (const child of this.#coveredChildren(path)) {
+          if (index.tracks(child)) take(child)
+          else untracked.push(child)
         }
       }
+      for (const path of pending) if (!ignored.has(path)) take(path)
+      pending = untracked
     }
     return files
   }
 
-  #ignoredEntries(): Promise<Set<string>> {
-    this.#ignored ??= ignoredEntries(this.root)
-    return this.#ignored
+  async ignored(paths: string[]): Promise<Set<string>> {
+    return paths.length === 0 ? new Set() : (await this.#gitIndex()).ignored(paths)
+  }
+
+  #coveredChildren(folder: string): string[] {
+    const children: string[] = []
+    for (const entry of this.#list(folder)) {
+      const { name } = entry
+      if (entry.isFile() && !skipsFile(name)) children.push(folder + name)
+      else if (entry.isDirectory() && !skipsFolder(name)) children.push(`${folder}${name}/`)
+    }
+    return children
+  }
+
+  #list(folder: string): Dirent[] {
+    return listIfPresent(`${this.root}/${folder}`)
+  }
+
+  #gitIndex(): Promise<GitIndex> {
+    this.#index ??= GitIndex.of(this.root)
+    return this.#index
   }
 }
 
-/** A worktree as it would be with `drafts` written, to try a change before making it. */
-export class DraftTree extends WorktreeTree {
-  readonly #drafts: Map<string, string>
-  readonly #folders: Set<string>
-
-  constructor(root: string, drafts: Map<string, string>) {
-    super(root)
-    this.#drafts = drafts
-    this.#folders = new Set([...drafts.keys()].flatMap(foldersAbove))
-  }
-
-  protected override kindOfLeaf(path: string): Kind {
-    const kind = super.kindOfLeaf(path)
-    if (kind !== 'missing') return kind
-    if (this.#drafts.has(path)) return 'file'
-    return this.#folders.has(`${path}/`) ? 'folder' : 'missing'
-  }
-
-  override content(path: string): Buffer {
-    const draft = this.#drafts.get(path)
-    return draft === undefined ? super.content(path) : Buffer.from(draft)
-  }
+function kindOf(entry: Dirent): Kind {
+  if (entry.isFile()) return 'file'
+  if (entry.isDirectory()) return 'folder'
+  return entry.isSymbolicLink() ? 'link' : 'other'
 }
