@@ -30,8 +30,9 @@ export function command<const Declared extends Parameters>(typed: Declaration<De
 
 async function answer(declaration: Declaration, argv: string[]): Promise<Reply> {
   const flags = parseArguments(argv, { ...declaration.parameters, ...COMMON_PARAMETERS })
-  if (flags.help) return { text: `${helpText(declaration)}\n` }
-  const given = flags.stdin ? { ...(await readParameters()), ...flags } : flags
+  const { help, stdin } = checkInput({ help: flags.help, stdin: flags.stdin }, COMMON_PARAMETERS)
+  if (help) return { text: `${helpText(declaration)}\n` }
+  const given = stdin ? { ...(await readParameters()), ...flags } : flags
   const { jq } = checkInput({ jq: given.jq }, COMMON_PARAMETERS)
   const filter = jq === undefined ? undefined : await compileFilter(jq)
   const reply = await run(declaration, given)
