@@ -28,7 +28,7 @@ export default command({
       throw usageError('the project was named twice', 'Give DIR or --root, not both.')
     }
     const project = requireProject(dir ?? folder)
-    const receipt = install(project, partsToInstall(project.root, parts))
+    const receipt = await install(project, partsToInstall(project.root, parts))
     const message = commitHint(project.root, ['.concorde', ...receipt.amended], 'Install Concorde')
     return { output: receipt, message }
   },

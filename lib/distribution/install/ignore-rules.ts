@@ -15,12 +15,15 @@ const RULES: Partial<Record<Part, string[]>> = {
 
 const HEADING = '# Written by Concorde at run time'
 
-/** A .gitignore with the rules that `parts` need appended. Every byte that it had stays. */
-export function withIgnoreRules(existing: Buffer, parts: Part[]): Buffer {
+export function ignoreRulesFor(parts: Part[]): string[] {
+  return [...new Set(parts.flatMap((part) => RULES[part] ?? []))]
+}
+
+/** A .gitignore with those of `rules` appended that it lacks. Every byte that it had stays. */
+export function withRules(existing: Buffer, rules: string[]): Buffer {
   const text = existing.toString()
   const lines = text.split('\n').map((line) => line.trim())
-  const needed = new Set(parts.flatMap((part) => RULES[part] ?? []))
-  const missing = [...needed].filter((rule) => !lines.includes(rule))
+  const missing = rules.filter((rule) => !lines.includes(rule))
   if (missing.length === 0) return existing
 
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n'

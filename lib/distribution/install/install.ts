@@ -1,14 +1,16 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { join } from 'node:path'
 import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors.ts'
-import { readIfPresent, replaceFile, statIfPresent } from '../../base/files.ts'
+import { readIfPresent, statIfPresent } from '../../base/files.ts'
+import { matchingIgnoreRules } from '../../base/git-queries.ts'
 import { commandTable, installedFile } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
-import { foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
+import { foldersAbove, parentOf, sortedByBytes, withoutSlash } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
-import { withIgnoreRules } from './ignore-rules.ts'
+import { type NewFile, prepareFiles } from '../../base/write-together.ts'
+import { ignoreRulesFor, withRules } from './ignore-rules.ts'
 
 const FRAMEWORK = '.concorde/framework'
 const LAUNCHER = '.concorde/bin/concorde'
@@ -20,7 +22,7 @@ export const LAUNCHER_SOURCE = 'share/launcher.sh'
 type Files = Map<string, Buffer>
 
 /** Installs `parts`. Everything is read and checked before the first file is written. */
-export function install({ root, primary }: Project, parts: Part[]): Receipt {
+export async function install({ root, primary }: Project, parts: Part[]): Promise<Receipt> {
   if (root !== primary) {
     throw new Refusal({
       code: 'not_primary',
@@ -30,9 +32,8 @@ export function install({ root, primary }: Project, parts: Part[]): Receipt {
   }
   const { version } = commandTable()
   const framework = frameworkFiles(parts)
-  const ignoreFile = readIfPresent(join(root, '.gitignore')) ?? Buffer.alloc(0)
   const tracked: Files = new Map([
-    ['.gitignore', withIgnoreRules(ignoreFile, parts)],
+    ['.gitignore', await ignoreFile(root, parts)],
     [LAUNCHER, readFileSync(installedFile(LAUNCHER_SOURCE))],
     ...(parts.includes('spec') ? protocolFiles(root) : []),
   ])
@@ -51,11 +52,22 @@ export function install({ root, primary }: Project, parts: Part[]): Receipt {
     [RECEIPT, Buffer.from(prettyJson(receipt))],
   ])
   for (const path of files.keys()) refuseObstacle(root, path)
-  for (const [path, content] of files) place(root, path, content)
+  const changed = [...files].flatMap(([path, content]) => unlessCurrent(root, path, content) ?? [])
+  const putInPlace = prepareFiles(root, changed)
+  putInPlace()
   for (const path of filesBelow(root, FRAMEWORK)) {
     if (!framework.has(path)) rmSync(join(root, path))
   }
   return receipt
+}
+
+async function ignoreFile(root: string, parts: Part[]): Promise<Buffer> {
+  refuseObstacle(root, '.gitignore')
+  refuseObstacle(root, LAUNCHER)
+  // Many projects ignore every folder named "bin". A task's worktree would then have no launcher.
+  const hidesLauncher = (await matchingIgnoreRules(root, [LAUNCHER])).size > 0
+  const rules = [...ignoreRulesFor(parts), ...(hidesLauncher ? [`!${parentOf(LAUNCHER)}`] : [])]
+  return withRules(readIfPresent(join(root, '.gitignore')) ?? Buffer.alloc(0), rules)
 }
 
 function frameworkFiles(parts: Part[]): Files {
@@ -88,9 +100,9 @@ function protocolFiles(root: string): [string, Buffer][] {
 }
 
 function filesBelow(root: string, folder: string): string[] {
-  return readdirSync(join(root, folder), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(root, join(entry.parentPath, entry.name)))
+  return readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
+    .map((path) => join(folder, path))
+    .filter((path) => statIfPresent(join(root, path))?.isFile())
 }
 
 function refuseObstacle(root: string, path: string): void {
@@ -108,12 +120,12 @@ function refuseObstacle(root: string, path: string): void {
   })
 }
 
-function place(root: string, path: string, content: Buffer): void {
+function unlessCurrent(root: string, path: string, content: Buffer): NewFile | undefined {
   const file = join(root, path)
   const isProgram = path === LAUNCHER || path.startsWith(`${FRAMEWORK}/dist/bin/`)
   const present = statIfPresent(file)?.mode
   const mode = isProgram ? 0o755 : present && present & 0o777
   const isCurrent =
     present !== undefined && (present & 0o777) === mode && readFileSync(file).equals(content)
-  if (!isCurrent) replaceFile(file, content, mode)
+  return isCurrent ? undefined : { path, content, mode }
 }
