@@ -12,7 +12,7 @@ export default specCommand({
       position: 'argument',
       value: 'PATH',
       required: true,
-      help: 'Files, present or future, from the current folder.',
+      help: 'Files or folders, present or future, from the current folder.',
     },
     at: AT_PARAMETER,
   },

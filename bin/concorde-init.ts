@@ -1,9 +1,13 @@
+import { fstatSync, statSync } from 'node:fs'
 import { usageError } from '../lib/base/errors.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { applyProposal } from '../lib/spec/init/apply.ts'
 import { proposeFirstSpec } from '../lib/spec/init/propose.ts'
+
+const STDIN = 0
+const STDOUT = 1
 
 export default specCommand({
   name: 'init',
@@ -25,11 +29,16 @@ export default specCommand({
 
   async run({ propose, name, python, apply, proposal }, { project: { root } }) {
     if (propose && name && !apply && !proposal) {
-      return { status: 'proposal', result: await proposeFirstSpec(root, name, python) }
+      const proposalFile = fstatSync(STDOUT)
+      return {
+        status: 'proposal',
+        result: await proposeFirstSpec(root, { name, python, proposalFile }),
+      }
     }
     if (apply && proposal && !propose && !name && !python) {
       const { bytes, name: source } = await readNamedFile(proposal)
-      const result = await applyProposal(root, bytes, source)
+      const proposalFile = proposal === '-' ? fstatSync(STDIN) : statSync(proposal)
+      const result = await applyProposal(root, bytes, source, proposalFile)
       const artifacts = result.files.map(({ path }) => path)
       return { result, artifacts, message: commitHint(root, artifacts, 'Write the first Spec') }
     }

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs'
 import proposalShape, { type InitProposal } from '#schemas/init-proposal'
 import { Refusal } from '../../base/errors.ts'
 import { writeAllOrNothing } from '../../base/write-together.ts'
@@ -15,15 +16,19 @@ export async function applyProposal(
   root: string,
   bytes: Buffer,
   source: string,
+  proposalFile: Stats,
 ): Promise<InitProposal> {
   const file = parseResult(bytes, source, proposalShape, 'invalid_proposal')
   const proposal = file.value
-  const fresh = await proposeFirstSpec(root, proposal.name)
+  const { name } = proposal
+  const fresh = await proposeFirstSpec(root, { name, proposalFile })
   if (pathsOf(proposal) !== pathsOf(fresh)) {
     const detail = `a proposal holds exactly these files: ${pathsOf(fresh)}`
     throw file.refusal('invalid_proposal', ['files'], detail, PROPOSE_AGAIN)
   }
-  if (proposal.source_digest !== fresh.source_digest) {
+  const fits = ({ source_digest }: InitProposal) => source_digest === proposal.source_digest
+  // A proposal that was saved through a pipe, as by tee, may count its own file among the project's.
+  if (!fits(fresh) && !fits(await proposeFirstSpec(root, { name }))) {
     const detail = "the project's files or its Protocol changed after this proposal was made"
     throw file.refusal('stale_proposal', ['source_digest'], detail, PROPOSE_AGAIN)
   }

@@ -1,3 +1,5 @@
+import { lstatSync, type Stats } from 'node:fs'
+import { join } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { covers, isReserved } from '../../base/coverage.ts'
 import { trackedModes, untrackedFiles } from '../../base/git-queries.ts'
@@ -5,15 +7,25 @@ import { isLitter } from '../../base/litter.ts'
 import { isDirectoryEntry, pathProblem, sortedByBytes } from '../../base/paths.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 
-/** The project's regular files that a Module could bind: tracked, or new and not ignored. */
-export async function bindableFiles(tree: WorktreeTree): Promise<string[]> {
+/**
+ * The project's regular files that a Module could bind: tracked, or new and not ignored.
+ * A proposal that is saved inside the project, in `proposalFile`, is none of them.
+ */
+export async function bindableFiles(tree: WorktreeTree, proposalFile?: Stats): Promise<string[]> {
   const [tracked, untracked] = await Promise.all([
     trackedModes(tree.root),
     untrackedFiles(tree.root),
   ])
-  return [...tracked.keys(), ...untracked.filter((path) => !isLitter(path))].filter(
-    (path) => !pathProblem(path) && !isReserved(path) && tree.kind(path) === 'file',
-  )
+  const isBindable = (path: string) =>
+    !pathProblem(path) && !isReserved(path) && tree.kind(path) === 'file'
+  const isProposal = (path: string) => {
+    const { dev, ino } = lstatSync(join(tree.root, path))
+    return dev === proposalFile?.dev && ino === proposalFile.ino
+  }
+  return [
+    ...[...tracked.keys()].filter(isBindable),
+    ...untracked.filter((path) => isBindable(path) && !isLitter(path) && !isProposal(path)),
+  ]
 }
 
 /**

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '#schemas/config'
 import type { InitProposal } from '#schemas/init-proposal'
@@ -6,6 +6,7 @@ import type { Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import { digestOfValue } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
+import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import {
   CONFIG,
   DEFAULT_REGISTRY,
@@ -39,14 +40,14 @@ const REALIZATIONS = {
 /** The files of a first Spec: one root Module that binds everything and promises nothing. */
 export async function proposeFirstSpec(
   root: string,
-  name: string,
-  python?: string,
+  { name, python, proposalFile }: { name: string; python?: string; proposalFile?: Stats },
 ): Promise<InitProposal> {
   const tree = new WorktreeTree(root)
   if (tree.kind(CONFIG) !== 'missing') throw alreadyInitialized(CONFIG)
   const remedy = 'Install the Spec tools first, with: concorde install'
   const protocol = await protocolBinding(tree, { code: 'not_installed', remedy })
-  const parts = await realizationsOf(tree)
+  refuseObstacle(tree)
+  const parts = await realizationsOf(tree, proposalFile)
 
   const title = oneLine(name)
   const block: ModuleBlock = {
@@ -89,10 +90,23 @@ export async function proposeFirstSpec(
   }
 }
 
-async function realizationsOf(tree: WorktreeTree) {
+function refuseObstacle(tree: WorktreeTree): void {
+  const obstacle = foldersAbove(ENTRY).findLast(
+    (path) => !['folder', 'missing'].includes(tree.kind(path)),
+  )
+  if (obstacle === undefined) return
+  throw new Refusal({
+    code: 'path_in_use',
+    detail: `${ENTRY} needs a plain folder here, and there is a file or a symbolic link`,
+    remedy: 'Move it out of the way, then propose again.',
+    location: { path: withoutSlash(obstacle) },
+  })
+}
+
+async function realizationsOf(tree: WorktreeTree, proposalFile?: Stats) {
   const installed = installedFiles(tree).all
   const taken = [ENTRY, metadataPath(ENTRY), ...installed]
-  const files = await bindableFiles(tree)
+  const files = await bindableFiles(tree, proposalFile)
   const entries = {
     files: entriesBinding(
       files.filter((path) => !taken.includes(path)),

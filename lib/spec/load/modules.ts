@@ -93,7 +93,7 @@ function moduleOf({ faults }: Specs, entry: SpecDocument): SpecModule | undefine
 function collectPaths({ tree, faults }: Specs, module: SpecModule): void {
   const isUsable = (path: string, rule: string, { metadata }: SpecDocument, field: Field) => {
     const problem = pathProblem(path) ?? (tree.kind(path) === 'link' ? NOT_A_FILE.link : undefined)
-    if (problem === undefined) return !isReserved(path)
+    if (problem === undefined) return true
     const detail = `the path "${path}" ${problem}`
     const remedy = problem === NOT_A_FILE.link ? 'Name the real file or folder.' : PATH_REMEDY
     faults.add({ rule, module: module.id, location: metadata.locate(field), detail, remedy })
@@ -104,14 +104,15 @@ function collectPaths({ tree, faults }: Specs, module: SpecModule): void {
       if (type !== 'realization') continue
       for (const [position, path] of entries.entries()) {
         const field = ['defines', index, 'entries', position]
-        if (isUsable(path, 'binds.exists', document, field)) module.entries.push(path)
+        if (isUsable(path, 'binds.exists', document, field) && !isReserved(path))
+          module.entries.push(path)
       }
     }
   }
   for (const [index, { kind, target }] of module.block.includes.entries()) {
     const field = ['module', 'includes', index, 'target']
-    if (kind === 'external' && isUsable(target, 'external.exists', module.entry, field)) {
-      module.externals.push(target)
-    }
+    if (kind !== 'external' || !isUsable(target, 'external.exists', module.entry, field)) continue
+    // No Module can bind generated files, but one may read them.
+    if (!isReserved(target) || target.startsWith('generated/')) module.externals.push(target)
   }
 }

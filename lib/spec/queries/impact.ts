@@ -1,6 +1,6 @@
 import type { Impact, PathImpact } from '#schemas/impact'
 import { append } from '../../base/collections.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { isDirectoryEntry, sortedByBytes, withoutSlash } from '../../base/paths.ts'
 import { Bindings } from '../grant/bindings.ts'
 import { prefetchContexts, specContext } from '../grant/spec-context.ts'
 import { termsOf } from '../grant/terms.ts'
@@ -14,21 +14,43 @@ export async function impactOf(specs: Specs, paths: string[]): Promise<Impact> {
   const documentAt = (path: string) => documents.get(path.replace(/(?<=\.md)\.json$/, ''))
   const bindings = Bindings.of(specs)
   const externals = new Bindings(specs.modules.values(), (module) => module.externals)
-  const touchesSpecs = paths.some((path) => documentAt(path) || path === glossary?.path)
-  const readers = touchesSpecs ? await readersOfSpecs(specs, paths) : undefined
+  const asked = sortedByBytes(new Set(paths)).map((path) => ({ path, meant: meantBy(specs, path) }))
+  const touched = asked.flatMap(({ meant }) => meant)
+  const touchesSpecs = touched.some((path) => documentAt(path) || path === glossary?.path)
+  const readers = touchesSpecs ? await readersOfSpecs(specs, touched) : undefined
 
-  const impacts = sortedByBytes(new Set(paths)).map((path): PathImpact => {
+  const concernOf = (path: string): Concern => {
     const document = documentAt(path)
-    if (document) return impact(path, [document.owner], readers?.ofDocument.get(document))
-    if (path === glossary?.path) return impact(path, [glossary.module], readers?.ofGlossary)
+    if (document) return { owners: [document.owner], readers: readers?.ofDocument.get(document) }
+    if (path === glossary?.path) return { owners: [glossary.module], readers: readers?.ofGlossary }
     const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
-    return impact(path, idsIn(bindings), idsIn(externals))
-  })
+    return { owners: idsIn(bindings), readers: idsIn(externals) }
+  }
+  const impacts = asked.map(({ path, meant }) => impact(path, meant.map(concernOf)))
   const modules = sortedByBytes(new Set(impacts.flatMap((each) => each.modules)))
   return { paths: impacts, modules, dependents: dependentsOf(specs, modules) }
 }
 
-function impact(path: string, owners: string[], readers: string[] = []): PathImpact {
+interface Concern {
+  owners: string[]
+  readers?: string[]
+}
+
+/** A folder, written with or without its slash, also stands for all that the Specs name in it. */
+function meantBy({ tree, modules, documents, glossary }: Specs, path: string): string[] {
+  if (!isDirectoryEntry(path) && tree.kind(path) !== 'folder') return [path]
+  const folder = `${withoutSlash(path)}/`
+  const named = [
+    ...[...modules.values()].flatMap(({ entries, externals }) => [...entries, ...externals]),
+    ...documents.keys(),
+    ...(glossary ? [glossary.path] : []),
+  ]
+  return [folder, ...named.filter((each) => each.startsWith(folder))]
+}
+
+function impact(path: string, concerns: Concern[]): PathImpact {
+  const owners = concerns.flatMap((concern) => concern.owners)
+  const readers = concerns.flatMap((concern) => concern.readers ?? [])
   const modules = sortedByBytes(new Set([...owners, ...readers]))
   return { path, modules, owners: sortedByBytes(new Set(owners)) }
 }
