@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join, posix } from 'node:path'
+import t from 'tap'
+import ts from 'typescript'
+import { importTypeScript } from './base/source.js'
+import { CHECKOUT, COMMANDS } from './support/concorde.js'
+
+const { PART_NEEDS } = await importTypeScript('lib/base/parts.ts')
+
+/** The folders of lib/ that each folder may import, besides itself. */
+const MAY_IMPORT = {
+  base: [],
+  cli: ['base'],
+  ...Object.fromEntries(
+    Object.entries(PART_NEEDS).map(([part, needs]) => [part, ['base', 'cli', ...needs]]),
+  ),
+}
+
+t.test('lib/ holds only base, cli and the parts', async (t) => {
+  const strangers = readdirSync(join(CHECKOUT, 'lib')).filter((name) => !(name in MAY_IMPORT))
+  t.strictSame(strangers, [])
+})
+
+t.test('a folder of lib/ imports only base, cli and the parts that it needs', async (t) => {
+  const files = sourcesIn('lib')
+  t.ok(files.flatMap(importsOf).includes('lib/base/errors.ts'), 'imports are found')
+  t.strictSame(
+    files.flatMap((file) => forbiddenImports(file, file.split('/')[1])),
+    [],
+  )
+})
+
+t.test('an executable imports only what its declared part may', async (t) => {
+  const parts = new Map(
+    COMMANDS.map(({ name, part }) => [`bin/concorde-${name.replaceAll(' ', '-')}.ts`, part]),
+  ).set('bin/concorde.ts', 'cli')
+  t.strictSame(sourcesIn('bin').sort(), [...parts.keys()].sort())
+  t.strictSame(
+    [...parts].flatMap(([file, part]) => forbiddenImports(file, part)),
+    [],
+  )
+})
+
+t.test('each part lists the needs of its needs, and is not among them', async (t) => {
+  for (const [part, needs] of Object.entries(PART_NEEDS)) {
+    const unlisted = needs.flatMap((need) => PART_NEEDS[need]).filter((far) => !needs.includes(far))
+    t.strictSame(unlisted, [], part)
+    t.notOk(needs.includes(part), `${part} is in no cycle`)
+  }
+})
+
+function forbiddenImports(file, folder) {
+  const allowed = [folder, ...MAY_IMPORT[folder]].map((name) => `lib/${name}/`)
+  return importsOf(file)
+    .filter((target) => /^(?:lib|bin|test)\//.test(target))
+    .filter((target) => !allowed.some((prefix) => target.startsWith(prefix)))
+    .map((target) => `${file} imports ${target}`)
+}
+
+/** Type imports, `import()` and `require` count too. */
+function importsOf(file) {
+  const { importedFiles } = ts.preProcessFile(
+    readFileSync(join(CHECKOUT, file), 'utf8'),
+    true,
+    true,
+  )
+  return importedFiles
+    .filter(({ fileName }) => fileName.startsWith('.'))
+    .map(({ fileName }) => posix.join(posix.dirname(file), fileName))
+}
+
+function sourcesIn(folder) {
+  return readdirSync(join(CHECKOUT, folder), { recursive: true })
+    .filter((path) => path.endsWith('.ts'))
+    .map((path) => `${folder}/${path}`)
+}
