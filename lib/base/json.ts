@@ -102,9 +102,9 @@ function countColons(text: string): number {
 function countKeys(value: unknown, depth: number): number {
   if (typeof value !== 'object' || value === null) return 0
   if (depth > MAX_DEPTH) return Number.NaN
-  const members = Object.values(value)
-  let keys = Array.isArray(value) ? 0 : members.length
-  for (const member of members) keys += countKeys(member, depth + 1)
+  let keys = 0
+  if (Array.isArray(value)) for (const item of value) keys += countKeys(item, depth + 1)
+  else for (const key in value) keys += 1 + countKeys(value[key as keyof object], depth + 1)
   return keys
 }
 

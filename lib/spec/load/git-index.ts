@@ -1,6 +1,6 @@
 import { gitList } from '../../base/git.ts'
 import { matchingIgnoreRules } from '../../base/git-queries.ts'
-import { parentOf, withoutSlash } from '../../base/paths.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
 
 /**
  * What Git tracks, and so does not ignore. Reading the index is ten times faster than having Git
@@ -8,8 +8,9 @@ import { parentOf, withoutSlash } from '../../base/paths.ts'
  */
 export class GitIndex {
   readonly #root: string
-  /** The files, and with a trailing slash the folders that hold any. */
-  readonly #paths = new Set([''])
+  readonly #files: string[]
+  /** Where the next path is likely to be, since a walk asks in nearly sorted order. */
+  #cursor = 0
 
   static async of(root: string): Promise<GitIndex> {
     return new GitIndex(root, await gitList(root, ['ls-files', '-z']))
@@ -17,13 +18,19 @@ export class GitIndex {
 
   private constructor(root: string, files: string[]) {
     this.#root = root
-    for (const file of files) {
-      for (let path = file; !this.#paths.has(path); path = parentOf(path)) this.#paths.add(path)
-    }
+    this.#files = files.sort()
   }
 
+  /** Whether `path` is a tracked file or, with a trailing slash, a folder that holds one. */
   tracks(path: string): boolean {
-    return this.#paths.has(path)
+    const isFolder = isDirectoryEntry(path)
+    const fits = (file = '') => (isFolder ? file.startsWith(path) : file === path)
+    if (!fits(this.#files[this.#cursor])) {
+      this.#cursor = firstFrom(this.#files, path)
+      if (!fits(this.#files[this.#cursor])) return false
+    }
+    if (!isFolder) this.#cursor++
+    return true
   }
 
   async ignored(paths: string[]): Promise<Set<string>> {
@@ -32,4 +39,16 @@ export class GitIndex {
     const matches = await matchingIgnoreRules(this.#root, untracked.map(withoutSlash))
     return new Set(untracked.filter((path) => matches.has(withoutSlash(path))))
   }
+}
+
+/** The position of the first of `sorted` that does not come before `path`. */
+function firstFrom(sorted: string[], path: string): number {
+  let low = 0
+  let high = sorted.length
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if ((sorted[middle] as string) < path) low = middle + 1
+    else high = middle
+  }
+  return low
 }

@@ -48,7 +48,7 @@ export class WorktreeTree extends Tree {
   /** Git is asked only about what it does not track, and before such a folder is entered. */
   async covered(folders: string[]): Promise<string[]> {
     const files: string[] = []
-    let pending = folders.filter((folder) => this.kind(folder) === 'folder')
+    let pending = folders.filter((folder) => this.kind(folder) === 'folder').sort()
     while (pending.length > 0) {
       const index = await this.#gitIndex()
       const ignored = await index.ignored(pending)
