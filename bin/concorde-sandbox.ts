@@ -1,0 +1,63 @@
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { chainText } from '../lib/base/chain-text.ts'
+import { inherited } from '../lib/base/environment.ts'
+import { usageError } from '../lib/base/errors.ts'
+import { ignoredEntries } from '../lib/base/git-queries.ts'
+import { prettyJson } from '../lib/base/json.ts'
+import { findProgram } from '../lib/base/programs.ts'
+import { command } from '../lib/cli/command.ts'
+import { refusalReply } from '../lib/cli/output.ts'
+import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
+import { describeView, runInView, SANDBOX_ACTOR, SANDBOX_FAILED } from '../lib/harness/sandbox.ts'
+import { planView } from '../lib/harness/view/view.ts'
+
+export default command({
+  name: 'sandbox',
+  part: 'harness',
+  summary: 'Run any program inside a grant, and apply its changes only if it kept to it',
+  parameters: {
+    ...GRANT_PARAMETERS,
+    network: { type: 'switch', help: 'Let the program use the network.' },
+    read: { type: 'list', value: 'PATH', help: 'Also show this file or folder, read-only.' },
+    env: { type: 'list', value: 'NAME', help: 'Pass this variable of the environment on.' },
+    'dry-run': { type: 'switch', help: 'Print what would be visible, and run nothing.' },
+    report: { type: 'string', value: 'FILE', help: 'Save the audit there as JSON.' },
+    command: {
+      type: 'list',
+      position: 'command',
+      value: 'CMD',
+      help: 'The program and its arguments.',
+    },
+  },
+  result: 'view',
+  refuse: (refusal) => refusalReply(refusal, SANDBOX_ACTOR, SANDBOX_FAILED),
+
+  async run(input, { project }) {
+    const { network, report, command: argv } = input
+    const [name, ...args] = argv
+    if (!name && !input['dry-run'])
+      throw usageError('no program is named', 'End the line with: -- CMD...')
+    // Whoever names a script means it to run, whether or not the grant shows it.
+    const script = name?.includes('/') ? findProgram(name) : undefined
+    const read = [...input.read.map(existingPath), ...(script ? [script] : [])]
+    if (report !== undefined) accessSync(dirname(resolve(report)), constants.W_OK)
+
+    const [ignored, grant] = await Promise.all([
+      ignoredEntries(project.root),
+      obtainGrant(project.root, input),
+    ])
+    const env = inherited(['TERM', 'NO_COLOR', ...input.env])
+    const plan = await planView(project, grant, { network, read, env }, ignored)
+    if (input['dry-run']) return { output: describeView(plan) }
+
+    const { exitCode, audit, error } = await runInView(plan, script ? [script, ...args] : argv)
+    if (report !== undefined) writeFileSync(report, prettyJson({ ...audit, error }))
+    return { exitCode, message: error ? chainText(error) : undefined }
+  },
+})
+
+function existingPath(path: string): string {
+  if (existsSync(path)) return resolve(path)
+  throw usageError(`--read names ${path}, which does not exist`, 'Name an existing file or folder.')
+}

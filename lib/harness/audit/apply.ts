@@ -1,0 +1,54 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
+import { statIfPresent } from '../../base/files.ts'
+import { foldersAbove, withoutSlash } from '../../base/paths.ts'
+import { prepareFiles } from '../../base/write-together.ts'
+import { isSameItem, readItem } from '../view/items.ts'
+import type { ViewChange } from './view-changes.ts'
+
+/** The changed paths at which the worktree no longer is what the view was made from. */
+export function conflictsIn(root: string, changes: ViewChange[]): string[] {
+  const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path))
+  const statOf = (path: string) => statIfPresent(`${root}/${withoutSlash(path)}`)
+
+  /** A link on the way would carry the write out of the grant, or out of the project. */
+  const wayTo = (path: string) => {
+    const obstacle = foldersAbove(path).findLast((folder) => !statOf(folder)?.isDirectory())
+    if (obstacle === undefined) return 'open'
+    return !statOf(obstacle) || deleted.has(withoutSlash(obstacle)) ? 'new' : 'blocked'
+  }
+  const willBeEmpty = (folder: string): boolean =>
+    readdirSync(`${root}/${folder}`, { withFileTypes: true }).every((entry) => {
+      const path = `${folder}/${entry.name}`
+      return entry.isDirectory() ? willBeEmpty(path) : deleted.has(path)
+    })
+
+  const isUntouched = ({ path, before }: ViewChange) => {
+    const way = wayTo(path)
+    if (way === 'blocked') return false
+    const stats = way === 'open' ? statOf(path) : undefined
+    if (before) return stats !== undefined && isSameItem(before, readItem(`${root}/${path}`))
+    return stats === undefined || (stats.isDirectory() && willBeEmpty(path))
+  }
+  return changes.filter((change) => !isUntouched(change)).map(({ path }) => path)
+}
+
+/** Carries changes that have no conflict into the worktree. `stage` tells which folders are gone. */
+export function applyChanges(root: string, stage: string, changes: ViewChange[]): void {
+  const files = changes.flatMap(({ path, after }) =>
+    after?.kind === 'file' ? [{ path, ...after }] : [],
+  )
+  const deleted = changes.filter(({ after }) => !after).map(({ path }) => path)
+  const putInPlace = prepareFiles(root, files)
+  for (const path of deleted) rmSync(`${root}/${path}`)
+  for (const { path } of files) {
+    const isFolder = statIfPresent(`${root}/${path}`)?.isDirectory()
+    if (isFolder) rmSync(`${root}/${path}`, { recursive: true })
+  }
+  putInPlace()
+
+  for (const folder of deleted.flatMap(foldersAbove)) {
+    const real = `${root}/${withoutSlash(folder)}`
+    const isEmpty = statIfPresent(real)?.isDirectory() && readdirSync(real).length === 0
+    if (isEmpty && !existsSync(`${stage}/${folder}`)) rmdirSync(real)
+  }
+}

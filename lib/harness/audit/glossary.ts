@@ -1,0 +1,46 @@
+import type { Violation } from '#schemas/audit'
+import type { Grant } from '#schemas/grant'
+import { groupBy } from '../../base/collections.ts'
+import { canonicalJson } from '../../base/digest.ts'
+import { Refusal } from '../../base/errors.ts'
+import { isObject, parseJson } from '../../base/json.ts'
+import { decodeText } from '../../base/text.ts'
+
+type Fault = Pick<Violation, 'detail'> & Partial<Violation>
+type Entry = Record<string, unknown>
+
+/** The glossary is one file with many owners: an entry may change only if a bound Module owns it throughout. */
+export function glossaryViolations(
+  { glossary, modules }: Grant,
+  before: Buffer | undefined,
+  after: Buffer | undefined,
+): Fault[] {
+  if (after === undefined) return [{ detail: `${glossary} is the glossary of every Module` }]
+  const read = (bytes: Buffer | undefined) => entriesById(bytes, String(glossary))
+  try {
+    const [old, current] = [read(before), read(after)]
+    return [...new Set([...old.keys(), ...current.keys()])].sort().flatMap((entry): Fault[] => {
+      const [was = [], is = []] = [old.get(entry), current.get(entry)]
+      const foreign = [...was, ...is].find(({ owner }) => !modules.includes(owner as string))
+      if (!foreign || canonicalJson(was) === canonicalJson(is)) return []
+      const change = was.length === 0 ? 'added' : is.length === 0 ? 'deleted' : 'modified'
+      const owner = typeof foreign.owner === 'string' ? foreign.owner : null
+      return [
+        { entry, change, owner, detail: `the entry ${entry} of ${glossary} is no bound Module's` },
+      ]
+    })
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return [{ detail: `the glossary cannot be compared entry by entry: ${error.locatedDetail}` }]
+  }
+}
+
+/** Only the ids and owners matter here. Whether the entries are sound is for validation to say. */
+function entriesById(bytes: Buffer | undefined, path: string): Map<string, Entry[]> {
+  if (bytes === undefined) return new Map()
+  const file = parseJson(decodeText(bytes, path), path, 'invalid_glossary')
+  const concepts = isObject(file.value) ? file.value.concepts : undefined
+  if (Array.isArray(concepts) && concepts.every(isObject))
+    return groupBy(concepts, ({ id }) => String(id))
+  throw file.refusal('invalid_glossary', ['concepts'], '"concepts" is not a list of entries', '')
+}

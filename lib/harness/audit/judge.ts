@@ -1,0 +1,66 @@
+import type { ChangeKind, Violation } from '#schemas/audit'
+import type { Grant } from '#schemas/grant'
+import type { Impact } from '#schemas/impact'
+import { Refusal } from '../../base/errors.ts'
+import type { Levels } from '../../base/levels.ts'
+import { askSpecs } from '../../cli/call.ts'
+import { glossaryViolations } from './glossary.ts'
+
+/** One changed path, whether it was found in a view or by Git. A move is two of these. */
+export interface Change {
+  path: string
+  change: ChangeKind
+  /** What the path has become, where that is not a regular file: `a symbolic link`, say. */
+  oddity?: string
+}
+
+export interface Case {
+  root: string
+  grant: Grant
+  levels: Levels
+  changes: Change[]
+  /** The glossary before and after. Called only when it has changed. */
+  glossary(): Promise<[before: Buffer | undefined, after: Buffer | undefined]>
+  /** The commit whose Specs name the owners; by default, the worktree's do. */
+  at?: string
+}
+
+/** The changes that the grant does not allow. The sandbox and `concorde audit` both ask here. */
+export async function judge(matter: Case): Promise<Violation[]> {
+  const { grant, levels, changes } = matter
+  const violations: Violation[] = []
+  for (const { path, change, oddity } of changes) {
+    const level = levels.of(path)
+    const violation = (detail: string): Violation => ({ path, change, level, owner: null, detail })
+    if (level !== 'rw') {
+      violations.push(violation(levels.whyNotWritable(path)))
+    } else if (oddity) {
+      violations.push(violation(`${path} is now ${oddity}, which no grant covers`))
+    } else if (path === grant.glossary) {
+      const [before, after] = await matter.glossary()
+      const faults = glossaryViolations(grant, before, after)
+      violations.push(...faults.map((fault) => ({ ...violation(fault.detail), ...fault })))
+    }
+  }
+  return withOwners(matter, violations)
+}
+
+async function withOwners({ root, at }: Case, violations: Violation[]): Promise<Violation[]> {
+  const paths = violations.filter(({ owner }) => owner === null).map(({ path }) => path)
+  if (paths.length === 0) return violations
+  const impact = await askSpecs<Impact>(root, 'impact', { paths, at }).catch((error) => {
+    // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.
+    if (error instanceof Refusal) return undefined
+    throw error
+  })
+  const owners = new Map(impact?.paths.map(({ path, owners }) => [path, owners[0]]))
+  return violations.map((each) => ({ ...each, owner: each.owner ?? owners.get(each.path) ?? null }))
+}
+
+export function verdictOf(violations: Violation[]): 'clean' | 'violation' {
+  return violations.length === 0 ? 'clean' : 'violation'
+}
+
+export function violationText({ change, owner, detail }: Violation): string {
+  return `${change}: ${detail}${owner ? ` (owner: ${owner})` : ''}`
+}

@@ -1,0 +1,43 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ViewAudit } from '#schemas/view-audit'
+import { git } from '../../base/git.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import { type Item, writeItemWithFolders } from '../view/items.ts'
+import type { ViewChange } from './view-changes.ts'
+
+/** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
+export async function keepPatches(
+  changes: ViewChange[],
+  violating: Set<string>,
+  folder: string,
+  scratch: Scratch,
+): Promise<ViewAudit['patches']> {
+  const keep = (name: string, isOutside: boolean) => {
+    const part = changes.filter(({ path }) => violating.has(path) === isOutside)
+    return part.length === 0 ? null : writePatch(join(folder, name), part, scratch)
+  }
+  return { granted: await keep('granted.patch', false), outside: await keep('outside.patch', true) }
+}
+
+async function writePatch(file: string, changes: ViewChange[], scratch: Scratch): Promise<string> {
+  const sides = scratch.folder('patch')
+  for (const side of ['a', 'b']) mkdirSync(join(sides, side))
+  const write = (side: string, path: string, item: Item | undefined) => {
+    const readable = item?.kind === 'file' ? { ...item, mode: item.mode | 0o400 } : item
+    if (readable) writeItemWithFolders(join(sides, side, path), readable)
+  }
+  for (const { path, before, after } of changes) {
+    write('a', path, before)
+    write('b', path, after)
+  }
+  // The folders' names serve as the patch's prefixes. The user's diff settings must not shape it.
+  const flags = ['--no-index', '--no-ext-diff', '--no-prefix', '--no-renames', '--binary']
+  const env = {
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_DIR: join(sides, 'none'),
+  }
+  await git(sides, ['diff', ...flags, `--output=${file}`, 'a', 'b'], { env, answers: [1] })
+  return file
+}

@@ -1,0 +1,169 @@
+import type { ViewAudit } from '#schemas/view-audit'
+import { digest } from '../../base/digest.ts'
+import { asRefusal, evidence, Refusal, type RefusalFields } from '../../base/errors.ts'
+import { compareBytes } from '../../base/paths.ts'
+import { count, listed, shellCommand } from '../../base/text.ts'
+import { lock } from '../../kernel/locks.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import type { Item } from '../view/items.ts'
+import type { View } from '../view/view.ts'
+import { applyChanges, conflictsIn } from './apply.ts'
+import { judge, verdictOf, violationText } from './judge.ts'
+import { keepPatches } from './patches.ts'
+import { type ViewChange, viewChanges } from './view-changes.ts'
+
+export interface Round {
+  /** False after a timeout or a cancellation, when the view may hold half an edit. */
+  endedByItself: boolean
+  /** Files that a worker without a shell asks to have deleted. */
+  deletions?: string[]
+  /** Where to keep what is not applied. */
+  folder: string
+  scratch: Scratch
+}
+
+export interface Settlement {
+  audit: ViewAudit
+  /** Why changes that were complete did not reach the worktree. */
+  refusal?: Refusal
+}
+
+/** Ends a round: the worktree gets all of the view's changes, or none of them. */
+export async function settle(view: View, round: Round): Promise<Settlement> {
+  const { changes, audit } = await auditView(view, round.deletions ?? []).catch((cause) => {
+    throw new Refusal({
+      code: 'audit_unavailable',
+      reason: 'environment',
+      detail: 'the view could not be audited, so nothing was applied',
+      remedy: 'Put right what the cause names, then run the command again.',
+      causes: [asRefusal(cause)],
+    })
+  })
+  let failure: Refusal | undefined
+  if (round.endedByItself && audit.verdict === 'clean') {
+    try {
+      audit.conflicts = await applyUnlessMoved(view, changes)
+      audit.applied = audit.conflicts.length === 0
+    } catch (error) {
+      failure = asRefusal(error)
+    }
+  }
+  if (audit.applied) return { audit }
+
+  const violating = new Set(audit.violations.map(({ path }) => path))
+  audit.patches = await keepPatches(changes, violating, round.folder, round.scratch)
+  const fields = whyNotApplied(audit, failure)
+  return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
+}
+
+async function auditView(view: View, deletions: string[]) {
+  const { project, grant, levels } = view
+  const found = await viewChanges(view)
+  const { changes, refused } = withDeletions(view, found.changes, deletions)
+  const contentOf = (item?: Item) => (item?.kind === 'file' ? item.content : undefined)
+  const violations = await judge({
+    root: project.root,
+    grant,
+    levels,
+    changes,
+    async glossary() {
+      const change = changes.find(({ path }) => path === grant.glossary)
+      return [contentOf(change?.before), contentOf(change?.after)]
+    },
+  })
+  const pathsOf = (kind?: string) =>
+    changes.filter(({ change }) => !kind || change === kind).map(({ path }) => path)
+  const audit: ViewAudit = {
+    verdict: verdictOf(violations),
+    changed: pathsOf(),
+    violations,
+    added: pathsOf('added'),
+    deleted: pathsOf('deleted'),
+    dropped: found.dropped,
+    refused_deletions: refused,
+    conflicts: [],
+    applied: false,
+    patches: { granted: null, outside: null },
+  }
+  return { changes, audit }
+}
+
+/** Deletions join the list of changes, so that they are judged and applied with all the others. */
+function withDeletions({ levels, stage, grant }: View, found: ViewChange[], deletions: string[]) {
+  const changes = new Map(found.map((change) => [change.path, change]))
+  const refused: string[] = []
+  for (const path of new Set(deletions)) {
+    const before = stage.items.get(path)
+    const isAllowed = levels.of(path) === 'rw' && path !== grant.glossary
+    if (isAllowed && before) changes.set(path, { path, change: 'deleted', before })
+    else if (!isAllowed || !changes.delete(path)) refused.push(path)
+  }
+  const sorted = [...changes.values()].sort((left, right) => compareBytes(left.path, right.path))
+  return { changes: sorted, refused }
+}
+
+async function applyUnlessMoved(
+  { project, stage }: View,
+  changes: ViewChange[],
+): Promise<string[]> {
+  if (changes.length === 0) return []
+  const name = `worktrees/${digest(project.root).slice(-16)}`
+  using _applying = await lock(project, name, {
+    holder: 'apply',
+    waitSeconds: 300,
+    busy: 'worktree_busy',
+  })
+  const conflicts = conflictsIn(project.root, changes)
+  if (conflicts.length === 0) applyChanges(project.root, stage.path, changes)
+  return conflicts
+}
+
+function whyNotApplied(
+  { violations, conflicts }: ViewAudit,
+  failure?: Refusal,
+): RefusalFields | undefined {
+  if (violations.length > 0) {
+    return {
+      code: 'audit_violation',
+      reason: 'permission',
+      detail: `nothing was applied, for ${count(violations.length, 'change')} outside the grant: ${listed(violations.map(({ path }) => path))}`,
+      evidence: violations
+        .slice(0, 20)
+        .map((each) => evidence('audit', each.path, violationText(each))),
+      remedy:
+        'If the work needs these paths, bind their Modules too, or bind a new path in the Specs.',
+    }
+  }
+  if (conflicts.length > 0) {
+    return {
+      code: 'worktree_changed',
+      reason: 'environment',
+      explanation: 'applying would have overwritten an edit that was made meanwhile',
+      detail: `nothing was applied, since the worktree changed meanwhile at: ${listed(conflicts)}`,
+      remedy: 'Run the command again, or merge the two by hand.',
+    }
+  }
+  const remedy = 'Put right what the cause names.'
+  const detail = 'the changes could not be written to the worktree'
+  return (
+    failure && { code: 'apply_failed', reason: 'environment', detail, remedy, causes: [failure] }
+  )
+}
+
+/** Adds to a refusal where the work is kept, and the command that applies its granted part. */
+export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit): Refusal {
+  const { granted, outside } = audit.patches
+  const flags = ['--whitespace=nowarn', ...(audit.conflicts.length > 0 ? ['--reject'] : [])]
+  const apply = granted && shellCommand(['git', '-C', root, 'apply', ...flags, granted])
+  return new Refusal({
+    ...fields,
+    evidence: [
+      ...(fields.evidence ?? []),
+      ...(granted ? [evidence('patch', granted, 'the changes within the grant')] : []),
+      ...(outside ? [evidence('patch', outside, 'the changes outside it')] : []),
+    ],
+    remedy: apply
+      ? `${fields.remedy} To take the changes within the grant: ${apply}`
+      : fields.remedy,
+  })
+}

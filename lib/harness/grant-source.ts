@@ -1,0 +1,63 @@
+import grantShape, { type Grant } from '#schemas/grant'
+import { isReserved } from '../base/coverage.ts'
+import { usageError } from '../base/errors.ts'
+import { PATH_REMEDY, pathProblem } from '../base/paths.ts'
+import { TASK_TYPES } from '../base/task-types.ts'
+import { askSpecs } from '../cli/call.ts'
+import type { Input, Parameters } from '../cli/declaration.ts'
+import { parseResult } from '../cli/produced.ts'
+import { readNamedFile } from '../cli/read.ts'
+
+/** The two ways to tell a command its grant. */
+export const GRANT_PARAMETERS = {
+  grant: {
+    type: 'string',
+    value: 'FILE',
+    help: 'What `concorde grant` printed, or its result alone; - for standard input.',
+  },
+  modules: {
+    type: 'ids',
+    value: 'ID',
+    help: 'With --type, instead of --grant: the Modules to bind.',
+  },
+  type: { type: 'string', choices: TASK_TYPES, help: 'With --modules: the task type.' },
+} as const satisfies Parameters
+
+/** With `at`, a grant that is computed comes from the Specs of that commit. */
+export async function obtainGrant(
+  root: string,
+  { grant, modules, type }: Input<typeof GRANT_PARAMETERS>,
+  at?: string,
+): Promise<Grant> {
+  if (grant !== undefined && modules.length === 0 && !type) return readGrant(grant)
+  if (grant === undefined && modules.length > 0 && type)
+    return askSpecs(root, 'grant', { modules, type, at })
+  throw usageError(
+    'exactly one grant is needed',
+    'Give --grant FILE, or --modules ID with --type TYPE.',
+  )
+}
+
+export async function readGrant(path: string): Promise<Grant> {
+  const { bytes, name } = await readNamedFile(path)
+  const file = parseResult(bytes, name, grantShape, 'grant_malformed')
+  const seen = new Set<string>()
+  for (const [index, { path, level }] of file.value.entries.entries()) {
+    const problem = seen.has(path)
+      ? 'is listed twice'
+      : (pathProblem(path) ?? reservation(path, level))
+    if (problem) {
+      const field = ['entries', index, 'path']
+      throw file.refusal('grant_malformed', field, `the path "${path}" ${problem}`, PATH_REMEDY)
+    }
+    seen.add(path)
+  }
+  return file.value
+}
+
+function reservation(path: string, level: string): string | undefined {
+  if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) return 'is Git metadata, which no grant may show'
+  return level === 'rw' && isReserved(path)
+    ? 'lies where nothing can be granted for writing'
+    : undefined
+}

@@ -1,0 +1,89 @@
+import { realpathSync } from 'node:fs'
+import { constants } from 'node:os'
+import { join, relative } from 'node:path'
+import type { ViewPlan as Description } from '#schemas/view'
+import type { ViewAudit } from '#schemas/view-audit'
+import { cancellation, cancelled } from '../base/cancellation.ts'
+import { asRefusal, type Link, type Refusal } from '../base/errors.ts'
+import { replaceJson } from '../base/files.ts'
+import { compareBytes, sortedByBytes } from '../base/paths.ts'
+import { requireBubblewrap } from '../kernel/bubblewrap/availability.ts'
+import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
+import { runSandboxed } from '../kernel/bubblewrap/run.ts'
+import { newRunId, stateFolder } from '../kernel/records.ts'
+import { Scratch } from '../kernel/scratch.ts'
+import { Trace } from '../kernel/trace.ts'
+import { settle, withKeptWork } from './audit/transaction.ts'
+import { allFolders } from './view/survey.ts'
+import { layOutView, type ViewPlan } from './view/view.ts'
+
+/** As with `env`: the failure is the wrapper's, not the program's. */
+export const SANDBOX_FAILED = 125
+export const SANDBOX_ACTOR = 'concorde sandbox'
+
+export interface SandboxOutcome {
+  exitCode: number
+  audit: ViewAudit
+  error: Link | null
+}
+
+/** Runs any program in a view, with our own standard streams, and settles what it changed. */
+export async function runInView(plan: ViewPlan, argv: string[]): Promise<SandboxOutcome> {
+  const { project, grant } = plan
+  requireBubblewrap()
+  const stop = cancellation()
+  using scratch = new Scratch()
+  const view = layOutView(plan, scratch)
+  const sandbox = { ...view.sandbox, cwd: startingFolder(plan) }
+  const startedAt = new Date()
+  const ending = await runSandboxed(sandbox, { argv, streams: OUR_STREAMS, stop })
+
+  const id = newRunId('sandbox')
+  const folder = join(stateFolder(project, 'unbound'), id)
+  const { task_type, modules, context_identity } = grant
+  const metadata = { command: 'sandbox', task_type, modules, context_identity }
+  const trace = Trace.start(folder, { id, kind: 'run', metadata, startedAt })
+  const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'command', actor: SANDBOX_ACTOR })
+
+  const endedByItself = ending.cause === 'exit'
+  const { audit, refusal } = await settle(view, { endedByItself, folder, scratch }).catch(
+    (cause) => {
+      trace.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
+      throw cause
+    },
+  )
+  const failure = endedByItself ? refusal : withKeptWork(cancelled(stop), project.root, audit)
+  const error = failure ? linkOf(failure) : null
+  const ownStatus = stop.aborted
+    ? 128 + constants.signals[stop.reason as NodeJS.Signals]
+    : SANDBOX_FAILED
+  const exitCode = endedByItself && !error ? ending.exitCode : ownStatus
+  if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
+  const data = { argv, exit_code: exitCode }
+  trace.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
+  return { exitCode, audit, error }
+}
+
+/** The current folder where the view has it, as a caller of `env` would expect; else the root. */
+function startingFolder({ project: { root }, surveyed }: ViewPlan): string {
+  const current = relative(root, realpathSync('.'))
+  const isVisible =
+    current !== '' && allFolders(surveyed).some(({ path }) => path === `${current}/`)
+  return isVisible ? join(root, current) : root
+}
+
+export function describeView(plan: ViewPlan): Description {
+  const folders = allFolders(plan.surveyed)
+  const host = plan.hostMounts.filter(({ kind }) => kind === 'read-only').map(({ at }) => at)
+  return {
+    root: plan.project.root,
+    entries: folders
+      .flatMap(({ files }) => files)
+      .sort((left, right) => compareBytes(left.path, right.path)),
+    links: sortedByBytes(folders.flatMap(({ links }) => links)),
+    runtime: plan.runtime.map(({ path, source }) => ({ path, source })),
+    host: sortedByBytes(new Set(host)),
+    environment: sortedByBytes(Object.keys(plan.env)),
+    network: plan.network,
+  }
+}

@@ -1,0 +1,39 @@
+import * as fs from 'node:fs'
+import { dirname } from 'node:path'
+
+/** What stands at a path, held in memory so that it is judged and applied exactly as it was read. */
+export type Item =
+  | { kind: 'file'; mode: number; content: Buffer }
+  | { kind: 'link'; target: string }
+  /** Whatever cannot be carried into a worktree. */
+  | { kind: 'special'; description: string }
+
+export const EMPTY_FILE: Item = { kind: 'file', mode: 0o644, content: Buffer.alloc(0) }
+
+/** Reads `file` without following it, if it is a link. Larger files than `limit` stay unread. */
+export function readItem(file: string, limit = Number.POSITIVE_INFINITY): Item {
+  const stats = fs.lstatSync(file)
+  if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) }
+  if (!stats.isFile()) return { kind: 'special', description: 'not a regular file' }
+  if (stats.size > limit)
+    return { kind: 'special', description: `larger than ${limit / 2 ** 20} MiB` }
+  return { kind: 'file', mode: stats.mode & 0o777, content: fs.readFileSync(file) }
+}
+
+export function writeItem(file: string, item: Item): void {
+  if (item.kind === 'link') fs.symlinkSync(item.target, file)
+  if (item.kind !== 'file') return
+  fs.writeFileSync(file, item.content)
+  fs.chmodSync(file, item.mode)
+}
+
+export function writeItemWithFolders(file: string, item: Item): void {
+  fs.mkdirSync(dirname(file), { recursive: true })
+  writeItem(file, item)
+}
+
+export function isSameItem(left: Item, right: Item): boolean {
+  if (left.kind === 'link' && right.kind === 'link') return left.target === right.target
+  if (left.kind !== 'file' || right.kind !== 'file') return false
+  return left.mode === right.mode && left.content.equals(right.content)
+}

@@ -1,0 +1,67 @@
+import { mkdirSync } from 'node:fs'
+import type { GrantEntry } from '#schemas/grant'
+import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import { EMPTY_FILE, type Item, readItem, writeItem } from './items.ts'
+import { planLayout } from './plan.ts'
+import type { Folder } from './survey.ts'
+
+/** A read-only file above this size is mounted by itself instead of being copied. */
+const LARGEST_COPY = 8 * 2 ** 20
+
+/** The private folder that a sandboxed program sees in the worktree's place. */
+export interface Stage {
+  path: string
+  mounts: Mount[]
+  /** Each file and link as it was laid out. The audit compares the stage with this. */
+  items: Map<string, Item>
+}
+
+export function buildStage(root: string, surveyed: Folder, scratch: Scratch): Stage {
+  const { mounted } = planLayout(surveyed)
+  const stage: Stage = { path: scratch.folder('view'), mounts: [], items: new Map() }
+  const real = (path: string) => withoutSlash(`${root}/${path}`)
+  const staged = (path: string) => withoutSlash(`${stage.path}/${path}`)
+  const place = (path: string, item: Item) => {
+    writeItem(staged(path), item)
+    stage.items.set(path, item)
+  }
+
+  const copyFile = ({ path, level }: GrantEntry) => {
+    if (level === 'names') return place(path, EMPTY_FILE)
+    const item = readItem(real(path), level === 'ro' ? LARGEST_COPY : undefined)
+    if (item.kind !== 'special') return place(path, item)
+    place(path, EMPTY_FILE)
+    stage.mounts.push(readOnly(real(path)))
+  }
+
+  const copyFolder = ({ files, links, runtime }: Folder) => {
+    for (const file of files) copyFile(file)
+    for (const link of links) place(link, readItem(real(link)))
+    for (const { path, isFolder } of runtime) {
+      if (isFolder) mkdirSync(staged(path))
+      else place(path, EMPTY_FILE)
+    }
+  }
+
+  const mask = (path: string): Mount =>
+    isDirectoryEntry(path)
+      ? { kind: 'empty', at: real(path) }
+      : readOnly(scratch.file('mask', ''), real(path))
+
+  const layOut = (folder: Folder, isParentMounted: boolean) => {
+    const { path } = folder
+    const isMounted = mounted.has(folder)
+    if (!isMounted || !isParentMounted) mkdirSync(staged(path), { recursive: true })
+    if (isMounted !== isParentMounted) {
+      stage.mounts.push(isMounted ? readOnly(real(path)) : writable(staged(path), real(path)))
+    }
+    if (isMounted) stage.mounts.push(...folder.maskable.map(mask))
+    else copyFolder(folder)
+    for (const child of folder.folders) layOut(child, isMounted)
+  }
+
+  layOut(surveyed, true)
+  return stage
+}

@@ -1,0 +1,134 @@
+import { readdirSync } from 'node:fs'
+import { relative } from 'node:path'
+import type { Grant } from '#schemas/grant'
+import type { Environment } from '../../base/environment.ts'
+import { Refusal } from '../../base/errors.ts'
+import { realPathIfPresent } from '../../base/files.ts'
+import { LINK_MODE, trackedModes } from '../../base/git-queries.ts'
+import { Levels, RANK } from '../../base/levels.ts'
+import { isWithin, withoutSlash } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
+import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
+import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
+import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
+import { runtimeSettings, WORKERS_FILE } from '../../kernel/runtime/settings.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import { hostView } from './host.ts'
+import { buildStage, type Stage } from './stage.ts'
+import { allFolders, type Folder, survey } from './survey.ts'
+
+export const HOME = '/home/concorde'
+
+/** Under user 0 a nested sandbox, such as an agent's own, could not start. */
+const USER = process.getuid?.() || 1000
+
+export interface Access {
+  network: boolean
+  /** Absolute paths to show read-only besides the grant, inside the project or outside it. */
+  read: string[]
+  env: Environment
+}
+
+/** What a program under a grant would see. Making one writes nothing. */
+export interface ViewPlan {
+  project: Project
+  grant: Grant
+  levels: Levels
+  surveyed: Folder
+  runtime: RuntimePath[]
+  hostMounts: Mount[]
+  env: Environment
+  network: boolean
+}
+
+export interface View extends ViewPlan {
+  stage: Stage
+  sandbox: Sandbox
+}
+
+/** `ignored` is passed in so that Git can list it while the grant is being computed. */
+export async function planView(
+  project: Project,
+  grant: Grant,
+  access: Access,
+  ignored: Set<string>,
+): Promise<ViewPlan> {
+  const { root } = project
+  const levels = new Levels(grant.entries)
+  const readInProject = access.read
+    .flatMap((path) => realPathIfPresent(path) ?? [])
+    .filter((path) => path !== root && isWithin(path, root))
+    .map((path) => relative(root, path))
+    .filter((path) => RANK[levels.of(path)] < RANK.ro)
+  const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, readInProject)
+  const surveyed = survey({ root, entries: grant.entries, levels, ignored, runtime: finder })
+  const folders = allFolders(surveyed)
+  const runtime = folders.flatMap((folder) => folder.runtime)
+  refuseOverlap(grant, runtime)
+  await hideUntrackedLinks(root, folders)
+
+  const host = hostView(project, { ...access, runtime })
+  const env = {
+    ...host.env,
+    HOME,
+    TMPDIR: '/tmp',
+    LANG: process.env.LANG ?? 'C.UTF-8',
+    ...access.env,
+  }
+  return {
+    project,
+    grant,
+    levels,
+    surveyed,
+    runtime,
+    hostMounts: host.mounts,
+    env,
+    network: access.network,
+  }
+}
+
+export function layOutView(plan: ViewPlan, scratch: Scratch): View {
+  const { project, runtime, env, network } = plan
+  const stage = buildStage(project.root, plan.surveyed, scratch)
+  const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
+  const own = (name: string, content: string) =>
+    readOnly(scratch.file(name, content), `/etc/${name}`)
+  const mounts: Mount[] = [
+    own('passwd', `concorde:x:${USER}:${USER}::${HOME}:/bin/sh\n`),
+    own('group', `concorde:x:${USER}:\n`),
+    ...(network ? [] : [own('hosts', '127.0.0.1 localhost\n::1 localhost\n')]),
+    { kind: 'temporary', at: '/tmp' },
+    { kind: 'temporary', at: HOME },
+    ...plan.hostMounts,
+    ...(borrows ? primaryStandIn(project, readdirSync(stage.path)) : []),
+    ...stage.mounts,
+    ...runtimeMounts(project, runtime, scratch),
+  ]
+  return { ...plan, stage, sandbox: { mounts, cwd: project.root, env, network, user: USER } }
+}
+
+function refuseOverlap({ entries }: Grant, runtime: RuntimePath[]): void {
+  for (const entry of entries.filter(({ level }) => level === 'rw')) {
+    const covering = runtime.find(({ path }) => isWithin(withoutSlash(entry.path), path))
+    if (!covering) continue
+    throw new Refusal({
+      code: 'runtime_path_overlap',
+      detail: `the read-only runtime path ${covering.path} holds ${entry.path}, which the grant makes writable`,
+      remedy: 'Name a narrower path in "runtime", or bind the file to no Module.',
+      location: { path: WORKERS_FILE },
+    })
+  }
+}
+
+/** A link that Git does not track is the user's own, and its target may say more than the grant does. */
+async function hideUntrackedLinks(root: string, folders: Folder[]): Promise<void> {
+  const withLinks = folders.filter(({ links }) => links.length > 0)
+  if (withLinks.length === 0) return
+  const modes = await trackedModes(root)
+  for (const folder of withLinks) {
+    const tracked = folder.links.filter((path) => modes.get(path) === LINK_MODE)
+    if (tracked.length < folder.links.length) folder.isMountable = false
+    folder.links = tracked
+  }
+}

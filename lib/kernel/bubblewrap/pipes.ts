@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { closeSync, constants, openSync } from 'node:fs'
+import { Socket } from 'node:net'
+import { join } from 'node:path'
+import type { Scratch } from '../scratch.ts'
+
+export type Listener = (text: string) => void
+
+export interface Captured {
+  input?: string
+  onStdout: Listener
+  /** Without it, both streams go to `onStdout` in the order in which they were written. */
+  onStderr?: Listener
+}
+
+export interface Streams {
+  descriptors: [stdin: number, stdout: number, stderr: number]
+  /** Call when the program has ended. Resolves once all its output has been heard. */
+  close(): Promise<unknown>
+}
+
+export const OUR_STREAMS: Streams = { descriptors: [0, 1, 2], close: async () => {} }
+
+/** Node's own pipes are sockets, on which a script's `> /dev/stderr` fails. These are real ones. */
+export function capturedStreams(
+  scratch: Scratch,
+  { input = '', onStdout, onStderr }: Captured,
+): Streams {
+  const stdin = openSync(scratch.file('input', input), 'r')
+  const stdout = openPipe(scratch, onStdout)
+  const stderr = onStderr ? openPipe(scratch, onStderr) : stdout
+  const descriptors: Streams['descriptors'] = [stdin, stdout.writeEnd, stderr.writeEnd]
+  return {
+    descriptors,
+    close() {
+      for (const descriptor of new Set(descriptors)) closeSync(descriptor)
+      return Promise.all([stdout.drained, stderr.drained])
+    },
+  }
+}
+
+function openPipe(scratch: Scratch, listener: Listener) {
+  const path = join(scratch.folder('pipe'), 'fifo')
+  execFileSync('mkfifo', [path])
+  const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
+  const writeEnd = openSync(path, 'w')
+  const reader = new Socket({ fd: readEnd, writable: false }).setEncoding('utf8')
+  // A listener that throws, as on a full disk, fails the run instead of crashing the process.
+  reader.on('data', (text: string) => {
+    try {
+      listener(text)
+    } catch (error) {
+      reader.destroy(error as Error)
+    }
+  })
+  const drained = once(reader, 'close')
+  drained.catch(() => {})
+  return { writeEnd, drained }
+}

@@ -1,0 +1,100 @@
+import type { Readable } from 'node:stream'
+import { execa, type Options } from 'execa'
+import type { Environment } from '../../base/environment.ts'
+import { couldNotStart, requireBubblewrap } from './availability.ts'
+import { type Mount, mountArguments } from './mounts.ts'
+import type { Streams } from './pipes.ts'
+
+export interface Sandbox {
+  mounts: Mount[]
+  cwd: string
+  /** The whole environment. It never appears on a command line, where others could read it. */
+  env: Environment
+  network: boolean
+  /** The user and group that the program sees itself as; by default, ours. */
+  user?: number
+}
+
+export interface Launch {
+  argv: string[]
+  streams: Streams
+  timeoutSeconds?: number
+  /** Ends the program and all that it started. */
+  stop: AbortSignal
+}
+
+export type Ending = { cause: 'exit'; exitCode: number } | { cause: 'timeout' | 'stopped' }
+
+/**
+ * The sandbox's process 1. It reports on descriptor 3 that the boundary stands, and gives the
+ * program descriptor 4 as its stderr, apart from bubblewrap's. When it ends the kernel kills all
+ * that is left in the sandbox, and only then does bubblewrap exit.
+ */
+const FIRST_PROCESS = 'echo started >&3; (exec "$@" 2>&4 3>&- 4>&-); exit $?'
+
+const LONGEST_TIMER = 2 ** 31 - 1
+
+/** Runs a program in bubblewrap. When this resolves, no process of the sandbox is alive. */
+export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<Ending> {
+  try {
+    return launch.stop.aborted ? { cause: 'stopped' } : await supervise(sandbox, launch)
+  } finally {
+    await launch.streams.close()
+  }
+}
+
+async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
+  const [stdin, stdout, stderr] = launch.streams.descriptors
+  const subprocess = execa(requireBubblewrap(), bubblewrapArguments(sandbox, launch.argv), {
+    stdio: [stdin, stdout, 'pipe', 'pipe', stderr, 'pipe'] as Options['stdio'],
+    env: sandbox.env,
+    extendEnv: false,
+    // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
+    detached: true,
+    reject: false,
+  })
+  const firstProcess = firstProcessOf((subprocess.stdio as unknown as Readable[])[5])
+
+  let interruption: 'timeout' | 'stopped' | undefined
+  const interrupt = (cause: 'timeout' | 'stopped') => {
+    interruption ??= cause
+    void firstProcess.then((pid) => process.kill(pid, 'SIGKILL')).catch(() => {})
+  }
+  const onStop = () => interrupt('stopped')
+  const milliseconds = Math.min((launch.timeoutSeconds ?? Infinity) * 1000, LONGEST_TIMER)
+  const timer =
+    launch.timeoutSeconds === undefined ? undefined : setTimeout(interrupt, milliseconds, 'timeout')
+  launch.stop.addEventListener('abort', onStop)
+  const result = await subprocess
+  launch.stop.removeEventListener('abort', onStop)
+  clearTimeout(timer)
+
+  if (interruption || result.isTerminated) return { cause: interruption ?? 'stopped' }
+  const [, , complaint, started] = result.stdio as unknown[]
+  if (started && result.exitCode !== undefined) return { cause: 'exit', exitCode: result.exitCode }
+  throw couldNotStart(
+    String(complaint || result.originalMessage || `exit status ${result.exitCode}`),
+  )
+}
+
+function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: string[]): string[] {
+  return [
+    ...['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
+    ...(user === undefined ? [] : ['--uid', `${user}`, '--gid', `${user}`]),
+    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1', '--info-fd', '5'],
+    ...mountArguments([{ kind: 'proc', at: '/proc' }, { kind: 'dev', at: '/dev' }, ...mounts]),
+    ...['--chdir', cwd, '--', '/bin/sh', '-c', FIRST_PROCESS, 'concorde', ...argv],
+  ]
+}
+
+/** Process 1 as the host numbers it, which bubblewrap tells as soon as it exists. */
+function firstProcessOf(info: Readable | undefined): Promise<number> {
+  return new Promise((resolve) => {
+    let text = ''
+    info?.on('data', (chunk) => {
+      text += chunk
+      const pid = /"child-pid": (\d+)\D/.exec(text)?.[1]
+      if (pid) resolve(Number(pid))
+    })
+  })
+}

@@ -1,0 +1,107 @@
+import { spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { cancelled } from '../base/cancellation.ts'
+import { Refusal } from '../base/errors.ts'
+import { readIfPresent } from '../base/files.ts'
+import { isObject, jsonOrUndefined } from '../base/json.ts'
+import type { Project } from '../base/project.ts'
+import { stateFolder } from './records.ts'
+
+export interface Holder {
+  holder: string
+  pid: number
+  since: string
+  session?: string
+  task?: string
+}
+
+export interface LockRequest {
+  /** The command that will hold the lock, for whoever finds it taken. */
+  holder: string
+  task?: string
+  waitSeconds: number
+  /** The code that refuses when the wait runs out. */
+  busy: string
+  signal?: AbortSignal
+}
+
+const BUSY = 75
+
+/** `merge`, or `workspaces/NAME` and the like. All worktrees share their locks. */
+export function lockFile(project: Project, name: string): string {
+  return join(project.primary, '.concorde', 'locks', `${name}.lock`)
+}
+
+/**
+ * Takes a lock until it is disposed of. `flock` locks a descriptor that it inherits from us, so the
+ * lock outlives it, and the kernel frees it when this process ends, however that happens.
+ */
+export async function lock(
+  project: Project,
+  name: string,
+  request: LockRequest,
+): Promise<Disposable> {
+  const file = lockFile(project, name)
+  stateFolder(project, 'locks')
+  mkdirSync(dirname(file), { recursive: true })
+  const descriptor = openSync(file, 'a')
+  try {
+    if (!(await flock(descriptor, request))) throw busy(file, request)
+  } catch (error) {
+    closeSync(descriptor)
+    throw error
+  }
+  const { holder, task } = request
+  const session = process.env.CLAUDE_CODE_SESSION_ID
+  const line: Holder = { holder, pid: process.pid, since: new Date().toISOString(), session, task }
+  ftruncateSync(descriptor)
+  writeSync(descriptor, `${JSON.stringify(line)}\n`)
+  return {
+    [Symbol.dispose]() {
+      ftruncateSync(descriptor)
+      closeSync(descriptor)
+    },
+  }
+}
+
+/** Who holds the lock now, or null. A line that a killed holder left behind does not count. */
+export function holderOf(project: Project, name: string): Holder | null {
+  const file = lockFile(project, name)
+  const holder = holderLine(file)
+  if (!holder) return null
+  const probe = spawnSync('flock', ['--shared', '--nonblock', '-E', `${BUSY}`, file, 'true'])
+  return probe.status === BUSY ? holder : null
+}
+
+async function flock(descriptor: number, { waitSeconds, signal }: LockRequest): Promise<boolean> {
+  const args = ['--timeout', `${waitSeconds}`, '-E', `${BUSY}`, '3']
+  const child = spawn('flock', args, { stdio: ['ignore', 'ignore', 'ignore', descriptor], signal })
+  const [outcome] = await once(child, 'exit').catch((error: Error) => [error.message])
+  if (signal?.aborted) throw cancelled(signal)
+  if (outcome === 0 || outcome === BUSY) return outcome === 0
+  throw new Refusal({
+    code: 'lock_unavailable',
+    reason: 'environment',
+    detail: `flock could not take a lock: ${outcome}`,
+    remedy: 'Install util-linux, and keep the project on a file system that has locks.',
+  })
+}
+
+function holderLine(file: string): Holder | undefined {
+  const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
+  return isObject(line) ? (line as unknown as Holder) : undefined
+}
+
+function busy(file: string, request: LockRequest): Refusal {
+  const line = holderLine(file)
+  const who = line ? `${line.holder} (pid ${line.pid}, since ${line.since})` : 'another process'
+  return new Refusal({
+    code: request.busy,
+    reason: 'environment',
+    explanation: 'other work holds the lock, and is never interrupted',
+    detail: `${who} holds ${file}; waited ${request.waitSeconds} s`,
+    remedy: 'Run the command again when that has ended, or give it longer with --wait SECONDS.',
+  })
+}

@@ -1,0 +1,27 @@
+import { join } from 'node:path'
+import { isWithin, nameOf } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
+import type { Scratch } from '../scratch.ts'
+import { nodeModulesMounts } from './node-modules.ts'
+import type { RuntimePath } from './paths.ts'
+
+/** Mounts each runtime path into the worktree. Its mount point must be there already. */
+export function runtimeMounts(project: Project, runtime: RuntimePath[], scratch: Scratch): Mount[] {
+  return runtime.flatMap(({ path, source, isFolder }) => {
+    const at = join(project.root, path)
+    const holdsPackages = isFolder && nameOf(path) === 'node_modules'
+    return holdsPackages ? nodeModulesMounts(source, at, scratch) : [readOnly(source, at)]
+  })
+}
+
+/**
+ * Stands in for the primary checkout with links into the worktree. What was installed there names
+ * it by absolute path (a script's first line, an editable install) and must find the code under test.
+ */
+export function primaryStandIn({ root, primary }: Project, topLevelNames: string[]): Mount[] {
+  if (isWithin(primary, root)) return []
+  return topLevelNames
+    .filter((name) => name !== '.git')
+    .map((name) => ({ kind: 'link', at: join(primary, name), target: join(root, name) }))
+}

@@ -1,0 +1,57 @@
+import { existsSync, realpathSync, statSync } from 'node:fs'
+import { listIfPresent } from '../../base/files.ts'
+import { nameOf, parentOf } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+
+/** Something that the project's code needs in order to run, such as its installed packages. */
+export interface RuntimePath {
+  path: string
+  /** Its real path on the host. */
+  source: string
+  isFolder: boolean
+  /** Whether it comes from the primary checkout, since the worktree has none. */
+  isBorrowed: boolean
+}
+
+/** Finds runtime paths folder by folder, so that a caller's own walk is the only one. */
+export class RuntimeFinder {
+  readonly #roots: string[]
+  readonly #bareNames: string[]
+  /** Those that were named by their whole path, and exist. */
+  readonly exact: RuntimePath[]
+
+  constructor({ root, primary }: Project, names: string[], exactPaths: string[] = []) {
+    this.#roots = [...new Set([root, primary])]
+    this.#bareNames = names.filter((name) => !name.includes('/'))
+    const paths = new Set([...names.filter((name) => name.includes('/')), ...exactPaths])
+    this.exact = [...paths].flatMap((path) => this.#find(path) ?? [])
+  }
+
+  /** The runtime paths directly in `folder`, which ends in a slash or is `''`. */
+  in(folder: string): RuntimePath[] {
+    const exact = this.exact.filter(({ path }) => parentOf(path) === folder)
+    return this.#bareNames
+      .filter((name) => !exact.some(({ path }) => path === folder + name))
+      .flatMap((name) => this.#find(folder + name) ?? [])
+      .concat(exact)
+  }
+
+  #find(path: string): RuntimePath | undefined {
+    const present = this.#roots.filter((root) => existsSync(`${root}/${path}`))
+    const root = present.find((each) => !holdsOnlyCaches(each, path)) ?? present[0]
+    if (root === undefined) return undefined
+    const source = realpathSync(`${root}/${path}`)
+    return {
+      path,
+      source,
+      isFolder: statSync(source).isDirectory(),
+      isBorrowed: root !== this.#roots[0],
+    }
+  }
+}
+
+/** A test runner started by hand in a worktree leaves a `node_modules` with no package in it. */
+function holdsOnlyCaches(root: string, path: string): boolean {
+  if (nameOf(path) !== 'node_modules') return false
+  return listIfPresent(`${root}/${path}`).every(({ name }) => name.startsWith('.'))
+}

@@ -1,0 +1,41 @@
+import { join } from 'node:path'
+import settingsShape from '#schemas/runtime-settings'
+import { readIfPresent } from '../../base/files.ts'
+import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
+import { parseShaped } from '../../base/shape.ts'
+
+export const WORKERS_FILE = '.concorde/workers.json'
+const CONFIG_FILE = '.concorde/config.json'
+const DEFAULT_RUNTIME = ['.venv', 'node_modules']
+
+export interface RuntimeSettings {
+  /** Project paths, and bare names that match at any depth. */
+  runtime: string[]
+  /** The project's interpreter, as the configuration names it. */
+  python: string | undefined
+}
+
+/** What the project's code needs in order to run, besides its own files. */
+export function runtimeSettings(root: string): RuntimeSettings {
+  const workers = readSettings(root, WORKERS_FILE, 'config_invalid')
+  const runtime = (workers?.value.runtime ?? DEFAULT_RUNTIME).map(withoutSlash)
+  for (const [index, path] of runtime.entries()) {
+    const problem = path.split('/').includes('.git') ? 'is Git metadata' : pathProblem(path)
+    if (!problem || !workers) continue
+    throw workers.refusal(
+      'config_invalid',
+      ['runtime', index],
+      `the path "${path}" ${problem}`,
+      PATH_REMEDY,
+    )
+  }
+  const python = readSettings(root, CONFIG_FILE, 'invalid_config')?.value.python ?? undefined
+  const environment = /^(?:\.\/)?(.+)\/bin\/[^/]+$/.exec(python ?? '')?.[1]
+  const isInProject = environment !== undefined && !pathProblem(environment)
+  return { runtime: [...new Set([...runtime, ...(isInProject ? [environment] : [])])], python }
+}
+
+function readSettings(root: string, path: string, code: string) {
+  const bytes = readIfPresent(join(root, path))
+  return bytes && parseShaped(bytes, path, settingsShape, code)
+}

@@ -1,0 +1,40 @@
+import { spawnSync } from 'node:child_process'
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+
+/** A socket's path holds 108 bytes, and programs make sockets a few folders below TMPDIR. */
+const LONGEST_TMPDIR = 40
+
+/** A private temporary folder that is removed when it is disposed of. */
+export class Scratch implements Disposable {
+  readonly path: string
+
+  constructor() {
+    const preferred = realpathSync(tmpdir())
+    const parent = Buffer.byteLength(preferred) <= LONGEST_TMPDIR ? preferred : realpathSync('/tmp')
+    this.path = mkdtempSync(join(parent, 'concorde-'))
+  }
+
+  /** A new folder in it, whose name starts with `name`. */
+  folder(name: string): string {
+    return mkdtempSync(join(this.path, `${name}-`))
+  }
+
+  /** Writes a file in it, and gives its path. */
+  file(name: string, content: string): string {
+    const file = join(this.path, name)
+    writeFileSync(file, content)
+    return file
+  }
+
+  [Symbol.dispose](): void {
+    try {
+      rmSync(this.path, { recursive: true, force: true })
+    } catch {
+      // Tools such as Go's leave read-only folders, and Node cannot name a file that is not UTF-8.
+      spawnSync('chmod', ['-R', 'u+rwx', '--', this.path])
+      spawnSync('rm', ['-rf', '--', this.path])
+    }
+  }
+}

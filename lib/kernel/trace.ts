@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import traceShape, { type TraceNode, type TraceStatus, type Usage } from '#schemas/trace'
+import { digestOfFile } from '../base/digest.ts'
+import type { Link } from '../base/errors.ts'
+import { readIfPresent, replaceJson } from '../base/files.ts'
+import { parseShaped } from '../base/shape.ts'
+
+export const NO_USAGE: Usage = {
+  tokens_in: null,
+  tokens_out: null,
+  tokens_cache_read: null,
+  tokens_cache_write: null,
+  cost_usd: null,
+  turns: null,
+  duration_seconds: null,
+}
+
+export interface TraceStart extends Pick<TraceNode, 'id' | 'kind'> {
+  metadata?: TraceNode['metadata']
+  startedAt?: Date
+  data?: Record<string, unknown>
+}
+
+export interface TraceEnd {
+  status: TraceStatus
+  outcome?: string
+  error?: Link | null
+  usage?: Partial<Usage>
+  /** Files in the node's folder. Those that were never written are left out. */
+  artifacts?: string[]
+  data?: Record<string, unknown>
+}
+
+/** The record of one piece of work. It is written at the start, so that a kill leaves it too. */
+export class Trace {
+  readonly folder: string
+  readonly node: TraceNode
+
+  static start(
+    folder: string,
+    { id, kind, metadata = {}, startedAt = new Date(), data }: TraceStart,
+  ): Trace {
+    const trace = new Trace(folder, {
+      schema_version: 1,
+      id,
+      kind,
+      started_at: startedAt.toISOString(),
+      ended_at: null,
+      status: 'running',
+      outcome: null,
+      usage: NO_USAGE,
+      error: null,
+      metadata,
+      artifacts: [],
+      references: [],
+      content: null,
+    })
+    trace.#save({}, data)
+    return trace
+  }
+
+  static read(folder: string): Trace | undefined {
+    const file = join(folder, 'trace.json')
+    const bytes = readIfPresent(file)
+    return (
+      bytes && new Trace(folder, parseShaped(bytes, file, traceShape, 'record_unreadable').value)
+    )
+  }
+
+  private constructor(folder: string, node: TraceNode) {
+    this.folder = folder
+    this.node = node
+  }
+
+  /** Marks work that had ended as going on again. */
+  reopen(): void {
+    this.#save({ status: 'running', ended_at: null, outcome: null, error: null })
+  }
+
+  end({ status, outcome, error = null, usage, artifacts = [], data }: TraceEnd): void {
+    const now = new Date()
+    const seconds = (now.getTime() - Date.parse(this.node.started_at)) / 1000
+    this.#save(
+      {
+        status,
+        ended_at: now.toISOString(),
+        outcome: outcome ?? error?.code ?? status,
+        error,
+        usage: { ...NO_USAGE, duration_seconds: seconds, ...usage },
+        artifacts: artifacts
+          .filter((path) => existsSync(join(this.folder, path)))
+          .map((path) => ({ id: path, path, digest: digestOfFile(join(this.folder, path)) })),
+      },
+      data,
+    )
+  }
+
+  #save(fields: Partial<TraceNode>, data?: Record<string, unknown>): void {
+    const type_id = `concorde-${this.node.kind}-trace`
+    Object.assign(this.node, fields, data && { content: { type_id, schema_version: 1, data } })
+    replaceJson(join(this.folder, 'trace.json'), this.node)
+  }
+}
