@@ -85,21 +85,6 @@ export class Refusal extends Error {
   }
 }
 
-/** Carries the chain of a command that this one called, so that it is passed on unedited. */
-export class ForwardedRefusal extends Refusal {
-  readonly link: Link
-
-  constructor(link: Link) {
-    const { code, detail, recommendation: remedy, unhandled, causes } = link
-    super({ code, detail, remedy, ...unhandled, causes })
-    this.link = link
-  }
-
-  override toLink(): Link {
-    return this.link
-  }
-}
-
 /** Gives anything thrown the shape of a refusal, so that no stack trace reaches a user. */
 export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error

@@ -70,3 +70,8 @@ export function unlessMissing<Value>(read: () => Value): Value | undefined {
     throw error
   }
 }
+
+/** Whether `path` is a regular file, or a link to one. */
+export function isFile(path: string): boolean {
+  return fs.existsSync(path) && fs.statSync(path).isFile()
+}

@@ -2,20 +2,13 @@ import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import type { LockHolder } from '#schemas/lock-holder'
 import { cancelled } from '../base/cancellation.ts'
 import { Refusal } from '../base/errors.ts'
 import { readIfPresent } from '../base/files.ts'
 import { isObject, jsonOrUndefined } from '../base/json.ts'
 import type { Project } from '../base/project.ts'
 import { stateFolder } from './records.ts'
-
-export interface Holder {
-  holder: string
-  pid: number
-  since: string
-  session?: string
-  task?: string
-}
 
 export interface LockRequest {
   /** The command that will hold the lock, for whoever finds it taken. */
@@ -55,7 +48,13 @@ export async function lock(
   }
   const { holder, task } = request
   const session = process.env.CLAUDE_CODE_SESSION_ID
-  const line: Holder = { holder, pid: process.pid, since: new Date().toISOString(), session, task }
+  const line: LockHolder = {
+    holder,
+    pid: process.pid,
+    since: new Date().toISOString(),
+    session,
+    task,
+  }
   ftruncateSync(descriptor)
   writeSync(descriptor, `${JSON.stringify(line)}\n`)
   return {
@@ -67,7 +66,7 @@ export async function lock(
 }
 
 /** Who holds the lock now, or null. A line that a killed holder left behind does not count. */
-export function holderOf(project: Project, name: string): Holder | null {
+export function holderOf(project: Project, name: string): LockHolder | null {
   const file = lockFile(project, name)
   const holder = holderLine(file)
   if (!holder) return null
@@ -89,9 +88,9 @@ async function flock(descriptor: number, { waitSeconds, signal }: LockRequest): 
   })
 }
 
-function holderLine(file: string): Holder | undefined {
+function holderLine(file: string): LockHolder | undefined {
   const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
-  return isObject(line) ? (line as unknown as Holder) : undefined
+  return isObject(line) ? (line as unknown as LockHolder) : undefined
 }
 
 function busy(file: string, request: LockRequest): Refusal {

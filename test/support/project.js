@@ -5,7 +5,14 @@ import { dirname, join } from 'node:path'
 import { concorde, run, start } from './concorde.js'
 import { specFiles } from './specs.js'
 
-const IDENTITY = '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n'
+const GIT_CONFIG = `[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[safe]
+directory = *
+`
 
 /** A Git repository in a temporary folder, with a home and a TMPDIR of its own beside it. */
 export class Project {
@@ -18,7 +25,7 @@ export class Project {
     this.user = user
     this.env = { HOME: this.home, TMPDIR: this.tmp }
     for (const folder of [this.root, this.tmp]) fs.mkdirSync(folder)
-    this.write({ '../home/.gitconfig': IDENTITY })
+    this.write({ '../home/.gitconfig': GIT_CONFIG })
     this.git('init', '--quiet')
   }
 
@@ -111,7 +118,7 @@ export class Project {
 
   install(...args) {
     // As ourselves: an ordinary user may be unable to read the checkout.
-    const { status, stderr } = concorde(['install', this.root, ...args])
+    const { status, stderr } = concorde(['install', this.root, ...args], { env: this.env })
     assert.equal(status, 0, stderr)
     this.launcher = this.path('.concorde/bin/concorde')
     return this

@@ -13,7 +13,9 @@ const SHARED_PACKAGES: Record<string, string> = {
 }
 
 /** Programs that run inside a sandbox, not as commands. */
-const INNER_PROGRAMS: Record<string, string> = {}
+const INNER_PROGRAMS: Record<string, string> = {
+  'claude-hook': 'lib/harness/backends/claude/hook.ts',
+}
 
 /** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
 const COMMON: BuildOptions = {

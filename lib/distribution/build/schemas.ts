@@ -22,7 +22,6 @@ export async function compileSchemas(): Promise<void> {
     const types = await compile(read(file), title, {
       cwd: 'schemas',
       bannerComment: "import type { Shape } from '../../lib/base/shape.ts'",
-      additionalProperties: false,
       ignoreMinAndMaxItems: true,
       unreachableDefinitions: true,
       format: false,

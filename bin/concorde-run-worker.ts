@@ -1,0 +1,102 @@
+import { resolve } from 'node:path'
+import { cancellation } from '../lib/base/cancellation.ts'
+import { chainText } from '../lib/base/chain-text.ts'
+import { usageError } from '../lib/base/errors.ts'
+import { decodeText } from '../lib/base/text.ts'
+import { command } from '../lib/cli/command.ts'
+import { readNamedFile } from '../lib/cli/read.ts'
+import { HOOK_SOURCE } from '../lib/harness/backends/claude/settings.ts'
+import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
+import { OPERATIONS } from '../lib/harness/models/settings.ts'
+import { WorkerRecord } from '../lib/harness/worker/record.ts'
+import { ResultContract } from '../lib/harness/worker/result.ts'
+import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
+import { runRound } from '../lib/harness/worker/round.ts'
+import { seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { lock } from '../lib/kernel/locks.ts'
+import { newWorkerRunId, stateFolder, statePath } from '../lib/kernel/records.ts'
+
+export default command({
+  name: 'run-worker',
+  part: 'harness',
+  summary: 'Run one audited round of one AI worker inside a grant',
+  parameters: {
+    grant: GRANT_PARAMETERS.grant,
+    brief: {
+      type: 'string',
+      value: 'FILE',
+      required: true,
+      help: 'What the worker is told in this round; - for standard input.',
+    },
+    schema: {
+      type: 'string',
+      value: 'FILE',
+      help: 'A JSON Schema for the "output" of its result.',
+    },
+    operation: {
+      type: 'string',
+      value: 'NAME',
+      choices: [...OPERATIONS.keys()],
+      help: 'Whose entries in workers.json choose the model.',
+    },
+    worker: { type: 'string', value: 'ID', help: "Which of the Operation's workers this is." },
+    resume: {
+      type: 'string',
+      value: 'WORKER_RUN',
+      help: 'Go on with this conversation. Its grant, schema and worker are the defaults.',
+    },
+    'trace-at': {
+      type: 'string',
+      value: 'DIR',
+      help: "Keep the worker run's folder in DIR, not in .concorde/unbound/.",
+    },
+  },
+  result: 'worker-round',
+  assets: [HOOK_SOURCE],
+
+  async run(input, { project }) {
+    const { operation, worker: workerId, resume } = input
+    const given = input['trace-at'] && resolve(input['trace-at'])
+    const resumed = resume
+      ? WorkerRecord.open(given || statePath(project, 'unbound'), resume)
+      : undefined
+    const kept = resumed && (await keptAssignment(resumed))
+
+    const seat = kept && !operation && !workerId ? kept.seat : seatOf(operation, workerId)
+    const grant = input.grant ? await readGrant(input.grant) : kept?.grant
+    if (!grant)
+      throw usageError('--grant is required', 'Give --grant FILE, or --resume WORKER_RUN.')
+    const brief = await readBrief(input.brief)
+    const contract = input.schema
+      ? await readContract(input.schema)
+      : (kept?.contract ?? ResultContract.ANY_OUTPUT)
+    const worker = await setUpWorker(project, { seat, grant, brief, contract })
+    if (resumed) requireSameWork(resumed, worker)
+
+    const cancel = cancellation()
+    const id = resumed?.id ?? newWorkerRunId()
+    using _running = await lock(project, `runs/${id}`, {
+      holder: 'concorde run-worker',
+      waitSeconds: 0,
+      busy: 'worker_busy',
+    })
+    const commission = { ...worker, root: project.root, grant, outputSchema: contract.outputSchema }
+    const record =
+      resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, commission)
+    const output = await runRound(worker, record, cancel)
+    return output.error ? { output, message: chainText(output.error), exitCode: 1 } : { output }
+  },
+})
+
+async function readBrief(file: string): Promise<string> {
+  const { bytes, name } = await readNamedFile(file)
+  const brief = decodeText(bytes, name)
+  if (brief.trim() === '')
+    throw usageError(`the brief in ${name} is empty`, 'Say what the worker is to do.')
+  return brief
+}
+
+async function readContract(file: string): Promise<ResultContract> {
+  const { bytes, name } = await readNamedFile(file)
+  return ResultContract.parse(bytes, name)
+}

@@ -1,0 +1,33 @@
+import type { TaskOpened } from '#schemas/task-opened'
+import { requirePrimary, TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { openTask } from '../lib/coordination/tasks/open.ts'
+import { taskPaths } from '../lib/coordination/tasks/record.ts'
+
+export default taskCommand({
+  name: 'task open',
+  summary: 'Open a task: a branch, a worktree bound to it, a record and a decision log',
+  parameters: {
+    task: TASK_PARAMETER,
+    goal: { type: 'string', value: 'TEXT', required: true, help: 'What the task is to achieve.' },
+    modules: { type: 'ids', value: 'ID', required: true, help: 'The Modules that it works on.' },
+    base: { type: 'string', value: 'REV', help: 'The commit to start from; HEAD by default.' },
+    path: {
+      type: 'string',
+      value: 'DIR',
+      help: 'Where to put the worktree; .claude/worktrees/TASK by default.',
+    },
+    wait: {
+      type: 'number',
+      value: 'SECONDS',
+      help: 'Wait so long for the merge lock; 300 by default.',
+    },
+  },
+  result: 'task-opened',
+
+  async run(request, { project }) {
+    requirePrimary(project)
+    const record = await openTask(project, request)
+    const output: TaskOpened = { record, decision_log: taskPaths(project, record.id).decisionLog }
+    return { output }
+  },
+})

@@ -1,0 +1,32 @@
+import { Refusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { type Command, command } from '../../cli/command.ts'
+import type { Declaration, Parameters } from '../../cli/declaration.ts'
+import { refusalReply } from '../../cli/output.ts'
+
+export const TASK_PARAMETER = {
+  type: 'string',
+  position: 'argument',
+  required: true,
+  help: "The task's name.",
+} as const
+
+export function taskCommand<const Declared extends Parameters>(
+  declared: Omit<Declaration<Declared>, 'part' | 'refuse'>,
+): Command {
+  const actor = `Tasks (concorde ${declared.name})`
+  return command({
+    ...declared,
+    part: 'coordination',
+    refuse: (refusal) => refusalReply(refusal, actor),
+  })
+}
+
+export function requirePrimary({ root, primary }: Project): void {
+  if (root === primary) return
+  throw new Refusal({
+    code: 'not_primary',
+    detail: `this works only in the primary checkout, and ${root} is a linked worktree`,
+    remedy: `Run it in ${primary}.`,
+  })
+}

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs'
+import { relative } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../../base/errors.ts'
+import { statIfPresent } from '../../base/files.ts'
+import { findCommit, matchingIgnoreRules } from '../../base/git-queries.ts'
+import { isWithin } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { taskPaths } from './record.ts'
+
+/** Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. */
+export async function requireRoom(
+  project: Project,
+  { id, branch, worktree }: TaskRecord,
+): Promise<void> {
+  const { root } = project
+  const refuse = (code: string, detail: string, remedy: string) =>
+    new Refusal({ code, detail, remedy })
+  if (existsSync(taskPaths(project, id).record)) {
+    throw refuse(
+      'task_exists',
+      `the task ${id} exists`,
+      `Choose another name, or see it with: concorde task show ${id}`,
+    )
+  }
+  if (await findCommit(root, `refs/heads/${branch}`)) {
+    throw refuse(
+      'branch_exists',
+      `the branch ${branch} exists`,
+      'Choose another name, or rename that branch.',
+    )
+  }
+  if (statIfPresent(worktree)) {
+    throw refuse(
+      'path_exists',
+      `${worktree} exists`,
+      'Move it away, or name another place with --path.',
+    )
+  }
+  const inside = `${relative(root, worktree)}/`
+  if (isWithin(worktree, root) && (await matchingIgnoreRules(root, [inside])).size === 0) {
+    const detail = `the worktree would lie at ${inside} in this checkout, where Git does not ignore it`
+    throw refuse(
+      'worktree_not_ignored',
+      detail,
+      'Add its folder to .gitignore, as `concorde install` does for the default.',
+    )
+  }
+}
+
+/** The task's worktree will hold the base commit, so that is where its Modules must be. */
+export async function requireModules(
+  root: string,
+  { modules, base_commit }: TaskRecord,
+): Promise<void> {
+  if (!hasSpecTools(root)) return
+  try {
+    await askSpecs(root, 'modules', { modules, at: base_commit })
+  } catch (cause) {
+    if (!(cause instanceof Refusal)) throw cause
+    const commitFirst =
+      'A task starts from a commit: if the Specs are not committed yet, commit them with .concorde/.'
+    if (cause.code === 'unknown_module') {
+      throw new Refusal({ ...cause.fields, remedy: `${cause.fields.remedy}. ${commitFirst}` })
+    }
+    throw new Refusal({
+      code: 'specs_unloadable',
+      detail: `the base commit ${base_commit.slice(0, 12)} has no usable Specs`,
+      remedy: commitFirst,
+      causes: [cause],
+    })
+  }
+}

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { TaskRecord, TaskState } from '#schemas/task'
+import type { TaskRun, TaskShown } from '#schemas/task-shown'
+import { listIfPresent } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import { compareBytes } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { holderOf } from '../../kernel/locks.ts'
+import { Trace } from '../../kernel/trace.ts'
+import { readTask, taskPaths } from './record.ts'
+
+export async function showTask(project: Project, id: string): Promise<TaskShown> {
+  const record = readTask(project, id)
+  const { folder, decisionLog, workspace } = taskPaths(project, id)
+  const runs = listIfPresent(join(workspace, 'runs'))
+    .flatMap(({ name }) => runIn(project, join(workspace, 'runs', name)) ?? [])
+    .sort((left, right) => compareBytes(left.started_at, right.started_at))
+  return {
+    record: { ...record, state: await stateOf(project, record, runs) },
+    runs,
+    busy: holderOf(project, `workspaces/${id}`),
+    decision_log: decisionLog,
+    folder,
+  }
+}
+
+function runIn(project: Project, folder: string): TaskRun | undefined {
+  let node = Trace.read(folder)?.node
+  const isUnheld = node?.status === 'running' && !holderOf(project, `runs/${node.id}`)
+  // It may have ended, and let go of its lock, just after it was read.
+  if (isUnheld) node = Trace.read(folder)?.node
+  if (!node) return undefined
+  const { operation, command, modules = [] } = node.metadata
+  return {
+    run_id: node.id,
+    kind: operation ? 'operation' : 'command',
+    name: String(operation ?? command),
+    modules: modules as string[],
+    status: isUnheld && node.status === 'running' ? 'lost' : node.status,
+    started_at: node.started_at,
+    finished_at: node.ended_at,
+  }
+}
+
+/** The record stores only `open`. Whether work has begun is read from the facts, so it cannot be stale. */
+async function stateOf(
+  { primary }: Project,
+  record: TaskRecord,
+  runs: TaskRun[],
+): Promise<TaskState> {
+  if (record.state !== 'open') return record.state
+  if (runs.length > 0) return 'active'
+  const head = await findCommit(primary, `refs/heads/${record.branch}`)
+  const changes = existsSync(record.worktree)
+    ? await git(record.worktree, ['status', '--porcelain', '-z'])
+    : ''
+  return changes !== '' || (head !== undefined && head !== record.base_commit) ? 'active' : 'open'
+}

@@ -1,0 +1,31 @@
+import { isAbsolute, join } from 'node:path'
+import { findProgram } from '../../base/programs.ts'
+import type { Project } from '../../base/project.ts'
+import { runtimeSettings } from '../../kernel/runtime/settings.ts'
+import type { Check } from './definitions.ts'
+
+/** A check's `argv` with its placeholders filled in. They count only as whole words. */
+export function commandOf(project: Project, check: Check): string[] {
+  return check.argv.map((word, index) =>
+    word === '{python}' ? projectPython(project, check, index) : word,
+  )
+}
+
+function projectPython({ root, primary }: Project, check: Check, index: number): string {
+  const { python } = runtimeSettings(root)
+  const refuse = (detail: string) =>
+    check.refusal(
+      'project_python_missing',
+      ['argv', index],
+      `${check.id} uses {python}, ${detail}`,
+      'Create the environment, or name the interpreter in .concorde/config.json: "python": ".venv/bin/python"',
+    )
+  if (python === undefined) throw refuse('and the configuration names no interpreter')
+  const isInProject = python.includes('/') && !isAbsolute(python)
+  const candidates = isInProject ? [join(root, python), join(primary, python)] : [python]
+  const found = candidates.map(findProgram).find(Boolean)
+  if (found === undefined)
+    throw refuse(`and there is no program at ${[...new Set(candidates)].join(' or ')}`)
+  // The primary checkout's environment is mounted into the worktree, at the same place.
+  return isInProject ? join(root, python) : found
+}

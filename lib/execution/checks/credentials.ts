@@ -1,0 +1,30 @@
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { inherited } from '../../base/environment.ts'
+import { realPathIfPresent } from '../../base/files.ts'
+
+/** From the home folder, unless absolute. Sockets that lend out the user's rights count too. */
+const STORES = [
+  ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.netrc', '.vault-token'],
+  ...['.git-credentials', '.config/git/credentials', '.config/gh', '.config/glab-cli'],
+  ...['.aws', '.azure', '.config/gcloud', '.kube', '.docker', '.terraform.d/credentials.tfrc.json'],
+  ...['.npmrc', '.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials'],
+  ...['.claude', '.claude.json', '.pi', '.codex', '.gemini'],
+  ...['/etc/shadow', '/etc/ssh', '/etc/ssl/private', '/run/secrets', '/run/user', '/run/dbus'],
+  ...['/run/docker.sock', '/run/containerd', '/run/podman'],
+]
+
+const VARIABLES_THAT_NAME_STORES = [
+  'SSH_AUTH_SOCK',
+  'CLAUDE_CONFIG_DIR',
+  'PI_CODING_AGENT_DIR',
+  'GOOGLE_APPLICATION_CREDENTIALS',
+  'AWS_SHARED_CREDENTIALS_FILE',
+  'KUBECONFIG',
+]
+
+/** The real paths of the well-known credential stores that this machine has. */
+export function credentialStores(): string[] {
+  const paths = [...STORES, ...Object.values(inherited(VARIABLES_THAT_NAME_STORES))]
+  return [...new Set(paths.flatMap((path) => realPathIfPresent(resolve(homedir(), path)) ?? []))]
+}

@@ -1,0 +1,70 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs'
+import { digestOfFile, digestOfValue } from '../../base/digest.ts'
+import { asRefusal } from '../../base/errors.ts'
+import { realPathIfPresent, statIfPresent } from '../../base/files.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import type { Check } from './definitions.ts'
+
+/** The digest of each file that a check's result depends on, by path. */
+export type Measurement = Map<string, string>
+
+/** Refuses a check whose paths are not plainly in the project. Called before any command runs. */
+export function requireInputs(root: string, check: Check): void {
+  const isLinked = (path: string) => {
+    const real = realPathIfPresent(`${root}/${path}`)
+    return real === undefined
+      ? statIfPresent(`${root}/${path}`) !== undefined
+      : real !== `${root}/${path}`
+  }
+  for (const [index, path] of check.inputs.entries()) {
+    if (statIfPresent(`${root}/${path}`) && !isLinked(path)) continue
+    const fault = isLinked(path) ? 'is reached through a symbolic link' : 'does not exist'
+    const remedy = 'Name real files and folders of the project. Wildcards are not expanded.'
+    throw check.refusal(
+      'check_input_missing',
+      ['inputs', index],
+      `the input "${path}" ${fault}`,
+      remedy,
+    )
+  }
+  const index = check.scratch.findIndex(isLinked)
+  if (index === -1) return
+  const detail = `the scratch path "${check.scratch[index]}" is reached through a symbolic link`
+  throw check.refusal('invalid_check', ['scratch', index], detail, 'Name the real folder.')
+}
+
+/** Measures a check's own file, its Module's files and its inputs: all of them, or none. */
+export function measure(root: string, check: Check, moduleFiles: string[]): Measurement {
+  const measurement: Measurement = new Map()
+  const pending = new Set([check.file, ...moduleFiles, ...check.inputs])
+  try {
+    for (const path of pending) {
+      const file = `${root}/${path}`
+      const stats = lstatSync(file, { throwIfNoEntry: false })
+      if (stats?.isFile())
+        measurement.set(path, `${stats.mode & 0o100 ? 'x' : '-'}${digestOfFile(file)}`)
+      if (stats?.isSymbolicLink()) measurement.set(path, `>${readlinkSync(file)}`)
+      const names = stats?.isDirectory() ? readdirSync(file) : []
+      for (const name of names) if (name !== '__pycache__') pending.add(`${path}/${name}`)
+    }
+  } catch (error) {
+    const detail = `the inputs of ${check.id} cannot be measured in full: ${asRefusal(error).message}`
+    throw check.refusal(
+      'system_error',
+      ['inputs'],
+      detail,
+      'Make them readable, or name narrower inputs.',
+    )
+  }
+  return measurement
+}
+
+export function sourceDigest(check: Check, measurement: Measurement): string {
+  const files = sortedByBytes(measurement.keys()).map((path) => [path, measurement.get(path)])
+  return digestOfValue({ check: check.id, files })
+}
+
+export function differingPaths(before: Measurement, after: Measurement): string[] {
+  const paths = new Set([...before.keys(), ...after.keys()])
+  return sortedByBytes(paths).filter((path) => before.get(path) !== after.get(path))
+}

@@ -1,0 +1,155 @@
+import { appendFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { CheckResult } from '#schemas/check-report'
+import { cancelled } from '../../base/cancellation.ts'
+import { digestOfFile } from '../../base/digest.ts'
+import { asRefusal, evidence, type Link, Refusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { listed, shellCommand } from '../../base/text.ts'
+import { progress } from '../../cli/output.ts'
+import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
+import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
+import type { RuntimePath } from '../../kernel/runtime/paths.ts'
+import { Scratch } from '../../kernel/scratch.ts'
+import { Trace } from '../../kernel/trace.ts'
+import type { Check } from './definitions.ts'
+import { differingPaths, measure, sourceDigest } from './measure.ts'
+import { checkSandbox } from './sandbox.ts'
+
+const LOG = 'output.log'
+const LONGEST_LOG = 64 * 2 ** 20
+const QUOTED = 3000
+
+export interface CheckSite {
+  project: Project
+  runtime: RuntimePath[]
+  /** Each check gets a folder in this one, named by its id. */
+  folder: string
+  stop: AbortSignal
+}
+
+export interface CheckOutcome {
+  result: CheckResult
+  /** Why the check did not pass. */
+  error: Link | undefined
+}
+
+/** Runs one check and records it. Throws when its result could not be trusted. */
+export async function runCheck(
+  check: Check,
+  moduleFiles: string[],
+  site: CheckSite,
+): Promise<CheckOutcome> {
+  const { id, module } = check
+  const trace = Trace.start(join(site.folder, id), {
+    id,
+    kind: 'check',
+    metadata: { check: id, module },
+  })
+  const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'check', actor: id })
+  try {
+    progress(`check ${id}: ${shellCommand(check.argv)}`)
+    const { result, failure } = await execute(check, moduleFiles, site, join(trace.folder, LOG))
+    const error = failure && linkOf(failure)
+    trace.end({
+      status: error ? 'failed' : 'ok',
+      outcome: result.status,
+      error,
+      artifacts: [LOG],
+      data: { ...result },
+    })
+    return { result, error }
+  } catch (error) {
+    trace.end({ status: 'failed', error: linkOf(asRefusal(error)), artifacts: [LOG] })
+    throw error
+  }
+}
+
+async function execute(check: Check, moduleFiles: string[], site: CheckSite, logFile: string) {
+  const { project, runtime, stop } = site
+  const before = measure(project.root, check, moduleFiles)
+  const started = performance.now()
+  using scratch = new Scratch()
+  const log = new Log(logFile)
+  const ending = await runSandboxed(checkSandbox(project, check, runtime, scratch), {
+    argv: check.argv,
+    streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
+    timeoutSeconds: check.timeout_seconds,
+    stop,
+  })
+  log.close()
+  if (ending.cause === 'stopped') throw cancelled(stop)
+  const moved = differingPaths(before, measure(project.root, check, moduleFiles))
+  if (moved.length > 0) throw staleEvidence(check.id, moved)
+
+  const exitCode = ending.cause === 'exit' ? ending.exitCode : -1
+  const result: CheckResult = {
+    check_id: check.id,
+    module: check.module,
+    status: exitCode === 0 ? 'passed' : ending.cause === 'timeout' ? 'timeout' : 'failed',
+    exit_code: exitCode,
+    source_digest: sourceDigest(check, before),
+    log: logFile,
+    log_digest: digestOfFile(logFile),
+    seconds: Math.round(performance.now() - started) / 1000,
+  }
+  return { result, failure: exitCode === 0 ? undefined : failureOf(check, result, log.end) }
+}
+
+export function staleEvidence(subject: string, paths: string[]): Refusal {
+  return new Refusal({
+    code: 'stale_evidence',
+    reason: 'environment',
+    explanation: 'the result would speak of files that are no longer there',
+    detail: `inputs changed while ${subject} ran: ${listed(paths)}`,
+    remedy: 'Run the checks again when nothing else is writing to the worktree.',
+  })
+}
+
+function failureOf(check: Check, { status, exit_code, log }: CheckResult, logEnd: string): Refusal {
+  const isTimeout = status === 'timeout'
+  const ending = isTimeout
+    ? `was stopped after ${check.timeout_seconds} s`
+    : `exited with status ${exit_code}`
+  return new Refusal({
+    code: isTimeout ? 'check_timed_out' : 'check_failed',
+    reason: isTimeout ? 'exhausted' : 'capability',
+    explanation: 'a check reports, and repairs nothing',
+    detail: `${shellCommand(check.argv)} ${ending}. ${logEnd ? `Its log ends:\n${logEnd.trimEnd()}` : 'It printed nothing.'}`,
+    evidence: [evidence('check', log)],
+    remedy: remedyFor(check, exit_code, logEnd),
+  })
+}
+
+function remedyFor({ file }: Check, exitCode: number, logEnd: string): string {
+  // Node reports a recursive mkdir on a read-only file system as ENOENT.
+  if (/EROFS|Read-only file system|ENOENT.*mkdir/i.test(logEnd)) {
+    return `A check cannot write to the project. List the folder under "scratch" in ${file}, or point the tool at $TMPDIR.`
+  }
+  if (exitCode === -1) return `Find what hangs, or raise "timeout_seconds" in ${file}.`
+  if (exitCode === 127)
+    return `Install the program, or correct "argv" in ${file}: it takes one word per item.`
+  return 'Put right what the log reports.'
+}
+
+/** A log of bounded size. Its end, which tells most, is always kept. */
+class Log {
+  end = ''
+  #length = 0
+  readonly #file: string
+
+  constructor(file: string) {
+    this.#file = file
+    writeFileSync(file, '')
+  }
+
+  add(text: string): void {
+    this.#length += text.length
+    this.end = (this.end + text).slice(-QUOTED)
+    if (this.#length <= LONGEST_LOG) appendFileSync(this.#file, text)
+  }
+
+  close(): void {
+    if (this.#length > LONGEST_LOG) appendFileSync(this.#file, `\n[cut by Concorde]\n${this.end}`)
+  }
+}

@@ -1,0 +1,98 @@
+import { join } from 'node:path'
+import pLimit from 'p-limit'
+import type { CheckRun } from '#schemas/check-report'
+import { cancellation } from '../../base/cancellation.ts'
+import { asRefusal, Refusal, type Reporter } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { count, listed } from '../../base/text.ts'
+import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../kernel/bubblewrap/availability.ts'
+import { newRunId, stateFolder } from '../../kernel/records.ts'
+import { Trace } from '../../kernel/trace.ts'
+import { requireInputs } from './measure.ts'
+import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
+import { findRuntime } from './sandbox.ts'
+import type { Selection } from './selection.ts'
+
+const REPORTER: Reporter = { level: 'command', actor: 'concorde check' }
+
+/** Runs the selected checks, `jobs` at a time. Without `folder`, they are recorded as an unbound run. */
+export async function runChecks(
+  project: Project,
+  selection: Selection,
+  jobs: number,
+  folder?: string,
+): Promise<CheckRun> {
+  if (selection.checks.length === 0) return reportOf(selection, [])
+  let trace: Trace | undefined
+  try {
+    for (const check of selection.checks) requireInputs(project.root, check)
+    requireBubblewrap()
+    const runtime = await findRuntime(project)
+    if (folder === undefined) {
+      trace = unboundTrace(project, selection)
+      folder = join(trace.folder, 'checks')
+    }
+    const report = reportOf(selection, await runAll(selection, jobs, { project, runtime, folder }))
+    await requireSameFiles(selection)
+    trace?.end({ status: report.passed ? 'ok' : 'failed', error: report.error })
+    return report
+  } catch (error) {
+    const { code, fields } = asRefusal(error)
+    const refusal = new Refusal({
+      ...fields,
+      code: code === SANDBOX_UNAVAILABLE ? `check_${code}` : code,
+    })
+    trace?.end({ status: 'failed', error: refusal.toLink(REPORTER) })
+    throw refusal
+  }
+}
+
+function unboundTrace(project: Project, { files }: Selection): Trace {
+  const id = newRunId('check')
+  const metadata = { command: 'check', modules: [...files.keys()] }
+  return Trace.start(join(stateFolder(project, 'unbound'), id), { id, kind: 'run', metadata })
+}
+
+/** A check that fails stops no other. One that cannot be trusted stops them all. */
+async function runAll({ checks, files }: Selection, jobs: number, site: Omit<CheckSite, 'stop'>) {
+  const giveUp = new AbortController()
+  const stop = AbortSignal.any([cancellation(), giveUp.signal])
+  const outcomes = await pLimit(jobs).map(checks, async (check) => {
+    if (giveUp.signal.aborted) return []
+    return runCheck(check, files.get(check.module) ?? [], { ...site, stop }).catch((error) => {
+      giveUp.abort(error)
+      return []
+    })
+  })
+  giveUp.signal.throwIfAborted()
+  return outcomes.flat()
+}
+
+/** Each check measured the files that its Module had at the start. This finds those added since. */
+async function requireSameFiles({ checks, files, listFiles }: Selection): Promise<void> {
+  const now = await listFiles()
+  const added = [...new Set(checks.map(({ module }) => module))].flatMap((module) => {
+    const known = new Set(files.get(module))
+    return (now.get(module) ?? []).filter((path) => !known.has(path))
+  })
+  if (added.length > 0) throw staleEvidence('the checks', added)
+}
+
+function reportOf({ skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
+  const causes = outcomes.flatMap(({ error }) => error ?? [])
+  const failure = new Refusal({
+    code: 'checks_failed',
+    reason: 'capability',
+    explanation: 'a check reports, and repairs nothing',
+    detail: `${causes.length} of ${count(outcomes.length, 'check')} did not pass: ${listed(causes.map(({ actor }) => actor))}`,
+    remedy: 'Put right what each cause reports.',
+    causes,
+  })
+  const passed = causes.length === 0
+  return {
+    passed,
+    checks: outcomes.map(({ result }) => result),
+    skipped,
+    error: passed ? null : failure.toLink(REPORTER),
+  }
+}

@@ -1,0 +1,113 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { inherited } from '../../base/environment.ts'
+import { gitList } from '../../base/git.ts'
+import { foldersAbove, isWithin, parentOf } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
+import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
+import { NETWORK_VARIABLES } from '../../kernel/network.ts'
+import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
+import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
+import { runtimeSettings } from '../../kernel/runtime/settings.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import { otherWorktrees, WORKTREES } from '../../kernel/worktrees.ts'
+import { credentialStores } from './credentials.ts'
+import type { Check } from './definitions.ts'
+import { provideMountPoints } from './mount-points.ts'
+
+const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
+
+/** The runtime paths of all the project's folders. The same for every check, so found once. */
+export async function findRuntime(project: Project): Promise<RuntimePath[]> {
+  const finder = new RuntimeFinder(project, runtimeSettings(project.root).runtime)
+  const files = await gitList(project.root, [
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ])
+  const parents = new Set([...files, ...finder.exact.map(({ path }) => path)].map(parentOf))
+  const folders = new Set(['', ...parents, ...[...parents].flatMap(foldersAbove)])
+  const found = [...folders].flatMap((folder) => finder.in(folder))
+  return found.filter(({ path }) => !found.some((outer) => isWithin(parentOf(path), outer.path)))
+}
+
+/** The machine, read-only, without credentials and other checkouts, and with a scratch folder. */
+export function checkSandbox(
+  project: Project,
+  check: Check,
+  runtime: RuntimePath[],
+  scratch: Scratch,
+): Sandbox {
+  const { root } = project
+  const own = scratch.folder('check')
+  const folderIn = (name: string) => mkdirSync(join(own, name), { recursive: true }) as string
+  const temporary = folderIn('tmp')
+  const env = {
+    ...inherited(['PATH', 'LANG', ...NETWORK_VARIABLES]),
+    ...Object.fromEntries(SCRATCH_VARIABLES.map((name) => [name, temporary])),
+    HOME: homedir(),
+    XDG_CACHE_HOME: folderIn('cache'),
+    npm_config_cache: folderIn('npm'),
+    CONCORDE_CHECK_REPORT_DIR: folderIn('reports'),
+    PYTHONDONTWRITEBYTECODE: '1',
+    ...check.env,
+  }
+
+  // A `node_modules` is writable at its top already, and has no room for a mount deeper down.
+  const throwaway = check.scratch
+    .filter((path) => !/(?:^|\/)node_modules(?:\/|$)/.test(path))
+    .map((path) => throwawayCopy(root, path, scratch))
+  const mounts = [
+    readOnly('/'),
+    readOnly(root),
+    ...provideMountPoints(root, [...runtime, ...throwaway], scratch),
+    ...masks(project, scratch),
+    ...fromPrimary(project, runtime),
+    ...runtimeMounts(project, runtime, scratch),
+    ...throwaway.map(({ path, copy }) => writable(copy, join(root, path))),
+    writable(own),
+  ]
+  return { mounts, cwd: root, env, network: check.network }
+}
+
+/** A scratch path starts as a copy of what is there, or as an empty folder. */
+function throwawayCopy(root: string, path: string, scratch: Scratch) {
+  const [real, copy] = [join(root, path), join(scratch.folder('throwaway'), 'copy')]
+  if (existsSync(real))
+    cpSync(real, copy, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
+  else mkdirSync(copy)
+  return { path, copy, isFolder: statSync(copy).isDirectory() }
+}
+
+function masks(project: Project, scratch: Scratch): Mount[] {
+  const { root } = project
+  const hidden = [...credentialStores(), ...otherWorktrees(project), join(root, WORKTREES)].filter(
+    (path) => path !== root && existsSync(path),
+  )
+  const isHiddenAlready = (path: string) =>
+    hidden.some(
+      (outer) => isWithin(dirname(path), outer) && !(isWithin(root, outer) && isWithin(path, root)),
+    )
+  return hidden
+    .filter((path) => !isHiddenAlready(path))
+    .map((at) =>
+      statSync(at).isDirectory() ? { kind: 'empty', at } : readOnly(scratch.file('mask', ''), at),
+    )
+}
+
+/** What a linked worktree still needs of the primary checkout once that is masked. */
+function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
+  const { root, primary, gitFolder } = project
+  if (root === primary) return []
+  const names = [...readdirSync(root), ...runtime.map(({ path }) => path.replace(/\/.*/, ''))]
+  const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
+  const needed = [gitFolder, join(primary, '.concorde/framework')].filter(existsSync)
+  return [
+    ...(borrows ? primaryStandIn(project, names) : []),
+    ...needed.map((path) => readOnly(path)),
+  ]
+}

@@ -1,0 +1,78 @@
+import type { Grant } from '#schemas/grant'
+import type { Usage } from '#schemas/trace'
+import type { Limits } from '#schemas/workers'
+import type { Environment } from '../../base/environment.ts'
+import { Refusal } from '../../base/errors.ts'
+import type { Mount } from '../../kernel/bubblewrap/mounts.ts'
+import type { Scratch } from '../../kernel/scratch.ts'
+import type { ModelChoice } from '../models/choice.ts'
+import type { Access } from '../view/view.ts'
+
+/** Finds an agent and its login on this machine, or refuses. It starts nothing. */
+export type Backend = (choice: ModelChoice, limits: Required<Limits>) => Agent
+
+export interface Agent {
+  /** What the agent needs in its view, besides the grant. */
+  access: Access
+  /** Values that must reach no record. */
+  secrets: string[]
+  launch(job: Job): Launch
+}
+
+/** One start of the agent. A round has several when the model fails for a moment. */
+export interface Job {
+  root: string
+  grant: Grant
+  worker: string
+  round: number
+  /** All that the worker has been told, oldest first. The last is new. */
+  messages: string[]
+  resultSchema: object
+  turnsLeft: number
+  budgetLeft: number | null
+  /** A lasting folder in which the backend may keep its conversation. */
+  conversation: string
+  scratch: Scratch
+  redact(text: string): string
+}
+
+export interface Launch {
+  argv: string[]
+  input: string
+  env: Environment
+  mounts: Mount[]
+  /** Takes a line of the agent's stdout, and gives the transcript's line for it. */
+  hear(line: string): string
+  /** Whether the agent has shown that it must not go on for a moment longer. */
+  mustStop?(): boolean
+  /** Whether the agent has said all that it will, even if it does not exit. */
+  isFinished(): boolean
+  /** `exitCode` is absent when the agent was ended from outside. */
+  conclude(exitCode: number | undefined, stderr: string): Conclusion
+}
+
+export interface Conclusion {
+  usage: Partial<Usage>
+  /** The worker result as the agent gave it, unchecked. */
+  result?: unknown
+  /** The result was inferred from plain text, so it has no `output`. */
+  isPlainText?: boolean
+  /** The result was inferred from silence, so it stands only if something changed. */
+  isSilent?: boolean
+  failure?: Refusal
+  /** The failure may pass if the agent is started again. */
+  isTransient?: boolean
+}
+
+/** Where a backend's own files are mounted. No project lies there. */
+export const CONTROL = '/run/concorde'
+
+export function backendMissing(detail: string, remedy: string): Refusal {
+  return new Refusal({ code: 'backend_missing', reason: 'environment', detail, remedy })
+}
+
+export function limitReached(limit: keyof Limits, detail: string): Refusal {
+  const remedy = `Split the work, or raise limits.${limit} in .concorde/workers.json.`
+  const code = limit === 'timeout_seconds' ? 'worker_timeout' : 'worker_limit_reached'
+  return new Refusal({ code, reason: 'exhausted', detail, remedy })
+}

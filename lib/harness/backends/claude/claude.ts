@@ -1,0 +1,90 @@
+import { realpathSync } from 'node:fs'
+import { inherited } from '../../../base/environment.ts'
+import { installedFile } from '../../../base/installation.ts'
+import { findProgram } from '../../../base/programs.ts'
+import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
+import { localModel } from '../../models/map.ts'
+import { needsOfProgram } from '../../view/toolchains.ts'
+import { type Backend, backendMissing, type Job, type Launch } from '../backend.ts'
+import { Conversation } from './conversation.ts'
+import { Events } from './events.ts'
+import type { HookPolicy } from './hook.ts'
+import { claudeLogin } from './login.ts'
+import { HOOK_SOURCE, INSIDE, settingsFor, toolsFor } from './settings.ts'
+
+const ENDPOINT_VARIABLES = [
+  'ANTHROPIC_BASE_URL',
+  'API_TIMEOUT_MS',
+  ...['OPUS', 'SONNET', 'HAIKU'].map((alias) => `ANTHROPIC_DEFAULT_${alias}_MODEL`),
+]
+
+export const claude: Backend = ({ model, reasoning }, limits) => {
+  const id = localModel(model, 'claude')
+  const name = process.env.CONCORDE_CLAUDE || 'claude'
+  const found = findProgram(name)
+  if (!found) {
+    throw backendMissing(
+      `the worker is set to run on Claude Code, and "${name}" is not installed`,
+      'Install it with: npm install --global @anthropic-ai/claude-code, or name it in CONCORDE_CLAUDE.',
+    )
+  }
+  const program = realpathSync(found)
+  const credentials = {
+    ...claudeLogin(limits.timeout_seconds),
+    ...inherited(['ANTHROPIC_CUSTOM_HEADERS']),
+  }
+  const command = [program, '--model', id, ...(reasoning ? ['--effort', reasoning] : [])]
+  return {
+    access: {
+      network: true,
+      read: [program, process.execPath].flatMap(needsOfProgram),
+      env: { ...credentials, ...inherited(ENDPOINT_VARIABLES) },
+    },
+    secrets: Object.values(credentials),
+    launch: (job) => launch(command, job),
+  }
+}
+
+function launch(command: string[], job: Job): Launch {
+  const { root, grant, scratch, messages, budgetLeft } = job
+  const tools = toolsFor(grant)
+  const config = scratch.folder('claude')
+  const conversation = new Conversation(job, config)
+  const events = new Events(tools.includes('Bash'))
+  const policy: HookPolicy = { root, entries: grant.entries }
+  return {
+    argv: [
+      ...command,
+      ...['--print', '--output-format', 'stream-json', '--verbose'],
+      // Nothing of the project's or the user's own configuration, and no prompt that nobody answers.
+      ...['--setting-sources', '', '--strict-mcp-config', '--permission-mode', 'default'],
+      ...['--settings', INSIDE.settings, '--tools', tools.join(',')],
+      ...['--json-schema', JSON.stringify(job.resultSchema), '--max-turns', `${job.turnsLeft}`],
+      ...(budgetLeft === null ? [] : ['--max-budget-usd', `${budgetLeft}`]),
+      ...[conversation.isResumed ? '--resume' : '--session-id', conversation.id],
+    ],
+    input: (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n'),
+    env: {
+      CLAUDE_CONFIG_DIR: INSIDE.config,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      // Retrying is ours, by the project's limits. Its own would hold a failed login for minutes.
+      CLAUDE_CODE_MAX_RETRIES: '0',
+    },
+    mounts: [
+      writable(config, INSIDE.config),
+      readOnly(installedFile(HOOK_SOURCE), INSIDE.hook),
+      readOnly(scratch.file('settings.json', JSON.stringify(settingsFor(tools))), INSIDE.settings),
+      readOnly(scratch.file('policy.json', JSON.stringify(policy)), INSIDE.policy),
+    ],
+    hear(line) {
+      events.hear(line)
+      return line
+    },
+    mustStop: () => events.isUnconfined,
+    isFinished: () => events.result !== undefined,
+    conclude(exitCode, stderr) {
+      conversation.keep()
+      return events.conclude(exitCode, stderr)
+    },
+  }
+}

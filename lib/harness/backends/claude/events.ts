@@ -1,0 +1,128 @@
+import type { Usage } from '#schemas/trace'
+import { evidence, Refusal } from '../../../base/errors.ts'
+import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { type Conclusion, limitReached } from '../backend.ts'
+
+interface Tokens {
+  input_tokens?: number
+  output_tokens?: number
+  cache_read_input_tokens?: number
+  cache_creation_input_tokens?: number
+}
+
+interface ResultEvent {
+  type: 'result'
+  subtype: string
+  is_error: boolean
+  terminal_reason?: string
+  api_error_status?: number | null
+  result?: string
+  errors?: string[]
+  structured_output?: unknown
+  total_cost_usd?: number
+  usage?: Tokens
+}
+
+type Event =
+  | ResultEvent
+  | { type: 'assistant'; message: { id: string; model: string; usage?: Tokens } }
+  | { type: 'system'; subtype: string; sandbox_enabled?: boolean }
+
+/** Claude Code reports its own errors as messages from this model. They are no turns. */
+const SYNTHETIC = '<synthetic>'
+
+const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
+
+/** Follows the `stream-json` output of one Claude Code process. */
+export class Events {
+  result: ResultEvent | undefined
+  /** Claude Code ignores a settings file that it does not understand, the shell's sandbox included. */
+  isUnconfined = false
+  readonly #needsSandbox: boolean
+  readonly #replies = new Map<string, Tokens>()
+
+  constructor(needsSandbox: boolean) {
+    this.#needsSandbox = needsSandbox
+  }
+
+  hear(line: string): void {
+    const value = jsonOrUndefined(line)
+    const event = isObject(value) ? (value as Event) : undefined
+    if (event?.type === 'result') this.result = event
+    if (event?.type === 'assistant' && event.message.model !== SYNTHETIC) {
+      this.#replies.set(event.message.id, event.message.usage ?? {})
+    }
+    if (event?.type === 'system' && event.subtype === 'init') {
+      this.isUnconfined = this.#needsSandbox && event.sandbox_enabled !== true
+    }
+  }
+
+  conclude(exitCode: number | undefined, stderr: string): Conclusion {
+    const usage = this.#usage()
+    const { result } = this
+    if (this.isUnconfined) {
+      return {
+        usage,
+        failure: failed('Claude Code started without its shell sandbox', stderr, UPDATE),
+      }
+    }
+    if (!result) {
+      return {
+        usage,
+        failure: failed(`Claude Code exited with status ${exitCode} and no result`, stderr, UPDATE),
+      }
+    }
+    if (!result.is_error) return { usage, result: result.structured_output }
+    return { usage, ...failureOf(result, stderr) }
+  }
+
+  /** A process that was killed gives no totals, but each of its replies was counted. */
+  #usage(): Partial<Usage> {
+    const counts = this.result?.usage ? [this.result.usage] : [...this.#replies.values()]
+    const sum = (key: keyof Tokens) =>
+      counts.reduce((total, tokens) => total + (tokens[key] ?? 0), 0)
+    return {
+      tokens_in: sum('input_tokens'),
+      tokens_out: sum('output_tokens'),
+      tokens_cache_read: sum('cache_read_input_tokens'),
+      tokens_cache_write: sum('cache_creation_input_tokens'),
+      cost_usd: this.result?.total_cost_usd ?? null,
+      turns: this.#replies.size,
+    }
+  }
+}
+
+const UPDATE = 'Check that Claude Code is up to date, and that bubblewrap and socat are installed.'
+
+function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage'> {
+  const words =
+    [result.result, ...(result.errors ?? [])].filter(Boolean).join('; ') || result.subtype
+  switch (result.subtype) {
+    case 'error_max_turns':
+      return { failure: limitReached('max_turns', 'the worker has used all its turns') }
+    case 'error_max_budget_usd':
+      return { failure: limitReached('max_budget_usd', 'the worker has used all its budget') }
+    case 'error_max_structured_output_retries':
+      return {}
+  }
+  if (result.terminal_reason !== 'api_error')
+    return { failure: failed(`Claude Code failed: ${words}`, stderr, UPDATE) }
+  const status = result.api_error_status
+  // Without a status the model was not reached at all.
+  const isTransient = !status || TRANSIENT_STATUS.test(String(status))
+  const remedy = isTransient
+    ? 'Try again later, or check the network.'
+    : "Check the login, and the model's id in the model map."
+  return { failure: failed(`the model's API failed: ${words}`, stderr, remedy), isTransient }
+}
+
+function failed(detail: string, stderr: string, remedy: string): Refusal {
+  const shown = stderr ? [evidence('stderr', '', stderr)] : []
+  return new Refusal({
+    code: 'claude_failed',
+    reason: 'environment',
+    detail,
+    evidence: shown,
+    remedy,
+  })
+}

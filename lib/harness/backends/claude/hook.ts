@@ -1,0 +1,35 @@
+/**
+ * Claude Code runs this before each use of a file tool. No rule allows a write, so only an explicit
+ * "allow" from here does: a hook that is missing, crashes or times out lets nothing through.
+ */
+import { readFileSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { GrantEntry } from '#schemas/grant'
+import { Levels } from '../../../base/levels.ts'
+import { explainRefusal } from '../explain.ts'
+
+export interface HookPolicy {
+  root: string
+  entries: GrantEntry[]
+}
+
+const { root, entries }: HookPolicy = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'))
+const {
+  hook_event_name: event,
+  cwd,
+  tool_name: tool,
+  tool_input: input,
+} = JSON.parse(readFileSync(0, 'utf8'))
+const use = tool === 'Read' ? 'read' : 'write'
+const reason = explainRefusal(new Levels(entries), root, use, resolve(cwd, input.file_path))
+
+// Claude Code asks a second time about names that it protects, such as `.npmrc`.
+const decision =
+  event === 'PermissionRequest'
+    ? { decision: { behavior: reason ? 'deny' : 'allow', message: reason } }
+    : { permissionDecision: reason ? 'deny' : 'allow', permissionDecisionReason: reason }
+if (reason || use === 'write') {
+  process.stdout.write(
+    JSON.stringify({ hookSpecificOutput: { hookEventName: event, ...decision } }),
+  )
+}

@@ -1,0 +1,66 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { type Environment, inherited } from '../../../base/environment.ts'
+import { Refusal } from '../../../base/errors.ts'
+import { readIfPresent } from '../../../base/files.ts'
+import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+
+/** The variables that carry a credential. The agent gets them, and its shell does not. */
+export const CREDENTIAL_VARIABLES = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+]
+
+const LASTING_TOKEN =
+  'Or set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from: claude setup-token'
+
+/**
+ * The credential for a worker that may run for `seconds`. Of a stored login only the access token
+ * is passed: a worker that used the refresh token would rotate it, and so log the user out.
+ */
+export function claudeLogin(seconds: number): Environment {
+  const given = inherited(CREDENTIAL_VARIABLES)
+  if (Object.keys(given).length > 0) return given
+
+  const folder = process.env.CLAUDE_CONFIG_DIR
+  const file = join(folder || join(homedir(), '.claude'), '.credentials.json')
+  const login = storedValue(file, 'claudeAiOauth')
+  if (isObject(login) && typeof login.accessToken === 'string') {
+    const secondsLeft = ((Number(login.expiresAt) || Number.POSITIVE_INFINITY) - Date.now()) / 1000
+    if (secondsLeft > seconds) return { CLAUDE_CODE_OAUTH_TOKEN: login.accessToken }
+    const when =
+      secondsLeft > 0
+        ? `expires in ${Math.round(secondsLeft)} s, and a round may take ${seconds} s`
+        : 'has expired'
+    throw refusal(
+      'login_expiring',
+      file,
+      `the stored login ${when}`,
+      'Renew it with: claude auth login.',
+    )
+  }
+  const key = storedValue(join(folder || homedir(), '.claude.json'), 'primaryApiKey')
+  if (typeof key === 'string') return { ANTHROPIC_API_KEY: key }
+  throw refusal(
+    'login_missing',
+    file,
+    'Claude Code has no login here',
+    'Log in with: claude auth login.',
+  )
+}
+
+function storedValue(file: string, key: string): unknown {
+  const stored = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
+  return isObject(stored) ? stored[key] : undefined
+}
+
+function refusal(code: string, path: string, detail: string, remedy: string): Refusal {
+  return new Refusal({
+    code,
+    reason: 'environment',
+    detail,
+    remedy: `${remedy} ${LASTING_TOKEN}`,
+    location: { path },
+  })
+}

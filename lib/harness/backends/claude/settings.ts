@@ -1,0 +1,52 @@
+import type { Grant } from '#schemas/grant'
+import { shellCommand } from '../../../base/text.ts'
+import { HOME } from '../../view/view.ts'
+import { CONTROL } from '../backend.ts'
+import { CREDENTIAL_VARIABLES } from './login.ts'
+
+export const HOOK_SOURCE = 'dist/lib/claude-hook.cjs'
+
+/** Claude Code's own files, as they are named inside the view. */
+export const INSIDE = {
+  config: `${CONTROL}/config`,
+  settings: `${CONTROL}/settings.json`,
+  hook: `${CONTROL}/hook.cjs`,
+  policy: `${CONTROL}/policy.json`,
+}
+
+export function toolsFor({ task_type, entries }: Grant): string[] {
+  const reading = ['Read', 'Glob', 'Grep']
+  if (!entries.some(({ level }) => level === 'rw')) return reading
+  return [...reading, 'Edit', 'Write', ...(task_type === 'implement' ? ['Bash'] : [])]
+}
+
+/** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */
+export function settingsFor(tools: string[]): object {
+  const hook = `${shellCommand([process.execPath, INSIDE.hook, INSIDE.policy])} || exit 2`
+  const settings = {
+    hooks: {
+      PermissionRequest: [{ matcher: 'Write|Edit', hooks: [{ type: 'command', command: hook }] }],
+      PreToolUse: [{ matcher: 'Read|Write|Edit', hooks: [{ type: 'command', command: hook }] }],
+    },
+  }
+  if (!tools.includes('Bash')) return settings
+  return {
+    ...settings,
+    permissions: { allow: ['Bash'] },
+    sandbox: {
+      enabled: true,
+      failIfUnavailable: true,
+      allowUnsandboxedCommands: false,
+      // Started by root, bubblewrap covers parts of /proc, and the kernel then refuses a nested one.
+      enableWeakerNestedSandbox: process.getuid?.() === 0,
+      network: { allowedDomains: [] },
+      filesystem: { denyRead: [INSIDE.config], allowWrite: [HOME, '/tmp'] },
+      credentials: {
+        envVars: [...CREDENTIAL_VARIABLES, 'ANTHROPIC_CUSTOM_HEADERS'].map((name) => ({
+          name,
+          mode: 'deny',
+        })),
+      },
+    },
+  }
+}

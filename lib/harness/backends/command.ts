@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, resolve } from 'node:path'
+import { inherited } from '../../base/environment.ts'
+import { evidence, Refusal } from '../../base/errors.ts'
+import { isFile } from '../../base/files.ts'
+import { isObject, jsonOrUndefined, prettyJson } from '../../base/json.ts'
+import { findProgram } from '../../base/programs.ts'
+import { shellCommand } from '../../base/text.ts'
+import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
+import { localModel, modelMapFile } from '../models/map.ts'
+import { needsOfProgram } from '../view/toolchains.ts'
+import {
+  type Backend,
+  backendMissing,
+  CONTROL,
+  type Conclusion,
+  type Job,
+  type Launch,
+} from './backend.ts'
+
+const SCHEMA_FILE = `${CONTROL}/result-schema.json`
+const LONGEST_SUMMARY = 4000
+
+/** Any program that takes a brief on stdin and prints a worker result. */
+export const command: Backend = ({ model, reasoning }) => {
+  const { argv, read = [], env = [], network = false } = localModel(model, 'command')
+  const [name = '', ...args] = argv.map(withHome)
+  // A relative path is the project's own script, which the grant shows or not.
+  const isProjectScript = name.includes('/') && !isAbsolute(name)
+  const program = isProjectScript ? undefined : findProgram(name)
+  if (!program && !isProjectScript) {
+    throw backendMissing(
+      `the program "${name}" is not installed`,
+      `Install it, or correct "argv" in ${modelMapFile()}.`,
+    )
+  }
+  const shown = read.map((path) => resolve(dirname(modelMapFile()), withHome(path)))
+  const missing = shown.find((path) => !existsSync(path))
+  if (missing) {
+    throw backendMissing(
+      `the agent needs ${missing}, which does not exist`,
+      `Correct "read" in ${modelMapFile()}.`,
+    )
+  }
+
+  const passed = inherited(env)
+  const scripts = args.filter((word) => isAbsolute(word) && isFile(word))
+  return {
+    access: {
+      network,
+      read: [...(program ? [program, ...needsOfProgram(program)] : []), ...scripts, ...shown],
+      env: { ...passed, ...(reasoning && { CONCORDE_REASONING: reasoning }) },
+    },
+    secrets: Object.values(passed),
+    launch: (job) => launch([program ?? name, ...args], job),
+  }
+}
+
+function withHome(path: string): string {
+  return path.replace(/^~(?=\/)/, homedir)
+}
+
+function launch(argv: string[], job: Job): Launch {
+  const lines: string[] = []
+  let result: unknown
+  return {
+    argv,
+    input: job.messages.join('\n\n'),
+    env: {
+      CONCORDE_ROUND: String(job.round),
+      CONCORDE_WORKER: job.worker,
+      CONCORDE_RESULT_SCHEMA: SCHEMA_FILE,
+    },
+    mounts: [
+      readOnly(job.scratch.file('result-schema.json', prettyJson(job.resultSchema)), SCHEMA_FILE),
+    ],
+    hear(line) {
+      lines.push(line)
+      if (line.trim() !== '') result = resultEnding(lines)
+      return JSON.stringify({ type: 'stdout', text: line })
+    },
+    isFinished: () => result !== undefined,
+    conclude: (exitCode, stderr) =>
+      exitCode ? failed(argv, exitCode, stderr) : { usage: {}, ...concluded(lines, job) },
+  }
+}
+
+/** The worker result with which the output ends: on its last line, or indented over several. */
+function resultEnding(lines: string[]): unknown {
+  const last = lines.at(-1)?.trimEnd() ?? ''
+  if (!last.endsWith('}')) return undefined
+  const text =
+    last === '}'
+      ? lines.slice(lines.findLastIndex((line) => line.startsWith('{'))).join('\n')
+      : last
+  const value = jsonOrUndefined(text)
+  return isObject(value) && 'status' in value && 'summary' in value ? value : undefined
+}
+
+function concluded(lines: string[], { grant }: Job): Omit<Conclusion, 'usage'> {
+  const text = lines.join('\n').trim()
+  const result = resultEnding(text.split('\n')) ?? jsonOrUndefined(text)
+  if (isObject(result)) return { result }
+  // Code is verified by the checks anyway, so there a plain script needs to know nothing of Concorde.
+  const isPlain = !text.startsWith('{') && grant.task_type === 'implement'
+  if (!isPlain) return {}
+  const summary = text.slice(-LONGEST_SUMMARY) || 'The program printed nothing.'
+  return { result: { status: 'ok', summary }, isPlainText: true, isSilent: text === '' }
+}
+
+function failed(argv: string[], exitCode: number, stderr: string): Conclusion {
+  const failure = new Refusal({
+    code: 'command_failed',
+    reason: 'environment',
+    detail: `${shellCommand(argv)} exited with status ${exitCode}`,
+    evidence: stderr ? [evidence('stderr', '', stderr)] : [],
+    remedy: `If it lacks a file, a variable or the network, add "read", "env" or "network" in ${modelMapFile()}.`,
+  })
+  return { usage: {}, failure }
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs'
+import { relative, resolve } from 'node:path'
+import { realPathAhead } from '../../base/files.ts'
+import type { Levels } from '../../base/levels.ts'
+import { isWithin } from '../../base/paths.ts'
+
+const STOP =
+  'If the job cannot be done without it, stop with the status "blocked" and say what you need.'
+
+/**
+ * Why a worker's file tool may not use `typed`, or undefined when it may. This runs inside the view.
+ * The mounts and the audit are the boundary; this tells the worker before it wastes a round.
+ */
+export function explainRefusal(
+  levels: Levels,
+  root: string,
+  use: 'read' | 'write',
+  typed: string,
+): string | undefined {
+  const real = realPathAhead(resolve(root, typed))
+  if (!isWithin(real, root)) {
+    const isRefused = use === 'write' || isWithin(real, '/proc')
+    return isRefused ? `${typed} lies outside the worktree. ${STOP}` : undefined
+  }
+  const path = relative(root, real)
+  const level = levels.of(path)
+  if (use === 'write') return level === 'rw' ? undefined : `${levels.whyNotWritable(path)}. ${STOP}`
+  if (level === 'names')
+    return `${path} is known by name only under this grant, so it is empty here. ${STOP}`
+  const isHidden = level === 'none' && !existsSync(real)
+  return isHidden ? `${path} is outside this grant, or does not exist. ${STOP}` : undefined
+}

@@ -1,0 +1,70 @@
+import type { BackendName } from '#schemas/workers'
+import type { Field } from '../../base/json.ts'
+import { didYouMean } from '../../base/suggest.ts'
+import { allSeats, type Entry, entriesFor, type Seat, type Settings } from './settings.ts'
+
+const DEFAULT_BACKEND: BackendName = 'pi'
+
+const CLAUDE_LEVELS = ['low', 'medium', 'high', 'xhigh', 'max']
+const ALL_LEVELS = ['off', 'minimal', ...CLAUDE_LEVELS]
+
+/** The agents only warn about a level that they do not know, so it is refused here. */
+const REASONING_LEVELS: Record<BackendName, string[]> = {
+  claude: CLAUDE_LEVELS,
+  pi: ALL_LEVELS,
+  command: ALL_LEVELS,
+}
+
+export interface ModelChoice {
+  backend: BackendName
+  /** The project's name for the model. */
+  model: string
+  /** Null leaves it to the agent. */
+  reasoning: string | null
+}
+
+/** The backend, model and level of one worker, once the levels of all workers prove usable. */
+export function chooseModel(settings: Settings, seat: Seat): ModelChoice {
+  for (const each of [seat, ...allSeats()]) requireKnownLevel(settings, each)
+  const { backend, model, reasoning } = resolve(settings, seat)
+  if (model !== undefined) return { backend, model, reasoning: reasoning?.level ?? null }
+  const [enabled] = Object.keys(settings.value.enabled_models)
+  throw settings.refusal(
+    'model_unresolved',
+    ['default'],
+    `no entry names a model for ${seat.operation ? `${seat.worker} of ${seat.operation}` : 'this worker'}`,
+    `Give the default a model, such as: "default": {"model": "${enabled}"}`,
+  )
+}
+
+function resolve(settings: Settings, seat: Seat) {
+  const entries = entriesFor(settings, seat)
+  const backend = entries.find(({ choice }) => choice.backend)?.choice.backend ?? DEFAULT_BACKEND
+  const chooser = entries.findIndex(({ choice }) => choice.model)
+  const model = entries[chooser]?.choice.model
+
+  // A model's own level ranks just below the entry that chose the model.
+  const own: Entry[] = model
+    ? [{ field: ['enabled_models', model], choice: settings.value.enabled_models[model] ?? {} }]
+    : []
+  const setter = entries
+    .toSpliced(chooser + 1, 0, ...own)
+    .find(({ choice }) => choice.reasoning !== undefined)
+  const reasoning = setter && {
+    level: String(setter.choice.reasoning),
+    field: [...setter.field, 'reasoning'] as Field,
+  }
+  return { backend, model, reasoning }
+}
+
+function requireKnownLevel(settings: Settings, seat: Seat): void {
+  const { backend, reasoning } = resolve(settings, seat)
+  const levels = REASONING_LEVELS[backend]
+  if (!reasoning || levels.includes(reasoning.level)) return
+  throw settings.refusal(
+    'config_invalid',
+    reasoning.field,
+    `the backend ${backend} has no reasoning level "${reasoning.level}"`,
+    `${didYouMean(reasoning.level, levels)}Its levels are: ${levels.join(', ')}.`,
+  )
+}

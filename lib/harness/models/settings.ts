@@ -1,0 +1,105 @@
+import { join } from 'node:path'
+import settingsShape, { type Choice, type Limits, type WorkerSettings } from '#schemas/workers'
+import workersOfOperation from '../../../share/operations.json'
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent } from '../../base/files.ts'
+import { type Field, fieldName, type JsonFile } from '../../base/json.ts'
+import { parseShaped } from '../../base/shape.ts'
+import { didYouMean } from '../../base/suggest.ts'
+import { WORKERS_FILE } from '../../kernel/runtime/settings.ts'
+
+/** The worker ids of each Operation. */
+export const OPERATIONS = new Map<string, string[]>(Object.entries(workersOfOperation))
+
+const DEFAULT_LIMITS: Required<Limits> = {
+  timeout_seconds: 1800,
+  max_turns: 200,
+  max_budget_usd: null,
+  rounds: 3,
+  retries: 5,
+  retry_delay_seconds: 15,
+}
+
+const EXAMPLE =
+  '{"schema_version": 2, "enabled_models": {"opus": {}}, "default": {"backend": "claude", "model": "opus"}}'
+
+export type Settings = JsonFile<WorkerSettings>
+
+/** One worker of one Operation. Without an Operation, only the project's default applies. */
+export interface Seat {
+  operation?: string
+  worker: string
+}
+
+export interface Entry {
+  field: Field
+  choice: Choice
+}
+
+/** Reads the worktree's worker settings, and holds all of them to their names. */
+export function readSettings(root: string): Settings {
+  const bytes = readIfPresent(join(root, WORKERS_FILE))
+  if (!bytes) {
+    throw new Refusal({
+      code: 'config_missing',
+      detail: 'the worktree has no such file, and no worker runs on a model that nobody chose',
+      remedy: `Write and commit it, for example: ${EXAMPLE}`,
+      location: { path: WORKERS_FILE },
+    })
+  }
+  const settings = parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid')
+  for (const [operation, { workers = {} }] of Object.entries(settings.value.operations ?? {})) {
+    const field = ['operations', operation]
+    requireKnown(settings, field, 'Operation', [...OPERATIONS.keys()])
+    for (const worker of Object.keys(workers)) {
+      requireKnown(
+        settings,
+        [...field, 'workers', worker],
+        'worker',
+        OPERATIONS.get(operation) ?? [],
+      )
+    }
+  }
+  for (const entry of allSeats().flatMap((seat) => entriesFor(settings, seat)))
+    requireEnabled(settings, entry)
+  return settings
+}
+
+export function limitsOf({ value }: Settings): Required<Limits> {
+  return { ...DEFAULT_LIMITS, ...value.limits }
+}
+
+export function allSeats(): Seat[] {
+  return [...OPERATIONS].flatMap(([operation, workers]) =>
+    workers.map((worker) => ({ operation, worker })),
+  )
+}
+
+/** The entries that apply to a seat, the most specific first. */
+export function entriesFor({ value }: Settings, { operation = '', worker }: Seat): Entry[] {
+  const own = value.operations?.[operation]
+  const candidates: [Field, Choice | undefined][] = [
+    [['operations', operation, 'workers', worker], own?.workers?.[worker]],
+    [['operations', operation, 'default'], own?.default],
+    [['default'], value.default],
+  ]
+  return candidates.flatMap(([field, choice]) => (choice ? [{ field, choice }] : []))
+}
+
+function requireKnown(settings: Settings, field: Field, noun: string, known: string[]): void {
+  const name = String(field.at(-1))
+  if (known.includes(name)) return
+  const remedy = `${didYouMean(name, known)}The names there are: ${known.join(', ')}.`
+  throw settings.refusal('config_invalid', field, `there is no ${noun} "${name}"`, remedy)
+}
+
+function requireEnabled(settings: Settings, { field, choice: { model } }: Entry): void {
+  const enabled = Object.keys(settings.value.enabled_models)
+  if (model === undefined || enabled.includes(model)) return
+  throw settings.refusal(
+    'model_not_enabled',
+    [...field, 'model'],
+    `${fieldName(field)} names the model "${model}", which enabled_models does not list`,
+    `${didYouMean(model, enabled)}Add "${model}": {} to enabled_models, or name one of: ${enabled.join(', ')}.`,
+  )
+}

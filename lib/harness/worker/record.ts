@@ -1,0 +1,95 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Grant } from '#schemas/grant'
+import type { Usage } from '#schemas/trace'
+import { digest, digestOfValue } from '../../base/digest.ts'
+import { Refusal } from '../../base/errors.ts'
+import { listIfPresent, replaceFile, replaceJson } from '../../base/files.ts'
+import { Trace } from '../../kernel/trace.ts'
+import type { ModelChoice } from '../models/choice.ts'
+import type { Seat } from '../models/settings.ts'
+import { sumUsage } from './usage.ts'
+
+export interface Commission {
+  root: string
+  seat: Seat
+  choice: ModelChoice
+  grant: Grant
+  brief: string
+  outputSchema: object | undefined
+}
+
+/** The folder of a worker run: what the worker was given, and each of its rounds. */
+export class WorkerRecord {
+  readonly trace: Trace
+
+  static create(parent: string, id: string, commission: Commission): WorkerRecord {
+    const { root, seat, choice, grant, brief, outputSchema } = commission
+    const folder = join(parent, id)
+    replaceJson(join(folder, 'grant.json'), grant)
+    replaceFile(join(folder, 'brief.md'), brief)
+    if (outputSchema) replaceJson(join(folder, 'schema.json'), outputSchema)
+    const { task_type, modules, context_identity } = grant
+    const digests = { grant_digest: digestOfValue(grant), brief_digest: digest(brief) }
+    const metadata = { ...seat, ...choice, task_type, modules, context_identity, ...digests }
+    return new WorkerRecord(
+      Trace.start(folder, { id, kind: 'worker-run', metadata, data: { root } }),
+    )
+  }
+
+  static open(parent: string, id: string): WorkerRecord {
+    const trace = /^w-[\w-]+$/.test(id) ? Trace.read(join(parent, id)) : undefined
+    if (trace) return new WorkerRecord(trace)
+    throw new Refusal({
+      code: 'unknown_run',
+      detail: `there is no worker run "${id}" in ${parent}`,
+      remedy: 'Give the "worker_run" that the first round printed, and the same --trace-at.',
+    })
+  }
+
+  private constructor(trace: Trace) {
+    this.trace = trace
+  }
+
+  get id(): string {
+    return this.trace.node.id
+  }
+
+  get root(): string {
+    return String(this.trace.node.content?.data.root)
+  }
+
+  get seat(): Seat {
+    const { operation, worker } = this.trace.node.metadata as unknown as Seat
+    return { operation, worker }
+  }
+
+  path(...segments: string[]): string {
+    return join(this.trace.folder, ...segments)
+  }
+
+  /** The rounds that were begun, in order. */
+  rounds(): Trace[] {
+    const numbers = listIfPresent(this.path('rounds')).map(({ name }) => Number(name))
+    return numbers
+      .sort((left, right) => left - right)
+      .flatMap((n) => Trace.read(this.path('rounds', `${n}`)) ?? [])
+  }
+
+  spent(): Usage {
+    return sumUsage(this.rounds().map(({ node }) => node.usage))
+  }
+
+  /** What the worker was told in each round so far. */
+  messages(): string[] {
+    const files = this.rounds().map(({ folder }) => join(folder, 'message.md'))
+    return files.filter(existsSync).map((file) => readFileSync(file, 'utf8'))
+  }
+
+  startRound(number: number, message: string): Trace {
+    const folder = this.path('rounds', `${number}`)
+    if (number > 1) this.trace.reopen()
+    replaceFile(join(folder, 'message.md'), message)
+    return Trace.start(folder, { id: `${this.id}.${number}`, kind: 'worker-round' })
+  }
+}

@@ -1,0 +1,118 @@
+import { isAbsolute, normalize, relative } from 'node:path'
+import resultShape, { type WorkerResult } from '#schemas/worker-result'
+import resultSchema from '../../../schemas/worker-result.json'
+import { EXPLANATIONS, type Link, Refusal } from '../../base/errors.ts'
+import { isObject, parseJson } from '../../base/json.ts'
+import { isWithin } from '../../base/paths.ts'
+import { mismatches, type Shape } from '../../base/shape.ts'
+import { decodeText } from '../../base/text.ts'
+
+/** What a worker must return: the common result, around an `output` of the job's own shape. */
+export class ResultContract {
+  /** The schema of `output` alone, as the caller gave it. */
+  readonly outputSchema: Record<string, unknown> | undefined
+  readonly #outputShape: Shape<unknown> | undefined
+
+  static readonly ANY_OUTPUT: ResultContract = new ResultContract()
+
+  static async parse(bytes: Buffer, name: string): Promise<ResultContract> {
+    const file = parseJson(decodeText(bytes, name), name, 'invalid_schema')
+    const refuse = (detail: string) =>
+      file.refusal(
+        'invalid_schema',
+        [],
+        detail,
+        'Give a JSON Schema for the "output" object, in the keywords of draft 7.',
+      )
+    if (!isObject(file.value)) throw refuse('a schema is a JSON object')
+    // Claude Code refuses to start on a newer draft's "$schema".
+    const { $schema, $id, ...schema } = file.value
+    const { Ajv } = await import('ajv')
+    try {
+      const options = { allErrors: true, verbose: true, strictTypes: false, validateFormats: false }
+      return new ResultContract(schema, new Ajv(options).compile(schema))
+    } catch (error) {
+      throw refuse((error as Error).message)
+    }
+  }
+
+  private constructor(outputSchema?: Record<string, unknown>, outputShape?: Shape<unknown>) {
+    this.outputSchema = outputSchema
+    this.#outputShape = outputShape
+  }
+
+  /** The schema of the whole result, for the agent. */
+  get schema(): object {
+    const { $schema, ...common } = resultSchema
+    if (!this.outputSchema) return common
+    const here = '"$ref":"#/properties/output/anyOf/0'
+    const nested = JSON.parse(JSON.stringify(this.outputSchema).replaceAll('"$ref":"#', here))
+    const output = {
+      description: 'Required when the status is "ok".',
+      anyOf: [nested, { type: 'null' }],
+    }
+    return {
+      ...common,
+      required: [...common.required, 'output'],
+      properties: { ...common.properties, output },
+    }
+  }
+
+  /** The result with its optional fields filled in. Throws the reason when it is none. */
+  accept(value: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
+    if (value === undefined) throw invalidResult('the worker ended without a result')
+    if (!resultShape(value)) throw invalidResult(describe('the result', resultShape, value))
+    const { status, summary, error = null, proposed_deletions = [], output = null } = value
+    if ((status === 'ok') !== (error === null)) {
+      throw invalidResult(
+        `the status is "${status}", so "error" must ${error ? 'be null' : 'say why'}`,
+      )
+    }
+    const shape = this.#outputShape
+    const isChecked = output !== null || (status === 'ok' && needsOutput)
+    if (shape && isChecked && !shape(output))
+      throw invalidResult(describe('"output"', shape, output))
+    return { status, summary, error, proposed_deletions, output }
+  }
+}
+
+function describe(subject: string, shape: Shape<unknown>, value: unknown): string {
+  const faults = mismatches(shape, value).slice(0, 5)
+  return `${subject} does not fit its schema: ${faults.map(({ detail }) => detail).join('; ')}`
+}
+
+export function invalidResult(detail: string): Refusal {
+  const remedy = 'Read the transcript to see how the worker ended, then run it again.'
+  return new Refusal({ code: 'worker_result_invalid', reason: 'capability', detail, remedy })
+}
+
+/** Workers often answer with absolute paths, or with `./`. One outside the worktree stays as it is. */
+export function worktreePath(root: string, typed: string): string {
+  const path = normalize(typed)
+  return isAbsolute(path) && isWithin(path, root) ? relative(root, path) : path
+}
+
+/** The worker's own account of why it stopped, as a link of the chain. */
+export function workerLink(
+  root: string,
+  actor: string,
+  { status, error }: WorkerResult,
+): Link | undefined {
+  if (!error) return undefined
+  const { code, detail, evidence = [], attempts = [], options = [], recommendation = '' } = error
+  const reason = status === 'blocked' ? 'decision' : 'capability'
+  return {
+    level: 'worker',
+    actor,
+    code,
+    detail,
+    evidence: evidence.map((item) =>
+      isAbsolute(item.ref) ? { ...item, ref: worktreePath(root, item.ref) } : item,
+    ),
+    attempts,
+    unhandled: error.unhandled ?? { reason, explanation: EXPLANATIONS[reason] },
+    options,
+    recommendation,
+    causes: [],
+  }
+}

@@ -1,0 +1,41 @@
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent } from '../../base/files.ts'
+import { readGrant } from '../grant-source.ts'
+import type { WorkerRecord } from './record.ts'
+import { ResultContract } from './result.ts'
+import type { Assignment, Worker } from './setup.ts'
+
+/** What a worker run was first given, for a later round that does not say it again. */
+export async function keptAssignment(record: WorkerRecord): Promise<Omit<Assignment, 'brief'>> {
+  const schemaFile = record.path('schema.json')
+  const schema = readIfPresent(schemaFile)
+  return {
+    seat: record.seat,
+    grant: await readGrant(record.path('grant.json')),
+    contract: schema ? await ResultContract.parse(schema, schemaFile) : ResultContract.ANY_OUTPUT,
+  }
+}
+
+/** A conversation goes on only where it began, as the same worker on the same job. */
+export function requireSameWork(record: WorkerRecord, { plan, choice, seat }: Worker): void {
+  const first = record.trace.node.metadata
+  const comparisons = {
+    worktree: [record.root, plan.project.root],
+    worker: [seatText(record.seat), seatText(seat)],
+    backend: [first.backend, choice.backend],
+    'task type': [first.task_type, plan.grant.task_type],
+    Modules: [String(first.modules), plan.grant.modules.join()],
+  }
+  for (const [subject, [was, is]] of Object.entries(comparisons)) {
+    if (was === is) continue
+    throw new Refusal({
+      code: 'not_resumable',
+      detail: `${record.id} began with the ${subject} ${was}, not ${is}`,
+      remedy: 'Resume it as it began, or leave out --resume to start a new worker.',
+    })
+  }
+}
+
+function seatText({ operation, worker }: Assignment['seat']): string {
+  return operation ? `${operation}/${worker}` : worker
+}

@@ -1,0 +1,148 @@
+import { join } from 'node:path'
+import type { ViewAudit } from '#schemas/view-audit'
+import type { WorkerResult } from '#schemas/worker-result'
+import type { WorkerRound } from '#schemas/worker-round'
+import discardedMessage from '../../../share/prompts/discarded.md'
+import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
+import { replaceJson } from '../../base/files.ts'
+import { Scratch } from '../../kernel/scratch.ts'
+import type { Trace } from '../../kernel/trace.ts'
+import { settle } from '../audit/transaction.ts'
+import { layOutView } from '../view/view.ts'
+import type { Attempt } from './attempt.ts'
+import { converse } from './converse.ts'
+import type { WorkerRecord } from './record.ts'
+import { redactor } from './redact.ts'
+import { type ResultContract, worktreePath } from './result.ts'
+import type { Worker } from './setup.ts'
+import { roundFailure } from './verdict.ts'
+
+const TRANSCRIPT = 'transcript.jsonl'
+
+/** What is known of a round so far. It is recorded however the round ends. */
+interface Progress {
+  usage?: Attempt['usage']
+  worker?: WorkerResult
+  audit?: ViewAudit
+}
+
+/** One round: the agent works in a fresh view, and the host settles what it changed. */
+export async function runRound(
+  worker: Worker,
+  record: WorkerRecord,
+  cancel: AbortSignal,
+): Promise<WorkerRound> {
+  const earlier = record.rounds()
+  const number = earlier.length + 1
+  const wasDiscarded = number > 1 && earlier.at(-1)?.node.content?.data.applied !== true
+  const round = record.startRound(
+    number,
+    wasDiscarded ? `${discardedMessage}\n${worker.brief}` : worker.brief,
+  )
+
+  const progress: Progress = {}
+  const failure = await work(worker, record, round, number, progress, cancel).catch(asRefusal)
+  const { audit = null, usage } = progress
+  const status = !failure ? 'ok' : failure.code === 'worker_blocked' ? 'blocked' : 'failed'
+  const actor = `Workers run ${record.id} (${worker.plan.grant.task_type} worker)`
+  const error = failure?.toLink({ level: 'workers', actor }) ?? null
+  error?.evidence.push(evidence('transcript', record.path(TRANSCRIPT)))
+
+  if (audit) replaceJson(join(round.folder, 'audit.json'), audit)
+  if (progress.worker) replaceJson(join(round.folder, 'worker.json'), progress.worker)
+  const artifacts = [
+    'message.md',
+    'audit.json',
+    'worker.json',
+    'stderr.log',
+    'granted.patch',
+    'outside.patch',
+  ]
+  const measured = Object.entries(usage ?? {}).filter(([, value]) => value !== null)
+  round.end({
+    status,
+    error,
+    usage: Object.fromEntries(measured),
+    artifacts,
+    data: { applied: audit?.applied ?? false },
+  })
+  record.trace.end({
+    status,
+    error,
+    artifacts: ['grant.json', 'brief.md', 'schema.json', TRANSCRIPT],
+  })
+  return {
+    worker_run: record.id,
+    status,
+    worker: progress.worker ?? null,
+    audit,
+    usage: round.node.usage,
+    error,
+    round: number,
+    rounds_left: Math.max(0, worker.limits.rounds + 1 - number),
+    total_usage: record.spent(),
+    model: worker.choice,
+    folder: record.path(),
+  }
+}
+
+async function work(
+  { plan, agent, limits, seat, contract }: Worker,
+  record: WorkerRecord,
+  round: Trace,
+  number: number,
+  progress: Progress,
+  cancel: AbortSignal,
+): Promise<Refusal | undefined> {
+  const { root } = plan.project
+  using scratch = new Scratch()
+  const view = layOutView(plan, scratch)
+  const proxyLogins = Object.values(plan.env).flatMap(
+    (value) => /:\/\/([^/@]+)@/.exec(value)?.[1] ?? [],
+  )
+  const outcome = await converse({
+    agent,
+    limits,
+    view,
+    cancel,
+    spent: record.spent(),
+    transcript: record.path(TRANSCRIPT),
+    stderrLog: join(round.folder, 'stderr.log'),
+    job: {
+      root,
+      grant: plan.grant,
+      worker: seat.worker,
+      round: number,
+      messages: record.messages(),
+      resultSchema: contract.schema,
+      conversation: record.path('conversation'),
+      scratch,
+      redact: redactor([...agent.secrets, ...proxyLogins]),
+    },
+  })
+  progress.usage = outcome.usage
+
+  const claim = claimOf(outcome, contract)
+  if (!(claim instanceof Refusal)) progress.worker = claim
+  const proposed =
+    progress.worker?.status === 'ok' ? (progress.worker.proposed_deletions ?? []) : []
+  const settlement = await settle(view, {
+    endedByItself: outcome.endedByItself,
+    deletions: proposed.map((path) => worktreePath(root, path)),
+    folder: round.folder,
+    scratch,
+  })
+  progress.audit = settlement.audit
+  return roundFailure({ root, actor: `${seat.worker} (${record.id})`, outcome, claim, settlement })
+}
+
+function claimOf(
+  { result, isPlainText }: Attempt,
+  contract: ResultContract,
+): WorkerResult | Refusal {
+  try {
+    return contract.accept(result, { needsOutput: !isPlainText })
+  } catch (error) {
+    return asRefusal(error)
+  }
+}

@@ -1,0 +1,74 @@
+import type { Grant } from '#schemas/grant'
+import type { Limits } from '#schemas/workers'
+import { Refusal, usageError } from '../../base/errors.ts'
+import { ignoredEntries } from '../../base/git-queries.ts'
+import type { Project } from '../../base/project.ts'
+import { didYouMean } from '../../base/suggest.ts'
+import { requireBubblewrap } from '../../kernel/bubblewrap/availability.ts'
+import type { Agent } from '../backends/backend.ts'
+import { BACKENDS } from '../backends/backends.ts'
+import { chooseModel, type ModelChoice } from '../models/choice.ts'
+import { limitsOf, OPERATIONS, readSettings, type Seat } from '../models/settings.ts'
+import { planView, type ViewPlan } from '../view/view.ts'
+import type { ResultContract } from './result.ts'
+
+export interface Assignment {
+  seat: Seat
+  grant: Grant
+  brief: string
+  contract: ResultContract
+}
+
+/** All that a round needs, found and checked before anything is written. */
+export interface Worker extends Omit<Assignment, 'grant'> {
+  choice: ModelChoice
+  limits: Required<Limits>
+  agent: Agent
+  plan: ViewPlan
+}
+
+export async function setUpWorker(
+  project: Project,
+  { grant, ...assignment }: Assignment,
+): Promise<Worker> {
+  const configured = configure(project.root, assignment.seat)
+  requireBubblewrap()
+  const plan = await planView(
+    project,
+    grant,
+    configured.agent.access,
+    await ignoredEntries(project.root),
+  )
+  return { ...assignment, ...configured, plan }
+}
+
+export function seatOf(operation: string | undefined, worker: string | undefined): Seat {
+  const workers = OPERATIONS.get(operation ?? '') ?? ['worker']
+  const [only] = workers.length === 1 ? workers : []
+  const id = worker ?? only
+  if (id !== undefined && workers.includes(id)) return { operation, worker: id }
+  if (operation === undefined)
+    throw usageError('--worker names no Operation', 'Add --operation NAME.')
+  throw usageError(
+    worker ? `${operation} has no worker "${worker}"` : `${operation} has several workers`,
+    `${didYouMean(worker ?? '', workers)}Give --worker with one of: ${workers.join(', ')}.`,
+  )
+}
+
+function configure(root: string, seat: Seat) {
+  try {
+    const settings = readSettings(root)
+    const choice = chooseModel(settings, seat)
+    const limits = limitsOf(settings)
+    return { choice, limits, agent: BACKENDS[choice.backend](choice, limits) }
+  } catch (cause) {
+    if (!(cause instanceof Refusal)) throw cause
+    throw new Refusal({
+      code: 'worker_model_unavailable',
+      reason: cause.fields.reason,
+      detail: `the worker cannot be set up (${cause.code}), and no other model or program takes its place`,
+      remedy: cause.fields.remedy,
+      causes: [cause],
+    })
+  }
+}

@@ -1,0 +1,13 @@
+import type { Usage } from '#schemas/trace'
+import { NO_USAGE } from '../../kernel/trace.ts'
+
+/** Field by field. What none of the parts measured stays null. */
+export function sumUsage(parts: Partial<Usage>[]): Usage {
+  const total = { ...NO_USAGE }
+  for (const key of Object.keys(total) as (keyof Usage)[]) {
+    const measured = parts.flatMap((part) => part[key] ?? [])
+    if (measured.length > 0)
+      total[key] = Number(measured.reduce((sum, each) => sum + each).toFixed(9))
+  }
+  return total
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path'
+import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
+import type { CheckOutcome } from '#schemas/implement-output'
+import { evidence } from '../base/errors.ts'
+import { shellCommand } from '../base/text.ts'
+import type { Run } from '../execution/runs/run.ts'
+import { bullets, fenced } from './prompt.ts'
+import { call } from './toolbox.ts'
+
+/** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
+export async function describeChecks(run: Run): Promise<string> {
+  const { checks } = await call<CheckList>(
+    run,
+    'check',
+    { modules: run.modules, list: true },
+    'checks_unavailable',
+  )
+  const lines = checks.map(({ check_id, argv }) => `${check_id}: \`${shellCommand(argv)}\``)
+  return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
+}
+
+/** Runs the checks of the run's Modules and of those that use them, with their logs in `folder`. */
+export async function runChecks(run: Run, folder: string): Promise<CheckRun> {
+  run.step('running the checks')
+  const parameters = { modules: run.modules, 'trace-at': join(folder, 'checks') }
+  const report = await call<CheckRun>(run, 'check', parameters, 'checks_unavailable')
+  for (const { check_id, status, exit_code, log } of report.checks) {
+    run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))
+  }
+  return report
+}
+
+export function failuresOf({ error }: CheckRun): string {
+  return (error?.causes ?? [])
+    .map(({ actor, detail }) => `## ${actor}\n\n${fenced(detail)}`)
+    .join('\n\n')
+}
+
+export function outcomeOf({ check_id, module, status, exit_code, log }: CheckResult): CheckOutcome {
+  if (status === 'timeout')
+    return { check: check_id, module, outcome: 'timed_out', exit_code: null, log }
+  return { check: check_id, module, outcome: status, exit_code, log }
+}

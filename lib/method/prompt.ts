@@ -1,0 +1,19 @@
+/** Fills each `{{name}}` of a template, in one pass, so that a user's own braces stay text. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
+    const value = values[name]
+    if (value === undefined) throw new Error(`a prompt has no value for {{${name}}}`)
+    return value.trim()
+  })
+}
+
+export function bullets(items: string[], whenEmpty: string): string {
+  return items.length === 0 ? whenEmpty : items.map((item) => `- ${item}`).join('\n')
+}
+
+/** A code fence that nothing in `text` can close. */
+export function fenced(text: string): string {
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length))
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}\n${text}\n${fence}`
+}

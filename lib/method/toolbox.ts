@@ -1,0 +1,63 @@
+import { $ } from 'zx/core'
+import type { ErrorRecord } from '#schemas/envelope'
+import { cancelled } from '../base/cancellation.ts'
+import { fromErrorRecord } from '../base/error-record.ts'
+import { type Link, Refusal } from '../base/errors.ts'
+import { bundlePath, installedFile } from '../base/installation.ts'
+import { isObject, jsonOrUndefined } from '../base/json.ts'
+import type { Run } from '../execution/runs/run.ts'
+
+/**
+ * Runs another executable of the toolbox in the run's worktree, as a user could, and gives what it
+ * printed. If it refuses, so does this: with the code `refusal`, or else with the same code.
+ */
+export async function call<Output>(
+  run: Run,
+  name: string,
+  parameters: object,
+  refusal?: string,
+): Promise<Output> {
+  if (run.cancel.aborted) throw cancelled(run.cancel)
+  const shell = $({
+    cwd: run.project.root,
+    input: JSON.stringify(parameters),
+    nothrow: true,
+    quiet: true,
+  })
+  // Should this run be killed, the step is cancelled too, and does not write into a workspace that is free again.
+  const step = shell`exec setpriv --pdeathsig TERM ${process.execPath} ${installedFile(bundlePath(name))} --stdin`
+  const passOn = () => step.child?.kill('SIGTERM')
+  run.cancel.addEventListener('abort', passOn)
+  const { stdout, stderr } = await step
+  run.cancel.removeEventListener('abort', passOn)
+
+  const output = jsonOrUndefined(stdout)
+  const cause = isObject(output) ? refusalIn(output) : crashed(name, stderr)
+  if (!cause) return output as Output
+  if (run.cancel.aborted) throw cancelled(run.cancel)
+  throw passedOn(cause, `concorde ${name} refused (${cause.code})`, refusal)
+}
+
+/** The Operation's own link above one that it cannot deal with. */
+export function passedOn(cause: Link | Refusal, detail: string, code = cause.code): Refusal {
+  const { reason, remedy } =
+    cause instanceof Refusal
+      ? cause.fields
+      : { reason: cause.unhandled.reason, remedy: cause.recommendation }
+  return new Refusal({ code, reason, detail, remedy, causes: [cause] })
+}
+
+function refusalIn(output: Record<string, unknown>): Link | Refusal | undefined {
+  if (!output.error) return undefined
+  if ('tool' in output) return fromErrorRecord(output.error as ErrorRecord)
+  return Object.keys(output).length === 1 ? (output.error as Link) : undefined
+}
+
+function crashed(name: string, stderr: string): Refusal {
+  return new Refusal({
+    code: 'host_error',
+    reason: 'environment',
+    detail: `concorde ${name} ended without a result: ${stderr.trim().slice(-1000) || 'it was killed'}`,
+    remedy: 'Check that the machine has memory and disk to spare, then run the command again.',
+  })
+}
