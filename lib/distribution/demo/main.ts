@@ -1,0 +1,94 @@
+/** `npm run demo`: carries one change through the example shop, showing each command. */
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { asRefusal, usageError } from '../../base/errors.ts'
+import { parseArguments } from '../../cli/arguments.ts'
+import type { Parameters } from '../../cli/declaration.ts'
+import { checkInput } from '../../cli/input.ts'
+import { setUpShop } from './project.ts'
+import type { Stage } from './stage.ts'
+
+const PARAMETERS = {
+  backend: { type: 'string', choices: ['claude'], help: 'The agent that does the real work.' },
+  model: { type: 'string', value: 'ID', help: "The model's id on that agent." },
+  keep: { type: 'switch', help: 'Keep the project afterwards.' },
+} as const satisfies Parameters
+
+const GOAL = 'Try a declined charge at most three times'
+const GRANT = 'concorde grant --modules module.payments --type implement'
+
+async function tour(stage: Stage): Promise<void> {
+  stage.heading('The grant', 'From the Specs alone: what a worker on Payments may write and read.')
+  await stage.show(`${GRANT} --jq '.result.entries[] | "\\(.level)  \\(.path)"'`)
+
+  stage.heading('A task', 'The change gets a branch and a worktree of its own.')
+  await stage.show(
+    `concorde task open retry --goal '${GOAL}' --modules module.payments --jq .record.worktree`,
+  )
+  await stage.show('cd .claude/worktrees/retry')
+  stage.folder = join(stage.folder, '.claude/worktrees/retry')
+
+  stage.heading(
+    'A worker that oversteps',
+    'This script edits Payments, and Ledger too. The worktree gets neither edit.',
+  )
+  await stage.show(
+    `${GRANT} |\n    concorde run-worker --grant - --brief <(echo '${GOAL}') --jq '.audit | {verdict, changed, applied}'`,
+    1,
+  )
+  await stage.show('test -z "$(git status --short)" && echo "nothing changed"')
+
+  stage.heading(
+    'A worker that keeps to its grant',
+    'After each round the host runs the checks itself, and resumes the worker if one fails.',
+  )
+  const facts =
+    '.host_evidence[] | select(.kind == "audit" or .kind == "check") | "\\(.kind): \\(.detail)"'
+  await stage.show(
+    `concorde run implement --jq '\n    (${facts}),\n    "the worker says: \\(.worker.summary)", "the host says: \\(.status), \\(.summary)"'`,
+  )
+  await stage.show('git status --short && git diff')
+
+  stage.heading('The same judgement for any change', 'Whoever made it, and with no model.')
+  await stage.show(
+    "concorde audit --base main --modules module.payments --type implement --jq '{verdict, changed}'",
+  )
+}
+
+async function main(): Promise<void> {
+  const { backend, model, keep } = checkInput(
+    parseArguments(process.argv.slice(2), PARAMETERS),
+    PARAMETERS,
+  )
+  if ((backend === undefined) !== (model === undefined)) {
+    throw usageError(
+      '--backend and --model go together',
+      'Run: npm run demo -- --backend claude --model ID',
+    )
+  }
+  console.log(
+    model === undefined
+      ? 'No model is set up, so the workers are scripts. Everything around them is real.\n' +
+          'To use your own Claude Code: npm run demo -- --backend claude --model ID'
+      : `The real work is done by your Claude Code, on ${model}. The worker that oversteps is a script.`,
+  )
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'concorde-demo-')))
+  // Ctrl-C ends the command that is running, which fails the tour, which cleans up.
+  process.on('SIGINT', () => {})
+  try {
+    await tour(await setUpShop(folder, model))
+  } finally {
+    if (keep) console.log(`\nThe project is kept in ${folder}/shop`)
+    else rmSync(folder, { recursive: true, force: true })
+  }
+  if (!keep) console.log('\nDone. To keep the project and look around: npm run demo -- --keep')
+}
+
+await main().catch((error) => {
+  const { message, code, fields } = asRefusal(error)
+  console.error(
+    `\nThe demo stopped: ${message}${code === 'invalid_command' ? `\n${fields.remedy}` : ''}`,
+  )
+  process.exitCode = 1
+})

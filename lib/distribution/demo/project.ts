@@ -1,0 +1,59 @@
+import { cpSync } from 'node:fs'
+import { delimiter, join, resolve } from 'node:path'
+import type { ModelMap } from '#schemas/model-map'
+import type { WorkerSettings } from '#schemas/workers'
+import { replaceFile, replaceJson } from '../../base/files.ts'
+import { shellCommand } from '../../base/text.ts'
+import { Stage } from './stage.ts'
+
+const EXAMPLE = resolve('share/example')
+const AUTHOR = { name: 'Concorde demo', email: 'demo@example.invalid' }
+
+/** Copies the example shop into `folder`, installs Concorde and commits. Without `model`, its worker is scripted. */
+export async function setUpShop(folder: string, model: string | undefined): Promise<Stage> {
+  const root = join(folder, 'shop')
+  const modelMap = join(folder, 'models.json')
+  cpSync(join(EXAMPLE, 'project'), root, { recursive: true })
+  replaceJson(modelMap, modelMapFor(model))
+  replaceJson(join(root, '.concorde/workers.json'), settingsFor(model))
+  replaceFile(join(folder, 'gitconfig'), `[user]\nname = ${AUTHOR.name}\nemail = ${AUTHOR.email}\n`)
+
+  const stage = new Stage(root, {
+    PATH: [join(root, '.concorde/bin'), process.env.PATH].join(delimiter),
+    CONCORDE_MODEL_MAP: modelMap,
+    GIT_CONFIG_GLOBAL: join(folder, 'gitconfig'),
+    GIT_PAGER: 'cat',
+  })
+  await stage.quietly('git init --initial-branch=main')
+  await stage.quietly(shellCommand([process.execPath, resolve('dist/bin/concorde.cjs'), 'install']))
+  // The shop comes with its Specs, so of a first Spec it takes only the configuration.
+  const config = '.result.files[] | select(.path == ".concorde/config.json").content'
+  const proposal = await stage.quietly(`concorde init --propose --name Shop --jq '${config}'`)
+  replaceFile(join(root, '.concorde/config.json'), `${proposal.trimEnd()}\n`)
+  await stage.quietly('git add --all && git commit --message "Start the shop"')
+  return stage
+}
+
+function modelMapFor(model: string | undefined): ModelMap {
+  const scripted = { command: { argv: [process.execPath, join(EXAMPLE, 'scripted-worker.mjs')] } }
+  return {
+    schema_version: 1,
+    models: {
+      careless: { command: { argv: ['sh', join(EXAMPLE, 'overstepping-worker.sh')] } },
+      careful: model === undefined ? scripted : { claude: model },
+    },
+  }
+}
+
+function settingsFor(model: string | undefined): WorkerSettings {
+  return {
+    schema_version: 2,
+    enabled_models: { careless: {}, careful: {} },
+    default: { backend: 'command', model: 'careless' },
+    operations: {
+      implement: {
+        default: { backend: model === undefined ? 'command' : 'claude', model: 'careful' },
+      },
+    },
+  }
+}

@@ -1,0 +1,44 @@
+import { $ } from 'zx/core'
+import type { Environment } from '../../base/environment.ts'
+
+const paint = (code: number) => (text: string) =>
+  process.stdout.isTTY && !process.env.NO_COLOR ? `\x1b[${code}m${text}\x1b[0m` : text
+const [bold, cyan] = [paint(1), paint(36)]
+
+/** Shows each command as a user would type it, runs it, and holds it to its expected exit status. */
+export class Stage {
+  folder: string
+  readonly #env: NodeJS.ProcessEnv
+
+  constructor(folder: string, env: Environment) {
+    this.folder = folder
+    this.#env = { ...process.env, ...env }
+  }
+
+  heading(title: string, explanation: string): void {
+    console.log(`\n${bold(`== ${title}`)}\n${explanation}`)
+  }
+
+  async show(line: string, expected = 0): Promise<void> {
+    console.log(`\n${cyan(`$ ${line}`)}`)
+    await this.#run(line, expected, 'inherit')
+  }
+
+  /** For the steps that only set the scene. */
+  quietly(line: string): Promise<string> {
+    return this.#run(line, 0, 'pipe')
+  }
+
+  async #run(line: string, expected: number, output: 'inherit' | 'pipe'): Promise<string> {
+    const shell = $({
+      cwd: this.folder,
+      env: this.#env,
+      stdio: ['ignore', output, output],
+      nothrow: true,
+      quiet: true,
+    })
+    const { exitCode, stdout, stderr } = await shell`bash -o pipefail -c ${line}`
+    if (exitCode === expected) return stdout
+    throw new Error(`${line}\nexited with status ${exitCode}, not ${expected}. ${stderr}`)
+  }
+}
