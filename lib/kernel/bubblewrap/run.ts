@@ -1,7 +1,9 @@
+import { closeSync, openSync } from 'node:fs'
 import type { Readable } from 'node:stream'
 import { execa, type Options } from 'execa'
 import type { Environment } from '../../base/environment.ts'
 import { couldNotStart, requireBubblewrap } from './availability.ts'
+import { coveringInherited } from './descriptors.ts'
 import { type Mount, mountArguments } from './mounts.ts'
 import type { Streams } from './pipes.ts'
 
@@ -26,6 +28,12 @@ export interface Launch {
 export type Ending = { cause: 'exit'; exitCode: number } | { cause: 'timeout' | 'stopped' }
 
 /**
+ * Swaps descriptors 2 and 4, then becomes bubblewrap. Node makes only a child's first three
+ * descriptors blocking, and on any other a program's writes to a full pipe would fail.
+ */
+const SWAP_STDERR = 'exec "$@" 6>&2 2>&4 4>&6 6>&-'
+
+/**
  * The sandbox's process 1. It reports on descriptor 3 that the boundary stands, and gives the
  * program descriptor 4 as its stderr, apart from bubblewrap's. When it ends the kernel kills all
  * that is left in the sandbox, and only then does bubblewrap exit.
@@ -44,15 +52,18 @@ export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<En
 }
 
 async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
-  const [stdin, stdout, stderr] = launch.streams.descriptors
-  const subprocess = execa(requireBubblewrap(), bubblewrapArguments(sandbox, launch.argv), {
-    stdio: [stdin, stdout, 'pipe', 'pipe', stderr, 'pipe'] as Options['stdio'],
+  const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, launch.argv)]
+  const nothing = openSync('/dev/null', 'r')
+  const stdio = coveringInherited([...launch.streams.descriptors, 'pipe', 'pipe', 'pipe'], nothing)
+  const subprocess = execa('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
+    stdio: stdio as unknown as Options['stdio'],
     env: sandbox.env,
     extendEnv: false,
     // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
     detached: true,
     reject: false,
   })
+  closeSync(nothing)
   const firstProcess = firstProcessOf((subprocess.stdio as unknown as Readable[])[5])
 
   let interruption: 'timeout' | 'stopped' | undefined
@@ -70,7 +81,7 @@ async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
   clearTimeout(timer)
 
   if (interruption || result.isTerminated) return { cause: interruption ?? 'stopped' }
-  const [, , complaint, started] = result.stdio as unknown[]
+  const [, , , started, complaint] = result.stdio as unknown[]
   if (started && result.exitCode !== undefined) return { cause: 'exit', exitCode: result.exitCode }
   throw couldNotStart(
     String(complaint || result.originalMessage || `exit status ${result.exitCode}`),
