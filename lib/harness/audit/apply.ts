@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs'
 import { statIfPresent } from '../../base/files.ts'
-import { foldersAbove, withoutSlash } from '../../base/paths.ts'
-import { prepareFiles } from '../../base/write-together.ts'
+import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
+import { type NewFile, prepareFiles } from '../../base/write-together.ts'
 import { isSameItem, readItem } from '../view/items.ts'
 import type { ViewChange } from './view-changes.ts'
 
@@ -38,8 +38,7 @@ export function applyChanges(root: string, stage: string, changes: ViewChange[])
     after?.kind === 'file' ? [{ path, ...after }] : [],
   )
   const deleted = changes.filter(({ after }) => !after).map(({ path }) => path)
-  const putInPlace = prepareFiles(root, files)
-  for (const path of deleted) rmSync(`${root}/${path}`)
+  const putInPlace = deleteAndPrepare(root, deleted, files)
   for (const { path } of files) {
     const isFolder = statIfPresent(`${root}/${path}`)?.isDirectory()
     if (isFolder) rmSync(`${root}/${path}`, { recursive: true })
@@ -51,4 +50,26 @@ export function applyChanges(root: string, stage: string, changes: ViewChange[])
     const isEmpty = statIfPresent(real)?.isDirectory() && readdirSync(real).length === 0
     if (isEmpty && !existsSync(`${stage}/${folder}`)) rmdirSync(real)
   }
+}
+
+/**
+ * Does all that can fail, and undoes it if it does. What is deleted is moved aside first, so that
+ * no new file is prepared by way of a link that is about to go.
+ */
+function deleteAndPrepare(root: string, deleted: string[], files: NewFile[]): () => void {
+  const setAside = new Map<string, string>()
+  let putInPlace: () => void
+  try {
+    for (const [index, path] of deleted.entries()) {
+      const aside = `${root}/${parentOf(path)}.concorde-deleted-${process.pid}-${index}`
+      renameSync(`${root}/${path}`, aside)
+      setAside.set(aside, `${root}/${path}`)
+    }
+    putInPlace = prepareFiles(root, files)
+  } catch (error) {
+    for (const [aside, file] of setAside) renameSync(aside, file)
+    throw error
+  }
+  for (const aside of setAside.keys()) unlinkSync(aside)
+  return putInPlace
 }

@@ -1,9 +1,10 @@
-import { lstatSync } from 'node:fs'
+import { lstatSync, type Stats } from 'node:fs'
 import type { ChangeKind } from '#schemas/audit'
 import { gitList } from '../../base/git.ts'
 import { LINK_MODE, SUBMODULE_MODE, untrackedFiles } from '../../base/git-queries.ts'
 import type { Levels } from '../../base/levels.ts'
 import { compareBytes, withoutSlash } from '../../base/paths.ts'
+import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
 import { isLeaving } from './leavings.ts'
 
@@ -40,10 +41,16 @@ export async function changesSince(
     })
   }
   for (const path of untracked.map(withoutSlash)) {
-    const stats = lstatSync(`${root}/${path}`)
+    const file = `${root}/${path}`
+    const stats = isMisnamed(file) ? undefined : lstatSync(file)
     if (changes.has(path) || isLeaving(path, stats, levels)) continue
-    const mode = stats.isSymbolicLink() ? LINK_MODE : stats.isDirectory() ? SUBMODULE_MODE : ''
-    changes.set(path, { path, change: 'added', oddity: ODDITY_OF_MODE[mode] })
+    changes.set(path, { path, change: 'added', oddity: oddityOfUntracked(stats) })
   }
   return [...changes.values()].sort((left, right) => compareBytes(left.path, right.path))
+}
+
+function oddityOfUntracked(stats: Stats | undefined): string | undefined {
+  if (!stats) return MISNAMED
+  if (stats.isSymbolicLink()) return ODDITY_OF_MODE[LINK_MODE]
+  return stats.isDirectory() ? ODDITY_OF_MODE[SUBMODULE_MODE] : undefined
 }

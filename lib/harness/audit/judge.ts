@@ -46,7 +46,8 @@ export async function judge(matter: Case): Promise<Violation[]> {
 }
 
 async function withOwners({ root, at }: Case, violations: Violation[]): Promise<Violation[]> {
-  const paths = violations.filter(({ owner }) => owner === null).map(({ path }) => path)
+  // With "./", a name that is all blanks is not taken for an empty argument.
+  const paths = violations.filter(({ owner }) => owner === null).map(({ path }) => `./${path}`)
   if (paths.length === 0) return violations
   const impact = await askSpecs<Impact>(root, 'impact', { paths, at }).catch((error) => {
     // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.

@@ -7,8 +7,8 @@ const PLACEHOLDER =
   /(?:^|\/)(?:\.(?:bashrc|bash_profile|profile|zshrc|zprofile|gitconfig|gitmodules|ripgreprc|mcp\.json|idea|vscode)|\.claude\/.+)$/
 
 /** Whether a new, untracked path is a tool's leaving and not a change. An exact entry makes it one. */
-export function isLeaving(path: string, stats: Stats, levels: Levels): boolean {
-  const isPlaceholder = stats.isFile() && stats.size === 0 && PLACEHOLDER.test(path)
+export function isLeaving(path: string, stats: Stats | undefined, levels: Levels): boolean {
+  const isPlaceholder = stats?.isFile() && stats.size === 0 && PLACEHOLDER.test(path)
   return isPlaceholder || (isLitter(path) && !isNamedByGrant(path, levels))
 }
 

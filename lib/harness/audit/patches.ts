@@ -1,10 +1,20 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ViewAudit } from '#schemas/view-audit'
 import { git } from '../../base/git.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
 import { type Item, writeItemWithFolders } from '../view/items.ts'
 import type { ViewChange } from './view-changes.ts'
+
+/** The user's settings, attributes and variables must not shape a patch. */
+const PLAIN_GIT = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_COUNT: '0',
+  GIT_CONFIG_PARAMETERS: "'core.attributesFile=/dev/null'",
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_DIFF_OPTS: '',
+}
 
 /** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
 export async function keepPatches(
@@ -20,7 +30,8 @@ export async function keepPatches(
   return { granted: await keep('granted.patch', false), outside: await keep('outside.patch', true) }
 }
 
-async function writePatch(file: string, changes: ViewChange[], scratch: Scratch): Promise<string> {
+/** Gives null where a patch can hold none of the changes, as with a FIFO. */
+async function writePatch(file: string, changes: ViewChange[], scratch: Scratch) {
   const sides = scratch.folder('patch')
   for (const side of ['a', 'b']) mkdirSync(join(sides, side))
   const write = (side: string, path: string, item: Item | undefined) => {
@@ -31,13 +42,11 @@ async function writePatch(file: string, changes: ViewChange[], scratch: Scratch)
     write('a', path, before)
     write('b', path, after)
   }
-  // The folders' names serve as the patch's prefixes. The user's diff settings must not shape it.
+  // The folders' names serve as the patch's prefixes.
   const flags = ['--no-index', '--no-ext-diff', '--no-prefix', '--no-renames', '--binary']
-  const env = {
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_DIR: join(sides, 'none'),
-  }
+  const env = { ...PLAIN_GIT, GIT_DIR: join(sides, 'none') }
   await git(sides, ['diff', ...flags, `--output=${file}`, 'a', 'b'], { env, answers: [1] })
-  return file
+  if (statSync(file).size > 0) return file
+  rmSync(file)
+  return null
 }

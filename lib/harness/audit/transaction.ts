@@ -138,8 +138,8 @@ function whyNotApplied(
     return {
       code: 'worktree_changed',
       reason: 'environment',
-      explanation: 'applying would have overwritten an edit that was made meanwhile',
-      detail: `nothing was applied, since the worktree changed meanwhile at: ${listed(conflicts)}`,
+      explanation: 'applying would have overwritten something that the program never saw',
+      detail: `nothing was applied, since the worktree changed meanwhile, or holds something hidden, at: ${listed(conflicts)}`,
       remedy: 'Run the command again, or merge the two by hand.',
     }
   }

@@ -3,7 +3,7 @@ import { statIfPresent } from '../../base/files.ts'
 import { matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isLitter } from '../../base/litter.ts'
 import { compareBytes, foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
-import { type Item, isSameItem, readItem } from '../view/items.ts'
+import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
 import type { Change } from './judge.ts'
 import { isLeaving, isNamedByGrant } from './leavings.ts'
@@ -52,7 +52,7 @@ function walkStage({ stage, grant }: View) {
   const mustEnter = new Set(
     [...stage.items.keys(), ...writable].filter(isLitter).flatMap(foldersAbove),
   )
-  const found = new Map<string, Stats>()
+  const found = new Map<string, Stats | undefined>()
   const skipped: string[] = []
   const pending = ['']
   for (const folder of pending) {
@@ -64,15 +64,17 @@ function walkStage({ stage, grant }: View) {
       continue
     }
     for (const name of names) {
-      const stats = lstatSync(`${stage.path}/${folder}${name}`)
-      if (stats.isDirectory()) pending.push(`${folder}${name}/`)
+      const file = `${stage.path}/${folder}${name}`
+      const stats = isMisnamed(file) ? undefined : lstatSync(file)
+      if (stats?.isDirectory()) pending.push(`${folder}${name}/`)
       else found.set(folder + name, stats)
     }
   }
   return { found, skipped }
 }
 
-function readStaged(file: string, stats: Stats, limit: number): Item {
+function readStaged(file: string, stats: Stats | undefined, limit: number): Item {
+  if (!stats) return { kind: 'special', description: MISNAMED }
   const isLocked = stats.isFile() && (stats.mode & 0o400) === 0
   if (isLocked) chmodSync(file, stats.mode | 0o400)
   const item = readItem(file, limit)

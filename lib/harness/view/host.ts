@@ -14,6 +14,9 @@ import { needsOfFolder, needsOfVirtualEnvironment } from './toolchains.ts'
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store']
 
+/** Folders within the system whose programs often live, or keep their data, outside it. */
+const LEADS_OUT_OF_SYSTEM = /^\/usr\/local\/|\/(?:shims|cargo\/bin)$/
+
 /** Only what programs need of /etc: started by root, a sandbox could read all the rest too. */
 const ETC =
   /^(?:alternatives|ld\.so\.cache|localtime|os-release|protocols|services|mime\.types|fonts|terminfo|crypto-policies|maven|php|R|(?:java|python)[\w.-]*)$/
@@ -54,10 +57,8 @@ export function hostView(
 
   const path = [...new Set(searchPath().flatMap((folder) => realPathIfPresent(folder) ?? []))]
   const toolchains = path
-    .filter(
-      (folder) =>
-        isToolchain(folder) && (!isInAny(folder, system) || /\/(?:shims|cargo\/bin)$/.test(folder)),
-    )
+    .filter(isToolchain)
+    .filter((folder) => !isInAny(folder, system) || LEADS_OUT_OF_SYSTEM.test(folder))
     .map(needsOfFolder)
   const needed = [
     ...toolchains.flatMap(({ paths }) => paths),

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
+import { statIfPresent } from '../../base/files.ts'
 
 /** What stands at a path, held in memory so that it is judged and applied exactly as it was read. */
 export type Item =
@@ -10,13 +11,20 @@ export type Item =
 
 export const EMPTY_FILE: Item = { kind: 'file', mode: 0o644, content: Buffer.alloc(0) }
 
+/** Node lists such a name with U+FFFD for its bad bytes, and then finds nothing by that name. */
+export const MISNAMED = 'something whose name is not UTF-8'
+
+export function isMisnamed(file: string): boolean {
+  return file.includes('\ufffd') && statIfPresent(file) === undefined
+}
+
 /** Reads `file` without following it, if it is a link. Larger files than `limit` stay unread. */
 export function readItem(file: string, limit = Number.POSITIVE_INFINITY): Item {
   const stats = fs.lstatSync(file)
   if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) }
-  if (!stats.isFile()) return { kind: 'special', description: 'not a regular file' }
+  if (!stats.isFile()) return { kind: 'special', description: 'a FIFO, socket or device' }
   if (stats.size > limit)
-    return { kind: 'special', description: `larger than ${limit / 2 ** 20} MiB` }
+    return { kind: 'special', description: `a file larger than ${limit / 2 ** 20} MiB` }
   return { kind: 'file', mode: stats.mode & 0o777, content: fs.readFileSync(file) }
 }
 

@@ -6,6 +6,7 @@ import { listIfPresent } from '../../base/files.ts'
 import type { Levels } from '../../base/levels.ts'
 import { isDirectoryEntry, nameOf, parentOf } from '../../base/paths.ts'
 import type { RuntimeFinder, RuntimePath } from '../../kernel/runtime/paths.ts'
+import { isMisnamed } from './items.ts'
 
 /** A folder of the worktree that has something to show, with its content sorted by fate. */
 export interface Folder {
@@ -69,7 +70,9 @@ export function survey(terrain: Terrain): Folder {
     const path = folder.path + entry.name + (entry.isDirectory() ? '/' : '')
     const isIgnored = isInIgnored || ignored.has(path)
     const level = isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
-    if (entry.isSymbolicLink()) {
+    if (isMisnamed(`${root}/${path}`)) {
+      folder.isMountable = false
+    } else if (entry.isSymbolicLink()) {
       folder.links.push(path)
     } else if (entry.isDirectory() && (level !== 'none' || named.all.has(path))) {
       folder.folders.push(visit(path, true, isIgnored))

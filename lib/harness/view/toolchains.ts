@@ -1,7 +1,8 @@
+import { readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { type Environment, inherited } from '../../base/environment.ts'
-import { listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files.ts'
+import { isFile, listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files.ts'
 
 /** Host paths that programs need in order to run, and variables that tell them where those are. */
 export interface Needs {
@@ -53,7 +54,7 @@ export function needsOfFolder(folder: string): Needs {
   const manager = MANAGERS.find(([pattern]) => pattern.test(folder))?.[1](dirname(folder))
   const linked = listIfPresent(folder)
     .filter((entry) => entry.isSymbolicLink())
-    .flatMap(({ name }) => needsOfProgram(join(folder, name)))
+    .flatMap(({ name }) => needsOfLink(join(folder, name)))
   const paths = [...installationOf(folder), ...linked, ...(manager?.paths ?? [])]
   return { paths, env: manager?.env ?? {} }
 }
@@ -72,6 +73,11 @@ export function needsOfVirtualEnvironment(folder: string): string[] {
   const home = /^home\s*=\s*(\/.*?)\s*$/m.exec(settings)?.[1]
   if (home === undefined) return []
   return [...installationOf(home), ...needsOfProgram(join(folder, 'bin/python'))]
+}
+
+/** A link may name its program by way of a second one, such as `current` or a version's alias. */
+function needsOfLink(link: string): string[] {
+  return isFile(link) ? [resolve(dirname(link), readlinkSync(link)), ...needsOfProgram(link)] : []
 }
 
 function installationOf(folder: string): string[] {

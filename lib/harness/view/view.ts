@@ -14,6 +14,7 @@ import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings, WORKERS_FILE } from '../../kernel/runtime/settings.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
+import { otherWorktrees } from '../../kernel/worktrees.ts'
 import { hostView } from './host.ts'
 import { buildStage, type Stage } from './stage.ts'
 import { allFolders, type Folder, survey } from './survey.ts'
@@ -62,10 +63,16 @@ export async function planView(
     .map((path) => relative(root, path))
     .filter((path) => RANK[levels.of(path)] < RANK.ro)
   const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, readInProject)
-  const surveyed = survey({ root, entries: grant.entries, levels, ignored, runtime: finder })
+  const surveyed = survey({
+    root,
+    entries: grant.entries,
+    levels,
+    ignored: new Set([...ignored, ...nestedWorktrees(project)]),
+    runtime: finder,
+  })
   const folders = allFolders(surveyed)
   const runtime = folders.flatMap((folder) => folder.runtime)
-  refuseOverlap(grant, runtime)
+  refuseOverlap(grant, runtime, readInProject)
   await hideUntrackedLinks(root, folders)
 
   const host = hostView(project, { ...access, runtime })
@@ -108,13 +115,25 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
   return { ...plan, stage, sandbox: { mounts, cwd: project.root, env, network, user: USER } }
 }
 
-function refuseOverlap({ entries }: Grant, runtime: RuntimePath[]): void {
+/** Another worktree stays hidden even where it lies in a granted folder and Git does not ignore it. */
+function nestedWorktrees(project: Project): string[] {
+  return otherWorktrees(project)
+    .filter((worktree) => isWithin(worktree, project.root))
+    .map((worktree) => `${relative(project.root, worktree)}/`)
+}
+
+function refuseOverlap({ entries }: Grant, runtime: RuntimePath[], read: string[]): void {
   for (const entry of entries.filter(({ level }) => level === 'rw')) {
     const covering = runtime.find(({ path }) => isWithin(withoutSlash(entry.path), path))
     if (!covering) continue
+    const code = 'runtime_path_overlap'
+    const detail = `the read-only path ${covering.path} holds ${entry.path}, which the grant makes writable`
+    if (read.includes(covering.path)) {
+      throw new Refusal({ code, detail, remedy: 'Name a narrower path to read.' })
+    }
     throw new Refusal({
-      code: 'runtime_path_overlap',
-      detail: `the read-only runtime path ${covering.path} holds ${entry.path}, which the grant makes writable`,
+      code,
+      detail,
       remedy: 'Name a narrower path in "runtime", or bind the file to no Module.',
       location: { path: WORKERS_FILE },
     })
