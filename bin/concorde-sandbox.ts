@@ -1,11 +1,11 @@
-import { accessSync, constants, existsSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { chainText } from '../lib/base/chain-text.ts'
 import { inherited } from '../lib/base/environment.ts'
 import { usageError } from '../lib/base/errors.ts'
+import { isFile } from '../lib/base/files.ts'
 import { ignoredEntries } from '../lib/base/git-queries.ts'
 import { prettyJson } from '../lib/base/json.ts'
-import { findProgram } from '../lib/base/programs.ts'
 import { command } from '../lib/cli/command.ts'
 import { refusalReply } from '../lib/cli/output.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
@@ -39,15 +39,16 @@ export default command({
     if (!name && !input['dry-run'])
       throw usageError('no program is named', 'End the line with: -- CMD...')
     // Whoever names a script means it to run, whether or not the grant shows it.
-    const script = name?.includes('/') ? findProgram(name) : undefined
-    const read = [...input.read.map(existingPath), ...(script ? [script] : [])]
-    if (report !== undefined) accessSync(dirname(resolve(report)), constants.W_OK)
+    const script = name?.includes('/') && isFile(name) ? resolve(name) : undefined
+    const read = input.read.map((path) => pathToRead(path, project.root))
+    if (script) read.push(script)
+    const env = inherited(['TERM', 'NO_COLOR', ...input.env.map(variableName)])
+    if (report !== undefined) requireWritable(report)
 
     const [ignored, grant] = await Promise.all([
       ignoredEntries(project.root),
       obtainGrant(project.root, input),
     ])
-    const env = inherited(['TERM', 'NO_COLOR', ...input.env])
     const plan = await planView(project, grant, { network, read, env }, ignored)
     if (input['dry-run']) return { output: describeView(plan) }
 
@@ -57,7 +58,33 @@ export default command({
   },
 })
 
-function existingPath(path: string): string {
-  if (existsSync(path)) return resolve(path)
-  throw usageError(`--read names ${path}, which does not exist`, 'Name an existing file or folder.')
+function pathToRead(path: string, root: string): string {
+  if (!existsSync(path)) {
+    throw usageError(`--read names ${path}, which does not exist`, 'Name a file or folder.')
+  }
+  if (realpathSync(path) !== root) return resolve(path)
+  throw usageError('--read names the whole project', 'Name the files or folders that are needed.')
+}
+
+function variableName(name: string): string {
+  if (!name.includes('=')) return name
+  const remedy = 'Write: NAME=value concorde sandbox --env NAME ...'
+  throw usageError('--env takes a name, but got a value with it', remedy)
+}
+
+/** Found out after the run, this would pass for a failure although the changes were applied. */
+function requireWritable(report: string): void {
+  const isFolder = report.endsWith('/') || existsSync(`${report}/`)
+  if (!isFolder && isWritable(existsSync(report) ? report : `${dirname(report)}/`)) return
+  const remedy = 'Name a file in a folder that exists and that you may write.'
+  throw usageError(`--report names ${report}, which cannot be written`, remedy)
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
 }

@@ -43,12 +43,12 @@ export async function readGrant(path: string): Promise<Grant> {
   const file = parseResult(bytes, name, grantShape, 'grant_malformed')
   const seen = new Set<string>()
   for (const [index, { path, level }] of file.value.entries.entries()) {
-    const problem = seen.has(path)
-      ? 'is listed twice'
-      : (pathProblem(path) ?? reservation(path, level))
+    const misspelling = pathProblem(path)
+    const problem = misspelling ?? (seen.has(path) ? 'is listed twice' : reservation(path, level))
     if (problem) {
       const field = ['entries', index, 'path']
-      throw file.refusal('grant_malformed', field, `the path "${path}" ${problem}`, PATH_REMEDY)
+      const remedy = misspelling ? PATH_REMEDY : 'Remove this entry.'
+      throw file.refusal('grant_malformed', field, `the path "${path}" ${problem}`, remedy)
     }
     seen.add(path)
   }

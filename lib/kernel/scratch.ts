@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { Refusal } from '../base/errors.ts'
 
 /** A socket's path holds 108 bytes, and programs make sockets a few folders below TMPDIR. */
 const LONGEST_TMPDIR = 40
@@ -11,9 +12,18 @@ export class Scratch implements Disposable {
   readonly path: string
 
   constructor() {
-    const preferred = realpathSync(tmpdir())
-    const parent = Buffer.byteLength(preferred) <= LONGEST_TMPDIR ? preferred : realpathSync('/tmp')
-    this.path = mkdtempSync(join(parent, 'concorde-'))
+    try {
+      const preferred = realpathSync(tmpdir())
+      const isShort = Buffer.byteLength(preferred) <= LONGEST_TMPDIR
+      this.path = mkdtempSync(join(isShort ? preferred : realpathSync('/tmp'), 'concorde-'))
+    } catch (error) {
+      throw new Refusal({
+        code: 'system_error',
+        reason: 'environment',
+        detail: `no temporary folder could be made: ${(error as Error).message}`,
+        remedy: `Set TMPDIR to a folder that you may write, with a path of at most ${LONGEST_TMPDIR} bytes.`,
+      })
+    }
   }
 
   /** A new folder in it, whose name starts with `name`. */
