@@ -1,0 +1,92 @@
+import t from 'tap'
+import { USERS } from '../../support/users.js'
+import { grantOf, inside, linesOf, reported, twoModules } from './fixture.js'
+
+const SEEDS = [1, 2, 3, 4, 5, 6]
+const LIST_MOUNTS = 'cut -d" " -f5 /proc/self/mountinfo'
+
+const many = (folder, amount) =>
+  Object.fromEntries(Array.from({ length: amount }, (_, n) => [`${folder}/f${n}.js`, `${n}\n`]))
+
+for (const user of USERS) {
+  const project = twoModules(t, {
+    user,
+    files: {
+      ...many('src/b/big', 400),
+      'src/b/big/.env': 'secret\n',
+      'src/b/big/.config/key': 'secret\n',
+      'src/b/huge.bin': Buffer.alloc(9 * 2 ** 20, 'x'),
+    },
+  })
+  project.write({ 'src/b/big/cache/key': 'secret\n' })
+
+  t.test(`${user.name} reads a mounted folder, but not its ignored and dot files`, async (t) => {
+    t.match(inside(project, LIST_MOUNTS).stdout, `${project.path('src/b')}\n`)
+    const script = 'cat src/b/big/f7.js; wc -c < src/b/huge.bin; grep -rl secret . || echo none'
+    t.equal(inside(project, script).stdout, `7\n${9 * 2 ** 20}\nnone\n`)
+  })
+
+  t.test(`${user.name} cannot write in a mounted folder or its masks`, async (t) => {
+    const paths = ['big/f1.js', 'big/new.js', 'big/.env', 'big/cache/new', 'huge.bin']
+    const script = `for p in ${paths.join(' ')}; do (echo x > src/b/$p) || true; done`
+    const { stderr, report } = reported(project, script)
+    t.equal(stderr.match(/Read-only file system/g).length, paths.length)
+    t.same(report.changed, [])
+    t.equal(project.status(), '')
+  })
+
+  t.test(`${user.name} sees exactly the grant in random trees`, async (t) => {
+    let mounts = 0
+    for (const seed of SEEDS) {
+      const top = `tree${seed}`
+      const { files, levels, expected, writable } = randomTree(seed, top)
+      project.write({ ...files, '../grant.json': grantOf(levels) })
+      const grant = ['--grant', '../grant.json']
+
+      const listing = inside(project, 'find . -type f -printf "%P %s\\n"', { grant }).stdout
+      // A mask leaves the name of an ignored or dot file, and never its content.
+      const seen = linesOf(listing).filter((line) => !/\/(?:\.env|x\.tmp) 0$/.test(line))
+      t.same(seen, expected.sort(), `the files for seed ${seed}`)
+
+      const script = `${LIST_MOUNTS}; for p in ${writable.join(' ')}; do echo new > $p; done`
+      const { stdout, report } = reported(project, script, { grant })
+      t.same(report.changed, writable.sort(), `the changes for seed ${seed}`)
+      t.ok(report.applied && writable.every((path) => project.read(path) === 'new\n'))
+      mounts += linesOf(stdout).filter((at) => at.startsWith(project.path(top))).length
+    }
+    t.ok(mounts > SEEDS.length, 'the trees were large enough to be mounted')
+  })
+}
+
+/** A tree, a grant on it, and what that grant should show, worked out without the product's code. */
+function randomTree(seed, top) {
+  let state = seed * 7919
+  const pick = (choices) => {
+    state = (state * 48271) % 2147483647
+    return choices[state % choices.length]
+  }
+  const tree = { files: {}, levels: {}, expected: [], writable: [] }
+
+  const addFile = (path, level) => {
+    tree.files[path] = path
+    if (level) tree.expected.push(`${path} ${level === 'names' ? 0 : path.length}`)
+    if (level === 'rw') tree.writable.push(path)
+  }
+  const addFolder = (folder, inherited, depth) => {
+    const own = pick([undefined, undefined, undefined, 'ro', 'ro', 'ro', 'rw', 'names'])
+    if (own) tree.levels[`${folder}/`] = own
+    const level = own ?? inherited
+    for (const path of Object.keys(many(folder, pick([1, 3, 40, 40, 250])))) addFile(path, level)
+
+    const exact = pick([undefined, undefined, undefined, undefined, 'ro', 'rw', 'names'])
+    if (exact) tree.levels[`${folder}/exact.js`] = exact
+    addFile(`${folder}/exact.js`, exact ?? level)
+    const skipped = pick(['', '', '.env', 'x.tmp', 'cache/x.js', '.hidden/x.js', 'dist/x.js'])
+    if (skipped) addFile(`${folder}/${skipped}`, undefined)
+
+    const names = depth === 0 ? [] : pick([['p'], ['p', 'q'], ['p', 'q', 'r']])
+    for (const name of names) addFolder(`${folder}/${name}`, level, depth - 1)
+  }
+  addFolder(top, undefined, 2)
+  return tree
+}
