@@ -1,18 +1,18 @@
 import { join } from 'node:path'
-import { isWithin, nameOf } from '../../base/paths.ts'
+import { isWithin } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
 import type { Scratch } from '../scratch.ts'
-import { nodeModulesMounts } from './node-modules.ts'
+import { holdsPackages, nodeModulesMounts } from './node-modules.ts'
 import type { RuntimePath } from './paths.ts'
 
 /** Mounts each runtime path into the worktree. Its mount point must be there already. */
 export function runtimeMounts(project: Project, runtime: RuntimePath[], scratch: Scratch): Mount[] {
-  return runtime.flatMap(({ path, source, isFolder }) => {
-    const at = join(project.root, path)
-    const holdsPackages = isFolder && nameOf(path) === 'node_modules'
-    return holdsPackages ? nodeModulesMounts(source, at, scratch) : [readOnly(source, at)]
-  })
+  return runtime.flatMap((each) =>
+    holdsPackages(each)
+      ? nodeModulesMounts(project, each, scratch)
+      : [readOnly(each.source, join(project.root, each.path))],
+  )
 }
 
 /**

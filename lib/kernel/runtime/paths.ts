@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
+import { normalize } from 'node:path'
 import { listIfPresent } from '../../base/files.ts'
-import { nameOf, parentOf } from '../../base/paths.ts'
+import { isWithin, nameOf, parentOf } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 
 /** Something that the project's code needs in order to run, such as its installed packages. */
@@ -9,7 +10,7 @@ export interface RuntimePath {
   /** Its real path on the host. */
   source: string
   isFolder: boolean
-  /** Whether it comes from the primary checkout, since the worktree has none. */
+  /** Whether it comes from the primary checkout, since the worktree has none or only a link. */
   isBorrowed: boolean
 }
 
@@ -23,7 +24,8 @@ export class RuntimeFinder {
   constructor({ root, primary }: Project, names: string[], exactPaths: string[] = []) {
     this.#roots = [...new Set([root, primary])]
     this.#bareNames = names.filter((name) => !name.includes('/'))
-    const paths = new Set([...names.filter((name) => name.includes('/')), ...exactPaths])
+    const named = names.filter((name) => name.includes('/')).map(normalize)
+    const paths = new Set([...named, ...exactPaths])
     this.exact = [...paths].flatMap((path) => this.#find(path) ?? [])
   }
 
@@ -41,11 +43,12 @@ export class RuntimeFinder {
     const root = present.find((each) => !holdsOnlyCaches(each, path)) ?? present[0]
     if (root === undefined) return undefined
     const source = realpathSync(`${root}/${path}`)
+    const holder = this.#roots.find((each) => isWithin(source, each)) ?? root
     return {
       path,
       source,
       isFolder: statSync(source).isDirectory(),
-      isBorrowed: root !== this.#roots[0],
+      isBorrowed: [root, holder].some((each) => each !== this.#roots[0]),
     }
   }
 }

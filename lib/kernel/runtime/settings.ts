@@ -1,4 +1,5 @@
-import { join } from 'node:path'
+import { existsSync } from 'node:fs'
+import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
 import { readIfPresent } from '../../base/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
@@ -30,9 +31,17 @@ export function runtimeSettings(root: string): RuntimeSettings {
     )
   }
   const python = readSettings(root, CONFIG_FILE, 'invalid_config')?.value.python ?? undefined
-  const environment = /^(?:\.\/)?(.+)\/bin\/[^/]+$/.exec(python ?? '')?.[1]
-  const isInProject = environment !== undefined && !pathProblem(environment)
-  return { runtime: [...new Set([...runtime, ...(isInProject ? [environment] : [])])], python }
+  return { runtime: [...runtime, ...pythonRuntime(root, python)], python }
+}
+
+/** The interpreter's environment; else the interpreter itself, if the worktree must borrow it. */
+function pythonRuntime(root: string, python = ''): string[] {
+  const path = normalize(python)
+  if (!python.includes('/') || pathProblem(path)) return []
+  const environment = /^(.+)\/bin\/[^/]+$/.exec(path)?.[1]
+  // "./" keeps an environment named `env` from matching every folder of that name.
+  if (environment !== undefined) return [`./${environment}`]
+  return existsSync(join(root, path)) ? [] : [`./${path}`]
 }
 
 function readSettings(root: string, path: string, code: string) {
