@@ -1,4 +1,5 @@
 import { isAbsolute, join } from 'node:path'
+import { isWithin } from '../../base/paths.ts'
 import { findProgram } from '../../base/programs.ts'
 import type { Project } from '../../base/project.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
@@ -21,11 +22,12 @@ function projectPython({ root, primary }: Project, check: Check, index: number):
       'Create the environment, or name the interpreter in .concorde/config.json: "python": ".venv/bin/python"',
     )
   if (python === undefined) throw refuse('and the configuration names no interpreter')
-  const isInProject = python.includes('/') && !isAbsolute(python)
-  const candidates = isInProject ? [join(root, python), join(primary, python)] : [python]
+  const isRelative = python.includes('/') && !isAbsolute(python)
+  const candidates = isRelative ? [join(root, python), join(primary, python)] : [python]
   const found = candidates.map(findProgram).find(Boolean)
   if (found === undefined)
     throw refuse(`and there is no program at ${[...new Set(candidates)].join(' or ')}`)
   // The primary checkout's environment is mounted into the worktree, at the same place.
+  const isInProject = isRelative && isWithin(join(root, python), root)
   return isInProject ? join(root, python) : found
 }

@@ -1,7 +1,8 @@
 import { homedir } from 'node:os'
-import { resolve } from 'node:path'
+import { delimiter, resolve } from 'node:path'
 import { inherited } from '../../base/environment.ts'
 import { realPathIfPresent } from '../../base/files.ts'
+import { isWithin } from '../../base/paths.ts'
 
 /** From the home folder, unless absolute. Sockets that lend out the user's rights count too. */
 const STORES = [
@@ -15,16 +16,24 @@ const STORES = [
 ]
 
 const VARIABLES_THAT_NAME_STORES = [
-  'SSH_AUTH_SOCK',
-  'CLAUDE_CONFIG_DIR',
-  'PI_CODING_AGENT_DIR',
-  'GOOGLE_APPLICATION_CREDENTIALS',
-  'AWS_SHARED_CREDENTIALS_FILE',
-  'KUBECONFIG',
+  ...['SSH_AUTH_SOCK', 'GNUPGHOME', 'GH_CONFIG_DIR', 'NPM_CONFIG_USERCONFIG'],
+  ...[
+    'GOOGLE_APPLICATION_CREDENTIALS',
+    'AWS_SHARED_CREDENTIALS_FILE',
+    'KUBECONFIG',
+    'DOCKER_CONFIG',
+  ],
+  ...['CLAUDE_CONFIG_DIR', 'PI_CODING_AGENT_DIR', 'CODEX_HOME'],
 ]
 
 /** The real paths of the well-known credential stores that this machine has. */
 export function credentialStores(): string[] {
-  const paths = [...STORES, ...Object.values(inherited(VARIABLES_THAT_NAME_STORES))]
-  return [...new Set(paths.flatMap((path) => realPathIfPresent(resolve(homedir(), path)) ?? []))]
+  const named = Object.values(inherited(VARIABLES_THAT_NAME_STORES))
+    .flatMap((list) => list.split(delimiter))
+    .filter(Boolean)
+    .map((path) => resolve(path))
+  const paths = [...STORES.map((path) => resolve(homedir(), path)), ...named]
+  const real = new Set(paths.flatMap((path) => realPathIfPresent(path) ?? []))
+  // Pointing a store at /dev/null turns it off, and a check needs that device as it is.
+  return [...real].filter((path) => !isWithin(path, '/dev'))
 }

@@ -1,20 +1,20 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs'
+import { isUtf8 } from 'node:buffer'
+import { readdirSync, readlinkSync } from 'node:fs'
 import { digestOfFile, digestOfValue } from '../../base/digest.ts'
 import { asRefusal } from '../../base/errors.ts'
-import { realPathIfPresent, statIfPresent } from '../../base/files.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { realPathAhead, statIfPresent } from '../../base/files.ts'
+import { isWithin, sortedByBytes } from '../../base/paths.ts'
+import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import type { Check } from './definitions.ts'
 
 /** The digest of each file that a check's result depends on, by path. */
 export type Measurement = Map<string, string>
 
 /** Refuses a check whose paths are not plainly in the project. Called before any command runs. */
-export function requireInputs(root: string, check: Check): void {
+export function requirePlainPaths(root: string, check: Check, runtime: RuntimePath[]): void {
   const isLinked = (path: string) => {
-    const real = realPathIfPresent(`${root}/${path}`)
-    return real === undefined
-      ? statIfPresent(`${root}/${path}`) !== undefined
-      : real !== `${root}/${path}`
+    const file = `${root}/${path}`
+    return realPathAhead(file) !== file || statIfPresent(file)?.isSymbolicLink()
   }
   for (const [index, path] of check.inputs.entries()) {
     if (statIfPresent(`${root}/${path}`) && !isLinked(path)) continue
@@ -27,7 +27,8 @@ export function requireInputs(root: string, check: Check): void {
       remedy,
     )
   }
-  const index = check.scratch.findIndex(isLinked)
+  const isInRuntime = (path: string) => runtime.some((each) => isWithin(path, each.path))
+  const index = check.scratch.findIndex((path) => !isInRuntime(path) && isLinked(path))
   if (index === -1) return
   const detail = `the scratch path "${check.scratch[index]}" is reached through a symbolic link`
   throw check.refusal('invalid_check', ['scratch', index], detail, 'Name the real folder.')
@@ -40,11 +41,11 @@ export function measure(root: string, check: Check, moduleFiles: string[]): Meas
   try {
     for (const path of pending) {
       const file = `${root}/${path}`
-      const stats = lstatSync(file, { throwIfNoEntry: false })
+      const stats = statIfPresent(file)
       if (stats?.isFile())
         measurement.set(path, `${stats.mode & 0o100 ? 'x' : '-'}${digestOfFile(file)}`)
       if (stats?.isSymbolicLink()) measurement.set(path, `>${readlinkSync(file)}`)
-      const names = stats?.isDirectory() ? readdirSync(file) : []
+      const names = stats?.isDirectory() ? namesIn(file) : []
       for (const name of names) if (name !== '__pycache__') pending.add(`${path}/${name}`)
     }
   } catch (error) {
@@ -53,7 +54,7 @@ export function measure(root: string, check: Check, moduleFiles: string[]): Meas
       'system_error',
       ['inputs'],
       detail,
-      'Make them readable, or name narrower inputs.',
+      'Put that file or folder right, or name narrower inputs.',
     )
   }
   return measurement
@@ -67,4 +68,12 @@ export function sourceDigest(check: Check, measurement: Measurement): string {
 export function differingPaths(before: Measurement, after: Measurement): string[] {
   const paths = new Set([...before.keys(), ...after.keys()])
   return sortedByBytes(paths).filter((path) => before.get(path) !== after.get(path))
+}
+
+/** Read as text, a name that is not UTF-8 would lead to no file, and so be left out unnoticed. */
+function namesIn(folder: string): string[] {
+  return readdirSync(folder, 'buffer').map((name) => {
+    if (isUtf8(name)) return name.toString()
+    throw new Error(`the name of ${folder}/${name} is not UTF-8`)
+  })
 }

@@ -49,7 +49,7 @@ function replicate(folder: string, replica: string): Mount[] {
     if (!stats || statIfPresent(copy)) continue
     if (stats.isSymbolicLink()) {
       fs.symlinkSync(fs.readlinkSync(real), copy)
-    } else if (stats.isFile() && stats.size <= LARGEST_COPY) {
+    } else if (stats.isFile() && stats.size <= LARGEST_COPY && isReadable(real)) {
       fs.cpSync(real, copy, { preserveTimestamps: true })
     } else {
       if (stats.isDirectory()) fs.mkdirSync(copy)
@@ -58,4 +58,13 @@ function replicate(folder: string, replica: string): Mount[] {
     }
   }
   return mounts
+}
+
+function isReadable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.R_OK)
+    return true
+  } catch {
+    return false
+  }
 }

@@ -121,10 +121,11 @@ function failureOf(check: Check, { status, exit_code, log }: CheckResult, logEnd
   })
 }
 
-function remedyFor({ file }: Check, exitCode: number, logEnd: string): string {
+function remedyFor({ file, scratch }: Check, exitCode: number, logEnd: string): string {
   // Node reports a recursive mkdir on a read-only file system as ENOENT.
   if (/EROFS|Read-only file system|ENOENT.*mkdir/i.test(logEnd)) {
-    return `A check cannot write to the project. List the folder under "scratch" in ${file}, or point the tool at $TMPDIR.`
+    const caveat = scratch.length > 0 ? ' A scratch path can be emptied, but not removed.' : ''
+    return `A check cannot write to the project. List the folder under "scratch" in ${file}, or point the tool at $TMPDIR.${caveat}`
   }
   if (exitCode === -1) return `Find what hangs, or raise "timeout_seconds" in ${file}.`
   if (exitCode === 127)

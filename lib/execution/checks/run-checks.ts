@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import type { CheckRun } from '#schemas/check-report'
@@ -8,7 +9,7 @@ import { count, listed } from '../../base/text.ts'
 import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../kernel/bubblewrap/availability.ts'
 import { newRunId, stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
-import { requireInputs } from './measure.ts'
+import { requirePlainPaths } from './measure.ts'
 import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
 import { findRuntime } from './sandbox.ts'
 import type { Selection } from './selection.ts'
@@ -25,9 +26,9 @@ export async function runChecks(
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
   try {
-    for (const check of selection.checks) requireInputs(project.root, check)
-    requireBubblewrap()
     const runtime = await findRuntime(project)
+    for (const check of selection.checks) requirePlainPaths(project.root, check, runtime)
+    requireBubblewrap()
     if (folder === undefined) {
       trace = unboundTrace(project, selection)
       folder = join(trace.folder, 'checks')
@@ -57,6 +58,8 @@ function unboundTrace(project: Project, { files }: Selection): Trace {
 async function runAll({ checks, files }: Selection, jobs: number, site: Omit<CheckSite, 'stop'>) {
   const giveUp = new AbortController()
   const stop = AbortSignal.any([cancellation(), giveUp.signal])
+  // Each running check listens, and past ten Node would warn of a leak.
+  setMaxListeners(jobs, stop)
   const outcomes = await pLimit(jobs).map(checks, async (check) => {
     if (giveUp.signal.aborted) return []
     return runCheck(check, files.get(check.module) ?? [], { ...site, stop }).catch((error) => {

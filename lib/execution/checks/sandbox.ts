@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { inherited } from '../../base/environment.ts'
@@ -15,7 +15,8 @@ import type { Scratch } from '../../kernel/scratch.ts'
 import { otherWorktrees, WORKTREES } from '../../kernel/worktrees.ts'
 import { credentialStores } from './credentials.ts'
 import type { Check } from './definitions.ts'
-import { provideMountPoints } from './mount-points.ts'
+import { type MountPoint, provideMountPoints } from './mount-points.ts'
+import { throwawayCopies } from './throwaway.ts'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 
@@ -32,7 +33,7 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
   const parents = new Set([...files, ...finder.exact.map(({ path }) => path)].map(parentOf))
   const folders = new Set(['', ...parents, ...[...parents].flatMap(foldersAbove)])
   const found = [...folders].flatMap((folder) => finder.in(folder))
-  return found.filter(({ path }) => !found.some((outer) => isWithin(parentOf(path), outer.path)))
+  return outermost(found)
 }
 
 /** The machine, read-only, without credentials and other checkouts, and with a scratch folder. */
@@ -47,7 +48,7 @@ export function checkSandbox(
   const folderIn = (name: string) => mkdirSync(join(own, name), { recursive: true }) as string
   const temporary = folderIn('tmp')
   const env = {
-    ...inherited(['PATH', 'LANG', ...NETWORK_VARIABLES]),
+    ...inherited(['PATH', 'LANG', ...(check.network ? NETWORK_VARIABLES : [])]),
     ...Object.fromEntries(SCRATCH_VARIABLES.map((name) => [name, temporary])),
     HOME: homedir(),
     XDG_CACHE_HOME: folderIn('cache'),
@@ -57,30 +58,24 @@ export function checkSandbox(
     ...check.env,
   }
 
-  // A `node_modules` is writable at its top already, and has no room for a mount deeper down.
-  const throwaway = check.scratch
-    .filter((path) => !/(?:^|\/)node_modules(?:\/|$)/.test(path))
-    .map((path) => throwawayCopy(root, path, scratch))
+  const throwaway = throwawayCopies(root, check.scratch, runtime, scratch)
+  const unwritten = runtime.filter(({ path }) => !throwaway.some((copy) => copy.path === path))
   const mounts = [
     readOnly('/'),
     readOnly(root),
-    ...provideMountPoints(root, [...runtime, ...throwaway], scratch),
+    ...provideMountPoints(root, outermost([...runtime, ...throwaway]), scratch),
     ...masks(project, scratch),
     ...fromPrimary(project, runtime),
-    ...runtimeMounts(project, runtime, scratch),
+    ...runtimeMounts(project, unwritten, scratch),
     ...throwaway.map(({ path, copy }) => writable(copy, join(root, path))),
     writable(own),
   ]
   return { mounts, cwd: root, env, network: check.network }
 }
 
-/** A scratch path starts as a copy of what is there, or as an empty folder. */
-function throwawayCopy(root: string, path: string, scratch: Scratch) {
-  const [real, copy] = [join(root, path), join(scratch.folder('throwaway'), 'copy')]
-  if (existsSync(real))
-    cpSync(real, copy, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true })
-  else mkdirSync(copy)
-  return { path, copy, isFolder: statSync(copy).isDirectory() }
+function outermost<Point extends MountPoint>(points: Point[]): Point[] {
+  const paths = new Set(points.map(({ path }) => `${path}/`))
+  return points.filter(({ path }) => !foldersAbove(path).some((folder) => paths.has(folder)))
 }
 
 function masks(project: Project, scratch: Scratch): Mount[] {
@@ -104,10 +99,6 @@ function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
   const { root, primary, gitFolder } = project
   if (root === primary) return []
   const names = [...readdirSync(root), ...runtime.map(({ path }) => path.replace(/\/.*/, ''))]
-  const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
   const needed = [gitFolder, join(primary, '.concorde/framework')].filter(existsSync)
-  return [
-    ...(borrows ? primaryStandIn(project, names) : []),
-    ...needed.map((path) => readOnly(path)),
-  ]
+  return [...primaryStandIn(project, names), ...needed.map((path) => readOnly(path))]
 }

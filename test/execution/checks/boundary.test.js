@@ -1,0 +1,168 @@
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import t from 'tap'
+import { USERS } from '../../support/users.js'
+import { check, checksFile, meetingPoint, openTask, smallProject } from './support.js'
+
+for (const user of USERS) {
+  const test = (title, body) => t.test(`${title}, as ${user.name}`, body)
+  const project = smallProject(t, {
+    user,
+    files: { 'build/old.txt': 'old\n', 'build/deep/kept.txt': 'kept\n', 'stamp.txt': 'old\n' },
+  })
+
+  test('a check can write neither the project nor the machine, and is told of scratch', async (t) => {
+    const { status, json, logs } = check(project, {
+      edit: 'echo changed > src/a.txt',
+      create: `node -e 'fs.mkdirSync("coverage/html", { recursive: true })'`,
+      home: 'touch "$HOME/new"',
+      beside: 'touch ../new',
+    })
+    t.equal(status, 1)
+    for (const id of ['edit', 'home', 'beside']) t.match(logs[id], 'Read-only file system')
+    t.equal(json.error.causes.length, 4)
+    for (const { recommendation } of json.error.causes) {
+      t.match(recommendation, '"scratch" in .concorde/checks/module.a.json')
+    }
+    t.equal(project.read('src/a.txt'), 'a\n')
+    t.same(['coverage', '../home/new', '../new'].filter(project.has, project), [])
+  })
+
+  test('scratch paths start as they are, can be written, and are thrown away', async (t) => {
+    project.run(['mkfifo', 'build/pipe'])
+    const { logs, statuses } = check(project, {
+      existing: {
+        sh: 'echo new >> build/old.txt; echo new >> stamp.txt; cat build/old.txt stamp.txt',
+        scratch: ['build/', 'stamp.txt'],
+      },
+      missing: {
+        sh: 'echo 1 > out/a/b/f; echo 2 > src/gen/f; cat out/a/b/f src/gen/f src/a.txt',
+        scratch: ['out/a/b', 'src/gen'],
+      },
+      nested: {
+        sh: 'echo 1 > build/new/f; echo 2 > build/deep/kept.txt; cat build/new/f build/deep/*',
+        scratch: ['build/new', 'build'],
+      },
+      uninstalled: { sh: 'touch node_modules/.cache/f', scratch: ['node_modules/.cache'] },
+      next: 'cat build/old.txt',
+      beside: { sh: 'echo changed > src/a.txt', scratch: ['src/gen'] },
+    })
+    t.has(logs, { existing: 'old\nnew\nold\nnew\n', missing: '1\n2\na\n', nested: '1\n2\n' })
+    t.has(statuses, { uninstalled: 'passed', beside: 'failed' })
+    t.equal(logs.next, 'old\n')
+    t.same(['out', 'src/gen', 'build/new', 'node_modules'].filter(project.has, project), [])
+    t.equal(project.status(), '?? .concorde/checks/module.a.json')
+    t.same(readdirSync(project.tmp), [])
+  })
+
+  test('a tool that removes a scratch path is told that it cannot', async (t) => {
+    const { json } = check(project, { clean: { sh: 'rm -r build', scratch: ['build'] } })
+    t.match(json.error.causes, [{ recommendation: 'emptied, but not removed' }])
+  })
+
+  test('a file that cannot be read does not keep a scratch path from standing beside it', async (t) => {
+    writeFileSync(project.path('private.key'), '', { mode: 0 })
+    t.teardown(() => project.write({ 'private.key': null }))
+    const { statuses } = check(project, { one: { sh: 'touch out/f', scratch: ['out'] } })
+    t.same(statuses, { one: 'passed' })
+  })
+
+  test('the environment is cleared, but for HOME, the scratch folders and env', async (t) => {
+    const folders = [
+      ...['TMPDIR', 'TMP', 'TEMP', 'XDG_CACHE_HOME', 'npm_config_cache'],
+      ...['CONCORDE_CHECK_TMPDIR', 'CONCORDE_CHECK_REPORT_DIR'],
+    ]
+    const print = ['node', '-p', 'JSON.stringify(process.env)']
+    const { logs, statuses } = check(
+      project,
+      {
+        write: folders.map((name) => `touch "\${${name}:?}/file"`).join('; '),
+        fresh: 'ls -A "$TMPDIR"',
+        online: { argv: print, env: { GREETING: 'two words', LANG: 'C' } },
+        offline: { argv: print, network: false },
+      },
+      { env: { SECRET_TOKEN: 'dummy', LANG: 'C.UTF-8', no_proxy: 'localhost' }, cwd: 'src' },
+    )
+    t.equal(statuses.write, 'passed')
+    t.equal(logs.fresh, '')
+    const env = JSON.parse(logs.online)
+    t.has(env, { HOME: project.home, PWD: project.root, GREETING: 'two words', LANG: 'C' })
+    t.has(env, { no_proxy: 'localhost', PYTHONDONTWRITEBYTECODE: '1' })
+    t.notMatch(logs.online, 'SECRET_TOKEN')
+    t.notMatch(logs.offline, 'no_proxy')
+  })
+
+  test('credential stores are hidden, and the rest of the home is not', async (t) => {
+    const stores = ['.ssh/id', '.aws/credentials', '.netrc', '.npmrc', '.claude/.credentials.json']
+    const others = ['.claude.json', 'dotfiles/gh/hosts.yml', 'kube/one', 'kube/two', 'login/auth']
+    for (const path of [...stores, ...others])
+      project.write({ [`../home/${path}`]: 'dummy-secret' })
+    project.write({ '../home/.cache/tool': 'dummy-cache' })
+    project.link('../home/.config/gh', '../dotfiles/gh')
+    const env = {
+      KUBECONFIG: ['one', 'two'].map((name) => join(project.home, 'kube', name)).join(':'),
+      CLAUDE_CONFIG_DIR: join(project.home, 'login'),
+    }
+    const { logs } = check(project, { look: 'grep -Rh dummy- "$HOME"' }, { env })
+    t.equal(logs.look, 'dummy-cache\n')
+  })
+
+  test('a store that is turned off with /dev/null leaves that device working', async (t) => {
+    const env = { KUBECONFIG: '/dev/null' }
+    t.same(check(project, { one: 'echo > /dev/null' }, { env }).statuses, { one: 'passed' })
+  })
+
+  test('a check has the network unless it says otherwise', async (t) => {
+    const { visit, arrival } = await meetingPoint(t)
+    project.write(checksFile({ offline: { sh: visit, network: false }, online: visit }))
+    const { ended } = project.start(['check'])
+    for (const response of await arrival()) response.end()
+    const [offline, online] = (await ended).json.checks
+    t.match(project.read(offline.log), 'ECONNREFUSED')
+    t.same([offline.status, online.status], ['failed', 'passed'])
+  })
+
+  test('an input that cannot be listed in full is refused', async (t) => {
+    const inputs = { one: { sh: 'true', inputs: ['data'] } }
+    project.write({ 'data/closed/file': '' })
+    t.teardown(() => project.run(['sh', '-c', 'chmod -R u+rwx data; rm -r data']))
+    if (user.name !== 'root') {
+      chmodSync(project.path('data/closed'), 0o300)
+      t.match(check(project, inputs).json.error, {
+        code: 'system_error',
+        detail: /module\.a\.json:\d+:\d+: .*cannot be measured in full: EACCES.*data\/closed/,
+      })
+      chmodSync(project.path('data/closed'), 0o700)
+    }
+    writeFileSync(Buffer.from(project.path('data/caf\xe9'), 'latin1'), '')
+    t.match(check(project, inputs).json.error, { code: 'system_error', detail: 'is not UTF-8' })
+  })
+
+  test('a check sees its own worktree and Git, and no other worktree', async (t) => {
+    const primary = smallProject(t, { user })
+    primary.git('tag', '--annotate', '--message', 'One', 'v1')
+    const worktrees = {
+      primary,
+      inside: openTask(primary, 'inside'),
+      sibling: openTask(primary, 'sibling'),
+      outside: openTask(primary, 'outside', '--path', '../outside'),
+    }
+    for (const [name, each] of Object.entries(worktrees))
+      each.write({ 'src/a.txt': `I am ${name}` })
+    for (const [name, each] of Object.entries(worktrees)) {
+      const { logs } = check(each, {
+        crawl: `grep -rh --include=a.txt 'I am' ${primary.folder}`,
+        git: {
+          sh: 'git status --short src; git diff --name-only; git describe --dirty',
+          scratch: ['out'],
+        },
+        commit: 'git commit --all --message Sneaked',
+        launcher: '.concorde/bin/concorde modules --jq ".result.modules[].id"',
+      })
+      t.equal(logs.crawl, `I am ${name}\n`)
+      t.equal(logs.git, ' M src/a.txt\nsrc/a.txt\nv1-dirty\n')
+      t.match(logs.commit, 'Read-only file system')
+      t.equal(logs.launcher, 'module.a\n')
+    }
+  })
+}
