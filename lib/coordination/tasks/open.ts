@@ -1,11 +1,13 @@
-import { rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
+import { cancellation, cancelled } from '../../base/cancellation.ts'
 import { asRefusal, Refusal } from '../../base/errors.ts'
-import { realPathAhead, replaceFile, replaceJson } from '../../base/files.ts'
+import { realPathAhead, replaceFile, replaceJson, unlessMissing } from '../../base/files.ts'
 import { git } from '../../base/git.ts'
 import { requireCommit } from '../../base/git-queries.ts'
+import { foldersAbove } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { lock } from '../../kernel/locks.ts'
@@ -32,20 +34,25 @@ export async function openTask(project: Project, request: OpenRequest): Promise<
   await requireModules(project.root, draft)
   await requireRoom(project, draft)
 
+  // From here on, Ctrl-C ends the wait or Git, and leaves us to take back what was made.
+  const signal = cancellation()
   // A merge may move HEAD, or undo itself, so the base is read again with merges held off.
   using _merging = await lock(project, 'merge', {
     holder: 'concorde task open',
     task,
     waitSeconds: wait,
     busy: 'merge_busy',
+    signal,
   })
   const record = await draftRecord(project, request)
   if (record.base_commit !== draft.base_commit) await requireModules(project.root, record)
   await requireRoom(project, record)
 
   const { root } = project
+  const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
   const undoable = (code: string, detail: string) => async (cause: unknown) => {
-    await undo(project, record)
+    await undo(project, record, newFolders)
+    if (signal.aborted) throw cancelled(signal)
     const remedy =
       'Put right what the cause names, then open the task again. Nothing of it is left.'
     throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
@@ -111,9 +118,17 @@ async function writeRecords(project: Project, record: TaskRecord): Promise<void>
 }
 
 /** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */
-async function undo(project: Project, { id, branch, worktree }: TaskRecord): Promise<void> {
+async function undo(
+  project: Project,
+  { id, branch, worktree }: TaskRecord,
+  newFolders: string[],
+): Promise<void> {
   const ifThere = { answers: [1, 128] }
-  await git(project.root, ['worktree', 'remove', '--force', '--', worktree], ifThere)
+  // Forced twice, since a hook may have locked it.
+  await git(project.root, ['worktree', 'remove', '--force', '--force', '--', worktree], ifThere)
   await git(project.root, ['branch', '--delete', '--force', branch], ifThere)
-  rmSync(taskPaths(project, id).folder, { recursive: true, force: true })
+  unlessMissing(() => rmSync(taskPaths(project, id).folder, { recursive: true }))
+  for (const folder of newFolders) {
+    if (unlessMissing(() => readdirSync(folder))?.length === 0) rmdirSync(folder)
+  }
 }

@@ -17,7 +17,8 @@ export async function requireRoom(
   const { root } = project
   const refuse = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
-  if (existsSync(taskPaths(project, id).record)) {
+  const { record, folder } = taskPaths(project, id)
+  if (existsSync(record)) {
     throw refuse(
       'task_exists',
       `the task ${id} exists`,
@@ -36,6 +37,13 @@ export async function requireRoom(
       'path_exists',
       `${worktree} exists`,
       'Move it away, or name another place with --path.',
+    )
+  }
+  if (statIfPresent(folder)) {
+    throw refuse(
+      'path_exists',
+      `${folder} exists, but holds no task record`,
+      'Move it away, or choose another name.',
     )
   }
   const inside = `${relative(root, worktree)}/`

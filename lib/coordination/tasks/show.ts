@@ -7,6 +7,7 @@ import { git } from '../../base/git.ts'
 import { findCommit } from '../../base/git-queries.ts'
 import { compareBytes } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
+import { BINDING } from '../../kernel/binding.ts'
 import { holderOf } from '../../kernel/locks.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { readTask, taskPaths } from './record.ts'
@@ -53,8 +54,14 @@ async function stateOf(
   if (record.state !== 'open') return record.state
   if (runs.length > 0) return 'active'
   const head = await findCommit(primary, `refs/heads/${record.branch}`)
-  const changes = existsSync(record.worktree)
-    ? await git(record.worktree, ['status', '--porcelain', '-z'])
-    : ''
-  return changes !== '' || (head !== undefined && head !== record.base_commit) ? 'active' : 'open'
+  const hasCommits = head !== undefined && head !== record.base_commit
+  return hasCommits || (await hasChanges(record.worktree)) ? 'active' : 'open'
+}
+
+async function hasChanges(worktree: string): Promise<boolean> {
+  // Without its marker the folder is no worktree, and Git would answer for the checkout around it.
+  if (!existsSync(join(worktree, '.git'))) return false
+  // The binding is ours, also where the base commit does not ignore it.
+  const args = ['status', '--porcelain', '-z', '--untracked-files=all', '--', `:!${BINDING}`]
+  return (await git(worktree, args)) !== ''
 }
