@@ -9,7 +9,7 @@ import type { ModelChoice } from '../models/choice.ts'
 import type { Access } from '../view/view.ts'
 
 /** Finds an agent and its login on this machine, or refuses. It starts nothing. */
-export type Backend = (choice: ModelChoice, limits: Required<Limits>) => Agent
+export type Backend = (choice: ModelChoice, limits: Required<Limits>, grant: Grant) => Agent
 
 export interface Agent {
   /** What the agent needs in its view, besides the grant. */

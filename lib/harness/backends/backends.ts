@@ -1,11 +1,9 @@
 import type { BackendName } from '#schemas/workers'
-import { localModel } from '../models/map.ts'
 import { type Backend, backendMissing } from './backend.ts'
 import { claude } from './claude/claude.ts'
 import { command } from './command.ts'
 
-const pi: Backend = ({ model }) => {
-  localModel(model, 'pi')
+const pi: Backend = () => {
   throw backendMissing(
     'the worker is set to run on pi, the default, and this Concorde has no backend for pi',
     'Add "backend": "claude" or "backend": "command" to its entry in .concorde/workers.json.',

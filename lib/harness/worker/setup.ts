@@ -31,7 +31,7 @@ export async function setUpWorker(
   project: Project,
   { grant, ...assignment }: Assignment,
 ): Promise<Worker> {
-  const configured = configure(project.root, assignment.seat)
+  const configured = configure(project.root, assignment.seat, grant)
   requireBubblewrap()
   const plan = await planView(
     project,
@@ -55,12 +55,12 @@ export function seatOf(operation: string | undefined, worker: string | undefined
   )
 }
 
-function configure(root: string, seat: Seat) {
+function configure(root: string, seat: Seat, grant: Grant) {
   try {
     const settings = readSettings(root)
     const choice = chooseModel(settings, seat)
     const limits = limitsOf(settings)
-    return { choice, limits, agent: BACKENDS[choice.backend](choice, limits) }
+    return { choice, limits, agent: BACKENDS[choice.backend](choice, limits, grant) }
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
     throw new Refusal({

@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { inherited } from '../../../base/environment.ts'
+import { isFile } from '../../../base/files.ts'
 import { installedFile } from '../../../base/installation.ts'
 import { findProgram } from '../../../base/programs.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
@@ -18,17 +19,21 @@ const ENDPOINT_VARIABLES = [
   ...['OPUS', 'SONNET', 'HAIKU'].map((alias) => `ANTHROPIC_DEFAULT_${alias}_MODEL`),
 ]
 
-export const claude: Backend = ({ model, reasoning }, limits) => {
+const SWITCHES = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  // An `@path` in a brief, or in a check's log, would be read without asking the hook.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+  // A background command that ends after the result would set the model to work again.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  // It would tell the model to keep notes in a folder that the hook refuses.
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // Retrying is ours, by the project's limits. Its own would hold a failed login for minutes.
+  CLAUDE_CODE_MAX_RETRIES: '0',
+}
+
+export const claude: Backend = ({ model, reasoning }, limits, grant) => {
   const id = localModel(model, 'claude')
-  const name = process.env.CONCORDE_CLAUDE || 'claude'
-  const found = findProgram(name)
-  if (!found) {
-    throw backendMissing(
-      `the worker is set to run on Claude Code, and "${name}" is not installed`,
-      'Install it with: npm install --global @anthropic-ai/claude-code, or name it in CONCORDE_CLAUDE.',
-    )
-  }
-  const program = realpathSync(found)
+  const program = findClaude(toolsFor(grant).includes('Bash'))
   const credentials = {
     ...claudeLogin(limits.timeout_seconds),
     ...inherited(['ANTHROPIC_CUSTOM_HEADERS']),
@@ -45,6 +50,32 @@ export const claude: Backend = ({ model, reasoning }, limits) => {
   }
 }
 
+/** The program, once all that its own layer of the boundary needs is there too. */
+function findClaude(hasShell: boolean): string {
+  const name = process.env.CONCORDE_CLAUDE || 'claude'
+  const found = findProgram(name)
+  if (!found) {
+    throw backendMissing(
+      `the worker is set to run on Claude Code, and "${name}" is not installed`,
+      'Install it with: npm install --global @anthropic-ai/claude-code, or name it in CONCORDE_CLAUDE.',
+    )
+  }
+  if (hasShell && !findProgram('socat')) {
+    throw backendMissing(
+      'Claude Code needs socat to confine its shell, and socat is not installed',
+      "Install it with the system's package manager, such as: sudo apt-get install socat",
+    )
+  }
+  const hook = installedFile(HOOK_SOURCE)
+  if (!isFile(hook)) {
+    throw backendMissing(
+      `the hook that guards Claude Code's writes is missing: ${hook}`,
+      'Install Concorde into the project again with: concorde install',
+    )
+  }
+  return realpathSync(found)
+}
+
 function launch(command: string[], job: Job): Launch {
   const { root, grant, scratch, messages, budgetLeft } = job
   const tools = toolsFor(grant)
@@ -52,6 +83,7 @@ function launch(command: string[], job: Job): Launch {
   const conversation = new Conversation(job, config)
   const events = new Events(tools.includes('Bash'))
   const policy: HookPolicy = { root, entries: grant.entries }
+  const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
   return {
     argv: [
       ...command,
@@ -63,13 +95,9 @@ function launch(command: string[], job: Job): Launch {
       ...(budgetLeft === null ? [] : ['--max-budget-usd', `${budgetLeft}`]),
       ...[conversation.isResumed ? '--resume' : '--session-id', conversation.id],
     ],
-    input: (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n'),
-    env: {
-      CLAUDE_CONFIG_DIR: INSIDE.config,
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      // Retrying is ours, by the project's limits. Its own would hold a failed login for minutes.
-      CLAUDE_CODE_MAX_RETRIES: '0',
-    },
+    // Claude Code would take a leading slash for one of its own commands.
+    input: prompt.replace(/^\s*\//, 'Your brief:\n\n/'),
+    env: { ...SWITCHES, CLAUDE_CONFIG_DIR: INSIDE.config },
     mounts: [
       writable(config, INSIDE.config),
       readOnly(installedFile(HOOK_SOURCE), INSIDE.hook),

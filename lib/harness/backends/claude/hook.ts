@@ -21,7 +21,11 @@ const {
   tool_input: input,
 } = JSON.parse(readFileSync(0, 'utf8'))
 const use = tool === 'Read' ? 'read' : 'write'
-const reason = explainRefusal(new Levels(entries), root, use, resolve(cwd, input.file_path))
+// Nobody could answer a question about a command, and none runs outside the shell's sandbox.
+const reason =
+  tool === 'Bash'
+    ? undefined
+    : explainRefusal(new Levels(entries), root, use, resolve(cwd, input.file_path))
 
 // Claude Code asks a second time about names that it protects, such as `.npmrc`.
 const decision =

@@ -14,6 +14,9 @@ export const INSIDE = {
   policy: `${CONTROL}/policy.json`,
 }
 
+/** By default, a hook that hangs would hold up the round for minutes at each use of a tool. */
+const HOOK_SECONDS = 10
+
 export function toolsFor({ task_type, entries }: Grant): string[] {
   const reading = ['Read', 'Glob', 'Grep']
   if (!entries.some(({ level }) => level === 'rw')) return reading
@@ -22,11 +25,12 @@ export function toolsFor({ task_type, entries }: Grant): string[] {
 
 /** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */
 export function settingsFor(tools: string[]): object {
-  const hook = `${shellCommand([process.execPath, INSIDE.hook, INSIDE.policy])} || exit 2`
+  const command = `${shellCommand([process.execPath, INSIDE.hook, INSIDE.policy])} || exit 2`
+  const hooks = [{ type: 'command', command, timeout: HOOK_SECONDS }]
   const settings = {
     hooks: {
-      PermissionRequest: [{ matcher: 'Write|Edit', hooks: [{ type: 'command', command: hook }] }],
-      PreToolUse: [{ matcher: 'Read|Write|Edit', hooks: [{ type: 'command', command: hook }] }],
+      PermissionRequest: [{ matcher: 'Write|Edit|Bash', hooks }],
+      PreToolUse: [{ matcher: 'Read|Write|Edit', hooks }],
     },
   }
   if (!tools.includes('Bash')) return settings
