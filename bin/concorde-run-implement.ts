@@ -1,3 +1,4 @@
+import type { CheckRun } from '#schemas/check-report'
 import { evidence } from '../lib/base/errors.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { contextOf } from '../lib/method/briefing.ts'
@@ -34,12 +35,13 @@ export default operation({
       context: contextOf(grant),
     })
 
+    let report: CheckRun | undefined
     while (true) {
       const round = await worker.tell(message)
-      run.output = implementOutput(goal, worker.rounds)
+      run.output = implementOutput(goal, worker.rounds, report)
       requireOk(round)
 
-      const report = await runChecks(run, roundFolder(round))
+      report = await runChecks(run, roundFolder(round))
       const output = implementOutput(goal, worker.rounds, report)
       run.output = output
       const isLast =

@@ -18,6 +18,7 @@ import {
   type Job,
   type Launch,
 } from './backend.ts'
+import { Printed } from './printed.ts'
 
 const SCHEMA_FILE = `${CONTROL}/result-schema.json`
 const LONGEST_SUMMARY = 4000
@@ -62,8 +63,7 @@ function withHome(path: string): string {
 }
 
 function launch(argv: string[], job: Job): Launch {
-  const lines: string[] = []
-  let result: unknown
+  const printed = new Printed()
   return {
     argv,
     input: job.messages.join('\n\n'),
@@ -76,31 +76,18 @@ function launch(argv: string[], job: Job): Launch {
       readOnly(job.scratch.file('result-schema.json', prettyJson(job.resultSchema)), SCHEMA_FILE),
     ],
     hear(line) {
-      lines.push(line)
-      if (line.trim() !== '') result = resultEnding(lines)
+      printed.add(line)
       return JSON.stringify({ type: 'stdout', text: line })
     },
-    isFinished: () => result !== undefined,
+    isFinished: () => printed.endsWithResult,
     conclude: (exitCode, stderr) =>
-      exitCode ? failed(argv, exitCode, stderr) : { usage: {}, ...concluded(lines, job) },
+      exitCode ? failed(argv, exitCode, stderr) : { usage: {}, ...concluded(printed, job) },
   }
 }
 
-/** The worker result with which the output ends: on its last line, or indented over several. */
-function resultEnding(lines: string[]): unknown {
-  const last = lines.at(-1)?.trimEnd() ?? ''
-  if (!last.endsWith('}')) return undefined
-  const text =
-    last === '}'
-      ? lines.slice(lines.findLastIndex((line) => line.startsWith('{'))).join('\n')
-      : last
-  const value = jsonOrUndefined(text)
-  return isObject(value) && 'status' in value && 'summary' in value ? value : undefined
-}
-
-function concluded(lines: string[], { grant }: Job): Omit<Conclusion, 'usage'> {
-  const text = lines.join('\n').trim()
-  const result = resultEnding(text.split('\n')) ?? jsonOrUndefined(text)
+function concluded(printed: Printed, { grant }: Job): Omit<Conclusion, 'usage'> {
+  const { text } = printed
+  const result = printed.result ?? jsonOrUndefined(text)
   if (isObject(result)) return { result }
   // Code is verified by the checks anyway, so there a plain script needs to know nothing of Concorde.
   const isPlain = !text.startsWith('{') && grant.task_type === 'implement'

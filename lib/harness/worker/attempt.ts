@@ -5,6 +5,7 @@ import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { type Conclusion, type Job, type Launch, limitReached } from '../backends/backend.ts'
 import type { View } from '../view/view.ts'
+import { Lines } from './lines.ts'
 
 /** How long an agent that has given its result may take to exit. */
 const GRACE_MS = 3000
@@ -37,26 +38,31 @@ export async function attempt(
   const stop = (why: Stop) => controller.abort(why)
   let lingering: NodeJS.Timeout | undefined
   let stderrEnd = ''
-  let heard = 0
+  let recorded = 0
 
-  const listen = (onLine: (line: string) => void) => {
-    const lines = new Lines((line) => onLine(job.redact(line)))
+  // What is recorded counts, since a short line grows many times over in the transcript.
+  const listen = (file: string, recordOf: (line: string) => string) => {
+    const lines = new Lines((batch) => {
+      const text = batch.map((line) => `${recordOf(job.redact(line))}\n`).join('')
+      recorded += text.length
+      appendFileSync(file, text)
+    })
     const onText = (text: string) => {
-      heard += text.length
-      if (heard > MOST_OUTPUT) stop('flood')
+      if (recorded + lines.waiting > MOST_OUTPUT) stop('flood')
       else lines.add(text)
     }
     return { onText, end: () => lines.end() }
   }
-  const stdout = listen((line) => {
-    appendFileSync(transcript, `${launch.hear(line)}\n`)
+  const stdout = listen(transcript, (line) => {
+    const record = launch.hear(line)
     if (launch.mustStop?.()) stop('unconfined')
     clearTimeout(lingering)
     if (launch.isFinished()) lingering = setTimeout(stop, GRACE_MS, 'finished')
+    return record
   })
-  const stderr = listen((line) => {
-    appendFileSync(stderrLog, `${line}\n`)
+  const stderr = listen(stderrLog, (line) => {
     stderrEnd = `${stderrEnd}${line}\n`.slice(-STDERR_QUOTED)
+    return line
   })
 
   const onCancel = () => stop('cancelled')
@@ -106,28 +112,7 @@ function flooded(): Refusal {
   return new Refusal({
     code: 'worker_limit_reached',
     reason: 'exhausted',
-    detail: `the worker printed more than ${MOST_OUTPUT / 2 ** 20} MiB`,
+    detail: `the worker's output has filled ${MOST_OUTPUT / 2 ** 20} MiB`,
     remedy: 'Read the transcript to see what it repeated.',
   })
-}
-
-/** Splits at LF alone: readline would also split at characters that JSON may hold unescaped. */
-class Lines {
-  #unfinished = ''
-  readonly #onLine: (line: string) => void
-
-  constructor(onLine: (line: string) => void) {
-    this.#onLine = onLine
-  }
-
-  add(text: string): void {
-    const [first = '', ...others] = text.split('\n')
-    const lines = [this.#unfinished + first, ...others]
-    this.#unfinished = lines.pop() ?? ''
-    for (const line of lines) this.#onLine(line)
-  }
-
-  end(): void {
-    if (this.#unfinished !== '') this.add('\n')
-  }
 }

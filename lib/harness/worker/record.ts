@@ -86,8 +86,11 @@ export class WorkerRecord {
     return files.filter(existsSync).map((file) => readFileSync(file, 'utf8'))
   }
 
-  startRound(number: number, message: string): Trace {
+  /** A round that was resumed under another grant than the first keeps that one too. */
+  startRound(number: number, message: string, grant: Grant): Trace {
     const folder = this.path('rounds', `${number}`)
+    const isFirstGrant = digestOfValue(grant) === this.trace.node.metadata.grant_digest
+    if (!isFirstGrant) replaceJson(join(folder, 'grant.json'), grant)
     if (number > 1) this.trace.reopen()
     replaceFile(join(folder, 'message.md'), message)
     return Trace.start(folder, { id: `${this.id}.${number}`, kind: 'worker-round' })

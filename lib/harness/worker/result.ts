@@ -25,6 +25,11 @@ export class ResultContract {
         'Give a JSON Schema for the "output" object, in the keywords of draft 7.',
       )
     if (!isObject(file.value)) throw refuse('a schema is a JSON object')
+    if (![file.value.type ?? 'object'].flat().includes('object')) {
+      throw refuse(
+        `"output" is an object, but the schema's type is ${JSON.stringify(file.value.type)}`,
+      )
+    }
     // Claude Code refuses to start on a newer draft's "$schema".
     const { $schema, $id, ...schema } = file.value
     const { Ajv } = await import('ajv')

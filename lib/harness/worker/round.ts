@@ -38,6 +38,7 @@ export async function runRound(
   const round = record.startRound(
     number,
     wasDiscarded ? `${discardedMessage}\n${worker.brief}` : worker.brief,
+    worker.plan.grant,
   )
 
   const progress: Progress = {}
@@ -52,6 +53,7 @@ export async function runRound(
   if (progress.worker) replaceJson(join(round.folder, 'worker.json'), progress.worker)
   const artifacts = [
     'message.md',
+    'grant.json',
     'audit.json',
     'worker.json',
     'stderr.log',
