@@ -14,6 +14,10 @@ const SERVER = join(CHECKOUT, 'test/support/scripted-model.js')
 export const bash = (command) => ({ tool: 'Bash', input: { command } })
 export const read = (file_path) => ({ tool: 'Read', input: { file_path } })
 export const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } })
+export const grep = (pattern, path) => ({
+  tool: 'Grep',
+  input: { pattern, path, output_mode: 'content' },
+})
 export const finish = (fields = {}) => ({
   tool: 'StructuredOutput',
   input: { status: 'ok', summary: 'Done.', error: null, output: null, ...fields },
@@ -68,14 +72,27 @@ export function withScriptedModel(project, script, args, options = {}) {
       ANTHROPIC_BASE_URL: 'http://{address}',
       ...options.env,
     },
-    through: [...offline, process.execPath, SERVER, scriptFile, logFile],
+    through: [
+      ...offline,
+      process.execPath,
+      SERVER,
+      scriptFile,
+      logFile,
+      ...(options.through ?? []),
+    ],
   })
   const log = existsSync(logFile) ? readFileSync(logFile, 'utf8') : ''
   const requests = log
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line))
-  return { ...result, requests, received: log, answerTo: (step) => answerTo(requests, step) }
+  return {
+    ...result,
+    requests,
+    /** Without the headers, which carry the key. */
+    received: JSON.stringify(requests.map(({ body }) => body)),
+    answerTo: (step) => answerTo(requests, step),
+  }
 }
 
 /** What the tool that the script's step number `step` called gave back to the model. */

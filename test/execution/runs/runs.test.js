@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import t from 'tap'
+import { processesWith, useScript } from '../../harness/worker/workers.js'
+import { checkedProject, openTask } from '../../method/tasks.js'
+import { codesOf } from '../../support/concorde.js'
+
+t.setTimeout(600_000)
+
+const project = checkedProject(t)
+const IMPLEMENT = ['run', 'implement']
+const MARK = `worker-of-${process.pid}`
+const shown = ({ task }) => project.concorde(['task', 'show', task]).json
+
+async function until(isSo) {
+  while (!isSo()) await sleep(20)
+}
+
+/** Starts a run whose worker has changed a file, and then waits for `release()`. */
+async function startHeld(t) {
+  const gate = `../gate-${randomUUID()}`
+  const script = `: ${MARK}; echo right > src/a/a.txt; echo waiting
+    until [ -e ${project.path(gate)}/open ]; do sleep 0.05; done`
+  project.write({ [`${gate}/shut`]: '' })
+  const workspace = openTask(
+    useScript(project, script, { command: { read: [project.path(gate)] } }),
+  )
+  const runs = project.path(`.concorde/tasks/${workspace.task}/workspace/runs`)
+  const find = (name) =>
+    existsSync(runs) && readdirSync(runs, { recursive: true }).find((path) => path.endsWith(name))
+  const running = workspace.start(IMPLEMENT)
+  t.teardown(() => running.child.kill())
+  await until(() => find('transcript.jsonl'))
+  const release = () => project.write({ [`${gate}/open`]: '' })
+  return {
+    ...running,
+    workspace,
+    release,
+    recorded: (name) => find(name) && join(runs, find(name)),
+  }
+}
+
+t.test('a run that is refused is still a result, with the real code as its cause', async (t) => {
+  const workspace = openTask(useScript(project, 'true'))
+  for (const [place, flags, code, stderr] of [
+    [project, [], 'binding_required', /concorde task open/],
+    [workspace, ['--modules', 'module.usr'], 'unknown_module', /module\.user/],
+  ]) {
+    const run = place.concorde([...IMPLEMENT, ...flags])
+    t.match(run, { status: 1, stderr, json: { status: 'failed', output: null, worker: null } })
+    t.strictSame(codesOf(run.json.error), ['refused', code])
+  }
+})
+
+t.test('a wrong command line makes no run', async (t) => {
+  const workspace = openTask(useScript(project, 'true'))
+  for (const flags of [
+    ['--rounds', '-1'],
+    ['--rounds', '1.5'],
+    ['--goal', ''],
+    ['--goal', ' '],
+  ]) {
+    t.equal(workspace.concorde([...IMPLEMENT, ...flags]).status, 2, flags.join(' '))
+  }
+  t.strictSame(shown(workspace).runs, [])
+})
+
+t.test('a workspace takes one run at a time, and --wait waits for its turn', async (t) => {
+  const { workspace, ended, release } = await startHeld(t)
+  t.match(shown(workspace), { busy: { holder: /run implement/ }, runs: [{ status: 'running' }] })
+  const { json } = workspace.concorde(IMPLEMENT)
+  t.strictSame(codesOf(json.error), ['refused', 'workspace_busy'])
+
+  const lobby = () => readdirSync(project.path('.concorde/lobby'))
+  const before = lobby().length
+  const patient = workspace.start([...IMPLEMENT, '--wait', '300', '--rounds', '0'])
+  await until(() => lobby().length > before)
+  release()
+  const [first, second] = await Promise.all([ended, patient.ended])
+  t.strictSame([first.json.status, second.json.status], ['ok', 'ok'])
+  t.strictSame(second.json.output.changed_files, [], 'it began on the work of the first')
+})
+
+t.test('SIGINT leaves a result, the work as a patch, and no process', async (t) => {
+  const { workspace, child, ended, recorded } = await startHeld(t)
+  child.kill('SIGINT')
+  const { status, json } = await ended
+  t.match({ status, json }, { status: 1, json: { status: 'failed', error: { code: 'cancelled' } } })
+  t.strictSame(project.readJson(recorded('result.json')), json)
+  t.match(project.read(recorded('granted.patch')), '+right')
+  t.strictSame([processesWith(MARK), workspace.status(), readdirSync(project.tmp)], [[], '', []])
+  t.match(shown(workspace), { busy: null, runs: [{ status: 'failed' }] })
+})
+
+t.test('SIGKILL leaves a lost run, a free workspace, and no later write', async (t) => {
+  const { workspace, child, ended, release, recorded } = await startHeld(t)
+  child.kill('SIGKILL')
+  await ended
+  await until(() => recorded('audit.json'))
+  t.strictSame(processesWith(MARK), [])
+  release()
+  t.equal(project.readJson(recorded('audit.json')).applied, false)
+  t.equal(workspace.status(), '')
+  t.match(shown(workspace), { busy: null, runs: [{ status: 'lost', finished_at: null }] })
+  t.equal(workspace.concorde(IMPLEMENT).json.status, 'ok')
+})

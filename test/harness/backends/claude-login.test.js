@@ -1,0 +1,95 @@
+import { fileURLToPath } from 'node:url'
+import t from 'tap'
+import { bash, DUMMY_KEY, finish, useClaude } from '../../support/claude.js'
+import { codesOf } from '../../support/concorde.js'
+import { recordsIn, runClaude, workerProject } from '../worker/workers.js'
+
+const ACCESS = 'sk-ant-oat01-dummy-access-token'
+const REFRESH = 'sk-ant-ort01-dummy-refresh-token'
+const STORED = '../home/.claude/.credentials.json'
+const PROXY = fileURLToPath(new URL('proxy.js', import.meta.url))
+
+t.setTimeout(600_000)
+
+const project = useClaude(workerProject(t), { limits: { retries: 0 } })
+const withoutKey = (env) => ({ env: { ANTHROPIC_API_KEY: undefined, ...env } })
+const login = (minutesLeft) => ({
+  claudeAiOauth: {
+    accessToken: ACCESS,
+    refreshToken: REFRESH,
+    expiresAt: Date.now() + minutesLeft * 60_000,
+  },
+})
+
+t.test('without any login the worker is refused', async (t) => {
+  const { json } = runClaude(project, [], [], withoutKey())
+  t.strictSame(codesOf(json.error), ['worker_model_unavailable', 'login_missing'])
+  t.match(json.error.recommendation, /claude auth login.*ANTHROPIC_API_KEY/)
+})
+
+t.test('of a stored login only the access token is used, and only by the agent', async (t) => {
+  const before = project.write({ [STORED]: login(60) }).read(STORED)
+  const look = bash(`env; cat ${project.path(STORED)} /run/concorde/config/.credentials.json`)
+  const round = runClaude(project, [look, finish()], [], withoutKey())
+  t.equal(round.json.status, 'ok')
+  t.equal(round.requests[0].headers.authorization, `Bearer ${ACCESS}`)
+  t.notMatch(JSON.stringify(round.requests), REFRESH)
+  t.match(round.answerTo(0), 'HOME=')
+  t.notMatch(round.received + round.stdout + recordsIn(round.json.folder), /sk-ant-o[ar]t01/)
+  t.equal(project.read(STORED), before)
+})
+
+t.test('a rejected access token is not refreshed', async (t) => {
+  const before = project.write({ [STORED]: login(60) }).read(STORED)
+  const { json, requests } = runClaude(project, [{ errors: Array(9).fill(401) }], [], withoutKey())
+  t.equal(json.error.code, 'claude_failed')
+  t.notMatch(JSON.stringify(requests), REFRESH)
+  t.equal(project.read(STORED), before)
+})
+
+t.test('a login that would not last the round is refused, unless a token is given', async (t) => {
+  for (const [minutesLeft, detail] of [
+    [10, /expires in \d+ s, and a round may take 1800 s/],
+    [-1, /has expired/],
+  ]) {
+    project.write({ [STORED]: login(minutesLeft) })
+    const { json, requests } = runClaude(project, [], [], withoutKey())
+    t.match(json.error.causes, [{ code: 'login_expiring', detail }])
+    t.strictSame(requests, [])
+  }
+  const token = withoutKey({ CLAUDE_CODE_OAUTH_TOKEN: 'sk-ant-oat01-given' })
+  const { requests } = runClaude(project, [finish()], [], token)
+  t.equal(requests[0].headers.authorization, 'Bearer sk-ant-oat01-given')
+})
+
+t.test('a key that comes back in an answer reaches no record', async (t) => {
+  const { json, stdout } = runClaude(project, [finish({ summary: `It is ${DUMMY_KEY}.` })])
+  t.equal(json.worker.summary, 'It is [redacted].')
+  t.notMatch(stdout + recordsIn(json.folder), DUMMY_KEY)
+})
+
+t.test("the agent goes through the user's proxy and trusts the user's CA", async (t) => {
+  const made = project.run([
+    ...['openssl', 'req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', '/CN=model.test'],
+    ...['-addext', 'subjectAltName=DNS:model.test'],
+    ...['-keyout', '../home/key.pem', '-out', '../home/cert.pem'],
+  ])
+  t.equal(made.status, 0)
+  const PROXY_LOGIN = 'worker:dummy-proxy-password'
+  const script = [bash('env; curl -sS -m 5 https://model.test/from-the-shell'), finish()]
+  const behindProxy = (env) =>
+    runClaude(project, script, [], {
+      env: { PROXY_LOGIN, ...env },
+      through: [process.execPath, PROXY, project.home],
+    })
+
+  const round = behindProxy({ NODE_EXTRA_CA_CERTS: project.path('../home/cert.pem') })
+  t.equal(round.json.status, 'ok')
+  t.equal(round.requests[0].headers.host, 'model.test')
+  t.equal(round.requests.length, 2, 'the shell does not get through')
+  t.notMatch(round.received + recordsIn(round.json.folder), 'dummy-proxy-password')
+
+  const untrusting = behindProxy({})
+  t.match(untrusting.json.error, { code: 'claude_failed', detail: /certificate/i })
+  t.strictSame(untrusting.requests, [])
+})
