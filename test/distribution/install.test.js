@@ -131,4 +131,9 @@ t.test('the launcher finds a Concorde wherever the project goes', async (t) => {
   const PATH = `${clone.path('../tools')}:${SYSTEM_PATH}`
   t.equal(modulesIn(clone, { PATH }).status, 0, 'or uses the Concorde on PATH')
   t.equal(clone.install().status(), '', 'and installing there changes no tracked file')
+
+  const converted = moved.at(join(moved.folder, 'converted'))
+  moved.git('-c', 'core.autocrlf=true', 'worktree', 'add', '--quiet', converted.root)
+  t.match(converted.read('specs/a/module.md'), '\r\n')
+  t.equal(modulesIn(converted).status, 0, 'where Git converts line ends')
 })

@@ -35,6 +35,8 @@ export async function install({ root, primary }: Project, parts: Part[]): Promis
   const tracked: Files = new Map([
     ['.gitignore', await ignoreFile(root, parts)],
     [LAUNCHER, readFileSync(installedFile(LAUNCHER_SOURCE))],
+    // With core.autocrlf, Git would check the launcher out with line ends that no shell runs.
+    [`${parentOf(LAUNCHER)}.gitattributes`, Buffer.from('* text eol=lf\n')],
     ...(parts.includes('spec') ? protocolFiles(root) : []),
   ])
   const receipt: Receipt = {
