@@ -11,3 +11,15 @@ export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Valu
   for (const value of values) append(groups, keyOf(value), value)
   return groups
 }
+
+/** The position of the first of `sorted` that does not come before `text`. */
+export function firstFrom(sorted: string[], text: string): number {
+  let low = 0
+  let high = sorted.length
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if ((sorted[middle] as string) < text) low = middle + 1
+    else high = middle
+  }
+  return low
+}

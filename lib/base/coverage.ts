@@ -1,16 +1,21 @@
 /** Which paths a directory entry covers, as far as their names tell. */
 
-const SKIPPED_FOLDERS = new Set(['node_modules', '__pycache__', 'build', 'dist'])
-const SKIPPED_NAME = /^\.|[\\\p{Cc}]/u
-const SKIPPED_SUFFIX = /\.(?:pyc|log)$/
+const DOT_NAME = /(?:^|\/)\./
+const BUILT_FOLDER = /(?:^|\/)(?:node_modules|__pycache__|build|dist)\//
+const BUILT_FILE = /\.(?:pyc|log)$/
+const NO_PROJECT_PATH = /[\\\p{Cc}]/u
+const SKIPPED = new RegExp(
+  [DOT_NAME, BUILT_FOLDER, BUILT_FILE, NO_PROJECT_PATH].map(({ source }) => source).join('|'),
+  'u',
+)
 const RESERVED = /^(?:\.concorde|generated|\.git)(?:\/|$)/
 
 export function skipsFolder(name: string): boolean {
-  return SKIPPED_FOLDERS.has(name) || SKIPPED_NAME.test(name)
+  return SKIPPED.test(`${name}/`)
 }
 
 export function skipsFile(name: string): boolean {
-  return SKIPPED_NAME.test(name) || SKIPPED_SUFFIX.test(name)
+  return SKIPPED.test(name)
 }
 
 /** Whether `path` lies where no Module can bind anything. */
@@ -23,8 +28,5 @@ export function isReserved(path: string): boolean {
  * so `.github/` or `src/build/` covers its files. A `path` that ends in `/` asks about a folder.
  */
 export function covers(folder: string, path: string): boolean {
-  if (!path.startsWith(folder)) return false
-  const folders = path.slice(folder.length).split('/')
-  const file = folders.pop() ?? ''
-  return !skipsFile(file) && !folders.some(skipsFolder)
+  return path.startsWith(folder) && !SKIPPED.test(path.slice(folder.length))
 }

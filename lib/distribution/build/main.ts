@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
 import { buildBundles } from './bundles.ts'
+import { PRECOMPILED, writeBytecode } from './bytecode.ts'
 import { manualSources, writeRoff } from './manual.ts'
 import { protocolManifest } from './protocol.ts'
 import { compileSchemas } from './schemas.ts'
@@ -15,6 +16,7 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 
 await compileSchemas()
 const needsOfBundle = await buildBundles()
+PRECOMPILED.forEach(writeBytecode)
 const declarations = loadDeclarations()
 refresh({
   ...manualSources(declarations),

@@ -10,13 +10,15 @@ import {
 import { prettyJson } from '../../base/json.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
 import { sortedByBytes } from '../../base/paths.ts'
+import { bytecodePath } from '../../cli/bundle.ts'
 import type { Declaration } from '../../cli/declaration.ts'
+import { PRECOMPILED } from './bytecode.ts'
 
 const DISPATCHER = 'dist/bin/concorde.cjs'
 
 export function loadDeclarations(): Declaration[] {
   const load = createRequire(import.meta.url)
-  const bundles = readdirSync('dist/bin').map((file) => `dist/bin/${file}`)
+  const bundles = readdirSync('bin').map((file) => `dist/bin/${file.replace(/ts$/, 'cjs')}`)
   return bundles
     .filter((bundle) => bundle !== DISPATCHER)
     .map((bundle) => {
@@ -40,7 +42,8 @@ export function commandTableOf(
         ...assets,
       ])
     const frame = part === 'distribution' ? [DISPATCHER, COMMAND_TABLE] : []
-    return sortedByBytes(new Set([...frame, ...files]))
+    const bytecode = PRECOMPILED.filter((bundle) => files.includes(bundle)).map(bytecodePath)
+    return sortedByBytes(new Set([...frame, ...files, ...bytecode]))
   }
   return {
     version,

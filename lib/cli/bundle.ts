@@ -1,0 +1,30 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { Script } from 'node:vm'
+
+const loaded = new Map<string, unknown>()
+
+/** Beside a bundle: its bytecode, which spares parsing it. V8 ignores what another version made. */
+export function bytecodePath(bundle: string): string {
+  return bundle.replace(/\.cjs$/, '.bytecode')
+}
+
+export function compileBundle(file: string, cachedData?: Buffer): Script {
+  const source = readFileSync(file, 'utf8').replace(/^#!/, '//')
+  const wrapped = `(function (module, exports, require, __dirname) {${source}\n})`
+  return new Script(wrapped, { filename: file, cachedData })
+}
+
+/** `require` for our own bundles. Node 20's has no way to use bytecode. */
+export function loadBundle(file: string): unknown {
+  if (!loaded.has(file)) {
+    const bytecode = existsSync(bytecodePath(file)) ? readFileSync(bytecodePath(file)) : undefined
+    const folder = dirname(file)
+    const module = { exports: {} }
+    const load = (id: string) =>
+      id.startsWith('.') ? loadBundle(resolve(folder, id)) : require(id)
+    compileBundle(file, bytecode).runInThisContext()(module, module.exports, load, folder)
+    loaded.set(file, module.exports)
+  }
+  return loaded.get(file)
+}

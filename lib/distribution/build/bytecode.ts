@@ -1,0 +1,19 @@
+import { writeFileSync } from 'node:fs'
+import { setFlagsFromString } from 'node:v8'
+import { bytecodePath, compileBundle } from '../../cli/bundle.ts'
+
+/** Bytecode is three times its source, so only the bundles that run in every loop get it. */
+export const PRECOMPILED = [
+  'dist/bin/concorde-grant.cjs',
+  'dist/bin/concorde-sandbox.cjs',
+  'dist/lib/execa.cjs',
+  'dist/lib/markdown-it.cjs',
+]
+
+export function writeBytecode(bundle: string): void {
+  // V8 compiles a function only when it is first called, and accepts only bytecode saved under the usual flags.
+  setFlagsFromString('--no-lazy')
+  const script = compileBundle(bundle)
+  setFlagsFromString('--lazy')
+  writeFileSync(bytecodePath(bundle), script.createCachedData())
+}
