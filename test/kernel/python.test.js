@@ -37,10 +37,7 @@ for (const user of USERS) {
       const { statuses, logs } = check(task, checks)
       t.same(statuses, { python: 'failed', script: 'failed' })
       t.match(logs, { python: `broken ${task.root}/.venv\n`, script: /^broken .*\.venv\n$/ })
-      t.match(task.concorde([...SANDBOX, 'sh', '-c', checks.script]), {
-        status: 1,
-        stdout: /^broken /,
-      })
+      t.match(task.concorde([...SANDBOX, checks.script]), { status: 1, stdout: /^broken / })
     }
     t.notOk(borrowing.has('.venv'))
     t.same(check(primary, checks).statuses, { python: 'passed', script: 'passed' })

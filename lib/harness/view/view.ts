@@ -3,7 +3,7 @@ import { relative } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import type { Environment } from '../../base/environment.ts'
 import { Refusal } from '../../base/errors.ts'
-import { realPathIfPresent } from '../../base/files.ts'
+import { realPathAhead, realPathIfPresent } from '../../base/files.ts'
 import { LINK_MODE, trackedModes } from '../../base/git-queries.ts'
 import { Levels, RANK } from '../../base/levels.ts'
 import { isWithin, withoutSlash } from '../../base/paths.ts'
@@ -75,7 +75,10 @@ export async function planView(
   refuseOverlap(grant, runtime, readInProject)
   await hideUntrackedLinks(root, folders)
 
-  const host = hostView(project, { ...access, runtime })
+  const isShown = (path: string) =>
+    runtime.some(({ source }) => isWithin(realPathAhead(path), source))
+  const read = access.read.filter((path) => !(isWithin(path, root) && isShown(path)))
+  const host = hostView(project, { network: access.network, read, runtime })
   const env = {
     ...host.env,
     HOME,

@@ -10,7 +10,7 @@ import type { Streams } from './pipes.ts'
 export interface Sandbox {
   mounts: Mount[]
   cwd: string
-  /** The whole environment. It never appears on a command line, where others could read it. */
+  /** The whole environment. */
   env: Environment
   network: boolean
   /** The user and group that the program sees itself as; by default, ours. */
@@ -31,7 +31,7 @@ export type Ending = { cause: 'exit'; exitCode: number } | { cause: 'timeout' | 
  * Swaps descriptors 2 and 4, then becomes bubblewrap. Node makes only a child's first three
  * descriptors blocking, and on any other a program's writes to a full pipe would fail.
  */
-const SWAP_STDERR = 'exec "$@" 6>&2 2>&4 4>&6 6>&-'
+const SWAP_STDERR = 'exec "$@" 7>&2 2>&4 4>&7 7>&-'
 
 /**
  * The sandbox's process 1. It reports on descriptor 3 that the boundary stands, and gives the
@@ -54,10 +54,11 @@ export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<En
 async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
   const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, launch.argv)]
   const nothing = openSync('/dev/null', 'r')
-  const stdio = coveringInherited([...launch.streams.descriptors, 'pipe', 'pipe', 'pipe'], nothing)
+  const ours = ['pipe', 'pipe', 'pipe', environmentArguments(sandbox.env)]
+  const stdio = coveringInherited([...launch.streams.descriptors, ...ours], nothing)
   const subprocess = execa('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
     stdio: stdio as unknown as Options['stdio'],
-    env: sandbox.env,
+    env: {},
     extendEnv: false,
     // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
     detached: true,
@@ -92,10 +93,20 @@ function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: stri
   return [
     ...['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
     ...(user === undefined ? [] : ['--uid', `${user}`, '--gid', `${user}`]),
-    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1', '--info-fd', '5'],
+    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'],
+    ...['--info-fd', '5', '--args', '6'],
     ...mountArguments([{ kind: 'proc', at: '/proc' }, { kind: 'dev', at: '/dev' }, ...mounts]),
     ...['--chdir', cwd, '--', '/bin/sh', '-c', FIRST_PROCESS, 'concorde', ...argv],
   ]
+}
+
+/**
+ * For descriptor 6. On the command line others could read a key, and in bubblewrap's own environment
+ * a variable such as LD_LIBRARY_PATH would act before there is a boundary.
+ */
+function environmentArguments(env: Environment): Uint8Array {
+  const words = ['--clearenv', ...Object.entries(env).flatMap((pair) => ['--setenv', ...pair])]
+  return new TextEncoder().encode(words.map((word) => `${word}\0`).join(''))
 }
 
 /** Process 1 as the host numbers it, which bubblewrap tells as soon as it exists. */

@@ -166,3 +166,12 @@ for (const user of USERS) {
     }
   })
 }
+
+t.test("a check's variables take effect only inside its sandbox", async (t) => {
+  const project = smallProject(t)
+  // The loader of any program that gets these writes a file there, if it can.
+  const env = { LD_DEBUG: 'libs', LD_DEBUG_OUTPUT: project.path('loader') }
+  const { logs } = check(project, { loader: { sh: 'echo "told $LD_DEBUG"', env } })
+  t.match(logs.loader, 'told libs')
+  t.notMatch(project.status(), 'loader')
+})
