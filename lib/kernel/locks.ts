@@ -101,6 +101,7 @@ function busy(file: string, request: LockRequest): Refusal {
     reason: 'environment',
     explanation: 'other work holds the lock, and is never interrupted',
     detail: `${who} holds ${file}; waited ${request.waitSeconds} s`,
-    remedy: 'Run the command again when that has ended, or give it longer with --wait SECONDS.',
+    remedy:
+      'Run the command again when that has ended, or with a longer --wait where it takes one.',
   })
 }

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
 import type { CheckOutcome } from '#schemas/implement-output'
@@ -6,6 +7,8 @@ import { shellCommand } from '../base/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets, fenced } from './prompt.ts'
 import { call } from './toolbox.ts'
+
+const QUOTED_END = 8000
 
 /** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
@@ -30,10 +33,22 @@ export async function runChecks(run: Run, folder: string): Promise<CheckRun> {
   return report
 }
 
-export function failuresOf({ error }: CheckRun): string {
-  return (error?.causes ?? [])
-    .map(({ actor, detail }) => `## ${actor}\n\n${fenced(detail)}`)
-    .join('\n\n')
+/** The checks that did not pass, for a worker, which cannot read their logs itself. */
+export function failuresOf({ checks }: CheckRun): string {
+  const sections = checks
+    .filter(({ status }) => status !== 'passed')
+    .map(({ check_id, status, exit_code, log }) => {
+      const ending =
+        status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
+      return `## ${check_id}\n\n${ending} Its log:\n\n${fenced(bothEnds(readFileSync(log, 'utf8').trimEnd()))}`
+    })
+  return sections.join('\n\n')
+}
+
+/** Some tools tell of a failure where it happens, and others sum up at the end. */
+function bothEnds(log: string): string {
+  if (log.length <= 2 * QUOTED_END) return log
+  return `${log.slice(0, QUOTED_END)}\n[... run the check to see the middle ...]\n${log.slice(-QUOTED_END)}`
 }
 
 export function outcomeOf({ check_id, module, status, exit_code, log }: CheckResult): CheckOutcome {

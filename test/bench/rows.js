@@ -14,9 +14,9 @@ const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
 
 /** `ratio` is the most that a row may take, in times of its peer; `megabytes` its peak memory. */
 export const ROWS = [
-  { name: 'version', size: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 40 },
-  { name: 'grant', size: 'small', argv: grant, peer: NODE, ratio: 3, runs: 30 },
-  { name: 'sandbox', size: 'small', argv: sandbox, peer: NODE, ratio: 6, runs: 20 },
+  { name: 'version', size: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 60 },
+  { name: 'grant', size: 'small', argv: grant, peer: NODE, ratio: 3, runs: 60 },
+  { name: 'sandbox', size: 'small', argv: sandbox, peer: NODE, ratio: 6, runs: 40 },
   { name: 'grant', size: 'large', argv: grant, peer: NODE, ratio: 10, runs: 20, megabytes: 250 },
-  { name: 'sandbox', size: 'large', argv: sandbox, peer: COPY, ratio: 0.3, runs: 5 },
+  { name: 'sandbox', size: 'large', argv: sandbox, peer: COPY, ratio: 0.3, runs: 10 },
 ]

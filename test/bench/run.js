@@ -2,6 +2,8 @@
 import { generateProject } from './generate.js'
 import { ROWS, SIZES } from './rows.js'
 
+const TURNS = 5
+
 const words = process.argv.slice(2)
 const rows = ROWS.filter(({ name, size }) => words.every((word) => [name, size].includes(word)))
 if (rows.length === 0) {
@@ -43,15 +45,21 @@ function report(row, project) {
   )
 }
 
-/** In milliseconds. Other work on the machine only ever adds time, so the fastest run counts. */
+/**
+ * In milliseconds. Other work on the machine only ever adds time, so the fastest run counts, and the
+ * two commands take turns, so that a slow spell hits both.
+ */
 function fastestTimes(project, { argv, peer, runs }) {
   const commands = [argv, peer.argv].map((command) => command.map(quoted).join(' '))
-  mustRun(project, [
-    ...['hyperfine', '--shell=none', '--warmup=1', `--runs=${runs}`, '--output=pipe'],
-    ...(peer.prepare ? ['--prepare=true', `--prepare=${peer.prepare}`] : []),
-    ...['--export-json=../times.json', ...commands],
-  ])
-  return project.readJson('../times.json').results.map(({ min }) => min * 1000)
+  const turns = Array.from({ length: TURNS }, () => {
+    mustRun(project, [
+      ...['hyperfine', '--shell=none', `--runs=${runs / TURNS}`, '--output=pipe'],
+      ...(peer.prepare ? ['--prepare=true', `--prepare=${peer.prepare}`] : []),
+      ...['--export-json=../times.json', ...commands],
+    ])
+    return project.readJson('../times.json').results
+  })
+  return commands.map((_, index) => Math.min(...turns.map((results) => results[index].min)) * 1000)
 }
 
 function peakMegabytes(project, argv) {

@@ -6,7 +6,6 @@ import { type BuildOptions, build, type Plugin } from 'esbuild'
 /** Large packages are bundled once, beside the executables, and loaded where they are imported. */
 const SHARED_PACKAGES: Record<string, string> = {
   ajv: 'ajv',
-  execa: 'execa',
   'jq-wasm/inline': 'jq',
   'markdown-it': 'markdown-it',
   'zx/core': 'zx',
@@ -54,6 +53,7 @@ export async function buildBundles(): Promise<Map<string, string[]>> {
       ...COMMON,
       entryPoints: { ...Object.fromEntries(shared), ...INNER_PROGRAMS },
       outdir: 'dist/lib',
+      plugins: [standIns],
     }),
   ])
   const needs = new Map<string, string[]>()
@@ -75,5 +75,24 @@ const sharedPackages: Plugin = {
       const file = SHARED_PACKAGES[path]
       return file === undefined ? undefined : { path: `../lib/${file}.cjs`, external: true }
     })
+  },
+}
+
+/** markdown-it would set both up at each start. Few readings hold an entity, and we never linkify. */
+const STAND_INS: Record<string, string> = {
+  entities: "module.exports = new Proxy({}, { get: (_, name) => require('entities')[name] })",
+  'linkify-it': 'module.exports = class {}',
+}
+
+const standIns: Plugin = {
+  name: 'stand-ins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\w/, namespace: 'file' }, ({ path, resolveDir }) =>
+      path in STAND_INS ? { path, namespace: 'stand-in', pluginData: resolveDir } : undefined,
+    )
+    onLoad({ filter: /./, namespace: 'stand-in' }, ({ path, pluginData }) => ({
+      contents: STAND_INS[path],
+      resolveDir: pluginData,
+    }))
   },
 }

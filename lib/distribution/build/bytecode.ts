@@ -6,7 +6,6 @@ import { bytecodePath, compileBundle } from '../../cli/bundle.ts'
 export const PRECOMPILED = [
   'dist/bin/concorde-grant.cjs',
   'dist/bin/concorde-sandbox.cjs',
-  'dist/lib/execa.cjs',
   'dist/lib/markdown-it.cjs',
 ]
 

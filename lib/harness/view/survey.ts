@@ -41,16 +41,16 @@ export function survey(terrain: Terrain): Folder {
   )
 
   const visit = (path: string, exists: boolean, isIgnored: boolean): Folder => {
+    const present = exists ? listIfPresent(`${root}/${path}`) : []
     const folder: Folder = {
       path,
       files: [],
       links: [],
       folders: [],
-      runtime: runtime.in(path),
+      runtime: runtime.in(path, present),
       maskable: [],
       isMountable: exists && !takesNewFiles.has(path) && (path === '' || levels.of(path) !== 'rw'),
     }
-    const present = exists ? listIfPresent(`${root}/${path}`) : []
     for (const entry of present) {
       const isRuntime = folder.runtime.some((each) => each.path === path + entry.name)
       if (!isRuntime) sortEntry(folder, entry, isIgnored)

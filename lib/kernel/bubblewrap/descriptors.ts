@@ -7,7 +7,7 @@ const CLOSE_ON_EXEC = 0o2000000
  * Extends a child's `stdio` so that it gets `cover` in place of each descriptor that our own caller
  * left open. Node and bubblewrap both hand those on, and each is a way out of the sandbox.
  */
-export function coveringInherited<Slot>(stdio: Slot[], cover: number) {
+export function coveringInherited<Slot>(stdio: readonly Slot[], cover: number) {
   const inherited = readdirSync('/proc/self/fdinfo').map(Number).filter(survivesExec)
   const length = Math.max(stdio.length, ...inherited.map((descriptor) => descriptor + 1))
   return Array.from(

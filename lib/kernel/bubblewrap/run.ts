@@ -1,6 +1,7 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
-import type { Readable } from 'node:stream'
-import { execa, type Options } from 'execa'
+import type { Socket } from 'node:net'
 import type { Environment } from '../../base/environment.ts'
 import { couldNotStart, requireBubblewrap } from './availability.ts'
 import { coveringInherited } from './descriptors.ts'
@@ -52,20 +53,11 @@ export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<En
 }
 
 async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
-  const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, launch.argv)]
-  const nothing = openSync('/dev/null', 'r')
-  const ours = ['pipe', 'pipe', 'pipe', environmentArguments(sandbox.env)]
-  const stdio = coveringInherited([...launch.streams.descriptors, ...ours], nothing)
-  const subprocess = execa('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
-    stdio: stdio as unknown as Options['stdio'],
-    env: {},
-    extendEnv: false,
-    // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
-    detached: true,
-    reject: false,
-  })
-  closeSync(nothing)
-  const firstProcess = firstProcessOf((subprocess.stdio as unknown as Readable[])[5])
+  const child = startBubblewrap(sandbox, launch)
+  const [, , , started, complaint, info, settings] = child.stdio as unknown as Pipes
+  // If bubblewrap ends before it has read these, its complaint tells why.
+  settings.on('error', () => {}).end(environmentArguments(sandbox.env))
+  const firstProcess = firstProcessOf(info)
 
   let interruption: 'timeout' | 'stopped' | undefined
   const interrupt = (cause: 'timeout' | 'stopped') => {
@@ -77,16 +69,39 @@ async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
   const timer =
     launch.timeoutSeconds === undefined ? undefined : setTimeout(interrupt, milliseconds, 'timeout')
   launch.stop.addEventListener('abort', onStop)
-  const result = await subprocess
-  launch.stop.removeEventListener('abort', onStop)
-  clearTimeout(timer)
+  try {
+    const [[exitCode], marks, words] = await Promise.all([
+      once(child, 'exit'),
+      started.toArray(),
+      complaint.toArray(),
+    ])
+    if (interruption || exitCode === null) return { cause: interruption ?? 'stopped' }
+    if (marks.length > 0) return { cause: 'exit', exitCode }
+    throw couldNotStart(words.join('').trim() || `exit status ${exitCode}`)
+  } finally {
+    launch.stop.removeEventListener('abort', onStop)
+    clearTimeout(timer)
+  }
+}
 
-  if (interruption || result.isTerminated) return { cause: interruption ?? 'stopped' }
-  const [, , , started, complaint] = result.stdio as unknown[]
-  if (started && result.exitCode !== undefined) return { cause: 'exit', exitCode: result.exitCode }
-  throw couldNotStart(
-    String(complaint || result.originalMessage || `exit status ${result.exitCode}`),
-  )
+type Pipes = [null, null, null, started: Socket, complaint: Socket, info: Socket, settings: Socket]
+
+function startBubblewrap(sandbox: Sandbox, { argv, streams }: Launch): ChildProcess {
+  const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, argv)]
+  const nothing = openSync('/dev/null', 'r')
+  try {
+    return spawn('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
+      stdio: coveringInherited(
+        [...streams.descriptors, 'pipe', 'pipe', 'pipe', 'pipe'] as const,
+        nothing,
+      ),
+      env: {},
+      // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
+      detached: true,
+    })
+  } finally {
+    closeSync(nothing)
+  }
 }
 
 function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: string[]): string[] {
@@ -104,16 +119,16 @@ function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: stri
  * For descriptor 6. On the command line others could read a key, and in bubblewrap's own environment
  * a variable such as LD_LIBRARY_PATH would act before there is a boundary.
  */
-function environmentArguments(env: Environment): Uint8Array {
+function environmentArguments(env: Environment): string {
   const words = ['--clearenv', ...Object.entries(env).flatMap((pair) => ['--setenv', ...pair])]
-  return new TextEncoder().encode(words.map((word) => `${word}\0`).join(''))
+  return words.map((word) => `${word}\0`).join('')
 }
 
 /** Process 1 as the host numbers it, which bubblewrap tells as soon as it exists. */
-function firstProcessOf(info: Readable | undefined): Promise<number> {
+function firstProcessOf(info: Socket): Promise<number> {
   return new Promise((resolve) => {
     let text = ''
-    info?.on('data', (chunk) => {
+    info.on('data', (chunk) => {
       text += chunk
       const pid = /"child-pid": (\d+)\D/.exec(text)?.[1]
       if (pid) resolve(Number(pid))

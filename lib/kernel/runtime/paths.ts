@@ -29,10 +29,16 @@ export class RuntimeFinder {
     this.exact = [...paths].flatMap((path) => this.#find(path) ?? [])
   }
 
-  /** The runtime paths directly in `folder`, which ends in a slash or is `''`. */
-  in(folder: string): RuntimePath[] {
+  /**
+   * The runtime paths directly in `folder`, which ends in a slash or is `''`. A caller that has listed
+   * the folder passes the `listing`, which spares a look at the disk.
+   */
+  in(folder: string, listing?: { name: string }[]): RuntimePath[] {
     const exact = this.exact.filter(({ path }) => parentOf(path) === folder)
+    const isAbsent = (name: string) =>
+      this.#roots.length === 1 && listing?.every((entry) => entry.name !== name)
     return this.#bareNames
+      .filter((name) => !isAbsent(name))
       .filter((name) => !exact.some(({ path }) => path === folder + name))
       .flatMap((name) => this.#find(folder + name) ?? [])
       .concat(exact)

@@ -5,11 +5,17 @@ import { type Selection, select } from './spec-context.ts'
 
 const DEFINITION_LINK = /\]\(#(concept\.[^)\s]+)\)/g
 
-/** The glossary entries that a Module needs, given the documents of its Spec context. */
+const MENTION = /(?<=#)concept\.[^\s)>]+/g
+
+/**
+ * The glossary entries that a Module needs, given the documents of its Spec context. Unless
+ * `everyReason` is wanted, a reading that could only repeat known terms is not parsed.
+ */
 export function termsOf(
   specs: Specs,
   module: SpecModule,
   documents: Iterable<SpecDocument>,
+  { everyReason = false } = {},
 ): Selection<Concept> {
   const terms: Selection<Concept> = new Map()
   const { glossary } = specs
@@ -19,6 +25,7 @@ export function termsOf(
       select(terms, concept, { relation, id })
     }
   }
+  const isKnown = (id: string) => terms.has(glossary.concepts.get(id) as Concept)
 
   const owned = glossary.conceptsByOwner.get(module.id) ?? []
   add(
@@ -31,7 +38,10 @@ export function termsOf(
   }
   for (const document of documents) {
     const related = (document.metadata.value.relations ?? []).map(({ target }) => target)
-    add(readingOf(specs, document).linkedConcepts(glossary.path), 'mentions', document.id)
+    const reading = readingOf(specs, document)
+    if (everyReason || !(reading.text.match(MENTION) ?? []).every(isKnown)) {
+      add(reading.linkedConcepts(glossary.path), 'mentions', document.id)
+    }
     add(related, 'relates', document.id)
   }
   // A Map's iterator also visits what is added meanwhile, which closes the set.

@@ -1,5 +1,8 @@
+import { append } from '../../base/collections.ts'
+import { skipsFile, skipsFolder } from '../../base/coverage.ts'
 import { gitList } from '../../base/git.ts'
 import { LINK_MODE, readBlobs, requireCommit, SUBMODULE_MODE } from '../../base/git-queries.ts'
+import { nameOf, parentOf } from '../../base/paths.ts'
 import { type Kind, Tree } from './tree.ts'
 
 const KIND_OF_MODE: Record<string, Kind> = {
@@ -12,6 +15,7 @@ const KIND_OF_MODE: Record<string, Kind> = {
 export class CommitTree extends Tree {
   readonly #root: string
   readonly #objects = new Map<string, { kind: Kind; id: string }>()
+  readonly #children = new Map<string, string[]>()
   readonly #contents = new Map<string, Buffer | undefined>()
 
   static async of(root: string, revision: string): Promise<CommitTree> {
@@ -27,6 +31,7 @@ export class CommitTree extends Tree {
       const path = line.slice(tab + 1)
       const id = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
       this.#objects.set(path, { kind: KIND_OF_MODE[line.slice(0, 6)] ?? 'file', id })
+      append(this.#children, parentOf(path), path)
     }
   }
 
@@ -49,11 +54,19 @@ export class CommitTree extends Tree {
     throw new Error(`${path} was not fetched from the commit`)
   }
 
-  protected async listFiles(): Promise<string[]> {
-    return [...this.#objects].filter(([, { kind }]) => kind === 'file').map(([path]) => path)
+  async covered(folders: string[]): Promise<string[]> {
+    return folders.flatMap((folder) => this.#coveredBelow(folder))
   }
 
   async ignored(): Promise<Set<string>> {
     return new Set()
+  }
+
+  #coveredBelow(folder: string): string[] {
+    return (this.#children.get(folder) ?? []).flatMap((path) => {
+      const kind = this.kindOfLeaf(path)
+      if (kind === 'folder') return skipsFolder(nameOf(path)) ? [] : this.#coveredBelow(`${path}/`)
+      return kind === 'file' && !skipsFile(nameOf(path)) ? [path] : []
+    })
   }
 }

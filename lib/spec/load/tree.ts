@@ -1,5 +1,3 @@
-import { firstFrom } from '../../base/collections.ts'
-import { covers } from '../../base/coverage.ts'
 import { type Location, Refusal } from '../../base/errors.ts'
 import { parentOf, withoutSlash } from '../../base/paths.ts'
 import { decodeText } from '../../base/text.ts'
@@ -9,7 +7,6 @@ export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'
 /** The project's files as the Specs see them: those of a worktree, or of a commit. */
 export abstract class Tree {
   readonly #folderKinds = new Map<string, Kind>([['', 'folder']])
-  #files: Promise<string[]> | undefined
 
   /** What is at `path` itself, given that every folder above it is a real one. */
   protected abstract kindOfLeaf(path: string): Kind
@@ -17,31 +14,11 @@ export abstract class Tree {
   /** The content of a path whose kind is `file`. */
   abstract content(path: string): Buffer
 
-  /** Every regular file that Git does not ignore, in any order. */
-  protected abstract listFiles(): Promise<string[]>
+  /** The regular files that the directory entries `folders` cover. One may come twice. */
+  abstract covered(folders: string[]): Promise<string[]>
 
   /** Those of `paths` that Git ignores, and that no directory entry therefore covers. */
   abstract ignored(paths: string[]): Promise<Set<string>>
-
-  /** The same files, sorted. */
-  files(): Promise<string[]> {
-    this.#files ??= this.listFiles().then((files) => files.sort())
-    return this.#files
-  }
-
-  /** The files that the directory entries `folders` cover. One may come twice. */
-  async covered(folders: string[]): Promise<string[]> {
-    if (folders.length === 0) return []
-    const files = await this.files()
-    const covered: string[] = []
-    for (const folder of folders.toSorted()) {
-      for (let at = firstFrom(files, folder); files[at]?.startsWith(folder); at++) {
-        const path = files[at] as string
-        if (covers(folder, path)) covered.push(path)
-      }
-    }
-    return covered
-  }
 
   /** The content of a text file, as if it had been saved without BOM and CRLF. */
   text(path: string): string {

@@ -1,24 +1,24 @@
 import { type Dirent, readFileSync } from 'node:fs'
-import { firstFrom } from '../../base/collections.ts'
+import { skipsFile, skipsFolder } from '../../base/coverage.ts'
 import { listIfPresent } from '../../base/files.ts'
-import { matchingIgnoreRules } from '../../base/git-queries.ts'
-import { parentOf } from '../../base/paths.ts'
+import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
-import { worktreeFiles } from './worktree-files.ts'
 
 export class WorktreeTree extends Tree {
   readonly root: string
   readonly #listed = new Set<string>()
   readonly #kinds = new Map<string, Kind>()
+  #index: Promise<GitIndex> | undefined
 
   constructor(root: string) {
     super()
     this.root = root
   }
 
-  /** Has Git list the files now, on another core, while the caller reads the Specs. */
+  /** Has Git list what it tracks now, on another core, while the caller reads the Specs. */
   expectListing(): this {
-    this.files().catch(() => {})
+    this.#gitIndex().catch(() => {})
     return this
   }
 
@@ -26,8 +26,7 @@ export class WorktreeTree extends Tree {
   protected kindOfLeaf(path: string): Kind {
     const folder = parentOf(path)
     if (!this.#listed.has(folder)) {
-      for (const entry of listIfPresent(`${this.root}/${folder}`))
-        this.#kinds.set(folder + entry.name, kindOf(entry))
+      for (const entry of this.#list(folder)) this.#kinds.set(folder + entry.name, kindOf(entry))
       this.#listed.add(folder)
     }
     return this.#kinds.get(path) ?? 'missing'
@@ -37,14 +36,48 @@ export class WorktreeTree extends Tree {
     return readFileSync(`${this.root}/${path}`)
   }
 
-  protected listFiles(): Promise<string[]> {
-    return worktreeFiles(this.root, (path) => this.kind(path))
+  /** Git is asked only about what it does not track, and before such a folder is entered. */
+  async covered(folders: string[]): Promise<string[]> {
+    const files: string[] = []
+    let pending = folders.filter((folder) => this.kind(folder) === 'folder').sort()
+    while (pending.length > 0) {
+      const index = await this.#gitIndex()
+      const ignored = await index.ignored(pending)
+      const untracked: string[] = []
+      const take = (path: string) => {
+        if (!isDirectoryEntry(path)) return files.push(path)
+        for (const child of this.#coveredChildren(path)) {
+          if (index.tracks(child)) take(child)
+          else untracked.push(child)
+        }
+      }
+      for (const path of pending) if (!ignored.has(path)) take(path)
+      pending = untracked
+    }
+    return files
   }
 
   async ignored(paths: string[]): Promise<Set<string>> {
-    const files = await this.files()
-    const unlisted = paths.filter((path) => files[firstFrom(files, path)] !== path)
-    return matchingIgnoreRules(this.root, unlisted)
+    return paths.length === 0 ? new Set() : (await this.#gitIndex()).ignored(paths)
+  }
+
+  #coveredChildren(folder: string): string[] {
+    const children: string[] = []
+    for (const entry of this.#list(folder)) {
+      const { name } = entry
+      if (entry.isFile() && !skipsFile(name)) children.push(folder + name)
+      else if (entry.isDirectory() && !skipsFolder(name)) children.push(`${folder}${name}/`)
+    }
+    return children
+  }
+
+  #list(folder: string): Dirent[] {
+    return listIfPresent(`${this.root}/${folder}`)
+  }
+
+  #gitIndex(): Promise<GitIndex> {
+    this.#index ??= GitIndex.of(this.root)
+    return this.#index
   }
 }
 

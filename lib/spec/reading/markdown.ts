@@ -1,22 +1,26 @@
-import type { Env, MarkdownIt, Token } from 'markdown-it'
+import markdownIt, { type Token } from 'markdown-it'
+
+const parser = markdownIt('commonmark').enable('table')
+// Nothing is rendered, so a link's target is wanted as it was written.
+parser.normalizeLink = (target) => target
 
 const FRONT_MATTER = /^---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|$)/
 
 /** A reading parsed into blocks. Inline parsing costs twice as much, so it is done on request. */
 export class Markdown {
   readonly blocks: Token[] = []
-  readonly #references: Env = {}
+  readonly #references = {}
 
   constructor(text: string) {
     const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''))
-    parser().block.parse(body, parser(), this.#references, this.blocks)
+    parser.block.parse(body, parser, this.#references, this.blocks)
   }
 
   /** The spans of a block of type `inline`: its text, code, links and tags. */
   spans(block: Token): Token[] {
     if (!block.children?.length) {
       block.children = []
-      parser().inline.parse(block.content, parser(), this.#references, block.children)
+      parser.inline.parse(block.content, parser, this.#references, block.children)
     }
     return block.children
   }
@@ -29,12 +33,4 @@ export class Markdown {
       .filter(({ type }) => type === 'link_open')
       .map((link) => String(link.attrGet('href')))
   }
-}
-
-let loaded: MarkdownIt | undefined
-
-/** Loaded on first use, since many commands meet no reading that needs it. */
-function parser(): MarkdownIt {
-  loaded ??= require('markdown-it')('commonmark').enable('table') as MarkdownIt
-  return loaded
 }
