@@ -12,13 +12,13 @@ export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Valu
   return groups
 }
 
-/** The position of the first of `sorted` that does not come before `text`. */
-export function firstFrom(sorted: string[], text: string): number {
+/** The position of the first of `sorted` that does not come before `item`. */
+export function firstFrom<Item extends string | number>(sorted: Item[], item: Item): number {
   let low = 0
   let high = sorted.length
   while (low < high) {
     const middle = (low + high) >> 1
-    if ((sorted[middle] as string) < text) low = middle + 1
+    if ((sorted[middle] as Item) < item) low = middle + 1
     else high = middle
   }
   return low

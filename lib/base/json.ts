@@ -1,11 +1,13 @@
 import {
   findNodeAtLocation,
   type JSONPath,
+  type Node,
   parseTree,
   printParseErrorCode,
   visit,
 } from 'jsonc-parser'
 import { type Location, Refusal } from './errors.ts'
+import { Lines } from './lines.ts'
 
 export type Field = JSONPath
 
@@ -19,6 +21,8 @@ export class JsonFile<Value = unknown> {
   readonly value: Value
   /** Where `value` stands in the text, when it is not the whole of it. */
   readonly #within: Field
+  #tree: Node | undefined
+  #lines: Lines | undefined
 
   constructor(path: string, text: string, value: Value, within: Field = []) {
     this.#within = within
@@ -30,7 +34,9 @@ export class JsonFile<Value = unknown> {
   /** The place of `field`, or of the nearest value around it where it is missing. */
   locate(fieldOfValue: Field): Location {
     const field = [...this.#within, ...fieldOfValue]
-    const tree = parseTree(this.text)
+    this.#tree ??= parseTree(this.text)
+    this.#lines ??= new Lines(this.text)
+    const tree = this.#tree
     let node = tree
     for (let length = field.length; tree && length > 0 && node === tree; length--) {
       node = findNodeAtLocation(tree, field.slice(0, length)) ?? tree
@@ -38,7 +44,7 @@ export class JsonFile<Value = unknown> {
     const offset = (node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0
     return {
       path: this.path,
-      ...positionAt(this.text, offset),
+      ...this.#lines.positionAt(offset),
       field: fieldName(field) || undefined,
     }
   }
@@ -53,7 +59,12 @@ export function parseJson(text: string, path: string, code: string): JsonFile {
   const value = quickParse(text)
   if (value !== undefined) return new JsonFile(path, text, value)
   const { offset, detail, remedy } = firstFault(text)
-  throw new Refusal({ code, detail, remedy, location: { path, ...positionAt(text, offset) } })
+  throw new Refusal({
+    code,
+    detail,
+    remedy,
+    location: { path, ...new Lines(text).positionAt(offset) },
+  })
 }
 
 /** The value of `text`, or undefined where it is not JSON. For the output of other programs. */
@@ -162,9 +173,4 @@ function firstFault(text: string): Fault {
     throw fault
   }
   return new Fault(0, 'not valid JSON', SYNTAX_REMEDY)
-}
-
-function positionAt(text: string, offset: number): { line: number; column: number } {
-  const lines = text.slice(0, offset).split('\n')
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }
 }

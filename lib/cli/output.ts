@@ -1,5 +1,6 @@
 import { chainText } from '../base/chain-text.ts'
 import type { Refusal } from '../base/errors.ts'
+import { paint } from './colour.ts'
 import type { Reply } from './declaration.ts'
 
 export const USAGE_STATUS = 2
@@ -29,7 +30,7 @@ export function print({ output, text, message, exitCode = 0 }: Reply): void {
 /** Tells a person who is watching what happens. Pipes and logs get none of it. */
 export function progress(line: string): void {
   if (!process.stderr.isTTY) return
-  write(process.stderr, process.env.NO_COLOR ? `${line}\n` : `\x1b[2m${line}\x1b[0m\n`)
+  write(process.stderr, `${paint('dim', line, process.stderr)}\n`)
 }
 
 function write(stream: NodeJS.WriteStream, text: string): void {

@@ -6,6 +6,7 @@ import { bytecodePath, compileBundle } from '../../cli/bundle.ts'
 export const PRECOMPILED = [
   'dist/bin/concorde-grant.cjs',
   'dist/bin/concorde-sandbox.cjs',
+  'dist/bin/concorde-spec-validation.cjs',
   'dist/lib/markdown-it.cjs',
 ]
 

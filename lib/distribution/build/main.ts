@@ -6,6 +6,7 @@ import { buildBundles } from './bundles.ts'
 import { PRECOMPILED, writeBytecode } from './bytecode.ts'
 import { manualSources, writeRoff } from './manual.ts'
 import { protocolManifest } from './protocol.ts'
+import { checksChapter } from './protocol-checks.ts'
 import { compileSchemas } from './schemas.ts'
 import { commandTableOf, loadDeclarations, packageManifest } from './table.ts'
 
@@ -18,6 +19,7 @@ await compileSchemas()
 const needsOfBundle = await buildBundles()
 PRECOMPILED.forEach(writeBytecode)
 const declarations = loadDeclarations()
+refresh(await checksChapter())
 refresh({
   ...manualSources(declarations),
   ...protocolManifest(),

@@ -11,18 +11,22 @@ import { prettyJson } from '../../base/json.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
 import { sortedByBytes } from '../../base/paths.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
+import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import { PRECOMPILED } from './bytecode.ts'
 
 const DISPATCHER = 'dist/bin/concorde.cjs'
 
+export function loadExecutable(bundle: string): Command {
+  return createRequire(import.meta.url)(resolve(bundle)).default
+}
+
 export function loadDeclarations(): Declaration[] {
-  const load = createRequire(import.meta.url)
   const bundles = readdirSync('bin').map((file) => `dist/bin/${file.replace(/ts$/, 'cjs')}`)
   return bundles
     .filter((bundle) => bundle !== DISPATCHER)
     .map((bundle) => {
-      const declaration: Declaration = load(resolve(bundle)).default.declaration
+      const { declaration } = loadExecutable(bundle)
       if (bundlePath(declaration.name) === bundle) return declaration
       throw new Error(`"${declaration.name}" belongs in bin/${executableName(declaration.name)}.ts`)
     })

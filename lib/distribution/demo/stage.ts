@@ -1,9 +1,6 @@
 import { $ } from 'zx/core'
 import type { Environment } from '../../base/environment.ts'
-
-const paint = (code: number) => (text: string) =>
-  process.stdout.isTTY && !process.env.NO_COLOR ? `\x1b[${code}m${text}\x1b[0m` : text
-const [bold, cyan] = [paint(1), paint(36)]
+import { paint } from '../../cli/colour.ts'
 
 /** Shows each command as a user would type it, runs it, and holds it to its expected exit status. */
 export class Stage {
@@ -16,11 +13,11 @@ export class Stage {
   }
 
   heading(title: string, explanation: string): void {
-    console.log(`\n${bold(`== ${title}`)}\n${explanation}`)
+    console.log(`\n${paint('bold', `== ${title}`)}\n${explanation}`)
   }
 
   async show(line: string, expected = 0): Promise<void> {
-    console.log(`\n${cyan(`$ ${line}`)}`)
+    console.log(`\n${paint('cyan', `$ ${line}`)}`)
     await this.#run(line, expected, 'inherit')
   }
 

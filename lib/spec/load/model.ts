@@ -54,6 +54,6 @@ export function metadataPath(reading: string): string {
 }
 
 /** The two files of a document, which go into every set together. */
-export function filesOf({ path }: SpecDocument): string[] {
+export function filesOf({ path }: Pick<SpecDocument, 'path'>): string[] {
   return [path, metadataPath(path)]
 }

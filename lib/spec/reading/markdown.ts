@@ -1,36 +1,95 @@
 import markdownIt, { type Token } from 'markdown-it'
+import { type Inline, inlineOf } from './inline.ts'
 
 const parser = markdownIt('commonmark').enable('table')
 // Nothing is rendered, so a link's target is wanted as it was written.
 parser.normalizeLink = (target) => target
 
 const FRONT_MATTER = /^---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|$)/
+const INLINE_MARKUP = /[[`<\\&*_]/
+
+/** One block of a reading, taken out of the lists and quotes around it. Lines count from 1. */
+export interface Block {
+  kind: 'heading' | 'paragraph' | 'cell' | 'fence' | 'code' | 'html'
+  /** Its Markdown without the markers of its block; for a fence, what is fenced. */
+  content: string
+  line: number
+  /** The line after its last. */
+  endLine: number
+  /** For a heading: 1 to 6. */
+  level: number
+  /** For a fence: the words after the opening marks. */
+  info: string
+  /** The innermost list item around it. */
+  item: ListItem | undefined
+}
+
+export interface ListItem {
+  line: number
+  endLine: number
+  parent: ListItem | undefined
+  /** Absent from an empty item. */
+  first?: Block
+}
+
+const KIND_OF_TOKEN: Record<string, Block['kind']> = {
+  heading_open: 'heading',
+  paragraph_open: 'paragraph',
+  th_open: 'cell',
+  td_open: 'cell',
+  fence: 'fence',
+  code_block: 'code',
+  html_block: 'html',
+}
+
+/** Whether the block holds words, and not code or HTML. */
+export function isText({ kind }: Block): boolean {
+  return kind === 'paragraph' || kind === 'heading' || kind === 'cell'
+}
 
 /** A reading parsed into blocks. Inline parsing costs twice as much, so it is done on request. */
 export class Markdown {
-  readonly blocks: Token[] = []
+  readonly blocks: Block[] = []
+  readonly items: ListItem[] = []
   readonly #references = {}
+  readonly #inlines = new Map<Block, Inline>()
 
   constructor(text: string) {
+    const tokens: Token[] = []
     const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''))
-    parser.block.parse(body, parser, this.#references, this.blocks)
-  }
+    parser.block.parse(body, parser, this.#references, tokens)
 
-  /** The spans of a block of type `inline`: its text, code, links and tags. */
-  spans(block: Token): Token[] {
-    if (!block.children?.length) {
-      block.children = []
-      parser.inline.parse(block.content, parser, this.#references, block.children)
+    let item: ListItem | undefined
+    let line = 1
+    let endLine = 1
+    for (const [index, token] of tokens.entries()) {
+      // A table's cells have no lines of their own, and keep those of their row.
+      if (token.map) [line, endLine] = [token.map[0] + 1, token.map[1] + 1]
+      if (token.type === 'list_item_close') item = item?.parent
+      if (token.type === 'list_item_open') {
+        item = { line, endLine, parent: item }
+        this.items.push(item)
+      }
+      const kind = KIND_OF_TOKEN[token.type]
+      if (!kind) continue
+      const { content } = token.nesting === 0 ? token : (tokens[index + 1] as Token)
+      const level = kind === 'heading' ? Number(token.tag[1]) : 0
+      const block = { kind, content, line, endLine, level, info: token.info.trim(), item }
+      if (item) item.first ??= block
+      this.blocks.push(block)
     }
-    return block.children
   }
 
-  /** The target of each link. */
-  links(): string[] {
-    return this.blocks
-      .filter(({ type, content }) => type === 'inline' && content.includes(']'))
-      .flatMap((block) => this.spans(block))
-      .filter(({ type }) => type === 'link_open')
-      .map((link) => String(link.attrGet('href')))
+  /** The words and links of a block for which `isText` holds. */
+  inline(block: Block): Inline {
+    const { content } = block
+    if (!INLINE_MARKUP.test(content)) return { text: content, prose: content, links: [] }
+    const known = this.#inlines.get(block)
+    if (known) return known
+    const tokens: Token[] = []
+    parser.inline.parse(content, parser, this.#references, tokens)
+    const inline = inlineOf(tokens, block.line)
+    this.#inlines.set(block, inline)
+    return inline
   }
 }

@@ -1,16 +1,29 @@
 import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
-import { Markdown } from './markdown.ts'
+import { type Anchor, anchorsIn } from './anchors.ts'
+import { type Block, isText, Markdown } from './markdown.ts'
+import { promisesIn, type SpecPromise } from './promises.ts'
 
-const PROMISE_HEADING = /^((?:req|scenario)\.\S+)\s+[—–-]\s/
+/** A link to a file of the project. */
+export interface ProjectLink {
+  /** The project path that it leads to, which for `#x` is the reading's own. */
+  path: string
+  fragment: string
+  href: string
+  line: number
+}
 
-/** The Markdown half of a document. */
+const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
+
+/** The Markdown half of a document. Each part is worked out when it is first asked for. */
 export class Reading {
   readonly path: string
   readonly text: string
   #markdown: Markdown | undefined
+  #anchors: Anchor[] | undefined
+  #promises: SpecPromise[] | undefined
+  #links: ProjectLink[] | undefined
 
   constructor(path: string, text: string) {
     this.path = path
@@ -22,27 +35,44 @@ export class Reading {
     return this.#markdown
   }
 
+  get anchors(): Anchor[] {
+    this.#anchors ??= anchorsIn(this.markdown.blocks)
+    return this.#anchors
+  }
+
+  get promises(): SpecPromise[] {
+    this.#promises ??= promisesIn(this.markdown.blocks)
+    return this.#promises
+  }
+
+  get links(): ProjectLink[] {
+    this.#links ??= this.linksIn(this.markdown.blocks)
+    return this.#links
+  }
+
+  linksIn(blocks: Block[]): ProjectLink[] {
+    return blocks
+      .filter((block) => isText(block) && block.content.includes(']'))
+      .flatMap((block) => this.markdown.inline(block).links)
+      .filter(({ href }) => !ELSEWHERE.test(href))
+      .map(({ href, line }) => {
+        const [target = '', fragment = ''] = href.split('#').map(percentDecode)
+        const path = target === '' ? this.path : posix.join(posix.dirname(this.path), target)
+        return { path, fragment, href, line }
+      })
+  }
+
   /** The concepts that the reading links in the glossary at `glossary`. */
   linkedConcepts(glossary: string): string[] {
     if (!this.text.includes('#concept.')) return []
-    return this.markdown.links().flatMap((link) => {
-      const [target = '', fragment = ''] = link.split('#')
-      const path = posix.join(posix.dirname(this.path), percentDecode(target))
-      return path === glossary && fragment.startsWith('concept.') ? [fragment] : []
-    })
+    return this.links
+      .filter(({ path, fragment }) => path === glossary && fragment.startsWith('concept.'))
+      .map(({ fragment }) => fragment)
   }
 
   /** Whether the reading defines the requirement, scenario or contract `id`. */
   defines(id: string): boolean {
-    if (!this.text.includes(id)) return false
-    return this.markdown.blocks.some((block, index, blocks) => {
-      if (block.type === 'fence' && block.info.trim() === 'concorde-contract') {
-        const contract = jsonOrUndefined(block.content)
-        return isObject(contract) && contract.id === id
-      }
-      const isHeading = block.type === 'heading_open' && /^h[2-5]$/.test(block.tag)
-      return isHeading && PROMISE_HEADING.exec(blocks[index + 1]?.content ?? '')?.[1] === id
-    })
+    return this.text.includes(id) && this.promises.some((promise) => promise.id === id)
   }
 }
 

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs'
+import type { RuleList } from '#schemas/validation-result'
+import { groupBy } from '../../base/collections.ts'
+import { loadExecutable } from './table.ts'
+
+const CHAPTER = 'protocol/checks.md'
+
+/** The Protocol's chapter of checks: its own opening, then the validator's rules as they are now. */
+export async function checksChapter(): Promise<Record<string, string>> {
+  const { output } = await loadExecutable('dist/bin/concorde-spec-validation.cjs').invoke({
+    rules: true,
+  })
+  const { rules } = (output as { result: RuleList }).result
+  const [opening = ''] = readFileSync(CHAPTER, 'utf8').split(/^## /m, 1)
+  const sections = [...groupBy(rules, ({ family }) => family)].map(([family, members]) => {
+    const rows = members.map(({ rule_id, severity, fails_when }) => {
+      return `| \`${rule_id}\`${severity === 'warning' ? ' (warning)' : ''} | ${fails_when} |`
+    })
+    return [`## ${family}`, '', '| Rule | Fails when |', '|---|---|', ...rows].join('\n')
+  })
+  return { [CHAPTER]: `${[opening.trimEnd(), ...sections].join('\n\n')}\n` }
+}

@@ -1,0 +1,31 @@
+import type { Finding } from '#schemas/envelope'
+import type { Location } from '../../base/errors.ts'
+import type { Inspection } from './inspection.ts'
+
+/** One place where a rule is broken. */
+export interface Problem {
+  location: Location
+  /** What was expected and what is there. */
+  detail: string
+  /** What to type. */
+  remedy: string
+  /** The id of the node concerned. */
+  subject?: string
+}
+
+export interface Rule {
+  id: string
+  severity: Finding['severity']
+  /** When it fails, as one sentence. This is also its row in the Protocol's table of checks. */
+  failsWhen: string
+  /** Absent where loading the Specs finds all there is to find. Its faults are reported either way. */
+  check?(inspection: Inspection): Iterable<Problem> | Promise<Iterable<Problem>>
+}
+
+export function error(id: string, failsWhen: string, check?: Rule['check']): Rule {
+  return { id, severity: 'error', failsWhen, check }
+}
+
+export function warning(id: string, failsWhen: string, check: Rule['check']): Rule {
+  return { id, severity: 'warning', failsWhen, check }
+}

@@ -1,0 +1,116 @@
+import type { Finding } from '#schemas/envelope'
+import type { Validation } from '#schemas/validation-result'
+import { digest } from '../../base/digest.ts'
+import { toErrorRecord } from '../../base/error-record.ts'
+import { Refusal } from '../../base/errors.ts'
+import { compareBytes } from '../../base/paths.ts'
+import { CONFIG } from '../load/configuration.ts'
+import { filesOf, type Specs } from '../load/model.ts'
+import { openSpecs, requireModule } from '../load/specs.ts'
+import { Inspection } from './inspection.ts'
+import type { Problem, Rule } from './rule.ts'
+import { RULES, UNREADABLE_PROJECT } from './rules.ts'
+
+export interface Verdict {
+  findings: Finding[]
+  result: Validation
+}
+
+/** Holds a worktree's Specs to every rule. With `target`, reports only on that Module. */
+export async function validate(root: string, target?: string): Promise<Verdict> {
+  let specs: Specs
+  try {
+    specs = await openSpecs(root, { listing: true })
+  } catch (error) {
+    if (error instanceof Refusal && error.fields.reason !== 'environment') return unreadable(error)
+    throw error
+  }
+  const isWanted = target === undefined ? () => true : concerns(specs, target)
+  const inspection = new Inspection(root, specs)
+  const findings = (await findingsOf(inspection)).filter(isWanted)
+  return {
+    findings,
+    result: { summary: summaryOf(findings), source_digest: sourceDigest(inspection) },
+  }
+}
+
+export async function findingsOf(inspection: Inspection): Promise<Finding[]> {
+  const { faults } = inspection.specs
+  const found = await Promise.all(
+    RULES.map(async (rule) => {
+      const problems = [
+        ...faults.all.filter((fault) => rule.id === `CHK.${fault.rule}`),
+        ...((await rule.check?.(inspection)) ?? []),
+      ]
+      return problems.map((problem) => findingOf(rule, problem))
+    }),
+  )
+  return found.flat().sort(inReportOrder)
+}
+
+function findingOf(
+  { id, severity }: Rule,
+  { location, detail, remedy, subject }: Problem,
+): Finding {
+  const { path = CONFIG, line, column } = location
+  return {
+    rule_id: id,
+    severity,
+    source: path,
+    message: detail,
+    remediation: remedy,
+    line,
+    column,
+    subject_id: subject,
+  }
+}
+
+function inReportOrder(left: Finding, right: Finding): number {
+  return (
+    compareBytes(left.rule_id, right.rule_id) ||
+    compareBytes(left.source, right.source) ||
+    (left.line ?? 0) - (right.line ?? 0) ||
+    (left.column ?? 0) - (right.column ?? 0) ||
+    compareBytes(left.message, right.message)
+  )
+}
+
+function unreadable(refusal: Refusal): Verdict {
+  const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
+  const findings = [refusal, ...causes]
+    .map(({ fields }) => findingOf(UNREADABLE_PROJECT, { location: {}, ...fields }))
+    .sort(inReportOrder)
+  return {
+    findings,
+    result: {
+      summary: summaryOf(findings),
+      source_digest: null,
+      load_error: toErrorRecord(refusal),
+    },
+  }
+}
+
+function concerns(specs: Specs, target: string): (finding: Finding) => boolean {
+  // A Module whose entry is broken is not loaded, and what is wrong with it is what was asked.
+  const entry = specs.registry.value.modules.find(({ id }) => id === target)?.entry
+  const module = entry === undefined ? requireModule(specs, target) : specs.modules.get(target)
+  const files = new Set(
+    (module?.block.owns ?? []).concat(entry ?? []).flatMap((path) => filesOf({ path })),
+  )
+  const subjects = new Set([
+    target,
+    ...(specs.glossary?.conceptsByOwner.get(target) ?? []).map(({ id }) => id),
+  ])
+  return ({ source, subject_id = '' }) => files.has(source) || subjects.has(subject_id)
+}
+
+function summaryOf(findings: Finding[]): Validation['summary'] {
+  const errors = findings.filter(({ severity }) => severity === 'error').length
+  return { errors, warnings: findings.length - errors }
+}
+
+function sourceDigest({ specs, readings }: Inspection): string {
+  const documents = [...readings].flatMap(([{ metadata }, reading]) => [reading, metadata])
+  const files = [specs.registry, specs.glossary?.file ?? [], documents].flat()
+  return digest(files.map(({ path, text }) => `${path}\0${text}\0`).join(''))
+}
