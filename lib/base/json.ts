@@ -1,18 +1,9 @@
-import {
-  findNodeAtLocation,
-  type JSONPath,
-  type Node,
-  parseTree,
-  printParseErrorCode,
-  visit,
-} from 'jsonc-parser'
+import { findNodeAtLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser'
 import { type Location, Refusal } from './errors.ts'
+import { firstFault, MAX_DEPTH } from './json-faults.ts'
 import { Lines } from './lines.ts'
 
 export type Field = JSONPath
-
-/** Deeper than any real file, and shallow enough for every recursive reader. */
-const MAX_DEPTH = 100
 
 /** A file's JSON, with what it takes to say where in the file a value stands. */
 export class JsonFile<Value = unknown> {
@@ -117,60 +108,4 @@ function countKeys(value: unknown, depth: number): number {
   if (Array.isArray(value)) for (const item of value) keys += countKeys(item, depth + 1)
   else for (const key in value) keys += 1 + countKeys(value[key as keyof object], depth + 1)
   return keys
-}
-
-class Fault {
-  readonly offset: number
-  readonly detail: string
-  readonly remedy: string
-
-  constructor(offset: number, detail: string, remedy: string) {
-    this.offset = offset
-    this.detail = detail
-    this.remedy = remedy
-  }
-}
-
-const SYNTAX_REMEDY =
-  'Correct the JSON there. It takes straight double quotes, and no comments or trailing commas.'
-
-function firstFault(text: string): Fault {
-  const open: Set<string>[] = []
-  const begin = (offset: number) => {
-    if (open.push(new Set()) <= MAX_DEPTH) return
-    throw new Fault(offset, `the JSON is nested over ${MAX_DEPTH} deep`, 'Flatten it.')
-  }
-  const end = () => void open.pop()
-  try {
-    visit(
-      text,
-      {
-        onObjectBegin: begin,
-        onArrayBegin: begin,
-        onObjectEnd: end,
-        onArrayEnd: end,
-        onObjectProperty(key, offset) {
-          if (open.at(-1)?.has(key)) {
-            throw new Fault(offset, `the key "${key}" is repeated`, 'Keep one of the two.')
-          }
-          open.at(-1)?.add(key)
-        },
-        onError(error, offset, length) {
-          const fault = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&')
-          const found = JSON.stringify(text.slice(offset, offset + Math.min(length, 30)))
-          const place = length > 0 ? found : 'the end of the text'
-          throw new Fault(
-            offset,
-            `not valid JSON: ${fault.toLowerCase()} at ${place}`,
-            SYNTAX_REMEDY,
-          )
-        },
-      },
-      { disallowComments: true },
-    )
-  } catch (fault) {
-    if (fault instanceof Fault) return fault
-    throw fault
-  }
-  return new Fault(0, 'not valid JSON', SYNTAX_REMEDY)
 }

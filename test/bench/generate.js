@@ -3,13 +3,39 @@ import { specFiles } from '../support/specs.js'
 
 const FILES_PER_MODULE = 30
 const FOLDERS = ['src', 'src/api', 'src/model', 'src/model/rules', 'src/storage', 'test']
-const PROMISES = ['accept', 'reject', 'record', 'retry', 'report']
+const VERBS = [
+  'accept',
+  'reject',
+  'record',
+  'retry',
+  'report',
+  'queue',
+  'price',
+  'refund',
+  'expire',
+  'archive',
+]
+
+/** Much code and short Specs: 30 files, and five requirements and scenarios, for each Module. */
+export function projectOfCode(owner, size) {
+  return generate(owner, size, VERBS.slice(0, 5), codeOf)
+}
+
+/** Ten requirements and scenarios and one file for each Module, and the same promises for OpenSpec. */
+export function projectOfSpecs(owner, size) {
+  const project = generate(owner, size, VERBS, testsOf).write({
+    '.git/info/exclude': 'openspec/\n',
+  })
+  for (let number = 0; number < size; number++) project.write(openSpecOf(keyOf(number)))
+  return project
+}
 
 /** A committed project of `size` Modules with Concorde installed. `owner.teardown` removes it. */
-export function generateProject(owner, size) {
+function generate(owner, size, verbs, filesOf) {
   const project = new Project(owner).install()
   const numbers = Array.from({ length: size }, (_, number) => number)
-  const byKey = (describe) => numbers.map((number) => [keyOf(number), describe(number, size)])
+  const byKey = (describe) =>
+    numbers.map((number) => [keyOf(number), describe(number, size, verbs)])
   project.write(
     specFiles({
       modules: Object.fromEntries(byKey(moduleOf)),
@@ -17,7 +43,7 @@ export function generateProject(owner, size) {
       manifest: project.read('.concorde/protocol/manifest.json'),
     }),
   )
-  for (const number of numbers) project.write(codeOf(keyOf(number)))
+  for (const number of numbers) project.write(filesOf(keyOf(number)))
 
   // Packed now, so that Git does not start packing in the background of a measurement.
   project.git('config', 'gc.auto', '0')
@@ -30,20 +56,20 @@ export function keyOf(number) {
 }
 
 /** Ten children for each parent, and up to three providers among the earlier Modules. */
-function moduleOf(number, size) {
+function moduleOf(number, size, verbs) {
   const key = keyOf(number)
   const children = Array.from({ length: 10 }, (_, index) => number * 10 + index + 1)
   const providers = [...new Set([number - 1, number >> 1, number >> 2])]
     .filter((other) => other >= 0 && other !== number)
     .map(keyOf)
   return {
-    binds: [`packages/${key}/`],
+    binds: [`packages/${key}/`, ...(number === 0 ? ['.gitignore'] : [])],
     contains: children.filter((child) => child < size).map(keyOf),
     uses: providers.map((target, index) =>
       index === 0 ? { target, relies_on: [`req.${target}.accept`] } : target,
     ),
     text: designOf(key, providers),
-    documents: { promises: promisesOf(key) },
+    documents: { promises: promisesOf(key, verbs) },
   }
 }
 
@@ -74,17 +100,23 @@ function designOf(key, providers) {
   ].join('\n\n')
 }
 
-function promisesOf(key) {
-  const sections = PROMISES.flatMap((verb) => [
+function promisesOf(key, verbs) {
+  const sections = verbs.flatMap((verb) => [
     `## req.${key}.${verb} — Requests to ${verb}`,
     `The Module SHALL ${verb} a ${term(key)} whenever its rules ask for that.`,
     `## scenario.${key}.${verb} — One request to ${verb}`,
-    `- GIVEN a request that the rules tell the Module to ${verb}\n` +
-      '- WHEN a caller submits it\n' +
-      '- THEN the caller gets the outcome\n' +
-      '- AND the outcome is stored once',
+    stepsOf(verb),
   ])
   return `${['# Promises', ...sections].join('\n\n')}\n`
+}
+
+function stepsOf(verb) {
+  return (
+    `- GIVEN a request that the rules tell the Module to ${verb}\n` +
+    '- WHEN a caller submits it\n' +
+    '- THEN the caller gets the outcome\n' +
+    '- AND the outcome is stored once'
+  )
 }
 
 function codeOf(key) {
@@ -99,4 +131,24 @@ function codeOf(key) {
     return [`packages/${key}/${folder}/part${file}.js`, functions.join('\n')]
   })
   return Object.fromEntries(files)
+}
+
+/** Declares every other scenario, so that validation has both declarations and warnings to handle. */
+function testsOf(key) {
+  const tests = VERBS.filter((_, index) => index % 2 === 0).map(
+    (verb) => `// verifies: scenario.${key}.${verb}\ntest('${verb}', () => submit('${verb}'))\n`,
+  )
+  return { [`packages/${key}/requests.test.js`]: tests.join('\n') }
+}
+
+function openSpecOf(key) {
+  const requirements = VERBS.flatMap((verb) => [
+    `### Requirement: Requests to ${verb}`,
+    `The Module SHALL ${verb} a Term ${key} whenever its rules ask for that.`,
+    `#### Scenario: One request to ${verb}`,
+    stepsOf(verb).replace(/[A-Z]{3,}/g, '**$&**'),
+  ])
+  const purpose = `The Module receives each Term ${key}, checks it against its rules and stores the outcome.`
+  const sections = [`# ${key}`, '## Purpose', purpose, '## Requirements', ...requirements]
+  return { [`openspec/specs/${key}/spec.md`]: `${sections.join('\n\n')}\n` }
 }

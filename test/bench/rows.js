@@ -1,22 +1,56 @@
-import { DISPATCHER } from '../support/concorde.js'
-import { keyOf } from './generate.js'
+import { join } from 'node:path'
+import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
+import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
 
-/** The number of Modules in each project. Each Module binds 30 files. */
-export const SIZES = { small: 30, large: 1000 }
-
-const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
-const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
+/** How to make each project, and its number of Modules. */
+export const PROJECTS = {
+  small: [projectOfCode, 30],
+  large: [projectOfCode, 1000],
+  30: [projectOfSpecs, 30],
+  300: [projectOfSpecs, 300],
+  1000: [projectOfSpecs, 1000],
+  3000: [projectOfSpecs, 3000],
+}
 
 const task = ['--modules', `module.${keyOf(17)}`, '--type', 'implement']
 const version = [DISPATCHER, '--version']
 const grant = [DISPATCHER, 'grant', ...task]
 const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
+const validation = [DISPATCHER, 'spec-validation']
 
-/** `ratio` is the most that a row may take, in times of its peer; `megabytes` its peak memory. */
+const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
+const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
+const OPENSPEC = {
+  name: 'OpenSpec',
+  argv: [
+    join(CHECKOUT, 'test/bench/peers/node_modules/.bin/openspec'),
+    'validate',
+    '--all',
+    '--json',
+  ],
+  env: { OPENSPEC_TELEMETRY: '0', DO_NOT_TRACK: '1', OPENSPEC_NO_UPDATE_CHECK: '1' },
+}
+const A_TENTH = { name: 'on 300', argv: validation, project: '300' }
+
+/**
+ * `ratio` is the most that a row may take, in times of its peer. Its peak memory may be `megabytes`,
+ * or `growth` times its peer's.
+ */
 export const ROWS = [
-  { name: 'version', size: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 60 },
-  { name: 'grant', size: 'small', argv: grant, peer: NODE, ratio: 3, runs: 60 },
-  { name: 'sandbox', size: 'small', argv: sandbox, peer: NODE, ratio: 6, runs: 40 },
-  { name: 'grant', size: 'large', argv: grant, peer: NODE, ratio: 10, runs: 20, megabytes: 250 },
-  { name: 'sandbox', size: 'large', argv: sandbox, peer: COPY, ratio: 0.3, runs: 10 },
+  { name: 'version', project: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 60 },
+  { name: 'grant', project: 'small', argv: grant, peer: NODE, ratio: 3, runs: 60 },
+  { name: 'sandbox', project: 'small', argv: sandbox, peer: NODE, ratio: 6, runs: 40 },
+  { name: 'grant', project: 'large', argv: grant, peer: NODE, ratio: 10, runs: 20, megabytes: 250 },
+  { name: 'sandbox', project: 'large', argv: sandbox, peer: COPY, ratio: 0.3, runs: 10 },
+  { name: 'validation', project: '30', argv: validation, peer: OPENSPEC, ratio: 0.4, runs: 20 },
+  { name: 'validation', project: '1000', argv: validation, peer: OPENSPEC, ratio: 0.8, runs: 10 },
+  {
+    name: 'validation',
+    project: '3000',
+    argv: validation,
+    peer: A_TENTH,
+    ratio: 12,
+    runs: 5,
+    growth: 12,
+  },
 ]

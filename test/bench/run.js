@@ -1,11 +1,12 @@
-/** `npm run bench [-- WORD...]`: measures the rows whose name or size each word gives. */
-import { generateProject } from './generate.js'
-import { ROWS, SIZES } from './rows.js'
+/** `npm run bench [-- WORD...]`: measures the rows whose name or project each word gives. */
+import { PROJECTS, ROWS } from './rows.js'
 
 const TURNS = 5
 
 const words = process.argv.slice(2)
-const rows = ROWS.filter(({ name, size }) => words.every((word) => [name, size].includes(word)))
+const rows = ROWS.filter(({ name, project }) =>
+  words.every((word) => [name, project].includes(word)),
+)
 if (rows.length === 0) {
   console.error(`No row matches. The rows are: ${ROWS.map(titleOf).join(', ')}`)
   process.exit(2)
@@ -14,12 +15,11 @@ if (rows.length === 0) {
 const owner = { teardown: (remove) => process.on('exit', remove) }
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1))
 
-const projects = {}
+const generated = {}
 printLine('row', 'fastest', 'peer', 'ratio', 'target', 'peak memory', '')
 for (const row of rows) {
-  projects[row.size] ??= generateProject(owner, SIZES[row.size])
   try {
-    report(row, projects[row.size])
+    report(row, { project: row.project, ...row.peer })
   } catch (error) {
     console.log(`${titleOf(row)}  FAILED: ${error.message}`)
     process.exitCode = 1
@@ -28,61 +28,70 @@ for (const row of rows) {
   await new Promise(setImmediate)
 }
 
-function report(row, project) {
-  mustRun(project, row.argv)
-  const [own, peer] = fastestTimes(project, row)
-  const peak = row.megabytes && peakMegabytes(project, row.argv)
-  const isMet = own / peer <= row.ratio && !(peak > row.megabytes)
+function report(row, peer) {
+  for (const each of [row, peer]) if (!each.prepare) mustRun(each, each.argv)
+  const [ownTime, peerTime] = fastestTimes([row, peer], row.runs)
+  const allowed = row.megabytes ?? (row.growth && row.growth * peakMegabytes(peer))
+  const peak = allowed && peakMegabytes(row)
+  const isMet = ownTime / peerTime <= row.ratio && !(peak > allowed)
   if (!isMet) process.exitCode = 1
   printLine(
     titleOf(row),
-    `${own.toFixed(0)} ms`,
-    `${row.peer.name}: ${peer.toFixed(0)} ms`,
-    `${(own / peer).toFixed(2)}×`,
+    `${ownTime.toFixed(0)} ms`,
+    `${peer.name}: ${peerTime.toFixed(0)} ms`,
+    `${(ownTime / peerTime).toFixed(2)}×`,
     `${row.ratio}×`,
-    peak ? `${peak.toFixed(0)} of ${row.megabytes} MB` : '',
+    peak ? `${peak.toFixed(0)} of ${allowed.toFixed(0)} MB` : '',
     isMet ? 'met' : 'MISSED',
   )
 }
 
 /**
  * In milliseconds. Other work on the machine only ever adds time, so the fastest run counts, and the
- * two commands take turns, so that a slow spell hits both.
+ * commands take turns, so that a slow spell hits both.
  */
-function fastestTimes(project, { argv, peer, runs }) {
-  const commands = [argv, peer.argv].map((command) => command.map(quoted).join(' '))
-  const turns = Array.from({ length: TURNS }, () => {
-    mustRun(project, [
-      ...['hyperfine', '--shell=none', `--runs=${runs / TURNS}`, '--output=pipe'],
-      ...(peer.prepare ? ['--prepare=true', `--prepare=${peer.prepare}`] : []),
-      ...['--export-json=../times.json', ...commands],
-    ])
-    return project.readJson('../times.json').results
-  })
-  return commands.map((_, index) => Math.min(...turns.map((results) => results[index].min)) * 1000)
+function fastestTimes(commands, runs) {
+  const turns = Array.from({ length: TURNS }, () =>
+    commands.map((command) => fastestTime(command, runs / TURNS)),
+  )
+  return commands.map((_, index) => Math.min(...turns.map((times) => times[index])))
 }
 
-function peakMegabytes(project, argv) {
-  mustRun(project, ['time', '--format=%M', '--output=../peak.txt', ...argv])
+function fastestTime(command, runs) {
+  const project = mustRun(command, [
+    ...['hyperfine', '--shell=none', `--runs=${runs}`, '--output=pipe'],
+    ...(command.prepare ? [`--prepare=${command.prepare}`] : []),
+    ...['--export-json=../times.json', command.argv.map(quoted).join(' ')],
+  ])
+  return project.readJson('../times.json').results[0].min * 1000
+}
+
+function peakMegabytes(command) {
+  const project = mustRun(command, ['time', '--format=%M', '--output=../peak.txt', ...command.argv])
   return (Number(project.read('../peak.txt')) * 1024) / 1e6
 }
 
-function mustRun(project, argv) {
-  const { status, stderr } = project.run(argv)
-  if (status === 0) return
-  throw new Error(status === 127 ? `install ${argv[0]} first` : stderr.trim())
+/** Runs `argv` in the command's project, which it gives, and which is made when first needed. */
+function mustRun({ project: name, env }, argv) {
+  const [generate, size] = PROJECTS[name]
+  generated[name] ??= generate(owner, size)
+  const { status, stdout, stderr } = generated[name].run(argv, { env })
+  if (status === 0) return generated[name]
+  throw new Error(
+    status === 127 ? `install ${argv[0]} first` : (stderr || stdout).trim().slice(0, 500),
+  )
 }
 
 function quoted(word) {
   return `'${word.replaceAll("'", `'\\''`)}'`
 }
 
-function titleOf({ name, size }) {
-  return `${name} ${size}`
+function titleOf({ name, project }) {
+  return `${name} ${project}`
 }
 
 function printLine(...cells) {
-  const widths = [15, 9, 18, 7, 8, 15, 0]
+  const widths = [17, 9, 19, 8, 8, 16, 0]
   const padded = cells.map((cell, index) => cell.padEnd(widths[index]))
   console.log(padded.join('').trimEnd())
 }
