@@ -1,6 +1,7 @@
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { listModules } from '../lib/spec/queries/modules.ts'
+import { modulesTree } from '../lib/spec/queries/modules-tree.ts'
 
 export default specCommand({
   name: 'modules',
@@ -10,11 +11,13 @@ export default specCommand({
     dependents: { type: 'switch', help: 'Also those that use them, directly or through others.' },
     files: { type: 'switch', help: 'Add the files that each Module binds.' },
     at: AT_PARAMETER,
+    format: { type: 'string', choices: ['json', 'tree'], help: 'How to print the Modules.' },
   },
   result: 'modules',
 
   async run(query, { project }) {
     const specs = await openSpecs(project.root, { at: query.at, listing: query.files })
-    return { result: { modules: await listModules(specs, query) } }
+    const modules = await listModules(specs, query)
+    return { result: { modules }, text: query.format === 'tree' ? modulesTree(modules) : undefined }
   },
 })

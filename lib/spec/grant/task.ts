@@ -1,0 +1,47 @@
+import type { TaskType } from '#schemas/grant'
+import { Refusal } from '../../base/errors.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import type { SpecDocument, SpecModule, Specs } from '../load/model.ts'
+import { requireModule } from '../load/specs.ts'
+import { contextModules, prefetchContexts, specContext } from './spec-context.ts'
+import { POLICIES, type Policy } from './task-types.ts'
+
+/** A request for a grant, once it is clear that nothing the grant rests on is at fault. */
+export interface Task {
+  specs: Specs
+  type: TaskType
+  policy: Policy
+  /** Sorted by id. */
+  bound: SpecModule[]
+  /** The Spec context of each bound Module. */
+  contexts: Map<SpecModule, SpecDocument[]>
+}
+
+export async function openTask(specs: Specs, ids: string[], type: TaskType): Promise<Task> {
+  const policy = POLICIES[type]
+  const bound = trustedModules(specs, ids, policy)
+  await prefetchContexts(specs, policy.projectSpecs ? specs.modules.values() : bound)
+  const contexts = new Map(bound.map((module) => [module, [...specContext(specs, module).keys()]]))
+  return { specs, type, policy, bound, contexts }
+}
+
+function trustedModules(specs: Specs, ids: string[], policy: Policy): SpecModule[] {
+  const repeated = ids.find((id, index) => ids.indexOf(id) !== index)
+  if (ids.length === 0 || repeated !== undefined) {
+    const detail = repeated ? `${repeated} is named twice` : 'no Module is named'
+    throw new Refusal({
+      code: 'invalid_input',
+      detail,
+      remedy: 'Name each Module of the task once.',
+    })
+  }
+  const bound = sortedByBytes(ids).map((id) => requireModule(specs, id))
+  const needed = bound.flatMap((module) => contextModules(specs, module))
+  // Without the Module that declares the glossary, a grant would lack its terms and not say so.
+  const declarers = specs.glossary
+    ? []
+    : specs.registry.value.modules.filter(({ glossary }) => glossary)
+  needed.push(...declarers.map(({ id }) => id))
+  specs.faults.refuse(policy.projectCode ? undefined : new Set(needed))
+  return bound
+}

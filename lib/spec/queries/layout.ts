@@ -1,0 +1,39 @@
+/** What the queries' formats for people share. */
+
+export interface Branch {
+  label: string
+  /** Set in a column of its own, left of the tree. */
+  margin?: string
+  children: Branch[]
+}
+
+/** Draws trees as `tree` does. It keeps its own stack, since Modules may nest thousands deep. */
+export function drawTrees(roots: Branch[]): string[] {
+  const rows: { margin: string; line: string }[] = []
+  const pending = roots.map((branch) => ({ branch, lead: '', rail: '' })).reverse()
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { branch, lead, rail } = next
+    rows.push({ margin: branch.margin ?? '', line: lead + branch.label })
+    for (const [fromEnd, child] of [...branch.children].reverse().entries()) {
+      const [fork, stem] = fromEnd === 0 ? ['└── ', '    '] : ['├── ', '│   ']
+      pending.push({ branch: child, lead: rail + fork, rail: rail + stem })
+    }
+  }
+  const width = rows.reduce((widest, { margin }) => Math.max(widest, margin.length), 0)
+  return rows.map(({ margin, line }) => (width === 0 ? line : `${margin.padEnd(width)}  ${line}`))
+}
+
+/** A heading with its items below it, or nothing when there are none. */
+export function section(heading: string, items: string[]): string[] {
+  return items.length === 0 ? [] : ['', heading, ...items.map((item) => `  ${item}`)]
+}
+
+export function asText(lines: string[]): string {
+  return lines.map((line) => `${oneLine(line)}\n`).join('')
+}
+
+/** Escapes control characters, so that a title or id can neither end its line nor steer a terminal. */
+export function oneLine(text: string): string {
+  const escaped = (character: string) => character.charCodeAt(0).toString(16).padStart(4, '0')
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, (character) => `\\u${escaped(character)}`)
+}

@@ -1,0 +1,33 @@
+import type { Dependency } from '#schemas/metadata'
+import type { ShownModule } from '#schemas/module-shown'
+import { asText, section } from './layout.ts'
+
+export function moduleText(module: ShownModule): string {
+  const sections: Record<string, string[]> = {
+    Parent: module.parent === null ? [] : [module.parent],
+    Contains: module.contains.map(dependencyLine),
+    Uses: module.uses.map(dependencyLine),
+    'Used by': module.used_by,
+    Includes: module.includes.map(({ kind, target, reason }) => `${target} (${kind}): ${reason}`),
+    Participates: module.participates.map(
+      ({ contract, version, role, peer }) => `${contract} v${version}, ${role}, with ${peer}`,
+    ),
+    Documents: module.documents.map(({ path, role }) => `${path} (${role})`),
+    Realizations: module.realizations.flatMap(({ id, title, entries }) => [
+      `${id}  ${title}`,
+      ...entries.map((entry) => `  ${entry}`),
+    ]),
+    Promises: module.promises.map(({ id, title }) => `${id}  ${title}`.trimEnd()),
+    Terms: module.terms.map(({ id, title, owner }) =>
+      owner === module.id ? `${id}  ${title}` : `${id}  ${title} (from ${owner})`,
+    ),
+  }
+  return asText([
+    `${module.id}  ${module.title}`,
+    ...Object.entries(sections).flatMap(([heading, items]) => section(heading, items)),
+  ])
+}
+
+function dependencyLine({ target, relies_on }: Dependency): string {
+  return relies_on ? `${target}, relying on ${relies_on.join(', ')}` : target
+}

@@ -1,0 +1,61 @@
+import type { GrantEntry } from '#schemas/grant'
+import type { Obstacle } from '#schemas/why'
+import { covers, isReserved, skipsFolder } from '../../../base/coverage.ts'
+import { isDirectoryEntry, nameOf, pathProblem } from '../../../base/paths.ts'
+import { count } from '../../../base/text.ts'
+import type { Specs } from '../../load/model.ts'
+import type { Subject } from './subject.ts'
+
+/** Why no declaration could ever give the subject, where that is so. */
+export function barrierTo({ path, kind }: Subject): Obstacle | undefined {
+  const problem = pathProblem(path)
+  if (problem) return { code: 'bad_path', message: `The path ${problem}. Rename it.` }
+  if (kind === 'other') return { code: 'special_file', message: 'It is not a regular file.' }
+  if (kind === 'link') {
+    const message = 'It is a symbolic link, or lies behind one. Ask about the real path.'
+    return { code: 'symbolic_link', message }
+  }
+  if (!isReserved(path) || path.startsWith('generated/')) return undefined
+  return { code: 'reserved', message: `No Module can bind or include ${topOf(path)}.` }
+}
+
+/** Why the Specs as they stand leave the subject out of the grant whose `entries` these are. */
+export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[]): Obstacle[] {
+  const { path, kind } = subject
+  const written = [...specs.modules.values()].flatMap((module) => [
+    ...module.entries,
+    ...module.externals,
+  ])
+  const above = [...new Set(written)].filter(
+    (entry) => isDirectoryEntry(entry) && entry !== path && path.startsWith(entry),
+  )
+  const obstacles = written.includes(path) ? [] : above.flatMap((entry) => skipBy(entry, subject))
+  if (isReserved(path)) {
+    obstacles.push({ code: 'reserved', message: `No Module can bind ${topOf(path)}.` })
+  }
+  if (kind === 'missing') {
+    const message = 'It does not exist, and what is granted file by file holds only existing files.'
+    obstacles.push({ code: 'missing', message })
+  }
+  const inside = kind === 'folder' ? entries.filter((entry) => entry.path.startsWith(path)) : []
+  if (inside.length > 0) {
+    const message = `The grant names ${count(inside.length, 'path')} in this folder, but not the folder as a whole. Ask about a file.`
+    obstacles.push({ code: 'folder', message })
+  }
+  return obstacles
+}
+
+function skipBy(entry: string, { path, isIgnored }: Subject): Obstacle[] {
+  if (!covers(entry, path)) {
+    const names = path.slice(entry.length).split('/')
+    const folder = names.slice(0, -1).find(skipsFolder)
+    const skipped = folder === undefined ? `files named like "${nameOf(path)}"` : `"${folder}/"`
+    return [{ code: 'skipped', message: `The directory entry ${entry} skips ${skipped}.` }]
+  }
+  const message = `Git ignores it, so the directory entry ${entry} skips it.`
+  return isIgnored ? [{ code: 'ignored', message }] : []
+}
+
+function topOf(path: string): string {
+  return `anything in ${path.split('/', 1)[0]}/`
+}

@@ -1,0 +1,29 @@
+import type { GrantEntry } from '#schemas/grant'
+import { type Access, Levels } from '../../../base/levels.ts'
+import { withoutSlash } from '../../../base/paths.ts'
+import type { Kind, Tree } from '../../load/tree.ts'
+
+/** The path that is asked about, with what its name alone does not tell. */
+export interface Subject {
+  /** A folder that exists has its trailing slash, however it was typed. */
+  path: string
+  kind: Kind
+  isIgnored: boolean
+}
+
+export async function subjectAt(tree: Tree, typed: string): Promise<Subject> {
+  const kind = tree.kind(typed)
+  const name = withoutSlash(typed)
+  const spellings: Partial<Record<Kind, string>> = { folder: `${name}/`, file: name }
+  const path = spellings[kind] ?? typed
+  // Git refuses to look beyond a link.
+  const isIgnored = kind !== 'link' && (await tree.ignored([path])).has(path)
+  return { path, kind, isIgnored }
+}
+
+/** What a worker gets of the subject under `entries`. */
+export function accessTo({ path, kind, isIgnored }: Subject, entries: GrantEntry[]): Access {
+  if (kind === 'link' || kind === 'other') return 'none'
+  const levels = new Levels(entries)
+  return isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
+}

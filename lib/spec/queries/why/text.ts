@@ -1,0 +1,33 @@
+import type { GivingDeclaration, Remedy, Why } from '#schemas/why'
+import { listed } from '../../../base/text.ts'
+import { asText, section } from '../layout.ts'
+
+const VERDICTS: Record<Why['level'], string> = {
+  none: 'none (denied)',
+  names: 'names (known by name only)',
+  ro: 'ro (read-only)',
+  rw: 'rw (writable)',
+}
+
+export function whyText(why: Why): string {
+  const { path, level, task_type, modules, declarations, obstacles, remedies } = why
+  const isDenied = level === 'none'
+  const hindrances = obstacles.map(({ message }) => message)
+  if (isDenied && hindrances.length === 0) hindrances.push('No declaration gives it to this task.')
+  return asText([
+    `${path}: ${VERDICTS[level]} for ${task_type} on ${listed(modules)}`,
+    ...section('Given by', declarations.map(declarationLine)),
+    ...section(isDenied ? 'Because' : 'But', hindrances),
+    ...section(isDenied ? 'To grant it' : 'To get more', remedies.map(remedyLine)),
+  ])
+}
+
+function declarationLine(declaration: GivingDeclaration): string {
+  const { level, path, line, module, relation, target } = declaration
+  const verb = relation === 'glossary' ? 'declares the glossary' : relation
+  return `${level.padEnd(5)}  ${path}:${line}: ${module} ${verb} ${target}`
+}
+
+function remedyLine({ level, message, path, line }: Remedy): string {
+  return `${level.padEnd(5)}  ${path === undefined ? '' : `${path}:${line}: `}${message}`
+}
