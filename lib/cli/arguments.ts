@@ -1,7 +1,7 @@
 import minimist from 'minimist'
 import { usageError } from '../base/errors.ts'
 import { didYouMean } from '../base/suggest.ts'
-import type { Parameters } from './declaration.ts'
+import type { Parameter, Parameters } from './declaration.ts'
 import { flagName, isRepeatable, usageOf } from './usage.ts'
 
 /** Values by parameter name, as the caller wrote them and before they are checked. */
@@ -28,13 +28,34 @@ function attachValues(argv: string[], flags: string[], parameters: Parameters): 
   const takesCommand = Object.values(parameters).some(({ position }) => position === 'command')
   const rest = [...argv]
   const attached: string[] = []
+  let awaited = positionalCount(parameters)
+  let openList: string | undefined
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     const isFlag = word.startsWith('-') && word !== '-'
     if (word === '--') return [...attached, '--', ...rest]
     if (!isFlag && takesCommand) return [...attached, '--', word, ...rest]
-    attached.push(isFlag ? attachValue(word, rest, flags, parameters) : word)
+    if (isFlag) {
+      const flag = attachValue(word, rest, flags, parameters)
+      attached.push(flag)
+      openList = flags.find((name) => flag.startsWith(`--${name}=`) && takesWords(parameters[name]))
+    } else if (openList && awaited === 0) attached.push(`--${openList}=${word}`)
+    else {
+      attached.push(word)
+      awaited--
+    }
   }
   return attached
+}
+
+/** How many words the command's own arguments take. Only further ones can continue a list. */
+function positionalCount(parameters: Parameters): number {
+  const positionals = Object.values(parameters).filter(({ position }) => position)
+  return positionals.some(isRepeatable) ? Number.POSITIVE_INFINITY : positionals.length
+}
+
+/** Ids, and a list written `PATH...`, may follow one flag. For other text that hides lost quotes. */
+function takesWords(parameter: Parameter | undefined): boolean {
+  return parameter?.type === 'ids' || parameter?.value?.endsWith('...') === true
 }
 
 function attachValue(word: string, rest: string[], flags: string[], parameters: Parameters) {
