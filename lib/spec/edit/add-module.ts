@@ -1,0 +1,79 @@
+import type { ModuleAdded } from '#schemas/module-added'
+import { Refusal } from '../../base/errors.ts'
+import { listed } from '../../base/text.ts'
+import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
+import { loadSpecs, requireModule } from '../load/specs.ts'
+import { WorktreeTree } from '../load/worktree-tree.ts'
+import { registryRecord } from '../registry.ts'
+import { Inspection } from '../validation/inspection.ts'
+import { checkPaths } from './bindable.ts'
+import { Draft } from './draft.ts'
+import { exclusively } from './exclusive.ts'
+import { checkIdentity } from './identity.ts'
+import { entriesTaking, releasePaths } from './move-paths.ts'
+import { childPassage, stubOf } from './stub.ts'
+import { refuseNewErrors } from './trial.ts'
+
+export interface NewModule {
+  id: string
+  title: string
+  parent: string | undefined
+  /** Project paths. A folder may lack its slash. */
+  paths: string[]
+  uses: string[]
+}
+
+/** Adds a Module to the Specs of a worktree, or refuses and writes nothing. */
+export function addModule(root: string, wanted: NewModule) {
+  return exclusively(root, async () => {
+    const tree = new WorktreeTree(root)
+    const specs = await loadSpecs(tree)
+    specs.faults.refuse()
+    const before = new Inspection(root, specs)
+    const draft = new Draft(root)
+    const result = await draftModule(draft, before, tree, wanted)
+    await refuseNewErrors(before, draft, result.removed)
+    draft.write()
+    return { result, artifacts: [...draft.contents.keys()] }
+  })
+}
+
+async function draftModule(
+  draft: Draft,
+  inspection: Inspection,
+  tree: WorktreeTree,
+  wanted: NewModule,
+): Promise<ModuleAdded> {
+  const { specs } = inspection
+  const identity = await checkIdentity(inspection, wanted)
+  const { id, title, entry } = identity
+  const parent = wanted.parent ? requireModule(specs, wanted.parent) : soleRoot(specs)
+  const providers = [...new Set(wanted.uses)].map((provider) => requireModule(specs, provider))
+  const paths = await checkPaths(specs, parent, wanted.paths, entry)
+  const entries = await entriesTaking(tree, parent, paths)
+
+  const stub = stubOf(identity, providers, entries)
+  for (const [path, content] of stub.files) draft.create(path, content)
+
+  const { contains, passage } = childPassage(specs, parent, identity)
+  draft.append(parent.entry.path, passage)
+  draft.setJson(parent.entry.metadata, ['module', 'contains', -1], contains)
+  // The stub counts as taken, since no directory entry may hold a document.
+  const released = await releasePaths(draft, tree, parent, [...paths, ...filesOf({ path: entry })])
+
+  const { registry } = specs
+  const record = registry.value.modules.findIndex((each) => each.id === parent.id)
+  draft.setJson(registry, ['modules', record, 'contains'], [...parent.block.contains, contains])
+  draft.setJson(registry, ['modules', -1], registryRecord(id, entry, stub.block))
+  return { id, title, entry, parent: parent.id, entries, ...released }
+}
+
+function soleRoot({ modules }: Specs): SpecModule {
+  const roots = [...modules.values()].filter(({ parent }) => parent === undefined)
+  if (roots[0] && roots.length === 1) return roots[0]
+  throw new Refusal({
+    code: 'parent_needed',
+    detail: `the project has no single root Module; its roots are: ${listed(roots.map(({ id }) => id)) || 'none'}`,
+    remedy: 'Name the parent with: --parent ID',
+  })
+}

@@ -1,0 +1,100 @@
+import { covers, isReserved } from '../../base/coverage.ts'
+import { Refusal } from '../../base/errors.ts'
+import { isDirectoryEntry, pathProblem, withoutSlash } from '../../base/paths.ts'
+import { installedFiles } from '../load/configuration.ts'
+import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
+import { NOT_A_FILE, type Tree } from '../load/tree.ts'
+
+/** Paths that a new child of `parent` cannot take, and what to say of one that it asks for. */
+interface OffLimits {
+  paths: string[]
+  code: string
+  what: string
+  remedy: string
+}
+
+const BIND_BESIDE = 'Bind the files and folders beside it instead.'
+
+/** The asked paths as entries, once each is known to be free for a child of `parent` to take. */
+export async function checkPaths(
+  specs: Specs,
+  parent: SpecModule,
+  asked: string[],
+  newEntry: string,
+): Promise<string[]> {
+  const paths = [...new Set(asked.map((path) => asEntry(specs.tree, path)))]
+  for (const { paths: barred, code, what, remedy } of offLimits(specs, parent, newEntry)) {
+    for (const path of paths) {
+      const other = barred.find((each) => holds(path, each) || isCoveredBy(path, each))
+      if (other === undefined) continue
+      const overlap = `${holds(path, other) ? 'holds' : 'lies in'} ${other}, which `
+      const detail = `${path} ${other === path ? '' : overlap}is ${what}`
+      throw new Refusal({ code, detail, remedy })
+    }
+  }
+  const [ignored] = await specs.tree.ignored(paths.filter((path) => !parent.entries.includes(path)))
+  if (ignored === undefined) return paths
+  throw new Refusal({
+    code: 'path_ignored',
+    detail: `Git ignores ${ignored}, so no other checkout would have it`,
+    remedy: 'Leave it out, or have Git track it first.',
+  })
+}
+
+/** Whether `other` is `path` or lies below it, even under a name that a directory entry skips. */
+export function holds(path: string, other: string): boolean {
+  return isDirectoryEntry(path) ? other.startsWith(path) : other === path
+}
+
+export function isCoveredBy(path: string, entry: string): boolean {
+  return isDirectoryEntry(entry) && covers(entry, path)
+}
+
+function asEntry(tree: Tree, path: string): string {
+  const refuse = (problem: string, remedy: string) =>
+    new Refusal({ code: 'invalid_path', detail: `the path "${path}" ${problem}`, remedy })
+  const problem = pathProblem(path)
+  if (problem) throw refuse(problem, 'Rename it, or leave it out.')
+  if (isReserved(path)) throw refuse('lies where no Module can bind anything', 'Leave it out.')
+  const kind = tree.kind(path)
+  if (kind === 'folder') return `${withoutSlash(path)}/`
+  if (kind !== 'file') {
+    throw refuse(NOT_A_FILE[kind], 'Name a real file or folder, from the current folder.')
+  }
+  if (isDirectoryEntry(path)) throw refuse('is a file, not a folder', 'Drop the last "/".')
+  return path
+}
+
+function offLimits(specs: Specs, parent: SpecModule, newEntry: string): OffLimits[] {
+  const { documents, glossary, registry, tree } = specs
+  const modules = [...specs.modules.values()]
+  const specFiles = [...documents.keys(), newEntry].flatMap((path) => filesOf({ path }))
+  return [
+    {
+      paths: specFiles.concat(registry.path, glossary?.path ?? []),
+      code: 'binds_spec',
+      what: 'a file of the Specs',
+      remedy: BIND_BESIDE,
+    },
+    {
+      paths: installedFiles(tree).all,
+      code: 'binds_installed',
+      what: "a file of Concorde's installation",
+      remedy: BIND_BESIDE,
+    },
+    ...modules.map(({ id, externals }) => ({
+      paths: externals,
+      code: 'binds_external',
+      what: `external material of ${id}`,
+      remedy: BIND_BESIDE,
+    })),
+    ...modules
+      .filter((module) => module !== parent)
+      .map(({ id, entries }) => ({
+        paths: entries,
+        code: 'path_owned',
+        what: `bound by ${id}, and the parent is ${parent.id}`,
+        remedy: `A Module takes paths only from its parent. Leave that out, or give: --parent ${id}`,
+      })),
+  ]
+}

@@ -1,0 +1,106 @@
+import { Refusal } from '../../base/errors.ts'
+import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
+import { oneLine } from '../init/markdown-text.ts'
+import { filesOf } from '../load/model.ts'
+import type { Tree } from '../load/tree.ts'
+import type { Inspection } from '../validation/inspection.ts'
+
+/** What a new Module is called, and where its entry goes. */
+export interface Identity {
+  id: string
+  title: string
+  entry: string
+  documentId: string
+  realizationId: string
+}
+
+const ID = /^[a-z][a-z0-9]*(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*$/
+const OTHER_KIND = /^(?:req|scenario|contract|concept|realization|document)\./
+/** The id names a folder, and file systems end at 255 bytes. */
+const MAX_ID_LENGTH = 200
+
+export async function checkIdentity(
+  inspection: Inspection,
+  { id, title }: { id: string; title: string },
+): Promise<Identity> {
+  const name = shortName(id)
+  const identity = {
+    id,
+    title: oneLine(title),
+    entry: `specs/${name}/module.md`,
+    documentId: `document.${name}.module`,
+    realizationId: `realization.${name}.files`,
+  }
+  checkIds(inspection, identity)
+  checkTitle(inspection, identity.title)
+  await checkPlace(inspection.specs.tree, identity.entry)
+  return identity
+}
+
+/** `billing` for `module.billing`. */
+export function shortName(id: string): string {
+  return id.replace(/^module\./, '')
+}
+
+function checkIds(inspection: Inspection, { id, documentId, realizationId }: Identity): void {
+  if (id.length > MAX_ID_LENGTH || !ID.test(id) || OTHER_KIND.test(id)) {
+    throw new Refusal({
+      code: 'invalid_id',
+      detail: `"${id}" cannot be the id of a Module`,
+      remedy: `Write an id such as module.tax-rates, of at most ${MAX_ID_LENGTH} lowercase letters, digits, dots and hyphens.`,
+    })
+  }
+  const rival = inspection.node(id) ?? inspection.node(documentId) ?? inspection.node(realizationId)
+  if (!rival) return
+  throw new Refusal({
+    code: 'id_taken',
+    detail: `a ${rival.kind} already has the id ${rival.id}`,
+    remedy: 'Choose another id for the new Module.',
+    location: rival.locate(),
+  })
+}
+
+function checkTitle(inspection: Inspection, title: string): void {
+  if (/\p{Cc}/u.test(title)) {
+    const detail = `the title ${JSON.stringify(title)} holds a control character`
+    throw new Refusal({ code: 'invalid_title', detail, remedy: 'Write it as plain text.' })
+  }
+  const rival = inspection
+    .nodesOfKind('module')
+    .find((module) => normalized(module.title) === normalized(title))
+  if (!rival) return
+  throw new Refusal({
+    code: 'title_taken',
+    detail: `${rival.id} already has the title "${rival.title}"`,
+    remedy: 'Choose another title.',
+    location: rival.document?.metadata.locate(['module', 'title']),
+  })
+}
+
+function normalized(title: string): string {
+  return title
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]+/g, ' ')
+}
+
+async function checkPlace(tree: Tree, entry: string): Promise<void> {
+  const files = filesOf({ path: entry })
+  const obstacle =
+    foldersAbove(entry).findLast((path) => !['folder', 'missing'].includes(tree.kind(path))) ??
+    files.find((path) => tree.kind(path) !== 'missing')
+  if (obstacle !== undefined) {
+    throw new Refusal({
+      code: 'path_in_use',
+      detail: `this is in the way of the new entry, ${entry}`,
+      remedy: 'Move it away, or choose another id.',
+      location: { path: withoutSlash(obstacle) },
+    })
+  }
+  if ((await tree.ignored(files)).size === 0) return
+  throw new Refusal({
+    code: 'path_ignored',
+    detail: `Git ignores the new entry, ${entry}, so it could not be committed`,
+    remedy: `Choose another id, or add to .gitignore: !/${parentOf(entry)}`,
+  })
+}

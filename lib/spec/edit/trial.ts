@@ -1,0 +1,55 @@
+import type { Finding } from '#schemas/envelope'
+import { groupBy } from '../../base/collections.ts'
+import { Refusal } from '../../base/errors.ts'
+import { count, listed } from '../../base/text.ts'
+import { DraftTree } from '../init/draft-tree.ts'
+import { loadSpecs } from '../load/specs.ts'
+import { Inspection } from '../validation/inspection.ts'
+import { findingsOf } from '../validation/validate.ts'
+import type { Draft } from './draft.ts'
+
+const MAX_CAUSES = 20
+
+/** Validates the Specs as `draft` would leave them. Errors that they have already do not count. */
+export async function refuseNewErrors(before: Inspection, draft: Draft, removed: string[]) {
+  const { root } = before
+  const drafted = await loadSpecs(new DraftTree(root, draft.contents))
+  const errors = await errorsOf(new Inspection(root, drafted))
+  const added = errors.length === 0 ? [] : beyond(errors, await errorsOf(before))
+  if (added.length === 0) return
+  const removal = removed.length > 0 ? `remove ${listed(removed)}, left without entries, and ` : ''
+  throw new Refusal({
+    code: 'breaks_specs',
+    detail: `this change would ${removal}give the Specs ${count(added.length, 'new error')}`,
+    remedy: 'Nothing was written. Change the request, or first edit what each cause names.',
+    causes: added.slice(0, MAX_CAUSES).map(asCause),
+  })
+}
+
+async function errorsOf(inspection: Inspection): Promise<Finding[]> {
+  return (await findingsOf(inspection)).filter(({ severity }) => severity === 'error')
+}
+
+/** An edit moves lines and may reword a message, so errors are counted by rule and file. */
+function beyond(errors: Finding[], earlier: Finding[]): Finding[] {
+  const keyOf = ({ rule_id, source }: Finding) => `${rule_id} ${source}`
+  const known = groupBy(earlier, keyOf)
+  return [...groupBy(errors, keyOf)].flatMap(([key, group]) => {
+    const messages = (known.get(key) ?? []).map(({ message }) => message)
+    if (group.length <= messages.length) return []
+    const unseen = group.filter(({ message }) => !messages.includes(message))
+    return unseen.length > 0 ? unseen : group
+  })
+}
+
+function asCause({ rule_id, source, line, message, remediation }: Finding): Refusal {
+  return new Refusal({
+    code: rule_id
+      .replace(/^CHK\./, '')
+      .replace(/[.-]/g, '_')
+      .toLowerCase(),
+    detail: message,
+    remedy: remediation,
+    location: { path: source, line },
+  })
+}
