@@ -41,7 +41,8 @@ export function useClaude(project, settings = {}) {
 
 /**
  * Runs a command of Concorde with the real Claude Code and a scripted model, in a network namespace
- * that has only loopback. The result also holds what the model received.
+ * that has only loopback. The result also holds what the model received. With `direct`, `args` are
+ * a whole command line.
  */
 export function withScriptedModel(project, script, args, options = {}) {
   const bin = join(project.folder, 'agents')
@@ -64,7 +65,7 @@ export function withScriptedModel(project, script, args, options = {}) {
     '--unshare-net',
     '--die-with-parent',
   ]
-  const result = project.concorde(args, {
+  const result = project[options.direct ? 'run' : 'concorde'](args, {
     ...options,
     env: {
       PATH: `${bin}:${SYSTEM_PATH}`,
@@ -93,6 +94,12 @@ export function withScriptedModel(project, script, args, options = {}) {
     received: JSON.stringify(requests.map(({ body }) => body)),
     answerTo: (step) => answerTo(requests, step),
   }
+}
+
+/** Runs Claude Code itself as a user would, in the same namespace and the project's private home. */
+export function runClaude(project, script, args) {
+  const env = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' }
+  return withScriptedModel(project, script, ['claude', ...args], { direct: true, env })
 }
 
 /** What the tool that the script's step number `step` called gave back to the model. */

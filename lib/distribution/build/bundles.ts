@@ -11,6 +11,9 @@ const SHARED_PACKAGES: Record<string, string> = {
   'zx/core': 'zx',
 }
 
+/** The MCP SDK has many entry points. One file of ours gathers what we use of them into one chunk. */
+const MCP_SDK = { prefix: '@modelcontextprotocol/sdk/', file: 'mcp', entry: 'lib/cli/mcp/sdk.ts' }
+
 /** Programs that run inside a sandbox, not as commands. */
 const INNER_PROGRAMS: Record<string, string> = {
   'claude-hook': 'lib/harness/backends/claude/hook.ts',
@@ -51,7 +54,11 @@ export async function buildBundles(): Promise<Map<string, string[]>> {
     }),
     build({
       ...COMMON,
-      entryPoints: { ...Object.fromEntries(shared), ...INNER_PROGRAMS },
+      entryPoints: {
+        ...Object.fromEntries(shared),
+        [MCP_SDK.file]: MCP_SDK.entry,
+        ...INNER_PROGRAMS,
+      },
       outdir: 'dist/lib',
       plugins: [standIns],
     }),
@@ -72,7 +79,7 @@ const sharedPackages: Plugin = {
   name: 'shared-packages',
   setup({ onResolve }) {
     onResolve({ filter: /^[\w@]/ }, ({ path }) => {
-      const file = SHARED_PACKAGES[path]
+      const file = path.startsWith(MCP_SDK.prefix) ? MCP_SDK.file : SHARED_PACKAGES[path]
       return file === undefined ? undefined : { path: `../lib/${file}.cjs`, external: true }
     })
   },
