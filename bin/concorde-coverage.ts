@@ -1,0 +1,41 @@
+import { usageError } from '../lib/base/errors.ts'
+import { count } from '../lib/base/text.ts'
+import { specCommand } from '../lib/spec/command.ts'
+import { readDeclarations } from '../lib/spec/declarations/declarations.ts'
+import { openSpecs } from '../lib/spec/load/specs.ts'
+import { coverageOf, coverageText, summaryText } from '../lib/spec/queries/coverage.ts'
+
+export default specCommand({
+  name: 'coverage',
+  summary: 'List each scenario with the tests that declare it',
+  parameters: {
+    modules: { type: 'ids', value: 'ID', help: 'Only the scenarios of these Modules.' },
+    min: {
+      type: 'number',
+      value: 'PERCENT',
+      minimum: 0,
+      help: 'Fail when a smaller share of the scenarios has a test.',
+    },
+    format: { type: 'string', choices: ['json', 'text'], help: 'How to print the scenarios.' },
+  },
+  result: 'coverage',
+
+  async run({ modules, min = 0, format }, { project: { root } }) {
+    if (min > 100) throw usageError(`--min is a percentage, but is ${min}`, 'Give 0 to 100.')
+    const specs = await openSpecs(root, { listing: true })
+    const { sound, malformed } = await readDeclarations(root, specs)
+    const result = coverageOf(specs, sound, modules)
+    const fallsShort = result.summary.percent < min
+    const notes = [
+      malformed.length > 0 &&
+        `Left out ${count(malformed.length, 'malformed declaration')}. See: concorde spec-validation`,
+      fallsShort && `${summaryText(result.summary)}, but --min asks for ${min}%.`,
+    ]
+    return {
+      result,
+      status: fallsShort ? 'invalid' : 'success',
+      text: format === 'text' ? coverageText(result) : undefined,
+      message: notes.filter(Boolean).join('\n'),
+    }
+  },
+})

@@ -1,0 +1,51 @@
+import type { Location } from '../../base/errors.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import { coveredFiles } from '../grant/bindings.ts'
+import type { SpecModule, Specs } from '../load/model.ts'
+import { lineMarks } from './any-language.ts'
+import type { Flaw, TestDeclaration } from './declaration.ts'
+import { javascriptMarks } from './javascript.ts'
+import { pythonMarks } from './python.ts'
+import { sourcesAmong } from './sources.ts'
+
+export interface Declarations {
+  /** By path, then line. */
+  sound: TestDeclaration[]
+  malformed: (Flaw & { location: Location })[]
+}
+
+const LANGUAGES = [
+  { files: /\.py$/, marksIn: pythonMarks, test: 'def or class' },
+  { files: /\.[cm]?[jt]sx?$/, marksIn: javascriptMarks, test: 'it, test or describe call' },
+]
+const ANY_LANGUAGE = { marksIn: lineMarks, test: 'code' }
+
+/** What the bound files of the worktree at `root` declare. None of them is run. */
+export async function readDeclarations(root: string, specs: Specs): Promise<Declarations> {
+  const entries = [...specs.modules.values()].flatMap((module) => module.entries)
+  const bound = sortedByBytes(new Set(await coveredFiles(specs.tree, entries)))
+  const { sound, malformed }: Declarations = { sound: [], malformed: [] }
+  for (const { path, text } of sourcesAmong(root, bound)) {
+    const { marksIn, test } = LANGUAGES.find(({ files }) => files.test(path)) ?? ANY_LANGUAGE
+    for (const { line, ids, name, flaw } of marksIn(text)) {
+      if (flaw || name === undefined) {
+        malformed.push({ location: { path, line }, ...(flaw ?? nothingFollows(test)) })
+        continue
+      }
+      for (const scenario_id of new Set(ids)) sound.push({ scenario_id, path, line, name })
+    }
+  }
+  return { sound, malformed }
+}
+
+/** A Module that binds nothing has no code yet, so nothing is there to test. */
+export function owesTests(module: SpecModule | undefined): boolean {
+  return module !== undefined && module.entries.length > 0
+}
+
+function nothingFollows(test: string): Flaw {
+  return {
+    detail: `a declaration stands above its test, and no ${test} follows this one`,
+    remedy: 'Move the line directly above the test that it speaks of, or delete it.',
+  }
+}

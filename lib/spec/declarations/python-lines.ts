@@ -1,0 +1,41 @@
+/** A statement with the lines that continue it, or a comment on a line of its own. */
+export interface LogicalLine {
+  line: number
+  indent: number
+  /** Strings keep their prefix and quotes. Comments inside a statement are left out. */
+  tokens: string[]
+}
+
+const TRIPLE_QUOTED = /"""(?:\\[\s\S]|[^\\])*?(?:"""|$)|'''(?:\\[\s\S]|[^\\])*?(?:'''|$)/
+const QUOTED = /"(?:\\[\s\S]|[^\\"\n])*"?|'(?:\\[\s\S]|[^\\'\n])*'?/
+const STRING = `[rRuUbBfFtT]{0,2}(?:${TRIPLE_QUOTED.source}|${QUOTED.source})`
+const TOKEN = new RegExp(`#[^\\n]*|${STRING}|[\\w\\x80-\\uffff]+|\\\\?\\n|\\S`, 'g')
+
+const NESTING = new Map(Object.entries({ '(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1 }))
+
+/** Splits Python as its own tokenizer does, but never gives up on a file that is half written. */
+export function logicalLines(text: string): LogicalLine[] {
+  const lines: LogicalLine[] = []
+  let open: LogicalLine | undefined
+  let depth = 0
+  let line = 1
+  let lineStart = 0
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    // Neither word can stand inside brackets, so one was left open above.
+    if (depth > 0 && (token === 'def' || token === 'class')) [open, depth] = [undefined, 0]
+    if (token === '\n') {
+      if (depth === 0) open = undefined
+    } else if (!open) {
+      open = { line, indent: index - lineStart, tokens: [token] }
+      lines.push(open)
+    } else if (token !== '\\\n' && !token.startsWith('#')) {
+      open.tokens.push(token)
+    }
+    depth = Math.max(0, depth + (NESTING.get(token) ?? 0))
+    if (token.includes('\n')) {
+      line += token.split('\n').length - 1
+      lineStart = index + token.lastIndexOf('\n') + 1
+    }
+  }
+  return lines
+}

@@ -1,0 +1,43 @@
+import { closeSync, openSync, readSync } from 'node:fs'
+
+/** Far above any test that a person wrote. */
+const LARGEST_SOURCE = 4 * 2 ** 20
+
+/** Git calls a file binary when a NUL comes this early. */
+const BINARY_WITHIN = 8000
+
+/** Documentation and data, which can show a declaration but hold no test. */
+const NO_SOURCE =
+  /\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|tex|txt|html?|json|ipynb|snap|diff|patch)$/i
+
+const OUT_OF_REACH = new Set(['ENOENT', 'EACCES'])
+
+/**
+ * The text of those of `paths` that may declare a test. Few files do, so all are read into one
+ * buffer, and only those that hold the keyword are decoded.
+ */
+export function* sourcesAmong(root: string, paths: Iterable<string>) {
+  const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1)
+  // A test saved as Latin-1 still has its ids in ASCII, so bad bytes are let through.
+  const decoder = new TextDecoder()
+  for (const path of paths) {
+    if (NO_SOURCE.test(path)) continue
+    const bytes = buffer.subarray(0, readInto(buffer, `${root}/${path}`))
+    if (bytes.length > LARGEST_SOURCE || bytes.subarray(0, BINARY_WITHIN).includes(0)) continue
+    if (!bytes.includes('erifies') && !bytes.includes('ERIFIES')) continue
+    yield { path, text: decoder.decode(bytes).replace(/\r\n?/g, '\n') }
+  }
+}
+
+function readInto(buffer: Buffer, file: string): number {
+  let descriptor: number | undefined
+  try {
+    descriptor = openSync(file, 'r')
+    return readSync(descriptor, buffer)
+  } catch (error) {
+    if (OUT_OF_REACH.has((error as NodeJS.ErrnoException).code ?? '')) return 0
+    throw error
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor)
+  }
+}
