@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import type { CheckList } from '#schemas/check-report'
 import { chainText } from '../lib/base/chain-text.ts'
+import { CHECKS_FOLDER } from '../lib/base/checks.ts'
 import { command } from '../lib/cli/command.ts'
-import { CHECKS_FOLDER } from '../lib/execution/checks/definitions.ts'
 import { runChecks } from '../lib/execution/checks/run-checks.ts'
 import { selectChecks } from '../lib/execution/checks/selection.ts'
 
@@ -55,10 +55,9 @@ export default command({
       input['trace-at'] && resolve(input['trace-at']),
     )
     if (output.error) return { output, message: chainText(output.error), exitCode: 1 }
-    const isEmpty = output.checks.length === 0
-    return {
-      output,
-      message: isEmpty ? `No check ran. Checks are declared in ${CHECKS_FOLDER}/.` : undefined,
-    }
+    if (output.checks.length > 0) return { output }
+    const reasons = output.skipped.map(({ check_id, reason }) => `Skipped ${check_id}: ${reason}.`)
+    const why = reasons.join(' ') || `Checks are declared in ${CHECKS_FOLDER}/.`
+    return { output, message: `No check ran. ${why}` }
   },
 })

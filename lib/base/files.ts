@@ -61,6 +61,11 @@ export function realPathAhead(path: string): string {
   return realPathIfPresent(path) ?? join(realPathAhead(dirname(path)), basename(path))
 }
 
+/** Whether the absolute `path` is a symbolic link, or has one on its way. */
+export function isLinked(path: string): boolean {
+  return realPathAhead(path) !== path || statIfPresent(path)?.isSymbolicLink() === true
+}
+
 export function unlessMissing<Value>(read: () => Value): Value | undefined {
   try {
     return read()

@@ -1,15 +1,17 @@
 import { isAbsolute, join } from 'node:path'
+import type { Check } from '../../base/checks.ts'
 import { isWithin } from '../../base/paths.ts'
 import { findProgram } from '../../base/programs.ts'
 import type { Project } from '../../base/project.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
-import type { Check } from './definitions.ts'
+import { TESTS_WORD } from './selective.ts'
 
 /** A check's `argv` with its placeholders filled in. They count only as whole words. */
-export function commandOf(project: Project, check: Check): string[] {
-  return check.argv.map((word, index) =>
-    word === '{python}' ? projectPython(project, check, index) : word,
-  )
+export function commandOf(project: Project, check: Check, tests: string[] = []): string[] {
+  return check.argv.flatMap((word, index) => {
+    if (word === TESTS_WORD) return tests
+    return word === '{python}' ? projectPython(project, check, index) : word
+  })
 }
 
 function projectPython({ root, primary }: Project, check: Check, index: number): string {

@@ -1,43 +1,36 @@
 import { isUtf8 } from 'node:buffer'
 import { readdirSync, readlinkSync } from 'node:fs'
+import { type Check, missingInputs } from '../../base/checks.ts'
 import { digestOfFile, digestOfValue } from '../../base/digest.ts'
 import { asRefusal } from '../../base/errors.ts'
-import { realPathAhead, statIfPresent } from '../../base/files.ts'
+import { isLinked, statIfPresent } from '../../base/files.ts'
 import { isWithin, sortedByBytes } from '../../base/paths.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
-import type { Check } from './definitions.ts'
+import type { SelectedCheck } from './selection.ts'
 
 /** The digest of each file that a check's result depends on, by path. */
 export type Measurement = Map<string, string>
 
 /** Refuses a check whose paths are not plainly in the project. Called before any command runs. */
 export function requirePlainPaths(root: string, check: Check, runtime: RuntimePath[]): void {
-  const isLinked = (path: string) => {
-    const file = `${root}/${path}`
-    return realPathAhead(file) !== file || statIfPresent(file)?.isSymbolicLink()
-  }
-  for (const [index, path] of check.inputs.entries()) {
-    if (statIfPresent(`${root}/${path}`) && !isLinked(path)) continue
-    const fault = isLinked(path) ? 'is reached through a symbolic link' : 'does not exist'
-    const remedy = 'Name real files and folders of the project. Wildcards are not expanded.'
-    throw check.refusal(
-      'check_input_missing',
-      ['inputs', index],
-      `the input "${path}" ${fault}`,
-      remedy,
-    )
-  }
+  const [missing] = missingInputs(root, check)
+  if (missing) throw missing
   const isInRuntime = (path: string) => runtime.some((each) => isWithin(path, each.path))
-  const index = check.scratch.findIndex((path) => !isInRuntime(path) && isLinked(path))
+  const index = check.scratch.findIndex((path) => !isInRuntime(path) && isLinked(`${root}/${path}`))
   if (index === -1) return
   const detail = `the scratch path "${check.scratch[index]}" is reached through a symbolic link`
   throw check.refusal('invalid_check', ['scratch', index], detail, 'Name the real folder.')
 }
 
-/** Measures a check's own file, its Module's files and its inputs: all of them, or none. */
-export function measure(root: string, check: Check, moduleFiles: string[]): Measurement {
+/** Measures a check's own file, its Modules' files, its inputs and its tests: all of them, or none. */
+export function measure(root: string, check: SelectedCheck, moduleFiles: string[]): Measurement {
   const measurement: Measurement = new Map()
-  const pending = new Set([check.file, ...moduleFiles, ...check.inputs])
+  const pending = new Set([
+    check.file,
+    ...moduleFiles,
+    ...check.inputs,
+    ...(check.tests?.files ?? []),
+  ])
   try {
     for (const path of pending) {
       const file = `${root}/${path}`
@@ -60,9 +53,13 @@ export function measure(root: string, check: Check, moduleFiles: string[]): Meas
   return measurement
 }
 
-export function sourceDigest(check: Check, measurement: Measurement): string {
+export function sourceDigest({ id, tests }: SelectedCheck, measurement: Measurement): string {
   const files = sortedByBytes(measurement.keys()).map((path) => [path, measurement.get(path)])
-  return digestOfValue({ check: check.id, files })
+  return digestOfValue({
+    check: id,
+    files,
+    ...(tests && { modules: tests.modules, tests: tests.words }),
+  })
 }
 
 export function differingPaths(before: Measurement, after: Measurement): string[] {

@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CheckResult } from '#schemas/check-report'
 import { cancelled } from '../../base/cancellation.ts'
+import type { Check } from '../../base/checks.ts'
 import { digestOfFile } from '../../base/digest.ts'
 import { asRefusal, evidence, type Link, Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
@@ -12,13 +13,14 @@ import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import { Trace } from '../../kernel/trace.ts'
-import type { Check } from './definitions.ts'
 import { differingPaths, measure, sourceDigest } from './measure.ts'
 import { checkSandbox } from './sandbox.ts'
+import type { SelectedCheck } from './selection.ts'
 
 const LOG = 'output.log'
 const LONGEST_LOG = 64 * 2 ** 20
 const QUOTED = 3000
+const QUOTED_WORDS = 30
 
 export interface CheckSite {
   project: Project
@@ -36,7 +38,7 @@ export interface CheckOutcome {
 
 /** Runs one check and records it. Throws when its result could not be trusted. */
 export async function runCheck(
-  check: Check,
+  check: SelectedCheck,
   moduleFiles: string[],
   site: CheckSite,
 ): Promise<CheckOutcome> {
@@ -48,7 +50,7 @@ export async function runCheck(
   })
   const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'check', actor: id })
   try {
-    progress(`check ${id}: ${shellCommand(check.argv)}`)
+    progress(`check ${id}: ${commandText(check)}`)
     const { result, failure } = await execute(check, moduleFiles, site, join(trace.folder, LOG))
     const error = failure && linkOf(failure)
     trace.end({
@@ -65,7 +67,12 @@ export async function runCheck(
   }
 }
 
-async function execute(check: Check, moduleFiles: string[], site: CheckSite, logFile: string) {
+async function execute(
+  check: SelectedCheck,
+  moduleFiles: string[],
+  site: CheckSite,
+  logFile: string,
+) {
   const { project, runtime, stop } = site
   const before = measure(project.root, check, moduleFiles)
   const started = performance.now()
@@ -115,10 +122,16 @@ function failureOf(check: Check, { status, exit_code, log }: CheckResult, logEnd
     code: isTimeout ? 'check_timed_out' : 'check_failed',
     reason: isTimeout ? 'exhausted' : 'capability',
     explanation: 'a check reports, and repairs nothing',
-    detail: `${shellCommand(check.argv)} ${ending}. ${logEnd ? `Its log ends:\n${logEnd.trimEnd()}` : 'It printed nothing.'}`,
+    detail: `${commandText(check)} ${ending}. ${logEnd ? `Its log ends:\n${logEnd.trimEnd()}` : 'It printed nothing.'}`,
     evidence: [evidence('check', log)],
     remedy: remedyFor(check, exit_code, logEnd),
   })
+}
+
+/** `{tests}` can become thousands of words, which would drown the log that is quoted after them. */
+function commandText({ argv }: Check): string {
+  const rest = argv.length - QUOTED_WORDS
+  return shellCommand(argv.slice(0, QUOTED_WORDS)) + (rest > 0 ? ` … (${rest} more)` : '')
 }
 
 function remedyFor({ file, scratch }: Check, exitCode: number, logEnd: string): string {

@@ -12,7 +12,7 @@ import { Trace } from '../../kernel/trace.ts'
 import { requirePlainPaths } from './measure.ts'
 import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
 import { findRuntime } from './sandbox.ts'
-import type { Selection } from './selection.ts'
+import { measuredModules, type Selection } from './selection.ts'
 
 const REPORTER: Reporter = { level: 'command', actor: 'concorde check' }
 
@@ -48,9 +48,9 @@ export async function runChecks(
   }
 }
 
-function unboundTrace(project: Project, { files }: Selection): Trace {
+function unboundTrace(project: Project, { modules }: Selection): Trace {
   const id = newRunId('check')
-  const metadata = { command: 'check', modules: [...files.keys()] }
+  const metadata = { command: 'check', modules }
   return Trace.start(join(stateFolder(project, 'unbound'), id), { id, kind: 'run', metadata })
 }
 
@@ -62,7 +62,8 @@ async function runAll({ checks, files }: Selection, jobs: number, site: Omit<Che
   setMaxListeners(jobs, stop)
   const outcomes = await pLimit(jobs).map(checks, async (check) => {
     if (giveUp.signal.aborted) return []
-    return runCheck(check, files.get(check.module) ?? [], { ...site, stop }).catch((error) => {
+    const moduleFiles = measuredModules(check).flatMap((module) => files.get(module) ?? [])
+    return runCheck(check, moduleFiles, { ...site, stop }).catch((error) => {
       giveUp.abort(error)
       return []
     })
@@ -74,7 +75,7 @@ async function runAll({ checks, files }: Selection, jobs: number, site: Omit<Che
 /** Each check measured the files that its Module had at the start. This finds those added since. */
 async function requireSameFiles({ checks, files, listFiles }: Selection): Promise<void> {
   const now = await listFiles()
-  const added = [...new Set(checks.map(({ module }) => module))].flatMap((module) => {
+  const added = [...new Set(checks.flatMap(measuredModules))].flatMap((module) => {
     const known = new Set(files.get(module))
     return (now.get(module) ?? []).filter((path) => !known.has(path))
   })

@@ -1,11 +1,12 @@
 import type { SkippedCheck } from '#schemas/check-report'
 import type { ModuleList } from '#schemas/modules'
+import { CHECKS_FOLDER, type Check, readChecksFiles } from '../../base/checks.ts'
 import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { didYouMean } from '../../base/suggest.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 import { commandOf } from './command-line.ts'
-import { CHECKS_FOLDER, type Check, loadChecks } from './definitions.ts'
+import { isSelective, type SelectedTests, selectTests } from './selective.ts'
 
 export interface CheckRequest {
   /** The Modules that changed; empty for all. */
@@ -14,80 +15,95 @@ export interface CheckRequest {
   readiness: boolean
 }
 
-/** The bound files of each selected Module. */
+/** The bound files of some Modules. */
 export type ModuleFiles = Map<string, string[]>
 
+/** A check whose command is ready to run. */
+export interface SelectedCheck extends Check {
+  /** Only for a selective check. */
+  tests?: SelectedTests
+}
+
 export interface Selection {
-  checks: Check[]
+  modules: string[]
+  checks: SelectedCheck[]
   skipped: SkippedCheck[]
+  /** For each Module that a check measures. */
   files: ModuleFiles
-  /** Lists the Modules' files as they are now. */
+  /** Lists those Modules' files as they are now. */
   listFiles(): Promise<ModuleFiles>
 }
 
-/** The checks that a request asks for, each with its command ready to run. */
+/** The checks of the Modules that a request selects, and then every selective check. */
 export async function selectChecks(project: Project, request: CheckRequest): Promise<Selection> {
   const { root } = project
-  const all = loadChecks(root)
   const registered = await registeredModules(root)
-  if (registered) requireRegistered(all, registered)
-  const listFiles = () => (registered ? boundFiles(root, request) : modulesByFileName(all, request))
-  const files = await listFiles()
+  const all = loadChecks(root, registered)
+  const modules = registered ? await moduleIds(root, request) : modulesByFileName(all, request)
+  const ordinary = all.filter((check) => !isSelective(check) && modules.includes(check.module))
+  const selective = all.filter(isSelective)
+  const isDue = ({ when }: Check) => when === 'always' || request.readiness
+  const tests = registered && selective.some(isDue) ? await selectTests(root, modules) : undefined
 
-  const selection: Selection = { checks: [], skipped: [], files, listFiles }
-  for (const check of all.filter(({ module }) => files.has(module))) {
-    if (check.when === 'readiness' && !request.readiness) {
-      selection.skipped.push({
-        check_id: check.id,
-        module: check.module,
-        reason: 'it runs only with --readiness',
-      })
-    } else {
-      selection.checks.push({ ...check, argv: commandOf(project, check) })
-    }
+  const checks: SelectedCheck[] = []
+  const skipped: SkippedCheck[] = []
+  for (const check of [...ordinary, ...selective]) {
+    const skip = (reason: string) =>
+      skipped.push({ check_id: check.id, module: check.module, reason })
+    if (!isDue(check)) skip('it runs only with --readiness')
+    else if (!isSelective(check)) checks.push({ ...check, argv: commandOf(project, check) })
+    else if (!tests) skip('{tests} needs Specs and the Spec tools, and they are not both here')
+    else if (tests.words.length === 0) skip('no test declares a scenario of the selected Modules')
+    else checks.push({ ...check, argv: commandOf(project, check, tests.words), tests })
   }
-  return selection
+
+  const measured = registered ? [...new Set(checks.flatMap(measuredModules))] : []
+  const listFiles = () => boundFiles(root, measured)
+  return { modules, checks, skipped, files: await listFiles(), listFiles }
+}
+
+/** The Modules whose files a check's result depends on. */
+export function measuredModules({ module, tests }: SelectedCheck): string[] {
+  return [module, ...(tests?.modules ?? [])]
+}
+
+/** One bad file refuses them all. */
+function loadChecks(root: string, registered: string[] | undefined): Check[] {
+  const files = readChecksFiles(root, registered)
+  const [fault] = files.flatMap(({ faults }) => faults)
+  if (fault) throw fault
+  return files.flatMap(({ checks }) => checks)
 }
 
 /** Undefined in a project without Specs, where a checks file's name is all there is to a Module. */
 async function registeredModules(root: string): Promise<string[] | undefined> {
   if (!hasSpecTools(root)) return undefined
   try {
-    return (await askSpecs<ModuleList>(root, 'modules', {})).modules.map(({ id }) => id)
+    return await moduleIds(root, { modules: [], dependents: false })
   } catch (error) {
     if (error instanceof Refusal && error.code === 'not_initialized') return undefined
     throw error
   }
 }
 
-async function boundFiles(
-  root: string,
-  { modules, dependents }: CheckRequest,
-): Promise<ModuleFiles> {
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents, files: true })
+async function moduleIds(root: string, { modules, dependents }: Omit<CheckRequest, 'readiness'>) {
+  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents })
+  return list.modules.map(({ id }) => id)
+}
+
+async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
+  if (modules.length === 0) return new Map()
+  const list = await askSpecs<ModuleList>(root, 'modules', { modules, files: true })
   return new Map(list.modules.map(({ id, files = [] }) => [id, files]))
 }
 
-async function modulesByFileName(checks: Check[], { modules }: CheckRequest): Promise<ModuleFiles> {
+function modulesByFileName(checks: Check[], { modules }: CheckRequest): string[] {
   const known = checks.map(({ module }) => module)
   const unknown = modules.find((id) => !known.includes(id))
-  if (unknown === undefined)
-    return new Map((modules.length > 0 ? modules : known).map((id) => [id, []]))
+  if (unknown === undefined) return [...new Set(modules.length > 0 ? modules : known)]
   throw new Refusal({
     code: 'unknown_module',
     detail: `there are no Specs here, and no checks in ${CHECKS_FOLDER}/${unknown}.json`,
     remedy: `${didYouMean(unknown, known)}Name a Module that has a checks file.`,
-  })
-}
-
-/** A file named for no Module would never run, and nobody would notice. */
-function requireRegistered(checks: Check[], registered: string[]): void {
-  const stray = checks.find(({ module }) => !registered.includes(module))
-  if (!stray) return
-  throw new Refusal({
-    code: 'invalid_check',
-    detail: `a checks file is named for its Module, and no Module has the id "${stray.module}"`,
-    remedy: `${didYouMean(stray.module, registered)}Rename the file, or delete it.`,
-    location: { path: stray.file },
   })
 }

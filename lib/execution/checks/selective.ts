@@ -1,0 +1,38 @@
+import type { Coverage, DeclaringTest } from '#schemas/coverage'
+import type { Check } from '../../base/checks.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import { askSpecs } from '../../cli/call.ts'
+
+export const TESTS_WORD = '{tests}'
+
+/** The tests that declare a scenario of some Modules, wherever those tests lie. */
+export interface SelectedTests {
+  modules: string[]
+  /** What `{tests}` becomes. */
+  words: string[]
+  files: string[]
+}
+
+export function isSelective({ argv }: Check): boolean {
+  return argv.includes(TESTS_WORD)
+}
+
+export async function selectTests(root: string, modules: string[]): Promise<SelectedTests> {
+  const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { modules })
+  const tests = scenarios.flatMap((scenario) => scenario.tests)
+  const words = new Set(tests.map(wordFor))
+  // A Python class that is named already brings its methods.
+  const isInNamedClass = (word: string) =>
+    [...word.matchAll(/::/g)].some(({ index }) => words.has(word.slice(0, index)))
+  return {
+    modules,
+    words: sortedByBytes(words).filter((word) => !isInNamedClass(word)),
+    files: sortedByBytes(new Set(tests.map(({ path }) => path))),
+  }
+}
+
+function wordFor({ path, name }: DeclaringTest): string {
+  // A runner would take "-x" for a flag, and pytest takes "@x" for a file of arguments.
+  const file = /^[-@]/.test(path) ? `./${path}` : path
+  return path.endsWith('.py') ? `${file}::${name.replaceAll('.', '::')}` : file
+}
