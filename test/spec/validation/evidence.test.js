@@ -14,9 +14,6 @@ const project = projectWith(t, {
   },
   files: { [TEST]: "// verifies: scenario.a.one\ntest('one', () => {})\n" },
 })
-// The installed files are not what these cases are about.
-project.git('rm', '--quiet', '--cached', '--ignore-unmatch', '.gitignore')
-project.write({ '.git/info/exclude': '/.gitignore\n' }).commit()
 
 const write = (path, content) => (project) => project.write({ [path]: content })
 const comment = (text) => write(TEST, `\n// ${text}\ntest('one', () => {})\n`)
