@@ -1,0 +1,55 @@
+import type { Finding } from '#schemas/envelope'
+import { canonicalJson } from '../../base/digest.ts'
+import { Refusal } from '../../base/errors.ts'
+import { worktreeChanges } from '../../base/git-changes.ts'
+import { mergeBase } from '../../base/git-queries.ts'
+import { CONFIG } from '../load/configuration.ts'
+import type { Specs } from '../load/model.ts'
+import { openSpecs } from '../load/specs.ts'
+
+/** What a worktree has changed since a commit. */
+export interface Change {
+  paths: string[]
+  deleted: string[]
+  /** The Specs of that commit, as far as they can be read. */
+  before?: Specs
+  /** A warning when they are at fault. A refusal would stop the very branch that repairs them. */
+  findings: Finding[]
+}
+
+export async function changeSince(root: string, revision: string): Promise<Change> {
+  const commit = await mergeBase(root, revision)
+  const changes = await worktreeChanges(root, commit)
+  const change: Change = {
+    paths: changes.map(({ path }) => path),
+    deleted: changes.filter(({ change }) => change === 'deleted').map(({ path }) => path),
+    findings: [],
+  }
+  try {
+    change.before = await openSpecs(root, { at: commit })
+    change.before.faults.refuse()
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.code === 'git_failed') throw error
+    if (error.code !== 'not_initialized') change.findings.push(unreadableBase(commit, error))
+  }
+  return change
+}
+
+/** The ids of the glossary entries that were added, changed or removed. */
+export function changedTerms(before: Specs, after: Specs): Set<string> {
+  const ids = [before, after].flatMap(({ glossary }) => [...(glossary?.concepts.keys() ?? [])])
+  const entryIn = ({ glossary }: Specs, id: string) =>
+    canonicalJson(glossary?.concepts.get(id) ?? null)
+  return new Set(ids.filter((id) => entryIn(before, id) !== entryIn(after, id)))
+}
+
+function unreadableBase(commit: string, refusal: Refusal): Finding {
+  return {
+    rule_id: 'CONCORDE-SOURCE-008',
+    severity: 'warning',
+    source: refusal.fields.location?.path ?? CONFIG,
+    message:
+      'the Specs of the merge base are at fault, so a deleted file may miss a Module that bound it there',
+    remediation: `See the faults with: concorde modules --at ${commit}`,
+  }
+}

@@ -1,0 +1,73 @@
+import { append } from '../../base/collections.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+import { Bindings } from '../grant/bindings.ts'
+import { prefetchContexts, specContext } from '../grant/spec-context.ts'
+import { termsOf } from '../grant/terms.ts'
+import type { SpecDocument, Specs } from '../load/model.ts'
+import { documentAt } from './document-at.ts'
+
+/** The Modules that a change to `path` concerns. An id may come twice. */
+export interface Concern {
+  path: string
+  owners: string[]
+  readers: string[]
+}
+
+/** Looks each path up in `specs`. With `changedTerms`, the glossary stands only for those entries. */
+export async function concernsOf(
+  specs: Specs,
+  paths: string[],
+  changedTerms?: Set<string>,
+): Promise<Concern[]> {
+  const { glossary } = specs
+  const asked = paths.map((path) => ({ path, meant: meantBy(specs, path) }))
+  const touched = asked.flatMap(({ meant }) => meant)
+  const touchesGlossary = touched.includes(glossary?.path ?? '')
+  const touchesSpecs = touchesGlossary || touched.some((path) => documentAt(specs, path))
+  if (touchesSpecs) await prefetchContexts(specs, specs.modules.values())
+  const readers = touchesSpecs ? readersOfDocuments(specs) : undefined
+  const bindings = Bindings.of(specs)
+  const externals = new Bindings(specs.modules.values(), (module) => module.externals)
+
+  const concernOf = (path: string): Omit<Concern, 'path'> => {
+    const document = documentAt(specs, path)
+    if (document) return { owners: [document.owner], readers: readers?.get(document) ?? [] }
+    if (path === glossary?.path) return glossaryConcern(specs, glossary.module, changedTerms)
+    const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
+    return { owners: idsIn(bindings), readers: idsIn(externals) }
+  }
+  return asked.flatMap(({ path, meant }) => meant.map((each) => ({ path, ...concernOf(each) })))
+}
+
+/** A folder, written with or without its slash, also stands for all that the Specs name in it. */
+function meantBy({ tree, modules, documents, glossary }: Specs, path: string): string[] {
+  if (!isDirectoryEntry(path) && tree.kind(path) !== 'folder') return [path]
+  const folder = `${withoutSlash(path)}/`
+  const named = [
+    ...[...modules.values()].flatMap(({ entries, externals }) => [...entries, ...externals]),
+    ...documents.keys(),
+    ...(glossary ? [glossary.path] : []),
+  ]
+  return [folder, ...named.filter((each) => each.startsWith(folder))]
+}
+
+function readersOfDocuments(specs: Specs): Map<SpecDocument, string[]> {
+  const readers = new Map<SpecDocument, string[]>()
+  for (const module of specs.modules.values()) {
+    for (const document of specContext(specs, module).keys()) append(readers, document, module.id)
+  }
+  return readers
+}
+
+function glossaryConcern(specs: Specs, declarer: string, changedTerms: Set<string> | undefined) {
+  const isChanged = ({ id }: { id: string }) => changedTerms?.has(id) ?? true
+  const readers = [...specs.modules.values()]
+    .filter((module) => {
+      const terms = termsOf(specs, module, specContext(specs, module).keys())
+      return [...terms.keys()].some(isChanged)
+    })
+    .map(({ id }) => id)
+  if (!changedTerms) return { owners: [declarer], readers }
+  const changed = [...(specs.glossary?.concepts.values() ?? [])].filter(isChanged)
+  return { owners: changed.map(({ owner }) => owner), readers }
+}
