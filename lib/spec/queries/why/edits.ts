@@ -1,50 +1,50 @@
+import type { Level } from '#schemas/grant'
 import type { Remedy } from '#schemas/why'
-import { isReserved } from '../../../base/coverage.ts'
+import { covers, isReserved } from '../../../base/coverage.ts'
 import { isDirectoryEntry } from '../../../base/paths.ts'
-import { Bindings } from '../../grant/bindings.ts'
 import type { Task } from '../../grant/task.ts'
+import { installedFiles } from '../../load/configuration.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { documentAt } from '../document-at.ts'
 import type { Subject } from './subject.ts'
 
-/** What to add to a bound Module's Specs so that the same request gives the denied subject. */
+/**
+ * What to add to a bound Module's Specs so that the same request gives the denied subject. An edit
+ * that would share a file, or overlap what the Specs name already, is not offered.
+ */
 export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
-  const { specs, bound, policy } = task
+  const { specs, bound } = task
   const { path, kind, isIgnored } = subject
-  const module = bound.find((each) => isBelowEntryOf(each, path)) ?? bound[0]
+  const isAbove = (entry: string) => isDirectoryEntry(entry) && path.startsWith(entry)
+  const module = bound.find(({ entries }) => entries.some(isAbove)) ?? bound[0]
   if (!module || path === specs.glossary?.path) return []
   const document = documentAt(specs, path)
   if (document) return [inclusion(module, 'document', document.id)]
 
-  // To bind or include what is bound already would make the Specs invalid, or the file shared.
-  const covering = Bindings.of(specs).covering(path)
-  if (covering.some(({ entry }) => entry === path || !isIgnored)) return []
-  const isFolder = isDirectoryEntry(path)
-  const held = [...specs.modules.values()].flatMap(({ entries }) => entries)
-  const isInside = (other: string) => other.startsWith(path)
-  if (isFolder && [...held, ...specs.documents.keys()].some(isInside)) return []
+  const all = [...specs.modules.values()]
+  const entries = all.flatMap((each) => each.entries)
+  const externals = all.flatMap((each) => each.externals)
+  const gives = (entry: string) =>
+    entry === path || (isAbove(entry) && !isIgnored && covers(entry, path))
+  const isInside = (other: string) => isDirectoryEntry(path) && other.startsWith(path)
+  if (entries.some(gives) || [...entries, ...specs.documents.keys()].some(isInside)) return []
 
-  const level = policy.codeScope ?? (kind === 'file' ? policy.boundNames : undefined)
-  const isExternal = new Bindings(specs.modules.values(), ({ externals }) => externals)
-    .covering(path)
-    .some(() => !isIgnored)
+  const level = levelOnceBound(task, subject)
+  const isExternal = externals.some((each) => each === path || isAbove(each) || isInside(each))
   const canBind = level !== undefined && !isReserved(path) && !isExternal
-  const canInclude = kind !== 'missing' && !isIgnored && !held.some((each) => isAbove(each, path))
+  const canInclude = kind !== 'missing' && !isIgnored && !entries.some(isAbove)
   return [
     ...(canBind ? [binding(module, path, level)] : []),
     ...(canInclude ? [inclusion(module, 'external', path)] : []),
   ]
 }
 
-function isBelowEntryOf({ entries }: SpecModule, path: string): boolean {
-  return entries.some((entry) => isAbove(entry, path))
+function levelOnceBound({ specs, policy }: Task, { path, kind }: Subject): Level | undefined {
+  if (!policy.codeScope) return kind === 'file' ? policy.boundNames : undefined
+  return installedFiles(specs.tree).owned.includes(path) ? 'ro' : policy.codeScope
 }
 
-function isAbove(entry: string, path: string): boolean {
-  return isDirectoryEntry(entry) && path.startsWith(entry)
-}
-
-function binding({ documents, entry }: SpecModule, path: string, level: Remedy['level']): Remedy {
+function binding({ documents, entry }: SpecModule, path: string, level: Level): Remedy {
   const { metadata } = documents.find((each) => each.metadata.value.defines?.length) ?? entry
   const { line } = metadata.locate(['defines', 0, 'entries'])
   const message = `Add ${JSON.stringify(path)} to the "entries" of a realization`

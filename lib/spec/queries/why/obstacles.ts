@@ -7,13 +7,17 @@ import type { Specs } from '../../load/model.ts'
 import type { Subject } from './subject.ts'
 
 /** Why no declaration could ever give the subject, where that is so. */
-export function barrierTo({ path, kind }: Subject): Obstacle | undefined {
+export function barrierTo({ path, kind, isIgnored }: Subject): Obstacle | undefined {
   const problem = pathProblem(path)
   if (problem) return { code: 'bad_path', message: `The path ${problem}. Rename it.` }
   if (kind === 'other') return { code: 'special_file', message: 'It is not a regular file.' }
   if (kind === 'link') {
     const message = 'It is a symbolic link, or lies behind one. Ask about the real path.'
     return { code: 'symbolic_link', message }
+  }
+  if (isIgnored && isDirectoryEntry(path)) {
+    const message = 'Git ignores this folder, so only an exact entry can give a file in it.'
+    return { code: 'ignored', message }
   }
   if (!isReserved(path) || path.startsWith('generated/')) return undefined
   return { code: 'reserved', message: `No Module can bind or include ${topOf(path)}.` }
@@ -33,7 +37,8 @@ export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[
   if (isReserved(path)) {
     obstacles.push({ code: 'reserved', message: `No Module can bind ${topOf(path)}.` })
   }
-  if (kind === 'missing') {
+  const isNamed = written.includes(path) || above.some((entry) => covers(entry, path))
+  if (kind === 'missing' && isNamed) {
     const message = 'It does not exist, and what is granted file by file holds only existing files.'
     obstacles.push({ code: 'missing', message })
   }

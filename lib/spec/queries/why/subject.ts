@@ -1,6 +1,6 @@
 import type { GrantEntry } from '#schemas/grant'
 import { type Access, Levels } from '../../../base/levels.ts'
-import { withoutSlash } from '../../../base/paths.ts'
+import { isDirectoryEntry, withoutSlash } from '../../../base/paths.ts'
 import type { Kind, Tree } from '../../load/tree.ts'
 
 /** The path that is asked about, with what its name alone does not tell. */
@@ -24,6 +24,7 @@ export async function subjectAt(tree: Tree, typed: string): Promise<Subject> {
 /** What a worker gets of the subject under `entries`. */
 export function accessTo({ path, kind, isIgnored }: Subject, entries: GrantEntry[]): Access {
   if (kind === 'link' || kind === 'other') return 'none'
+  if (isIgnored && isDirectoryEntry(path)) return 'none'
   const levels = new Levels(entries)
   return isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
 }
