@@ -1,9 +1,9 @@
 import { join } from 'node:path'
-import type { Finding } from '#schemas/envelope'
 import { usageError } from '../lib/base/errors.ts'
 import { replaceJson } from '../lib/base/files.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
 import { specCommand } from '../lib/spec/command.ts'
+import type { Specs } from '../lib/spec/load/model.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { mirroredRegistry } from '../lib/spec/registry.ts'
 
@@ -31,17 +31,14 @@ export default specCommand({
       const artifacts = [registry.path]
       return { result, artifacts, message: commitHint(root, artifacts, 'Refresh the registry') }
     }
-    const findings = stale.map(
-      ({ id, index, fields }): Finding => ({
-        rule_id: 'CHK.registry.mirror',
-        severity: 'error',
-        source: registry.path,
-        line: registry.locate(['modules', index]).line,
-        message: `the record of ${id} differs from its module block in: ${fields.join(', ')}`,
-        remediation: 'Run: concorde registry --write',
-        subject_id: id,
-      }),
-    )
-    return { result, status: 'invalid', findings }
+    return { result, status: 'invalid', findings: await mirrorFindings(root, specs) }
   },
 })
+
+/** Validation is loaded only now, so that a fresh registry is confirmed without its cost. */
+async function mirrorFindings(root: string, specs: Specs) {
+  const { Inspection } = await import('../lib/spec/validation/inspection.ts')
+  const { findingsOf } = await import('../lib/spec/validation/validate.ts')
+  const findings = await findingsOf(new Inspection(root, specs))
+  return findings.filter(({ rule_id }) => rule_id === 'CHK.registry.mirror')
+}

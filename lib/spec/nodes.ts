@@ -5,6 +5,9 @@ import type { SpecDocument, Specs } from './load/model.ts'
 import type { SpecPromise } from './reading/promises.ts'
 import type { Reading } from './reading/reading.ts'
 
+const FIRST_SEGMENT = /^[a-z][a-z0-9]*(?:-[a-z0-9-]+)?$/
+const LATER_SEGMENT = /^[a-z0-9-]+$/
+
 interface NodeFields {
   id: string
   title: string
@@ -26,6 +29,15 @@ export type SpecNode = NodeFields &
   )
 
 export type Readings = Map<SpecDocument, Reading>
+
+/**
+ * Whether `text` matches `^[a-z][a-z0-9]*(?:[.-][a-z0-9-]+)*$`. Run as written, that pattern takes
+ * exponential time on a row of hyphens.
+ */
+export function isId(text: string): boolean {
+  const [first = '', ...others] = text.split('.')
+  return FIRST_SEGMENT.test(first) && others.every((segment) => LATER_SEGMENT.test(segment))
+}
 
 /** Every node, in the order of the registry and then of the glossary. An id may come twice. */
 export function nodesOf(specs: Specs, readings: Readings): SpecNode[] {
@@ -66,4 +78,10 @@ function conceptsOf({ glossary, documents }: Specs): SpecNode[] {
     const locate = () => file?.locate(['concepts', index, 'id']) ?? {}
     return { kind: 'concept', id, title, owner, document, locate, concept, index }
   })
+}
+
+/** A title as titles are compared. Going through upper case folds `ß` and `ς` too. */
+export function normalizedTitle(title: string): string {
+  const folded = title.normalize('NFKC').toUpperCase().toLowerCase()
+  return folded.replace(/[\s_-]+/g, ' ').trim()
 }

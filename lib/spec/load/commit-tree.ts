@@ -54,6 +54,14 @@ export class CommitTree extends Tree {
     throw new Error(`${path} was not fetched from the commit`)
   }
 
+  protected size(path: string): number {
+    return this.content(path).length
+  }
+
+  async tracked(): Promise<string[]> {
+    return [...this.#objects.keys()].filter((path) => !this.#children.has(`${path}/`)).sort()
+  }
+
   async covered(folders: string[]): Promise<string[]> {
     return folders.flatMap((folder) => this.#coveredBelow(folder))
   }

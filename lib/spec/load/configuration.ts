@@ -106,12 +106,8 @@ async function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): Promi
 /** The files that the installer wrote, and among them those that are wholly its own. */
 export function installedFiles(tree: Tree): { all: string[]; owned: string[] } {
   if (tree.kind(RECEIPT) !== 'file') return { all: [], owned: [] }
-  const receipt = parseShaped(
-    tree.content(RECEIPT),
-    RECEIPT,
-    installedFilesShape,
-    'invalid_receipt',
-  )
+  const json = parseJson(tree.text(RECEIPT), RECEIPT, 'invalid_receipt')
+  const receipt = requireShape(json, installedFilesShape, 'invalid_receipt')
   const { files = [], amended = [] } = receipt.value
   return { all: files, owned: files.filter((path) => !amended.includes(path)) }
 }

@@ -1,9 +1,10 @@
 import metadataShape, { type Metadata } from '#schemas/metadata'
 import type { Location } from '../../base/errors.ts'
-import { type Field, fieldName, type JsonFile, parseJson } from '../../base/json.ts'
+import { type Field, type JsonFile, parseJson } from '../../base/json.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { mismatches } from '../../base/shape.ts'
 import { metadataPath, type SpecDocument, type Specs } from './model.ts'
+import { shapeFaults } from './shape-faults.ts'
 import { NOT_A_FILE } from './tree.ts'
 
 /** A Module's claim to a document: the registry's `entry`, or an item of `owns`. */
@@ -13,12 +14,6 @@ export interface Claim {
   /** Finding a position parses the claiming file again, so it waits until there is a fault. */
   locate(): Location
 }
-
-/** The rule that a wrong shape breaks, by field, where that is not `document.schema`. */
-const RULE_OF_FIELD: [RegExp, string][] = [
-  [/^document\.role$/, 'document.role'],
-  [/^module\.includes\[\d+\]\.reason$/, 'includes.reason'],
-]
 
 /** Reads a claimed document into `specs`. A fault is recorded and leaves the document out. */
 export function loadDocument(specs: Specs, claim: Claim): SpecDocument | undefined {
@@ -77,7 +72,7 @@ function readMetadata({ tree, faults }: Specs, claim: Claim): JsonFile<Metadata>
   const path = metadataPath(claim.path)
   const file = faults.attempt('document.schema', module, () => {
     const text = tree.text(path)
-    if (text !== '') return parseJson(text, path, 'invalid_metadata')
+    if (text.trim() !== '') return parseJson(text, path, 'invalid_metadata')
     const remedy = 'Write the metadata of the document there, or restore it from Git.'
     faults.add({
       rule: 'document.pair',
@@ -90,15 +85,8 @@ function readMetadata({ tree, faults }: Specs, claim: Claim): JsonFile<Metadata>
   })
   if (!file) return undefined
   const wrong = mismatches(metadataShape, file.value)
-  for (const { field, detail, remedy } of wrong.slice(0, 20)) {
-    const rule = RULE_OF_FIELD.find(([pattern]) => pattern.test(fieldName(field)))?.[1]
-    faults.add({
-      rule: rule ?? 'document.schema',
-      module,
-      location: file.locate(field),
-      detail,
-      remedy,
-    })
+  for (const { field, ...fault } of shapeFaults(wrong, file.value, 'document.schema')) {
+    faults.add({ ...fault, module, location: file.locate(field) })
   }
   return wrong.length === 0 ? (file as JsonFile<Metadata>) : undefined
 }

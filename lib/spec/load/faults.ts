@@ -7,6 +7,8 @@ export interface Fault {
   rule: string
   /** The Module whose declarations it spoils. Without one, it spoils every boundary. */
   module?: string
+  /** The id of the node concerned, where that is not `module`. */
+  subject?: string
   location: Location
   detail: string
   remedy: string
@@ -16,9 +18,15 @@ const MAX_CAUSES = 50
 
 export class Faults {
   readonly all: Fault[] = []
+  readonly #consequences: Fault[] = []
 
   add(fault: Fault): void {
-    this.all.push(fault)
+    this.all.push({ subject: fault.module, ...fault })
+  }
+
+  /** A fault that may only follow from another. It spoils a boundary, but is no finding. */
+  addConsequence(fault: Fault): void {
+    this.#consequences.push(fault)
   }
 
   /** Gives what `read` returns. If it refuses, that becomes a fault and loading goes on. */
@@ -35,10 +43,10 @@ export class Faults {
 
   /** Refuses for the faults that touch `modules`, or for any fault when none are named. */
   refuse(modules?: ReadonlySet<string>): void {
-    const relevant = this.all.filter(({ module }) => !modules || !module || modules.has(module))
+    const relevant = [...this.all, ...this.#consequences].filter(({ module }) => !modules || !module || modules.has(module))
     const causes = relevant
       .slice(0, MAX_CAUSES)
-      .map(({ rule, ...fields }) => new Refusal({ code: rule.replace(/[.-]/g, '_'), ...fields }))
+      .map(({ rule, location, detail, remedy }) => new Refusal({ code: rule.replace(/[.-]/g, '_'), location, detail, remedy }))
     const [first] = causes
     if (!first) return
     throw new Refusal({

@@ -9,7 +9,7 @@ import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
  */
 export class GitIndex {
   readonly #root: string
-  readonly #files: string[]
+  readonly files: string[]
   /** Where the next path is likely to be, since a walk asks in nearly sorted order. */
   #cursor = 0
 
@@ -19,16 +19,16 @@ export class GitIndex {
 
   private constructor(root: string, files: string[]) {
     this.#root = root
-    this.#files = files.sort()
+    this.files = files.sort()
   }
 
   /** Whether `path` is a tracked file or, with a trailing slash, a folder that holds one. */
   tracks(path: string): boolean {
     const isFolder = isDirectoryEntry(path)
     const fits = (file = '') => (isFolder ? file.startsWith(path) : file === path)
-    if (!fits(this.#files[this.#cursor])) {
-      this.#cursor = firstFrom(this.#files, path)
-      if (!fits(this.#files[this.#cursor])) return false
+    if (!fits(this.files[this.#cursor])) {
+      this.#cursor = firstFrom(this.files, path)
+      if (!fits(this.files[this.#cursor])) return false
     }
     if (!isFolder) this.#cursor++
     return true

@@ -1,7 +1,9 @@
-import glossaryShape from '#schemas/glossary'
+import glossaryShape, { type Glossary } from '#schemas/glossary'
 import { groupBy } from '../../base/collections.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
-import { parseShaped } from '../../base/shape.ts'
+import { mismatches } from '../../base/shape.ts'
+import { type JsonFile, parseJson } from '../../base/json.ts'
+import { shapeFaults } from './shape-faults.ts'
 import type { LoadedGlossary, SpecModule, Specs } from './model.ts'
 import { NOT_A_FILE } from './tree.ts'
 
@@ -9,7 +11,7 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
   const { tree, faults, modules } = specs
   const misdeclared = ({ entry }: SpecModule, detail: string, remedy: string) => {
     const location = entry.metadata.locate(['module', 'glossary'])
-    faults.add({ rule: 'glossary.declared', location, detail, remedy })
+    faults.add({ rule: 'glossary.declared', subject: entry.owner, location, detail, remedy })
   }
   const [module, ...rivals] = [...modules.values()].filter(
     ({ block }) => block.glossary !== undefined,
@@ -33,9 +35,7 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
     return unread
   }
   await tree.prefetch([path])
-  const file = faults.attempt('glossary.schema', undefined, () =>
-    parseShaped(tree.content(path), path, glossaryShape, 'invalid_glossary'),
-  )
+  const file = readGlossary(specs, path)
   const concepts = new Map(file?.value.concepts.map((concept) => [concept.id, concept]))
   return {
     ...unread,
@@ -43,4 +43,16 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
     concepts,
     conceptsByOwner: groupBy(concepts.values(), ({ owner }) => owner),
   }
+}
+
+function readGlossary({ tree, faults }: Specs, path: string): JsonFile<Glossary> | undefined {
+  const file = faults.attempt('glossary.schema', undefined, () =>
+    parseJson(tree.text(path), path, 'invalid_glossary'),
+  )
+  if (!file) return undefined
+  const wrong = mismatches(glossaryShape, file.value)
+  for (const { field, ...fault } of shapeFaults(wrong, file.value, 'glossary.schema')) {
+    faults.add({ ...fault, location: file.locate(field) })
+  }
+  return wrong.length === 0 ? (file as JsonFile<Glossary>) : undefined
 }

@@ -57,3 +57,8 @@ export function metadataPath(reading: string): string {
 export function filesOf({ path }: Pick<SpecDocument, 'path'>): string[] {
   return [path, metadataPath(path)]
 }
+
+/** Whether the Module's entry and the metadata of all that it owns could be read. */
+export function isLoaded({ modules, documents }: Specs, id: string): boolean {
+  return modules.get(id)?.block.owns.every((path) => documents.has(path)) ?? false
+}

@@ -2,6 +2,7 @@ import { isReserved } from '../../base/coverage.ts'
 import type { Field } from '../../base/json.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { type Claim, loadDocument } from './documents.ts'
+import { requireWithin } from './limits.ts'
 import { metadataPath, type SpecDocument, type SpecModule, type Specs } from './model.ts'
 import { NOT_A_FILE } from './tree.ts'
 
@@ -12,6 +13,7 @@ export async function loadModules(specs: Specs): Promise<void> {
   const load = (claim: Claim) =>
     isFirstClaim(specs, claimed, claim) ? loadDocument(specs, claim) : undefined
 
+  requireWithin('modules', registry.value.modules.length, { path: registry.path })
   await tree.prefetch(registry.value.modules.map(({ entry }) => metadataPath(entry)))
   const registered = new Set<string>()
   for (const [index, { id, entry: path }] of registry.value.modules.entries()) {
@@ -20,6 +22,7 @@ export async function loadModules(specs: Specs): Promise<void> {
       const detail = `${id} is registered twice`
       specs.faults.add({
         rule: 'node.id',
+        subject: id,
         location: locate('id'),
         detail,
         remedy: 'Keep one record.',
@@ -33,11 +36,14 @@ export async function loadModules(specs: Specs): Promise<void> {
   }
 
   const modules = [...specs.modules.values()]
-  await tree.prefetch(modules.flatMap(({ block }) => block.owns.map(metadataPath)))
+  const owned = modules.flatMap(({ block }) => block.owns)
+  requireWithin('documents', owned.length, { path: registry.path })
+  await tree.prefetch(owned.map(metadataPath))
   for (const module of modules) {
     const { id, entry, block } = module
+    const entryIndex = block.owns.indexOf(entry.path)
     for (const [index, path] of block.owns.entries()) {
-      if (index === block.owns.indexOf(entry.path)) continue
+      if (index === entryIndex) continue
       const document = load({
         path,
         module: id,
@@ -57,6 +63,7 @@ function isFirstClaim({ faults }: Specs, claimed: Map<string, string>, claim: Cl
   }
   faults.add({
     rule: 'owns.unique',
+    subject: claim.module,
     location: claim.locate(),
     detail: `${claim.module} claims ${claim.path}, which ${rival} already owns`,
     remedy: 'List it once, in one Module. Another Module can read it through "includes".',

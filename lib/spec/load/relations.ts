@@ -1,28 +1,39 @@
 import type { Field } from '../../base/json.ts'
-import { didYouMean } from '../../base/suggest.ts'
-import type { SpecModule, Specs } from './model.ts'
+import { listed } from '../../base/text.ts'
+import { isLoaded, type SpecModule, type Specs } from './model.ts'
+import { limitedSuggestions } from './suggestions.ts'
 
 /** Holds each relation between Modules to a known target, and `contains` to a forest. */
 export function linkModules(specs: Specs): void {
-  const registered = new Set(specs.registry.value.modules.map(({ id }) => id))
-  for (const module of specs.modules.values()) {
+  findUnknownTargets(specs)
+  for (const module of specs.modules.values()) adoptChildren(specs, module)
+  findCycles(specs)
+}
+
+function findUnknownTargets(specs: Specs): void {
+  const { faults, registry, modules, documentsById } = specs
+  const registered = new Set(registry.value.modules.map(({ id }) => id))
+  const lacksDocuments = [...registered].some((id) => !isLoaded(specs, id))
+  const suggest = limitedSuggestions()
+  for (const module of modules.values()) {
     for (const relation of ['contains', 'uses', 'includes'] as const) {
       for (const [index, declaration] of module.block[relation].entries()) {
+        const { target } = declaration
         const kind = 'kind' in declaration ? declaration.kind : 'module'
-        const known = kind === 'module' ? registered : specs.documentsById
-        if (kind === 'external' || known.has(declaration.target)) continue
-        specs.faults.add({
+        const known = kind === 'module' ? registered : documentsById
+        if (kind === 'external' || known.has(target)) continue
+        const fault = {
           rule: 'relation.endpoints',
           module: module.id,
           location: locate(module, [relation, index, 'target']),
-          detail: `${module.id} ${relation} ${declaration.target}, which is no known ${kind}`,
-          remedy: `${didYouMean(declaration.target, known.keys())}Correct the id, or drop the relation.`,
-        })
+          detail: `${module.id} ${relation} ${target}, which is no known ${kind}`,
+          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation.`,
+        }
+        if (kind === 'document' && lacksDocuments) faults.addConsequence(fault)
+        else faults.add(fault)
       }
     }
-    adoptChildren(specs, module)
   }
-  findCycles(specs)
 }
 
 function adoptChildren({ modules, faults }: Specs, parent: SpecModule): void {
@@ -31,6 +42,7 @@ function adoptChildren({ modules, faults }: Specs, parent: SpecModule): void {
     if (child?.parent !== undefined) {
       faults.add({
         rule: 'contains.single-parent',
+        subject: target,
         location: locate(parent, ['contains', index, 'target']),
         detail: `${parent.id} contains ${target}, which ${child.parent} already contains`,
         remedy: 'Keep one "contains". Another Module that needs it declares "uses".',
@@ -52,8 +64,9 @@ function findCycles({ modules, faults }: Specs): void {
     const cycle = [...trail.slice(trail.indexOf(module)), module].map(({ id }) => id).reverse()
     faults.add({
       rule: 'contains.acyclic',
+      subject: module.id,
       location: locate(module, ['contains']),
-      detail: `"contains" runs in a circle: ${cycle.join(' > ')}`,
+      detail: `"contains" runs in a circle, through ${listed(cycle)}`,
       remedy: 'Drop one of these relations, or make it "uses".',
     })
   }

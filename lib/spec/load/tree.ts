@@ -1,6 +1,7 @@
 import { type Location, Refusal } from '../../base/errors.ts'
 import { parentOf, withoutSlash } from '../../base/paths.ts'
 import { decodeText } from '../../base/text.ts'
+import { requireWithin } from './limits.ts'
 
 export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'
 
@@ -14,6 +15,12 @@ export abstract class Tree {
   /** The content of a path whose kind is `file`. */
   abstract content(path: string): Buffer
 
+  /** The number of bytes in that content. */
+  protected abstract size(path: string): number
+
+  /** The paths that Git tracks, sorted. A symbolic link or a submodule is one path. */
+  abstract tracked(): Promise<string[]>
+
   /** The regular files that the directory entries `folders` cover. One may come twice. */
   abstract covered(folders: string[]): Promise<string[]>
 
@@ -22,7 +29,7 @@ export abstract class Tree {
 
   /** The content of a text file, as if it had been saved without BOM and CRLF. */
   text(path: string): string {
-    return decodeText(this.content(path), path)
+    return decodeText(this.#limitedContent(path), path)
   }
 
   /** Names the files that will be read next, for a tree that fetches many faster than one. */
@@ -38,8 +45,13 @@ export abstract class Tree {
   /** The content of a file that must be there. `missing` shapes the refusal when it is not. */
   require(path: string, missing: { code: string; remedy: string; location?: Location }): Buffer {
     const kind = this.kind(path)
-    if (kind === 'file') return this.content(path)
+    if (kind === 'file') return this.#limitedContent(path)
     throw new Refusal({ location: { path }, ...missing, detail: `${path} ${NOT_A_FILE[kind]}` })
+  }
+
+  #limitedContent(path: string): Buffer {
+    requireWithin(path.endsWith('.md') ? 'readingBytes' : 'fileBytes', this.size(path), { path })
+    return this.content(path)
   }
 
   #folderKind(folder: string): Kind {

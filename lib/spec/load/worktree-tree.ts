@@ -1,7 +1,9 @@
-import { type Dirent, readFileSync } from 'node:fs'
+import { type Dirent, readFileSync, statSync } from 'node:fs'
 import { skipsFile, skipsFolder } from '../../base/coverage.ts'
+import { Refusal } from '../../base/errors.ts'
 import { listIfPresent } from '../../base/files.ts'
 import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { shellCommand } from '../../base/text.ts'
 import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
 
@@ -33,7 +35,25 @@ export class WorktreeTree extends Tree {
   }
 
   content(path: string): Buffer {
-    return readFileSync(`${this.root}/${path}`)
+    try {
+      return readFileSync(`${this.root}/${path}`)
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error
+      throw new Refusal({
+        code: 'unreadable_file',
+        detail: 'you have no permission to read the file',
+        remedy: `Run: ${shellCommand(['chmod', 'a+r', '--', path])}`,
+        location: { path },
+      })
+    }
+  }
+
+  protected size(path: string): number {
+    return statSync(`${this.root}/${path}`, { throwIfNoEntry: false })?.size ?? 0
+  }
+
+  async tracked(): Promise<string[]> {
+    return (await this.#gitIndex()).files
   }
 
   /** Git is asked only about what it does not track, and before such a folder is entered. */

@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/collections.ts'
-import type { SpecDocument, Specs } from '../load/model.ts'
+import { isLoaded, type SpecDocument, type Specs } from '../load/model.ts'
+import { limitedSuggestions } from '../load/suggestions.ts'
 import { nodesOf, type Readings, type SpecNode } from '../nodes.ts'
 import { readingOf } from '../reading/reading.ts'
 
@@ -10,12 +11,19 @@ export class Inspection {
   /** Without those that cannot be read, each of which is a fault of its own. */
   readonly readings: Readings = new Map()
   readonly nodes: SpecNode[]
+  /** The ids in the registry, also of Modules that could not be read. */
+  readonly registered: Set<string>
+  /** The registered Modules of which some file could not be read. */
+  readonly partlyRead: Set<string>
+  readonly suggest = limitedSuggestions()
   readonly #nodesById: Map<string, SpecNode[]>
   readonly #shared = new Map<unknown, unknown>()
 
   constructor(root: string, specs: Specs) {
     this.root = root
     this.specs = specs
+    this.registered = new Set(specs.registry.value.modules.map(({ id }) => id))
+    this.partlyRead = new Set([...this.registered].filter((id) => !isLoaded(specs, id)))
     for (const document of specs.documents.values()) this.#read(document)
     this.nodes = nodesOf(specs, this.readings)
     this.#nodesById = groupBy(this.nodes, ({ id }) => id)
@@ -24,6 +32,22 @@ export class Inspection {
   /** The first node with this id. */
   node(id: string): SpecNode | undefined {
     return this.#nodesById.get(id)?.[0]
+  }
+
+  nodesWithId(id: string): SpecNode[] {
+    return this.#nodesById.get(id) ?? []
+  }
+
+  /**
+   * Whether a file that could not be read may define `id`. A reference to it is then not reported,
+   * since that file's own finding is the one to act on.
+   */
+  mayBeUnread(id: string): boolean {
+    const { glossary, modules } = this.specs
+    if (this.registered.has(id)) return !modules.has(id)
+    if (id.startsWith('module.')) return false
+    if (!id.startsWith('concept.')) return this.partlyRead.size > 0
+    return glossary ? !glossary.file : modules.size < this.registered.size
   }
 
   nodesOfKind<Kind extends SpecNode['kind']>(kind: Kind) {
@@ -38,9 +62,20 @@ export class Inspection {
 
   #read(document: SpecDocument): void {
     const { specs } = this
-    const reading = specs.faults.attempt('document.pair', document.owner, () =>
-      readingOf(specs, document),
-    )
-    if (reading) this.readings.set(document, reading)
+    const { path, owner: module } = document
+    const reading = specs.faults.attempt('document.pair', module, () => readingOf(specs, document))
+    if (reading?.text.trim()) {
+      this.readings.set(document, reading)
+      return
+    }
+    this.partlyRead.add(module)
+    if (!reading) return
+    specs.faults.add({
+      rule: 'document.pair',
+      module,
+      location: { path, line: 1 },
+      detail: 'a reading must have text, but the file is empty',
+      remedy: 'Write the document there, or restore it from Git.',
+    })
   }
 }

@@ -1,3 +1,106 @@
-import type { Rule } from '../rule.ts'
+import { covers, isReserved } from '../../../base/coverage.ts'
+import { Refusal } from '../../../base/errors.ts'
+import { foldersAbove, withoutSlash } from '../../../base/paths.ts'
+import { installedFiles } from '../../load/configuration.ts'
+import { filesOf } from '../../load/model.ts'
+import type { Inspection } from '../inspection.ts'
+import { error, type Problem, type Rule } from '../rule.ts'
+import { repeats } from './declared.ts'
+import { boundEntries, firstWithin, kindFault } from './entries.ts'
+import { missingExternals, overlappingExternals } from './externals.ts'
+import { unboundFiles } from './unbound.ts'
 
-export const BINDING_RULES: Rule[] = []
+export const BINDING_RULES: Rule[] = [
+  error(
+    'CHK.binds.exists',
+    'An entry is malformed or missing, or is a file written as a directory or the reverse.',
+    missingEntries,
+  ),
+  error('CHK.binds.disjoint', 'A Module lists the same entry twice.', repeatedEntries),
+  error(
+    'CHK.binds.no-spec',
+    'A document, the glossary, `generated/` or `.concorde/` is bound, or a bound directory holds a document.',
+    boundSpecs,
+  ),
+  error('CHK.binds.installed', 'A directory entry covers an installed file.', coveredInstallation),
+  error('CHK.binds.unbound', 'A tracked file that is not exempt has no Module.', unboundFiles),
+  error(
+    'CHK.external.exists',
+    'External material is missing, or Git does not track it.',
+    missingExternals,
+  ),
+  error(
+    'CHK.external.no-overlap',
+    'External material overlaps a document or a realization entry.',
+    overlappingExternals,
+  ),
+]
+
+function* missingEntries(inspection: Inspection): Iterable<Problem> {
+  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
+    const fault = isReserved(path) ? undefined : kindFault(inspection.specs.tree, path)
+    if (fault) yield { ...fault, location: locate(), subject }
+  }
+}
+
+function* repeatedEntries(inspection: Inspection): Iterable<Problem> {
+  const entries = inspection.shared(boundEntries)
+  for (const [again, first] of repeats(entries, ({ owner, path }) => [owner, path])) {
+    yield {
+      location: again.locate(),
+      detail: `${again.owner} must list "${again.path}" once, but ${first.subject} lists it already`,
+      remedy: 'Delete one of the two entries.',
+      subject: again.subject,
+    }
+  }
+}
+
+function* boundSpecs(inspection: Inspection): Iterable<Problem> {
+  const { documents, glossary } = inspection.specs
+  const specFiles = [...documents.values()].flatMap(filesOf).concat(glossary?.path ?? [])
+  const held = firstWithin(specFiles)
+  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
+    const problem = (detail: string, remedy = 'Delete this entry.') => {
+      return { location: locate(), detail, remedy, subject }
+    }
+    const file = held.get(path)
+    if (isReserved(path)) {
+      yield problem(`no Module can bind anything in ${path.split('/')[0]}/, but this is "${path}"`)
+    } else if (file === path) {
+      yield problem(`a realization binds code, but ${path} is part of the Specs`)
+    } else if (file !== undefined) {
+      yield problem(
+        `a realization binds code, but "${path}" holds ${file}, which is part of the Specs`,
+        `List the other files and folders of ${path} one by one, or move the Specs out of it.`,
+      )
+    }
+  }
+}
+
+function* coveredInstallation(inspection: Inspection): Iterable<Problem> {
+  let installed: string[]
+  try {
+    installed = installedFiles(inspection.specs.tree).owned
+  } catch (refusal) {
+    if (!(refusal instanceof Refusal)) throw refusal
+    yield { location: {}, ...refusal.fields }
+    return
+  }
+  const covered = new Map(
+    installed.flatMap((file) =>
+      foldersAbove(file)
+        .filter((folder) => covers(folder, file))
+        .map((folder) => [folder, file] as const),
+    ),
+  )
+  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
+    const file = covered.get(path)
+    if (file === undefined || isReserved(path)) continue
+    yield {
+      location: locate(),
+      detail: `an installed file must be bound by its own path, but "${path}" covers ${file}`,
+      remedy: `Replace this entry by the files and folders in ${withoutSlash(path)}, with "${file}" as an entry of its own.`,
+      subject,
+    }
+  }
+}

@@ -1,3 +1,96 @@
-import type { Rule } from '../rule.ts'
+import { nameOf } from '../../../base/paths.ts'
+import type { SpecNode } from '../../nodes.ts'
+import { mirroredRegistry } from '../../registry.ts'
+import type { Inspection } from '../inspection.ts'
+import { error, type Problem, type Rule } from '../rule.ts'
 
-export const DOCUMENT_RULES: Rule[] = []
+export const DOCUMENT_RULES: Rule[] = [
+  error(
+    'CHK.document.pair',
+    'A reading or its metadata is missing, empty or unreadable, or names another owner than the Module that lists it.',
+  ),
+  error(
+    'CHK.document.path',
+    'The path of a document is malformed, does not end in `.md`, or passes a symbolic link.',
+  ),
+  error('CHK.document.role', "A document's role is missing, or is not one of the two."),
+  error(
+    'CHK.document.schema',
+    'Metadata is not strict JSON, or has a wrong version, a wrong field or an unknown key.',
+  ),
+  error(
+    'CHK.document.entry',
+    'A Module has not exactly one entry, its `module` block is elsewhere, or `owns` omits the entry.',
+    secondEntries,
+  ),
+  error('CHK.registry.mirror', 'A registry record differs from its `module` block.', staleRecords),
+  error('CHK.owns.unique', 'A document is owned twice.'),
+  error('CHK.defines.once', 'Two documents define the same node.', secondDefinitions),
+  error(
+    'CHK.defines.role',
+    'A `module` document defines a requirement, scenario or contract.',
+    misplacedPromises,
+  ),
+]
+
+/** Whether two nodes with one id are one node that two documents define, and not a clash of ids. */
+export function isRedefinition(node: SpecNode, first: SpecNode): boolean {
+  const isDefined = node.kind === 'realization' || 'promise' in node
+  return isDefined && node.kind === first.kind && node.document !== first.document
+}
+
+function* secondEntries({ specs }: Inspection): Iterable<Problem> {
+  for (const { id, entry, documents } of specs.modules.values()) {
+    for (const { path, metadata } of documents.filter((document) => document !== entry)) {
+      if (metadata.value.module) {
+        yield {
+          location: metadata.locate(['module']),
+          detail: `only the entry of ${id} may have a "module" block, but ${path} has one too`,
+          remedy: `Delete this block, and declare what it holds in ${entry.metadata.path}.`,
+          subject: id,
+        }
+      } else if (metadata.value.document.role === 'module' && nameOf(path) === 'module.md') {
+        yield {
+          location: metadata.locate(['document', 'role']),
+          detail: `${id} must have one entry, but has both ${entry.path} and ${path}`,
+          remedy: 'Give this document another name than module.md, in "owns" too.',
+          subject: id,
+        }
+      }
+    }
+  }
+}
+
+function staleRecords({ specs }: Inspection): Problem[] {
+  return mirroredRegistry(specs).stale.map(({ id, index, fields }) => ({
+    location: specs.registry.locate(['modules', index, ...fields.slice(0, 1)]),
+    detail: `the record of ${id} differs from its module block in: ${fields.join(', ')}`,
+    remedy: 'Run: concorde registry --write',
+    subject: id,
+  }))
+}
+
+function* secondDefinitions(inspection: Inspection): Iterable<Problem> {
+  for (const node of inspection.nodes) {
+    const first = inspection.node(node.id)
+    if (!first || !isRedefinition(node, first)) continue
+    yield {
+      location: node.locate(),
+      detail: `${node.id} must be defined once, but ${first.document?.path} defines it too`,
+      remedy: `Keep one definition and link to it, or give this ${node.kind} an id of its own.`,
+      subject: node.id,
+    }
+  }
+}
+
+function* misplacedPromises({ nodes }: Inspection): Iterable<Problem> {
+  for (const node of nodes) {
+    if (!('promise' in node) || node.document?.metadata.value.document.role !== 'module') continue
+    yield {
+      location: node.locate(),
+      detail: `the ${node.kind} ${node.id} belongs in an "implementation" document, but this one has the role "module"`,
+      remedy: `Move it to a document of ${node.owner} whose metadata says "role": "implementation".`,
+      subject: node.id,
+    }
+  }
+}

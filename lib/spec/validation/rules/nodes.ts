@@ -1,3 +1,140 @@
-import type { Rule } from '../rule.ts'
+import { foreignRecords } from '../../load/shape-faults.ts'
+import { isId, normalizedTitle, type SpecNode } from '../../nodes.ts'
+import type { Inspection } from '../inspection.ts'
+import { error, type Problem, type Rule, warning } from '../rule.ts'
+import { isBlank, placeOf, repeats } from './declared.ts'
+import { isRedefinition } from './documents.ts'
+import { lostNodeMeanings, unexplainedAnchors } from './meanings.ts'
 
-export const NODE_RULES: Rule[] = []
+export const NODE_RULES: Rule[] = [
+  error(
+    'CHK.node.id',
+    'An id is malformed, repeated or without its prefix, or an anchor is repeated in its document.',
+    (inspection) => [...badIds(inspection), ...repeatedAnchors(inspection)],
+  ),
+  error('CHK.node.type', 'A `defines` record is not a realization.', recordsBreaking('node.type')),
+  error('CHK.node.owner', 'The `owner` of a node is not one Module.', ownerlessConcepts),
+  error(
+    'CHK.node.title',
+    'A title is empty, or is shared by two Modules, by two concepts, or by a realization and a node of its Module.',
+    badTitles,
+  ),
+  error(
+    'CHK.node.meaning',
+    "A realization's `meaning` or a concept's `explanation` leads to no text, or to a wrong document.",
+    lostNodeMeanings,
+  ),
+  warning(
+    'CHK.node.explained',
+    "An anchor's text is empty, or only links, headings or fences.",
+    unexplainedAnchors,
+  ),
+]
+
+/** The check for records of a foreign type that have the right keys, and so were loaded. */
+export function recordsBreaking(wanted: string) {
+  return function* ({ specs }: Inspection): Iterable<Problem> {
+    for (const { metadata, owner } of specs.documents.values()) {
+      for (const { rule, field, detail, remedy } of foreignRecords(metadata.value)) {
+        if (rule !== wanted) continue
+        yield { location: metadata.locate(field), detail, remedy, subject: owner }
+      }
+    }
+  }
+}
+
+function* badIds(inspection: Inspection): Iterable<Problem> {
+  for (const node of inspection.nodes) {
+    const fault = idFault(node, inspection.node(node.id) ?? node)
+    if (fault) yield { ...fault, location: node.locate(), subject: node.id }
+  }
+}
+
+function idFault(node: SpecNode, first: SpecNode) {
+  const { id, kind } = node
+  if (!isId(id)) {
+    return {
+      detail: `an id is lowercase letters, digits and hyphens in dotted parts, with a letter first, but this is "${id}"`,
+      remedy: `Write an id such as "${usableId(id)}", here and wherever it is named.`,
+    }
+  }
+  if (kind === 'concept' && !id.startsWith('concept.')) {
+    return {
+      detail: `the id of a concept must start with "concept.", but is "${id}"`,
+      remedy: `Write "concept.${id}", here and wherever it is named.`,
+    }
+  }
+  // Loading has reported two documents with one id.
+  const isTwinDocument = kind === 'document' && first.kind === 'document'
+  if (node === first || isTwinDocument || isRedefinition(node, first)) return undefined
+  const { path, line } = first.locate()
+  return {
+    detail: `an id must be unique, but the ${first.kind} at ${path}:${line} is ${id} too`,
+    remedy: `Give this ${kind} an id of its own.`,
+  }
+}
+
+function usableId(id: string): string {
+  const parts = id.split('.').map((part) => part.toLowerCase().match(/[a-z0-9]+/g) ?? [])
+  const usable = parts.flatMap((words) => words.join('-') || []).join('.')
+  return isId(usable) ? usable : 'realization.billing.tax-rates'
+}
+
+function* repeatedAnchors({ readings }: Inspection): Iterable<Problem> {
+  for (const [{ path, id: subject }, { anchors }] of readings) {
+    for (const [{ id, line }, first] of repeats(anchors, (anchor) => [anchor.id])) {
+      yield {
+        location: { path, line },
+        detail: `an anchor must be unique in its document, but line ${first.line} has #${id} too`,
+        remedy: 'Delete one of the two, or give it another id.',
+        subject,
+      }
+    }
+  }
+}
+
+/** An owner that names nothing at all is a fault of the glossary's schema. */
+function* ownerlessConcepts(inspection: Inspection): Iterable<Problem> {
+  for (const node of inspection.nodesOfKind('concept')) {
+    const named = inspection.node(node.owner)
+    if (inspection.registered.has(node.owner) || !(named || isBlank(node.owner))) continue
+    yield {
+      location: placeOf(inspection, node, 'owner'),
+      detail: `the owner of ${node.id} must be a Module, but is ${named ? `the ${named.kind} ${named.id}` : 'empty'}`,
+      remedy: `Write "owner": "${node.document?.owner ?? 'module.NAME'}".`,
+      subject: node.id,
+    }
+  }
+}
+
+function* badTitles(inspection: Inspection): Iterable<Problem> {
+  const problem = (node: SpecNode, detail: string) => ({
+    location: placeOf(inspection, node, 'title'),
+    detail,
+    remedy: `Give this ${node.kind} a title of its own.`,
+    subject: node.id,
+  })
+  // A node that repeats an id has its finding, and is most often a copy with the same title.
+  const nodes = inspection.nodes.filter(
+    (node) => !['document', 'contract'].includes(node.kind) && inspection.node(node.id) === node,
+  )
+  for (const node of nodes.filter(({ title }) => isBlank(title))) {
+    yield problem(node, `${node.id} must have a title, but it is empty`)
+  }
+  for (const [node, first] of sharedTitles(nodes.filter(({ title }) => !isBlank(title)))) {
+    yield problem(
+      node,
+      `the title "${node.title}" must be unique, but ${first.id} is titled "${first.title}"`,
+    )
+  }
+}
+
+function* sharedTitles(nodes: SpecNode[]) {
+  const ofKind = (...kinds: SpecNode['kind'][]) => nodes.filter(({ kind }) => kinds.includes(kind))
+  yield* repeats(ofKind('module'), ({ title }) => [title.trim()])
+  yield* repeats(ofKind('concept'), ({ title }) => [normalizedTitle(title)])
+  const owned = [...ofKind('concept', 'requirement', 'scenario'), ...ofKind('realization')]
+  for (const pair of repeats(owned, ({ owner, title }) => [owner, title.trim()])) {
+    if (pair[0].kind === 'realization') yield pair
+  }
+}

@@ -1,0 +1,22 @@
+import { type Location, Refusal } from '../../base/errors.ts'
+
+const MIB = 1024 * 1024
+
+/** The most that Concorde reads. Each is far above real use, and still loads in seconds. */
+export const LIMITS = {
+  readingBytes: { most: 4 * MIB, unit: 'bytes in a reading', remedy: 'Split the document.' },
+  fileBytes: {
+    most: 32 * MIB,
+    unit: 'bytes in a file',
+    remedy: 'Shorten the file, or restore it from Git if a tool has blown it up.',
+  },
+  modules: { most: 20_000, unit: 'Modules', remedy: 'Merge Modules, or split the project.' },
+  documents: { most: 100_000, unit: 'documents', remedy: 'Merge documents, or split the project.' },
+} as const
+
+export function requireWithin(limit: keyof typeof LIMITS, amount: number, location: Location) {
+  const { most, unit, remedy } = LIMITS[limit]
+  if (amount <= most) return
+  const detail = `Concorde reads at most ${most} ${unit}, but there are ${amount}`
+  throw new Refusal({ code: 'limit_exceeded', detail, remedy, location })
+}

@@ -1,0 +1,57 @@
+/** What the rules on bound files and on external material share. */
+
+import { covers } from '../../../base/coverage.ts'
+import { foldersAbove, isDirectoryEntry, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import type { Tree } from '../../load/tree.ts'
+import type { Inspection } from '../inspection.ts'
+import { placeOf } from './declared.ts'
+
+/** Each entry of each realization, without the malformed ones, which loading has reported. */
+export function boundEntries(inspection: Inspection) {
+  return inspection
+    .nodesOfKind('realization')
+    .flatMap((node) =>
+      node.realization.entries.map((path, index) => ({
+        path,
+        owner: node.owner,
+        subject: node.id,
+        locate: () => placeOf(inspection, node, 'entries', index),
+      })),
+    )
+    .filter(({ path }) => !pathProblem(path))
+}
+
+/** How what is at `path` differs from what it is written as. Loading has reported a link. */
+export function kindFault(tree: Tree, path: string) {
+  const kind = tree.kind(path)
+  const expected = isDirectoryEntry(path) ? 'folder' : 'file'
+  if (kind === expected || kind === 'link') return undefined
+  const detail = `"${path}" is written as a ${expected}, but`
+  if (kind === 'folder') return { detail: `${detail} is a folder`, remedy: `Write "${path}/".` }
+  if (kind === 'file') {
+    return { detail: `${detail} is a file`, remedy: `Write "${withoutSlash(path)}".` }
+  }
+  return {
+    detail: `${detail} ${kind === 'missing' ? 'does not exist' : 'is a special file'}`,
+    remedy: `Correct the path, create the ${expected}, or delete the entry.`,
+  }
+}
+
+/** Maps each of `paths` to itself, and each folder above them to the first that it holds. */
+export function firstWithin(paths: Iterable<string>): Map<string, string> {
+  const held = new Map<string, string>()
+  for (const path of paths) {
+    held.set(path, path)
+    for (const folder of foldersAbove(path)) {
+      if (held.has(folder)) break
+      held.set(folder, path)
+    }
+  }
+  return held
+}
+
+/** The one of `entries` that is `path` or covers it. */
+export function entryCovering(entries: ReadonlySet<string>, path: string): string | undefined {
+  if (entries.has(path)) return path
+  return foldersAbove(path).find((folder) => entries.has(folder) && covers(folder, path))
+}

@@ -1,0 +1,163 @@
+/** The rules on the prose that a `meaning` or an `explanation` points to. */
+
+import type { Location } from '../../../base/errors.ts'
+import type { SpecDocument } from '../../load/model.ts'
+import type { Anchor } from '../../reading/anchors.ts'
+import { type Block, isText } from '../../reading/markdown.ts'
+import type { Reading } from '../../reading/reading.ts'
+import type { Inspection } from '../inspection.ts'
+import type { Problem } from '../rule.ts'
+import { type Declared, declared, isBlank, placeOf } from './declared.ts'
+
+const WORD = /[\p{L}\p{N}\ufffc]/u
+
+/** A `meaning` or an `explanation`, and what it may lead to. */
+interface Pointer {
+  subject: string
+  owner: string
+  written: string
+  /** The document that a bare `#anchor` is in. */
+  home?: SpecDocument
+  allows(document: SpecDocument): boolean
+  /** The form that it must have, in words. */
+  form: string
+  locate(): Location
+}
+
+type ModuleRelation = Declared<'contains' | 'uses' | 'participates'>
+
+export function lostNodeMeanings(inspection: Inspection): Problem[] {
+  return inspection.shared(nodePointers).flatMap((pointer) => problemsOf(inspection, pointer))
+}
+
+export function lostRelationMeanings(inspection: Inspection): Problem[] {
+  return inspection.shared(relationPointers).flatMap((pointer) => problemsOf(inspection, pointer))
+}
+
+export function* unexplainedAnchors(inspection: Inspection): Iterable<Problem> {
+  const pointers = [...inspection.shared(nodePointers), ...inspection.shared(relationPointers)]
+  const pointedAt = new Set(pointers.map((pointer) => follow(inspection, pointer).anchor))
+  for (const [{ path }, reading] of inspection.readings) {
+    for (const anchor of reading.anchors) {
+      if (anchor.blocks.some((block) => hasProse(reading, block))) continue
+      const hasNoText = isEmpty(reading, anchor)
+      // What points at an empty anchor has an error already.
+      if (hasNoText && pointedAt.has(anchor)) continue
+      yield {
+        location: { path, line: anchor.line },
+        detail: `the anchor #${anchor.id} should lead to prose, but its text is ${hasNoText ? 'empty' : 'only links, headings or fences'}`,
+        remedy: 'Write a sentence that explains it right after the anchor.',
+        subject: inspection.node(anchor.id)?.id,
+      }
+    }
+  }
+}
+
+/** The links in the text that explains `relation`. */
+export function linksInMeaning(inspection: Inspection, relation: ModuleRelation) {
+  const { reading, anchor } = follow(inspection, pointerOf(relation))
+  return reading && anchor ? reading.linksIn(anchor.blocks) : []
+}
+
+function nodePointers(inspection: Inspection): Pointer[] {
+  const realizations = inspection.nodesOfKind('realization').map(
+    (node): Pointer => ({
+      subject: node.id,
+      owner: node.owner,
+      written: node.realization.meaning,
+      home: node.document,
+      allows: (document) => document === node.document,
+      form: '"#anchor" in this document',
+      locate: () => placeOf(inspection, node, 'meaning'),
+    }),
+  )
+  const concepts = inspection
+    .nodesOfKind('concept')
+    .filter(({ owner }) => inspection.registered.has(owner))
+    .map(
+      (node): Pointer => ({
+        subject: node.id,
+        owner: node.owner,
+        written: node.concept.explanation,
+        allows: ({ owner, metadata }) =>
+          owner === node.owner && metadata.value.document.role === 'module',
+        form: `"path#anchor" in a "module" document of ${node.owner}`,
+        locate: () => placeOf(inspection, node, 'explanation'),
+      }),
+    )
+  return [...realizations, ...concepts]
+}
+
+function relationPointers(inspection: Inspection): Pointer[] {
+  return declared(inspection, 'contains', 'uses', 'participates').map(pointerOf)
+}
+
+function pointerOf({ module, meaning, at }: ModuleRelation): Pointer {
+  return {
+    subject: module.id,
+    owner: module.id,
+    written: meaning,
+    home: module.entry,
+    allows: ({ owner }) => owner === module.id,
+    form: `"#anchor" in the entry, or "path#anchor" in another document of ${module.id}`,
+    locate: () => at('meaning'),
+  }
+}
+
+function follow(inspection: Inspection, { written, home, allows }: Pointer) {
+  const mark = written.lastIndexOf('#')
+  const id = written.slice(mark + 1)
+  if (mark < 0 || id === '') return { id }
+  const document = mark === 0 ? home : inspection.specs.documents.get(written.slice(0, mark))
+  if (!document) return { id, mayBeUnread: mark > 0 }
+  if (!allows(document)) return { id }
+  const reading = inspection.readings.get(document)
+  const anchor = reading && inspection.shared(anchorsByReading).get(reading)?.get(id)
+  return { id, reading, anchor, mayBeUnread: !reading }
+}
+
+function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
+  const { subject, owner, written, form } = pointer
+  const { id, reading, anchor, mayBeUnread } = follow(inspection, pointer)
+  const problem = (fault: string, remedy: string) => [
+    { location: pointer.locate(), detail: `"${written}" ${fault}`, remedy, subject },
+  ]
+  if (mayBeUnread && inspection.partlyRead.has(owner)) return []
+  if (!reading) return problem(`is not ${form}`, `Write ${form}. A path starts at the project root.`)
+  if (!anchor) {
+    const suggestion = inspection.suggest(id, () => reading.anchors.map((each) => each.id))
+    return problem(
+      `must lead to prose, but ${reading.path} has no such anchor`,
+      `${suggestion}Open the paragraph that explains it with: <a id="${id}"></a>`,
+    )
+  }
+  if (!isEmpty(reading, anchor)) return []
+  return problem(
+    'must lead to prose, but the anchor has no text',
+    `Write the explanation after the anchor, at ${reading.path}:${anchor.line}.`,
+  )
+}
+
+/** The id of a promise serves as an anchor too. Of two anchors with one id, the first counts. */
+function anchorsByReading({ readings }: Inspection): Map<Reading, Map<string, Anchor>> {
+  const anchorsOf = ({ anchors, promises }: Reading) => {
+    const promised = promises.map(({ id, block, body }) => {
+      return { id, line: block.line, blocks: [block, ...body] }
+    })
+    return new Map([...anchors, ...promised].reverse().map((anchor) => [anchor.id, anchor]))
+  }
+  return new Map([...readings.values()].map((reading) => [reading, anchorsOf(reading)]))
+}
+
+function isEmpty({ markdown }: Reading, { blocks }: Anchor): boolean {
+  return blocks.every((block) =>
+    isText(block) ? isBlank(markdown.inline(block).text) : block.content.startsWith('<!--'),
+  )
+}
+
+function hasProse({ markdown }: Reading, block: Block): boolean {
+  if (!isText(block) || block.kind === 'heading') return false
+  const { prose, links } = markdown.inline(block)
+  const starts = [0, ...links.map(({ end }) => end)]
+  return starts.some((start, index) => WORD.test(prose.slice(start, links[index]?.start)))
+}

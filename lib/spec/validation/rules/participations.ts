@@ -1,0 +1,84 @@
+import { CONTRACT_FENCE } from '../../reading/promises.ts'
+import type { Inspection } from '../inspection.ts'
+import type { Problem } from '../rule.ts'
+import { type Declared, declared, repeats } from './declared.ts'
+
+const OTHER_ROLE = { provided: 'required', required: 'provided' } as const
+
+export function* staleParticipations(inspection: Inspection): Iterable<Problem> {
+  const contracts = () => inspection.nodesOfKind('contract').map(({ id }) => id)
+  for (const { module, contract, version, at } of declared(inspection, 'participates')) {
+    const node = inspection.node(contract)
+    if (!node && inspection.mayBeUnread(contract)) continue
+    if (node?.kind !== 'contract') {
+      if (inspection.shared(inBrokenFences).has(contract)) continue
+      yield {
+        location: at('contract'),
+        detail: `"contract" must name a contract, but "${contract}" is ${node ? `a ${node.kind}` : 'not defined'}`,
+        remedy: `${inspection.suggest(contract, contracts)}Write the id that its concorde-contract fence gives.`,
+        subject: module.id,
+      }
+      continue
+    }
+    const current = node.promise.contract?.version
+    if (current === version || !Number.isInteger(current) || Number(current) < 1) continue
+    yield {
+      location: at('version'),
+      detail: `${contract} is at version ${current}, but ${module.id} declares version ${version}`,
+      remedy: `Check the Module against ${node.document?.path}, then write "version": ${current}.`,
+      subject: module.id,
+    }
+  }
+}
+
+export function* unansweredPeers(inspection: Inspection): Iterable<Problem> {
+  const { modules } = inspection.specs
+  const all = declared(inspection, 'participates')
+  const sides = new Set(all.map((each) => sideOf(each).join('\0')))
+  // A side with a mistyped contract or peer has its finding, and may be the missing answer.
+  const unsound = new Set(
+    all
+      .filter(
+        ({ contract, peer }) =>
+          inspection.node(contract)?.kind !== 'contract' ||
+          (peer !== 'external' && !inspection.registered.has(peer)),
+      )
+      .map(({ module }) => module.id),
+  )
+  for (const { module, contract, version, role, peer, at } of all) {
+    const other = modules.get(peer)
+    if (!other || unsound.has(peer) || inspection.node(contract)?.kind !== 'contract') continue
+    if (sides.has([peer, contract, module.id, OTHER_ROLE[role]].join('\0'))) continue
+    const answer = { contract, version, role: OTHER_ROLE[role], peer: module.id, meaning: '#anchor' }
+    yield {
+      location: at('peer'),
+      detail: `${peer} must declare ${contract} as "${answer.role}" with the peer ${module.id}, but does not`,
+      remedy: `Add to "participates" in ${other.entry.metadata.path}: ${JSON.stringify(answer)}`,
+      subject: module.id,
+    }
+  }
+}
+
+export function* repeatedParticipations(inspection: Inspection): Iterable<Problem> {
+  for (const [again, first] of repeats(declared(inspection, 'participates'), sideOf)) {
+    yield {
+      location: again.at(),
+      detail: `${again.contract} must be declared once for a peer and a role, but line ${first.at().line} has the same`,
+      remedy: 'Delete one of the two.',
+      subject: again.module.id,
+    }
+  }
+}
+
+function sideOf({ module, contract, peer, role }: Declared<'participates'>): string[] {
+  return [module.id, contract, peer, role]
+}
+
+/** The ids in contract fences whose JSON cannot be read. Such a fence has a finding of its own. */
+function inBrokenFences({ readings }: Inspection): Set<string> {
+  const broken = [...readings.values()].flatMap(({ markdown, promises }) => {
+    const sound = new Set(promises.map(({ block }) => block))
+    return markdown.blocks.filter((block) => block.info === CONTRACT_FENCE && !sound.has(block))
+  })
+  return new Set(broken.flatMap(({ content }) => content.match(/[\w.-]+/g) ?? []))
+}

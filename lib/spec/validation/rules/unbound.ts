@@ -1,0 +1,90 @@
+import { posix } from 'node:path'
+import { groupBy } from '../../../base/collections.ts'
+import { isReserved } from '../../../base/coverage.ts'
+import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import { count, listed } from '../../../base/text.ts'
+import { filesOf, isLoaded } from '../../load/model.ts'
+import type { Inspection } from '../inspection.ts'
+import type { Problem } from '../rule.ts'
+import { declared } from './declared.ts'
+import { entryCovering, firstWithin } from './entries.ts'
+
+const BUILD_FOLDER = /(?:^|\/)(?:build|dist)\//
+
+/** Past this many, files are reported by folder, and folders in one last finding. */
+const MAX_FINDINGS = 50
+
+export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
+  const { specs, registered } = inspection
+  // Metadata that could not be read may bind any file.
+  if ([...registered].some((id) => !isLoaded(specs, id))) return []
+  const tracked = await specs.tree.tracked()
+  const isPlaced = placement(inspection)
+  const unbound = new Set(
+    tracked.filter((path) => !isPlaced(path) && specs.tree.kind(path) === 'file'),
+  )
+  if (unbound.size <= MAX_FINDINGS) return [...unbound].map(fileProblem)
+
+  const mixed = firstWithin(tracked.filter((path) => !unbound.has(path)))
+  const folderOf = (path: string) =>
+    foldersAbove(path).findLast((folder) => !mixed.has(folder)) ?? parentOf(path)
+  const groups = [...groupBy(unbound, folderOf)]
+  const problems = groups.slice(0, MAX_FINDINGS).map(([folder, files]) => {
+    const entries = folder === '' || mixed.has(folder) ? 'each' : `"${folder}"`
+    return groupProblem(files, `in ${folder || 'the root folder'}`, entries)
+  })
+  const rest = groups.slice(MAX_FINDINGS)
+  if (rest.length === 0) return problems
+  const files = rest.flatMap(([, each]) => each)
+  return [...problems, groupProblem(files, `in ${count(rest.length, 'more folder')}`, 'each')]
+}
+
+/** Tells whether a path is bound or exempt. */
+function placement(inspection: Inspection): (path: string) => boolean {
+  const { documents, modules } = inspection.specs
+  const specFiles = new Set([
+    ...[...documents.values()].flatMap(filesOf),
+    ...[...modules.values()].flatMap(({ block }) => asMeant(block.glossary ?? '')),
+  ])
+  const entries = new Set(
+    inspection.nodesOfKind('realization').flatMap((it) => it.realization.entries.flatMap(asMeant)),
+  )
+  const externals = new Set(
+    declared(inspection, 'includes')
+      .filter(({ kind }) => kind === 'external')
+      .flatMap(({ target }) => asMeant(target)),
+  )
+  return (path) =>
+    entryCovering(entries, path) !== undefined ||
+    specFiles.has(path) ||
+    isReserved(path) ||
+    BUILD_FOLDER.test(path) ||
+    [path, ...foldersAbove(path)].some((each) => externals.has(each))
+}
+
+/** `./src` for `src/` has a finding of its own, and does not leave the files unbound as well. */
+function asMeant(written: string): string[] {
+  const path = pathProblem(written)
+    ? posix.normalize(`/${written.replaceAll('\\', '/')}`).slice(1)
+    : written
+  return [withoutSlash(path), `${withoutSlash(path)}/`]
+}
+
+function fileProblem(path: string): Problem {
+  const problem = pathProblem(path)
+  return {
+    location: { path },
+    detail: `every tracked file needs a Module, but no realization binds ${path}`,
+    remedy: problem
+      ? `Rename the file: no entry can name a path that ${problem}.`
+      : `Add "${path}" to the "entries" of a realization, or stop tracking the file.`,
+  }
+}
+
+function groupProblem(files: string[], where: string, entries: string): Problem {
+  return {
+    location: { path: files[0] },
+    detail: `every tracked file needs a Module, but no realization binds ${count(files.length, 'file')} ${where}: ${listed(files, 3)}`,
+    remedy: `Add ${entries} to the "entries" of a realization, or stop tracking the files.`,
+  }
+}
