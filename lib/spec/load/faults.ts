@@ -43,10 +43,15 @@ export class Faults {
 
   /** Refuses for the faults that touch `modules`, or for any fault when none are named. */
   refuse(modules?: ReadonlySet<string>): void {
-    const relevant = [...this.all, ...this.#consequences].filter(({ module }) => !modules || !module || modules.has(module))
+    const relevant = [...this.all, ...this.#consequences].filter(
+      ({ module }) => !modules || !module || modules.has(module),
+    )
     const causes = relevant
       .slice(0, MAX_CAUSES)
-      .map(({ rule, location, detail, remedy }) => new Refusal({ code: rule.replace(/[.-]/g, '_'), location, detail, remedy }))
+      .map(
+        ({ rule, location, detail, remedy }) =>
+          new Refusal({ code: rule.replace(/[.-]/g, '_'), location, detail, remedy }),
+      )
     const [first] = causes
     if (!first) return
     throw new Refusal({

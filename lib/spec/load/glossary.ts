@@ -1,10 +1,10 @@
 import glossaryShape, { type Glossary } from '#schemas/glossary'
 import { groupBy } from '../../base/collections.ts'
+import { type JsonFile, parseJson } from '../../base/json.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { mismatches } from '../../base/shape.ts'
-import { type JsonFile, parseJson } from '../../base/json.ts'
-import { shapeFaults } from './shape-faults.ts'
 import type { LoadedGlossary, SpecModule, Specs } from './model.ts'
+import { shapeFaults } from './shape-faults.ts'
 import { NOT_A_FILE } from './tree.ts'
 
 export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undefined> {

@@ -44,7 +44,9 @@ export function* missingContrasts(inspection: Inspection): Iterable<Problem> {
     if (isBlank(title) || !inspection.registered.has(owner)) continue
     const namesake = modules
       .get(normalizedTitle(title))
-      ?.find((module) => module.id !== owner && !contrasts.some(({ target }) => target === module.id))
+      ?.find(
+        (module) => module.id !== owner && !contrasts.some(({ target }) => target === module.id),
+      )
     if (!namesake) continue
     yield {
       location: placeOf(inspection, node, 'title'),

@@ -1,7 +1,7 @@
 import { count } from '../../../base/text.ts'
 import { conceptsInDefinition } from '../../grant/terms.ts'
 import { isText, Markdown } from '../../reading/markdown.ts'
-import { sentencesIn } from '../../reading/sentences.ts'
+import { sentencesOf } from '../../reading/sentences.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'
 import { declared, edges, isBlank, placeOf } from './declared.ts'
@@ -11,7 +11,7 @@ export function* badDefinitions(inspection: Inspection): Iterable<Problem> {
     const markdown = new Markdown(node.concept.definition.trim())
     const sentences = markdown.blocks
       .filter(isText)
-      .flatMap((block) => sentencesIn(markdown.inline(block).prose))
+      .flatMap((block) => sentencesOf(markdown.inline(block).prose))
     if (sentences.length === 1) continue
     yield {
       location: placeOf(inspection, node, 'definition'),

@@ -123,7 +123,8 @@ function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
     { location: pointer.locate(), detail: `"${written}" ${fault}`, remedy, subject },
   ]
   if (mayBeUnread && inspection.partlyRead.has(owner)) return []
-  if (!reading) return problem(`is not ${form}`, `Write ${form}. A path starts at the project root.`)
+  if (!reading)
+    return problem(`is not ${form}`, `Write ${form}. A path starts at the project root.`)
   if (!anchor) {
     const suggestion = inspection.suggest(id, () => reading.anchors.map((each) => each.id))
     return problem(

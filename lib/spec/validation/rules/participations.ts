@@ -49,7 +49,13 @@ export function* unansweredPeers(inspection: Inspection): Iterable<Problem> {
     const other = modules.get(peer)
     if (!other || unsound.has(peer) || inspection.node(contract)?.kind !== 'contract') continue
     if (sides.has([peer, contract, module.id, OTHER_ROLE[role]].join('\0'))) continue
-    const answer = { contract, version, role: OTHER_ROLE[role], peer: module.id, meaning: '#anchor' }
+    const answer = {
+      contract,
+      version,
+      role: OTHER_ROLE[role],
+      peer: module.id,
+      meaning: '#anchor',
+    }
     yield {
       location: at('peer'),
       detail: `${peer} must declare ${contract} as "${answer.role}" with the peer ${module.id}, but does not`,
