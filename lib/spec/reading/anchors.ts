@@ -1,4 +1,6 @@
-import type { Block } from './markdown.ts'
+import { firstFrom } from '../../base/collections.ts'
+import type { Inline } from './inline.ts'
+import type { Block, Markdown } from './markdown.ts'
 
 /** A place that metadata can point at, with the text that belongs to it. */
 export interface Anchor {
@@ -19,8 +21,9 @@ interface Group {
   hasOwnLine: boolean
 }
 
-export function anchorsIn(blocks: Block[]): Anchor[] {
-  const groups = blocks.map(groupsIn)
+export function anchorsIn(markdown: Markdown): Anchor[] {
+  const { blocks } = markdown
+  const groups = blocks.map((block) => groupsIn(block, markdown))
   /** The blocks after `index`, up to the next group of tags or heading of at most `level`. */
   const following = (index: number, level: number) => {
     let end = index + 1
@@ -32,10 +35,12 @@ export function anchorsIn(blocks: Block[]): Anchor[] {
   return blocks.flatMap((block, index) => {
     const id = block.kind === 'heading' ? HEADING_ID.exec(block.content)?.[1] : undefined
     if (id !== undefined) return [{ id, line: block.line, blocks: following(index, block.level) }]
-    return (groups[index] ?? []).flatMap(({ ids, line, hasOwnLine }) => {
-      const rest = hasOwnLine ? following(index, 6) : restOfItem(blocks, index)
-      return ids.map((each) => ({ id: each, line, blocks: [block, ...rest] }))
-    })
+    if (!groups[index]?.length) return []
+    const section = [block, ...following(index, 6)]
+    const item = [block, ...restOfItem(blocks, index)]
+    return groups[index].flatMap(({ ids, line, hasOwnLine }) =>
+      ids.map((each) => ({ id: each, line, blocks: hasOwnLine ? section : item })),
+    )
   })
 }
 
@@ -43,16 +48,23 @@ export function withoutHeadingId(heading: string): string {
   return heading.replace(HEADING_ID, '').trimEnd()
 }
 
-function groupsIn({ kind, content, line }: Block): Group[] {
+function groupsIn(block: Block, markdown: Markdown): Group[] {
+  const { kind, content, line } = block
   if (kind !== 'paragraph' || !content.includes('<')) return []
   return content.split('\n').flatMap((text, offset) => {
     const [tags] = OPENING_TAGS.exec(text) ?? []
     const hasOwnLine = tags?.length === text.length
     // A tag that merely opens a wrapped line stands in mid-sentence.
     if (tags === undefined || (offset > 0 && !hasOwnLine)) return []
+    // A later line may lie within a code span or a comment.
+    if (offset > 0 && !holdsTag(markdown.inline(block), line + offset)) return []
     const ids = [...tags.matchAll(TAG)].map(([, double, single]) => double ?? single ?? '')
     return [{ ids, line: line + offset, hasOwnLine }]
   })
+}
+
+function holdsTag({ tagLines }: Inline, line: number): boolean {
+  return tagLines[firstFrom(tagLines, line)] === line
 }
 
 function restOfItem(blocks: Block[], index: number): Block[] {

@@ -17,42 +17,65 @@ export interface Inline {
   /** The same, with each code span as `CODE_WORD`. */
   prose: string
   links: InlineLink[]
+  /** The lines on which an HTML tag or comment begins. */
+  tagLines: number[]
 }
 
-export function inlineOf(tokens: Token[], firstLine: number): Inline {
-  const inline: Inline = { text: '', prose: '', links: [] }
+/** Each of `tokens` but plain text has its offset in `source` as `meta`. */
+export function inlineOf(tokens: Token[], source: string, firstLine: number): Inline {
+  const inline: Inline = { text: '', prose: '', links: [], tagLines: [] }
   let line = firstLine
+  let nextBreak = source.indexOf('\n')
   const add = (text: string, prose = text) => {
     inline.text += text
     inline.prose += prose
   }
-  const breakLines = (count: number) => {
-    add('\n'.repeat(count))
-    line += count
+  // Code spans, tags and link targets may hold line breaks too, for which there is no token.
+  const breakLinesUpTo = (offset: number) => {
+    while (nextBreak >= 0 && nextBreak <= offset) {
+      add('\n')
+      line++
+      nextBreak = source.indexOf('\n', nextBreak + 1)
+    }
   }
-  for (const token of tokens) {
+  for (const [index, { type, content, markup, meta: offset }] of tokens.entries()) {
     const at = inline.prose.length
-    switch (token.type) {
+    switch (type) {
       case 'text':
       case 'text_special':
-        add(token.content)
+        add(
+          content,
+          tokens[index + 1]?.type === 'link_close' && isUrl(content) ? CODE_WORD : content,
+        )
         break
       case 'code_inline':
-        add(token.content, CODE_WORD)
+        add(content, CODE_WORD)
+        breakLinesUpTo(source.indexOf(markup, offset + markup.length + content.length))
         break
       case 'softbreak':
       case 'hardbreak':
-        breakLines(1)
+        breakLinesUpTo(source.indexOf('\n', offset))
         break
       case 'html_inline':
-        breakLines(token.content.split('\n').length - 1)
+        inline.tagLines.push(line)
+        if (/^<br\b/i.test(content)) add(' ')
+        breakLinesUpTo(offset + content.length - 1)
         break
       case 'link_open':
-        inline.links.push({ href: String(token.attrGet('href')), line, start: at, end: at })
+        inline.links.push({
+          href: String(tokens[index]?.attrGet('href')),
+          line,
+          start: at,
+          end: at,
+        })
         break
       case 'link_close':
         ;(inline.links.at(-1) as InlineLink).end = at
     }
   }
   return inline
+}
+
+function isUrl(text: string): boolean {
+  return /^https?:\/\/\S+$/.test(text)
 }

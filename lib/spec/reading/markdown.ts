@@ -1,11 +1,24 @@
-import markdownIt, { type Token } from 'markdown-it'
+import markdownIt, { type Options, type Token } from 'markdown-it'
 import { type Inline, inlineOf } from './inline.ts'
 
-const parser = markdownIt('commonmark').enable('table')
+/** A quote takes one level and a list two. The parser skips whatever lies deeper. */
+export const MAX_NESTING = 40
+
+// The option is documented, but missing from the parser's types.
+const parser = markdownIt('commonmark', { maxNesting: MAX_NESTING } as Options).enable('table')
 // Nothing is rendered, so a link's target is wanted as it was written.
 parser.normalizeLink = (target) => target
+// Inline tokens have no place of their own, and a finding needs its line.
+parser.inline.State = class extends parser.inline.State {
+  override push(type: string, tag: string, nesting: Token['nesting']): Token {
+    const token = super.push(type, tag, nesting)
+    token.meta = this.pos
+    return token
+  }
+}
 
-const FRONT_MATTER = /^---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|$)/
+/** A rule with a blank line under it is a rule, and opens no front matter. */
+const FRONT_MATTER = /^---[ \t]*(?!\n\n)(?=\n).*?\n(?:---|\.\.\.)[ \t]*(?=\n)/s
 const INLINE_MARKUP = /[[`<\\&*_]/
 
 /** One block of a reading, taken out of the lists and quotes around it. Lines count from 1. */
@@ -20,6 +33,8 @@ export interface Block {
   level: number
   /** For a fence: the words after the opening marks. */
   info: string
+  /** For a fence: its opening marks. */
+  marks: string
   /** The innermost list item around it. */
   item: ListItem | undefined
 }
@@ -42,6 +57,8 @@ const KIND_OF_TOKEN: Record<string, Block['kind']> = {
   html_block: 'html',
 }
 
+const CONTAINERS = new Set(['list_item_open', 'blockquote_open'])
+
 /** Whether the block holds words, and not code or HTML. */
 export function isText({ kind }: Block): boolean {
   return kind === 'paragraph' || kind === 'heading' || kind === 'cell'
@@ -51,12 +68,15 @@ export function isText({ kind }: Block): boolean {
 export class Markdown {
   readonly blocks: Block[] = []
   readonly items: ListItem[] = []
+  /** The first line that is nested beyond `MAX_NESTING`. */
+  readonly tooDeepAt: number | undefined
   readonly #references = {}
   readonly #inlines = new Map<Block, Inline>()
 
   constructor(text: string) {
     const tokens: Token[] = []
-    const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''))
+    const lines = `${text.replace(/\r\n?/g, '\n')}${text.endsWith('\n') ? '' : '\n'}`
+    const body = lines.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ''))
     parser.block.parse(body, parser, this.#references, tokens)
 
     let item: ListItem | undefined
@@ -70,11 +90,13 @@ export class Markdown {
         item = { line, endLine, parent: item }
         this.items.push(item)
       }
+      if (token.level >= MAX_NESTING - 1 && CONTAINERS.has(token.type)) this.tooDeepAt ??= line
       const kind = KIND_OF_TOKEN[token.type]
       if (!kind) continue
       const { content } = token.nesting === 0 ? token : (tokens[index + 1] as Token)
       const level = kind === 'heading' ? Number(token.tag[1]) : 0
-      const block = { kind, content, line, endLine, level, info: token.info.trim(), item }
+      const info = token.info.trim()
+      const block = { kind, content, line, endLine, level, info, marks: token.markup, item }
       if (item) item.first ??= block
       this.blocks.push(block)
     }
@@ -82,14 +104,18 @@ export class Markdown {
 
   /** The words and links of a block for which `isText` holds. */
   inline(block: Block): Inline {
-    const { content } = block
-    if (!INLINE_MARKUP.test(content)) return { text: content, prose: content, links: [] }
-    const known = this.#inlines.get(block)
-    if (known) return known
-    const tokens: Token[] = []
-    parser.inline.parse(content, parser, this.#references, tokens)
-    const inline = inlineOf(tokens, block.line)
+    const inline =
+      this.#inlines.get(block) ?? parseInline(block.content, block.line, this.#references)
     this.#inlines.set(block, inline)
     return inline
   }
+}
+
+/** The words and links of Markdown that has no blocks, such as a definition. */
+export function parseInline(content: string, line = 1, references = {}): Inline {
+  if (!INLINE_MARKUP.test(content))
+    return { text: content, prose: content, links: [], tagLines: [] }
+  const tokens: Token[] = []
+  parser.inline.parse(content, parser, references, tokens)
+  return inlineOf(tokens, content, line)
 }

@@ -36,7 +36,7 @@ export class Reading {
   }
 
   get anchors(): Anchor[] {
-    this.#anchors ??= anchorsIn(this.markdown.blocks)
+    this.#anchors ??= anchorsIn(this.markdown)
     return this.#anchors
   }
 
@@ -56,7 +56,7 @@ export class Reading {
       .flatMap((block) => this.markdown.inline(block).links)
       .filter(({ href }) => !ELSEWHERE.test(href))
       .map(({ href, line }) => {
-        const [target = '', fragment = ''] = href.split('#').map(percentDecode)
+        const [target = '', fragment = ''] = href.split('#').map((part) => percentDecode(part))
         const path = target === '' ? this.path : posix.join(posix.dirname(this.path), target)
         return { path, fragment, href, line }
       })

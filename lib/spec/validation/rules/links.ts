@@ -1,3 +1,110 @@
-import type { Rule } from '../rule.ts'
+import type { LoadedGlossary } from '../../load/model.ts'
+import type { ProjectLink } from '../../reading/reading.ts'
+import type { Inspection } from '../inspection.ts'
+import { type Outline, outlines } from '../readings/outline.ts'
+import { definitions } from '../readings/passages.ts'
+import { unlinkedTerms } from '../readings/unlinked-terms.ts'
+import { hrefOf, suggester } from '../readings/wording.ts'
+import { error, type Problem, type Rule, warning } from '../rule.ts'
 
-export const LINK_RULES: Rule[] = []
+export const LINK_RULES: Rule[] = [
+  error(
+    'CHK.term.link',
+    'A term link misses the glossary or names no concept, or no Module declares a glossary.',
+    brokenTermLinks,
+  ),
+  warning(
+    'CHK.term.unlinked',
+    "A reading's prose uses a concept's title and never links it.",
+    unlinkedTerms,
+  ),
+  error(
+    'CONCORDE-LINK-001',
+    'A link names a requirement, scenario, contract or realization that the linked document does not define.',
+    brokenNodeLinks,
+  ),
+]
+
+const NODE_FRAGMENT = /^(?:req|scenario|contract|realization)\./
+
+function* brokenTermLinks(inspection: Inspection): Generator<Problem> {
+  const { glossary, modules, registry } = inspection.specs
+  // The glossary, or the entry that declares it, could not be read, which is reported already.
+  const unloaded = registry.value.modules.filter(({ id }) => !modules.has(id))
+  if (glossary ? !glossary.file : unloaded.some((record) => record.glossary)) return
+  const suggest = suggester()
+  const unknown = (id: string, { concepts, path }: LoadedGlossary) => ({
+    detail: `a term link names a concept of ${path}, but there is no "${id}"`,
+    remedy: `${suggest(id, concepts.keys())}Correct the id after the #, or add the concept to the glossary.`,
+  })
+  for (const { path, links } of inspection.readings.values()) {
+    for (const link of links.filter((each) => isTermLink(each, glossary))) {
+      const { fragment, line } = link
+      const location = { path, line }
+      if (!glossary) yield { location, ...withoutGlossary(fragment) }
+      else if (!glossary.concepts.has(fragment)) yield { location, ...unknown(fragment, glossary) }
+      else if (link.path !== glossary.path) {
+        yield {
+          location,
+          detail: `a term link leads to ${glossary.path}, but this one leads to ${link.path}`,
+          remedy: `Write (${hrefOf(path, glossary.path, fragment)}).`,
+          subject: fragment,
+        }
+      }
+    }
+  }
+  for (const { inline, subject, locate } of inspection.shared(definitions)) {
+    for (const { href } of inline.links) {
+      if (!glossary || !href.startsWith('#') || glossary.concepts.has(href.slice(1))) continue
+      yield { location: locate(0), ...unknown(href.slice(1), glossary), subject }
+    }
+  }
+}
+
+function isTermLink({ path, fragment }: ProjectLink, glossary?: LoadedGlossary): boolean {
+  return /^concept\./i.test(fragment) || (path === glossary?.path && fragment !== '')
+}
+
+function withoutGlossary(id: string): Pick<Problem, 'detail' | 'remedy'> {
+  return {
+    detail: `a term link leads to the glossary, but no Module declares one that could hold ${id}`,
+    remedy: `Add "glossary": "specs/glossary.json" to the root's "module" block and ${id} to that file, then run: concorde registry --write`,
+  }
+}
+
+function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
+  const byPath = inspection.shared(outlines)
+  const registered = new Set(inspection.specs.registry.value.modules.flatMap(({ owns }) => owns))
+  const suggest = suggester()
+  let defined: Set<string> | undefined
+  for (const { path: from, links } of inspection.readings.values()) {
+    for (const { path, fragment, line } of links) {
+      if (!NODE_FRAGMENT.test(fragment)) continue
+      const home = inspection.node(fragment)?.document?.path
+      if (home === path) continue
+      defined ??= new Set(inspection.nodes.map(({ id, document }) => `${document?.path}#${id}`))
+      const target = byPath.get(path)
+      const isReported = target ? mayHide(target, fragment) : registered.has(path)
+      if (defined.has(`${path}#${fragment}`) || (isReported && !home)) continue
+      yield {
+        location: { path: from, line },
+        detail: `a link to ${fragment} leads to the document that defines it, but ${path} ${target ? 'does not' : 'is no document of a Module'}`,
+        remedy: home
+          ? `Write (${hrefOf(from, home, fragment)}).`
+          : `${suggest(fragment, idsIn(inspection))}Correct the id after the #, or define it there.`,
+        subject: fragment,
+      }
+    }
+  }
+}
+
+/** Whether `id` is written in the reading, and missing only through a mistake of another rule. */
+function mayHide({ reading, flaws, strays }: Outline, id: string): boolean {
+  if (strays.some((stray) => stray.id === id)) return true
+  if (id.startsWith('contract.') && reading.text.includes(`"${id}"`)) return true
+  return flaws.length > 0 && reading.text.includes(` ${id} `)
+}
+
+function* idsIn({ nodes }: Inspection): Generator<string> {
+  for (const { id } of nodes) if (NODE_FRAGMENT.test(id)) yield id
+}

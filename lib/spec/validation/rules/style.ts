@@ -1,3 +1,95 @@
-import type { Rule } from '../rule.ts'
+import { Lines } from '../../../base/lines.ts'
+import { CODE_WORD } from '../../reading/inline.ts'
+import { type Sentence, sentencesOf } from '../../reading/sentences.ts'
+import type { Inspection } from '../inspection.ts'
+import { definitions, type Passage, passagesByReading } from '../readings/passages.ts'
+import { excerpt } from '../readings/wording.ts'
+import { type Problem, type Rule, warning } from '../rule.ts'
 
-export const STYLE_RULES: Rule[] = []
+const MAX_WORDS = { prose: 35, definition: 50, statement: Number.POSITIVE_INFINITY }
+
+export const STYLE_RULES: Rule[] = [
+  warning(
+    'CHK.style.sentence-length',
+    `A sentence other than a requirement's statement has over ${MAX_WORDS.prose} words, or a definition over ${MAX_WORDS.definition}.`,
+    inEachSentence(tooLong),
+  ),
+  warning('CHK.style.semicolon', 'Prose holds a semicolon.', inEachSentence(semicolon)),
+  warning(
+    'CHK.style.one-obligation',
+    'A sentence holds more than one of MUST, SHALL, SHOULD and MAY.',
+    inEachSentence(severalObligations),
+  ),
+]
+
+/** What is wrong with a text. Where it finds nothing in a passage, it would in none of its sentences. */
+type Judge = (text: string, kind: Passage['kind']) => Verdict | undefined
+
+type Verdict = Pick<Problem, 'detail' | 'remedy'> & { offset?: number }
+
+const HOLDS_A_WORD = new RegExp(`[\\p{L}\\p{N}${CODE_WORD}]`, 'u')
+const OBLIGATION = /\b(?:MUST|SHALL|SHOULD|MAY)\b/g
+
+function tooLong(text: string, kind: Passage['kind']): Verdict | undefined {
+  const limit = MAX_WORDS[kind]
+  // Each word takes a letter and a space.
+  if (text.length < limit * 2) return undefined
+  const words = text.split(/\s+/).filter((word) => HOLDS_A_WORD.test(word)).length
+  if (words <= limit) return undefined
+  return {
+    detail: `a ${kind === 'definition' ? kind : 'sentence'} has at most ${limit} words, but ${excerpt(text)} has ${words}`,
+    remedy:
+      kind === 'definition'
+        ? "Shorten it, and move the detail to the concept's explanation."
+        : 'Split it into shorter sentences, or turn its parts into a list.',
+  }
+}
+
+function semicolon(text: string, kind: Passage['kind']): Verdict | undefined {
+  const offset = text.indexOf(';')
+  if (offset < 0) return undefined
+  return {
+    offset,
+    detail: `prose has no semicolon, but ${excerpt(text)} has one`,
+    remedy:
+      kind === 'prose'
+        ? 'Write a full stop and a new sentence, or a list. Put code in a code span.'
+        : 'Keep one clause in this sentence, and move the other to the prose that explains it.',
+  }
+}
+
+function severalObligations(text: string, kind: Passage['kind']): Verdict | undefined {
+  const found: string[] = text.match(OBLIGATION) ?? []
+  if (found.length < 2) return undefined
+  // That is an error of CHK.requirement.statement already.
+  if (kind === 'statement' && found.indexOf('SHALL') !== found.lastIndexOf('SHALL'))
+    return undefined
+  return {
+    detail: `a sentence has at most one of MUST, SHALL, SHOULD and MAY, but ${excerpt(text)} has ${found.length}`,
+    remedy: 'Give each obligation a sentence of its own.',
+  }
+}
+
+function inEachSentence(judge: Judge) {
+  return function* (inspection: Inspection): Generator<Problem> {
+    const groups = [
+      ...inspection.shared(passagesByReading).values(),
+      inspection.shared(definitions),
+    ]
+    for (const passages of groups) {
+      for (const passage of passages) {
+        if (judge(passage.inline.prose, passage.kind)) yield* problemsIn(passage, judge)
+      }
+    }
+  }
+}
+
+function problemsIn({ inline, kind, subject, locate }: Passage, judge: Judge): Problem[] {
+  const lines = new Lines(inline.prose)
+  return sentencesOf(inline.prose).flatMap(({ text, start }: Sentence) => {
+    const verdict = judge(text, kind)
+    if (!verdict) return []
+    const { offset = 0, detail, remedy } = verdict
+    return { location: locate(lines.positionAt(start + offset).line - 1), detail, remedy, subject }
+  })
+}

@@ -1,0 +1,91 @@
+import { BeyondSubset, Scanner } from './scanner.ts'
+
+export interface Shape {
+  /** Its label, or else its key. */
+  name: string
+  /** Where it got that name. */
+  line: number
+  parent: Shape | undefined
+}
+
+export interface Edge {
+  from: Shape
+  to: Shape
+  /** Empty for a bare edge. */
+  label: string
+  line: number
+}
+
+export interface Diagram {
+  /** Each comes after the shape around it. */
+  shapes: Shape[]
+  edges: Edge[]
+}
+
+/** Reads checked D2, and throws `BeyondSubset` at the first thing that is not. */
+export function parseDiagram(source: string, firstLine: number): Diagram {
+  return new Parser(new Scanner(source, firstLine)).parse()
+}
+
+class Parser {
+  readonly #scanner: Scanner
+  readonly #diagram: Diagram = { shapes: [], edges: [] }
+  /** The shapes whose braces are open. A list and not recursion, so that any depth is safe. */
+  readonly #open: { shape: Shape; line: number }[] = []
+  readonly #children = new Map<Shape | undefined, Map<string, Shape>>()
+
+  constructor(scanner: Scanner) {
+    this.#scanner = scanner
+  }
+
+  parse(): Diagram {
+    const scanner = this.#scanner
+    while (!scanner.isAtEnd) {
+      if (scanner.takes('\n') || scanner.takes(';')) continue
+      if (this.#open.length > 0 && scanner.takes('}')) this.#open.pop()
+      else this.#statement()
+    }
+    const unclosed = this.#open.at(-1)
+    if (unclosed) throw new BeyondSubset(unclosed.line, 'expected a } for this {, but found none')
+    return this.#diagram
+  }
+
+  #statement(): void {
+    const scanner = this.#scanner
+    const { line } = scanner
+    const shape = this.#shape()
+    const targets: Shape[] = []
+    while (scanner.takes('->')) targets.push(this.#shape())
+    const label = scanner.takes(':') ? scanner.label() : ''
+
+    for (const [index, to] of targets.entries()) {
+      this.#diagram.edges.push({ from: targets[index - 1] ?? shape, to, label, line })
+    }
+    if (targets.length === 0 && label !== '') Object.assign(shape, { name: label, line })
+
+    if (scanner.takes('{')) {
+      if (targets.length > 0) throw scanner.beyond('a block on an edge')
+      this.#open.push({ shape, line })
+    } else if (!scanner.isAtEnd && !['\n', ';', '}'].some((mark) => scanner.sees(mark))) {
+      throw scanner.unexpected('->, a label or the end of the line')
+    }
+  }
+
+  /** As in D2, a key is looked up only within the open braces, and makes its shape if it is new. */
+  #shape(): Shape {
+    let shape = this.#child(this.#open.at(-1)?.shape)
+    while (this.#scanner.takes('.')) shape = this.#child(shape)
+    return shape
+  }
+
+  #child(parent: Shape | undefined): Shape {
+    const name = this.#scanner.key()
+    const siblings = this.#children.get(parent) ?? new Map<string, Shape>()
+    const known = siblings.get(name.toLowerCase())
+    if (known) return known
+    const shape = { name, line: this.#scanner.line, parent }
+    this.#children.set(parent, siblings.set(name.toLowerCase(), shape))
+    this.#diagram.shapes.push(shape)
+    return shape
+  }
+}

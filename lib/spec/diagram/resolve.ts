@@ -1,0 +1,65 @@
+import type { SpecNode } from '../nodes.ts'
+import type { Diagram, Shape } from './parse.ts'
+
+/** What a shape stands for: a node, or one entry of the realization around it. */
+export type Depicted = SpecNode | { kind: 'file'; id: string }
+
+/** The names by which a diagram may call the project's nodes. */
+export class ShapeNames {
+  readonly #titles = new Map<string, string>()
+  readonly #modules = new Map<string, SpecNode>()
+  /** By `Module title / node title`. */
+  readonly #nodes = new Map<string, SpecNode>()
+
+  /** `nodes` begins with the Modules. */
+  constructor(nodes: SpecNode[]) {
+    for (const node of nodes) {
+      if (node.kind === 'module') {
+        this.#titles.set(node.id, node.title)
+        this.#modules.set(node.title, node)
+      } else if (node.kind === 'concept' || node.kind === 'realization') {
+        this.#nodes.set(this.#qualified(node.owner, node.title), node)
+      }
+    }
+  }
+
+  /** Leaves out the shapes that name nothing. `owner` is the Module of the diagram's document. */
+  resolve({ shapes }: Diagram, owner: string): Map<Shape, Depicted> {
+    const depicted = new Map<Shape, Depicted>()
+    for (const shape of shapes) {
+      const around = shape.parent && depicted.get(shape.parent)
+      const [id, ...rivals] = entriesNamed(shape.name, around)
+      const isFile = id !== undefined && rivals.length === 0
+      const found: Depicted | undefined = isFile
+        ? { kind: 'file', id }
+        : this.#node(shape.name, owner, around)
+      if (found) depicted.set(shape, found)
+    }
+    return depicted
+  }
+
+  /** Every name that a diagram of `owner` may use, in its shortest form. */
+  *knownTo(owner: string): Generator<string> {
+    yield* this.#modules.keys()
+    for (const [name, node] of this.#nodes) yield node.owner === owner ? node.title : name
+  }
+
+  #node(name: string, owner: string, around?: Depicted): SpecNode | undefined {
+    const module = this.#modules.get(name)
+    const own = this.#nodes.get(this.#qualified(owner, name))
+    // No Module lies within itself, so there its title can only mean its node.
+    if (module && module === around) return own ?? module
+    return module ?? own ?? this.#nodes.get(name)
+  }
+
+  #qualified(owner: string, title: string): string {
+    return `${this.#titles.get(owner)} / ${title}`
+  }
+}
+
+/** The entry of a realization that is `name`, or else all that end in it after a `/`. */
+export function entriesNamed(name: string, around: Depicted | undefined): string[] {
+  if (around?.kind !== 'realization') return []
+  const { entries } = around.realization
+  return entries.includes(name) ? [name] : entries.filter((entry) => entry.endsWith(`/${name}`))
+}

@@ -1,0 +1,122 @@
+/** D2 that a checked diagram may not hold. */
+export class BeyondSubset extends Error {
+  readonly line: number
+
+  constructor(line: number, detail: string) {
+    super(detail)
+    this.line = line
+  }
+}
+
+const KEYWORDS = new Set(
+  `_ label shape icon constraint tooltip link near width height top left direction style class
+  classes vars layers scenarios steps source-arrowhead target-arrowhead grid-rows grid-columns
+  grid-gap vertical-gap horizontal-gap`.split(/\s+/),
+)
+
+const SPACE = /[ \t]*(?:#[^\n]*)?/y
+const QUOTED = /"[^\n]*?(?<!\\)"|'[^'\n]*'/y
+const KEY_END = /[.:;{}#\n<>]|-[->]|$/g
+const LABEL_END = /[;{}#\n]|$/g
+
+const SUBSTITUTION = /\$\{/
+const NOT_IN_A_LABEL: [RegExp, string][] = [
+  [/^@/, 'an import'],
+  [/^\|/, 'a block string'],
+  [/^\[/, 'an array'],
+  [/^["']/, 'a quote that is not closed'],
+  [/^null$/i, 'the keyword null'],
+]
+const NOT_IN_A_KEY: [RegExp, string][] = [
+  ...NOT_IN_A_LABEL,
+  [/\*/, 'a glob'],
+  [/^!?&/, 'a filter'],
+  [/^\(/, 'a reference to an edge'],
+]
+
+/** Reads the words and marks of checked D2, each with the spaces and the comment after it. */
+export class Scanner {
+  line: number
+  readonly #source: string
+  #at = 0
+
+  constructor(source: string, firstLine: number) {
+    this.#source = source
+    this.line = firstLine
+    this.#match(SPACE)
+  }
+
+  get isAtEnd(): boolean {
+    return this.#at >= this.#source.length
+  }
+
+  sees(mark: string): boolean {
+    return this.#source.startsWith(mark, this.#at)
+  }
+
+  /** Passes `mark` if it comes next. */
+  takes(mark: string): boolean {
+    if (!this.sees(mark)) return false
+    this.#at += mark.length
+    if (mark === '\n') this.line++
+    this.#match(SPACE)
+    return true
+  }
+
+  key(): string {
+    if (this.sees('...')) throw this.beyond('an import or a spread')
+    const quoted = this.#quoted()
+    const key = quoted ?? this.#bare(KEY_END, NOT_IN_A_KEY)
+    if (key === '') throw this.unexpected("a shape's key")
+    if (quoted === undefined && KEYWORDS.has(key.toLowerCase())) {
+      throw this.beyond(`the keyword ${key}`)
+    }
+    return key
+  }
+
+  /** Empty where there is none. */
+  label(): string {
+    return this.#quoted() ?? this.#bare(LABEL_END, NOT_IN_A_LABEL)
+  }
+
+  beyond(found: string): BeyondSubset {
+    return new BeyondSubset(
+      this.line,
+      `a checked diagram has only shapes, nesting and -> edges, but this is ${found}`,
+    )
+  }
+
+  unexpected(expected: string): BeyondSubset {
+    const [rest] = this.#source.slice(this.#at, this.#at + 30).split('\n')
+    const found = rest ? `"${rest}"` : 'the end of the line'
+    return new BeyondSubset(this.line, `expected ${expected}, but found ${found}`)
+  }
+
+  #quoted(): string | undefined {
+    const text = this.#match(QUOTED)
+    if (text === undefined) return undefined
+    this.#match(SPACE)
+    if (text.startsWith("'")) return text.slice(1, -1)
+    if (SUBSTITUTION.test(text)) throw this.beyond('a substitution')
+    return text.slice(1, -1).replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? ' ' : escaped))
+  }
+
+  #bare(end: RegExp, forbidden: [RegExp, string][]): string {
+    const start = this.#at
+    end.lastIndex = start
+    this.#at = end.exec(this.#source)?.index ?? start
+    const text = this.#source.slice(start, this.#at).trim()
+    if (text.endsWith('$') && this.sees('{')) throw this.beyond('a substitution')
+    const [, found] = forbidden.find(([pattern]) => pattern.test(text)) ?? []
+    if (found) throw this.beyond(found)
+    this.#match(SPACE)
+    return text
+  }
+
+  #match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.#at
+    const [text] = pattern.exec(this.#source) ?? []
+    this.#at += text?.length ?? 0
+    return text
+  }
+}

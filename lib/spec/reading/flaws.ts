@@ -1,0 +1,46 @@
+import { type Block, isText, type Markdown } from './markdown.ts'
+
+/** A place from which the Markdown is not read as its writer meant it. */
+export interface Flaw {
+  kind: 'fence' | 'comment' | 'nesting'
+  line: number
+  block?: Block
+}
+
+const OPENING_MARKS = /^ {0,3}(`{3,}|~{3,}) ?\w[\w -]*$/gm
+
+export function flawsIn(markdown: Markdown): Flaw[] {
+  const flaws: Flaw[] = []
+  for (const block of markdown.blocks) {
+    if (block.kind === 'fence' && !isClosed(block)) {
+      flaws.push({ kind: 'fence', line: block.line, block })
+    }
+    const line = block.content.includes('<!--') ? openCommentIn(block, markdown) : undefined
+    if (line !== undefined) flaws.push({ kind: 'comment', line, block })
+  }
+  const { tooDeepAt } = markdown
+  return tooDeepAt === undefined ? flaws : [...flaws, { kind: 'nesting', line: tooDeepAt }]
+}
+
+/** A fence in which a like one opens has only borrowed the closing marks of that one. */
+export function isClosed({ content, marks, line, endLine }: Block): boolean {
+  const hasClosingLine = breaksIn(content) === endLine - line - 2
+  const inner = [...content.matchAll(OPENING_MARKS)]
+  return hasClosingLine && !inner.some(([, innerMarks]) => innerMarks?.startsWith(marks))
+}
+
+export function breaksIn(text: string): number {
+  return text.split('\n').length - 1
+}
+
+function openCommentIn(block: Block, markdown: Markdown): number | undefined {
+  const lineOf = (text: string, at: number) =>
+    at < 0 ? undefined : block.line + breaksIn(text.slice(0, at))
+  const { content } = block
+  if (block.kind === 'html') {
+    return lineOf(content, content.indexOf('<!--', content.lastIndexOf('-->')))
+  }
+  if (!isText(block) || content.includes('\\<!--')) return undefined
+  const { prose } = markdown.inline(block)
+  return lineOf(prose, prose.indexOf('<!--'))
+}

@@ -1,0 +1,70 @@
+import { distance } from 'fastest-levenshtein'
+import { withoutHeadingId } from './anchors.ts'
+import type { Block, Markdown } from './markdown.ts'
+import type { SpecPromise } from './promises.ts'
+
+/** Text that was meant to declare a requirement or scenario, and does not do so as it stands. */
+export interface Stray {
+  kind: 'requirement' | 'scenario'
+  /** The id and title that it would have if it were well written. */
+  id: string
+  title: string
+  block: Block
+  line: number
+}
+
+const PREFIXES = { requirement: 'req', scenario: 'scenario' }
+
+/** After any numbering, marks or label: a word, the rest of an id, and what follows. */
+const ID_AND_REST = /^[^a-z]*(?:(?:requirement|scenario):? +)?([a-z]+)(\. ?|[_:-])(\w[\w.-]*)(.*)/is
+const SPACED_DASH = /^\s+[—–-]+\s/
+/** Outside a heading, an id followed by an ordinary word is only a mention. */
+const LIKE_A_HEADING =
+  /^[*_]*(?:req|scenario)\.[\w.-]*[a-z0-9][*_]*(?: *[—–:]| +-| *$)|^\*\*(?:req|scenario)\./i
+const HASHES = /^[ \t]*#+[ \t*_]*(?:req|scenario)\./im
+const COMMENT = /<!--.*?(?:-->|$)/gs
+
+export function straysIn(markdown: Markdown, promises: SpecPromise[]): Stray[] {
+  const declared = new Set(promises.map(({ block }) => block))
+  return markdown.blocks.flatMap((block) => {
+    if (block.kind === 'fence') return []
+    if (block.kind !== 'heading') return straysInText(block)
+    const isSound = declared.has(block) && !block.item
+    // A heading that is a link points at a promise, and makes none.
+    if (isSound || /^\[[^\]]*\][([]/.test(block.content)) return []
+    return strayOf(withoutHeadingId(markdown.inline(block).text), block, block.line)
+  })
+}
+
+function straysInText(block: Block): Stray[] {
+  const { content, line } = block
+  const opensLikeHeading = block.kind !== 'code' && LIKE_A_HEADING.test(firstLineOf(content))
+  if (!opensLikeHeading && !HASHES.test(content)) return []
+  return content
+    .replace(COMMENT, (comment) => comment.replace(/[^\n]+/g, ''))
+    .split('\n')
+    .flatMap((text, offset) => {
+      const isMeant = HASHES.test(text) || (offset === 0 && opensLikeHeading)
+      return isMeant ? strayOf(text.replaceAll('*', ''), block, line + offset) : []
+    })
+}
+
+function strayOf(text: string, block: Block, line: number): Stray[] {
+  const [, word = '', joint, name = '', rest = ''] = ID_AND_REST.exec(text) ?? []
+  const hasDash = SPACED_DASH.test(rest)
+  const kind = kindNamedBy(word.toLowerCase(), hasDash && name.includes('.'))
+  // "Scenario-based tests" is an ordinary heading.
+  if (!kind || (joint !== '.' && !hasDash)) return []
+  const id = `${PREFIXES[kind]}.${name.toLowerCase().replace(/[._-]$/, '')}`
+  return [{ kind, id, title: rest.replace(/^[\s—–:-]+/, '').trim(), block, line }]
+}
+
+function kindNamedBy(word: string, mayBeMisspelt: boolean): Stray['kind'] | undefined {
+  if (/^req(?:uirement)?s?$/.test(word)) return 'requirement'
+  if (distance(word, 'scenario') <= 2) return 'scenario'
+  return mayBeMisspelt && distance(word, 'req') <= 1 ? 'requirement' : undefined
+}
+
+function firstLineOf(text: string): string {
+  return text.split('\n', 1)[0] ?? ''
+}

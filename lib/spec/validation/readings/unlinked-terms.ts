@@ -1,0 +1,47 @@
+import type { Concept } from '#schemas/glossary'
+import { CODE_WORD, type Inline } from '../../reading/inline.ts'
+import { TermFinder } from '../../reading/term-finder.ts'
+import type { Inspection } from '../inspection.ts'
+import type { Problem } from '../rule.ts'
+import { passagesByReading } from './passages.ts'
+import { hrefOf } from './wording.ts'
+
+export function* unlinkedTerms(inspection: Inspection): Generator<Problem> {
+  const { glossary } = inspection.specs
+  if (!glossary?.concepts.size) return
+  const finder = new TermFinder<Concept>([...glossary.concepts.values()])
+  for (const [{ reading }, passages] of inspection.shared(passagesByReading)) {
+    const settled = new Set(reading.links.map(({ fragment }) => fragment))
+    // A link with a mistyped id is a finding of its own, so its words count as linked.
+    for (const { prose, links } of passages.map(({ inline }) => inline)) {
+      for (const { href, start, end } of links) {
+        const [, id] = href.split('#')
+        if (!id?.startsWith('concept.') || glossary.concepts.has(id)) continue
+        for (const { term } of finder.termsIn(prose.slice(start, end))) settled.add(term.id)
+      }
+    }
+    for (const { inline, locate } of passages) {
+      for (const { term, breaks } of finder.termsIn(outsideLinks(inline))) {
+        if (settled.has(term.id)) continue
+        settled.add(term.id)
+        yield {
+          location: locate(breaks),
+          detail: `a document links each term that it uses, but this one never links "${term.title}"`,
+          remedy: `Write [${term.title}](${hrefOf(reading.path, glossary.path, term.id)}) here. If you mean something else, use another word.`,
+          subject: term.id,
+        }
+      }
+    }
+  }
+}
+
+/** The words of a link cannot be linked again. Its line breaks stay, to keep the count. */
+function outsideLinks({ prose, links }: Inline): string {
+  let outside = ''
+  let from = 0
+  for (const { start, end } of links) {
+    outside += prose.slice(from, start) + prose.slice(start, end).replace(/.+/g, CODE_WORD)
+    from = end
+  }
+  return outside + prose.slice(from)
+}

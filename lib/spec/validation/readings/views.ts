@@ -1,0 +1,75 @@
+import { type Diagram, parseDiagram, type Shape } from '../../diagram/parse.ts'
+import { type Depicted, ShapeNames } from '../../diagram/resolve.ts'
+import { BeyondSubset } from '../../diagram/scanner.ts'
+import type { SpecDocument } from '../../load/model.ts'
+import { isClosed } from '../../reading/flaws.ts'
+import type { Block } from '../../reading/markdown.ts'
+import type { Inspection } from '../inspection.ts'
+import type { Problem } from '../rule.ts'
+import { excerpt } from './wording.ts'
+
+/** A checked diagram, with what its shapes stand for. */
+export interface View extends Diagram {
+  path: string
+  owner: string
+  depicted: Map<Shape, Depicted>
+}
+
+interface Views {
+  views: View[]
+  mismarked: Problem[]
+  beyondSubset: Problem[]
+}
+
+const DIAGRAM_FENCE = /^(?:d2|mermaid)\b/i
+
+/** Every diagram but the illustrative ones. For `inspection.shared`. */
+export function diagrams(inspection: Inspection): Views {
+  const found: Views = { views: [], mismarked: [], beyondSubset: [] }
+  for (const [document, { markdown }] of inspection.readings) {
+    const { path, owner } = document
+    for (const block of markdown.blocks) {
+      if (block.kind !== 'fence' || !DIAGRAM_FENCE.test(block.info) || !isClosed(block)) continue
+      const mark = block.info.toLowerCase().replace(/\s+/g, ' ')
+      if (mark === 'd2 illustrative') continue
+      const fault = markFault(mark, block, document)
+      if (fault) {
+        found.mismarked.push({ location: { path, line: block.line }, ...fault })
+        continue
+      }
+      try {
+        const diagram = parseDiagram(block.content, block.line + 1)
+        const depicted = inspection.shared(shapeNames).resolve(diagram, owner)
+        found.views.push({ ...diagram, path, owner, depicted })
+      } catch (error) {
+        if (!(error instanceof BeyondSubset)) throw error
+        found.beyondSubset.push({
+          location: { path, line: error.line },
+          detail: error.message,
+          remedy: `Write only "key: Label", "key { … }" and "a -> b: label", and quote a name with marks in it. For free D2, open the fence with ${block.marks}d2 illustrative`,
+        })
+      }
+    }
+  }
+  return found
+}
+
+/** For `inspection.shared`. */
+export function shapeNames({ nodes }: Inspection): ShapeNames {
+  return new ShapeNames(nodes)
+}
+
+function markFault(mark: string, { marks, info }: Block, { metadata }: SpecDocument) {
+  if (mark !== 'd2') {
+    return {
+      detail: `a diagram is marked "d2" or "d2 illustrative", but this one is marked ${excerpt(info)}`,
+      remedy: `Write it in D2, and open it with ${marks}d2 to have it checked, or with ${marks}d2 illustrative`,
+    }
+  }
+  if (metadata.value.document.role === 'module') return undefined
+  return {
+    detail:
+      'a checked diagram stands in a document of the role "module", but this one has the role "implementation"',
+    remedy: `Move it to the Module's entry, or open it with ${marks}d2 illustrative`,
+  }
+}
