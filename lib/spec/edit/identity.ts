@@ -3,6 +3,7 @@ import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
 import { oneLine } from '../init/markdown-text.ts'
 import { filesOf } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
+import { isId, normalizedTitle } from '../nodes.ts'
 import type { Inspection } from '../validation/inspection.ts'
 
 /** What a new Module is called, and where its entry goes. */
@@ -14,7 +15,6 @@ export interface Identity {
   realizationId: string
 }
 
-const ID = /^[a-z][a-z0-9]*(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*$/
 const OTHER_KIND = /^(?:req|scenario|contract|concept|realization|document)\./
 /** The id names a folder, and file systems end at 255 bytes. */
 const MAX_ID_LENGTH = 200
@@ -43,7 +43,7 @@ export function shortName(id: string): string {
 }
 
 function checkIds(inspection: Inspection, { id, documentId, realizationId }: Identity): void {
-  if (id.length > MAX_ID_LENGTH || !ID.test(id) || OTHER_KIND.test(id)) {
+  if (id.length > MAX_ID_LENGTH || !isId(id) || OTHER_KIND.test(id)) {
     throw new Refusal({
       code: 'invalid_id',
       detail: `"${id}" cannot be the id of a Module`,
@@ -67,7 +67,7 @@ function checkTitle(inspection: Inspection, title: string): void {
   }
   const rival = inspection
     .nodesOfKind('module')
-    .find((module) => normalized(module.title) === normalized(title))
+    .find((module) => normalizedTitle(module.title) === normalizedTitle(title))
   if (!rival) return
   throw new Refusal({
     code: 'title_taken',
@@ -75,13 +75,6 @@ function checkTitle(inspection: Inspection, title: string): void {
     remedy: 'Choose another title.',
     location: rival.document?.metadata.locate(['module', 'title']),
   })
-}
-
-function normalized(title: string): string {
-  return title
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s_-]+/g, ' ')
 }
 
 async function checkPlace(tree: Tree, entry: string): Promise<void> {
