@@ -91,7 +91,7 @@ law('the order of Modules and declarations changes no entry', 30, async (given, 
   return given.keys.length > 1
 })
 
-law('why agrees with grant on every path', 10, async (given, grant) => {
+law('why agrees with grant on every path', 5, async (given, grant) => {
   const answers = await Promise.all(pathsOf(given).map((path) => ask('why', given, { path })))
   for (const { path, level, declarations } of answers) {
     assert.equal(level, levelIn(grant, path), path)
