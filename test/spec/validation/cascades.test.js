@@ -1,6 +1,8 @@
+import { chmodSync } from 'node:fs'
 import t from 'tap'
 import { findingsAfter } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import { USERS } from '../../support/users.js'
 import {
   A,
   all,
@@ -86,4 +88,13 @@ t.test('registry --check reports what validation does', async (t) => {
   })
   t.match(findings, [{ rule_id: 'CHK.registry.mirror' }])
   t.strictSame(checked.json.findings, findings)
+})
+
+t.test('a reading that the user may not read is one finding', async (t) => {
+  const locked = soundProject(t, { user: USERS.at(-1) })
+  chmodSync(locked.path(PROMISES), 0)
+  t.match(locked.concorde(['spec-validation']).json.findings, {
+    length: 1,
+    0: { rule_id: 'CHK.document.pair', source: PROMISES, remediation: /chmod/ },
+  })
 })

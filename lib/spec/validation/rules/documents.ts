@@ -63,7 +63,7 @@ function* secondEntries({ specs }: Inspection): Iterable<Problem> {
 
 function staleRecords({ specs }: Inspection): Problem[] {
   return mirroredRegistry(specs).stale.map(({ id, index, fields }) => ({
-    location: specs.registry.locate(['modules', index, ...fields.slice(0, 1)]),
+    location: specs.registry.locate(['modules', index]),
     detail: `the record of ${id} differs from its module block in: ${fields.join(', ')}`,
     remedy: 'Run: concorde registry --write',
     subject: id,
