@@ -1,5 +1,5 @@
 import { commentMark } from './comment.ts'
-import type { Mark } from './declaration.ts'
+import { LONGEST_NAME, type Mark } from './declaration.ts'
 
 /** An empty line, a comment, or an attribute such as `#[test]`, `@Test` or `[Fact]` on its own. */
 const NO_CODE = /^(?:$|\/[/*]|\*|#|--|\[.*\]$|@[\w.]+(?:\(.*\))?$)/
@@ -15,8 +15,6 @@ const NAMES = [
   // public void total(), test_total() {
   /\b(\w+)\s*\([^()]*\)[^()]*$/,
 ]
-
-const LONGEST_NAME = 200
 
 /** The marks of a file whose strings and blocks are unknown: each is for the next line of code. */
 export function lineMarks(text: string): Mark[] {

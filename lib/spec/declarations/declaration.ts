@@ -6,6 +6,9 @@ export interface TestDeclaration {
   name: string
 }
 
+/** Where a name is free text, such as a title or a line of code, it is cut here. */
+export const LONGEST_NAME = 200
+
 /** A `verifies` comment or decorator, as the reader of one language found it. */
 export interface Mark {
   line: number

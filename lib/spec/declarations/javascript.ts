@@ -1,6 +1,6 @@
 import jsTokens, { type Token } from 'js-tokens-10'
 import { commentMark } from './comment.ts'
-import type { Mark } from './declaration.ts'
+import { LONGEST_NAME, type Mark } from './declaration.ts'
 
 const TEST_FUNCTIONS = new Set(['it', 'test', 'describe'])
 
@@ -9,6 +9,12 @@ const MODIFIERS = new Set([
   ...['each', 'for', 'only', 'skip', 'todo', 'if', 'skipIf', 'runIf', 'describe'],
   ...['concurrent', 'sequential', 'serial', 'parallel', 'fail', 'fails', 'failing', 'fixme'],
 ])
+
+const OPENING = new Set('([{')
+const CLOSING = new Set(')]}')
+
+/** In tokens. */
+const LONGEST_TYPE = 200
 
 const NO_CODE = /WhiteSpace|LineTerminator|Comment/
 const LITERAL = /^(?:StringLiteral|NoSubstitutionTemplate)$/
@@ -29,19 +35,20 @@ export function javascriptMarks(text: string): Mark[] {
     if (value.includes('\n')) line += value.split('\n').length - 1
   }
 
-  let at = 0
+  const groupEnds = groupEndsIn(code)
+  let at = -1
+  let name: string | undefined
   return marks.map(({ mark, before }) => {
-    for (at = Math.max(at, before); at < code.length; at++) {
-      const name = testAt(code, at)
-      if (name !== undefined) return { ...mark, name }
-    }
-    return mark
+    if (at < before) [at, name] = [before - 1, undefined]
+    while (name === undefined && ++at < code.length) name = testAt(code, groupEnds, at)
+    return { ...mark, name }
   })
 }
 
 /** The title of the test whose call starts at `start`, if one does. */
-function testAt(code: Token[], start: number): string | undefined {
+function testAt(code: Token[], groupEnds: Map<number, number>, start: number): string | undefined {
   const word = (at: number) => code[at]?.value ?? ''
+  const after = (at: number) => groupEnds.get(at) ?? at + 1
   if (!TEST_FUNCTIONS.has(word(start)) || word(start - 1) === 'function') return undefined
 
   // In `test.each(rows)('title', …)` the title is in the last pair of brackets.
@@ -49,17 +56,17 @@ function testAt(code: Token[], start: number): string | undefined {
   for (let at = start + 1; ; ) {
     if (word(at) === '.' && MODIFIERS.has(word(at + 1))) at += 2
     else if (word(at) === '<') at = endOfTypeArguments(code, at)
-    else if (word(at).startsWith('`')) at = endOfGroup(code, at)
-    else if (word(at) === '(') [opening, at] = [at, endOfGroup(code, at)]
+    else if (word(at).startsWith('`')) at = after(at)
+    else if (word(at) === '(') [opening, at] = [at, after(at)]
     else break
   }
   if (opening === undefined) return undefined
 
   let end = opening + 1
-  while (!['', ',', ')'].includes(word(end))) end = endOfGroup(code, end)
+  while (!['', ',', ')'].includes(word(end))) end = after(end)
   // `t.test('title', …)` is a test, and `pattern.test(text)` is not.
   if (word(start - 1).endsWith('.') && word(end) !== ',') return undefined
-  return titleOf(code.slice(opening + 1, end)) || word(start)
+  return titleOf(code.slice(opening + 1, end)).slice(0, LONGEST_NAME) || word(start)
 }
 
 /** A title that is worked out at run time is given as it is written. */
@@ -69,25 +76,24 @@ function titleOf(argument: Token[]): string {
   return isLiteral ? written.slice(1, -1).replace(/\\(['"`\\])/g, '$1') : written
 }
 
-/** The position after the token at `start`, or after all that it opens. */
-function endOfGroup(code: Token[], start: number): number {
-  return endOfNesting(code, start, ({ type, value }) => {
-    if (type === 'TemplateHead' || ['(', '[', '{'].includes(value)) return 1
-    return type === 'TemplateTail' || [')', ']', '}'].includes(value) ? -1 : 0
+/** For the position of each opening bracket, the position after the one that closes it. */
+function groupEndsIn(code: Token[]): Map<number, number> {
+  const ends = new Map<number, number>()
+  const open: number[] = []
+  code.forEach(({ type, value }, at) => {
+    if (type === 'TemplateHead' || OPENING.has(value)) open.push(at)
+    if (type === 'TemplateTail' || CLOSING.has(value)) ends.set(open.pop() ?? -1, at + 1)
   })
+  for (const at of open) ends.set(at, code.length)
+  return ends
 }
 
+/** A `<` that is not soon closed is a comparison, and no call follows it. */
 function endOfTypeArguments(code: Token[], start: number): number {
-  return endOfNesting(code, start, ({ value }) => {
-    return /^>+$/.test(value) ? -value.length : Number(value === '<')
-  })
-}
-
-function endOfNesting(code: Token[], start: number, stepOf: (token: Token) => number): number {
   let depth = 0
-  for (let at = start; at < code.length; at++) {
-    depth += stepOf(code[at] as Token)
-    if (depth <= 0) return at + 1
+  for (const [offset, { value }] of code.slice(start, start + LONGEST_TYPE).entries()) {
+    depth += /^>+$/.test(value) ? -value.length : Number(value === '<')
+    if (depth <= 0) return start + offset + 1
   }
   return code.length
 }
