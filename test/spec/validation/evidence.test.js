@@ -9,7 +9,11 @@ const CHECKS = '.concorde/checks/module.a.json'
 
 const project = projectWith(t, {
   modules: {
-    a: { binds: ['src/'], contains: ['b'], documents: { promises: scenarios('a.one') } },
+    a: {
+      binds: ['src/', '.gitignore'],
+      contains: ['b'],
+      documents: { promises: scenarios('a.one') },
+    },
     b: { documents: { promises: scenarios('b.one') } },
   },
   files: { [TEST]: "// verifies: scenario.a.one\ntest('one', () => {})\n" },
