@@ -4,7 +4,7 @@ const MIB = 1024 * 1024
 
 /** The most that Concorde reads. Each is far above real use, and still loads in seconds. */
 export const LIMITS = {
-  readingBytes: { most: 4 * MIB, unit: 'bytes in a reading', remedy: 'Split the document.' },
+  readingBytes: { most: 8 * MIB, unit: 'bytes in a reading', remedy: 'Split the document.' },
   fileBytes: {
     most: 32 * MIB,
     unit: 'bytes in a file',

@@ -13,7 +13,7 @@ const records = many(20_001, (index) => ({ id: `module.m${index}`, entry: `${ind
 const paths = many(100_001, (index) => `${index}.md`)
 
 for (const [what, exceed, rule_id, source, message] of [
-  ['a reading', blowUp(PROMISES), 'CHK.document.pair', PROMISES, /most 4194304 bytes/],
+  ['a reading', blowUp(PROMISES), 'CHK.document.pair', PROMISES, /most 8388608 bytes/],
   ['metadata', blowUp(A), 'CHK.document.schema', A, /most 33554432 bytes/],
   ['the glossary', blowUp(GLOSSARY), 'CHK.glossary.schema', GLOSSARY, /most 33554432 bytes/],
   ['the registry', blowUp(REGISTRY), 'CONCORDE-SOURCE-008', REGISTRY, /most 33554432 bytes/],
