@@ -55,6 +55,8 @@ function strayOf(text: string, block: Block, line: number): Stray[] {
   const kind = kindNamedBy(word.toLowerCase(), hasDash && name.includes('.'))
   // "Scenario-based tests" is an ordinary heading.
   if (!kind || (joint !== '.' && !hasDash)) return []
+  // So is the title of a document, such as "Scenario.js".
+  if (block.level === 1 && !/^\s*[—–:-]/.test(rest)) return []
   const id = `${PREFIXES[kind]}.${name.toLowerCase().replace(/[._-]$/, '')}`
   return [{ kind, id, title: rest.replace(/^[\s—–:-]+/, '').trim(), block, line }]
 }

@@ -95,7 +95,7 @@ testReadings(t, {}, [
   ],
   [
     'ordinary text is no heading',
-    '## Scenario-based tests\n\nreq.body is read.\n\n## Requirements\n\n`req.x` — so\n',
+    '# Scenario.js\n\n## Scenario-based tests\n\nreq.body is read.\n\n## Requirements\n\n`req.x` — so\n',
   ],
 
   [

@@ -15,16 +15,23 @@ export class TimeBudget {
 
   run<Value>(work: () => Value): Value {
     if (this.#reserve <= 0) throw new OutOfTime('slow contracts before this one used up the time')
-    const start = performance.now()
+    // Timed from within, since on a busy machine the watchdog is slower to start than the work.
+    this.#context.work = () => {
+      const start = performance.now()
+      try {
+        return work()
+      } finally {
+        this.#reserve -= performance.now() - start - ALLOWANCE_MS
+      }
+    }
     try {
-      this.#context.work = work
       // The timeout also stops a regular expression in mid-match, which nothing else can.
       return this.#script.runInContext(this.#context, { timeout: LIMIT_MS })
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+      // Work that is stopped runs no `finally`.
+      this.#reserve -= LIMIT_MS
       throw new OutOfTime(`it may take ${LIMIT_MS} ms, but took longer`)
-    } finally {
-      this.#reserve -= performance.now() - start - ALLOWANCE_MS
     }
   }
 }

@@ -1,19 +1,12 @@
 import { posix } from 'node:path'
-import { didYouMean } from '../../../base/suggest.ts'
+import { CODE_WORD } from '../../reading/inline.ts'
 
 const MAX_EXCERPT = 60
-const MAX_SUGGESTIONS = 50
 
 /** The start of `text` on one line, in quotes. */
 export function excerpt(text: string): string {
-  const start = text.trim().slice(0, MAX_EXCERPT).replace(/\s+/g, ' ').replaceAll('\ufffc', '`…`')
+  const start = text.trim().slice(0, MAX_EXCERPT).replace(/\s+/g, ' ').replaceAll(CODE_WORD, '`…`')
   return `"${start}${text.trim().length > MAX_EXCERPT ? '…' : ''}"`
-}
-
-/** A `didYouMean` that falls silent after a while, since each answer weighs every candidate. */
-export function suggester(): typeof didYouMean {
-  let left = MAX_SUGGESTIONS
-  return (word, candidates) => (left-- > 0 ? didYouMean(word.slice(0, 200), candidates) : '')
 }
 
 /** What to type between the brackets of a link from one project path to another. */

@@ -4,7 +4,7 @@ import type { Inspection } from '../inspection.ts'
 import { type Outline, outlines } from '../readings/outline.ts'
 import { definitions } from '../readings/passages.ts'
 import { unlinkedTerms } from '../readings/unlinked-terms.ts'
-import { hrefOf, suggester } from '../readings/wording.ts'
+import { hrefOf } from '../readings/wording.ts'
 import { error, type Problem, type Rule, warning } from '../rule.ts'
 
 export const LINK_RULES: Rule[] = [
@@ -32,10 +32,9 @@ function* brokenTermLinks(inspection: Inspection): Generator<Problem> {
   // The glossary, or the entry that declares it, could not be read, which is reported already.
   const unloaded = registry.value.modules.filter(({ id }) => !modules.has(id))
   if (glossary ? !glossary.file : unloaded.some((record) => record.glossary)) return
-  const suggest = suggester()
   const unknown = (id: string, { concepts, path }: LoadedGlossary) => ({
     detail: `a term link names a concept of ${path}, but there is no "${id}"`,
-    remedy: `${suggest(id, concepts.keys())}Correct the id after the #, or add the concept to the glossary.`,
+    remedy: `${inspection.suggest(id, () => concepts.keys())}Correct the id after the #, or add the concept to the glossary.`,
   })
   for (const { path, links } of inspection.readings.values()) {
     for (const link of links.filter((each) => isTermLink(each, glossary))) {
@@ -75,7 +74,6 @@ function withoutGlossary(id: string): Pick<Problem, 'detail' | 'remedy'> {
 function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
   const byPath = inspection.shared(outlines)
   const registered = new Set(inspection.specs.registry.value.modules.flatMap(({ owns }) => owns))
-  const suggest = suggester()
   let defined: Set<string> | undefined
   for (const { path: from, links } of inspection.readings.values()) {
     for (const { path, fragment, line } of links) {
@@ -91,7 +89,7 @@ function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
         detail: `a link to ${fragment} leads to the document that defines it, but ${path} ${target ? 'does not' : 'is no document of a Module'}`,
         remedy: home
           ? `Write (${hrefOf(from, home, fragment)}).`
-          : `${suggest(fragment, idsIn(inspection))}Correct the id after the #, or define it there.`,
+          : `${inspection.suggest(fragment, () => idsIn(inspection))}Correct the id after the #, or define it there.`,
         subject: fragment,
       }
     }

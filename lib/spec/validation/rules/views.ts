@@ -4,7 +4,7 @@ import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import { diagrams, shapeNames } from '../readings/views.ts'
-import { excerpt, suggester } from '../readings/wording.ts'
+import { excerpt } from '../readings/wording.ts'
 import { error, type Problem, type Rule } from '../rule.ts'
 
 export const VIEW_RULES: Rule[] = [
@@ -40,7 +40,6 @@ function* unknownShapes(inspection: Inspection): Generator<Problem> {
   const unloaded = new Set(
     registry.value.modules.filter(({ id }) => !modules.has(id)).map(({ title }) => title),
   )
-  const suggest = suggester()
   for (const { path, owner, shapes, depicted } of inspection.shared(diagrams).views) {
     for (const shape of shapes) {
       const { name, line, parent } = shape
@@ -49,7 +48,7 @@ function* unknownShapes(inspection: Inspection): Generator<Problem> {
         continue
       const fault = unknownFile(name, around) ?? {
         detail: `a shape names a Module, or a concept or realization of ${owner}, but ${excerpt(name)} is no such title`,
-        remedy: `${suggest(name, inspection.shared(shapeNames).knownTo(owner))}Label it with the exact title, or with "Module title / node title" for another Module's node.`,
+        remedy: `${inspection.suggest(name, () => inspection.shared(shapeNames).knownTo(owner))}Label it with the exact title, or with "Module title / node title" for another Module's node.`,
       }
       yield { location: { path, line }, ...fault }
     }
