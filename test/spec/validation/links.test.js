@@ -14,8 +14,7 @@ const CONTRACT =
   '{"id": "contract.a.c", "version": 1, "schema": {}, "semantics": "So.", "example": 1}'
 const promises = `## req.a.x — X\n\nA SHALL go.\n\n${fence('concorde-contract', CONTRACT)}`
 const SPECS = {
-  modules: { a: { binds: ['a.js'], documents: { notes: 'Notes.\n', promises } } },
-  files: { 'a.js': '' },
+  modules: { a: { binds: ['.gitignore'], documents: { notes: 'Notes.\n', promises } } },
   concepts: {
     charge: { owner: 'a', title: 'Charge' },
     item: { owner: 'a', title: 'Work item' },

@@ -21,16 +21,22 @@ const doubling = Object.fromEntries(
 )
 const SLOW = contract({ pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`)
 
-testRules(t, projectWith(t, { modules: { a: { documents: { promises: '# Promises\n' } } } }), [
-  {
-    rule: RULE,
-    when: 'the example breaks the schema',
-    fails: writing(PATH, contract({ items: { minimum: 0 } }, [1, -1], { id: 'contract.x' })),
-    passes: writing(PATH, contract({ items: { minimum: 0 } }, [1, 0], { id: 'contract.x' })),
-    at: `${PATH}:6`,
-    says: /example\[1\] must be >= 0, but is -1/,
-  },
-])
+testRules(
+  t,
+  projectWith(t, {
+    modules: { a: { binds: ['.gitignore'], documents: { promises: '# Promises\n' } } },
+  }),
+  [
+    {
+      rule: RULE,
+      when: 'the example breaks the schema',
+      fails: writing(PATH, contract({ items: { minimum: 0 } }, [1, -1], { id: 'contract.x' })),
+      passes: writing(PATH, contract({ items: { minimum: 0 } }, [1, 0], { id: 'contract.x' })),
+      at: `${PATH}:6`,
+      says: /example\[1\] must be >= 0, but is -1/,
+    },
+  ],
+)
 
 testReadings(t, {}, [
   ['bad JSON', fence('concorde-contract', '{\n"id": 1,\n}'), [RULE, 4, /not valid JSON/]],
@@ -94,7 +100,9 @@ testReadings(t, {}, [
 
 t.test('many slow contracts share one limit', async (t) => {
   const promises = Array.from({ length: 100 }, (_, n) => SLOW.replace('ID', `n${n}`)).join('\n')
-  const project = projectWith(t, { modules: { a: { documents: { promises } } } })
+  const project = projectWith(t, {
+    modules: { a: { binds: ['.gitignore'], documents: { promises } } },
+  })
   const { findings } = project.concorde(['spec-validation']).json
   t.equal(findings.length, 100)
   t.match(findings[0], { message: /took longer/, subject_id: 'contract.a.n0' })

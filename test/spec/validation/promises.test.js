@@ -17,24 +17,30 @@ const nested = (depth) =>
   Array.from({ length: depth }, (_, level) => `${'  '.repeat(level)}- x\n`).join('')
 const asWindows = (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`
 
-testRules(t, projectWith(t, { modules: { a: { documents: { promises: '# Promises\n' } } } }), [
-  {
-    rule: REQ,
-    when: 'a statement has no SHALL',
-    fails: writing(PATH, '## req.a.x — X\n\nA shall work.\n'),
-    passes: writing(PATH, '## req.a.x — X\n\nA SHALL NOT fail.\n'),
-    at: `${PATH}:3`,
-    says: /exactly one SHALL.*has none\nWrite SHALL in capitals/,
-  },
-  {
-    rule: STEPS,
-    when: 'a scenario has no THEN',
-    fails: writing(PATH, `## scenario.a.x — X\n\n${steps('WHEN a', 'AND b')}`),
-    passes: writing(PATH, `## scenario.a.x — X\n\n${steps('WHEN a', 'THEN b')}`),
-    at: `${PATH}:1`,
-    says: /scenario\.a\.x has no THEN/,
-  },
-])
+testRules(
+  t,
+  projectWith(t, {
+    modules: { a: { binds: ['.gitignore'], documents: { promises: '# Promises\n' } } },
+  }),
+  [
+    {
+      rule: REQ,
+      when: 'a statement has no SHALL',
+      fails: writing(PATH, '## req.a.x — X\n\nA shall work.\n'),
+      passes: writing(PATH, '## req.a.x — X\n\nA SHALL NOT fail.\n'),
+      at: `${PATH}:3`,
+      says: /exactly one SHALL.*has none\nWrite SHALL in capitals/,
+    },
+    {
+      rule: STEPS,
+      when: 'a scenario has no THEN',
+      fails: writing(PATH, `## scenario.a.x — X\n\n${steps('WHEN a', 'AND b')}`),
+      passes: writing(PATH, `## scenario.a.x — X\n\n${steps('WHEN a', 'THEN b')}`),
+      at: `${PATH}:1`,
+      says: /scenario\.a\.x has no THEN/,
+    },
+  ],
+)
 
 testReadings(t, {}, [
   ['a statement with two SHALLs', requirement('A SHALL go and SHALL NOT stop.'), [REQ, 3, /has 2/]],

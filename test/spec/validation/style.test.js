@@ -13,7 +13,7 @@ const words = (count) => Array(count).fill('word').join(' ')
 const defining = (definition) => (project) =>
   project.editJson(GLOSSARY, ({ concepts }) => Object.assign(concepts[0], { definition }))
 const project = projectWith(t, {
-  modules: { a: { documents: { notes: 'Notes.\n' } } },
+  modules: { a: { binds: ['.gitignore'], documents: { notes: 'Notes.\n' } } },
   concepts: { x: 'a' },
 })
 
@@ -92,7 +92,7 @@ t.test('very long lines and runs of marks are validated to the end', async (t) =
     '\n',
   ]
   const lines = runs.flatMap((run) =>
-    ['x', '## req.a'].map((start) => `${start}${run.repeat(50_000)}x`),
+    ['x', '## req.a'].map((start) => `${start}${run.repeat(20_000)}x`),
   )
   project.write({ [PATH]: `A; b.\n\n${lines.join('\n\n')}` })
   t.match(

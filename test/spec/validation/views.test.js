@@ -15,7 +15,7 @@ const NOTES = 'specs/a/notes.md'
 
 const FILES = ['src/one/index.js', 'src/two/index.js', 'app/[id]/$x.tsx']
 const SPECS = {
-  files: Object.fromEntries([...FILES, 'b.js'].map((path) => [path, ''])),
+  files: Object.fromEntries(FILES.map((path) => [path, ''])),
   modules: {
     a: {
       binds: FILES,
@@ -25,7 +25,7 @@ const SPECS = {
       ],
       documents: { notes: 'Notes.\n' },
     },
-    b: { binds: ['b.js'], uses: ['c'] },
+    b: { binds: ['.gitignore'], uses: ['c'] },
     c: {},
   },
   concepts: {
