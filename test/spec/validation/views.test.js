@@ -3,13 +3,11 @@ import { projectWith } from '../../support/project.js'
 import { testRules } from '../../support/rules.js'
 import { fence, testReadings, writing } from './readings.js'
 
-const [MARKED, SUBSET, NODES, NESTING, EDGES] = [
-  'marked',
-  'subset',
-  'nodes',
-  'nesting',
-  'edges',
-].map((name) => `CHK.view.${name}`)
+const MARKED = 'CHK.view.marked'
+const SUBSET = 'CHK.view.subset'
+const NODES = 'CHK.view.nodes'
+const NESTING = 'CHK.view.nesting'
+const EDGES = 'CHK.view.edges'
 const ENTRY = 'specs/a/module.md'
 const NOTES = 'specs/a/notes.md'
 
