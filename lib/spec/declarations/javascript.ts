@@ -1,4 +1,4 @@
-import jsTokens, { type Token } from 'js-tokens-10'
+import jsTokens, { type Token } from 'js-tokens'
 import { commentMark } from './comment.ts'
 import { LONGEST_NAME, type Mark } from './declaration.ts'
 
