@@ -1,7 +1,8 @@
 import type { TaskOpened } from '#schemas/task-opened'
-import { requirePrimary, TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { openTask } from '../lib/coordination/tasks/open.ts'
 import { taskPaths } from '../lib/coordination/tasks/record.ts'
+import { requirePrimary } from '../lib/kernel/primary.ts'
 
 export default taskCommand({
   name: 'task open',

@@ -105,3 +105,12 @@ export function usageError(detail: string, remedy: string): Refusal {
 export function evidence(kind: string, ref: string, detail = ''): Evidence {
   return { kind, ref, detail }
 }
+
+/** A refusal above one that this level cannot deal with, with the same reason and remedy. */
+export function passedOn(cause: Link | Refusal, detail: string, code = cause.code): Refusal {
+  const { reason, remedy } =
+    cause instanceof Refusal
+      ? cause.fields
+      : { reason: cause.unhandled.reason, remedy: cause.recommendation }
+  return new Refusal({ code, reason, detail, remedy, causes: [cause] })
+}

@@ -1,13 +1,29 @@
 import type { Envelope } from '#schemas/envelope'
 import { fromErrorRecord } from '../base/error-record.ts'
+import { type Link, passedOn } from '../base/errors.ts'
 import { commandTable } from '../base/installation.ts'
-import { partMissing } from '../base/parts.ts'
+import { isObject } from '../base/json.ts'
+import { type Part, partMissing } from '../base/parts.ts'
 import type { Given } from './arguments.ts'
 import { isAvailable, loadCommand } from './load.ts'
 
+export function hasPart(root: string, part: Part): boolean {
+  return commandTable().commands.some((entry) => entry.part === part && isAvailable(entry, root))
+}
+
 /** Whether the Spec tools are installed. To every part but `method` they are optional. */
 export function hasSpecTools(root: string): boolean {
-  return commandTable().commands.some((entry) => entry.part === 'spec' && isAvailable(entry, root))
+  return hasPart(root, 'spec')
+}
+
+/** Runs a command of another part and gives what it printed, or throws its refusal with its link below. */
+export async function ask<Output>(root: string, name: string, given: Given): Promise<Output> {
+  const entry = commandTable().commands.find((each) => each.name === name)
+  if (entry && !isAvailable(entry, root)) throw partMissing(name, entry.part)
+  const { output } = await loadCommand(name).invoke({ ...given, root })
+  if (!isObject(output) || Object.keys(output).join() !== 'error') return output as Output
+  const link = output.error as Link
+  throw passedOn(link, link.detail)
 }
 
 /** Runs one of the Spec tools and gives its `result`, or throws its refusal. */

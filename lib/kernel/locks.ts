@@ -8,6 +8,7 @@ import { Refusal } from '../base/errors.ts'
 import { readIfPresent } from '../base/files.ts'
 import { isObject, jsonOrUndefined } from '../base/json.ts'
 import type { Project } from '../base/project.ts'
+import { type HeldLock, lentDescriptor } from './lent-locks.ts'
 import { stateFolder } from './records.ts'
 
 export interface LockRequest {
@@ -35,17 +36,21 @@ export async function lock(
   project: Project,
   name: string,
   request: LockRequest,
-): Promise<Disposable> {
+): Promise<HeldLock> {
   const file = lockFile(project, name)
   stateFolder(project, 'locks')
   mkdirSync(dirname(file), { recursive: true })
-  const descriptor = openSync(file, 'a')
+  const lent = lentDescriptor(file)
+  const descriptor = lent ?? openSync(file, 'a')
+  // A lent lock stays held until its lender, or this process, ends.
+  const release = () => lent === undefined && closeSync(descriptor)
   try {
     if (!(await flock(descriptor, request))) throw busy(file, request)
   } catch (error) {
-    closeSync(descriptor)
+    release()
     throw error
   }
+  const lendersLine = lent === undefined ? undefined : readIfPresent(file)
   const { holder, task } = request
   const session = process.env.CLAUDE_CODE_SESSION_ID
   const line: LockHolder = {
@@ -58,9 +63,12 @@ export async function lock(
   ftruncateSync(descriptor)
   writeSync(descriptor, `${JSON.stringify(line)}\n`)
   return {
+    file,
+    descriptor,
     [Symbol.dispose]() {
       ftruncateSync(descriptor)
-      closeSync(descriptor)
+      if (lendersLine) writeSync(descriptor, lendersLine)
+      release()
     },
   }
 }

@@ -18,6 +18,7 @@ export const NO_USAGE: Usage = {
 
 export interface TraceStart extends Pick<TraceNode, 'id' | 'kind'> {
   metadata?: TraceNode['metadata']
+  references?: TraceNode['references']
   startedAt?: Date
   data?: Record<string, unknown>
 }
@@ -39,7 +40,7 @@ export class Trace {
 
   static start(
     folder: string,
-    { id, kind, metadata = {}, startedAt = new Date(), data }: TraceStart,
+    { id, kind, metadata = {}, references = [], startedAt = new Date(), data }: TraceStart,
   ): Trace {
     const trace = new Trace(folder, {
       schema_version: 1,
@@ -53,7 +54,7 @@ export class Trace {
       error: null,
       metadata,
       artifacts: [],
-      references: [],
+      references,
       content: null,
     })
     trace.#save({}, data)
@@ -71,6 +72,20 @@ export class Trace {
   private constructor(folder: string, node: TraceNode) {
     this.folder = folder
     this.node = node
+  }
+
+  /** The node's own facts. */
+  get data(): Record<string, unknown> {
+    return this.node.content?.data ?? {}
+  }
+
+  /** Adds facts to those that the node has. */
+  note(data: Record<string, unknown>): void {
+    this.#save({}, data)
+  }
+
+  refer(relation: TraceNode['references'][number]['relation'], target: string): void {
+    this.#save({ references: [...this.node.references, { relation, target }] })
   }
 
   /** Marks work that had ended as going on again. */
@@ -98,7 +113,8 @@ export class Trace {
 
   #save(fields: Partial<TraceNode>, data?: Record<string, unknown>): void {
     const type_id = `concorde-${this.node.kind}-trace`
-    Object.assign(this.node, fields, data && { content: { type_id, schema_version: 1, data } })
+    const content = data && { type_id, schema_version: 1, data: { ...this.data, ...data } }
+    Object.assign(this.node, fields, content && { content })
     replaceJson(join(this.folder, 'trace.json'), this.node)
   }
 }

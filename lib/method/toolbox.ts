@@ -2,7 +2,7 @@ import { $ } from 'zx/core'
 import type { ErrorRecord } from '#schemas/envelope'
 import { cancelled } from '../base/cancellation.ts'
 import { fromErrorRecord } from '../base/error-record.ts'
-import { type Link, Refusal } from '../base/errors.ts'
+import { type Link, passedOn, Refusal } from '../base/errors.ts'
 import { bundlePath, installedFile } from '../base/installation.ts'
 import { isObject, jsonOrUndefined } from '../base/json.ts'
 import type { Run } from '../execution/runs/run.ts'
@@ -36,15 +36,6 @@ export async function call<Output>(
   if (!cause) return output as Output
   if (run.cancel.aborted) throw cancelled(run.cancel)
   throw passedOn(cause, `concorde ${name} refused (${cause.code})`, refusal)
-}
-
-/** The Operation's own link above one that it cannot deal with. */
-export function passedOn(cause: Link | Refusal, detail: string, code = cause.code): Refusal {
-  const { reason, remedy } =
-    cause instanceof Refusal
-      ? cause.fields
-      : { reason: cause.unhandled.reason, remedy: cause.recommendation }
-  return new Refusal({ code, reason, detail, remedy, causes: [cause] })
 }
 
 function refusalIn(output: Record<string, unknown>): Link | Refusal | undefined {

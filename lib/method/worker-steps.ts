@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import type { Grant, TaskType } from '#schemas/grant'
 import type { WorkerRound } from '#schemas/worker-round'
-import { evidence, type Link } from '../base/errors.ts'
+import { evidence, type Link, passedOn } from '../base/errors.ts'
 import { count } from '../base/text.ts'
 import { Blocked } from '../execution/runs/operation.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { Scratch } from '../kernel/scratch.ts'
-import { call, passedOn } from './toolbox.ts'
+import { call } from './toolbox.ts'
 
 export async function grantFor(run: Run, type: TaskType): Promise<Grant> {
   run.step('computing the grant')

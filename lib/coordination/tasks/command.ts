@@ -1,5 +1,3 @@
-import { Refusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
 import { type Command, command } from '../../cli/command.ts'
 import type { Declaration, Parameters } from '../../cli/declaration.ts'
 import { refusalReply } from '../../cli/output.ts'
@@ -19,14 +17,5 @@ export function taskCommand<const Declared extends Parameters>(
     ...declared,
     part: 'coordination',
     refuse: (refusal) => refusalReply(refusal, actor),
-  })
-}
-
-export function requirePrimary({ root, primary }: Project): void {
-  if (root === primary) return
-  throw new Refusal({
-    code: 'not_primary',
-    detail: `this works only in the primary checkout, and ${root} is a linked worktree`,
-    remedy: `Run it in ${primary}.`,
   })
 }

@@ -10,12 +10,14 @@ import { requireCommit } from '../../base/git-queries.ts'
 import { foldersAbove } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
-import { lock } from '../../kernel/locks.ts'
+import { lockPrimary } from '../../kernel/primary.ts'
 import { stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { WORKTREES } from '../../kernel/worktrees.ts'
+import { logOpening } from './decision-log.ts'
+import { requireTaskName } from './name.ts'
 import { requireModules, requireRoom } from './preflight.ts'
-import { requireTaskName, taskPaths } from './record.ts'
+import { taskPaths } from './record.ts'
 
 export interface OpenRequest {
   task: string
@@ -28,7 +30,7 @@ export interface OpenRequest {
 
 /** Makes a task's branch, worktree, binding and records: all of them, or none. */
 export async function openTask(project: Project, request: OpenRequest): Promise<TaskRecord> {
-  const { task, wait = 300 } = request
+  const { task, wait } = request
   requireTaskName(task)
   const draft = await draftRecord(project, request)
   await requireModules(project.root, draft)
@@ -37,11 +39,10 @@ export async function openTask(project: Project, request: OpenRequest): Promise<
   // From here on, Ctrl-C ends the wait or Git, and leaves us to take back what was made.
   const signal = cancellation()
   // A merge may move HEAD, or undo itself, so the base is read again with merges held off.
-  using _merging = await lock(project, 'merge', {
+  using _merging = await lockPrimary(project, {
     holder: 'concorde task open',
     task,
     waitSeconds: wait,
-    busy: 'merge_busy',
     signal,
   })
   const record = await draftRecord(project, request)
@@ -107,14 +108,14 @@ async function writeRecords(project: Project, record: TaskRecord): Promise<void>
     concorde: join(project.root, '.concorde'),
   }
   replaceJson(join(worktree, BINDING), binding)
-  replaceFile(paths.decisionLog, `# Decision log: ${id}\n\nGoal: ${goal}\n`)
+  replaceFile(paths.decisionLog, logOpening(id, goal))
   Trace.start(paths.folder, {
     id,
     kind: 'task',
     metadata: { task: id, modules, branch, base_commit },
   })
   // Last, since the task exists once its record does.
-  replaceJson(paths.record, record)
+  replaceJson(paths.file, record)
 }
 
 /** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */

@@ -17,8 +17,8 @@ export async function requireRoom(
   const { root } = project
   const refuse = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
-  const { record, folder } = taskPaths(project, id)
-  if (existsSync(record)) {
+  const { file, folder } = taskPaths(project, id)
+  if (existsSync(file)) {
     throw refuse(
       'task_exists',
       `the task ${id} exists`,

@@ -1,56 +1,99 @@
 import { join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
-import { listIfPresent, readIfPresent } from '../../base/files.ts'
+import { listIfPresent, readIfPresent, replaceJson } from '../../base/files.ts'
 import type { Project } from '../../base/project.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { didYouMean } from '../../base/suggest.ts'
 import { listed } from '../../base/text.ts'
+import type { HeldLock } from '../../kernel/lent-locks.ts'
+import { lock } from '../../kernel/locks.ts'
 import { statePath } from '../../kernel/records.ts'
+import { isTaskName } from './name.ts'
 
-const LONGEST_NAME = 48
-const NAME = /^[a-z0-9][a-z0-9-]{0,47}$/
+/** A task's record as it is stored, and where its files lie. */
+export interface Task extends ReturnType<typeof pathsIn> {
+  record: TaskRecord
+}
 
-/** Where a current task keeps its records. */
+/** Where a current task keeps its files. */
 export function taskPaths(project: Project, id: string) {
-  const folder = join(statePath(project, 'tasks'), id)
+  return pathsIn(join(statePath(project, 'tasks'), id))
+}
+
+export function taskIn(folder: string): Task | undefined {
+  const paths = pathsIn(folder)
+  const bytes = readIfPresent(paths.file)
+  if (!bytes) return undefined
+  return { ...paths, record: parseShaped(bytes, paths.file, taskShape, 'record_unreadable').value }
+}
+
+/** The current task of that name, else the last that ended under it. `NAME.2` is a key in the history. */
+export function findTask(project: Project, name: string): Task {
+  const [id = '', ...suffix] = name.split('.')
+  if (!isTaskName(id) || !/^\d*$/.test(suffix.join('.'))) throw unknownTask(project, name)
+  const ended = () => (suffix.length > 0 ? name : (historyKeys(project, id).at(-1) ?? name))
+  const task =
+    taskIn(taskPaths(project, name).folder) ?? taskIn(join(statePath(project, 'history'), ended()))
+  if (!task) throw unknownTask(project, name)
+  return task
+}
+
+/** A task that has not ended. */
+export function unendedTask(project: Project, name: string): Task {
+  const task = findTask(project, name)
+  const { closed } = task.record
+  if (!closed) return task
+  throw new Refusal({
+    code: 'task_closed',
+    detail: `the task ${name} ended ${closed.outcome} at ${closed.at}`,
+    remedy: `Open a new task. This one can still be read with: concorde task show ${name}`,
+  })
+}
+
+/** Held for a moment, from reading a task's record, log or trace to writing it. It is taken last. */
+export function lockRecord(project: Project, id: string, holder: string): Promise<HeldLock> {
+  return lock(project, `tasks/${id}`, {
+    holder,
+    task: id,
+    waitSeconds: 60,
+    busy: 'record_conflict',
+  })
+}
+
+/** Changes and stores the record. Call it with the record's lock held since it was read. */
+export function saveTask(task: Task, changes: Partial<TaskRecord>): void {
+  Object.assign(task.record, changes, { updated_at: new Date().toISOString() })
+  replaceJson(task.file, task.record)
+}
+
+/** The keys that tasks of this name ended under, oldest first. */
+function historyKeys(project: Project, id: string): string[] {
+  const ordinal = (key: string) => Number(key.split('.')[1] ?? 1)
+  return listIfPresent(statePath(project, 'history'))
+    .map(({ name }) => name)
+    .filter((key) => key.split('.')[0] === id)
+    .sort((left, right) => ordinal(left) - ordinal(right))
+}
+
+function pathsIn(folder: string) {
   return {
     folder,
-    record: join(folder, 'task.json'),
+    file: join(folder, 'task.json'),
     decisionLog: join(folder, 'decisions.md'),
     workspace: join(folder, 'workspace'),
   }
 }
 
-/** A task's name is also a branch's and a folder's, on any file system. */
-export function requireTaskName(id: string): void {
-  if (NAME.test(id)) return
-  const words = id
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g)
-  const usable =
-    words?.join('-').slice(0, LONGEST_NAME) ?? `task-${new Date().toISOString().slice(0, 10)}`
-  throw new Refusal({
-    code: 'invalid_task_id',
-    detail: `"${id}" cannot name a task: a name has 1 to ${LONGEST_NAME} of a-z, 0-9 and "-", and does not start with "-"`,
-    remedy: `Name it ${usable}, for example. The goal may be in any language.`,
-  })
-}
-
-export function readTask(project: Project, id: string): TaskRecord {
-  const { record } = taskPaths(project, id)
-  const bytes = NAME.test(id) ? readIfPresent(record) : undefined
-  if (bytes) return parseShaped(bytes, record, taskShape, 'record_unreadable').value
+function unknownTask(project: Project, name: string): Refusal {
   const known = listIfPresent(statePath(project, 'tasks'))
-    .map(({ name }) => name)
-    .filter((name) => NAME.test(name))
+    .map((entry) => entry.name)
+    .filter(isTaskName)
   const others =
     known.length > 0 ? `The tasks are: ${listed(known)}.` : 'Open one with: concorde task open'
-  throw new Refusal({
+  return new Refusal({
     code: 'unknown_task',
-    detail: `there is no task "${id}"`,
-    remedy: didYouMean(id, known) + others,
+    detail: `there is no task "${name}"`,
+    remedy: didYouMean(name, known) + others,
   })
 }

@@ -2,21 +2,20 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { TaskRecord, TaskState } from '#schemas/task'
 import type { TaskRun, TaskShown } from '#schemas/task-shown'
-import { listIfPresent } from '../../base/files.ts'
 import { git } from '../../base/git.ts'
 import { findCommit } from '../../base/git-queries.ts'
 import { compareBytes } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { holderOf } from '../../kernel/locks.ts'
-import { Trace } from '../../kernel/trace.ts'
-import { readTask, taskPaths } from './record.ts'
+import { type RunRecord, readRun, runFoldersIn } from '../../kernel/runs.ts'
+import { findTask } from './record.ts'
 
 export async function showTask(project: Project, id: string): Promise<TaskShown> {
-  const record = readTask(project, id)
-  const { folder, decisionLog, workspace } = taskPaths(project, id)
-  const runs = listIfPresent(join(workspace, 'runs'))
-    .flatMap(({ name }) => runIn(project, join(workspace, 'runs', name)) ?? [])
+  const { record, folder, decisionLog, workspace } = findTask(project, id)
+  const runs = runFoldersIn(workspace)
+    .flatMap((each) => readRun(project, each) ?? [])
+    .map(listedRun)
     .sort((left, right) => compareBytes(left.started_at, right.started_at))
   return {
     record: { ...record, state: await stateOf(project, record, runs) },
@@ -27,19 +26,14 @@ export async function showTask(project: Project, id: string): Promise<TaskShown>
   }
 }
 
-function runIn(project: Project, folder: string): TaskRun | undefined {
-  let node = Trace.read(folder)?.node
-  const isUnheld = node?.status === 'running' && !holderOf(project, `runs/${node.id}`)
-  // It may have ended, and let go of its lock, just after it was read.
-  if (isUnheld) node = Trace.read(folder)?.node
-  if (!node) return undefined
+function listedRun({ node, status }: RunRecord): TaskRun {
   const { operation, command, modules = [] } = node.metadata
   return {
     run_id: node.id,
     kind: operation ? 'operation' : 'command',
     name: String(operation ?? command),
     modules: modules as string[],
-    status: isUnheld && node.status === 'running' ? 'lost' : node.status,
+    status,
     started_at: node.started_at,
     finished_at: node.ended_at,
   }

@@ -1,0 +1,40 @@
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent, replaceFile } from '../../base/files.ts'
+import type { Task } from './record.ts'
+
+export function logOpening(id: string, goal: string): string {
+  return `# Decision log: ${id}\n\nGoal: ${goal}\n`
+}
+
+/** The log's text. People and agents write in it by hand too, and may have removed it. */
+export function readLog({ decisionLog, record }: Task): string {
+  return readIfPresent(decisionLog)?.toString() ?? logOpening(record.id, record.goal)
+}
+
+export function withEntry(log: string, heading: string, at: string, body: string): string {
+  return `${log.trimEnd()}\n\n## ${heading}, ${at}\n\n${body.trimEnd()}\n`
+}
+
+/** Call it with the record's lock held. */
+export function appendToLog(task: Task, heading: string, at: string, body: string): void {
+  try {
+    replaceFile(task.decisionLog, withEntry(readLog(task), heading, at, body))
+  } catch (error) {
+    throw new Refusal({
+      code: 'decision_log_failed',
+      reason: 'environment',
+      detail: `the decision log cannot be written: ${(error as Error).message}`,
+      remedy: 'Check that you may write it and that the disk has room.',
+      location: { path: task.decisionLog },
+    })
+  }
+}
+
+/** A user's text as a quotation, so that nothing in it can pass for an entry of the log. */
+export function quoted(text: string): string {
+  return text
+    .trimEnd()
+    .split(/\r\n?|\n/)
+    .map((line) => `> ${line}`.trimEnd())
+    .join('\n')
+}

@@ -1,0 +1,58 @@
+/** The primary checkout, whose branch only one command at a time may move. */
+import { join } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../base/errors.ts'
+import { listIfPresent, readIfPresent } from '../base/files.ts'
+import { jsonOrUndefined } from '../base/json.ts'
+import type { Project } from '../base/project.ts'
+import type { HeldLock } from './lent-locks.ts'
+import { type LockRequest, lock } from './locks.ts'
+import { statePath } from './records.ts'
+
+export const USUAL_WAIT_SECONDS = 300
+
+export interface PrimaryRequest extends Omit<LockRequest, 'busy' | 'waitSeconds'> {
+  waitSeconds?: number
+  /** The task whose unfinished merge this command has come to finish. */
+  finishing?: string
+}
+
+/** Takes the merge lock. A commit on top of an unfinished merge could be neither kept nor undone. */
+export async function lockPrimary(project: Project, request: PrimaryRequest): Promise<HeldLock> {
+  const { waitSeconds = USUAL_WAIT_SECONDS, finishing } = request
+  const held = await lock(project, 'merge', { ...request, waitSeconds, busy: 'merge_busy' })
+  const unfinished = mergingTask(project)
+  if (!unfinished || unfinished.id === finishing) return held
+  held[Symbol.dispose]()
+  throw mergeIncomplete(unfinished)
+}
+
+/** The task whose merge has begun and not ended. A damaged record is for `task list` to name. */
+export function mergingTask(project: Project): TaskRecord | undefined {
+  const tasks = statePath(project, 'tasks')
+  return listIfPresent(tasks)
+    .map(({ name }) => readIfPresent(join(tasks, name, 'task.json'))?.toString() ?? '')
+    .map((text) => jsonOrUndefined(text) as TaskRecord | undefined)
+    .find((record) => record?.state === 'merging')
+}
+
+export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {
+  const commit = merging?.after
+    ? `the merge commit is ${merging.after}`
+    : 'no merge commit is on record'
+  return new Refusal({
+    code: 'merge_incomplete',
+    reason: 'decision',
+    detail: `the merge of ${id} was interrupted: the branch stood at ${merging?.before}, and ${commit}`,
+    remedy: `Finish it with: concorde task merge ${id} --resume, or undo it with --abort.`,
+  })
+}
+
+export function requirePrimary({ root, primary }: Project): void {
+  if (root === primary) return
+  throw new Refusal({
+    code: 'not_primary',
+    detail: `this works only in the primary checkout, and ${root} is a linked worktree`,
+    remedy: `Run it in ${primary}.`,
+  })
+}
