@@ -1,0 +1,74 @@
+/** The errors that an escalation, or the failure of a task, builds on. */
+import envelopeShape from '#schemas/envelope'
+import linkShape from '#schemas/link'
+import { fromErrorRecord } from '../../base/error-record.ts'
+import { evidence, type Link, Refusal } from '../../base/errors.ts'
+import { isObject, JsonFile, parseJson } from '../../base/json.ts'
+import type { Project } from '../../base/project.ts'
+import { requireShape } from '../../base/shape.ts'
+import { decodeText } from '../../base/text.ts'
+import type { Input, Parameters } from '../../cli/declaration.ts'
+import { readNamedFile } from '../../cli/read.ts'
+import { requireRun, resultIn } from '../../kernel/runs.ts'
+import { requireEscalation } from './escalations.ts'
+import type { Task } from './record.ts'
+
+export const ERROR_SOURCE_PARAMETERS = {
+  run: { type: 'ids', value: 'RUN_ID', help: 'Runs whose errors are causes.' },
+  'error-file': {
+    type: 'list',
+    value: 'FILE',
+    help: "A cause: an error link, or a command's whole output; - is standard input.",
+  },
+  escalation: { type: 'ids', value: 'N', help: "The task's earlier escalations that are causes." },
+} as const satisfies Parameters
+
+export type ErrorSources = Partial<Input<typeof ERROR_SOURCE_PARAMETERS>>
+
+/** The chains that `sources` name, unchanged: those of runs, then of files, then of escalations. */
+export async function errorsFrom(
+  project: Project,
+  task: Task,
+  { run = [], 'error-file': files = [], escalation = [] }: ErrorSources,
+): Promise<Link[]> {
+  return [
+    ...[...new Set(run)].map((id) => errorOfRun(project, id)),
+    ...(await Promise.all([...new Set(files)].map(errorInFile))),
+    ...[...new Set(escalation)].map((number) => requireEscalation(task, number).error),
+  ]
+}
+
+function errorOfRun(project: Project, id: string): Link {
+  const { folder, node, status } = requireRun(project, id)
+  const error = resultIn(folder)?.error ?? node.error
+  if (error) return error
+  if (status !== 'lost') throw nothingToEscalate(`the run ${id} is ${status}, and has no error`)
+  return new Refusal({
+    code: 'run_lost',
+    reason: 'environment',
+    detail: `the run ${id} was killed before it left a result`,
+    evidence: [evidence('trace', folder)],
+    remedy: 'Run it again.',
+  }).toLink({ level: 'component', actor: 'Tasks (concorde task)' })
+}
+
+async function errorInFile(path: string): Promise<Link> {
+  const { bytes, name } = await readNamedFile(path)
+  const file = parseJson(decodeText(bytes, name), name, 'invalid_error')
+  const { value } = file
+  if (!isObject(value) || !('error' in value)) {
+    return requireShape(file, linkShape, 'invalid_error').value
+  }
+  if (value.error === null) throw nothingToEscalate(`${name} holds a result without an error`)
+  if (envelopeShape(value) && value.error) {
+    const actor = `concorde ${value.tool}`
+    return fromErrorRecord(value.error).toLink({ level: 'command', actor })
+  }
+  const error = new JsonFile(name, file.text, value.error, ['error'])
+  return requireShape(error, linkShape, 'invalid_error').value
+}
+
+function nothingToEscalate(detail: string): Refusal {
+  const remedy = 'Name a run or a result that is blocked or failed, or leave this one out.'
+  return new Refusal({ code: 'nothing_to_escalate', detail, remedy })
+}

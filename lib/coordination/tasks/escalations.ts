@@ -1,0 +1,32 @@
+import { join } from 'node:path'
+import escalationShape, { type Escalation } from '#schemas/escalation'
+import { Refusal } from '../../base/errors.ts'
+import { count } from '../../base/text.ts'
+import { Trace } from '../../kernel/trace.ts'
+import type { Task } from './record.ts'
+
+/** A task's escalations, oldest first. Its trace node keeps them. */
+export function escalationsOf({ folder }: Task): Escalation[] {
+  const escalations = Trace.read(folder)?.data.escalations ?? []
+  if (Array.isArray(escalations) && escalations.every((each) => escalationShape(each))) {
+    return escalations
+  }
+  throw new Refusal({
+    code: 'record_unreadable',
+    detail: 'content.data.escalations is no list of {number, at, by, error}',
+    remedy: "Restore it from the task's decision log, which has every chain as JSON.",
+    location: { path: join(folder, 'trace.json') },
+  })
+}
+
+export function requireEscalation(task: Task, number: string): Escalation {
+  const escalations = escalationsOf(task)
+  const escalation = escalations.find((each) => each.number === Number(number))
+  if (escalation) return escalation
+  const { id } = task.record
+  throw new Refusal({
+    code: 'unknown_escalation',
+    detail: `the task ${id} has ${count(escalations.length, 'escalation')}, and none is number ${number}`,
+    remedy: `See their numbers with: concorde task show ${id} --format text`,
+  })
+}

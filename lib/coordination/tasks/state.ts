@@ -1,0 +1,59 @@
+/** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { TaskState } from '#schemas/task'
+import { git } from '../../base/git.ts'
+import type { Project } from '../../base/project.ts'
+import { BINDING } from '../../kernel/binding.ts'
+import { deliverySubject } from '../../kernel/deliveries.ts'
+import { runFoldersIn } from '../../kernel/runs.ts'
+import type { Task } from './record.ts'
+
+export interface Head {
+  commit: string
+  parents: string[]
+  subject: string
+}
+
+/** Whoever asks about many tasks reads their `heads` once. */
+export async function presentState(
+  project: Project,
+  task: Task,
+  heads?: Map<string, Head>,
+): Promise<TaskState> {
+  const { id, state, branch, base_commit, worktree } = task.record
+  if (state !== 'open') return state
+  const head = (heads ?? (await branchHeads(project, [task]))).get(branch)
+  if (head && head.commit !== base_commit) {
+    const isDelivery = head.subject === deliverySubject(id) && head.parents.length === 1
+    return isDelivery && !(await hasChanges(worktree)) ? 'delivered' : 'active'
+  }
+  const hasRuns = runFoldersIn(task.workspace).length > 0
+  return hasRuns || (await hasChanges(worktree)) ? 'active' : 'open'
+}
+
+/** The last commit of each task's branch, by the branch's name. */
+export async function branchHeads({ primary }: Project, tasks: Task[]): Promise<Map<string, Head>> {
+  const format = '--format=%(refname:strip=2)%00%(objectname)%00%(parent)%00%(subject)'
+  const refs = tasks.map(({ record }) => `refs/heads/${record.branch}`)
+  const lines = refs.length > 0 ? await git(primary, ['for-each-ref', format, ...refs]) : ''
+  const heads = new Map<string, Head>()
+  for (const line of lines.split('\n').filter(Boolean)) {
+    const [branch = '', commit = '', parents = '', subject = ''] = line.split('\0')
+    heads.set(branch, { commit, parents: parents.split(' '), subject })
+  }
+  return heads
+}
+
+/** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
+export function isWorktree(folder: string): boolean {
+  return existsSync(join(folder, '.git'))
+}
+
+async function hasChanges(worktree: string): Promise<boolean> {
+  if (!isWorktree(worktree)) return false
+  const whateverTheSettings = ['--untracked-files=all', '--ignore-submodules=none']
+  // The binding is ours, also where the base commit does not ignore it.
+  const args = ['status', '--porcelain', '-z', ...whateverTheSettings, '--', `:!${BINDING}`]
+  return (await git(worktree, args)) !== ''
+}
