@@ -32,7 +32,7 @@ export default operation({
       task: binding.goal,
       modules: run.modules.join(', '),
       checks: await describeChecks(run),
-      context: contextOf(grant),
+      context: contextOf(grant, run.inputs),
     })
 
     let report: CheckRun | undefined

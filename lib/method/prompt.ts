@@ -17,3 +17,7 @@ export function fenced(text: string): string {
   const fence = '`'.repeat(longest + 1)
   return `${fence}\n${text}\n${fence}`
 }
+
+export function fencedJson(value: unknown): string {
+  return fenced(JSON.stringify(value, null, 2))
+}

@@ -1,9 +1,11 @@
 import type { Binding } from '#schemas/binding'
-import type { ModuleList } from '#schemas/modules'
-import { evidence, Refusal } from '../../base/errors.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
 import { BINDING, readBinding } from '../../kernel/binding.ts'
 import { lock } from '../../kernel/locks.ts'
+import { folderFor } from './folder.ts'
+import { admissibleInput } from './inputs.ts'
+import { registeredModules } from './modules.ts'
+import type { Job } from './parameters.ts'
 import type { Run } from './run.ts'
 
 export interface Admission extends Disposable {
@@ -11,15 +13,16 @@ export interface Admission extends Disposable {
 }
 
 /** Lets a run into its workspace, alone. The workspace is its own until the admission is disposed of. */
-export async function admit(run: Run, modules: string[], waitSeconds: number): Promise<Admission> {
+export async function admit(run: Run, job: Job): Promise<Admission> {
   const { project } = run
+  const { modules, input, wait: waitSeconds = 0 } = job.input
   const binding = requireBinding(project.root)
   const { workspace } = binding
   run.binding = binding
   run.modules = modules.length > 0 ? modules : binding.modules
   run.step('entering the workspace', 'workspace')
   const held = await lock(project, `workspaces/${workspace}`, {
-    holder: `concorde run ${run.name} ${run.id}`,
+    holder: `concorde ${job.words} ${run.id}`,
     task: workspace,
     waitSeconds,
     busy: 'workspace_busy',
@@ -27,12 +30,25 @@ export async function admit(run: Run, modules: string[], waitSeconds: number): P
   })
   try {
     if (readBinding(project.root)?.traces !== binding.traces) throw retired(workspace)
-    run.modules = await registeredModules(run, modules, binding)
-    run.enter(binding)
+    run.modules = await registeredModules(run, modules)
+    run.inputs = [...new Set(input)].map((id) => admissibleInput(run, id))
+    enter(run, folderFor(job, run.id, binding))
     return { binding, ...held }
   } catch (error) {
     held[Symbol.dispose]()
     throw error
+  }
+}
+
+function enter(run: Run, folder: string): void {
+  try {
+    run.enter(folder)
+  } catch (error) {
+    throw passedOn(
+      asRefusal(error),
+      `the run's folder ${folder} cannot be made`,
+      'run_store_unwritable',
+    )
   }
 }
 
@@ -54,20 +70,5 @@ function retired(workspace: string): Refusal {
     reason: 'environment',
     detail,
     remedy: 'Open a new task.',
-  })
-}
-
-/** The named Modules, or else those of the binding that the Specs still have. */
-async function registeredModules(run: Run, named: string[], binding: Binding): Promise<string[]> {
-  const { modules } = await askSpecs<ModuleList>(run.project.root, 'modules', { modules: named })
-  if (named.length > 0) return [...new Set(named)]
-  const isRegistered = (wanted: string) => modules.some(({ id }) => id === wanted)
-  const removed = binding.modules.filter((id) => !isRegistered(id))
-  run.evidence.push(...removed.map((id) => evidence('removed-module', id, 'no longer registered')))
-  if (removed.length < binding.modules.length) return binding.modules.filter(isRegistered)
-  throw new Refusal({
-    code: 'modules_removed',
-    detail: `none of the workspace's Modules is registered any more: ${removed.join(', ')}`,
-    remedy: 'Name the Modules to work on with --modules.',
   })
 }

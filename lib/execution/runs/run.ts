@@ -3,46 +3,64 @@ import { dirname, join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { RunResult } from '#schemas/run-result'
 import { cancellation } from '../../base/cancellation.ts'
-import type { Evidence, Refusal } from '../../base/errors.ts'
+import type { Evidence, Reporter } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
 import type { Project } from '../../base/project.ts'
 import { progress } from '../../cli/output.ts'
 import { stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
+import type { RunEnd } from './ending.ts'
+import type { EarlierRun } from './inputs.ts'
+import type { Job } from './parameters.ts'
 
-export type RunEnd =
-  { status: 'ok'; summary: string } | { status: 'blocked' | 'failed'; refusal: Refusal }
+export type RunKind = RunResult['kind']
 
 /** One run while it goes on. Its steps add to it, and it is all recorded however they end. */
 export class Run {
   readonly project: Project
   readonly id: string
+  readonly kind: RunKind
   readonly name: string
   readonly cancel = cancellation()
   readonly evidence: Evidence[] = []
   readonly workerRuns: string[] = []
   binding: Binding | undefined
   modules: string[] = []
+  inputs: EarlierRun[] = []
   output: object | null = null
   worker: RunResult['worker'] = null
   #trace: Trace
 
   /** A run begins in the lobby, since its workspace may be busy, or closed before it gets in. */
-  constructor(project: Project, id: string, name: string) {
+  constructor({ project, kind, name }: Job, id: string) {
     this.project = project
     this.id = id
+    this.kind = kind
     this.name = name
     const folder = join(stateFolder(project, 'lobby'), id)
-    this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { operation: name } })
+    this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name } })
   }
 
   get folder(): string {
     return this.#trace.folder
   }
 
-  /** Moves the run into its workspace's folder. Call it with the workspace's lock held. */
-  enter({ traces, workspace, branch, base_commit }: Binding): void {
-    const folder = join(traces, 'runs', this.id)
+  get trace(): Trace {
+    return this.#trace
+  }
+
+  get reporter(): Reporter {
+    const { kind, name, id, binding } = this
+    const place = binding ? `workspace ${binding.workspace}` : 'unbound'
+    return {
+      level: kind,
+      actor: `${kind === 'operation' ? 'Operation' : 'Command'} ${name} ${id} (${place})`,
+    }
+  }
+
+  /** Moves the run out of the lobby. Call it with the workspace's lock held. */
+  enter(folder: string): void {
+    const { workspace, branch, base_commit } = this.binding ?? {}
     mkdirSync(dirname(folder), { recursive: true })
     renameSync(this.folder, folder)
     const { id, kind, started_at, metadata } = this.#trace.node
@@ -51,6 +69,7 @@ export class Run {
       kind,
       startedAt: new Date(started_at),
       metadata: { ...metadata, workspace, modules: this.modules, branch, base_commit },
+      references: this.inputs.map(({ run_id }) => ({ relation: 'input', target: run_id })),
     })
   }
 
@@ -66,12 +85,10 @@ export class Run {
     })
   }
 
-  finish(end: RunEnd): RunResult {
-    const { id, name, binding } = this
-    const place = binding ? `workspace ${binding.workspace}` : 'unbound'
-    const reporter = { level: 'operation', actor: `Operation ${name} ${id} (${place})` } as const
-    const result: RunResult = {
-      kind: 'operation',
+  resultOf(end: RunEnd): RunResult {
+    const { id, kind, name, binding, reporter } = this
+    return {
+      kind,
       name,
       workspace: binding?.workspace ?? null,
       commit: null,
@@ -87,16 +104,18 @@ export class Run {
       started_at: this.#trace.node.started_at,
       finished_at: new Date().toISOString(),
     }
+  }
+
+  finish(result: RunResult): void {
     const { status, summary, error } = result
     replaceJson(join(this.folder, 'result.json'), result)
     this.#writeStatus({ phase: 'finished', step: null, waiting_for: null, status, summary })
     this.#trace.end({ status, error, artifacts: ['result.json'] })
-    return result
   }
 
   #writeStatus(fields: object): void {
     replaceJson(join(this.folder, 'status.json'), {
-      kind: 'operation',
+      kind: this.kind,
       run_id: this.id,
       name: this.name,
       workspace: this.binding?.workspace ?? null,

@@ -106,3 +106,60 @@ t.test('SIGKILL leaves a lost run, a free workspace, and no later write', async 
   t.match(shown(workspace), { busy: null, runs: [{ status: 'lost', finished_at: null }] })
   t.equal(workspace.concorde(IMPLEMENT).json.status, 'ok')
 })
+
+t.test(
+  '--detach answers once the run is on record, and the result comes where it said',
+  async (t) => {
+    const workspace = openTask(useScript(project, 'echo right > src/a/a.txt'))
+    const folder = project.path(`.concorde/tasks/${workspace.task}/workspace/mine/first`)
+    const id = 'r-20260101T000000-implement-0123abcd'
+    const detached = [...IMPLEMENT, '--detach', '--trace-at', folder, '--run-id', id]
+    const { status, json } = workspace.concorde(detached)
+    t.match({ status, json }, { status: 0, json: { run_id: id, trace: folder } })
+    await until(() => existsSync(json.result))
+    t.match(project.readJson(json.result), { run_id: id, status: 'ok' })
+    await until(() => shown(workspace).busy === null)
+    t.match(JSON.parse(project.read(`${folder}/host.out`)), { run_id: id })
+    t.match(shown(workspace).runs, [{ run_id: id, status: 'ok' }])
+
+    t.equal(workspace.concorde(detached).json.error.code, 'run_exists')
+    for (const place of [folder, project.tmp]) {
+      const { error } = workspace.concorde([...IMPLEMENT, '--trace-at', place]).json
+      t.strictSame(codesOf(error), ['refused', 'invalid_input'], place)
+    }
+  },
+)
+
+t.test(
+  '--input takes only an ok run of the same workspace, and the worker is given it',
+  async (t) => {
+    useScript(project, 'cat > src/a/brief.txt; echo right > src/a/a.txt')
+    const [workspace, other] = [openTask(project), openTask(project)]
+    const first = workspace.concorde([...IMPLEMENT, '--goal', 'The first goal.']).json
+    const second = workspace.concorde([...IMPLEMENT, '--input', first.run_id]).json
+    t.match(workspace.read('src/a/brief.txt'), new RegExp(`${first.run_id}[^]*The first goal`))
+    const { ref } = second.host_evidence.find(({ kind }) => kind === 'trace')
+    t.match(project.readJson(`${ref}/trace.json`).references, [{ target: first.run_id }])
+
+    const foreign = other.concorde([...IMPLEMENT, '--input', first.run_id]).json
+    t.match(foreign.error.causes, [{ code: 'input_not_admissible', detail: workspace.task }])
+    for (const [id, detail] of [
+      [foreign.run_id, /is failed/],
+      ['../tasks', /names no run/],
+    ]) {
+      const { error } = other.concorde([...IMPLEMENT, '--input', id]).json
+      t.match(error.causes, [{ code: 'input_not_admissible', detail }])
+    }
+  },
+)
+
+t.test('a run that cannot be recorded says so, and starts no worker', async (t) => {
+  const workspace = openTask(useScript(project, 'echo right > src/a/a.txt'))
+  project.write({ [`.concorde/tasks/${workspace.task}/workspace`]: 'a file in the way' })
+  const { error } = workspace.concorde(IMPLEMENT).json
+  t.strictSame(codesOf(error), ['refused', 'run_store_unwritable', 'system_error'])
+  project.write({ '.concorde/lobby': null }).write({ '.concorde/lobby': 'a file in the way' })
+  t.match(workspace.concorde(IMPLEMENT), { status: 1, json: { error: { code: 'run_unrecorded' } } })
+  project.write({ '.concorde/lobby': null })
+  t.equal(workspace.status(), '')
+})

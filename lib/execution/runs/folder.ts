@@ -1,0 +1,21 @@
+import { dirname, join, resolve } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import { Refusal } from '../../base/errors.ts'
+import { listIfPresent, realPathAhead } from '../../base/files.ts'
+import { isWithin } from '../../base/paths.ts'
+import { statePath } from '../../kernel/records.ts'
+import type { Job } from './parameters.ts'
+
+/** Where a run's folder goes when it leaves the lobby. */
+export function folderFor({ project, input }: Job, id: string, binding?: Binding): string {
+  const runs = binding ? join(binding.traces, 'runs') : statePath(project, 'unbound')
+  if (input['trace-at'] === undefined) return join(runs, id)
+  const folder = realPathAhead(resolve(input['trace-at']))
+  const isInside = binding && isWithin(dirname(folder), binding.traces)
+  if (isInside && listIfPresent(folder).length === 0) return folder
+  throw new Refusal({
+    code: 'invalid_input',
+    detail: `--trace-at names ${folder}, which ${isInside ? 'is not empty' : "is not in the workspace's folder"}`,
+    remedy: binding ? `Name a new folder in ${binding.traces}.` : 'Outside a task, leave it out.',
+  })
+}

@@ -1,0 +1,30 @@
+import type { ModuleList } from '#schemas/modules'
+import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors.ts'
+import { askSpecs } from '../../cli/call.ts'
+import type { Run } from './run.ts'
+
+/**
+ * The named Modules, or else those of the binding that the Specs still have. A worker needs a grant,
+ * but a command goes on without: broken Specs, or a removed Module, may be what it has come to judge.
+ */
+export async function registeredModules(run: Run, named: string[]): Promise<string[]> {
+  const wanted = [...new Set(run.modules)]
+  const isCommand = run.kind === 'command'
+  const asked = askSpecs<ModuleList>(run.project.root, 'modules', { modules: named })
+  const list = await asked.catch(asRefusal)
+  if (list instanceof Refusal) {
+    if (list.code === 'unknown_module') throw list
+    if (isCommand) return wanted
+    throw passedOn(list, 'the Specs do not load', 'specs_unloadable')
+  }
+
+  const isRegistered = (module: string) => list.modules.some(({ id }) => id === module)
+  const removed = wanted.filter((id) => !isRegistered(id))
+  run.evidence.push(...removed.map((id) => evidence('removed-module', id, 'no longer registered')))
+  if (isCommand || removed.length < wanted.length) return wanted.filter(isRegistered)
+  throw new Refusal({
+    code: 'modules_removed',
+    detail: `none of the workspace's Modules is registered any more: ${removed.join(', ')}`,
+    remedy: 'Name the Modules to work on with --modules.',
+  })
+}
