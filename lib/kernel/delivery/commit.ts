@@ -1,0 +1,98 @@
+import type { DeliveryOutput } from '#schemas/delivery-output'
+import type { Inputs } from '#schemas/readiness'
+import { evidence, Refusal } from '../../base/errors.ts'
+import { git, gitList } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import { listed } from '../../base/text.ts'
+import { deliveriesOf, deliverySubject } from '../deliveries.ts'
+import { Draft } from './draft.ts'
+import { failing } from './failure.ts'
+import { requireFaithful } from './fidelity.ts'
+import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
+
+/**
+ * Commits exactly what `validated` measured, or nothing. Call it with the workspace's lock held.
+ * The commit is the only record, so after a kill at any point a second call finishes the work.
+ */
+export async function commitDelivery(
+  workspace: Workspace,
+  validated: Inputs,
+): Promise<DeliveryOutput> {
+  const { root, branch } = workspace
+  const { head, base } = validated
+  await requireCommittable(workspace)
+  using draft = new Draft(root)
+  const { entries, inputs } = await stageAndMeasure(draft, workspace).catch(
+    failing('stage_failed', 'Git could not stage the change'),
+  )
+  requireSameInputs(validated, inputs)
+  await requireFaithful(draft, entries)
+
+  const earlier = await deliveriesOf(root, workspace.workspace, base, head)
+  const latest = earlier.at(-1)
+  const isAtDelivery = latest?.commit === head && latest.mismatches.length === 0
+  const recovered = isAtDelivery && (await draft.changesFrom(head)).length === 0
+  const commit = recovered ? head : await commitDraft(draft, workspace, head)
+  await git(root, ['reset', '--quiet', '--mixed']).catch(
+    failing(
+      'index_unrecorded',
+      `the delivery is committed as ${commit}, but the index lags behind`,
+    ),
+  )
+  return { commit, branch, sequence: earlier.length + (recovered ? 0 : 1), recovered }
+}
+
+/** Refuses a worktree that no delivery could be committed in. Worth asking before long checks. */
+export async function requireCommittable(workspace: Workspace): Promise<void> {
+  const { root } = workspace
+  const [merging, unmerged] = await Promise.all([
+    findCommit(root, 'MERGE_HEAD'),
+    gitList(root, ['ls-files', '-z', '--unmerged']),
+    requireBranch(workspace),
+  ])
+  const conflicts = [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))]
+  if (!merging && conflicts.length === 0) return
+  throw new Refusal({
+    code: 'index_unrecorded',
+    detail:
+      conflicts.length > 0
+        ? `the index has unresolved conflicts: ${listed(conflicts)}`
+        : `the merge of ${merging} is not committed, and a delivery is never a merge commit`,
+    remedy: 'Resolve any conflict, conclude with git add and git commit, then deliver again.',
+  })
+}
+
+/** Hooks run as for any commit, so what they made of it is looked at afterwards. */
+async function commitDraft(draft: Draft, workspace: Workspace, head: string): Promise<string> {
+  const { root, branch, goal } = workspace
+  const subject = deliverySubject(workspace.workspace)
+  const tree = await draft.git(['write-tree'])
+  const flags = ['--quiet', '--allow-empty', '--cleanup=verbatim', '--file=-']
+  await draft
+    .git(['commit', ...flags], { input: `${subject}\n\n${goal.trimEnd()}\n` })
+    .catch(failing('commit_failed', 'Git did not make the delivery commit; nothing has changed'))
+
+  const ref = `refs/heads/${branch}`
+  const format = ['-z', '--no-show-signature', '--format=%H%x00%P%x00%s']
+  const [commit = '', parents, written] = await gitList(root, ['log', '-1', ...format, ref, '--'])
+  const compare = ['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules=none']
+  const rewritten = await gitList(root, [...compare, tree, commit])
+  const mismatches = [
+    rewritten.length > 0 && `it differs from what was validated in ${listed(rewritten)}`,
+    written !== subject && `its subject is "${written}", not "${subject}"`,
+    parents !== head && `it does not follow ${head} alone`,
+  ].filter(Boolean)
+  if (mismatches.length === 0) return commit
+
+  await git(root, ['update-ref', '-m', 'concorde: take back a delivery', ref, head, commit])
+  throw new Refusal({
+    code: 'commit_unverified',
+    reason: 'decision',
+    explanation:
+      "a delivery holds exactly what was validated, and the repository's hooks are never bypassed",
+    detail: `a hook changed the delivery commit, so it was taken back: ${mismatches.join('; ')}`,
+    evidence: [evidence('commit', commit, 'on no branch now')],
+    remedy:
+      'If the hook has changed the files on disk, deliver again to validate them. Otherwise make it leave this commit as it is.',
+  })
+}

@@ -1,0 +1,82 @@
+import { readlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import type { ChangedPath, Inputs } from '#schemas/readiness'
+import { canonicalJson, digest, digestOfFile, digestOfValue } from '../../base/digest.ts'
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent, statIfPresent } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { requireCommit } from '../../base/git-queries.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import { listed, shellCommand } from '../../base/text.ts'
+import { Draft, type DraftEntry } from './draft.ts'
+import { failing } from './failure.ts'
+
+/** As much of a binding as measuring and delivering need. */
+export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_commit' | 'goal'>
+
+const CONFIG = '.concorde/config.json'
+
+/** All that a workspace has changed since its base commit: committed, staged, unstaged and new. */
+export async function measureWorkspace(workspace: Workspace): Promise<Inputs> {
+  await requireBranch(workspace)
+  using draft = new Draft(workspace.root)
+  const { inputs } = await stageAndMeasure(draft, workspace).catch(
+    failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
+  )
+  return inputs
+}
+
+export async function stageAndMeasure(draft: Draft, { root, base_commit: base }: Workspace) {
+  const [head] = await Promise.all([requireCommit(root, 'HEAD'), draft.stage()])
+  const entries = await draft.changesFrom(base)
+  const measured = {
+    head,
+    base,
+    changed: entries.map((entry) => measureEntry(root, entry)),
+    config_digest: digest(readIfPresent(join(root, CONFIG)) ?? ''),
+  }
+  const inputs: Inputs = { ...measured, digest: digestOfValue(measured) }
+  return { entries, inputs }
+}
+
+export async function requireBranch({ root, branch }: Workspace): Promise<void> {
+  const current = await git(root, ['branch', '--show-current'])
+  if (current === branch) return
+  throw new Refusal({
+    code: 'wrong_branch',
+    detail: `the workspace belongs on the branch ${branch}, but is on ${current || 'a detached HEAD'}`,
+    remedy: `Finish any rebase, then go back with: ${shellCommand(['git', 'switch', branch])}`,
+  })
+}
+
+/** Refuses when a second measurement differs from the one that was validated. */
+export function requireSameInputs(before: Inputs, after: Inputs): void {
+  if (before.digest === after.digest) return
+  const [was, is] = [byPath(before), byPath(after)]
+  const paths = new Set([...was.keys(), ...is.keys()])
+  const moved = sortedByBytes(paths).filter((path) => was.get(path) !== is.get(path))
+  if (before.head !== after.head) moved.unshift(`HEAD (now ${after.head})`)
+  throw new Refusal({
+    code: 'inputs_changed',
+    reason: 'environment',
+    explanation: 'what was validated is no longer what is there',
+    detail: `the workspace changed while it was validated: ${listed(moved) || CONFIG}`,
+    remedy: 'Run the command again when nothing else is writing to the worktree.',
+  })
+}
+
+function byPath({ changed }: Inputs): Map<string, string> {
+  return new Map(changed.map((change) => [change.path, canonicalJson(change)]))
+}
+
+/** The bytes on disk count, since those are what a check reads, whatever Git would store. */
+function measureEntry(root: string, { path, mode, object }: DraftEntry): ChangedPath {
+  if (mode === null) return { path, mode, digest: null }
+  const file = join(root, path)
+  const stats = statIfPresent(file)
+  if (stats?.isFile()) return { path, mode, digest: digestOfFile(file) }
+  // What is left is a link, a submodule, or a file that a sparse checkout leaves out.
+  const content = stats?.isSymbolicLink() ? readlinkSync(file, 'buffer') : object
+  return { path, mode, digest: digest(content) }
+}
