@@ -1,11 +1,11 @@
 import type { CheckRun } from '#schemas/check-report'
 import { evidence } from '../lib/base/errors.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { contextOf } from '../lib/method/briefing.ts'
 import { describeChecks, failuresOf, runChecks } from '../lib/method/check-steps.ts'
 import { implementOutput, implementSummary, stillFailing } from '../lib/method/implement.ts'
 import { fill } from '../lib/method/prompt.ts'
-import { grantFor, requireOk, roundFolder, Worker } from '../lib/method/worker-steps.ts'
+import { roundFolder } from '../lib/method/worker-evidence.ts'
+import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/implement-claim.json'
 import repair from '../share/prompts/checks-failed.md'
 import brief from '../share/prompts/implement.md'
@@ -25,15 +25,8 @@ export default operation({
 
   async steps(input, run, binding) {
     const goal = input.goal ?? binding.goal
-    const grant = await grantFor(run, 'implement')
-    const worker = new Worker(run, grant, claimSchema)
-    let message = fill(brief, {
-      goal,
-      task: binding.goal,
-      modules: run.modules.join(', '),
-      checks: await describeChecks(run),
-      context: contextOf(grant, run.inputs),
-    })
+    const worker = await hire(run, { grant: 'implement', schema: claimSchema })
+    let message = worker.brief(brief, { goal, checks: await describeChecks(run) })
 
     let report: CheckRun | undefined
     while (true) {
@@ -44,8 +37,7 @@ export default operation({
       report = await runChecks(run, roundFolder(round))
       const output = implementOutput(goal, worker.rounds, report)
       run.output = output
-      const isLast =
-        input.rounds === undefined ? round.rounds_left === 0 : round.round > input.rounds
+      const isLast = !worker.mayResume(input.rounds)
       if (report.passed || isLast) run.evidence.push(evidence('rounds', `${round.round}`))
       if (report.passed) return implementSummary(output)
       if (isLast) throw stillFailing(report, round.round)

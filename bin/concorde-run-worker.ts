@@ -12,7 +12,7 @@ import { WorkerRecord } from '../lib/harness/worker/record.ts'
 import { ResultContract } from '../lib/harness/worker/result.ts'
 import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
-import { seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { planOf, seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
 import { lock } from '../lib/kernel/locks.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/kernel/records.ts'
 
@@ -50,8 +50,12 @@ export default command({
       value: 'DIR',
       help: "Keep the worker run's folder in DIR, not in .concorde/unbound/.",
     },
+    'dry-run': {
+      type: 'switch',
+      help: 'Print its model, limits and result schema; launch nothing.',
+    },
   },
-  result: 'worker-round',
+  result: 'worker-reply',
   assets: [HOOK_SOURCE],
 
   async run(input, { project }) {
@@ -72,6 +76,8 @@ export default command({
       : (kept?.contract ?? ResultContract.ANY_OUTPUT)
     const worker = await setUpWorker(project, { seat, grant, brief, contract })
     if (resumed) requireSameWork(resumed, worker)
+
+    if (input['dry-run']) return { output: planOf(worker) }
 
     const cancel = cancellation()
     const id = resumed?.id ?? newWorkerRunId()

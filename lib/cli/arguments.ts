@@ -37,6 +37,10 @@ function attachValues(argv: string[], flags: string[], parameters: Parameters): 
     if (isFlag) {
       const flag = attachValue(word, rest, flags, parameters)
       attached.push(flag)
+      const pair = flags.find(
+        (name) => flag.startsWith(`--${name}=`) && parameters[name]?.type === 'pairs',
+      )
+      if (pair) attached.push(attachValue(flagName(pair), rest, flags, parameters))
       openList = flags.find((name) => flag.startsWith(`--${name}=`) && takesWords(parameters[name]))
     } else if (openList && awaited === 0) attached.push(`--${openList}=${word}`)
     else {

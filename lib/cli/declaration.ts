@@ -4,8 +4,8 @@ import type { Project } from '../base/project.ts'
 
 /** One flag or argument. Parsing, `--help`, `--stdin` and the man page are all driven by these. */
 export interface Parameter {
-  /** `list` repeats; `ids` repeats and also splits at commas. */
-  type: 'string' | 'number' | 'switch' | 'list' | 'ids'
+  /** `list` repeats; `ids` repeats and also splits at commas; `pairs` repeats, with two words each time. */
+  type: 'string' | 'number' | 'switch' | 'list' | 'ids' | 'pairs'
   help: string
   /** The placeholder in usage lines, such as `FILE`. */
   value?: string
@@ -16,6 +16,8 @@ export interface Parameter {
   /** For a number: the least value, and whether fractions are refused. */
   minimum?: number
   whole?: boolean
+  /** The man page that describes it, for one that a whole family of commands takes. */
+  page?: string
   /** Given by position, not by flag. A `command` is a list that follows `--`. */
   position?: 'argument' | 'command'
 }
@@ -26,11 +28,13 @@ type Word<P> = P extends { choices: readonly (infer Choice)[] } ? Choice : strin
 type Single<P> = P extends { type: 'number' } ? number : Word<P>
 type ValueOf<P> = P extends { type: 'switch' }
   ? boolean
-  : P extends { type: 'list' | 'ids' }
-    ? Word<P>[]
-    : P extends { required: true }
-      ? Single<P>
-      : Single<P> | undefined
+  : P extends { type: 'pairs' }
+    ? [string, string][]
+    : P extends { type: 'list' | 'ids' }
+      ? Word<P>[]
+      : P extends { required: true }
+        ? Single<P>
+        : Single<P> | undefined
 
 /** What a command receives for the parameters that it declared. */
 export type Input<Declared extends Parameters> = {

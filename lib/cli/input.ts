@@ -31,7 +31,7 @@ function checkValue(name: string, parameter: Parameter, given: unknown): unknown
       remedy,
     })
 
-  const values = [given ?? []].flat()
+  const values = [given ?? []].flat(parameter.type === 'pairs' ? 2 : 1)
   if (parameter.required && values.length === 0) throw refuse('is required')
   if (parameter.type === 'switch') {
     const last = String(values.at(-1) ?? false)
@@ -47,6 +47,10 @@ function checkValue(name: string, parameter: Parameter, given: unknown): unknown
   for (const word of words) {
     const fault = faultIn(word, parameter)
     if (fault) throw refuse(fault, parameter.choices && remedyFor(word, parameter.choices))
+  }
+  if (parameter.type === 'pairs') {
+    if (words.length % 2 === 1) throw refuse('takes two words each time')
+    return words.flatMap((word, index) => (index % 2 === 0 ? [[word, words[index + 1]]] : []))
   }
   if (isRepeatable(parameter)) return words
   return parameter.type === 'number' && words[0] !== undefined ? Number(words[0]) : words[0]

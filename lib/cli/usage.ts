@@ -1,7 +1,7 @@
 import type { Declaration, Parameter } from './declaration.ts'
 
 export function isRepeatable({ type }: Parameter): boolean {
-  return type === 'list' || type === 'ids'
+  return type === 'list' || type === 'ids' || type === 'pairs'
 }
 
 export function flagName(name: string): string {
@@ -26,7 +26,8 @@ export function synopsis({ name, parameters }: Declaration): string {
 
 export function helpFor(parameter: Parameter): string {
   const choices = parameter.choices ? ` One of: ${parameter.choices.join(', ')}.` : ''
-  const repeats = parameter.type === 'list' && !parameter.position ? ' May be repeated.' : ''
+  const repeats =
+    ['list', 'pairs'].includes(parameter.type) && !parameter.position ? ' May be repeated.' : ''
   return parameter.help + choices + repeats
 }
 

@@ -1,29 +1,46 @@
 import type { Concept } from '#schemas/glossary'
 import type { Grant } from '#schemas/grant'
 import type { RunResult } from '#schemas/run-result'
-import template from '../../share/prompts/context.md'
-import { isDirectoryEntry } from '../base/paths.ts'
+import context from '../../share/prompts/common/context.md'
+import ending from '../../share/prompts/common/ending.md'
+import readOnly from '../../share/prompts/common/read-only.md'
+import specGap from '../../share/prompts/common/spec-gap.md'
+import writing from '../../share/prompts/common/writing.md'
+import { count } from '../base/text.ts'
+import type { Run } from '../execution/runs/run.ts'
 import { bullets, fencedJson, fill } from './prompt.ts'
 
-/** The part of a brief that every worker gets: its context, its boundary and how to end. */
-export function contextOf({ entries, terms }: Grant, inputs: RunResult[]): string {
+/** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
+export function commonWords({ binding, inputs }: Run, grant: Grant): Record<string, string> {
+  const writable = grant.entries.filter(({ level }) => level === 'rw').map(({ path }) => path)
+  return {
+    modules: grant.modules.join(', '),
+    task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',
+    context: contextOf(grant, inputs),
+    boundary: writable.length > 0 ? fill(writing, { writable: bullets(writable, '') }) : readOnly,
+    spec_gap: specGap,
+    ending,
+  }
+}
+
+function contextOf(grant: Grant, inputs: RunResult[]): string {
+  const { entries, terms, externals = [] } = grant
   const paths = new Set(entries.map(({ path }) => path))
   const readings = [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
-  const external = entries.filter(({ path, level }) => level === 'ro' && isDirectoryEntry(path))
-  const writable = entries.filter(({ level }) => level === 'rw')
-  return fill(template, {
+  return fill(context, {
     documents: bullets(readings, 'There are none.'),
     terms: bullets(terms.map(termLine), 'There are none.'),
-    external: bullets(
-      external.map(({ path }) => path),
-      'There is none.',
-    ),
+    external: bullets(externals, 'There is none.'),
+    code: codeWords(grant),
     inputs: inputs.map(inputText).join('\n\n') || 'There is none.',
-    writable: bullets(
-      writable.map(({ path }) => path),
-      'Nothing.',
-    ),
   })
+}
+
+/** A list of the names would drown the brief in a large project, and the worker can list them itself. */
+function codeWords({ entries }: Grant): string {
+  const named = entries.filter(({ level }) => level === 'names').length
+  if (named === 0) return 'You may read all of the code that is there.'
+  return `You know the code by name only: its ${count(named, 'file')} can be listed, but appear empty. Draw no conclusion from that.`
 }
 
 function termLine({ id, title, definition, retired }: Concept): string {

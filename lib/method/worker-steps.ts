@@ -1,89 +1,120 @@
 import { join } from 'node:path'
 import type { Grant, TaskType } from '#schemas/grant'
+import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
-import { evidence, type Link, passedOn } from '../base/errors.ts'
-import { count } from '../base/text.ts'
-import { Blocked } from '../execution/runs/operation.ts'
+import sentBack from '../../share/prompts/invalid-result.md'
+import { type Link, passedOn, Refusal } from '../base/errors.ts'
+import { Blocked } from '../execution/runs/ending.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { Scratch } from '../kernel/scratch.ts'
+import { commonWords } from './briefing.ts'
+import { grantFor } from './grant-step.ts'
+import { bullets, fill } from './prompt.ts'
 import { call } from './toolbox.ts'
+import { recordRound } from './worker-evidence.ts'
 
-export async function grantFor(run: Run, type: TaskType): Promise<Grant> {
-  run.step('computing the grant')
-  const { result } = await call<{ result: Grant }>(
-    run,
-    'grant',
-    { modules: run.modules, type },
-    'grant_unavailable',
-  )
-  const writable = result.entries.filter(({ level }) => level === 'rw').length
-  run.evidence.push(
-    evidence('grant', type, `${count(result.entries.length, 'path')}, ${writable} writable`),
-    evidence('context-identity', result.context_identity),
-  )
-  return result
+export interface Post {
+  /** Its id in share/operations.json; `worker` by default. */
+  id?: string
+  /** A task type, for a grant on the run's Modules, or a grant that was drawn already. */
+  grant: TaskType | Grant
+  /** The JSON Schema of its `output`. */
+  schema: object
+}
+
+/** What the host holds an output to beyond its schema. */
+export interface Scrutiny<Output> {
+  /** The code that ends the run when objections remain. */
+  code: string
+  objections(output: Output): string[] | Promise<string[]>
+}
+
+export async function hire(run: Run, { id = 'worker', grant, schema }: Post): Promise<Worker> {
+  return new Worker(run, id, typeof grant === 'string' ? await grantFor(run, grant) : grant, schema)
 }
 
 /** One worker of an Operation, from round to round. Each round's facts go into the run's evidence. */
 export class Worker {
+  readonly id: string
+  readonly grant: Grant
   readonly rounds: WorkerRound[] = []
   readonly #run: Run
-  readonly #grant: Grant
   readonly #schema: object
+  #told = 0
 
-  constructor(run: Run, grant: Grant, outputSchema: object) {
+  constructor(run: Run, id: string, grant: Grant, outputSchema: object) {
+    this.id = id
+    this.grant = grant
     this.#run = run
-    this.#grant = grant
     this.#schema = outputSchema
+  }
+
+  /** Fills a prompt with `values` and with the words that every worker may be told. */
+  brief(template: string, values: Record<string, string> = {}): string {
+    return fill(template, { ...commonWords(this.#run, this.grant), ...values })
+  }
+
+  /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
+  async ask<Output>(message: string, scrutiny?: Scrutiny<Output>): Promise<Output> {
+    const first = outputOf<Output>(await this.tell(message))
+    const objections = (await scrutiny?.objections(first)) ?? []
+    if (!scrutiny || objections.length === 0) return first
+
+    const second = outputOf<Output>(await this.sendBack(objections))
+    const remaining = await scrutiny.objections(second)
+    if (remaining.length === 0) return second
+    throw new Refusal({
+      code: scrutiny.code,
+      reason: 'capability',
+      detail: `the result of ${this.id} does not hold together: ${remaining.join('; ')}`,
+      attempts: [`sent it back once: ${objections.join('; ')}`],
+      remedy: 'Run the Operation again, or give this worker a stronger model.',
+    })
   }
 
   /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
   async tell(message: string): Promise<WorkerRound> {
+    this.#told++
+    const round = await this.#round(message)
+    return round.error?.code === 'worker_result_invalid'
+      ? this.sendBack([round.error.detail])
+      : round
+  }
+
+  sendBack(reasons: string[]): Promise<WorkerRound> {
+    return this.#round(fill(sentBack, { reasons: bullets(reasons, '') }))
+  }
+
+  /** Whether it may be told to repair its work once more. `limit` overrides `limits.rounds`. */
+  mayResume(limit = this.rounds[0]?.rounds_left ?? 0): boolean {
+    return this.#told <= limit
+  }
+
+  async #round(message: string): Promise<WorkerRound> {
     const run = this.#run
-    run.step(`round ${this.rounds.length + 1} of the worker`)
+    run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
     using scratch = new Scratch()
     const resume = this.rounds[0]?.worker_run
     const json = (name: string, value: object) => scratch.file(name, JSON.stringify(value))
-    const round = await call<WorkerRound>(run, 'run-worker', {
+    const parameters = {
       ...(resume
         ? { resume }
-        : { grant: json('grant.json', this.#grant), schema: json('schema.json', this.#schema) }),
+        : { grant: json('grant.json', this.grant), schema: json('schema.json', this.#schema) }),
       operation: run.name,
+      worker: this.id,
       brief: scratch.file('brief.md', message),
       'trace-at': join(run.folder, 'workers'),
-    })
+    }
+    if (run.rehearsal) {
+      const plan = await call<WorkerPlan>(run, 'run-worker', { ...parameters, 'dry-run': true })
+      run.rehearsal.push({ ...plan, brief: message, grant: this.grant })
+      throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
+    }
+    const round = await call<WorkerRound>(run, 'run-worker', parameters)
     this.rounds.push(round)
-    record(run, round)
+    recordRound(run, this.id, round)
     return round
   }
-}
-
-function record(run: Run, { worker_run, round, model, audit, worker, folder }: WorkerRound): void {
-  run.worker = worker ?? run.worker
-  if (round === 1) {
-    run.workerRuns.push(worker_run)
-    run.evidence.push(
-      evidence(
-        'worker-model',
-        model.model,
-        `on ${model.backend}, reasoning ${model.reasoning ?? 'by default'}`,
-      ),
-      evidence('transcript', join(folder, 'transcript.jsonl')),
-    )
-  }
-  if (!audit) return
-  const facts = `${audit.verdict}, ${count(audit.changed.length, 'changed path')}, ${audit.applied ? '' : 'not '}applied`
-  run.evidence.push(
-    evidence(
-      'audit',
-      join(roundFolder({ folder, round }), 'audit.json'),
-      `round ${round}: ${facts}`,
-    ),
-  )
-}
-
-export function roundFolder({ folder, round }: Pick<WorkerRound, 'folder' | 'round'>): string {
-  return join(folder, 'rounds', `${round}`)
 }
 
 /** Ends the run when a round did not end `ok`. The words are the host's; the worker's lie below. */
@@ -95,4 +126,9 @@ export function requireOk({ status, round, error }: WorkerRound): void {
   const remedy =
     'Take the decision that the worker asks for. For a Spec gap, state the promise in the Spec first.'
   throw new Blocked({ ...refusal.fields, remedy })
+}
+
+export function outputOf<Output>(round: WorkerRound): Output {
+  requireOk(round)
+  return round.worker?.output as Output
 }

@@ -2,9 +2,10 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { marked } from 'marked'
 // @ts-expect-error: the package ships no types.
 import markedMan from 'marked-man'
+import { groupBy } from '../../base/collections.ts'
 import { executableName } from '../../base/installation.ts'
 import type { Declaration } from '../../cli/declaration.ts'
-import { helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
+import { flagName, helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
 
 /** Each command's page, with the sections that its declaration decides brought up to date. */
 export function manualSources(declarations: Declaration[]): Record<string, string> {
@@ -22,13 +23,17 @@ export function manualSources(declarations: Declaration[]): Record<string, strin
 }
 
 function options({ parameters }: Declaration): string {
-  const items = Object.entries(parameters).map(([name, parameter]) => {
+  const byPage = groupBy(Object.entries(parameters), ([, { page }]) => page)
+  const items = (byPage.get(undefined) ?? []).map(([name, parameter]) => {
     const lines = wrap(helpFor(parameter).split(' '), 96)
     return [`- \`${usageOf(name, parameter)}\`:`, ...lines].join('\n  ')
   })
-  return [...items, 'The options common to all commands are in [concorde(1)](concorde.md).'].join(
-    '\n\n',
-  )
+  const elsewhere = [...byPage].flatMap(([page, shared]) => {
+    const flags = shared.map(([name]) => `\`${flagName(name)}\``).join(', ')
+    return page ? `For ${flags}, see\n[${page}(7)](${page}.md).` : []
+  })
+  const common = 'The options common to all commands are in [concorde(1)](concorde.md).'
+  return [...items, [...elsewhere, common].join('\n')].join('\n\n')
 }
 
 function replaceSection(page: string, [heading, body]: [string, string]): string {

@@ -1,4 +1,3 @@
-import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CheckResult } from '#schemas/check-report'
 import { cancelled } from '../../base/cancellation.ts'
@@ -13,13 +12,12 @@ import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import { Trace } from '../../kernel/trace.ts'
+import { Log } from './log.ts'
 import { differingPaths, measure, sourceDigest } from './measure.ts'
 import { checkSandbox } from './sandbox.ts'
 import type { SelectedCheck } from './selection.ts'
 
 const LOG = 'output.log'
-const LONGEST_LOG = 64 * 2 ** 20
-const QUOTED = 3000
 const QUOTED_WORDS = 30
 
 export interface CheckSite {
@@ -100,7 +98,7 @@ async function execute(
     log_digest: digestOfFile(logFile),
     seconds: Math.round(performance.now() - started) / 1000,
   }
-  return { result, failure: exitCode === 0 ? undefined : failureOf(check, result, log.end) }
+  return { result, failure: exitCode === 0 ? undefined : failureOf(check, result, log) }
 }
 
 export function staleEvidence(subject: string, paths: string[]): Refusal {
@@ -113,7 +111,7 @@ export function staleEvidence(subject: string, paths: string[]): Refusal {
   })
 }
 
-function failureOf(check: Check, { status, exit_code, log }: CheckResult, logEnd: string): Refusal {
+function failureOf(check: Check, { status, exit_code, log }: CheckResult, output: Log): Refusal {
   const isTimeout = status === 'timeout'
   const ending = isTimeout
     ? `was stopped after ${check.timeout_seconds} s`
@@ -122,9 +120,9 @@ function failureOf(check: Check, { status, exit_code, log }: CheckResult, logEnd
     code: isTimeout ? 'check_timed_out' : 'check_failed',
     reason: isTimeout ? 'exhausted' : 'capability',
     explanation: 'a check reports, and repairs nothing',
-    detail: `${commandText(check)} ${ending}. ${logEnd ? `Its log ends:\n${logEnd.trimEnd()}` : 'It printed nothing.'}`,
+    detail: `${commandText(check)} ${ending}. ${output.quotation}`,
     evidence: [evidence('check', log)],
-    remedy: remedyFor(check, exit_code, logEnd),
+    remedy: remedyFor(check, exit_code, output.end),
   })
 }
 
@@ -144,26 +142,4 @@ function remedyFor({ file, scratch }: Check, exitCode: number, logEnd: string): 
   if (exitCode === 127)
     return `Install the program, or correct "argv" in ${file}: it takes one word per item.`
   return 'Put right what the log reports.'
-}
-
-/** A log of bounded size. Its end, which tells most, is always kept. */
-class Log {
-  end = ''
-  #length = 0
-  readonly #file: string
-
-  constructor(file: string) {
-    this.#file = file
-    writeFileSync(file, '')
-  }
-
-  add(text: string): void {
-    this.#length += text.length
-    this.end = (this.end + text).slice(-QUOTED)
-    if (this.#length <= LONGEST_LOG) appendFileSync(this.#file, text)
-  }
-
-  close(): void {
-    if (this.#length > LONGEST_LOG) appendFileSync(this.#file, `\n[cut by Concorde]\n${this.end}`)
-  }
 }

@@ -39,9 +39,11 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
 /** The machine, read-only, without credentials and other checkouts, and with a scratch folder. */
 export function checkSandbox(
   project: Project,
-  check: Check,
+  check: Pick<Check, 'env' | 'network' | 'scratch'>,
   runtime: RuntimePath[],
   scratch: Scratch,
+  /** Shows the worktree in another way than read-only. */
+  worktree?: Mount[],
 ): Sandbox {
   const { root } = project
   const own = scratch.folder('check')
@@ -62,8 +64,10 @@ export function checkSandbox(
   const unwritten = runtime.filter(({ path }) => !throwaway.some((copy) => copy.path === path))
   const mounts = [
     readOnly('/'),
-    readOnly(root),
-    ...provideMountPoints(root, outermost([...runtime, ...throwaway]), scratch),
+    ...(worktree ?? [
+      readOnly(root),
+      ...provideMountPoints(root, outermost([...runtime, ...throwaway]), scratch),
+    ]),
     ...masks(project, scratch),
     ...fromPrimary(project, runtime),
     ...runtimeMounts(project, unwritten, scratch),

@@ -2,38 +2,54 @@ import type { Binding } from '#schemas/binding'
 import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
 import { BINDING, readBinding } from '../../kernel/binding.ts'
 import { lock } from '../../kernel/locks.ts'
+import { checkOut } from '../unbound/checkout.ts'
 import { folderFor } from './folder.ts'
 import { admissibleInput } from './inputs.ts'
 import { registeredModules } from './modules.ts'
 import type { Job } from './parameters.ts'
 import type { Run } from './run.ts'
 
-export interface Admission extends Disposable {
-  binding: Binding
+/** What a run holds while it works. `held` is let go after the result is saved, the checkout before. */
+export interface Admission {
+  held?: Disposable
+  removeCheckout?(): Promise<void>
 }
 
-/** Lets a run into its workspace, alone. The workspace is its own until the admission is disposed of. */
+/** Lets a run into its workspace, alone, or gives it a checkout of its own. */
 export async function admit(run: Run, job: Job): Promise<Admission> {
-  const { project } = run
-  const { modules, input, wait: waitSeconds = 0 } = job.input
-  const binding = requireBinding(project.root)
-  const { workspace } = binding
+  const { modules, input } = job.input
+  const binding = readBinding(run.project.root)
+  if (!binding && !job.mayBeUnbound) throw bindingRequired(run.project.root)
   run.binding = binding
-  run.modules = modules.length > 0 ? modules : binding.modules
+  run.modules = modules.length > 0 ? modules : (binding?.modules ?? [])
+  if (run.modules.length === 0) throw modulesRequired()
+
+  const admission = binding ? await occupy(run, job, binding) : await checkOut(run)
+  try {
+    run.modules = await registeredModules(run, modules)
+    run.inputs = [...new Set(input)].map((id) => admissibleInput(run, id))
+    if (!run.rehearsal) enter(run, folderFor(job, run.id, binding))
+    return admission
+  } catch (error) {
+    admission.held?.[Symbol.dispose]()
+    await admission.removeCheckout?.()
+    throw error
+  }
+}
+
+async function occupy(run: Run, job: Job, { workspace, traces }: Binding): Promise<Admission> {
+  if (run.rehearsal) return {}
   run.step('entering the workspace', 'workspace')
-  const held = await lock(project, `workspaces/${workspace}`, {
+  const held = await lock(run.project, `workspaces/${workspace}`, {
     holder: `concorde ${job.words} ${run.id}`,
     task: workspace,
-    waitSeconds,
+    waitSeconds: job.input.wait ?? 0,
     busy: 'workspace_busy',
     signal: run.cancel,
   })
   try {
-    if (readBinding(project.root)?.traces !== binding.traces) throw retired(workspace)
-    run.modules = await registeredModules(run, modules)
-    run.inputs = [...new Set(input)].map((id) => admissibleInput(run, id))
-    enter(run, folderFor(job, run.id, binding))
-    return { binding, ...held }
+    if (readBinding(run.project.root)?.traces === traces) return { held }
+    throw retired(workspace)
   } catch (error) {
     held[Symbol.dispose]()
     throw error
@@ -44,22 +60,25 @@ function enter(run: Run, folder: string): void {
   try {
     run.enter(folder)
   } catch (error) {
-    throw passedOn(
-      asRefusal(error),
-      `the run's folder ${folder} cannot be made`,
-      'run_store_unwritable',
-    )
+    const detail = `the run's folder ${folder} cannot be made`
+    throw passedOn(asRefusal(error), detail, 'run_store_unwritable')
   }
 }
 
-function requireBinding(root: string): Binding {
-  const binding = readBinding(root)
-  if (binding) return binding
-  throw new Refusal({
+function bindingRequired(root: string): Refusal {
+  return new Refusal({
     code: 'binding_required',
     detail: `${root} is no task's workspace: it has no ${BINDING}`,
     remedy:
       'Open a task with: concorde task open NAME --goal TEXT --modules ID, and run this in its worktree.',
+  })
+}
+
+function modulesRequired(): Refusal {
+  return new Refusal({
+    code: 'invalid_input',
+    detail: 'outside a task, nothing says which Modules to work on',
+    remedy: 'Name them with --modules. They are listed by: concorde modules --format tree',
   })
 }
 

@@ -3,12 +3,12 @@ import type { Binding } from '#schemas/binding'
 import { Refusal } from '../../base/errors.ts'
 import { listIfPresent, realPathAhead } from '../../base/files.ts'
 import { isWithin } from '../../base/paths.ts'
-import { statePath } from '../../kernel/records.ts'
+import { stateFolder } from '../../kernel/records.ts'
 import type { Job } from './parameters.ts'
 
 /** Where a run's folder goes when it leaves the lobby. */
 export function folderFor({ project, input }: Job, id: string, binding?: Binding): string {
-  const runs = binding ? join(binding.traces, 'runs') : statePath(project, 'unbound')
+  const runs = binding ? join(binding.traces, 'runs') : stateFolder(project, 'unbound')
   if (input['trace-at'] === undefined) return join(runs, id)
   const folder = realPathAhead(resolve(input['trace-at']))
   const isInside = binding && isWithin(dirname(folder), binding.traces)

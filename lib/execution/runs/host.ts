@@ -1,8 +1,10 @@
-import type { Binding } from '#schemas/binding'
+import { join } from 'node:path'
 import { chainText } from '../../base/chain-text.ts'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { lock } from '../../kernel/locks.ts'
+import { stateFolder } from '../../kernel/records.ts'
+import { prepare } from '../unbound/preparation.ts'
 import { admit } from './admission.ts'
 import { announceStart } from './detach.ts'
 import { endingOf, failed, type RunEnd } from './ending.ts'
@@ -10,43 +12,44 @@ import { runIdOf } from './identity.ts'
 import type { Job } from './parameters.ts'
 import { Run } from './run.ts'
 
-export type Steps = (run: Run, binding: Binding) => Promise<string>
+export type Steps = (run: Run) => Promise<string>
 
 /** Carries a run from the lobby to its result. */
 export async function host(job: Job, steps: Steps): Promise<Reply> {
-  using begun = await begin(job)
+  using begun = await begin(job, (id) => join(stateFolder(job.project, 'lobby'), id))
   const { run } = begun
   announceStart()
   const admission = await admit(run, job).catch(asRefusal)
   if (admission instanceof Refusal) return reply(run, refused(run, admission))
 
-  using _workspace = admission
-  return reply(run, await endingOf(steps(run, admission.binding)))
+  using _workspace = admission.held
+  const end = await endingOf(run.unbound ? prepare(run).then(() => steps(run)) : steps(run))
+  await admission.removeCheckout?.()
+  return reply(run, end)
 }
 
 /** The lock is held for the life of the run, so a run with neither it nor a result is known to be lost. */
-async function begin(job: Job): Promise<Disposable & { run: Run }> {
+export async function begin(
+  job: Job,
+  firstFolder: (id: string) => string,
+): Promise<Disposable & { run: Run }> {
   const id = runIdOf(job)
   const request = { holder: `concorde ${job.words}`, waitSeconds: 0, busy: 'run_exists' }
   try {
     const held = await lock(job.project, `runs/${id}`, request)
-    return { ...held, run: new Run(job, id) }
+    return { ...held, run: new Run(job, id, firstFolder(id)) }
   } catch (error) {
     if (error instanceof Refusal) throw error
-    throw passedOn(
-      asRefusal(error),
-      'the run cannot be recorded, so it did not start',
-      'run_unrecorded',
-    )
+    const detail = 'the run cannot be recorded, so it did not start'
+    throw passedOn(asRefusal(error), detail, 'run_unrecorded')
   }
 }
 
 function refused(run: Run, cause: Refusal): RunEnd {
   if (cause.code === 'cancelled') return failed(cause)
   run.evidence.push(evidence('refused', cause.code, cause.message))
-  return failed(
-    passedOn(cause, `the run was refused before its first step (${cause.code})`, 'refused'),
-  )
+  const detail = `the run was refused before its first step (${cause.code})`
+  return failed(passedOn(cause, detail, 'refused'))
 }
 
 function reply(run: Run, end: RunEnd): Reply {
@@ -56,11 +59,8 @@ function reply(run: Run, end: RunEnd): Reply {
     run.finish(output)
   } catch (error) {
     // The work is done, so its result is printed even so.
-    const unsaved = passedOn(
-      asRefusal(error),
-      'the result was printed, but not saved',
-      'result_unsaved',
-    )
+    const detail = 'the result was printed, but not saved'
+    const unsaved = passedOn(asRefusal(error), detail, 'result_unsaved')
     messages.push(chainText(unsaved.toLink(run.reporter)))
   }
   return { output, message: messages.join('\n'), exitCode: messages.length > 0 ? 1 : 0 }

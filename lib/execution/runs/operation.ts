@@ -2,48 +2,61 @@ import type { Binding } from '#schemas/binding'
 import { type Command, command } from '../../cli/command.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import { detach } from './detach.ts'
-import { host } from './host.ts'
-import { RUN_PARAMETERS, type RunInput } from './parameters.ts'
+import { host, type Steps } from './host.ts'
+import { DRY_RUN_PARAMETER, RUN_PARAMETERS, type RunInput } from './parameters.ts'
+import { rehearse } from './rehearsal.ts'
 import type { Run, RunKind } from './run.ts'
 
 export { Blocked } from './ending.ts'
 
-export interface Script<Declared extends Parameters> {
+export interface Script<Declared extends Parameters, MayBeUnbound extends boolean> {
   name: string
   summary: string
   parameters: Declared
+  /** It changes nothing, so outside a task it may run on a checkout of the last commit. */
+  mayBeUnbound?: MayBeUnbound
   /** Does the work in the workspace and gives the run's summary, or throws why it could not. */
-  steps(input: Input<Declared>, run: Run, binding: Binding): Promise<string>
+  steps(
+    input: Input<Declared>,
+    run: Run,
+    binding: MayBeUnbound extends true ? Binding | undefined : Binding,
+  ): Promise<string>
 }
 
 /** Makes `concorde run NAME` of an Operation's steps: one run at a time, and always one result. */
-export function operation<const Declared extends Parameters>(script: Script<Declared>): Command {
-  return runCommand('operation', `run ${script.name}`, script)
+export function operation<const Declared extends Parameters, MayBeUnbound extends boolean = false>(
+  script: Script<Declared, MayBeUnbound>,
+): Command {
+  return runCommand('operation', `run ${script.name}`, script, DRY_RUN_PARAMETER)
 }
 
 /** The same for steps that need no worker. They are `concorde NAME`. */
 export function executionCommand<const Declared extends Parameters>(
-  script: Script<Declared>,
+  script: Script<Declared, false>,
 ): Command {
-  return runCommand('command', script.name, script)
+  return runCommand('command', script.name, script, {})
 }
 
 function runCommand<Declared extends Parameters>(
   kind: RunKind,
   words: string,
-  { name, summary, parameters, steps }: Script<Declared>,
+  script: Script<Declared, boolean>,
+  ofItsKind: Parameters,
 ): Command {
+  const { name, summary, parameters, mayBeUnbound = false } = script
   return command({
     name: words,
     part: 'method',
     summary,
-    parameters: { ...parameters, ...RUN_PARAMETERS },
+    parameters: { ...parameters, ...RUN_PARAMETERS, ...ofItsKind },
     result: 'run-reply',
 
     run(given, { project }) {
       const input = given as Input<Declared> & RunInput
-      const job = { kind, name, words, project, input }
-      return input.detach ? detach(job) : host(job, (run, binding) => steps(input, run, binding))
+      const job = { kind, name, words, mayBeUnbound, project, input }
+      const steps: Steps = (run) => script.steps(input, run, run.binding)
+      if (input['dry-run']) return rehearse(job, steps)
+      return input.detach ? detach(job) : host(job, steps)
     },
   })
 }

@@ -2,33 +2,56 @@ import type { Project } from '../../base/project.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import type { RunKind } from './run.ts'
 
+const page = 'concorde-runs'
+
 /** What every Operation and execution command takes. */
 export const RUN_PARAMETERS = {
-  modules: { type: 'ids', value: 'ID', help: "The Modules to work on; by default the task's." },
+  modules: {
+    page,
+    type: 'ids',
+    value: 'ID',
+    help: "The Modules to work on; by default the task's.",
+  },
   input: {
+    page,
     type: 'ids',
     value: 'RUN',
     help: 'Build on the output of these earlier runs, which ended ok in the same workspace.',
   },
   wait: {
+    page,
     type: 'number',
     value: 'SECONDS',
     help: 'Wait so long for another run to leave the workspace; 0 by default.',
   },
-  detach: { type: 'switch', help: 'Go on in the background, and print where the result will be.' },
+  detach: {
+    page,
+    type: 'switch',
+    help: 'Go on in the background, and print where the result will be.',
+  },
   'trace-at': {
+    page,
     type: 'string',
     value: 'DIR',
     help: "Make DIR the run's folder. It must lie in the workspace's folder.",
   },
   'run-id': {
+    page,
     type: 'string',
     value: 'RUN',
     help: 'Take this new id, for a script that records a run before it starts it.',
   },
 } as const satisfies Parameters
 
-export type RunInput = Input<typeof RUN_PARAMETERS>
+export const DRY_RUN_PARAMETER = {
+  'dry-run': {
+    page,
+    type: 'switch',
+    help: "Print the first workers' brief, grant and model, and launch nothing.",
+  },
+} as const satisfies Parameters
+
+export type RunInput = Input<typeof RUN_PARAMETERS> & Partial<Input<typeof DRY_RUN_PARAMETER>>
 
 /** A run that was asked for. */
 export interface Job {
@@ -36,6 +59,7 @@ export interface Job {
   name: string
   /** The words after `concorde`. */
   words: string
+  mayBeUnbound: boolean
   project: Project
   input: RunInput
 }

@@ -1,13 +1,13 @@
 import { mkdirSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Binding } from '#schemas/binding'
+import type { Rehearsal } from '#schemas/run-reply'
 import type { RunResult } from '#schemas/run-result'
 import { cancellation } from '../../base/cancellation.ts'
 import type { Evidence, Reporter } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
 import type { Project } from '../../base/project.ts'
 import { progress } from '../../cli/output.ts'
-import { stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
 import type { RunEnd } from './ending.ts'
 import type { EarlierRun } from './inputs.ts'
@@ -17,7 +17,8 @@ export type RunKind = RunResult['kind']
 
 /** One run while it goes on. Its steps add to it, and it is all recorded however they end. */
 export class Run {
-  readonly project: Project
+  /** Where the steps work: the workspace, or an unbound run's checkout. */
+  project: Project
   readonly id: string
   readonly kind: RunKind
   readonly name: string
@@ -25,6 +26,9 @@ export class Run {
   readonly evidence: Evidence[] = []
   readonly workerRuns: string[] = []
   binding: Binding | undefined
+  unbound: { origin: string; commit: string } | undefined
+  /** Only in a dry run: the workers that would have been launched. */
+  rehearsal: Rehearsal['workers'] | undefined
   modules: string[] = []
   inputs: EarlierRun[] = []
   output: object | null = null
@@ -32,12 +36,11 @@ export class Run {
   #trace: Trace
 
   /** A run begins in the lobby, since its workspace may be busy, or closed before it gets in. */
-  constructor({ project, kind, name }: Job, id: string) {
+  constructor({ project, kind, name }: Job, id: string, folder: string) {
     this.project = project
     this.id = id
     this.kind = kind
     this.name = name
-    const folder = join(stateFolder(project, 'lobby'), id)
     this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name } })
   }
 
@@ -50,8 +53,9 @@ export class Run {
   }
 
   get reporter(): Reporter {
-    const { kind, name, id, binding } = this
-    const place = binding ? `workspace ${binding.workspace}` : 'unbound'
+    const { kind, name, id, binding, unbound } = this
+    const outside = unbound ? `unbound, ${unbound.origin} at ${unbound.commit}` : 'unbound'
+    const place = binding ? `workspace ${binding.workspace}` : outside
     return {
       level: kind,
       actor: `${kind === 'operation' ? 'Operation' : 'Command'} ${name} ${id} (${place})`,
@@ -68,7 +72,14 @@ export class Run {
       id,
       kind,
       startedAt: new Date(started_at),
-      metadata: { ...metadata, workspace, modules: this.modules, branch, base_commit },
+      metadata: {
+        ...metadata,
+        workspace,
+        modules: this.modules,
+        branch,
+        base_commit,
+        commit: this.unbound?.commit,
+      },
       references: this.inputs.map(({ run_id }) => ({ relation: 'input', target: run_id })),
     })
   }
@@ -91,7 +102,7 @@ export class Run {
       kind,
       name,
       workspace: binding?.workspace ?? null,
-      commit: null,
+      commit: this.unbound?.commit ?? null,
       modules: this.modules,
       run_id: id,
       status: end.status,
@@ -121,7 +132,7 @@ export class Run {
       workspace: this.binding?.workspace ?? null,
       worktree: this.project.root,
       modules: this.modules,
-      commit: null,
+      commit: this.unbound?.commit ?? null,
       ...fields,
       host_pid: process.pid,
       started_at: this.#trace.node.started_at,

@@ -1,4 +1,5 @@
 import type { Grant } from '#schemas/grant'
+import type { WorkerPlan } from '#schemas/worker-reply'
 import type { Limits } from '#schemas/workers'
 import { Refusal, usageError } from '../../base/errors.ts'
 import { ignoredEntries } from '../../base/git-queries.ts'
@@ -40,6 +41,10 @@ export async function setUpWorker(
     await ignoredEntries(project.root),
   )
   return { ...assignment, ...configured, plan }
+}
+
+export function planOf({ seat, choice, limits, contract }: Worker): WorkerPlan {
+  return { worker: seat.worker, model: choice, limits, result_schema: { ...contract.schema } }
 }
 
 export function seatOf(operation: string | undefined, worker: string | undefined): Seat {

@@ -1,6 +1,6 @@
 import type { Concept } from '#schemas/glossary'
 import type { Grant, TaskType } from '#schemas/grant'
-import { compareBytes } from '../../base/paths.ts'
+import { compareBytes, sortedByBytes } from '../../base/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { grantEntries } from './entries.ts'
 import { contextIdentity } from './identity.ts'
@@ -22,6 +22,7 @@ export async function computeGrant(specs: Specs, ids: string[], type: TaskType):
     entries,
     terms: [...terms].sort((left, right) => compareBytes(left.id, right.id)),
     glossary: specs.glossary?.path ?? null,
+    externals: sortedByBytes(new Set(task.bound.flatMap(({ externals }) => externals))),
   }
 }
 

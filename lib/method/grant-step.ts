@@ -1,0 +1,35 @@
+import type { Grant, TaskType } from '#schemas/grant'
+import { asRefusal, evidence, passedOn } from '../base/errors.ts'
+import { count } from '../base/text.ts'
+import { askSpecs } from '../cli/call.ts'
+import type { Run } from '../execution/runs/run.ts'
+
+export interface GrantOptions {
+  /** By default the run's. */
+  modules?: string[]
+  /** Shows what the type would let be written, but withholds the writing. */
+  readOnly?: boolean
+}
+
+export async function grantFor(
+  run: Run,
+  type: TaskType,
+  { modules = run.modules, readOnly = false }: GrantOptions = {},
+): Promise<Grant> {
+  run.step('computing the grant')
+  const drawn = await askSpecs<Grant>(run.project.root, 'grant', { modules, type }).catch(
+    (error) => {
+      const cause = asRefusal(error)
+      throw passedOn(cause, `concorde grant refused (${cause.code})`, 'grant_unavailable')
+    },
+  )
+  const entries = drawn.entries.map((entry) =>
+    readOnly && entry.level === 'rw' ? { ...entry, level: 'ro' as const } : entry,
+  )
+  const writable = entries.filter(({ level }) => level === 'rw').length
+  run.evidence.push(
+    evidence('grant', type, `${count(entries.length, 'path')}, ${writable} writable`),
+    evidence('context-identity', drawn.context_identity),
+  )
+  return { ...drawn, entries }
+}
