@@ -5,6 +5,7 @@ import { Refusal } from '../base/errors.ts'
 import { listIfPresent, readIfPresent } from '../base/files.ts'
 import { jsonOrUndefined } from '../base/json.ts'
 import type { Project } from '../base/project.ts'
+import { type Undone, undoInterruptedCommit } from './commit-intent.ts'
 import type { HeldLock } from './lent-locks.ts'
 import { type LockRequest, lock } from './locks.ts'
 import { statePath } from './records.ts'
@@ -17,14 +18,23 @@ export interface PrimaryRequest extends Omit<LockRequest, 'busy' | 'waitSeconds'
   finishing?: string
 }
 
+export interface PrimaryLock extends HeldLock {
+  /** What a killed holder had written without committing it. */
+  undone: Undone[]
+}
+
 /** Takes the merge lock. A commit on top of an unfinished merge could be neither kept nor undone. */
-export async function lockPrimary(project: Project, request: PrimaryRequest): Promise<HeldLock> {
+export async function lockPrimary(project: Project, request: PrimaryRequest): Promise<PrimaryLock> {
   const { waitSeconds = USUAL_WAIT_SECONDS, finishing } = request
   const held = await lock(project, 'merge', { ...request, waitSeconds, busy: 'merge_busy' })
-  const unfinished = mergingTask(project)
-  if (!unfinished || unfinished.id === finishing) return held
-  held[Symbol.dispose]()
-  throw mergeIncomplete(unfinished)
+  try {
+    const unfinished = mergingTask(project)
+    if (unfinished && unfinished.id !== finishing) throw mergeIncomplete(unfinished)
+    return { ...held, undone: await undoInterruptedCommit(project) }
+  } catch (error) {
+    held[Symbol.dispose]()
+    throw error
+  }
 }
 
 /** The task whose merge has begun and not ended. A damaged record is for `task list` to name. */
