@@ -1,7 +1,7 @@
 import type { ContextSize, ContextSource, ModuleContext } from '#schemas/context'
 import { prettyJson } from '../../base/json.ts'
 import { count } from '../../base/text.ts'
-import { oneLine } from './layout.ts'
+import { oneLine } from '../../cli/layout.ts'
 
 export interface SourceText {
   source: ContextSource

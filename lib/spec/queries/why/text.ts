@@ -1,6 +1,6 @@
 import type { GivingDeclaration, Remedy, Why } from '#schemas/why'
 import { listed } from '../../../base/text.ts'
-import { asText, section } from '../layout.ts'
+import { asText, section } from '../../../cli/layout.ts'
 
 const VERDICTS: Record<Why['level'], string> = {
   none: 'none (denied)',

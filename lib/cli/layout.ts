@@ -1,4 +1,4 @@
-/** What the queries' formats for people share. */
+/** What the formats for people share. */
 
 export interface Branch {
   label: string
@@ -21,6 +21,21 @@ export function drawTrees(roots: Branch[]): string[] {
   }
   const width = rows.reduce((widest, { margin }) => Math.max(widest, margin.length), 0)
   return rows.map(({ margin, line }) => (width === 0 ? line : `${margin.padEnd(width)}  ${line}`))
+}
+
+/** Rows with their cells in columns. */
+export function table(rows: string[][]): string[] {
+  const widths: number[] = []
+  for (const row of rows) {
+    for (const [column, { length }] of row.entries())
+      widths[column] = Math.max(widths[column] ?? 0, length)
+  }
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  )
 }
 
 /** A heading with its items below it, or nothing when there are none. */
