@@ -1,12 +1,11 @@
-import type { BackendName } from '#schemas/workers'
-import type { Field } from '../../base/json.ts'
+import type { BackendName, Reasoning } from '#schemas/workers'
 import { didYouMean } from '../../base/suggest.ts'
 import { allSeats, type Entry, entriesFor, type Seat, type Settings } from './settings.ts'
 
 const DEFAULT_BACKEND: BackendName = 'pi'
 
-const CLAUDE_LEVELS = ['low', 'medium', 'high', 'xhigh', 'max']
-const ALL_LEVELS = ['off', 'minimal', ...CLAUDE_LEVELS]
+const CLAUDE_LEVELS: Reasoning[] = ['low', 'medium', 'high', 'xhigh', 'max']
+export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', ...CLAUDE_LEVELS]
 
 /** The agents only warn about a level that they do not know, so it is refused here. */
 const REASONING_LEVELS: Record<BackendName, string[]> = {
@@ -26,8 +25,8 @@ export interface ModelChoice {
 /** The backend, model and level of one worker, once the levels of all workers prove usable. */
 export function chooseModel(settings: Settings, seat: Seat): ModelChoice {
   for (const each of [seat, ...allSeats()]) requireKnownLevel(settings, each)
-  const { backend, model, reasoning } = resolve(settings, seat)
-  if (model !== undefined) return { backend, model, reasoning: reasoning?.level ?? null }
+  const { backend, model, reasoning } = resolveChoice(settings, seat)
+  if (model !== undefined) return { backend, model, reasoning: reasoning ?? null }
   const [enabled] = Object.keys(settings.value.enabled_models)
   throw settings.refusal(
     'model_unresolved',
@@ -37,9 +36,10 @@ export function chooseModel(settings: Settings, seat: Seat): ModelChoice {
   )
 }
 
-function resolve(settings: Settings, seat: Seat) {
+/** What applies to a seat, and the entry that set each field. */
+export function resolveChoice(settings: Settings, seat: Seat) {
   const entries = entriesFor(settings, seat)
-  const backend = entries.find(({ choice }) => choice.backend)?.choice.backend ?? DEFAULT_BACKEND
+  const ofBackend = entries.find(({ choice }) => choice.backend)
   const chooser = entries.findIndex(({ choice }) => choice.model)
   const model = entries[chooser]?.choice.model
 
@@ -47,24 +47,29 @@ function resolve(settings: Settings, seat: Seat) {
   const own: Entry[] = model
     ? [{ field: ['enabled_models', model], choice: settings.value.enabled_models[model] ?? {} }]
     : []
-  const setter = entries
+  const ofLevel = entries
     .toSpliced(chooser + 1, 0, ...own)
     .find(({ choice }) => choice.reasoning !== undefined)
-  const reasoning = setter && {
-    level: String(setter.choice.reasoning),
-    field: [...setter.field, 'reasoning'] as Field,
+  return {
+    backend: ofBackend?.choice.backend ?? DEFAULT_BACKEND,
+    model,
+    reasoning: ofLevel?.choice.reasoning,
+    chosenBy: {
+      backend: ofBackend?.field,
+      model: entries[chooser]?.field,
+      reasoning: ofLevel?.field,
+    },
   }
-  return { backend, model, reasoning }
 }
 
 function requireKnownLevel(settings: Settings, seat: Seat): void {
-  const { backend, reasoning } = resolve(settings, seat)
+  const { backend, reasoning, chosenBy } = resolveChoice(settings, seat)
   const levels = REASONING_LEVELS[backend]
-  if (!reasoning || levels.includes(reasoning.level)) return
+  if (reasoning === undefined || levels.includes(reasoning)) return
   throw settings.refusal(
     'config_invalid',
-    reasoning.field,
-    `the backend ${backend} has no reasoning level "${reasoning.level}"`,
-    `${didYouMean(reasoning.level, levels)}Its levels are: ${levels.join(', ')}.`,
+    [...(chosenBy.reasoning ?? []), 'reasoning'],
+    `the backend ${backend} has no reasoning level "${reasoning}"`,
+    `${didYouMean(reasoning, levels)}Its levels are: ${levels.join(', ')}.`,
   )
 }

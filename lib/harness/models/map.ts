@@ -1,9 +1,10 @@
 import { homedir } from 'node:os'
 import { isAbsolute, join } from 'node:path'
-import mapShape, { type ModelIds } from '#schemas/model-map'
+import mapShape, { type ModelIds, type ModelMap } from '#schemas/model-map'
 import type { BackendName } from '#schemas/workers'
 import { Refusal } from '../../base/errors.ts'
 import { readIfPresent } from '../../base/files.ts'
+import type { JsonFile } from '../../base/json.ts'
 import { parseShaped } from '../../base/shape.ts'
 
 const PLACEHOLDERS: Required<ModelIds> = {
@@ -23,24 +24,28 @@ export function modelMapFile(): string {
   })
 }
 
+export function readModelMap(): JsonFile<ModelMap> | undefined {
+  const file = modelMapFile()
+  const bytes = readIfPresent(file)
+  return bytes && parseShaped(bytes, file, mapShape, 'model_map_invalid')
+}
+
 /** How this machine reaches a project model on one backend. The name itself is never a fallback. */
 export function localModel<Name extends BackendName>(
   model: string,
   backend: Name,
 ): NonNullable<ModelIds[Name]> {
-  const file = modelMapFile()
   const entry = { [model]: { [backend]: PLACEHOLDERS[backend] } }
-  const bytes = readIfPresent(file)
-  if (!bytes) {
+  const map = readModelMap()
+  if (!map) {
     throw new Refusal({
       code: 'model_map_missing',
       reason: 'environment',
       detail: 'this machine has no model map',
-      remedy: `Write it, for example: ${JSON.stringify({ schema_version: 1, models: entry })}`,
-      location: { path: file },
+      remedy: `Write it with: concorde models set --backend ${backend} --model ${model} --id LOCAL_ID, or by hand: ${JSON.stringify({ schema_version: 1, models: entry })}`,
+      location: { path: modelMapFile() },
     })
   }
-  const map = parseShaped(bytes, file, mapShape, 'model_map_invalid')
   const local = map.value.models[model]?.[backend]
   if (local) return local
   throw map.refusal(

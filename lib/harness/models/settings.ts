@@ -20,9 +20,6 @@ const DEFAULT_LIMITS: Required<Limits> = {
   retry_delay_seconds: 15,
 }
 
-const EXAMPLE =
-  '{"schema_version": 2, "enabled_models": {"opus": {}}, "default": {"backend": "claude", "model": "opus"}}'
-
 export type Settings = JsonFile<WorkerSettings>
 
 /** One worker of one Operation. Without an Operation, only the project's default applies. */
@@ -43,11 +40,15 @@ export function readSettings(root: string): Settings {
     throw new Refusal({
       code: 'config_missing',
       detail: 'the worktree has no such file, and no worker runs on a model that nobody chose',
-      remedy: `Write and commit it, for example: ${EXAMPLE}`,
+      remedy:
+        'Write it with, for example: concorde models set --backend claude --model sonnet --id sonnet. Then commit it.',
       location: { path: WORKERS_FILE },
     })
   }
-  const settings = parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid')
+  return checkedSettings(parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid'))
+}
+
+export function checkedSettings(settings: Settings): Settings {
   for (const [operation, { workers = {} }] of Object.entries(settings.value.operations ?? {})) {
     const field = ['operations', operation]
     requireKnown(settings, field, 'Operation', [...OPERATIONS.keys()])
@@ -69,7 +70,7 @@ export function limitsOf({ value }: Settings): Required<Limits> {
   return { ...DEFAULT_LIMITS, ...value.limits }
 }
 
-export function allSeats(): Seat[] {
+export function allSeats(): Required<Seat>[] {
   return [...OPERATIONS].flatMap(([operation, workers]) =>
     workers.map((worker) => ({ operation, worker })),
   )

@@ -80,7 +80,7 @@ t.test('each refusal names its cause and a remedy, and nothing runs', async (t) 
   const setCommand = (command) =>
     editMap((all) => Object.assign(all['claude-sonnet-5'], { command }))
   for (const [change, code, words] of [
-    [write(SETTINGS, null), 'config_missing', /Write and commit it/],
+    [write(SETTINGS, null), 'config_missing', /concorde models set/],
     [setChair({ model: 'opsu' }), 'model_not_enabled', /workers\.json:\d+.*Did you mean opus/s],
     [set({ default: { backend: 'command' } }), 'model_unresolved', /Give the default a model/],
     [write(SETTINGS, '{\n  "a": 1,\n}'), 'config_invalid', /workers\.json:3:1/],

@@ -1,0 +1,53 @@
+import { command } from '../lib/cli/command.ts'
+import { commitHint } from '../lib/cli/commit-hint.ts'
+import { ALL_LEVELS } from '../lib/harness/models/choice.ts'
+import { setModel } from '../lib/harness/models/set.ts'
+import { OPERATIONS } from '../lib/harness/models/settings.ts'
+import { WORKERS_FILE } from '../lib/kernel/runtime/settings.ts'
+
+export default command({
+  name: 'models set',
+  part: 'harness',
+  summary: "Choose the workers' model, in workers.json and in this machine's model map",
+  parameters: {
+    backend: {
+      type: 'string',
+      value: 'NAME',
+      required: true,
+      choices: ['pi', 'claude', 'command'],
+      help: 'The agent that runs the workers.',
+    },
+    model: {
+      type: 'string',
+      value: 'NAME',
+      required: true,
+      help: "The project's own name for the model.",
+    },
+    id: {
+      type: 'string',
+      value: 'LOCAL_ID',
+      help: "The agent's id for it, or for the command backend a command line. Not needed if the map has it.",
+    },
+    reasoning: {
+      type: 'string',
+      value: 'LEVEL',
+      choices: ALL_LEVELS,
+      help: 'The reasoning level.',
+    },
+    operation: {
+      type: 'string',
+      value: 'NAME',
+      choices: [...OPERATIONS.keys()],
+      help: 'Only for this Operation.',
+    },
+    worker: { type: 'string', value: 'ID', help: 'Only for this worker of that Operation.' },
+  },
+  result: 'models-set',
+
+  async run(input, { project: { root } }) {
+    const output = setModel(root, input)
+    const isToCommit = output.written.includes(WORKERS_FILE)
+    const subject = "Choose the workers' model"
+    return { output, message: isToCommit ? commitHint(root, [WORKERS_FILE], subject) : undefined }
+  },
+})

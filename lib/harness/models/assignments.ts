@@ -1,0 +1,64 @@
+import type { Assignment, Assignments } from '#schemas/models-reply'
+import { asRefusal } from '../../base/errors.ts'
+import { fieldName } from '../../base/json.ts'
+import { shellCommand } from '../../base/text.ts'
+import { asText, section, table } from '../../cli/layout.ts'
+import { chooseModel, resolveChoice } from './choice.ts'
+import { localModel, modelMapFile } from './map.ts'
+import { allSeats, limitsOf, readSettings, type Seat, type Settings } from './settings.ts'
+
+/** What every worker would run on. One that could not start says why, and hides no other. */
+export function assignments(root: string): Assignments {
+  const settings = readSettings(root)
+  const workers = allSeats().map((seat) => assignmentOf(settings, seat))
+  return { workers, limits: limitsOf(settings), map: modelMapFile() }
+}
+
+function assignmentOf(settings: Settings, seat: Required<Seat>): Assignment {
+  const { backend, model, reasoning, chosenBy } = resolveChoice(settings, seat)
+  const nameOf = (key: keyof typeof chosenBy) => (chosenBy[key] ? fieldName(chosenBy[key]) : null)
+  const known = {
+    ...seat,
+    backend,
+    model: model ?? null,
+    reasoning: reasoning ?? null,
+    chosen_by: {
+      backend: nameOf('backend'),
+      model: nameOf('model'),
+      reasoning: nameOf('reasoning'),
+    },
+  }
+  try {
+    const local = localModel(chooseModel(settings, seat).model, backend)
+    return {
+      ...known,
+      id: typeof local === 'string' ? local : shellCommand(local.argv),
+      problem: null,
+    }
+  } catch (error) {
+    const { code, locatedDetail: detail, fields } = asRefusal(error)
+    return { ...known, id: null, problem: { code, detail, remedy: fields.remedy } }
+  }
+}
+
+export function assignmentsText({ workers }: Assignments): string {
+  const rows = workers.map(({ operation, worker, backend, model, reasoning, id, chosen_by }) => [
+    operation,
+    worker,
+    backend,
+    model ?? '-',
+    reasoning ?? '-',
+    id ?? '-',
+    [...new Set(Object.values(chosen_by).filter(Boolean))].join(', '),
+  ])
+  const problems = workers.flatMap(({ problem }) =>
+    problem ? `${problem.detail}. ${problem.remedy}` : [],
+  )
+  return asText([
+    ...table([
+      ['OPERATION', 'WORKER', 'BACKEND', 'MODEL', 'LEVEL', 'LOCAL ID', 'CHOSEN BY'],
+      ...rows,
+    ]),
+    ...section('Not ready to run:', [...new Set(problems)]),
+  ])
+}

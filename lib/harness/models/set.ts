@@ -1,0 +1,105 @@
+import { join } from 'node:path'
+import { split } from 'shlex'
+import type { ModelMap } from '#schemas/model-map'
+import type { ModelSet } from '#schemas/models-set'
+import type { BackendName, Choice, Reasoning, WorkerSettings } from '#schemas/workers'
+import { usageError } from '../../base/errors.ts'
+import { readIfPresent, realPathAhead } from '../../base/files.ts'
+import { JsonFile, prettyJson } from '../../base/json.ts'
+import { prepareFiles } from '../../base/write-together.ts'
+import { WORKERS_FILE } from '../../kernel/runtime/settings.ts'
+import { chooseModel } from './choice.ts'
+import { localModel, modelMapFile, readModelMap } from './map.ts'
+import { checkedSettings, readSettings } from './settings.ts'
+
+export interface ModelRequest {
+  backend: BackendName
+  model: string
+  id?: string
+  reasoning?: Reasoning
+  operation?: string
+  worker?: string
+}
+
+/** Changes one entry of each file and keeps the rest. Both are checked before either is written. */
+export function setModel(root: string, request: ModelRequest): ModelSet {
+  const { backend, model, id, operation, worker } = request
+  if (worker && !operation) throw usageError('--worker names no Operation', 'Add --operation NAME.')
+  if (!/^[\w.-]+$/.test(model)) {
+    const remedy = `Give the agent's own id with --id, and a short name of your choice with --model.`
+    throw usageError(
+      `a model's name has letters, digits, ".", "_" and "-", and "${model}" has more`,
+      remedy,
+    )
+  }
+
+  const before = readIfPresent(join(root, WORKERS_FILE)) && readSettings(root).value
+  const settings = withChoice(before, request)
+  const draft = checkedSettings(new JsonFile(WORKERS_FILE, prettyJson(settings), settings))
+  chooseModel(draft, { operation, worker: worker ?? 'worker' })
+
+  const files = [
+    {
+      name: WORKERS_FILE,
+      path: join(root, WORKERS_FILE),
+      before: before as object | undefined,
+      after: settings as object,
+    },
+  ]
+  if (id === undefined) localModel(model, backend)
+  else {
+    const map = readModelMap()?.value
+    files.push({
+      name: modelMapFile(),
+      path: modelMapFile(),
+      before: map,
+      after: withId(map, request, id),
+    })
+  }
+  const changed = files.filter((file) => prettyJson(file.before) !== prettyJson(file.after))
+  // Through links, since a map often lies among a user's dotfiles.
+  const contents = changed.map(({ path, after }) => ({
+    path: realPathAhead(path),
+    content: prettyJson(after),
+  }))
+  prepareFiles('/', contents)()
+  return { backend, model, written: changed.map(({ name }) => name) }
+}
+
+function withChoice(before: WorkerSettings | undefined, request: ModelRequest): WorkerSettings {
+  const { backend, model, reasoning, operation, worker } = request
+  const settings: WorkerSettings = structuredClone(before) ?? {
+    schema_version: 2,
+    enabled_models: {},
+  }
+  settings.enabled_models[model] ??= {}
+  const chosen = (entry?: Choice) => ({ ...entry, backend, model, ...(reasoning && { reasoning }) })
+  if (!operation) return { ...settings, default: chosen(settings.default) }
+
+  const own = settings.operations?.[operation] ?? {}
+  if (worker) own.workers = { ...own.workers, [worker]: chosen(own.workers?.[worker]) }
+  else own.default = chosen(own.default)
+  return { ...settings, operations: { ...settings.operations, [operation]: own } }
+}
+
+function withId(
+  before: ModelMap | undefined,
+  { backend, model }: ModelRequest,
+  id: string,
+): ModelMap {
+  const ids = before?.models[model]
+  const local = backend === 'command' ? { ...ids?.command, argv: wordsOf(id) } : id
+  return {
+    schema_version: 1,
+    ...before,
+    models: { ...before?.models, [model]: { ...ids, [backend]: local } },
+  }
+}
+
+function wordsOf(commandLine: string): string[] {
+  try {
+    return split(commandLine)
+  } catch (error) {
+    throw usageError(`--id is no command line: ${(error as Error).message}`, 'Close each quote.')
+  }
+}
