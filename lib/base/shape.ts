@@ -91,10 +91,12 @@ function describe(error: ErrorObject): Mismatch {
       remedy: `Rename it. ${meaning}`.trim(),
     }
   }
+  const keys: string[] = params.type === 'object' ? (parentSchema.required ?? []) : []
+  const form = keys.map((key) => `"${key}": …`).join(', ')
   return {
     field,
     detail: `${subject} ${error.message}, but is ${found}`,
-    remedy: `Correct that value. ${meaning}`.trim(),
+    remedy: `${form ? `Write {${form}}.` : 'Correct that value.'} ${meaning}`.trim(),
   }
 }
 

@@ -11,7 +11,9 @@ export function nearestFirst(word: string, candidates: Iterable<string>): string
 /** A question to open a remedy with, or `''` when nothing is close enough to have been meant. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const [nearest] = nearestFirst(word, candidates)
-  const close = nearest !== undefined && gapBetween(word, nearest) <= Math.max(2, word.length / 3)
+  // That two ids both start with `module.` makes them no more alike.
+  const { length } = word.replace(/^[a-z]+\./, '')
+  const close = nearest !== undefined && gapBetween(word, nearest) <= Math.max(2, length / 3)
   return close ? `Did you mean ${nearest}? ` : ''
 }
 
