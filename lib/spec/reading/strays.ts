@@ -13,6 +13,9 @@ export interface Stray {
   line: number
 }
 
+/** Typed by accident or pasted, these look like a space or like nothing, and undo a heading. */
+export const ODD_SPACES = /(?! )[\p{Zs}\p{Cf}]/gu
+
 const PREFIXES = { requirement: 'req', scenario: 'scenario' }
 
 /** After any numbering, marks or label: a word, the rest of an id, and what follows. */
@@ -37,7 +40,8 @@ export function straysIn(markdown: Markdown, promises: SpecPromise[]): Stray[] {
 }
 
 function straysInText(block: Block): Stray[] {
-  const { content, line } = block
+  const { line } = block
+  const content = block.content.replace(ODD_SPACES, ' ')
   const opensLikeHeading = block.kind !== 'code' && LIKE_A_HEADING.test(firstLineOf(content))
   if (!opensLikeHeading && !HASHES.test(content)) return []
   return content

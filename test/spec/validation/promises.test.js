@@ -87,6 +87,8 @@ testReadings(t, {}, [
     ['## rec.a.ID — Title'],
     ['## req-ID — Title'],
     ['##req.a.ID — Title', /no heading/],
+    ['##\u00a0req.a.ID — Title', /U\+00A0/],
+    ['\u200b## req.a.ID — Title', /U\+200B/],
     ['**req.a.ID — Title**', /no heading/],
     ['req.a.ID — Title', /no heading/],
     ['- req.a.ID — Title', /in a list/],
