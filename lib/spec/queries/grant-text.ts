@@ -26,7 +26,10 @@ export function grantText({ task_type, modules, entries, terms }: Grant): string
 
 function branchesIn(folder: string, entries: GrantEntry[]): Branch[] {
   const items = [...groupBy(entries, ({ path }) => stepDown(folder, path))]
-  const alike = groupBy(items, ([, below]) => levelsOf(below))
+  // A folder says more about a grant than a file beside it, so it is the last to be only counted.
+  const isFile = ([path]: Item) => Number(!isDirectoryEntry(path))
+  const foldersFirst = [...items].sort((left, right) => isFile(left) - isFile(right))
+  const alike = groupBy(foldersFirst, ([, below]) => levelsOf(below))
   const named = new Set<Item>()
   const counted: Branch[] = []
   for (const [margin, group] of alike) {

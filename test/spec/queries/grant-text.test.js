@@ -44,3 +44,8 @@ t.test('many neighbours of one level are counted, and hide none of another', asy
     'names  └── … 34 more (34 files)',
   ])
 })
+
+t.test('folders are named before files', async (t) => {
+  project.write({ 'lib/util/a.js': '', 'lib/util/b.js': '' })
+  t.match(linesOf('review-architecture').join('\n'), /^names +├── util\/ \(2 files\)$/m)
+})
