@@ -3,6 +3,7 @@ import { usageError } from '../lib/base/errors.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { columns } from '../lib/cli/usage.ts'
 import { specCommand } from '../lib/spec/command.ts'
+import { noteOnNewFiles } from '../lib/spec/validation/rules/unbound.ts'
 import { RULE_FAMILIES, RULES } from '../lib/spec/validation/rules.ts'
 import { validate } from '../lib/spec/validation/validate.ts'
 
@@ -25,7 +26,7 @@ export default specCommand({
   async run({ target, format = 'json', strict, rules }, context) {
     if (rules) return listRules(format)
     const { root } = context.project
-    const { findings, result } = await validate(root, target)
+    const { findings, result, inspection } = await validate(root, target)
     const { errors, warnings } = result.summary
     const status = errors > 0 || (strict && warnings > 0) ? 'invalid' : 'success'
     return {
@@ -34,6 +35,7 @@ export default specCommand({
       findings,
       result,
       text: formatFindings(format, { root, rules: RULES, findings }),
+      message: format === 'text' && inspection ? await noteOnNewFiles(inspection) : undefined,
     }
   },
 })

@@ -54,6 +54,8 @@ t.test('a bad or taken id or title, or an unknown Module, is refused', async (t)
 t.test('a path that the parent cannot give is refused', async (t) => {
   for (const [path, ...expected] of [
     ['gone.js', 'invalid_path', /does not exist/],
+    ['app/*.js', 'invalid_path', /no wildcard/],
+    ['app/a.js,app/b.js', 'invalid_path', /not commas/],
     ['app/a.js/', 'invalid_path', /is a file/],
     ['linked', 'invalid_path', /symbolic link/],
     ['linked/a.js', 'invalid_path', /symbolic link/],

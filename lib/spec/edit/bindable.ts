@@ -1,6 +1,6 @@
 import { covers, isReserved } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
-import { isDirectoryEntry, pathProblem, withoutSlash } from '../../base/paths.ts'
+import { isDirectoryEntry, pathProblem, wildcardHint, withoutSlash } from '../../base/paths.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { NOT_A_FILE, type Tree } from '../load/tree.ts'
@@ -59,7 +59,8 @@ function asEntry(tree: Tree, path: string): string {
   const kind = tree.kind(path)
   if (kind === 'folder') return `${withoutSlash(path)}/`
   if (kind !== 'file') {
-    throw refuse(NOT_A_FILE[kind], 'Name a real file or folder, from the current folder.')
+    const hint = path.includes(',') ? 'Put spaces between paths, not commas. ' : wildcardHint(path)
+    throw refuse(NOT_A_FILE[kind], `${hint}Name a real file or folder, from the current folder.`)
   }
   if (isDirectoryEntry(path)) throw refuse('is a file, not a folder', 'Drop the last "/".')
   return path

@@ -1,7 +1,7 @@
 import metadataShape, { type Metadata } from '#schemas/metadata'
 import type { Location } from '../../base/errors.ts'
 import { type Field, type JsonFile, parseJson } from '../../base/json.ts'
-import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
+import { nameOf, PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { mismatches } from '../../base/shape.ts'
 import { metadataPath, type SpecDocument, type Specs } from './model.ts'
 import { shapeFaults } from './shape-faults.ts'
@@ -49,7 +49,10 @@ function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): b
   const problem = pathProblem(path) ?? (path.endsWith('.md') ? undefined : 'does not end in ".md"')
   if (problem) {
     const detail = `the document path "${path}" ${problem}`
-    faults.add({ rule: 'document.path', module, location: locate(), detail, remedy: PATH_REMEDY })
+    const remedy = pathProblem(path)
+      ? PATH_REMEDY
+      : 'List each reading by its own path, without its metadata.'
+    faults.add({ rule: 'document.path', module, location: locate(), detail, remedy })
     return false
   }
   for (const file of [path, metadataPath(path)]) {
@@ -60,11 +63,24 @@ function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): b
       module,
       location: locate(),
       detail: `${file} ${NOT_A_FILE[kind]}`,
-      remedy: `A document is two plain files, ${path} and ${metadataPath(path)}. Write it, or correct the path.`,
+      remedy:
+        file !== path && kind === 'missing'
+          ? `Create it with: ${JSON.stringify(leastMetadata(path, module))}`
+          : `A document is two plain files, ${path} and ${metadataPath(path)}. Write it, or give its path from the project root.`,
     })
     return false
   }
   return true
+}
+
+function leastMetadata(path: string, owner: string) {
+  const name = nameOf(path)
+    .slice(0, -'.md'.length)
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+  const id = `document.${owner.replace(/^module\./, '')}.${name}`
+  const role = name === 'module' ? 'module' : 'implementation'
+  return { schema_version: 3, document: { id, owner, role } }
 }
 
 function readMetadata({ tree, faults }: Specs, claim: Claim): JsonFile<Metadata> | undefined {

@@ -3,6 +3,11 @@ import { listed } from '../../base/text.ts'
 import { isLoaded, type SpecModule, type Specs } from './model.ts'
 import { limitedSuggestions } from './suggestions.ts'
 
+const HOW_KNOWN = {
+  module: 'A new Module needs its {"id", "entry"} in the registry.',
+  document: 'A new document needs its path in "owns".',
+}
+
 /** Holds each relation between Modules to a known target, and `contains` to a forest. */
 export function linkModules(specs: Specs): void {
   findUnknownTargets(specs)
@@ -27,7 +32,7 @@ function findUnknownTargets(specs: Specs): void {
           module: module.id,
           location: locate(module, [relation, index, 'target']),
           detail: `${module.id} ${relation} ${target}, which is no known ${kind}`,
-          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation.`,
+          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation. ${HOW_KNOWN[kind]}`,
         }
         if (kind === 'document' && lacksDocuments) faults.addConsequence(fault)
         else faults.add(fault)

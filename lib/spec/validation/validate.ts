@@ -14,6 +14,8 @@ import { RULES, UNREADABLE_PROJECT } from './rules.ts'
 export interface Verdict {
   findings: Finding[]
   result: Validation
+  /** Absent after an early stop. */
+  inspection?: Inspection
 }
 
 /** Holds a worktree's Specs to every rule. With `target`, reports only on that Module. */
@@ -31,6 +33,7 @@ export async function validate(root: string, target?: string): Promise<Verdict> 
   return {
     findings,
     result: { summary: summaryOf(findings), source_digest: sourceDigest(inspection) },
+    inspection,
   }
 }
 

@@ -29,6 +29,11 @@ const MISTAKES = [
     'document.schema',
   ],
   ['a reading that is not UTF-8', write({ [PROMISES]: Buffer.from([0xff]) }), 'document.pair'],
+  [
+    'broken metadata of a scenario that a test declares',
+    write({ [`${PROMISES}.json`]: '{', 'src/b/b.js': "// verifies: scenario.b.x\ntest('x')\n" }),
+    'document.schema',
+  ],
   ['an empty entry', write({ 'specs/b/module.md': '' }), 'document.pair'],
   ['a broken glossary', write({ [GLOSSARY]: '{' }), 'glossary.schema'],
   [

@@ -1,7 +1,13 @@
 /** What the rules on bound files and on external material share. */
 
 import { covers } from '../../../base/coverage.ts'
-import { foldersAbove, isDirectoryEntry, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  pathProblem,
+  wildcardHint,
+  withoutSlash,
+} from '../../../base/paths.ts'
 import type { Tree } from '../../load/tree.ts'
 import type { Inspection } from '../inspection.ts'
 import { placeOf } from './declared.ts'
@@ -33,7 +39,7 @@ export function kindFault(tree: Tree, path: string) {
   }
   return {
     detail: `${detail} ${kind === 'missing' ? 'does not exist' : 'is a special file'}`,
-    remedy: `Correct the path, create the ${expected}, or delete the entry.`,
+    remedy: `${wildcardHint(path)}Correct the path, create the ${expected}, or delete the entry.`,
   }
 }
 

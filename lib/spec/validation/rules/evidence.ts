@@ -46,7 +46,7 @@ async function unknownIds(inspection: Inspection): Promise<Problem[]> {
   const known = new Set(inspection.nodesOfKind('scenario').map(({ id }) => id))
   const { sound } = await inspection.shared(declarations)
   return sound
-    .filter(({ scenario_id }) => !known.has(scenario_id))
+    .filter(({ scenario_id }) => !known.has(scenario_id) && !inspection.mayBeUnread(scenario_id))
     .map(({ scenario_id: id, path, line, name }, index) => {
       const suggestion = index < MOST_SUGGESTIONS ? didYouMean(id, known) : ''
       return {

@@ -123,8 +123,14 @@ function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
     { location: pointer.locate(), detail: `"${written}" ${fault}`, remedy, subject },
   ]
   if (mayBeUnread && inspection.partlyRead.has(owner)) return []
-  if (!reading)
-    return problem(`is not ${form}`, `Write ${form}. A path starts at the project root.`)
+  if (!reading) {
+    const path = pointer.home ? '' : inspection.specs.modules.get(owner)?.entry.path
+    const anchor = written.includes('#') && id !== '' ? id : 'NAME'
+    return problem(
+      `is not ${form}`,
+      `Write "${path ?? 'PATH'}#${anchor}", and open the paragraph that explains it with <a id="${anchor}"></a>. A path starts at the project root.`,
+    )
+  }
   if (!anchor) {
     const suggestion = inspection.suggest(id, () => reading.anchors.map((each) => each.id))
     return problem(

@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
 import { isReserved } from '../../../base/coverage.ts'
+import { untrackedFiles } from '../../../base/git-queries.ts'
 import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
 import { count, listed } from '../../../base/text.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'
@@ -8,22 +9,18 @@ import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'
 import { declared } from './declared.ts'
 import { entryCovering, firstWithin } from './entries.ts'
+import { howToList } from './unlisted.ts'
 
 const BUILD_FOLDER = /(?:^|\/)(?:build|dist)\//
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
+const MAX_NAMED = 10
 
 export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
-  const { specs, registered } = inspection
-  // Metadata that could not be read may bind any file.
-  if ([...registered].some((id) => !isLoaded(specs, id))) return []
-  const tracked = await specs.tree.tracked()
-  const isPlaced = placement(inspection)
-  const unbound = new Set(
-    tracked.filter((path) => !isPlaced(path) && specs.tree.kind(path) === 'file'),
-  )
-  if (unbound.size <= MAX_FINDINGS) return [...unbound].map(fileProblem)
+  const tracked = await inspection.specs.tree.tracked()
+  const unbound = new Set(withoutModule(inspection, tracked))
+  if (unbound.size <= MAX_FINDINGS) return [...unbound].map((path) => fileProblem(inspection, path))
 
   const mixed = firstWithin(tracked.filter((path) => !unbound.has(path)))
   const folderOf = (path: string) =>
@@ -37,6 +34,25 @@ export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
   if (rest.length === 0) return problems
   const files = rest.flatMap(([, each]) => each)
   return [...problems, groupProblem(files, `in ${count(rest.length, 'more folder')}`, 'each')]
+}
+
+/** No rule reads a new file that nothing lists, so a person who has just written one is told. */
+export async function noteOnNewFiles(inspection: Inspection): Promise<string> {
+  const paths = withoutModule(inspection, await untrackedFiles(inspection.root))
+  if (paths.length === 0) return ''
+  const remedies = paths.slice(0, MAX_NAMED).flatMap((path) => howToList(inspection, path) ?? [])
+  return [
+    `note: not checked, since untracked and without a Module: ${listed(paths, MAX_NAMED)}`,
+    ...new Set(remedies),
+  ].join('\n  ')
+}
+
+function withoutModule(inspection: Inspection, paths: string[]): string[] {
+  const { specs, registered } = inspection
+  // Metadata that could not be read may bind any file.
+  if ([...registered].some((id) => !isLoaded(specs, id))) return []
+  const isPlaced = placement(inspection)
+  return paths.filter((path) => !isPlaced(path) && specs.tree.kind(path) === 'file')
 }
 
 /** Tells whether a path is bound or exempt. */
@@ -70,14 +86,15 @@ function asMeant(written: string): string[] {
   return [withoutSlash(path), `${withoutSlash(path)}/`]
 }
 
-function fileProblem(path: string): Problem {
+function fileProblem(inspection: Inspection, path: string): Problem {
   const problem = pathProblem(path)
+  const remedy = problem
+    ? `Rename the file: no entry can name a path that ${problem}.`
+    : howToList(inspection, path)
   return {
     location: { path },
     detail: `every tracked file needs a Module, but no realization binds ${path}`,
-    remedy: problem
-      ? `Rename the file: no entry can name a path that ${problem}.`
-      : `Add "${path}" to the "entries" of a realization, or stop tracking the file.`,
+    remedy: remedy ?? `Add "${path}" to the "entries" of a realization, or stop tracking the file.`,
   }
 }
 

@@ -1,0 +1,46 @@
+import metadataShape from '#schemas/metadata'
+import { Refusal } from '../../../base/errors.ts'
+import { parseJson } from '../../../base/json.ts'
+import { nameOf, parentOf } from '../../../base/paths.ts'
+import { metadataPath, type Specs } from '../../load/model.ts'
+import type { Inspection } from '../inspection.ts'
+
+const THEN_REFRESH = 'then run: concorde registry --write'
+
+/**
+ * How to list a file without a Module that looks like a part of the Specs. Binding it as code
+ * would silence the finding, and leave what it says unread.
+ */
+export function howToList(inspection: Inspection, path: string): string | undefined {
+  const { specs } = inspection
+  if (nameOf(path) === 'glossary.json' && !specs.glossary) {
+    return `If it is the glossary, add "glossary": "${path}" to the root's "module" block, ${THEN_REFRESH}`
+  }
+  const reading = path.replace(/\.json$/, '')
+  if (!reading.endsWith('.md')) return undefined
+  const metadata = metadataOf(specs, reading)
+  const owner = metadata?.document.owner ?? inspection.shared(ownersByFolder).get(parentOf(path))
+  if (owner === undefined) return undefined
+  if (metadata?.module && !inspection.registered.has(owner)) {
+    return `Add {"id": "${owner}", "entry": "${reading}"} to ${specs.registry.path}, ${THEN_REFRESH}`
+  }
+  const entry = specs.modules.get(owner)?.entry.metadata.path ?? "its Module's entry"
+  return `If it is a document, add "${reading}" to "owns" in ${entry}, ${THEN_REFRESH}`
+}
+
+function ownersByFolder({ specs }: Inspection): Map<string, string> {
+  return new Map([...specs.documents.values()].map(({ path, owner }) => [parentOf(path), owner]))
+}
+
+function metadataOf({ tree }: Specs, reading: string) {
+  const path = metadataPath(reading)
+  if (tree.kind(path) !== 'file') return undefined
+  try {
+    const { value } = parseJson(tree.text(path), path, 'invalid_metadata')
+    return metadataShape(value) ? value : undefined
+  } catch (error) {
+    // Its faults are reported once it is listed.
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
+}
