@@ -5,8 +5,7 @@ import type { SpecDocument, Specs } from './load/model.ts'
 import type { SpecPromise } from './reading/promises.ts'
 import type { Reading } from './reading/reading.ts'
 
-const FIRST_SEGMENT = /^[a-z][a-z0-9]*(?:-[a-z0-9-]+)?$/
-const LATER_SEGMENT = /^[a-z0-9-]+$/
+const ID = /^[a-z][a-z0-9]*(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*$/
 
 interface NodeFields {
   id: string
@@ -32,11 +31,10 @@ export type Readings = Map<SpecDocument, Reading>
 
 /**
  * Whether `text` matches `^[a-z][a-z0-9]*(?:[.-][a-z0-9-]+)*$`. Run as written, that pattern takes
- * exponential time on a row of hyphens.
+ * exponential time on a row of hyphens. `ID` takes the same texts, each in one way only.
  */
 export function isId(text: string): boolean {
-  const [first = '', ...others] = text.split('.')
-  return FIRST_SEGMENT.test(first) && others.every((segment) => LATER_SEGMENT.test(segment))
+  return ID.test(text)
 }
 
 /** Every node, in the order of the registry and then of the glossary. An id may come twice. */

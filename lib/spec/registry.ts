@@ -1,6 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { ModuleBlock } from '#schemas/metadata'
 import type { Registry, RegistryRecord } from '#schemas/registry'
-import { canonicalJson } from '../base/digest.ts'
 import type { Specs } from './load/model.ts'
 
 export function registryRecord(id: string, entry: string, block: ModuleBlock): RegistryRecord {
@@ -23,7 +23,7 @@ export function mirroredRegistry({ registry, modules }: Specs) {
     if (!block) return record
     const mirror = registryRecord(record.id, record.entry, block)
     const keys = Object.keys(mirror) as (keyof RegistryRecord)[]
-    const fields = keys.filter((key) => canonicalJson(mirror[key]) !== canonicalJson(record[key]))
+    const fields = keys.filter((key) => !isDeepStrictEqual(mirror[key], record[key]))
     if (fields.length > 0) stale.push({ id: record.id, index, fields })
     return mirror
   })

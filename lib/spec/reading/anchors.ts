@@ -13,6 +13,7 @@ export interface Anchor {
 const TAG = /<a\s+id\s*=\s*(?:"([^"]*)"|'([^']*)')\s*>\s*<\/a>/gi
 const OPENING_TAGS = new RegExp(`^[ \\t]*(?:${TAG.source}[ \\t]*)+`, 'i')
 const HEADING_ID = /\{#([^\s{}]+)\}$/
+const MAY_HOLD_ANCHOR = /<a\s|\{#/i
 
 /** Tags that stand together, and so share one text. */
 interface Group {
@@ -23,6 +24,7 @@ interface Group {
 
 export function anchorsIn(markdown: Markdown): Anchor[] {
   const { blocks } = markdown
+  if (!blocks.some(({ content }) => MAY_HOLD_ANCHOR.test(content))) return []
   const groups = blocks.map((block) => groupsIn(block, markdown))
   /** The blocks after `index`, up to the next group of tags or heading of at most `level`. */
   const following = (index: number, level: number) => {
@@ -45,7 +47,7 @@ export function anchorsIn(markdown: Markdown): Anchor[] {
 }
 
 export function withoutHeadingId(heading: string): string {
-  return heading.replace(HEADING_ID, '').trimEnd()
+  return heading.endsWith('}') ? heading.replace(HEADING_ID, '').trimEnd() : heading
 }
 
 function groupsIn(block: Block, markdown: Markdown): Group[] {

@@ -38,7 +38,8 @@ export function inlineOf(tokens: Token[], source: string, firstLine: number): In
       nextBreak = source.indexOf('\n', nextBreak + 1)
     }
   }
-  for (const [index, { type, content, markup, meta: offset }] of tokens.entries()) {
+  for (let index = 0; index < tokens.length; index++) {
+    const { type, content, markup, meta: offset } = tokens[index] as Token
     const at = inline.prose.length
     switch (type) {
       case 'text':

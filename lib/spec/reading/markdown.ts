@@ -37,6 +37,8 @@ export interface Block {
   marks: string
   /** The innermost list item around it. */
   item: ListItem | undefined
+  /** Kept here by `Markdown.inline`, which is the way to ask for it. */
+  parsed: Inline | undefined
 }
 
 export interface ListItem {
@@ -47,15 +49,19 @@ export interface ListItem {
   first?: Block
 }
 
-const KIND_OF_TOKEN: Record<string, Block['kind']> = {
-  heading_open: 'heading',
-  paragraph_open: 'paragraph',
-  th_open: 'cell',
-  td_open: 'cell',
-  fence: 'fence',
-  code_block: 'code',
-  html_block: 'html',
-}
+const KIND_OF_TOKEN = new Map<string, Block['kind']>(
+  Object.entries({
+    heading_open: 'heading',
+    paragraph_open: 'paragraph',
+    th_open: 'cell',
+    td_open: 'cell',
+    fence: 'fence',
+    code_block: 'code',
+    html_block: 'html',
+  } as const),
+)
+
+const NONE: never[] = []
 
 const CONTAINERS = new Set(['list_item_open', 'blockquote_open'])
 
@@ -71,7 +77,6 @@ export class Markdown {
   /** The first line that is nested beyond `MAX_NESTING`. */
   readonly tooDeepAt: number | undefined
   readonly #references = {}
-  readonly #inlines = new Map<Block, Inline>()
 
   constructor(text: string) {
     const tokens: Token[] = []
@@ -82,21 +87,35 @@ export class Markdown {
     let item: ListItem | undefined
     let line = 1
     let endLine = 1
-    for (const [index, token] of tokens.entries()) {
+    for (let index = 0; index < tokens.length; index++) {
+      const token = tokens[index] as Token
       // A table's cells have no lines of their own, and keep those of their row.
-      if (token.map) [line, endLine] = [token.map[0] + 1, token.map[1] + 1]
+      if (token.map) {
+        line = token.map[0] + 1
+        endLine = token.map[1] + 1
+      }
       if (token.type === 'list_item_close') item = item?.parent
       if (token.type === 'list_item_open') {
         item = { line, endLine, parent: item }
         this.items.push(item)
       }
       if (token.level >= MAX_NESTING - 1 && CONTAINERS.has(token.type)) this.tooDeepAt ??= line
-      const kind = KIND_OF_TOKEN[token.type]
+      const kind = KIND_OF_TOKEN.get(token.type)
       if (!kind) continue
       const { content } = token.nesting === 0 ? token : (tokens[index + 1] as Token)
       const level = kind === 'heading' ? Number(token.tag[1]) : 0
       const info = token.info.trim()
-      const block = { kind, content, line, endLine, level, info, marks: token.markup, item }
+      const block = {
+        kind,
+        content,
+        line,
+        endLine,
+        level,
+        info,
+        marks: token.markup,
+        item,
+        parsed: undefined,
+      }
       if (item) item.first ??= block
       this.blocks.push(block)
     }
@@ -104,17 +123,15 @@ export class Markdown {
 
   /** The words and links of a block for which `isText` holds. */
   inline(block: Block): Inline {
-    const inline =
-      this.#inlines.get(block) ?? parseInline(block.content, block.line, this.#references)
-    this.#inlines.set(block, inline)
-    return inline
+    block.parsed ??= parseInline(block.content, block.line, this.#references)
+    return block.parsed
   }
 }
 
 /** The words and links of Markdown that has no blocks, such as a definition. */
 export function parseInline(content: string, line = 1, references = {}): Inline {
   if (!INLINE_MARKUP.test(content))
-    return { text: content, prose: content, links: [], tagLines: [] }
+    return { text: content, prose: content, links: NONE, tagLines: NONE }
   const tokens: Token[] = []
   parser.inline.parse(content, parser, references, tokens)
   return inlineOf(tokens, content, line)

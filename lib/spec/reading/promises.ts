@@ -21,17 +21,24 @@ export interface SpecPromise {
 }
 
 export function promisesIn(blocks: Block[]): SpecPromise[] {
-  return blocks.flatMap((block, index): SpecPromise[] => {
-    if (block.kind === 'fence') return block.info === CONTRACT_FENCE ? contractIn(block) : []
-    if (block.level < 2 || block.level > 5) return []
-    const [, id, prefix, title = ''] = PROMISE_HEADING.exec(withoutHeadingId(block.content)) ?? []
-    if (id === undefined) return []
-    let end = index + 1
-    const goesOn = (next?: Block) => next && !(next.kind === 'heading' && next.level <= block.level)
-    while (goesOn(blocks[end])) end++
+  const promises: SpecPromise[] = []
+  blocks.forEach((block, index) => {
+    if (block.kind === 'fence' && block.info === CONTRACT_FENCE) promises.push(...contractIn(block))
+    const heading =
+      block.level >= 2 && block.level <= 5 && PROMISE_HEADING.exec(withoutHeadingId(block.content))
+    if (!heading) return
+    const { 1: id = '', 2: prefix, 3: title = '' } = heading
     const kind = prefix === 'req' ? 'requirement' : 'scenario'
-    return [{ kind, id, title, block, body: blocks.slice(index + 1, end) }]
+    promises.push({ kind, id, title, block, body: bodyOf(blocks, index, block.level) })
   })
+  return promises
+}
+
+function bodyOf(blocks: Block[], heading: number, level: number): Block[] {
+  let end = heading + 1
+  const goesOn = (next?: Block) => next && !(next.kind === 'heading' && next.level <= level)
+  while (goesOn(blocks[end])) end++
+  return blocks.slice(heading + 1, end)
 }
 
 function contractIn(block: Block): SpecPromise[] {

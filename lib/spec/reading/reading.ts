@@ -24,10 +24,12 @@ export class Reading {
   #anchors: Anchor[] | undefined
   #promises: SpecPromise[] | undefined
   #links: ProjectLink[] | undefined
+  readonly #paths: Map<string, string>
 
   constructor(path: string, text: string) {
     this.path = path
     this.text = text
+    this.#paths = new Map([['', path]])
   }
 
   get markdown(): Markdown {
@@ -51,15 +53,24 @@ export class Reading {
   }
 
   linksIn(blocks: Block[]): ProjectLink[] {
-    return blocks
-      .filter((block) => isText(block) && block.content.includes(']'))
-      .flatMap((block) => this.markdown.inline(block).links)
-      .filter(({ href }) => !ELSEWHERE.test(href))
-      .map(({ href, line }) => {
-        const [target = '', fragment = ''] = href.split('#').map((part) => percentDecode(part))
-        const path = target === '' ? this.path : posix.join(posix.dirname(this.path), target)
-        return { path, fragment, href, line }
-      })
+    const links: ProjectLink[] = []
+    for (const block of blocks) {
+      if (!isText(block) || !block.content.includes(']')) continue
+      for (const { href, line } of this.markdown.inline(block).links) {
+        if (ELSEWHERE.test(href)) continue
+        const { 0: target = '', 1: fragment = '' } = href.split('#')
+        links.push({ path: this.#pathOf(target), fragment: percentDecode(fragment), href, line })
+      }
+    }
+    return links
+  }
+
+  /** Most links of a reading lead to the same few files. */
+  #pathOf(target: string): string {
+    const path =
+      this.#paths.get(target) ?? posix.join(posix.dirname(this.path), percentDecode(target))
+    this.#paths.set(target, path)
+    return path
   }
 
   /** The concepts that the reading links in the glossary at `glossary`. */

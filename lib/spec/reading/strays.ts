@@ -25,16 +25,19 @@ const SPACED_DASH = /^\s+[—–-]+\s/
 const LIKE_A_HEADING =
   /^[*_]*(?:req|scenario)\.[\w.-]*[a-z0-9][*_]*(?: *[—–:]| +-| *$)|^\*\*(?:req|scenario)\./i
 const HASHES = /^[ \t]*#+[ \t*_]*(?:req|scenario)\./im
+const MENTIONS_ID = /(?:req|scenario)\./i
 const COMMENT = /<!--.*?(?:-->|$)/gs
 
 export function straysIn(markdown: Markdown, promises: SpecPromise[]): Stray[] {
   const declared = new Set(promises.map(({ block }) => block))
-  return markdown.blocks.flatMap((block) => {
-    if (block.kind === 'fence') return []
+  const isSuspect = (block: Block) =>
+    block.kind === 'heading'
+      ? !declared.has(block) || block.item
+      : block.kind !== 'fence' && MENTIONS_ID.test(block.content)
+  return markdown.blocks.filter(isSuspect).flatMap((block) => {
     if (block.kind !== 'heading') return straysInText(block)
-    const isSound = declared.has(block) && !block.item
     // A heading that is a link points at a promise, and makes none.
-    if (isSound || /^\[[^\]]*\][([]/.test(block.content)) return []
+    if (/^\[[^\]]*\][([]/.test(block.content)) return []
     return strayOf(withoutHeadingId(markdown.inline(block).text), block, block.line)
   })
 }

@@ -19,12 +19,19 @@ export class TermFinder<Term extends Titled> {
   /** A title of one word counts only in its own letter case. */
   readonly #singles = new Map<string, Term>()
   readonly #phrases: Branch<Term> = { next: new Map() }
+  /** In lower case. */
+  readonly #firstWords = new Set<string>()
 
   constructor(terms: Term[]) {
     // Plurals first, so that a title which is another's plural stands for itself.
     for (const ending of ['s', '']) {
       for (const term of terms) this.#add(`${term.title.trim()}${ending}`, term)
     }
+  }
+
+  /** False for most prose, at a fraction of the cost of `termsIn`. */
+  mayHoldTerm(prose: string): boolean {
+    return wordsOf(prose.normalize('NFKC').toLowerCase()).some((word) => this.#firstWords.has(word))
   }
 
   /** Each term of `prose`, with the line breaks before it. Of titles that overlap, the longest. */
@@ -45,6 +52,7 @@ export class TermFinder<Term extends Titled> {
   #add(title: string, term: Term): void {
     const words = wordsOf(title.normalize('NFKC'))
     if (term.title.trim() === '' || words.length > MAX_TITLE_WORDS) return
+    this.#firstWords.add(wordsOf(title.normalize('NFKC').toLowerCase())[0] ?? '')
     if (words.length === 1) {
       this.#singles.set(words[0] as string, term)
       return

@@ -17,6 +17,7 @@ export class Inspection {
   readonly partlyRead: Set<string>
   readonly suggest = limitedSuggestions()
   readonly #nodesById: Map<string, SpecNode[]>
+  readonly #nodesByKind: Map<string, SpecNode[]>
   readonly #shared = new Map<unknown, unknown>()
 
   constructor(root: string, specs: Specs) {
@@ -27,6 +28,7 @@ export class Inspection {
     for (const document of specs.documents.values()) this.#read(document)
     this.nodes = nodesOf(specs, this.readings)
     this.#nodesById = groupBy(this.nodes, ({ id }) => id)
+    this.#nodesByKind = groupBy(this.nodes, ({ kind }) => kind)
   }
 
   /** The first node with this id. */
@@ -51,7 +53,7 @@ export class Inspection {
   }
 
   nodesOfKind<Kind extends SpecNode['kind']>(kind: Kind) {
-    return this.nodes.filter((node) => node.kind === kind) as (SpecNode & { kind: Kind })[]
+    return (this.#nodesByKind.get(kind) ?? []) as (SpecNode & { kind: Kind })[]
   }
 
   /** What `derive` gives, worked out once however many rules ask. */

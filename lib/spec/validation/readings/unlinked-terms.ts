@@ -15,13 +15,15 @@ export function* unlinkedTerms(inspection: Inspection): Generator<Problem> {
     // A link with a mistyped id is a finding of its own, so its words count as linked.
     for (const { prose, links } of passages.map(({ inline }) => inline)) {
       for (const { href, start, end } of links) {
-        const [, id] = href.split('#')
-        if (!id?.startsWith('concept.') || glossary.concepts.has(id)) continue
+        const id = href.slice(href.indexOf('#') + 1)
+        if (!id.startsWith('concept.') || glossary.concepts.has(id)) continue
         for (const { term } of finder.termsIn(prose.slice(start, end))) settled.add(term.id)
       }
     }
-    for (const { inline, locate } of passages) {
-      for (const { term, breaks } of finder.termsIn(outsideLinks(inline))) {
+    const unlinked = passages.map(({ inline }) => outsideLinks(inline))
+    if (!finder.mayHoldTerm(unlinked.join('\n'))) continue
+    for (const [index, { locate }] of passages.entries()) {
+      for (const { term, breaks } of finder.termsIn(unlinked[index] as string)) {
         if (settled.has(term.id)) continue
         settled.add(term.id)
         yield {
@@ -37,6 +39,7 @@ export function* unlinkedTerms(inspection: Inspection): Generator<Problem> {
 
 /** The words of a link cannot be linked again. Its line breaks stay, to keep the count. */
 function outsideLinks({ prose, links }: Inline): string {
+  if (links.length === 0) return prose
   let outside = ''
   let from = 0
   for (const { start, end } of links) {

@@ -43,7 +43,7 @@ export function declared<Relation extends BlockRelation>(
       module.block[relation].map((item, index) => {
         const at: Locate = (...field) =>
           module.entry.metadata.locate(['module', relation, index, ...field])
-        return { ...item, relation, module, at } as Declared<Relation>
+        return { relation, module, at, ...item } as Declared<Relation>
       }),
     ),
   )

@@ -134,7 +134,9 @@ function* sharedTitles(nodes: SpecNode[]) {
   yield* repeats(ofKind('module'), ({ title }) => [title.trim()])
   yield* repeats(ofKind('concept'), ({ title }) => [normalizedTitle(title)])
   const owned = [...ofKind('concept', 'requirement', 'scenario'), ...ofKind('realization')]
-  for (const pair of repeats(owned, ({ owner, title }) => [owner, title.trim()])) {
+  const titles = new Set(ofKind('realization').map(({ title }) => title.trim()))
+  const rivals = owned.filter(({ title }) => titles.has(title.trim()))
+  for (const pair of repeats(rivals, ({ owner, title }) => [owner, title.trim()])) {
     if (pair[0].kind === 'realization') yield pair
   }
 }
