@@ -39,6 +39,7 @@ export default specCommand({
 async function mirrorFindings(root: string, specs: Specs) {
   const { Inspection } = await import('../lib/spec/validation/inspection.ts')
   const { findingsOf } = await import('../lib/spec/validation/validate.ts')
-  const findings = await findingsOf(new Inspection(root, specs))
-  return findings.filter(({ rule_id }) => rule_id === 'CHK.registry.mirror')
+  const { RULES } = await import('../lib/spec/validation/rules.ts')
+  const mirror = RULES.filter(({ id }) => id === 'CHK.registry.mirror')
+  return findingsOf(new Inspection(root, specs), mirror)
 }

@@ -10,6 +10,12 @@ import { isAvailable, loadCommand } from './load.ts'
 import { print, refusalReply, USAGE_STATUS } from './output.ts'
 import { columns } from './usage.ts'
 
+/** What people try first, where no likeness of spelling leads to the command. */
+const GUESSES = new Map([
+  ['validate', 'spec-validation'],
+  ['module list', 'modules'],
+])
+
 /** The `concorde` command: finds the executable that the first words name, and runs it. */
 export async function dispatch(argv: string[]): Promise<void> {
   try {
@@ -47,7 +53,7 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   const program = !isOurs && !word.includes('/') && findProgram(executable)
   if (program) return runExternal(program, [...root, ...words.slice(typed.length)])
   const names = commands.map(({ name }) => name)
-  const remedy = `${didYouMean(typed.join(' '), names)}List the commands with: concorde --help`
+  const remedy = `${didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)}List the commands with: concorde --help`
   throw usageError(`"${typed.join(' ')}" is not a concorde command`, remedy)
 }
 

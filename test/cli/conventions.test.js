@@ -49,6 +49,8 @@ t.test('--stdin refuses what is not an object of known parameters', async (t) =>
 t.test('a wrong command line says what was meant', async (t) => {
   for (const [args, status, stderr] of [
     [['grnat'], 2, /Did you mean grant\?/],
+    [['validate'], 2, /Did you mean spec-validation\?/],
+    [['module', 'list'], 2, /Did you mean modules\?/],
     [['install', '--prats', 'spec'], 2, /Did you mean --parts\?/],
     [['modules', '--no-files'], 3, /the flag --no-files is unknown/],
     [['modules', '--modules', 'biling'], 3, /no Module has the id "biling".*module\.billing/],

@@ -5,7 +5,7 @@ import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { type Conclusion, type Job, type Launch, limitReached } from '../backends/backend.ts'
 import type { View } from '../view/view.ts'
-import { Lines } from './lines.ts'
+import { LineSplitter } from './line-splitter.ts'
 
 /** How long an agent that has given its result may take to exit. */
 const GRACE_MS = 3000
@@ -42,7 +42,7 @@ export async function attempt(
 
   // What is recorded counts, since a short line grows many times over in the transcript.
   const listen = (file: string, recordOf: (line: string) => string) => {
-    const lines = new Lines((batch) => {
+    const lines = new LineSplitter((batch) => {
       const text = batch.map((line) => `${recordOf(job.redact(line))}\n`).join('')
       recorded += text.length
       appendFileSync(file, text)

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { distance } from 'fastest-levenshtein'
 import { withoutHeadingId } from './anchors.ts'
 import type { Block, Markdown } from './markdown.ts'
@@ -14,7 +15,7 @@ export interface Stray {
 }
 
 /** Typed by accident or pasted, these look like a space or like nothing, and undo a heading. */
-export const ODD_SPACES = /(?! )[\p{Zs}\p{Cf}]/gu
+export const ODD_SPACES = /(?![ \t\n])[\p{Zs}\p{Cf}\p{Cc}]/gu
 
 const PREFIXES = { requirement: 'req', scenario: 'scenario' }
 
@@ -38,13 +39,14 @@ export function straysIn(markdown: Markdown, promises: SpecPromise[]): Stray[] {
     if (block.kind !== 'heading') return straysInText(block)
     // A heading that is a link points at a promise, and makes none.
     if (/^\[[^\]]*\][([]/.test(block.content)) return []
-    return strayOf(withoutHeadingId(markdown.inline(block).text), block, block.line)
+    const text = stripVTControlCharacters(markdown.inline(block).text)
+    return strayOf(withoutHeadingId(text), block, block.line)
   })
 }
 
 function straysInText(block: Block): Stray[] {
   const { line } = block
-  const content = block.content.replace(ODD_SPACES, ' ')
+  const content = stripVTControlCharacters(block.content).replace(ODD_SPACES, ' ')
   const opensLikeHeading = block.kind !== 'code' && LIKE_A_HEADING.test(firstLineOf(content))
   if (!opensLikeHeading && !HASHES.test(content)) return []
   return content

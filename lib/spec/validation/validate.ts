@@ -37,10 +37,10 @@ export async function validate(root: string, target?: string): Promise<Verdict> 
   }
 }
 
-export async function findingsOf(inspection: Inspection): Promise<Finding[]> {
+export async function findingsOf(inspection: Inspection, rules = RULES): Promise<Finding[]> {
   const { faults } = inspection.specs
   const found = await Promise.all(
-    RULES.map(async (rule) => {
+    rules.map(async (rule) => {
       const problems = [
         ...faults.all.filter((fault) => rule.id === `CHK.${fault.rule}`),
         ...((await rule.check?.(inspection)) ?? []),

@@ -89,6 +89,8 @@ testReadings(t, {}, [
     ['##req.a.ID — Title', /no heading/],
     ['##\u00a0req.a.ID — Title', /U\+00A0/],
     ['\u200b## req.a.ID — Title', /U\+200B/],
+    ['\x1b[1m## req.a.ID — Title\x1b[0m', /U\+001B/],
+    ['## \x1b[1mreq.a.ID — Title\x1b[0m', /U\+001B/],
     ['**req.a.ID — Title**', /no heading/],
     ['req.a.ID — Title', /no heading/],
     ['- req.a.ID — Title', /in a list/],

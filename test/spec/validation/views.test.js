@@ -52,6 +52,7 @@ testRules(t, projectWith(t, SPECS), [
     passes: writing(NOTES, fence('d2 illustrative', 'a.shape: circle')),
     at: `${NOTES}:1`,
   },
+  drawn(NODES, 'a name has a no-break space', 'Module\u00a0b', 'Module b', /U\+00A0/),
   drawn(
     SUBSET,
     'it has a keyword',

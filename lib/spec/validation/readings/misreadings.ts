@@ -1,8 +1,8 @@
 import type { Flaw } from '../../reading/flaws.ts'
 import { MAX_NESTING } from '../../reading/markdown.ts'
-import { ODD_SPACES, type Stray } from '../../reading/strays.ts'
+import type { Stray } from '../../reading/strays.ts'
 import type { Problem } from '../rule.ts'
-import { excerpt } from './wording.ts'
+import { excerpt, oddSpaceIn } from './wording.ts'
 
 const FLAWS: Record<Flaw['kind'], (marks?: string) => Pick<Problem, 'detail' | 'remedy'>> = {
   fence: (marks) => ({
@@ -34,16 +34,11 @@ export function strayProblem(path: string, stray: Stray): Problem {
   }
 }
 
-function oddSpaceIn(text: string): string {
-  const code = text.match(ODD_SPACES)?.[0].codePointAt(0)?.toString(16).toUpperCase()
-  return code ? `, and holds the invisible character U+${code.padStart(4, '0')}` : ''
-}
-
 function faultOf({ block }: Stray): string {
   if (block.item) return 'this stands in a list'
   if (block.kind === 'code') return 'this is indented as code'
   if (block.kind === 'html') return 'this is part of the HTML above it'
   if (block.kind !== 'heading') return `this is no heading${oddSpaceIn(block.content)}`
   if (block.level < 2 || block.level > 5) return `this has level ${block.level}`
-  return `this reads ${excerpt(block.content)}`
+  return `this reads ${excerpt(block.content)}${oddSpaceIn(block.content)}`
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { CODE_WORD } from '../../reading/inline.ts'
+import { ODD_SPACES } from '../../reading/strays.ts'
 
 const MAX_EXCERPT = 60
 
@@ -7,6 +8,12 @@ const MAX_EXCERPT = 60
 export function excerpt(text: string): string {
   const start = text.trim().slice(0, MAX_EXCERPT).replace(/\s+/g, ' ').replaceAll(CODE_WORD, '`…`')
   return `"${start}${text.trim().length > MAX_EXCERPT ? '…' : ''}"`
+}
+
+/** The end of a sentence that names what an excerpt of `text` cannot show. */
+export function oddSpaceIn(text: string): string {
+  const code = text.match(ODD_SPACES)?.[0].codePointAt(0)?.toString(16).toUpperCase()
+  return code ? `, and holds the invisible character U+${code.padStart(4, '0')}` : ''
 }
 
 /** What to type between the brackets of a link from one project path to another. */

@@ -4,7 +4,7 @@ import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import { diagrams, shapeNames } from '../readings/views.ts'
-import { excerpt } from '../readings/wording.ts'
+import { excerpt, oddSpaceIn } from '../readings/wording.ts'
 import { error, type Problem, type Rule } from '../rule.ts'
 
 export const VIEW_RULES: Rule[] = [
@@ -47,7 +47,7 @@ function* unknownShapes(inspection: Inspection): Generator<Problem> {
       if (depicted.has(shape) || (parent && !around) || unloaded.has(name.split(' / ')[0] ?? ''))
         continue
       const fault = unknownFile(name, around) ?? {
-        detail: `a shape names a Module, or a concept or realization of ${owner}, but ${excerpt(name)} is no such title`,
+        detail: `a shape names a Module, or a concept or realization of ${owner}, but ${excerpt(name)} is no such title${oddSpaceIn(name)}`,
         remedy: `${inspection.suggest(name, () => inspection.shared(shapeNames).knownTo(owner))}Label it with the exact title, or with "Module title / node title" for another Module's node.`,
       }
       yield { location: { path, line }, ...fault }

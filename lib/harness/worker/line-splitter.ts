@@ -1,5 +1,5 @@
 /** Splits at LF alone: readline would also split at characters that JSON may hold unescaped. */
-export class Lines {
+export class LineSplitter {
   #unfinished = ''
   readonly #onLines: (lines: string[]) => void
 
