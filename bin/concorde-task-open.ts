@@ -1,7 +1,6 @@
-import type { TaskOpened } from '#schemas/task-opened'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { openTask } from '../lib/coordination/tasks/open.ts'
-import { taskPaths } from '../lib/coordination/tasks/record.ts'
+import { warningsText } from '../lib/coordination/tasks/text.ts'
 import { requirePrimary } from '../lib/kernel/primary.ts'
 
 export default taskCommand({
@@ -17,6 +16,7 @@ export default taskCommand({
       value: 'DIR',
       help: 'Where to put the worktree; .claude/worktrees/TASK by default.',
     },
+    resolves: { type: 'ids', value: 'ISSUE', help: 'Open Issues that its merge will close.' },
     wait: {
       type: 'number',
       value: 'SECONDS',
@@ -27,8 +27,7 @@ export default taskCommand({
 
   async run(request, { project }) {
     requirePrimary(project)
-    const record = await openTask(project, request)
-    const output: TaskOpened = { record, decision_log: taskPaths(project, record.id).decisionLog }
-    return { output }
+    const output = await openTask(project, request)
+    return { output, message: warningsText(output.warnings) }
   },
 })

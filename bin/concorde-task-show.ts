@@ -1,11 +1,15 @@
-import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { FORMAT_PARAMETER, TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { showTask } from '../lib/coordination/tasks/show.ts'
+import { shownText } from '../lib/coordination/tasks/text.ts'
 
 export default taskCommand({
   name: 'task show',
-  summary: "Print a task's record, its runs and who is at work in it",
-  parameters: { task: TASK_PARAMETER },
+  summary: "Print a task's record, runs, deliveries, sessions and escalations",
+  parameters: { task: TASK_PARAMETER, format: FORMAT_PARAMETER },
   result: 'task-shown',
 
-  run: async ({ task }, { project }) => ({ output: await showTask(project, task) }),
+  async run({ task, format }, { project }) {
+    const output = await showTask(project, task)
+    return { output, text: format === 'text' ? shownText(output) : undefined }
+  },
 })

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { cancelled } from '../base/cancellation.ts'
 import { Refusal } from '../base/errors.ts'
-import { readIfPresent } from '../base/files.ts'
+import { readIfPresent, unlessMissing } from '../base/files.ts'
 import { isObject, jsonOrUndefined } from '../base/json.ts'
 import type { Project } from '../base/project.ts'
 import { type HeldLock, lentDescriptor } from './lent-locks.ts'
@@ -45,7 +45,8 @@ export async function lock(
   // A lent lock stays held until its lender, or this process, ends.
   const release = () => lent === undefined && closeSync(descriptor)
   try {
-    if (!(await flock(descriptor, request))) throw busy(file, request)
+    const timeout = ['--timeout', `${request.waitSeconds}`]
+    if (!(await flock(descriptor, timeout, request.signal))) throw busy(file, request)
   } catch (error) {
     release()
     throw error
@@ -82,8 +83,18 @@ export function holderOf(project: Project, name: string): LockHolder | null {
   return probe.status === BUSY ? holder : null
 }
 
-async function flock(descriptor: number, { waitSeconds, signal }: LockRequest): Promise<boolean> {
-  const args = ['--timeout', `${waitSeconds}`, '-E', `${BUSY}`, '3']
+/** Sleeps in the kernel until nobody holds the lock, be it let go or its holder killed. */
+export async function untilFree(project: Project, name: string, signal: AbortSignal) {
+  const descriptor = unlessMissing(() => openSync(lockFile(project, name), 'r'))
+  if (descriptor === undefined) return
+  const taken = flock(descriptor, ['--shared'], signal)
+  // Only the child has it now, so the lock is not held a moment longer than the child lives.
+  closeSync(descriptor)
+  await taken
+}
+
+async function flock(descriptor: number, flags: string[], signal?: AbortSignal): Promise<boolean> {
+  const args = [...flags, '-E', `${BUSY}`, '3']
   const child = spawn('flock', args, { stdio: ['ignore', 'ignore', 'ignore', descriptor], signal })
   const [outcome] = await once(child, 'exit').catch((error: Error) => [error.message])
   if (signal?.aborted) throw cancelled(signal)

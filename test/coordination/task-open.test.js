@@ -62,7 +62,8 @@ t.test('a goal is kept as it was typed', async (t) => {
     const { record, decision_log } = project.concorde(args).json
     t.equal(record.goal, goal)
     t.equal(project.readJson(`${record.worktree}/.concorde/workspace.json`).goal, goal)
-    t.equal(project.read(decision_log), `# Decision log: ${index}\n\nGoal: ${goal}\n`)
+    const logged = goal.replace('\n\n', '\n>\n> ')
+    t.equal(project.read(decision_log), `# Decision log: ${index}\n\nGoal: ${logged}\n`)
   }
 })
 

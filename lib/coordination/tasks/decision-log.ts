@@ -2,8 +2,12 @@ import { Refusal } from '../../base/errors.ts'
 import { readIfPresent, replaceFile } from '../../base/files.ts'
 import type { Task } from './record.ts'
 
+const LINE_END = /\r\n?|\n/
+
 export function logOpening(id: string, goal: string): string {
-  return `# Decision log: ${id}\n\nGoal: ${goal}\n`
+  const [first, ...rest] = goal.trim().split(LINE_END)
+  const further = rest.length > 0 ? `${quoted(rest.join('\n'))}\n` : ''
+  return `# Decision log: ${id}\n\nGoal: ${first}\n${further}`
 }
 
 /** The log's text. People and agents write in it by hand too, and may have removed it. */
@@ -34,7 +38,7 @@ export function appendToLog(task: Task, heading: string, at: string, body: strin
 export function quoted(text: string): string {
   return text
     .trimEnd()
-    .split(/\r\n?|\n/)
+    .split(LINE_END)
     .map((line) => `> ${line}`.trimEnd())
     .join('\n')
 }

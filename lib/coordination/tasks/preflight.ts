@@ -7,14 +7,20 @@ import { findCommit, matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isWithin } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { checkoutOf, isBeingOpened } from './opening.ts'
 import { taskPaths } from './record.ts'
 
-/** Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. */
+/**
+ * Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. What an
+ * interrupted open has `begun` is not in the way.
+ */
 export async function requireRoom(
   project: Project,
-  { id, branch, worktree }: TaskRecord,
+  record: TaskRecord,
+  begun: boolean,
 ): Promise<void> {
   const { root } = project
+  const { id, branch, worktree } = record
   const refuse = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
   const { file, folder } = taskPaths(project, id)
@@ -25,21 +31,21 @@ export async function requireRoom(
       `Choose another name, or see it with: concorde task show ${id}`,
     )
   }
-  if (await findCommit(root, `refs/heads/${branch}`)) {
+  if (!begun && (await findCommit(root, `refs/heads/${branch}`))) {
     throw refuse(
       'branch_exists',
       `the branch ${branch} exists`,
       'Choose another name, or rename that branch.',
     )
   }
-  if (statIfPresent(worktree)) {
+  if (statIfPresent(worktree) && !(begun && checkoutOf(project, record) !== 'foreign')) {
     throw refuse(
       'path_exists',
       `${worktree} exists`,
       'Move it away, or name another place with --path.',
     )
   }
-  if (statIfPresent(folder)) {
+  if (statIfPresent(folder) && !isBeingOpened(folder)) {
     throw refuse(
       'path_exists',
       `${folder} exists, but holds no task record`,

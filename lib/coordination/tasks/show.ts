@@ -1,24 +1,55 @@
-import type { TaskRun, TaskShown } from '#schemas/task-shown'
+import { join } from 'node:path'
+import type { TaskRun, TaskSession, TaskShown } from '#schemas/task-shown'
+import { listIfPresent } from '../../base/files.ts'
 import { compareBytes } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
+import { deliveriesOf } from '../../kernel/deliveries.ts'
 import { holderOf } from '../../kernel/locks.ts'
 import { type RunRecord, readRun, runFoldersIn } from '../../kernel/runs.ts'
-import { findTask } from './record.ts'
-import { presentState } from './state.ts'
+import { Trace } from '../../kernel/trace.ts'
+import { escalationsOf } from './escalations.ts'
+import { findTask, type Task } from './record.ts'
+import { spanOf } from './span.ts'
+import { presentRecord } from './state.ts'
 
-export async function showTask(project: Project, id: string): Promise<TaskShown> {
-  const task = findTask(project, id)
-  const { record, folder, decisionLog, workspace } = task
-  const runs = runFoldersIn(workspace)
-    .flatMap((each) => readRun(project, each) ?? [])
-    .map(listedRun)
-    .sort((left, right) => compareBytes(left.started_at, right.started_at))
+export async function showTask(project: Project, name: string): Promise<TaskShown> {
+  const task = findTask(project, name)
+  const { id, base_commit, closed } = task.record
+  const [record, span] = await Promise.all([presentRecord(project, task), spanOf(project, task)])
   return {
-    record: { ...record, state: await presentState(project, task) },
-    runs,
-    busy: holderOf(project, `workspaces/${id}`),
-    decision_log: decisionLog,
-    folder,
+    record,
+    runs: runFoldersIn(task.workspace)
+      .flatMap((each) => readRun(project, each) ?? [])
+      .map(listedRun)
+      .sort(byStart),
+    deliveries: span ? await deliveriesOf(project.primary, id, base_commit, span.head) : [],
+    sessions: sessionsOf(task),
+    escalations: escalationsOf(task),
+    busy: closed ? null : holderOf(project, `workspaces/${id}`),
+    decision_log: task.decisionLog,
+    folder: task.folder,
+  }
+}
+
+/** The task sessions that were started for a task, oldest first. */
+export function sessionsOf({ folder }: Task): TaskSession[] {
+  return listIfPresent(join(folder, 'sessions'))
+    .flatMap(({ name }) => Trace.read(join(folder, 'sessions', name)) ?? [])
+    .filter(({ node }) => node.kind === 'session')
+    .map(listedSession)
+    .sort(byStart)
+}
+
+function listedSession({ node, data, folder }: Trace): TaskSession {
+  const text = (value: unknown) => (typeof value === 'string' ? value : null)
+  return {
+    id: node.id,
+    name: text(data.name),
+    main: text(data.main),
+    model: text(data.model ?? node.metadata.model),
+    reported_id: text(data.reported_id),
+    started_at: node.started_at,
+    directory: folder,
   }
 }
 
@@ -33,4 +64,8 @@ function listedRun({ node, status }: RunRecord): TaskRun {
     started_at: node.started_at,
     finished_at: node.ended_at,
   }
+}
+
+function byStart(left: { started_at: string }, right: { started_at: string }): number {
+  return compareBytes(left.started_at, right.started_at)
 }

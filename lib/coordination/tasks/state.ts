@@ -1,8 +1,8 @@
 /** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { TaskState } from '#schemas/task'
-import { git } from '../../base/git.ts'
+import type { TaskRecord, TaskState } from '#schemas/task'
+import { git, gitList } from '../../base/git.ts'
 import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { deliverySubject } from '../../kernel/deliveries.ts'
@@ -25,11 +25,19 @@ export async function presentState(
   if (state !== 'open') return state
   const head = (heads ?? (await branchHeads(project, [task]))).get(branch)
   if (head && head.commit !== base_commit) {
-    const isDelivery = head.subject === deliverySubject(id) && head.parents.length === 1
-    return isDelivery && !(await hasChanges(worktree)) ? 'delivered' : 'active'
+    return delivers(head, id) && !(await hasChanges(worktree)) ? 'delivered' : 'active'
   }
   const hasRuns = runFoldersIn(task.workspace).length > 0
   return hasRuns || (await hasChanges(worktree)) ? 'active' : 'open'
+}
+
+/** The record as it is printed. */
+export async function presentRecord(
+  project: Project,
+  task: Task,
+  heads?: Map<string, Head>,
+): Promise<TaskRecord> {
+  return { ...task.record, state: await presentState(project, task, heads) }
 }
 
 /** The last commit of each task's branch, by the branch's name. */
@@ -50,10 +58,19 @@ export function isWorktree(folder: string): boolean {
   return existsSync(join(folder, '.git'))
 }
 
-async function hasChanges(worktree: string): Promise<boolean> {
-  if (!isWorktree(worktree)) return false
-  const whateverTheSettings = ['--untracked-files=all', '--ignore-submodules=none']
+export function delivers({ subject, parents }: Head, id: string): boolean {
+  return subject === deliverySubject(id) && parents.length === 1
+}
+
+/** What keeps a task's worktree from being clean. */
+export async function uncommittedPaths(worktree: string): Promise<string[]> {
+  if (!isWorktree(worktree)) return []
+  const whateverTheSettings = ['--untracked-files=all', '--ignore-submodules=none', '--no-renames']
   // The binding is ours, also where the base commit does not ignore it.
   const args = ['status', '--porcelain', '-z', ...whateverTheSettings, '--', `:!${BINDING}`]
-  return (await git(worktree, args)) !== ''
+  return (await gitList(worktree, args)).map((line) => line.slice('XY '.length))
+}
+
+async function hasChanges(worktree: string): Promise<boolean> {
+  return (await uncommittedPaths(worktree)).length > 0
 }

@@ -1,0 +1,28 @@
+import { FORMAT_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { listTasks } from '../lib/coordination/tasks/list.ts'
+import { listText, warningsText } from '../lib/coordination/tasks/text.ts'
+
+export default taskCommand({
+  name: 'task list',
+  summary: 'List the tasks, the ended ones too',
+  parameters: {
+    state: {
+      type: 'ids',
+      value: 'STATE',
+      choices: ['open', 'active', 'delivered', 'merging', 'closed', 'failed'],
+      help: 'Only tasks in these states.',
+    },
+    main: { type: 'string', value: 'NAME', help: 'Only tasks that report to this session.' },
+    format: FORMAT_PARAMETER,
+  },
+  result: 'task-list',
+
+  async run({ format, ...query }, { project }) {
+    const { records, faults } = await listTasks(project, query)
+    return {
+      output: records,
+      text: format === 'text' ? listText(records) : undefined,
+      message: warningsText(faults.map((fault) => `a task is left out: ${fault}`)),
+    }
+  },
+})

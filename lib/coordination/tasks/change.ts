@@ -1,0 +1,35 @@
+import { Refusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { holderOf } from '../../kernel/locks.ts'
+import { mergeIncomplete, mergingTask } from '../../kernel/primary.ts'
+import { lockRecord, type Task, unendedTask } from './record.ts'
+
+/** Runs `change` on an unended task as it is now, while nobody else may write it. */
+export async function changeTask<Value>(
+  project: Project,
+  name: string,
+  command: string,
+  change: (task: Task, at: string) => Value,
+): Promise<Value> {
+  const { id } = unendedTask(project, name).record
+  using _record = await lockRecord(project, id, `concorde task ${command}`)
+  return change(unendedTask(project, name), new Date().toISOString())
+}
+
+/** An interrupted merge holds up every task. One that is still at work holds up only its own. */
+export function requireNoMerge(project: Project, name: string): void {
+  const merging = mergingTask(project)
+  if (!merging) return
+  const holder = holderOf(project, 'merge')
+  if (holder?.task !== merging.id) {
+    // It may have ended, and let go of the lock, just after it was read.
+    if (mergingTask(project)?.id === merging.id) throw mergeIncomplete(merging)
+  } else if (merging.id === name) {
+    throw new Refusal({
+      code: 'merge_busy',
+      reason: 'environment',
+      detail: `${holder.holder} (pid ${holder.pid}) is merging the task ${name}`,
+      remedy: `See how that ends with: concorde task wait ${name} --merge`,
+    })
+  }
+}

@@ -1,0 +1,68 @@
+import type { Impact } from '#schemas/impact'
+import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
+import { append } from '../../base/collections.ts'
+import { Refusal } from '../../base/errors.ts'
+import { git } from '../../base/git.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { changedFiles } from './changed-files.ts'
+import { findTask, type Task } from './record.ts'
+import { spanOf } from './span.ts'
+import { isWorktree } from './state.ts'
+
+/** What a task has changed, under each Module that has the file. */
+export async function diffTask(project: Project, name: string): Promise<TaskDiff> {
+  const task = findTask(project, name)
+  const { id, modules, base_commit, worktree, closed } = task.record
+  const span = await spanOf(project, task)
+  if (!span) throw commitsGone(task)
+  // Given three commits, Git finds the last that the first shares with either of the others.
+  const base = await git(project.primary, ['merge-base', span.head, base_commit, span.mainline])
+  const [root, head] = !closed && isWorktree(worktree) ? [worktree] : [project.primary, span.head]
+  const files = await changedFiles(root, base, head)
+
+  const warnings: string[] = []
+  const impacts = await impactsOn(root, files, base, head).catch((error: Error) => {
+    warnings.push(`the Specs cannot tell whose the files are: ${error.message}`)
+    return []
+  })
+  const owners = new Map(impacts.map((impact) => [impact.path, impact.owners]))
+  const byModule = new Map<string, ChangedFile[]>()
+  for (const file of files) {
+    for (const owner of owners.get(file.path) ?? []) append(byModule, owner, file)
+  }
+  return {
+    task: id,
+    base,
+    head: span.head,
+    modules: sortedByBytes(byModule.keys()).map((module) => ({
+      module,
+      in_task: modules.includes(module),
+      files: byModule.get(module) ?? [],
+    })),
+    unowned: files.filter(({ path }) => !owners.get(path)?.length),
+    warnings,
+  }
+}
+
+async function impactsOn(root: string, files: ChangedFile[], base: string, head?: string) {
+  if (files.length === 0 || !hasSpecTools(root)) return []
+  const impact = async (given: Record<string, unknown>) =>
+    (await askSpecs<Impact>(root, 'impact', given)).paths
+  if (!head) return impact({ base })
+  // A deleted file is looked up in the Specs that still had it.
+  const inCommit = (at: string, deleted: boolean) => {
+    const paths = files.filter(({ change }) => (change === 'deleted') === deleted)
+    return paths.length > 0 ? impact({ paths: paths.map(({ path }) => path), at }) : []
+  }
+  return [...(await inCommit(head, false)), ...(await inCommit(base, true))]
+}
+
+function commitsGone({ record: { id, branch } }: Task): Refusal {
+  return new Refusal({
+    code: 'unknown_revision',
+    detail: `the commits of the task ${id} are not to be found: its branch ${branch} is gone`,
+    remedy: 'If you know its last commit, restore the branch with git branch.',
+  })
+}

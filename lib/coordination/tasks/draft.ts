@@ -1,0 +1,64 @@
+import { join, resolve } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../../base/errors.ts'
+import { realPathAhead } from '../../base/files.ts'
+import { requireCommit } from '../../base/git-queries.ts'
+import type { Project } from '../../base/project.ts'
+import { shellCommand } from '../../base/text.ts'
+import { WORKTREES } from '../../kernel/worktrees.ts'
+import { begunOpening } from './opening.ts'
+
+export interface OpenRequest {
+  task: string
+  goal: string
+  modules: string[]
+  resolves: string[]
+  base?: string
+  path?: string
+  wait?: number
+}
+
+export interface Draft {
+  record: TaskRecord
+  /** Whether an interrupted open has made the branch already. Its base and place then stay. */
+  begun: boolean
+}
+
+/** The record that a request would make, as things stand. */
+export async function draftTask(project: Project, request: OpenRequest): Promise<Draft> {
+  const { task: id, goal, base, path } = request
+  const earlier = await begunOpening(project, id)
+  const place = path ?? earlier?.worktree ?? join(project.root, WORKTREES, id)
+  const now = new Date().toISOString()
+  const record: TaskRecord = {
+    schema_version: 6,
+    id,
+    goal,
+    modules: [...new Set(request.modules)],
+    branch: `concorde/${id}`,
+    worktree: realPathAhead(resolve(place)),
+    base_commit: await requireCommit(project.root, base ?? earlier?.base_commit ?? 'HEAD'),
+    main: null,
+    main_session: null,
+    mains: [],
+    reports: [],
+    resolves: [...new Set(request.resolves)],
+    state: 'open',
+    created_at: earlier?.created_at ?? now,
+    updated_at: now,
+    merging: null,
+    closed: null,
+  }
+  if (earlier) requireSameStart(record, earlier)
+  return { record, begun: earlier !== undefined }
+}
+
+function requireSameStart(record: TaskRecord, { branch, base_commit, worktree }: TaskRecord): void {
+  if (record.base_commit === base_commit && record.worktree === worktree) return
+  const flags = shellCommand(['--base', base_commit, '--path', worktree])
+  throw new Refusal({
+    code: 'branch_exists',
+    detail: `an interrupted open has made the branch ${branch}, from another base or for another place`,
+    remedy: `Choose another name, or finish that open by giving: ${flags}`,
+  })
+}

@@ -1,0 +1,36 @@
+import type { TaskRecord, TaskState } from '#schemas/task'
+import { compareBytes } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { readShelf } from './shelf.ts'
+import { branchHeads, presentRecord } from './state.ts'
+
+export interface TaskQuery {
+  /** Empty for every state. */
+  state: TaskState[]
+  main?: string
+}
+
+/** The records that fit, oldest first, and what is wrong with those that cannot be read. */
+export async function listTasks(project: Project, { state, main }: TaskQuery) {
+  const wants = (each: TaskState) => state.length === 0 || state.includes(each)
+  const hasMain = ({ record }: { record: TaskRecord }) => main === undefined || record.main === main
+
+  const current = readShelf(project, 'tasks')
+  const tasks = current.tasks.filter(hasMain)
+  const heads = await branchHeads(project, tasks)
+  const presented = Promise.all(tasks.map((task) => presentRecord(project, task, heads)))
+  // Read while Git looks at the worktrees. A task that has ended meanwhile is met twice.
+  const history = wants('closed') || wants('failed') ? readShelf(project, 'history') : undefined
+  const ended = history?.tasks.filter(hasMain).map(({ record }) => record) ?? []
+  const byIdentity = new Map(
+    [...(await presented), ...ended].map((record) => [`${record.created_at} ${record.id}`, record]),
+  )
+  const records = [...byIdentity.values()]
+    .filter((record) => wants(record.state))
+    .sort(
+      (left, right) =>
+        Date.parse(left.created_at) - Date.parse(right.created_at) ||
+        compareBytes(left.id, right.id),
+    )
+  return { records, faults: [...current.faults, ...(history?.faults ?? [])] }
+}

@@ -1,0 +1,104 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import type { TaskRecord } from '#schemas/task'
+import { cancelled } from '../../base/cancellation.ts'
+import { asRefusal, Refusal } from '../../base/errors.ts'
+import { replaceFile, replaceJson, unlessMissing } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { foldersAbove } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { BINDING } from '../../kernel/binding.ts'
+import { fillSubmodules } from '../../kernel/submodules.ts'
+import { Trace } from '../../kernel/trace.ts'
+import { logOpening } from './decision-log.ts'
+import type { Draft } from './draft.ts'
+import { checkoutOf, createBranch, fulfilIntent, ownsBranch, recordIntent } from './opening.ts'
+import { overlapWarnings } from './overlap.ts'
+import { taskPaths } from './record.ts'
+
+const IF_THERE = { answers: [1, 128] }
+
+/** Makes a task's branch, worktree, binding and records, all or none, and gives what to warn of. */
+export async function makeTask(project: Project, draft: Draft, signal: AbortSignal) {
+  const { record, begun } = draft
+  const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
+  const step = async <Value>(code: string, detail: string, work: () => Value | Promise<Value>) => {
+    try {
+      return await work()
+    } catch (cause) {
+      // Someone may have worked in what an earlier open left, so that is never taken back.
+      if (!begun) await undo(project, record, newFolders)
+      if (signal.aborted) throw cancelled(signal)
+      const remedy = 'Put right what the cause names, then open the task again.'
+      throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
+    }
+  }
+  const unwritten = "the task's records could not be written"
+  await step('binding_failed', unwritten, () => recordIntent(project, record))
+  // The Specs are compared while Git checks out.
+  const warnings = await step(
+    'worktree_failed',
+    `Git could not make ${record.worktree}`,
+    async () => {
+      if (!begun) await createBranch(project, record)
+      return Promise.all([checkOut(project, draft), overlapWarnings(project, record)])
+    },
+  )
+  await step('binding_failed', unwritten, () => writeRecords(project, record))
+  return warnings.flat()
+}
+
+async function checkOut(project: Project, { record, begun }: Draft): Promise<string[]> {
+  const { branch, worktree } = record
+  const isThere = existsSync(worktree) && checkoutOf(project, record) === 'whole'
+  if (begun && !isThere) await removeWorktree(project, worktree)
+  if (!isThere) await git(project.root, ['worktree', 'add', '--quiet', '--', worktree, branch])
+  return (await fillSubmodules(project.root, worktree))
+    .filter(({ absence }) => absence)
+    .map(
+      ({ path, absence }) =>
+        `the submodule ${path} is empty: ${absence}. If the task needs it, run in its worktree: git submodule update --init --recursive`,
+    )
+}
+
+function writeRecords(project: Project, record: TaskRecord): void {
+  const { id, goal, modules, branch, worktree, base_commit } = record
+  const paths = taskPaths(project, id)
+  const binding: Binding = {
+    schema_version: 2,
+    workspace: id,
+    root: worktree,
+    branch,
+    base_commit,
+    goal,
+    modules,
+    traces: paths.workspace,
+    concorde: join(project.root, '.concorde'),
+  }
+  replaceJson(join(worktree, BINDING), binding)
+  replaceFile(paths.decisionLog, logOpening(id, goal))
+  Trace.start(paths.folder, {
+    id,
+    kind: 'task',
+    metadata: { task: id, modules, branch, base_commit },
+  })
+  fulfilIntent(project, id)
+}
+
+/** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */
+async function undo(project: Project, record: TaskRecord, newFolders: string[]): Promise<void> {
+  if (await ownsBranch(project, record)) {
+    await removeWorktree(project, record.worktree)
+    await git(project.root, ['branch', '--delete', '--force', record.branch], IF_THERE)
+  }
+  unlessMissing(() => rmSync(taskPaths(project, record.id).folder, { recursive: true }))
+  for (const folder of newFolders) {
+    if (unlessMissing(() => readdirSync(folder))?.length === 0) rmdirSync(folder)
+  }
+}
+
+async function removeWorktree({ root }: Project, worktree: string): Promise<void> {
+  // Forced twice, since a hook, or Git while it was at work, may have locked it.
+  await git(root, ['worktree', 'remove', '--force', '--force', '--', worktree], IF_THERE)
+}

@@ -1,0 +1,81 @@
+/**
+ * An open that has begun. Its intent is the future record, under another name, and its branch is
+ * signed in the reflog. So what a killed open left is told apart from a user's own branch or folder.
+ */
+import { existsSync, renameSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import taskShape, { type TaskRecord } from '#schemas/task'
+import {
+  isFile,
+  listIfPresent,
+  readIfPresent,
+  replaceJson,
+  statIfPresent,
+} from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import { type Project, pathIn } from '../../base/project.ts'
+import { parseShaped } from '../../base/shape.ts'
+import { stateFolder } from '../../kernel/records.ts'
+import { taskPaths } from './record.ts'
+
+const INTENT = 'opening.json'
+
+export function recordIntent(project: Project, record: TaskRecord): void {
+  stateFolder(project, 'tasks')
+  replaceJson(intentFile(project, record.id), record)
+}
+
+/** The task exists from this moment. */
+export function fulfilIntent(project: Project, id: string): void {
+  renameSync(intentFile(project, id), taskPaths(project, id).file)
+}
+
+/** Whether a folder without a record is an open's. One killed at once has at most a draft in it. */
+export function isBeingOpened(folder: string): boolean {
+  if (existsSync(join(folder, INTENT))) return true
+  const isDraft = ({ name }: { name: string }) => name.startsWith('.concorde-draft-')
+  return statIfPresent(folder)?.isDirectory() === true && listIfPresent(folder).every(isDraft)
+}
+
+/** The intent of an earlier open of this name that came as far as making its branch. */
+export async function begunOpening(project: Project, id: string): Promise<TaskRecord | undefined> {
+  const file = intentFile(project, id)
+  const bytes = readIfPresent(file)
+  const record = bytes && parseShaped(bytes, file, taskShape, 'record_unreadable').value
+  return record && (await ownsBranch(project, record)) ? record : undefined
+}
+
+export async function createBranch({ root }: Project, record: TaskRecord): Promise<void> {
+  const onlyIfAbsent = ''
+  const change = [`refs/heads/${record.branch}`, record.base_commit, onlyIfAbsent]
+  await git(root, ['update-ref', '--create-reflog', '-m', signature(record), ...change])
+}
+
+export async function ownsBranch({ root }: Project, record: TaskRecord): Promise<boolean> {
+  const ref = `refs/heads/${record.branch}`
+  if (!(await findCommit(root, ref))) return false
+  const reflog = await git(root, ['log', '--walk-reflogs', '--format=%gs', ref, '--'])
+  return reflog.split('\n').includes(signature(record))
+}
+
+/** What lies where the task's worktree belongs. Git writes the index last, and locks until then. */
+export function checkoutOf(
+  { gitFolder }: Project,
+  { worktree, branch }: TaskRecord,
+): 'whole' | 'partial' | 'foreign' {
+  const marker = join(worktree, '.git')
+  const own = isFile(marker) ? pathIn(marker) : undefined
+  if (own === undefined || dirname(own) !== join(gitFolder, 'worktrees')) return 'foreign'
+  if (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index'))) return 'partial'
+  const head = readIfPresent(join(own, 'HEAD'))?.toString().trim()
+  return head === `ref: refs/heads/${branch}` ? 'whole' : 'foreign'
+}
+
+function intentFile(project: Project, id: string): string {
+  return join(taskPaths(project, id).folder, INTENT)
+}
+
+function signature({ id, created_at }: TaskRecord): string {
+  return `concorde task open ${id} at ${created_at}`
+}

@@ -1,0 +1,38 @@
+import type { Impact } from '#schemas/impact'
+import type { ModuleList } from '#schemas/modules'
+import type { TaskRecord } from '#schemas/task'
+import { asRefusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { listed } from '../../base/text.ts'
+import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { readShelf } from './shelf.ts'
+
+/** One warning for each unended task that has a Module of the new one, or a Module with its files. */
+export async function overlapWarnings(project: Project, record: TaskRecord): Promise<string[]> {
+  try {
+    const others = readShelf(project, 'tasks').tasks.filter((task) => !task.record.closed)
+    if (others.length === 0) return []
+    const files = await filesOf(project.root, record)
+    return others.flatMap(({ record: { id, modules } }) => {
+      const isTheirs = (module: string) => modules.includes(module)
+      const common = record.modules.filter(isTheirs)
+      const paths = files.filter(({ owners }) => owners.some(isTheirs)).map(({ path }) => path)
+      const shared = [
+        common.length > 0 && `works on ${listed(common)}`,
+        paths.length > 0 && `may change ${listed(paths)}`,
+      ].filter(Boolean)
+      if (shared.length === 0) return []
+      return `the task ${id} also ${shared.join(' and ')}, so their merges may conflict`
+    })
+  } catch (error) {
+    return [`the task could not be compared with the other tasks: ${asRefusal(error).message}`]
+  }
+}
+
+/** The entries and bound files of a task's Modules, each with all the Modules that have it. */
+async function filesOf(root: string, { modules, base_commit: at }: TaskRecord) {
+  if (!hasSpecTools(root)) return []
+  const own = await askSpecs<ModuleList>(root, 'modules', { modules, files: true, at })
+  const paths = own.modules.flatMap(({ entry, files = [] }) => [entry, ...files])
+  return (await askSpecs<Impact>(root, 'impact', { paths, at })).paths
+}

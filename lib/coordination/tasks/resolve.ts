@@ -1,0 +1,31 @@
+import { Refusal } from '../../base/errors.ts'
+import { partMissing } from '../../base/parts.ts'
+import type { Project } from '../../base/project.ts'
+import { ask, hasPart } from '../../cli/call.ts'
+
+/** The refusals of `issues show` that are about the id, and not about the Issues' health. */
+const WRONG_ID = new Set(['unknown_issue', 'invalid_command', 'usage'])
+
+/** A task can resolve only Issues that exist and are open. */
+export async function requireOpenIssues({ primary }: Project, ids: string[]): Promise<void> {
+  if (ids.length > 0 && !hasPart(primary, 'issues')) throw partMissing('issues', 'issues')
+  for (const id of ids) {
+    if ((await statusOf(primary, id)) === 'open') continue
+    throw new Refusal({
+      code: 'invalid_issue',
+      detail: `the Issue ${id} is closed already`,
+      remedy: `Leave it out, or first run: concorde issues reopen ${id}`,
+    })
+  }
+}
+
+async function statusOf(root: string, id: string): Promise<string> {
+  try {
+    const { issue } = await ask<{ issue: { status: string } }>(root, 'issues show', { issue: id })
+    return issue.status
+  } catch (cause) {
+    if (!(cause instanceof Refusal)) throw cause
+    const code = WRONG_ID.has(cause.code) ? 'invalid_issue' : 'issues_unavailable'
+    throw new Refusal({ ...cause.fields, code })
+  }
+}

@@ -1,0 +1,40 @@
+/** Where a task's commits are found, also after it has ended. */
+import { git } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import type { Project } from '../../base/project.ts'
+import { findTask, type Task } from './record.ts'
+
+export interface Span {
+  head: string
+  /** The primary branch without the task: what the task took over from there is not its change. */
+  mainline: string
+}
+
+/** Undefined when the task's commits are no longer to be had. */
+export async function spanOf(project: Project, task: Task): Promise<Span | undefined> {
+  const { id, branch, base_commit, merging, closed } = task.record
+  const merged = await mergedSpan(project, task)
+  if (merged) return merged
+  // The branch of that name is a later task's.
+  if (closed && findTask(project, id).folder !== task.folder) return undefined
+  const head = await findCommit(project.primary, `refs/heads/${branch}`)
+  // A branch that was merged by hand is all in the primary branch, so only its base can tell.
+  const unmerged = closed?.outcome === 'merged' ? base_commit : 'HEAD'
+  return head === undefined ? undefined : { head, mainline: merging?.before ?? unmerged }
+}
+
+async function mergedSpan({ primary }: Project, { record }: Task): Promise<Span | undefined> {
+  const { id, base_commit, closed } = record
+  const end = closed?.outcome === 'merged' && closed.primary_commit
+  if (!end || !(await findCommit(primary, end))) return undefined
+  const search = ['-1', '--first-parent', '--merges', `--grep=^Concorde-Task: ${id}$`]
+  const line = await git(primary, [
+    'rev-list',
+    '--parents',
+    ...search,
+    `${base_commit}..${end}`,
+    '--',
+  ])
+  const [, mainline, head] = line.split(' ')
+  return mainline && head ? { head, mainline } : undefined
+}

@@ -1,0 +1,108 @@
+import type { TaskState } from '#schemas/task'
+import type { TaskWaited } from '#schemas/task-waited'
+import { cancelled } from '../../base/cancellation.ts'
+import { Refusal, usageError } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import {
+  untilMergeEnds,
+  untilMergeLockIsFree,
+  untilRunEnds,
+  untilWorkspaceIsFree,
+} from './on-locks.ts'
+import { untilRebound, untilState } from './on-tasks.ts'
+
+export interface WaitRequest {
+  task?: string
+  until?: TaskState[]
+  rebound?: string
+  run?: string
+  lock?: 'merge' | 'workspace'
+  merge?: boolean
+  /** In seconds. Zero looks once, and without it the wait has no end. */
+  timeout?: number
+}
+
+/** A timer counts milliseconds in 31 bits. */
+const LONGEST_TIMER = 2 ** 31 - 1
+
+/** Waits for one thing. It touches nothing of the process, so a server may have many under way. */
+export async function waitFor(
+  project: Project,
+  request: WaitRequest,
+  cancel: AbortSignal,
+): Promise<TaskWaited> {
+  const { what, start } = formOf(project, request)
+  const { timeout } = request
+  const began = performance.now()
+  const expiry = new AbortController()
+  const timer =
+    timeout === undefined
+      ? undefined
+      : setTimeout(() => expiry.abort(), Math.min(timeout * 1000, LONGEST_TIMER))
+  try {
+    const outcome = await start(AbortSignal.any([cancel, expiry.signal]))
+    return { ...outcome, waited_seconds: Math.round(performance.now() - began) / 1000 }
+  } catch (error) {
+    if (cancel.aborted) throw cancelled(cancel)
+    const isAbort = !(error instanceof Refusal) || error.code === 'cancelled'
+    if (!isAbort || !expiry.signal.aborted) throw error
+    throw new Refusal({
+      code: 'wait_timeout',
+      reason: 'environment',
+      explanation: 'what was awaited is up to other work',
+      detail: `waited ${timeout} s in vain for ${what}`,
+      remedy: 'Wait again, or with a longer --timeout.',
+    })
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+function formOf(project: Project, request: WaitRequest) {
+  const { task = '', until = [], rebound = '', run = '', lock, merge } = request
+  const forms = [
+    {
+      given: until.length > 0,
+      usage: `TASK --until ${until}`,
+      what: `the task ${task} to be ${until.join(' or ')}`,
+      start: (signal: AbortSignal) => untilState(project, task, until, signal),
+    },
+    {
+      given: rebound,
+      usage: 'TASK --rebound NAME',
+      what: `the task ${task} to name another session than ${rebound}`,
+      start: (signal: AbortSignal) => untilRebound(project, task, rebound, signal),
+    },
+    {
+      given: merge,
+      usage: 'TASK --merge',
+      what: `the merge of ${task} to end`,
+      start: (signal: AbortSignal) => untilMergeEnds(project, task, signal),
+    },
+    {
+      given: lock === 'workspace',
+      usage: 'TASK --lock workspace',
+      what: `the workspace ${task} to be free`,
+      start: (signal: AbortSignal) => untilWorkspaceIsFree(project, task, signal),
+    },
+    {
+      given: lock === 'merge',
+      usage: '--lock merge',
+      what: 'the merge lock to be free',
+      start: (signal: AbortSignal) => untilMergeLockIsFree(project, signal),
+    },
+    {
+      given: run,
+      usage: '--run RUN_ID',
+      what: `the run ${run} to end`,
+      start: (signal: AbortSignal) => untilRunEnds(project, run, signal),
+    },
+  ]
+  const [form, another] = forms.filter(({ given }) => given)
+  if (!form || another) {
+    const remedy = 'Give one of --until, --rebound, --merge, --lock and --run.'
+    throw usageError(`a wait is for one thing, but got ${form ? 'several' : 'none'}`, remedy)
+  }
+  if (task || !form.usage.startsWith('TASK')) return form
+  throw usageError('this wait needs a task', `Write: concorde task wait ${form.usage}`)
+}
