@@ -1,0 +1,26 @@
+import { deliverTask } from '../lib/coordination/delivering/deliver.ts'
+import { checkWords } from '../lib/coordination/merge/check-list.ts'
+import { taskCommand } from '../lib/coordination/tasks/command.ts'
+
+export default taskCommand({
+  name: 'task deliver',
+  summary: "Check a task's worktree and commit it as delivered, where there is no part method",
+  parameters: {
+    task: {
+      type: 'string',
+      position: 'argument',
+      help: "The task's name; this worktree's by default.",
+    },
+    check: { type: 'list', value: 'COMMAND', help: 'A command that the worktree must pass.' },
+    wait: {
+      type: 'number',
+      value: 'SECONDS',
+      help: "Wait so long for the workspace's lock; 300 by default.",
+    },
+  },
+  result: 'task-delivered',
+
+  run: async ({ task, check, wait }, { project }) => ({
+    output: await deliverTask(project, { task, checks: check.map(checkWords), wait }),
+  }),
+})

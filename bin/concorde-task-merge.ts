@@ -1,0 +1,53 @@
+import { cancellation } from '../lib/base/cancellation.ts'
+import { chainText } from '../lib/base/chain-text.ts'
+import { usageError } from '../lib/base/errors.ts'
+import { WAIT_PARAMETER, withEndingLocks } from '../lib/coordination/closing/locks.ts'
+import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
+import { forecastMerge } from '../lib/coordination/merge/dry-run.ts'
+import { mergeTask } from '../lib/coordination/merge/merge.ts'
+import { abortMerge, resumeMerge } from '../lib/coordination/merge/recovery.ts'
+import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { requirePrimary } from '../lib/kernel/primary.ts'
+
+export default taskCommand({
+  name: 'task merge',
+  summary: 'Merge a delivered task into the primary branch, check the result and close the task',
+  parameters: {
+    task: TASK_PARAMETER,
+    check: {
+      type: 'list',
+      value: 'COMMAND',
+      help: 'A command that the merged project must pass; concorde spec-validation by default.',
+    },
+    resume: { type: 'switch', help: 'Finish an interrupted merge, with the checks that it had.' },
+    abort: { type: 'switch', help: 'Undo an interrupted merge.' },
+    'dry-run': { type: 'switch', help: 'Report what is in the way, and change nothing.' },
+    wait: WAIT_PARAMETER,
+  },
+  result: 'task-merged',
+
+  async run({ task, check, resume, abort, 'dry-run': dryRun, wait }, { project }) {
+    const isRecovery = resume || abort
+    if ((resume && abort) || (isRecovery && (dryRun || check.length > 0))) {
+      throw usageError(
+        '--resume and --abort go with neither each other, --check nor --dry-run',
+        'To merge with other checks, run --abort first.',
+      )
+    }
+    const given = check.map(checkWords)
+    const checks = () => mergeChecks(project.root, given)
+    requirePrimary(project)
+    if (dryRun) {
+      const output = await forecastMerge(project, task, checks())
+      const { ready, blockers } = output.dry_run
+      return { output, message: blockers.map(chainText).join('\n'), exitCode: ready ? 0 : 1 }
+    }
+    const signal = cancellation()
+    const request = { by: 'merge', task, wait, isRecovery, signal } as const
+    return withEndingLocks(project, request, async (locked) => {
+      if (abort) return { output: await abortMerge(locked) }
+      if (resume) return { output: await resumeMerge(locked, signal) }
+      return { output: await mergeTask(locked, checks(), signal) }
+    })
+  },
+})

@@ -1,0 +1,37 @@
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../../base/errors.ts'
+import { git, runGit } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import { deliveriesOf } from '../../kernel/deliveries.ts'
+
+/** The head of the task's branch, which must be a delivery commit that verifies. */
+export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
+  const { id, branch, base_commit, worktree } = record
+  const refuse = (code: string, detail: string) => {
+    const remedy = `In ${worktree}, run: concorde delivery (without the part method: concorde task deliver)`
+    return new Refusal({ code, reason: 'decision', detail, remedy })
+  }
+  const head = await findCommit(root, `refs/heads/${branch}`)
+  if (!head) throw refuse('not_merged', `the branch ${branch} no longer exists`)
+  const latest = (await deliveriesOf(root, id, base_commit, head)).at(-1)
+  if (!latest) throw refuse('not_merged', `the task ${id} has not been delivered`)
+  if (latest.commit !== head) {
+    throw refuse(
+      'not_merged',
+      `${branch} has gone on to ${head} since the delivery ${latest.commit}`,
+    )
+  }
+  if (latest.mismatches.length === 0) return head
+  const mismatches = latest.mismatches.join('; ')
+  throw refuse('delivery_unverified', `the delivery ${head} does not verify: ${mismatches}`)
+}
+
+export async function headContains(root: string, commit: string): Promise<boolean> {
+  const args = ['merge-base', '--is-ancestor', commit, 'HEAD']
+  return (await runGit(root, args, { answers: [1] })).exitCode === 0
+}
+
+/** Empty on a detached HEAD. */
+export function currentBranch(root: string): Promise<string> {
+  return git(root, ['branch', '--show-current'])
+}

@@ -1,0 +1,36 @@
+import type { Link } from '#schemas/link'
+import type { Closing } from '#schemas/task'
+import type { ResolvedIssue } from '#schemas/task-merged'
+import type { Project } from '../../base/project.ts'
+import type { HeldLock } from '../../kernel/lent-locks.ts'
+import type { Task } from '../tasks/record.ts'
+
+/** How a task is to end. */
+export interface Ending {
+  by: 'merge' | 'close'
+  outcome: Closing['outcome']
+  note: string | null
+  errors: Link[]
+  /** Its name in history/ and decisions/. */
+  history: string
+  /** Whether uncommitted work may be set aside, so that the worktree can go. */
+  force?: boolean
+  /** When the closing entry was drafted, where that was before the end. */
+  draftedAt?: string
+  /** The log as the merge commit was given it. */
+  committedLog?: string
+}
+
+/** What the steps of one closing share. */
+export interface Closure {
+  project: Project
+  task: Task
+  ending: Ending
+  mergeLock: HeldLock
+  warnings: string[]
+  resolved: ResolvedIssue[]
+}
+
+export function mergedNote(delivery: string, branch: string): string {
+  return `The delivery ${delivery} is merged into ${branch}.`
+}

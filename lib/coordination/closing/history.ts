@@ -1,0 +1,33 @@
+import { existsSync, renameSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Project } from '../../base/project.ts'
+import { stateFolder, statePath } from '../../kernel/records.ts'
+import { lockRecord, type Task, taskIn, taskPaths } from '../tasks/record.ts'
+import type { Closure } from './ending.ts'
+
+/** Where the primary branch keeps the decision log of an ended task. */
+export function committedLogPath(key: string): string {
+  return `.concorde/decisions/${key}.md`
+}
+
+/** The task's name, or `NAME.2` and so on. Logs outlive a pruned history, so both places count. */
+export function freeHistoryKey(project: Project, id: string): string {
+  const isTaken = (key: string) =>
+    existsSync(join(statePath(project, 'history'), key)) ||
+    existsSync(join(project.primary, committedLogPath(key)))
+  let key = id
+  for (let ordinal = 2; isTaken(key); ordinal++) key = `${id}.${ordinal}`
+  return key
+}
+
+/** Whether its closing has come to the end. Until then, the same command again goes on with it. */
+export function isInHistory(project: Project, { folder, record }: Task): boolean {
+  return folder !== taskPaths(project, record.id).folder
+}
+
+export async function moveToHistory({ project, task, ending }: Closure): Promise<void> {
+  using _record = await lockRecord(project, task.record.id, `concorde task ${ending.by}`)
+  const folder = join(stateFolder(project, 'history'), ending.history)
+  renameSync(task.folder, folder)
+  Object.assign(task, taskIn(folder))
+}

@@ -1,0 +1,36 @@
+import type { ResolvedIssue } from '#schemas/task-merged'
+import { asRefusal } from '../../base/errors.ts'
+import { ask } from '../../cli/call.ts'
+import { lending } from '../../kernel/lent-locks.ts'
+import type { Closure } from './ending.ts'
+
+/** Closes the Issues that a merged task resolves. The merge stands whether or not that works. */
+export async function resolveIssues(closure: Closure): Promise<void> {
+  const { task, ending, mergeLock, resolved, warnings } = closure
+  if (ending.outcome !== 'merged') return
+  for (const id of task.record.resolves) {
+    try {
+      resolved.push(await lending(mergeLock, () => resolveIssue(closure, id)))
+    } catch (error) {
+      warnings.push(
+        `The Issue ${id} could not be closed: ${asRefusal(error).message}. Close it with: concorde issues close ${id} --reason resolved --note TEXT --evidence ${task.record.closed?.primary_commit}`,
+      )
+    }
+  }
+}
+
+async function resolveIssue({ project, task }: Closure, id: string): Promise<ResolvedIssue> {
+  const { record } = task
+  type Shown = { issue: Pick<ResolvedIssue, 'status'>; revision: string }
+  const shown = await ask<Shown>(project.root, 'issues show', { issue: id })
+  const { revision } =
+    shown.issue.status === 'closed'
+      ? shown
+      : await ask<ResolvedIssue>(project.root, 'issues close', {
+          issue: id,
+          reason: 'resolved',
+          note: `Resolved by the task ${record.id}. ${record.closed?.note}`,
+          evidence: [record.closed?.primary_commit],
+        })
+  return { issue_id: id, status: 'closed', revision }
+}

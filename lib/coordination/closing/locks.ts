@@ -1,0 +1,70 @@
+import { Refusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import type { HeldLock } from '../../kernel/lent-locks.ts'
+import { lock } from '../../kernel/locks.ts'
+import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary.ts'
+import { findTask, type Task } from '../tasks/record.ts'
+import { isInHistory } from './history.ts'
+
+export const WAIT_PARAMETER = {
+  type: 'number',
+  value: 'SECONDS',
+  help: 'Wait so long for the locks, all told; 300 by default.',
+} as const
+
+/** A task, as it was read with everyone else kept away from it and from the primary branch. */
+export interface Locked {
+  project: Project
+  task: Task
+  mergeLock: HeldLock
+  waited: number
+}
+
+export interface LockingRequest {
+  by: 'merge' | 'close'
+  task: string
+  wait?: number
+  /** Whether the command has come to finish this task's interrupted merge. */
+  isRecovery?: boolean
+  signal?: AbortSignal
+}
+
+/** Does `work` under the locks that end a task, taken in the order that every command keeps. */
+export async function withEndingLocks<Value>(
+  project: Project,
+  { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal }: LockingRequest,
+  work: (locked: Locked) => Promise<Value>,
+): Promise<Value> {
+  const { id } = currentTask(project, name).record
+  const began = performance.now()
+  const waited = () => Math.round(performance.now() - began) / 1000
+  const request = () => ({
+    holder: `concorde task ${by}`,
+    task: id,
+    waitSeconds: Math.max(0, Math.round((wait - waited()) * 10) / 10),
+    signal,
+  })
+  using _attempt =
+    by === 'merge'
+      ? await lock(project, `attempts/${id}`, { ...request(), busy: 'merge_busy' })
+      : undefined
+  using _workspace = await lock(project, `workspaces/${id}`, {
+    ...request(),
+    busy: 'workspace_busy',
+  })
+  const finishing = isRecovery ? id : undefined
+  using mergeLock = await lockPrimary(project, { ...request(), finishing })
+  return await work({ project, task: currentTask(project, id), mergeLock, waited: waited() })
+}
+
+/** A task that has not ended, or whose closing was cut short. */
+export function currentTask(project: Project, name: string): Task {
+  const task = findTask(project, name)
+  if (!isInHistory(project, task)) return task
+  throw alreadyEnded(task, `Read it with: concorde task show ${name}`)
+}
+
+export function alreadyEnded({ record: { id, closed } }: Task, remedy: string): Refusal {
+  const detail = `the task ${id} ended ${closed?.outcome} at ${closed?.at}, and that is final`
+  return new Refusal({ code: 'invalid_transition', detail, remedy })
+}

@@ -1,0 +1,71 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { asRefusal, Refusal } from '../../base/errors.ts'
+import { git } from '../../base/git.ts'
+import { shellCommand } from '../../base/text.ts'
+import { BINDING } from '../../kernel/binding.ts'
+import { isWorktree } from '../tasks/state.ts'
+import type { Closure } from './ending.ts'
+import { keepStrayWork } from './keep.ts'
+import { dirtyWorktree, uncommittedIn } from './uncommitted.ts'
+
+/** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
+export async function retireWorktree(closure: Closure): Promise<void> {
+  const { task, ending, warnings } = closure
+  const { worktree, closed } = task.record
+  if (closed) return
+  try {
+    await removeWorktree(closure)
+  } catch (error) {
+    if (ending.by === 'close') throw error
+    // Without its binding, no run can write into the folder that moves to the history.
+    rmSync(join(worktree, BINDING), { force: true })
+    warnings.push(
+      `The worktree stays, since ${asRefusal(error).message}. Save what you need of it, then run: ${removalOf(worktree)}`,
+    )
+  }
+}
+
+export function removalOf(worktree: string): string {
+  return shellCommand(['git', 'worktree', 'remove', '--force', worktree])
+}
+
+async function removeWorktree(closure: Closure): Promise<void> {
+  const { project, task, ending } = closure
+  const { worktree } = task.record
+  // Forced, or Git refuses any worktree with submodules. `submodule deinit` would edit shared settings.
+  const remove = ['worktree', 'remove', '--force', '--', worktree]
+  if (!isWorktree(worktree)) {
+    // Git may still list one that was deleted by hand, and would keep its branch checked out.
+    if (!existsSync(worktree)) await git(project.primary, remove, { answers: [128] })
+    return
+  }
+  const changes = await requireDisposable(worktree, ending.force)
+  try {
+    await keepStrayWork(closure, changes.length > 0)
+    await git(project.primary, remove)
+  } catch (error) {
+    const cause = asRefusal(error)
+    throw new Refusal({
+      code: 'worktree_failed',
+      reason: 'environment',
+      detail: `the worktree ${worktree} could not be removed: ${cause.message}`,
+      remedy: 'Put right what Git reports, then close the task again. It has not ended.',
+      causes: [cause],
+    })
+  }
+}
+
+/** Gives the uncommitted paths, if they may be set aside and a commit can hold them. */
+async function requireDisposable(worktree: string, force = false): Promise<string[]> {
+  const changes = await uncommittedIn(worktree)
+  const repositories = changes.filter((path) => isWorktree(join(worktree, path)))
+  if (repositories.length > 0) {
+    const remedy =
+      'Not even --force can keep work that lies in a repository of its own. Commit it there and here, or discard it.'
+    throw dirtyWorktree(worktree, repositories, remedy)
+  }
+  if (changes.length === 0 || force) return changes
+  const remedy = 'Commit or discard it, or add --force, which keeps it under refs/concorde/kept/.'
+  throw dirtyWorktree(worktree, changes, remedy)
+}

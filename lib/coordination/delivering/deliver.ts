@@ -1,0 +1,77 @@
+import type { TaskDelivered } from '#schemas/task-delivered'
+import { cancellation } from '../../base/cancellation.ts'
+import { Refusal } from '../../base/errors.ts'
+import type { Project } from '../../base/project.ts'
+import { hasPart } from '../../cli/call.ts'
+import { readBinding } from '../../kernel/binding.ts'
+import { commitDelivery, requireCommittable } from '../../kernel/delivery/commit.ts'
+import { measureWorkspace } from '../../kernel/delivery/measure.ts'
+import { lock } from '../../kernel/locks.ts'
+import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary.ts'
+import { attemptFolder, attempting } from '../merge/attempts.ts'
+import { checksFolder, passChecks } from '../merge/checks.ts'
+import { type Task, unendedTask } from '../tasks/record.ts'
+import { presentState } from '../tasks/state.ts'
+
+export interface DeliverRequest {
+  task?: string
+  checks: string[][]
+  wait?: number
+}
+
+export async function deliverTask(
+  project: Project,
+  request: DeliverRequest,
+): Promise<TaskDelivered> {
+  const { root } = project
+  const { id } = deliverableTask(project, request.task).record
+  const signal = cancellation()
+  const began = performance.now()
+  using _workspace = await lock(project, `workspaces/${id}`, {
+    holder: 'concorde task deliver',
+    task: id,
+    waitSeconds: request.wait ?? USUAL_WAIT_SECONDS,
+    busy: 'workspace_busy',
+    signal,
+  })
+  const waited_seconds = Math.round(performance.now() - began) / 1000
+  const task = deliverableTask(project, id)
+  const workspace = { ...task.record, workspace: id, root }
+  await requireCommittable(workspace)
+
+  const delivered = await attempting(task, 'delivery', async (attempt) => {
+    const validated = await measureWorkspace(workspace)
+    const remedy = 'Put right what it reports, then deliver again. Nothing is committed.'
+    const checks = await passChecks(request.checks, { attempt, cwd: root, signal }, remedy)
+    const { commit, recovered } = await commitDelivery(workspace, validated)
+    attempt.refer(recovered ? 'found_commit' : 'commit', commit)
+    return { commit, recovered, checks }
+  })
+  const log = checksFolder(attemptFolder(task, 'delivery'))
+  return {
+    record: { ...task.record, state: await presentState(project, task) },
+    delivery: { ...delivered, waited_seconds, log },
+    warnings: [],
+  }
+}
+
+function deliverableTask(project: Project, name = readBinding(project.root)?.workspace): Task {
+  const { root } = project
+  if (hasPart(root, 'method')) {
+    throw new Refusal({
+      code: 'delivery_by_method',
+      detail: 'this project has the part method, whose delivery also validates the Specs',
+      remedy: "In the task's worktree, run: concorde delivery",
+    })
+  }
+  const task = name === undefined ? undefined : unendedTask(project, name)
+  if (task?.record.worktree !== root) {
+    throw new Refusal({
+      code: 'not_task_worktree',
+      detail: `a task is delivered from its own worktree, which ${root} is not`,
+      remedy: `Run it in ${task?.record.worktree ?? "the task's worktree"}.`,
+    })
+  }
+  if (task.record.merging) throw mergeIncomplete(task.record)
+  return task
+}

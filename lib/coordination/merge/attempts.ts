@@ -1,0 +1,52 @@
+/** The trace nodes of a task's tries to merge or to deliver, numbered from 1. */
+import { join } from 'node:path'
+import { asRefusal } from '../../base/errors.ts'
+import { listIfPresent } from '../../base/files.ts'
+import { Trace } from '../../kernel/trace.ts'
+import type { Task } from '../tasks/record.ts'
+
+const KINDS = {
+  merge: { folder: 'merges', command: 'merge' },
+  delivery: { folder: 'deliveries', command: 'deliver' },
+}
+
+type Kind = keyof typeof KINDS
+
+/** Records `work` as the task's next attempt. Call it with the workspace's lock held. */
+export async function attempting<Facts extends object>(
+  task: Task,
+  kind: Kind,
+  work: (attempt: Trace) => Promise<Facts>,
+): Promise<Facts> {
+  const { id, branch } = task.record
+  const killed = lastAttempt(task, kind)
+  if (killed?.node.status === 'running') killed.end({ status: 'failed', outcome: 'interrupted' })
+  const number = lastNumber(task, kind) + 1
+  const attempt = Trace.start(attemptFolder(task, kind, number), {
+    id: `${id}-${kind}-${number}`,
+    kind,
+    metadata: { task: id, branch },
+  })
+  try {
+    const facts = await work(attempt)
+    attempt.end({ status: 'ok', data: facts as Record<string, unknown> })
+    return facts
+  } catch (error) {
+    const actor = `Tasks (concorde task ${KINDS[kind].command})`
+    attempt.end({ status: 'failed', error: asRefusal(error).toLink({ level: 'command', actor }) })
+    throw error
+  }
+}
+
+export function lastAttempt(task: Task, kind: Kind): Trace | undefined {
+  return Trace.read(attemptFolder(task, kind))
+}
+
+export function attemptFolder(task: Task, kind: Kind, number = lastNumber(task, kind)): string {
+  return join(task.folder, KINDS[kind].folder, `${number}`)
+}
+
+function lastNumber(task: Task, kind: Kind): number {
+  const entries = listIfPresent(join(task.folder, KINDS[kind].folder))
+  return Math.max(0, ...entries.map(({ name }) => Number(name) || 0))
+}

@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { split } from 'shlex'
+import { usageError } from '../../base/errors.ts'
+import { shellCommand } from '../../base/text.ts'
+import { hasSpecTools } from '../../cli/call.ts'
+
+const VALIDATION = ['concorde', 'spec-validation']
+
+/** Left by `concorde update` until a validation passes. */
+const UPDATE_MARK = '.concorde/update.json'
+
+/** Passed on as an argument, such a word would let `true && false` pass. */
+const SHELL_OPERATOR = /^(?:&&?|\|\|?|[12]?>>?|<|2>&1)$/
+
+/** The checks of a merge: those that were given, else the validation of the Specs. */
+export function mergeChecks(root: string, given: string[][]): string[][] {
+  const isDue = given.length === 0 || existsSync(join(root, UPDATE_MARK))
+  const isLast = given.at(-1)?.join(' ') === VALIDATION.join(' ')
+  return isDue && !isLast && hasSpecTools(root) ? [...given, VALIDATION] : given
+}
+
+/** The program and the arguments that one `--check` names. */
+export function checkWords(line: string): string[] {
+  const argv = wordsOf(line)
+  const operator = argv.find((word) => SHELL_OPERATOR.test(word) && line.includes(` ${word} `))
+  if (operator === undefined && argv[0]) return argv
+  throw usageError(
+    `--check runs one program without a shell, but got: ${line}`,
+    `Repeat --check for each command, or name the shell: --check ${shellCommand([shellCommand(['sh', '-c', line])])}`,
+  )
+}
+
+function wordsOf(line: string): string[] {
+  try {
+    return split(line)
+  } catch {
+    throw usageError(
+      `--check has a quote or a backslash that does not end: ${line}`,
+      'Quote its words as you would in a shell.',
+    )
+  }
+}

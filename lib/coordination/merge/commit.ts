@@ -1,0 +1,85 @@
+import { join } from 'node:path'
+import type { Merging, TaskRecord } from '#schemas/task'
+import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
+import { replaceFile } from '../../base/files.ts'
+import { git, gitList } from '../../base/git.ts'
+import { listed } from '../../base/text.ts'
+import { committedLogPath } from '../closing/history.ts'
+import type { Locked } from '../closing/locks.ts'
+import { taskTrailer } from '../closing/records.ts'
+import { standingOf } from './standing.ts'
+import { restoreMergedPaths, unmergedPaths } from './undo.ts'
+
+/** Each of these overrides a setting that would have Git make another kind of merge. */
+export const TRUE_MERGE = ['merge', '--no-ff', '--no-squash', '--no-autostash', '--no-edit']
+
+/**
+ * Makes the merge commit, with `log` in it. Git commits the merge by itself and is then asked to add
+ * the log, since only so does it run the merge's hooks. Whoever calls this undoes what a failure leaves.
+ */
+export async function commitMerge(locked: Locked, merging: Merging, log: string): Promise<string> {
+  const { root } = locked.project
+  const { record } = locked.task
+  const subject = `Merge branch '${record.branch}' at ${merging.checked}`
+  const message = ['--quiet', '--message', `${subject}\n\n${taskTrailer(record.id)}`]
+  const mergeCommit = async () => (await standingOf(root, record.id, merging)).commit ?? ''
+
+  const merge = [...TRUE_MERGE, '--commit', '--no-log', ...message, merging.checked]
+  await git(root, merge).catch(async (cause) => {
+    const conflicts = await unmergedPaths(root)
+    throw conflicts.length > 0 ? mergeConflict(record, merging.branch, conflicts) : refused(cause)
+  })
+  const bare = await mergeCommit()
+  try {
+    const path = committedLogPath(merging.history)
+    replaceFile(join(root, path), log)
+    const anyLineEnds = ['-c', 'core.safecrlf=false']
+    await git(root, [...anyLineEnds, 'add', '--force', '--', path])
+    await git(root, [...anyLineEnds, 'commit', '--amend', ...message, '--only', '--', path])
+    const commit = await mergeCommit()
+    const added = await gitList(root, ['diff-tree', '-r', '-z', '--name-only', bare, commit])
+    const others = added.filter((each) => each !== path)
+    if (others.length > 0) throw rewritten(commit, others)
+    // Git leaves the index behind when a hook reformats the log.
+    await git(root, ['restore', '--source=HEAD', '--staged', '--worktree', '--', path])
+    return commit
+  } catch (error) {
+    const refusal = asRefusal(error)
+    if (refusal.code === 'merge_diverged') throw refusal
+    // A hook may have rewritten merged files, which would stop the undo.
+    await restoreMergedPaths(locked, merging)
+    throw refusal.code === 'git_failed' ? refused(refusal) : refusal
+  }
+}
+
+export function mergeConflict(record: TaskRecord, branch: string, paths: string[]): Refusal {
+  return new Refusal({
+    code: 'merge_conflict',
+    reason: 'decision',
+    explanation: "a conflict is resolved and checked in the task's worktree, never here",
+    detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
+    remedy: `In ${record.worktree}, run: git merge ${branch}. Resolve the conflict, commit, and deliver again.`,
+  })
+}
+
+function refused(cause: Refusal): Refusal {
+  return new Refusal({
+    code: 'git_failed',
+    reason: 'environment',
+    explanation: "the repository's hooks and signing are never bypassed",
+    detail: 'Git did not make the merge commit',
+    remedy: 'Put right what Git reports, then merge again.',
+    causes: [cause],
+  })
+}
+
+function rewritten(commit: string, paths: string[]): Refusal {
+  return new Refusal({
+    code: 'commit_unverified',
+    reason: 'decision',
+    explanation: 'a merge commit holds the delivery and the decision log, and nothing else',
+    detail: `a hook changed ${listed(paths)} in the merge commit`,
+    evidence: [evidence('commit', commit, 'what the hook made')],
+    remedy: 'Make that change in the task and deliver again, or have the hook leave it out.',
+  })
+}

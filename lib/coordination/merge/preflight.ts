@@ -1,0 +1,112 @@
+import { join } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../../base/errors.ts'
+import { listIfPresent, readIfPresent, statIfPresent } from '../../base/files.ts'
+import { gitList } from '../../base/git.ts'
+import { findCommit, requireCommit } from '../../base/git-queries.ts'
+import { jsonOrUndefined } from '../../base/json.ts'
+import type { Project } from '../../base/project.ts'
+import { listed } from '../../base/text.ts'
+import { BINDING } from '../../kernel/binding.ts'
+import { statePath } from '../../kernel/records.ts'
+import { currentBranch, headContains, requireDelivery } from '../closing/delivered.ts'
+import { dirtyWorktree, uncommittedIn } from '../closing/uncommitted.ts'
+import { removalOf } from '../closing/worktree.ts'
+
+export interface Preflight {
+  branch: string
+  before: string
+  /** The delivery commit, unless the task has none to merge. */
+  checked?: string
+  contained: boolean
+  /** All that stands in the merge's way, the weightiest first. */
+  blockers: Refusal[]
+}
+
+export async function preflight(project: Project, record: TaskRecord): Promise<Preflight> {
+  const { root } = project
+  const [branch, before, delivery] = await Promise.all([
+    currentBranch(root),
+    requireCommit(root, 'HEAD'),
+    requireDelivery(root, record).catch((refusal: Refusal) => refusal),
+  ])
+  const checked = typeof delivery === 'string' ? delivery : undefined
+  const contained = checked !== undefined && (await headContains(root, checked))
+  const findings = await Promise.all([
+    delivery,
+    undeliveredWork(record),
+    unfitPrimary(root, branch),
+    checked && !contained && ignoredInTheWay(root, checked),
+    workLeftOutside(project),
+  ])
+  const blockers = findings.filter((finding) => finding instanceof Refusal)
+  return { branch, before, checked, contained, blockers }
+}
+
+export function primaryDirty(detail: string, remedy: string): Refusal {
+  return new Refusal({ code: 'primary_dirty', reason: 'decision', detail, remedy })
+}
+
+export function uncommittedInPrimary(paths: string[]): Refusal {
+  return primaryDirty(
+    `the primary checkout has uncommitted work: ${listed(paths)}`,
+    'Commit it, or put it aside with: git stash --include-untracked. For a submodule, run: git submodule update',
+  )
+}
+
+async function undeliveredWork({ worktree }: TaskRecord): Promise<Refusal | undefined> {
+  const paths = await uncommittedIn(worktree)
+  const remedy = 'Deliver again to have it merged, or discard it.'
+  return paths.length > 0 ? dirtyWorktree(worktree, paths, remedy) : undefined
+}
+
+async function unfitPrimary(root: string, branch: string): Promise<Refusal | undefined> {
+  if (!branch) {
+    return primaryDirty(
+      'the primary checkout is on no branch',
+      'Finish any rebase or bisection there, and switch to the branch to merge into.',
+    )
+  }
+  const [other, paths] = await Promise.all([findCommit(root, 'MERGE_HEAD'), uncommittedIn(root)])
+  if (other) {
+    return primaryDirty(
+      `the primary checkout is in the middle of merging ${other}`,
+      'Conclude that with git commit, or give it up with: git merge --abort',
+    )
+  }
+  return paths.length > 0 ? uncommittedInPrimary(paths) : undefined
+}
+
+/** Git overwrites an ignored file without a word, and no undo could bring it back. */
+async function ignoredInTheWay(root: string, checked: string): Promise<Refusal | undefined> {
+  const added = ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', 'HEAD', checked]
+  const paths = (await gitList(root, added)).filter((path) =>
+    statIfPresent(join(root, path))?.isFile(),
+  )
+  if (paths.length === 0) return undefined
+  return primaryDirty(
+    `the task has files that the primary checkout holds untracked: ${listed(paths)}`,
+    'Move them away, or take them out of the task.',
+  )
+}
+
+/** Someone may be working on in an ended task's worktree, whose changes no merge will ever take. */
+async function workLeftOutside(project: Project): Promise<Refusal | undefined> {
+  const history = statePath(project, 'history')
+  for (const { name } of listIfPresent(history)) {
+    const text = readIfPresent(join(history, name, 'task.json'))?.toString() ?? ''
+    const record = jsonOrUndefined(text) as TaskRecord | undefined
+    if (record?.closed?.worktree_removed !== false) continue
+    // A later task may have its worktree in the same place.
+    if (statIfPresent(join(record.worktree, BINDING))) continue
+    const paths = await uncommittedIn(record.worktree)
+    if (paths.length === 0) continue
+    return new Refusal({
+      code: 'changed_outside',
+      reason: 'decision',
+      detail: `the ended task ${name} has left uncommitted work in ${record.worktree}: ${listed(paths)}`,
+      remedy: `Carry what you need of it into a new task, then run: ${removalOf(record.worktree)}`,
+    })
+  }
+  return undefined
+}

@@ -1,0 +1,48 @@
+import type { Merging } from '#schemas/task'
+import { Refusal } from '../../base/errors.ts'
+import { git } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
+import { currentBranch } from '../closing/delivered.ts'
+
+/** How far a merge has come, as Git tells it. The record may lag one step behind. */
+export interface Standing {
+  /** The merge commit, if the primary branch is at it. */
+  commit?: string
+  /** Whose uncommitted merge the primary checkout is in the middle of. */
+  inProgress?: 'ours' | 'foreign'
+}
+
+/** Refuses when the primary branch is anywhere but before the merge or right after it. */
+export async function standingOf(root: string, id: string, merging: Merging): Promise<Standing> {
+  const { before, checked, after } = merging
+  const [branch, line, other] = await Promise.all([
+    currentBranch(root),
+    git(root, ['rev-list', '--parents', '-1', 'HEAD', '--']),
+    findCommit(root, 'MERGE_HEAD'),
+  ])
+  const [head = '', ...parents] = line.split(' ')
+  const isMerged = after ? head === after : parents.join() === [before, checked].join()
+  if (branch !== merging.branch || (head !== before && !isMerged)) {
+    throw diverged(id, merging, branch, head)
+  }
+  const isOurs = other === checked && head === before && after === null
+  return {
+    commit: head === before ? undefined : head,
+    inProgress: other === undefined ? undefined : isOurs ? 'ours' : 'foreign',
+  }
+}
+
+function diverged(id: string, merging: Merging, branch: string, head: string): Refusal {
+  const { before, after } = merging
+  const goBack =
+    branch === merging.branch
+      ? `Keep the new commits with: git branch KEPT, and go back with: git reset --keep ${after ?? before}`
+      : `Go back with: git switch ${merging.branch}`
+  return new Refusal({
+    code: 'merge_diverged',
+    reason: 'decision',
+    explanation: 'someone else has moved the primary checkout, and what to keep is theirs to say',
+    detail: `the merge of ${id} took ${merging.branch} from ${before} to ${after ?? 'no recorded commit'}, but ${branch || 'a detached HEAD'} is now at ${head}`,
+    remedy: `${goBack}. Then run: concorde task merge ${id} --resume, or --abort`,
+  })
+}

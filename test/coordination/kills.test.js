@@ -1,0 +1,13 @@
+import fc from 'fast-check'
+import t from 'tap'
+import { killAndFinish, VICTIMS } from './kills.js'
+
+/** `npm run stress` goes through all the points. */
+const sample = (points) =>
+  fc.sample(fc.subarray(points, { minLength: 3, maxLength: 3 }), { seed: 4, numRuns: 1 })[0]
+
+for (const [name, victim] of Object.entries(VICTIMS)) {
+  t.test(`${name}: killed around a Git call, it loses nothing and can be finished`, async (t) =>
+    killAndFinish(t, victim, sample),
+  )
+}

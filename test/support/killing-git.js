@@ -1,0 +1,40 @@
+import { chmodSync, readdirSync } from 'node:fs'
+import { SYSTEM_PATH } from './concorde.js'
+
+/** A call takes the first free number by making a folder, so calls made at once are counted too. */
+const WRAPPER = `#!/bin/sh
+PATH=\${PATH#*:}
+call=1
+until mkdir "$GIT_CALLS/$call" 2>/dev/null; do call=$((call + 1)); done
+[ "$KILL_AT" = "before $call" ] && kill -KILL "$VICTIM" && exit 1
+[ "$KILL_AT" = "after $call" ] || exec git "$@"
+git "$@"
+kill -KILL "$VICTIM"
+`
+
+/**
+ * Runs Concorde with a `git` on PATH that kills it at `point`, such as `before 3` or `after 3`.
+ * Without a point it runs to its end. The result also has the number of Git `calls` that it made.
+ */
+export function killedAt(project, args, point = '') {
+  const folder = project.at(project.folder)
+  folder.write({ 'killing/git': WRAPPER, 'git-calls/0': '' })
+  chmodSync(folder.path('killing/git'), 0o755)
+  const result = project.concorde(args, {
+    env: {
+      PATH: `${folder.path('killing')}:${SYSTEM_PATH}`,
+      GIT_CALLS: folder.path('git-calls'),
+      KILL_AT: point,
+    },
+    through: ['sh', '-c', 'VICTIM=$$ exec "$@"', 'sh'],
+  })
+  const calls = readdirSync(folder.path('git-calls')).length - 1
+  folder.write({ 'git-calls': null })
+  return { ...result, calls }
+}
+
+/** Every point at which a command that calls Git so often can be killed. */
+export function killPoints(calls) {
+  const numbers = Array.from({ length: calls }, (_, index) => index + 1)
+  return numbers.flatMap((call) => [`before ${call}`, `after ${call}`])
+}
