@@ -1,3 +1,5 @@
+import { changeSince } from '../lib/spec/queries/change.ts'
+import { changedScenarios } from '../lib/spec/queries/changed-scenarios.ts'
 import { usageError } from '../lib/base/errors.ts'
 import { count } from '../lib/base/text.ts'
 import { specCommand } from '../lib/spec/command.ts'
@@ -10,6 +12,11 @@ export default specCommand({
   summary: 'List each scenario with the tests that declare it',
   parameters: {
     modules: { type: 'ids', value: 'ID', help: 'Only the scenarios of these Modules.' },
+    base: {
+      type: 'string',
+      value: 'REV',
+      help: 'Only those that the worktree has added or reworded since its merge base with REV.',
+    },
     min: {
       type: 'number',
       value: 'PERCENT',
@@ -20,11 +27,12 @@ export default specCommand({
   },
   result: 'coverage',
 
-  async run({ modules, min = 0, format }, { project: { root } }) {
+  async run({ modules, base, min = 0, format }, { project: { root } }) {
     if (min > 100) throw usageError(`--min is a percentage, but is ${min}`, 'Give 0 to 100.')
     const specs = await openSpecs(root, { listing: true })
     const { sound, malformed } = await readDeclarations(root, specs)
-    const result = coverageOf(specs, sound, modules)
+    const changed = base ? await changedScenarios(specs, await changeSince(root, base)) : undefined
+    const result = coverageOf(specs, sound, modules, changed)
     const fallsShort = result.summary.percent < min
     const notes = [
       malformed.length > 0 &&

@@ -1,6 +1,7 @@
-import { FORMAT_PARAMETER, TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
+import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { diffTask } from '../lib/coordination/tasks/diff.ts'
-import { diffText, warningsText } from '../lib/coordination/tasks/text.ts'
+import { diffText } from '../lib/coordination/tasks/text.ts'
 
 export default taskCommand({
   name: 'task diff',

@@ -1,6 +1,7 @@
-import { FORMAT_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
+import { taskCommand } from '../lib/coordination/tasks/command.ts'
 import { listTasks } from '../lib/coordination/tasks/list.ts'
-import { listText, warningsText } from '../lib/coordination/tasks/text.ts'
+import { listText } from '../lib/coordination/tasks/text.ts'
 
 export default taskCommand({
   name: 'task list',

@@ -1,6 +1,6 @@
+import { warningsText } from '../lib/cli/layout.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { openTask } from '../lib/coordination/tasks/open.ts'
-import { warningsText } from '../lib/coordination/tasks/text.ts'
 import { requirePrimary } from '../lib/kernel/primary.ts'
 
 export default taskCommand({

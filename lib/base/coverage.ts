@@ -8,6 +8,7 @@ const SKIPPED = new RegExp(
   [DOT_NAME, BUILT_FOLDER, BUILT_FILE, NO_PROJECT_PATH].map(({ source }) => source).join('|'),
   'u',
 )
+const BUILD_OUTPUT = /(?:^|\/)(?:build|dist)\//
 const RESERVED = /^(?:\.concorde|generated|\.git)(?:\/|$)/
 
 export function skipsFolder(name: string): boolean {
@@ -21,6 +22,11 @@ export function skipsFile(name: string): boolean {
 /** Whether `path` lies where no Module can bind anything. */
 export function isReserved(path: string): boolean {
   return RESERVED.test(path)
+}
+
+/** Whether `path` may be in Git without a Module: it is reserved, or a product of the build. */
+export function needsNoModule(path: string): boolean {
+  return isReserved(path) || BUILD_OUTPUT.test(path)
 }
 
 /**

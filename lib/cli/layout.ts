@@ -1,5 +1,11 @@
 /** What the formats for people share. */
 
+export const FORMAT_PARAMETER = {
+  type: 'string',
+  choices: ['json', 'text'],
+  help: 'How to print the result.',
+} as const
+
 export interface Branch {
   label: string
   /** Set in a column of its own, left of the tree. */
@@ -43,8 +49,17 @@ export function section(heading: string, items: string[]): string[] {
   return items.length === 0 ? [] : ['', heading, ...items.map((item) => `  ${item}`)]
 }
 
+/** The lines of a text that someone has typed or pasted. */
+export function linesOf(text: string): string[] {
+  return text.trim().replaceAll('\t', '  ').split(/\r?\n/)
+}
+
 export function asText(lines: string[]): string {
   return lines.map((line) => `${oneLine(line)}\n`).join('')
+}
+
+export function warningsText(warnings: string[]): string {
+  return warnings.map((warning) => `warning: ${warning}`).join('\n')
 }
 
 /** Escapes control characters, so that a title or id can neither end its line nor steer a terminal. */

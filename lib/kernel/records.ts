@@ -1,3 +1,4 @@
+import { listIfPresent } from '../base/files.ts'
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -19,6 +20,25 @@ export function stateFolder(project: Project, kind: StateFolder): string {
     writeFileSync(join(folder, '.gitignore'), '*\n')
   }
   return folder
+}
+
+/** The folders of one kind of record. A name with a leading dot is on its way out. */
+export function recordFolders(project: Project, kind: StateFolder): string[] {
+  const shelf = statePath(project, kind)
+  return listIfPresent(shelf)
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => `${shelf}/${name}`)
+}
+
+/** Where a task may be: among the current ones, else the last that ended under its name, or `NAME.2`. */
+export function* taskFolders(project: Project, name: string): Generator<string> {
+  yield join(statePath(project, 'tasks'), name)
+  const ordinal = (key: string) => Number(key.split('.')[1] ?? 1)
+  const history = statePath(project, 'history')
+  const keys = listIfPresent(history)
+    .map((entry) => entry.name)
+    .filter((key) => key.split('.')[0] === name)
+  yield join(history, keys.sort((left, right) => ordinal(left) - ordinal(right)).at(-1) ?? name)
 }
 
 export function newRunId(name: string): string {

@@ -8,7 +8,7 @@ import { listIfPresent, readIfPresent } from '../base/files.ts'
 import type { Project } from '../base/project.ts'
 import { parseShaped } from '../base/shape.ts'
 import { holderOf } from './locks.ts'
-import { statePath } from './records.ts'
+import { recordFolders, statePath } from './records.ts'
 import { Trace } from './trace.ts'
 
 export interface RunRecord {
@@ -56,9 +56,8 @@ export function findRun(project: Project, id: string): RunRecord | undefined {
     if (run) return run
   }
   for (const kind of ['tasks', 'history'] as const) {
-    const shelf = statePath(project, kind)
-    for (const { name } of listIfPresent(shelf)) {
-      const folder = runFoldersIn(join(shelf, name, 'workspace')).find((each) => isRun(each, id))
+    for (const task of recordFolders(project, kind)) {
+      const folder = runFoldersIn(join(task, 'workspace')).find((each) => isRun(each, id))
       if (folder) return readRun(project, folder)
     }
   }

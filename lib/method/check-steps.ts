@@ -23,10 +23,10 @@ export async function describeChecks(run: Run): Promise<string> {
 }
 
 /** Runs the checks of the run's Modules and of those that use them, with their logs in `folder`. */
-export async function runChecks(run: Run, folder: string): Promise<CheckRun> {
+export async function runChecks(run: Run, folder: string, selection: { modules?: string[]; readiness?: boolean } = {}): Promise<CheckRun> {
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')
-  const parameters = { modules: run.modules, 'trace-at': join(folder, 'checks') }
+  const parameters = { modules: run.modules, ...selection, 'trace-at': join(folder, 'checks') }
   const report = await call<CheckRun>(run, 'check', parameters, 'checks_unavailable')
   for (const { check_id, status, exit_code, log } of report.checks) {
     run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))

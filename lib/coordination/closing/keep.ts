@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { git } from '../../base/git.ts'
 import { findCommit, requireCommit, SUBMODULE_MODE, trackedModes } from '../../base/git-queries.ts'
 import { Draft } from '../../kernel/delivery/draft.ts'
-import { isWorktree } from '../tasks/state.ts'
+import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
 
 /** Keeps what the task's branch does not hold: uncommitted files, and commits made away from it. */

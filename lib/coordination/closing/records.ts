@@ -8,7 +8,7 @@ import { commitPaths } from '../../kernel/commit-paths.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { appendToLog, logOpening, quoted, readLog, withEntry } from '../tasks/decision-log.ts'
 import { lockRecord, saveTask, type Task, taskIn } from '../tasks/record.ts'
-import { isWorktree } from '../tasks/state.ts'
+import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure, Ending } from './ending.ts'
 import { committedLogPath } from './history.ts'
 

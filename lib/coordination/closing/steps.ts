@@ -1,3 +1,4 @@
+import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { asRefusal } from '../../base/errors.ts'
 import type { Closure, Ending } from './ending.ts'
 import { moveToHistory } from './history.ts'
@@ -19,6 +20,7 @@ const STEPS: Step[] = [
   resolveIssues,
   tellOfKeptWork,
   moveToHistory,
+  ({ project, warnings }) => warnings.push(...pruneInPassing(project)),
 ]
 
 /** Ends a task, for `task merge` and `task close` alike. An end that is on record holds. */

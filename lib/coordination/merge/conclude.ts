@@ -7,7 +7,7 @@ import { listed } from '../../base/text.ts'
 import type { Ending } from '../closing/ending.ts'
 import { alreadyEnded, type Locked } from '../closing/locks.ts'
 import { endTask } from '../closing/steps.ts'
-import { uncommittedIn } from '../closing/uncommitted.ts'
+import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { attemptFolder, lastAttempt } from './attempts.ts'
 import { checksFolder } from './checks.ts'
 

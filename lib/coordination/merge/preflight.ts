@@ -10,7 +10,7 @@ import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { statePath } from '../../kernel/records.ts'
 import { currentBranch, headContains, requireDelivery } from '../closing/delivered.ts'
-import { dirtyWorktree, uncommittedIn } from '../closing/uncommitted.ts'
+import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import { removalOf } from '../closing/worktree.ts'
 
 export interface Preflight {

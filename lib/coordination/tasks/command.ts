@@ -9,12 +9,6 @@ export const TASK_PARAMETER = {
   help: "The task's name.",
 } as const
 
-export const FORMAT_PARAMETER = {
-  type: 'string',
-  choices: ['json', 'text'],
-  help: 'How to print the result.',
-} as const
-
 export function taskCommand<const Declared extends Parameters>(
   declared: Omit<Declaration<Declared>, 'part' | 'refuse'>,
 ): Command {

@@ -9,7 +9,7 @@ import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 import { changedFiles } from './changed-files.ts'
 import { findTask, type Task } from './record.ts'
 import { spanOf } from './span.ts'
-import { isWorktree } from './state.ts'
+import { isWorktree } from './uncommitted.ts'
 
 /** What a task has changed, under each Module that has the file. */
 export async function diffTask(project: Project, name: string): Promise<TaskDiff> {

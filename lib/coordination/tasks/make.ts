@@ -1,3 +1,4 @@
+import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
@@ -36,13 +37,13 @@ export async function makeTask(project: Project, draft: Draft, signal: AbortSign
   }
   const unwritten = "the task's records could not be written"
   await step('binding_failed', unwritten, () => recordIntent(project, record))
-  // The Specs are compared while Git checks out.
+  // The Specs are compared, and old traces pruned, while Git checks out.
   const warnings = await step(
     'worktree_failed',
     `Git could not make ${record.worktree}`,
     async () => {
       if (!begun) await createBranch(project, record)
-      return Promise.all([checkOut(project, draft), overlapWarnings(project, record)])
+      return Promise.all([checkOut(project, draft), overlapWarnings(project, record), Promise.resolve(project).then(pruneInPassing)])
     },
   )
   await step('binding_failed', unwritten, () => writeRecords(project, record))

@@ -8,7 +8,7 @@ import { didYouMean } from '../../base/suggest.ts'
 import { listed } from '../../base/text.ts'
 import type { HeldLock } from '../../kernel/lent-locks.ts'
 import { lock } from '../../kernel/locks.ts'
-import { statePath } from '../../kernel/records.ts'
+import { statePath, taskFolders } from '../../kernel/records.ts'
 import { isTaskName } from './name.ts'
 
 /** A task's record as it is stored, and where its files lie. */
@@ -32,11 +32,11 @@ export function taskIn(folder: string): Task | undefined {
 export function findTask(project: Project, name: string): Task {
   const [id = '', ...suffix] = name.split('.')
   if (!isTaskName(id) || !/^\d*$/.test(suffix.join('.'))) throw unknownTask(project, name)
-  const ended = () => (suffix.length > 0 ? name : (historyKeys(project, id).at(-1) ?? name))
-  const task =
-    taskIn(taskPaths(project, name).folder) ?? taskIn(join(statePath(project, 'history'), ended()))
-  if (!task) throw unknownTask(project, name)
-  return task
+  for (const folder of taskFolders(project, name)) {
+    const task = taskIn(folder)
+    if (task) return task
+  }
+  throw unknownTask(project, name)
 }
 
 /** A task that has not ended. */
@@ -65,15 +65,6 @@ export function lockRecord(project: Project, id: string, holder: string): Promis
 export function saveTask(task: Task, changes: Partial<TaskRecord>): void {
   Object.assign(task.record, changes, { updated_at: new Date().toISOString() })
   replaceJson(task.file, task.record)
-}
-
-/** The keys that tasks of this name ended under, oldest first. */
-function historyKeys(project: Project, id: string): string[] {
-  const ordinal = (key: string) => Number(key.split('.')[1] ?? 1)
-  return listIfPresent(statePath(project, 'history'))
-    .map(({ name }) => name)
-    .filter((key) => key.split('.')[0] === id)
-    .sort((left, right) => ordinal(left) - ordinal(right))
 }
 
 function pathsIn(folder: string) {

@@ -1,20 +1,15 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { asRefusal } from '../../base/errors.ts'
-import { listIfPresent } from '../../base/files.ts'
 import type { Project } from '../../base/project.ts'
-import { statePath } from '../../kernel/records.ts'
+import { recordFolders } from '../../kernel/records.ts'
 import { isBeingOpened } from './opening.ts'
 import { type Task, taskIn } from './record.ts'
 
 /** The current tasks or the ended ones, and what is wrong with each that cannot be read. */
 export function readShelf(project: Project, kind: 'tasks' | 'history') {
-  const shelf = statePath(project, kind)
   const tasks: Task[] = []
   const faults: string[] = []
-  for (const entry of listIfPresent(shelf)) {
-    if (!entry.isDirectory()) continue
-    const folder = join(shelf, entry.name)
+  for (const folder of recordFolders(project, kind)) {
     try {
       // An open may have finished, or a close moved the folder, since it was looked at.
       const task = taskIn(folder) ?? (isBeingOpened(folder) ? null : taskIn(folder))

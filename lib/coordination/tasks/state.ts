@@ -1,13 +1,11 @@
 /** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import type { TaskRecord, TaskState } from '#schemas/task'
-import { git, gitList } from '../../base/git.ts'
+import { git } from '../../base/git.ts'
 import type { Project } from '../../base/project.ts'
-import { BINDING } from '../../kernel/binding.ts'
 import { deliverySubject } from '../../kernel/deliveries.ts'
 import { runFoldersIn } from '../../kernel/runs.ts'
 import type { Task } from './record.ts'
+import { uncommittedIn } from './uncommitted.ts'
 
 export interface Head {
   commit: string
@@ -53,24 +51,10 @@ export async function branchHeads({ primary }: Project, tasks: Task[]): Promise<
   return heads
 }
 
-/** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
-export function isWorktree(folder: string): boolean {
-  return existsSync(join(folder, '.git'))
-}
-
 export function delivers({ subject, parents }: Head, id: string): boolean {
   return subject === deliverySubject(id) && parents.length === 1
 }
 
-/** What keeps a task's worktree from being clean. */
-export async function uncommittedPaths(worktree: string): Promise<string[]> {
-  if (!isWorktree(worktree)) return []
-  const whateverTheSettings = ['--untracked-files=all', '--ignore-submodules=none', '--no-renames']
-  // The binding is ours, also where the base commit does not ignore it.
-  const args = ['status', '--porcelain', '-z', ...whateverTheSettings, '--', `:!${BINDING}`]
-  return (await gitList(worktree, args)).map((line) => line.slice('XY '.length))
-}
-
 async function hasChanges(worktree: string): Promise<boolean> {
-  return (await uncommittedPaths(worktree)).length > 0
+  return (await uncommittedIn(worktree)).length > 0
 }

@@ -4,7 +4,8 @@ import type { TaskState } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
 import { type Project, pathIn } from '../../base/project.ts'
 import { findTask, type Task } from '../tasks/record.ts'
-import { branchHeads, delivers, uncommittedPaths } from '../tasks/state.ts'
+import { branchHeads, delivers } from '../tasks/state.ts'
+import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { type Sight, watchUntil } from './watch.ts'
 
 type Reached = { task: string; state: TaskState }
@@ -41,7 +42,7 @@ async function lookForDelivery(project: Project, task: Task): Promise<Sight<Reac
   const folders = [task.folder, ...refs.map((path) => join(project.gitFolder, path))]
   const head = (await branchHeads(project, [task])).get(branch)
   if (!head || head.commit === base_commit || !delivers(head, id)) return { folders }
-  const paths = await uncommittedPaths(worktree)
+  const paths = await uncommittedIn(worktree)
   if (paths.length === 0) return { found: { task: id, state: 'delivered' } }
   // What is not committed goes away by an edit of its own, or by one of the index.
   const edited = paths.map((path) => dirname(join(worktree, path)))

@@ -27,7 +27,7 @@ const COMMON: BuildOptions = {
   format: 'cjs',
   mainFields: ['module', 'main'],
   outExtension: { '.js': '.cjs' },
-  loader: { '.md': 'text' },
+  loader: { '.md': 'text', '.css': 'text' },
   supported: { 'dynamic-import': false },
   minify: true,
   lineLimit: 200,

@@ -1,3 +1,4 @@
+import { CONFIG } from '../../base/places.ts'
 import { cpSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import type { ModelMap } from '#schemas/model-map'
@@ -29,7 +30,7 @@ export async function setUpShop(folder: string, model: string | undefined): Prom
   // The shop comes with its Specs, so of a first Spec it takes only the configuration.
   const config = '.result.files[] | select(.path == ".concorde/config.json").content'
   const proposal = await stage.quietly(`concorde init --propose --name Shop --jq '${config}'`)
-  replaceFile(join(root, '.concorde/config.json'), `${proposal.trimEnd()}\n`)
+  replaceFile(join(root, CONFIG), `${proposal.trimEnd()}\n`)
   await stage.quietly('git add --all && git commit --message "Start the shop"')
   return stage
 }

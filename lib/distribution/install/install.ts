@@ -1,3 +1,4 @@
+import { CONFIG } from '../../base/places.ts'
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Receipt } from '#schemas/receipt'
@@ -91,7 +92,7 @@ function frameworkFiles(parts: Part[]): Files {
 
 function protocolFiles(root: string): [string, Buffer][] {
   // The configuration binds the copy by its digest, so replacing a bound copy would break the project.
-  const isBound = ['.concorde/config.json', `${PROTOCOL}/manifest.json`].every((path) =>
+  const isBound = [CONFIG, `${PROTOCOL}/manifest.json`].every((path) =>
     existsSync(join(root, path)),
   )
   const source = isBound ? join(root, '.concorde') : installedFile()

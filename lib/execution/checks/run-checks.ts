@@ -1,3 +1,4 @@
+import { lock } from '../../kernel/locks.ts'
 import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
@@ -24,13 +25,17 @@ export async function runChecks(
   folder?: string,
 ): Promise<CheckRun> {
   if (selection.checks.length === 0) return reportOf(selection, [])
+  const id = newRunId('check')
+  // Held so that its record reads as running, and not as lost.
+  const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' }
+  using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
   let trace: Trace | undefined
   try {
     const runtime = await findRuntime(project)
     for (const check of selection.checks) requirePlainPaths(project.root, check, runtime)
     requireBubblewrap()
     if (folder === undefined) {
-      trace = unboundTrace(project, selection)
+      trace = unboundTrace(project, id, selection)
       folder = join(trace.folder, 'checks')
     }
     const report = reportOf(selection, await runAll(selection, jobs, { project, runtime, folder }))
@@ -48,8 +53,7 @@ export async function runChecks(
   }
 }
 
-function unboundTrace(project: Project, { modules }: Selection): Trace {
-  const id = newRunId('check')
+function unboundTrace(project: Project, id: string, { modules }: Selection): Trace {
   const metadata = { command: 'check', modules }
   return Trace.start(join(stateFolder(project, 'unbound'), id), { id, kind: 'run', metadata })
 }

@@ -6,7 +6,7 @@ import { Refusal } from '../../base/errors.ts'
 import { progress } from '../../cli/output.ts'
 import { type Agent, type Job, limitReached } from '../backends/backend.ts'
 import { type Attempt, attempt, type Supervision } from './attempt.ts'
-import { sumUsage } from './usage.ts'
+import { sumUsage } from '../../kernel/usage.ts'
 
 export interface Talk extends Omit<Supervision, 'timeoutSeconds'> {
   agent: Agent

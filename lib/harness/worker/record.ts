@@ -8,7 +8,7 @@ import { listIfPresent, replaceFile, replaceJson } from '../../base/files.ts'
 import { Trace } from '../../kernel/trace.ts'
 import type { ModelChoice } from '../models/choice.ts'
 import type { Seat } from '../models/settings.ts'
-import { sumUsage } from './usage.ts'
+import { sumUsage } from '../../kernel/usage.ts'
 
 export interface Commission {
   root: string

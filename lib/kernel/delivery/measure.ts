@@ -1,3 +1,4 @@
+import { CONFIG } from '../../base/places.ts'
 import { readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
@@ -15,7 +16,6 @@ import { failing } from './failure.ts'
 /** As much of a binding as measuring and delivering need. */
 export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_commit' | 'goal'>
 
-const CONFIG = '.concorde/config.json'
 
 /** All that a workspace has changed since its base commit: committed, staged, unstaged and new. */
 export async function measureWorkspace(workspace: Workspace): Promise<Inputs> {

@@ -1,3 +1,4 @@
+import { CONFIG } from '../../base/places.ts'
 import { existsSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
@@ -6,7 +7,6 @@ import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
 import { parseShaped } from '../../base/shape.ts'
 
 export const WORKERS_FILE = '.concorde/workers.json'
-const CONFIG_FILE = '.concorde/config.json'
 const DEFAULT_RUNTIME = ['.venv', 'node_modules']
 
 export interface RuntimeSettings {
@@ -30,7 +30,7 @@ export function runtimeSettings(root: string): RuntimeSettings {
       PATH_REMEDY,
     )
   }
-  const python = readSettings(root, CONFIG_FILE, 'invalid_config')?.value.python ?? undefined
+  const python = readSettings(root, CONFIG, 'invalid_config')?.value.python ?? undefined
   return { runtime: [...runtime, ...pythonRuntime(root, python)], python }
 }
 

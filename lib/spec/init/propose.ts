@@ -1,3 +1,4 @@
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
 import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '#schemas/config'
@@ -8,8 +9,6 @@ import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import {
-  CONFIG,
-  DEFAULT_REGISTRY,
   installedFiles,
   PROFILE,
   protocolBinding,

@@ -1,3 +1,4 @@
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
 import configShape, { type Config } from '#schemas/config'
 import installedFilesShape from '#schemas/installed-files'
 import manifestShape from '#schemas/protocol-manifest'
@@ -11,8 +12,6 @@ import { parseShaped, requireShape } from '../../base/shape.ts'
 import { decodeText } from '../../base/text.ts'
 import type { Tree } from './tree.ts'
 
-export const CONFIG = '.concorde/config.json'
-export const DEFAULT_REGISTRY = '.concorde/specs.json'
 export const PROFILE = 19
 
 const READABLE_PROFILES = [18, PROFILE]

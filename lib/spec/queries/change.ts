@@ -3,7 +3,7 @@ import { canonicalJson } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { worktreeChanges } from '../../base/git-changes.ts'
 import { mergeBase } from '../../base/git-queries.ts'
-import { CONFIG } from '../load/configuration.ts'
+import { CONFIG } from '../../base/places.ts'
 import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
 

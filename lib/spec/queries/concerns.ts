@@ -1,3 +1,5 @@
+import type { PathKind } from '#schemas/impact'
+import { needsNoModule } from '../../base/coverage.ts'
 import { append } from '../../base/collections.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
 import { Bindings } from '../grant/bindings.ts'
@@ -9,6 +11,7 @@ import { documentAt } from './document-at.ts'
 /** The Modules that a change to `path` concerns. An id may come twice. */
 export interface Concern {
   path: string
+  kind: PathKind
   owners: string[]
   readers: string[]
 }
@@ -31,10 +34,16 @@ export async function concernsOf(
 
   const concernOf = (path: string): Omit<Concern, 'path'> => {
     const document = documentAt(specs, path)
-    if (document) return { owners: [document.owner], readers: readers?.get(document) ?? [] }
-    if (path === glossary?.path) return glossaryConcern(specs, glossary.module, changedTerms)
+    if (document) {
+      return { kind: 'document', owners: [document.owner], readers: readers?.get(document) ?? [] }
+    }
+    if (path === glossary?.path) {
+      return { kind: 'glossary', ...glossaryConcern(specs, glossary.module, changedTerms) }
+    }
     const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
-    return { owners: idsIn(bindings), readers: idsIn(externals) }
+    const [owners, includers] = [idsIn(bindings), idsIn(externals)]
+    const withoutOwner = includers.length > 0 ? 'external' : needsNoModule(path) ? 'exempt' : 'unbound'
+    return { kind: owners.length > 0 ? 'bound' : withoutOwner, owners, readers: includers }
   }
   return asked.flatMap(({ path, meant }) => meant.map((each) => ({ path, ...concernOf(each) })))
 }

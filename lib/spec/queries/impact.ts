@@ -37,5 +37,6 @@ function impact({ modules }: Specs, path: string, concerns: Concern[]): PathImpa
   const existing = (ids: string[]) => sortedByBytes(new Set(ids.filter((id) => modules.has(id))))
   const owners = concerns.flatMap((concern) => concern.owners)
   const readers = concerns.flatMap((concern) => concern.readers)
-  return { path, modules: existing([...owners, ...readers]), owners: existing(owners) }
+  const kind = concerns.find((concern) => concern.kind !== 'unbound')?.kind ?? 'unbound'
+  return { path, kind, modules: existing([...owners, ...readers]), owners: existing(owners) }
 }

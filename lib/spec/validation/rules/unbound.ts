@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
-import { isReserved } from '../../../base/coverage.ts'
+import { needsNoModule } from '../../../base/coverage.ts'
 import { untrackedFiles } from '../../../base/git-queries.ts'
 import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
 import { count, listed } from '../../../base/text.ts'
@@ -10,8 +10,6 @@ import type { Problem } from '../rule.ts'
 import { declared } from './declared.ts'
 import { entryCovering, firstWithin } from './entries.ts'
 import { howToList } from './unlisted.ts'
-
-const BUILD_FOLDER = /(?:^|\/)(?:build|dist)\//
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
@@ -73,8 +71,7 @@ function placement(inspection: Inspection): (path: string) => boolean {
   return (path) =>
     entryCovering(entries, path) !== undefined ||
     specFiles.has(path) ||
-    isReserved(path) ||
-    BUILD_FOLDER.test(path) ||
+    needsNoModule(path) ||
     [path, ...foldersAbove(path)].some((each) => externals.has(each))
 }
 

@@ -1,8 +1,14 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { Refusal } from '../../base/errors.ts'
 import { gitList } from '../../base/git.ts'
 import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
-import { isWorktree } from '../tasks/state.ts'
+
+/** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
+export function isWorktree(folder: string): boolean {
+  return existsSync(join(folder, '.git'))
+}
 
 /** The staged, changed and untracked paths of a worktree, whatever Git is set to show. */
 export async function uncommittedIn(
@@ -13,6 +19,7 @@ export async function uncommittedIn(
   const lines = await gitList(worktree, [
     ...['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'],
     `--ignore-submodules=${submodules === 'ignored' ? 'all' : 'none'}`,
+    // The binding is ours, also where the base commit does not ignore it.
     ...['--', `:!${BINDING}`],
   ])
   return lines.map((line) => line.slice('XY '.length))

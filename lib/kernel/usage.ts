@@ -1,5 +1,5 @@
 import type { Usage } from '#schemas/trace'
-import { NO_USAGE } from '../../kernel/trace.ts'
+import { NO_USAGE } from './trace.ts'
 
 /** Field by field. What none of the parts measured stays null. */
 export function sumUsage(parts: Partial<Usage>[]): Usage {

@@ -1,0 +1,17 @@
+import { archiveIssues } from '../lib/issues/archive.ts'
+import { issuesCommand } from '../lib/issues/command.ts'
+import { WAIT_PARAMETER } from '../lib/issues/save.ts'
+import { lockPrimary } from '../lib/kernel/primary.ts'
+
+export default issuesCommand({
+  name: 'issues archive',
+  summary: 'Move each misplaced Issue record into the folder for its status',
+  parameters: { wait: WAIT_PARAMETER },
+  result: 'issues-archived',
+
+  async run({ wait }, { project }) {
+    const holder = 'concorde issues archive'
+    using _primary = await lockPrimary(project, { holder, waitSeconds: wait })
+    return { output: await archiveIssues(project) }
+  },
+})

@@ -1,0 +1,30 @@
+import { usageError } from '../lib/base/errors.ts'
+import { issuesCommand } from '../lib/issues/command.ts'
+import { DISPOSITION_PARAMETERS, dispose } from '../lib/issues/disposition.ts'
+
+export default issuesCommand({
+  name: 'issues close',
+  summary: 'Close an Issue as resolved, as a duplicate or as not actionable',
+  parameters: {
+    reason: {
+      type: 'string',
+      required: true,
+      choices: ['resolved', 'duplicate', 'not-actionable'],
+      help: 'How it ends.',
+    },
+    'duplicate-of': { type: 'string', value: 'ID', help: 'The Issue that a duplicate repeats.' },
+    ...DISPOSITION_PARAMETERS,
+  },
+  result: 'issue-disposed',
+
+  async run(input, { project }) {
+    const { issue, reason, 'duplicate-of': original } = input
+    if ((reason === 'duplicate') !== (original !== undefined) || original === issue) {
+      throw usageError(
+        'a duplicate, and nothing else, names the other Issue that it repeats',
+        'Give --reason duplicate and --duplicate-of ID together.',
+      )
+    }
+    return { output: await dispose(project, input) }
+  },
+})

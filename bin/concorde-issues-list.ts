@@ -1,0 +1,53 @@
+import { Refusal } from '../lib/base/errors.ts'
+import { didYouMean } from '../lib/base/suggest.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
+import { issuesCommand } from '../lib/issues/command.ts'
+import { listIssues, SEVERITIES, TIERS } from '../lib/issues/list.ts'
+import { knownModules } from '../lib/issues/modules.ts'
+import { readShelf } from '../lib/issues/shelf.ts'
+import { listText } from '../lib/issues/text.ts'
+
+export default issuesCommand({
+  name: 'issues list',
+  summary: 'List the Issues',
+  parameters: {
+    status: { type: 'string', choices: ['open', 'closed'], help: 'Only those with this status.' },
+    module: { type: 'string', value: 'ID', help: 'Only those that this Module has to fix.' },
+    tier: { type: 'ids', value: 'TIER', choices: TIERS, help: 'Only those of these tiers.' },
+    severity: {
+      type: 'ids',
+      value: 'SEVERITY',
+      choices: SEVERITIES,
+      help: 'Only those of these severities.',
+    },
+    operation: { type: 'string', value: 'NAME', help: 'Only those that this Operation reported.' },
+    sort: { type: 'string', choices: ['id', 'severity'], help: 'The order; by id by default.' },
+    format: FORMAT_PARAMETER,
+  },
+  result: 'issue-list',
+
+  async run({ format, ...query }, { project }) {
+    const shelf = await readShelf(project)
+    const issues = listIssues(shelf.records, query)
+    const unreadable = shelf.unreadable.map(({ locatedDetail }) => locatedDetail)
+    // A Module that is gone may still have Issues. One that has none may be mistyped.
+    const isUnheardOf = (module: string) =>
+      listIssues(shelf.records, { module, tier: [], severity: [] }).length === 0
+    if (query.module && isUnheardOf(query.module)) requireModule(project.root, query.module)
+    return {
+      output: { issues, unreadable },
+      text: format === 'text' ? listText(issues) : undefined,
+      message: warningsText(unreadable.map((fault) => `an Issue is left out: ${fault}`)),
+    }
+  },
+})
+
+function requireModule(root: string, module: string): void {
+  const ids = knownModules(root)?.ids
+  if (!ids || ids.includes(module)) return
+  throw new Refusal({
+    code: 'unknown_owner',
+    detail: `no Module is "${module}"`,
+    remedy: `${didYouMean(module, ids)}List the Modules with: concorde modules`,
+  })
+}

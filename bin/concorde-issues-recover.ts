@@ -1,0 +1,21 @@
+import { issuesCommand } from '../lib/issues/command.ts'
+import { ISSUES } from '../lib/issues/record.ts'
+import { WAIT_PARAMETER } from '../lib/issues/save.ts'
+import { uncommittedPaths } from '../lib/kernel/commit-intent.ts'
+import { lockPrimary } from '../lib/kernel/primary.ts'
+
+export default issuesCommand({
+  name: 'issues recover',
+  summary: 'Clear away what a killed write of an Issue has left uncommitted',
+  parameters: { wait: WAIT_PARAMETER },
+  result: 'issues-recovered',
+
+  async run({ wait }, { project }) {
+    const holder = 'concorde issues recover'
+    // Taking the lock is what recovers, as it does for every other write.
+    using primary = await lockPrimary(project, { holder, waitSeconds: wait })
+    const reason = 'Concorde did not write this change, so it is yours to commit or take back'
+    const paths = await uncommittedPaths(project.primary, [ISSUES])
+    return { output: { recovered: primary.undone, left: paths.map((path) => ({ path, reason })) } }
+  },
+})

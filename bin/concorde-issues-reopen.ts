@@ -1,0 +1,13 @@
+import { issuesCommand } from '../lib/issues/command.ts'
+import { DISPOSITION_PARAMETERS, dispose } from '../lib/issues/disposition.ts'
+
+export default issuesCommand({
+  name: 'issues reopen',
+  summary: 'Open a closed Issue again',
+  parameters: DISPOSITION_PARAMETERS,
+  result: 'issue-disposed',
+
+  run: async (input, { project }) => ({
+    output: await dispose(project, { ...input, reason: 'reopened' }),
+  }),
+})

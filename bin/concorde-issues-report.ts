@@ -1,0 +1,52 @@
+import { issuesCommand } from '../lib/issues/command.ts'
+import { fileReport, placeReport } from '../lib/issues/filing.ts'
+import { knownModules } from '../lib/issues/modules.ts'
+import { commandProvenance, keptProvenance, readProvenance } from '../lib/issues/provenance.ts'
+import { readReport } from '../lib/issues/report-file.ts'
+import { WAIT_PARAMETER } from '../lib/issues/save.ts'
+import { readBinding } from '../lib/kernel/binding.ts'
+import { lockPrimary } from '../lib/kernel/primary.ts'
+
+export default issuesCommand({
+  name: 'issues report',
+  summary: 'Record a problem as an Issue on the primary branch, or add to one',
+  parameters: {
+    file: {
+      type: 'string',
+      value: 'FILE',
+      required: true,
+      help: 'The report, as JSON; - is standard input.',
+    },
+    task: {
+      type: 'string',
+      value: 'TASK',
+      help: "The task in which it was found; by default this worktree's.",
+    },
+    provenance: {
+      type: 'string',
+      value: 'FILE',
+      help: "The report's whole source, as JSON, for a program that reports.",
+    },
+    check: { type: 'switch', help: 'Only tell whether it would be taken.' },
+    wait: WAIT_PARAMETER,
+  },
+  result: 'issue-reported',
+
+  async run({ file, task, provenance, check, wait }, { project }) {
+    const { root } = project
+    const modules = knownModules(root)
+    const report = await readReport(file, root, modules)
+    const source = provenance
+      ? await readProvenance(provenance)
+      : await commandProvenance(root, report, modules, task ?? readBinding(root)?.workspace)
+    if (check) {
+      await placeReport(project, report, source)
+      const { report_key } = report
+      return { output: { valid: true, file, report_key, reporting_module: source.target_id } }
+    }
+    const holder = 'concorde issues report'
+    using _primary = await lockPrimary(project, { holder, waitSeconds: wait })
+    using kept = provenance ? undefined : keptProvenance(project, report, source)
+    return { output: await fileReport(project, report, kept?.source ?? source) }
+  },
+})

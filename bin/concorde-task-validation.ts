@@ -1,0 +1,22 @@
+import { executionCommand } from '../lib/execution/runs/operation.ts'
+import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'
+import { assess } from '../lib/method/readiness/assess.ts'
+import { blockedBy, readySummary } from '../lib/method/readiness/verdicts.ts'
+import { workflowNotes } from '../lib/method/workflow-notes.ts'
+
+export default executionCommand({
+  name: 'task-validation',
+  summary: "Decide whether a task's workspace is ready to deliver, and name all that blocks it",
+  parameters: {},
+
+  async steps(_, run, binding) {
+    const assessment = await assess(run, binding, await measureWorkspace(binding))
+    const { readiness } = assessment
+    const refusal = readiness.ready ? undefined : blockedBy('not_deliverable', assessment)
+    const blocking = refusal ? { code: refusal.code, detail: refusal.message } : null
+    const workflow = workflowNotes({ blocking, data: { ready: readiness.ready } })
+    run.output = { ...readiness, workflow }
+    if (refusal) throw refusal
+    return `Ready: ${readySummary(readiness)}`
+  },
+})

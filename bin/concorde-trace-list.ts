@@ -1,0 +1,26 @@
+import type { StateFolder } from '../lib/kernel/records.ts'
+import { traceCommand } from '../lib/kernel/traces/command.ts'
+import { topFolders } from '../lib/kernel/traces/find.ts'
+import { treeText } from '../lib/kernel/traces/text.ts'
+import { byStart, readTree } from '../lib/kernel/traces/tree.ts'
+
+export default traceCommand({
+  name: 'trace list',
+  summary: 'List the traces of the current tasks, with their time and cost',
+  parameters: {
+    history: { type: 'switch', help: 'Also those of the tasks that have ended.' },
+    unbound: { type: 'switch', help: 'Also the runs outside any task.' },
+    format: { type: 'string', choices: ['json', 'tree'], help: 'How to print them.' },
+  },
+  result: 'trace-list',
+
+  async run({ history, unbound, format }, { project }) {
+    const shelves: StateFolder[] = ['tasks']
+    if (history) shelves.push('history')
+    if (unbound) shelves.push('unbound', 'lobby')
+    const output = topFolders(project, shelves)
+      .map((folder) => ({ ...readTree(project, folder), children: undefined }))
+      .sort(byStart)
+    return { output, text: format === 'tree' ? treeText(output) : undefined }
+  },
+})

@@ -1,0 +1,3 @@
+/** The files of a project that several parts read. */
+export const CONFIG = '.concorde/config.json'
+export const DEFAULT_REGISTRY = '.concorde/specs.json'

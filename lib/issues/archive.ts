@@ -1,0 +1,35 @@
+import type { IssuesArchived } from '#schemas/issues-archived'
+import type { Project } from '../base/project.ts'
+import { uncommittedPaths } from '../kernel/commit-intent.ts'
+import { commitPaths } from '../kernel/commit-paths.ts'
+import { ISSUES, placeOf, recordText } from './record.ts'
+import { commitMessage } from './save.ts'
+import { readShelf } from './shelf.ts'
+
+/** Moves every misplaced record to its place, in one commit. Call it with the merge lock held. */
+export async function archiveIssues(project: Project): Promise<IssuesArchived> {
+  const { records, unreadable } = await readShelf(project)
+  const uncommitted = new Set(await uncommittedPaths(project.primary, [ISSUES]))
+  const left = unreadable.map(({ fields, message }) => ({
+    path: fields.location?.path ?? ISSUES,
+    reason: message,
+  }))
+  const taken = new Set([...records, ...left].map(({ path }) => path))
+  const moved: IssuesArchived['moved'] = []
+  const files: Record<string, string | null> = {}
+  for (const { issue, path: from } of records) {
+    const to = placeOf(issue)
+    if (from === to) continue
+    if (taken.has(to)) left.push({ path: from, reason: `${to} exists too` })
+    else if (uncommitted.has(from) || uncommitted.has(to)) {
+      left.push({ path: from, reason: 'it has an uncommitted change' })
+    } else {
+      moved.push({ issue_id: issue.id, from, to })
+      Object.assign(files, { [from]: null, [to]: recordText(issue) })
+    }
+  }
+  const ids = moved.map(({ issue_id }) => issue_id)
+  const message = commitMessage(`archive ${ids.length} Issue record(s)`, ids)
+  await commitPaths(project, { files, message })
+  return { moved, left }
+}

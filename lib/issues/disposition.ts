@@ -1,0 +1,51 @@
+import type { Disposition } from '#schemas/issue'
+import type { IssueDisposed } from '#schemas/issue-disposed'
+import { Refusal } from '../base/errors.ts'
+import type { Project } from '../base/project.ts'
+import type { Input, Parameters } from '../cli/declaration.ts'
+import { lockPrimary } from '../kernel/primary.ts'
+import { ISSUE_PARAMETER } from './command.ts'
+import { saveIssue, WAIT_PARAMETER } from './save.ts'
+import { requireIssue } from './shelf.ts'
+
+export const DISPOSITION_PARAMETERS = {
+  issue: ISSUE_PARAMETER,
+  note: { type: 'string', value: 'TEXT', required: true, help: 'Why, in words.' },
+  evidence: {
+    type: 'list',
+    value: 'REF',
+    required: true,
+    help: 'What bears it out, such as a commit, a run or a path.',
+  },
+  wait: WAIT_PARAMETER,
+} as const satisfies Parameters
+
+interface Request extends Input<typeof DISPOSITION_PARAMETERS> {
+  reason: Disposition['reason']
+  'duplicate-of'?: string
+}
+
+/** Closes an Issue or reopens it, and moves its record to match. */
+export async function dispose(project: Project, request: Request): Promise<IssueDisposed> {
+  const { issue: id, reason, note, evidence, wait, 'duplicate-of': duplicate_of = null } = request
+  const [verb, status] =
+    reason === 'reopened' ? (['reopen', 'open'] as const) : (['close', 'closed'] as const)
+  const holder = `concorde issues ${verb}`
+  using _primary = await lockPrimary(project, { holder, waitSeconds: wait })
+  const { issue, path: former } = await requireIssue(project, id)
+  if (issue.status === status) {
+    throw new Refusal({
+      code: `${status}_issue`,
+      detail: `the Issue ${id} is ${status} already`,
+      remedy: `See its history with: concorde issues show ${id} --format text`,
+    })
+  }
+  if (duplicate_of) await requireIssue(project, duplicate_of)
+
+  const created_at = new Date().toISOString()
+  const disposition = { reason, note, evidence, duplicate_of, actor: 'main-agent', created_at }
+  const disposed = { ...issue, status, dispositions: [...issue.dispositions, disposition] }
+  const subject = `${verb} Issue ${id}${status === 'closed' ? ` (${reason})` : ''}`
+  const { revision, path } = await saveIssue(project, disposed, subject, former)
+  return { issue_id: id, status, revision, path }
+}

@@ -1,0 +1,67 @@
+import type { Filing, Issue, StoredReport } from '#schemas/issue'
+import type { Recorded } from '#schemas/issue-reported'
+import type { IssueSource } from '#schemas/issue-source'
+import { Refusal } from '../base/errors.ts'
+import type { Project } from '../base/project.ts'
+import { issueId, reportId } from './identity.ts'
+import type { IssueRecord } from './record.ts'
+import { saveIssue } from './save.ts'
+import { findIssue, requireIssue } from './shelf.ts'
+
+/** Makes a new Issue of a report, or adds it to the one that it names. Call it with the merge lock held. */
+export async function fileReport(
+  project: Project,
+  report: StoredReport,
+  source: IssueSource,
+): Promise<Recorded> {
+  const { id, filing, record, isFiled } = await placeReport(project, report, source)
+  const fresh: Issue = { schema_version: 4, id, status: 'open', reports: [], dispositions: [] }
+  const issue = record?.issue ?? fresh
+  const subject = `${record ? 'report to' : 'record'} Issue ${id}`
+  const { path, revision } =
+    record && isFiled
+      ? record
+      : await saveIssue(
+          project,
+          { ...issue, reports: [...issue.reports, filing] },
+          subject,
+          record?.path,
+        )
+  return { receipt: { issue_id: id, report_id: filing.id, path }, revision }
+}
+
+/** Finds where a report would go, and refuses if it cannot go there. */
+export async function placeReport(project: Project, report: StoredReport, source: IssueSource) {
+  const id = report.issue_id ?? issueId(source.invocation_id, report.report_key)
+  const created_at = new Date().toISOString()
+  const filing: Filing = { id: reportId({ report, source }), created_at, report, source }
+  const record = await (report.issue_id ? requireIssue : findIssue)(project, id)
+  const isFiled = record?.issue.reports.some((each) => each.id === filing.id) ?? false
+  if (record && !isFiled) requireRoom(record, report)
+  return { id, filing, record, isFiled }
+}
+
+function requireRoom({ issue: { id, status }, revision }: IssueRecord, report: StoredReport): void {
+  const refuse = (code: string, detail: string, remedy: string) =>
+    new Refusal({ code, detail, remedy })
+  if (!report.issue_id) {
+    throw refuse(
+      'issue_key_conflict',
+      `this invocation has used the key "${report.report_key}" for another report, in ${id}`,
+      'Choose another key, or add to that Issue with "issue_id" and "expected_revision".',
+    )
+  }
+  if (status === 'closed') {
+    throw refuse(
+      'closed_issue',
+      `the Issue ${id} is closed`,
+      `Report a new one, or first run: concorde issues reopen ${id}`,
+    )
+  }
+  if (report.expected_revision === revision) return
+  throw refuse(
+    'stale_issue',
+    `the Issue ${id} is at the revision ${revision}, not ${report.expected_revision}`,
+    `Read what has changed, and take the revision from: concorde issues show ${id}`,
+  )
+}

@@ -1,0 +1,31 @@
+/** The registry is all that Issues need of the Specs, so a Spec that is broken can still be reported. */
+import { join } from 'node:path'
+import configShape from '#schemas/config'
+import registryShape from '#schemas/registry'
+import { digest } from '../base/digest.ts'
+import { readIfPresent } from '../base/files.ts'
+import { isObject } from '../base/json.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../base/places.ts'
+import { parseShaped } from '../base/shape.ts'
+
+export interface KnownModules {
+  ids: string[]
+  /** The first Module that no other contains. */
+  root: string | undefined
+  digest: string
+}
+
+/** Undefined in a project without Specs. */
+export function knownModules(root: string): KnownModules | undefined {
+  const settings = readIfPresent(join(root, CONFIG))
+  const config = settings && parseShaped(settings, CONFIG, configShape, 'unreadable_registry')
+  const path = config?.value.registry ?? DEFAULT_REGISTRY
+  const bytes = readIfPresent(join(root, path))
+  if (!bytes) return undefined
+  const { modules } = parseShaped(bytes, path, registryShape, 'unreadable_registry').value
+  const children = new Set(
+    modules.flatMap(({ contains = [] }) => contains.filter(isObject).map(({ target }) => target)),
+  )
+  const ids = modules.map(({ id }) => id)
+  return { ids, root: ids.find((id) => !children.has(id)), digest: digest(bytes) }
+}

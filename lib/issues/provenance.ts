@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { StoredReport } from '#schemas/issue'
+import sourceShape, { type IssueSource } from '#schemas/issue-source'
+import { digestOfValue } from '../base/digest.ts'
+import { Refusal } from '../base/errors.ts'
+import { readIfPresent, replaceJson } from '../base/files.ts'
+import { findCommit } from '../base/git-queries.ts'
+import type { Project } from '../base/project.ts'
+import { parseShaped } from '../base/shape.ts'
+import { readNamedFile } from '../cli/read.ts'
+import type { KnownModules } from './modules.ts'
+
+export async function readProvenance(path: string): Promise<IssueSource> {
+  const { bytes, name } = await readNamedFile(path)
+  return parseShaped(bytes, name, sourceShape, 'invalid_issue').value
+}
+
+/** The source of a report that brings none of its own. */
+export async function commandProvenance(
+  root: string,
+  report: StoredReport,
+  modules: KnownModules | undefined,
+  task: string | undefined,
+): Promise<IssueSource> {
+  const target_id = report.owner_target_id ?? modules?.root
+  if (target_id === undefined) {
+    throw new Refusal({
+      code: 'no_reporting_module',
+      detail: 'the report has no owner, and there is no root Module to report it',
+      remedy: 'Give "owner_target_id". Without Specs, any name will do.',
+    })
+  }
+  return {
+    invocation_id: `cli-${randomUUID()}`,
+    agent: 'main-agent',
+    operation: 'issues',
+    phase: 'report',
+    target_id,
+    context_id: modules?.digest ?? null,
+    change_id: task ?? null,
+    head: (await findCommit(root, 'HEAD')) ?? null,
+  }
+}
+
+/**
+ * Each command is a new invocation, and so makes a new Issue. The source is therefore kept until the
+ * work is done: the same report after a kill gets it again, and finds what was already committed.
+ * Call it with the merge lock held.
+ */
+export function keptProvenance({ gitFolder }: Project, report: StoredReport, fresh: IssueSource) {
+  const file = join(gitFolder, 'concorde', 'reports', digestOfValue([report, fresh.change_id]))
+  const bytes = readIfPresent(file)
+  const source = bytes ? parseShaped(bytes, file, sourceShape, 'recovery_failed').value : fresh
+  replaceJson(file, source)
+  return { source, [Symbol.dispose]: () => rmSync(file) }
+}

@@ -1,0 +1,45 @@
+/** An Issue's file: a heading and one JSON fence, so that it reads well wherever Markdown is shown. */
+import { basename } from 'node:path'
+import issueShape, { type Filing, type Issue } from '#schemas/issue'
+import type { IssueShown } from '#schemas/issue-shown'
+import { digest } from '../base/digest.ts'
+import { Refusal } from '../base/errors.ts'
+import { parseJson, prettyJson } from '../base/json.ts'
+import { requireShape } from '../base/shape.ts'
+import { decodeText } from '../base/text.ts'
+
+export type IssueRecord = IssueShown
+
+export const ISSUES = '.concorde/issues'
+export const LARGEST_RECORD = 16 * 1024 * 1024
+
+const RECORD = /^(\s*# +\S+\s+```json)(\s.*\n)```\s*$/s
+
+/** Where an Issue belongs. The open ones lie directly in the folder, for people to browse. */
+export function placeOf({ id, status }: Pick<Issue, 'id' | 'status'>): string {
+  return `${ISSUES}/${status === 'closed' ? 'closed/' : ''}${id}.md`
+}
+
+export function recordText(issue: Issue): string {
+  return `# ${issue.id}\n\n\`\`\`json\n${prettyJson(issue)}\`\`\`\n`
+}
+
+export function parseRecord(bytes: Buffer, path: string): IssueRecord {
+  const refuse = (detail: string) => {
+    const remedy = `Restore an earlier version. They are listed by: git log -- ${path}`
+    return new Refusal({ code: 'invalid_issue', detail, remedy, location: { path } })
+  }
+  if (bytes.length > LARGEST_RECORD) throw refuse('the record is larger than 16 MiB')
+  const [, opening = '', json] = RECORD.exec(decodeText(bytes, path)) ?? []
+  if (!json) throw refuse('a record is the heading "# ID" and one json fence, and nothing else')
+  // The opening's line ends stay, so that a fault has its line in the file.
+  const file = parseJson(opening.replace(/[^\n]/g, '') + json, path, 'invalid_issue')
+  const issue = requireShape(file, issueShape, 'invalid_issue').value
+  if (basename(path, '.md') !== issue.id) throw refuse(`the record holds the Issue ${issue.id}`)
+  return { issue, revision: digest(bytes), path }
+}
+
+/** The last report speaks for the Issue. */
+export function latestOf({ reports }: Issue): Filing {
+  return reports.at(-1) as Filing
+}

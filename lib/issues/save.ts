@@ -1,0 +1,37 @@
+import type { Issue } from '#schemas/issue'
+import { Refusal } from '../base/errors.ts'
+import type { Project } from '../base/project.ts'
+import { commitPaths } from '../kernel/commit-paths.ts'
+import { type IssueRecord, LARGEST_RECORD, placeOf, recordText } from './record.ts'
+import { requireIssue } from './shelf.ts'
+
+export const WAIT_PARAMETER = {
+  type: 'number',
+  value: 'SECONDS',
+  help: 'Wait so long for the merge lock; 300 by default.',
+} as const
+
+/** Commits an Issue in its place, and takes it from `former`. Call it with the merge lock held. */
+export async function saveIssue(
+  project: Project,
+  issue: Issue,
+  subject: string,
+  former = placeOf(issue),
+): Promise<IssueRecord> {
+  const text = recordText(issue)
+  if (Buffer.byteLength(text) > LARGEST_RECORD) {
+    throw new Refusal({
+      code: 'invalid_issue',
+      detail: `the record of ${issue.id} would grow past 16 MiB`,
+      remedy: 'Report a new Issue that names this one.',
+    })
+  }
+  const files = { [former]: null, [placeOf(issue)]: text }
+  await commitPaths(project, { files, message: commitMessage(subject, [issue.id]) })
+  // Read back, since a hook may have reformatted it, and its revision is that of its bytes.
+  return requireIssue(project, issue.id)
+}
+
+export function commitMessage(subject: string, ids: string[]): string {
+  return `concorde: ${subject}\n\n${ids.map((id) => `Concorde-Issue: ${id}\n`).join('')}`
+}

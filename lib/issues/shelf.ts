@@ -1,0 +1,84 @@
+/** Issues are read from the primary branch's last commit, so no reader sees a write half done. */
+import { basename } from 'node:path'
+import { asRefusal, Refusal } from '../base/errors.ts'
+import { gitList } from '../base/git.ts'
+import { findCommit, readBlobs } from '../base/git-queries.ts'
+import type { Project } from '../base/project.ts'
+import { didYouMean } from '../base/suggest.ts'
+import { isIssueId } from './identity.ts'
+import { ISSUES, type IssueRecord, parseRecord, placeOf } from './record.ts'
+
+export interface Shelf {
+  /** By path. */
+  records: IssueRecord[]
+  unreadable: Refusal[]
+  /** The files whose names are no Issue's. */
+  others: string[]
+}
+
+export async function readShelf({ primary }: Project): Promise<Shelf> {
+  const files = await committedFiles(primary)
+  const named = files.filter(({ path }) => isRecordPath(path))
+  const blobs = await readBlobs(
+    primary,
+    named.map(({ object }) => object),
+  )
+  const others = files.map(({ path }) => path).filter((path) => !isRecordPath(path))
+  const shelf: Shelf = { records: [], unreadable: [], others }
+  for (const [index, { path }] of named.entries()) {
+    try {
+      shelf.records.push(parseRecord(blobs[index] ?? Buffer.of(), path))
+    } catch (error) {
+      shelf.unreadable.push(asRefusal(error))
+    }
+  }
+  return shelf
+}
+
+export async function findIssue({ primary }: Project, id: string) {
+  if (!isIssueId(id)) return undefined
+  const paths = (['open', 'closed'] as const).map((status) => placeOf({ id, status }))
+  const blobs = await readBlobs(
+    primary,
+    paths.map((path) => `HEAD:${path}`),
+  )
+  const [record, twin] = paths.flatMap((path, index) =>
+    blobs[index] ? parseRecord(blobs[index], path) : [],
+  )
+  if (twin) throw recordedTwice(id)
+  return record
+}
+
+export async function requireIssue(project: Project, id: string): Promise<IssueRecord> {
+  const record = await findIssue(project, id)
+  if (record) return record
+  const known = (await committedFiles(project.primary)).map(({ path }) => basename(path, '.md'))
+  throw new Refusal({
+    code: 'unknown_issue',
+    detail: `there is no Issue "${id}"`,
+    remedy: `${didYouMean(id, known)}List the Issues with: concorde issues list --format text`,
+  })
+}
+
+export function recordedTwice(id: string): Refusal {
+  return new Refusal({
+    code: 'invalid_issue',
+    detail: `the Issue ${id} has a record both in ${ISSUES}/ and in closed/`,
+    remedy: 'Keep the one with the later history, delete the other, and commit.',
+  })
+}
+
+function isRecordPath(path: string): boolean {
+  const [, id = ''] = /^(?:closed\/)?(.*)\.md$/.exec(path.slice(ISSUES.length + 1)) ?? []
+  return isIssueId(id)
+}
+
+async function committedFiles(root: string): Promise<{ path: string; object: string }[]> {
+  const lines = await gitList(root, ['ls-tree', '-r', '-z', 'HEAD', '--', ISSUES]).catch(
+    async (error) => ((await findCommit(root, 'HEAD')) ? Promise.reject(error) : []),
+  )
+  return lines.map((line) => {
+    const tab = line.indexOf('\t')
+    return { path: line.slice(tab + 1), object: line.slice(line.lastIndexOf(' ', tab) + 1, tab) }
+  })
+}

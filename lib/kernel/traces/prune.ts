@@ -1,0 +1,102 @@
+/** Retention. What may still be at work is never removed, and neither is a current task. */
+import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { TracePruned } from '#schemas/trace-pruned'
+import tracingShape, { type Retention } from '#schemas/tracing'
+import { asRefusal } from '../../base/errors.ts'
+import { listIfPresent, readIfPresent, unlessMissing } from '../../base/files.ts'
+import type { Project } from '../../base/project.ts'
+import { parseShaped } from '../../base/shape.ts'
+import { holderOf, lockFile } from '../locks.ts'
+import { recordFolders, statePath } from '../records.ts'
+import { Trace } from '../trace.ts'
+
+const TRACING = '.concorde/tracing.json'
+const DEFAULTS: Required<Retention> = { unbound_days: 7, history_days: null, conversation_days: 30 }
+const DAY = 24 * 60 * 60 * 1000
+
+/** A worker's transcript and its agent's own copy of it, and a task session's transcripts. */
+const CONVERSATION = /(?:^|\/)(?:transcript\.jsonl|conversation)$|^sessions\/.*\.jsonl$/
+
+/** Left in an ended task, which spares searching it again at every open and close. */
+const PRUNED_MARK = '.conversations-pruned'
+const DOOMED = '.removing-'
+
+export function prune(project: Project, dryRun: boolean): TracePruned {
+  const { unbound_days, history_days, conversation_days } = retentionOf(project)
+  const result: TracePruned = { removed: [], failed: [], dry_run: dryRun }
+  const remove = (path: string) => {
+    if (!dryRun) removeAtOnce(path)
+    result.removed.push(path)
+  }
+  const forEach = (kind: 'unbound' | 'lobby' | 'history', visit: (folder: string) => void) => {
+    if (!dryRun) finishRemovals(statePath(project, kind))
+    for (const folder of recordFolders(project, kind)) {
+      try {
+        // Another command may be pruning too.
+        unlessMissing(() => visit(folder))
+      } catch (error) {
+        result.failed.push({ path: folder, error: asRefusal(error).locatedDetail })
+      }
+    }
+  }
+  const pruneRun = (folder: string) => {
+    const lock = `runs/${basename(folder)}`
+    if (!hasExpired(folder, unbound_days) || holderOf(project, lock)) return
+    remove(folder)
+    if (!dryRun) rmSync(lockFile(project, lock), { force: true })
+  }
+
+  forEach('unbound', pruneRun)
+  forEach('lobby', pruneRun)
+  forEach('history', (folder) => {
+    if (hasExpired(folder, history_days)) return remove(folder)
+    if (existsSync(join(folder, PRUNED_MARK)) || !hasExpired(folder, conversation_days)) return
+    for (const path of conversationsIn(folder)) remove(path)
+    if (!dryRun) writeFileSync(join(folder, PRUNED_MARK), '')
+  })
+  return result
+}
+
+/** For a command that prunes on the side: what went wrong, as warnings. */
+export function pruneInPassing(project: Project): string[] {
+  const warning = (fault: string) => `expired traces could not be removed: ${fault}`
+  try {
+    return prune(project, false).failed.map(({ error }) => warning(error))
+  } catch (error) {
+    return [warning(asRefusal(error).locatedDetail)]
+  }
+}
+
+function retentionOf({ primary }: Project): Required<Retention> {
+  const bytes = readIfPresent(join(primary, TRACING))
+  const tracing = bytes && parseShaped(bytes, TRACING, tracingShape, 'config_invalid').value
+  return { ...DEFAULTS, ...tracing?.retention }
+}
+
+/** Work that was killed has no end on record, so its folder's last change counts. */
+function hasExpired(folder: string, days: number | null): boolean {
+  if (days === null) return false
+  const ended = Trace.read(folder)?.node.ended_at
+  return Date.now() - (ended ? Date.parse(ended) : statSync(folder).mtimeMs) >= days * DAY
+}
+
+function conversationsIn(folder: string): string[] {
+  const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+  return paths
+    .filter((path) => CONVERSATION.test(path) && !path.includes('/conversation/'))
+    .map((path) => join(folder, path))
+}
+
+/** Renamed first, so that a kill leaves no half of a record for a reader to find. */
+function removeAtOnce(path: string): void {
+  const doomed = join(dirname(path), DOOMED + basename(path))
+  renameSync(path, doomed)
+  rmSync(doomed, { recursive: true, force: true })
+}
+
+function finishRemovals(shelf: string): void {
+  for (const { name } of listIfPresent(shelf)) {
+    if (name.startsWith(DOOMED)) rmSync(join(shelf, name), { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,82 @@
+/** A trace is its folders: a node's children are the nearest nodes below it. */
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { TraceNode } from '#schemas/trace'
+import type { TraceTree } from '#schemas/trace-tree'
+import { asRefusal } from '../../base/errors.ts'
+import { listIfPresent } from '../../base/files.ts'
+import { compareBytes } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { holderOf } from '../locks.ts'
+import { readRun } from '../runs.ts'
+import { NO_USAGE, Trace } from '../trace.ts'
+import { sumUsage } from '../usage.ts'
+import { ACTOR } from './command.ts'
+
+/** The lock that is held for as long as a node of that kind is at work. */
+const LOCKS: Record<string, (node: TraceNode) => string> = {
+  'worker-run': ({ id }) => `runs/${id}`,
+  merge: ({ metadata }) => `attempts/${metadata.task}`,
+  delivery: ({ metadata }) => `workspaces/${metadata.task}`,
+}
+
+export function isNode(folder: string): boolean {
+  return existsSync(join(folder, 'trace.json'))
+}
+
+/** The node in `folder` with all below it. One that cannot be read says so, and hides no other. */
+export function readTree(project: Project, folder: string, isOrphan = false): TraceTree {
+  const own = readNode(project, folder, isOrphan)
+  const isOver = own.status !== 'running' && own.status !== 'unknown'
+  const children = nodesBelow(folder)
+    .map((child) => readTree(project, child, isOver))
+    .sort(byStart)
+  const usages = [own.usage, ...children.map(({ rolled_up }) => ({ ...NO_USAGE, ...rolled_up }))]
+  const { duration_seconds: _, ...rolled_up } = sumUsage(usages)
+  return { ...own, rolled_up, children }
+}
+
+/** The same tree down to `depth` levels below its top. The sums still count what is left out. */
+export function cutAt(tree: TraceTree, depth: number): TraceTree {
+  const children = depth === 0 ? [] : tree.children?.map((child) => cutAt(child, depth - 1))
+  return { ...tree, children }
+}
+
+export function byStart(left: TraceTree, right: TraceTree): number {
+  const start = ({ started_at }: TraceTree) => Date.parse(started_at ?? '')
+  return start(left) - start(right) || compareBytes(left.path, right.path)
+}
+
+export function nodesBelow(folder: string): string[] {
+  return listIfPresent(folder)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name))
+    .flatMap((inner) => (isNode(inner) ? inner : nodesBelow(inner)))
+}
+
+function readNode(project: Project, path: string, isOrphan: boolean): Omit<TraceTree, 'rolled_up'> {
+  try {
+    const { node, status } = standingOf(project, path, isOrphan)
+    const { id, kind, outcome, started_at, ended_at, usage, metadata, references, error } = node
+    const end = status === 'running' ? Date.now() : Date.parse(ended_at ?? '')
+    const duration_seconds = Number.isNaN(end) ? null : (end - Date.parse(started_at)) / 1000
+    const times = { started_at, ended_at, duration_seconds }
+    return { id, kind, path, status, outcome, ...times, usage, metadata, references, error }
+  } catch (cause) {
+    const error = asRefusal(cause).toLink({ level: 'component', actor: ACTOR })
+    const identity = { id: basename(path), kind: 'unknown', path, status: 'unknown' } as const
+    const times = { started_at: null, ended_at: null, duration_seconds: null }
+    const facts = { usage: NO_USAGE, metadata: {}, references: [] }
+    return { ...identity, outcome: error.code, ...times, ...facts, error }
+  }
+}
+
+function standingOf(project: Project, folder: string, isOrphan: boolean) {
+  const node = Trace.read(folder)?.node
+  if (!node) throw new Error(`${folder} was moved or removed while it was read`)
+  if (node.status !== 'running') return { node, status: node.status }
+  const run = node.kind === 'run' ? readRun(project, folder) : undefined
+  const lock = LOCKS[node.kind]?.(node)
+  const isLost = lock ? !holderOf(project, lock) : isOrphan
+  return run ?? { node, status: isLost ? ('lost' as const) : node.status }
+}

@@ -1,0 +1,42 @@
+/** How a node reads, in a terminal and on a page alike. */
+import type { TraceTree } from '#schemas/trace-tree'
+
+export const COLUMNS = ['STATUS', 'TIME', 'TOKENS IN', 'OUT', 'COST', 'TURNS']
+
+/** The cells under `COLUMNS`. Tokens read from or written to a cache count as in. */
+export function cellsOf({ status, duration_seconds, rolled_up }: TraceTree): string[] {
+  const { tokens_in, tokens_cache_read, tokens_cache_write, tokens_out, cost_usd, turns } = rolled_up
+  const inputs = [tokens_in, tokens_cache_read, tokens_cache_write].filter((each) => each !== null)
+  return [
+    status,
+    duration_seconds === null ? '' : durationText(duration_seconds),
+    inputs.length === 0 ? '' : amountText(inputs.reduce((sum, each) => sum + each)),
+    tokens_out === null ? '' : amountText(tokens_out),
+    cost_usd === null ? '' : `$${cost_usd.toFixed(cost_usd < 0.1 ? 4 : 2)}`,
+    String(turns ?? ''),
+  ]
+}
+
+export function labelOf({ id, kind, status, outcome, metadata }: TraceTree): string {
+  const { operation, command, worker, model, check } = metadata
+  const labels: Record<string, string> = {
+    run: `${operation ?? command} ${id}`,
+    'worker-run': `${worker} on ${model} ${id}`,
+    'worker-round': `round ${id.split('.').at(-1)}`,
+  }
+  const label = labels[kind] ?? (check ? `check ${check}` : `${kind} ${id}`)
+  return outcome && outcome !== status ? `${label} (${outcome})` : label
+}
+
+export function durationText(seconds: number): string {
+  if (seconds < 59.95) return `${seconds.toFixed(1)}s`
+  const whole = Math.round(seconds)
+  const [minutes, hours] = [Math.floor(whole / 60), Math.floor(whole / 3600)]
+  if (hours === 0) return `${minutes}m ${whole % 60}s`
+  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`
+}
+
+function amountText(amount: number): string {
+  if (amount < 10_000) return `${amount}`
+  return amount < 999_500 ? `${Math.round(amount / 1000)}k` : `${(amount / 1e6).toFixed(1)}M`
+}

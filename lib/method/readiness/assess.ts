@@ -1,0 +1,115 @@
+import { join, relative } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
+import type { Impact, PathImpact } from '#schemas/impact'
+import type { ModuleList } from '#schemas/modules'
+import type { Inputs, Readiness, ReadinessCheck } from '#schemas/readiness'
+import { asRefusal, evidence, type Link, passedOn, Refusal } from '../../base/errors.ts'
+import { replaceJson } from '../../base/files.ts'
+import { count } from '../../base/text.ts'
+import { askSpecs } from '../../cli/call.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
+import { runChecks } from '../check-steps.ts'
+import { validateSpecs } from '../validation-step.ts'
+import {
+  type Blocker,
+  failedChecks,
+  specFinding,
+  unboundPath,
+  unusableCheck,
+  withoutCause,
+} from './findings.ts'
+
+/** The faults of a checks file, which the task can put right. Any other refusal is the machine's. */
+const FAULTS_OF_CHECKS = new Set([
+  'invalid_check',
+  'invalid_encoding',
+  'check_input_missing',
+  'project_python_missing',
+])
+
+export interface Assessment {
+  readiness: Readiness
+  blockers: Blocker[]
+  /** Undefined when the Specs are too broken to tell. */
+  paths: PathImpact[] | undefined
+}
+
+/** Judges the workspace as it was measured. No blocker stops the search for the others. */
+export async function assess(run: Run, binding: Binding, inputs: Inputs): Promise<Assessment> {
+  const { root, workspace } = binding
+  const { errors, warnings, loads } = await validateSpecs(run)
+  const paths = await impactOn(root, inputs.base, errors.length > 0)
+  const existing = new Set(inputs.changed.flatMap(({ path, mode }) => (mode ? path : [])))
+  const unbound = (paths ?? [])
+    .filter(({ path, kind }) => kind === 'unbound' && existing.has(path))
+    .map(({ path }) => path)
+  const structural = errors
+    .filter(({ rule_id, source }) => rule_id !== 'CHK.binds.unbound' || !unbound.includes(source))
+    .map((finding) => specFinding(finding, loads ? 'structural' : 'load'))
+
+  const modules = paths ? await concerned(root, run.modules, paths) : []
+  const checked = paths && (await check(run, modules))
+  requireSameInputs(inputs, await measureWorkspace(binding))
+
+  const blockers = [...structural, ...unbound.map(unboundPath), ...(checked?.blockers ?? [])]
+  const readiness: Readiness = {
+    workspace,
+    ready: blockers.length === 0,
+    inputs,
+    modules,
+    blocking: blockers.map(withoutCause),
+    warnings: warnings.map((finding) => withoutCause(specFinding(finding, 'structural'))),
+    checks: checked?.checks.map((result) => checkOf(run, result)) ?? [],
+  }
+  const file = join(run.folder, 'readiness.json')
+  replaceJson(file, readiness)
+  run.evidence.push(
+    evidence('readiness', file, count(blockers.length, 'blocker')),
+    ...blockers.map(({ kind, ref, detail }) => evidence('blocking', ref, `${kind}: ${detail}`)),
+  )
+  return { readiness, blockers, paths }
+}
+
+async function impactOn(root: string, base: string, isInvalid: boolean) {
+  try {
+    return (await askSpecs<Impact>(root, 'impact', { base })).paths
+  } catch (error) {
+    if (isInvalid) return undefined
+    throw passedOn(asRefusal(error), 'the change cannot be traced to Modules', 'measurement_failed')
+  }
+}
+
+/** The run's Modules, those that have a changed path, and all that use one of them. */
+async function concerned(root: string, own: string[], paths: PathImpact[]): Promise<string[]> {
+  const modules = [...new Set([...own, ...paths.flatMap(({ owners }) => owners)])]
+  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents: true })
+  return list.modules.map(({ id }) => id)
+}
+
+async function check(run: Run, modules: string[]) {
+  const report: CheckRun | Refusal = await runChecks(run, run.folder, {
+    modules,
+    readiness: true,
+  }).catch(asRefusal)
+  if (!(report instanceof Refusal)) return { ...report, blockers: failedChecks(report) }
+  const [cause] = (report.fields.causes ?? []) as Link[]
+  if (cause && FAULTS_OF_CHECKS.has(cause.code)) {
+    return { checks: [], blockers: [unusableCheck(cause)] }
+  }
+  if (cause?.code !== 'stale_evidence') throw report
+  throw passedOn(cause, 'the workspace changed while it was checked', 'inputs_changed')
+}
+
+function checkOf({ folder }: Run, result: CheckResult): ReadinessCheck {
+  const { check_id, module, status, exit_code, source_digest, log } = result
+  return {
+    check: check_id,
+    module,
+    status,
+    exit_code: status === 'timeout' ? null : exit_code,
+    measured_digest: source_digest,
+    log: relative(folder, log),
+  }
+}

@@ -1,0 +1,42 @@
+/** What can stand between a workspace and its delivery. */
+import type { CheckRun } from '#schemas/check-report'
+import type { Finding } from '#schemas/envelope'
+import type { ReadinessFinding } from '#schemas/readiness'
+import { type Link, Refusal } from '../../base/errors.ts'
+
+/** A finding, with the error that tells how to put it right. */
+export interface Blocker extends ReadinessFinding {
+  cause: Link | Refusal
+}
+
+export function specFinding(finding: Finding, kind: 'load' | 'structural'): Blocker {
+  const { rule_id, source: path, line, message, remediation: remedy } = finding
+  const detail = `${rule_id}: ${message}`
+  const code = kind === 'load' ? 'specs_unloadable' : 'structural_error'
+  const cause = new Refusal({ code, detail, remedy, location: { path, line } })
+  return { kind, ref: line ? `${path}:${line}` : path, detail, cause }
+}
+
+export function unboundPath(path: string): Blocker {
+  const detail = 'the task has this file, but no Module binds it'
+  const remedy = 'Add it to the "entries" of a realization, delete it, or have Git ignore it.'
+  const cause = new Refusal({ code: 'unbound_path', detail, remedy, location: { path } })
+  return { kind: 'unbound', ref: path, detail, cause }
+}
+
+export function failedChecks({ checks, error }: CheckRun): Blocker[] {
+  return (error?.causes ?? []).map((cause) => {
+    const check = checks.find(({ check_id }) => check_id === cause.actor)
+    const detail =
+      check?.status === 'timeout' ? 'it timed out' : `it exited with status ${check?.exit_code}`
+    return { kind: 'check', ref: cause.actor, detail, cause }
+  })
+}
+
+export function unusableCheck(cause: Link): Blocker {
+  return { kind: 'check', ref: cause.code, detail: cause.detail, cause }
+}
+
+export function withoutCause({ kind, ref, detail }: Blocker): ReadinessFinding {
+  return { kind, ref, detail }
+}
