@@ -1,10 +1,10 @@
-import { changeSince } from '../lib/spec/queries/change.ts'
-import { changedScenarios } from '../lib/spec/queries/changed-scenarios.ts'
 import { usageError } from '../lib/base/errors.ts'
 import { count } from '../lib/base/text.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readDeclarations } from '../lib/spec/declarations/declarations.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
+import { changeSince } from '../lib/spec/queries/change.ts'
+import { changedScenarios } from '../lib/spec/queries/changed-scenarios.ts'
 import { coverageOf, coverageText, summaryText } from '../lib/spec/queries/coverage.ts'
 
 export default specCommand({

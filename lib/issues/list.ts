@@ -20,7 +20,9 @@ export function listIssues(records: IssueRecord[], query: IssueQuery): ListedIss
   const order = query.sort === 'severity' ? byUrgency : () => 0
   return records
     .filter(({ issue }) => fits(issue, query))
-    .sort(({ issue: left }, { issue: right }) => order(left, right) || compareBytes(left.id, right.id))
+    .sort(
+      ({ issue: left }, { issue: right }) => order(left, right) || compareBytes(left.id, right.id),
+    )
     .map(listed)
 }
 

@@ -1,7 +1,7 @@
-import { listIfPresent } from '../base/files.ts'
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { listIfPresent } from '../base/files.ts'
 import { RECEIPT } from '../base/parts.ts'
 import type { Project } from '../base/project.ts'
 

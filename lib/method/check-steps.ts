@@ -23,7 +23,11 @@ export async function describeChecks(run: Run): Promise<string> {
 }
 
 /** Runs the checks of the run's Modules and of those that use them, with their logs in `folder`. */
-export async function runChecks(run: Run, folder: string, selection: { modules?: string[]; readiness?: boolean } = {}): Promise<CheckRun> {
+export async function runChecks(
+  run: Run,
+  folder: string,
+  selection: { modules?: string[]; readiness?: boolean } = {},
+): Promise<CheckRun> {
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')
   const parameters = { modules: run.modules, ...selection, 'trace-at': join(folder, 'checks') }

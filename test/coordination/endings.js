@@ -1,5 +1,4 @@
 /** Shared by the tests of delivering, merging and closing. */
-import assert from 'node:assert/strict'
 import { chmodSync } from 'node:fs'
 import { openTask } from '../execution/checks/support.js'
 
@@ -28,30 +27,6 @@ export function hook(t, project, name, script) {
   const remove = () => project.has(path) && project.write({ [path]: null })
   t.teardown(remove)
   return remove
-}
-
-export function issueReport(key) {
-  return {
-    report_key: key,
-    tier: 'suggestion',
-    severity: 'low',
-    type: 'bug',
-    subtype: null,
-    title: `Something is wrong with ${key}`,
-    description: 'It is wrong.',
-    impact: 'Little.',
-    basis: 'It was read.',
-    owner_target_id: 'module.a',
-    evidence: [{ path: 'src/a.txt', description: 'Here.' }],
-  }
-}
-
-/** Reports an Issue, and gives its id. */
-export function reportIssue(project, key) {
-  const input = JSON.stringify(issueReport(key))
-  const { json, stderr } = project.concorde(['issues', 'report', '--file', '-'], { input })
-  assert.ok(json.receipt, stderr)
-  return json.receipt.issue_id
 }
 
 /** Whether a process has ended. One that waits to be reaped has. */

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { openTask, smallProject } from '../execution/checks/support.js'
+import { issueReport, reportIssue } from '../issues/support.js'
 import { assertShape, DISPATCHER } from '../support/concorde.js'
 import { killedAt, killPoints } from '../support/killing-git.js'
-import { completing, deliveredTask, headOf, issueReport, merging, reportIssue } from './endings.js'
+import { completing, deliveredTask, headOf, merging } from './endings.js'
 import { opening } from './support.js'
 
 const LOG = '.concorde/decisions/job.md'
@@ -93,7 +94,8 @@ export const VICTIMS = {
       judge({ receipt, error }) {
         assert.ok(receipt, error?.detail)
         assert.match(project.git('show', `HEAD:${receipt.path}`), /wrong with killed/)
-        assert.deepEqual(project.concorde(['issues', 'check']).json.errors, [])
+        assert.deepEqual(project.concorde(['issues', 'check']).json, { errors: [], notes: [] })
+        assert.equal(project.concorde(['issues', 'list']).json.issues.length, 1)
         assertUntouched()
       },
     }

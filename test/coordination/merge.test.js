@@ -1,16 +1,9 @@
 import t from 'tap'
 import { importTypeScript } from '../base/source.js'
 import { meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
+import { reportIssue } from '../issues/support.js'
 import { assertShape, codesOf } from '../support/concorde.js'
-import {
-  checking,
-  deliveredTask,
-  hasEnded,
-  headOf,
-  merging,
-  reportIssue,
-  stateOf,
-} from './endings.js'
+import { checking, deliveredTask, hasEnded, headOf, merging, stateOf } from './endings.js'
 
 const project = smallProject(t)
 const merge = (...args) => project.concorde(merging(...args)).json

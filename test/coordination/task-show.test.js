@@ -10,6 +10,9 @@ t.test('a new task is open, seen from any worktree', async (t) => {
   t.same(show('new'), {
     record: project.readJson('.concorde/tasks/new/task.json'),
     runs: [],
+    deliveries: [],
+    sessions: [],
+    escalations: [],
     busy: null,
     decision_log: project.path('.concorde/tasks/new/decisions.md'),
     folder: project.path('.concorde/tasks/new'),

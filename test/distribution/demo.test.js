@@ -8,21 +8,28 @@ const { env, tmp } = new Project(t)
 const demo = (...args) =>
   run([process.execPath, join(CHECKOUT, 'dist/demo.mjs'), ...args], { cwd: CHECKOUT, env })
 
-t.test('the demo shows a refused worker, a failed check and a passing round', async (t) => {
-  const { status, stdout, stderr } = demo()
-  t.equal(status, 0, stderr)
-  const milestones = [
-    'the workers are scripts',
-    'rw  src/payments/',
-    '"verdict":"violation"',
-    'nothing changed',
-    'check.payments.tests: failed',
-    'check.payments.tests: passed',
-    '"verdict":"clean"',
-  ]
-  t.match(stdout, new RegExp(milestones.join('[^]*')))
-  t.strictSame(readdirSync(tmp), [], 'and leaves nothing behind')
-})
+t.test(
+  'the demo shows a refused worker, a failed check, a passing round and the merge',
+  async (t) => {
+    const { status, stdout, stderr } = demo()
+    t.equal(status, 0, stderr)
+    const milestones = [
+      'the workers are scripts',
+      'rw  src/payments/',
+      '"verdict":"violation"',
+      'nothing changed',
+      'check.payments.tests: failed',
+      'check.payments.tests: passed',
+      '"verdict":"clean"',
+      'Delivered as',
+      'is merged into main',
+      'task retry \\(merged\\)',
+      'round 2',
+    ]
+    t.match(stdout, new RegExp(milestones.join('[^]*')))
+    t.strictSame(readdirSync(tmp), [], 'and leaves nothing behind')
+  },
+)
 
 t.test('the demo asks for a model when it is given only a backend', async (t) => {
   t.match(demo('--backend', 'claude'), { status: 1, stderr: /--model ID/ })

@@ -1,5 +1,5 @@
-import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { asRefusal } from '../../base/errors.ts'
+import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import type { Closure, Ending } from './ending.ts'
 import { moveToHistory } from './history.ts'
 import { resolveIssues } from './issues.ts'

@@ -4,10 +4,9 @@ import { asRefusal, Refusal } from '../../base/errors.ts'
 import { git } from '../../base/git.ts'
 import { shellCommand } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
-import { isWorktree } from '../tasks/uncommitted.ts'
+import { dirtyWorktree, isWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
 import { keepStrayWork } from './keep.ts'
-import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 
 /** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
 export async function retireWorktree(closure: Closure): Promise<void> {

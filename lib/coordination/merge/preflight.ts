@@ -10,8 +10,8 @@ import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { statePath } from '../../kernel/records.ts'
 import { currentBranch, headContains, requireDelivery } from '../closing/delivered.ts'
-import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import { removalOf } from '../closing/worktree.ts'
+import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 
 export interface Preflight {
   branch: string

@@ -8,8 +8,8 @@ import { listed } from '../../base/text.ts'
 import { committedLogPath } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
 import { changeRecord } from '../closing/records.ts'
-import { uncommittedIn } from '../tasks/uncommitted.ts'
 import type { Task } from '../tasks/record.ts'
+import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { attemptFolder } from './attempts.ts'
 import { standingOf } from './standing.ts'
 
@@ -87,7 +87,13 @@ export async function restoreMergedPaths({ project, task }: Locked, merging: Mer
   const ours = new Set([...differing, committedLogPath(merging.history)])
   const paths = staged.filter((path) => ours.has(path))
   if (paths.length === 0) return
-  const restore = ['restore', `--source=${before}`, '--staged', '--worktree', '--no-recurse-submodules']
+  const restore = [
+    'restore',
+    `--source=${before}`,
+    '--staged',
+    '--worktree',
+    '--no-recurse-submodules',
+  ]
   await git(root, [...restore, '--pathspec-from-file=-', '--pathspec-file-nul'], {
     input: paths.map((path) => `:(literal)${path}\0`).join(''),
   })

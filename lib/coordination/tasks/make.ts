@@ -1,4 +1,3 @@
-import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
@@ -12,6 +11,7 @@ import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { fillSubmodules } from '../../kernel/submodules.ts'
 import { Trace } from '../../kernel/trace.ts'
+import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { logOpening } from './decision-log.ts'
 import type { Draft } from './draft.ts'
 import { checkoutOf, createBranch, fulfilIntent, ownsBranch, recordIntent } from './opening.ts'
@@ -43,7 +43,11 @@ export async function makeTask(project: Project, draft: Draft, signal: AbortSign
     `Git could not make ${record.worktree}`,
     async () => {
       if (!begun) await createBranch(project, record)
-      return Promise.all([checkOut(project, draft), overlapWarnings(project, record), Promise.resolve(project).then(pruneInPassing)])
+      return Promise.all([
+        checkOut(project, draft),
+        overlapWarnings(project, record),
+        Promise.resolve(project).then(pruneInPassing),
+      ])
     },
   )
   await step('binding_failed', unwritten, () => writeRecords(project, record))

@@ -9,6 +9,7 @@ import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { type Sight, watchUntil } from './watch.ts'
 
 type Reached = { task: string; state: TaskState }
+type Rebound = { task: string; main: string; former: string }
 
 export function untilState(
   project: Project,
@@ -27,7 +28,7 @@ export function untilState(
 }
 
 export function untilRebound(project: Project, name: string, former: string, signal: AbortSignal) {
-  return watchUntil(async () => {
+  return watchUntil(async (): Promise<Sight<Rebound>> => {
     const task = findTask(project, name)
     const { id, main, closed } = task.record
     if (closed) throw unreachable(task, 'name another session')

@@ -54,6 +54,25 @@ async function tour(stage: Stage): Promise<void> {
   await stage.show(
     "concorde audit --base main --modules module.payments --type implement --jq '{verdict, changed}'",
   )
+
+  stage.heading(
+    'Delivery',
+    'The Specs and the checks once more, then a commit of just what passed.',
+  )
+  await stage.show('concorde delivery --jq .summary')
+  await stage.show('concorde task diff retry --format text')
+
+  stage.heading('The merge', 'Checked on the primary branch, and undone if that fails.')
+  await stage.show('cd ../../..')
+  stage.folder = join(stage.folder, '../../..')
+  await stage.show(
+    "concorde task log retry --text 'Three tries, as the Spec of Payments says.' --jq .at",
+  )
+  await stage.show('concorde task merge retry --jq .record.closed.note')
+  await stage.show('git log --oneline --graph')
+
+  stage.heading('The trace', 'Where the time went. With a model, the tokens and the cost too.')
+  await stage.show('concorde trace show retry --format tree')
 }
 
 async function main(): Promise<void> {

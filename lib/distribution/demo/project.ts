@@ -1,9 +1,9 @@
-import { CONFIG } from '../../base/places.ts'
 import { cpSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import type { ModelMap } from '#schemas/model-map'
 import type { WorkerSettings } from '#schemas/workers'
 import { replaceFile, replaceJson } from '../../base/files.ts'
+import { CONFIG } from '../../base/places.ts'
 import { shellCommand } from '../../base/text.ts'
 import { Stage } from './stage.ts'
 

@@ -4,9 +4,9 @@ import type { Limits } from '#schemas/workers'
 import retryMessage from '../../../share/prompts/retry.md'
 import { Refusal } from '../../base/errors.ts'
 import { progress } from '../../cli/output.ts'
+import { sumUsage } from '../../kernel/usage.ts'
 import { type Agent, type Job, limitReached } from '../backends/backend.ts'
 import { type Attempt, attempt, type Supervision } from './attempt.ts'
-import { sumUsage } from '../../kernel/usage.ts'
 
 export interface Talk extends Omit<Supervision, 'timeoutSeconds'> {
   agent: Agent

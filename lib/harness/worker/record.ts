@@ -6,9 +6,9 @@ import { digest, digestOfValue } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { listIfPresent, replaceFile, replaceJson } from '../../base/files.ts'
 import { Trace } from '../../kernel/trace.ts'
+import { sumUsage } from '../../kernel/usage.ts'
 import type { ModelChoice } from '../models/choice.ts'
 import type { Seat } from '../models/settings.ts'
-import { sumUsage } from '../../kernel/usage.ts'
 
 export interface Commission {
   root: string

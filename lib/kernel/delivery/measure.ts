@@ -1,4 +1,3 @@
-import { CONFIG } from '../../base/places.ts'
 import { readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
@@ -9,13 +8,13 @@ import { readIfPresent, statIfPresent } from '../../base/files.ts'
 import { git } from '../../base/git.ts'
 import { requireCommit } from '../../base/git-queries.ts'
 import { sortedByBytes } from '../../base/paths.ts'
+import { CONFIG } from '../../base/places.ts'
 import { listed, shellCommand } from '../../base/text.ts'
 import { Draft, type DraftEntry } from './draft.ts'
 import { failing } from './failure.ts'
 
 /** As much of a binding as measuring and delivering need. */
 export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_commit' | 'goal'>
-
 
 /** All that a workspace has changed since its base commit: committed, staged, unstaged and new. */
 export async function measureWorkspace(workspace: Workspace): Promise<Inputs> {

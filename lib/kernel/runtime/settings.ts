@@ -1,9 +1,9 @@
-import { CONFIG } from '../../base/places.ts'
 import { existsSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
 import { readIfPresent } from '../../base/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
+import { CONFIG } from '../../base/places.ts'
 import { parseShaped } from '../../base/shape.ts'
 
 export const WORKERS_FILE = '.concorde/workers.json'

@@ -39,7 +39,10 @@ ${errors.length > 0 && html`<h2>Errors</h2>${errors}`}
 /** A node's chain holds the errors below it, but a task's does not hold those of its runs. */
 function topFailures(tree: TraceTree): TraceTree[] {
   const isWhole = tree.error && tree.kind !== 'task' && tree.status !== 'unknown'
-  return [...(tree.error ? [tree] : []), ...(isWhole ? [] : (tree.children ?? []).flatMap(topFailures))]
+  return [
+    ...(tree.error ? [tree] : []),
+    ...(isWhole ? [] : (tree.children ?? []).flatMap(topFailures)),
+  ]
 }
 
 function rowsOf(node: TraceTree, depth: number, timeline: Timeline, failures: TraceTree[]): Html {

@@ -19,7 +19,9 @@ export class Timeline {
 
   constructor(tree: TraceTree) {
     const intervals = flattened(tree).flatMap((node) => intervalOf(node) ?? [])
-    this.#times = [...new Set(intervals.flatMap(({ from, to }) => [from, to]))].sort((a, b) => a - b)
+    this.#times = [...new Set(intervals.flatMap(({ from, to }) => [from, to]))].sort(
+      (a, b) => a - b,
+    )
     const parts = tree.children?.length ? tree.children : [tree]
     const work = parts.flatMap((node) => intervalOf(node) ?? [])
     const steps = this.#times.slice(1).map((to, index) => {

@@ -5,7 +5,8 @@ export const COLUMNS = ['STATUS', 'TIME', 'TOKENS IN', 'OUT', 'COST', 'TURNS']
 
 /** The cells under `COLUMNS`. Tokens read from or written to a cache count as in. */
 export function cellsOf({ status, duration_seconds, rolled_up }: TraceTree): string[] {
-  const { tokens_in, tokens_cache_read, tokens_cache_write, tokens_out, cost_usd, turns } = rolled_up
+  const { tokens_in, tokens_cache_read, tokens_cache_write, tokens_out, cost_usd, turns } =
+    rolled_up
   const inputs = [tokens_in, tokens_cache_read, tokens_cache_write].filter((each) => each !== null)
   return [
     status,

@@ -32,7 +32,8 @@ export function nothingToDeliver(base: string): Blocked {
     code: 'nothing_to_deliver',
     reason: 'decision',
     detail: `the workspace does not differ from its base commit ${base}`,
-    remedy: 'If the task needed no change, end it with: concorde task close TASK --completed --note TEXT',
+    remedy:
+      'If the task needed no change, end it with: concorde task close TASK --completed --note TEXT',
   })
 }
 

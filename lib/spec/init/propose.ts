@@ -1,4 +1,3 @@
-import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
 import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '#schemas/config'
@@ -8,11 +7,8 @@ import { digestOfValue } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
-import {
-  installedFiles,
-  PROFILE,
-  protocolBinding,
-} from '../load/configuration.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import { installedFiles, PROFILE, protocolBinding } from '../load/configuration.ts'
 import { metadataPath } from '../load/model.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'

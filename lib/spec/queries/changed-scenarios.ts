@@ -3,7 +3,10 @@ import { readingOf } from '../reading/reading.ts'
 import type { Change } from './change.ts'
 
 /** The ids of the scenarios that a change adds or rewords. To move or rewrap one changes nothing. */
-export async function changedScenarios(specs: Specs, { paths, before }: Change): Promise<Set<string>> {
+export async function changedScenarios(
+  specs: Specs,
+  { paths, before }: Change,
+): Promise<Set<string>> {
   const now = await scenarioWords(specs, paths)
   const then = before && (await scenarioWords(before, paths))
   return new Set([...now].flatMap(([id, words]) => (then?.get(id) === words ? [] : id)))

@@ -1,6 +1,6 @@
 import type { PathKind } from '#schemas/impact'
-import { needsNoModule } from '../../base/coverage.ts'
 import { append } from '../../base/collections.ts'
+import { needsNoModule } from '../../base/coverage.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
 import { Bindings } from '../grant/bindings.ts'
 import { prefetchContexts, specContext } from '../grant/spec-context.ts'
@@ -42,7 +42,8 @@ export async function concernsOf(
     }
     const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
     const [owners, includers] = [idsIn(bindings), idsIn(externals)]
-    const withoutOwner = includers.length > 0 ? 'external' : needsNoModule(path) ? 'exempt' : 'unbound'
+    const withoutOwner =
+      includers.length > 0 ? 'external' : needsNoModule(path) ? 'exempt' : 'unbound'
     return { kind: owners.length > 0 ? 'bound' : withoutOwner, owners, readers: includers }
   }
   return asked.flatMap(({ path, meant }) => meant.map((each) => ({ path, ...concernOf(each) })))

@@ -8,7 +8,12 @@ import { requireModule } from '../load/specs.ts'
 import { readingOf } from '../reading/reading.ts'
 
 /** The scenarios of the Modules `ids`, or of all when none is named, each with its tests. */
-export function coverageOf(specs: Specs, declarations: TestDeclaration[], ids: string[], only?: Set<string>): Coverage {
+export function coverageOf(
+  specs: Specs,
+  declarations: TestDeclaration[],
+  ids: string[],
+  only?: Set<string>,
+): Coverage {
   const named = new Set(ids.map((id) => requireModule(specs, id)))
   // A test may lie in any Module, so one that cannot be read might hide some.
   specs.faults.refuse()
