@@ -19,7 +19,13 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
 
 function gapBetween(word: string, candidate: string): number {
   const [typed, known] = [word.trim().toLowerCase(), candidate.toLowerCase()]
-  const gap = distance(typed, known)
+  // Letters typed in the wrong order are one slip, though they take two edits.
+  const isShuffled = typed.length === known.length && letters(typed) === letters(known)
+  const gap = distance(typed, known) - (isShuffled && typed !== known ? 0.5 : 0)
   // `payments` for `module.payments` is a nearer miss than its many missing letters suggest.
   return typed.length > 2 && known.includes(typed) ? Math.min(gap, 1 + gap / 100) : gap
+}
+
+function letters(word: string): string {
+  return [...word].sort().join('')
 }

@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
+import { projectOfRecords } from './records.js'
+import { waking } from './waking.js'
 
 /** How to make each project, and its number of Modules. */
 export const PROJECTS = {
@@ -10,6 +12,7 @@ export const PROJECTS = {
   300: [projectOfSpecs, 300],
   1000: [projectOfSpecs, 1000],
   3000: [projectOfSpecs, 3000],
+  records: [projectOfRecords, 1000],
 }
 
 const task = ['--modules', `module.${keyOf(17)}`, '--type', 'implement']
@@ -17,6 +20,9 @@ const version = [DISPATCHER, '--version']
 const grant = [DISPATCHER, 'grant', ...task]
 const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
 const validation = [DISPATCHER, 'spec-validation']
+const taskList = [DISPATCHER, 'task', 'list']
+const issueList = [DISPATCHER, 'issues', 'list']
+const taskOpen = [DISPATCHER, 'task', 'open', 'timed', '--goal', 'Work', ...task.slice(0, 2)]
 
 const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
 const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
@@ -30,11 +36,22 @@ const OPENSPEC = {
   ],
   env: { OPENSPEC_TELEMETRY: '0', DO_NOT_TRACK: '1', OPENSPEC_NO_UPDATE_CHECK: '1' },
 }
+const WITHOUT_TASK = `sh -c '${[
+  'git worktree remove --force .claude/worktrees/timed',
+  'git branch -D concorde/timed',
+  'rm -rf .concorde/tasks/timed',
+  'sync',
+].join('; ')}'`
+const WORKTREE = {
+  name: 'worktree add',
+  argv: ['git', 'worktree', 'add', '--quiet', '-b', 'concorde/timed', '.claude/worktrees/timed'],
+  prepare: WITHOUT_TASK,
+}
 const A_TENTH = { name: 'on 300', argv: validation, project: '300' }
 
 /**
  * `ratio` is the most that a row may take, in times of its peer. Its peak memory may be `megabytes`,
- * or `growth` times its peer's.
+ * or `growth` times its peer's. A row that times no single command has its own `measure`.
  */
 export const ROWS = [
   { name: 'version', project: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 60 },
@@ -53,4 +70,16 @@ export const ROWS = [
     runs: 5,
     growth: 12,
   },
+  { name: 'task-list', project: 'records', argv: taskList, peer: NODE, ratio: 10, runs: 20 },
+  { name: 'issues-list', project: 'records', argv: issueList, peer: NODE, ratio: 8, runs: 20 },
+  {
+    name: 'task-open',
+    project: 'large',
+    argv: taskOpen,
+    prepare: WITHOUT_TASK,
+    peer: WORKTREE,
+    ratio: 1.3,
+    runs: 10,
+  },
+  { name: 'task-wait', project: 'records', measure: waking },
 ]

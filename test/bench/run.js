@@ -19,12 +19,13 @@ const generated = {}
 printLine('row', 'fastest', 'peer', 'ratio', 'target', 'peak memory', '')
 for (const row of rows) {
   try {
-    report(row, { project: row.project, ...row.peer })
+    if (row.measure) reportOwn(row, await row.measure(projectNamed(row.project)))
+    else report(row, { project: row.project, ...row.peer })
   } catch (error) {
     console.log(`${titleOf(row)}  FAILED: ${error.message}`)
     process.exitCode = 1
   }
-  // Everything above is synchronous, and a signal is heard only between two turns.
+  // Most rows are synchronous, and a signal is heard only between two turns.
   await new Promise(setImmediate)
 }
 
@@ -44,6 +45,11 @@ function report(row, peer) {
     peak ? `${peak.toFixed(0)} of ${allowed.toFixed(0)} MB` : '',
     isMet ? 'met' : 'MISSED',
   )
+}
+
+function reportOwn(row, { cells, isMet }) {
+  if (!isMet) process.exitCode = 1
+  printLine(titleOf(row), ...cells, '', isMet ? 'met' : 'MISSED')
 }
 
 /**
@@ -71,12 +77,16 @@ function peakMegabytes(command) {
   return (Number(project.read('../peak.txt')) * 1024) / 1e6
 }
 
-/** Runs `argv` in the command's project, which it gives, and which is made when first needed. */
-function mustRun({ project: name, env }, argv) {
+function projectNamed(name) {
   const [generate, size] = PROJECTS[name]
   generated[name] ??= generate(owner, size)
-  const { status, stdout, stderr } = generated[name].run(argv, { env })
-  if (status === 0) return generated[name]
+  return generated[name]
+}
+
+/** Runs `argv` in the command's project, which it gives. */
+function mustRun({ project: name, env }, argv) {
+  const { status, stdout, stderr } = projectNamed(name).run(argv, { env })
+  if (status === 0) return projectNamed(name)
   throw new Error(
     status === 127 ? `install ${argv[0]} first` : (stderr || stdout).trim().slice(0, 500),
   )
@@ -91,7 +101,7 @@ function titleOf({ name, project }) {
 }
 
 function printLine(...cells) {
-  const widths = [17, 9, 19, 8, 8, 16, 0]
+  const widths = [21, 9, 24, 8, 8, 16, 0]
   const padded = cells.map((cell, index) => cell.padEnd(widths[index]))
   console.log(padded.join('').trimEnd())
 }

@@ -9,7 +9,15 @@ const project = smallProject(t)
 
 /** All that a task makes: branches, worktrees and folders. */
 function traces(where) {
-  const folders = where.run(['find', '.claude', '.concorde/tasks', '-maxdepth', '2']).stdout
+  const folders = where.run([
+    'find',
+    '.claude',
+    '.concorde/tasks',
+    '-mindepth',
+    '1',
+    '-maxdepth',
+    '2',
+  ]).stdout
   return [where.git('branch'), where.git('worktree', 'list'), folders, readdirSync(where.folder)]
 }
 

@@ -2,6 +2,7 @@ import t from 'tap'
 import { headOf, hook } from '../coordination/endings.js'
 import { openTask, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
+import { Project } from '../support/project.js'
 import { closing, issueReport, REPORTING, reportIssue, showIssue, tryReport } from './support.js'
 
 const project = smallProject(t)
@@ -133,7 +134,7 @@ t.test('twenty reports at once are twenty Issues', async (t) => {
 })
 
 t.test('with only the part issues, any owner is taken, but one is needed', async (t) => {
-  const bare = smallProject(t, { parts: ['issues'] }).write({ '.concorde/specs.json': null })
+  const bare = new Project(t).write({ 'src/a.txt': '' }).install('--parts', 'issues').commit()
   t.match(reportIssue(bare, 'alone', { owner_target_id: 'the parser' }), /^I-/)
   t.equal(tryReport(bare, 'x', { owner_target_id: null }).json.error.code, 'no_reporting_module')
 })

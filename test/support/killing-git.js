@@ -26,7 +26,8 @@ export function killedAt(project, args, point = '') {
       GIT_CALLS: folder.path('git-calls'),
       KILL_AT: point,
     },
-    through: ['sh', '-c', 'VICTIM=$$ exec "$@"', 'sh'],
+    // Each Git inherits descriptor 42, so this returns only when those that outlive the victim have ended.
+    through: ['bash', '-c', 'VICTIM=$$ exec "$@" 42>&2', 'bash'],
   })
   const calls = readdirSync(folder.path('git-calls')).length - 1
   folder.write({ 'git-calls': null })

@@ -25,15 +25,15 @@ export async function runChecks(
   folder?: string,
 ): Promise<CheckRun> {
   if (selection.checks.length === 0) return reportOf(selection, [])
-  const id = newRunId('check')
-  // Held so that its record reads as running, and not as lost.
-  const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' }
-  using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
   let trace: Trace | undefined
   try {
     const runtime = await findRuntime(project)
     for (const check of selection.checks) requirePlainPaths(project.root, check, runtime)
     requireBubblewrap()
+    const id = newRunId('check')
+    // Held so that its record reads as running, and not as lost.
+    const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' }
+    using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
     if (folder === undefined) {
       trace = unboundTrace(project, id, selection)
       folder = join(trace.folder, 'checks')

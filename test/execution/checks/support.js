@@ -5,7 +5,7 @@ import { projectWith } from '../../support/project.js'
 /** A project of one Module, `module.a`, that binds src/. */
 export function smallProject(t, { files, ...rest } = {}) {
   return projectWith(t, {
-    modules: { a: { binds: ['src/'] } },
+    modules: { a: { binds: ['src/', '.gitignore'] } },
     files: { 'src/a.txt': 'a\n', ...files },
     ...rest,
   })

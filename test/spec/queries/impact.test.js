@@ -29,7 +29,7 @@ t.test('impact gives the Modules that each path concerns, and its owners', async
 t.test('impact takes paths as a shell gives them, and follows uses to the end', async (t) => {
   const typed = ['c.js', '../db/./c.js', project.path('src/db/c.js')]
   t.strictSame(resultOf(['impact', ...typed], { cwd: 'src/db' }), {
-    paths: [{ path: 'src/db/c.js', modules: ['module.db'], owners: ['module.db'] }],
+    paths: [{ path: 'src/db/c.js', kind: 'bound', modules: ['module.db'], owners: ['module.db'] }],
     modules: ['module.db'],
     dependents: ['module.api', 'module.web'],
   })
