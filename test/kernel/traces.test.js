@@ -68,13 +68,13 @@ t.test('what was killed is lost, and what is damaged hides nothing', async (t) =
   const { visit, arrival } = await meetingPoint(t)
   const { child, ended } = openTask(project, 'killed')
     .write(checksFile({ slow: visit }))
-    .start(['task-validation'])
+    .start(['run', 'implement'])
   await arrival()
   const statuses = () => all(trace('show', 'killed').json).map(({ status }) => status)
-  t.same(statuses(), ['running', 'running', 'running'])
+  t.same(statuses(), ['running', 'running', 'ok', 'ok', 'running'])
   child.kill('SIGKILL')
   await ended
-  t.equal(statuses()[1], 'lost')
+  t.same(statuses().slice(0, 2), ['running', 'lost'])
   project.write({ '.concorde/tasks/killed/trace.json': '{' })
   t.has(trace('show', 'killed').json, {
     status: 'unknown',

@@ -27,7 +27,9 @@ export function isNode(folder: string): boolean {
 /** The node in `folder` with all below it. One that cannot be read says so, and hides no other. */
 export function readTree(project: Project, folder: string, isOrphan = false): TraceTree {
   const own = readNode(project, folder, isOrphan)
-  const isOver = own.status !== 'running' && own.status !== 'unknown'
+  // The host checks a worker's round after that has ended, and keeps the checks in its folder.
+  const outlivesChildren = own.ended_at !== null && !own.kind.startsWith('worker-')
+  const isOver = isOrphan || outlivesChildren || own.status === 'lost'
   const children = nodesBelow(folder)
     .map((child) => readTree(project, child, isOver))
     .sort(byStart)

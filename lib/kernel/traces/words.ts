@@ -25,8 +25,8 @@ export function labelOf({ id, kind, status, outcome, metadata }: TraceTree): str
     'worker-run': `${worker} on ${model} ${id}`,
     'worker-round': `round ${id.split('.').at(-1)}`,
   }
-  const label = labels[kind] ?? (check ? `check ${check}` : `${kind} ${id}`)
-  return outcome && outcome !== status ? `${label} (${outcome})` : label
+  const label = labels[kind] ?? (check ? `check: ${check}` : `${kind} ${id}`)
+  return outcome && outcome !== status && outcome !== 'passed' ? `${label} (${outcome})` : label
 }
 
 export function durationText(seconds: number): string {
