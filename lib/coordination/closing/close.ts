@@ -2,6 +2,7 @@ import type { Closing, TaskRecord } from '#schemas/task'
 import type { TaskClosed } from '#schemas/task-closed'
 import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
+import { faultOfLog } from '../tasks/decision-log.ts'
 import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
 import { currentBranch, headContains, requireDelivery } from './delivered.ts'
 import { mergedNote } from './ending.ts'
@@ -26,6 +27,8 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
       const remedy = `Its closing was cut short. Finish it with: concorde task close ${record.id} --${record.closed.outcome}`
       throw alreadyEnded(locked.task, remedy)
     }
+    const fault = faultOfLog(locked.task)
+    if (fault) throw fault
     const merged = outcome === 'merged' && !record.closed && (await requireMerged(project, record))
     const note = [merged, request.note].filter(Boolean).join(' ')
     const history = freeHistoryKey(project, record.id)

@@ -20,7 +20,7 @@ export async function forecastMerge(
 ): Promise<MergeForecast> {
   const task = unendedTask(project, name)
   const { record } = task
-  const { blockers, checked, branch, before, contained } = await preflight(project, record)
+  const { blockers, checked, branch, before, contained } = await preflight(project, task)
   // Conflicts are worth knowing of before the task is delivered, too.
   const head = checked ?? (await findCommit(project.root, `refs/heads/${record.branch}`))
   const conflicts = head && !contained ? await conflictsOf(project, before, head) : []

@@ -18,7 +18,7 @@ import { undoAfter } from './undo.ts'
 export async function mergeTask(locked: Locked, checks: string[][], signal: AbortSignal) {
   const { project, task } = locked
   if (task.record.closed) return finishClosing(locked)
-  const { blockers, checked, branch, before, contained } = await preflight(project, task.record)
+  const { blockers, checked, branch, before, contained } = await preflight(project, task)
   if (blockers.length > 0 || !checked) throw blockers[0]
   const merging: Merging = {
     before,

@@ -11,6 +11,8 @@ import { BINDING } from '../../kernel/binding.ts'
 import { statePath } from '../../kernel/records.ts'
 import { currentBranch, headContains, requireDelivery } from '../closing/delivered.ts'
 import { removalOf } from '../closing/worktree.ts'
+import { faultOfLog } from '../tasks/decision-log.ts'
+import type { Task } from '../tasks/record.ts'
 import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 
 export interface Preflight {
@@ -23,8 +25,9 @@ export interface Preflight {
   blockers: Refusal[]
 }
 
-export async function preflight(project: Project, record: TaskRecord): Promise<Preflight> {
+export async function preflight(project: Project, task: Task): Promise<Preflight> {
   const { root } = project
+  const { record } = task
   const [branch, before, delivery] = await Promise.all([
     currentBranch(root),
     requireCommit(root, 'HEAD'),
@@ -38,6 +41,7 @@ export async function preflight(project: Project, record: TaskRecord): Promise<P
     unfitPrimary(root, branch),
     checked && !contained && ignoredInTheWay(root, checked),
     workLeftOutside(project),
+    faultOfLog(task),
   ])
   const blockers = findings.filter((finding) => finding instanceof Refusal)
   return { branch, before, checked, contained, blockers }

@@ -1,5 +1,6 @@
-import { Refusal } from '../../base/errors.ts'
+import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
 import { readIfPresent, replaceFile } from '../../base/files.ts'
+import { decodeText } from '../../base/text.ts'
 import type { Task } from './record.ts'
 
 const LINE_END = /\r\n?|\n/
@@ -12,7 +13,22 @@ export function logOpening(id: string, goal: string): string {
 
 /** The log's text. People and agents write in it by hand too, and may have removed it. */
 export function readLog({ decisionLog, record }: Task): string {
-  return readIfPresent(decisionLog)?.toString() ?? logOpening(record.id, record.goal)
+  try {
+    const bytes = readIfPresent(decisionLog)
+    return bytes ? decodeText(bytes, decisionLog) : logOpening(record.id, record.goal)
+  } catch (error) {
+    throw passedOn(asRefusal(error), 'the decision log cannot be read', 'decision_log_failed')
+  }
+}
+
+/** Why the log could not be added to. Worth asking before a step that cannot be taken back. */
+export function faultOfLog(task: Task): Refusal | undefined {
+  try {
+    readLog(task)
+    return undefined
+  } catch (error) {
+    return asRefusal(error)
+  }
 }
 
 export function withEntry(log: string, heading: string, at: string, body: string): string {
@@ -21,8 +37,9 @@ export function withEntry(log: string, heading: string, at: string, body: string
 
 /** Call it with the record's lock held. */
 export function appendToLog(task: Task, heading: string, at: string, body: string): void {
+  const log = withEntry(readLog(task), heading, at, body)
   try {
-    replaceFile(task.decisionLog, withEntry(readLog(task), heading, at, body))
+    replaceFile(task.decisionLog, log)
   } catch (error) {
     throw new Refusal({
       code: 'decision_log_failed',
