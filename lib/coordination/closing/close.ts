@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
-import { currentBranch, headContains, requireDelivery } from './delivered.ts'
+import { currentBranch, headContains, mergeIntoItself, requireDelivery } from './delivered.ts'
 import { mergedNote } from './ending.ts'
 import { freeHistoryKey } from './history.ts'
 import { alreadyEnded, currentTask, withEndingLocks } from './locks.ts'
@@ -42,6 +42,8 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
 async function requireMerged({ root }: Project, record: TaskRecord): Promise<string> {
   const delivery = await requireDelivery(root, record)
   const branch = (await currentBranch(root)) || 'HEAD'
+  const fault = mergeIntoItself(record, branch)
+  if (fault) throw fault
   if (await headContains(root, delivery)) return mergedNote(delivery, branch)
   throw new Refusal({
     code: 'not_merged',

@@ -35,3 +35,14 @@ export async function headContains(root: string, commit: string): Promise<boolea
 export function currentBranch(root: string): Promise<string> {
   return git(root, ['branch', '--show-current'])
 }
+
+/** A task's own branch contains its delivery, so the task would end as merged with nothing merged. */
+export function mergeIntoItself(record: TaskRecord, primaryBranch: string): Refusal | undefined {
+  if (primaryBranch !== record.branch) return undefined
+  return new Refusal({
+    code: 'primary_dirty',
+    reason: 'decision',
+    detail: `the primary checkout is on ${record.branch}, the task's own branch`,
+    remedy: 'Switch to the branch that is to have the change.',
+  })
+}

@@ -9,7 +9,12 @@ import type { Project } from '../../base/project.ts'
 import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
 import { statePath } from '../../kernel/records.ts'
-import { currentBranch, headContains, requireDelivery } from '../closing/delivered.ts'
+import {
+  currentBranch,
+  headContains,
+  mergeIntoItself,
+  requireDelivery,
+} from '../closing/delivered.ts'
 import { removalOf } from '../closing/worktree.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import type { Task } from '../tasks/record.ts'
@@ -39,6 +44,7 @@ export async function preflight(project: Project, task: Task): Promise<Preflight
     delivery,
     undeliveredWork(record),
     unfitPrimary(root, branch),
+    mergeIntoItself(record, branch),
     checked && !contained && ignoredInTheWay(root, checked),
     workLeftOutside(project),
     faultOfLog(task),
