@@ -1,7 +1,7 @@
 /** What people do to a task with Git, an editor or a file manager. */
 import { readFileSync, writeFileSync } from 'node:fs'
 import t from 'tap'
-import { smallProject } from '../execution/checks/support.js'
+import { openTask, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
 import { completing, deliveredTask, merging, stateOf } from './endings.js'
 
@@ -32,4 +32,22 @@ t.test('a task is not merged into its own branch', async (t) => {
   }
   project.git('switch', '--quiet', 'main')
   t.equal(merge('tried').merge.contained, false)
+})
+
+t.test('a task does not end while its worktree stands somewhere else', async (t) => {
+  const { root } = deliveredTask(project, 'moved').write({ 'src/more.txt': 'undelivered' })
+  project.git('worktree', 'move', root, '../elsewhere')
+  for (const args of [merging('moved'), completing('moved')]) {
+    t.match(project.concorde(args).json.error, { code: 'binding_misplaced', detail: /elsewhere$/ })
+  }
+  project.git('worktree', 'move', '../elsewhere', root)
+  t.equal(merge('moved').error.code, 'dirty_worktree')
+})
+
+t.test('nobody is sent to a worktree or a branch that is gone', async (t) => {
+  project.git('worktree', 'remove', openTask(project, 'gone').root)
+  t.match(project.concorde(['task', 'show', 'gone', '--format', 'text']).stdout, 'gone (gone)')
+  t.match(merge('gone').error.recommendation, /is gone.*--base concorde.gone/)
+  project.git('branch', '-D', 'concorde/gone')
+  t.match(merge('gone').error.recommendation, 'git branch concorde/gone')
 })

@@ -4,6 +4,7 @@ import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
+import { movedWorktree } from '../tasks/whereabouts.ts'
 import { currentBranch, headContains, mergeIntoItself, requireDelivery } from './delivered.ts'
 import { mergedNote } from './ending.ts'
 import { freeHistoryKey } from './history.ts'
@@ -27,7 +28,7 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
       const remedy = `Its closing was cut short. Finish it with: concorde task close ${record.id} --${record.closed.outcome}`
       throw alreadyEnded(locked.task, remedy)
     }
-    const fault = faultOfLog(locked.task)
+    const fault = movedWorktree(project, record) ?? faultOfLog(locked.task)
     if (fault) throw fault
     const merged = outcome === 'merged' && !record.closed && (await requireMerged(project, record))
     const note = [merged, request.note].filter(Boolean).join(' ')

@@ -3,16 +3,19 @@ import { Refusal } from '../../base/errors.ts'
 import { git, runGit } from '../../base/git.ts'
 import { findCommit } from '../../base/git-queries.ts'
 import { deliveriesOf } from '../../kernel/deliveries.ts'
+import { inWorktree } from '../tasks/whereabouts.ts'
 
 /** The head of the task's branch, which must be a delivery commit that verifies. */
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
-  const { id, branch, base_commit, worktree } = record
-  const refuse = (code: string, detail: string) => {
-    const remedy = `In ${worktree}, run: concorde delivery (without the part method: concorde task deliver)`
-    return new Refusal({ code, reason: 'decision', detail, remedy })
-  }
+  const { id, branch, base_commit } = record
+  const deliver = 'run: concorde delivery (without the part method: concorde task deliver)'
+  const refuse = (code: string, detail: string, remedy = inWorktree(record, deliver)) =>
+    new Refusal({ code, reason: 'decision', detail, remedy })
   const head = await findCommit(root, `refs/heads/${branch}`)
-  if (!head) throw refuse('not_merged', `the branch ${branch} no longer exists`)
+  if (!head) {
+    const remedy = `Restore it with: git branch ${branch} COMMIT, or end the task with: concorde task close ${id}`
+    throw refuse('not_merged', `the branch ${branch} no longer exists`, remedy)
+  }
   const latest = (await deliveriesOf(root, id, base_commit, head)).at(-1)
   if (!latest) throw refuse('not_merged', `the task ${id} has not been delivered`)
   if (latest.commit !== head) {

@@ -7,6 +7,7 @@ import { listed } from '../../base/text.ts'
 import { committedLogPath } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
 import { taskTrailer } from '../closing/records.ts'
+import { inWorktree } from '../tasks/whereabouts.ts'
 import { standingOf } from './standing.ts'
 import { restoreMergedPaths, unmergedPaths } from './undo.ts'
 
@@ -58,7 +59,10 @@ export function mergeConflict(record: TaskRecord, branch: string, paths: string[
     reason: 'decision',
     explanation: "a conflict is resolved and checked in the task's worktree, never here",
     detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
-    remedy: `In ${record.worktree}, run: git merge ${branch}. Resolve the conflict, commit, and deliver again.`,
+    remedy: inWorktree(
+      record,
+      `run: git merge ${branch}. Resolve the conflict, commit, and deliver again.`,
+    ),
   })
 }
 

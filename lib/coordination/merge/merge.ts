@@ -7,6 +7,7 @@ import { freeHistoryKey } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
 import { changeRecord, finalLog } from '../closing/records.ts'
 import { uncommittedIn } from '../tasks/uncommitted.ts'
+import { inWorktree } from '../tasks/whereabouts.ts'
 import { attempting } from './attempts.ts'
 import { passChecks } from './checks.ts'
 import { commitMerge } from './commit.ts'
@@ -67,11 +68,14 @@ export async function carryOut(locked: Locked, merging: Merging, signal: AbortSi
 
 async function checkMerge(locked: Locked, merging: Merging, attempt: Trace, signal: AbortSignal) {
   const { root } = locked.project
-  const { id, worktree } = locked.task.record
-  const remedy = `Put it right in ${worktree}, if need be after: git merge ${merging.branch}. Then deliver again.`
+  const { record } = locked.task
+  const remedy = inWorktree(
+    record,
+    `put it right, if need be after: git merge ${merging.branch}. Then deliver again.`,
+  )
   const checks = await passChecks(merging.checks, { attempt, cwd: root, signal }, remedy)
   const [{ commit = merging.before }, changed] = await Promise.all([
-    standingOf(root, id, merging),
+    standingOf(root, record.id, merging),
     // A merge that moves a submodule does not check it out.
     uncommittedIn(root, 'ignored'),
   ])

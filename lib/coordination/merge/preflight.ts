@@ -19,6 +19,7 @@ import { removalOf } from '../closing/worktree.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import type { Task } from '../tasks/record.ts'
 import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
+import { movedWorktree } from '../tasks/whereabouts.ts'
 
 export interface Preflight {
   branch: string
@@ -41,6 +42,7 @@ export async function preflight(project: Project, task: Task): Promise<Preflight
   const checked = typeof delivery === 'string' ? delivery : undefined
   const contained = checked !== undefined && (await headContains(root, checked))
   const findings = await Promise.all([
+    movedWorktree(project, record),
     delivery,
     undeliveredWork(record),
     unfitPrimary(root, branch),

@@ -4,6 +4,7 @@ import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
 import type { TaskShown } from '#schemas/task-shown'
 import { count } from '../../base/text.ts'
 import { asText, linesOf, section, table } from '../../cli/layout.ts'
+import { isWorktree } from './uncommitted.ts'
 
 const LONGEST_EXCERPT = 72
 
@@ -56,11 +57,11 @@ export function diffText({ task, base, modules, unowned }: TaskDiff): string {
 }
 
 function factsOf({ record, busy, decision_log }: TaskShown): string[][] {
-  const { merging, closed } = record
+  const { merging, closed, worktree } = record
   return Object.entries({
     Modules: record.modules.join(', '),
     Branch: `${record.branch}, from ${short(record.base_commit)}`,
-    Worktree: !closed?.worktree_removed && record.worktree,
+    Worktree: !closed?.worktree_removed && (isWorktree(worktree) ? worktree : `${worktree} (gone)`),
     Main: record.main,
     Resolves: record.resolves.join(', '),
     Busy: busy && `${busy.holder} (pid ${busy.pid}, since ${busy.since})`,
