@@ -41,9 +41,14 @@ export async function lockPrimary(project: Project, request: PrimaryRequest): Pr
 export function mergingTask(project: Project): TaskRecord | undefined {
   const tasks = statePath(project, 'tasks')
   return listIfPresent(tasks)
-    .map(({ name }) => readIfPresent(join(tasks, name, 'task.json'))?.toString() ?? '')
-    .map((text) => jsonOrUndefined(text) as TaskRecord | undefined)
+    .map(({ name }) => uncheckedRecord(join(tasks, name)))
     .find((record) => record?.state === 'merging')
+}
+
+/** The record in a task's folder, for a look at one field. It may have been saved with a BOM. */
+export function uncheckedRecord(folder: string): TaskRecord | undefined {
+  const text = new TextDecoder().decode(readIfPresent(join(folder, 'task.json')))
+  return jsonOrUndefined(text) as TaskRecord | undefined
 }
 
 export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {

@@ -143,6 +143,8 @@ t.test('Ctrl-C ends the check and undoes the merge; kill -9 ends the check too',
 
 t.test('a killed merge holds up the others until --resume has checked it again', async (t) => {
   const { before, after } = interrupted('killed')
+  const file = '.concorde/tasks/killed/task.json'
+  project.write({ [file]: `\uFEFF${project.read(file)}` })
   for (const args of [merging('killed'), merging('stopped'), completing('killed')]) {
     const { error } = project.concorde(args).json
     t.match(error, { code: 'merge_incomplete', detail: new RegExp(`killed.*${before}.*${after}`) })

@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
-import { listIfPresent, readIfPresent, statIfPresent } from '../../base/files.ts'
+import { listIfPresent, statIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
 import { findCommit, requireCommit } from '../../base/git-queries.ts'
-import { jsonOrUndefined } from '../../base/json.ts'
 import type { Project } from '../../base/project.ts'
 import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
+import { uncheckedRecord } from '../../kernel/primary.ts'
 import { statePath } from '../../kernel/records.ts'
 import {
   currentBranch,
@@ -106,8 +106,7 @@ async function ignoredInTheWay(root: string, checked: string): Promise<Refusal |
 async function workLeftOutside(project: Project): Promise<Refusal | undefined> {
   const history = statePath(project, 'history')
   for (const { name } of listIfPresent(history)) {
-    const text = readIfPresent(join(history, name, 'task.json'))?.toString() ?? ''
-    const record = jsonOrUndefined(text) as TaskRecord | undefined
+    const record = uncheckedRecord(join(history, name))
     if (record?.closed?.worktree_removed !== false) continue
     // A later task may have its worktree in the same place.
     if (statIfPresent(join(record.worktree, BINDING))) continue
