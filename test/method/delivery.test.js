@@ -153,3 +153,10 @@ t.test('another branch, or no task, is refused', async (t) => {
   t.has(validate(task), { status: 'failed', error: { code: 'wrong_branch' } })
   t.same(codesOf(deliver(project).error), ['refused', 'binding_required'])
 })
+
+t.test('a workspace with an unresolved conflict is not ready', async (t) => {
+  const task = openTask(project, 'conflicted').write({ 'src/a/a.txt': 'ours\n' }).commit()
+  project.write({ 'src/a/a.txt': 'theirs\n' }).commit()
+  task.run(['git', 'merge', 'main'])
+  t.match(validate(task).output, { ready: false, blocking: [{ detail: 'conflicts: src/a/a.txt' }] })
+})

@@ -44,15 +44,21 @@ export async function commitDelivery(
 
 /** Refuses a worktree that no delivery could be committed in. Worth asking before long checks. */
 export async function requireCommittable(workspace: Workspace): Promise<void> {
-  const { root } = workspace
+  const [unfinished] = await Promise.all([
+    unfinishedMerge(workspace.root),
+    requireBranch(workspace),
+  ])
+  if (unfinished) throw unfinished
+}
+
+export async function unfinishedMerge(root: string): Promise<Refusal | undefined> {
   const [merging, unmerged] = await Promise.all([
     findCommit(root, 'MERGE_HEAD'),
     gitList(root, ['ls-files', '-z', '--unmerged']),
-    requireBranch(workspace),
   ])
   const conflicts = [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))]
-  if (!merging && conflicts.length === 0) return
-  throw new Refusal({
+  if (!merging && conflicts.length === 0) return undefined
+  return new Refusal({
     code: 'index_unrecorded',
     detail:
       conflicts.length > 0

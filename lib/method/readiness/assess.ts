@@ -9,6 +9,7 @@ import { replaceJson } from '../../base/files.ts'
 import { count } from '../../base/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
+import { unfinishedMerge } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
 import { runChecks } from '../check-steps.ts'
 import { validateSpecs } from '../validation-step.ts'
@@ -17,6 +18,7 @@ import {
   failedChecks,
   specFinding,
   unboundPath,
+  uncommittedMerge,
   unusableCheck,
   withoutCause,
 } from './findings.ts'
@@ -53,7 +55,13 @@ export async function assess(run: Run, binding: Binding, inputs: Inputs): Promis
   const checked = paths && (await check(run, modules))
   requireSameInputs(inputs, await measureWorkspace(binding))
 
-  const blockers = [...structural, ...unbound.map(unboundPath), ...(checked?.blockers ?? [])]
+  const unfinished = await unfinishedMerge(root)
+  const blockers = [
+    ...(unfinished ? [uncommittedMerge(unfinished)] : []),
+    ...structural,
+    ...unbound.map(unboundPath),
+    ...(checked?.blockers ?? []),
+  ]
   const readiness: Readiness = {
     workspace,
     ready: blockers.length === 0,

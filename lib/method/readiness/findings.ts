@@ -24,6 +24,10 @@ export function unboundPath(path: string): Blocker {
   return { kind: 'unbound', ref: path, detail, cause }
 }
 
+export function uncommittedMerge(cause: Refusal): Blocker {
+  return { kind: 'structural', ref: cause.code, detail: cause.message, cause }
+}
+
 export function failedChecks({ checks, error }: CheckRun): Blocker[] {
   return (error?.causes ?? []).map((cause) => {
     const check = checks.find(({ check_id }) => check_id === cause.actor)
