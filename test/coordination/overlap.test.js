@@ -1,6 +1,7 @@
 import t from 'tap'
 import { openTask } from '../execution/checks/support.js'
 import { Project, projectWith } from '../support/project.js'
+import { specFiles } from '../support/specs.js'
 import { completing, merging } from './endings.js'
 
 const project = projectWith(t, {
@@ -55,6 +56,19 @@ t.test("a diff shows the task's own change by Module, also after the merge", asy
   project.concorde(merging('change', '--check', 'true'))
   const { modules, unowned } = diff().json
   t.same({ modules, unowned }, expected)
+})
+
+t.test('a diff lists the files of a Module that the task removes under that Module', async (t) => {
+  const modules = { root: { contains: ['a'] }, a: { binds: ['src/', 'shared.txt'] } }
+  const manifest = project.read('.concorde/protocol/manifest.json')
+  openTask(project, 'removal')
+    .write({ specs: null, 'src/c': null })
+    .write(specFiles({ modules, manifest }))
+  const { json } = project.concorde(['task', 'diff', 'removal'])
+  t.match(json.modules.find(({ module }) => module === 'module.c').files.at(-1), {
+    path: 'src/c/c.txt',
+    change: 'deleted',
+  })
 })
 
 t.test('submodules are filled from the primary checkout, at the pinned commit', async (t) => {

@@ -50,13 +50,13 @@ async function impactsOn(root: string, files: ChangedFile[], base: string, head?
   if (files.length === 0 || !hasSpecTools(root)) return []
   const impact = async (given: Record<string, unknown>) =>
     (await askSpecs<Impact>(root, 'impact', given)).paths
-  if (!head) return impact({ base })
   // A deleted file is looked up in the Specs that still had it.
   const inCommit = (at: string, deleted: boolean) => {
     const paths = files.filter(({ change }) => (change === 'deleted') === deleted)
     return paths.length > 0 ? impact({ paths: paths.map(({ path }) => path), at }) : []
   }
-  return [...(await inCommit(head, false)), ...(await inCommit(base, true))]
+  const present = await (head ? inCommit(head, false) : impact({ base }))
+  return [...present, ...(await inCommit(base, true))]
 }
 
 function commitsGone({ record: { id, branch } }: Task): Refusal {
