@@ -19,10 +19,16 @@ export default issuesCommand({
 
   async run(input, { project }) {
     const { issue, reason, 'duplicate-of': original } = input
-    if ((reason === 'duplicate') !== (original !== undefined) || original === issue) {
+    if ((reason === 'duplicate') !== (original !== undefined)) {
       throw usageError(
         'a duplicate, and nothing else, names the other Issue that it repeats',
         'Give --reason duplicate and --duplicate-of ID together.',
+      )
+    }
+    if (original === issue) {
+      throw usageError(
+        'an Issue cannot be a duplicate of itself',
+        'Give --duplicate-of the id of the Issue that it repeats.',
       )
     }
     return { output: await dispose(project, input) }

@@ -4,6 +4,7 @@ import t from 'tap'
 import { openTask, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
 import { completing, deliveredTask, merging, stateOf } from './endings.js'
+import { opening } from './support.js'
 
 const project = smallProject(t)
 const merge = (name) => project.concorde(merging(name, '--check', 'true')).json
@@ -50,4 +51,10 @@ t.test('nobody is sent to a worktree or a branch that is gone', async (t) => {
   t.match(merge('gone').error.recommendation, /is gone.*--base concorde.gone/)
   project.git('branch', '-D', 'concorde/gone')
   t.match(merge('gone').error.recommendation, 'git branch concorde/gone')
+})
+
+t.test('the name of a merged task is free after the command that the refusal gives', async (t) => {
+  const { recommendation } = project.concorde(opening('latin')).json.error
+  project.run(recommendation.split('run: ')[1].split(' '))
+  t.equal(project.concorde(opening('latin')).json.record.state, 'open')
 })

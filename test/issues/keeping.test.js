@@ -52,7 +52,7 @@ t.test('closing and reopening take turns, and move the record', async (t) => {
 t.test('a duplicate names another Issue that exists', async (t) => {
   const duplicate = (...of) => project.concorde(closing(newer, '--reason', 'duplicate', ...of))
   t.equal(duplicate().json.error.code, 'usage')
-  t.equal(duplicate('--duplicate-of', newer).json.error.code, 'usage')
+  t.match(duplicate('--duplicate-of', newer).json.error, { code: 'usage', detail: 'of itself' })
   t.equal(duplicate('--duplicate-of', 'I-1').json.error.code, 'unknown_issue')
   duplicate('--duplicate-of', older)
   t.has(showIssue(project, newer).issue.dispositions, [{ duplicate_of: older }])

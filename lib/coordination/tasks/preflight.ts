@@ -35,7 +35,7 @@ export async function requireRoom(
     throw refuse(
       'branch_exists',
       `the branch ${branch} exists`,
-      'Choose another name, or rename that branch.',
+      `Choose another name. An ended task leaves its branch: to use its name again, run: git branch -d ${branch}`,
     )
   }
   if (statIfPresent(worktree) && !(begun && checkoutOf(project, record) !== 'foreign')) {
