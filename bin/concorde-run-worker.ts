@@ -6,6 +6,7 @@ import { decodeText } from '../lib/base/text.ts'
 import { command } from '../lib/cli/command.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
 import { HOOK_SOURCE } from '../lib/harness/backends/claude/settings.ts'
+import { EXTENSION_SOURCE } from '../lib/harness/backends/pi/policy.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
 import { WorkerRecord } from '../lib/harness/worker/record.ts'
@@ -56,7 +57,7 @@ export default command({
     },
   },
   result: 'worker-reply',
-  assets: [HOOK_SOURCE],
+  assets: [HOOK_SOURCE, EXTENSION_SOURCE],
 
   async run(input, { project }) {
     const { operation, worker: workerId, resume } = input

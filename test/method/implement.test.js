@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import t from 'tap'
 import { say, useScript } from '../harness/worker/workers.js'
-import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/claude.js'
+import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/agents.js'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { checkedProject, openTask } from './tasks.js'
 

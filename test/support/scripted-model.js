@@ -1,9 +1,10 @@
 /**
- * usage: scripted-model.js SCRIPT LOG PROGRAM [ARGUMENT...]
+ * usage: scripted-model.js ADDRESS SCRIPT LOG PROGRAM [ARGUMENT...]
  *
  * Serves Anthropic's Messages API on loopback while PROGRAM runs. SCRIPT is a JSON list with one step
  * for each reply of a conversation: `{ tool, input }` or `{ text }`, either with `usage`, `delayMs`,
- * or `errors`, a list of HTTP statuses to answer first. Every request is appended to LOG.
+ * or `errors`, a list of HTTP statuses to answer first. Several conversations are an object of such
+ * lists, each under a pattern that its first message matches. Every request is appended to LOG.
  */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
@@ -17,20 +18,13 @@ if (Object.keys(networkInterfaces()).join() !== 'lo') {
   throw new Error('Agents run only in a network namespace that has nothing but loopback.')
 }
 
-const [scriptFile, logFile, program, ...args] = process.argv.slice(2)
-const server = createServer((request, response) => void answer(request, response)).listen(
-  0,
-  '127.0.0.1',
-)
-await once(server, 'listening')
-const address = `127.0.0.1:${server.address().port}`
-const withAddress = (text) => text.replaceAll('{address}', address)
-const script = JSON.parse(withAddress(readFileSync(scriptFile, 'utf8')))
+const [address, scriptFile, logFile, program, ...args] = process.argv.slice(2)
+const script = JSON.parse(readFileSync(scriptFile, 'utf8'))
+const [host, port] = address.split(':')
+const server = createServer((request, response) => void answer(request, response))
+await once(server.listen(Number(port), host), 'listening')
 
-const env = Object.fromEntries(
-  Object.entries(process.env).map(([name, value]) => [name, withAddress(value)]),
-)
-const child = spawn(program, args, { stdio: 'inherit', env })
+const child = spawn(program, args, { stdio: 'inherit' })
 const [status] = await once(child, 'exit')
 process.exit(status ?? 1)
 
@@ -40,14 +34,14 @@ async function answer(request, response) {
     logFile,
     `${JSON.stringify({ url: request.url, headers: request.headers, body, at: Date.now() })}\n`,
   )
-  if (!request.url.includes('/v1/messages?')) return response.end('{"input_tokens":1}')
+  if (!/\/v1\/messages(\?|$)/.test(request.url)) return response.end('{"input_tokens":1}')
 
   // Each reply carries its step's number, which survives however the agent reshapes its history.
   const numbers = [...JSON.stringify(body.messages).matchAll(/scripted_(\d+)/g)].map(([, number]) =>
     Number(number),
   )
   const index = Math.max(-1, ...numbers) + 1
-  const step = script[index] ?? { text: 'I have nothing more to say.' }
+  const step = stepsFor(body.messages[0])[index] ?? { text: 'I have nothing more to say.' }
   await sleep(step.delayMs ?? 0)
   const status = step.errors?.shift()
   if (status) {
@@ -64,6 +58,12 @@ async function answer(request, response) {
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
   }
   response.end()
+}
+
+function stepsFor(opening) {
+  if (Array.isArray(script)) return script
+  const text = JSON.stringify(opening)
+  return Object.entries(script).find(([pattern]) => new RegExp(pattern).test(text))?.[1] ?? []
 }
 
 function eventsOf(

@@ -62,6 +62,14 @@ export async function buildBundles(): Promise<Map<string, string[]>> {
       outdir: 'dist/lib',
       plugins: [standIns],
     }),
+    // pi loads only a module as an extension.
+    build({
+      ...COMMON,
+      format: 'esm',
+      outExtension: { '.js': '.mjs' },
+      entryPoints: { 'pi-extension': 'lib/harness/backends/pi/extension/main.ts' },
+      outdir: 'dist/lib',
+    }),
   ])
   const needs = new Map<string, string[]>()
   for (const [bundle, { imports }] of Object.entries(metafile.outputs)) {

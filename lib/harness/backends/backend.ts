@@ -41,8 +41,8 @@ export interface Launch {
   input: string
   env: Environment
   mounts: Mount[]
-  /** Takes a line of the agent's stdout, and gives the transcript's line for it. */
-  hear(line: string): string
+  /** Takes a line of the agent's stdout, and gives the transcript's line for it, if it gets one. */
+  hear(line: string): string | undefined
   /** Whether the agent has shown that it must not go on for a moment longer. */
   mustStop?(): boolean
   /** Whether the agent has said all that it will, even if it does not exit. */
@@ -63,9 +63,6 @@ export interface Conclusion {
   /** The failure may pass if the agent is started again. */
   isTransient?: boolean
 }
-
-/** Where a backend's own files are mounted. No project lies there. */
-export const CONTROL = '/run/concorde'
 
 export function backendMissing(detail: string, remedy: string): Refusal {
   return new Refusal({ code: 'backend_missing', reason: 'environment', detail, remedy })

@@ -10,14 +10,8 @@ import { shellCommand } from '../../base/text.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { localModel, modelMapFile } from '../models/map.ts'
 import { needsOfProgram } from '../view/toolchains.ts'
-import {
-  type Backend,
-  backendMissing,
-  CONTROL,
-  type Conclusion,
-  type Job,
-  type Launch,
-} from './backend.ts'
+import { type Backend, backendMissing, type Conclusion, type Job, type Launch } from './backend.ts'
+import { CONTROL } from './places.ts'
 import { Printed } from './printed.ts'
 
 const SCHEMA_FILE = `${CONTROL}/result-schema.json`

@@ -3,6 +3,10 @@ import { relative, resolve } from 'node:path'
 import { realPathAhead } from '../../base/files.ts'
 import type { Levels } from '../../base/levels.ts'
 import { isWithin } from '../../base/paths.ts'
+import { CONTROL } from './places.ts'
+
+/** The agent's own environment and configuration, which hold its login. */
+const SECRET_FOLDERS = ['/proc', CONTROL]
 
 const STOP =
   'If the job cannot be done without it, stop with the status "blocked" and say what you need.'
@@ -19,7 +23,7 @@ export function explainRefusal(
 ): string | undefined {
   const real = realPathAhead(resolve(root, typed))
   if (!isWithin(real, root)) {
-    const isRefused = use === 'write' || isWithin(real, '/proc')
+    const isRefused = use === 'write' || SECRET_FOLDERS.some((folder) => isWithin(real, folder))
     return isRefused ? `${typed} lies outside the worktree. ${STOP}` : undefined
   }
   const path = relative(root, real)

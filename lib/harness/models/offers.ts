@@ -2,9 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
 import type { Offers } from '#schemas/models-reply'
 import { Refusal } from '../../base/errors.ts'
-import { findProgram } from '../../base/programs.ts'
 import { asText, section, table } from '../../cli/layout.ts'
-import { backendMissing } from '../backends/backend.ts'
+import { findAgent } from '../backends/agents.ts'
 import { readModelMap } from './map.ts'
 
 export const LISTING_BACKENDS = ['pi', 'claude'] as const
@@ -16,7 +15,7 @@ const CLAUDE_ALIASES = ['haiku', 'opus', 'sonnet']
 
 /** The agent's models, each with the names that the map gives it, and the map's ids that it lacks. */
 export function offersOf(backend: Listing): Offers {
-  const program = programOf(backend)
+  const program = findAgent(backend)
   const ids = backend === 'pi' ? modelsOfPi(program) : CLAUDE_ALIASES
   const mapped = Object.entries(readModelMap()?.value.models ?? {}).flatMap(([name, local]) =>
     local[backend] ? { name, id: local[backend] } : [],
@@ -43,14 +42,6 @@ export function offersText({ backend, models, stale }: Offers): string {
       stale.map(({ name, id }) => `${name}: ${id}`),
     ),
   ])
-}
-
-function programOf(backend: Listing): string {
-  const variable = `CONCORDE_${backend.toUpperCase()}`
-  const name = process.env[variable] || backend
-  const program = findProgram(name)
-  if (program) return program
-  throw backendMissing(`"${name}" is not installed`, `Install it, or name it in ${variable}.`)
 }
 
 /** Only models with a login are listed. Older releases print the table on standard error. */

@@ -41,9 +41,10 @@ export async function attempt(
   let recorded = 0
 
   // What is recorded counts, since a short line grows many times over in the transcript.
-  const listen = (file: string, recordOf: (line: string) => string) => {
+  const listen = (file: string, recordOf: (line: string) => string | undefined) => {
     const lines = new LineSplitter((batch) => {
-      const text = batch.map((line) => `${recordOf(job.redact(line))}\n`).join('')
+      const records = batch.flatMap((line) => recordOf(job.redact(line)) ?? [])
+      const text = records.map((record) => `${record}\n`).join('')
       recorded += text.length
       appendFileSync(file, text)
     })

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
-import { bash, DUMMY_KEY, finish, useClaude } from '../../support/claude.js'
+import { bash, DUMMY_KEY, finish, useClaude } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
-import { recordsIn, runClaude, workerProject } from '../worker/workers.js'
+import { recordsIn, runAgent, workerProject } from '../worker/workers.js'
 
 const ACCESS = 'sk-ant-oat01-dummy-access-token'
 const REFRESH = 'sk-ant-ort01-dummy-refresh-token'
@@ -22,7 +22,7 @@ const login = (minutesLeft) => ({
 })
 
 t.test('without any login the worker is refused', async (t) => {
-  const { json } = runClaude(project, [], [], withoutKey())
+  const { json } = runAgent(project, [], [], withoutKey())
   t.strictSame(codesOf(json.error), ['worker_model_unavailable', 'login_missing'])
   t.match(json.error.recommendation, /claude auth login.*ANTHROPIC_API_KEY/)
 })
@@ -30,7 +30,7 @@ t.test('without any login the worker is refused', async (t) => {
 t.test('of a stored login only the access token is used, and only by the agent', async (t) => {
   const before = project.write({ [STORED]: login(60) }).read(STORED)
   const look = bash(`env; cat ${project.path(STORED)} /run/concorde/config/.credentials.json`)
-  const round = runClaude(project, [look, finish()], [], withoutKey())
+  const round = runAgent(project, [look, finish()], [], withoutKey())
   t.equal(round.json.status, 'ok')
   t.equal(round.requests[0].headers.authorization, `Bearer ${ACCESS}`)
   t.notMatch(JSON.stringify(round.requests), REFRESH)
@@ -41,7 +41,7 @@ t.test('of a stored login only the access token is used, and only by the agent',
 
 t.test('a rejected access token is not refreshed', async (t) => {
   const before = project.write({ [STORED]: login(60) }).read(STORED)
-  const { json, requests } = runClaude(project, [{ errors: Array(9).fill(401) }], [], withoutKey())
+  const { json, requests } = runAgent(project, [{ errors: Array(9).fill(401) }], [], withoutKey())
   t.equal(json.error.code, 'claude_failed')
   t.notMatch(JSON.stringify(requests), REFRESH)
   t.equal(project.read(STORED), before)
@@ -53,17 +53,17 @@ t.test('a login that would not last the round is refused, unless a token is give
     [-1, /has expired/],
   ]) {
     project.write({ [STORED]: login(minutesLeft) })
-    const { json, requests } = runClaude(project, [], [], withoutKey())
+    const { json, requests } = runAgent(project, [], [], withoutKey())
     t.match(json.error.causes, [{ code: 'login_expiring', detail }])
     t.strictSame(requests, [])
   }
   const token = withoutKey({ CLAUDE_CODE_OAUTH_TOKEN: 'sk-ant-oat01-given' })
-  const { requests } = runClaude(project, [finish()], [], token)
+  const { requests } = runAgent(project, [finish()], [], token)
   t.equal(requests[0].headers.authorization, 'Bearer sk-ant-oat01-given')
 })
 
 t.test('a key that comes back in an answer reaches no record', async (t) => {
-  const { json, stdout } = runClaude(project, [finish({ summary: `It is ${DUMMY_KEY}.` })])
+  const { json, stdout } = runAgent(project, [finish({ summary: `It is ${DUMMY_KEY}.` })])
   t.equal(json.worker.summary, 'It is [redacted].')
   t.notMatch(stdout + recordsIn(json.folder), DUMMY_KEY)
 })
@@ -78,7 +78,7 @@ t.test("the agent goes through the user's proxy and trusts the user's CA", async
   const PROXY_LOGIN = 'worker:dummy-proxy-password'
   const script = [bash('env; curl -sS -m 5 https://model.test/from-the-shell'), finish()]
   const behindProxy = (env) =>
-    runClaude(project, script, [], {
+    runAgent(project, script, [], {
       env: { PROXY_LOGIN, ...env },
       through: [process.execPath, PROXY, project.home],
     })

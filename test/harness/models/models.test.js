@@ -60,7 +60,7 @@ t.test('the most specific entry that sets a field wins', async (t) => {
   t.equal(chosen(panel('reviewer1')), 'claude-opus-5-5 high')
   t.equal(chosen(panel('reviewer2')), 'gpt-6-astra high')
   t.equal(chosen(panel('reviewer3')), 'gpt-6-astra')
-  t.match(runWorker(project, panel('chair')).stderr, 'set to run on Claude Code')
+  t.match(runWorker(project, panel('chair')).stderr, 'Claude Code is needed')
 })
 
 t.test("a model's own level ranks just below the entry that chose the model", async (t) => {
@@ -109,11 +109,10 @@ t.test('each refusal names its cause and a remedy, and nothing runs', async (t) 
   t.notOk(project.has('../refused'))
 })
 
-t.test('a worker with no backend is told to name one, not to map its model for pi', async (t) => {
+t.test('a worker with no backend runs on pi, and on no other where pi is missing', async (t) => {
   setDefault({ backend: undefined })()
-  editMap((models) => delete models['claude-sonnet-5'].pi)()
   t.match(runWorker(project).json.error.causes, [
-    { code: 'backend_missing', recommendation: /"backend": "claude"/ },
+    { code: 'backend_missing', recommendation: /pi-coding-agent/ },
   ])
 })
 

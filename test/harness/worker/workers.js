@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { withScriptedModel } from '../../support/claude.js'
+import { withScriptedModel } from '../../support/agents.js'
 import { projectWith } from '../../support/project.js'
 
 export const SETTINGS = '.concorde/workers.json'
@@ -66,7 +66,7 @@ export function runWorker(project, flags = [], options = {}) {
   return project.concorde([...FIRST_ROUND, ...flags], options)
 }
 
-export function runClaude(project, script, flags = [], options = {}) {
+export function runAgent(project, script, flags = [], options = {}) {
   return withScriptedModel(project, script, [...FIRST_ROUND, ...flags], options)
 }
 

@@ -1,11 +1,10 @@
-import { realpathSync } from 'node:fs'
 import { inherited } from '../../../base/environment.ts'
-import { isFile } from '../../../base/files.ts'
 import { installedFile } from '../../../base/installation.ts'
 import { findProgram } from '../../../base/programs.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { localModel } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
+import { abilitiesOf, findAgent, requireGuard } from '../agents.ts'
 import { type Backend, backendMissing, type Job, type Launch } from '../backend.ts'
 import { Conversation } from './conversation.ts'
 import { Events } from './events.ts'
@@ -33,7 +32,9 @@ const SWITCHES = {
 
 export const claude: Backend = ({ model, reasoning }, limits, grant) => {
   const id = localModel(model, 'claude')
-  const program = findClaude(toolsFor(grant).includes('Bash'))
+  const program = findAgent('claude')
+  if (abilitiesOf(grant).hasShell) requireSocat()
+  requireGuard('claude', HOOK_SOURCE)
   const credentials = {
     ...claudeLogin(limits.timeout_seconds),
     ...inherited(['ANTHROPIC_CUSTOM_HEADERS']),
@@ -50,30 +51,12 @@ export const claude: Backend = ({ model, reasoning }, limits, grant) => {
   }
 }
 
-/** The program, once all that its own layer of the boundary needs is there too. */
-function findClaude(hasShell: boolean): string {
-  const name = process.env.CONCORDE_CLAUDE || 'claude'
-  const found = findProgram(name)
-  if (!found) {
-    throw backendMissing(
-      `the worker is set to run on Claude Code, and "${name}" is not installed`,
-      'Install it with: npm install --global @anthropic-ai/claude-code, or name it in CONCORDE_CLAUDE.',
-    )
-  }
-  if (hasShell && !findProgram('socat')) {
-    throw backendMissing(
-      'Claude Code needs socat to confine its shell, and socat is not installed',
-      "Install it with the system's package manager, such as: sudo apt-get install socat",
-    )
-  }
-  const hook = installedFile(HOOK_SOURCE)
-  if (!isFile(hook)) {
-    throw backendMissing(
-      `the hook that guards Claude Code's writes is missing: ${hook}`,
-      'Install Concorde into the project again with: concorde install',
-    )
-  }
-  return realpathSync(found)
+function requireSocat(): void {
+  if (findProgram('socat')) return
+  throw backendMissing(
+    'Claude Code needs socat to confine its shell, and socat is not installed',
+    "Install it with the system's package manager, such as: sudo apt-get install socat",
+  )
 }
 
 function launch(command: string[], job: Job): Launch {

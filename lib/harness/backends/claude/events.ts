@@ -1,6 +1,7 @@
 import type { Usage } from '#schemas/trace'
-import { evidence, Refusal } from '../../../base/errors.ts'
+import type { Refusal } from '../../../base/errors.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { agentFailed, apiFailure } from '../agents.ts'
 import { type Conclusion, limitReached } from '../backend.ts'
 
 interface Tokens {
@@ -30,8 +31,6 @@ type Event =
 
 /** Claude Code reports its own errors as messages from this model. They are no turns. */
 const SYNTHETIC = '<synthetic>'
-
-const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
 
 /** Follows the `stream-json` output of one Claude Code process. */
 export class Events {
@@ -63,13 +62,13 @@ export class Events {
     if (this.isUnconfined) {
       return {
         usage,
-        failure: failed('Claude Code started without its shell sandbox', stderr, UPDATE),
+        failure: failed('Claude Code started without its shell sandbox', stderr),
       }
     }
     if (!result) {
       return {
         usage,
-        failure: failed(`Claude Code exited with status ${exitCode} and no result`, stderr, UPDATE),
+        failure: failed(`Claude Code exited with status ${exitCode} and no result`, stderr),
       }
     }
     if (!result.is_error) return { usage, result: result.structured_output }
@@ -92,8 +91,6 @@ export class Events {
   }
 }
 
-const UPDATE = 'Check that Claude Code is up to date, and that bubblewrap and socat are installed.'
-
 function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage'> {
   const words =
     [result.result, ...(result.errors ?? [])].filter(Boolean).join('; ') || result.subtype
@@ -106,23 +103,12 @@ function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage
       return {}
   }
   if (result.terminal_reason !== 'api_error')
-    return { failure: failed(`Claude Code failed: ${words}`, stderr, UPDATE) }
-  const status = result.api_error_status
-  // Without a status the model was not reached at all.
-  const isTransient = !status || TRANSIENT_STATUS.test(String(status))
-  const remedy = isTransient
-    ? 'Try again later, or check the network.'
-    : "Check the login, and the model's id in the model map."
-  return { failure: failed(`the model's API failed: ${words}`, stderr, remedy), isTransient }
+    return { failure: failed(`Claude Code failed: ${words}`, stderr) }
+  return apiFailure('claude', { words, status: result.api_error_status, stderr })
 }
 
-function failed(detail: string, stderr: string, remedy: string): Refusal {
-  const shown = stderr ? [evidence('stderr', '', stderr)] : []
-  return new Refusal({
-    code: 'claude_failed',
-    reason: 'environment',
-    detail,
-    evidence: shown,
-    remedy,
-  })
+function failed(detail: string, stderr: string): Refusal {
+  const remedy =
+    'Check that Claude Code is up to date, and that bubblewrap and socat are installed.'
+  return agentFailed('claude', detail, stderr, remedy)
 }

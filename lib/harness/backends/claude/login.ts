@@ -4,6 +4,7 @@ import { type Environment, inherited } from '../../../base/environment.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent } from '../../../base/files.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { expiryOf } from '../agents.ts'
 
 /** The variables that carry a credential. The agent gets them, and its shell does not. */
 export const CREDENTIAL_VARIABLES = [
@@ -27,18 +28,9 @@ export function claudeLogin(seconds: number): Environment {
   const file = join(folder || join(homedir(), '.claude'), '.credentials.json')
   const login = storedValue(file, 'claudeAiOauth')
   if (isObject(login) && typeof login.accessToken === 'string') {
-    const secondsLeft = ((Number(login.expiresAt) || Number.POSITIVE_INFINITY) - Date.now()) / 1000
-    if (secondsLeft > seconds) return { CLAUDE_CODE_OAUTH_TOKEN: login.accessToken }
-    const when =
-      secondsLeft > 0
-        ? `expires in ${Math.round(secondsLeft)} s, and a round may take ${seconds} s`
-        : 'has expired'
-    throw refusal(
-      'login_expiring',
-      file,
-      `the stored login ${when}`,
-      'Renew it with: claude auth login.',
-    )
+    const expiry = expiryOf(login.expiresAt, seconds)
+    if (!expiry) return { CLAUDE_CODE_OAUTH_TOKEN: login.accessToken }
+    throw refusal('login_expiring', file, expiry, 'Renew it with: claude auth login.')
   }
   const key = storedValue(join(folder || homedir(), '.claude.json'), 'primaryApiKey')
   if (typeof key === 'string') return { ANTHROPIC_API_KEY: key }

@@ -1,7 +1,8 @@
 import type { Grant } from '#schemas/grant'
 import { shellCommand } from '../../../base/text.ts'
 import { HOME } from '../../view/view.ts'
-import { CONTROL } from '../backend.ts'
+import { abilitiesOf } from '../agents.ts'
+import { CONTROL } from '../places.ts'
 import { CREDENTIAL_VARIABLES } from './login.ts'
 
 export const HOOK_SOURCE = 'dist/lib/claude-hook.cjs'
@@ -17,10 +18,15 @@ export const INSIDE = {
 /** By default, a hook that hangs would hold up the round for minutes at each use of a tool. */
 const HOOK_SECONDS = 10
 
-export function toolsFor({ task_type, entries }: Grant): string[] {
-  const reading = ['Read', 'Glob', 'Grep']
-  if (!entries.some(({ level }) => level === 'rw')) return reading
-  return [...reading, 'Edit', 'Write', ...(task_type === 'implement' ? ['Bash'] : [])]
+export function toolsFor(grant: Grant): string[] {
+  const { canWrite, hasShell } = abilitiesOf(grant)
+  return [
+    'Read',
+    'Glob',
+    'Grep',
+    ...(canWrite ? ['Edit', 'Write'] : []),
+    ...(hasShell ? ['Bash'] : []),
+  ]
 }
 
 /** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */

@@ -1,0 +1,72 @@
+/** What the backends of real agents have in common. */
+import { realpathSync } from 'node:fs'
+import type { Grant } from '#schemas/grant'
+import { evidence, Refusal } from '../../base/errors.ts'
+import { isFile } from '../../base/files.ts'
+import { installedFile } from '../../base/installation.ts'
+import { findProgram } from '../../base/programs.ts'
+import { backendMissing, type Conclusion } from './backend.ts'
+
+const AGENTS = {
+  claude: { title: 'Claude Code', package: '@anthropic-ai/claude-code' },
+  pi: { title: 'pi', package: '@earendil-works/pi-coding-agent' },
+}
+
+export type AgentName = keyof typeof AGENTS
+
+const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
+
+export function findAgent(agent: AgentName): string {
+  const variable = `CONCORDE_${agent.toUpperCase()}`
+  const name = process.env[variable] || agent
+  const found = findProgram(name)
+  if (found) return realpathSync(found)
+  throw backendMissing(
+    `${AGENTS[agent].title} is needed, and "${name}" is not installed`,
+    `Install it with: npm install --global ${AGENTS[agent].package}, or name it in ${variable}.`,
+  )
+}
+
+/** The file of ours that is the agent's own layer of the boundary. */
+export function requireGuard(agent: AgentName, source: string): string {
+  const file = installedFile(source)
+  if (isFile(file)) return file
+  throw backendMissing(
+    `the file that guards the tools of ${AGENTS[agent].title} is missing: ${file}`,
+    'Install Concorde into the project again with: concorde install',
+  )
+}
+
+/** Which kinds of tool a worker gets, besides those that read. */
+export function abilitiesOf({ task_type, entries }: Grant) {
+  const canWrite = entries.some(({ level }) => level === 'rw')
+  return { canWrite, hasShell: canWrite && task_type === 'implement' }
+}
+
+export function agentFailed(agent: AgentName, detail: string, stderr: string, remedy: string) {
+  const shown = stderr ? [evidence('stderr', '', stderr)] : []
+  const code = `${agent}_failed`
+  return new Refusal({ code, reason: 'environment', detail, evidence: shown, remedy })
+}
+
+/** Without a `status` the model was not reached at all, or its answer broke off. */
+export function apiFailure(
+  agent: AgentName,
+  { words, status, stderr }: { words: string; status?: number | string | null; stderr: string },
+): Omit<Conclusion, 'usage'> {
+  const isTransient = !status || TRANSIENT_STATUS.test(String(status))
+  const remedy = isTransient
+    ? 'Try again later, or check the network.'
+    : "Check the login, and the model's id in the model map."
+  const failure = agentFailed(agent, `the model's API failed: ${words}`, stderr, remedy)
+  return { failure, isTransient }
+}
+
+/** Why a login that ends at `expiresAt` will not do for a round of `seconds`, if it will not. */
+export function expiryOf(expiresAt: unknown, seconds: number): string | undefined {
+  const secondsLeft = ((Number(expiresAt) || Number.POSITIVE_INFINITY) - Date.now()) / 1000
+  if (secondsLeft > seconds) return undefined
+  return secondsLeft > 0
+    ? `the stored login expires in ${Math.round(secondsLeft)} s, and a round may take ${seconds} s`
+    : 'the stored login has expired'
+}

@@ -1,0 +1,98 @@
+import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { sumUsage } from '../../../kernel/usage.ts'
+import { agentFailed, apiFailure } from '../agents.ts'
+import { type Conclusion, type Job, limitReached } from '../backend.ts'
+import { RESULT_TOOL } from './policy.ts'
+
+export interface Message {
+  role: string
+  stopReason?: 'stop' | 'toolUse' | 'length' | 'error' | 'aborted'
+  errorMessage?: string
+  usage?: {
+    input: number
+    output: number
+    cacheRead: number
+    cacheWrite: number
+    cost: { total: number }
+  }
+}
+
+type Event =
+  | { type: 'agent_start' | 'agent_end' | 'compaction_start' }
+  | { type: 'message_end'; message: Message }
+  | { type: 'tool_execution_end'; toolName: string; isError: boolean; result: { details: unknown } }
+
+/** These only repeat what others say, and some releases repeat a whole message for each word of it. */
+const REPETITION = /^\{"type":"(?:message_(?:start|update)|tool_execution_update|turn_\w+)"/
+
+/** pi passes on the words of many SDKs, which have no field for the status. */
+const STATUS = /^\D{0,40}?\b([45]\d\d)\b|"(?:code|status)": ?([45]\d\d)\b/
+const LASTING = /api key|unauthori[sz]ed|log ?in|context (?:window|length)/i
+
+/** Follows the JSON output of one pi process, which exits with 0 whatever has happened. */
+export class Events {
+  hasEnded = false
+  readonly #job: Job
+  readonly #replies: Message[] = []
+  #result: unknown
+
+  constructor(job: Job) {
+    this.#job = job
+  }
+
+  /** Gives the transcript's line for it, if it gets one. */
+  hear(line: string): string | undefined {
+    if (REPETITION.test(line)) return undefined
+    const value = jsonOrUndefined(line)
+    const event = isObject(value) ? (value as Event) : undefined
+    if (event?.type === 'message_end' && event.message.role === 'assistant') {
+      this.#replies.push(event.message)
+    }
+    if (event?.type === 'tool_execution_end' && event.toolName === RESULT_TOOL && !event.isError) {
+      this.#result = event.result.details
+    }
+    if (event?.type !== 'agent_end') return line
+    // Without a result, pi may yet shorten the conversation and go on.
+    this.hasEnded = this.#result !== undefined
+    return JSON.stringify({ type: event.type })
+  }
+
+  conclude(exitCode: number | undefined, stderr: string): Conclusion {
+    const usage = sumUsage(this.#replies.map(usageOf))
+    if (this.#result !== undefined) return { usage, result: this.#result }
+    const { turnsLeft, budgetLeft } = this.#job
+    const last = this.#replies.at(-1)
+    if (last?.stopReason !== 'stop' && (usage.turns ?? 0) >= turnsLeft) {
+      return { usage, failure: limitReached('max_turns', 'the worker has used all its turns') }
+    }
+    if (budgetLeft !== null && (usage.cost_usd ?? 0) >= budgetLeft) {
+      return {
+        usage,
+        failure: limitReached('max_budget_usd', 'the worker has used all its budget'),
+      }
+    }
+    if (last?.stopReason === 'error') {
+      const words = last.errorMessage ?? 'pi gave no reason'
+      const [, leading, inner] = STATUS.exec(words) ?? []
+      const status = leading ?? inner ?? (LASTING.test(words) ? 400 : undefined)
+      return { usage, ...apiFailure('pi', { words, status, stderr }) }
+    }
+    if (last && exitCode === 0) return { usage }
+    const detail = `pi exited with status ${exitCode} and no result`
+    const remedy =
+      'See that pi runs on this Node, and has a login for the model: concorde models --available --backend pi'
+    return { usage, failure: agentFailed('pi', detail, stderr, remedy) }
+  }
+}
+
+/** pi tells of an error or an abort in a message of its own, which is no turn. */
+function usageOf({ usage, stopReason }: Message) {
+  return {
+    tokens_in: usage?.input,
+    tokens_out: usage?.output,
+    tokens_cache_read: usage?.cacheRead,
+    tokens_cache_write: usage?.cacheWrite,
+    cost_usd: usage?.cost.total,
+    turns: stopReason === 'error' || stopReason === 'aborted' ? 0 : 1,
+  }
+}

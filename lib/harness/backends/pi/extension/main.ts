@@ -1,0 +1,71 @@
+/**
+ * Concorde's layer inside pi. pi does not start if this fails to load, and blocks a tool whose handler
+ * throws, so it fails closed.
+ */
+import { readFileSync, writeSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { Levels } from '../../../../base/levels.ts'
+import { explainRefusal } from '../../explain.ts'
+import { INSIDE, type Policy, RESULT_TOOL } from '../policy.ts'
+import { type Pi, saying } from './api.ts'
+import { confinedTools } from './tools.ts'
+
+const USES: Record<string, 'read' | 'write'> = { read: 'read', edit: 'write', write: 'write' }
+
+export default function extension(pi: Pi): void {
+  const policy: Policy = JSON.parse(readFileSync(INSIDE.policy, 'utf8'))
+  introduce(pi, policy)
+  guardFileTools(pi, policy)
+  for (const tool of confinedTools(policy)) pi.registerTool(tool)
+  endInTime(pi, policy)
+}
+
+function introduce(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
+  pi.on('before_agent_start', (_, { model }) => {
+    // pi takes an id for a pattern, and would settle for any model that is like it.
+    const chosen = `${model?.provider}/${model?.id}`
+    if (chosen === wanted) return { systemPrompt }
+    writeSync(2, `pi has no model ${wanted}, and would take ${chosen} for it\n`)
+    process.exit(1)
+  })
+}
+
+function guardFileTools(pi: Pi, { root, entries }: Policy): void {
+  const levels = new Levels(entries)
+  pi.on('tool_call', ({ toolName, input }) => {
+    const use = USES[toolName]
+    if (!use) return undefined
+    // pi would rewrite the path after it was judged. An absolute one, with plain spaces, it leaves alone.
+    const typed = String(input.path)
+      .replace(/^@|^file:\/\//, '')
+      .replace(/^~(?=\/|$)/, homedir())
+      .replace(/\p{Zs}/gu, ' ')
+    input.path = resolve(root, typed)
+    const reason = explainRefusal(levels, root, use, input.path)
+    return reason === undefined ? undefined : { block: true, reason }
+  })
+}
+
+/** The round ends with the turn that gives the result, or that uses up the turns or the budget. */
+function endInTime(pi: Pi, policy: Policy): void {
+  let hasResult = false
+  let turnsLeft = policy.turnsLeft
+  let budgetLeft = policy.budgetLeft ?? Number.POSITIVE_INFINITY
+  pi.registerTool({
+    name: RESULT_TOOL,
+    label: 'Result',
+    description: 'Gives the result of your job, and ends it. Call it last, and alone.',
+    parameters: policy.resultSchema,
+    async execute(_, result) {
+      hasResult = true
+      return { ...saying('Received.'), details: result, terminate: true }
+    },
+  })
+  pi.on('turn_end', ({ message }, context) => {
+    turnsLeft--
+    budgetLeft -= message.usage?.cost.total ?? 0
+    // `terminate` does not count when another tool was called beside it.
+    if (hasResult || turnsLeft <= 0 || budgetLeft <= 0) context.abort()
+  })
+}

@@ -1,0 +1,94 @@
+/** These take the place of pi's own, which would run with its network and its keys. */
+import type { Policy } from '../policy.ts'
+import { saying, type Tool } from './api.ts'
+import { runConfined } from './confined.ts'
+
+interface Input {
+  command: string
+  timeout?: number
+  pattern: string
+  path?: string
+  glob?: string
+  ignoreCase?: boolean
+  literal?: boolean
+}
+
+interface Program {
+  description: string
+  required: string[]
+  properties: Record<string, object>
+  argv(input: Input): string[]
+  /** The exit statuses that are answers. */
+  answers: number[]
+}
+
+const text = (description: string) => ({ type: 'string', description })
+const PATH = text('The file or folder; by default the current folder.')
+const PACKAGE_FOLDERS = ['node_modules', '.venv']
+
+const PROGRAMS: Record<string, Program> = {
+  bash: {
+    description:
+      'Runs a bash command in the current folder, without the network. Whatever it starts ends with it.',
+    required: ['command'],
+    properties: {
+      command: text('The command.'),
+      timeout: { type: 'number', minimum: 0, description: 'End it after so many seconds.' },
+    },
+    argv: ({ command }) => ['bash', '-c', command],
+    answers: [0],
+  },
+  grep: {
+    description: 'Searches the text of files, and gives path:line:text for each match.',
+    required: ['pattern'],
+    properties: {
+      pattern: text('A Perl-compatible regular expression.'),
+      path: PATH,
+      glob: text('Only files with such a name, such as *.ts.'),
+      ignoreCase: { type: 'boolean' },
+      literal: { type: 'boolean', description: 'The pattern is plain text.' },
+    },
+    argv: ({ pattern, path, glob, ignoreCase, literal }) => [
+      ...['grep', '-rnIH', literal ? '-F' : '-P', ...(ignoreCase ? ['-i'] : [])],
+      ...(glob ? [`--include=${glob.split('/').at(-1)}`] : []),
+      ...PACKAGE_FOLDERS.filter((name) => !path?.includes(name)).map((it) => `--exclude-dir=${it}`),
+      ...['-e', pattern, '--', ...(path ? [path] : [])],
+    ],
+    answers: [0, 1],
+  },
+  find: {
+    description: 'Lists the files whose paths fit a glob, at any depth.',
+    required: ['pattern'],
+    properties: { pattern: text('Such as *.test.js or src/**/*.ts.'), path: PATH },
+    argv: ({ pattern, path = '.' }) => [
+      ...['find', '-H', path.replace(/^[-(!]/, './$&'), '-mindepth', '1'],
+      ...PACKAGE_FOLDERS.flatMap((name) => ['-name', name, '-prune', '-o']),
+      ...['!', '-type', 'd', '-path', `*/${pattern.replace(/^\.?\//, '').replaceAll('**/', '*')}`],
+      '-print',
+    ],
+    answers: [0],
+  },
+  ls: {
+    description: "Lists a folder. A folder's name ends in a slash.",
+    required: [],
+    properties: { path: PATH },
+    argv: ({ path = '.' }) => ['ls', '-Ap', '--', path],
+    answers: [0],
+  },
+}
+
+export function confinedTools(policy: Policy): Tool<Input>[] {
+  return Object.entries(PROGRAMS).map(([name, program]) => ({
+    name,
+    label: name,
+    description: program.description,
+    parameters: { type: 'object', required: program.required, properties: program.properties },
+    async execute(_, input, signal) {
+      const limits = { seconds: input.timeout, signal }
+      const { output, exitCode } = await runConfined(policy, program.argv(input), limits)
+      if (exitCode === null) throw new Error(`${output}\n\nIt ran out of time.`)
+      if (program.answers.includes(exitCode)) return saying(output || '(no output)')
+      throw new Error(`${output}\n\nIt exited with status ${exitCode}.`)
+    },
+  }))
+}

@@ -1,0 +1,124 @@
+/** Of the user's pi configuration, a worker gets only what reaches its own provider. */
+import { spawnSync } from 'node:child_process'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { type ParseError, parse } from 'jsonc-parser'
+import { type Environment, inherited } from '../../../base/environment.ts'
+import { Refusal } from '../../../base/errors.ts'
+import { readIfPresent } from '../../../base/files.ts'
+import { isObject } from '../../../base/json.ts'
+import { decodeText } from '../../../base/text.ts'
+import { expiryOf } from '../agents.ts'
+
+/** Any other provider reads `NAME_API_KEY`. */
+const VARIABLES: [provider: RegExp, names: RegExp][] = [
+  [/^anthropic$/, /^ANTHROPIC_(?:API_KEY|(?:O?AUTH)_TOKEN)$/],
+  [/^google$/, /^GEMINI_API_KEY$/],
+  [/^google-vertex$/, /^GOOGLE_CLOUD_/],
+  [/^azure/, /^AZURE_OPENAI_/],
+  [/^amazon-bedrock$/, /^AWS_/],
+  [/^cloudflare/, /^CLOUDFLARE_/],
+  [/^github-copilot$/, /^COPILOT_GITHUB_TOKEN$/],
+  [/^huggingface$/, /^HF_TOKEN$/],
+  [/^vercel-ai-gateway$/, /^AI_GATEWAY_API_KEY$/],
+  [/^moonshotai/, /^MOONSHOT_API_KEY$/],
+  [/^kimi/, /^KIMI_API_KEY$/],
+  [/^opencode/, /^OPENCODE_API_KEY$/],
+]
+
+const SECRET_NAME = /key|token|secret|access|authorization|password/i
+const SHORTEST_SECRET = 8
+
+export interface Login {
+  files: { 'auth.json': object; 'models.json': object }
+  env: Environment
+  secrets: string[]
+}
+
+/** For a worker that may run for `seconds`. */
+export function piLogin(provider: string, seconds: number): Login {
+  const folder = process.env.PI_CODING_AGENT_DIR?.replace(/^~/, homedir())
+  const fileOf = (name: string) => join(folder || join(homedir(), '.pi/agent'), name)
+  const stored = readSettings(fileOf('auth.json'))[provider]
+  const { providers } = readSettings(fileOf('models.json'))
+
+  const [named, secrets] = [variablesOf(provider), [] as string[]]
+  const resolved = (value: unknown, key = ''): unknown => {
+    if (Array.isArray(value)) return value.map((item) => resolved(item))
+    if (isObject(value)) {
+      const keyOf = (name: string) => (key === 'headers' ? 'header token' : name)
+      return Object.fromEntries(Object.entries(value).map(([n, v]) => [n, resolved(v, keyOf(n))]))
+    }
+    if (typeof value !== 'string' || !SECRET_NAME.test(key)) return value
+    const variables = [...value.matchAll(/^(\w+)$|\$\{?(\w+)/g)].map(([, a, b]) => a ?? b ?? '')
+    const text = value.startsWith('!') ? outputOf(value.slice(1)) : value
+    named.push(...variables)
+    if (!variables.some((name) => process.env[name])) secrets.push(text)
+    return text
+  }
+  const login = resolved(withoutRefresh(stored, fileOf('auth.json'), seconds))
+  const definition = resolved(isObject(providers) ? providers[provider] : undefined)
+
+  const env = inherited(named)
+  secrets.push(...Object.entries(env).flatMap(([name, value]) => (isPlace(name) ? [] : value)))
+  return {
+    files: {
+      'auth.json': { [provider]: login },
+      'models.json': { providers: { [provider]: definition } },
+    },
+    env,
+    secrets: secrets.filter(({ length }) => length >= SHORTEST_SECRET),
+  }
+}
+
+/** A worker that used the refresh token would rotate it, and so log the user out. */
+function withoutRefresh(login: unknown, path: string, seconds: number): unknown {
+  if (!isObject(login) || login.type !== 'oauth') return login
+  const detail = expiryOf(login.expires, seconds)
+  if (!detail) return { ...login, refresh: '' }
+  const remedy = 'Renew it with /login in pi, lower limits.timeout_seconds, or use an API key.'
+  const location = { path }
+  throw new Refusal({ code: 'login_expiring', reason: 'environment', detail, remedy, location })
+}
+
+function variablesOf(provider: string): string[] {
+  const pattern = VARIABLES.find(([names]) => names.test(provider))?.[1]
+  if (pattern) return Object.keys(process.env).filter((name) => pattern.test(name))
+  return [`${provider.toUpperCase().replaceAll('-', '_')}_API_KEY`]
+}
+
+function isPlace(variable: string): boolean {
+  return /_(?:REGION|LOCATION|PROJECT|PROFILE|VERSION|URL|NAME|MAP)$/.test(variable)
+}
+
+/** pi would run this itself, but in the view no keyring or password manager can be reached. */
+function outputOf(command: string): string {
+  const { status, stdout } = spawnSync('/bin/sh', ['-c', command], {
+    cwd: homedir(),
+    stdio: ['ignore', 'pipe', 'ignore'],
+    encoding: 'utf8',
+    timeout: 60_000,
+  })
+  if (status === 0 && stdout.trim()) return stdout.trim()
+  throw new Refusal({
+    code: 'login_missing',
+    reason: 'environment',
+    detail: `a command in pi's configuration gave no key: ${command.split(' ', 1)} …`,
+    remedy: 'See that it works in a shell, without asking anything.',
+  })
+}
+
+function readSettings(path: string): Record<string, unknown> {
+  const bytes = readIfPresent(path)
+  const errors: ParseError[] = []
+  const lenient = { allowTrailingComma: true, allowEmptyContent: true }
+  const value = (bytes && parse(decodeText(bytes, path), errors, lenient)) ?? {}
+  if (errors.length === 0 && isObject(value)) return value
+  throw new Refusal({
+    code: 'login_missing',
+    reason: 'environment',
+    detail: "this file of pi's is no JSON object",
+    remedy: 'Repair it, and see that this works: pi --list-models',
+    location: { path },
+  })
+}

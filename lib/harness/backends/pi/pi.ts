@@ -1,0 +1,132 @@
+import { join } from 'node:path'
+import systemPrompt from '../../../../share/prompts/pi-system.md'
+import { Refusal } from '../../../base/errors.ts'
+import { readIfPresent, replaceFile, replaceJson } from '../../../base/files.ts'
+import { requireBubblewrap } from '../../../kernel/bubblewrap/availability.ts'
+import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
+import { NETWORK_VARIABLES } from '../../../kernel/network.ts'
+import { localModel, modelMapFile } from '../../models/map.ts'
+import { needsOfProgram } from '../../view/toolchains.ts'
+import { abilitiesOf, findAgent, requireGuard } from '../agents.ts'
+import type { Backend, Job, Launch } from '../backend.ts'
+import { CONTROL } from '../places.ts'
+import { Events } from './events.ts'
+import { type Login, piLogin } from './login.ts'
+import { EXTENSION_SOURCE, INSIDE, type Policy, RESULT_TOOL } from './policy.ts'
+import { withoutReferences } from './schema.ts'
+
+const SESSION = 'session.jsonl'
+const SWITCHES = { PI_CODING_AGENT_DIR: INSIDE.agent, PI_OFFLINE: '1' }
+
+interface Setup {
+  program: string
+  extension: string
+  model: string
+  reasoning: string | null | undefined
+  login: Login
+}
+
+export const pi: Backend = ({ model: name, reasoning }, limits) => {
+  const model = localModel(name, 'pi')
+  const program = findAgent('pi')
+  const extension = requireGuard('pi', EXTENSION_SOURCE)
+  const login = piLogin(providerOf(model), limits.timeout_seconds)
+  return {
+    access: {
+      network: true,
+      read: [program, requireBubblewrap()].flatMap(needsOfProgram),
+      env: login.env,
+    },
+    secrets: login.secrets,
+    launch: (job) => launch({ program, extension, model, reasoning, login }, job),
+  }
+}
+
+function providerOf(model: string): string {
+  const [, provider] = /^([^/]+)\/./.exec(model) ?? []
+  if (provider) return provider
+  throw new Refusal({
+    code: 'model_map_invalid',
+    detail: `a model's id on pi is PROVIDER/MODEL, but the map gives "${model}"`,
+    remedy: 'Take one from: concorde models --available --backend pi',
+    location: { path: modelMapFile() },
+  })
+}
+
+function launch(setup: Setup, job: Job): Launch {
+  const { scratch, messages } = job
+  const [agent, session] = [scratch.folder('pi'), scratch.folder('session')]
+  const files = { ...setup.login.files, 'settings.json': settingsFor(setup) }
+  for (const [name, content] of Object.entries(files)) replaceJson(join(agent, name), content)
+  const kept = readIfPresent(join(job.conversation, SESSION))
+  if (kept) replaceFile(join(session, SESSION), kept)
+  const events = new Events(job)
+  return {
+    argv: commandOf(setup, job),
+    input: (kept ? messages.slice(-1) : messages).join('\n\n'),
+    env: SWITCHES,
+    mounts: [
+      writable(agent, INSIDE.agent),
+      writable(session, INSIDE.session),
+      readOnly(setup.extension, INSIDE.extension),
+      readOnly(scratch.file('policy.json', JSON.stringify(policyOf(setup, job))), INSIDE.policy),
+    ],
+    hear: (line) => events.hear(line),
+    isFinished: () => events.hasEnded,
+    conclude(exitCode, stderr) {
+      const text = readIfPresent(join(session, SESSION))?.toString()
+      if (text) replaceFile(join(job.conversation, SESSION), job.redact(text))
+      return events.conclude(exitCode, stderr)
+    },
+  }
+}
+
+function commandOf({ program, model, reasoning }: Setup, { grant }: Job): string[] {
+  const { canWrite, hasShell } = abilitiesOf(grant)
+  const tools = [
+    ...['read', 'grep', 'find', 'ls', RESULT_TOOL],
+    ...(canWrite ? ['edit', 'write'] : []),
+    ...(hasShell ? ['bash'] : []),
+  ]
+  const unloaded = ['extensions', 'skills', 'context-files', 'prompt-templates', 'themes']
+  return [
+    // Started in the worktree, some releases obey the project's .pi/, whatever the flags say.
+    ...['env', `--chdir=${INSIDE.session}`, program],
+    ...['--print', '--mode', 'json', '--offline', '--model', model],
+    ...(reasoning ? ['--thinking', reasoning] : []),
+    ...unloaded.map((kind) => `--no-${kind}`),
+    ...['--extension', INSIDE.extension, '--tools', tools.join(',')],
+    ...['--session', join(INSIDE.session, SESSION)],
+  ]
+}
+
+function settingsFor({ reasoning }: Setup): object {
+  return {
+    // Retrying is ours, by the project's limits.
+    retry: { enabled: false, provider: { maxRetries: 0 } },
+    // A release that does not know `max` takes this instead.
+    ...(reasoning === 'max' && { defaultThinkingLevel: 'xhigh' }),
+  }
+}
+
+function policyOf({ model, login }: Setup, job: Job): Policy {
+  const { root, grant, turnsLeft, budgetLeft } = job
+  return {
+    root,
+    entries: grant.entries,
+    model,
+    systemPrompt: `${systemPrompt}\nThe current folder is ${root}`,
+    resultSchema: withoutReferences(job.resultSchema),
+    turnsLeft,
+    budgetLeft,
+    confinement: [
+      ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', CONTROL],
+      ...['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent'],
+      // Started by root, bubblewrap covers parts of /proc, and the kernel then refuses a nested one.
+      // The old one shows pi's process, but not its environment or files, to another user namespace.
+      ...(process.getuid?.() === 0 ? [] : ['--proc', '/proc']),
+      ...['--chdir', root, '--'],
+    ],
+    withheld: [...Object.keys({ ...login.env, ...SWITCHES }), ...NETWORK_VARIABLES],
+  }
+}

@@ -1,0 +1,29 @@
+/** What the host and its extension inside pi agree on. */
+import type { GrantEntry } from '#schemas/grant'
+import { CONTROL } from '../places.ts'
+
+export const EXTENSION_SOURCE = 'dist/lib/pi-extension.mjs'
+export const RESULT_TOOL = 'concorde_result'
+
+/** pi's own files, as they are named inside the view. */
+export const INSIDE = {
+  agent: `${CONTROL}/agent`,
+  session: `${CONTROL}/session`,
+  extension: `${CONTROL}/extension.mjs`,
+  policy: `${CONTROL}/policy.json`,
+}
+
+export interface Policy {
+  root: string
+  entries: GrantEntry[]
+  /** `provider/id` */
+  model: string
+  systemPrompt: string
+  resultSchema: object
+  turnsLeft: number
+  budgetLeft: number | null
+  /** The command that runs what follows it without the network and pi's own files. */
+  confinement: string[]
+  /** The variables that pi has, and its tools must not. */
+  withheld: string[]
+}
