@@ -23,12 +23,16 @@ export function commonWords({ binding, inputs }: Run, grant: Grant): Record<stri
   }
 }
 
+/** The Spec documents that a grant lets be read. */
+export function readingsIn({ entries }: Grant): string[] {
+  const paths = new Set(entries.flatMap(({ path, level }) => (level === 'names' ? [] : path)))
+  return [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
+}
+
 function contextOf(grant: Grant, inputs: RunResult[]): string {
-  const { entries, terms, externals = [] } = grant
-  const paths = new Set(entries.map(({ path }) => path))
-  const readings = [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
+  const { terms, externals = [] } = grant
   return fill(context, {
-    documents: bullets(readings, 'There are none.'),
+    documents: bullets(readingsIn(grant), 'There are none.'),
     terms: bullets(terms.map(termLine), 'There are none.'),
     external: bullets(externals, 'There is none.'),
     code: codeWords(grant),

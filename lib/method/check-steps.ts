@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
 import type { CheckOutcome } from '#schemas/implement-output'
 import { evidence } from '../base/errors.ts'
-import { shellCommand } from '../base/text.ts'
+import { count, shellCommand } from '../base/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets, fenced } from './prompt.ts'
 import { call } from './toolbox.ts'
@@ -53,11 +53,23 @@ export function failuresOf({ checks }: CheckRun): string {
 /** Some tools tell of a failure where it happens, and others sum up at the end. */
 function bothEnds(log: string): string {
   if (log.length <= 2 * QUOTED_END) return log
-  return `${log.slice(0, QUOTED_END)}\n[... run the check to see the middle ...]\n${log.slice(-QUOTED_END)}`
+  return `${log.slice(0, QUOTED_END)}\n[... the middle is left out ...]\n${log.slice(-QUOTED_END)}`
 }
 
 export function outcomeOf({ check_id, module, status, exit_code, log }: CheckResult): CheckOutcome {
   if (status === 'timeout')
     return { check: check_id, module, outcome: 'timed_out', exit_code: null, log }
   return { check: check_id, module, outcome: status, exit_code, log }
+}
+
+export function allPassed({ length }: unknown[]): string {
+  return length === 0 ? 'no check applies' : `${count(length, 'check')} passed`
+}
+
+/** How the checks ended, for a worker that judges them. */
+export function checksText(report: CheckRun): string {
+  const lines = report.checks.map(
+    ({ check_id, module, status }) => `${check_id} (${module}): ${status}`,
+  )
+  return `${bullets(lines, 'No check applies to these Modules.')}\n\n${failuresOf(report)}`
 }

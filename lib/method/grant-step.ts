@@ -23,13 +23,18 @@ export async function grantFor(
       throw passedOn(cause, `concorde grant refused (${cause.code})`, 'grant_unavailable')
     },
   )
-  const entries = drawn.entries.map((entry) =>
-    readOnly && entry.level === 'rw' ? { ...entry, level: 'ro' as const } : entry,
-  )
+  const { entries } = readOnly ? withoutWriting(drawn) : drawn
   const writable = entries.filter(({ level }) => level === 'rw').length
   run.evidence.push(
     evidence('grant', type, `${count(entries.length, 'path')}, ${writable} writable`),
     evidence('context-identity', drawn.context_identity),
   )
   return { ...drawn, entries }
+}
+
+export function withoutWriting(grant: Grant): Grant {
+  const entries = grant.entries.map((entry) =>
+    entry.level === 'rw' ? { ...entry, level: 'ro' as const } : entry,
+  )
+  return { ...grant, entries }
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { $ } from 'zx/core'
 import type { ErrorRecord } from '#schemas/envelope'
 import { cancelled } from '../base/cancellation.ts'
@@ -26,6 +27,8 @@ export async function call<Output>(
   })
   // Should this run be killed, the step is cancelled too, and does not write into a workspace that is free again.
   const step = shell`exec setpriv --pdeathsig TERM ${process.execPath} ${installedFile(bundlePath(name))} --stdin`
+  // A panel has many steps under way, and past ten listeners Node would warn of a leak.
+  setMaxListeners(0, run.cancel)
   const passOn = () => step.child?.kill('SIGTERM')
   run.cancel.addEventListener('abort', passOn)
   const { stdout, stderr } = await step

@@ -4,6 +4,7 @@ import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
 import sentBack from '../../share/prompts/invalid-result.md'
 import { type Link, passedOn, Refusal } from '../base/errors.ts'
+import { listed } from '../base/text.ts'
 import { Blocked } from '../execution/runs/ending.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { Scratch } from '../kernel/scratch.ts'
@@ -22,12 +23,11 @@ export interface Post {
   schema: object
 }
 
-/** What the host holds an output to beyond its schema. */
-export interface Scrutiny<Output> {
-  /** The code that ends the run when objections remain. */
-  code: string
-  objections(output: Output): string[] | Promise<string[]>
-}
+/**
+ * What the host holds an output to beyond its schema: under each code that may end the run, the
+ * objections to it. A false one is none.
+ */
+export type Scrutiny<Output> = Record<string, (output: Output) => (string | false)[]>
 
 export async function hire(run: Run, { id = 'worker', grant, schema }: Post): Promise<Worker> {
   return new Worker(run, id, typeof grant === 'string' ? await grantFor(run, grant) : grant, schema)
@@ -55,21 +55,30 @@ export class Worker {
   }
 
   /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
-  async ask<Output>(message: string, scrutiny?: Scrutiny<Output>): Promise<Output> {
+  async ask<Output>(message: string, scrutiny: Scrutiny<Output> = {}): Promise<Output> {
+    const objectionsTo = (output: Output) =>
+      Object.entries(scrutiny).flatMap(([code, objections]) =>
+        objections(output).flatMap((words) => (words ? { code, words } : [])),
+      )
     const first = outputOf<Output>(await this.tell(message))
-    const objections = (await scrutiny?.objections(first)) ?? []
-    if (!scrutiny || objections.length === 0) return first
+    const reasons = objectionsTo(first).map(({ words }) => words)
+    if (reasons.length === 0) return first
 
-    const second = outputOf<Output>(await this.sendBack(objections))
-    const remaining = await scrutiny.objections(second)
-    if (remaining.length === 0) return second
+    const second = outputOf<Output>(await this.sendBack(reasons))
+    const remaining = objectionsTo(second)
+    if (!remaining[0]) return second
     throw new Refusal({
-      code: scrutiny.code,
+      code: remaining[0].code,
       reason: 'capability',
-      detail: `the result of ${this.id} does not hold together: ${remaining.join('; ')}`,
-      attempts: [`sent it back once: ${objections.join('; ')}`],
+      detail: `the result of ${this.id} does not hold together: ${listed(remaining.map(({ words }) => words))}`,
+      attempts: [`sent it back once: ${listed(reasons)}`],
       remedy: 'Run the Operation again, or give this worker a stronger model.',
     })
+  }
+
+  /** Refuses now, before others are paid or long checks run, if this worker could not be launched. */
+  async requireReady(): Promise<void> {
+    if (!this.#run.rehearsal) await this.#call('Nothing yet.', { 'dry-run': true })
   }
 
   /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
@@ -93,27 +102,31 @@ export class Worker {
   async #round(message: string): Promise<WorkerRound> {
     const run = this.#run
     run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
-    using scratch = new Scratch()
-    const resume = this.rounds[0]?.worker_run
-    const json = (name: string, value: object) => scratch.file(name, JSON.stringify(value))
-    const parameters = {
-      ...(resume
-        ? { resume }
-        : { grant: json('grant.json', this.grant), schema: json('schema.json', this.#schema) }),
-      operation: run.name,
-      worker: this.id,
-      brief: scratch.file('brief.md', message),
-      'trace-at': join(run.folder, 'workers'),
-    }
     if (run.rehearsal) {
-      const plan = await call<WorkerPlan>(run, 'run-worker', { ...parameters, 'dry-run': true })
+      const plan = await this.#call<WorkerPlan>(message, { 'dry-run': true })
       run.rehearsal.push({ ...plan, brief: message, grant: this.grant })
       throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
     }
-    const round = await call<WorkerRound>(run, 'run-worker', parameters)
+    const round = await this.#call<WorkerRound>(message)
     this.rounds.push(round)
     recordRound(run, this.id, round)
     return round
+  }
+
+  async #call<Reply>(message: string, flags?: object): Promise<Reply> {
+    using scratch = new Scratch()
+    const resume = this.rounds[0]?.worker_run
+    const json = (name: string, value: object) => scratch.file(name, JSON.stringify(value))
+    return await call<Reply>(this.#run, 'run-worker', {
+      ...(resume
+        ? { resume }
+        : { grant: json('grant.json', this.grant), schema: json('schema.json', this.#schema) }),
+      operation: this.#run.name,
+      worker: this.id,
+      brief: scratch.file('brief.md', message),
+      'trace-at': join(this.#run.folder, 'workers'),
+      ...flags,
+    })
   }
 }
 

@@ -15,6 +15,8 @@ export interface Script<Declared extends Parameters, MayBeUnbound extends boolea
   parameters: Declared
   /** It changes nothing, so outside a task it may run on a checkout of the last commit. */
   mayBeUnbound?: MayBeUnbound
+  /** Refuses flags that do not go together, before any run is made. */
+  check?(input: Input<Declared>): void
   /** Does the work in the workspace and gives the run's summary, or throws why it could not. */
   steps(
     input: Input<Declared>,
@@ -53,6 +55,7 @@ function runCommand<Declared extends Parameters>(
 
     run(given, { project }) {
       const input = given as Input<Declared> & RunInput
+      script.check?.(input)
       const job = { kind, name, words, mayBeUnbound, project, input }
       const steps: Steps = (run) => script.steps(input, run, run.binding)
       if (input['dry-run']) return rehearse(job, steps)

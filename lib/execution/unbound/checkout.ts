@@ -6,6 +6,7 @@ import { requireCommit } from '../../base/git-queries.ts'
 import { type Project, requireProject } from '../../base/project.ts'
 import { holderOf } from '../../kernel/locks.ts'
 import { isRunId } from '../../kernel/runs.ts'
+import { fillSubmodules } from '../../kernel/submodules.ts'
 import { WORKTREES } from '../../kernel/worktrees.ts'
 import type { Admission } from '../runs/admission.ts'
 import type { Run } from '../runs/run.ts'
@@ -31,6 +32,9 @@ export async function checkOut(run: Run): Promise<Admission> {
     run.unbound = { origin: origin.root, commit }
     run.project = requireProject(folder)
     run.evidence.push(evidence('checkout', folder, `${origin.root} at ${commit}`))
+    for (const { path, absence } of await fillSubmodules(origin.root, folder)) {
+      run.evidence.push(evidence(absence ? 'submodule-absent' : 'submodule', path, absence))
+    }
     return { removeCheckout }
   } catch (error) {
     await remove(origin, folder).catch(() => {})

@@ -7,6 +7,7 @@ import { readIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { listed, shellCommand } from '../../base/text.ts'
+import { SANDBOX_UNAVAILABLE } from '../../kernel/bubblewrap/availability.ts'
 import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
@@ -30,7 +31,11 @@ export async function prepare(run: Run): Promise<void> {
     await requireSameCommit(run)
   } catch (error) {
     if (run.cancel.aborted) throw cancelled(run.cancel)
-    const cause = asRefusal(error)
+    const { code, fields } = asRefusal(error)
+    const cause = new Refusal({
+      ...fields,
+      code: code === SANDBOX_UNAVAILABLE ? `preparation_${code}` : code,
+    })
     throw passedOn(
       cause,
       `the checkout could not be prepared (${cause.code})`,

@@ -1,18 +1,16 @@
 import type { Coverage } from '#schemas/coverage'
 import type { Readiness } from '#schemas/readiness'
 import { evidence, type Refusal } from '../../base/errors.ts'
-import { git } from '../../base/git.ts'
-import { requireCommit } from '../../base/git-queries.ts'
 import { count, listed } from '../../base/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
+import { allPassed } from '../check-steps.ts'
+import { ownBase } from '../own-base.ts'
 import type { Assessment } from './assess.ts'
 
 export function readySummary({ inputs, checks }: Readiness): string {
-  const verified =
-    checks.length === 0 ? 'no check applies' : `${count(checks.length, 'check')} passed`
-  return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${verified}`
+  return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${allPassed(checks)}`
 }
 
 export function blockedBy(code: string, { blockers }: Assessment, further?: Refusal): Blocked {
@@ -40,10 +38,8 @@ export function nothingToDeliver(base: string): Blocked {
 /** A task that changes code owes a test to each scenario that it has added or reworded. */
 export async function unverifiedScenarios(run: Run, { readiness, paths }: Assessment) {
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
-  const { root, primary } = run.project
-  // What the task has merged in from the primary branch is not its own to test.
-  const others = [readiness.inputs.base, await requireCommit(primary, 'HEAD')]
-  const base = await git(root, ['merge-base', 'HEAD', ...others])
+  const { root } = run.project
+  const base = await ownBase(run.project, readiness.inputs.base)
   const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { base })
   const untested = scenarios.filter(({ status }) => status === 'uncovered')
   const facts = `${untested.length} of ${count(scenarios.length, 'changed scenario')} without a test`

@@ -1,0 +1,47 @@
+import type { TestClaim } from '#schemas/test-claim'
+import type { TestOutput } from '#schemas/test-output'
+import { count } from '../lib/base/text.ts'
+import { operation } from '../lib/execution/runs/operation.ts'
+import { worktreePath } from '../lib/harness/worker/result.ts'
+import { allPassed, checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
+import { eachOnce } from '../lib/method/objections.ts'
+import { hire } from '../lib/method/worker-steps.ts'
+import claimSchema from '../schemas/test-claim.json'
+import brief from '../share/prompts/test.md'
+
+export default operation({
+  name: 'test',
+  summary: "Run the Modules' checks, and have a worker tell what their results mean",
+  parameters: {
+    focus: { type: 'string', value: 'TEXT', help: 'What the worker should look at above all.' },
+  },
+
+  async steps({ focus }, run) {
+    const worker = await hire(run, { grant: 'test', schema: claimSchema })
+    await worker.requireReady()
+    const report = await runChecks(run, run.folder)
+    const checks = report.checks.map(outcomeOf)
+    const failed = checks.filter(({ outcome }) => outcome !== 'passed').map(({ check }) => check)
+    const seen = { focus: focus ?? null, passed: report.passed, checks }
+    run.output = { ...seen, summary: '', failures: [], notes: [] } satisfies TestOutput
+
+    const message = worker.brief(brief, {
+      focus: focus ?? 'Nothing in particular.',
+      checks: checksText(report),
+    })
+    const claim = await worker.ask<TestClaim>(message, {
+      worker_result_invalid: ({ failures }) =>
+        eachOnce(
+          failed,
+          failures.map(({ check }) => check),
+          '"failures"',
+        ),
+    })
+    for (const failure of claim.failures) {
+      failure.locations = failure.locations.map((each) => worktreePath(run.project.root, each))
+    }
+    run.output = { ...seen, summary: run.worker?.summary ?? '', ...claim } satisfies TestOutput
+    if (report.passed) return `The result: ${allPassed(checks)}`
+    return `The result: ${failed.length} of ${count(checks.length, 'check')} did not pass`
+  },
+})

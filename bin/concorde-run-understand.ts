@@ -1,0 +1,39 @@
+import type { UnderstandOutput } from '#schemas/understand-output'
+import { Refusal } from '../lib/base/errors.ts'
+import { operation } from '../lib/execution/runs/operation.ts'
+import { worktreePath } from '../lib/harness/worker/result.ts'
+import { assessmentScrutiny, assessmentSummary } from '../lib/method/understand.ts'
+import { hire } from '../lib/method/worker-steps.ts'
+import claimSchema from '../schemas/understand-claim.json'
+import brief from '../share/prompts/understand.md'
+import planning from '../share/prompts/understand-plan.md'
+
+export default operation({
+  name: 'understand',
+  summary: 'Have a worker tell what the Specs promise for a goal, and whether that suffices',
+  parameters: {
+    goal: { type: 'string', value: 'TEXT', help: "The goal or question; by default the task's." },
+    plan: { type: 'switch', help: 'If the Specs suffice, also plan the work.' },
+  },
+  mayBeUnbound: true,
+
+  async steps(input, run, binding) {
+    const goal = input.goal ?? binding?.goal
+    if (goal === undefined) {
+      const detail = 'outside a task, nothing says what to understand'
+      throw new Refusal({ code: 'invalid_input', detail, remedy: 'Say it with --goal TEXT.' })
+    }
+    const worker = await hire(run, { grant: 'understand', schema: claimSchema })
+    const plan = input.plan ? planning : 'No plan is wanted: leave `plan` null.'
+    const claim = await worker.ask(
+      worker.brief(brief, { goal, plan }),
+      await assessmentScrutiny(run, input.plan),
+    )
+    for (const gap of claim.gaps) gap.document = worktreePath(run.project.root, gap.document)
+    for (const file of claim.plan?.new_files ?? []) {
+      file.path = worktreePath(run.project.root, file.path)
+    }
+    run.output = { goal, ...claim } satisfies UnderstandOutput
+    return assessmentSummary(claim)
+  },
+})

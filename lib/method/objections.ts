@@ -1,0 +1,37 @@
+/** The pieces of a `Scrutiny` that several Operations share. */
+import type { ModuleList } from '#schemas/modules'
+import { didYouMean } from '../base/suggest.ts'
+import { askSpecs } from '../cli/call.ts'
+import type { Run } from '../execution/runs/run.ts'
+
+/** Objects unless `given` has each of `wanted` exactly once, and nothing else. */
+export function eachOnce(wanted: string[], given: string[], where: string): string[] {
+  return [...new Set([...wanted, ...given])].flatMap((item) => {
+    const times = given.filter((each) => each === item).length
+    if (!wanted.includes(item)) return `${item} does not belong in ${where}`
+    if (times === 1) return []
+    return times === 0
+      ? `${item} is missing from ${where}`
+      : `${item} is ${times} times in ${where}`
+  })
+}
+
+export function repeatedIds(findings: { id: string }[]): string[] {
+  const ids = findings.map(({ id }) => id)
+  return eachOnce(ids, ids, 'the ids of the findings')
+}
+
+/** Gives a function that objects to each id that is no registered Module's. */
+export async function moduleObjections({ project }: Run): Promise<(ids: string[]) => string[]> {
+  const { modules } = await askSpecs<ModuleList>(project.root, 'modules', {})
+  const known = modules.map(({ id }) => id)
+  return (ids) =>
+    [...new Set(ids)]
+      .filter((id) => !known.includes(id))
+      .map((id) => `no Module is "${id}". ${didYouMean(id, known)}`.trim())
+}
+
+export function verdictOn(findings: { severity: 'blocking' | 'advisory' }[]) {
+  const blocks = findings.some(({ severity }) => severity === 'blocking')
+  return blocks ? ('changes_required' as const) : ('accepted' as const)
+}

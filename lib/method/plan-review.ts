@@ -1,0 +1,71 @@
+/** A plan's review is a discussion over several runs, in which no finding may get lost. */
+import type { PlanReviewClaim } from '#schemas/plan-review-claim'
+import type { PlanAnswer, PlanReviewOutput } from '#schemas/plan-review-output'
+import answered from '../../share/prompts/plan-review-answers.md'
+import { Refusal } from '../base/errors.ts'
+import type { Run } from '../execution/runs/run.ts'
+import type { Citations } from './citations.ts'
+import { eachOnce, moduleObjections, repeatedIds } from './objections.ts'
+import { fencedJson, fill } from './prompt.ts'
+import type { Scrutiny } from './worker-steps.ts'
+
+type Pairs = [finding: string, text: string][]
+
+export type Discussion = Pick<PlanReviewOutput, 'iteration' | 'previous' | 'answers'>
+
+/** Where the discussion stands. Each finding of the review among the inputs must be answered once. */
+export function discussionOf(run: Run, accept: Pairs, reject: Pairs): Discussion {
+  const answersOf = (pairs: Pairs, answer: PlanAnswer['answer']) =>
+    pairs.map(([finding, text]) => ({ finding: finding.trim().toUpperCase(), answer, text }))
+  const answers = [...answersOf(accept, 'accepted'), ...answersOf(reject, 'rejected')]
+  const [review, another] = run.inputs.filter(({ name }) => name === run.name)
+  const earlier = review?.output as PlanReviewOutput | undefined
+  const faults = [
+    ...(another ? ['--input names more than one review'] : []),
+    ...eachOnce(
+      earlier?.findings.map(({ id }) => id) ?? [],
+      answers.map(({ finding }) => finding),
+      'the answers',
+    ),
+  ]
+  if (faults.length === 0) {
+    return { iteration: (earlier?.iteration ?? 0) + 1, previous: review?.run_id ?? null, answers }
+  }
+  throw new Refusal({
+    code: 'iteration_mismatch',
+    detail: `the answers do not fit ${review ? `the review ${review.run_id}` : 'a first review'}: ${faults.join('; ')}`,
+    remedy:
+      'Name the last review with --input, and answer each of its findings once: --accept F1 "how the plan settles it", or --reject F1 "why".',
+  })
+}
+
+export function discussionText({ previous, answers }: Discussion): string {
+  if (previous === null) return 'This is the first review of the plan: leave `responses` empty.'
+  return fill(answered, { previous, answers: fencedJson(answers) })
+}
+
+export async function planScrutiny(
+  run: Run,
+  { answers }: Discussion,
+  citations: Citations,
+): Promise<Scrutiny<PlanReviewClaim>> {
+  const unknown = await moduleObjections(run)
+  const idsOf = (items: { finding: string }[]) => items.map(({ finding }) => finding)
+  return {
+    inconsistent_review: ({ responses, findings }) => [
+      ...repeatedIds(findings),
+      ...unknown(findings.flatMap(({ module }) => module ?? [])),
+      ...eachOnce(idsOf(answers), idsOf(responses), '"responses"'),
+      ...eachOnce(
+        idsOf(responses.filter(({ outcome }) => outcome === 'maintained')),
+        findings.flatMap(({ previous }) => previous ?? []),
+        'the "previous" of the findings, which is for those that you maintain',
+      ),
+    ],
+    unresolved_basis: ({ findings }) =>
+      findings.map(({ id, kind, basis }) => {
+        const fault = (basis !== null || kind === 'violation') && citations.faultOfBasis(basis)
+        return !!fault && `${id}: ${fault}`
+      }),
+  }
+}

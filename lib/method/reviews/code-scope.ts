@@ -1,0 +1,98 @@
+/** What a code review looks at, and which Module's reviewer gets which part of it. */
+import type { Binding } from '#schemas/binding'
+import type { Grant } from '#schemas/grant'
+import type { Impact, PathImpact } from '#schemas/impact'
+import type { ModuleList } from '#schemas/modules'
+import changeScope from '../../../share/prompts/code-review-change.md'
+import moduleScope from '../../../share/prompts/code-review-module.md'
+import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
+import { statIfPresent } from '../../base/files.ts'
+import { mergeBase } from '../../base/git-queries.ts'
+import { Levels, RANK } from '../../base/levels.ts'
+import { askSpecs } from '../../cli/call.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { ownBase } from '../own-base.ts'
+import { bullets, fill } from '../prompt.ts'
+import { diffOf, diffText, snapshotOf } from '../snapshot.ts'
+
+/** One reviewer's part. */
+export interface Share {
+  reviewed: string[]
+  namedOnly: string[]
+  /** The files that it may cite though it cannot read them: they are gone, or only named. */
+  unreadable: string[]
+  /** For the brief. */
+  text: string
+}
+
+export interface Scope {
+  scope: 'change' | 'module'
+  base: string | null
+  shareOf(module: string, grant: Grant): Promise<Share>
+}
+
+/** Outside a task, a review is of a change exactly when it has a base. */
+export async function scopeOf(
+  run: Run,
+  asked: { scope?: Scope['scope']; base?: string },
+  binding: Binding | undefined,
+): Promise<Scope> {
+  const scope = asked.scope ?? (binding || asked.base ? 'change' : 'module')
+  if (scope === 'change') return changeSince(run, await baseOf(run, asked.base, binding))
+  if (asked.base !== undefined) {
+    const detail = "a review of a Module's whole code has no base"
+    throw new Refusal({
+      code: 'base_in_module_scope',
+      detail,
+      remedy: 'Leave out --base or --scope.',
+    })
+  }
+  return { scope, base: null, shareOf: (module) => wholeModule(run, module) }
+}
+
+async function baseOf({ project }: Run, named: string | undefined, binding?: Binding) {
+  if (named !== undefined) {
+    return mergeBase(project.root, named).catch((error) => {
+      throw passedOn(asRefusal(error), `the base ${named} cannot be used`, 'unresolved_base')
+    })
+  }
+  if (binding) return ownBase(project, binding.base_commit)
+  const detail = 'outside a task, nothing says where the change begins'
+  throw new Refusal({ code: 'no_base', detail, remedy: 'Give --base REV, or --scope module.' })
+}
+
+async function wholeModule({ project }: Run, module: string): Promise<Share> {
+  const list = await askSpecs<ModuleList>(project.root, 'modules', {
+    modules: [module],
+    files: true,
+  })
+  const reviewed = list.modules[0]?.files ?? []
+  const text = fill(moduleScope, { files: bullets(reviewed, '') })
+  return { reviewed, namedOnly: [], unreadable: [], text }
+}
+
+async function changeSince({ project: { root }, modules }: Run, base: string): Promise<Scope> {
+  const [{ paths }, now] = await Promise.all([
+    askSpecs<Impact>(root, 'impact', { base }),
+    snapshotOf(root),
+  ])
+  const shareOf = async (module: string, grant: Grant): Promise<Share> => {
+    const levels = new Levels(grant.entries)
+    // A path of none of the run's Modules needs a reviewer too, if only to be called out of scope.
+    const isOwn = ({ owners }: PathImpact) =>
+      owners.includes(module) ||
+      (module === modules[0] && !owners.some((id) => modules.includes(id)))
+    const isGone = (path: string) => !statIfPresent(`${root}/${path}`)
+    const isReadable = ({ path, kind }: PathImpact) =>
+      RANK[levels.of(path)] >= RANK.ro || (kind === 'bound' && isGone(path))
+    const own = paths.filter(isOwn)
+    const reviewed = own.filter(isReadable).map(({ path }) => path)
+    const namedOnly = own.filter((each) => !isReadable(each)).map(({ path }) => path)
+    const text = fill(changeScope, {
+      diff: diffText(await diffOf(root, [base, now], reviewed)),
+      named: bullets(namedOnly, 'There are none.'),
+    })
+    return { reviewed, namedOnly, unreadable: [...reviewed.filter(isGone), ...namedOnly], text }
+  }
+  return { scope: 'change', base, shareOf }
+}

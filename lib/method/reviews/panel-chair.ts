@@ -1,0 +1,47 @@
+import type { Grant } from '#schemas/grant'
+import type { SpecChairClaim } from '#schemas/spec-chair-claim'
+import type { PanelReview } from '#schemas/spec-panel-output'
+import claimSchema from '../../../schemas/spec-chair-claim.json'
+import brief from '../../../share/prompts/panel-chair.md'
+import { evidence } from '../../base/errors.ts'
+import { count } from '../../base/text.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { Citations } from '../citations.ts'
+import { eachOnce } from '../objections.ts'
+import { fencedJson } from '../prompt.ts'
+import { hire, type Worker } from '../worker-steps.ts'
+import type { Docket } from './docket.ts'
+import { faultOfPlace, panelWords } from './panel-seats.ts'
+
+export function hireChair(run: Run, grant: Grant): Promise<Worker> {
+  return hire(run, { id: 'chair', grant, schema: claimSchema })
+}
+
+/** One report from all the reviews, in which each of their findings is merged or rejected, once. */
+export async function merge(run: Run, chair: Worker, reviews: PanelReview[], docket?: Docket) {
+  const labels = reviews.flatMap(({ findings }) => findings.map(({ label }) => label))
+  if (labels.length === 0 && reviews.every(({ resolved }) => resolved.length === 0)) {
+    return { findings: [], rejected: [], resolved: [] }
+  }
+  const citations = new Citations(run.project.root, chair.grant)
+  const heard = reviews.map(({ worker, findings, resolved }) => ({ worker, findings, resolved }))
+  const message = chair.brief(brief, { ...panelWords(docket), reviews: fencedJson(heard) })
+  const report = await chair.ask<SpecChairClaim>(message, {
+    report_unaccounted: ({ findings, rejected }) => [
+      ...eachOnce(
+        labels,
+        [...findings.flatMap(({ sources }) => sources), ...rejected.map(({ source }) => source)],
+        '"sources" and "rejected" together',
+      ),
+      ...findings.map((finding) => faultOfPlace(citations, finding) ?? false),
+    ],
+  })
+  const tally = `${count(labels.length, 'finding')} became ${report.findings.length}, and ${report.rejected.length} rejected`
+  run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
+  const findings = report.findings.map((finding) => ({
+    ...finding,
+    path: citations.plain(finding.path),
+    workers: new Set(finding.sources.map((label) => label.split('.')[0])).size,
+  }))
+  return { ...report, findings }
+}

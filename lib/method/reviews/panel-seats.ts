@@ -1,0 +1,65 @@
+/** The reviewers and architects of a panel, who judge a Module without knowing of one another. */
+import type { Grant } from '#schemas/grant'
+import type { PanelReview } from '#schemas/spec-panel-output'
+import type { SpecFinding, SpecReviewClaim } from '#schemas/spec-review-claim'
+import writing from '../../../protocol/writing.md'
+import claimSchema from '../../../schemas/spec-review-claim.json'
+import findingsGuide from '../../../share/prompts/common/findings.md'
+import architect from '../../../share/prompts/panel-architect.md'
+import reviewer from '../../../share/prompts/panel-reviewer.md'
+import { asRefusal, type Refusal } from '../../base/errors.ts'
+import { Blocked } from '../../execution/runs/ending.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { Citations } from '../citations.ts'
+import { fill } from '../prompt.ts'
+import { hire } from '../worker-steps.ts'
+import { citedReview } from './cited.ts'
+import { type Docket, earlierText } from './docket.ts'
+
+export interface Seat extends Pick<PanelReview, 'role' | 'seat'> {
+  grant: Grant
+}
+
+const BRIEFS = { reviewer, architect }
+
+export function seatsOf(role: Seat['role'], number: number, grant: Grant): Seat[] {
+  return Array.from({ length: number }, (_, index) => ({ role, seat: index + 1, grant }))
+}
+
+/** What every member of a panel is told about findings. */
+export function panelWords(docket: Docket | undefined) {
+  return { findings: fill(findingsGuide, { earlier: earlierText(docket) }), protocol: writing }
+}
+
+export function faultOfPlace(citations: Citations, { path, line }: SpecFinding) {
+  return citations.faultOfLocation(line ? `${path}:${line}` : path)
+}
+
+export async function sit(
+  run: Run,
+  module: string,
+  { role, seat, grant }: Seat,
+  docket: Docket | undefined,
+): Promise<{ review: PanelReview; failure?: Refusal }> {
+  const who = { worker: `${role}${seat}`, role, seat }
+  try {
+    const worker = await hire(run, { id: who.worker, grant, schema: claimSchema })
+    const citations = new Citations(run.project.root, grant)
+    const { findings, rejected, resolved } = await citedReview<SpecReviewClaim>(
+      worker,
+      worker.brief(BRIEFS[role], panelWords(docket)),
+      (finding) => [faultOfPlace(citations, finding)],
+    )
+    const labelled = findings.map((finding, index) => ({
+      ...finding,
+      module,
+      path: citations.plain(finding.path),
+      label: `${role[0]}${seat}.${index + 1}`,
+    }))
+    return { review: { ...who, status: 'ok', findings: labelled, rejected, resolved } }
+  } catch (error) {
+    const status = error instanceof Blocked ? 'blocked' : 'failed'
+    const review: PanelReview = { ...who, status, findings: [], rejected: [], resolved: [] }
+    return { review, failure: asRefusal(error) }
+  }
+}

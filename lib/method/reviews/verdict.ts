@@ -1,0 +1,68 @@
+/** From the outcomes of the Modules to the end of the run. */
+import type { EarlierIssues } from '#schemas/earlier-issues'
+import type { ReviewOutcome } from '#schemas/review-outcome'
+import { cancelled } from '../../base/cancellation.ts'
+import { Refusal } from '../../base/errors.ts'
+import { count, listed } from '../../base/text.ts'
+import { hasPart } from '../../cli/call.ts'
+import { Blocked } from '../../execution/runs/ending.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { workflowNotes } from '../workflow-notes.ts'
+
+/** As many workers as a default panel has, and some to spare. More would meet a provider's rate limit. */
+export const MOST_AT_ONCE = 8
+
+const OUTCOMES: ReviewOutcome[] = ['accepted', 'changes_required', 'incomplete']
+
+interface ModuleOutput {
+  module: string
+  outcome: ReviewOutcome
+  findings: unknown[]
+  rejected: unknown[]
+  earlier_issues: EarlierIssues | null
+}
+
+export interface Reviewed<Output extends ModuleOutput> {
+  output: Output
+  /** Why it is incomplete. What was found all the same stays in the output. */
+  failures: Refusal[]
+}
+
+export function overall<Output extends ModuleOutput>(reviews: Reviewed<Output>[]) {
+  const modules = reviews.map(({ output, failures }) =>
+    failures.length > 0 ? { ...output, outcome: 'incomplete' as const } : output,
+  )
+  const verdict = OUTCOMES.findLast((each) => modules.some(({ outcome }) => outcome === each))
+  const notes = modules.map(({ module, outcome, findings }) => ({
+    kind: 'review',
+    text: `${module}: ${outcome}, with ${count(findings.length, 'finding')}`,
+    data: { module, outcome },
+  }))
+  return { verdict: verdict ?? 'accepted', modules, workflow: workflowNotes({ notes }) }
+}
+
+/** The run's summary. A review that could not be finished ends the run with `code` instead. */
+export function conclude(run: Run, reviews: Reviewed<ModuleOutput>[], code: string): string {
+  if (run.cancel.aborted) throw cancelled(run.cancel)
+  const unfinished = reviews.filter(({ failures }) => failures.length > 0)
+  const causes = unfinished.flatMap(({ failures }) => failures)
+  if (causes[0]) {
+    const Ending = causes.every((cause) => cause instanceof Blocked) ? Blocked : Refusal
+    const modules = unfinished.map(({ output }) => output.module)
+    throw new Ending({
+      code,
+      reason: causes[0].fields.reason,
+      detail: `the review of ${listed(modules)} is incomplete`,
+      remedy: `What was found is in the output. Put right what the causes name, then run it again with --modules ${modules.join(',')}`,
+      causes,
+    })
+  }
+  const { verdict, modules } = overall(reviews)
+  const total = (list: (output: ModuleOutput) => unknown[] | undefined) =>
+    modules.flatMap((output) => list(output) ?? []).length
+  const issues = hasPart(run.project.root, 'issues')
+    ? `of earlier Issues, ${total((it) => it.earlier_issues?.carried)} carried and ${total((it) => it.earlier_issues?.resolved)} resolved`
+    : 'no Issue was read or recorded, since the part issues is not installed'
+  const [found, rejected] = [total((it) => it.findings), total((it) => it.rejected)]
+  return `${verdict}, with ${count(found, 'finding')} and ${rejected} rejected; ${issues}`
+}

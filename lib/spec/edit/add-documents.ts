@@ -1,0 +1,63 @@
+import { posix } from 'node:path'
+import type { Metadata } from '#schemas/metadata'
+import { isReserved } from '../../base/coverage.ts'
+import { Refusal } from '../../base/errors.ts'
+import { prettyJson } from '../../base/json.ts'
+import { pathProblem } from '../../base/paths.ts'
+import { markdownText } from '../init/markdown-text.ts'
+import { filesOf, metadataPath, type Specs } from '../load/model.ts'
+import { openSpecs, requireModule } from '../load/specs.ts'
+import { Inspection } from '../validation/inspection.ts'
+import { Draft } from './draft.ts'
+import { exclusively } from './exclusive.ts'
+import { shortName } from './identity.ts'
+import { refuseNewErrors } from './trial.ts'
+
+export interface NewDocument {
+  module: string
+  path: string
+  role: 'module' | 'implementation'
+}
+
+/** Gives Modules new documents that say nothing yet, or refuses and writes nothing. */
+export function addDocuments(root: string, wanted: NewDocument[]): Promise<void> {
+  return exclusively(root, async () => {
+    const specs = await openSpecs(root)
+    specs.faults.refuse()
+    const draft = new Draft(root)
+    const ids = new Set(specs.documentsById.keys())
+    for (const { module: owner, path, role } of wanted) {
+      requireFreePlace(specs, draft, path)
+      const name = posix.basename(path, '.md')
+      let id = `document.${shortName(owner)}.${
+        name
+          .toLowerCase()
+          .match(/[a-z0-9]+/g)
+          ?.join('-') ?? 'more'
+      }`
+      while (ids.has(id)) id += '-more'
+      ids.add(id)
+      const document = { id, owner, role }
+      const metadata: Metadata = { schema_version: 3, document, defines: [], relations: [] }
+      draft.create(path, `# ${markdownText(name)}\n\nThis document is not written yet.\n`)
+      draft.create(metadataPath(path), prettyJson(metadata))
+      draft.setJson(requireModule(specs, owner).entry.metadata, ['module', 'owns', -1], path)
+      const record = specs.registry.value.modules.findIndex((each) => each.id === owner)
+      draft.setJson(specs.registry, ['modules', record, 'owns', -1], path)
+    }
+    await refuseNewErrors(new Inspection(root, specs), draft, [])
+    draft.write()
+  })
+}
+
+function requireFreePlace({ tree }: Specs, draft: Draft, path: string): void {
+  const isTaken = (file: string) => tree.kind(file) !== 'missing' || draft.contents.has(file)
+  const problem =
+    pathProblem(path) ||
+    (!path.endsWith('.md') && 'does not end in .md') ||
+    (isReserved(path) && 'lies in a reserved folder') ||
+    (filesOf({ path }).some(isTaken) && 'is taken')
+  if (!problem) return
+  const detail = `no document can be made at "${path}", which ${problem}`
+  throw new Refusal({ code: 'invalid_path', detail, remedy: 'Choose another path.' })
+}

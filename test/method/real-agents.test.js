@@ -1,0 +1,98 @@
+/** One change through every Operation, on the real agents. */
+import t from 'tap'
+import { merging } from '../coordination/endings.js'
+import { openTask } from '../execution/checks/support.js'
+import {
+  bash,
+  CLAUDE,
+  CURRENT_PI,
+  edit,
+  finish,
+  grep,
+  PI,
+  read,
+  useAgent,
+  withScriptedModel,
+} from '../support/agents.js'
+import { assertShape } from '../support/concorde.js'
+import {
+  assessment,
+  codeFinding,
+  finding,
+  PROMISES,
+  reviewedProject,
+  specFinding,
+} from './answers.js'
+
+t.setTimeout(600_000)
+
+const giving = (output) => finish({ output })
+const review = { summary: 'Sound.', findings: [] }
+
+for (const agent of [CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI]) {
+  t.test(`${agent.name} carries a change from understanding to review`, async (t) => {
+    const project = useAgent(reviewedProject(t), agent).commit()
+    const task = openTask(project, 'job')
+    const at = (path) => task.path(path)
+    const run = (args, script) => {
+      const round = withScriptedModel(task, script, ['run', ...args])
+      t.equal(round.json.status, 'ok', `${args[0]} ${round.stderr}`)
+      assertShape(`${args[0].replace('_', '-')}-output`, round.json.output)
+      return { ...round, ...round.json }
+    }
+
+    const understood = run(
+      ['understand'],
+      [read(at('src/a/a.txt')), grep('.', task.root), giving(assessment())],
+    )
+    t.match(understood.received, 'at most three times')
+    t.notMatch(understood.received, 'CODE of', 'no code reaches the model')
+
+    task.write({ '../../../../plan.md': 'Try four times.' })
+    run(['plan_review', '--plan', '../../../../plan.md'], [giving({ ...review, responses: [] })])
+    const change = {
+      module: 'module.a',
+      kind: 'explanation',
+      id: null,
+      change: 'changed',
+      description: 'Four.',
+    }
+    const specified = run(
+      ['specify'],
+      [
+        read(at(PROMISES)),
+        edit(at(PROMISES), 'three', 'four'),
+        giving({ promise_changes: [change], proposed_documents: [] }),
+      ],
+    )
+    t.strictSame(
+      [specified.output.changed_documents, specified.output.promise_changes],
+      [[PROMISES], [change]],
+    )
+    run(['implement'], [bash('echo four >> src/a/a.txt'), giving({ addresses: ['req.a.limit'] })])
+    t.equal(run(['test'], [giving({ failures: [], notes: [] })]).output.passed, true)
+    run(['general', '--type', 'test', '--instruction', 'Explain it.'], {
+      'Review another': [giving(review)],
+      'Explain it': [giving({ answer: 'It tries.' })],
+    })
+
+    const vague = specFinding('Vague', { tier: 'suggestion', anchor: null, earlier: null })
+    const panel = run(['spec_panel', '--reviewers', '2', '--architects', '1'], {
+      'Chair a panel': [
+        giving({ ...finding({ ...vague, sources: ['r1.1', 'r2.1'], note: '' }), rejected: [] }),
+      ],
+      'an architect': [giving(finding())],
+      'several reviewers': [giving(finding(vague))],
+    })
+    t.has(panel.output, { verdict: 'accepted', modules: [{ findings: [{ workers: 2 }] }] })
+    const defect = codeFinding('Slow', { kind: 'defect', basis: null })
+    const reviewed = run(['code_review'], [giving({ ...review, ...finding(defect) })])
+    t.match(reviewed.received, '+four')
+    t.has(reviewed.output.modules, [{ findings: [{ basis: null }], rejected: { length: 0 } }])
+
+    t.equal(task.concorde(['delivery']).status, 0)
+    t.equal(project.concorde(merging('job')).status, 0)
+    t.equal(project.concorde(['issues', 'list']).json.issues.length, 2)
+    t.has(project.concorde(['trace', 'show', 'job']).json.rolled_up, { turns: 17, tokens_in: 1700 })
+  })
+}
