@@ -6,6 +6,8 @@ import { Refusal } from './errors.ts'
  */
 export function cancellation(): AbortSignal {
   const controller = new AbortController()
+  // Each command that runs in this process listens, and past ten Node would warn of a leak.
+  process.setMaxListeners(0)
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(name, () => controller.abort(name))
   }

@@ -2,22 +2,19 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
 import type { CheckOutcome } from '#schemas/implement-output'
-import { evidence } from '../base/errors.ts'
+import { cancelled } from '../base/cancellation.ts'
+import { asRefusal, evidence, Refusal } from '../base/errors.ts'
 import { count, shellCommand } from '../base/text.ts'
+import type { Given } from '../cli/arguments.ts'
+import { ask } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets, fenced } from './prompt.ts'
-import { call } from './toolbox.ts'
 
 const QUOTED_END = 8000
 
 /** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
-  const { checks } = await call<CheckList>(
-    run,
-    'check',
-    { modules: run.modules, list: true },
-    'checks_unavailable',
-  )
+  const { checks } = await check<CheckList>(run, { modules: run.modules, list: true })
   const lines = checks.map(({ check_id, argv }) => `${check_id}: \`${shellCommand(argv)}\``)
   return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
 }
@@ -31,11 +28,24 @@ export async function runChecks(
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')
   const parameters = { modules: run.modules, ...selection, 'trace-at': join(folder, 'checks') }
-  const report = await call<CheckRun>(run, 'check', parameters, 'checks_unavailable')
+  const report = await check<CheckRun>(run, parameters)
   for (const { check_id, status, exit_code, log } of report.checks) {
     run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))
   }
   return report
+}
+
+/** In this process: starting another for each round would cost more than a quick check does. */
+async function check<Output>({ project, cancel }: Run, parameters: Given): Promise<Output> {
+  try {
+    cancel.throwIfAborted()
+    return await ask<Output>(project.root, 'check', parameters)
+  } catch (error) {
+    if (cancel.aborted) throw cancelled(cancel)
+    const { code, fields } = asRefusal(error)
+    const detail = `concorde check refused (${code})`
+    throw new Refusal({ ...fields, code: 'checks_unavailable', detail })
+  }
 }
 
 /** The checks that did not pass, for a worker, which cannot read their logs itself. */

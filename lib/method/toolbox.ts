@@ -10,14 +10,9 @@ import type { Run } from '../execution/runs/run.ts'
 
 /**
  * Runs another executable of the toolbox in the run's worktree, as a user could, and gives what it
- * printed. If it refuses, so does this: with the code `refusal`, or else with the same code.
+ * printed. If it refuses, so does this, with the same code.
  */
-export async function call<Output>(
-  run: Run,
-  name: string,
-  parameters: object,
-  refusal?: string,
-): Promise<Output> {
+export async function call<Output>(run: Run, name: string, parameters: object): Promise<Output> {
   if (run.cancel.aborted) throw cancelled(run.cancel)
   const shell = $({
     cwd: run.project.root,
@@ -38,7 +33,7 @@ export async function call<Output>(
   const cause = isObject(output) ? refusalIn(output) : crashed(name, stderr)
   if (!cause) return output as Output
   if (run.cancel.aborted) throw cancelled(run.cancel)
-  throw passedOn(cause, `concorde ${name} refused (${cause.code})`, refusal)
+  throw passedOn(cause, `concorde ${name} refused (${cause.code})`)
 }
 
 function refusalIn(output: Record<string, unknown>): Link | Refusal | undefined {

@@ -1,8 +1,10 @@
 import { join } from 'node:path'
+import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
 import { projectOfRecords } from './records.js'
 import { waking } from './waking.js'
+import { implementing, panelling } from './workers.js'
 
 /** How to make each project, and its number of Modules. */
 export const PROJECTS = {
@@ -82,4 +84,8 @@ export const ROWS = [
     runs: 10,
   },
   { name: 'task-wait', project: 'records', measure: waking },
+  ...[CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI].flatMap((agent) => [
+    { name: `implement-${agent.backend}`, project: 'small', measure: implementing(agent) },
+    { name: `panel-${agent.backend}`, project: 'small', measure: panelling(agent) },
+  ]),
 ]

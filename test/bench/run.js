@@ -101,7 +101,7 @@ function titleOf({ name, project }) {
 }
 
 function printLine(...cells) {
-  const widths = [21, 9, 24, 8, 8, 16, 0]
+  const widths = [24, 10, 24, 8, 8, 16, 0]
   const padded = cells.map((cell, index) => cell.padEnd(widths[index]))
   console.log(padded.join('').trimEnd())
 }

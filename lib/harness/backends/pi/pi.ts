@@ -1,9 +1,11 @@
+import { mkdirSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import systemPrompt from '../../../../share/prompts/pi-system.md'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent, replaceFile, replaceJson } from '../../../base/files.ts'
 import { requireBubblewrap } from '../../../kernel/bubblewrap/availability.ts'
-import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
+import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../../kernel/network.ts'
 import { localModel, modelMapFile } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
@@ -16,7 +18,11 @@ import { EXTENSION_SOURCE, INSIDE, type Policy, RESULT_TOOL } from './policy.ts'
 import { withoutReferences } from './schema.ts'
 
 const SESSION = 'session.jsonl'
-const SWITCHES = { PI_CODING_AGENT_DIR: INSIDE.agent, PI_OFFLINE: '1' }
+const SWITCHES = {
+  PI_CODING_AGENT_DIR: INSIDE.agent,
+  PI_OFFLINE: '1',
+  NODE_COMPILE_CACHE: INSIDE.cache,
+}
 
 interface Setup {
   program: string
@@ -67,6 +73,7 @@ function launch(setup: Setup, job: Job): Launch {
     env: SWITCHES,
     mounts: [
       writable(agent, INSIDE.agent),
+      ...compileCache(),
       writable(session, INSIDE.session),
       readOnly(setup.extension, INSIDE.extension),
       readOnly(scratch.file('policy.json', JSON.stringify(policyOf(setup, job))), INSIDE.policy),
@@ -78,6 +85,18 @@ function launch(setup: Setup, job: Job): Launch {
       if (text) replaceFile(join(job.conversation, SESSION), job.redact(text))
       return events.conclude(exitCode, stderr)
     },
+  }
+}
+
+/** Compiling itself anew is a third of pi's start. No tool of the worker can reach this folder. */
+function compileCache(): Mount[] {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'concorde/pi')
+  try {
+    mkdirSync(folder, { recursive: true })
+    return [writable(folder, INSIDE.cache)]
+  } catch {
+    // A home that cannot be written only makes it slower.
+    return []
   }
 }
 

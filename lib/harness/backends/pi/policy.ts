@@ -8,6 +8,7 @@ export const RESULT_TOOL = 'concorde_result'
 /** pi's own files, as they are named inside the view. */
 export const INSIDE = {
   agent: `${CONTROL}/agent`,
+  cache: `${CONTROL}/cache`,
   session: `${CONTROL}/session`,
   extension: `${CONTROL}/extension.mjs`,
   policy: `${CONTROL}/policy.json`,
