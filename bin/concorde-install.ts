@@ -3,6 +3,7 @@ import { PARTS } from '../lib/base/parts.ts'
 import { requireProject } from '../lib/base/project.ts'
 import { command } from '../lib/cli/command.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
+import { GUIDANCE } from '../lib/cli/guidance.ts'
 import { install, LAUNCHER_SOURCE } from '../lib/distribution/install/install.ts'
 import { partsToInstall } from '../lib/distribution/install/parts.ts'
 
@@ -21,7 +22,7 @@ export default command({
     'without-pi-runtime': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
   },
   result: 'receipt',
-  assets: [LAUNCHER_SOURCE],
+  assets: [LAUNCHER_SOURCE, GUIDANCE],
 
   async run({ dir, parts }, { folder }) {
     if (dir !== undefined && folder !== '.') {
