@@ -5,11 +5,11 @@ import { usageError } from '../lib/base/errors.ts'
 import { TASK_TYPES } from '../lib/base/task-types.ts'
 import { count } from '../lib/base/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { worktreePath } from '../lib/harness/worker/result.ts'
 import { watchChange } from '../lib/method/general.ts'
 import { grantFor, withoutWriting } from '../lib/method/grant-step.ts'
 import { keepFile, keepText } from '../lib/method/kept-text.ts'
 import { repeatedIds, verdictOn } from '../lib/method/objections.ts'
+import { plainLocation } from '../lib/method/places.ts'
 import { fenced } from '../lib/method/prompt.ts'
 import { diffText } from '../lib/method/snapshot.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
@@ -67,7 +67,7 @@ export default operation({
       inconsistent_review: ({ findings }) => repeatedIds(findings),
     })
     for (const finding of review.findings) {
-      finding.locations = finding.locations.map((each) => worktreePath(run.project.root, each))
+      finding.locations = finding.locations.map((each) => plainLocation(run.project.root, each))
     }
     output.review = { ...review, verdict: verdictOn(review.findings) }
     return `${count(change.files.length, 'file')} changed; the review: ${output.review.verdict}, with ${count(review.findings.length, 'finding')}`

@@ -34,6 +34,7 @@ export default operation({
     )
     const findings = claim.findings.map((finding) => ({
       ...finding,
+      basis: citations.plainBasis(finding.basis),
       locations: finding.locations.map((location) => citations.plain(location)),
     }))
     const verdict = verdictOn(findings)

@@ -2,9 +2,9 @@ import type { TestClaim } from '#schemas/test-claim'
 import type { TestOutput } from '#schemas/test-output'
 import { count } from '../lib/base/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { worktreePath } from '../lib/harness/worker/result.ts'
 import { allPassed, checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
 import { eachOnce } from '../lib/method/objections.ts'
+import { plainLocation } from '../lib/method/places.ts'
 import { hire } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/test-claim.json'
 import brief from '../share/prompts/test.md'
@@ -38,7 +38,7 @@ export default operation({
         ),
     })
     for (const failure of claim.failures) {
-      failure.locations = failure.locations.map((each) => worktreePath(run.project.root, each))
+      failure.locations = failure.locations.map((each) => plainLocation(run.project.root, each))
     }
     run.output = { ...seen, summary: run.worker?.summary ?? '', ...claim } satisfies TestOutput
     if (report.passed) return `The result: ${allPassed(checks)}`

@@ -3,10 +3,8 @@ import { join } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { isFile } from '../base/files.ts'
 import { Levels, RANK } from '../base/levels.ts'
-import { worktreePath } from '../harness/worker/result.ts'
 import { readingsIn } from './briefing.ts'
-
-const LINES = /^(.+?):(\d+)(?:[-–](\d+))?$/
+import { placeOf, plainLocation } from './places.ts'
 
 /** Holds what a worker cites to what it was shown. Each method gives the fault, if there is one. */
 export class Citations {
@@ -26,15 +24,19 @@ export class Citations {
 
   /** From the root, however the worker wrote it. */
   plain(location: string): string {
-    return worktreePath(this.#root, location)
+    return plainLocation(this.#root, location)
   }
 
-  /** `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`. */
   faultOfLocation(location: string): string | undefined {
-    const { path, first, last } = placeOf(this.plain(location))
+    const { path, first, last, anchor } = placeOf(this.plain(location))
     if (this.#unreadable.includes(path)) return undefined
     const [file, level] = [join(this.#root, path), this.#levels.of(path)]
-    if (level === 'none' || !isFile(file)) return `${path} is no file that you were shown`
+    // The brief quotes its entries, even where the file is not shown.
+    if (level === 'none' && path === this.#grant.glossary) return undefined
+    if (level === 'none' || !isFile(file)) {
+      return `${path} is no file that you were shown (write PATH, PATH:LINE or PATH:FIRST-LAST)`
+    }
+    if (anchor && !this.#says(anchor)) return `your Specs have no id "${anchor}"`
     if (first === undefined) return undefined
     if (RANK[level] < RANK.ro) return `you know ${path} by name only, and so none of its lines`
     const { length } = readFileSync(file, 'latin1').replace(/\n$/, '').split('\n')
@@ -42,15 +44,27 @@ export class Citations {
     return fits ? undefined : `${location} is not within the file, whose lines are 1 to ${length}`
   }
 
-  /** The id of a promise or a term, or the path of a Spec document. */
-  faultOfBasis(basis: string | null): string | undefined {
-    if (basis === null) return 'it needs a basis in the Specs'
-    const [path = '', anchor] = this.plain(basis).split('#')
-    const isDocument = readingsIn(this.#grant).includes(placeOf(path).path)
-    const holds = isDocument ? !anchor || this.#says(anchor) : /\./.test(basis) && this.#says(basis)
-    return holds
-      ? undefined
-      : `the basis "${basis}" is no id or document of the Specs that you were given`
+  /** The ids or documents alone, without the backticks or the title that a worker may add. */
+  plainBasis(typed: string | null): string | null {
+    const [cited = ''] = (typed ?? '').split(/ [-–—] | \(|: /)
+    const parts = cited.split(/[,;]/).map((part) => this.plain(part).replace(/^#/, ''))
+    return parts.filter(Boolean).join(', ') || null
+  }
+
+  /** The ids of promises or terms, or the paths of Spec documents. */
+  faultOfBasis(typed: string | null, { isNeeded }: { isNeeded: boolean }): string | undefined {
+    const basis = this.plainBasis(typed)
+    if (basis === null) return isNeeded ? 'it needs a basis in the Specs' : undefined
+    const unknown = basis.split(', ').find((part) => !this.#isInSpecs(part))
+    return unknown && `the basis "${unknown}" is no id or document of the Specs that you were given`
+  }
+
+  #isInSpecs(basis: string): boolean {
+    const { path, anchor } = placeOf(basis)
+    if (readingsIn(this.#grant).includes(path)) return !anchor || this.#says(anchor)
+    // An id is the same in the whole project, so a link that is relative to some document will do.
+    const id = anchor ?? basis
+    return id.includes('.') && this.#says(id)
   }
 
   #says(id: string): boolean {
@@ -64,10 +78,4 @@ export class Citations {
     ])
     return this.#words.has(id)
   }
-}
-
-export function placeOf(location: string): { path: string; first?: number; last?: number } {
-  const [, path, first, last] = LINES.exec(location) ?? []
-  if (path === undefined) return { path: location }
-  return { path, first: Number(first), last: last === undefined ? undefined : Number(last) }
 }

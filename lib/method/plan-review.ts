@@ -64,7 +64,7 @@ export async function planScrutiny(
     ],
     unresolved_basis: ({ findings }) =>
       findings.map(({ id, kind, basis }) => {
-        const fault = (basis !== null || kind === 'violation') && citations.faultOfBasis(basis)
+        const fault = citations.faultOfBasis(basis, { isNeeded: kind === 'violation' })
         return !!fault && `${id}: ${fault}`
       }),
   }

@@ -2,7 +2,8 @@ import { outputOf, type Worker } from '../worker-steps.ts'
 
 /**
  * A review whose findings have been held to what they cite. Those at fault are sent back once, and if
- * they still are, they are set aside. One invented line number is no reason to lose the others.
+ * they still are, or the second answer is no result, they are set aside. One invented line number is no
+ * reason to lose the others.
  */
 export async function citedReview<Claim extends { findings: { title: string }[] }>(
   worker: Worker,
@@ -16,7 +17,10 @@ export async function citedReview<Claim extends { findings: { title: string }[] 
     })
   let claim = outputOf<Claim>(await worker.tell(message))
   const reasons = rejectedIn(claim).map(({ finding, reason }) => `"${finding.title}": ${reason}`)
-  if (reasons.length > 0) claim = outputOf<Claim>(await worker.sendBack(reasons))
+  if (reasons.length > 0) {
+    const round = await worker.sendBack(reasons)
+    if (round.error?.code !== 'worker_result_invalid') claim = outputOf<Claim>(round)
+  }
   const rejected = rejectedIn(claim)
   const findings = claim.findings.filter(
     (each) => !rejected.some(({ finding }) => finding === each),

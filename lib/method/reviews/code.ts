@@ -7,8 +7,9 @@ import brief from '../../../share/prompts/code-review.md'
 import findingsGuide from '../../../share/prompts/common/findings.md'
 import { asRefusal } from '../../base/errors.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { Citations, placeOf } from '../citations.ts'
+import { Citations } from '../citations.ts'
 import { grantFor } from '../grant-step.ts'
+import { placeOf } from '../places.ts'
 import { fill } from '../prompt.ts'
 import { hire } from '../worker-steps.ts'
 import { citedReview } from './cited.ts'
@@ -69,12 +70,13 @@ export async function reviewCode(
             worker,
             worker.brief(brief, { ...told, scope: share.text, findings: guide }),
             ({ kind, basis, locations }) => [
-              (basis !== null || KINDS[kind].needsBasis) && citations.faultOfBasis(basis),
+              citations.faultOfBasis(basis, { isNeeded: KINDS[kind].needsBasis }),
               ...locations.map((location) => citations.faultOfLocation(location)),
             ],
           )
     const findings = claim.findings.map((finding) => ({
       ...finding,
+      basis: citations.plainBasis(finding.basis),
       locations: finding.locations.map((location) => citations.plain(location)),
     }))
     const particulars = (finding: CodeFinding) => particularsOf(root, finding)

@@ -11,7 +11,7 @@ import { eachOnce } from '../objections.ts'
 import { fencedJson } from '../prompt.ts'
 import { hire, type Worker } from '../worker-steps.ts'
 import type { Docket } from './docket.ts'
-import { faultOfPlace, panelWords } from './panel-seats.ts'
+import { faultOfPlace, panelWords, placeIn } from './panel-seats.ts'
 
 export function hireChair(run: Run, grant: Grant): Promise<Worker> {
   return hire(run, { id: 'chair', grant, schema: claimSchema })
@@ -40,7 +40,7 @@ export async function merge(run: Run, chair: Worker, reviews: PanelReview[], doc
   run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
   const findings = report.findings.map((finding) => ({
     ...finding,
-    path: citations.plain(finding.path),
+    ...placeIn(citations, finding),
     workers: new Set(finding.sources.map((label) => label.split('.')[0])).size,
   }))
   return { ...report, findings }

@@ -11,6 +11,7 @@ import { asRefusal, type Refusal } from '../../base/errors.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { Citations } from '../citations.ts'
+import { placeOf } from '../places.ts'
 import { fill } from '../prompt.ts'
 import { hire } from '../worker-steps.ts'
 import { citedReview } from './cited.ts'
@@ -31,7 +32,14 @@ export function panelWords(docket: Docket | undefined) {
   return { findings: fill(findingsGuide, { earlier: earlierText(docket) }), protocol: writing }
 }
 
-export function faultOfPlace(citations: Citations, { path, line }: SpecFinding) {
+/** A finding's place, with a line or an anchor that was written into `path` moved to its own field. */
+export function placeIn(citations: Citations, finding: SpecFinding) {
+  const { path, first, anchor } = placeOf(citations.plain(finding.path))
+  return { path, line: finding.line ?? first, anchor: finding.anchor ?? anchor }
+}
+
+export function faultOfPlace(citations: Citations, finding: SpecFinding) {
+  const { path, line } = placeIn(citations, finding)
   return citations.faultOfLocation(line ? `${path}:${line}` : path)
 }
 
@@ -53,7 +61,7 @@ export async function sit(
     const labelled = findings.map((finding, index) => ({
       ...finding,
       module,
-      path: citations.plain(finding.path),
+      ...placeIn(citations, finding),
       label: `${role[0]}${seat}.${index + 1}`,
     }))
     return { review: { ...who, status: 'ok', findings: labelled, rejected, resolved } }
