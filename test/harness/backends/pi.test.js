@@ -57,6 +57,9 @@ for (const agent of [PI, CURRENT_PI]) {
         tool('grep', { pattern: '^READ\\w+', ignoreCase: true, glob: '*.txt' }),
         /^src\/b\/b.txt:1:/,
       ],
+      [tool('find', { pattern: 'src/{b,c}/*.{js,txt}', path: 'src' }), /^\.\/src\/b\/b.txt$/],
+      [tool('find', { pattern: project.path('src/b/*'), path: '' }), /^\.\/src\/b\/b.txt$/],
+      [tool('grep', { pattern: 'readable', glob: '**/*.{js,txt}' }), /^src\/b\/b.txt:1:/],
       [tool('bash', { command: 'echo begun; sleep 60', timeout: 0.5 }), /begun.*out of time/s],
       [bash('seq 100000; exit 3'), /^1\n2\n.*left out.*100000\n\nIt exited with status 3/s],
     ])
@@ -139,6 +142,11 @@ for (const agent of [PI, CURRENT_PI]) {
     }
   })
 }
+
+t.test('a login file that is no JSON is refused with the place of the fault', async (t) => {
+  useAgent(project, PI).write({ [STORED]: '{\n  "anthropic": oops\n}' })
+  t.match(runAgent(project, []).stderr, 'auth.json:2:16')
+})
 
 t.test('a damaged or missing extension starts no worker', async (t) => {
   useAgent(project, PI)

@@ -7,6 +7,7 @@ import { type Environment, inherited } from '../../../base/environment.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent } from '../../../base/files.ts'
 import { isObject } from '../../../base/json.ts'
+import { Lines } from '../../../base/lines.ts'
 import { decodeText } from '../../../base/text.ts'
 import { expiryOf } from '../agents.ts'
 
@@ -112,13 +113,14 @@ function readSettings(path: string): Record<string, unknown> {
   const bytes = readIfPresent(path)
   const errors: ParseError[] = []
   const lenient = { allowTrailingComma: true, allowEmptyContent: true }
-  const value = (bytes && parse(decodeText(bytes, path), errors, lenient)) ?? {}
+  const text = bytes ? decodeText(bytes, path) : ''
+  const value = parse(text, errors, lenient) ?? {}
   if (errors.length === 0 && isObject(value)) return value
   throw new Refusal({
     code: 'login_missing',
     reason: 'environment',
     detail: "this file of pi's is no JSON object",
     remedy: 'Repair it, and see that this works: pi --list-models',
-    location: { path },
+    location: { path, ...new Lines(text).positionAt(errors[0]?.offset ?? 0) },
   })
 }

@@ -17,7 +17,7 @@ interface Program {
   description: string
   required: string[]
   properties: Record<string, object>
-  argv(input: Input): string[]
+  argv(input: Input, root: string): string[]
   /** The exit statuses that are answers. */
   answers: number[]
 }
@@ -50,7 +50,7 @@ const PROGRAMS: Record<string, Program> = {
     },
     argv: ({ pattern, path, glob, ignoreCase, literal }) => [
       ...['grep', '-rnIH', literal ? '-F' : '-P', ...(ignoreCase ? ['-i'] : [])],
-      ...(glob ? [`--include=${glob.split('/').at(-1)}`] : []),
+      ...(glob ? withoutBraces(glob).map((each) => `--include=${each.split('/').at(-1)}`) : []),
       ...PACKAGE_FOLDERS.filter((name) => !path?.includes(name)).map((it) => `--exclude-dir=${it}`),
       ...['-e', pattern, '--', ...(path ? [path] : [])],
     ],
@@ -60,10 +60,11 @@ const PROGRAMS: Record<string, Program> = {
     description: 'Lists the files whose paths fit a glob, at any depth.',
     required: ['pattern'],
     properties: { pattern: text('Such as *.test.js or src/**/*.ts.'), path: PATH },
-    argv: ({ pattern, path = '.' }) => [
-      ...['find', '-H', path.replace(/^[-(!]/, './$&'), '-mindepth', '1'],
+    argv: ({ pattern, path }, root) => [
+      // After "./" no folder is taken for an option, and a pattern may begin with the folder's name.
+      ...['find', '-H', (path || '.').replace(/^(?!\/|\.\/|\.$)/, './'), '-mindepth', '1'],
       ...PACKAGE_FOLDERS.flatMap((name) => ['-name', name, '-prune', '-o']),
-      ...['!', '-type', 'd', '-path', `*/${pattern.replace(/^\.?\//, '').replaceAll('**/', '*')}`],
+      ...['!', '-type', 'd', ...pathTest(pattern, root)],
       '-print',
     ],
     answers: [0],
@@ -72,9 +73,24 @@ const PROGRAMS: Record<string, Program> = {
     description: "Lists a folder. A folder's name ends in a slash.",
     required: [],
     properties: { path: PATH },
-    argv: ({ path = '.' }) => ['ls', '-Ap', '--', path],
+    argv: ({ path }) => ['ls', '-Ap', '--', path || '.'],
     answers: [0],
   },
+}
+
+/** The words with which `find` tests for a glob. */
+function pathTest(glob: string, root: string): string[] {
+  const tests = withoutBraces(glob).flatMap((each) => {
+    const ending = each.replace(`${root}/`, '').replace(/^\.?\//, '')
+    return ['-o', '-path', `*/${ending.replaceAll('**/', '*')}`]
+  })
+  return ['(', ...tests.slice(1), ')']
+}
+
+/** Neither `find` nor `grep` knows `*.{js,ts}`, and each would answer that there is no such file. */
+function withoutBraces(glob: string): string[] {
+  const [, before, choices, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob) ?? []
+  return choices?.split(',').flatMap((choice) => withoutBraces(before + choice + after)) ?? [glob]
 }
 
 export function confinedTools(policy: Policy): Tool<Input>[] {
@@ -85,7 +101,11 @@ export function confinedTools(policy: Policy): Tool<Input>[] {
     parameters: { type: 'object', required: program.required, properties: program.properties },
     async execute(_, input, signal) {
       const limits = { seconds: input.timeout, signal }
-      const { output, exitCode } = await runConfined(policy, program.argv(input), limits)
+      const { output, exitCode } = await runConfined(
+        policy,
+        program.argv(input, policy.root),
+        limits,
+      )
       if (exitCode === null) throw new Error(`${output}\n\nIt ran out of time.`)
       if (program.answers.includes(exitCode)) return saying(output || '(no output)')
       throw new Error(`${output}\n\nIt exited with status ${exitCode}.`)
