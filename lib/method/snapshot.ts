@@ -1,4 +1,4 @@
-import { git } from '../base/git.ts'
+import { runGit } from '../base/git.ts'
 import { Draft } from '../kernel/delivery/draft.ts'
 import { fenced } from './prompt.ts'
 
@@ -19,22 +19,24 @@ export async function snapshotOf(root: string): Promise<string> {
   return await draft.git(['write-tree'])
 }
 
+/** As bytes, since a patch of a file that is not UTF-8 would no longer apply as text. */
 export async function diffOf(
   root: string,
   trees: [string, string],
   paths: string[],
   ...flags: string[]
 ) {
-  let diff = ''
+  const parts: Buffer[] = []
   for (let start = 0; start < paths.length; start += BATCH) {
     const some = paths.slice(start, start + BATCH)
-    diff += `${await git(root, [...DIFF, ...flags, ...trees, '--', ...some])}\n`
+    parts.push((await runGit(root, [...DIFF, ...flags, ...trees, '--', ...some])).stdout)
   }
-  return diff.trim() === '' ? '' : diff
+  return Buffer.concat(parts)
 }
 
 /** For a brief. In a long diff each file gets an equal share, so that a lockfile crowds out no code. */
-export function diffText(diff: string): string {
+export function diffText(bytes: Buffer): string {
+  const diff = bytes.toString()
   if (diff === '') return 'There is no diff to show.'
   const files = diff.split(/^(?=diff --git )/m)
   const share = diff.length > LONGEST_DIFF ? Math.max(500, LONGEST_DIFF / files.length) : Infinity
