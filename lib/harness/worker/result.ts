@@ -64,7 +64,8 @@ export class ResultContract {
   }
 
   /** The result with its optional fields filled in. Throws the reason when it is none. */
-  accept(value: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
+  accept(given: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
+    const value = withoutBlanks(given)
     if (value === undefined) throw invalidResult('the worker ended without a result')
     if (!resultShape(value)) throw invalidResult(describe('the result', resultShape, value))
     const { status, summary, error = null, proposed_deletions = [], output = null } = value
@@ -79,6 +80,20 @@ export class ResultContract {
       throw invalidResult(describe('"output"', shape, output))
     return { status, summary, error, proposed_deletions, output }
   }
+}
+
+/** Models write null for a field that they mean to leave out, and `{}` for the output of a job not done. */
+function withoutBlanks(result: unknown): unknown {
+  if (!isObject(result)) return result
+  const filled = (fields: object) =>
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null))
+  const { status, error, output } = result
+  const hasNoOutput = status !== 'ok' && isObject(output) && Object.keys(output).length === 0
+  return filled({
+    ...result,
+    ...(isObject(error) && { error: filled(error) }),
+    ...(hasNoOutput && { output: null }),
+  })
 }
 
 function describe(subject: string, shape: Shape<unknown>, value: unknown): string {
