@@ -70,8 +70,12 @@ export class Worker {
     throw new Refusal({
       code: remaining[0].code,
       reason: 'capability',
-      detail: `the result of ${this.id} does not hold together: ${listed(remaining.map(({ words }) => words))}`,
-      attempts: [`sent it back once: ${listed(reasons)}`],
+      // The objections quote the worker, and the detail becomes the run's summary.
+      detail: `the result of ${this.id} does not hold together`,
+      attempts: [
+        `sent it back once: ${listed(reasons)}`,
+        `checked its second answer: ${listed(remaining.map(({ words }) => words))}`,
+      ],
       remedy: 'Run the Operation again, or give this worker a stronger model.',
     })
   }

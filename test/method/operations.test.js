@@ -43,7 +43,8 @@ t.test('an assessment that does not hold together is sent back only once', async
     [assessment({ sufficient: false, gaps: [gap] }), 'unknown_modules'],
     [{ sufficient: true }, 'worker_result_invalid'],
   ]) {
-    const { error, output, told } = operate(task, ['understand'], { worker: [claim] })
+    const { error, output, told, summary } = operate(task, ['understand'], { worker: [claim] })
+    t.notMatch(summary, gap.module)
     t.same([error.code, output, told().length], [code, null, 2])
   }
 })
@@ -52,6 +53,13 @@ t.test('a blocked worker blocks the run, with its own account at the bottom', as
   const { status, error, stderr, exitCode } = operate(task, ['understand'], { worker: [blocked()] })
   t.same([status, exitCode, codesOf(error).at(-1)], ['blocked', 1, 'spec_gap'])
   t.match(stderr, /^- \*\*operation.*\n {2}- \*\*workers.*\n {4}- \*\*worker\*\*.*No promise says/s)
+})
+
+t.test('blanks in optional fields do not cost a worker its account', async (t) => {
+  const error = { code: 'spec_gap', detail: 'Silent.', options: null }
+  const result = { status: 'blocked', error, proposed_deletions: null, output: {} }
+  const run = operate(task, ['understand'], { worker: [{ result }] })
+  t.same([run.status, codesOf(run.error).at(-1), run.told().length], ['blocked', 'spec_gap', 1])
 })
 
 t.test('a dry run shows each first worker, and launches and records nothing', async (t) => {
@@ -75,6 +83,7 @@ t.test('a dry run shows each first worker, and launches and records nothing', as
         .join(),
       ids,
     )
+    t.notMatch(workers[0].brief, 'No check applies')
     t.has(workers[0], { grant: { task_type: type }, model: { model: 'script' } })
     t.match(workers[0].brief, /What you are given.*promises\.md.*Your boundary.*How to end/s)
   }
@@ -167,7 +176,7 @@ t.test(
   async (t) => {
     task.write({
       'src/a/a.txt': 'uncommitted\n',
-      'src/a/old.txt': 'old\n',
+      'src/a/old.txt': Buffer.from('café\n', 'latin1'),
       'job.md': 'INSTRUCTION',
     })
     const sh = 'echo more >> src/a/a.txt; rm src/a/old.txt; echo new > "src/a/[n].txt"'
