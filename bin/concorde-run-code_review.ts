@@ -30,7 +30,7 @@ export default operation({
     const posts = await pLimit(1).map(run.modules, (module) => assign(run, module, scope))
     await posts[0]?.worker.requireReady()
     const report = await runChecks(run, run.folder)
-    const told = { focus: input.focus ?? 'Nothing in particular.', checks: checksText(report) }
+    const told = { focus: input.focus ?? 'Nothing in particular.', checks: checksText(run, report) }
     const reviews = await pLimit(MOST_AT_ONCE).map(posts, (post) => reviewCode(run, post, told))
 
     const paths = (key: 'reviewed' | 'namedOnly') =>

@@ -27,7 +27,7 @@ export default operation({
 
     const message = worker.brief(brief, {
       focus: focus ?? 'Nothing in particular.',
-      checks: checksText(report),
+      checks: checksText(run, report),
     })
     const claim = await worker.ask<TestClaim>(message, {
       worker_result_invalid: ({ failures }) =>

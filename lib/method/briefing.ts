@@ -12,7 +12,9 @@ import { bullets, fencedJson, fill } from './prompt.ts'
 
 /** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
 export function commonWords({ binding, inputs }: Run, grant: Grant): Record<string, string> {
-  const writable = grant.entries.filter(({ level }) => level === 'rw').map(({ path }) => path)
+  const writable = grant.entries
+    .filter(({ level }) => level === 'rw')
+    .map(({ path }) => (path === grant.glossary ? `${path}, but only your Modules' entries` : path))
   return {
     modules: grant.modules.join(', '),
     task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',

@@ -77,7 +77,8 @@ export function allPassed({ length }: unknown[]): string {
 }
 
 /** How the checks ended, for a worker that judges them. */
-export function checksText(report: CheckRun): string {
+export function checksText({ rehearsal }: Run, report: CheckRun): string {
+  if (rehearsal) return '[The results of the checks go here. A dry run runs none.]'
   const lines = report.checks.map(
     ({ check_id, module, status }) => `${check_id} (${module}): ${status}`,
   )

@@ -2,7 +2,7 @@ import t from 'tap'
 import { openTask } from '../execution/checks/support.js'
 import { codeFinding, finding, operate, PROMISES, reviewedProject, specFinding } from './answers.js'
 
-const project = reviewedProject(t)
+const project = reviewedProject(t, { concepts: { limit: { owner: 'a' } } })
 const task = openTask(project, 'job')
 const CODE = 'src/a/a.txt'
 const review = (...findings) => ({ summary: 'Read.', findings, resolved: [] })
@@ -58,3 +58,17 @@ t.test("a line or an anchor in a Spec finding's path moves to its field", async 
     findings: [{ path: /md$/, line: 3, issue: String }],
   })
 })
+
+t.test(
+  'a reviewer may cite the glossary, and a writer is told whose entries are its own',
+  async (t) => {
+    const term = specFinding('Term', { path: 'specs/glossary.json', line: null })
+    const { output } = operate(task, ['spec_panel', '--reviewers', '2', '--architects', '0'], {
+      'reviewer?': [finding(term)],
+      chair: [{ ...finding({ ...term, sources: ['r1.1', 'r2.1'], note: '' }), rejected: [] }],
+    })
+    t.match(output.modules[0].findings, [{ title: 'Term', issue: String }])
+    const args = ['general', '--type', 'specify', '--instruction', 'Tidy.', '--dry-run']
+    t.match(operate(task, args).workers[0].brief, "glossary.json, but only your Modules' entries")
+  },
+)
