@@ -1,9 +1,11 @@
 import { fstatSync, statSync } from 'node:fs'
 import { usageError } from '../lib/base/errors.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { applyProposal } from '../lib/spec/init/apply.ts'
+import { notesOf, placesOf, proposalText } from '../lib/spec/init/proposal-text.ts'
 import { proposeFirstSpec } from '../lib/spec/init/propose.ts'
 
 const STDIN = 0
@@ -14,8 +16,13 @@ export default specCommand({
   summary: "Propose a project's first Spec, or apply such a proposal",
   parameters: {
     propose: { type: 'switch', help: 'Print the proposal and write nothing.' },
+    discover: {
+      type: 'switch',
+      help: 'With --propose: add child Modules for the packages and main source folders.',
+    },
     name: { type: 'string', help: "With --propose: the project's name." },
     python: { type: 'string', value: 'PATH', help: "With --propose: the project's interpreter." },
+    format: FORMAT_PARAMETER,
     apply: { type: 'switch', help: 'Write the files of a proposal.' },
     proposal: {
       type: 'string',
@@ -27,24 +34,29 @@ export default specCommand({
   // Not read here: the installer places the project's Protocol copy from it.
   assets: ['protocol/'],
 
-  async run({ propose, name, python, apply, proposal }, { project: { root } }) {
-    if (propose && name && !apply && !proposal) {
+  async run({ propose, discover, name, python, format, apply, proposal }, { project: { root } }) {
+    if (propose && (name || discover) && !apply && !proposal) {
       const proposalFile = fstatSync(STDOUT)
-      return {
-        status: 'proposal',
-        result: await proposeFirstSpec(root, { name, python, proposalFile }),
-      }
+      const result = await proposeFirstSpec(root, { name, python, discover, proposalFile })
+      if (format === 'text') return { status: 'proposal', result, text: proposalText(result) }
+      return { status: 'proposal', result, message: warningsText(notesOf(result)) || undefined }
     }
-    if (apply && proposal && !propose && !name && !python) {
+    if (apply && proposal && !propose && !discover && !name && !python) {
       const { bytes, name: source } = await readNamedFile(proposal)
       const proposalFile = proposal === '-' ? fstatSync(STDIN) : statSync(proposal)
       const result = await applyProposal(root, bytes, source, proposalFile)
       const artifacts = result.files.map(({ path }) => path)
-      return { result, artifacts, message: commitHint(root, artifacts, 'Write the first Spec') }
+      const message = commitHint(root, placesOf(result), 'Write the first Spec')
+      return {
+        result,
+        artifacts,
+        message,
+        text: format === 'text' ? proposalText(result) : undefined,
+      }
     }
     throw usageError(
       'these flags make neither a proposal nor its application',
-      'Write: init --propose --name NAME [--python PATH], or: init --apply --proposal FILE',
+      'Write: init --propose --name NAME, or: init --propose --discover, or: init --apply --proposal FILE',
     )
   },
 })

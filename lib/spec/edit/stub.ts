@@ -8,17 +8,33 @@ import { type Identity, shortName } from './identity.ts'
 
 const CHILDREN_HEADING = 'Child Modules'
 
-/** The entry of a new Module. It states what was given, and says that the rest is unwritten. */
+/** As much of another Module as it takes to declare a relation to it. */
+type Target = Pick<Identity, 'id' | 'title' | 'entry'>
+
+export interface Relatives {
+  providers: Target[]
+  children: Target[]
+}
+
+/** The entry of a new Module that has no children yet. */
 export function stubOf(identity: Identity, providers: SpecModule[], entries: string[]) {
+  const targets = providers.map(({ id, block, entry }) => ({
+    id,
+    title: block.title,
+    entry: entry.path,
+  }))
+  return stubAmong(identity, { providers: targets, children: [] }, entries)
+}
+
+/** The entry of a new Module. It states what was given, and says that the rest is unwritten. */
+export function stubAmong(identity: Identity, relatives: Relatives, entries: string[]) {
   const { id, title, entry, documentId, realizationId } = identity
+  const { contains, uses, sections } = relationsOf(entry, relatives)
   const block: ModuleBlock = {
     title,
     owns: [entry],
-    contains: [],
-    uses: providers.map((provider) => ({
-      target: provider.id,
-      meaning: `#${usesAnchor(provider)}`,
-    })),
+    contains,
+    uses,
     includes: [],
     participates: [],
   }
@@ -37,32 +53,45 @@ export function stubOf(identity: Identity, providers: SpecModule[], entries: str
     relations: [],
   }
   const files = new Map([
-    [entry, stubReading(identity, providers, entries)],
+    [entry, stubReading(identity, sections, entries)],
     [metadataPath(entry), prettyJson(metadata)],
   ])
   return { block, files }
 }
 
+/** The relations of a new entry, and the sections of its reading that they point to. */
+export function relationsOf(entry: string, { providers, children }: Relatives) {
+  const uses = providers.map((provider) => {
+    const prose = `This Module uses ${link(entry, provider)}. What it needs from there is not written down yet.`
+    return explained(provider, `uses-${shortName(provider.id)}`, prose)
+  })
+  const contains = children.map((child) => containment(entry, child, containsAnchor(child)))
+  const section = (heading: string, all: typeof uses) =>
+    all.length > 0 ? [`## ${heading}`, ...all.map(({ passage }) => passage)] : []
+  return {
+    uses: uses.map(({ relation }) => relation),
+    contains: contains.map(({ relation }) => relation),
+    sections: { uses: section('Uses', uses), children: section(CHILDREN_HEADING, contains) },
+  }
+}
+
 /** The parent's `contains` of a new Module, and the text for the end of its entry. */
-export function childPassage(specs: Specs, parent: SpecModule, { id, title, entry }: Identity) {
+export function childPassage(specs: Specs, parent: SpecModule, child: Identity) {
   const { anchors, markdown } = readingOf(specs, parent.entry)
-  let anchor = `contains-${shortName(id)}`
+  let anchor = containsAnchor(child)
   while (anchors.some((each) => each.id === anchor)) anchor += '-module'
 
   const lastHeading = markdown.blocks.findLast(({ kind }) => kind === 'heading')
   const heading = lastHeading?.content === CHILDREN_HEADING ? '' : `## ${CHILDREN_HEADING}\n\n`
-  const child = link(parent.entry.path, entry, title)
-  const prose = `This Module contains ${child}. Its part in the whole is not written down yet.`
-  const contains: Dependency = { target: id, meaning: `#${anchor}` }
-  return { contains, passage: heading + anchored(anchor, prose) }
+  const { relation, passage } = containment(parent.entry.path, child, anchor)
+  return { contains: relation, passage: heading + passage }
 }
 
-function stubReading(identity: Identity, providers: SpecModule[], entries: string[]): string {
-  const uses = providers.map((provider) => {
-    const target = link(identity.entry, provider.entry.path, provider.block.title)
-    const prose = `This Module uses ${target}. What it needs from there is not written down yet.`
-    return anchored(usesAnchor(provider), prose)
-  })
+function stubReading(
+  identity: Identity,
+  sections: { uses: string[]; children: string[] },
+  entries: string[],
+): string {
   const files = anchored(
     identity.realizationId,
     'This Module binds the files that its metadata lists. What they do is not written down yet.',
@@ -71,22 +100,33 @@ function stubReading(identity: Identity, providers: SpecModule[], entries: strin
     `# ${markdownText(identity.title)}`,
     '## Purpose',
     'The purpose of this Module is not written down yet, so it makes no promise.',
-    ...(uses.length > 0 ? ['## Uses', ...uses] : []),
+    ...sections.uses,
     ...(entries.length > 0 ? ['## Files', files] : []),
+    ...sections.children,
   ]
   return `${blocks.join('\n\n')}\n`
 }
 
-function usesAnchor({ id }: SpecModule): string {
-  return `uses-${shortName(id)}`
+function containsAnchor({ id }: Target): string {
+  return `contains-${shortName(id)}`
+}
+
+function containment(entry: string, child: Target, anchor: string) {
+  const prose = `This Module contains ${link(entry, child)}. Its part in the whole is not written down yet.`
+  return explained(child, anchor, prose)
+}
+
+function explained({ id }: Target, anchor: string, prose: string) {
+  const relation: Dependency = { target: id, meaning: `#${anchor}` }
+  return { relation, passage: anchored(anchor, prose) }
 }
 
 function anchored(anchor: string, prose: string): string {
   return `<a id="${anchor}"></a>${prose}`
 }
 
-function link(from: string, to: string, title: string): string {
-  const names = posix.relative(`/${posix.dirname(from)}`, `/${to}`).split('/')
+function link(from: string, { entry, title }: Target): string {
+  const names = posix.relative(`/${posix.dirname(from)}`, `/${entry}`).split('/')
   const href = names.map(encodeURIComponent).join('/').replace(/[()]/g, '\\$&')
   return `[${markdownText(title)}](${href})`
 }

@@ -1,15 +1,15 @@
 import type { Stats } from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
 import proposalShape, { type InitProposal } from '#schemas/init-proposal'
 import { Refusal } from '../../base/errors.ts'
 import { CONFIG } from '../../base/places.ts'
+import { listed } from '../../base/text.ts'
 import { writeAllOrNothing } from '../../base/write-together.ts'
 import { parseResult } from '../../cli/produced.ts'
 import { loadSpecs } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { DraftTree } from './draft-tree.ts'
 import { alreadyInitialized, proposeFirstSpec } from './propose.ts'
-
-const PROPOSE_AGAIN = 'Make a new proposal with: concorde init --propose --name NAME'
 
 /** Writes exactly the files of a proposal, or none of them. */
 export async function applyProposal(
@@ -21,16 +21,20 @@ export async function applyProposal(
   const file = parseResult(bytes, source, proposalShape, 'invalid_proposal')
   const proposal = file.value
   const { name } = proposal
-  const fresh = await proposeFirstSpec(root, { name, proposalFile })
-  if (pathsOf(proposal) !== pathsOf(fresh)) {
-    const detail = `a proposal holds exactly these files: ${pathsOf(fresh)}`
-    throw file.refusal('invalid_proposal', ['files'], detail, PROPOSE_AGAIN)
-  }
+  const discover = proposal.modules !== undefined
+  const remedy = `Make a new proposal with: concorde init --propose ${discover ? '--discover' : '--name NAME'}`
+  const request = { name, discover, written: proposal.files.map(({ path }) => path) }
   const fits = ({ source_digest }: InitProposal) => source_digest === proposal.source_digest
+  let fresh = await proposeFirstSpec(root, { ...request, proposalFile })
   // A proposal that was saved through a pipe, as by tee, may count its own file among the project's.
-  if (!fits(fresh) && !fits(await proposeFirstSpec(root, { name }))) {
+  if (!fits(fresh)) fresh = await proposeFirstSpec(root, request)
+  if (!fits(fresh)) {
     const detail = "the project's files or its Protocol changed after this proposal was made"
-    throw file.refusal('stale_proposal', ['source_digest'], detail, PROPOSE_AGAIN)
+    throw file.refusal('stale_proposal', ['source_digest'], detail, remedy)
+  }
+  if (!isDeepStrictEqual(pathsOf(proposal), pathsOf(fresh))) {
+    const detail = `a proposal holds exactly these files: ${listed(pathsOf(fresh))}`
+    throw file.refusal('invalid_proposal', ['files'], detail, remedy)
   }
 
   // The configuration marks a project as initialized. Written last, a killed apply can be repeated.
@@ -43,19 +47,16 @@ export async function applyProposal(
     const isOurs = kind === 'file' && tree.content(path).toString() === content
     if (kind !== 'missing' && !isOurs) throw alreadyInitialized(path)
   }
-  await refuseUnsoundSpecs(new DraftTree(root, drafts), source)
+  await refuseUnsoundSpecs(new DraftTree(root, drafts), source, remedy)
   writeAllOrNothing(root, drafts)
   return proposal
 }
 
-function pathsOf({ files }: InitProposal): string {
-  return files
-    .map(({ path }) => path)
-    .sort()
-    .join(', ')
+function pathsOf({ files }: InitProposal): string[] {
+  return files.map(({ path }) => path).sort()
 }
 
-async function refuseUnsoundSpecs(tree: DraftTree, source: string): Promise<void> {
+async function refuseUnsoundSpecs(tree: DraftTree, source: string, remedy: string): Promise<void> {
   try {
     const { faults } = await loadSpecs(tree)
     faults.refuse()
@@ -64,7 +65,7 @@ async function refuseUnsoundSpecs(tree: DraftTree, source: string): Promise<void
     throw new Refusal({
       code: 'invalid_proposal',
       detail: 'the proposed files are not sound Specs',
-      remedy: PROPOSE_AGAIN,
+      remedy,
       location: { path: source },
       causes: [cause],
     })

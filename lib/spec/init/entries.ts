@@ -4,7 +4,13 @@ import { groupBy } from '../../base/collections.ts'
 import { covers, isReserved } from '../../base/coverage.ts'
 import { trackedModes, untrackedFiles } from '../../base/git-queries.ts'
 import { isLitter } from '../../base/litter.ts'
-import { isDirectoryEntry, pathProblem, sortedByBytes } from '../../base/paths.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  parentOf,
+  pathProblem,
+  sortedByBytes,
+} from '../../base/paths.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 
 /**
@@ -30,7 +36,7 @@ export async function bindableFiles(tree: WorktreeTree, proposalFile?: Stats): P
 
 /**
  * The fewest entries below `folder` that bind all of `files` and cover none of `others`, which are
- * files or directory entries. A file that its directory entry skips gets an exact entry.
+ * files or directory entries. What a directory entry skips gets entries of its own.
  */
 export function entriesBinding(files: string[], others: string[], folder = ''): string[] {
   const childOf = (path: string) => path.slice(0, path.indexOf('/', folder.length) + 1) || path
@@ -40,7 +46,17 @@ export function entriesBinding(files: string[], others: string[], folder = ''): 
     const inTheWay = othersByChild.get(child) ?? []
     if (inTheWay.some((other) => covers(child, other)))
       return entriesBinding(below, inTheWay, child)
-    return [child, ...below.filter((path) => !covers(child, path))]
+    return [child, ...entriesOfSkipped(child, below, inTheWay)]
   })
   return sortedByBytes(entries)
+}
+
+/** A `build/` folder of source, or a dot folder, is one entry and not one for each of its files. */
+function entriesOfSkipped(entry: string, files: string[], others: string[]): string[] {
+  const skipped = files.filter((path) => !covers(entry, path))
+  const outermostSkipped = (path: string) =>
+    foldersAbove(path).findLast((folder) => folder.length > entry.length && !covers(entry, folder))
+  return [...groupBy(skipped, outermostSkipped)].flatMap(([folder, below]) =>
+    folder && below.length > 1 ? entriesBinding(below, others, parentOf(folder)) : below,
+  )
 }

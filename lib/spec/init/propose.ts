@@ -2,127 +2,84 @@ import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '#schemas/config'
 import type { InitProposal } from '#schemas/init-proposal'
-import type { Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import { digestOfValue } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
-import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import { shortName } from '../edit/identity.ts'
+import { stubAmong } from '../edit/stub.ts'
 import { installedFiles, PROFILE, protocolBinding } from '../load/configuration.ts'
-import { metadataPath } from '../load/model.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'
-import { bindableFiles, entriesBinding } from './entries.ts'
-import { markdownText, oneLine } from './markdown-text.ts'
+import { planDiscovered } from './discover/discover.ts'
+import { bindableFiles } from './entries.ts'
+import { type Plan, type PlannedModule, planOneModule } from './plan.ts'
+import { rootSpecOf } from './root-spec.ts'
 
-const ROOT_MODULE = 'module.project'
-const ENTRY = 'specs/project/module.md'
 const VIRTUAL_ENVIRONMENTS = ['.venv/bin/python', 'venv/bin/python']
 
-const REALIZATIONS = {
-  files: {
-    title: 'Project files',
-    prose:
-      'This Module binds the files that existed when its Spec was created. Each stays here until a child Module takes it over.',
-  },
-  installation: {
-    title: 'Concorde installation',
-    prose:
-      'The Concorde installer wrote or amended these files. Workers may change only those that it amended.',
-  },
+interface Request {
+  name?: string
+  python?: string
+  discover?: boolean
+  proposalFile?: Stats
+  /** The paths of the proposal that is being applied. They are no files of the project. */
+  written?: string[]
 }
 
-/** The files of a first Spec: one root Module that binds everything and promises nothing. */
-export async function proposeFirstSpec(
-  root: string,
-  { name, python, proposalFile }: { name: string; python?: string; proposalFile?: Stats },
-): Promise<InitProposal> {
+/** The files of a first Spec: Modules that bind everything and promise nothing. */
+export async function proposeFirstSpec(root: string, request: Request): Promise<InitProposal> {
+  const { name = '', python, discover, proposalFile } = request
   const tree = new WorktreeTree(root)
   if (tree.kind(CONFIG) !== 'missing') throw alreadyInitialized(CONFIG)
   const remedy = 'Install the Spec tools first, with: concorde install'
   const protocol = await protocolBinding(tree, { code: 'not_installed', remedy })
-  refuseObstacle(tree)
-  const parts = await realizationsOf(tree, proposalFile)
 
-  const title = oneLine(name)
-  const block: ModuleBlock = {
-    title,
-    owns: [ENTRY],
-    contains: [],
-    uses: [],
-    includes: [],
-    participates: [],
-  }
-  const metadata: Metadata = {
-    schema_version: 3,
-    document: { id: 'document.project.module', owner: ROOT_MODULE, role: 'module' },
-    module: block,
-    defines: parts.map(({ realization }) => realization),
-    relations: [],
-  }
-  const reading = [
-    `# ${markdownText(title)}`,
-    '## Purpose',
-    'This is the root Module of the project. Its purpose is not written down yet, so it makes no promise.',
-    ...(parts.length > 0 ? ['## Files'] : []),
-    ...parts.map(({ realization, prose }) => `<a id="${realization.id}"></a>${prose}`),
-  ]
-  const registry = { schema_version: 3, modules: [registryRecord(ROOT_MODULE, ENTRY, block)] }
+  const installed = installedFiles(tree).all
+  const written = new Set(request.written)
+  const bindable = await bindableFiles(tree, proposalFile)
+  const installation = bindable.filter((path) => installed.includes(path)).sort()
+  const files = bindable.filter((path) => !installed.includes(path) && !written.has(path))
+  const ground = { tree, files, installed, installation, written }
+  const plan = await (discover ? planDiscovered : planOneModule)(ground, name)
+
+  const specs = specsOf(plan, installation)
+  const records = specs.map(({ id, entry, block }) => registryRecord(id, entry, block))
   const config: Config = {
     profile_version: PROFILE,
     protocol,
     python: python ?? VIRTUAL_ENVIRONMENTS.find((path) => existsSync(join(root, path))),
   }
+  // Titles are left out, so that the proposal's name may be edited.
+  const modules = [plan.root, ...plan.descendants].map(({ title: _, ...module }) => module)
   return {
-    name: title,
-    source_digest: digestOfValue({ protocol, defines: metadata.defines }),
+    name: plan.root.title,
+    source_digest: digestOfValue({ protocol, modules, installation }),
+    ...plan.report,
     files: [
       { path: CONFIG, content: prettyJson(config) },
-      { path: DEFAULT_REGISTRY, content: prettyJson(registry) },
-      { path: ENTRY, content: `${reading.join('\n\n')}\n` },
-      { path: metadataPath(ENTRY), content: prettyJson(metadata) },
+      { path: DEFAULT_REGISTRY, content: prettyJson({ schema_version: 3, modules: records }) },
+      ...specs.flatMap((spec) => [...spec.files].map(([path, content]) => ({ path, content }))),
     ],
   }
 }
 
-function refuseObstacle(tree: WorktreeTree): void {
-  const obstacle = foldersAbove(ENTRY).findLast(
-    (path) => !['folder', 'missing'].includes(tree.kind(path)),
-  )
-  if (obstacle === undefined) return
-  throw new Refusal({
-    code: 'path_in_use',
-    detail: `${ENTRY} needs a plain folder here, and there is a file or a symbolic link`,
-    remedy: 'Move it out of the way, then propose again.',
-    location: { path: withoutSlash(obstacle) },
+function specsOf({ root, descendants }: Plan, installation: string[]) {
+  const byId = new Map([root, ...descendants].map((module) => [module.id, module]))
+  const relativesOf = ({ id, uses }: PlannedModule) => ({
+    providers: uses.flatMap((provider) => byId.get(provider) ?? []),
+    children: descendants.filter(({ parent }) => parent === id),
   })
-}
-
-async function realizationsOf(tree: WorktreeTree, proposalFile?: Stats) {
-  const installed = installedFiles(tree).all
-  const taken = [ENTRY, metadataPath(ENTRY), ...installed]
-  const files = await bindableFiles(tree, proposalFile)
-  const entries = {
-    files: entriesBinding(
-      files.filter((path) => !taken.includes(path)),
-      taken,
-    ),
-    installation: files.filter((path) => installed.includes(path)).sort(),
-  }
-  return (['files', 'installation'] as const)
-    .filter((key) => entries[key].length > 0)
-    .map((key) => {
-      const id = `realization.project.${key}`
-      const { title, prose } = REALIZATIONS[key]
-      const realization: Realization = {
-        id,
-        type: 'realization',
-        title,
-        meaning: `#${id}`,
-        entries: entries[key],
-      }
-      return { realization, prose }
-    })
+  const stubs = descendants.map((module) => {
+    const name = shortName(module.id)
+    const ids = {
+      documentId: `document.${name}.module`,
+      realizationId: `realization.${name}.files`,
+    }
+    return { ...module, ...stubAmong({ ...module, ...ids }, relativesOf(module), module.entries) }
+  })
+  const rootSpec = rootSpecOf(root, relativesOf(root), { files: root.entries, installation })
+  return [{ ...root, ...rootSpec }, ...stubs]
 }
 
 export function alreadyInitialized(path: string): Refusal {

@@ -1,0 +1,29 @@
+import { nameOf, parentOf } from '../../../base/paths.ts'
+import type { Ecosystem } from './ecosystem.ts'
+import { cargo } from './ecosystems/cargo.ts'
+import { go } from './ecosystems/go.ts'
+import { npm } from './ecosystems/npm.ts'
+import { python } from './ecosystems/python.ts'
+
+/** Where two claim one folder, the earlier names it. */
+export const ECOSYSTEMS: Ecosystem[] = [
+  npm,
+  cargo,
+  go,
+  python,
+  markedBy('maven', /(?:^|\/)pom\.xml$/),
+  markedBy('gradle', /(?:^|\/)build\.gradle(?:\.kts)?$/),
+  markedBy('dotnet', /\.[cf]sproj$/),
+  markedBy('ruby', /\.gemspec$/),
+  markedBy('composer', /(?:^|\/)composer\.json$/),
+  markedBy('mix', /(?:^|\/)mix\.exs$/),
+]
+
+/** The manifest is not read: it marks its folder as a package of that name, without dependencies. */
+function markedBy(kind: string, manifest: RegExp): Ecosystem {
+  return {
+    kind,
+    manifest,
+    read: (_, path) => ({ name: nameOf(parentOf(path)) || undefined, needs: [] }),
+  }
+}

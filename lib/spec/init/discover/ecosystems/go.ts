@@ -1,0 +1,23 @@
+import type { Ecosystem } from '../ecosystem.ts'
+
+const MODULE = /^\s*module\s+"?([^\s"]+)/m
+const REQUIRE = /^\s*require\s*(?:\(([^)]*)\)|(.+))/gm
+const REQUIRED = /^\s*"?([^\s"]+)"?[ \t]+v\S+\s*$/gm
+const INDIRECT_OR_COMMENT = /^.*\/\/ indirect.*$|\/\/.*$/gm
+
+/** Each go.mod is a module, whether or not a go.work lists it. */
+export const go: Ecosystem = {
+  kind: 'go',
+  manifest: /(?:^|\/)go\.mod$/,
+
+  read(repository, path) {
+    const text = repository.text(path)?.replace(INDIRECT_OR_COMMENT, '')
+    if (text === undefined) return undefined
+    const name = MODULE.exec(text)?.[1]
+    if (!name) repository.note(path, 'skipped, since it has no "module" line')
+    const needs = [...text.matchAll(REQUIRE)]
+      .flatMap(([, block, line]) => [...(block ?? line ?? '').matchAll(REQUIRED)])
+      .map(([, required = '']) => ({ name: required }))
+    return { name, needs }
+  },
+}

@@ -1,0 +1,48 @@
+/** What custom says of a folder by its name. */
+
+/** At any depth, these hold tests, samples, other people's code or output. */
+const SAMPLES = anyOf(
+  String.raw`\.[^/]* tests? __tests__ e2e test[-_]?(?:data|cases|suite|projects)`,
+  '(?:[^/]*[-_.])?fixtures?(?:__)? __mocks__ __snapshots__ examples samples playgrounds?',
+  'node_modules bower_components site-packages _?vendor(?:ed)? third[-_]?party 3rdparty dist',
+)
+
+/** These mostly hold no product, but deep in the source or in a workspace's list they may. */
+const ASIDE = anyOf(
+  'specs? docs? documentation man example sample demos? templates? bench(?:es|marks?)? fuzz',
+  '[^/]*[-_]tests? deps extern(?:al)? build out target coverage debian',
+)
+
+/** At the top of a repository, loose source in these serves the project's upkeep. */
+const UPKEEP = anyOf('scripts? tools utils hack ci contrib packaging assets static public m4 t')
+
+/** These group the parts of a program, and are none themselves. */
+const CONTAINERS = anyOf(
+  'src sources? libs? apps? pkg internal cmd packages crates modules services plugins main',
+)
+
+const IN_SAMPLES = new RegExp(`(?:^|/)${SAMPLES}/`, 'i')
+const IN_ASIDE = new RegExp(`(?:^|/)${ASIDE}/`, 'i')
+const IN_TOP_ASIDE = new RegExp(`^(?:${ASIDE}|${UPKEEP})/`, 'i')
+const CONTAINER = new RegExp(`(?:^|/)${CONTAINERS}/$`, 'i')
+
+export function isInSamples(path: string): boolean {
+  return IN_SAMPLES.test(path)
+}
+
+/** Whether a manifest here counts only if a workspace lists it. */
+export function isAside(path: string): boolean {
+  return IN_SAMPLES.test(path) || IN_ASIDE.test(path)
+}
+
+export function isProductCode(path: string): boolean {
+  return !IN_SAMPLES.test(path) && !IN_TOP_ASIDE.test(path)
+}
+
+export function isContainer(folder: string): boolean {
+  return CONTAINER.test(folder)
+}
+
+function anyOf(...lines: string[]): string {
+  return `(?:${lines.join(' ').replaceAll(' ', '|')})`
+}

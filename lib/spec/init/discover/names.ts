@@ -1,0 +1,67 @@
+import { groupBy } from '../../../base/collections.ts'
+import { withoutSlash } from '../../../base/paths.ts'
+import { shortName } from '../../edit/identity.ts'
+import { normalizedTitle } from '../../nodes.ts'
+import { oneLine } from '../markdown-text.ts'
+import { ROOT_MODULE } from '../root-spec.ts'
+import type { Part } from './part.ts'
+
+const LONGEST_SLUG = 60
+const LONGEST_TITLE = 120
+
+/** Gives each part an id and a title. Namesakes are all told apart by their folders. */
+export function named(parts: Part[], projectTitle: string) {
+  const slugs = distinct(
+    parts.map(({ name, folder }) => [
+      slugOf(unscoped(name)) || slugOf(folder),
+      slugOf(folder) || 'part',
+    ]),
+    { taken: shortName(ROOT_MODULE), keyOf: (slug) => slug, separator: '-' },
+  )
+  const titles = distinct(
+    parts.map(({ name, folder }) => {
+      const place = titleOf(withoutSlash(folder))
+      const title = titleOf(name) || place
+      return [title, place.endsWith(`/${title}`) ? place : `${title} (${place}/)`.trim()]
+    }),
+    { taken: projectTitle, keyOf: normalizedTitle, separator: ' ' },
+  )
+  return parts.map((part, index) => ({
+    ...part,
+    id: `module.${slugs[index]}`,
+    title: titles[index] as string,
+  }))
+}
+
+/** `core` for `@shop/core`, and for `example.com/shop/core/v2`. */
+export function unscoped(name: string): string {
+  return name.replace(/\/v\d+$/, '').replace(/^.*\//, '')
+}
+
+export function slugOf(text: string): string {
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+  return plain
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(-LONGEST_SLUG)
+    .replace(/^-|-$/g, '')
+}
+
+export function titleOf(name: string): string {
+  return [...oneLine(name.replace(/\p{Cc}/gu, ' '))].slice(0, LONGEST_TITLE).join('')
+}
+
+/** Of each pair the short name if no other wants it, else the long one, numbered if need be. */
+function distinct(
+  pairs: [short: string, long: string][],
+  { taken, keyOf, separator }: { taken: string; keyOf(name: string): string; separator: string },
+): string[] {
+  const wanting = groupBy([taken, ...pairs.map(([short]) => short)], keyOf)
+  const used = new Set([keyOf(taken), ''])
+  return pairs.map(([short, long]) => {
+    const wanted = keyOf(short) && wanting.get(keyOf(short))?.length === 1 ? short : long
+    let name = wanted
+    for (let number = 2; used.has(keyOf(name)); number++) name = `${wanted}${separator}${number}`
+    used.add(keyOf(name))
+    return name
+  })
+}

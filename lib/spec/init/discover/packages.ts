@@ -1,0 +1,112 @@
+import picomatch from 'picomatch'
+import { groupBy } from '../../../base/collections.ts'
+import { nameOf, parentOf, withoutSlash } from '../../../base/paths.ts'
+import { count, listed } from '../../../base/text.ts'
+import { type Ecosystem, folderAt, type Need, type Workspace } from './ecosystem.ts'
+import { isAside, isInSamples } from './folder-names.ts'
+import type { Part } from './part.ts'
+import type { Repository } from './repository.ts'
+
+export interface Package extends Part {
+  ecosystem: Ecosystem
+  manifest: string
+  needs: Need[]
+}
+
+type Members = ReturnType<typeof membersOf>
+
+/** The packages of one ecosystem. That at the repository's root is one of them. */
+export function packagesOf(repository: Repository, ecosystem: Ecosystem): Package[] {
+  const manifests = groupBy(
+    repository.files.filter((path) => ecosystem.manifest.test(path)),
+    parentOf,
+  )
+  if (manifests.size === 0) return []
+  const workspaces = (ecosystem.workspaces?.(repository) ?? [])
+    .filter(({ path, members }) => members.length > 0 && !isAside(path))
+    .map(membersOf)
+
+  const found = new Map<string, Package>()
+  const admit = (folder: string, { listedBy, needsName }: Standing) => {
+    const read = (manifests.get(folder) ?? []).flatMap((manifest) => {
+      const content = ecosystem.read(repository, manifest)
+      return content ? [{ manifest, ...content }] : []
+    })
+    const chosen = read.find(({ name }) => name) ?? (needsName ? undefined : read[0])
+    if (!chosen) return
+    const { manifest, name = nameOf(folder), needs } = chosen
+    const declaredBy = listedBy ?? manifest
+    found.set(folder, {
+      folder,
+      name,
+      kind: ecosystem.kind,
+      declaredBy,
+      ecosystem,
+      manifest,
+      needs,
+    })
+  }
+  for (const folder of manifests.keys()) {
+    const standing = standingOf(folder, workspaces)
+    if (standing) admit(folder, standing)
+  }
+  // What a package needs by path belongs to the project too. The loop also visits what it adds.
+  for (const { needs } of found.values()) {
+    for (const need of needs) {
+      if ('folder' in need && !found.has(need.folder) && !isAside(need.folder))
+        admit(need.folder, { needsName: true })
+    }
+  }
+  noteSamples(
+    repository,
+    workspaces,
+    [...manifests.keys()].filter((folder) => !found.has(folder)),
+  )
+  return [...found.values()]
+}
+
+interface Standing {
+  listedBy?: string
+  /** A manifest without a name often only sets an option for its folder. */
+  needsName: boolean
+}
+
+/** On what terms a folder with a manifest is a package, if at all. */
+function standingOf(folder: string, workspaces: Members[]): Standing | undefined {
+  if (folder === '') return { needsName: false }
+  if (isInSamples(parentOf(folder))) return undefined
+  const around = workspaces.filter(({ root }) => folder.startsWith(root))
+  const lister = around.find(({ lists }) => lists(folder))
+  if (lister?.listsClosely(folder)) return { listedBy: lister.path, needsName: false }
+  if (isAside(folder)) return undefined
+  if (around.some(({ root }) => root === folder)) return { needsName: false }
+  return lister || around.length === 0 ? { listedBy: lister?.path, needsName: true } : undefined
+}
+
+function membersOf({ path, members, excluded }: Workspace) {
+  const root = parentOf(path)
+  const matcher = (globs: string[]) => {
+    const cleaned = globs.map((glob) => withoutSlash(folderAt('', glob))).filter(Boolean)
+    const matches = picomatch(cleaned)
+    return (folder: string) =>
+      folder.startsWith(root) && matches(withoutSlash(folder.slice(root.length)))
+  }
+  const isMember = matcher(members)
+  const isExcluded = matcher(excluded)
+  return {
+    path,
+    root,
+    lists: (folder: string) => isMember(folder) && !isExcluded(folder),
+    /** A `**` sweeps in whatever lies below, so it says little of any one folder. */
+    listsClosely: matcher(members.filter((glob) => !glob.includes('**'))),
+  }
+}
+
+function noteSamples(repository: Repository, workspaces: Members[], leftOut: string[]): void {
+  for (const { path, lists } of workspaces) {
+    const samples = leftOut.filter((folder) => isAside(folder) && lists(folder))
+    if (samples.length === 0) continue
+    const members = count(samples.length, 'member')
+    repository.note(path, `no Module for ${members} among tests and samples: ${listed(samples, 3)}`)
+  }
+}

@@ -1,0 +1,73 @@
+import { parse as parseToml } from 'smol-toml'
+import { parse as parseYaml } from 'yaml'
+import { Refusal } from '../../../base/errors.ts'
+import { isObject } from '../../../base/json.ts'
+import { parentOf, sortedByBytes } from '../../../base/paths.ts'
+import { decodeText } from '../../../base/text.ts'
+import type { Tree } from '../../load/tree.ts'
+
+const PARSERS = {
+  // Not our strict JSON: package managers accept a repeated key.
+  json: (text: string): unknown => JSON.parse(text),
+  toml: (text: string): unknown => parseToml(text),
+  yaml: (text: string): unknown => parseYaml(text, { logLevel: 'error' }),
+}
+
+/** The project's files, and their content. What cannot be read is noted once, and then absent. */
+export class Repository {
+  readonly files: string[]
+  readonly #tree: Tree
+  readonly #paths: Set<string>
+  readonly #parsed = new Map<string, unknown>()
+  readonly #notes = new Map<string, { path: string; message: string }>()
+
+  constructor(tree: Tree, files: string[]) {
+    this.#tree = tree
+    this.files = sortedByBytes(files)
+    this.#paths = new Set(files)
+  }
+
+  get notes() {
+    return [...this.#notes.values()]
+  }
+
+  note(path: string, message: string): void {
+    this.#notes.set(`${path}\0${message}`, { path, message })
+  }
+
+  has(path: string): boolean {
+    return this.#paths.has(path)
+  }
+
+  /** The files whose name is `name`. */
+  named(name: string): string[] {
+    return this.files.filter((path) => path.endsWith(name) && parentOf(path) + name === path)
+  }
+
+  text(path: string): string | undefined {
+    return this.#read(path, (text) => text)
+  }
+
+  data(path: string, format: keyof typeof PARSERS): unknown {
+    if (!this.#parsed.has(path)) {
+      const value = this.#read(path, (text) => {
+        const parsed = PARSERS[format](text) ?? {}
+        if (!isObject(parsed)) throw new Error('it holds no object')
+        return parsed
+      })
+      this.#parsed.set(path, value)
+    }
+    return this.#parsed.get(path)
+  }
+
+  #read<Value>(path: string, parse: (text: string) => Value): Value | undefined {
+    if (!this.has(path)) return undefined
+    try {
+      return parse(decodeText(this.#tree.content(path), path))
+    } catch (error) {
+      const reason = error instanceof Refusal ? error.fields.detail : (error as Error).message
+      this.note(path, `skipped, since it cannot be read: ${reason.split('\n')[0]}`)
+      return undefined
+    }
+  }
+}

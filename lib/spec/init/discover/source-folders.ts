@@ -1,0 +1,81 @@
+import { extname } from 'node:path'
+import { groupBy } from '../../../base/collections.ts'
+import { isDirectoryEntry, nameOf, parentOf } from '../../../base/paths.ts'
+import { isContainer, isProductCode } from './folder-names.ts'
+import { childOf, MOST_LOOSE_ENTRIES, nearestClaim, type Part } from './part.ts'
+import type { Repository } from './repository.ts'
+
+const SOURCE =
+  /\.(?:[cm]?[jt]sx?|vue|svelte|pyx?|go|rs|[ch](?:pp|xx)?|cc|hh|cu|mm?|java|kt|scala|groovy|clj[sc]?|[cf]s|rb|php|swift|dart|exs?|erl|hs|mli?|lua|p[lm]|r|jl|zig|nim|el|f90|tcl|sh|sol|tf|sql|proto)$/i
+
+/** The most Modules that the subfolders of one folder become. */
+const MOST_SUBFOLDERS = 40
+/** A minor folder is divided only while the list of Modules stays this short. */
+const SHORT_LIST = 20
+const ENOUGH_FILES = 3
+
+/** Shares of all the source files. */
+const SHARE = {
+  /** In a small project, a folder with this much is worth a Module, however few files that is. */
+  notable: 0.02,
+  /** A language with less is only a script here and there. */
+  language: 0.1,
+  major: 1 / 3,
+  /** A folder with this much is the program itself, whatever it is called. */
+  dominant: 0.6,
+}
+
+interface Candidate {
+  folder: string
+  sources: string[]
+}
+
+/** The main folders of the source that no package holds, Go's and Python's packages among them. */
+export function sourceFolders(repository: Repository, packages: Set<string>): Part[] {
+  const all = repository.files.filter((path) => SOURCE.test(path) && isProductCode(path))
+  const shareOf = (sources: string[] = []) => sources.length / all.length
+  const byLanguage = groupBy(all, extname)
+  const isInMainLanguage = (path: string) =>
+    shareOf(byLanguage.get(extname(path))) >= SHARE.language
+  const isEnough = (sources: string[]) =>
+    sources.length >= ENOUGH_FILES || shareOf(sources.filter(isInMainLanguage)) >= SHARE.notable
+  const subfoldersOf = ({ folder, sources }: Candidate): Candidate[] =>
+    [...groupBy(sources, (path) => childOf(folder, path))]
+      .filter(([child, below]) => isDirectoryEntry(child) && isEnough(below))
+      .map(([child, below]) => ({ folder: child, sources: below }))
+      .sort((left, right) => right.sources.length - left.sources.length)
+      .slice(0, MOST_SUBFOLDERS)
+
+  const free = all.filter((path) => nearestClaim(packages, path) === '')
+  const chosen = new Set(subfoldersOf({ folder: '', sources: free }))
+  // The loop also visits the subfolders that it adds.
+  for (const candidate of chosen) {
+    const { folder, sources } = candidate
+    if (!isContainer(folder) && shareOf(sources) < SHARE.dominant) continue
+    const subfolders = subfoldersOf(candidate)
+    const left = sources.length - subfolders.reduce((sum, each) => sum + each.sources.length, 0)
+    const isMostlyLeft = left * 2 > sources.length
+    const divides = subfolders.length > 1 || (!isMostlyLeft && left < ENOUGH_FILES)
+    const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
+    if (!divides || !fits || looseFiles(repository, folder).length > MOST_LOOSE_ENTRIES) continue
+    if (!isMostlyLeft) chosen.delete(candidate)
+    for (const subfolder of subfolders) chosen.add(subfolder)
+  }
+  return [...chosen].map(({ folder }) => ({
+    folder,
+    name: nameOf(folder),
+    ...originOf(repository, folder),
+  }))
+}
+
+function looseFiles({ files }: Repository, folder: string): string[] {
+  return files.filter((path) => path.startsWith(folder) && parentOf(path) === folder)
+}
+
+function originOf(repository: Repository, folder: string): Pick<Part, 'kind' | 'declaredBy'> {
+  const initializer = `${folder}__init__.py`
+  if (repository.has(initializer)) return { kind: 'python', declaredBy: initializer }
+  const isGo =
+    repository.has('go.mod') && looseFiles(repository, folder).some((path) => path.endsWith('.go'))
+  return isGo ? { kind: 'go', declaredBy: 'go.mod' } : { kind: 'folder', declaredBy: null }
+}
