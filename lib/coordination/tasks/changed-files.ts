@@ -6,6 +6,7 @@ import { gitList } from '../../base/git.ts'
 import { untrackedFiles } from '../../base/git-queries.ts'
 import { compareBytes, withoutSlash } from '../../base/paths.ts'
 import { BINDING } from '../../kernel/binding.ts'
+import { isPlaceholder } from './placeholders.ts'
 
 const CHANGES: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted' }
 const DIFF = ['diff', '-z', '--no-renames', '--no-relative', '--ignore-submodules=none']
@@ -26,7 +27,9 @@ export async function changedFiles(root: string, base: string, head?: string) {
     const change = CHANGES[statusOf.get(path) ?? ''] ?? 'modified'
     return { path, change, added: lineCount(added), deleted: lineCount(deleted) }
   })
-  const added = untracked.filter((path) => path !== BINDING).map((path) => newFile(root, path))
+  const added = untracked
+    .filter((path) => path !== BINDING && !isPlaceholder(root, path))
+    .map((path) => newFile(root, path))
   return [...tracked, ...added].sort((left, right) => compareBytes(left.path, right.path))
 }
 

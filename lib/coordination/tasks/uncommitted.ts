@@ -4,6 +4,7 @@ import { Refusal } from '../../base/errors.ts'
 import { gitList } from '../../base/git.ts'
 import { listed } from '../../base/text.ts'
 import { BINDING } from '../../kernel/binding.ts'
+import { isPlaceholder } from './placeholders.ts'
 
 /** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
 export function isWorktree(folder: string): boolean {
@@ -22,7 +23,10 @@ export async function uncommittedIn(
     // The binding is ours, also where the base commit does not ignore it.
     ...['--', `:!${BINDING}`],
   ])
-  return lines.map((line) => line.slice('XY '.length))
+  const pathOf = (line: string) => line.slice('XY '.length)
+  return lines
+    .filter((line) => !(line.startsWith('??') && isPlaceholder(worktree, pathOf(line))))
+    .map(pathOf)
 }
 
 export function dirtyWorktree(worktree: string, paths: string[], remedy: string): Refusal {
