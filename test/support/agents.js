@@ -166,6 +166,34 @@ export function runClaude(project, script, args) {
   return withScriptedModel(project, script, ['claude', ...args], { direct: true, env })
 }
 
+/**
+ * Runs a shell script that starts background sessions. Claude Code's daemon keeps its sockets in /tmp
+ * whatever TMPDIR says, so the script gets its own, and its own processes, which all end with it.
+ */
+export function withDaemon(project, script, shell, env) {
+  const through = [
+    ...['bwrap', '--dev-bind', '/', '/', '--die-with-parent', '--tmpfs', '/tmp'],
+    ...['--bind', project.folder, project.folder, '--unshare-pid'],
+    // For root, bubblewrap covers parts of /proc, and the kernel then refuses the sandboxes theirs.
+    ...(process.getuid() === 0 ? ['unshare', '--mount-proc'] : ['--proc', '/proc']),
+  ]
+  return withScriptedModel(project, script, ['timeout', '240', 'sh', '-ec', shell], {
+    direct: true,
+    through,
+    env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env },
+  })
+}
+
+/** Gives the answers that Claude Code asks of a person before it starts a background session. */
+export function trustProject(project) {
+  return project.write({
+    '../home/.claude.json': {
+      projects: { [project.root]: { hasTrustDialogAccepted: true } },
+      customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)] },
+    },
+  })
+}
+
 /** What the tool that the script's step number `step` called gave back to the model. */
 function answerTo(requests, step) {
   const blocks = requests

@@ -35,6 +35,7 @@ async function answer(request, response) {
     `${JSON.stringify({ url: request.url, headers: request.headers, body, at: Date.now() })}\n`,
   )
   if (!/\/v1\/messages(\?|$)/.test(request.url)) return response.end('{"input_tokens":1}')
+  if (!body.stream && !body.tools?.length) return answerAside(response, body.model)
 
   // Each reply carries its step's number, which survives however the agent reshapes its history.
   const numbers = [...JSON.stringify(body.messages).matchAll(/scripted_(\d+)/g)].map(([, number]) =>
@@ -58,6 +59,17 @@ async function answer(request, response) {
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
   }
   response.end()
+}
+
+/** After a turn, a background session asks how it stands. Without an answer it stays "working". */
+function answerAside(response, model) {
+  const text = JSON.stringify({ state: 'done', detail: 'ok', tempo: 'idle', output: {} })
+  const usage = { input_tokens: 0, output_tokens: 0 }
+  const message = { id: 'msg_aside', type: 'message', role: 'assistant', model, usage }
+  response.writeHead(200, { 'content-type': 'application/json' })
+  response.end(
+    JSON.stringify({ ...message, content: [{ type: 'text', text }], stop_reason: 'end_turn' }),
+  )
 }
 
 function stepsFor(opening) {

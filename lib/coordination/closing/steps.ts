@@ -6,12 +6,14 @@ import { resolveIssues } from './issues.ts'
 import { tellOfKeptWork } from './keep.ts'
 import type { Locked } from './locks.ts'
 import { appendClosing, commitLog, endTrace, recordEnd } from './records.ts'
+import { retireSessions, stopSessions } from './sessions.ts'
 import { retireWorktree } from './worktree.ts'
 
 type Step = (closure: Closure) => unknown
 
 /** Each step sees for itself whether it is done, so going through them again finishes a closing. */
 const STEPS: Step[] = [
+  stopSessions,
   retireWorktree,
   recordEnd,
   appendClosing,
@@ -19,6 +21,7 @@ const STEPS: Step[] = [
   commitLog,
   resolveIssues,
   tellOfKeptWork,
+  orWarn("The task's sessions could not be ended", retireSessions),
   moveToHistory,
   ({ project, warnings }) => warnings.push(...pruneInPassing(project)),
 ]

@@ -56,7 +56,7 @@ async function removeWorktree(closure: Closure): Promise<void> {
 }
 
 /** Gives the uncommitted paths, if they may be set aside and a commit can hold them. */
-async function requireDisposable(worktree: string, force = false): Promise<string[]> {
+export async function requireDisposable(worktree: string, force = false): Promise<string[]> {
   const changes = await uncommittedIn(worktree)
   const repositories = changes.filter((path) => isWorktree(join(worktree, path)))
   if (repositories.length > 0) {

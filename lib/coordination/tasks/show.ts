@@ -32,15 +32,17 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
 }
 
 /** The task sessions that were started for a task, oldest first. */
-export function sessionsOf({ folder }: Task): TaskSession[] {
+export function sessionsOf(task: Task): TaskSession[] {
+  return sessionTraces(task).map(listedSession).sort(byStart)
+}
+
+export function sessionTraces({ folder }: Task): Trace[] {
   return listIfPresent(join(folder, 'sessions'))
     .flatMap(({ name }) => Trace.read(join(folder, 'sessions', name)) ?? [])
     .filter(({ node }) => node.kind === 'session')
-    .map(listedSession)
-    .sort(byStart)
 }
 
-function listedSession({ node, data, folder }: Trace): TaskSession {
+export function listedSession({ node, data, folder }: Trace): TaskSession {
   const text = (value: unknown) => (typeof value === 'string' ? value : null)
   return {
     id: node.id,

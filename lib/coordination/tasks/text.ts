@@ -82,10 +82,10 @@ function fileLines(files: ChangedFile[]): string[] {
   return table(files.map((file) => [file.change, file.path, lines(file)]))
 }
 
-function excerpt(text: string): string {
+export function excerpt(text: string, longest = LONGEST_EXCERPT): string {
   const characters = [...linesOf(text).join(' ')]
-  const rest = characters.length > LONGEST_EXCERPT ? '…' : ''
-  return characters.slice(0, LONGEST_EXCERPT).join('') + rest
+  const rest = characters.length > longest ? '…' : ''
+  return characters.slice(0, longest).join('') + rest
 }
 
 function short(commit: string): string {

@@ -17,6 +17,8 @@ const MCP_SDK = { prefix: '@modelcontextprotocol/sdk/', file: 'mcp', entry: 'lib
 /** Programs that run inside a sandbox, not as commands. */
 const INNER_PROGRAMS: Record<string, string> = {
   'claude-hook': 'lib/harness/backends/claude/hook.ts',
+  'session-hook': 'lib/coordination/sessions/boundary/hook.ts',
+  'session-gate': 'lib/coordination/sessions/boundary/gate.ts',
 }
 
 /** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */

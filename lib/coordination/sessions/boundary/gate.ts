@@ -1,0 +1,65 @@
+/**
+ * The `concorde` of a task session. Claude Code lets it past the shell's sandbox, so it looks at each
+ * call first. It sees the words as the shell has expanded them, which no hook could.
+ */
+import { accessSync, constants } from 'node:fs'
+import { asRefusal } from '../../../base/errors.ts'
+import { commandTable, executableName } from '../../../base/installation.ts'
+import { findProgram } from '../../../base/programs.ts'
+import { parseArguments } from '../../../cli/arguments.ts'
+import { COMMON_PARAMETERS } from '../../../cli/declaration.ts'
+import { dispatch } from '../../../cli/dispatch.ts'
+import { isAvailable, loadCommand } from '../../../cli/load.ts'
+import { print, refusalReply } from '../../../cli/output.ts'
+import { outsideTask, requireOwnBusiness } from './calls.ts'
+import { readPolicy } from './policy.ts'
+
+const SANDBOXED =
+  'concorde ran inside the sandbox, where it can only read. To let it write, give it a shell call of its own, with no pipe, redirection, cd, variable setting, $(…) or backtick.'
+
+const [policyFile, ...words] = process.argv.slice(2)
+const policy = readPolicy(policyFile)
+main().catch((error) => print(refusalReply(asRefusal(error), 'concorde')))
+
+async function main(): Promise<void> {
+  const sandboxed = isSandboxed()
+  if (!sandboxed) judgeCall()
+  if (/^(?:run|run-worker|sandbox)$/.test(words[0] ?? '')) useOwnIgnoreRules()
+  await dispatch(words)
+  if (sandboxed && process.exitCode) process.stderr.write(`${SANDBOXED}\n`)
+}
+
+function isSandboxed(): boolean {
+  try {
+    accessSync(policy.binFolder, constants.W_OK)
+    return false
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EROFS'
+  }
+}
+
+/** What names no command of ours is left to the dispatcher, to list the commands or refuse. */
+function judgeCall(): void {
+  const [first = '', second = ''] = words
+  if (first.startsWith('--root')) throw outsideTask('--root leads the call', 'Leave it out.')
+  const { commands } = commandTable()
+  const entry =
+    commands.find(({ name }) => name === `${first} ${second}`) ??
+    commands.find(({ name }) => name === first)
+  if (!entry) {
+    const own = [`${first} ${second}`, first].map(executableName).find(findProgram)
+    if (own) throw outsideTask(`${own} is no part of Concorde`, `Run it in the sandbox, as: ${own}`)
+  } else if (isAvailable(entry, undefined)) {
+    const { parameters } = loadCommand(entry.name).declaration
+    const rest = words.slice(entry.name.split(' ').length)
+    const given = parseArguments(rest, { ...parameters, ...COMMON_PARAMETERS })
+    if (given.help !== 'true') requireOwnBusiness(policy, entry.name, given)
+  }
+}
+
+/** A worker's new files are dropped where Git ignores them, and its `.mcp.json` is no placeholder. */
+function useOwnIgnoreRules(): void {
+  for (const [name, value] of Object.entries(process.env)) {
+    if (value === policy.ignoreFile) process.env[name] = policy.usersIgnoreFile
+  }
+}

@@ -1,0 +1,50 @@
+/** Claude Code runs this when a task session starts, and before each write and each shell command. */
+import { appendFileSync, readFileSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { isWithin } from '../../../base/paths.ts'
+import { shellCommand } from '../../../base/text.ts'
+import { refreshIgnoreFile } from './ignore.ts'
+import { faultOfWriting, readPolicy } from './policy.ts'
+
+const policy = readPolicy(process.argv[2])
+const {
+  hook_event_name: event,
+  cwd,
+  tool_name: tool,
+  tool_input: input,
+} = JSON.parse(readFileSync(0, 'utf8'))
+
+if (event === 'SessionStart') prepareShell()
+else if (input.command === undefined) judgeWrite()
+else judgeCommand()
+
+/** The shell reads this file after the user's own start-up files, so no other `concorde` comes first. */
+function prepareShell(): void {
+  const lines = [
+    `export PATH=${shellCommand([policy.binFolder])}:"$PATH"`,
+    'export "GIT_CONFIG_KEY_$((GIT_CONFIG_COUNT))=core.excludesFile"',
+    `export "GIT_CONFIG_VALUE_$((GIT_CONFIG_COUNT))"=${shellCommand([policy.ignoreFile])}`,
+    'export GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))',
+  ]
+  appendFileSync(process.env.CLAUDE_ENV_FILE ?? '', `${lines.join('\n')}\n`)
+}
+
+function judgeWrite(): void {
+  const fault = faultOfWriting(policy, resolve(cwd, input.file_path ?? input.notebook_path))
+  if (fault) deny(`${fault}. If the task needs this change, report it to the main agent.`)
+}
+
+/** Git runs outside the sandbox, on whichever checkout the shell is in. */
+function judgeCommand(): void {
+  const { root } = policy.project
+  refreshIgnoreFile(policy)
+  if (isWithin(cwd, root) || input.command === `cd ${shellCommand([root])}`) return
+  deny(`${tool} is in ${cwd}, outside the task. First run: cd ${shellCommand([root])}`)
+}
+
+function deny(reason: string): void {
+  const decision = { permissionDecision: 'deny', permissionDecisionReason: reason }
+  process.stdout.write(
+    JSON.stringify({ hookSpecificOutput: { hookEventName: event, ...decision } }),
+  )
+}

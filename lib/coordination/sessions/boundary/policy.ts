@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs'
+import { homedir, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { realPathAhead, statIfPresent } from '../../../base/files.ts'
+import { isWithin } from '../../../base/paths.ts'
+import type { Project } from '../../../base/project.ts'
+import { BINDING } from '../../../kernel/binding.ts'
+import { otherWorktrees } from '../../../kernel/worktrees.ts'
+
+/** What the hook and the gate of one session go by. It lies where the session cannot write. */
+export interface Policy {
+  task: string
+  /** As seen from the task's worktree. */
+  project: Project
+  /** Holds the session's `concorde`. */
+  binFolder: string
+  /** The user's own `core.excludesFile`, and the one that stands in for it in the session. */
+  usersIgnoreFile: string
+  ignoreFile: string
+}
+
+/** Files of the worktree that say where the session, Git and Concorde may write. */
+export const BOUNDARY_FILES = [
+  '.git',
+  BINDING,
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+]
+
+export function readPolicy(file = ''): Policy {
+  return JSON.parse(readFileSync(file, 'utf8'))
+}
+
+/** Why the session may not write the absolute `path`, or undefined if it may. */
+export function faultOfWriting({ task, project }: Policy, path: string): string | undefined {
+  const real = realPathAhead(path)
+  if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a link that leads nowhere`
+  if (BOUNDARY_FILES.some((name) => isWithin(real, join(project.root, name)))) {
+    return `${real} is part of this session's own boundary`
+  }
+  const { CLAUDE_JOB_DIR: job } = process.env
+  const open = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
+  // Each of these may lie in a temporary folder, or around one, so the innermost decides.
+  const closed = [...otherWorktrees(project), project.gitFolder, homedir()]
+  const depthAmong = (folders: string[]) =>
+    Math.max(
+      0,
+      ...folders.map(realPathAhead).map((folder) => (isWithin(real, folder) ? folder.length : 0)),
+    )
+  if (depthAmong(open) > depthAmong(closed)) return undefined
+  return `${real} is outside the task ${task}, whose session writes only ${project.root} and temporary folders`
+}

@@ -1,0 +1,47 @@
+/** The files that a task's sessions run by, in the task's folder. */
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { replaceFile, replaceJson } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { installedFile } from '../../base/installation.ts'
+import { requireProject } from '../../base/project.ts'
+import { shellCommand } from '../../base/text.ts'
+import type { Task } from '../tasks/record.ts'
+import type { Policy } from './boundary/policy.ts'
+import { mcpConfigFor } from './servers.ts'
+import { GATE_SOURCE, settingsFor } from './settings.ts'
+
+export interface Runtime {
+  settings: string
+  mcp_config: string
+}
+
+export function runtimeFolder({ folder }: Task): string {
+  return join(folder, 'runtime')
+}
+
+export async function writeRuntime(task: Task): Promise<Runtime> {
+  const pathOf = (name: string) => join(runtimeFolder(task), name)
+  const project = requireProject(task.record.worktree)
+  const policy: Policy = {
+    task: task.record.id,
+    project,
+    binFolder: pathOf('bin'),
+    usersIgnoreFile: await usersIgnoreFile(project.root),
+    ignoreFile: pathOf('ignore'),
+  }
+  const policyFile = pathOf('policy.json')
+  const runtime = { settings: pathOf('settings.json'), mcp_config: pathOf('mcp.json') }
+  const gate = shellCommand([process.execPath, installedFile(GATE_SOURCE), policyFile])
+  replaceJson(policyFile, policy)
+  replaceFile(join(policy.binFolder, 'concorde'), `#!/bin/sh\nexec ${gate} "$@"\n`, 0o755)
+  replaceJson(runtime.settings, settingsFor(project, policyFile))
+  replaceJson(runtime.mcp_config, mcpConfigFor(project))
+  return runtime
+}
+
+async function usersIgnoreFile(root: string): Promise<string> {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore')
+  const named = await git(root, ['config', '--type=path', 'core.excludesFile'], { answers: [1] })
+  return resolve(root, named || usual)
+}

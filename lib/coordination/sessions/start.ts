@@ -1,0 +1,111 @@
+import type { SessionPlan } from '#schemas/task-session'
+import type { TaskSession } from '#schemas/task-shown'
+import { Refusal } from '../../base/errors.ts'
+import { findProgram } from '../../base/programs.ts'
+import type { Project } from '../../base/project.ts'
+import { currentBranch } from '../closing/delivered.ts'
+import { requireNoMerge } from '../tasks/change.ts'
+import { bindMain, requireSessionName } from '../tasks/rebind.ts'
+import { lockRecord, type Task, unendedTask } from '../tasks/record.ts'
+import { listedSession } from '../tasks/show.ts'
+import { isWorktree } from '../tasks/uncommitted.ts'
+import { inWorktree, movedWorktree } from '../tasks/whereabouts.ts'
+import { Claude, failure, isAlive } from './claude.ts'
+import { firstPrompt } from './prompt.ts'
+import { adoptStrays, lookUp, recordedSessions, recordSession, sessionName } from './roster.ts'
+import { writeRuntime } from './runtime.ts'
+
+export interface SessionRequest {
+  task: string
+  main: string
+  model?: string
+  permissionMode: string
+}
+
+/** The packages of the programs without which a session would start, and then end unseen. */
+const SANDBOX_PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' }
+
+export async function startSession(
+  project: Project,
+  request: SessionRequest,
+): Promise<TaskSession> {
+  const { id } = workableTask(project, request).record
+  const claude = new Claude()
+  claude.requireLogin()
+  requireSandbox()
+  // Held throughout, so that neither a second start nor the task's end can miss this session.
+  using _record = await lockRecord(project, id, 'concorde task session')
+  const task = workableTask(project, request)
+  requireNoneAlive(task)
+  const { command, cwd } = await planFor(project, task, request)
+  const startedAt = new Date()
+  const remedy = `Put right what Claude Code reports. If it asks for trust, run claude once in ${project.primary} and accept.`
+  const started = claude.start(command.slice(1), cwd, remedy)
+  const session = recordSession(task, started, { ...request, startedAt })
+  bindMain(task, startedAt.toISOString(), request.main)
+  lookUp(session)
+  return listedSession(session.trace)
+}
+
+/** Writes the files that the command names, so that it can be run as it is. */
+export async function planSession(project: Project, request: SessionRequest): Promise<SessionPlan> {
+  const { id } = workableTask(project, request).record
+  using _record = await lockRecord(project, id, 'concorde task session')
+  return await planFor(project, workableTask(project, request), request)
+}
+
+async function planFor(
+  project: Project,
+  task: Task,
+  request: SessionRequest,
+): Promise<SessionPlan> {
+  const { main, model, permissionMode } = request
+  const [runtime, branch] = await Promise.all([writeRuntime(task), currentBranch(project.primary)])
+  const command = [
+    ...['claude', '--bg', '--name', sessionName(task)],
+    ...['--settings', runtime.settings, '--mcp-config', runtime.mcp_config],
+    ...['--permission-mode', permissionMode, ...(model ? ['--model', model] : [])],
+    firstPrompt(task, main, branch),
+  ]
+  return { command, cwd: task.record.worktree, ...runtime }
+}
+
+function workableTask(project: Project, { task: name, main }: SessionRequest): Task {
+  requireSessionName(main)
+  const task = unendedTask(project, name)
+  const { record } = task
+  requireNoMerge(project, record.id)
+  if (isWorktree(record.worktree)) return task
+  throw (
+    movedWorktree(project, record) ??
+    new Refusal({
+      code: 'missing_worktree',
+      detail: `the task ${record.id} has no worktree for a session to work in`,
+      remedy: inWorktree(record, 'start it again'),
+    })
+  )
+}
+
+function requireSandbox(): void {
+  for (const [program, name] of Object.entries(SANDBOX_PACKAGES)) {
+    if (findProgram(program)) continue
+    throw failure(
+      `${program}, which the sandbox of the session's shell needs, is not on PATH`,
+      `Install it with: sudo apt-get install ${name} (or your distribution's package of that name).`,
+    )
+  }
+}
+
+function requireNoneAlive(task: Task): void {
+  adoptStrays(task)
+  for (const session of recordedSessions(task)) {
+    const listed = lookUp(session)
+    if (!listed || !isAlive(listed)) continue
+    throw new Refusal({
+      code: 'session_running',
+      reason: 'decision',
+      detail: `the task ${task.record.id} has the session ${session.id} already, which is ${listed.state}`,
+      remedy: `Send ${sessionName(task)} a message. To start afresh, first run: claude stop ${session.id}`,
+    })
+  }
+}

@@ -1,0 +1,102 @@
+/** The hook and the `concorde` of a session, called as Claude Code calls them. */
+import { chmodSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import t from 'tap'
+import { openTask, smallProject } from '../execution/checks/support.js'
+import { useScript } from '../harness/worker/workers.js'
+import { SYSTEM_PATH } from '../support/concorde.js'
+
+t.setTimeout(300_000)
+
+const project = useScript(smallProject(t), 'true').write({
+  '../home/.config/git/ignore': '*.own\n',
+})
+const workspace = openTask(project.commit(), 'mine')
+const other = openTask(project, 'other')
+const { settings } = project.concorde(['task', 'session', 'mine', '--main', 'm', '--dry-run']).json
+const HOOK = project.readJson(settings).hooks.PreToolUse[0].hooks[0].command
+const ENV_FILE = join(project.tmp, 'env.sh')
+
+function hook(event) {
+  const input = JSON.stringify({ hook_event_name: 'PreToolUse', cwd: workspace.root, ...event })
+  const result = workspace.run(['sh', '-c', HOOK], { input, env: { CLAUDE_ENV_FILE: ENV_FILE } })
+  if (result.status !== 0) throw new Error(result.stderr)
+  return result.json?.hookSpecificOutput.permissionDecisionReason
+}
+
+const writing = (file_path) => hook({ tool_name: 'Write', tool_input: { file_path } })
+
+function shell(command, env) {
+  hook({ tool_name: 'Bash', tool_input: { command } })
+  return workspace.run(['bash', '-c', `. ${ENV_FILE}; ${command}`], { env })
+}
+
+hook({ hook_event_name: 'SessionStart' })
+
+t.test('the file tools write the worktree and temporary folders, and follow links', async (t) => {
+  workspace.link('out', project.root).link('dangling', project.path('new.txt'))
+  t.teardown(() => workspace.run(['rm', 'out', 'dangling']))
+  for (const path of ['src/new/b.txt', join(project.tmp, 'note')]) t.equal(writing(path), undefined)
+  const outside = ['../../../x', 'out/x', other.path('x'), '../mine-2/x', '/etc/x']
+  for (const path of [...outside, join(project.home, '.bashrc'), settings]) {
+    t.match(writing(path), 'outside the task mine', path)
+  }
+  t.match(writing('dangling'), 'leads nowhere')
+  t.match(writing('.concorde/workspace.json'), 'own boundary')
+  const notebook = { tool_name: 'NotebookEdit', tool_input: { notebook_path: project.path('a') } }
+  t.match(hook(notebook), 'outside the task')
+})
+
+t.test('a shell that is in another checkout may only come back', async (t) => {
+  const from = (command) => hook({ cwd: project.root, tool_name: 'Bash', tool_input: { command } })
+  t.match(from('git commit -m Stray'), `First run: cd ${workspace.root}`)
+  t.equal(from(`cd ${workspace.root}`), undefined)
+})
+
+t.test('a hook that breaks blocks the tool', async (t) => {
+  t.equal(workspace.run(['sh', '-c', HOOK], { input: 'no JSON' }).status, 2)
+})
+
+t.test("the session's concorde refuses what reaches beyond its task", async (t) => {
+  chmodSync(
+    project.write({ '../bin/concorde-own': '#!/bin/sh\n' }).path('../bin/concorde-own'),
+    0o755,
+  )
+  const env = { PATH: `${project.path('../bin')}:${SYSTEM_PATH}` }
+  for (const call of [
+    `task close other --completed --note x --root=${project.root}`,
+    `--root ${project.root} task list`,
+    `check --trace-at ${project.path('trace')}`,
+    `sandbox --modules module.a --type test --report ${project.path('report')} -- true`,
+    'task log other --text x',
+    'task log --stdin',
+    'task deliver --check true',
+    `install ${dirname(project.root)}`,
+    'trace prune',
+    'own',
+  ]) {
+    t.equal(shell(`concorde ${call}`, env).json?.error.code, 'outside_task', call)
+  }
+  t.equal(shell('concorde task merge mine').json.error.code, 'not_primary')
+  t.equal(shell('concorde task log mine --text --root=/').status, 0)
+  t.equal(shell('concorde task show other --jq .record.id').stdout, 'other\n')
+  t.match(shell('concorde tsak').stderr, 'not a concorde command')
+})
+
+t.test("Git ignores placeholders and the user's own patterns, but no real file", async (t) => {
+  workspace.write({ '.bashrc': '', '.claude/agents': '', '.idea': '', 'a.own': 'x' })
+  workspace.write({ '.profile': 'x', '.vscode/a.json': 'x', '.claude/sk[i]lls/a.md': 'x' })
+  const inherited = { GIT_CONFIG_COUNT: 1, GIT_CONFIG_KEY_0: 'a.b', GIT_CONFIG_VALUE_0: 'kept' }
+  t.equal(
+    shell('git config a.b; git ls-files --others --exclude-standard', inherited).stdout,
+    'kept\n.claude/sk[i]lls/a.md\n.profile\n.vscode/a.json\n',
+  )
+})
+
+t.test("a worker's new file is kept though a placeholder could have its name", async (t) => {
+  const entries = [{ path: '.claude/', level: 'rw' }]
+  const rest = { modules: ['module.a'], context_identity: 'none', terms: [], glossary: null }
+  project.write({ '../tmp/grant.json': { task_type: 'implement', entries, ...rest } })
+  shell(`concorde sandbox --grant $TMPDIR/grant.json -- sh -c 'echo x > .claude/loop.md'`)
+  t.ok(workspace.has('.claude/loop.md'))
+})
