@@ -106,8 +106,13 @@ const REPOSITORIES = {
     files: emptyFiles([
       ...['shop/__init__.py', 'shop/cart/__init__.py', 'shop/utils/__init__.py', 'docs/conf.py'],
       ...['tests/unit/test_cart.py', 'tests/cart/a.py', 'tests/utils/fakes.py', 'tests/cart.json'],
+      ...['shop/services/mail/a.py', 'shop/services/sms/a.py'],
     ]),
-    modules: ['cart shop/cart/ tests/cart/ tests/unit/test_cart.py', 'utils shop/utils/'],
+    modules: [
+      'cart shop/cart/ tests/cart/ tests/unit/test_cart.py',
+      'services shop/services/',
+      'utils shop/utils/',
+    ],
   },
   'Maven, with its tests in a mirror of the source': {
     files: emptyFiles([
@@ -122,6 +127,10 @@ const REPOSITORIES = {
       'tax src/main/java/com/example/tax/',
     ],
     commands: ['mvn test in .', 'mvn test in plugin/'],
+  },
+  'a gem that ships an npm package': {
+    files: { 'view/view.gemspec': '', 'view/package.json': json({ name: '@shop/ujs' }) },
+    modules: ['view view/'],
   },
   'no manifest': {
     files: emptyFiles(['src/main.c', 'src/net/a.c', 'src/build/a.c', 'scripts/a.sh', 'art/a.png']),

@@ -71,12 +71,14 @@ t.test('a broken manifest is noted and skipped', async (t) => {
     'pnpm-workspace.yaml': 'packages: [',
     'rust/Cargo.toml': '[package',
     'py/pyproject.toml': Buffer.from('name = "\xe9"', 'latin1'),
+    'lerna.json': { packages: 'packages/*' },
     'go/go.mod': 'go 1.22\n',
   })
   const { json, stderr } = shop.concorde(DISCOVER)
   t.strictSame(outline(json.result), ['api packages/api/ test/api.test.js', 'odd packages/odd/'])
   t.strictSame(json.result.notes.map(({ path }) => path).sort(), [
     'go/go.mod',
+    'lerna.json',
     'packages/core/package.json',
     'packages/list/package.json',
     'pnpm-workspace.yaml',
@@ -99,7 +101,7 @@ t.test('odd names and namesakes get distinct ids and titles', async (t) => {
     ...packageAt('c', { name: 'Shop', dependencies: { twin: '*' } }),
     ...packageAt('d', { name: 'project', dependencies: { twin: 'file:../b' } }),
     ...packageAt('e [x] (y)', { name: 'Café <b>\n*3D*' }),
-    ...packageAt('f', { name: 'scenario.js', dependencies: { 'req.body': '*' } }),
+    ...packageAt('f', { name: 'scenario.js - a runner', dependencies: { 'req.body': '*' } }),
     ...packageAt('g', { name: 'req.body' }),
     ...packageAt('商店', { name: '商店' }),
   })
@@ -112,7 +114,7 @@ t.test('odd names and namesakes get distinct ids and titles', async (t) => {
       ['module.shop', 'Shop (packages/c/)'],
       ['module.packages-d', 'project', 'module.packages-b'],
       ['module.cafe-b-3d', 'Café <b> *3D*'],
-      ['module.scenario-js', 'scenario.js', 'module.req-body'],
+      ['module.scenario-js-a-runner', 'scenario.js a runner', 'module.req-body'],
       ['module.req-body', 'req.body'],
       ['module.packages', '商店'],
     ],

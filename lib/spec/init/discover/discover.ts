@@ -4,6 +4,7 @@ import { needsNoModule } from '../../../base/coverage.ts'
 import {
   compareBytes,
   foldersAbove,
+  nameOf,
   parentOf,
   pathProblem,
   withoutSlash,
@@ -72,9 +73,15 @@ function partsOf(repository: Repository, packages: Package[]): Part[] {
   const byFolder = groupBy(packages, ({ folder }) => folder)
   byFolder.delete('')
   return [
-    ...[...byFolder.values()].flatMap((sharing) => sharing.slice(0, 1)),
+    ...[...byFolder.values()].flatMap(mainPackage),
     ...sourceFolders(repository, new Set(byFolder.keys())),
   ].sort((left, right) => compareBytes(withoutSlash(left.folder), withoutSlash(right.folder)))
+}
+
+/** Of the packages in one folder, that of the folder's name: a gem, not the scripts that it ships. */
+function mainPackage(sharing: Package[]): Package[] {
+  const namesake = sharing.find(({ name, folder }) => unscoped(name) === nameOf(folder))
+  return namesake ? [namesake] : sharing.slice(0, 1)
 }
 
 function noteUnbindable(repository: Repository, tracked: string[]): void {

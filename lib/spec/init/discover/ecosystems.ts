@@ -5,7 +5,6 @@ import { go } from './ecosystems/go.ts'
 import { npm } from './ecosystems/npm.ts'
 import { python } from './ecosystems/python.ts'
 
-/** Where two claim one folder, the earlier names it. */
 export const ECOSYSTEMS: Ecosystem[] = [
   npm,
   cargo,

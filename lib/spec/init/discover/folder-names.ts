@@ -9,14 +9,14 @@ const SAMPLES = anyOf(
 
 /** These mostly hold no product, but deep in the source or in a workspace's list they may. */
 const ASIDE = anyOf(
-  'specs? docs? documentation man example sample demos? templates? bench(?:es|marks?)? fuzz',
+  'specs? docs? documentation guides man example sample demos? templates? bench(?:es|marks?)? fuzz',
   '[^/]*[-_]tests? deps extern(?:al)? build out target coverage debian',
 )
 
 /** At the top of a repository, loose source in these serves the project's upkeep. */
 const UPKEEP = anyOf('scripts? tools utils hack ci contrib packaging assets static public m4 t')
 
-/** These group the parts of a program, and are none themselves. */
+/** From the top of a repository down, these group the parts of a program, and are none themselves. */
 const CONTAINERS = anyOf(
   'src sources? libs? apps? pkg internal cmd packages crates modules services plugins main',
 )
@@ -24,7 +24,7 @@ const CONTAINERS = anyOf(
 const IN_SAMPLES = new RegExp(`(?:^|/)${SAMPLES}/`, 'i')
 const IN_ASIDE = new RegExp(`(?:^|/)${ASIDE}/`, 'i')
 const IN_TOP_ASIDE = new RegExp(`^(?:${ASIDE}|${UPKEEP})/`, 'i')
-const CONTAINER = new RegExp(`(?:^|/)${CONTAINERS}/$`, 'i')
+const CONTAINER = new RegExp(`^(?:${CONTAINERS}/)+$`, 'i')
 
 export function isInSamples(path: string): boolean {
   return IN_SAMPLES.test(path)

@@ -8,6 +8,8 @@ import type { Part } from './part.ts'
 
 const LONGEST_SLUG = 60
 const LONGEST_TITLE = 120
+/** With these marks, a heading could read as a requirement, a scenario or a test's declaration. */
+const NOT_IN_A_TITLE = /[\p{Cc}:;—–]|\s-+/gu
 
 /** Gives each part an id and a title. Namesakes are all told apart by their folders. */
 export function named(parts: Part[], projectTitle: string) {
@@ -47,7 +49,7 @@ export function slugOf(text: string): string {
 }
 
 export function titleOf(name: string): string {
-  return [...oneLine(name.replace(/\p{Cc}/gu, ' '))].slice(0, LONGEST_TITLE).join('')
+  return [...oneLine(name.replace(NOT_IN_A_TITLE, ' '))].slice(0, LONGEST_TITLE).join('')
 }
 
 /** Of each pair the short name if no other wants it, else the long one, numbered if need be. */

@@ -21,6 +21,7 @@ const GROUPS: { name: string; shows?: RegExp; command: string }[][] = [
   [{ name: 'pom.xml', command: 'mvn test' }],
   [{ name: 'gradlew', command: './gradlew test' }],
   [{ name: 'mix.exs', command: 'mix test' }],
+  [{ name: 'Rakefile', shows: /Rake::TestTask|^task :?test\b/m, command: 'rake test' }],
   [{ name: '.rspec', command: 'rspec' }],
   ['phpunit.xml', 'phpunit.xml.dist'].map((name) => ({ name, command: 'phpunit' })),
   [{ name: 'CMakeLists.txt', shows: /enable_testing|include\(CTest\)/i, command: 'ctest' }],

@@ -35,7 +35,10 @@ export const npm: Ecosystem = {
         .named(name)
         .filter((path) => !isInSamples(path))
         .map((path) => {
-          const globs = textsAt(repository.data(path, format), ...keys)
+          const data = repository.data(path, format)
+          if (textAt(data, ...keys))
+            repository.note(path, `"${keys.join('.')}" is skipped, since it is no list`)
+          const globs = textsAt(data, ...keys)
           return {
             path,
             members: globs.filter((glob) => !glob.startsWith('!')),
