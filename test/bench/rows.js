@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
+import { projectOfPackages } from './packages.js'
 import { projectOfRecords } from './records.js'
 import { waking } from './waking.js'
 import { implementing, panelling } from './workers.js'
@@ -14,6 +15,7 @@ export const PROJECTS = {
   300: [projectOfSpecs, 300],
   1000: [projectOfSpecs, 1000],
   3000: [projectOfSpecs, 3000],
+  packages: [projectOfPackages, 150],
   records: [projectOfRecords, 1000],
 }
 
@@ -25,6 +27,12 @@ const validation = [DISPATCHER, 'spec-validation']
 const taskList = [DISPATCHER, 'task', 'list']
 const issueList = [DISPATCHER, 'issues', 'list']
 const taskOpen = [DISPATCHER, 'task', 'open', 'timed', '--goal', 'Work', ...task.slice(0, 2)]
+const discover = [
+  'sh',
+  '-c',
+  '"$0" init --propose --discover | "$0" init --apply --proposal - && "$0" spec-validation',
+  DISPATCHER,
+]
 
 const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
 const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
@@ -49,6 +57,7 @@ const WORKTREE = {
   argv: ['git', 'worktree', 'add', '--quiet', '-b', 'concorde/timed', '.claude/worktrees/timed'],
   prepare: WITHOUT_TASK,
 }
+const WITHOUT_SPECS = `sh -c 'rm -rf specs .concorde/config.json .concorde/specs.json; sync'`
 const A_TENTH = { name: 'on 300', argv: validation, project: '300' }
 
 /**
@@ -81,6 +90,15 @@ export const ROWS = [
     prepare: WITHOUT_TASK,
     peer: WORKTREE,
     ratio: 1.3,
+    runs: 10,
+  },
+  {
+    name: 'discover',
+    project: 'packages',
+    argv: discover,
+    prepare: WITHOUT_SPECS,
+    peer: COPY,
+    ratio: 3,
     runs: 10,
   },
   { name: 'task-wait', project: 'records', measure: waking },
