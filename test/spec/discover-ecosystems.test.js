@@ -136,6 +136,19 @@ const REPOSITORIES = {
     files: emptyFiles(['src/main.c', 'src/net/a.c', 'src/build/a.c', 'scripts/a.sh', 'art/a.png']),
     modules: ['build src/build/', 'net src/net/'],
   },
+  'a folder that holds most of the source': {
+    files: emptyFiles(['src/pay/a.js', 'src/pay/card/a.js', 'src/pay/cash/a.js', 'src/tax/a.js']),
+    modules: [
+      'pay src/pay/',
+      'card src/pay/card/ in pay',
+      'cash src/pay/cash/ in pay',
+      'tax src/tax/',
+    ],
+  },
+  'a folder with one subfolder': {
+    files: emptyFiles(['src/pay/a.js', 'src/pay/card/a.js', 'src/tax/a.js']),
+    modules: ['pay src/pay/', 'tax src/tax/'],
+  },
   'no source': { files: { 'README.md': 'Soon.' }, modules: [] },
 }
 

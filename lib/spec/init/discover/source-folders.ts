@@ -13,6 +13,8 @@ const MOST_SUBFOLDERS = 40
 /** A minor folder is divided only while the list of Modules stays this short. */
 const SHORT_LIST = 20
 const ENOUGH_FILES = 3
+/** A folder with no more than this share outside its one subfolder only leads there. */
+const NEGLIGIBLE = 0.1
 
 /** Shares of all the source files. */
 const SHARE = {
@@ -54,11 +56,12 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
     if (!isContainer(folder) && shareOf(sources) < SHARE.dominant) continue
     const subfolders = subfoldersOf(candidate)
     const left = sources.length - subfolders.reduce((sum, each) => sum + each.sources.length, 0)
-    const isMostlyLeft = left * 2 > sources.length
-    const divides = subfolders.length > 1 || (!isMostlyLeft && left < ENOUGH_FILES)
+    const divides = subfolders.length > 1 || left <= sources.length * NEGLIGIBLE
     const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
     if (!divides || !fits || looseFiles(repository, folder).length > MOST_LOOSE_ENTRIES) continue
-    if (!isMostlyLeft) chosen.delete(candidate)
+    // One of several named parts keeps its name and its own files, as the parent of its subfolders.
+    const isNamedPart = !isContainer(folder) && left > 0 && chosen.size > 1
+    if (!isNamedPart && left * 2 <= sources.length) chosen.delete(candidate)
     for (const subfolder of subfolders) chosen.add(subfolder)
   }
   return [...chosen].map(({ folder }) => ({
