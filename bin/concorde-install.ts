@@ -1,4 +1,5 @@
 import { usageError } from '../lib/base/errors.ts'
+import { matchingIgnoreRules } from '../lib/base/git-queries.ts'
 import { PARTS } from '../lib/base/parts.ts'
 import { requireProject } from '../lib/base/project.ts'
 import { command } from '../lib/cli/command.ts'
@@ -30,7 +31,10 @@ export default command({
     }
     const project = requireProject(dir ?? folder)
     const receipt = await install(project, partsToInstall(project.root, parts))
-    const message = commitHint(project.root, ['.concorde', ...receipt.amended], 'Install Concorde')
+    const outside = receipt.files.filter((path) => !path.startsWith('.concorde/'))
+    const ignored = await matchingIgnoreRules(project.root, outside)
+    const paths = ['.concorde', ...outside.filter((path) => !ignored.has(path))]
+    const message = commitHint(project.root, paths, 'Install Concorde')
     return { output: receipt, message }
   },
 })

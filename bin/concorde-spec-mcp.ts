@@ -1,6 +1,6 @@
 import { command } from '../lib/cli/command.ts'
 import { COMMON_PARAMETERS } from '../lib/cli/declaration.ts'
-import { serve } from '../lib/cli/mcp/serve.ts'
+import { refusalOnStderr, serve } from '../lib/cli/mcp/serve.ts'
 import { SPEC_SERVICE } from '../lib/spec/mcp/service.ts'
 
 const FAILED = 3
@@ -17,9 +17,5 @@ export default command({
     return {}
   },
 
-  // No envelope: a client reads stdout as the protocol.
-  refuse: ({ locatedDetail, code, fields }) => ({
-    message: `concorde spec-mcp: ${locatedDetail} (${code})\n  ${fields.remedy}`,
-    exitCode: FAILED,
-  }),
+  refuse: refusalOnStderr('spec-mcp', FAILED),
 })

@@ -2,7 +2,7 @@ import { executionCommand } from '../lib/execution/runs/operation.ts'
 import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'
 import { assess } from '../lib/method/readiness/assess.ts'
 import { blockedBy, readySummary } from '../lib/method/readiness/verdicts.ts'
-import { workflowNotes } from '../lib/method/workflow-notes.ts'
+import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
   name: 'task-validation',

@@ -1,5 +1,7 @@
 import { Refusal } from './errors.ts'
 
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
 /**
  * Turns Ctrl-C and its kin into an abort whose reason is the signal's name. The process lives on,
  * so that it can end its children, keep their work and leave a result.
@@ -8,7 +10,7 @@ export function cancellation(): AbortSignal {
   const controller = new AbortController()
   // Each command that runs in this process listens, and past ten Node would warn of a leak.
   process.setMaxListeners(0)
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  for (const name of STOP_SIGNALS) {
     process.on(name, () => controller.abort(name))
   }
   return controller.signal

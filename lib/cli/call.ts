@@ -5,7 +5,7 @@ import { commandTable } from '../base/installation.ts'
 import { isObject } from '../base/json.ts'
 import { type Part, partMissing } from '../base/parts.ts'
 import type { Given } from './arguments.ts'
-import { isAvailable, loadCommand } from './load.ts'
+import { isAvailable, loadCommand, missingPart } from './load.ts'
 
 export function hasPart(root: string, part: Part): boolean {
   return commandTable().commands.some((entry) => entry.part === part && isAvailable(entry, root))
@@ -18,12 +18,18 @@ export function hasSpecTools(root: string): boolean {
 
 /** Runs a command of another part and gives what it printed, or throws its refusal with its link below. */
 export async function ask<Output>(root: string, name: string, given: Given): Promise<Output> {
-  const entry = commandTable().commands.find((each) => each.name === name)
-  if (entry && !isAvailable(entry, root)) throw partMissing(name, entry.part)
+  const missing = missingPart(root, name)
+  if (missing) throw missing
   const { output } = await loadCommand(name).invoke({ ...given, root })
-  if (!isObject(output) || Object.keys(output).join() !== 'error') return output as Output
-  const link = output.error as Link
-  throw passedOn(link, link.detail)
+  const link = refusalIn(output)
+  if (link) throw passedOn(link, link.detail)
+  return output as Output
+}
+
+/** The error, if that is all that a command printed. A result may have one too, among its fields. */
+export function refusalIn(output: unknown): Link | undefined {
+  const isRefusal = isObject(output) && Object.keys(output).join() === 'error'
+  return isRefusal ? (output.error as Link) : undefined
 }
 
 /** Runs one of the Spec tools and gives its `result`, or throws its refusal. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
-import { bundlePath, type CommandEntry, installedFile } from '../base/installation.ts'
-import { installedParts } from '../base/parts.ts'
+import type { Refusal } from '../base/errors.ts'
+import { bundlePath, type CommandEntry, commandTable, installedFile } from '../base/installation.ts'
+import { installedParts, partMissing } from '../base/parts.ts'
 import { loadBundle } from './bundle.ts'
 import type { Command } from './command.ts'
 
@@ -8,6 +9,12 @@ import type { Command } from './command.ts'
 export function isAvailable({ name, part }: CommandEntry, root: string | undefined): boolean {
   const named = part === 'distribution' || installedParts(root).includes(part)
   return named && existsSync(installedFile(bundlePath(name)))
+}
+
+/** The refusal for a command that the project does not have. */
+export function missingPart(root: string | undefined, name: string): Refusal | undefined {
+  const entry = commandTable().commands.find((each) => each.name === name)
+  return entry && !isAvailable(entry, root) ? partMissing(name, entry.part) : undefined
 }
 
 /** Loads another executable into this process, which spares a second start of Node. */

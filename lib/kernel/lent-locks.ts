@@ -8,6 +8,8 @@ export const LENT_LOCKS = 'CONCORDE_INHERITED_LOCKS'
 export interface HeldLock extends Disposable {
   file: string
   descriptor: number
+  /** Says that a child has inherited it, so that letting go of it here leaves it held and named. */
+  handOver(): void
 }
 
 /** Lets the commands that `work` runs in this process take a lock that we hold. */

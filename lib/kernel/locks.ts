@@ -63,11 +63,15 @@ export async function lock(
   }
   ftruncateSync(descriptor)
   writeSync(descriptor, `${JSON.stringify(line)}\n`)
+  let isHandedOver = false
   return {
     file,
     descriptor,
+    handOver() {
+      isHandedOver = true
+    },
     [Symbol.dispose]() {
-      ftruncateSync(descriptor)
+      if (!isHandedOver) ftruncateSync(descriptor)
       if (lendersLine) writeSync(descriptor, lendersLine)
       release()
     },

@@ -9,52 +9,90 @@ import type { ToolListing } from './sdk.ts'
 /** A command offered as an MCP tool. Types, choices and help come from the command's declaration. */
 export interface Tool {
   command: string
+  /** By default the command's summary. */
+  description?: string
   /**
-   * The command's parameter for each argument. A caller can set no other, so leave out any that
+   * The command's parameter for each argument. A caller can set no other, so mind any that
    * names a file to read: `-` would be the protocol's own stream.
    */
   arguments: Record<string, string>
+  /** The JSON Schema of each argument that is the tool's own, and no parameter of the command. */
+  own?: Record<string, object>
   /** Arguments that the command can do without, but the tool cannot. */
   required?: string[]
   readOnly: boolean
-  /** Picks the answer from what the command printed, or throws its refusal. */
-  answer(output: unknown): unknown
+  /** Gives the answer, or throws a refusal. */
+  answer(call: Call): unknown
+}
+
+/** What lasts from one call to the next. */
+export interface Connection {
+  /** Aborts when the client has gone. */
+  ended: AbortSignal
+  notify(method: string, params: Record<string, unknown>): Promise<void>
+}
+
+export interface Call extends Connection {
+  root: string
+  /** The arguments, each under its parameter's name, or its own if it has no parameter. */
+  values: Given
+  /** Runs the command on the arguments and `further` parameters, and gives what it printed. */
+  invoke(further?: Given): Promise<unknown>
 }
 
 export function listingOf(name: string, tool: Tool): ToolListing {
   const parameters = parametersOf(tool)
   return {
     name,
-    description: `${loadCommand(tool.command).declaration.summary}.`,
+    description: tool.description ?? `${loadCommand(tool.command).declaration.summary}.`,
     inputSchema: {
       type: 'object',
-      properties: Object.fromEntries(parameters.map(([key, each]) => [key, schemaOf(each)])),
-      required: parameters.filter(([, { required }]) => required).map(([key]) => key),
+      properties: {
+        ...Object.fromEntries(parameters.map(([key, each]) => [key, schemaOf(each)])),
+        ...tool.own,
+      },
+      required: requiredOf(tool).map(([key]) => key),
       additionalProperties: false,
     },
     annotations: { readOnlyHint: tool.readOnly },
   }
 }
 
-export async function callTool(tool: Tool, given: Given, root: string): Promise<unknown> {
+export async function callTool(tool: Tool, given: Given, root: string, connection: Connection) {
   checkNames(tool, given)
-  const values = Object.entries(tool.arguments).map(([key, parameter]) => [parameter, given[key]])
-  const { output } = await loadCommand(tool.command).invoke({ ...Object.fromEntries(values), root })
-  return tool.answer(output)
+  const values = Object.fromEntries(
+    Object.entries(given).map(([key, value]) => [tool.arguments[key] ?? key, value]),
+  )
+  const parameters = Object.entries(tool.arguments).map(([key, name]) => [name, given[key]])
+  const invoke = async (further?: Given) => {
+    const all = { ...Object.fromEntries(parameters), ...further, root }
+    return (await loadCommand(tool.command).invoke(all)).output
+  }
+  return tool.answer({ ...connection, root, values, invoke })
 }
 
 /** The command checks the values. It would call a wrong or missing argument by its flag's name. */
 function checkNames(tool: Tool, given: Given): void {
-  const names = Object.keys(tool.arguments)
+  const names = Object.keys({ ...tool.arguments, ...tool.own })
   const remedy = `The arguments are: ${names.join(', ') || 'none'}.`
   const unknown = Object.keys(given).find((key) => !names.includes(key))
   if (unknown !== undefined) {
     throw usageError(`the argument "${unknown}" is unknown`, didYouMean(unknown, names) + remedy)
   }
-  for (const [key, { required, refusal = 'invalid_command' }] of parametersOf(tool)) {
-    if (!required || [given[key] ?? []].flat().length > 0) continue
+  for (const [key, refusal = 'invalid_command'] of requiredOf(tool)) {
+    if ([given[key] ?? []].flat().length > 0) continue
     throw new Refusal({ code: refusal, detail: `the argument "${key}" is required`, remedy })
   }
+}
+
+/** Each with the code that refuses its absence. */
+function requiredOf(tool: Tool): [key: string, refusal?: string][] {
+  const own = Object.keys(tool.own ?? {}).filter((key) => tool.required?.includes(key))
+  const declared = parametersOf(tool).filter(([, { required }]) => required)
+  return [
+    ...declared.map(([key, { refusal }]): [string, string?] => [key, refusal]),
+    ...own.map((key): [string] => [key]),
+  ]
 }
 
 function parametersOf(tool: Tool): [string, Parameter][] {

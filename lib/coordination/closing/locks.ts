@@ -17,6 +17,8 @@ export interface Locked {
   project: Project
   task: Task
   mergeLock: HeldLock
+  /** That one and the others, in the order of taking. */
+  held: HeldLock[]
   waited: number
 }
 
@@ -44,17 +46,18 @@ export async function withEndingLocks<Value>(
     waitSeconds: Math.max(0, Math.round((wait - waited()) * 10) / 10),
     signal,
   })
-  using _attempt =
+  using attempt =
     by === 'merge'
       ? await lock(project, `attempts/${id}`, { ...request(), busy: 'merge_busy' })
       : undefined
-  using _workspace = await lock(project, `workspaces/${id}`, {
+  using workspace = await lock(project, `workspaces/${id}`, {
     ...request(),
     busy: 'workspace_busy',
   })
   const finishing = isRecovery ? id : undefined
   using mergeLock = await lockPrimary(project, { ...request(), finishing })
-  return await work({ project, task: currentTask(project, id), mergeLock, waited: waited() })
+  const held = [...(attempt ? [attempt] : []), workspace, mergeLock]
+  return await work({ project, task: currentTask(project, id), mergeLock, held, waited: waited() })
 }
 
 /** A task that has not ended, or whose closing was cut short. */

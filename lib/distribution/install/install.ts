@@ -11,10 +11,10 @@ import { foldersAbove, parentOf, sortedByBytes, withoutSlash } from '../../base/
 import { CONFIG } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { type NewFile, prepareFiles } from '../../base/write-together.ts'
+import { claudeCodeFiles, LAUNCHER } from './claude-code.ts'
 import { ignoreRulesFor, withRules } from './ignore-rules.ts'
 
 const FRAMEWORK = '.concorde/framework'
-const LAUNCHER = '.concorde/bin/concorde'
 const PROTOCOL = '.concorde/protocol'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
@@ -33,12 +33,15 @@ export async function install({ root, primary }: Project, parts: Part[]): Promis
   }
   const { version } = commandTable()
   const framework = frameworkFiles(parts)
+  const { owned, amended, hooks } = claudeCodeFiles(root, parts)
   const tracked: Files = new Map([
     ['.gitignore', await ignoreFile(root, parts)],
     [LAUNCHER, readFileSync(installedFile(LAUNCHER_SOURCE))],
     // With core.autocrlf, Git would check the launcher out with line ends that no shell runs.
     [`${parentOf(LAUNCHER)}.gitattributes`, Buffer.from('* text eol=lf\n')],
     ...(parts.includes('spec') ? protocolFiles(root) : []),
+    ...owned,
+    ...amended,
   ])
   const receipt: Receipt = {
     version,
@@ -47,7 +50,8 @@ export async function install({ root, primary }: Project, parts: Part[]): Promis
     framework: FRAMEWORK,
     command: LAUNCHER,
     files: sortedByBytes([...tracked.keys(), RECEIPT]),
-    amended: ['.gitignore'],
+    amended: sortedByBytes(['.gitignore', ...amended.map(([path]) => path)]),
+    hooks,
   }
   const files: Files = new Map([
     ...tracked,

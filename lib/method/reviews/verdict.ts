@@ -7,7 +7,7 @@ import { count, listed } from '../../base/text.ts'
 import { hasPart } from '../../cli/call.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { workflowNotes } from '../workflow-notes.ts'
+import { workflowNotes } from '../../workflow/notes.ts'
 
 /** As many workers as a default panel has, and some to spare. More would meet a provider's rate limit. */
 export const MOST_AT_ONCE = 8

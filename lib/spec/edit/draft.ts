@@ -1,12 +1,11 @@
 import { join } from 'node:path'
-import { applyEdits, type FormattingOptions, modify } from 'jsonc-parser'
 import { Refusal } from '../../base/errors.ts'
 import { readIfPresent, statIfPresent } from '../../base/files.ts'
 import type { Field, JsonFile } from '../../base/json.ts'
+import { lineEndOf, withValue } from '../../base/json-edit.ts'
 import { decodeText } from '../../base/text.ts'
 import { prepareFiles } from '../../base/write-together.ts'
 
-const BOM = '\ufeff'
 const PERMISSIONS = 0o777
 
 /** Changes to a worktree's files, held in memory. A file keeps the manner in which it was saved. */
@@ -37,10 +36,7 @@ export class Draft {
     const text = this.#text(path)
     const original = Buffer.from(this.#originals.get(path) ?? '')
     if (decodeText(original, path) !== file.text) throw changedMeanwhile(path)
-    const bom = text.startsWith(BOM) ? BOM : ''
-    const json = text.slice(bom.length)
-    const edits = modify(json, field, value, { formattingOptions: formattingOf(json) })
-    this.contents.set(path, bom + applyEdits(json, edits))
+    this.contents.set(path, withValue(text, field, value))
   }
 
   /** Writes every file or none. An editor takes no lock, so each is read once more first. */
@@ -64,17 +60,6 @@ export class Draft {
   #read(path: string): string | undefined {
     return readIfPresent(join(this.#root, path))?.toString()
   }
-}
-
-/** The file's own indentation. One that has none, such as a single line, gets none. */
-function formattingOf(json: string): FormattingOptions | undefined {
-  const indent = /^(?:\t| +)(?=")/m.exec(json)?.[0]
-  if (indent === undefined) return undefined
-  return { insertSpaces: indent !== '\t', tabSize: indent.length, eol: lineEndOf(json) }
-}
-
-function lineEndOf(text: string): string {
-  return text.includes('\r\n') ? '\r\n' : '\n'
 }
 
 function changedMeanwhile(path: string): Refusal {

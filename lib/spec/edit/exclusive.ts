@@ -1,12 +1,12 @@
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { STOP_SIGNALS } from '../../base/cancellation.ts'
 import { Refusal } from '../../base/errors.ts'
 import { shellCommand } from '../../base/text.ts'
 import { loadConfiguration } from '../load/configuration.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 
 const MARKER = '.concorde/specs.lock'
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /**
  * Runs `edit` as the only editor of a worktree's Specs. Like Git's index.lock, the lock is a file
@@ -19,14 +19,14 @@ export async function exclusively<Value>(root: string, edit: () => Promise<Value
   claim(marker)
   const release = () => {
     rmSync(marker, { force: true })
-    for (const signal of SIGNALS) process.off(signal, releaseAndEnd)
+    for (const signal of STOP_SIGNALS) process.off(signal, releaseAndEnd)
   }
   // A handler runs only between synchronous steps, so no signal can part the renames of an edit.
   const releaseAndEnd = (signal: NodeJS.Signals) => {
     release()
     process.kill(process.pid, signal)
   }
-  for (const signal of SIGNALS) process.on(signal, releaseAndEnd)
+  for (const signal of STOP_SIGNALS) process.on(signal, releaseAndEnd)
   try {
     return await edit()
   } finally {

@@ -32,8 +32,8 @@ function query(
     command,
     arguments: parameters,
     readOnly: true,
-    answer(output) {
-      const envelope = output as Envelope
+    async answer({ invoke }) {
+      const envelope = (await invoke()) as Envelope
       if (envelope.error) throw fromErrorRecord(envelope.error)
       return pick(envelope)
     },

@@ -5,6 +5,7 @@ import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
 import { Bindings } from '../grant/bindings.ts'
 import { prefetchContexts, specContext } from '../grant/spec-context.ts'
 import { termsOf } from '../grant/terms.ts'
+import { installedFiles } from '../load/configuration.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
 import { documentAt } from './document-at.ts'
 
@@ -30,6 +31,7 @@ export async function concernsOf(
   if (touchesSpecs) await prefetchContexts(specs, specs.modules.values())
   const readers = touchesSpecs ? readersOfDocuments(specs) : undefined
   const bindings = Bindings.of(specs)
+  const installed = installedFiles(specs.tree).all
   const externals = new Bindings(specs.modules.values(), (module) => module.externals)
 
   const concernOf = (path: string): Omit<Concern, 'path'> => {
@@ -43,7 +45,11 @@ export async function concernsOf(
     const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
     const [owners, includers] = [idsIn(bindings), idsIn(externals)]
     const withoutOwner =
-      includers.length > 0 ? 'external' : needsNoModule(path) ? 'exempt' : 'unbound'
+      includers.length > 0
+        ? 'external'
+        : needsNoModule(path) || installed.includes(path)
+          ? 'exempt'
+          : 'unbound'
     return { kind: owners.length > 0 ? 'bound' : withoutOwner, owners, readers: includers }
   }
   return asked.flatMap(({ path, meant }) => meant.map((each) => ({ path, ...concernOf(each) })))

@@ -4,6 +4,7 @@ import { needsNoModule } from '../../../base/coverage.ts'
 import { untrackedFiles } from '../../../base/git-queries.ts'
 import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
 import { count, listed } from '../../../base/text.ts'
+import { installedFiles } from '../../load/configuration.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'
@@ -55,9 +56,11 @@ function withoutModule(inspection: Inspection, paths: string[]): string[] {
 
 /** Tells whether a path is bound or exempt. */
 function placement(inspection: Inspection): (path: string) => boolean {
-  const { documents, modules } = inspection.specs
-  const specFiles = new Set([
+  const { documents, modules, tree } = inspection.specs
+  const ours = new Set([
     ...[...documents.values()].flatMap(filesOf),
+    // A later installation may add files, which must not make valid Specs invalid.
+    ...installedFiles(tree).all,
     ...[...modules.values()].flatMap(({ block }) => asMeant(block.glossary ?? '')),
   ])
   const entries = new Set(
@@ -70,7 +73,7 @@ function placement(inspection: Inspection): (path: string) => boolean {
   )
   return (path) =>
     entryCovering(entries, path) !== undefined ||
-    specFiles.has(path) ||
+    ours.has(path) ||
     needsNoModule(path) ||
     [path, ...foldersAbove(path)].some((each) => externals.has(each))
 }

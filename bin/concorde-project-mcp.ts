@@ -1,0 +1,22 @@
+import { command } from '../lib/cli/command.ts'
+import { COMMON_PARAMETERS } from '../lib/cli/declaration.ts'
+import { refusalOnStderr, serve } from '../lib/cli/mcp/serve.ts'
+import { projectService } from '../lib/coordination/mcp/service.ts'
+
+export default command({
+  name: 'project-mcp',
+  part: 'coordination',
+  summary: "Give an agent the project's tasks, runs and Issues, as an MCP server on stdio",
+  parameters: {
+    name: { type: 'string', help: 'The name under which it is registered; concorde by default.' },
+    root: COMMON_PARAMETERS.root,
+  },
+  result: 'refusal',
+
+  async run({ name = 'concorde', root }) {
+    await serve(projectService(name), root)
+    return {}
+  },
+
+  refuse: refusalOnStderr('project-mcp', 2),
+})

@@ -1,0 +1,26 @@
+import { command } from '../lib/cli/command.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
+import { Journal } from '../lib/workflow/journal.ts'
+import { report } from '../lib/workflow/report.ts'
+
+export default command({
+  name: 'workflow report',
+  part: 'workflow',
+  summary: "Sum up the task's workflow: its steps, decisions, open questions and problems",
+  parameters: {
+    workflow: { type: 'string', value: 'NAME', help: 'Refuse if another one has run here.' },
+    mode: MODE_PARAMETER,
+    last: { type: 'string', value: 'KEY', help: 'The step without which it is incomplete.' },
+    lost: {
+      type: 'list',
+      value: 'KEY',
+      help: 'A step that the script could not follow to its end.',
+    },
+    format: FORMAT_PARAMETER,
+  },
+  result: 'workflow-report',
+
+  run: async ({ format, ...request }, { project }) =>
+    reportReply(await report(new Journal(project), request), format),
+})

@@ -1,0 +1,67 @@
+import { Refusal } from '../lib/base/errors.ts'
+import { askSpecs } from '../lib/cli/call.ts'
+import { command } from '../lib/cli/command.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
+import { ANSWERS_PARAMETER, answersByStep, readAnswers } from '../lib/workflow/answers.ts'
+import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
+import { Journal } from '../lib/workflow/journal.ts'
+import { report } from '../lib/workflow/report.ts'
+import { type Directions, stepper } from '../lib/workflow/script.ts'
+
+export default command({
+  name: 'workflow run',
+  part: 'method',
+  summary: 'Run a workflow, or go on with it. brownfield describes existing code in Specs',
+  parameters: {
+    workflow: {
+      type: 'string',
+      position: 'argument',
+      required: true,
+      choices: ['brownfield'],
+      help: 'The workflow.',
+    },
+    module: { type: 'string', value: 'ID', required: true, help: 'The Module that has the code.' },
+    mode: { ...MODE_PARAMETER, required: true },
+    answers: ANSWERS_PARAMETER,
+    retry: { type: 'ids', value: 'KEY', help: 'Run these steps again if they did not end ok.' },
+    restart: {
+      type: 'pairs',
+      value: 'KEY LABEL',
+      help: 'Run a step again, once for each new label.',
+    },
+    format: FORMAT_PARAMETER,
+  },
+  result: 'workflow-report',
+
+  async run({ module, format, ...input }, { project }) {
+    const { workflow, mode } = input
+    const journal = new Journal(project)
+    const answers = answersByStep(journal, await readAnswers(input.answers))
+    const directions = { ...input, answers }
+    if (!journal.read(workflow)?.steps.length)
+      await askSpecs(project.root, 'modules', { modules: module })
+    requireSameSurvey(journal, module, directions)
+    await brownfield(stepper(journal, directions), module, mode === 'interactive')
+    return reportReply(await report(journal, { workflow, mode, last: LAST_STEP }), format)
+  },
+})
+
+/** A new survey would supersede every step, and could not undo the Modules that were made. */
+function requireSameSurvey(journal: Journal, module: string, { answers, restart }: Directions) {
+  const live = journal.read()?.steps.filter(({ superseded }) => !superseded) ?? []
+  const [survey, ...later] = live
+  if (!survey) return
+  const label = new Map(restart).get('survey') ?? survey.restart
+  const isAsked = JSON.stringify(answers.get('survey')) !== JSON.stringify(survey.answers)
+  const isRedone = later.length > 1 && (isAsked || label !== survey.restart)
+  if (survey.argv.includes(module) && !isRedone) return
+  throw new Refusal({
+    code: 'fresh_workspace_required',
+    reason: 'decision',
+    detail: isRedone
+      ? 'the Module has been divided as the survey said, so that survey can no longer be changed here'
+      : `this workspace has surveyed another Module than ${module}`,
+    remedy: 'Edit the Specs by hand, or begin again in a new task.',
+  })
+}

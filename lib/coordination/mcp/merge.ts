@@ -1,0 +1,111 @@
+/** A merge may take long and must outlive the server, so it is a process of its own. */
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { closeSync, openSync, readFileSync } from 'node:fs'
+import { asRefusal, passedOn } from '../../base/errors.ts'
+import { bundlePath, installedFile } from '../../base/installation.ts'
+import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { shellCommand } from '../../base/text.ts'
+import { refusalIn } from '../../cli/call.ts'
+import { checkInput } from '../../cli/input.ts'
+import { loadCommand } from '../../cli/load.ts'
+import type { Call, Tool } from '../../cli/mcp/tool.ts'
+import { type HeldLock, LENT_LOCKS } from '../../kernel/lent-locks.ts'
+import { lockFile } from '../../kernel/locks.ts'
+import { requirePrimary } from '../../kernel/primary.ts'
+import { type Locked, withEndingLocks } from '../closing/locks.ts'
+import { checkWords } from '../merge/check-list.ts'
+import { preflight } from '../merge/preflight.ts'
+import { NO_CHANNEL, wake } from './channel.ts'
+import { changing, invalidInput, projectOf } from './relay.ts'
+
+type Request = { task: string; check: string[]; resume: boolean; abort: boolean }
+
+const FIRST_LENT = 3
+
+export function mergeTool(channel: boolean): Tool {
+  return {
+    ...changing('task merge', ['task', 'checks=check', 'resume', 'abort']),
+    description:
+      'Start merging a delivered task into the primary branch. It answers at once; "wake" says how you learn of the end.',
+
+    async answer(call) {
+      const { parameters } = loadCommand('task merge').declaration
+      const { task, check, resume, abort } = checkInput(call.values, parameters) as Request
+      if ([resume, abort, check.length > 0].filter(Boolean).length > 1) {
+        throw invalidInput('checks, resume and abort do not go together', 'Give one of them.')
+      }
+      for (const line of check) checkWords(line)
+      const project = projectOf(call)
+      requirePrimary(project)
+      const isRecovery = resume || abort
+      const flags = isRecovery
+        ? [resume ? '--resume' : '--abort']
+        : check.map((it) => `--check=${it}`)
+
+      return withEndingLocks(
+        project,
+        { by: 'merge', task, wait: 0, isRecovery },
+        async (locked) => {
+          const { record } = locked.task
+          const [blocker] =
+            isRecovery || record.closed ? [] : (await preflight(project, record)).blockers
+          if (blocker) throw blocker
+          const started = await start(call, locked, [record.id, ...flags], channel)
+          const command = shellCommand(['concorde', 'task', 'wait', record.id, '--merge'])
+          return {
+            started,
+            locks: locked.held.map(({ file }) => file),
+            wake: channel ? { channel } : { channel, command, explanation: NO_CHANNEL },
+          }
+        },
+      )
+    },
+  }
+}
+
+/** The process inherits the locks, so they are never free in between, and are freed when it ends. */
+async function start(
+  call: Call,
+  { project, task, held }: Locked,
+  args: string[],
+  channel: boolean,
+) {
+  const { id } = task.record
+  // Beside the attempt's lock, since the task's own folder moves when the merge succeeds.
+  const beside = (ending: string) => lockFile(project, `attempts/${id}`).replace(/lock$/, ending)
+  const [output, messages] = [beside('json'), beside('log')]
+  const streams = [openSync(output, 'w'), openSync(messages, 'w')]
+  const child = spawn(process.execPath, [installedFile(bundlePath('task merge')), ...args], {
+    cwd: project.root,
+    env: { ...process.env, [LENT_LOCKS]: lentAs(held) },
+    stdio: ['ignore', ...streams, ...held.map(({ descriptor }) => descriptor)],
+    detached: true,
+  })
+  for (const descriptor of streams) closeSync(descriptor)
+  await once(child, 'spawn').catch((error) => {
+    throw passedOn(asRefusal(error), 'the merge could not be started', 'start_failed')
+  })
+  for (const lock of held) lock.handOver()
+  child.unref()
+  if (channel) {
+    child.on('exit', (status) => {
+      const meta = { task: id, exit_code: String(status) }
+      void wake(call, 'merge_ended', `The merge of ${id} ${endingIn(output)}`, meta)
+    })
+  }
+  const command = shellCommand(['concorde', 'task', 'merge', ...args])
+  return { command, pid: child.pid, output, messages }
+}
+
+function lentAs(held: HeldLock[]): string {
+  return JSON.stringify(Object.fromEntries(held.map(({ file }, n) => [file, FIRST_LENT + n])))
+}
+
+function endingIn(file: string): string {
+  const output = jsonOrUndefined(readFileSync(file, 'utf8'))
+  if (!isObject(output)) return 'was killed. See how it stands with task_show.'
+  const error = refusalIn(output)
+  if (error) return `failed with ${error.code}: ${error.detail} (the whole chain is in ${file})`
+  return `${output.abort ? 'is undone' : 'is done'}. Warnings: ${JSON.stringify(output.warnings)}`
+}

@@ -1,0 +1,53 @@
+/** Describes existing code in Specs. Each step that has run is only looked up, so this can be started again. */
+import type { StepResult } from '#schemas/workflow-step'
+import type { Step } from '../../workflow/script.ts'
+
+export const LAST_STEP = 'delivery'
+
+interface Created {
+  id: string
+  uses: string[]
+}
+
+export async function brownfield(
+  step: Step,
+  module: string,
+  isInteractive: boolean,
+): Promise<void> {
+  const isOk = ({ status }: StepResult) => status === 'ok'
+  const asks = ({ decision_points }: StepResult) => isInteractive && decision_points > 0
+
+  const survey = await step('survey', ['run', 'survey', '--modules', module])
+  if (!isOk(survey) || asks(survey)) return
+  const scaffold = await step('scaffold', ['scaffold', '--input', survey.run_id])
+  if (!isOk(scaffold)) return
+
+  // Every Module is described before the workflow stops, so that all questions are asked together.
+  const modules = [...providersFirst(scaffold.data.created_modules as Created[]), module]
+  const described: StepResult[] = []
+  for (const id of modules) {
+    const argv = ['run', 'code_to_spec', '--modules', id]
+    const description = await step(`describe:${id}`, argv, { independent: true })
+    if (isInteractive && !isOk(description)) return
+    described.push(description)
+  }
+  if (described.some(asks)) return
+
+  const all = ['--modules', modules.join(',')]
+  const panel = await step('spec_panel', ['run', 'spec_panel', ...all])
+  if (isInteractive && !isOk(panel)) return
+  if (!isOk(await step('validate', ['task-validation', ...all]))) return
+  await step(LAST_STEP, ['delivery', '--adoption', ...all])
+}
+
+/** A Module can then rely on what its providers promise. Those in a cycle keep their order. */
+function providersFirst(created: Created[]): string[] {
+  const waiting = [...created]
+  const ordered: string[] = []
+  while (waiting.length > 0) {
+    const isReady = ({ uses }: Created) => !waiting.some(({ id }) => uses.includes(id))
+    const next = waiting.splice(Math.max(0, waiting.findIndex(isReady)), 1)
+    ordered.push(...next.map(({ id }) => id))
+  }
+  return ordered
+}

@@ -1,0 +1,76 @@
+import answersShape, { type Answer } from '#schemas/answers'
+import { Refusal } from '../base/errors.ts'
+import { parseShaped } from '../base/shape.ts'
+import { didYouMean } from '../base/suggest.ts'
+import { listed } from '../base/text.ts'
+import { readNamedFile } from '../cli/read.ts'
+import type { Journal } from './journal.ts'
+import { standingOf } from './standing.ts'
+
+export const ANSWERS_PARAMETER = {
+  type: 'string',
+  value: 'FILE',
+  help: 'Answers to its decisions and open questions, as {"answers": [{"id", "answer"}]}.',
+} as const
+
+export async function readAnswers(path: string | undefined): Promise<Answer[]> {
+  if (path === undefined) return []
+  const { bytes, name } = await readNamedFile(path)
+  const file = parseShaped(bytes, name, answersShape, 'invalid_answers')
+  const keys = file.value.answers.map(({ id, step }) => `${id} ${step}`)
+  const repeat = keys.findIndex((key, index) => keys.indexOf(key) < index)
+  if (repeat < 0) return file.value.answers
+  const detail = `${file.value.answers[repeat]?.id} is answered twice`
+  throw file.refusal('invalid_answers', ['answers', repeat], detail, 'Keep one of the two.')
+}
+
+export function unknownQuestions(ids: string[], asked: string[]): Refusal {
+  const known =
+    asked.length > 0 ? `The ids are: ${listed(asked, 30)}.` : 'Nothing has been asked yet.'
+  return new Refusal({
+    code: 'invalid_answers',
+    detail: `nothing was asked under ${listed(ids)}`,
+    remedy: didYouMean(ids[0] ?? '', asked) + known,
+  })
+}
+
+/** All answers so far under each step's key: those on record, and the `fresh` ones in their place. */
+export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, Answer[]> {
+  const steps = journal.read()?.steps ?? []
+  const byStep = new Map(steps.map(({ base, answers }) => [base, answers]))
+  const asked = steps.flatMap((step) =>
+    standingOf(journal, step).notes.decision_points.map((point) => ({ ...point, step: step.base })),
+  )
+  const pointsFor = ({ id, step }: Answer) =>
+    asked.filter((point) => point.id === id && (step ?? point.step) === point.step)
+  const unknown = fresh.filter((answer) => pointsFor(answer).length === 0).map(({ id }) => id)
+  if (unknown.length > 0) throw unknownQuestions(unknown, [...new Set(asked.map(({ id }) => id))])
+
+  for (const given of fresh) {
+    const points = new Map(pointsFor(given).map((point) => [point.step, point]))
+    if (points.size > 1) throw ambiguous(given.id, [...points.keys()])
+    for (const [step, { id, question }] of points) {
+      const answer = {
+        id,
+        question,
+        answer: given.answer,
+        answered_by: given.answered_by ?? 'developer',
+      }
+      const others = (byStep.get(step) ?? []).filter((each) => each.id !== id)
+      // Sorted, so that the same answers in another order are the same step.
+      byStep.set(
+        step,
+        [...others, answer].sort((left, right) => (left.id < right.id ? -1 : 1)),
+      )
+    }
+  }
+  return byStep
+}
+
+function ambiguous(id: string, steps: string[]): Refusal {
+  return new Refusal({
+    code: 'invalid_answers',
+    detail: `${id} was asked by several steps: ${listed(steps)}`,
+    remedy: `Say which one you answer, as with "step": "${steps[0]}".`,
+  })
+}

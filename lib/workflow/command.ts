@@ -1,0 +1,19 @@
+import type { WorkflowReport } from '#schemas/workflow-report'
+import { chainText } from '../base/chain-text.ts'
+import type { Reply } from '../cli/declaration.ts'
+import { reportText } from './report-text.ts'
+
+export const MODE_PARAMETER = {
+  type: 'string',
+  choices: ['interactive', 'no-ask'],
+  help: 'Whether the workflow stops for decisions, or takes them itself.',
+} as const
+
+export function reportReply(output: WorkflowReport, format?: string): Reply {
+  return {
+    output,
+    text: format === 'text' ? reportText(output) : undefined,
+    message: output.error && format !== 'text' ? chainText(output.error) : undefined,
+    exitCode: output.status === 'ok' ? 0 : 1,
+  }
+}

@@ -1,0 +1,85 @@
+/** A workspace's workflow: which steps it has begun, each with the id of its run. */
+import { join } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import recordShape, { type StepRecord, type WorkflowRecord } from '#schemas/workflow-record'
+import { Refusal } from '../base/errors.ts'
+import type { Project } from '../base/project.ts'
+import { BINDING, readBinding } from '../kernel/binding.ts'
+import { lock } from '../kernel/locks.ts'
+import { Trace } from '../kernel/trace.ts'
+
+export class Journal {
+  readonly project: Project
+  readonly binding: Binding
+  readonly folder: string
+
+  constructor(project: Project) {
+    const binding = readBinding(project.root)
+    if (!binding) {
+      throw new Refusal({
+        code: 'binding_required',
+        detail: `a workflow runs in a task's worktree, and ${project.root} has no ${BINDING}`,
+        remedy: 'Open a task with: concorde task open NAME --goal TEXT --modules ID',
+      })
+    }
+    this.project = project
+    this.binding = binding
+    this.folder = join(binding.traces, 'workflow')
+  }
+
+  /** Undefined before the first step. With `name`, a record of another workflow is refused. */
+  read(name?: string): WorkflowRecord | undefined {
+    const record = Trace.read(this.folder)?.data
+    if (record === undefined) return undefined
+    if (!recordShape(record)) {
+      const [detail, remedy] = [
+        "this is no workflow's record",
+        'Move its folder away to start anew.',
+      ]
+      const location = { path: join(this.folder, 'trace.json') }
+      throw new Refusal({ code: 'record_unreadable', detail, remedy, location })
+    }
+    if (name === undefined || name === record.workflow) return record
+    throw new Refusal({
+      code: 'workflow_conflict',
+      detail: `this workspace runs the workflow ${record.workflow}, and not ${name}`,
+      remedy: 'Open another task for it.',
+    })
+  }
+
+  /** Call it with the lock held since the record was read. */
+  save(record: WorkflowRecord): Trace {
+    const { workflow, mode } = record
+    const metadata = { workflow, mode, workspace: this.binding.workspace }
+    const data = { ...record }
+    const trace = Trace.read(this.folder)
+    trace?.note(data)
+    return trace ?? Trace.start(this.folder, { id: workflow, kind: 'workflow', metadata, data })
+  }
+
+  async lock(): Promise<Disposable> {
+    const { workspace } = this.binding
+    const request = { holder: 'concorde workflow', task: workspace, waitSeconds: 60 }
+    const held = await lock(this.project, `workflows/${workspace}`, {
+      ...request,
+      busy: 'workflow_busy',
+    })
+    // Writing now would bring back the folder that the end of the task has moved.
+    if (readBinding(this.project.root)) return held
+    held[Symbol.dispose]()
+    const detail = `the task ${workspace} has ended`
+    throw new Refusal({ code: 'workspace_retired', detail, remedy: 'Open a new task.' })
+  }
+
+  folderOf({ number, base }: StepRecord): string {
+    return join(this.folder, 'steps', `${number}-${base}`)
+  }
+
+  get reporter() {
+    const name = this.read()?.workflow ?? 'step'
+    return {
+      level: 'workflow',
+      actor: `workflow ${name} (workspace ${this.binding.workspace})`,
+    } as const
+  }
+}

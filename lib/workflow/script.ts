@@ -1,0 +1,68 @@
+/** What a workflow's script needs around the primitives: answers, retries, progress and Ctrl-C. */
+import type { Answer } from '#schemas/answers'
+import type { WorkflowRecord } from '#schemas/workflow-record'
+import type { StepResult } from '#schemas/workflow-step'
+import { cancellation, cancelled } from '../base/cancellation.ts'
+import { usageError } from '../base/errors.ts'
+import { didYouMean } from '../base/suggest.ts'
+import { oneLine } from '../cli/layout.ts'
+import { holderOf } from '../kernel/locks.ts'
+import type { Journal } from './journal.ts'
+import { standingOf } from './standing.ts'
+import { takeStep } from './step.ts'
+
+export interface Directions {
+  workflow: string
+  mode: WorkflowRecord['mode']
+  answers: Map<string, Answer[]>
+  retry: string[]
+  restart: [key: string, label: string][]
+}
+
+export type Step = (
+  key: string,
+  argv: string[],
+  options?: { independent: boolean },
+) => Promise<StepResult>
+
+export function stepper(journal: Journal, directions: Directions): Step {
+  const { workflow, mode, answers, retry, restart } = directions
+  const earlier = journal.read(workflow)?.steps ?? []
+  requireKeys(
+    [...retry, ...restart.map(([key]) => key)],
+    earlier.map(({ base }) => base),
+  )
+  const stop = cancellation()
+
+  return async (key, argv, options) => {
+    const known = earlier.findLast(({ base }) => base === key)
+    const { state, result } = known ? standingOf(journal, known) : { state: '', result: undefined }
+    // Such a step never came to an outcome, so there is nothing to put right before it is repeated.
+    const wasCutShort =
+      state === 'lost' || state === 'refused' || result?.error?.code === 'cancelled'
+    const request = {
+      ...{ workflow, mode, key, argv, ...options },
+      answers: answers.get(key),
+      retry: wasCutShort || retry.includes(key),
+      restart: new Map(restart).get(key) ?? known?.restart,
+    }
+    if (stop.aborted) throw cancelled(stop)
+    console.error(`${key} ...`)
+    const step = await takeStep(journal, request, stop)
+    if (stop.aborted) {
+      // Its run is in a session of its own, which no Ctrl-C reaches.
+      const holder = holderOf(journal.project, `runs/${step.run_id}`)
+      if (holder) process.kill(holder.pid, 'SIGTERM')
+      throw cancelled(stop)
+    }
+    console.error(`${key}: ${step.status ?? step.state}. ${oneLine(step.summary ?? '')}`)
+    return step
+  }
+}
+
+function requireKeys(keys: string[], known: string[]): void {
+  const unknown = keys.find((key) => !known.includes(key))
+  if (unknown === undefined) return
+  const remedy = `${didYouMean(unknown, known)}The steps so far are: ${[...new Set(known)].join(', ') || 'none'}.`
+  throw usageError(`no step "${unknown}" has run`, remedy)
+}

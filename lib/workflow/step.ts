@@ -1,0 +1,111 @@
+import { rmSync } from 'node:fs'
+import type { StepRecord } from '#schemas/workflow-record'
+import type { StepRequest } from '#schemas/workflow-request'
+import type { StepResult } from '#schemas/workflow-step'
+import { digestOfValue } from '../base/digest.ts'
+import { Refusal } from '../base/errors.ts'
+import { untilFree } from '../kernel/locks.ts'
+import { newRunId } from '../kernel/records.ts'
+import type { Journal } from './journal.ts'
+import { launch, runNameOf } from './launch.ts'
+import { closeStep, type Standing, standingOf } from './standing.ts'
+
+/** Starts a step unless it has been started, and tells how it stands once it has ended or `stop` aborts. */
+export async function takeStep(
+  journal: Journal,
+  request: StepRequest,
+  stop: AbortSignal,
+): Promise<StepResult> {
+  const step = await begin(journal, request)
+  await untilFree(journal.project, `runs/${step.run_id}`, stop).catch((error) => {
+    if (!stop.aborted) throw error
+  })
+  using _journal = await journal.lock()
+  const standing = standingOf(journal, step)
+  closeStep(journal, standing)
+  const { state, result, resultPath, notes, error } = standing
+  return {
+    workflow: request.workflow,
+    workspace: journal.binding.workspace,
+    key: step.key,
+    name: step.name,
+    run_id: step.run_id,
+    state,
+    status: result?.status ?? null,
+    summary: result?.summary ?? null,
+    result_path: resultPath,
+    decision_points: notes.decision_points.length,
+    blocking: notes.blocking,
+    data: notes.data,
+    error,
+  }
+}
+
+/** The run's id is on record before the run starts, so no kill in between can make it run twice. */
+async function begin(journal: Journal, request: StepRequest): Promise<StepRecord> {
+  const { workflow, mode, key: base, answers = [], restart } = request
+  const argv = request.argv.slice(request.argv[0] === 'concorde' ? 1 : 0)
+  const name = runNameOf(journal.project.root, argv)
+  const digest = answers.length > 0 ? `@${digestOfValue(answers).slice('sha256:'.length, 15)}` : ''
+  const key = `${base}${restart ? `#${restart}` : ''}${digest}`
+
+  using _journal = await journal.lock()
+  const before = { workflow, steps: [], ...journal.read(workflow), mode }
+  const standings = before.steps.map((step) => standingOf(journal, step))
+  const live = standings.filter(({ step }) => !step.superseded)
+  const known = live.find(({ step }) => step.base === base)
+  if (known?.step.key === key && !(request.retry && hasFailed(known))) {
+    if (!known.hasRun) await launch(journal, known.step)
+    journal.save(before)
+    return known.step
+  }
+
+  requireIdle(live)
+  const answered = standings.findLast(
+    ({ step, result }) => step.base === base && result?.status === 'ok',
+  )
+  const input = answers.length > 0 && answered ? ['--input', answered.step.run_id] : []
+  const step: StepRecord = {
+    number: before.steps.length + 1,
+    key,
+    base,
+    name,
+    argv: [...argv, ...input],
+    answers,
+    restart,
+    run_id: newRunId(name),
+    superseded: false,
+  }
+  const steps = before.steps.map((each) =>
+    known && isOutdatedBy(each, known.step, request) ? { ...each, superseded: true } : each,
+  )
+  journal.save({ ...before, steps: [...steps, step] }).reopen()
+  await launch(journal, step).catch((refusal) => {
+    journal.save(before)
+    rmSync(journal.folderOf(step), { recursive: true })
+    throw refusal
+  })
+  return step
+}
+
+function hasFailed({ state, hasRun, result }: Standing): boolean {
+  return hasRun && state !== 'running' && result?.status !== 'ok'
+}
+
+/** What came after a step was built on its outcome, and so goes with it. */
+function isOutdatedBy(step: StepRecord, redone: StepRecord, { independent }: StepRequest): boolean {
+  const familyOf = ({ base }: StepRecord) => base.split(':')[0]
+  const isSpared = independent && step !== redone && familyOf(step) === familyOf(redone)
+  return step.number >= redone.number && !isSpared
+}
+
+function requireIdle(live: Standing[]): void {
+  const busy = live.find(({ state }) => state === 'running')?.step
+  if (!busy) return
+  throw new Refusal({
+    code: 'step_running',
+    reason: 'environment',
+    detail: `the step ${busy.key} is still running`,
+    remedy: `Wait for it with: concorde task wait --run ${busy.run_id}`,
+  })
+}
