@@ -2,19 +2,14 @@ import type { ProposedDocument } from '#schemas/specify-claim'
 import type { WorkerRound } from '#schemas/worker-round'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { bullets, fill } from '../lib/method/prompt.ts'
+import { PROTOCOL as protocol } from '../lib/method/protocol.ts'
 import { errorsText, stillInvalid, watchSpecs } from '../lib/method/spec-changes.ts'
 import { documentsWanted, provide, specifyOutput, specifySummary } from '../lib/method/specify.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
-import diagrams from '../protocol/diagrams.md'
-import format from '../protocol/format.md'
-import model from '../protocol/model.md'
-import writing from '../protocol/writing.md'
 import claimSchema from '../schemas/specify-claim.json'
 import brief from '../share/prompts/specify.md'
 import provided from '../share/prompts/specify-provided.md'
 import repair from '../share/prompts/validation-failed.md'
-
-const protocol = [model, format, diagrams, writing].join('\n')
 
 export default operation({
   name: 'specify',

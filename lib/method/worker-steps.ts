@@ -27,7 +27,9 @@ export interface Post {
  * What the host holds an output to beyond its schema: under each code that may end the run, the
  * objections to it. A false one is none.
  */
-export type Scrutiny<Output> = Record<string, (output: Output) => (string | false)[]>
+export type Scrutiny<Output> = Record<string, (output: Output) => Objections | Promise<Objections>>
+
+type Objections = (string | false)[]
 
 export async function hire(run: Run, { id = 'worker', grant, schema }: Post): Promise<Worker> {
   return new Worker(run, id, typeof grant === 'string' ? await grantFor(run, grant) : grant, schema)
@@ -56,16 +58,19 @@ export class Worker {
 
   /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
   async ask<Output>(message: string, scrutiny: Scrutiny<Output> = {}): Promise<Output> {
-    const objectionsTo = (output: Output) =>
-      Object.entries(scrutiny).flatMap(([code, objections]) =>
-        objections(output).flatMap((words) => (words ? { code, words } : [])),
-      )
+    const objectionsTo = async (output: Output) => {
+      const all = []
+      for (const [code, objections] of Object.entries(scrutiny)) {
+        all.push(...(await objections(output)).flatMap((words) => (words ? { code, words } : [])))
+      }
+      return all
+    }
     const first = outputOf<Output>(await this.tell(message))
-    const reasons = objectionsTo(first).map(({ words }) => words)
+    const reasons = (await objectionsTo(first)).map(({ words }) => words)
     if (reasons.length === 0) return first
 
     const second = outputOf<Output>(await this.sendBack(reasons))
-    const remaining = objectionsTo(second)
+    const remaining = await objectionsTo(second)
     if (!remaining[0]) return second
     throw new Refusal({
       code: remaining[0].code,

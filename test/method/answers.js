@@ -33,11 +33,11 @@ export const blocked = (output = null) => ({
 })
 
 /**
- * Runs an Operation. `answers` has a list of rounds under a shell pattern for `WORKER`, or for
+ * Sets what the workers say. `answers` has a list of rounds under a shell pattern for `WORKER`, or for
  * `WORKER:TEXT` where TEXT is in its brief. A round is an output, or `{ sh, output, result }`. The last
  * is repeated.
  */
-export function operate(where, args, answers = {}, options = {}) {
+export function answering(where, answers) {
   const branches = Object.entries(answers).flatMap(([who, rounds]) => {
     const [worker, text = ''] = who.split(':')
     return rounds.map((round, index) => {
@@ -50,8 +50,13 @@ export function operate(where, args, answers = {}, options = {}) {
   const script = `case "$CONCORDE_WORKER/$CONCORDE_ROUND/$(cat)" in\n${branches.join('\n')}\n*) exit 9;; esac`
   const models = { script: { command: { argv: ['sh', '-c', script] } } }
   where.at(where.home).write({ '.config/concorde/models.json': { schema_version: 1, models } })
-  const { json, ...rest } = where.concorde(['run', ...args], options)
-  if (json.output) assertShape(`${args[0].replace('_', '-')}-output`, json.output)
+  return where
+}
+
+/** Runs an Operation whose workers give `answers`. */
+export function operate(where, args, answers = {}, options = {}) {
+  const { json, ...rest } = answering(where, answers).concorde(['run', ...args], options)
+  if (json.output) assertShape(`${args[0].replaceAll('_', '-')}-output`, json.output)
   return {
     ...json,
     stderr: rest.stderr,

@@ -78,7 +78,7 @@ t.test('a panel that is short, or whose chair loses a finding, is incomplete', a
   const short = operate(task, SMALL_PANEL, {
     reviewer1,
     reviewer2: [blocked()],
-    chair: [report([merged('Found', ['r1.1'])])],
+    chair: [report([merged('Found', ['r1.1'], { path: 'invented.md' })])],
   })
   t.has(short, { status: 'blocked', output: { verdict: 'incomplete' } })
   t.same(codesOf(short.error).slice(0, 2), ['panel_incomplete', 'panel_short'])

@@ -31,7 +31,10 @@ export function mergeTool(channel: boolean): Tool {
 
     async answer(call) {
       const { parameters } = loadCommand('task merge').declaration
-      const { task, check, resume, abort } = checkInput(call.values, parameters) as Request
+      const { task, check, resume, abort } = checkInput(
+        call.values,
+        parameters,
+      ) as unknown as Request
       if ([resume, abort, check.length > 0].filter(Boolean).length > 1) {
         throw invalidInput('checks, resume and abort do not go together', 'Give one of them.')
       }
@@ -49,7 +52,7 @@ export function mergeTool(channel: boolean): Tool {
         async (locked) => {
           const { record } = locked.task
           const [blocker] =
-            isRecovery || record.closed ? [] : (await preflight(project, record)).blockers
+            isRecovery || record.closed ? [] : (await preflight(project, locked.task)).blockers
           if (blocker) throw blocker
           const started = await start(call, locked, [record.id, ...flags], channel)
           const command = shellCommand(['concorde', 'task', 'wait', record.id, '--merge'])

@@ -1,5 +1,5 @@
 import type { Grant } from '#schemas/grant'
-import type { SpecChairClaim } from '#schemas/spec-chair-claim'
+import type { MergedFinding, SpecChairClaim } from '#schemas/spec-chair-claim'
 import type { PanelReview } from '#schemas/spec-panel-output'
 import claimSchema from '../../../schemas/spec-chair-claim.json'
 import brief from '../../../share/prompts/panel-chair.md'
@@ -19,7 +19,8 @@ export function hireChair(run: Run, grant: Grant): Promise<Worker> {
 
 /** One report from all the reviews, in which each of their findings is merged or rejected, once. */
 export async function merge(run: Run, chair: Worker, reviews: PanelReview[], docket?: Docket) {
-  const labels = reviews.flatMap(({ findings }) => findings.map(({ label }) => label))
+  const sources = reviews.flatMap(({ findings }) => findings)
+  const labels = sources.map(({ label }) => label)
   if (labels.length === 0 && reviews.every(({ resolved }) => resolved.length === 0)) {
     return { findings: [], rejected: [], resolved: [] }
   }
@@ -27,20 +28,21 @@ export async function merge(run: Run, chair: Worker, reviews: PanelReview[], doc
   const heard = reviews.map(({ worker, findings, resolved }) => ({ worker, findings, resolved }))
   const message = chair.brief(brief, { ...panelWords(docket), reviews: fencedJson(heard) })
   const report = await chair.ask<SpecChairClaim>(message, {
-    report_unaccounted: ({ findings, rejected }) => [
-      ...eachOnce(
+    report_unaccounted: ({ findings, rejected }) =>
+      eachOnce(
         labels,
         [...findings.flatMap(({ sources }) => sources), ...rejected.map(({ source }) => source)],
         '"sources" and "rejected" together',
       ),
-      ...findings.map((finding) => faultOfPlace(citations, finding) ?? false),
-    ],
   })
   const tally = `${count(labels.length, 'finding')} became ${report.findings.length}, and ${report.rejected.length} rejected`
   run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
+  // The place of a source has been checked already, and stands in for one that the chair got wrong.
+  const cited = (finding: MergedFinding) =>
+    (faultOfPlace(citations, finding) && sources.find(({ label }) => label === finding.sources[0])) || finding
   const findings = report.findings.map((finding) => ({
     ...finding,
-    ...placeIn(citations, finding),
+    ...placeIn(citations, cited(finding)),
     workers: new Set(finding.sources.map((label) => label.split('.')[0])).size,
   }))
   return { ...report, findings }

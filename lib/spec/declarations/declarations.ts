@@ -26,7 +26,7 @@ export async function readDeclarations(root: string, specs: Specs): Promise<Decl
   const bound = sortedByBytes(new Set(await coveredFiles(specs.tree, entries)))
   const { sound, malformed }: Declarations = { sound: [], malformed: [] }
   for (const { path, text } of sourcesAmong(root, bound)) {
-    const { marksIn, test } = LANGUAGES.find(({ files }) => files.test(path)) ?? ANY_LANGUAGE
+    const { marksIn, test } = languageOf(path)
     for (const { line, ids, name, flaw } of marksIn(text)) {
       if (flaw || name === undefined) {
         malformed.push({ location: { path, line }, ...(flaw ?? nothingFollows(test)) })
@@ -36,6 +36,10 @@ export async function readDeclarations(root: string, specs: Specs): Promise<Decl
     }
   }
   return { sound, malformed }
+}
+
+export function languageOf(path: string) {
+  return LANGUAGES.find(({ files }) => files.test(path)) ?? ANY_LANGUAGE
 }
 
 /** A Module that binds nothing has no code yet, so nothing is there to test. */

@@ -1,4 +1,5 @@
-import { posix } from 'node:path'
+import { rmSync } from 'node:fs'
+import { join, posix } from 'node:path'
 import type { Metadata } from '#schemas/metadata'
 import { isReserved } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
@@ -39,7 +40,7 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
       ids.add(id)
       const document = { id, owner, role }
       const metadata: Metadata = { schema_version: 3, document, defines: [], relations: [] }
-      draft.create(path, `# ${markdownText(name)}\n\nThis document is not written yet.\n`)
+      draft.create(path, stubText(path))
       draft.create(metadataPath(path), prettyJson(metadata))
       draft.setJson(requireModule(specs, owner).entry.metadata, ['module', 'owns', -1], path)
       const record = specs.registry.value.modules.findIndex((each) => each.id === owner)
@@ -48,6 +49,34 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
     await refuseNewErrors(new Inspection(root, specs), draft, [])
     draft.write()
   })
+}
+
+/** Takes back those of the `added` documents that nobody has written in, and gives their paths. */
+export function removeUnusedStubs(root: string, added: NewDocument[]): Promise<string[]> {
+  return exclusively(root, async () => {
+    const specs = await openSpecs(root)
+    const draft = new Draft(root)
+    const unused = added.filter(({ path }) => {
+      const { defines = [], relations = [] } = specs.documents.get(path)?.metadata.value ?? {}
+      const isBare = specs.documents.has(path) && defines.length + relations.length === 0
+      return isBare && specs.tree.text(path) === stubText(path)
+    })
+    const paths = unused.map(({ path }) => path)
+    for (const { module } of unused) {
+      const { entry, block } = requireModule(specs, module)
+      const owns = block.owns.filter((path) => !paths.includes(path))
+      const record = specs.registry.value.modules.findIndex(({ id }) => id === module)
+      draft.setJson(entry.metadata, ['module', 'owns'], owns)
+      draft.setJson(specs.registry, ['modules', record, 'owns'], owns)
+    }
+    draft.write()
+    for (const file of unused.flatMap(filesOf)) rmSync(join(root, file))
+    return paths
+  })
+}
+
+function stubText(path: string): string {
+  return `# ${markdownText(posix.basename(path, '.md'))}\n\nThis document is not written yet.\n`
 }
 
 function requireFreePlace({ tree }: Specs, draft: Draft, path: string): void {

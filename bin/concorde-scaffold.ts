@@ -1,0 +1,54 @@
+import type { ScaffoldOutput } from '#schemas/scaffold-output'
+import surveyShape from '#schemas/survey-output'
+import { asRefusal, passedOn, Refusal } from '../lib/base/errors.ts'
+import { sortedByBytes } from '../lib/base/paths.ts'
+import { count } from '../lib/base/text.ts'
+import { Blocked, executionCommand } from '../lib/execution/runs/operation.ts'
+import { groundOf } from '../lib/method/adoption/survey.ts'
+import { draftDivision } from '../lib/spec/edit/divide.ts'
+import { workflowNotes } from '../lib/workflow/notes.ts'
+
+export default executionCommand({
+  name: 'scaffold',
+  summary: 'Make the child Modules that a survey has proposed, as stubs',
+  parameters: {},
+
+  async steps(_, run, { root }) {
+    const [input, another] = run.inputs
+    const survey = input?.output
+    if (input?.name !== 'survey' || another || !surveyShape(survey)) {
+      const detail = 'a scaffold is made from the output of one survey'
+      throw new Refusal({ code: 'invalid_request', detail, remedy: 'Name its run with --input.' })
+    }
+    const { module: parent, children, externals } = survey
+    if ((await groundOf(root, parent)).digest !== survey.source_digest) {
+      throw new Blocked({
+        code: 'stale_proposal',
+        reason: 'decision',
+        detail: `${parent} binds other files than it did at the survey ${input.run_id}`,
+        remedy:
+          'Nothing was written. If this survey has not been scaffolded already, survey again.',
+      })
+    }
+    const { draft, created, entries } = await draftDivision(root, parent, survey).catch((error) => {
+      throw passedOn(asRefusal(error), 'the survey cannot be made into Specs', 'scaffold_invalid')
+    })
+    draft.write()
+
+    const created_modules = children.map(({ id, uses }) => ({
+      id,
+      uses: uses.map(({ target }) => target),
+    }))
+    run.output = {
+      parent,
+      survey_run: input.run_id,
+      created,
+      externals,
+      parent_entries_before: entries.before,
+      parent_entries_after: entries.after,
+      files_written: sortedByBytes(draft.contents.keys()),
+      workflow: workflowNotes({ data: { created_modules } }),
+    } satisfies ScaffoldOutput
+    return `${parent} has ${count(created.length, 'new child Module')}`
+  },
+})

@@ -1,0 +1,56 @@
+/** The one change outside the Specs: the host, and never the worker, marks the tests that it names. */
+import { readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import type { CodeToSpecClaim } from '#schemas/code-to-spec-claim'
+import type { CodeToSpecOutput, TestLink } from '#schemas/code-to-spec-output'
+import type { Coverage } from '#schemas/coverage'
+import type { ModuleList } from '#schemas/modules'
+import { asRefusal } from '../../base/errors.ts'
+import { replaceFile } from '../../base/files.ts'
+import { decodeText } from '../../base/text.ts'
+import { askSpecs } from '../../cli/call.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { worktreePath } from '../../harness/worker/result.ts'
+import { withMark } from '../../spec/declarations/mark.ts'
+
+type Links = Pick<CodeToSpecOutput, 'linked_tests' | 'unlinked_tests'>
+
+export async function linkTests({ project: { root }, modules }: Run, claim: CodeToSpecClaim) {
+  const named: TestLink[] = claim.promises.flatMap(({ kind, id, tests = [] }) =>
+    kind === 'scenario' && id ? tests.map((test) => ({ scenario: id, test })) : [],
+  )
+  const links: Links = { linked_tests: [], unlinked_tests: [] }
+  if (named.length === 0) return links
+  const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { modules })
+  const all = await askSpecs<ModuleList>(root, 'modules', { files: true })
+  const bound = new Set(all.modules.flatMap(({ files = [] }) => files))
+
+  for (const { scenario, test: written } of named) {
+    const [file = '', ...parts] = written.split('::')
+    const path = worktreePath(root, file)
+    const link = { scenario, test: [path, ...parts].join('::') }
+    const reason =
+      (!scenarios.some(({ id }) => id === scenario) && 'the Modules have no such scenario') ||
+      (parts.length === 0 && 'it names no test, as PATH::NAME would') ||
+      (!bound.has(path) && 'no Module binds such a file') ||
+      mark(root, path, parts.join('::'), scenario)
+    if (reason) links.unlinked_tests.push({ ...link, reason })
+    else links.linked_tests.push(link)
+  }
+  return links
+}
+
+/** Gives why the test could not be marked, if it could not. */
+function mark(root: string, path: string, name: string, scenario: string): string | undefined {
+  const file = join(root, path)
+  try {
+    const bytes = readFileSync(file)
+    // Only to refuse another encoding, which writing the text back would garble.
+    decodeText(bytes, path)
+    const marked = withMark(path, bytes.toString(), name, scenario)
+    if (marked !== bytes.toString()) replaceFile(file, marked, statSync(file).mode & 0o777)
+    return undefined
+  } catch (error) {
+    return asRefusal(error).message
+  }
+}
