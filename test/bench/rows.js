@@ -4,6 +4,7 @@ import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
 import { projectOfPackages } from './packages.js'
 import { projectOfRecords } from './records.js'
+import { serving } from './serving.js'
 import { waking } from './waking.js'
 import { implementing, panelling } from './workers.js'
 
@@ -102,6 +103,7 @@ export const ROWS = [
     runs: 10,
   },
   { name: 'task-wait', project: 'records', measure: waking },
+  { name: 'mcp', project: 'small', measure: serving },
   ...[CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI].flatMap((agent) => [
     { name: `implement-${agent.backend}`, project: 'small', measure: implementing(agent) },
     { name: `panel-${agent.backend}`, project: 'small', measure: panelling(agent) },

@@ -15,6 +15,7 @@ import {
   withScriptedModel,
 } from '../support/agents.js'
 import { assertShape } from '../support/concorde.js'
+import { adoptingTask, brownProject, describing, SPLIT, survey } from './adoption.js'
 import {
   assessment,
   codeFinding,
@@ -94,5 +95,29 @@ for (const agent of [CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI]) {
     t.equal(project.concorde(merging('job')).status, 0)
     t.equal(project.concorde(['issues', 'list']).json.issues.length, 2)
     t.has(project.concorde(['trace', 'show', 'job']).json.rolled_up, { turns: 17, tokens_in: 1700 })
+  })
+
+  t.test(`${agent.name} surveys code and describes it`, async (t) => {
+    const task = adoptingTask(useAgent(brownProject(t), agent).commit())
+    const claim = survey({ decisions: [SPLIT] })
+    const surveyed = withScriptedModel(task, [giving(claim)], ['run', 'survey']).json
+    t.strictSame(surveyed.output.checks, claim.checks)
+    task.concorde(['scaffold', '--input', surveyed.run_id])
+    const { output } = describing('core', ['tests/test_sum.py::Sums::test_adds'])
+    const path = task.path('specs/core/promises.md')
+    const scenario =
+      '## scenario.core.works — It works\n\n- GIVEN it\n- WHEN it runs\n- THEN it works'
+    const script = [
+      read(path),
+      edit(path, 'This document is not written yet.', scenario),
+      giving(output),
+    ]
+    const { json } = withScriptedModel(task, script, [
+      'run',
+      'code_to_spec',
+      '--modules',
+      'module.core',
+    ])
+    t.has(json, { status: 'ok', output: { linked_tests: [{ scenario: 'scenario.core.works' }] } })
   })
 }

@@ -39,7 +39,9 @@ export async function merge(run: Run, chair: Worker, reviews: PanelReview[], doc
   run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
   // The place of a source has been checked already, and stands in for one that the chair got wrong.
   const cited = (finding: MergedFinding) =>
-    (faultOfPlace(citations, finding) && sources.find(({ label }) => label === finding.sources[0])) || finding
+    (faultOfPlace(citations, finding) &&
+      sources.find(({ label }) => label === finding.sources[0])) ||
+    finding
   const findings = report.findings.map((finding) => ({
     ...finding,
     ...placeIn(citations, cited(finding)),
