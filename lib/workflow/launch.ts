@@ -11,8 +11,15 @@ import { findRun } from '../kernel/runs.ts'
 import { Trace } from '../kernel/trace.ts'
 import type { Journal } from './journal.ts'
 
+const OWN_FLAGS = /^--(?:root|stdin|detach|run-id|trace-at|dry-run|jq)(?:=|$)/
+
 /** The name of the run that `argv` starts. Only a run can be found again by its id. */
 export function runNameOf(root: string, argv: string[]): string {
+  const taken = argv.find((word) => OWN_FLAGS.test(word))
+  if (taken) {
+    const detail = `the workflow says where and how a step runs, so the step cannot have ${taken}`
+    throw new Refusal({ code: 'invalid_request', detail, remedy: 'Leave that flag out.' })
+  }
   const names = [argv.slice(0, 2).join(' '), argv[0]]
   const command = commandTable().commands.find(({ name }) => names.includes(name))?.name
   const missing = command && missingPart(root, command)

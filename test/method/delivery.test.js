@@ -77,7 +77,7 @@ t.test('a delivery commits all that was validated, under the goal as typed, once
   const task = project.at(project.concorde(args).json.record.worktree)
   t.has(deliver(task), { status: 'blocked', error: { code: 'nothing_to_deliver' } })
   task.write({ 'src/a/[id]/café.txt': 'new' }).commit()
-  task.write({ 'src/a/a.txt': null }).link('src/a/link', 'nowhere')
+  task.write({ 'src/a/a.txt': null, '.bashrc': '' }).link('src/a/link', 'nowhere')
   t.has(validate(task).output.inputs.changed, [
     { path: 'src/a/[id]/café.txt', mode: '100644' },
     { path: 'src/a/a.txt', mode: null, digest: null },
@@ -86,7 +86,8 @@ t.test('a delivery commits all that was validated, under the goal as typed, once
   const { output } = deliver(task)
   t.same(output, { commit: headOf(task), branch: 'concorde/ready', sequence: 1, recovered: false })
   t.equal(task.git('log', '-1', '--format=%B'), `concorde: deliver ready\n\n${goal}`)
-  t.same([task.status(), stateOf(project, 'ready')], ['', 'delivered'])
+  t.same([task.status(), stateOf(project, 'ready')], ['?? .bashrc', 'delivered'])
+  task.write({ '.bashrc': null })
   t.same(deliver(task).output, { ...output, recovered: true })
   t.equal(deliver(task.write({ 'src/a/more.txt': '' }).commit()).output.sequence, 2)
 })

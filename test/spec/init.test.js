@@ -43,7 +43,10 @@ t.test('every file is bound, but no link, ignored file or Spec', async (t) => {
 
   t.equal(apply(varied, propose(varied).json.result).status, 0, 'from the bare result')
   const folders = ['.github/', 'build/', 'specs/old/', 'src/']
-  t.strictSame(entriesOf(varied), [[...exact, ...folders].sort(), ['.gitignore']])
+  const installed = varied
+    .readJson('.concorde/install.json')
+    .files.filter((path) => !path.startsWith('.concorde/'))
+  t.strictSame(entriesOf(varied), [[...exact, ...folders].sort(), installed])
 })
 
 t.test('any name becomes a title that Markdown shows as it is', async (t) => {

@@ -55,6 +55,7 @@ t.test('a wrong request records nothing', async (t) => {
   for (const [args, status, code] of [
     [[...stepping('../x'), ...VALIDATE], 2, 'invalid_request'],
     [[...stepping('x'), '--', 'task', 'list'], 2, 'invalid_request'],
+    [[...stepping('x'), ...VALIDATE, '--root=..'], 2, 'invalid_request'],
     [['workflow', 'step', '--json', '{"workflow": "fix"}'], 2, 'invalid_request'],
     [[...stepping('x'), ...VALIDATE, '--nonsense'], 1, 'step_rejected'],
   ]) {

@@ -5,8 +5,8 @@ import { statIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
 import { untrackedFiles } from '../../base/git-queries.ts'
 import { compareBytes, withoutSlash } from '../../base/paths.ts'
+import { isPlaceholder } from '../../base/placeholders.ts'
 import { BINDING } from '../../kernel/binding.ts'
-import { isPlaceholder } from './placeholders.ts'
 
 const CHANGES: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted' }
 const DIFF = ['diff', '-z', '--no-renames', '--no-relative', '--ignore-submodules=none']

@@ -2,6 +2,7 @@ import { copyFileSync, statSync, utimesSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type GitOptions, git, gitList } from '../../base/git.ts'
 import { compareBytes } from '../../base/paths.ts'
+import { possiblePlaceholders } from '../../base/placeholders.ts'
 import { BINDING } from '../binding.ts'
 import { Scratch } from '../scratch.ts'
 
@@ -25,15 +26,18 @@ export class Draft implements Disposable {
     this.root = root
   }
 
-  /** Stages all that Git does not ignore, but never the binding. */
+  /** Stages all that Git does not ignore, but never the binding or a sandbox's placeholders. */
   async stage(): Promise<void> {
     const own = resolve(this.root, await git(this.root, ['rev-parse', '--git-path', 'index']))
     const written = Math.floor(statSync(own).mtimeMs / 1000)
     copyFileSync(own, this.#index)
     // Git tells by the index's age which files may have changed within the second of its writing.
     utimesSync(this.#index, written, written)
+    const empty = possiblePlaceholders(this.root).map((path) => `:(literal)${path}`)
+    const leftOut =
+      empty.length > 0 ? await this.gitList(['ls-files', '-z', '--others', '--', ...empty]) : []
     await this.git(['add', '--all'])
-    await this.git(['update-index', '--force-remove', '--', BINDING])
+    await this.git(['update-index', '--force-remove', '--', BINDING, ...leftOut])
   }
 
   /** The paths at which the draft differs from `commit`, in byte order. */

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors.ts'
 import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
 import { oneLine } from '../init/markdown-text.ts'
-import { filesOf } from '../load/model.ts'
+import { filesOf, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { isId, normalizedTitle } from '../nodes.ts'
 import type { Inspection } from '../validation/inspection.ts'
@@ -27,7 +27,7 @@ export async function checkIdentity(
   const identity = {
     id,
     title: oneLine(title),
-    entry: `specs/${name}/module.md`,
+    entry: `${specsFolderOf(inspection.specs)}${name}/module.md`,
     documentId: `document.${name}.module`,
     realizationId: `realization.${name}.files`,
   }
@@ -35,6 +35,12 @@ export async function checkIdentity(
   checkTitle(inspection, identity.title)
   await checkPlace(inspection.specs.tree, identity.entry)
   return identity
+}
+
+/** `specs/`, unless discovery had to put the project's Specs elsewhere. */
+function specsFolderOf({ registry }: Specs): string {
+  const [folder] = /^[\w.-]*specs[\w.-]*\//.exec(registry.value.modules[0]?.entry ?? '') ?? []
+  return folder ?? 'specs/'
 }
 
 /** `billing` for `module.billing`. */

@@ -60,7 +60,7 @@ for (const user of USERS) {
   t.test(`${user.name}: leavings, ignored files and placeholders are dropped`, async (t) => {
     const project = fresh()
     const script = `mkdir -p .claude/agents src/a/__pycache__ .venv cache
-      touch .bashrc .gitconfig .claude/settings.json src/a/.mcp.json
+      touch .bashrc .gitconfig .claude/settings.local.json src/a/.mcp.json
       echo x | tee src/a/__pycache__/m .venv/x run.log src/a/m.pyc src/b/x.tmp cache/x src/a/one.js`
     const { status, report } = reported(project, script)
     t.equal(status, 0)
