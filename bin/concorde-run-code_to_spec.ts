@@ -6,7 +6,7 @@ import {
   makeRoomForPromises,
 } from '../lib/method/adoption/description.ts'
 import { answeredIn, answersText } from '../lib/method/adoption/doubts.ts'
-import { linkTests } from '../lib/method/adoption/test-links.ts'
+import { linkTests, unlinkDropped } from '../lib/method/adoption/test-links.ts'
 import { fill } from '../lib/method/prompt.ts'
 import { PROTOCOL as protocol } from '../lib/method/protocol.ts'
 import { errorsText, stillInvalid, watchSpecs } from '../lib/method/spec-changes.ts'
@@ -34,6 +34,7 @@ export default operation({
       let message = worker.brief(brief, { answers: answersText(answered), protocol })
       while (true) {
         const claim = await worker.ask(message, scrutiny)
+        await unlinkDropped(run)
         const { fresh } = await judge()
         if (fresh.length === 0 || !worker.mayResume()) return { worker, claim }
         message = fill(repair, { errors: errorsText(fresh) })

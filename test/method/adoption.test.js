@@ -159,3 +159,43 @@ t.test('doubt is no promise, and errors that remain block the run', async (t) =>
   )
   t.same(task.git('diff', 'tests'), '')
 })
+
+t.test('a mark changes neither what a name means nor what a directive applies to', async (t) => {
+  const task = adoptingTask(project)
+  const own = 'def test_a():\n    assert verifies(1)\n\n\ndef verifies(x):\n    return True\n'
+  const linted = "describe('s', () => {\n  // eslint-disable-next-line\n  it('a', () => {})\n})\n"
+  task
+    .write({
+      'src/core/sum.py': 'def add(): pass\n',
+      'tests/test_sum.py': own,
+      'tests/app.test.js': linted,
+    })
+    .commit()
+  const tests = ['src/core/sum.py::add', 'tests/test_sum.py::test_a', 'tests/app.test.js::s > a']
+  const { output } = operate(task, ['code_to_spec'], { worker: [describing('project', tests)] })
+  t.match(output.unlinked_tests, { length: 1, 0: { test: tests[0], reason: 'is a test' } })
+  t.equal(task.read('tests/test_sum.py'), `# verifies: scenario.project.works\n${own}`)
+  t.match(task.read('tests/app.test.js'), /verifies: .*\n.*next-line\n {2}it/)
+})
+
+t.test('a scenario that an answer does away with takes its marks along', async (t) => {
+  const task = adoptingTask(project)
+  const tests = ['tests/test_sum.py::Sums::test_adds', 'tests/app.test.js::serves']
+  const first = operate(task, ['code_to_spec'], { worker: [describing('project', tests)] })
+  const dropping = { sh: 'echo "# Promises" > specs/project/promises.md', output: description() }
+  t.equal(
+    operate(task, ['code_to_spec', '--input', first.run_id], { worker: [dropping] }).status,
+    'ok',
+  )
+  t.notMatch(task.git('diff', 'tests'), 'scenario.project.works')
+})
+
+t.test('the stub that a killed run has left goes with the next run', async (t) => {
+  const task = adoptingTask(project)
+  operate(task, ['code_to_spec'], { worker: [describing('project', [])] })
+  task.write({ 'specs/project/promises.md': '# promises\n\nThis document is not written yet.\n' })
+  t.same(
+    [operate(task, ['code_to_spec'], { worker: [description()] }).status, task.status()],
+    ['ok', ''],
+  )
+})

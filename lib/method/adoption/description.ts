@@ -4,7 +4,7 @@ import type { CodeToSpecOutput } from '#schemas/code-to-spec-output'
 import type { Decision } from '#schemas/decision'
 import { sortedByBytes } from '../../base/paths.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { addDocuments, type NewDocument } from '../../spec/edit/add-documents.ts'
+import { addDocuments, isUnusedStub, type NewDocument } from '../../spec/edit/add-documents.ts'
 import { filesOf } from '../../spec/load/model.ts'
 import { openSpecs, requireModule } from '../../spec/load/specs.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
@@ -19,13 +19,18 @@ export async function makeRoomForPromises(run: Run): Promise<NewDocument[]> {
   const specs = await openSpecs(run.project.root)
   const stubs = run.modules.flatMap((module): NewDocument[] => {
     const { documents, entry } = requireModule(specs, module)
-    if (documents.some(({ metadata }) => metadata.value.document.role === 'implementation'))
-      return []
     const path = posix.join(posix.dirname(entry.path), 'promises.md')
-    return [{ module, path, role: 'implementation' }]
+    // A run that was killed has left its stub, which is now this run's to fill or to remove.
+    const hasRoom = documents.some(
+      (each) =>
+        each.metadata.value.document.role === 'implementation' &&
+        !(each.path === path && isUnusedStub(specs, path)),
+    )
+    return hasRoom ? [] : [{ module, path, role: 'implementation' }]
   })
-  if (run.rehearsal || stubs.length === 0) return []
-  await addDocuments(run.project.root, stubs)
+  if (run.rehearsal) return []
+  const missing = stubs.filter(({ path }) => !isUnusedStub(specs, path))
+  if (missing.length > 0) await addDocuments(run.project.root, missing)
   return stubs
 }
 

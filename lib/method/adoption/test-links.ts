@@ -11,7 +11,7 @@ import { decodeText } from '../../base/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { worktreePath } from '../../harness/worker/result.ts'
-import { withMark } from '../../spec/declarations/mark.ts'
+import { withMark, withoutMark } from '../../spec/declarations/mark.ts'
 
 type Links = Pick<CodeToSpecOutput, 'linked_tests' | 'unlinked_tests'>
 
@@ -33,21 +33,40 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
       (!scenarios.some(({ id }) => id === scenario) && 'the Modules have no such scenario') ||
       (parts.length === 0 && 'it names no test, as PATH::NAME would') ||
       (!bound.has(path) && 'no Module binds such a file') ||
-      mark(root, path, parts.join('::'), scenario)
+      edit(root, link, withMark)
     if (reason) links.unlinked_tests.push({ ...link, reason })
     else links.linked_tests.push(link)
   }
   return links
 }
 
-/** Gives why the test could not be marked, if it could not. */
-function mark(root: string, path: string, name: string, scenario: string): string | undefined {
+/** A worker may drop a scenario of its earlier work, and cannot take back the marks that it got. */
+export async function unlinkDropped({ project: { root }, name, inputs }: Run): Promise<void> {
+  const earlier = inputs
+    .filter((input) => input.name === name)
+    .flatMap(({ output }) => (output as unknown as Links).linked_tests)
+  if (earlier.length === 0) return
+  // Specs that are too broken to ask are what the validation reports next.
+  const coverage = await askSpecs<Coverage>(root, 'coverage', {}).catch(() => undefined)
+  if (!coverage) return
+  for (const link of earlier) {
+    if (!coverage.scenarios.some(({ id }) => id === link.scenario)) edit(root, link, withoutMark)
+  }
+}
+
+/** Gives why the test's file could not be changed, if it could not. */
+function edit(
+  root: string,
+  { test, scenario }: TestLink,
+  change: typeof withMark,
+): string | undefined {
+  const [path = '', ...parts] = test.split('::')
   const file = join(root, path)
   try {
     const bytes = readFileSync(file)
     // Only to refuse another encoding, which writing the text back would garble.
     decodeText(bytes, path)
-    const marked = withMark(path, bytes.toString(), name, scenario)
+    const marked = change(path, bytes.toString(), parts.join('::'), scenario)
     if (marked !== bytes.toString()) replaceFile(file, marked, statSync(file).mode & 0o777)
     return undefined
   } catch (error) {

@@ -31,7 +31,9 @@ const DECORATOR = [
   '',
   '',
 ]
-const HAS_DECORATOR = /^(?:def verifies\b|verifies\s*=|from .* import .*\bverifies\b)/m
+
+/** Such a comment speaks of the line below it, so nothing may come between the two. */
+const FOR_NEXT_LINE = /^\s*\/[/*].*(?:next-?line|disable:next)/i
 
 /** The file's text with the test `name` declaring `scenario`. No line that it had is changed. */
 export function withMark(path: string, text: string, name: string, scenario: string): string {
@@ -40,18 +42,52 @@ export function withMark(path: string, text: string, name: string, scenario: str
   const insert = (at: number, added: string[]) =>
     lines.splice(at, 0, ...added.map((line) => line + lineEndOf(text)))
   const plain = () => lines.map((line) => line.replace(/\r?\n$/, ''))
-  const wanted = PYTHON.test(path) ? name.replace(/\[.*\]$/, '').replaceAll('::', '.') : name
+  const wanted = readersName(path, text, name)
   const marks = languageOf(path).marksIn(plain().join('\n'))
   if (marks.some((mark) => mark.name === wanted && mark.ids.includes(scenario))) return text
-
-  const { opening, at } = findTest(path, plain(), wanted)
-  const indent = /^[ \t]*/.exec(lines[at] ?? '')?.[0]
-  if (!PYTHON.test(path)) insert(at, [`${indent}${opening} verifies: ${scenario}`])
-  else {
-    insert(at, [`${indent}@verifies("${scenario}")`])
-    if (!HAS_DECORATOR.test(text)) insert(firstDefinition(plain()), DECORATOR)
+  if (PYTHON.test(path) && !/test/i.test(`${path} ${name}`)) {
+    throw unmarkable('neither its name nor that of its file says that it is a test')
   }
+
+  const found = findTest(path, plain(), wanted)
+  let { at } = found
+  const indent = /^[ \t]*/.exec(lines[at] ?? '')?.[0]
+  const decorator = PYTHON.test(path) ? decoratorIn(plain(), at) : 'unusable'
+  if (decorator === 'unusable') {
+    while (FOR_NEXT_LINE.test(lines[at - 1] ?? '')) at--
+    insert(at, [`${indent}${found.opening} verifies: ${scenario}`])
+  } else insert(at, [`${indent}@verifies("${scenario}")`])
+  if (decorator === 'missing') insert(firstDefinition(plain()), DECORATOR)
   return bom + lines.join('')
+}
+
+/** The file's text without the line that `withMark` has added for this test and scenario. */
+export function withoutMark(path: string, text: string, name: string, scenario: string): string {
+  const bom = text.startsWith(BOM) ? BOM : ''
+  const lines = text.slice(bom.length).split(/(?<=\n)/)
+  const wanted = readersName(path, text, name)
+  const mark = languageOf(path)
+    .marksIn(lines.join('').replaceAll('\r\n', '\n'))
+    .find((each) => each.name === wanted && each.ids.join() === scenario)
+  if (mark && lines[mark.line - 1]?.includes(scenario)) lines.splice(mark.line - 1, 1)
+  return bom + lines.join('')
+}
+
+/** Test runners print a name with its parameters, or after the titles of the groups around it. */
+function readersName(path: string, text: string, name: string): string {
+  if (PYTHON.test(path)) return name.replace(/\[.*\]$/, '').replaceAll('::', '.')
+  return text.replaceAll('\\', '').includes(name.replaceAll('\\', ''))
+    ? name
+    : name.replace(/^.*(?:::| [>›] )/, '')
+}
+
+/** Where the project has its own use for the name, a decorator would call that or hide it. */
+function decoratorIn(lines: string[], at: number): 'defined' | 'missing' | 'unusable' {
+  const shows = (line: string) =>
+    line === DECORATOR[1] || /^\s*@verifies\(["']scenario\./.test(line)
+  if (lines.slice(0, at).some(shows)) return 'defined'
+  const isTaken = logicalLines(lines.join('\n')).some(({ tokens }) => tokens.includes('verifies'))
+  return isTaken ? 'unusable' : 'missing'
 }
 
 /** Tries a declaration above each likely line, and asks the reader which of them lands on the test. */

@@ -56,11 +56,7 @@ export function removeUnusedStubs(root: string, added: NewDocument[]): Promise<s
   return exclusively(root, async () => {
     const specs = await openSpecs(root)
     const draft = new Draft(root)
-    const unused = added.filter(({ path }) => {
-      const { defines = [], relations = [] } = specs.documents.get(path)?.metadata.value ?? {}
-      const isBare = specs.documents.has(path) && defines.length + relations.length === 0
-      return isBare && specs.tree.text(path) === stubText(path)
-    })
+    const unused = added.filter(({ path }) => isUnusedStub(specs, path))
     const paths = unused.map(({ path }) => path)
     for (const { module } of unused) {
       const { entry, block } = requireModule(specs, module)
@@ -73,6 +69,12 @@ export function removeUnusedStubs(root: string, added: NewDocument[]): Promise<s
     for (const file of unused.flatMap(filesOf)) rmSync(join(root, file))
     return paths
   })
+}
+
+export function isUnusedStub(specs: Specs, path: string): boolean {
+  const { defines = [], relations = [] } = specs.documents.get(path)?.metadata.value ?? {}
+  const isBare = specs.documents.has(path) && defines.length + relations.length === 0
+  return isBare && specs.tree.text(path) === stubText(path)
 }
 
 function stubText(path: string): string {
