@@ -5,7 +5,9 @@ import { sortedByBytes } from '../lib/base/paths.ts'
 import { count } from '../lib/base/text.ts'
 import { Blocked, executionCommand } from '../lib/execution/runs/operation.ts'
 import { groundOf } from '../lib/method/adoption/survey.ts'
+import { stubsBelow } from '../lib/method/adoption/undescribed.ts'
 import { draftDivision } from '../lib/spec/edit/divide.ts'
+import { openSpecs } from '../lib/spec/load/specs.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
@@ -33,6 +35,7 @@ export default executionCommand({
     const { draft, created, entries } = await draftDivision(root, parent, survey).catch((error) => {
       throw passedOn(asRefusal(error), 'the survey cannot be made into Specs', 'scaffold_invalid')
     })
+    const earlier_stubs = stubsBelow(await openSpecs(root), parent)
     draft.write()
 
     const created_modules = children.map(({ id, uses }) => ({
@@ -47,7 +50,7 @@ export default executionCommand({
       parent_entries_before: entries.before,
       parent_entries_after: entries.after,
       files_written: sortedByBytes(draft.contents.keys()),
-      workflow: workflowNotes({ data: { created_modules } }),
+      workflow: workflowNotes({ data: { created_modules, earlier_stubs } }),
     } satisfies ScaffoldOutput
     return `${parent} has ${count(created.length, 'new child Module')}`
   },

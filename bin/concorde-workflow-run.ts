@@ -3,11 +3,17 @@ import { askSpecs } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
 import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
-import { ANSWERS_PARAMETER, answersByStep, readAnswers } from '../lib/workflow/answers.ts'
+import {
+  ANSWERS_PARAMETER,
+  answersByStep,
+  keepAnswers,
+  readAnswers,
+} from '../lib/workflow/answers.ts'
 import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
 import { Journal } from '../lib/workflow/journal.ts'
 import { report } from '../lib/workflow/report.ts'
 import { type Directions, stepper } from '../lib/workflow/script.ts'
+import { standingOf } from '../lib/workflow/standing.ts'
 
 export default command({
   name: 'workflow run',
@@ -42,7 +48,9 @@ export default command({
     if (!journal.read(workflow)?.steps.length)
       await askSpecs(project.root, 'modules', { modules: module })
     requireSameSurvey(journal, module, directions)
-    await brownfield(stepper(journal, directions), module, mode === 'interactive')
+    const step = stepper(journal, directions)
+    await keepAnswers(journal, answers)
+    await brownfield(step, module, mode === 'interactive')
     return reportReply(await report(journal, { workflow, mode, last: LAST_STEP }), format)
   },
 })
@@ -50,11 +58,12 @@ export default command({
 /** A new survey would supersede every step, and could not undo the Modules that were made. */
 function requireSameSurvey(journal: Journal, module: string, { answers, restart }: Directions) {
   const live = journal.read()?.steps.filter(({ superseded }) => !superseded) ?? []
-  const [survey, ...later] = live
+  const [survey, scaffold] = live
   if (!survey) return
   const label = new Map(restart).get('survey') ?? survey.restart
   const isAsked = JSON.stringify(answers.get('survey')) !== JSON.stringify(survey.answers)
-  const isRedone = later.length > 1 && (isAsked || label !== survey.restart)
+  const isDivided = scaffold && standingOf(journal, scaffold).result?.status === 'ok'
+  const isRedone = isDivided && (isAsked || label !== survey.restart)
   if (survey.argv.includes(module) && !isRedone) return
   throw new Refusal({
     code: 'fresh_workspace_required',

@@ -29,17 +29,23 @@ export function unknownQuestions(ids: string[], asked: string[]): Refusal {
     asked.length > 0 ? `The ids are: ${listed(asked, 30)}.` : 'Nothing has been asked yet.'
   return new Refusal({
     code: 'invalid_answers',
-    detail: `nothing was asked under ${listed(ids)}`,
+    detail: `nothing is asked under ${listed(ids)}`,
     remedy: didYouMean(ids[0] ?? '', asked) + known,
   })
 }
 
 /** All answers so far under each step's key: those on record, and the `fresh` ones in their place. */
 export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, Answer[]> {
-  const steps = journal.read()?.steps ?? []
-  const byStep = new Map(steps.map(({ base, answers }) => [base, answers]))
-  const asked = steps.flatMap((step) =>
-    standingOf(journal, step).notes.decision_points.map((point) => ({ ...point, step: step.base })),
+  const { steps = [], answers: kept = {} } = journal.read() ?? {}
+  const used = steps.map(({ base, answers }) => [base, answers] as const)
+  const byStep = new Map([...used, ...Object.entries(kept)])
+  // An answered step builds on its last good run, which knows nothing of what an older one asked.
+  const good = steps
+    .map((step) => standingOf(journal, step))
+    .filter(({ result }) => result?.status === 'ok')
+  const open = new Map(good.map(({ step, notes }) => [step.base, notes.decision_points]))
+  const asked = [...byStep].flatMap(([step, answers]) =>
+    [...answers, ...(open.get(step) ?? [])].map(({ id, question }) => ({ id, question, step })),
   )
   const pointsFor = ({ id, step }: Answer) =>
     asked.filter((point) => point.id === id && (step ?? point.step) === point.step)
@@ -65,6 +71,15 @@ export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, An
     }
   }
   return byStep
+}
+
+/** A failure or a kill may end the script before it comes to a step that has been answered. */
+export async function keepAnswers(journal: Journal, byStep: Map<string, Answer[]>): Promise<void> {
+  const answered = [...byStep].filter(([, answers]) => answers.length > 0)
+  if (answered.length === 0) return
+  using _journal = await journal.lock()
+  const record = journal.read()
+  if (record) journal.save({ ...record, answers: Object.fromEntries(answered) })
 }
 
 function ambiguous(id: string, steps: string[]): Refusal {

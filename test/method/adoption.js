@@ -17,7 +17,7 @@ export const PYTHON_TESTS = [
   '',
 ].join('\r\n')
 
-export function brownProject(t) {
+export function brownProject(t, ...initFlags) {
   const project = new Project(t)
     .write({
       'README.md': 'A shop.\n',
@@ -32,7 +32,7 @@ export function brownProject(t) {
       'vendor/left/pad.js': '',
     })
     .install()
-  const input = project.concorde(['init', '--propose', '--name', 'Shop']).stdout
+  const input = project.concorde(['init', '--propose', '--name', 'Shop', ...initFlags]).stdout
   project.concorde(['init', '--apply', '--proposal', '-'], { input })
   return useScript(project, 'false').commit()
 }

@@ -124,3 +124,48 @@ t.test(
     )
   },
 )
+
+t.test('answers outlast a failure, and one to a question that is gone is refused', async (t) => {
+  const asking = (key, ...names) => [
+    description({ open_questions: names.map((name) => question(name, key)) }),
+  ]
+  const task = answering(adoptingTask(project), {
+    'worker:# Survey': [survey()],
+    [about('core')]: asking('core', 'a', 'gone'),
+    [about('web')]: asking('web', 'b'),
+    worker: asking('project', 'last'),
+  })
+  const answer = (...ids) => {
+    task.write({ '../answers.json': { answers: ids.map((id) => ({ id, answer: 'So.' })) } })
+    return workflow(task, 'interactive', '--answers', '../answers.json').json
+  }
+  workflow(task, 'interactive')
+  answering(task, { worker: [blocked()] })
+  t.equal(answer('q.a', 'q.b').status, 'blocked')
+  answering(task, { worker: [description()] })
+  t.match(workflow(task, 'interactive', '--retry', 'describe:module.core').json.pending, {
+    length: 1,
+    0: { id: 'q.last' },
+  })
+  t.equal(answer('q.gone').error.code, 'invalid_answers')
+})
+
+t.test(
+  'the stubs that discovery has made are described, and not one that is written',
+  async (t) => {
+    const task = adoptingTask(brownProject(t, '--discover'))
+    task.write({
+      'specs/web/module.md': task
+        .read('specs/web/module.md')
+        .replace(/The purpose.*/, 'It serves.'),
+    })
+    answering(task, {
+      'worker:# Survey': [survey({ children: [], externals: [], checks: [] })],
+      worker: [description({ open_questions: [question('stop', 'project')] })],
+    })
+    t.same(keysOf(workflow(task, 'interactive').json.steps).slice(2), [
+      'describe:module.core',
+      'describe:module.project',
+    ])
+  },
+)

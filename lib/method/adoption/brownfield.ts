@@ -1,13 +1,9 @@
 /** Describes existing code in Specs. Each step that has run is only looked up, so this can be started again. */
 import type { StepResult } from '#schemas/workflow-step'
 import type { Step } from '../../workflow/script.ts'
+import type { Undescribed } from './undescribed.ts'
 
 export const LAST_STEP = 'delivery'
-
-interface Created {
-  id: string
-  uses: string[]
-}
 
 export async function brownfield(
   step: Step,
@@ -22,8 +18,12 @@ export async function brownfield(
   const scaffold = await step('scaffold', ['scaffold', '--input', survey.run_id])
   if (!isOk(scaffold)) return
 
+  const { earlier_stubs = [], created_modules = [] } = scaffold.data as Record<
+    string,
+    Undescribed[]
+  >
   // Every Module is described before the workflow stops, so that all questions are asked together.
-  const modules = [...providersFirst(scaffold.data.created_modules as Created[]), module]
+  const modules = [...providersFirst([...earlier_stubs, ...created_modules]), module]
   const described: StepResult[] = []
   for (const id of modules) {
     const argv = ['run', 'code_to_spec', '--modules', id]
@@ -41,11 +41,11 @@ export async function brownfield(
 }
 
 /** A Module can then rely on what its providers promise. Those in a cycle keep their order. */
-function providersFirst(created: Created[]): string[] {
-  const waiting = [...created]
+function providersFirst(stubs: Undescribed[]): string[] {
+  const waiting = [...stubs]
   const ordered: string[] = []
   while (waiting.length > 0) {
-    const isReady = ({ uses }: Created) => !waiting.some(({ id }) => uses.includes(id))
+    const isReady = ({ uses }: Undescribed) => !waiting.some(({ id }) => uses.includes(id))
     const next = waiting.splice(Math.max(0, waiting.findIndex(isReady)), 1)
     ordered.push(...next.map(({ id }) => id))
   }
