@@ -1,0 +1,45 @@
+import baselineShape, { type DriftBaseline, type Pair } from '#schemas/drift-baseline'
+import { Refusal } from '../../base/errors.ts'
+import { replaceJson } from '../../base/files.ts'
+import { compareBytes } from '../../base/paths.ts'
+import { parseShaped } from '../../base/shape.ts'
+import { readNamedFile } from '../../cli/read.ts'
+import { pairKey } from './crossings.ts'
+
+/** The drift that a project has accepted. It holds no line, so code may move within its file. */
+export type Accepted = Pick<DriftBaseline, 'imports' | 'uses'>
+
+export async function readBaseline(file: string): Promise<Accepted> {
+  const { bytes, name } = await readNamedFile(file)
+  return parseShaped(bytes, name, baselineShape, 'invalid_baseline').value
+}
+
+export function writeBaseline(file: string, { imports, uses }: Accepted): void {
+  try {
+    replaceJson(file, { schema_version: 1, imports: tidied(imports), uses: tidied(uses) })
+  } catch (error) {
+    throw new Refusal({
+      code: 'unwritable_file',
+      detail: `the baseline cannot be written: ${(error as Error).message}`,
+      remedy: 'Name a file in a folder that you may write.',
+      location: { path: file },
+    })
+  }
+}
+
+/** Divides the drift that there is by whether `accepted` lists it. `stale` is what has gone. */
+export function against<Drift extends Pair>(present: Drift[], accepted: Pair[]) {
+  const [presentKeys, acceptedKeys] = [present, accepted].map((all) => new Set(all.map(pairKey)))
+  return {
+    known: present.filter((pair) => acceptedKeys?.has(pairKey(pair))),
+    fresh: present.filter((pair) => !acceptedKeys?.has(pairKey(pair))),
+    stale: accepted.filter((pair) => !presentKeys?.has(pairKey(pair))),
+  }
+}
+
+/** Each pair once and in order, so that the file changes only where the drift does. */
+function tidied(pairs: Pair[]): Pair[] {
+  return [...new Map(pairs.map(({ from, to }) => [pairKey({ from, to }), { from, to }]))]
+    .sort(([left], [right]) => compareBytes(left, right))
+    .map(([, pair]) => pair)
+}

@@ -1,0 +1,64 @@
+import { append, groupBy } from '../../base/collections.ts'
+import { gitList } from '../../base/git.ts'
+import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { Bindings, coveredFiles } from '../grant/bindings.ts'
+import { Repository } from '../init/discover/repository.ts'
+import type { SpecModule, Specs } from '../load/model.ts'
+import { remembered } from './lookup.ts'
+
+export const INSTALLED = /(?:^|\/)node_modules\//
+
+/**
+ * The files that an import can lead to, and their Modules. What Git ignores is left out, so that a
+ * fresh clone and a built worktree get the same answer.
+ */
+export class Codebase extends Repository {
+  readonly root: string
+  readonly #owners: Map<string, SpecModule[]>
+  #byFolder: Map<string, string[]> | undefined
+
+  static async of(root: string, specs: Specs): Promise<Codebase> {
+    const { tree, modules } = specs
+    const entries = [...modules.values()].flatMap((module) => module.entries)
+    const [untracked, tracked, bound] = await Promise.all([
+      gitList(root, ['ls-files', '-z', '--others', '--exclude-standard']),
+      tree.tracked(),
+      coveredFiles(tree, entries),
+    ])
+    const bindings = Bindings.of(specs)
+    const owners = new Map<string, SpecModule[]>()
+    for (const path of new Set(bound)) {
+      for (const module of new Set(bindings.covering(path).map(({ module }) => module))) {
+        append(owners, path, module)
+      }
+    }
+    const unbound = [...new Set([...tracked, ...untracked])].filter(
+      (path) => !owners.has(path) && !INSTALLED.test(path) && tree.kind(path) === 'file',
+    )
+    return new Codebase(root, specs, owners, unbound)
+  }
+
+  private constructor(
+    root: string,
+    specs: Specs,
+    owners: Map<string, SpecModule[]>,
+    unbound: string[],
+  ) {
+    super(specs.tree, [...owners.keys(), ...unbound])
+    this.root = root
+    this.#owners = owners
+  }
+
+  /** The Modules that bind a file, or for a folder those that bind a file directly in it. */
+  ownersOf(path: string): SpecModule[] {
+    if (path !== '' && !isDirectoryEntry(path)) return this.#owners.get(path) ?? []
+    return [...new Set(this.filesIn(path).flatMap((file) => this.ownersOf(file)))]
+  }
+
+  filesIn(folder: string): string[] {
+    this.#byFolder ??= groupBy(this.files, parentOf)
+    return this.#byFolder.get(folder) ?? []
+  }
+
+  readonly filesBelow = remembered((folder) => this.files.filter((path) => path.startsWith(folder)))
+}

@@ -1,0 +1,93 @@
+import { type Package as Manifest, resolve } from 'resolve.exports'
+import { groupBy } from '../../../base/collections.ts'
+import { folderAt } from '../../init/discover/ecosystem.ts'
+import { npm } from '../../init/discover/ecosystems/npm.ts'
+import { field, textAt } from '../../init/discover/fields.ts'
+import { packagesOf } from '../../init/discover/packages.ts'
+import type { Codebase } from '../codebase.ts'
+import { firstOf, pathFrom, remembered, upwardsFrom } from '../lookup.ts'
+
+/** Any of these may lead to a file that Git has. Those that name sources come first. */
+const CONDITIONS = [
+  ['source', 'development'],
+  ['import', 'node'],
+  ['require', 'node'],
+  ['types', 'import', 'require'],
+  ['browser', 'import', 'require'],
+]
+const ENTRY_FIELDS = ['source', 'module', 'main', 'types', 'typings']
+
+const DEPENDENCIES = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies']
+const BY_PATH = /^(?:file:|link:|portal:|(?:workspace:)?(?=\.\.?\/))(.+)/
+const BY_ALIAS = /^workspace:(@?[^@]+)@/
+
+export function splitSpecifier(specifier: string): { name: string; subpath: string } {
+  const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
+  return { name, subpath: `.${specifier.slice(name.length)}` }
+}
+
+/** The project's own npm packages, each known by its folder. */
+export class Packages {
+  readonly #codebase: Codebase
+  readonly #byName: Map<string, { folder: string }[]>
+
+  constructor(codebase: Codebase) {
+    this.#codebase = codebase
+    const named = packagesOf(codebase, npm).filter(({ folder }) => this.#text(folder, 'name'))
+    this.#byName = groupBy(named, ({ name }) => name)
+  }
+
+  /** The folders from `folder` upwards that hold a package.json. */
+  readonly around = remembered((folder) =>
+    upwardsFrom(folder).filter((above) => this.#codebase.has(`${above}package.json`)),
+  )
+
+  /** The version range with which code in `folder` depends on `name`, and who says so. */
+  dependency(folder: string, name: string) {
+    return firstOf(this.around(folder), (home) => {
+      const range = firstOf(DEPENDENCIES, (key) => this.#text(home, key, name))
+      return range === undefined ? undefined : { home, range }
+    })
+  }
+
+  /** The package that code in `folder` means by `name`, unless it is a third party's. */
+  folderOf(folder: string, name: string): string | undefined {
+    const { home = '', range = '' } = this.dependency(folder, name) ?? {}
+    const path = BY_PATH.exec(range)?.[1]
+    if (path) return this.around(folderAt(home, path)).find((it) => it === folderAt(home, path))
+    if (range.startsWith('npm:')) return undefined
+    const namesakes = this.#byName.get(BY_ALIAS.exec(range)?.[1] ?? name) ?? []
+    const nearest = firstOf(upwardsFrom(folder), (above) =>
+      namesakes.find((each) => each.folder.startsWith(above)),
+    )
+    return nearest?.folder ?? this.around(folder).find((own) => this.#text(own, 'name') === name)
+  }
+
+  /** The paths that `subpath` of a package may mean, the likeliest first. */
+  entriesOf(home: string, subpath: string): string[] {
+    const fields = subpath === '.' ? ENTRY_FIELDS.flatMap((key) => this.#text(home, key) ?? []) : []
+    return [...this.mapped(home, subpath), ...fields, subpath].map((path) => pathFrom(home, path))
+  }
+
+  /** What `exports` gives for `./subpath`, or `imports` for `#name`, under any usual condition. */
+  mapped(home: string, entry: string): string[] {
+    const manifest = this.#manifest(home) as Manifest
+    const targets = CONDITIONS.flatMap((conditions) => {
+      try {
+        return resolve(manifest, entry, { conditions, unsafe: true }) ?? []
+      } catch {
+        // It throws when the map has nothing for these conditions.
+        return []
+      }
+    })
+    return [...new Set(targets)]
+  }
+
+  #manifest(home: string): unknown {
+    return this.#codebase.data(`${home}package.json`, 'json')
+  }
+
+  #text(home: string, ...keys: string[]): string | undefined {
+    return textAt(field(this.#manifest(home), ...keys))
+  }
+}

@@ -1,0 +1,38 @@
+import { parentOf } from '../../../base/paths.ts'
+import type { Codebase } from '../codebase.ts'
+import { remembered } from '../lookup.ts'
+import type { Reader } from '../model.ts'
+import { Resolver } from './resolver.ts'
+import { scanJavascript } from './scan.ts'
+
+const WITH_JSX = /\.(?:js|[jt]sx)$/
+const COMPONENT = /\.(?:vue|svelte|astro)$/
+const SCRIPT =
+  /<!--[\s\S]*?-->|(?:^---\n([\s\S]*?)\n---)|<script\b(?:"[^"]*"|[^">])*(?<!\/)>([\s\S]*?)<\/script/dg
+
+export function javascriptReader(codebase: Codebase): Reader {
+  const resolver = new Resolver(codebase)
+  const targetsIn = remembered((folder) =>
+    remembered((specifier) => resolver.resolve(folder, specifier)),
+  )
+  return (from, text) => {
+    const code = COMPONENT.test(from) ? scriptsOf(text) : text
+    const targetOf = targetsIn(parentOf(from))
+    return scanJavascript(code, WITH_JSX.test(from)).map((written) => ({
+      ...written,
+      from,
+      target: written.isComputed ? 'computed' : targetOf(written.specifier),
+    }))
+  }
+}
+
+/** A component with its markup blanked out, so that its scripts keep their lines and columns. */
+function scriptsOf(text: string): string {
+  let code = ''
+  for (const { indices } of text.matchAll(SCRIPT)) {
+    const [start, end] = indices?.[1] ?? indices?.[2] ?? []
+    if (start === undefined) continue
+    code += text.slice(code.length, start).replace(/[^\n]/g, ' ') + text.slice(start, end)
+  }
+  return code
+}

@@ -1,0 +1,75 @@
+import { Lines } from '../../../base/lines.ts'
+import type { Written } from '../model.ts'
+import { type CodeToken, codeTokens } from './tokens.ts'
+
+/** Functions whose first argument names a module. */
+const LOADERS = new Set([
+  ...['import', 'require', 'require.resolve', 'module.require'],
+  ...['jest.mock', 'jest.requireActual', 'vi.mock', 'vi.importActual'],
+])
+
+/** Every import ends soon after one of these. */
+const HINT = /\b(?:import|require|mock\b|from\s*['"/])/g
+
+const LITERAL = /^(?:StringLiteral|NoSubstitutionTemplate)$/
+const CLAUSE = /^(?:IdentifierName|StringLiteral)$/
+const CLAUSE_MARKS = new Set('{},*')
+
+/** TypeScript heeds the directive only among the comments that open a file. */
+const HEADER = /^(?:\s+|#!.*|\/\/.*|\/\*[\s\S]*?\*\/)*/
+const REFERENCE = /(?<=^\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
+
+const LONGEST_EXPRESSION = 60
+
+/** The imports of JavaScript or TypeScript, but none that stands in a string or a comment. */
+export function scanJavascript(text: string, jsx: boolean): Written[] {
+  const lines = new Lines(text)
+  const written: Written[] = referencesIn(text).map(({ 1: path = '', index }) => ({
+    specifier: path.startsWith('.') ? path : `./${path}`,
+    ...lines.positionAt(index),
+  }))
+  const lastHint = [...text.matchAll(HINT)].at(-1)
+  const tokens = lastHint ? codeTokens(text, lastHint.index, jsx) : []
+  const word = (at: number) => tokens[at]?.value ?? ''
+
+  for (const [at, { type, value, offset }] of tokens.entries()) {
+    const isArgument = word(at - 1) === '(' && isLoaderAt(word, at - 2)
+    const isLiteral = isArgument
+      ? LITERAL.test(type) && [')', ','].includes(word(at + 1))
+      : type === 'StringLiteral' && endsDeclaration(tokens, at)
+    if (isLiteral) written.push({ specifier: value.slice(1, -1), ...lines.positionAt(offset) })
+    else if (isArgument && !isParameterAt(word, at)) {
+      const [specifier = ''] = text.slice(offset, offset + LONGEST_EXPRESSION).split(/\)?;?\n/, 1)
+      written.push({ specifier, isComputed: true, ...lines.positionAt(offset) })
+    }
+  }
+  return written
+}
+
+function referencesIn(text: string) {
+  if (!text.includes('<reference')) return []
+  return [...(HEADER.exec(text)?.[0] ?? '').matchAll(REFERENCE)]
+}
+
+function isLoaderAt(word: (at: number) => string, at: number): boolean {
+  const isMember = (at: number) => word(at - 1) === '.' || word(at - 1) === '?.'
+  if (!isMember(at)) return LOADERS.has(word(at)) && word(at - 1) !== 'function'
+  return LOADERS.has(`${word(at - 2)}.${word(at)}`) && !isMember(at - 2)
+}
+
+/** A class may define a method of the same name: `require(id) {`, `import(id: string)`. */
+function isParameterAt(word: (at: number) => string, at: number): boolean {
+  return word(at) === ')' || word(at + 1) === ':' || word(at + 1) + word(at + 2) === '){'
+}
+
+/** Whether the string at `end` is that of `import 'x'`, `import … from 'x'` or `export … from 'x'`. */
+function endsDeclaration(tokens: CodeToken[], end: number): boolean {
+  const before = tokens[end - 1]?.value
+  if (before !== 'from') return before === 'import'
+  for (let at = end - 2; at >= 0; at--) {
+    const { type, value } = tokens[at] as CodeToken
+    if (value === 'import' || value === 'export') return true
+    if (!CLAUSE.test(type) && !CLAUSE_MARKS.has(value)) break
+  }
+  return false
+}

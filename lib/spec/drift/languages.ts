@@ -1,0 +1,35 @@
+import { extname } from 'node:path'
+
+/** Files of one row can import each other. Whatever has no row is not code. */
+const EXTENSIONS = {
+  javascript: 'js jsx mjs cjs ts tsx mts cts vue svelte astro',
+  python: 'py pyi',
+  c: 'c h cc cpp cxx hh hpp hxx m mm cu',
+  clojure: 'clj cljs cljc',
+  dart: 'dart',
+  dotnet: 'cs fs vb',
+  erlang: 'erl hrl ex exs',
+  go: 'go',
+  haskell: 'hs',
+  julia: 'jl',
+  jvm: 'java kt scala groovy',
+  lua: 'lua',
+  ocaml: 'ml mli',
+  perl: 'pl pm',
+  php: 'php',
+  r: 'r R',
+  ruby: 'rb',
+  rust: 'rs',
+  swift: 'swift',
+  zig: 'zig',
+}
+
+const BY_EXTENSION = new Map(
+  Object.entries(EXTENSIONS).flatMap(([language, extensions]) =>
+    extensions.split(' ').map((extension) => [`.${extension}`, language]),
+  ),
+)
+
+export function languageOf(path: string): string | undefined {
+  return BY_EXTENSION.get(extname(path))
+}

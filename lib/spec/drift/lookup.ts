@@ -1,0 +1,33 @@
+import { posix } from 'node:path'
+import { foldersAbove } from '../../base/paths.ts'
+
+/** The first answer that `lookUp` has for one of `candidates`. */
+export function firstOf<Candidate, Answer>(
+  candidates: Iterable<Candidate>,
+  lookUp: (candidate: Candidate) => Answer | undefined,
+): Answer | undefined {
+  for (const candidate of candidates) {
+    const answer = lookUp(candidate)
+    if (answer !== undefined) return answer
+  }
+  return undefined
+}
+
+export function remembered<Answer>(compute: (key: string) => Answer): (key: string) => Answer {
+  const answers = new Map<string, Answer>()
+  return (key) => {
+    if (!answers.has(key)) answers.set(key, compute(key))
+    return answers.get(key) as Answer
+  }
+}
+
+/** `folder` and those above it, nearest first, ending with the project root. */
+export function upwardsFrom(folder: string): string[] {
+  return folder === '' ? [''] : [folder, ...foldersAbove(folder), '']
+}
+
+/** What `relative` means in `folder`. It ends in `/`, or is `''`, where it can only be a folder. */
+export function pathFrom(folder: string, relative: string): string {
+  const path = posix.join(folder, relative.replace(/(?:^|\/)\.\.?$/, '$&/'))
+  return path === './' || path === '.' ? '' : path
+}

@@ -1,0 +1,26 @@
+import type { UnresolvedImport } from '#schemas/drift'
+
+/** An import as its file writes it. */
+export interface Written {
+  /** For a computed one, the start of the expression. */
+  specifier: string
+  line?: number
+  column?: number
+  isComputed?: boolean
+}
+
+/** Where an import leads: to a path of the project, out of the project, or nowhere that we can tell. */
+export type Target = { path: string } | 'external' | UnresolvedImport['reason']
+
+export interface Import extends Written {
+  from: string
+  target: Target
+}
+
+/** Gives the imports in the text of the file `from`. */
+export type Reader = (from: string, text: string) => Import[]
+
+/** The target that a search for a path of the project came to. */
+export function found(path: string | undefined): Target {
+  return path === undefined ? 'not_found' : { path }
+}

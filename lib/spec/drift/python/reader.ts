@@ -1,0 +1,73 @@
+import { parentOf } from '../../../base/paths.ts'
+import type { Codebase } from '../codebase.ts'
+import { firstOf, remembered, upwardsFrom } from '../lookup.ts'
+import { found, type Reader, type Target } from '../model.ts'
+import { Roots } from './roots.ts'
+import { scanPython } from './scan.ts'
+import { STANDARD_LIBRARY } from './standard-library.ts'
+
+const MODULE_ENDINGS = ['/__init__.py', '.py', '/__init__.pyi', '.pyi', '.pyx']
+
+export function pythonReader(codebase: Codebase): Reader {
+  const resolver = new Resolver(codebase)
+  const targetsIn = remembered((folder) => remembered((name) => resolver.resolve(folder, name)))
+
+  return (from, text) =>
+    scanPython(text).flatMap(({ names, ...written }) => {
+      if (written.isComputed) return { ...written, from, target: 'computed' as const }
+      const { specifier } = written
+      const targetOf = targetsIn(parentOf(from))
+      // `from package import name` takes the module of that name, else something from the package.
+      const taken = names.map((name) => {
+        const submodule = specifier.endsWith('.') ? specifier + name : `${specifier}.${name}`
+        return typeof targetOf(submodule) === 'object' ? submodule : specifier
+      })
+      return [...new Set(names.length > 0 ? taken : [specifier])].map((module) => ({
+        ...written,
+        specifier: module,
+        from,
+        target: targetOf(module),
+      }))
+    })
+}
+
+class Resolver {
+  readonly #codebase: Codebase
+  readonly #roots: Roots
+
+  constructor(codebase: Codebase) {
+    this.#codebase = codebase
+    this.#roots = new Roots(codebase)
+  }
+
+  resolve(folder: string, module: string): Target {
+    const dots = module.search(/[^.]|$/)
+    const path = module.slice(dots).replaceAll('.', '/')
+    if (dots === 0) return this.#absolute(folder, path)
+    const base = upwardsFrom(folder)[dots - 1]
+    if (base === undefined) return 'not_found'
+    const own = `${base}__init__.py`
+    if (path === '') return found(this.#codebase.has(own) ? own : undefined)
+    return found(this.#fileOf(base + path))
+  }
+
+  #absolute(folder: string, path: string): Target {
+    const [top = ''] = path.split('/', 1)
+    const isStandard = STANDARD_LIBRARY.has(top)
+    const near = isStandard ? this.#roots.declaredAround(folder) : this.#roots.around(folder)
+    const file = firstOf(near, (root) => this.#fileOf(root + path))
+    if (file) return { path: file }
+    if (isStandard) return 'external'
+
+    const isPackageIn = (root: string) => this.#codebase.has(`${root}${top}/__init__.py`)
+    if (near.some(isPackageIn)) return 'not_found'
+    const far = [...this.#roots.installed, ...this.#roots.implied.filter(isPackageIn)]
+    const [first, ...others] = new Set(far.flatMap((root) => this.#fileOf(root + path) ?? []))
+    if (first) return others.length > 0 ? 'ambiguous' : { path: first }
+    return far.some(isPackageIn) ? 'not_found' : 'external'
+  }
+
+  readonly #fileOf = remembered((path) =>
+    MODULE_ENDINGS.map((ending) => path + ending).find((file) => this.#codebase.has(file)),
+  )
+}

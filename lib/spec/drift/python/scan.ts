@@ -1,0 +1,45 @@
+import { logicalLines } from '../../declarations/python-lines.ts'
+import type { Written } from '../model.ts'
+
+export interface PythonImport extends Written {
+  /** What `from specifier import …` takes. Each may be a module of its own. */
+  names: string[]
+}
+
+const LOADERS = new Set(['import_module', '__import__'])
+const MODULE_NAME = /^(['"])([\p{ID_Continue}.]+)\1$/u
+
+/** The imports of a Python file, at any depth, but none that stands in a string or a comment. */
+export function scanPython(text: string): PythonImport[] {
+  return logicalLines(text).flatMap(({ line, tokens }) =>
+    tokens.flatMap((token, at) => {
+      const isCall = LOADERS.has(token) && tokens[at + 1] === '(' && tokens[at - 1] !== 'def'
+      const imports =
+        token === 'import' ? statementAt(tokens, at) : isCall ? [callAt(tokens, at)] : []
+      return imports.map((each) => ({ ...each, line }))
+    }),
+  )
+}
+
+/** A line may hold several statements: `try: import a; from b import c`. */
+function statementAt(tokens: string[], keyword: number): PythonImport[] {
+  const start = tokens.findLastIndex((token, at) => at < keyword && /^[;:]$/.test(token)) + 1
+  const end = tokens.indexOf(';', keyword)
+  const names = tokens
+    .slice(keyword + 1, end < 0 ? undefined : end)
+    .join(' ')
+    .split(',')
+    .map((name) => name.replace(/ as .*|[ ()]/g, ''))
+    .filter(Boolean)
+  const from = tokens.indexOf('from', start)
+  if (from < 0 || from > keyword) return names.map((specifier) => ({ specifier, names: [] }))
+  return [{ specifier: tokens.slice(from + 1, keyword).join(''), names }]
+}
+
+function callAt(tokens: string[], name: number): PythonImport {
+  const [argument = '', next = '', second = ''] = tokens.slice(name + 2, name + 5)
+  const specifier = /^[,)]$/.test(next) ? MODULE_NAME.exec(argument)?.[2] : undefined
+  // A relative name is relative to the second argument, which need not be the caller's package.
+  const isKnown = specifier && (!specifier.startsWith('.') || second === '__package__')
+  return isKnown ? { specifier, names: [] } : { specifier: argument, names: [], isComputed: true }
+}

@@ -1,0 +1,25 @@
+import type { Tree } from '../load/tree.ts'
+import type { Codebase } from './codebase.ts'
+import { javascriptReader } from './javascript/reader.ts'
+import { languageOf } from './languages.ts'
+import { remembered } from './lookup.ts'
+import type { Import, Reader } from './model.ts'
+import { pythonReader } from './python/reader.ts'
+
+export const READERS: Record<string, (codebase: Codebase) => Reader> = {
+  javascript: javascriptReader,
+  python: pythonReader,
+}
+
+/** The imports of every bound file in a built-in language. None of them is run. */
+export function readSources(codebase: Codebase, tree: Tree) {
+  const readerOf = remembered((language) => READERS[language]?.(codebase))
+  // A file saved as Latin-1 still has its imports in ASCII, so bad bytes are let through.
+  const decoder = new TextDecoder()
+  const perFile: Import[][] = []
+  for (const path of codebase.files) {
+    const read = codebase.ownersOf(path).length > 0 && readerOf(languageOf(path) ?? '')
+    if (read) perFile.push(read(path, decoder.decode(tree.content(path)).replace(/\r\n?/g, '\n')))
+  }
+  return { files: perFile.length, imports: perFile.flat() }
+}

@@ -1,0 +1,54 @@
+import type { Edge } from '#schemas/drift-edges'
+import { isDirectoryEntry } from '../../base/paths.ts'
+import { openSpecs } from '../load/specs.ts'
+import { Codebase } from './codebase.ts'
+import { crosses, dependenciesOf, isDeclared, linksOf, pairKey } from './crossings.ts'
+import { importsOfEdges } from './edges.ts'
+import { languageOf } from './languages.ts'
+import type { Import } from './model.ts'
+import { READERS, readSources } from './sources.ts'
+import { usesWithoutImport } from './uses.ts'
+
+export type Survey = Awaited<ReturnType<typeof survey>>
+
+/** Holds the imports of the worktree at `root`, and `edges` as given in `folder`, to its Specs. */
+export async function survey(root: string, folder: string, edges: Edge[]) {
+  const specs = await openSpecs(root, { listing: true })
+  specs.faults.refuse()
+  const codebase = await Codebase.of(root, specs)
+  const { files, imports: own } = readSources(codebase, specs.tree)
+  const given = importsOfEdges(codebase, folder, edges)
+  const imports = [...own, ...notAmong(own, given)]
+
+  const links = linksOf(codebase, imports)
+  const crossing = links.filter(crosses)
+  const dependencies = dependenciesOf(links)
+  const read = new Set([...Object.keys(READERS), ...languagesOf(codebase, given)])
+  return {
+    specs,
+    files,
+    imports,
+    links,
+    crossing,
+    undeclared: crossing.filter((link) => !isDeclared(link)),
+    dependencies: [...dependencies.values()],
+    ...usesWithoutImport(specs, codebase, dependencies, read),
+    notes: codebase.notes,
+  }
+}
+
+/** An edge that we have read ourselves, with its line, is not reported twice. */
+function notAmong(own: Import[], given: Import[]): Import[] {
+  const keyOf = ({ from, target }: Import) =>
+    typeof target === 'object' ? pairKey({ from, to: target.path }) : undefined
+  const known = new Set(given.length > 0 ? own.flatMap((each) => keyOf(each) ?? []) : [])
+  return given.filter((each) => !known.has(keyOf(each) ?? ''))
+}
+
+/** Those that the other tool has evidently read. */
+function languagesOf(codebase: Codebase, given: Import[]): string[] {
+  const importers = given.filter(({ target }) => target !== 'unknown_importer')
+  return [...new Set(importers.map(({ from }) => from))]
+    .flatMap((from) => (from === '' || isDirectoryEntry(from) ? codebase.filesIn(from) : from))
+    .flatMap((path) => languageOf(path) ?? [])
+}

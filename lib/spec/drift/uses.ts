@@ -1,0 +1,39 @@
+import type { SpecModule, Specs } from '../load/model.ts'
+import type { Codebase } from './codebase.ts'
+import { pairKey } from './crossings.ts'
+import { languageOf } from './languages.ts'
+
+/** One `uses` of a Module's entry. */
+export interface Use {
+  from: string
+  to: string
+  user: SpecModule
+  index: number
+}
+
+/**
+ * The `uses` that no import shows. One is `unused` only where an import could have been seen: the two
+ * Modules have a language in common, and all that they have in common were read.
+ */
+export function usesWithoutImport(
+  specs: Specs,
+  codebase: Codebase,
+  shown: { has(pair: string): boolean },
+  read: Set<string>,
+) {
+  const languages = new Map([...specs.modules.keys()].map((id) => [id, new Set<string>()]))
+  for (const path of codebase.files) {
+    const language = languageOf(path)
+    if (language) for (const { id } of codebase.ownersOf(path)) languages.get(id)?.add(language)
+  }
+  const couldBeSeen = ({ from, to }: Use) => {
+    const common = [...(languages.get(from) ?? [])].filter((each) => languages.get(to)?.has(each))
+    return common.length > 0 && common.every((language) => read.has(language))
+  }
+  const unshown = [...specs.modules.values()]
+    .flatMap((user) =>
+      user.block.uses.map(({ target }, index) => ({ from: user.id, to: target, user, index })),
+    )
+    .filter((use) => !shown.has(pairKey(use)))
+  return { unused: unshown.filter(couldBeSeen), unjudged: unshown.filter((it) => !couldBeSeen(it)) }
+}
