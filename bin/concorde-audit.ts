@@ -1,47 +1,61 @@
-import { join } from 'node:path'
-import type { Audit } from '#schemas/audit'
-import { readIfPresent } from '../lib/base/files.ts'
-import { mergeBase, readBlobs } from '../lib/base/git-queries.ts'
-import { Levels } from '../lib/base/levels.ts'
+import { posix } from 'node:path'
+import type { Grant } from '#schemas/grant'
+import { usageError } from '../lib/base/errors.ts'
+import { mergeBase, requireCommit } from '../lib/base/git-queries.ts'
 import { command } from '../lib/cli/command.ts'
-import { changesSince } from '../lib/harness/audit/git-changes.ts'
-import { judge, verdictOf, violationText } from '../lib/harness/audit/judge.ts'
+import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
+import { auditChange, BOUNDARY_RULE, findingsOf } from '../lib/harness/audit/gate.ts'
+import { sideOf } from '../lib/harness/audit/git-changes.ts'
+import { violationText } from '../lib/harness/audit/judge.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 
 export default command({
   name: 'audit',
   part: 'harness',
-  summary: "Judge the worktree's changes by a grant",
+  summary: 'Hold a change to what some Modules may write',
   parameters: {
     ...GRANT_PARAMETERS,
+    type: {
+      ...GRANT_PARAMETERS.type,
+      type: 'ids',
+      value: 'TYPE',
+      help: 'With --modules: the task types. What any of them may write is permitted.',
+    },
     base: {
       type: 'string',
       value: 'REV',
-      required: true,
       help: 'Judge what has changed since the merge base with REV, by the Specs as they were there.',
     },
+    head: { type: 'string', value: 'REV', help: 'Judge this commit, and not the worktree.' },
+    staged: { type: 'switch', help: 'Judge the index. The base is then HEAD by default.' },
+    allow: {
+      type: 'list',
+      value: 'PATH',
+      help: 'Approve any change to this file or folder, named from the root.',
+    },
+    format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the violations.' },
   },
   result: 'audit',
 
-  async run(input, { project: { root } }) {
-    const base = await mergeBase(root, input.base)
-    const grant = await obtainGrant(root, input, base)
-    const levels = new Levels(grant.entries)
-    const changes = await changesSince(root, base, levels)
-    const violations = await judge({
-      root,
-      grant,
-      levels,
-      changes,
-      at: base,
-      async glossary() {
-        const [before] = await readBlobs(root, [`${base}:${grant.glossary}`])
-        return [before, readIfPresent(join(root, String(grant.glossary)))]
-      },
-    })
-    const changed = changes.map(({ path }) => path)
-    const output: Audit = { verdict: verdictOf(violations), changed, violations, base }
-    const message = violations.map(violationText).join('\n')
-    return { output, message, exitCode: violations.length === 0 ? 0 : 1 }
+  async run({ staged, format = 'json', ...input }, { project: { root } }) {
+    const revision = input.base ?? (staged ? 'HEAD' : undefined)
+    if (revision === undefined)
+      throw usageError('--base is required', 'Give --base REV, or --staged.')
+    if (staged && input.head)
+      throw usageError('--staged and --head each name what to judge', 'Give one of them.')
+    const head = input.head && (await requireCommit(root, input.head))
+    const base = await mergeBase(root, revision, head)
+    const types = input.type.length > 0 ? [...new Set(input.type)] : [undefined]
+    const [side, ...grants] = await Promise.all([
+      sideOf(root, base, { head, staged }),
+      ...types.map((type) => obtainGrant(root, { ...input, type }, base)),
+    ])
+    const allow = input.allow.map((path) => posix.normalize(path))
+    const output = await auditChange({ root, base, side, grants: grants as [Grant], allow })
+
+    const findings = findingsOf(output, grants[0]?.modules ?? [])
+    const text = formatFindings(format, { root, rules: [BOUNDARY_RULE], findings })
+    const message = format === 'text' ? undefined : output.violations.map(violationText).join('\n')
+    return { output, text, message, exitCode: output.verdict === 'clean' ? 0 : 1 }
   },
 })

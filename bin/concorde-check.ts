@@ -2,9 +2,16 @@ import { resolve } from 'node:path'
 import type { CheckList } from '#schemas/check-report'
 import { chainText } from '../lib/base/chain-text.ts'
 import { CHECKS_FOLDER } from '../lib/base/checks.ts'
+import { usageError } from '../lib/base/errors.ts'
+import { replaceFile } from '../lib/base/files.ts'
+import { shellCommand } from '../lib/base/text.ts'
 import { command } from '../lib/cli/command.ts'
+import type { Reply } from '../lib/cli/declaration.ts'
+import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
+import { asText, table } from '../lib/cli/layout.ts'
+import { CHECK_RULE, findingsOf, junitReport, runText } from '../lib/execution/checks/reports.ts'
 import { runChecks } from '../lib/execution/checks/run-checks.ts'
-import { selectChecks } from '../lib/execution/checks/selection.ts'
+import { type Selection, selectChecks } from '../lib/execution/checks/selection.ts'
 
 export default command({
   name: 'check',
@@ -16,7 +23,17 @@ export default command({
       value: 'ID',
       help: 'Only the checks of these Modules and of those that use them.',
     },
-    'no-dependents': { type: 'switch', help: 'With --modules: leave out those that use them.' },
+    base: {
+      type: 'string',
+      value: 'REV',
+      help: 'Only those that the change since the merge base with REV can affect.',
+    },
+    only: { type: 'ids', value: 'CHECK', help: 'Of those, only the checks with these ids.' },
+    shard: { type: 'string', value: 'I/N', help: 'Of those, only the Ith of N parts.' },
+    'no-dependents': {
+      type: 'switch',
+      help: 'With --modules or --base: leave out those that use them.',
+    },
     readiness: { type: 'switch', help: 'Also run the checks marked "when": "readiness".' },
     jobs: {
       type: 'number',
@@ -26,6 +43,8 @@ export default command({
       help: 'Run N checks side by side; 1 by default.',
     },
     list: { type: 'switch', help: 'Print what would run, and run nothing.' },
+    junit: { type: 'string', value: 'FILE', help: 'Also write a JUnit report.' },
+    format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the outcome.' },
     'trace-at': {
       type: 'string',
       value: 'DIR',
@@ -35,29 +54,42 @@ export default command({
   result: 'check-report',
 
   async run(input, { project }) {
-    const { modules, readiness, jobs = 1 } = input
-    const selection = await selectChecks(project, {
-      modules,
-      readiness,
-      dependents: !input['no-dependents'],
-    })
-    if (input.list) {
-      const checks = selection.checks.map(({ id, module, argv, timeout_seconds, when }) => {
-        return { check_id: id, module, argv, timeout_seconds, when }
-      })
-      return { output: { checks, skipped: selection.skipped } satisfies CheckList }
+    const { jobs = 1, format = 'json', junit } = input
+    if (input.base !== undefined && input.modules.length > 0) {
+      throw usageError('--base and --modules each choose the checks', 'Give one of them.')
     }
+    const selection = await selectChecks(project, { ...input, dependents: !input['no-dependents'] })
+    if (input.list) return listing(selection, format)
 
-    const output = await runChecks(
-      project,
-      selection,
-      jobs,
-      input['trace-at'] && resolve(input['trace-at']),
-    )
-    if (output.error) return { output, message: chainText(output.error), exitCode: 1 }
-    if (output.checks.length > 0) return { output }
+    const folder = input['trace-at'] && resolve(input['trace-at'])
+    const output = await runChecks(project, selection, jobs, folder)
+    if (junit) replaceFile(resolve(junit), junitReport(output))
+    const report = { root: project.root, rules: [CHECK_RULE], findings: findingsOf(output) }
+    const text = format === 'text' ? runText(output) : formatFindings(format, report)
+    if (output.error) {
+      return {
+        output,
+        text,
+        message: format === 'text' ? '' : chainText(output.error),
+        exitCode: 1,
+      }
+    }
+    if (output.checks.length > 0) return { output, text }
     const reasons = output.skipped.map(({ check_id, reason }) => `Skipped ${check_id}: ${reason}.`)
-    const why = reasons.join(' ') || `Checks are declared in ${CHECKS_FOLDER}/.`
-    return { output, message: `No check ran. ${why}` }
+    const isNarrowed = input.base !== undefined || input.shard !== undefined
+    const why =
+      reasons.join(' ') ||
+      (isNarrowed ? 'None is due.' : `Checks are declared in ${CHECKS_FOLDER}/.`)
+    return { output, text, message: `No check ran. ${why}` }
   },
 })
+
+function listing(selection: Selection, format: string): Reply {
+  const checks = selection.checks.map(({ id, module, argv, timeout_seconds, when }) => {
+    return { check_id: id, module, argv, timeout_seconds, when }
+  })
+  const matrix = { include: checks.map(({ check_id, module }) => ({ check: check_id, module })) }
+  const rows = checks.map(({ check_id, module, argv }) => [check_id, module, shellCommand(argv)])
+  const output: CheckList = { checks, skipped: selection.skipped, matrix }
+  return { output, text: format === 'text' ? asText(table(rows)) : undefined }
+}

@@ -4,7 +4,7 @@ import { specCommand } from '../lib/spec/command.ts'
 import { readDeclarations } from '../lib/spec/declarations/declarations.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { changeSince } from '../lib/spec/queries/change.ts'
-import { changedScenarios } from '../lib/spec/queries/changed-scenarios.ts'
+import { changedPromises } from '../lib/spec/queries/changed-promises.ts'
 import { coverageOf, coverageText, summaryText } from '../lib/spec/queries/coverage.ts'
 
 export default specCommand({
@@ -31,7 +31,8 @@ export default specCommand({
     if (min > 100) throw usageError(`--min is a percentage, but is ${min}`, 'Give 0 to 100.')
     const specs = await openSpecs(root, { listing: true })
     const { sound, malformed } = await readDeclarations(root, specs)
-    const changed = base ? await changedScenarios(specs, await changeSince(root, base)) : undefined
+    const changes = base ? await changedPromises(specs, await changeSince(root, base)) : undefined
+    const changed = changes && new Set(changes.map(({ id }) => id))
     const result = coverageOf(specs, sound, modules, changed)
     const fallsShort = result.summary.percent < min
     const notes = [

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { gitList } from './git.ts'
 import { untrackedFiles } from './git-queries.ts'
 import { withoutSlash } from './paths.ts'
@@ -26,12 +27,34 @@ export async function worktreeChanges(root: string, commit: string): Promise<Git
     gitList(root, [...DIFF, commit, '--']),
     untrackedFiles(root),
   ])
-  const changes = new Map<string, GitChange>()
-  for (const path of untracked.map(withoutSlash)) changes.set(path, { path, change: 'added' })
+  const added = untracked.map((path): GitChange => ({ path: withoutSlash(path), change: 'added' }))
+  const all = [...added, ...changesIn(fields)]
+  return [...new Map(all.map((change) => [change.path, change])).values()]
+}
+
+/** How the commit `head` differs from `commit`. Without a head, how the index does. */
+export async function recordedChanges(root: string, commit: string, head?: string) {
+  const sides = head ? [commit, head] : ['--cached', commit]
+  // A hook's index is another one during `git commit --all`, or a commit of named paths.
+  const env = head ? {} : stagingIndex()
+  return changesIn(await gitList(root, [...DIFF, ...sides, '--'], { env }))
+}
+
+/** The variable that points Git at the index which is about to be committed, if a hook was given one. */
+export function stagingIndex(): Record<string, string> {
+  const file = process.env.GIT_INDEX_FILE
+  return file ? { GIT_INDEX_FILE: resolve(file) } : {}
+}
+
+function changesIn(fields: string[]): GitChange[] {
+  const changes: GitChange[] = []
   for (let index = 0; index < fields.length; index += 2) {
     const [, mode = '', , , status = ''] = (fields[index] ?? '').split(' ')
-    const path = fields[index + 1] ?? ''
-    changes.set(path, { path, change: CHANGE_OF_STATUS[status] ?? 'modified', mode })
+    changes.push({
+      path: fields[index + 1] ?? '',
+      change: CHANGE_OF_STATUS[status] ?? 'modified',
+      mode,
+    })
   }
-  return [...changes.values()]
+  return changes
 }

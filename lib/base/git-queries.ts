@@ -1,5 +1,6 @@
 import { Refusal } from './errors.ts'
 import { git, gitList, runGit } from './git.ts'
+import { shellCommand } from './text.ts'
 
 export const LINK_MODE = '120000'
 export const SUBMODULE_MODE = '160000'
@@ -42,29 +43,50 @@ export async function requireCommit(root: string, revision: string): Promise<str
   throw new Refusal({
     code: 'unknown_revision',
     detail: `"${revision}" names no commit in ${root}`,
-    remedy:
-      revision === 'HEAD'
-        ? 'Make a first commit.'
-        : 'Name a branch, tag or commit that this repository has, or fetch it first.',
+    remedy: revision === 'HEAD' ? 'Make a first commit.' : await howToFetch(root, revision),
   })
 }
 
-/** The commit where HEAD left the history of `revision`. */
-export async function mergeBase(root: string, revision: string): Promise<string> {
-  const commits = await Promise.all([requireCommit(root, revision), requireCommit(root, 'HEAD')])
+/** The commit where `head` left the history of `revision`. */
+export async function mergeBase(root: string, revision: string, head = 'HEAD'): Promise<string> {
+  const commits = await Promise.all([requireCommit(root, revision), requireCommit(root, head)])
   const base = await git(root, ['merge-base', ...commits], { answers: [1] })
   if (base) return base
   throw new Refusal({
     code: 'no_merge_base',
-    detail: `HEAD and "${revision}" have no commit in common`,
-    remedy: 'In a shallow clone, run: git fetch --unshallow. Otherwise name a related revision.',
+    detail: `${head} and "${revision}" have no commit in common`,
+    remedy: await howToFetch(root, revision),
   })
 }
 
+/** CI checks out one commit of one branch, so neither the base nor the history down to it is there. */
+async function howToFetch(root: string, revision: string): Promise<string> {
+  const [shallow, remotes] = await Promise.all([
+    git(root, ['rev-parse', '--is-shallow-repository']),
+    git(root, ['remote']),
+  ])
+  const remote = remotes.split('\n').find((name) => name && revision.startsWith(`${name}/`))
+  const branch = remote && [
+    remote,
+    `+refs/heads/${revision.slice(remote.length + 1)}:refs/remotes/${revision}`,
+  ]
+  const flags = [...(shallow === 'true' ? ['--unshallow'] : []), ...(branch || [])]
+  if (flags.length === 0)
+    return 'Name a related branch, tag or commit that this repository has, or fetch it first.'
+  return `Fetch it with: ${shellCommand(['git', 'fetch', ...flags])}`
+}
+
 /** The content of each named blob (an object id, or `commit:path`), by one call to Git. */
-export async function readBlobs(root: string, names: string[]): Promise<(Buffer | undefined)[]> {
+export async function readBlobs(
+  root: string,
+  names: string[],
+  env?: Record<string, string>,
+): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return []
-  const { stdout } = await runGit(root, ['cat-file', '--batch'], { input: `${names.join('\n')}\n` })
+  const { stdout } = await runGit(root, ['cat-file', '--batch'], {
+    input: `${names.join('\n')}\n`,
+    env,
+  })
   let offset = 0
   return names.map(() => {
     const start = stdout.indexOf('\n', offset) + 1

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
+import { CHANGED_MODULE, projectOfChange } from './changed.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
 import { projectOfPackages } from './packages.js'
 import { projectOfRecords } from './records.js'
@@ -12,6 +13,7 @@ import { implementing, panelling } from './workers.js'
 export const PROJECTS = {
   small: [projectOfCode, 30],
   large: [projectOfCode, 1000],
+  changed: [projectOfChange, 1000],
   30: [projectOfSpecs, 30],
   300: [projectOfSpecs, 300],
   1000: [projectOfSpecs, 1000],
@@ -20,10 +22,12 @@ export const PROJECTS = {
   records: [projectOfRecords, 1000],
 }
 
-const task = ['--modules', `module.${keyOf(17)}`, '--type', 'implement']
+const task = ['--modules', `module.${keyOf(CHANGED_MODULE)}`, '--type', 'implement']
 const version = [DISPATCHER, '--version']
 const grant = [DISPATCHER, 'grant', ...task]
 const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
+const audit = [DISPATCHER, 'audit', ...task, '--base', 'main']
+const impact = [DISPATCHER, 'impact', '--base', 'main']
 const validation = [DISPATCHER, 'spec-validation']
 const taskList = [DISPATCHER, 'task', 'list']
 const issueList = [DISPATCHER, 'issues', 'list']
@@ -37,6 +41,10 @@ const discover = [
 
 const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
 const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
+const GRANT_AND_STATUS = {
+  name: 'grant, status',
+  argv: ['sh', '-c', '"$@" && git status', 'sh', ...grant],
+}
 const OPENSPEC = {
   name: 'OpenSpec',
   argv: [
@@ -81,6 +89,15 @@ export const ROWS = [
     ratio: 12,
     runs: 5,
     growth: 12,
+  },
+  { name: 'audit', project: 'changed', argv: audit, peer: GRANT_AND_STATUS, ratio: 1.5, runs: 10 },
+  {
+    name: 'impact',
+    project: 'changed',
+    argv: impact,
+    peer: GRANT_AND_STATUS,
+    ratio: 1.5,
+    runs: 10,
   },
   { name: 'task-list', project: 'records', argv: taskList, peer: NODE, ratio: 10, runs: 20 },
   { name: 'issues-list', project: 'records', argv: issueList, peer: NODE, ratio: 8, runs: 20 },

@@ -5,14 +5,21 @@ import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { didYouMean } from '../../base/suggest.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { reachSince } from './affected.ts'
 import { commandOf } from './command-line.ts'
 import { isSelective, type SelectedTests, selectTests } from './selective.ts'
+import { inShard } from './shard.ts'
 
 export interface CheckRequest {
   /** The Modules that changed; empty for all. */
   modules: string[]
   dependents: boolean
   readiness: boolean
+  /** Instead of `modules`: what the change since this revision can affect. */
+  base?: string
+  /** The ids of the only checks to take; empty for any. */
+  only: string[]
+  shard?: string
 }
 
 /** The bound files of some Modules. */
@@ -39,11 +46,30 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const { root } = project
   const registered = await registeredModules(root)
   const all = loadChecks(root, registered)
-  const modules = registered ? await moduleIds(root, request) : modulesByFileName(all, request)
-  const ordinary = all.filter((check) => !isSelective(check) && modules.includes(check.module))
-  const selective = all.filter(isSelective)
+  const isInShard = inShard(request.shard)
+  requireChecks(request.only, all)
+  // Without Specs nothing tells what a change affects, so then it may affect anything.
+  const reach = request.base && registered ? await reachSince(root, request.base) : undefined
+  const wanted = all.filter(
+    ({ id }) => isInShard(id) && (request.only.length === 0 || request.only.includes(id)),
+  )
+  const touched = wanted.filter((check) => reach?.touches(check))
+  const modules = !registered
+    ? modulesByFileName(all, request)
+    : reach?.modules.length === 0
+      ? []
+      : await moduleIds(root, { ...request, modules: reach?.modules ?? request.modules })
+  const ordinary = wanted.filter(
+    (check) => !isSelective(check) && (modules.includes(check.module) || touched.includes(check)),
+  )
+  const selective = wanted.filter(isSelective)
   const isDue = ({ when }: Check) => when === 'always' || request.readiness
-  const tests = registered && selective.some(isDue) ? await selectTests(root, modules) : undefined
+  // A change to a selective check itself concerns every test that it could be given.
+  const tested = touched.some(isSelective) ? (registered ?? []) : modules
+  const tests =
+    registered && tested.length > 0 && selective.some(isDue)
+      ? await selectTests(root, tested)
+      : undefined
 
   const checks: SelectedCheck[] = []
   const skipped: SkippedCheck[] = []
@@ -52,6 +78,7 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
       skipped.push({ check_id: check.id, module: check.module, reason })
     if (!isDue(check)) skip('it runs only with --readiness')
     else if (!isSelective(check)) checks.push({ ...check, argv: commandOf(project, check) })
+    else if (reach && tested.length === 0) skip('the change concerns no Module')
     else if (!tests) skip('{tests} needs Specs and the Spec tools, and they are not both here')
     else if (tests.words.length === 0) skip('no test declares a scenario of the selected Modules')
     else checks.push({ ...check, argv: commandOf(project, check, tests.words), tests })
@@ -65,6 +92,14 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
 /** The Modules whose files a check's result depends on. */
 export function measuredModules({ module, tests }: SelectedCheck): string[] {
   return [module, ...(tests?.modules ?? [])]
+}
+
+function requireChecks(ids: string[], all: Check[]): void {
+  const known = all.map(({ id }) => id)
+  const unknown = ids.find((id) => !known.includes(id))
+  if (unknown === undefined) return
+  const remedy = `${didYouMean(unknown, known)}List them with: concorde check --list --readiness`
+  throw new Refusal({ code: 'unknown_check', detail: `no check is "${unknown}"`, remedy })
 }
 
 /** One bad file refuses them all. */
@@ -86,7 +121,10 @@ async function registeredModules(root: string): Promise<string[] | undefined> {
   }
 }
 
-async function moduleIds(root: string, { modules, dependents }: Omit<CheckRequest, 'readiness'>) {
+async function moduleIds(
+  root: string,
+  { modules, dependents }: Pick<CheckRequest, 'modules' | 'dependents'>,
+) {
   const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents })
   return list.modules.map(({ id }) => id)
 }

@@ -1,6 +1,12 @@
 import { lstatSync, type Stats } from 'node:fs'
-import { worktreeChanges } from '../../base/git-changes.ts'
-import { LINK_MODE, SUBMODULE_MODE } from '../../base/git-queries.ts'
+import { readIfPresent } from '../../base/files.ts'
+import {
+  type GitChange,
+  recordedChanges,
+  stagingIndex,
+  worktreeChanges,
+} from '../../base/git-changes.ts'
+import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git-queries.ts'
 import type { Levels } from '../../base/levels.ts'
 import { compareBytes } from '../../base/paths.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
@@ -12,19 +18,39 @@ const ODDITY_OF_MODE: Record<string, string> = {
   [SUBMODULE_MODE]: 'another repository',
 }
 
-/** How the worktree differs from `commit`, without untracked leavings. */
-export async function changesSince(
+/** What is judged: a worktree, an index or a commit, against a base. */
+export interface Side {
+  changes: GitChange[]
+  read(path: string): Promise<Buffer | undefined>
+}
+
+export async function sideOf(
   root: string,
-  commit: string,
-  levels: Levels,
-): Promise<Change[]> {
-  const changes = (await worktreeChanges(root, commit)).flatMap(({ path, change, mode }) => {
-    if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }
-    const file = `${root}/${path}`
-    const stats = isMisnamed(file) ? undefined : lstatSync(file)
-    return isLeaving(path, stats, levels) ? [] : { path, change, oddity: oddityOfUntracked(stats) }
-  })
-  return changes.sort((left, right) => compareBytes(left.path, right.path))
+  base: string,
+  which: { head?: string; staged: boolean },
+): Promise<Side> {
+  const { head, staged } = which
+  if (!head && !staged) {
+    const read = async (path: string) => readIfPresent(`${root}/${path}`)
+    return { changes: await worktreeChanges(root, base), read }
+  }
+  const read = async (path: string) =>
+    (await readBlobs(root, [`${head ?? ':0'}:${path}`], stagingIndex()))[0]
+  return { changes: await recordedChanges(root, base, head), read }
+}
+
+/** The changes in byte order, without untracked leavings. */
+export function judgeable(root: string, { changes }: Side, levels: Levels): Change[] {
+  return changes
+    .flatMap(({ path, change, mode }) => {
+      if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }
+      const file = `${root}/${path}`
+      const stats = isMisnamed(file) ? undefined : lstatSync(file)
+      return isLeaving(path, stats, levels)
+        ? []
+        : { path, change, oddity: oddityOfUntracked(stats) }
+    })
+    .sort((left, right) => compareBytes(left.path, right.path))
 }
 
 function oddityOfUntracked(stats: Stats | undefined): string | undefined {

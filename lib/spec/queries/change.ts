@@ -1,14 +1,15 @@
 import type { Finding } from '#schemas/envelope'
 import { canonicalJson } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
-import { worktreeChanges } from '../../base/git-changes.ts'
+import { recordedChanges, worktreeChanges } from '../../base/git-changes.ts'
 import { mergeBase } from '../../base/git-queries.ts'
 import { CONFIG } from '../../base/places.ts'
 import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
 
-/** What a worktree has changed since a commit. */
+/** What a worktree, or a later commit, has changed since a commit. */
 export interface Change {
+  base: string
   paths: string[]
   deleted: string[]
   /** The Specs of that commit, as far as they can be read. */
@@ -17,10 +18,11 @@ export interface Change {
   findings: Finding[]
 }
 
-export async function changeSince(root: string, revision: string): Promise<Change> {
-  const commit = await mergeBase(root, revision)
-  const changes = await worktreeChanges(root, commit)
+export async function changeSince(root: string, revision: string, head?: string): Promise<Change> {
+  const commit = await mergeBase(root, revision, head)
+  const changes = await (head ? recordedChanges(root, commit, head) : worktreeChanges(root, commit))
   const change: Change = {
+    base: commit,
     paths: changes.map(({ path }) => path),
     deleted: changes.filter(({ change }) => change === 'deleted').map(({ path }) => path),
     findings: [],
@@ -48,8 +50,7 @@ function unreadableBase(commit: string, refusal: Refusal): Finding {
     rule_id: 'CONCORDE-SOURCE-008',
     severity: 'warning',
     source: refusal.fields.location?.path ?? CONFIG,
-    message:
-      'the Specs of the merge base are at fault, so a deleted file may miss a Module that bound it there',
+    message: 'the Specs of the merge base are at fault, so what they said there may be missed',
     remediation: `See the faults with: concorde modules --at ${commit}`,
   }
 }

@@ -19,6 +19,7 @@ t.test('changes within the grant are clean, from any folder', async (t) => {
     verdict: 'clean',
     changed: ['src/a/[id]/café.js', 'src/a/one.js', 'src/a/two.js'],
     violations: [],
+    allowed: [],
     base: start,
   })
 })
@@ -71,7 +72,13 @@ t.test('what the base gained since the branch left it is not blamed', async (t) 
   fresh().write({ 'src/b/lib.js': 'later' }).commit().git('branch', 'ahead')
   fresh().write({ 'src/a/one.js': 'x' }).commit()
   const { json } = shared.concorde(['audit', ...IMPLEMENT_A, '--base', 'ahead'])
-  t.same(json, { verdict: 'clean', changed: ['src/a/one.js'], violations: [], base: start })
+  t.same(json, {
+    verdict: 'clean',
+    changed: ['src/a/one.js'],
+    violations: [],
+    allowed: [],
+    base: start,
+  })
 })
 
 t.test('a change cannot widen its own grant', async (t) => {

@@ -13,7 +13,7 @@ const CHANGING_A_TASK = ['log', 'report', 'escalate', 'resolve', 'deliver'].map(
 )
 
 /** The flags, of any command, that name a place to write. */
-const DESTINATIONS = ['trace-at', 'report', 'out', 'output', 'write-baseline']
+const DESTINATIONS = ['trace-at', 'junit', 'report', 'out', 'output', 'write-baseline']
 
 const ASK = 'If the task needs this, report it to the main agent.'
 

@@ -1,0 +1,56 @@
+/** No grant lets the registry be written, but it has to follow the metadata that one does. */
+import configShape from '#schemas/config'
+import metadataShape from '#schemas/metadata'
+import registryShape, { type RegistryRecord } from '#schemas/registry'
+import { canonicalJson } from '../../base/digest.ts'
+import { jsonOrUndefined } from '../../base/json.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+
+type Read = (path: string) => Promise<Buffer | undefined>
+
+export interface RegistryCase {
+  before: Read
+  after: Read
+  isWritable(path: string): boolean
+  isApproved(path: string): boolean
+}
+
+export async function registryPath(read: Read): Promise<string> {
+  const config = await jsonAt(read, CONFIG)
+  return (configShape(config) && config.registry) || DEFAULT_REGISTRY
+}
+
+/** Whether each record that differs only repeats metadata which the change was free to edit. */
+export async function onlyMirrors(path: string, matter: RegistryCase): Promise<boolean> {
+  const { isWritable, isApproved } = matter
+  const [before, after] = await Promise.all([
+    jsonAt(matter.before, path),
+    jsonAt(matter.after, path),
+  ])
+  if (!registryShape(before) || !registryShape(after)) return false
+  const byId = (records: RegistryRecord[]) => new Map(records.map((record) => [record.id, record]))
+  const [old, current] = [byId(before.modules), byId(after.modules)]
+  if (current.size < after.modules.length) return false
+
+  for (const id of new Set([...old.keys(), ...current.keys()])) {
+    const [was, is] = [old.get(id), current.get(id)]
+    if (canonicalJson(was ?? null) === canonicalJson(is ?? null)) continue
+    // To add, move or remove a Module is more than an edit of its documents.
+    const isPermitted =
+      was?.entry === is?.entry
+        ? isWritable(`${is?.entry}.json`) || isApproved(`${is?.entry}.json`)
+        : [was, is].every((record) => !record || isApproved(`${record.entry}.json`))
+    if (!isPermitted || (is && !(await mirrors(is, matter.after)))) return false
+  }
+  return true
+}
+
+async function mirrors({ id, entry, ...block }: RegistryRecord, read: Read): Promise<boolean> {
+  const metadata = await jsonAt(read, `${entry}.json`)
+  if (!metadataShape(metadata) || metadata.document.owner !== id) return false
+  return canonicalJson(metadata.module ?? null) === canonicalJson(block)
+}
+
+async function jsonAt(read: Read, path: string): Promise<unknown> {
+  return jsonOrUndefined(new TextDecoder().decode(await read(path)))
+}
