@@ -95,3 +95,11 @@ t.test('a file that cannot be amended safely is named, and nothing is installed'
     t.equal(project.status(), '')
   }
 })
+
+t.test('a sentence that names the markers is no block', async (t) => {
+  const own = 'Leave `<!-- concorde:start -->` to `<!-- concorde:end -->` alone.\n'
+  const project = new Project(t).write({ 'CLAUDE.md': own }).install('--parts', 'spec')
+  const installed = project.read('CLAUDE.md')
+  t.ok(installed.startsWith(own))
+  t.equal(project.install('--parts', 'spec').read('CLAUDE.md'), installed)
+})

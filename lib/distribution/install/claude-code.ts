@@ -51,12 +51,13 @@ export function claudeCodeFiles(root: string, parts: Part[]) {
 function withBlock(text: string, path: string, block: string): string {
   const lineEnd = lineEndOf(text)
   const marked = `${START}\n${block}${END}`.replaceAll('\n', lineEnd)
-  const [start, end] = [text.indexOf(START), text.indexOf(END)]
+  const [start = -1, another] = placesOf(START, text)
+  const [end = -1] = placesOf(END, text)
   if (start < 0 && end < 0) {
     const gap = text === '' ? '' : lineEnd.repeat(text.endsWith('\n') ? 1 : 2)
     return text + gap + marked + lineEnd
   }
-  if (start >= 0 && start < end && text.lastIndexOf(START) === start) {
+  if (start >= 0 && start < end && another === undefined) {
     return text.slice(0, start) + marked + text.slice(end + END.length)
   }
   throw new Refusal({
@@ -65,6 +66,12 @@ function withBlock(text: string, path: string, block: string): string {
     remedy: 'Remove what is left of that block, then install again.',
     location: { path },
   })
+}
+
+/** A marker begins or ends a line. Within a sentence, the user only speaks of it. */
+function placesOf(marker: string, text: string): number[] {
+  const atEdge = new RegExp(`(?<=^\\s*)${marker}|${marker}(?=\\s*$)`, 'gm')
+  return [...text.matchAll(atEdge)].map(({ index }) => index)
 }
 
 function withServer(text: string, path: string): string {
