@@ -3,6 +3,7 @@ import { Blocked, operation } from '../lib/execution/runs/operation.ts'
 import {
   descriptionOutput,
   descriptionScrutiny,
+  errorsToMend,
   makeRoomForPromises,
 } from '../lib/method/adoption/description.ts'
 import { answeredIn, answersText } from '../lib/method/adoption/doubts.ts'
@@ -35,9 +36,9 @@ export default operation({
       while (true) {
         const claim = await worker.ask(message, scrutiny)
         await unlinkDropped(run)
-        const { fresh } = await judge()
-        if (fresh.length === 0 || !worker.mayResume()) return { worker, claim }
-        message = fill(repair, { errors: errorsText(fresh) })
+        const errors = errorsToMend(await judge(), worker)
+        if (errors.length === 0 || !worker.mayResume()) return { worker, claim }
+        message = fill(repair, { errors: errorsText(errors) })
       }
     }
     let removed: string[] = []

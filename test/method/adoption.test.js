@@ -158,6 +158,9 @@ t.test('doubt is no promise, and errors that remain block the run', async (t) =>
     ['blocked', 'new_structural_errors', 'structural_error'],
   )
   t.same(task.git('diff', 'tests'), '')
+  const retried = describe('web', [description(), { sh, output }])
+  t.match(retried.told()[1], 'specs/web/promises.md:', 'a retry is told what the failure left')
+  t.equal(retried.output.validation.preexisting_errors, 0)
 })
 
 t.test('a mark changes neither what a name means nor what a directive applies to', async (t) => {

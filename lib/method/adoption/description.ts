@@ -2,6 +2,7 @@ import { posix } from 'node:path'
 import type { CodeToSpecClaim } from '#schemas/code-to-spec-claim'
 import type { CodeToSpecOutput } from '#schemas/code-to-spec-output'
 import type { Decision } from '#schemas/decision'
+import type { Finding } from '#schemas/envelope'
 import { sortedByBytes } from '../../base/paths.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { addDocuments, isUnusedStub, type NewDocument } from '../../spec/edit/add-documents.ts'
@@ -60,6 +61,13 @@ export async function descriptionScrutiny(
       ),
     ],
   }
+}
+
+/** With those that were in its documents already, or a retry would pass over what a failed run left. */
+export function errorsToMend({ fresh, old }: SpecState, { grant }: Worker): Finding[] {
+  const isWritable = ({ source }: Finding) =>
+    grant.entries.some(({ path, level }) => level === 'rw' && path === source)
+  return [...fresh, ...old.filter(isWritable)]
 }
 
 export interface Description {
