@@ -4,6 +4,7 @@ import { COMMAND_TABLE } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
 import { buildBundles } from './bundles.ts'
 import { PRECOMPILED, writeBytecode } from './bytecode.ts'
+import { buildPageWriter } from './docsite.ts'
 import { manualSources, writeRoff } from './manual.ts'
 import { protocolManifest } from './protocol.ts'
 import { checksChapter } from './protocol-checks.ts'
@@ -17,6 +18,7 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 
 await compileSchemas()
 const needsOfBundle = await buildBundles()
+await buildPageWriter()
 PRECOMPILED.forEach(writeBytecode)
 const declarations = loadDeclarations()
 refresh(await checksChapter())

@@ -1,0 +1,67 @@
+import markdownIt, { type Options, type Token } from 'markdown-it'
+import { MAX_NESTING } from '../../reading/markdown.ts'
+import { linkAttributes } from '../site/links.ts'
+import { escapeHtml, Html } from './html.ts'
+import { opensWithHtml, safeHtml } from './raw-html.ts'
+import type { Source } from './source.ts'
+
+const OBLIGATION = /\b(?:SHALL|MUST|SHOULD)(?: NOT)?\b|\bMAY\b/g
+
+// The nesting option is documented, but missing from the parser's types.
+const options = { html: true, linkify: true, maxNesting: MAX_NESTING } as Options
+export const parser = markdownIt(options)
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
+
+parser.core.ruler.after('block', 'tags-as-text', (state) => {
+  state.tokens = withoutFalseHtml(state.tokens, state.env)
+})
+
+const { rules } = parser.renderer
+const contentAt = (tokens: Token[], index: number) => tokens[index]?.content ?? ''
+
+rules.html_inline = (tokens, index, _, source) => safeHtml(contentAt(tokens, index), source)
+rules.html_block = rules.html_inline
+rules.rendered = contentAt
+rules.text = (tokens, index) =>
+  escapeHtml(contentAt(tokens, index)).replace(OBLIGATION, '<b class="keyword">$&</b>')
+
+rules.link_open = (tokens, index, _, { site, reading }: Source, renderer) => {
+  const token = tokens[index] as Token
+  const { href = '', ...written } = Object.fromEntries(token.attrs ?? [])
+  token.attrs = Object.entries({ ...linkAttributes(site, reading.path, href), ...written })
+  return renderer.renderToken(tokens, index, options)
+}
+
+rules.image = (tokens, index, _, source: Source, renderer) => {
+  const token = tokens[index] as Token
+  const alt = renderer.renderInlineAsText(token.children ?? [], options, source)
+  const { href } = linkAttributes(source.site, source.reading.path, token.attrGet('src') ?? '')
+  if (href === undefined) return escapeHtml(alt)
+  token.attrSet('src', href)
+  token.attrSet('alt', alt)
+  return renderer.renderToken(tokens, index, options)
+}
+
+export function renderTokens(tokens: Token[], source: Source): Html {
+  return new Html(parser.renderer.render(tokens, parser.options, source))
+}
+
+export function renderInline(markdown: string, source: Source): Html {
+  return new Html(parser.renderInline(markdown, source))
+}
+
+/** Turns a token into finished markup. */
+export function replaceToken(token: Token, markup: Html): void {
+  Object.assign(token, { type: 'rendered', content: markup.text })
+}
+
+/** A line that opens with `<task>` or `<script>` would take the Markdown after it along as HTML. */
+function withoutFalseHtml(tokens: Token[], source: Source): Token[] {
+  return tokens.flatMap((token) => {
+    if (token.type !== 'html_block' || opensWithHtml(token.content, source)) return token
+    const parsed: Token[] = []
+    const lead = '\n'.repeat(token.map?.[0] ?? 0)
+    parser.block.parse(`${lead}\\${token.content.trimStart()}`, parser, source, parsed)
+    return withoutFalseHtml(parsed, source)
+  })
+}

@@ -1,0 +1,56 @@
+import { unescapeAll } from 'markdown-it/lib/common/utils.mjs'
+import { linkAttributes } from '../site/links.ts'
+import { escapeHtml } from './html.ts'
+import type { Source } from './source.ts'
+
+const EMPTY = new Set(['br', 'hr', 'img'])
+const PAIRED = new Set(
+  `a abbr b blockquote code dd del details div dl dt em h1 h2 h3 h4 h5 h6 i ins kbd li mark ol p pre
+  s small span strong sub summary sup table tbody td th thead tr u ul`.split(/\s+/),
+)
+const PLAIN_ATTRIBUTES = new Set(
+  'id name title alt width height align open colspan rowspan'.split(' '),
+)
+
+const MARKUP = /<!--.*?-->|<(\/?)([a-z][a-z0-9]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?)\/?>|[<>]/gis
+const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g
+
+/** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is text. */
+export function safeHtml(markup: string, source: Source): string {
+  return markup.replace(MARKUP, (whole, slash: string, written?: string, attributes = '') => {
+    if (whole.startsWith('<!--')) return ''
+    const name = written?.toLowerCase()
+    if (!name || !isElement(name, source)) return escapeHtml(whole)
+    // A stray </div> would close an element of the theme, which has no <section> around a page.
+    const element = name === 'div' ? 'section' : name
+    return slash ? `</${element}>` : `<${element}${safeAttributes(attributes, source)}>`
+  })
+}
+
+/** Whether a block that the parser took for HTML opens with any that is kept. */
+export function opensWithHtml(block: string, source: Source): boolean {
+  const [opening, name] = /^\s*<(?:\/?([a-z][a-z0-9]*)[\s/>]|!--.*?-->)/is.exec(block) ?? []
+  return name === undefined ? opening !== undefined : isElement(name.toLowerCase(), source)
+}
+
+/** A `<summary>` or `<code>` that nothing closes is a placeholder in prose. */
+function isElement(name: string, { reading }: Source): boolean {
+  return (
+    EMPTY.has(name) || (PAIRED.has(name) && new RegExp(`</${name}\\s*>`, 'i').test(reading.text))
+  )
+}
+
+function safeAttributes(written: string, { site, reading, ids }: Source): string {
+  const kept: Record<string, string> = {}
+  for (const [, key = '', double, single, bare] of written.matchAll(ATTRIBUTE)) {
+    const name = key.toLowerCase()
+    const value = unescapeAll(double ?? single ?? bare ?? '')
+    if (PLAIN_ATTRIBUTES.has(name)) kept[name] = value
+    if (name === 'id') ids.add(value)
+    if (name === 'href') Object.assign(kept, linkAttributes(site, reading.path, value))
+    if (name === 'src') kept.src = linkAttributes(site, reading.path, value).href ?? ''
+  }
+  return Object.entries(kept)
+    .map(([name, value]) => ` ${name}="${escapeHtml(value)}"`)
+    .join('')
+}

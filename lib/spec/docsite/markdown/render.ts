@@ -1,0 +1,77 @@
+import type { Token } from 'markdown-it'
+import { withoutHeadingId } from '../../reading/anchors.ts'
+import { parseInline } from '../../reading/markdown.ts'
+import type { SpecPromise } from '../../reading/promises.ts'
+import { coverageTag } from '../pages/coverage.ts'
+import { renderFence } from './fences.ts'
+import { byline, type Content, type Html, heading, html, tag } from './html.ts'
+import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
+import { claimId, slugOf } from './slug.ts'
+import type { Source } from './source.ts'
+
+const FRONT_MATTER = /^---[ \t]*(?!\n\n)(?=\n).*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)/s
+const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
+
+/** A document's opening title, or else `fallbackTitle`, and all that follows it. */
+export async function renderDocument(source: Source, fallbackTitle: string) {
+  const { reading, ids } = source
+  // Lines keep their numbers, since the Spec reader tells by them where each promise stands.
+  const text = reading.text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ''))
+  const tokens = parser.parse(text, source)
+  const promises = new Map(reading.promises.map((promise) => [promise.block.line, promise]))
+  const declared = new Set<string>()
+  for (const { id } of [...reading.anchors, ...reading.promises]) ids.add(id)
+  const titleAt = tokens.findIndex(({ type, tag }) => type === 'heading_open' && tag === 'h1')
+  const ownTitle = titleAt < 0 && heading(1, claimId(ids, slugOf(fallbackTitle)), fallbackTitle)
+
+  let isInScenario = false
+  for (const [index, token] of tokens.entries()) {
+    const promise = promises.get((token.map?.[0] ?? 0) + 1)
+    if (token.type === 'fence' || token.type === 'code_block') {
+      replaceToken(token, await renderFence(token, promise, source))
+    } else if (token.type === 'heading_open') {
+      isInScenario = promise?.kind === 'scenario'
+      const [words, close] = tokens.slice(index + 1, index + 3) as [Token, Token]
+      replaceToken(token, renderHeading(token, words.content, promise, source, declared))
+      for (const rest of [words, close]) replaceToken(rest, html``)
+    } else if (isInScenario) {
+      markStep(token, tokens[index - 2])
+    }
+  }
+  const title: Content = [ownTitle, renderTokens(tokens.slice(0, titleAt + 1), source)]
+  return { title, body: renderTokens(tokens.slice(titleAt + 1), source) }
+}
+
+function renderHeading(
+  { tag: element }: Token,
+  content: string,
+  promise: SpecPromise | undefined,
+  source: Source,
+  declared: Set<string>,
+): Html {
+  const level = Number(element[1])
+  const words = withoutHeadingId(content)
+  const explicit = content.slice(words.length).trim().slice(2, -1)
+  const named = promise?.id ?? explicit
+  // Search refuses two sections with one id, which invalid Specs may well declare.
+  const isFirst = named !== '' && !declared.has(named)
+  const id = isFirst ? named : claimId(source.ids, slugOf(parseInline(words).text))
+  declared.add(id)
+  if (!promise) return heading(level, id, renderInline(words, source))
+  const scenario = source.site.scenarios.get(promise.id)
+  return html`${[
+    explicit !== '' && explicit !== id && html`<a id="${explicit}"></a>`,
+    heading(level, id, renderInline(promise.title || promise.id, source)),
+    byline(tag(promise.kind, promise.kind), promise.id, scenario && coverageTag(scenario)),
+  ]}`
+}
+
+function markStep(token: Token, container: Token | undefined): void {
+  if (token.type.endsWith('_list_open')) token.attrSet('class', 'steps')
+  const first = token.children?.[0]
+  if (container?.type !== 'list_item_open' || first?.type !== 'text') return
+  const [keyword] = STEP.exec(first.content) ?? []
+  if (!keyword) return
+  const rest = first.content.slice(keyword.length)
+  replaceToken(first, html`<b class="keyword step">${keyword}</b>${rest}`)
+}

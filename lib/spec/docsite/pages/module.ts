@@ -1,0 +1,103 @@
+import { count } from '../../../base/text.ts'
+import type { SpecDocument, SpecModule } from '../../load/model.ts'
+import { type Content, facts, heading, html, joined, list } from '../markdown/html.ts'
+import { claimId } from '../markdown/slug.ts'
+import type { Source } from '../markdown/source.ts'
+import { fileLink, nodeLink, pageUrl } from '../site/links.ts'
+import type { Publication } from '../site/publication.ts'
+import { coverageMeter, coverageRows } from './coverage.ts'
+import { readingAt, titleOf } from './titles.ts'
+
+/** What a reader wants to know before the prose. */
+export function moduleSummary(site: Publication, { id, block }: SpecModule): Content {
+  const links = (ids: string[]) => joined(ids.map((each) => nodeLink(site, each)))
+  const users = (site.users.get(id) ?? []).map(({ user }) => user.id)
+  const terms = site.specs.glossary?.conceptsByOwner.get(id) ?? []
+  return facts(
+    [
+      ['Contains', links(block.contains.map(({ target }) => target))],
+      ['Uses', links(block.uses.map(({ target }) => target))],
+      ['Used by', links(users)],
+      ['Terms', links(terms.map((term) => term.id))],
+      ['Scenarios', coverageMeter(site.scenariosByModule.get(id) ?? [])],
+    ],
+    'summary',
+  )
+}
+
+/** What the metadata and the tests say, after the prose. */
+export function moduleDetails({ site, ids }: Source, module: SpecModule): Content {
+  const sections: [string, string, Content][] = [
+    ['module-relations', 'Declared relations', relations(site, module)],
+    ['module-files', 'Bound files', boundFiles(site, module)],
+    ['module-coverage', 'Scenario coverage', coverageRows(site, module.id)],
+  ]
+  return [
+    sections.map(
+      ([id, title, content]) => content && [heading(2, claimId(ids, id), title), content],
+    ),
+    implementationDocuments(site, module),
+  ]
+}
+
+function relations(site: Publication, { id, block, documents }: SpecModule): Content {
+  const link = (target: string) => nodeLink(site, target)
+  const noted = (subject: Content, note: Content) =>
+    html`${subject} <span class="note">${note}</span>`
+  const relying = (module: string, promises: string[] | undefined) =>
+    noted(link(module), promises && ['relying on ', joined(promises.map(link), '; ')])
+  const users = (site.users.get(id) ?? []).map(({ user }) =>
+    relying(user.id, user.block.uses.find(({ target }) => target === id)?.relies_on),
+  )
+  const contracts = (wanted: string, preposition: string) =>
+    block.participates
+      .filter(({ role }) => role === wanted)
+      .map(({ contract, version, peer }) => {
+        const other = peer === 'external' ? 'an external peer' : link(peer)
+        return noted(link(contract), [`version ${version}, ${preposition} `, other])
+      })
+  const inclusions = block.includes.map(({ kind, target, reason }) =>
+    noted(kind === 'external' ? fileLink(site, target) : link(target), reason),
+  )
+  const related = documents
+    .flatMap(({ metadata }) => metadata.value.relations ?? [])
+    .map(({ source, verb, target }) => html`${link(source)} ${verb} ${link(target)}`)
+  return facts([
+    ['Uses', list(block.uses.map(({ target, relies_on }) => relying(target, relies_on)))],
+    ['Used by', list(users)],
+    ['Provides', list(contracts('provided', 'to'))],
+    ['Requires', list(contracts('required', 'from'))],
+    ['Includes', list(inclusions)],
+    ['Relates', list(related)],
+  ])
+}
+
+function boundFiles(site: Publication, { documents }: SpecModule): Content {
+  const realizations = documents.flatMap(({ metadata }) => metadata.value.defines ?? [])
+  return facts(
+    realizations.map(({ id, entries }) => [
+      nodeLink(site, id),
+      joined(
+        entries.map((entry) => fileLink(site, entry)),
+        ' ',
+      ),
+    ]),
+  )
+}
+
+function implementationDocuments(site: Publication, { documents }: SpecModule): Content {
+  const items = documents
+    .filter(({ metadata }) => metadata.value.document.role === 'implementation')
+    .map((document) => documentItem(site, document))
+  if (items.length === 0) return false
+  return html`<details class="implementation"><summary>Implementation documents (${items.length})</summary>${list(items)}</details>`
+}
+
+function documentItem(site: Publication, { path }: SpecDocument): Content {
+  const { promises } = readingAt(site, path)
+  const counts = ['requirement', 'scenario', 'contract'].flatMap((wanted) => {
+    const { length } = promises.filter(({ kind }) => kind === wanted)
+    return length > 0 ? count(length, wanted) : []
+  })
+  return html`<a href="${pageUrl(site, path)}">${titleOf(site, path)}</a> <span class="note">${counts.join(', ')}</span>`
+}

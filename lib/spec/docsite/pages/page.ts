@@ -1,0 +1,8 @@
+import type { Html } from '../markdown/html.ts'
+
+export interface Page {
+  /** The project path of its source. */
+  path: string
+  title: string
+  body: Html
+}

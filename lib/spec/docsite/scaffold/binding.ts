@@ -1,0 +1,48 @@
+import type { DocsiteProposal } from '#schemas/docsite-proposal'
+import { covers } from '../../../base/coverage.ts'
+import { isDirectoryEntry } from '../../../base/paths.ts'
+import type { Draft } from '../../edit/draft.ts'
+import { shortName } from '../../edit/identity.ts'
+import { entriesBinding } from '../../init/entries.ts'
+import { markdownText } from '../../init/markdown-text.ts'
+import { filesOf, type Specs } from '../../load/model.ts'
+import { rootModule } from '../site/modules.ts'
+import { WORKFLOW } from './template.ts'
+
+type Binding = DocsiteProposal['binding']
+
+/** A realization of the root Module, for those of `paths` that no entry covers yet. */
+export function bindingFor(specs: Specs, paths: string[]): Binding {
+  const bound = [...specs.modules.values()].flatMap(({ entries }) => entries)
+  const unbound = paths.filter(
+    (path) =>
+      !bound.some((entry) => (isDirectoryEntry(entry) ? covers(entry, path) : entry === path)),
+  )
+  if (unbound.length === 0) return null
+  const others = [...bound, ...[...specs.documents.values()].flatMap(filesOf)]
+  // The workflow is bound alone: other workflows are none of the site's.
+  const site = unbound.filter((path) => path !== WORKFLOW)
+  const root = rootModule(specs)
+  return {
+    document: root.entry.path,
+    id: `realization.${shortName(root.id)}.docsite`,
+    title: 'Documentation site',
+    prose: 'The documentation site publishes these Specs. Its pages are generated from them.',
+    entries: [...unbound.filter((path) => path === WORKFLOW), ...entriesBinding(site, others)],
+  }
+}
+
+/** Declares the realization, or adds the entries to it where an earlier proposal declared it. */
+export function bind(draft: Draft, specs: Specs, binding: NonNullable<Binding>): void {
+  const { id, title, prose, entries } = binding
+  const { path, metadata } = rootModule(specs).entry
+  const defines = metadata.value.defines ?? []
+  const index = defines.findIndex((realization) => realization.id === id)
+  if (index >= 0) {
+    for (const entry of entries) draft.setJson(metadata, ['defines', index, 'entries', -1], entry)
+    return
+  }
+  const realization = { id, type: 'realization', title, meaning: `#${id}`, entries }
+  draft.append(path, `## ${markdownText(title)}\n\n<a id="${id}"></a>${prose}`)
+  draft.setJson(metadata, ['defines', -1], realization)
+}

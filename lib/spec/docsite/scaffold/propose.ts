@@ -1,0 +1,49 @@
+import type { DocsiteProposal } from '#schemas/docsite-proposal'
+import { digestOfValue } from '../../../base/digest.ts'
+import { Refusal } from '../../../base/errors.ts'
+import { foldersAbove, withoutSlash } from '../../../base/paths.ts'
+import { oneLine } from '../../init/markdown-text.ts'
+import type { Specs } from '../../load/model.ts'
+import type { Tree } from '../../load/tree.ts'
+import { rootModule } from '../site/modules.ts'
+import { SETTINGS } from '../site/settings.ts'
+import { bindingFor } from './binding.ts'
+import { siteFiles, WORKFLOW, workflowFiles } from './template.ts'
+
+interface Request {
+  title?: string
+  githubPages?: boolean
+  /** The files of the proposal that is being applied, which a killed apply may have left. */
+  ours?: Map<string, string>
+}
+
+/** A project that has its site can still get the workflow. */
+export function proposeSite(specs: Specs, request: Request): DocsiteProposal {
+  const { githubPages = false, ours } = request
+  specs.faults.refuse()
+  const { tree } = specs
+  const title = oneLine(request.title ?? '') || rootModule(specs).block.title
+  const onlyWorkflow = githubPages && tree.kind(SETTINGS) === 'file' && !ours?.has(SETTINGS)
+  const files = [...(githubPages ? workflowFiles() : []), ...(onlyWorkflow ? [] : siteFiles(title))]
+  const paths = files.map(({ path }) => path)
+  for (const path of paths) {
+    const isOurs = tree.kind(path) === 'file' && tree.text(path) === ours?.get(path)
+    if (!isOurs) refuseOccupied(tree, path)
+  }
+  const binding = bindingFor(specs, paths)
+  const source_digest = digestOfValue([paths, binding && [binding.document, binding.entries]])
+  return { title, github_pages: githubPages, source_digest, binding, files }
+}
+
+function refuseOccupied(tree: Tree, path: string): void {
+  const isInTheWay = (folder: string) => !['folder', 'missing'].includes(tree.kind(folder))
+  const obstacle =
+    foldersAbove(path).findLast(isInTheWay) ?? (tree.kind(path) === 'missing' ? undefined : path)
+  if (obstacle === undefined) return
+  throw new Refusal({
+    code: 'already_initialized',
+    detail: `this is in the way of ${path === WORKFLOW ? 'the workflow' : 'a new site'}, and scaffolding replaces nothing`,
+    remedy: 'Edit what is there. To start again, move it away first.',
+    location: { path: withoutSlash(obstacle) },
+  })
+}

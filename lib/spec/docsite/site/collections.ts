@@ -1,0 +1,65 @@
+import { posix } from 'node:path'
+import type { SiteSettings } from '#schemas/docsite'
+import type { Field, JsonFile } from '../../../base/json.ts'
+import { pathProblem, sortedByBytes } from '../../../base/paths.ts'
+import { listed } from '../../../base/text.ts'
+import type { Specs } from '../../load/model.ts'
+import { slugOf } from '../markdown/slug.ts'
+import { isReservedSegment, MODULES_PREFIX } from './routes.ts'
+import { SITE_FOLDER } from './settings.ts'
+
+/** A folder of Markdown that is no Spec, published as one tab. */
+export interface Collection {
+  label: string
+  /** A project path with its slash. */
+  folder: string
+  /** What its routes start with: empty for the user documents, else a segment with its slash. */
+  prefix: string
+  documents: string[]
+  /** Its other files, which are published as they are. */
+  attachments: string[]
+}
+
+type Settings = JsonFile<SiteSettings>
+
+export async function collectionsOf(specs: Specs, settings: Settings): Promise<Collection[]> {
+  const { userDocs, customDocs = [] } = settings.value
+  const collections: Collection[] = []
+  if (userDocs) {
+    const content = await contentOf(specs, settings, ['userDocs', 'path'], userDocs.path)
+    collections.push({ label: userDocs.label ?? 'User documents', prefix: '', ...content })
+  }
+  for (const [index, { label, path, id = slugOf(label) }] of customDocs.entries()) {
+    const prefix = `${id}/`
+    const taken = [MODULES_PREFIX, ...collections.map((other) => other.prefix)]
+    if (taken.includes(prefix) || isReservedSegment(id)) {
+      const detail = `the address /${prefix} is taken`
+      throw settings.refusal('invalid_site', ['customDocs', index], detail, 'Give it another "id".')
+    }
+    const content = await contentOf(specs, settings, ['customDocs', index, 'path'], path)
+    collections.push({ label, prefix, ...content })
+  }
+  return collections
+}
+
+async function contentOf(specs: Specs, settings: Settings, field: Field, written: string) {
+  const invalid = (detail: string) =>
+    settings.refusal('invalid_site', field, detail, 'Name a folder from docsite/, like "../docs".')
+  const folder = posix.join(SITE_FOLDER, written, '/').replace(/^\.\/$/, '')
+  const held = [...specs.documents.keys()].filter((path) => path.startsWith(folder))
+  if (held.length > 0) {
+    throw settings.refusal(
+      'spec_in_collection',
+      field,
+      `"${written}" holds registered Spec documents: ${listed(held, 3)}`,
+      'Specs are published under Modules. Move them out, or name a folder without any.',
+    )
+  }
+  if (pathProblem(folder) || specs.tree.kind(folder) !== 'folder') {
+    throw invalid(`"${written}" is no folder of the project`)
+  }
+  const files = sortedByBytes(new Set(await specs.tree.covered([folder])))
+  const documents = files.filter((path) => path.endsWith('.md'))
+  if (documents.length === 0) throw invalid(`"${written}" holds no .md file`)
+  return { folder, documents, attachments: files.filter((path) => !path.endsWith('.md')) }
+}

@@ -1,0 +1,79 @@
+import { posix } from 'node:path'
+import { unescape as percentDecode } from 'node:querystring'
+import { pathProblem, withoutSlash } from '../../../base/paths.ts'
+import { parseInline } from '../../reading/markdown.ts'
+import { type Html, html } from '../markdown/html.ts'
+import type { Publication } from './publication.ts'
+import { addressOf } from './routes.ts'
+
+const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
+const SAFE_ELSEWHERE = /^(?:https?:|mailto:|tel:|data:image\/|\/\/)/i
+const IMAGE = /\.(?:avif|gif|jpe?g|png|svg|webp)$/i
+/** With a target, the site's router leaves a link to the browser. */
+const LEAVES_SITE = { target: '_blank', rel: 'noreferrer' }
+
+/** The attributes of a link as written in the file `from`. One that leads nowhere has no `href`. */
+export function linkAttributes(
+  site: Publication,
+  from: string,
+  href: string,
+): Record<string, string> {
+  if (ELSEWHERE.test(href)) return SAFE_ELSEWHERE.test(href) ? { href, ...LEAVES_SITE } : {}
+  const [, target = '', fragment = ''] = /^([^?#]*)[^#]*#?(.*)$/s.exec(href) ?? []
+  const folder = target.startsWith('/') ? '.' : posix.dirname(from)
+  const path = target === '' ? from : withoutSlash(posix.join(folder, percentDecode(target)))
+  const page = [path, `${path}/`, `${path}.md`].find((each) => site.routes.has(each))
+  if (page !== undefined) {
+    const id = percentDecode(fragment)
+    const { glossary } = site.specs
+    const concept = page === glossary?.path ? glossary.concepts.get(id) : undefined
+    const term = concept && { class: 'term', title: parseInline(concept.definition).text }
+    return { href: pageUrl(site, page, id), ...term }
+  }
+  const kind = pathProblem(path) ? 'missing' : site.specs.tree.kind(path)
+  if (kind === 'missing') {
+    site.warnings.add(`${from}: the link "${href}" leads to no file of the project`)
+    return {}
+  }
+  const isAttached = site.collections.some(({ attachments }) => attachments.includes(path))
+  const isPublished = kind === 'file' && (isAttached || IMAGE.test(path))
+  const url = isPublished ? attach(site, path) : sourceUrl(site, path)
+  return url ? { href: fragment ? `${url}#${fragment}` : url, ...LEAVES_SITE } : { title: path }
+}
+
+export function pageUrl({ base, routes }: Publication, path: string, id = ''): string {
+  return base + encodeURI(addressOf(routes.get(path) ?? '')) + (id && `#${encodeURIComponent(id)}`)
+}
+
+/** Publishes a file of the project as it is, and gives its address. */
+export function attach(site: Publication, path: string): string {
+  // GitHub Pages and many servers hide what starts with a dot.
+  const address = `files/${path.replace(/(^|\/)\./g, '$1-')}`
+  site.attachments.set(address, site.specs.tree.content(path))
+  return site.base + encodePath(address)
+}
+
+/** A link to any node, by its title. */
+export function nodeLink(site: Publication, id: string): Html {
+  const node = site.nodes.get(id)
+  const path = node?.kind === 'concept' ? site.specs.glossary?.path : node?.document?.path
+  if (!node || !path) return html`<code>${id}</code>`
+  const isPage = node.kind === 'module' || node.kind === 'document'
+  const title = 'promise' in node ? parseInline(node.title).text : node.title
+  return html`<a href="${pageUrl(site, path, isPage ? '' : id)}">${title || id}</a>`
+}
+
+/** A file's path, which is a link when the repository is known. */
+export function fileLink(site: Publication, path: string, line?: number): Html {
+  const name = html`<code>${path}${line ? `:${line}` : ''}</code>`
+  const url = sourceUrl(site, path)
+  return url ? html`<a href="${url}${line ? `#L${line}` : ''}">${name}</a>` : name
+}
+
+function sourceUrl({ repository }: Publication, path: string): string | undefined {
+  return repository && `${repository}/blob/HEAD/${encodePath(withoutSlash(path))}`
+}
+
+function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/')
+}

@@ -1,0 +1,26 @@
+import { Refusal } from '../../../base/errors.ts'
+import type { SpecModule, Specs } from '../../load/model.ts'
+
+/** Of several roots, which validation only warns of, the first in the registry. */
+export function rootModule(specs: Specs): SpecModule {
+  const [root] = childrenOf(specs, undefined)
+  if (root) return root
+  throw new Refusal({
+    code: 'no_modules',
+    detail: 'the registry has no Module, so there is nothing to publish',
+    remedy: 'Register the root Module.',
+    location: { path: specs.registry.path },
+  })
+}
+
+/** In the order of `contains`. The children of no Module are the roots. */
+export function childrenOf({ modules }: Specs, module: SpecModule | undefined): SpecModule[] {
+  if (!module) return [...modules.values()].filter(({ parent }) => !parent)
+  return module.block.contains.flatMap(({ target }) => modules.get(target) ?? [])
+}
+
+/** From the root down to `id` itself. */
+export function lineageOf(specs: Specs, id: string | undefined): SpecModule[] {
+  const module = id === undefined ? undefined : specs.modules.get(id)
+  return module ? [...lineageOf(specs, module.parent), module] : []
+}

@@ -1,0 +1,29 @@
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { isFile, readIfPresent } from '../../../base/files.ts'
+import type { Page } from '../pages/page.ts'
+
+/**
+ * The file that VitePress compiles. It would read Markdown as a Vue template, so the page's HTML
+ * travels as data in the front matter, where no text of a Spec is ever taken for code.
+ */
+export function pageFile({ title, body }: Page): string {
+  // The front matter ends up in a <script>, which "</script>" in a title would close.
+  const data = { title: title.replaceAll('</', '<\u2060/'), html: body.text }
+  const json = JSON.stringify(data).replaceAll('<', '\\u003c')
+  return `---json\n${json}\n---\n\n<div v-html="$frontmatter.html"></div>\n`
+}
+
+/** Makes `folder` hold just `files`. A running server sees a change only where there is one. */
+export function mirror(folder: string, files: Map<string, string | Buffer>): void {
+  mkdirSync(folder, { recursive: true })
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    if (!files.has(name) && isFile(join(folder, name))) rmSync(join(folder, name))
+  }
+  for (const [name, content] of files) {
+    const file = join(folder, name)
+    if (readIfPresent(file)?.equals(Buffer.from(content))) continue
+    mkdirSync(dirname(file), { recursive: true })
+    writeFileSync(file, content)
+  }
+}

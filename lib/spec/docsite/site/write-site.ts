@@ -1,0 +1,63 @@
+/** The entry of the bundle that a site holds as .vitepress/concorde.mjs. */
+import { join, resolve } from 'node:path'
+import type { Site, Tools } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
+import { indent } from '../../../base/chain-text.ts'
+import { Refusal } from '../../../base/errors.ts'
+import { withoutSlash } from '../../../base/paths.ts'
+import { filesOf } from '../../load/model.ts'
+import { pagesOf } from '../pages/pages.ts'
+import { attach } from './links.ts'
+import { navigationOf } from './navigation.ts'
+import { mirror, pageFile } from './output.ts'
+import { openPublication, type Publication } from './publication.ts'
+import { sectionsOf } from './search.ts'
+import { SETTINGS } from './settings.ts'
+
+export async function writeSite(siteFolder: string, tools: Tools): Promise<Site> {
+  try {
+    return await write(resolve(siteFolder, '..'), join(siteFolder, '.vitepress/pages'), tools)
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    // VitePress prints the stack, which is of no use to whoever wrote the Specs.
+    throw Object.assign(new Error(refusalText(error)), { stack: '' })
+  }
+}
+
+async function write(root: string, pagesFolder: string, tools: Tools): Promise<Site> {
+  const site = await openPublication(root, tools)
+  const files = new Map<string, string | Buffer>()
+  const sections: Site['sections'] = new Map()
+  for await (const page of pagesOf(site)) {
+    const name = `${site.routes.get(page.path)}.md`
+    files.set(name, pageFile(page))
+    sections.set(join(pagesFolder, name), sectionsOf(page))
+  }
+  for (const path of site.collections.flatMap(({ attachments }) => attachments)) attach(site, path)
+  for (const [address, content] of site.attachments) files.set(`public/${address}`, content)
+  mirror(pagesFolder, files)
+  for (const warning of site.warnings) console.warn(`warning: ${warning}`)
+  const sources = sourcesOf(site).map((path) => join(root, withoutSlash(path)))
+  return {
+    title: site.title,
+    base: site.base,
+    pagesFolder,
+    sections,
+    sources,
+    ...navigationOf(site),
+  }
+}
+
+function sourcesOf({ specs, collections }: Publication): string[] {
+  return [
+    SETTINGS,
+    specs.registry.path,
+    ...(specs.glossary ? [specs.glossary.path] : []),
+    ...[...specs.documents.values()].flatMap(filesOf),
+    ...collections.map(({ folder }) => folder),
+  ]
+}
+
+function refusalText({ locatedDetail, code, fields }: Refusal): string {
+  const causes = (fields.causes ?? []).filter((cause) => cause instanceof Refusal)
+  return `${locatedDetail} (${code})\n${indent([fields.remedy, ...causes.map(refusalText)].join('\n'))}`
+}
