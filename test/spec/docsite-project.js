@@ -71,10 +71,14 @@ export function addAwkwardDocuments(project) {
       'docs/how-to/README.md': '# How to\n\nSee [refunds](<[id] refunds.md#twice-1>).\n',
       'docs/how-to/[id] refunds.md': '# Refund </script> <id>\n\n## Twice\n\na\n\n## Twice\n\nb\n',
       'docs/dist.md': '---\ntitle: Shipping\n---\n\nIt has no heading.\n',
+      'docs/notes/first.md': '# Première $& note\n',
       'docs/specs/ledger/index.md': '# Not the Ledger\n',
     })
     .editJson('docsite/site.json', (site) => {
       site.userDocs = { path: '../docs' }
-      site.customDocs = [{ label: 'Spec Protocol', path: '../.concorde/protocol' }]
+      site.customDocs = [
+        { label: 'Spec Protocol', path: '../.concorde/protocol' },
+        { label: 'Notes', path: '../docs/notes' },
+      ]
     })
 }

@@ -13,6 +13,7 @@ const PLAIN_ATTRIBUTES = new Set(
 )
 
 const MARKUP = /<!--.*?-->|<(\/?)([a-z][a-z0-9]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?)\/?>|[<>]/gis
+const CODE = /```.*?```|`[^`\n]*`/gs
 const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g
 
 /** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is text. */
@@ -35,9 +36,9 @@ export function opensWithHtml(block: string, source: Source): boolean {
 
 /** A `<summary>` or `<code>` that nothing closes is a placeholder in prose. */
 function isElement(name: string, { reading }: Source): boolean {
-  return (
-    EMPTY.has(name) || (PAIRED.has(name) && new RegExp(`</${name}\\s*>`, 'i').test(reading.text))
-  )
+  if (!PAIRED.has(name)) return EMPTY.has(name)
+  const prose = reading.text.replace(CODE, '')
+  return [`<${name}[\\s>]`, `</${name}\\s*>`].every((tag) => new RegExp(tag, 'i').test(prose))
 }
 
 function safeAttributes(written: string, { site, reading, ids }: Source): string {

@@ -37,9 +37,20 @@ export async function collectionsOf(specs: Specs, settings: Settings): Promise<C
       throw settings.refusal('invalid_site', ['customDocs', index], detail, 'Give it another "id".')
     }
     const content = await contentOf(specs, settings, ['customDocs', index, 'path'], path)
+    if (collections.some(({ folder }) => folder === content.folder)) {
+      const detail = `"${path}" is published by another tab`
+      throw settings.refusal('invalid_site', ['customDocs', index], detail, 'Keep one of the two.')
+    }
     collections.push({ label, prefix, ...content })
   }
-  return collections
+  return collections.map((collection) => withoutInner(collection, collections))
+}
+
+/** A document has one page, on the tab of the innermost folder that holds it. */
+function withoutInner(outer: Collection, all: Collection[]): Collection {
+  const inner = all.filter((other) => other !== outer && other.folder.startsWith(outer.folder))
+  const isOwn = (path: string) => !inner.some(({ folder }) => path.startsWith(folder))
+  return { ...outer, documents: outer.documents.filter(isOwn) }
 }
 
 async function contentOf(specs: Specs, settings: Settings, field: Field, written: string) {

@@ -27,7 +27,7 @@ const followSources: Plugin = {
 
 export default defineConfig({
   title: site.title,
-  description: '',
+  description: 'The Specs of this project',
   base: site.base,
   srcDir: site.pagesFolder,
   outDir: 'build',
@@ -44,7 +44,7 @@ export default defineConfig({
       provider: 'local',
       options: {
         miniSearch: {
-          searchOptions: { combineWith: 'AND' },
+          searchOptions: { combineWith: 'AND', fuzzy: 0.1 },
           _splitIntoSections: (file) => site.sections.get(file) ?? [],
         },
       },

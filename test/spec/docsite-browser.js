@@ -1,0 +1,43 @@
+import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import { extname, join } from 'node:path'
+import { chromium } from 'playwright-core'
+import { run } from '../support/concorde.js'
+
+const TYPES = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+}
+
+/** Serves `folder` under `base` as a static host does, with no rewriting. Gives its address. */
+export async function serve(t, folder, base) {
+  const server = createServer(({ url }, response) => {
+    const path = decodeURIComponent(new URL(url, 'http://localhost').pathname)
+    const file = join(folder, path.slice(base.length), path.endsWith('/') ? 'index.html' : '')
+    if (!path.startsWith(base) || !existsSync(file)) return response.writeHead(404).end()
+    response.writeHead(200, { 'content-type': TYPES[extname(file)] ?? 'application/octet-stream' })
+    response.end(readFileSync(file))
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  t.teardown(() => server.close().closeAllConnections())
+  return `http://127.0.0.1:${server.address().port}${base}`
+}
+
+/** A page in the system's Chromium, and the errors and failed requests that it has had. */
+export async function openBrowser(t) {
+  const executablePath = run(['sh', '-c', 'command -v chromium'], {
+    env: { PATH: process.env.PATH },
+  }).stdout.trim()
+  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] })
+  t.teardown(() => browser.close())
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 } })
+  const problems = []
+  page.on('pageerror', ({ message }) => problems.push(message))
+  page.on('console', (message) => {
+    if (message.type() === 'error') problems.push(`${message.text()} ${message.location().url}`)
+  })
+  return { page, problems }
+}
