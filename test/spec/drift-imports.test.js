@@ -28,7 +28,7 @@ const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']))
 
 t.test('every form of JavaScript import counts, but none in a string or comment', async (t) => {
   const x = 'lib/x.ts'
-  holdsTargets(t, empty(x, 'lib/index.tsx', 'lib/m.mts', 'lib/x.css'), {
+  const { notes } = holdsTargets(t, empty(x, 'lib/index.tsx', 'lib/m.mts', 'lib/x.css'), {
     'app/a.ts': [
       ['/// <reference path="../lib/x.ts" />', x],
       ["import type { A } from '../lib/x.js'", x],
@@ -46,6 +46,7 @@ t.test('every form of JavaScript import counts, but none in a string or comment'
       ["require.resolve('../lib/x')", x],
     ],
     'app/text.jsx': [["<p>Write `import x from '../lib/x'</p>"], ["require('../lib/x')", x]],
+    'app/bundle.js': [[`import '../lib/x' // ${'x'.repeat(2 ** 22)}`]],
     'app/generic.tsx': [['const same = <T,>(it: T) => it'], ["import('../lib/x')", x]],
     'app/view.vue': [
       ["<template>import '../lib/x'</template>"],
@@ -54,6 +55,7 @@ t.test('every form of JavaScript import counts, but none in a string or comment'
       ['</script>'],
     ],
   })
+  t.match(notes, [{ path: 'app/bundle.js', message: 'over 4 MiB' }])
 })
 
 t.test('aliases and workspace packages lead to sources, with nothing built', async (t) => {

@@ -4,18 +4,18 @@ import type { Codebase } from './codebase.ts'
 import type { Import } from './model.ts'
 
 /** An import between two bound paths. */
-export interface Link extends Import {
+export interface Link extends Pick<Import, 'from' | 'line' | 'column'> {
   to: string
   users: SpecModule[]
   providers: SpecModule[]
 }
 
 export function linksOf(codebase: Codebase, imports: Import[]): Link[] {
-  return imports.flatMap((each) => {
-    if (typeof each.target !== 'object') return []
-    const to = each.target.path
-    const [users, providers] = [codebase.ownersOf(each.from), codebase.ownersOf(to)]
-    return users.length > 0 && providers.length > 0 ? { ...each, to, users, providers } : []
+  return imports.flatMap(({ from, line, column, target }) => {
+    if (typeof target !== 'object') return []
+    const [users, providers] = [codebase.ownersOf(from), codebase.ownersOf(target.path)]
+    if (users.length === 0 || providers.length === 0) return []
+    return { from, line, column, to: target.path, users, providers }
   })
 }
 

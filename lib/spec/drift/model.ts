@@ -1,5 +1,7 @@
 import type { UnresolvedImport } from '#schemas/drift'
 
+export const LONGEST_EXPRESSION = 60
+
 /** An import as its file writes it. */
 export interface Written {
   /** For a computed one, the start of the expression. */
@@ -12,7 +14,7 @@ export interface Written {
 /** Where an import leads: to a path of the project, out of the project, or nowhere that we can tell. */
 export type Target = { path: string } | 'external' | UnresolvedImport['reason']
 
-export interface Import extends Written {
+export interface Import extends Omit<Written, 'isComputed'> {
   from: string
   target: Target
 }

@@ -6,6 +6,9 @@ import { remembered } from './lookup.ts'
 import type { Import, Reader } from './model.ts'
 import { pythonReader } from './python/reader.ts'
 
+/** Far above any source that a person wrote. One string of a larger file can overflow a tokenizer. */
+const LARGEST_SOURCE = 4 * 2 ** 20
+
 export const READERS: Record<string, (codebase: Codebase) => Reader> = {
   javascript: javascriptReader,
   python: pythonReader,
@@ -19,7 +22,10 @@ export function readSources(codebase: Codebase, tree: Tree) {
   const perFile: Import[][] = []
   for (const path of codebase.files) {
     const read = codebase.ownersOf(path).length > 0 && readerOf(languageOf(path) ?? '')
-    if (read) perFile.push(read(path, decoder.decode(tree.content(path)).replace(/\r\n?/g, '\n')))
+    if (!read) continue
+    const bytes = tree.content(path)
+    if (bytes.length > LARGEST_SOURCE) codebase.note(path, 'it is over 4 MiB, and was not read')
+    else perFile.push(read(path, decoder.decode(bytes).replace(/\r\n?/g, '\n')))
   }
   return { files: perFile.length, imports: perFile.flat() }
 }

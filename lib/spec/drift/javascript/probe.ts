@@ -16,8 +16,8 @@ export function probe(codebase: Codebase, path: string): string | undefined {
   if (path === '' || isDirectoryEntry(path)) return withAny(`${path}index`, IMPLIED_EXTENSIONS)
   if (codebase.has(path)) return path
   return (
-    withAny(path, IMPLIED_EXTENSIONS) ??
     withAny(path.replace(COMPILED_EXTENSION, ''), SOURCE_EXTENSIONS) ??
+    withAny(path, IMPLIED_EXTENSIONS) ??
     withAny(`${path}/index`, IMPLIED_EXTENSIONS)
   )
 }

@@ -18,11 +18,15 @@ export function javascriptReader(codebase: Codebase): Reader {
   return (from, text) => {
     const code = COMPONENT.test(from) ? scriptsOf(text) : text
     const targetOf = targetsIn(parentOf(from))
-    return scanJavascript(code, WITH_JSX.test(from)).map((written) => ({
-      ...written,
-      from,
-      target: written.isComputed ? 'computed' : targetOf(written.specifier),
-    }))
+    return scanJavascript(code, WITH_JSX.test(from)).map(
+      ({ specifier, line, column, isComputed }) => ({
+        from,
+        specifier,
+        line,
+        column,
+        target: isComputed ? 'computed' : targetOf(specifier),
+      }),
+    )
   }
 }
 

@@ -1,5 +1,5 @@
 import { Lines } from '../../../base/lines.ts'
-import type { Written } from '../model.ts'
+import { LONGEST_EXPRESSION, type Written } from '../model.ts'
 import { type CodeToken, codeTokens } from './tokens.ts'
 
 /** Functions whose first argument names a module. */
@@ -18,8 +18,6 @@ const CLAUSE_MARKS = new Set('{},*')
 /** TypeScript heeds the directive only among the comments that open a file. */
 const HEADER = /^(?:\s+|#!.*|\/\/.*|\/\*[\s\S]*?\*\/)*/
 const REFERENCE = /(?<=^\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
-
-const LONGEST_EXPRESSION = 60
 
 /** The imports of JavaScript or TypeScript, but none that stands in a string or a comment. */
 export function scanJavascript(text: string, jsx: boolean): Written[] {

@@ -1,5 +1,5 @@
 import { logicalLines } from '../../declarations/python-lines.ts'
-import type { Written } from '../model.ts'
+import { LONGEST_EXPRESSION, type Written } from '../model.ts'
 
 export interface PythonImport extends Written {
   /** What `from specifier import …` takes. Each may be a module of its own. */
@@ -41,5 +41,7 @@ function callAt(tokens: string[], name: number): PythonImport {
   const specifier = /^[,)]$/.test(next) ? MODULE_NAME.exec(argument)?.[2] : undefined
   // A relative name is relative to the second argument, which need not be the caller's package.
   const isKnown = specifier && (!specifier.startsWith('.') || second === '__package__')
-  return isKnown ? { specifier, names: [] } : { specifier: argument, names: [], isComputed: true }
+  if (isKnown) return { specifier, names: [] }
+  const expression = tokens.slice(name + 2, tokens.indexOf(')', name)).join('')
+  return { specifier: expression.slice(0, LONGEST_EXPRESSION), names: [], isComputed: true }
 }
