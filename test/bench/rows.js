@@ -3,6 +3,7 @@ import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { CHANGED_MODULE, projectOfChange } from './changed.js'
 import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
+import { projectOfImports } from './imports.js'
 import { projectOfPackages } from './packages.js'
 import { projectOfRecords } from './records.js'
 import { serving } from './serving.js'
@@ -20,6 +21,7 @@ export const PROJECTS = {
   3000: [projectOfSpecs, 3000],
   packages: [projectOfPackages, 150],
   records: [projectOfRecords, 1000],
+  imports: [projectOfImports, 100],
 }
 
 const task = ['--modules', `module.${keyOf(CHANGED_MODULE)}`, '--type', 'implement']
@@ -29,6 +31,7 @@ const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
 const audit = [DISPATCHER, 'audit', ...task, '--base', 'main']
 const impact = [DISPATCHER, 'impact', '--base', 'main']
 const validation = [DISPATCHER, 'spec-validation']
+const drift = [DISPATCHER, 'drift', '--strict']
 const taskList = [DISPATCHER, 'task', 'list']
 const issueList = [DISPATCHER, 'issues', 'list']
 const taskOpen = [DISPATCHER, 'task', 'open', 'timed', '--goal', 'Work', ...task.slice(0, 2)]
@@ -54,6 +57,10 @@ const OPENSPEC = {
     '--json',
   ],
   env: { OPENSPEC_TELEMETRY: '0', DO_NOT_TRACK: '1', OPENSPEC_NO_UPDATE_CHECK: '1' },
+}
+const CRUISER = {
+  name: 'depcruise',
+  argv: [join(CHECKOUT, 'test/bench/peers/node_modules/.bin/depcruise'), 'packages'],
 }
 const WITHOUT_TASK = `sh -c '${[
   'git worktree remove --force .claude/worktrees/timed',
@@ -119,6 +126,7 @@ export const ROWS = [
     ratio: 3,
     runs: 10,
   },
+  { name: 'drift', project: 'imports', argv: drift, peer: CRUISER, ratio: 0.5, runs: 5 },
   { name: 'task-wait', project: 'records', measure: waking },
   { name: 'mcp', project: 'small', measure: serving },
   ...[CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI].flatMap((agent) => [
