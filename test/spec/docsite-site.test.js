@@ -179,6 +179,7 @@ t.test('search finds a word and an id', async (t) => {
     await page.click('.DocSearch-Button')
     await page.fill('#localsearch-input', query)
     t.equal(await page.getAttribute('a.result', 'href'), BASE + place)
+    t.match(await page.innerText('a.result .excerpt'), query)
   }
 })
 
@@ -193,6 +194,7 @@ t.test('a phone needs no sideways scrolling, and no page had an error', async (t
 
 t.test("without user documents, the home page is the root Module's entry", async (t) => {
   clone.write({ 'docsite/site.json': { title: 'Shop' } })
+  t.capture(console, 'warn')
   const { writeSite } = await import(clone.path('docsite/.vitepress/concorde.mjs'))
   const tools = {
     highlight: async () => '',

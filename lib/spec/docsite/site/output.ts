@@ -3,6 +3,14 @@ import { dirname, join } from 'node:path'
 import { isFile, readIfPresent } from '../../../base/files.ts'
 import type { Page } from '../pages/page.ts'
 
+/** Not `$frontmatter`, which is the open page's even where search shows an excerpt of another. */
+const COMPONENT = `<script setup>
+const { html } = __pageData.frontmatter
+</script>
+
+<div v-html="html"></div>
+`
+
 /**
  * The file that VitePress compiles. It would read Markdown as a Vue template, so the page's HTML
  * travels as data in the front matter, where no text of a Spec is ever taken for code.
@@ -11,7 +19,7 @@ export function pageFile({ title, body }: Page): string {
   // The front matter ends up in a <script>, which "</script>" in a title would close.
   const data = { title: title.replaceAll('</', '<\u2060/'), html: body.text }
   const json = JSON.stringify(data).replaceAll('<', '\\u003c')
-  return `---json\n${json}\n---\n\n<div v-html="$frontmatter.html"></div>\n`
+  return `---json\n${json}\n---\n\n${COMPONENT}`
 }
 
 /** Makes `folder` hold just `files`. A running server sees a change only where there is one. */

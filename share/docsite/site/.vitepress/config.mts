@@ -1,29 +1,22 @@
 import { fileURLToPath } from 'node:url'
-import { defineConfig, type Plugin } from 'vitepress'
+import { defineConfig } from 'vitepress'
 import { writeSite } from './concorde.mjs'
 import { Diagrams } from './diagrams.mjs'
+import { follow } from './follow.mjs'
 import { highlight } from './highlight.mjs'
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 
-const diagrams = new Diagrams(here('cache/diagrams'))
-const site = await writeSite(here('..'), {
-  highlight,
-  draw: (source) => diagrams.draw(source),
-}).finally(() => diagrams.close())
-
-/** An edit may change the sidebar too, so it is treated as a change of this file. */
-const followSources: Plugin = {
-  name: 'follow-sources',
-  configureServer({ watcher }) {
-    let pending: NodeJS.Timeout | undefined
-    watcher.add(site.sources).on('all', (_, path) => {
-      if (!site.sources.some((source) => path.startsWith(source))) return
-      clearTimeout(pending)
-      pending = setTimeout(() => watcher.emit('change', here('config.mts')), 200)
-    })
-  },
+async function write() {
+  const diagrams = new Diagrams(here('cache/diagrams'))
+  try {
+    return await writeSite(here('..'), { highlight, draw: (source) => diagrams.draw(source) })
+  } finally {
+    await diagrams.close()
+  }
 }
+
+const site = await write()
 
 export default defineConfig({
   title: site.title,
@@ -34,7 +27,7 @@ export default defineConfig({
   // The sidebar of a large project would otherwise be repeated in every page.
   metaChunk: true,
   head: [['link', { rel: 'icon', href: 'data:,' }]],
-  vite: { plugins: [followSources] },
+  vite: { plugins: [follow(site, write, here('config.mts'))] },
   themeConfig: {
     nav: site.nav,
     sidebar: site.sidebar,
@@ -43,6 +36,7 @@ export default defineConfig({
     search: {
       provider: 'local',
       options: {
+        detailedView: true,
         miniSearch: {
           searchOptions: { combineWith: 'AND', fuzzy: 0.1 },
           _splitIntoSections: (file) => site.sections.get(file) ?? [],
