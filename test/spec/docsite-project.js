@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict'
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
-import { CHECKOUT } from '../support/concorde.js'
+import { CHECKOUT, run } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+
+export const BASE = '/shop/'
+export const REPOSITORY = 'https://example.invalid/shop'
 
 /** The example shop, committed, with the Spec tools installed. */
 export function shop(t) {
@@ -81,4 +84,25 @@ export function addAwkwardDocuments(project) {
         { label: 'Notes', path: '../docs/notes' },
       ]
     })
+}
+
+/** As on CI: a fresh clone, which lacks the installed bundles, and a site below a base path. */
+export function builtShop(t) {
+  const origin = shop(t)
+  apply(origin, propose(origin))
+  addAwkwardDocuments(origin).commit().git('clone', '--quiet', '.', '../clone')
+  const clone = origin.at(origin.path('../clone'))
+  // The user's own environment, since it tells npm where its packages are.
+  const env = {
+    ...process.env,
+    NODE_OPTIONS: '',
+    DOCSITE_BASE_URL: BASE,
+    DOCSITE_REPOSITORY: REPOSITORY,
+  }
+  const npm = (...args) => run(['npm', '--prefix', 'docsite', ...args], { cwd: clone.root, env })
+  const installed = npm('ci', '--prefer-offline', '--no-audit', '--no-fund')
+  assert.equal(installed.status, 0, installed.stderr)
+  const built = npm('run', 'build')
+  assert.equal(built.status, 0, built.stderr)
+  return { origin, clone, npm, built }
 }

@@ -1,32 +1,11 @@
-import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { CHECKOUT, run } from '../support/concorde.js'
 import { openBrowser, serve } from './docsite-browser.js'
-import { addAwkwardDocuments, apply, propose, shop } from './docsite-project.js'
+import { BASE, builtShop, REPOSITORY } from './docsite-project.js'
 
-const BASE = '/shop/'
-const REPOSITORY = 'https://example.invalid/shop'
-
-// As on CI: a fresh clone, which lacks the installed bundles, and a site below a base path.
-const origin = shop(t)
-apply(origin, propose(origin))
-addAwkwardDocuments(origin).commit().git('clone', '--quiet', '.', '../clone')
-const clone = origin.at(origin.path('../clone'))
-// The user's own environment, since it tells npm where its packages are.
-const env = {
-  ...process.env,
-  NODE_OPTIONS: '',
-  DOCSITE_BASE_URL: BASE,
-  DOCSITE_REPOSITORY: REPOSITORY,
-}
-const npm = (...args) => run(['npm', '--prefix', 'docsite', ...args], { cwd: clone.root, env })
-const installed = npm('ci', '--prefer-offline', '--no-audit', '--no-fund')
-assert.equal(installed.status, 0, installed.stderr)
-const built = npm('run', 'build')
-assert.equal(built.status, 0, built.stderr)
-
+const { origin, clone, npm, built } = builtShop(t)
 const home = await serve(t, clone.path('docsite/build'), BASE)
 const { page, problems } = await openBrowser(t)
 const texts = (selector) => page.locator(selector).allInnerTexts()
