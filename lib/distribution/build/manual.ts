@@ -1,11 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { marked } from 'marked'
-// @ts-expect-error: the package ships no types.
-import markedMan from 'marked-man'
 import { groupBy } from '../../base/collections.ts'
 import { executableName } from '../../base/installation.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import { flagName, helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
+import { roffOf } from './roff/page.ts'
 
 /** Each command's page, with the sections that its declaration decides brought up to date. */
 export function manualSources(declarations: Declaration[]): Record<string, string> {
@@ -45,13 +43,18 @@ function replaceSection(page: string, [heading, body]: [string, string]): string
 /** A page's title, such as `# concorde-grant(1)`, gives the name of its roff file. */
 export function writeRoff(version: string): void {
   mkdirSync('dist/man', { recursive: true })
-  marked.use({ ...markedMan, breaks: false, manual: 'Concorde', manVersion: version })
-  for (const file of readdirSync('man')) {
-    const page = readFileSync(`man/${file}`, 'utf8')
-    const [, name, section] = /^# ([\w-]+)\((\d)\)/.exec(page) ?? []
+  const pages = readdirSync('man').map((file) => {
+    const markdown = readFileSync(`man/${file}`, 'utf8')
+    const [, name, section] = /^# ([\w-]+)\((\d)\)/.exec(markdown) ?? []
     if (!name) throw new Error(`man/${file} must open with a title such as "# concorde-grant(1)"`)
-    // A link to another page reads as that page's name in a terminal.
-    const text = page.replace(/\[([^\]]+)\]\([^)\s]+\)/g, '$1')
-    writeFileSync(`dist/man/${name}.${section}`, marked.parse(text) as string)
+    return { file, markdown, name, section }
+  })
+  const names = new Map(pages.map(({ file, name, section }) => [file, `${name}(${section})`]))
+  for (const { file, markdown, name, section } of pages) {
+    try {
+      writeFileSync(`dist/man/${name}.${section}`, roffOf(markdown, version, names))
+    } catch (cause) {
+      throw new Error(`man/${file} cannot be made roff`, { cause })
+    }
   }
 }
