@@ -12,7 +12,12 @@ export default issuesCommand({
       choices: ['resolved', 'duplicate', 'not-actionable'],
       help: 'How it ends.',
     },
-    'duplicate-of': { type: 'string', value: 'ID', help: 'The Issue that a duplicate repeats.' },
+    'duplicate-of': {
+      type: 'string',
+      value: 'ID',
+      completes: 'issues',
+      help: 'The Issue that a duplicate repeats.',
+    },
     ...DISPOSITION_PARAMETERS,
   },
   result: 'issue-disposed',

@@ -40,7 +40,12 @@ export default command({
       choices: [...OPERATIONS.keys()],
       help: 'Only for this Operation.',
     },
-    worker: { type: 'string', value: 'ID', help: 'Only for this worker of that Operation.' },
+    worker: {
+      type: 'string',
+      value: 'ID',
+      completes: 'nothing',
+      help: 'Only for this worker of that Operation.',
+    },
   },
   result: 'models-set',
 

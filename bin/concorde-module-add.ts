@@ -10,6 +10,7 @@ export default specCommand({
     id: {
       type: 'string',
       position: 'argument',
+      completes: 'nothing',
       required: true,
       help: 'The id of the new Module, such as module.billing.',
     },

@@ -40,7 +40,12 @@ export default command({
       choices: [...OPERATIONS.keys()],
       help: 'Whose entries in workers.json choose the model.',
     },
-    worker: { type: 'string', value: 'ID', help: "Which of the Operation's workers this is." },
+    worker: {
+      type: 'string',
+      value: 'ID',
+      completes: 'nothing',
+      help: "Which of the Operation's workers this is.",
+    },
     resume: {
       type: 'string',
       value: 'WORKER_RUN',

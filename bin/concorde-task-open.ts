@@ -7,7 +7,7 @@ export default taskCommand({
   name: 'task open',
   summary: 'Open a task: a branch, a worktree bound to it, a record and a decision log',
   parameters: {
-    task: TASK_PARAMETER,
+    task: { ...TASK_PARAMETER, completes: 'nothing' },
     goal: { type: 'string', value: 'TEXT', required: true, help: 'What the task is to achieve.' },
     modules: { type: 'ids', value: 'ID', required: true, help: 'The Modules that it works on.' },
     base: { type: 'string', value: 'REV', help: 'The commit to start from; HEAD by default.' },

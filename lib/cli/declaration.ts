@@ -11,6 +11,8 @@ export interface Parameter {
   value?: string
   required?: boolean
   choices?: readonly string[]
+  /** What a shell offers for it, where neither `choices` nor the placeholder tells. */
+  completes?: Completable
   /** The code that refuses a wrong value, where it is not `invalid_command`. */
   refusal?: string
   /** For a number: the least value, and whether fractions are refused. */
@@ -21,6 +23,10 @@ export interface Parameter {
   /** Given by position, not by flag. A `command` is a list that follows `--`. */
   position?: 'argument' | 'command'
 }
+
+export type Completable =
+  | ('modules' | 'tasks' | 'issues' | 'revisions' | 'parts' | 'schemas' | 'pages')
+  | ('files' | 'folders' | 'programs' | 'nothing')
 
 export type Parameters = Record<string, Parameter>
 

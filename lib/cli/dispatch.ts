@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs'
 import { asRefusal, usageError } from '../base/errors.ts'
-import { type CommandEntry, commandTable, executableName } from '../base/installation.ts'
+import { commandTable, executableName } from '../base/installation.ts'
 import { partMissing } from '../base/parts.ts'
 import { findProgram } from '../base/programs.ts'
 import { findProject } from '../base/project.ts'
@@ -8,7 +8,7 @@ import { didYouMean } from '../base/suggest.ts'
 import { runExternal } from './external.ts'
 import { isAvailable, loadCommand } from './load.ts'
 import { print, refusalReply, USAGE_STATUS } from './output.ts'
-import { columns } from './usage.ts'
+import { familyOverview, overview } from './overview.ts'
 
 /** What people try first, where no likeness of spelling leads to the command. */
 const GUESSES = new Map([
@@ -44,14 +44,17 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   if (['', '--help', '-h'].includes(word)) {
     const available = members.filter((member) => isAvailable(member, worktree))
     if (available.length === 0 && members[0]) throw partMissing(first, members[0].part)
-    return print({ text: overview(available), exitCode: word === '' ? USAGE_STATUS : 0 })
+    const text = family.length > 0 ? familyOverview(first, available) : overview(available)
+    return print({ text, exitCode: word === '' ? USAGE_STATUS : 0 })
   }
 
   const typed = family.length > 0 ? [first, second] : [first]
   const executable = executableName(typed.join(' '))
   const isOurs = commands.some(({ name }) => executableName(name) === executable)
   const program = !isOurs && !word.includes('/') && findProgram(executable)
-  if (program) return runExternal(program, [...root, ...words.slice(typed.length)])
+  if (program) {
+    return print({ exitCode: await runExternal(program, [...root, ...words.slice(typed.length)]) })
+  }
   const names = commands.map(({ name }) => name)
   const remedy = `${didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)}List the commands with: concorde --help`
   throw usageError(`"${typed.join(' ')}" is not a concorde command`, remedy)
@@ -67,12 +70,4 @@ function rootIn(argv: string[]): string | undefined {
   const own = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
   if (own.includes('--root')) return own[own.indexOf('--root') + 1]
   return own.find((word) => word.startsWith('--root='))?.slice('--root='.length)
-}
-
-function overview(commands: CommandEntry[]): string {
-  return [
-    'usage: concorde COMMAND [ARGUMENT...]',
-    columns(commands.map(({ name, summary }) => [name, summary])),
-    'Each command takes --help, --root DIR, --stdin and --jq EXPR. More: man concorde\n',
-  ].join('\n\n')
 }

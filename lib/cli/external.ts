@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 
-/** Runs a user's own `concorde-*` program as if it had been called directly. */
-export async function runExternal(program: string, argv: string[]): Promise<void> {
+/** Runs a program, such as a user's own `concorde-*`, as if called directly. Gives its exit status. */
+export async function runExternal(program: string, argv: string[]): Promise<number> {
   // Loaded here so that built-in commands do not pay for it at start-up.
   const { spawn } = await import('node:child_process')
   const { constants } = await import('node:os')
@@ -11,5 +11,5 @@ export async function runExternal(program: string, argv: string[]): Promise<void
     process.on(signal, () => child.kill(signal))
   }
   const [exitCode, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals]
-  process.exitCode = exitCode ?? 128 + constants.signals[signal]
+  return exitCode ?? 128 + constants.signals[signal]
 }

@@ -1,4 +1,3 @@
-import { executableName } from '../base/installation.ts'
 import { COMMON_PARAMETERS, type Declaration, type Parameter } from './declaration.ts'
 import { columns, helpFor, synopsis, usageOf } from './usage.ts'
 
@@ -11,6 +10,6 @@ export function helpText(declaration: Declaration): string {
     `${declaration.summary}.`,
     `usage: ${synopsis(declaration)}`,
     columns(parameters.map(([name, parameter]) => [usageOf(name, parameter), helpFor(parameter)])),
-    `Result: schemas/${declaration.result}.json. More: man ${executableName(declaration.name)}`,
+    `Result: concorde schema ${declaration.result}. More: concorde help ${declaration.name}`,
   ].join('\n\n')
 }

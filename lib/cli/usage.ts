@@ -32,8 +32,8 @@ export function helpFor(parameter: Parameter): string {
 }
 
 /** Two columns for a terminal: names on the left, wrapped text on the right. */
-export function columns(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([name]) => name.length)) + 4
+export function columns(rows: [string, string][], leastWidth = 0): string {
+  const width = Math.max(leastWidth, ...rows.map(([name]) => name.length)) + 4
   return rows
     .map(([name, text]) => {
       const lines = wrap(text.split(' '), 100 - width)

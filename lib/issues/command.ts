@@ -9,6 +9,7 @@ export const ISSUE_PARAMETER = {
   type: 'string',
   position: 'argument',
   value: 'ID',
+  completes: 'issues',
   required: true,
   help: "The Issue's id.",
 } as const

@@ -1,0 +1,67 @@
+import { Refusal, usageError } from '../lib/base/errors.ts'
+import { commandTable } from '../lib/base/installation.ts'
+import { findProject } from '../lib/base/project.ts'
+import { didYouMean } from '../lib/base/suggest.ts'
+import { command } from '../lib/cli/command.ts'
+import type { Declaration } from '../lib/cli/declaration.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { loadCommand, missingPart } from '../lib/cli/load.ts'
+import { columns } from '../lib/cli/usage.ts'
+import {
+  outputSchema,
+  readSchema,
+  SCHEMAS,
+  schemaNames,
+  selfContained,
+} from '../lib/distribution/reference/schemas.ts'
+
+export default command({
+  name: 'schema',
+  part: 'distribution',
+  summary: "Print the JSON Schema of a file or of a command's result",
+  parameters: {
+    name: {
+      type: 'list',
+      position: 'argument',
+      completes: 'schemas',
+      help: 'A schema, or the words of a command. Without it, list the schemas.',
+    },
+    output: {
+      type: 'switch',
+      help: 'Take NAME for a command, and describe all it prints: the envelope and refusals too.',
+    },
+    format: { ...FORMAT_PARAMETER, help: 'How to print the list.' },
+  },
+  result: 'schema-reply',
+  assets: [SCHEMAS],
+
+  async run({ name: words, output, format }, { folder }) {
+    const typed = words.join(' ').replace(/\.json$/, '')
+    const names = schemaNames()
+    if (output) {
+      if (!typed) throw usageError('--output needs a command', 'Write: --output task list')
+      return { output: selfContained(outputSchema(declarationOf(typed, folder, []))) }
+    }
+    if (typed) {
+      const name = names.includes(typed) ? typed : declarationOf(typed, folder, names).result
+      return { output: selfContained(readSchema(name), `${name}.json`) }
+    }
+    const schemas = names.map((name) => ({ name, description: readSchema(name).description ?? '' }))
+    const text = `${columns(schemas.map(({ name, description }) => [name, description]))}\n`
+    return { output: { schemas }, text: format === 'text' ? text : undefined }
+  },
+})
+
+function declarationOf(typed: string, folder: string, otherNames: string[]): Declaration {
+  const commands = commandTable().commands.map(({ name }) => name)
+  if (!commands.includes(typed)) {
+    throw new Refusal({
+      code: 'unknown_schema',
+      detail: `no ${otherNames.length > 0 ? 'schema or ' : ''}command has the name "${typed}"`,
+      remedy: `${didYouMean(typed, [...otherNames, ...commands])}List the schemas with: concorde schema --format text`,
+    })
+  }
+  const missing = missingPart(findProject(folder)?.root, typed)
+  if (missing) throw missing
+  return loadCommand(typed).declaration
+}

@@ -1,0 +1,102 @@
+import type { Candidate, Native, Offer } from '#schemas/completion'
+import { commandTable } from '../../base/installation.ts'
+import { findProject } from '../../base/project.ts'
+import { COMMON_PARAMETERS, type Parameter, type Parameters } from '../../cli/declaration.ts'
+import { isAvailable, loadCommand } from '../../cli/load.ts'
+import { flagName, isRepeatable } from '../../cli/usage.ts'
+import { type Line, readLine } from './line.ts'
+import { valuesOf } from './sources.ts'
+import { type Named, standingIn } from './standing.ts'
+
+type Found = Candidate[] | Native
+
+const DISPATCHER_PARAMETERS: Parameters = {
+  root: COMMON_PARAMETERS.root,
+  help: COMMON_PARAMETERS.help,
+  version: { type: 'switch', help: 'Print the version.' },
+}
+
+/** What may stand at the end of `text`. It never refuses: an error would land in the user's prompt. */
+export async function complete(text: string, folder: string): Promise<Offer> {
+  try {
+    const line = readLine(text)
+    const found = await completeLine(line, line.root ?? folder)
+    if (typeof found === 'string') return { candidates: [], native: found }
+    const fits = ({ word }: Candidate) => word.startsWith(line.partial) && !/\p{Cc}/u.test(word)
+    return { candidates: found.filter(fits), native: null }
+  } catch {
+    return { candidates: [], native: null }
+  }
+}
+
+async function completeLine(line: Line, folder: string): Promise<Found> {
+  const { words, partial } = line
+  const root = findProject(folder)?.root
+  const commands = commandTable().commands.filter((entry) => isAvailable(entry, root))
+  const phrases = commands.map(({ name, summary }) => ({ word: name, help: summary }))
+  const further = nextWords(phrases, words)
+  const name = [words.slice(0, 2).join(' '), words[0]].find((typed) =>
+    commands.some((entry) => entry.name === typed),
+  )
+  if (further.length > 0 && !partial.startsWith('-')) return further
+  if (name === undefined) {
+    const parameters = words.length > 0 && further.length > 0 ? {} : DISPATCHER_PARAMETERS
+    const isOurs = further.length > 0 || words[0] === '--root'
+    return isOurs ? completeArguments(parameters, line, folder) : []
+  }
+  const { parameters } = loadCommand(name).declaration
+  const own = { ...line, words: words.slice(name.split(' ').length) }
+  return completeArguments({ ...parameters, ...COMMON_PARAMETERS }, own, folder)
+}
+
+async function completeArguments(parameters: Parameters, line: Line, folder: string) {
+  const { partial } = line
+  const { flags, awaited, positional, given, isPastFlags } = standingIn(parameters, line.words)
+  if (awaited) return completeValue(awaited, '', partial, folder)
+
+  const unused = flags
+    .filter(([name, parameter]) => isRepeatable(parameter) || !line.words.includes(flagName(name)))
+    .map(([name, { help }]) => ({ word: flagName(name), help }))
+  if (partial.startsWith('-') && !isPastFlags) {
+    const attached = flags.find(([name]) => partial.startsWith(`${flagName(name)}=`))
+    return attached ? completeValue(attached, `${flagName(attached[0])}=`, partial, folder) : unused
+  }
+  if (!positional) return isPastFlags ? [] : unused
+
+  const values = await completeValue(positional, '', partial, folder)
+  if (values === 'programs' && given.length > 0) return 'files'
+  const isPhrase = takesPhrase(positional[1]) && typeof values !== 'string'
+  return isPhrase ? nextWords(values, given) : values
+}
+
+/** `lead` is what stays in front of the value: `--modules=`. */
+async function completeValue(
+  [name, parameter]: Named,
+  lead: string,
+  partial: string,
+  folder: string,
+): Promise<Found> {
+  const values = await valuesOf(name, parameter, folder)
+  if (typeof values === 'string') return values
+  const earlier = parameter.type === 'ids' ? partial.slice(lead.length).split(',').slice(0, -1) : []
+  return values
+    .filter(({ word }) => !earlier.includes(word))
+    .map(({ word, help }) => ({ word: lead + [...earlier, word].join(','), help }))
+}
+
+/** One value may be several words, as in `concorde help task merge`. */
+function takesPhrase({ completes }: Parameter): boolean {
+  return completes === 'pages' || completes === 'schemas'
+}
+
+/** The word with which each of `phrases` goes on after `typed`. */
+function nextWords(phrases: Candidate[], typed: string[]): Candidate[] {
+  const next = new Map<string, Candidate>()
+  for (const phrase of phrases) {
+    const words = phrase.word.split(' ')
+    const [word, ...rest] = words.slice(typed.length)
+    if (word === undefined || typed.some((each, index) => each !== words[index])) continue
+    next.set(word, { word, help: rest.length === 0 ? phrase.help : next.get(word)?.help })
+  }
+  return [...next.values()]
+}

@@ -1,0 +1,76 @@
+/** The values that a parameter may take. Each source is a glance: none loads the Specs. */
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Candidate, Native } from '#schemas/completion'
+import type { Config } from '#schemas/config'
+import type { IssueList } from '#schemas/issue-list'
+import type { Registry } from '#schemas/registry'
+import { listIfPresent } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { commandTable } from '../../base/installation.ts'
+import { PARTS } from '../../base/parts.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import { requireProject } from '../../base/project.ts'
+import { ask } from '../../cli/call.ts'
+import type { Completable, Parameter } from '../../cli/declaration.ts'
+import { pagesByTopic } from '../reference/manual.ts'
+import { schemaNames } from '../reference/schemas.ts'
+
+const BY_PLACEHOLDER: Record<string, Completable> = {
+  ID: 'modules',
+  TASK: 'tasks',
+  ISSUE: 'issues',
+  REV: 'revisions',
+  PART: 'parts',
+  FILE: 'files',
+  PATH: 'files',
+  DIR: 'folders',
+  CMD: 'programs',
+}
+
+type Source = (folder: string) => Candidate[] | Promise<Candidate[]>
+
+const SOURCES: Record<Exclude<Completable, Native>, Source> = {
+  modules(folder) {
+    const { root } = requireProject(folder)
+    const { registry = DEFAULT_REGISTRY } = readJson<Config>(root, CONFIG)
+    const { modules } = readJson<Registry>(root, registry)
+    return modules.map(({ id, title }) => ({ word: id, help: title }))
+  },
+  tasks(folder) {
+    const entries = listIfPresent(join(requireProject(folder).primary, '.concorde/tasks'))
+    return plain(entries.map(({ name }) => name).filter((name) => !name.startsWith('.')))
+  },
+  async issues(folder) {
+    const { issues } = await ask<IssueList>(requireProject(folder).root, 'issues list', {})
+    return issues.map(({ id, title }) => ({ word: id, help: title }))
+  },
+  async revisions(folder) {
+    const refs = await git(folder, ['for-each-ref', '--format=%(refname:short)'])
+    return plain(['HEAD', ...refs.split('\n').filter(Boolean)])
+  },
+  parts: () => plain(PARTS.filter((part) => part !== 'distribution')),
+  schemas: () => plain([...schemaNames(), ...commandTable().commands.map(({ name }) => name)]),
+  pages: () => plain([...pagesByTopic().keys()]),
+  nothing: () => [],
+}
+
+/** The values of a parameter, or the kind of them that the shell knows better. */
+export async function valuesOf(
+  name: string,
+  { choices, completes, value = name.toUpperCase() }: Parameter,
+  folder: string,
+): Promise<Candidate[] | Native> {
+  if (choices) return plain(choices)
+  const kind = completes ?? BY_PLACEHOLDER[value.replace(/\.{3}$/, '')] ?? 'nothing'
+  if (kind === 'files' || kind === 'folders' || kind === 'programs') return kind
+  return SOURCES[kind](folder)
+}
+
+function plain(words: readonly string[]): Candidate[] {
+  return words.map((word) => ({ word }))
+}
+
+function readJson<Value>(root: string, path: string): Value {
+  return JSON.parse(new TextDecoder().decode(readFileSync(join(root, path))))
+}
