@@ -16,8 +16,21 @@ t.test('--version prints the version of the package', async (t) => {
 t.test('--help lists every command, and no command at all is a usage error', async (t) => {
   const { status, stdout } = project.concorde(['--help'])
   t.equal(status, 0)
-  for (const { name } of COMMANDS) t.match(stdout, `\n  ${name} `)
+  const rows = [...stdout.replace(/\n {3,}/g, ' ').matchAll(/^ {2}(\S.*?) {2,}(.+)$/gm)]
+  const named = rows.flatMap(([, name, text]) =>
+    name.endsWith(' ...') ? text.split(', ').map((word) => name.replace('...', word)) : name,
+  )
+  t.strictSame(named.sort(), COMMANDS.map(({ name }) => name).sort())
+  t.notMatch(stdout, /^Other$/m, 'each has its job in lib/cli/overview.ts')
+  t.ok(stdout.split('\n').length <= 64, 'on a screen or so')
   t.match(project.concorde([]), { status: 2, stdout })
+})
+
+t.test('--help names only installed parts, and a family lists its own commands', async (t) => {
+  const { stdout } = new Project(t).install('--parts', 'issues').concorde(['--help'])
+  t.match(stdout, /^ {2}issues \.\.\. +archive, check/m)
+  t.notMatch(stdout, /^ {2}(task|grant) |^Run workers/m)
+  t.match(project.concorde(['task', '-h']).stdout, /^ {2}task open +Open a task/m)
 })
 
 t.test("each executable in package.json's bin runs alone and explains its flags", async (t) => {
@@ -32,6 +45,7 @@ t.test("each executable in package.json's bin runs alone and explains its flags"
     )
     t.strictSame({ status, unexplained }, { status: 0, unexplained: [] }, name)
     t.match(stdout, `usage: concorde ${name}`)
+    t.match(stdout, `concorde schema ${declarationOf(name).result}. More: concorde help ${name}\n`)
   }
 })
 

@@ -1,0 +1,31 @@
+import { once } from 'node:events'
+import { start } from './concorde.js'
+
+const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
+
+/** `argv` as a command that runs on a terminal of its own. */
+export function onTerminal(argv) {
+  return ['script', '--quiet', '--return', '--command', argv.map(quoted).join(' '), '/dev/null']
+}
+
+/** An interactive program on a terminal. `type` sends keys, and waits for `pattern` in the answer. */
+export function openTerminal(t, argv, options) {
+  const { child, ended } = start(onTerminal(argv), options)
+  t.teardown(() => child.kill('SIGKILL') && ended)
+  let screen = ''
+  child.stdout.on('data', (chunk) => {
+    screen += chunk
+  })
+  return async function type(keys, pattern) {
+    child.stdin.write(keys)
+    const signal = AbortSignal.timeout(60_000)
+    while (!pattern.test(screen)) {
+      await once(child.stdout, 'data', { signal }).catch(() => {
+        throw new Error(`${pattern} did not appear in: ${JSON.stringify(screen)}`)
+      })
+    }
+    const match = pattern.exec(screen)
+    screen = screen.slice(match.index + match[0].length)
+    return match
+  }
+}
