@@ -43,7 +43,7 @@ Prose **after** an unclosed script, about a xylophone. <!-- @include: ../../pack
 ::: tip {.red}
 
 \`\`\`no-such-language
-{{ fenced }} import.meta.env.MODE
+{{ fenced }} import.meta.env.MODE __VITE_ASSET__logo__
 \`\`\`
 
 \`\`\`d2 illustrative

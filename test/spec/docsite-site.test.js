@@ -121,7 +121,7 @@ t.test('awkward text stays text', async (t) => {
     '<task> A link after a tag',
     'Prose after an unclosed script',
     '::: tip {.red}',
-    '{{ fenced }} import.meta.env.MODE',
+    '{{ fenced }} import.meta.env.MODE __VITE_ASSET__logo__',
   ]) {
     t.match(text, kept)
   }

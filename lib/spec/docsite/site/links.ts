@@ -30,6 +30,7 @@ export function linkAttributes(
     const term = concept && { class: 'term', title: parseInline(concept.definition).text }
     return { href: pageUrl(site, page, id), ...term }
   }
+  if (path === '.') return site.repository ? { href: site.repository, ...LEAVES_SITE } : {}
   const kind = pathProblem(path) ? 'missing' : site.specs.tree.kind(path)
   if (kind === 'missing') {
     site.warnings.add(`${from}: the link "${href}" leads to no file of the project`)

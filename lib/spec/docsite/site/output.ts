@@ -16,8 +16,12 @@ const { html } = __pageData.frontmatter
  * travels as data in the front matter, where no text of a Spec is ever taken for code.
  */
 export function pageFile({ title, body }: Page): string {
-  // The front matter ends up in a <script>, which "</script>" in a title would close.
-  const data = { title: title.replaceAll('</', '<\u2060/'), html: body.text }
+  // The data ends up in a script. "</script>" would close that, and the bundler replaces its own
+  // markers, such as __VITE_ASSET__, even within strings. An invisible joiner or an entity hides them.
+  const data = {
+    title: title.replace(/<(?=\/)|_(?=_V)/g, '$&\u2060'),
+    html: body.text.replaceAll('__V', '_&#95;V'),
+  }
   const json = JSON.stringify(data).replaceAll('<', '\\u003c')
   return `---json\n${json}\n---\n\n${COMPONENT}`
 }

@@ -27,7 +27,11 @@ export default defineConfig({
   // The sidebar of a large project would otherwise be repeated in every page.
   metaChunk: true,
   head: [['link', { rel: 'icon', href: 'data:,' }]],
-  vite: { plugins: [follow(site, write, here('config.mts'))] },
+  // The search index is one large chunk, which is loaded only when someone searches.
+  vite: {
+    plugins: [follow(site, write, here('config.mts'))],
+    build: { chunkSizeWarningLimit: 20_000 },
+  },
   themeConfig: {
     nav: site.nav,
     sidebar: site.sidebar,
