@@ -1,10 +1,13 @@
 /** D2 that a checked diagram may not hold. */
 export class BeyondSubset extends Error {
   readonly line: number
+  /** A sentence to go before the general remedy. */
+  readonly hint: string
 
-  constructor(line: number, detail: string) {
+  constructor(line: number, detail: string, hint = '') {
     super(detail)
     this.line = line
+    this.hint = hint
   }
 }
 
@@ -69,7 +72,7 @@ export class Scanner {
     const key = quoted ?? this.#bare(KEY_END, NOT_IN_A_KEY)
     if (key === '') throw this.unexpected("a shape's key")
     if (quoted === undefined && KEYWORDS.has(key.toLowerCase())) {
-      throw this.beyond(`the keyword ${key}`)
+      throw this.beyond(`the keyword ${key}`, `If ${key} is a shape, give it another key. `)
     }
     return key
   }
@@ -79,10 +82,11 @@ export class Scanner {
     return this.#quoted() ?? this.#bare(LABEL_END, NOT_IN_A_LABEL)
   }
 
-  beyond(found: string): BeyondSubset {
+  beyond(found: string, hint?: string): BeyondSubset {
     return new BeyondSubset(
       this.line,
       `a checked diagram has only shapes, nesting and -> edges, but this is ${found}`,
+      hint,
     )
   }
 

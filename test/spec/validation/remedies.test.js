@@ -5,6 +5,7 @@ import { findingsAfter } from '../../support/rules.js'
 import {
   A,
   all,
+  append,
   concept,
   push,
   REGISTRY,
@@ -46,6 +47,15 @@ for (const [mistake, make, rule, remedy] of [
     /add "glossary": "\S+glossary\.json"/,
   ],
   ['Markdown elsewhere', track({ 'notes.md': '' }), 'binds.unbound', '"entries" of a realization'],
+  ['a new folder', track({ 'tools/a/b.sh': '' }), 'binds.unbound', 'Add "tools/" to'],
+  ['a new file beside bound ones', track({ 'src/b.sh': '' }), 'binds.unbound', 'Add "src/b.sh"'],
+  ['a file that its folder skips', track({ 'x/.y/z': '' }), 'binds.unbound', 'Add "x/.y/" to'],
+  [
+    'a shape whose key is a keyword of D2',
+    append('specs/a/module.md', '```d2\nsteps: A\n```'),
+    'view.subset',
+    /^If steps is a shape, give it another key/,
+  ],
   ['a folder in "owns"', owns('specs/a/'), 'document.path', 'each reading by its own path'],
   ['a bare id in "uses"', uses('module.c'), 'document.schema', '{"target": …, "meaning": …}'],
   [

@@ -46,7 +46,7 @@ export function diagrams(inspection: Inspection): Views {
         found.beyondSubset.push({
           location: { path, line: error.line },
           detail: error.message,
-          remedy: `Write only "key: Label", "key { … }" and "a -> b: label", and quote a name with marks in it. For free D2, open the fence with ${block.marks}d2 illustrative`,
+          remedy: `${error.hint}Write only "key: Label", "key { … }" and "a -> b: label", and quote a name with marks in it. For free D2, open the fence with ${block.marks}d2 illustrative`,
         })
       }
     }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
-import { needsNoModule } from '../../../base/coverage.ts'
+import { covers, needsNoModule } from '../../../base/coverage.ts'
 import { untrackedFiles } from '../../../base/git-queries.ts'
 import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
 import { count, listed } from '../../../base/text.ts'
@@ -19,9 +19,15 @@ const MAX_NAMED = 10
 export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
   const tracked = await inspection.specs.tree.tracked()
   const unbound = new Set(withoutModule(inspection, tracked))
-  if (unbound.size <= MAX_FINDINGS) return [...unbound].map((path) => fileProblem(inspection, path))
-
+  if (unbound.size === 0) return []
   const mixed = firstWithin(tracked.filter((path) => !unbound.has(path)))
+  if (unbound.size <= MAX_FINDINGS) {
+    // The widest folder that is all new, so that the next file in it needs no entry of its own.
+    const entryFor = (path: string) =>
+      foldersAbove(path).findLast((folder) => !mixed.has(folder) && covers(folder, path)) ?? path
+    return [...unbound].map((path) => fileProblem(inspection, path, entryFor(path)))
+  }
+
   const folderOf = (path: string) =>
     foldersAbove(path).findLast((folder) => !mixed.has(folder)) ?? parentOf(path)
   const groups = [...groupBy(unbound, folderOf)]
@@ -86,7 +92,7 @@ function asMeant(written: string): string[] {
   return [withoutSlash(path), `${withoutSlash(path)}/`]
 }
 
-function fileProblem(inspection: Inspection, path: string): Problem {
+function fileProblem(inspection: Inspection, path: string, entry: string): Problem {
   const problem = pathProblem(path)
   const remedy = problem
     ? `Rename the file: no entry can name a path that ${problem}.`
@@ -94,7 +100,8 @@ function fileProblem(inspection: Inspection, path: string): Problem {
   return {
     location: { path },
     detail: `every tracked file needs a Module, but no realization binds ${path}`,
-    remedy: remedy ?? `Add "${path}" to the "entries" of a realization, or stop tracking the file.`,
+    remedy:
+      remedy ?? `Add "${entry}" to the "entries" of a realization, or stop tracking the file.`,
   }
 }
 
