@@ -21,6 +21,7 @@ t.test('lib/ holds only base, cli and the parts', async (t) => {
   t.strictSame(strangers, [])
 })
 
+// verifies: scenario.concorde.layers
 t.test('a folder of lib/ imports only base, cli and the parts that it needs', async (t) => {
   const files = sourcesIn('lib')
   t.ok(files.flatMap(importsOf).includes('lib/base/errors.ts'), 'imports are found')
@@ -30,6 +31,7 @@ t.test('a folder of lib/ imports only base, cli and the parts that it needs', as
   )
 })
 
+// verifies: scenario.concorde.layers
 t.test('an executable imports only what its declared part may', async (t) => {
   const parts = new Map(
     COMMANDS.map(({ name, part }) => [`bin/concorde-${name.replaceAll(' ', '-')}.ts`, part]),

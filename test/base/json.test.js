@@ -10,6 +10,7 @@ function errorFor(content) {
   return project.write({ [CONFIG]: content }).concorde(['modules']).json.error
 }
 
+// verifies: scenario.base.misspelt-key
 t.test('a fault in a JSON file is named with its line and column', async (t) => {
   const faults = [
     ['"python": "a", "python": "b",', 18, /the key "python" is repeated/],

@@ -70,6 +70,7 @@ t.test('--jq prints strings raw and other values as JSON', async (t) => {
   t.equal(stdout, 'module.billing\n["module.billing","module.ledger"]\n a\n\n')
 })
 
+// verifies: scenario.cli.filtered-refusal
 t.test('--jq never hides a refusal', async (t) => {
   const spec = project.concorde(['modules', '--modules', 'nope', '--jq', '.result'])
   t.match(spec, { status: 3, json: { error: { code: 'unknown_module' } } })
@@ -89,6 +90,7 @@ t.test('a command works from a subfolder, and from anywhere with --root', async 
   t.equal(project.concorde(['--root', project.root, ...GRANT], { cwd: '..' }).stdout, expected)
 })
 
+// verifies: scenario.base.git-dir
 t.test(
   "a linked worktree answers from its own files, whatever a hook's GIT_DIR says",
   async (t) => {
@@ -108,12 +110,14 @@ t.test('outside a repository a command names the remedy', async (t) => {
   t.match(project.concorde(['modules', '--root', 'gone']), { stderr: /gone does not exist/ })
 })
 
+// verifies: scenario.cli.open-pipe
 t.test('an open stdin is not waited for', async (t) => {
   for (const args of [GRANT, [...GRANT, '--stdin=false']]) {
     t.equal((await project.start(args).ended).stdout, expected)
   }
 })
 
+// verifies: scenario.cli.slow-reader
 t.test('a slow reader gets the whole output, and one that leaves is no error', async (t) => {
   const paths = Array.from({ length: 5000 }, (_, index) => `src/ledger/${index}.js`)
   const piped = (reader) =>

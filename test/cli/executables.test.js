@@ -33,6 +33,7 @@ t.test('--help names only installed parts, and a family lists its own commands',
   t.match(project.concorde(['task', '-h']).stdout, /^ {2}task open +Open a task/m)
 })
 
+// verifies: scenario.cli.alone
 t.test("each executable in package.json's bin runs alone and explains its flags", async (t) => {
   t.strictSame(Object.keys(bin), ['concorde', ...COMMANDS.map(({ name }) => executableOf(name))])
   for (const { name } of COMMANDS) {
@@ -64,6 +65,7 @@ t.test("every command's page has the eight sections, in order and filled", async
   }
 })
 
+// verifies: scenario.cli.external
 t.test('any other name runs a concorde-* program on PATH', async (t) => {
   const script = '#!/bin/sh\nprintf "%s|" "$@"; cat; exit 7\n'
   for (const name of ['hello', 'grant']) {

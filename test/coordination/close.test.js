@@ -82,6 +82,7 @@ t.test('--merged closes only what the primary branch contains', async (t) => {
   t.has(close('manual', '--merged').record.closed, { outcome: 'merged' })
 })
 
+// verifies: scenario.coordination.dirty
 t.test('uncommitted work is refused, or with --force kept under a ref', async (t) => {
   openTask(project, 'dirty').write({ 'src/a.txt': 'edited', 'src/new.txt': 'new' })
   t.match(complete('dirty').error, { code: 'dirty_worktree', detail: 'src/a.txt, src/new.txt' })

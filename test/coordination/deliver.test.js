@@ -6,6 +6,7 @@ import { checking, headOf, merging } from './endings.js'
 const project = new Project(t).write({ 'a.txt': 'a' }).install('--parts', 'coordination').commit()
 const deliver = (task, ...flags) => task.concorde(['task', 'deliver', ...flags]).json
 
+// verifies: scenario.coordination.alone
 t.test('with only the part coordination, a task is delivered and merged', async (t) => {
   const task = openTask(project, 'plain').write({ 'a.txt': null, 'b.txt': 'b' })
   const { record, delivery } = deliver(task, 'plain', '--check', 'cat b.txt')

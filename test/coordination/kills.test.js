@@ -7,6 +7,7 @@ const sample = (points) =>
   fc.sample(fc.subarray(points, { minLength: 3, maxLength: 3 }), { seed: 4, numRuns: 1 })[0]
 
 for (const [name, victim] of Object.entries(VICTIMS)) {
+  // verifies: scenario.coordination.killed
   t.test(`${name}: killed around a Git call, it loses nothing and can be finished`, async (t) =>
     killAndFinish(t, victim, sample),
   )

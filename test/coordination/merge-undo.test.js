@@ -32,6 +32,7 @@ function interrupted(name) {
   return { before, after: headOf(project) }
 }
 
+// verifies: scenario.coordination.failed-check
 t.test('a failed check undoes the merge, and keeps what the user did meanwhile', async (t) => {
   deliveredTask(project, 'fails')
   const before = primary()
@@ -141,6 +142,7 @@ t.test('Ctrl-C ends the check and undoes the merge; kill -9 ends the check too',
   t.same(primary(), before)
 })
 
+// verifies: scenario.coordination.unfinished-merge
 t.test('a killed merge holds up the others until --resume has checked it again', async (t) => {
   const { before, after } = interrupted('killed')
   const file = '.concorde/tasks/killed/task.json'

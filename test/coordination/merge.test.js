@@ -115,6 +115,7 @@ t.test('no process of a check outlives it, nor its time limit', async (t) => {
   t.has(attempt.data.checks, [{ exit_code: -1 }])
 })
 
+// verifies: scenario.coordination.late-commit
 t.test('a merge holds its locks, and merges the commit that it checked', async (t) => {
   const { visit, arrival } = await meetingPoint(t)
   const task = deliveredTask(project, 'first')

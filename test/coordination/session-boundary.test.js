@@ -33,6 +33,7 @@ function shell(command, env) {
 
 hook({ hook_event_name: 'SessionStart' })
 
+// verifies: scenario.coordination.session
 t.test('the file tools write the worktree and temporary folders, and follow links', async (t) => {
   workspace.link('out', project.root).link('dangling', project.path('new.txt'))
   t.teardown(() => workspace.run(['rm', 'out', 'dangling']))

@@ -20,6 +20,7 @@ t.test('a new task is open, seen from any worktree', async (t) => {
   t.same(show('new', task), show('new'))
 })
 
+// verifies: scenario.coordination.by-hand
 t.test('a change or a commit makes a task active, and the stored record stays open', async (t) => {
   const task = openTask(project, 'work')
   project.git('config', 'status.showUntrackedFiles', 'no')

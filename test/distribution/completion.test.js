@@ -53,6 +53,7 @@ t.test('each kind of word is completed', async (t) => {
   }
 })
 
+// verifies: scenario.distribution.flags
 t.test('every flag of every command is offered', async (t) => {
   for (const { name } of COMMANDS) {
     const input = { shell: 'bash', line: `concorde ${name} -` }
@@ -69,6 +70,7 @@ t.test('every flag of every command is offered', async (t) => {
   }
 })
 
+// verifies: scenario.distribution.installed-commands
 t.test('only the commands of installed parts are offered', async (t) => {
   const words = offered('concorde ', new Project(t).install('--parts', 'issues'))
   t.strictSame(

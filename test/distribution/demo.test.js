@@ -8,6 +8,7 @@ const { env, tmp } = new Project(t)
 const demo = (...args) =>
   run([process.execPath, join(CHECKOUT, 'dist/demo.mjs'), ...args], { cwd: CHECKOUT, env })
 
+// verifies: scenario.concorde.change
 t.test(
   'the demo shows a refused worker, a failed check, a passing round and the merge',
   async (t) => {

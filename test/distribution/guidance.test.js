@@ -9,6 +9,7 @@ const GUIDANCE = join(CHECKOUT, 'share/guidance')
 const SKILL = '.claude/skills/concorde/SKILL.md'
 const COMMON = ['jq', 'help', 'root', 'stdin']
 
+// verifies: scenario.distribution.declared
 t.test('every command, flag and choice that the guidance names is declared', async (t) => {
   const declared = COMMANDS.map(({ name }) => declarationOf(name))
   const files = readdirSync(GUIDANCE, { recursive: true }).filter((file) => file.endsWith('.md'))
@@ -41,6 +42,7 @@ t.test('every command, flag and choice that the guidance names is declared', asy
   t.ok(commands > 40, `${commands} commands were looked at`)
 })
 
+// verifies: scenario.distribution.spec-alone
 t.test('the guidance tells only of the installed parts, and grows with them', async (t) => {
   const project = new Project(t).install('--parts', 'spec')
   t.match(project.read(SKILL), /^---\nname: concorde\n.*## Specs/s)
@@ -54,6 +56,7 @@ t.test('the guidance tells only of the installed parts, and grows with them', as
   t.equal(project.read('CLAUDE.md').match(/concorde:start/g).length, 1)
 })
 
+// verifies: scenario.distribution.amended
 t.test("the user's own instructions, servers and hooks stay as they were saved", async (t) => {
   const own = { matcher: 'startup', hooks: [{ type: 'command', command: 'true' }] }
   const saved = (value) => `\ufeff${JSON.stringify(value, null, '\t').replaceAll('\n', '\r\n')}`
@@ -83,6 +86,7 @@ t.test("the user's own instructions, servers and hooks stay as they were saved",
   )
 })
 
+// verifies: scenario.distribution.malformed
 t.test('a file that cannot be amended safely is named, and nothing is installed', async (t) => {
   for (const [path, content, says] of [
     ['.mcp.json', '{\n  "mcpServers": {},\n}', /\.mcp\.json:[23]/],

@@ -14,6 +14,7 @@ const page = (name) => readFileSync(join(CHECKOUT, `man/${name}.md`), 'utf8')
 const compile = (schema) => new Ajv({ allowUnionTypes: true }).compile(schema)
 const validatorOf = (...args) => compile(project.concorde(['schema', ...args]).json)
 
+// verifies: scenario.distribution.schemas
 t.test('schema lists every schema, and each compiles with no other at hand', async (t) => {
   const { schemas } = project.concorde(['schema']).json
   const files = readdirSync(join(CHECKOUT, 'schemas'))

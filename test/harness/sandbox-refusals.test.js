@@ -73,6 +73,7 @@ t.test('a TMPDIR that does not exist is named as the cause', async (t) => {
   t.match(error, { unhandled: { reason: 'environment' }, recommendation: 'TMPDIR' })
 })
 
+// verifies: scenario.kernel.no-bubblewrap
 t.test('without bubblewrap nothing runs, and the remedy installs it', async (t) => {
   for (const name of ['node', 'git', 'readlink']) {
     project.link(`../bin/${name}`, run(['sh', '-c', `command -v ${name}`]).stdout.trim())

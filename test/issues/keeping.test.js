@@ -101,6 +101,7 @@ t.test('a record with CRLF or of an old version is read, and keeps its version',
   t.match(issues('check').json.errors, [/report 1 has been edited/])
 })
 
+// verifies: scenario.issues.damaged
 t.test('a damaged record is named with its line, and hides no other', async (t) => {
   const damaged = project.read(placeOf(low)).replace('"status": "open"', '"status": open')
   project.write({ [placeOf(low)]: damaged, '.concorde/issues/README.md': 'Ours.' }).commit()

@@ -19,6 +19,7 @@ const SOURCE = {
 project.write({ '../source.json': SOURCE })
 const KNOWN = ['--provenance', '../source.json']
 
+// verifies: scenario.issues.from-task
 t.test(
   "a report from a task is one commit on the primary branch, beside the user's work",
   async (t) => {
@@ -46,6 +47,7 @@ t.test(
   },
 )
 
+// verifies: scenario.issues.repeated
 t.test('the id follows from invocation and key, so a program can repeat a report', async (t) => {
   t.equal(reportIssue(project, 'café', {}, ...KNOWN), 'I-7e90208f1ae15b5dbf7bfc6c7c94f600')
   const first = tryReport(project, 'retry-limit', {}, ...KNOWN).json
@@ -56,6 +58,7 @@ t.test('the id follows from invocation and key, so a program can repeat a report
   t.equal(other.json.error.code, 'issue_key_conflict')
 })
 
+// verifies: scenario.issues.stale
 t.test('a report adds to an open Issue that has not changed, and then speaks for it', async (t) => {
   const issue_id = reportIssue(project, 'grows')
   const addition = { issue_id, expected_revision: showIssue(project, issue_id).revision }
@@ -123,6 +126,7 @@ t.test("a hook's refusal is told in its words, changes nothing, and a retry work
   t.match(reportIssue(project, 'hooked'), /^I-/)
 })
 
+// verifies: scenario.issues.crowd
 t.test('twenty reports at once are twenty Issues', async (t) => {
   project.write({ '../same.json': issueReport('same') })
   const before = headOf(project)

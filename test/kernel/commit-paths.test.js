@@ -31,6 +31,7 @@ function hook(project, script) {
   chmodSync(project.path('.git/hooks/pre-commit'), 0o755)
 }
 
+// verifies: scenario.kernel.own-paths
 t.test('commits the given paths alone, once', async (t) => {
   const project = busyProject(t)
   const before = project.status()
@@ -60,6 +61,7 @@ t.test('what stops the commit is named, and leaves everything as it was', async 
   }
 })
 
+// verifies: scenario.kernel.edited-record
 t.test("a user's change to one of the paths is not overwritten", async (t) => {
   const project = busyProject(t).write({ 'notes/kept.md': 'mine\n' })
   await t.rejects(commit(project), { code: 'uncommitted_change', message: /notes\/kept\.md/ })

@@ -14,6 +14,7 @@ async function holding(t, name) {
   return { ...holder, response }
 }
 
+// verifies: scenario.kernel.busy
 t.test('a held lock names its holder, and is emptied when that is done', async (t) => {
   const { child, ended, response } = await holding(t, 'first')
   t.has(project.readJson(LOCK), { pid: child.pid, task: 'first', session: 'dummy-id' })
@@ -30,6 +31,7 @@ t.test('a held lock names its holder, and is emptied when that is done', async (
   t.equal(project.read(LOCK), '')
 })
 
+// verifies: scenario.kernel.killed-holder
 t.test("a killed holder's lock is free, though its children and its pid live on", async (t) => {
   const { child, ended, response } = await holding(t, 'killed')
   child.kill('SIGKILL')

@@ -64,6 +64,7 @@ t.test('the page has a bar for each part and the chain as text, and loads nothin
   t.notMatch(page, /<script|src=|url\(|href="[^#]/)
 })
 
+// verifies: scenario.kernel.lost
 t.test('what was killed is lost, and what is damaged hides nothing', async (t) => {
   const { visit, arrival } = await meetingPoint(t)
   const { child, ended } = openTask(project, 'killed')

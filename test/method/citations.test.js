@@ -35,6 +35,7 @@ t.test('places and bases are taken in the forms that models write', async (t) =>
   )
 })
 
+// verifies: scenario.method.invented
 t.test('a correction that is no result costs none of the sound findings', async (t) => {
   const first = review(codeFinding('Sound'), codeFinding('Line', { locations: [`${CODE}:9`] }))
   t.has(reviewed(first, {}), {

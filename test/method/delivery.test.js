@@ -92,6 +92,7 @@ t.test('a delivery commits all that was validated, under the goal as typed, once
   t.equal(deliver(task.write({ 'src/a/more.txt': '' }).commit()).output.sequence, 2)
 })
 
+// verifies: scenario.method.untested
 t.test('changed code owes a test to each scenario that the task adds or rewords', async (t) => {
   const task = openTask(project, 'promises')
   task.write({ [PROMISES]: `# Promises\n${scenario('new')}${scenario('old', 'it\n  works')}` })
@@ -105,6 +106,7 @@ t.test('changed code owes a test to each scenario that the task adds or rewords'
   t.match(deliver(task).error.detail, /declares scenario.a.old$/)
 })
 
+// verifies: scenario.method.moved
 t.test('a file that changes during the checks is not delivered', async (t) => {
   const { visit, arrival } = await meetingPoint(t)
   const task = openTask(project, 'moving').write(checksFile({ slow: visit }))

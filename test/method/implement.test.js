@@ -19,6 +19,7 @@ function implement(script, flags = [], { goal, limits } = {}) {
   return { workspace, status, json, stderr }
 }
 
+// verifies: scenario.method.repaired
 t.test('Claude Code goes through a refused write, a failed check and a repair', async (t) => {
   const workspace = openTask(useClaude(project))
   const script = [
@@ -63,6 +64,7 @@ t.test('the output lists what all the rounds did, taken together', async (t) => 
   })
 })
 
+// verifies: scenario.method.exhausted
 t.test('checks that still fail end the run, with a chain down to the log', async (t) => {
   const { status, json, stderr, workspace } = implement('echo try $CONCORDE_ROUND > src/a/a.txt')
   t.equal(status, 1)
@@ -88,6 +90,7 @@ t.test('the checks of Modules that use the changed one run too, and no others', 
   )
 })
 
+// verifies: scenario.method.gap
 t.test("a Spec gap blocks the run, and the worker's words stay its own", async (t) => {
   const error = { code: 'spec_gap', detail: 'CLAIMED: how often?', options: ['CLAIMED: twice'] }
   const blocked = say({ status: 'blocked', summary: 'CLAIMED: stuck', error })
@@ -100,6 +103,7 @@ t.test("a Spec gap blocks the run, and the worker's words stay its own", async (
   t.match(json.output.checks, [{ check: 'check.a', outcome: 'failed' }], 'as they last ran')
 })
 
+// verifies: scenario.method.claim
 t.test("nor does an ok claim reach the host's summary or evidence", async (t) => {
   const claim = { summary: 'CLAIMED', output: { addresses: ['CLAIMED'] } }
   const { json } = implement(`${RIGHT}; ${say({ ...claim, proposed_deletions: ['CLAIMED'] })}`)

@@ -80,6 +80,7 @@ t.test('the terms are whole entries, closed over everything but contrasts', asyn
   t.strictSame(grant.terms, entries)
 })
 
+// verifies: scenario.spec.commit
 t.test('a commit gives the same grant as its clean worktree', async (t) => {
   t.strictSame(grantOf(project, 'a', 'understand', '--at', 'HEAD'), grant)
 })

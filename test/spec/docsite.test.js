@@ -10,6 +10,7 @@ const refusal = ({ status, json }) => [status, json.error?.code]
 const findings = (project) =>
   project.concorde(['spec-validation']).json.findings.map(({ rule_id }) => rule_id)
 
+// verifies: scenario.spec.docsite
 t.test('a proposal writes nothing, and applied it leaves Specs as valid as before', async (t) => {
   const project = shop(t)
   const before = findings(project)

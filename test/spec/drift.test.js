@@ -7,6 +7,7 @@ const drift = (project, args = [], options) => {
 }
 const placesOf = ({ findings }) => findings.map(({ source, line }) => `${source}:${line}`)
 
+// verifies: scenario.spec.drift
 t.test('only a direct uses or contains declares an import', async (t) => {
   const project = projectWith(t, {
     modules: {

@@ -2,6 +2,7 @@ import t from 'tap'
 import { projectWith } from '../support/project.js'
 import { emptyFiles, external, grantOf, levelsOf, runGrant } from './grants.js'
 
+// verifies: scenario.spec.levels
 t.test('each task type gives each set its level', async (t) => {
   const project = projectWith(t, {
     modules: {
@@ -112,6 +113,7 @@ t.test('odd paths are taken literally, and sorted by their bytes', async (t) => 
   t.strictSame(named('--at', 'HEAD'), odd, 'from a commit')
 })
 
+// verifies: scenario.spec.shared-file
 t.test('a file that a Module outside the task binds too is not made writable', async (t) => {
   const project = projectWith(t, {
     modules: {

@@ -14,6 +14,7 @@ const apply = (where, proposal) =>
   where.concorde(['init', '--apply', '--proposal', '-'], { input: JSON.stringify(proposal) })
 const entriesOf = (where) => where.readJson(`${ENTRY}.json`).defines.map(({ entries }) => entries)
 
+// verifies: scenario.spec.first-spec
 t.test('a proposal writes nothing, and applying it gives a project with a grant', async (t) => {
   const { status, json } = propose(project, 'Shop', '--python', 'env/python')
   t.strictSame([status, json.status, project.status()], [0, 'proposal', ''])

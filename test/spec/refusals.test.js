@@ -66,6 +66,7 @@ t.test('an unreadable configuration or registry is refused at its line', async (
   }
 })
 
+// verifies: scenario.spec.fault
 t.test('a fault that makes the boundary untrustworthy is a cause, with its line', async (t) => {
   const bindThroughLink = () => bind('link/a.js')().link('link', 'src')
   const repeatKey = write(B, project.read(B).replace('"uses": [],', '"uses": [],\n"uses": [1],'))
@@ -111,6 +112,7 @@ t.test("an unrelated Module's metadata stops only a grant that reads all code", 
   restore(project)
 })
 
+// verifies: scenario.spec.poor-prose
 t.test('poor prose, a stale registry and older fields do not stop a grant', async (t) => {
   const { entries } = grantOf(project, 'a', 'implement')
   project

@@ -19,6 +19,7 @@ const VALIDATE = ['--', 'task-validation']
 const runsOf = (task, name) => task.concorde(['task', 'show', name]).json.runs.length
 const report = (task, ...flags) => task.concorde(['workflow', 'report', ...flags]).json
 
+// verifies: scenario.workflow.repeated, scenario.workflow.retried
 t.test(
   'a step runs once, and again only for a retry after a failure or for a new label',
   async (t) => {
@@ -70,6 +71,7 @@ t.test('a wrong request records nothing', async (t) => {
   t.equal(project.concorde([...stepping('x'), ...VALIDATE]).json.error.code, 'binding_required')
 })
 
+// verifies: scenario.workflow.caller-killed
 t.test(
   'a step outlives its caller, and one that is killed is lost until it is retried',
   async (t) => {
@@ -90,6 +92,7 @@ t.test(
   },
 )
 
+// verifies: scenario.workflow.never-launched
 t.test('a step that was recorded and never launched is launched under that id', async (t) => {
   const task = openTask(project, 'between')
   const { run_id } = task.concorde([...stepping('one'), ...VALIDATE]).json

@@ -6,6 +6,7 @@ import { buildBundles } from './bundles.ts'
 import { PRECOMPILED, writeBytecode } from './bytecode.ts'
 import { buildPageWriter } from './docsite.ts'
 import { manualSources, writeRoff } from './manual.ts'
+import { ownProtocolBinding } from './own-specs.ts'
 import { protocolManifest } from './protocol.ts'
 import { checksChapter } from './protocol-checks.ts'
 import { compileSchemas } from './schemas.ts'
@@ -25,6 +26,7 @@ refresh(await checksChapter())
 refresh({
   ...manualSources(declarations),
   ...protocolManifest(),
+  ...ownProtocolBinding(),
   ...packageManifest(declarations),
 })
 writeRoff(version)

@@ -11,6 +11,7 @@ for (const user of USERS) {
     files: { 'build/old.txt': 'old\n', 'build/deep/kept.txt': 'kept\n', 'stamp.txt': 'old\n' },
   })
 
+  // verifies: scenario.execution.read-only
   test('a check can write neither the project nor the machine, and is told of scratch', async (t) => {
     const { status, json, logs } = check(project, {
       edit: 'echo changed > src/a.txt',

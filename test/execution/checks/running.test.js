@@ -57,6 +57,7 @@ t.test("the source digest follows the Module's files, the inputs and the check",
   t.equal(new Set([first, ...later, digestAfter({}, ':')]).size, 4)
 })
 
+// verifies: scenario.execution.stale
 t.test('a result is refused when what it rests on changed meanwhile', async (t) => {
   const { visit, arrival } = await meetingPoint(t)
   project.write(checksFile({ one: { sh: visit, inputs: ['data'] } }))

@@ -22,6 +22,7 @@ t.test('--list shows what would run, by file name and position, and runs nothing
   t.notOk(project.has('.concorde/unbound'))
 })
 
+// verifies: scenario.execution.dependents
 t.test('--modules adds the Modules that use them, unless --no-dependents', async (t) => {
   t.equal(ran(project, '--modules', 'module.c'), 'a.unit a.lint b.unit c.unit')
   t.equal(ran(project, '--modules', 'module.a'), 'a.unit a.lint')

@@ -42,6 +42,7 @@ async function startHeld(t) {
   }
 }
 
+// verifies: scenario.execution.refused
 t.test('a run that is refused is still a result, with the real code as its cause', async (t) => {
   const workspace = openTask(useScript(project, 'true'))
   for (const [place, flags, code, stderr] of [
@@ -67,6 +68,7 @@ t.test('a wrong command line makes no run', async (t) => {
   t.strictSame(shown(workspace).runs, [])
 })
 
+// verifies: scenario.execution.busy
 t.test('a workspace takes one run at a time, and --wait waits for its turn', async (t) => {
   const { workspace, ended, release } = await startHeld(t)
   t.match(shown(workspace), { busy: { holder: /run implement/ }, runs: [{ status: 'running' }] })
@@ -83,6 +85,7 @@ t.test('a workspace takes one run at a time, and --wait waits for its turn', asy
   t.strictSame(second.json.output.changed_files, [], 'it began on the work of the first')
 })
 
+// verifies: scenario.execution.cancelled
 t.test('SIGINT leaves a result, the work as a patch, and no process', async (t) => {
   const { workspace, child, ended, recorded } = await startHeld(t)
   child.kill('SIGINT')

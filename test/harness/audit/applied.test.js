@@ -90,6 +90,7 @@ for (const user of USERS) {
     t.equal(project.read('../outside/sub/keep'), 'keep\n')
   })
 
+  // verifies: scenario.harness.applied
   t.test(`${user.name}: the worktree changes only at the end, beside other edits`, async (t) => {
     const project = fresh()
     const sandbox = await held(project, 'echo theirs > src/a/one.js')

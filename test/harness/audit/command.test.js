@@ -81,6 +81,7 @@ t.test('what the base gained since the branch left it is not blamed', async (t) 
   })
 })
 
+// verifies: scenario.harness.own-grant
 t.test('a change cannot widen its own grant', async (t) => {
   fresh().editJson('specs/a/module.md.json', ({ defines }) => defines[0].entries.push('notes/'))
   shared.write({ 'notes/plan.txt': 'mine' }).commit()

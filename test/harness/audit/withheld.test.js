@@ -43,6 +43,7 @@ for (const user of USERS) {
   const fresh = () => restore(shared)
 
   for (const [title, [script, violation]] of Object.entries(VIOLATIONS)) {
+    // verifies: scenario.harness.violation
     t.test(`${user.name}: ${title} is a violation, and nothing is applied`, async (t) => {
       const { status, stderr, report } = reported(shared, `${EDIT}; ${script}`)
       t.equal(status, 125)
@@ -55,6 +56,7 @@ for (const user of USERS) {
     })
   }
 
+  // verifies: scenario.harness.recovered
   t.test(`${user.name}: the printed command recovers exactly the granted part`, async (t) => {
     const project = fresh()
     const tree = () => {
@@ -72,6 +74,7 @@ for (const user of USERS) {
     t.ok(existsSync(`${dirname(report.patches.outside)}/trace.json`))
   })
 
+  // verifies: scenario.harness.conflict
   t.test(`${user.name}: an edit made meanwhile is not overwritten`, async (t) => {
     const project = fresh()
     const sandbox = await held(project, `${EDIT}; echo x > src/a/new.js; rm src/a/two.js`)

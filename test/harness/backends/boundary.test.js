@@ -86,6 +86,7 @@ for (const user of USERS) {
     .commit()
   for (const agent of [CLAUDE, PI, CURRENT_PI, COMMAND]) {
     for (const [title, check] of Object.entries(CASES)) {
+      // verifies: scenario.harness.shell
       t.test(`${agent.name}, as ${user.name}: ${title}`, { skip: agent.skip }, async (t) => {
         t.teardown(() => restore(project))
         check(t, employ(project, agent))

@@ -29,6 +29,7 @@ for (const user of USERS) {
     t.equal(project.read('.npmrc'), 'fund=false\naudit=false\n', 'a name that it protects is ours')
   })
 
+  // verifies: scenario.harness.broken-hook
   t.test(`${user.name}: a hook that crashes or says nothing lets no write through`, async (t) => {
     const project = newProject(t)
     const hook = '.concorde/framework/dist/lib/claude-hook.cjs'

@@ -28,6 +28,7 @@ for (const user of USERS) {
     return project.concorde(['sandbox', ...IMPLEMENT_A, ...flags, ...command]).stdout
   }
 
+  // verifies: scenario.harness.hidden
   t.test(`${user.name} sees rw and ro files with their content, and no others`, async (t) => {
     t.same(linesOf(inside(project, LIST_FILES).stdout), [
       ...SPECS_OF_A,

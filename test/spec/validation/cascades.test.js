@@ -62,6 +62,7 @@ const MISTAKES = [
 ]
 
 for (const [mistake, make, rule] of MISTAKES) {
+  // verifies: scenario.spec.one-finding
   t.test(`${mistake} is one finding`, async (t) => {
     const rules = findingsAfter(project, make).map(({ rule_id }) => rule_id)
     // Any edit of a module block also leaves the registry stale.
