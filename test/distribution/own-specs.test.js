@@ -8,7 +8,7 @@ import { Project } from '../support/project.js'
 const BASELINE = '.concorde/drift.json'
 
 /** A call of another command, such as `ask<Shown>(root, 'issues show', …)`. */
-const CALL = /\b(?:ask|askSpecs|call)(?:<[^(]*>)?\(\s*[^,']+,\s*'([^']+)'/g
+const CALL = /\b(?:ask|askSpecs|call|consult)(?:<[^(]*>)?\(\s*[^,']+,\s*'([^']+)'/g
 
 const copy = new Project(t)
 const checkout = copy.at(CHECKOUT)
