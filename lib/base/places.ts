@@ -1,3 +1,6 @@
 /** The files of a project that several parts read. */
 export const CONFIG = '.concorde/config.json'
 export const DEFAULT_REGISTRY = '.concorde/specs.json'
+
+/** Where task worktrees go by default, relative to the primary checkout. */
+export const WORKTREES = '.claude/worktrees'

@@ -1,12 +1,12 @@
-import { spawn, spawnSync } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { cancelled } from '../base/cancellation.ts'
 import { Refusal } from '../base/errors.ts'
 import { readIfPresent, unlessMissing } from '../base/files.ts'
-import { isObject, jsonOrUndefined } from '../base/json.ts'
+import { BUSY, holderLine, lockFile } from '../base/lock-holders.ts'
 import type { Project } from '../base/project.ts'
 import { type HeldLock, lentDescriptor } from './lent-locks.ts'
 import { stateFolder } from './records.ts'
@@ -19,13 +19,6 @@ export interface LockRequest {
   /** The code that refuses when the wait runs out. */
   busy: string
   signal?: AbortSignal
-}
-
-const BUSY = 75
-
-/** `merge`, or `workspaces/NAME` and the like. All worktrees share their locks. */
-export function lockFile(project: Project, name: string): string {
-  return join(project.primary, '.concorde', 'locks', `${name}.lock`)
 }
 
 /**
@@ -78,15 +71,6 @@ export async function lock(
   }
 }
 
-/** Who holds the lock now, or null. A line that a killed holder left behind does not count. */
-export function holderOf(project: Project, name: string): LockHolder | null {
-  const file = lockFile(project, name)
-  const holder = holderLine(file)
-  if (!holder) return null
-  const probe = spawnSync('flock', ['--shared', '--nonblock', '-E', `${BUSY}`, file, 'true'])
-  return probe.status === BUSY ? holder : null
-}
-
 /** Sleeps in the kernel until nobody holds the lock, be it let go or its holder killed. */
 export async function untilFree(project: Project, name: string, signal: AbortSignal) {
   const descriptor = unlessMissing(() => openSync(lockFile(project, name), 'r'))
@@ -109,11 +93,6 @@ async function flock(descriptor: number, flags: string[], signal?: AbortSignal):
     detail: `flock could not take a lock: ${outcome}`,
     remedy: 'Install util-linux, and keep the project on a file system that has locks.',
   })
-}
-
-function holderLine(file: string): LockHolder | undefined {
-  const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
-  return isObject(line) ? (line as unknown as LockHolder) : undefined
 }
 
 function busy(file: string, request: LockRequest): Refusal {

@@ -2,9 +2,6 @@ import { dirname, join } from 'node:path'
 import { listIfPresent, realPathIfPresent, unlessMissing } from '../base/files.ts'
 import { type Project, pathIn } from '../base/project.ts'
 
-/** Where task worktrees go by default, relative to the primary checkout. */
-export const WORKTREES = '.claude/worktrees'
-
 /** The repository's worktrees besides this one, the primary checkout among them. */
 export function otherWorktrees({ root, primary, gitFolder }: Project): string[] {
   const linked = listIfPresent(join(gitFolder, 'worktrees')).flatMap(({ name }) => {

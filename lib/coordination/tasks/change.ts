@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.ts'
+import { holderOf } from '../../base/lock-holders.ts'
 import type { Project } from '../../base/project.ts'
-import { holderOf } from '../../kernel/locks.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary.ts'
 import { lockRecord, type Task, unendedTask } from './record.ts'
 

@@ -3,9 +3,9 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
 import { realPathAhead } from '../../base/files.ts'
 import { requireCommit } from '../../base/git-queries.ts'
+import { WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { shellCommand } from '../../base/text.ts'
-import { WORKTREES } from '../../kernel/worktrees.ts'
 import { begunOpening } from './opening.ts'
 
 export interface OpenRequest {

@@ -5,9 +5,10 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
 import { readIfPresent } from '../../base/files.ts'
 import { jsonOrUndefined } from '../../base/json.ts'
+import { WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { BINDING } from '../../kernel/binding.ts'
-import { otherWorktrees, WORKTREES } from '../../kernel/worktrees.ts'
+import { otherWorktrees } from '../../kernel/worktrees.ts'
 import { isWorktree } from './uncommitted.ts'
 
 /** A moved worktree would pass for a deleted one, and the work in it be overlooked. */

@@ -1,8 +1,9 @@
 /** Waits for work that holds a lock. The kernel ends them, also when that work is killed. */
 import { join } from 'node:path'
 import { listIfPresent } from '../../base/files.ts'
+import { holderOf } from '../../base/lock-holders.ts'
 import type { Project } from '../../base/project.ts'
-import { holderOf, untilFree } from '../../kernel/locks.ts'
+import { untilFree } from '../../kernel/locks.ts'
 import { requireRun, resultIn } from '../../kernel/runs.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { findTask, type Task } from '../tasks/record.ts'

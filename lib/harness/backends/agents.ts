@@ -1,31 +1,12 @@
 /** What the backends of real agents have in common. */
-import { realpathSync } from 'node:fs'
 import type { Grant } from '#schemas/grant'
+import { AGENTS, type AgentName, backendMissing } from '../../base/agents.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { isFile } from '../../base/files.ts'
 import { installedFile } from '../../base/installation.ts'
-import { findProgram } from '../../base/programs.ts'
-import { backendMissing, type Conclusion } from './backend.ts'
-
-const AGENTS = {
-  claude: { title: 'Claude Code', package: '@anthropic-ai/claude-code' },
-  pi: { title: 'pi', package: '@earendil-works/pi-coding-agent' },
-}
-
-export type AgentName = keyof typeof AGENTS
+import type { Conclusion } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
-
-export function findAgent(agent: AgentName): string {
-  const variable = `CONCORDE_${agent.toUpperCase()}`
-  const name = process.env[variable] || agent
-  const found = findProgram(name)
-  if (found) return realpathSync(found)
-  throw backendMissing(
-    `${AGENTS[agent].title} is needed, and "${name}" is not installed`,
-    `Install it with: npm install --global ${AGENTS[agent].package}, or name it in ${variable}.`,
-  )
-}
 
 /** The file of ours that is the agent's own layer of the boundary. */
 export function requireGuard(agent: AgentName, source: string): string {

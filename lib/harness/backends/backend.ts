@@ -64,10 +64,6 @@ export interface Conclusion {
   isTransient?: boolean
 }
 
-export function backendMissing(detail: string, remedy: string): Refusal {
-  return new Refusal({ code: 'backend_missing', reason: 'environment', detail, remedy })
-}
-
 export function limitReached(limit: keyof Limits, detail: string): Refusal {
   const remedy = `Split the work, or raise limits.${limit} in .concorde/workers.json.`
   const code = limit === 'timeout_seconds' ? 'worker_timeout' : 'worker_limit_reached'

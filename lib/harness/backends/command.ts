@@ -1,16 +1,15 @@
-import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { dirname, isAbsolute, resolve } from 'node:path'
+import { isAbsolute } from 'node:path'
+import { findCommandAgent } from '../../base/agents.ts'
 import { inherited } from '../../base/environment.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { isFile } from '../../base/files.ts'
 import { isObject, jsonOrUndefined, prettyJson } from '../../base/json.ts'
-import { findProgram } from '../../base/programs.ts'
+import { modelMapFile } from '../../base/model-map.ts'
 import { shellCommand } from '../../base/text.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
-import { localModel, modelMapFile } from '../models/map.ts'
+import { localModel } from '../models/map.ts'
 import { needsOfProgram } from '../view/toolchains.ts'
-import { type Backend, backendMissing, type Conclusion, type Job, type Launch } from './backend.ts'
+import type { Backend, Conclusion, Job, Launch } from './backend.ts'
 import { CONTROL } from './places.ts'
 import { Printed } from './printed.ts'
 
@@ -19,26 +18,9 @@ const LONGEST_SUMMARY = 4000
 
 /** Any program that takes a brief on stdin and prints a worker result. */
 export const command: Backend = ({ model, reasoning }) => {
-  const { argv, read = [], env = [], network = false } = localModel(model, 'command')
-  const [name = '', ...args] = argv.map(withHome)
-  // A relative path is the project's own script, which the grant shows or not.
-  const isProjectScript = name.includes('/') && !isAbsolute(name)
-  const program = isProjectScript ? undefined : findProgram(name)
-  if (!program && !isProjectScript) {
-    throw backendMissing(
-      `the program "${name}" is not installed`,
-      `Install it, or correct "argv" in ${modelMapFile()}.`,
-    )
-  }
-  const shown = read.map((path) => resolve(dirname(modelMapFile()), withHome(path)))
-  const missing = shown.find((path) => !existsSync(path))
-  if (missing) {
-    throw backendMissing(
-      `the agent needs ${missing}, which does not exist`,
-      `Correct "read" in ${modelMapFile()}.`,
-    )
-  }
-
+  const entry = localModel(model, 'command')
+  const { env = [], network = false } = entry
+  const { name, program, args, shown } = findCommandAgent(entry)
   const passed = inherited(env)
   const scripts = args.filter((word) => isAbsolute(word) && isFile(word))
   return {
@@ -50,10 +32,6 @@ export const command: Backend = ({ model, reasoning }) => {
     secrets: Object.values(passed),
     launch: (job) => launch([program ?? name, ...args], job),
   }
-}
-
-function withHome(path: string): string {
-  return path.replace(/^~(?=\/)/, homedir)
 }
 
 function launch(argv: string[], job: Job): Launch {

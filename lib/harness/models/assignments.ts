@@ -1,10 +1,11 @@
 import type { Assignment, Assignments } from '#schemas/models-reply'
 import { asRefusal } from '../../base/errors.ts'
 import { fieldName } from '../../base/json.ts'
+import { modelMapFile } from '../../base/model-map.ts'
 import { shellCommand } from '../../base/text.ts'
 import { asText, section, table } from '../../cli/layout.ts'
 import { chooseModel, resolveChoice } from './choice.ts'
-import { localModel, modelMapFile } from './map.ts'
+import { localModel } from './map.ts'
 import { allSeats, limitsOf, readSettings, type Seat, type Settings } from './settings.ts'
 
 /** What every worker would run on. One that could not start says why, and hides no other. */

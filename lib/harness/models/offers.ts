@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
 import type { Offers } from '#schemas/models-reply'
+import { findAgent } from '../../base/agents.ts'
 import { Refusal } from '../../base/errors.ts'
+import { readModelMap } from '../../base/model-map.ts'
 import { asText, section, table } from '../../cli/layout.ts'
-import { findAgent } from '../backends/agents.ts'
-import { readModelMap } from './map.ts'
 
 export const LISTING_BACKENDS = ['pi', 'claude'] as const
 

@@ -6,10 +6,11 @@ import type { BackendName, Choice, Reasoning, WorkerSettings } from '#schemas/wo
 import { usageError } from '../../base/errors.ts'
 import { readIfPresent, realPathAhead } from '../../base/files.ts'
 import { JsonFile, prettyJson } from '../../base/json.ts'
+import { modelMapFile, readModelMap } from '../../base/model-map.ts'
 import { prepareFiles } from '../../base/write-together.ts'
 import { WORKERS_FILE } from '../../kernel/runtime/settings.ts'
 import { chooseModel } from './choice.ts'
-import { localModel, modelMapFile, readModelMap } from './map.ts'
+import { localModel } from './map.ts'
 import { checkedSettings, readSettings } from './settings.ts'
 
 export interface ModelRequest {

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { relative } from 'node:path'
 import type { Grant } from '#schemas/grant'
+import { SANDBOX_USER } from '../../base/bubblewrap.ts'
 import type { Environment } from '../../base/environment.ts'
 import { Refusal } from '../../base/errors.ts'
 import { realPathAhead, realPathIfPresent } from '../../base/files.ts'
@@ -20,9 +21,6 @@ import { buildStage, type Stage } from './stage.ts'
 import { allFolders, type Folder, survey } from './survey.ts'
 
 export const HOME = '/home/concorde'
-
-/** Under user 0 a nested sandbox, such as an agent's own, could not start. */
-const USER = process.getuid?.() || 1000
 
 export interface Access {
   network: boolean
@@ -105,8 +103,8 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
   const own = (name: string, content: string) =>
     readOnly(scratch.file(name, content), `/etc/${name}`)
   const mounts: Mount[] = [
-    own('passwd', `concorde:x:${USER}:${USER}::${HOME}:/bin/sh\n`),
-    own('group', `concorde:x:${USER}:\n`),
+    own('passwd', `concorde:x:${SANDBOX_USER}:${SANDBOX_USER}::${HOME}:/bin/sh\n`),
+    own('group', `concorde:x:${SANDBOX_USER}:\n`),
     ...(network ? [] : [own('hosts', '127.0.0.1 localhost\n::1 localhost\n')]),
     { kind: 'temporary', at: '/tmp' },
     { kind: 'temporary', at: HOME },
@@ -115,7 +113,11 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
     ...stage.mounts,
     ...runtimeMounts(project, runtime, scratch),
   ]
-  return { ...plan, stage, sandbox: { mounts, cwd: project.root, env, network, user: USER } }
+  return {
+    ...plan,
+    stage,
+    sandbox: { mounts, cwd: project.root, env, network, user: SANDBOX_USER },
+  }
 }
 
 /** Another worktree stays hidden even where it lies in a granted folder and Git does not ignore it. */

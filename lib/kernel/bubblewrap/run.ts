@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import type { Socket } from 'node:net'
+import { couldNotStart, isolation, requireBubblewrap } from '../../base/bubblewrap.ts'
 import type { Environment } from '../../base/environment.ts'
-import { couldNotStart, requireBubblewrap } from './availability.ts'
 import { coveringInherited } from './descriptors.ts'
 import { type Mount, mountArguments } from './mounts.ts'
 import type { Streams } from './pipes.ts'
@@ -106,9 +106,7 @@ function startBubblewrap(sandbox: Sandbox, { argv, streams }: Launch): ChildProc
 
 function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: string[]): string[] {
   return [
-    ...['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
-    ...(user === undefined ? [] : ['--uid', `${user}`, '--gid', `${user}`]),
-    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'],
+    ...isolation({ network, user }),
     ...['--info-fd', '5', '--args', '6'],
     ...mountArguments([{ kind: 'proc', at: '/proc' }, { kind: 'dev', at: '/dev' }, ...mounts]),
     ...['--chdir', cwd, '--', '/bin/sh', '-c', FIRST_PROCESS, 'concorde', ...argv],

@@ -1,11 +1,11 @@
+import { findAgent, requireSocat } from '../../../base/agents.ts'
 import { inherited } from '../../../base/environment.ts'
 import { installedFile } from '../../../base/installation.ts'
-import { findProgram } from '../../../base/programs.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { localModel } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
-import { abilitiesOf, findAgent, requireGuard } from '../agents.ts'
-import { type Backend, backendMissing, type Job, type Launch } from '../backend.ts'
+import { abilitiesOf, requireGuard } from '../agents.ts'
+import type { Backend, Job, Launch } from '../backend.ts'
 import { Conversation } from './conversation.ts'
 import { Events } from './events.ts'
 import type { HookPolicy } from './hook.ts'
@@ -49,14 +49,6 @@ export const claude: Backend = ({ model, reasoning }, limits, grant) => {
     secrets: Object.values(credentials),
     launch: (job) => launch(command, job),
   }
-}
-
-function requireSocat(): void {
-  if (findProgram('socat')) return
-  throw backendMissing(
-    'Claude Code needs socat to confine its shell, and socat is not installed',
-    "Install it with the system's package manager, such as: sudo apt-get install socat",
-  )
 }
 
 function launch(command: string[], job: Job): Launch {

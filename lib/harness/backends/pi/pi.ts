@@ -2,14 +2,16 @@ import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import systemPrompt from '../../../../share/prompts/pi-system.md'
+import { findAgent } from '../../../base/agents.ts'
+import { nestedIsolation, requireBubblewrap } from '../../../base/bubblewrap.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent, replaceFile, replaceJson } from '../../../base/files.ts'
-import { requireBubblewrap } from '../../../kernel/bubblewrap/availability.ts'
+import { modelMapFile } from '../../../base/model-map.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../../kernel/network.ts'
-import { localModel, modelMapFile } from '../../models/map.ts'
+import { localModel } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
-import { abilitiesOf, findAgent, requireGuard } from '../agents.ts'
+import { abilitiesOf, requireGuard } from '../agents.ts'
 import type { Backend, Job, Launch } from '../backend.ts'
 import { CONTROL } from '../places.ts'
 import { Events } from './events.ts'
@@ -140,10 +142,7 @@ function policyOf({ model, login }: Setup, job: Job): Policy {
     budgetLeft,
     confinement: [
       ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', CONTROL],
-      ...['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent'],
-      // Started by root, bubblewrap covers parts of /proc, and the kernel then refuses a nested one.
-      // The old one shows pi's process, but not its environment or files, to another user namespace.
-      ...(process.getuid?.() === 0 ? [] : ['--proc', '/proc']),
+      ...nestedIsolation(),
       ...['--chdir', root, '--'],
     ],
     withheld: [...Object.keys({ ...login.env, ...SWITCHES }), ...NETWORK_VARIABLES],

@@ -1,7 +1,7 @@
-import { Refusal } from '../../base/errors.ts'
-import { findProgram } from '../../base/programs.ts'
+import { Refusal } from './errors.ts'
+import { findProgram } from './programs.ts'
 
-const INSTALL =
+export const INSTALL_BUBBLEWRAP =
   "Install it with: sudo apt-get install bubblewrap (or your distribution's package of that name)."
 
 /** What to do about bubblewrap's own complaints, first match first. */
@@ -16,15 +16,37 @@ const REMEDIES: [RegExp, string][] = [
       'In a container: --security-opt seccomp=unconfined --security-opt apparmor=unconfined. ' +
       'Elsewhere: sudo sysctl user.max_user_namespaces=15000',
   ],
-  [/Unknown option/i, `Concorde needs bubblewrap 0.6 or later. ${INSTALL}`],
+  [/Unknown option/i, `Concorde needs bubblewrap 0.6 or later. ${INSTALL_BUBBLEWRAP}`],
 ]
 
 export const SANDBOX_UNAVAILABLE = 'sandbox_unavailable'
 
+/** Whom a worker's sandbox runs as. Under user 0 a nested sandbox could not start. */
+export const SANDBOX_USER = process.getuid?.() || 1000
+
+/** The flags that cut a sandbox off. `concorde doctor` tries the very same ones. */
+export function isolation({ network, user }: { network: boolean; user?: number }): string[] {
+  return [
+    ...['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
+    ...(user === undefined ? [] : ['--uid', `${user}`, '--gid', `${user}`]),
+    ...['--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'],
+  ]
+}
+
+/** The same for a sandbox inside one of ours, which confines an agent's shell. */
+export function nestedIsolation(): string[] {
+  return [
+    ...['--unshare-user', '--unshare-net', '--unshare-pid', '--die-with-parent'],
+    // Started by root, bubblewrap covers parts of /proc, and the kernel then refuses a nested one.
+    // The old one shows the agent's process, but not its environment or files, to another user namespace.
+    ...(process.getuid?.() === 0 ? [] : ['--proc', '/proc']),
+  ]
+}
+
 export function requireBubblewrap(): string {
   const program = findProgram('bwrap')
   if (program) return program
-  throw unavailable('bwrap, the program of bubblewrap, is not on PATH', INSTALL)
+  throw unavailable('bwrap, the program of bubblewrap, is not on PATH', INSTALL_BUBBLEWRAP)
 }
 
 /** The refusal for a sandbox that ended before its program could start. */

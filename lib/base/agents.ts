@@ -1,0 +1,65 @@
+/** Finding the agents on this machine, for a worker and for `concorde doctor` alike. */
+import { existsSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, isAbsolute, resolve } from 'node:path'
+import type { ModelIds } from '#schemas/model-map'
+import { Refusal } from './errors.ts'
+import { modelMapFile } from './model-map.ts'
+import { findProgram } from './programs.ts'
+
+export const AGENTS = {
+  claude: { title: 'Claude Code', package: '@anthropic-ai/claude-code' },
+  pi: { title: 'pi', package: '@earendil-works/pi-coding-agent' },
+}
+
+export type AgentName = keyof typeof AGENTS
+
+export function findAgent(agent: AgentName): string {
+  const variable = `CONCORDE_${agent.toUpperCase()}`
+  const name = process.env[variable] || agent
+  const found = findProgram(name)
+  if (found) return realpathSync(found)
+  throw backendMissing(
+    `${AGENTS[agent].title} is needed, and "${name}" is not installed`,
+    `Install it with: npm install --global ${AGENTS[agent].package}, or name it in ${variable}.`,
+  )
+}
+
+/** The program of a `command` entry in the model map, and the paths that it is to be shown. */
+export function findCommandAgent({ argv, read = [] }: NonNullable<ModelIds['command']>) {
+  const [name = '', ...args] = argv.map(withHome)
+  // A relative path is the project's own script, which the grant shows or not.
+  const isProjectScript = name.includes('/') && !isAbsolute(name)
+  const program = isProjectScript ? undefined : findProgram(name)
+  if (!program && !isProjectScript) {
+    throw backendMissing(
+      `the program "${name}" is not installed`,
+      `Install it, or correct "argv" in ${modelMapFile()}.`,
+    )
+  }
+  const shown = read.map((path) => resolve(dirname(modelMapFile()), withHome(path)))
+  const missing = shown.find((path) => !existsSync(path))
+  if (missing) {
+    throw backendMissing(
+      `the agent needs ${missing}, which does not exist`,
+      `Correct "read" in ${modelMapFile()}.`,
+    )
+  }
+  return { name, program, args, shown }
+}
+
+export function requireSocat(): void {
+  if (findProgram('socat')) return
+  throw backendMissing(
+    'Claude Code needs socat to confine its shell, and socat is not installed',
+    "Install it with the system's package manager, such as: sudo apt-get install socat",
+  )
+}
+
+export function backendMissing(detail: string, remedy: string): Refusal {
+  return new Refusal({ code: 'backend_missing', reason: 'environment', detail, remedy })
+}
+
+function withHome(path: string): string {
+  return path.replace(/^~(?=\/)/, homedir)
+}

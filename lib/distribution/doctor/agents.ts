@@ -1,0 +1,97 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Assignment } from '#schemas/models-reply'
+import {
+  AGENTS,
+  type AgentName,
+  findAgent,
+  findCommandAgent,
+  requireSocat,
+} from '../../base/agents.ts'
+import { readModelMap } from '../../base/model-map.ts'
+import { findingOf, problem, type Seen, type Subject, warning } from './check.ts'
+import { isOlder, type Probed, probe, versionIn } from './probe.ts'
+import { assignmentsIn } from './workers.ts'
+
+const OLDEST_TESTED: Record<AgentName, string> = { claude: '2.1.358', pi: '0.74.2' }
+
+export async function agents({ project, parts }: Subject): Promise<Seen> {
+  // What keeps the settings from being read is a finding of `workers`.
+  const seats =
+    project && parts.includes('harness') ? await assignmentsIn(project.root).catch(() => []) : []
+  const needOf = (agent: AgentName) => {
+    if (seats.some(({ backend }) => backend === agent)) return 'workers are set to it'
+    const hasSessions = project && agent === 'claude' && parts.includes('coordination')
+    return hasSessions ? 'task sessions run on it' : undefined
+  }
+  const seen = [
+    ...(Object.keys(AGENTS) as AgentName[]).map((agent) => builtIn(agent, needOf(agent))),
+    ...(needOf('claude') ? [attempted(socat)] : []),
+    ...commandModels(seats).map((model) => attempted(() => ownAgent(model))),
+  ]
+  return {
+    summary: seen.flatMap(({ summary }) => summary ?? []).join('; '),
+    findings: seen.flatMap(({ findings = [] }) => findings),
+  }
+}
+
+function builtIn(agent: AgentName, need: string | undefined): Seen {
+  const { title, package: name } = AGENTS[agent]
+  const { summary: version, findings: [fault] = [] } = attempted(() => versionOf(agent))
+  if (fault && need) return { findings: [{ ...fault, detail: `${fault.detail} (${need})` }] }
+  if (!version) {
+    const state = fault?.code === 'backend_missing' ? 'is not installed' : 'does not run'
+    return { summary: `${title} ${state}, and is not needed` }
+  }
+  const summary = `${title} ${version}`
+  if (!need || !isOlder(version, OLDEST_TESTED[agent])) return { summary }
+  const detail = `${summary} is older than ${OLDEST_TESTED[agent]}, the oldest that is tested`
+  const fix = `Update it with: npm install --global ${name}`
+  return { summary, findings: [warning('agent_outdated', detail, fix)] }
+}
+
+function versionOf(agent: AgentName): Seen {
+  const program = findAgent(agent)
+  const { output, complaint = 'it names no version' } = askVersion(program)
+  const version = versionIn(output)
+  if (version) return { summary: version }
+  const fix = `Check that this Node is new enough for it, and install it again with: npm install --global ${AGENTS[agent].package}`
+  return { findings: [problem('agent_failed', `${program} --version: ${complaint}`, fix)] }
+}
+
+/** An agent may set up or migrate its settings at any start, so it is given a folder to throw away. */
+function askVersion(program: string): Probed {
+  const folder = mkdtempSync(join(tmpdir(), 'concorde-doctor-'))
+  const own = { CLAUDE_CONFIG_DIR: folder, PI_CODING_AGENT_DIR: folder, TMPDIR: folder }
+  try {
+    return probe(program, ['--version'], { ...process.env, ...own, PI_OFFLINE: '1' })
+  } finally {
+    rmSync(folder, { recursive: true, force: true })
+  }
+}
+
+function socat(): Seen {
+  requireSocat()
+  return {}
+}
+
+function commandModels(seats: Assignment[]): string[] {
+  const mapped = seats.filter(({ backend, id }) => backend === 'command' && id !== null)
+  return [...new Set(mapped.flatMap(({ model }) => model ?? []))]
+}
+
+/** It is only looked for: what `--version` would make an unknown program do is anyone's guess. */
+function ownAgent(model: string): Seen {
+  const entry = readModelMap()?.value.models[model]?.command
+  const found = entry && findCommandAgent(entry)
+  return { summary: found && `${model} is ${found.program ?? found.name}` }
+}
+
+function attempted(examine: () => Seen): Seen {
+  try {
+    return examine()
+  } catch (error) {
+    return { findings: [findingOf(error)] }
+  }
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import receiptShape, { type Receipt } from '#schemas/receipt'
+import { readIfPresent } from '../../base/files.ts'
+import { COMMAND_TABLE, type CommandTable } from '../../base/installation.ts'
+import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { type Part, RECEIPT } from '../../base/parts.ts'
+import { findProgram } from '../../base/programs.ts'
+import { parseShaped } from '../../base/shape.ts'
+import { listed, shellCommand } from '../../base/text.ts'
+import { findingOf, type InProject, problem, type Seen, skipped, warning } from './check.ts'
+import { consult } from './consult.ts'
+
+const UPDATE_MARK = '.concorde/update.json'
+const FROM_FULL = 'From a Concorde package or checkout, run:'
+const NO_RECEIPT = skipped('Concorde is not installed here')
+
+export function receipt({ project: { root, primary } }: InProject): Seen {
+  try {
+    const found = readReceipt(root)
+    if (found) return { summary: `${found.version}, with ${Object.keys(found.parts).join(', ')}` }
+  } catch (error) {
+    const fix = `Restore it with: git checkout -- ${RECEIPT}. If the Python implementation wrote it, take that over with: concorde update`
+    return { findings: [{ ...findingOf(error), fix }] }
+  }
+  const fix = `Install it with: ${shellCommand(['concorde', 'install', primary])}`
+  return { findings: [warning('not_installed', `the project has no ${RECEIPT}`, fix)] }
+}
+
+/** A task's worktree borrows the primary checkout's, so that is where both files are read. */
+export function framework({ project: { primary } }: InProject): Seen {
+  const installed = readReceipt(primary)
+  if (!installed) return NO_RECEIPT
+  const folder = join(primary, installed.framework)
+  const parts = Object.keys(installed.parts) as Part[]
+  const again = shellCommand(['concorde', 'install', primary, '--parts', parts.join()])
+  const broken = (code: string, detail: string, fix = `${FROM_FULL} ${again}`) => ({
+    findings: [problem(code, `${installed.framework} ${detail}`, fix)],
+  })
+
+  const table = jsonOrUndefined(readIfPresent(join(folder, COMMAND_TABLE))?.toString() ?? '')
+  if (!isObject(table)) return broken('framework_missing', 'is missing, as in a fresh clone')
+  const { version, files: needed } = table as unknown as CommandTable
+  if (version !== installed.version) {
+    const fix = `From Concorde ${installed.version}, run: ${again}. Or move the project to another release with: concorde update`
+    const detail = `holds ${version}, but the receipt names ${installed.version}`
+    return broken('framework_mismatch', detail, fix)
+  }
+  const missing = absent(folder, [...new Set(parts.flatMap((part) => needed[part] ?? []))])
+  if (missing.length > 0) return broken('framework_incomplete', `lacks ${listed(missing, 5)}`)
+  return { summary: `${version}, complete` }
+}
+
+export function files({ project: { root } }: InProject): Seen {
+  const installed = readReceipt(root)
+  if (!installed) return NO_RECEIPT
+  const missing = absent(root, installed.files)
+  const launcher = join(root, installed.command)
+  const findings = []
+  if (missing.length > 0) {
+    const detail = `the receipt lists files that are missing: ${listed(missing)}`
+    const fix = `Restore them with: ${shellCommand(['git', '-C', root, 'checkout', 'HEAD', '--', ...missing])}. If Git lacks them: concorde install --parts ${Object.keys(installed.parts)}`
+    findings.push(problem('files_missing', detail, fix))
+  }
+  if (existsSync(launcher) && !findProgram(launcher)) {
+    const fix = `Allow it with: ${shellCommand(['chmod', '+x', launcher])}`
+    findings.push(problem('launcher_not_executable', `${installed.command} cannot be run`, fix))
+  }
+  return findings.length > 0 ? { findings } : { summary: `all ${installed.files.length} are there` }
+}
+
+export async function protocol({ project }: InProject): Promise<Seen> {
+  try {
+    await consult(project.root, 'modules')
+    return { summary: 'the copy is whole and bound, and the Specs load' }
+  } catch (error) {
+    return { findings: [findingOf(error, ['not_initialized'])] }
+  }
+}
+
+export function update({ project: { primary } }: InProject): Seen {
+  if (!existsSync(join(primary, UPDATE_MARK))) return { summary: 'none awaits validation' }
+  const detail = `${UPDATE_MARK} marks an update that no validation has passed since`
+  const fix = `In ${primary}, put right what this reports: concorde spec-validation --format text`
+  return { findings: [problem('update_unvalidated', detail, fix)] }
+}
+
+function readReceipt(root: string): Receipt | undefined {
+  const bytes = readIfPresent(join(root, RECEIPT))
+  return bytes && parseShaped(bytes, RECEIPT, receiptShape, 'invalid_receipt').value
+}
+
+function absent(folder: string, paths: string[]): string[] {
+  return paths.filter((path) => !existsSync(join(folder, path)))
+}

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Ailment } from '#schemas/doctor'
+import type { TaskRecord } from '#schemas/task'
+import { listIfPresent, realPathIfPresent } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { holderOf } from '../../base/lock-holders.ts'
+import { WORKTREES } from '../../base/places.ts'
+import type { Project } from '../../base/project.ts'
+import { count, shellCommand } from '../../base/text.ts'
+import { type InProject, problem, type Seen } from './check.ts'
+import { consult } from './consult.ts'
+
+const UNENDED = ['open', 'active', 'delivered', 'merging']
+
+export async function merges({ project }: InProject): Promise<Seen> {
+  // Asked before and after, since a merge may begin or end while the records are read.
+  const before = holderOf(project, 'merge')
+  const { output: tasks } = await tasksIn(project, ['merging'])
+  const holder = holderOf(project, 'merge') ?? before
+  const findings = tasks
+    .filter(({ id }) => id !== holder?.task)
+    .map(({ id }) => {
+      const detail = `the merge of ${id} was interrupted, and nothing else can merge meanwhile`
+      const fix = `In ${project.primary}, finish it with: concorde task merge ${id} --resume, or undo it with --abort.`
+      return problem('merge_incomplete', detail, fix)
+    })
+  if (findings.length > 0) return { findings }
+  return { summary: tasks[0] ? `${tasks[0].id} is being merged now` : 'none is unfinished' }
+}
+
+export async function worktrees({ project, parts }: InProject): Promise<Seen> {
+  const { output: tasks, message } = parts.includes('coordination')
+    ? await tasksIn(project, UNENDED)
+    : { output: [], message: '' }
+  const known = await knownToGit(project)
+  const folders = listIfPresent(join(project.primary, WORKTREES))
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(project.primary, WORKTREES, name))
+  const inUse = new Set(tasks.map(({ worktree }) => realPathIfPresent(worktree)))
+  const findings = [
+    ...message.split('\n').filter(Boolean).map(unreadableTask),
+    ...tasks.filter(({ worktree }) => !existsSync(worktree)).map((task) => homeless(project, task)),
+    ...folders
+      .filter((folder) => !inUse.has(realPathIfPresent(folder)) && !isClaimed(project, folder))
+      .map((folder) => leftover(project, folder)),
+    ...known
+      .filter(({ isPrunable }) => isPrunable)
+      .filter(({ path }) => !tasks.some(({ worktree }) => worktree === path))
+      .map(({ path }) => prunable(project, path, folders)),
+  ]
+  return findings.length > 0
+    ? { findings }
+    : { summary: `${count(tasks.length, 'task')}, no leftover` }
+}
+
+function tasksIn({ primary }: Project, state: string[]) {
+  return consult<TaskRecord[]>(primary, 'task list', { state })
+}
+
+/** Without `-z`, which came to this command only in Git 2.36. */
+async function knownToGit({ primary }: Project) {
+  const entries = (await git(primary, ['worktree', 'list', '--porcelain'])).split('\n\n')
+  return entries.map((entry) => ({
+    path: /^worktree (.*)/.exec(entry)?.[1] ?? '',
+    isPrunable: /^prunable/m.test(entry),
+  }))
+}
+
+/** Whether it is a running Operation's, or that of a task which is being opened or has a finding. */
+function isClaimed(project: Project, folder: string): boolean {
+  const name = basename(folder)
+  if (existsSync(join(project.primary, '.concorde/tasks', name))) return true
+  return holderOf(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
+}
+
+function unreadableTask(line: string): Ailment {
+  const fix = "Repair the record. Or save the work in the task's worktree, and delete its folder."
+  return problem('record_unreadable', line.replace(/^warning: /, ''), fix)
+}
+
+function homeless({ primary }: Project, { id, worktree, branch }: TaskRecord): Ailment {
+  const usual = join(primary, WORKTREES, id)
+  if (existsSync(usual)) {
+    const fix = 'Move it back. Or save what is uncommitted in it, and delete it.'
+    return problem(
+      'worktree_moved',
+      `the worktree of ${id} has moved from ${worktree} to ${usual}`,
+      fix,
+    )
+  }
+  const fix = `If it was moved, move it back. Else go on in a new task, opened with --base ${branch}, and end this one with: concorde task close ${id} --completed --note NOTE`
+  return problem('worktree_missing', `the worktree of the task ${id} is gone: ${worktree}`, fix)
+}
+
+function leftover({ primary }: Project, folder: string): Ailment {
+  const isWorktree = existsSync(join(folder, '.git'))
+  const removal = isWorktree ? ['git', '-C', primary, 'worktree', 'remove'] : ['rm', '-r']
+  const fix = `Save what you need of it, and remove it with: ${shellCommand([...removal, folder])}`
+  return problem('worktree_leftover', `${folder} belongs to no open task or running Operation`, fix)
+}
+
+function prunable({ primary }: Project, path: string, folders: string[]): Ailment {
+  // Pruning one that has only moved with the project would cut it off from its index.
+  const moved = folders.find((folder) => folder !== path && basename(folder) === basename(path))
+  const fix = shellCommand([
+    'git',
+    '-C',
+    primary,
+    'worktree',
+    ...(moved ? ['repair', moved] : ['prune']),
+  ])
+  return problem(
+    'worktree_prunable',
+    `Git lists the worktree ${path}, which is gone`,
+    `Run: ${fix}`,
+  )
+}

@@ -1,0 +1,33 @@
+import type { Assignment, Assignments } from '#schemas/models-reply'
+import { modelMapFile, readModelMap } from '../../base/model-map.ts'
+import { count } from '../../base/text.ts'
+import { findingOf, type InProject, problem, type Seen, skipped } from './check.ts'
+import { consult } from './consult.ts'
+
+/** That a map is missing matters only to a project, so it is a finding of `workers`. */
+export function modelMap(): Seen {
+  const map = readModelMap()
+  if (!map) return skipped(`there is none at ${modelMapFile()}`)
+  return { summary: `${count(Object.keys(map.value.models).length, 'model')} in ${modelMapFile()}` }
+}
+
+export async function workers({ project }: InProject): Promise<Seen> {
+  try {
+    const all = await assignmentsIn(project.root)
+    const faults = all.flatMap((worker) => worker.problem ?? [])
+    const distinct = new Map(faults.map((fault) => [fault.detail, fault]))
+    const findings = [...distinct.values()]
+      .filter(({ code }) => code !== 'model_map_invalid')
+      .map(({ code, detail, remedy }) => problem(code, detail, remedy))
+    if (findings.length > 0) return { findings }
+    if (faults.length > 0) return skipped('model-map has a problem')
+    const choices = new Set(all.map(({ model, backend }) => `${model} on ${backend}`))
+    return { summary: [...choices].join(', ') }
+  } catch (error) {
+    return { findings: [findingOf(error, ['config_missing'])] }
+  }
+}
+
+export async function assignmentsIn(root: string): Promise<Assignment[]> {
+  return (await consult<Assignments>(root, 'models')).output.workers
+}
