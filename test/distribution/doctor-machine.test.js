@@ -123,6 +123,12 @@ t.test(
   },
 )
 
+t.test('a Claude Code that only CONCORDE_CLAUDE names will not do for sessions', async (t) => {
+  const programs = { claude: null, mine: printing('2.1.358') }
+  const { findings } = doctor(project, { programs, env: { CONCORDE_CLAUDE: 'mine' } })
+  t.match(findings, [{ detail: /^task sessions need claude on PATH/ }])
+})
+
 t.test("a program of one's own is looked for, and not run", async (t) => {
   const project = healthyProject(t).write({
     [WORKERS]: workersOn('command'),

@@ -10,6 +10,7 @@ import {
   requireSocat,
 } from '../../base/agents.ts'
 import { readModelMap } from '../../base/model-map.ts'
+import { findProgram } from '../../base/programs.ts'
 import { findingOf, problem, type Seen, type Subject, warning } from './check.ts'
 import { isOlder, type Probed, probe, versionIn } from './probe.ts'
 import { assignmentsIn } from './workers.ts'
@@ -20,14 +21,15 @@ export async function agents({ project, parts }: Subject): Promise<Seen> {
   // What keeps the settings from being read is a finding of `workers`.
   const seats =
     project && parts.includes('harness') ? await assignmentsIn(project.root).catch(() => []) : []
+  const hasSessions = project !== undefined && parts.includes('coordination')
   const needOf = (agent: AgentName) => {
     if (seats.some(({ backend }) => backend === agent)) return 'workers are set to it'
-    const hasSessions = project && agent === 'claude' && parts.includes('coordination')
-    return hasSessions ? 'task sessions run on it' : undefined
+    return hasSessions && agent === 'claude' ? 'task sessions run on it' : undefined
   }
   const seen = [
     ...(Object.keys(AGENTS) as AgentName[]).map((agent) => builtIn(agent, needOf(agent))),
     ...(needOf('claude') ? [attempted(socat)] : []),
+    ...(hasSessions ? [claudeOfSessions()] : []),
     ...commandModels(seats).map((model) => attempted(() => ownAgent(model))),
   ]
   return {
@@ -69,6 +71,12 @@ function askVersion(program: string): Probed {
   } finally {
     rmSync(folder, { recursive: true, force: true })
   }
+}
+
+function claudeOfSessions(): Seen {
+  if (!process.env.CONCORDE_CLAUDE || findProgram('claude')) return {}
+  const detail = 'task sessions need claude on PATH, since CONCORDE_CLAUDE is for workers only'
+  return { findings: [problem('backend_missing', detail, 'Link it into a folder on PATH.')] }
 }
 
 function socat(): Seen {
