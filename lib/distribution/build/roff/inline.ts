@@ -90,9 +90,9 @@ export function filled(words: Word[]): string[] {
   return lines.map((line) => textLine(line.replace(/[.?!][")\]]*(\\fR)?$/, '$&\\&')))
 }
 
-/** Keeps a line from being read as a request, or as the end of a table's cell. */
+/** Keeps a line from being read as a request. */
 export function textLine(roff: string): string {
-  return /^(\.|T\})/.test(roff) ? `\\&${roff}` : roff
+  return roff.startsWith('.') ? `\\&${roff}` : roff
 }
 
 export function escaped(text: string): string {

@@ -34,9 +34,11 @@ export function roffOf(markdown: string, version: string, pages: PageNames): str
   const [title, ...blocks] = nested(new MarkdownIt().parse(markdown, {}))
   const [name = '', section] = title?.children[0]?.token.content.split(/[()]/) ?? []
   const lines = [
-    // The first line has `man` run tbl, and the last two keep flags and paths whole.
+    // This has `man` run tbl.
     `'\\" t`,
     `.TH ${escaped(name.toUpperCase())} ${section} ${DATE} "Concorde ${version}" Concorde`,
+    // No hyphenation, also after a table, and a ragged margin: flags and paths stay as typed.
+    '.nr HY 0',
     '.nh',
     '.ad l',
     ...render(blocks, { pages, section: '' }),

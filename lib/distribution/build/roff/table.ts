@@ -1,4 +1,4 @@
-import { filled, type Word } from './inline.ts'
+import type { Word } from './inline.ts'
 
 type Row = Word[][]
 
@@ -8,16 +8,16 @@ const GAP = 2
 /** Prose in a narrower column is a word to a line. */
 const NARROWEST = 14
 
-/** A table that fits 80 columns. One that cannot fit becomes a list, with a row to an item. */
+/** A table that fits 80 columns, if its longest words allow. */
 export function table([head = [], ...body]: Row[]): string[] {
   const widths = columnWidths([head, ...body])
-  if (!widths) return body.flatMap((row) => listItem(head, row))
-  const layout = widths.map((width) => `lw(${width}n)`).join(`${GAP} `)
-  return ['.PP', '.TS', `${layout}.`, tableRow(head), '_', ...body.map(tableRow), '.TE']
+  const layout = widths.map(() => 'l').join(`${GAP} `)
+  const lines = (row: Row) => linesOfRow(row, widths)
+  return ['.PP', '.TS', 'nokeep;', `${layout}.`, ...lines(head), '_', ...body.flatMap(lines), '.TE']
 }
 
 /** Each column starts at its widest cell, and the one that can spare most gives way until all fit. */
-function columnWidths(rows: Row[]): number[] | undefined {
+function columnWidths(rows: Row[]): number[] {
   const columns = (rows[0] ?? []).map((_, index) => {
     const cells = rows.map((row) => row[index] ?? [])
     const width = Math.max(...cells.map(widthOf))
@@ -29,7 +29,7 @@ function columnWidths(rows: Row[]): number[] | undefined {
     const [widest] = columns
       .filter(({ width, least }) => width > least)
       .sort((a, b) => b.width - a.width)
-    if (!widest) return undefined
+    if (!widest) break
     widest.width--
   }
   return columns.map(({ width }) => width)
@@ -39,17 +39,25 @@ function widthOf(cell: Word[]): number {
   return cell.reduce((sum, { width }) => sum + 1 + width, -1)
 }
 
-function tableRow(row: Row): string {
-  return row
-    .map((cell) => (cell.length ? ['T{', ...filled(cell), 'T}'].join('\n') : '\\&'))
-    .join('\t')
+/** Cells are wrapped here: groff's own text blocks warn and leave gaps where a page would end. */
+function linesOfRow(row: Row, widths: number[]): string[] {
+  const cells = row.map((cell, index) => wrapped(cell, widths[index] ?? ROOM))
+  const height = Math.max(...cells.map((lines) => lines.length))
+  return Array.from({ length: height }, (_, line) =>
+    cells.map((lines) => `\\&${joined(lines[line] ?? [])}`).join('\t'),
+  )
 }
 
-function listItem([, ...labels]: Row, [first = [], ...cells]: Row): string[] {
-  const fields = cells.flatMap((cell, index) => {
-    if (cell.length === 0) return []
-    const label = (labels[index] ?? []).map(({ roff }) => roff).join(' ')
-    return ['.br', ...filled([{ roff: `${label}:`, width: 0 }, ...cell])]
-  })
-  return ['.PP', ...filled(first), '.RS 4', ...fields.slice(1), '.RE']
+function wrapped(cell: Word[], width: number): Word[][] {
+  const lines: Word[][] = []
+  for (const word of cell) {
+    const line = lines.at(-1)
+    if (line && widthOf([...line, word]) <= width) line.push(word)
+    else lines.push([word])
+  }
+  return lines
+}
+
+function joined(words: Word[]): string {
+  return words.map(({ roff }) => roff).join(' ')
 }
