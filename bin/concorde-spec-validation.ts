@@ -5,6 +5,7 @@ import { columns } from '../lib/cli/usage.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { noteOnNewFiles } from '../lib/spec/validation/rules/unbound.ts'
 import { RULE_FAMILIES, RULES } from '../lib/spec/validation/rules.ts'
+import { VALIDATED } from '../lib/spec/validation/update-mark.ts'
 import { validate } from '../lib/spec/validation/validate.ts'
 
 export default specCommand({
@@ -27,8 +28,8 @@ export default specCommand({
     if (rules) return listRules(format)
     const { root } = context.project
     const { findings, result, inspection } = await validate(root, target)
-    const { errors, warnings } = result.summary
-    const status = errors > 0 || (strict && warnings > 0) ? 'invalid' : 'success'
+    const isFaulted = findings.some(({ rule_id }) => rule_id !== VALIDATED.id)
+    const status = result.summary.errors > 0 || (strict && isFaulted) ? 'invalid' : 'success'
     return {
       target,
       status,

@@ -11,13 +11,17 @@ git_folder=$(git -C "$project" rev-parse --path-format=absolute --git-common-dir
 [ -f "${git_folder%/.git}/$dispatcher" ] && exec node "${git_folder%/.git}/$dispatcher" "$@"
 
 # A fresh clone has none. Any Concorde on PATH will do, but not another launcher.
-other=$(command -v concorde) && case $(readlink -f -- "$other") in
-  */.concorde/bin/concorde) ;;
-  *) exec "$other" "$@" ;;
-esac
+IFS=:
+for folder in $PATH; do
+  [ -f "$folder/concorde" ] && [ -x "$folder/concorde" ] || continue
+  case $(readlink -f -- "$folder/concorde") in
+    */.concorde/bin/concorde) ;;
+    *) exec "$folder/concorde" "$@" ;;
+  esac
+done
 
 detail='this clone has no .concorde/framework/, and no other concorde is on PATH'
-remedy='From a Concorde package or checkout, run: concorde install DIR'
+remedy='From a Concorde package or checkout, run: concorde install DIR --parts @PARTS@'
 printf '{"error":{"level":"command","actor":"concorde","code":"not_installed","detail":"%s",' "$detail"
 printf '"evidence":[],"attempts":[],"unhandled":{"reason":"environment","explanation":"%s"},' \
   'Git does not track the bundles'

@@ -14,6 +14,8 @@ const MAY_IMPORT = {
   ...Object.fromEntries(
     Object.entries(PART_NEEDS).map(([part, needs]) => [part, ['base', 'cli', ...needs]]),
   ),
+  // To learn what is running, and to try a sandbox. Its bundle holds that code, so it needs no part.
+  distribution: ['base', 'cli', 'kernel'],
 }
 
 t.test('lib/ holds only base, cli and the parts', async (t) => {

@@ -11,6 +11,8 @@ export interface CommandEntry {
 
 export interface CommandTable {
   version: string
+  /** What it was built from. Null outside Git, and with uncommitted changes. */
+  commit: string | null
   commands: CommandEntry[]
   /** The files of the installation that each part needs. */
   files: Record<Part, string[]>
@@ -21,6 +23,7 @@ export function installedFile(...segments: string[]): string {
   return join(__dirname, '..', '..', ...segments)
 }
 
+export const DISPATCHER = 'dist/bin/concorde.cjs'
 export const COMMAND_TABLE = 'dist/commands.json'
 
 export function commandTable(): CommandTable {

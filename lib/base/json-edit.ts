@@ -1,4 +1,10 @@
-import { applyEdits, type FormattingOptions, modify } from 'jsonc-parser'
+import {
+  applyEdits,
+  type FormattingOptions,
+  findNodeAtLocation,
+  modify,
+  parseTree,
+} from 'jsonc-parser'
 import type { Field } from './json.ts'
 
 const BOM = '\ufeff'
@@ -9,6 +15,23 @@ export function withValue(text: string, field: Field, value: unknown): string {
   const json = text.slice(bom.length)
   const edits = modify(json, field, value, { formattingOptions: formattingOf(json) })
   return bom + applyEdits(json, edits)
+}
+
+/** The text without one value, and without each object or array that held nothing else. */
+export function withoutValue(text: string, field: Field): string {
+  const tree = parseTree(text.replace(BOM, ' '))
+  const node = tree && findNodeAtLocation(tree, field)
+  const member = node?.parent?.type === 'property' ? node.parent : node
+  const holder = member?.parent
+  if (!member || !holder?.children) return text
+  const index = holder.children.indexOf(member)
+  const [previous, next] = [holder.children[index - 1], holder.children[index + 1]]
+  const cut = (from: number, to: number) => text.slice(0, from) + text.slice(to)
+  if (previous) return cut(previous.offset + previous.length, member.offset + member.length)
+  if (next) return cut(member.offset, next.offset)
+  return field.length > 1
+    ? withoutValue(text, field.slice(0, -1))
+    : cut(holder.offset + 1, holder.offset + holder.length - 1)
 }
 
 export function lineEndOf(text: string): string {

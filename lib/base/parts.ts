@@ -48,6 +48,6 @@ export function partMissing(command: string, part: Part): Refusal {
   return new Refusal({
     code: 'part_missing',
     detail: `concorde ${command} belongs to the part "${part}", which is not installed here`,
-    remedy: `Add the part, from a full Concorde, with: concorde install --parts ${part}`,
+    remedy: `Add the part with: concorde install --parts ${part}`,
   })
 }

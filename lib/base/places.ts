@@ -4,3 +4,6 @@ export const DEFAULT_REGISTRY = '.concorde/specs.json'
 
 /** Where task worktrees go by default, relative to the primary checkout. */
 export const WORKTREES = '.claude/worktrees'
+
+/** Left by `concorde update` until a validation passes. */
+export const UPDATE_MARK = '.concorde/update.json'

@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs'
 import { asRefusal, usageError } from '../base/errors.ts'
+import { completeInstallation } from '../base/install-journal.ts'
 import { commandTable, executableName } from '../base/installation.ts'
 import { partMissing } from '../base/parts.ts'
 import { findProgram } from '../base/programs.ts'
@@ -26,11 +27,13 @@ export async function dispatch(argv: string[]): Promise<void> {
 }
 
 async function route({ words, root }: { words: string[]; root: string[] }): Promise<void> {
+  const project = findProject(rootIn([...root, ...words]) ?? '.')
+  if (project) completeInstallation(project)
   const { version, commands } = commandTable()
   const [first = '', second = ''] = words
   if (first === '--version') return void writeSync(1, `concorde ${version}\n`)
 
-  const worktree = findProject(rootIn([...root, ...words]) ?? '.')?.root
+  const worktree = project?.root
   const entry =
     commands.find(({ name }) => name === `${first} ${second}`) ??
     commands.find(({ name }) => name === first)

@@ -3,7 +3,7 @@ import { $ } from 'zx/core'
 import type { StepRecord } from '#schemas/workflow-record'
 import { passedOn, Refusal } from '../base/errors.ts'
 import { replaceJson } from '../base/files.ts'
-import { commandTable, installedFile } from '../base/installation.ts'
+import { commandTable, DISPATCHER, installedFile } from '../base/installation.ts'
 import { jsonOrUndefined } from '../base/json.ts'
 import { refusalIn } from '../cli/call.ts'
 import { loadCommand, missingPart } from '../cli/load.ts'
@@ -41,7 +41,7 @@ export async function launch(journal: Journal, step: StepRecord): Promise<void> 
   const answers = join(folder, 'answers.json')
   if (step.answers.length > 0) replaceJson(answers, { answers: step.answers })
   const argv = [
-    ...[process.execPath, installedFile('dist/bin/concorde.cjs'), ...step.argv],
+    ...[process.execPath, installedFile(DISPATCHER), ...step.argv],
     ...(step.answers.length > 0 ? ['--answers', answers] : []),
     ...['--detach', '--run-id', step.run_id, '--trace-at', join(folder, 'run')],
   ]

@@ -62,7 +62,6 @@ t.test('a command of a part that is not installed is refused with the remedy', a
     t.match(project.concorde(['modules'], { program }), { status: 1, json: { error } })
   }
   t.notMatch(project.concorde(['--help']).stdout, /^ {2}grant /m)
-  t.match(project.concorde(['install', '--parts', 'spec']), { status: 1, json: { error } })
 })
 
 t.test('.gitignore keeps its bytes, its line ends and its mode', async (t) => {
@@ -71,7 +70,7 @@ t.test('.gitignore keeps its bytes, its line ends and its mode', async (t) => {
   const file = project.path('.gitignore')
   chmodSync(file, 0o600)
   project.install('--parts', 'kernel')
-  const added = '\r\n\r\n# Written by Concorde at run time\r\n.concorde/framework/\r\n'
+  const added = '\r\n# Written by Concorde at run time\r\n.concorde/framework/\r\n'
   t.strictSame(readFileSync(file), Buffer.concat([original, Buffer.from(added)]))
   t.equal(statSync(file).mode & 0o777, 0o600)
 })
@@ -128,7 +127,7 @@ t.test('the launcher finds a Concorde wherever the project goes', async (t) => {
   t.match(alone, { status: 1, stderr: /concorde install/ }, 'a fresh clone names the remedy')
   assertShape('refusal', alone.json)
   clone.link('../tools/concorde', DISPATCHER)
-  const PATH = `${clone.path('../tools')}:${SYSTEM_PATH}`
+  const PATH = `${dirname(clone.path(LAUNCHER))}:${clone.path('../tools')}:${SYSTEM_PATH}`
   t.equal(modulesIn(clone, { PATH }).status, 0, 'or uses the Concorde on PATH')
   t.equal(clone.install().status(), '', 'and installing there changes no tracked file')
 

@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { split } from 'shlex'
 import { usageError } from '../../base/errors.ts'
+import { UPDATE_MARK } from '../../base/places.ts'
 import { shellCommand } from '../../base/text.ts'
 import { hasSpecTools } from '../../cli/call.ts'
 
 const VALIDATION = ['concorde', 'spec-validation']
-
-/** Left by `concorde update` until a validation passes. */
-const UPDATE_MARK = '.concorde/update.json'
 
 /** Passed on as an argument, such a word would let `true && false` pass. */
 const SHELL_OPERATOR = /^(?:&&?|\|\|?|[12]?>>?|<|2>&1)$/

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers'
 import type { CommandCheck } from '#schemas/task-merged'
 import { cancelled } from '../../base/cancellation.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
-import { installedFile } from '../../base/installation.ts'
+import { DISPATCHER, installedFile } from '../../base/installation.ts'
 import { shellCommand } from '../../base/text.ts'
 import { progress } from '../../cli/output.ts'
 import { Trace } from '../../kernel/trace.ts'
@@ -74,7 +74,7 @@ async function runCheck(argv: string[], number: number, site: CheckSite) {
 /** `concorde` need not be on PATH, and another one there may be of another version. */
 function withOwnConcorde(argv: string[]): string[] {
   if (argv[0] !== 'concorde') return argv
-  return [process.execPath, installedFile('dist/bin/concorde.cjs'), ...argv.slice(1)]
+  return [process.execPath, installedFile(DISPATCHER), ...argv.slice(1)]
 }
 
 async function failureOf({ exit_code, seconds }: CommandCheck, log: string): Promise<Refusal> {

@@ -2,15 +2,18 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
-import { buildBundles } from './bundles.ts'
-import { PRECOMPILED, writeBytecode } from './bytecode.ts'
-import { buildPageWriter } from './docsite.ts'
+import { bytecodePath } from '../../cli/bundle.ts'
+import { bytecodeOf, PRECOMPILED } from '../bytecode.ts'
+import { buildExecutables, loadDeclarations } from './executables.ts'
+import { buildLibraries } from './libraries.ts'
+import { packageManifest } from './manifest.ts'
 import { manualSources, writeRoff } from './manual.ts'
+import { writeNotices } from './notices.ts'
 import { ownProtocolBinding } from './own-specs.ts'
 import { protocolManifest } from './protocol.ts'
 import { checksChapter } from './protocol-checks.ts'
 import { compileSchemas } from './schemas.ts'
-import { commandTableOf, loadDeclarations, packageManifest } from './table.ts'
+import { commandTableOf } from './table.ts'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 for (const folder of ['bin', 'lib', 'man', 'schemas']) {
@@ -18,19 +21,17 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 }
 
 await compileSchemas()
-const needsOfBundle = await buildBundles()
-await buildPageWriter()
-PRECOMPILED.forEach(writeBytecode)
-const declarations = loadDeclarations()
+const libraries = await buildLibraries()
+const declarations = await loadDeclarations()
+const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
+for (const bundle of PRECOMPILED) writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))
+writeNotices(outputs)
+
 refresh(await checksChapter())
-refresh({
-  ...manualSources(declarations),
-  ...protocolManifest(),
-  ...ownProtocolBinding(),
-  ...packageManifest(declarations),
-})
+refresh({ ...manualSources(declarations), ...protocolManifest(), ...ownProtocolBinding() })
 writeRoff(version)
-writeFileSync(COMMAND_TABLE, prettyJson(commandTableOf(version, declarations, needsOfBundle)))
+refresh(packageManifest(declarations))
+writeFileSync(COMMAND_TABLE, prettyJson(await commandTableOf(version, declarations, outputs)))
 
 function refresh(texts: Record<string, string>): void {
   for (const [file, text] of Object.entries(texts)) {

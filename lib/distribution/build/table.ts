@@ -1,65 +1,50 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { posix } from 'node:path'
+import { git } from '../../base/git.ts'
+import { findCommit } from '../../base/git-queries.ts'
 import {
   bundlePath,
   COMMAND_TABLE,
   type CommandTable,
-  executableName,
+  DISPATCHER,
 } from '../../base/installation.ts'
-import { prettyJson } from '../../base/json.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
 import { sortedByBytes } from '../../base/paths.ts'
-import { bytecodePath } from '../../cli/bundle.ts'
-import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'
-import { PRECOMPILED } from './bytecode.ts'
+import type { Outputs } from './bundler.ts'
+import { codeOf } from './executables.ts'
+import { NOTICES } from './notices.ts'
 
-const DISPATCHER = 'dist/bin/concorde.cjs'
-
-export function loadExecutable(bundle: string): Command {
-  return createRequire(import.meta.url)(resolve(bundle)).default
-}
-
-export function loadDeclarations(): Declaration[] {
-  const bundles = readdirSync('bin').map((file) => `dist/bin/${file.replace(/ts$/, 'cjs')}`)
-  return bundles
-    .filter((bundle) => bundle !== DISPATCHER)
-    .map((bundle) => {
-      const { declaration } = loadExecutable(bundle)
-      if (bundlePath(declaration.name) === bundle) return declaration
-      throw new Error(`"${declaration.name}" belongs in bin/${executableName(declaration.name)}.ts`)
-    })
-}
-
-export function commandTableOf(
+export async function commandTableOf(
   version: string,
   declarations: Declaration[],
-  needsOfBundle: Map<string, string[]>,
-): CommandTable {
+  outputs: Outputs,
+): Promise<CommandTable> {
+  const loadedBy = (file: string) =>
+    (outputs[file]?.imports ?? [])
+      .filter(({ path }) => path.startsWith('../'))
+      .map(({ path }) => posix.join(posix.dirname(file), path))
   const filesOf = (part: Part) => {
-    const files = declarations
-      .filter((declaration) => declaration.part === part)
-      .flatMap(({ name, assets = [] }) => [
-        bundlePath(name),
-        ...(needsOfBundle.get(bundlePath(name)) ?? []),
-        ...assets,
-      ])
-    const frame = part === 'distribution' ? [DISPATCHER, COMMAND_TABLE] : []
-    const bytecode = PRECOMPILED.filter((bundle) => files.includes(bundle)).map(bytecodePath)
-    return sortedByBytes(new Set([...frame, ...files, ...bytecode]))
+    const members = declarations.filter((declaration) => declaration.part === part)
+    const code = members.map(codeOf)
+    return sortedByBytes(
+      new Set([
+        ...(part === 'distribution' ? [DISPATCHER, COMMAND_TABLE, NOTICES] : []),
+        ...members.flatMap(({ name, assets = [] }) => [bundlePath(name), ...assets]),
+        ...code,
+        ...code.flatMap(loadedBy),
+      ]),
+    )
   }
   return {
     version,
+    commit: await builtCommit(),
     commands: declarations.map(({ name, part, summary }) => ({ name, part, summary })),
     files: Object.fromEntries(PARTS.map((part) => [part, filesOf(part)])) as CommandTable['files'],
   }
 }
 
-/** package.json, with a `bin` entry for each executable. */
-export function packageManifest(declarations: Declaration[]): Record<string, string> {
-  const manifest = JSON.parse(readFileSync('package.json', 'utf8'))
-  const executables = declarations.map(({ name }) => [executableName(name), bundlePath(name)])
-  const bin = { concorde: DISPATCHER, ...Object.fromEntries(executables) }
-  return { 'package.json': prettyJson({ ...manifest, bin }) }
+async function builtCommit(): Promise<string | null> {
+  const isCommitted = existsSync('.git') && (await git('.', ['status', '--porcelain'])) === ''
+  return (isCommitted && (await findCommit('.', 'HEAD'))) || null
 }

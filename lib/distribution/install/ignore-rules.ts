@@ -1,7 +1,23 @@
+import { lineEndOf } from '../../base/json-edit.ts'
 import type { Part } from '../../base/parts.ts'
+import { parentOf } from '../../base/paths.ts'
+import { UPDATE_MARK } from '../../base/places.ts'
+import { type Amendment, appended, closedUp } from './amendment.ts'
+import { FRAMEWORK, LAUNCHER } from './places.ts'
+
+/** The folders of records, which outlive an installation. */
+export const RECORD_RULES = ['unbound', 'lobby', 'tasks', 'history', 'runs'].map(
+  (name) => `.concorde/${name}/`,
+)
+
+/** Many projects ignore every folder named "bin". A task's worktree would then have no launcher. */
+export const LAUNCHER_EXCEPTION = `!${parentOf(LAUNCHER)}`
+
+export const DEFECT_RULE = '.concorde/runs/'
 
 const RULES: Partial<Record<Part, string[]>> = {
-  distribution: ['.concorde/framework/'],
+  distribution: [`${FRAMEWORK}/`],
+  spec: [UPDATE_MARK],
   kernel: ['.concorde/locks/'],
   harness: ['.concorde/unbound/'],
   execution: ['.concorde/unbound/', '.concorde/lobby/', '.claude/worktrees/'],
@@ -14,21 +30,42 @@ const RULES: Partial<Record<Part, string[]>> = {
 }
 
 const HEADING = '# Written by Concorde at run time'
+const EVERY_RULE = new Set([...Object.values(RULES).flat(), LAUNCHER_EXCEPTION, DEFECT_RULE])
 
-export function ignoreRulesFor(parts: Part[]): string[] {
-  return [...new Set(parts.flatMap((part) => RULES[part] ?? []))]
+/** The rules that `parts` need, and `others`, below a heading. One that the user has is not repeated. */
+export function ignoreRules(parts: Part[], others: string[] = []): Amendment {
+  const rules = new Set([...parts.flatMap((part) => RULES[part] ?? []), ...others])
+  return {
+    path: '.gitignore',
+    encoding: 'latin1',
+    add(text) {
+      const present = new Set(text.split('\n').map((line) => line.trim()))
+      const lineEnd = lineEndOf(text)
+      const missing = [...rules].filter((rule) => !present.has(rule))
+      if (missing.length === 0) return text
+      const added = missing.map((rule) => rule + lineEnd).join('')
+      const { before, ours, after } = divided(text)
+      if (ours === '') return appended(text, HEADING + lineEnd + added, lineEnd)
+      const closed = ours.endsWith('\n') ? ours : ours + lineEnd
+      // Of two rules the later wins, and the user may have hidden the launcher further down.
+      const isException = missing.includes(LAUNCHER_EXCEPTION) && after !== ''
+      if (isException) return appended(closedUp(before, after), closed + added, lineEnd)
+      return before + closed + added + after
+    },
+    remove(text) {
+      const { before, ours, after } = divided(text)
+      return ours === '' ? text : closedUp(before, after)
+    },
+  }
 }
 
-/** A .gitignore with those of `rules` appended that it lacks. Every byte that it had stays. */
-export function withRules(existing: Buffer, rules: string[]): Buffer {
-  const text = existing.toString()
-  const lines = text.split('\n').map((line) => line.trim())
-  const missing = rules.filter((rule) => !lines.includes(rule))
-  if (missing.length === 0) return existing
-
-  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n'
-  const closeLastLine = lines.at(-1) === '' ? [] : ['']
-  const heading = lines.includes(HEADING) ? [] : [...(text === '' ? [] : ['']), HEADING]
-  const added = [...closeLastLine, ...heading, ...missing, ''].join(lineEnd)
-  return Buffer.concat([existing, Buffer.from(added)])
+/** Our passage is the heading, and those of our rules that follow it. */
+function divided(text: string) {
+  const lines = text.split(/(?<=\n)/)
+  const start = lines.findIndex((line) => line.trim() === HEADING)
+  if (start < 0) return { before: text, ours: '', after: '' }
+  const foreign = lines.findIndex((line, index) => index > start && !EVERY_RULE.has(line.trim()))
+  const end = foreign < 0 ? lines.length : foreign
+  const span = (from: number, to?: number) => lines.slice(from, to).join('')
+  return { before: span(0, start), ours: span(start, end), after: span(end) }
 }

@@ -1,22 +1,11 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { Refusal } from '../../base/errors.ts'
-import {
-  installedParts,
-  PART_NEEDS,
-  PARTS,
-  type Part,
-  partNamed,
-  RECEIPT,
-} from '../../base/parts.ts'
+import { PART_NEEDS, PARTS, type Part, partNamed } from '../../base/parts.ts'
 import { didYouMean } from '../../base/suggest.ts'
 
-/** The named parts, those they need, and those already there: installing never takes one away. */
-export function partsToInstall(root: string, names: string[]): Part[] {
-  if (names.length === 0) return PARTS
-  const present = existsSync(join(root, RECEIPT)) ? installedParts(root) : []
-  const named = names.map(requirePart).flatMap((part) => [part, ...PART_NEEDS[part]])
-  const chosen = new Set<Part>(['distribution', ...present, ...named])
+/** The named parts, those already there, and all that these need: no part is ever taken away. */
+export function partsToInstall(names: string[], present: Part[] = []): Part[] {
+  const wanted = [...present, ...names.map(requirePart)]
+  const chosen = new Set(['distribution', ...wanted, ...wanted.flatMap((part) => PART_NEEDS[part])])
   return PARTS.filter((part) => chosen.has(part))
 }
 

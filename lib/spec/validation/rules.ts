@@ -9,6 +9,7 @@ import { PROMISE_RULES } from './rules/promises.ts'
 import { RELATION_RULES } from './rules/relations.ts'
 import { STYLE_RULES } from './rules/style.ts'
 import { VIEW_RULES } from './rules/views.ts'
+import { UPDATE_RULES } from './update-mark.ts'
 
 export const UNREADABLE_PROJECT = error(
   'CONCORDE-SOURCE-008',
@@ -27,6 +28,7 @@ export const RULE_FAMILIES: Record<string, Rule[]> = {
   Diagrams: VIEW_RULES,
   'Tests and checks': EVIDENCE_RULES,
   Style: STYLE_RULES,
+  Updates: UPDATE_RULES,
 }
 
 export const RULES = Object.values(RULE_FAMILIES).flat()

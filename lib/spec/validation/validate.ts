@@ -10,6 +10,7 @@ import { openSpecs, requireModule } from '../load/specs.ts'
 import { Inspection } from './inspection.ts'
 import type { Problem, Rule } from './rule.ts'
 import { RULES, UNREADABLE_PROJECT } from './rules.ts'
+import { settleUpdate } from './update-mark.ts'
 
 export interface Verdict {
   findings: Finding[]
@@ -20,6 +21,14 @@ export interface Verdict {
 
 /** Holds a worktree's Specs to every rule. With `target`, reports only on that Module. */
 export async function validate(root: string, target?: string): Promise<Verdict> {
+  const verdict = await judge(root, target)
+  const update = target === undefined && settleUpdate(root, verdict.result.summary.errors > 0)
+  if (!update) return verdict
+  const findings = [...verdict.findings, findingOf(...update)].sort(inReportOrder)
+  return { ...verdict, findings, result: { ...verdict.result, summary: summaryOf(findings) } }
+}
+
+async function judge(root: string, target?: string): Promise<Verdict> {
   let specs: Specs
   try {
     specs = await openSpecs(root, { listing: true })

@@ -119,7 +119,7 @@ t.test('every rule is named by a test, and every fault of the loader is a rule',
       .map((file) => readFileSync(join(CHECKOUT, folder, file), 'utf8'))
       .join('\n')
   const ids = allRules().map(({ rule_id }) => rule_id)
-  const tests = textOf('test/spec/validation')
+  const tests = textOf('test/spec/validation') + textOf('test/distribution')
   t.strictSame(
     ids.filter((id) => !tests.includes(id.replace('CHK.', ''))),
     [],

@@ -1,7 +1,6 @@
-import { chmodSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { posix } from 'node:path'
-import { type BuildOptions, build, type Plugin } from 'esbuild'
+import type { Plugin } from 'esbuild'
+import { bundle, type Outputs } from './bundler.ts'
 
 /** Large packages are bundled once, beside the executables, and loaded where they are imported. */
 const SHARED_PACKAGES: Record<string, string> = {
@@ -21,41 +20,17 @@ const INNER_PROGRAMS: Record<string, string> = {
   'session-gate': 'lib/coordination/sessions/boundary/gate.ts',
 }
 
-/** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
-const COMMON: BuildOptions = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  mainFields: ['module', 'main'],
-  outExtension: { '.js': '.cjs' },
-  loader: { '.md': 'text', '.css': 'text' },
-  supported: { 'dynamic-import': false },
-  minify: true,
-  lineLimit: 200,
-  logLevel: 'warning',
-}
+const PAGE_WRITER_BANNER = `// Generated: Concorde's Spec reader and page writer. Do not edit.
+// Includes markdown-it and its dependencies, jsonc-parser and parts of ajv, under their own licences.`
 
-const RUN_WHEN_CALLED =
-  'if (require.main === module) module.exports.default.main(process.argv.slice(2))'
-
-/** Builds dist/bin and dist/lib. Gives, for each executable, the shared files that it loads. */
-export async function buildBundles(): Promise<Map<string, string[]>> {
+/** Builds what the executables load, start or hand out. */
+export async function buildLibraries(): Promise<Outputs> {
   // The CommonJS entry, where there is one: only its `default` survives being required.
   const { resolve } = createRequire(import.meta.url)
   const shared = Object.entries(SHARED_PACKAGES).map(([name, file]) => [file, resolve(name)])
-  const [{ metafile }] = await Promise.all([
-    build({
-      ...COMMON,
-      entryPoints: readdirSync('bin').map((file) => `bin/${file}`),
-      outdir: 'dist/bin',
-      banner: { js: '#!/usr/bin/env node' },
-      footer: { js: RUN_WHEN_CALLED },
-      plugins: [sharedPackages],
-      metafile: true,
-    }),
-    build({
-      ...COMMON,
+  const asModule = { format: 'esm', outExtension: { '.js': '.mjs' }, outdir: 'dist/lib' } as const
+  const outputs = await Promise.all([
+    bundle({
       entryPoints: {
         ...Object.fromEntries(shared),
         [MCP_SDK.file]: MCP_SDK.entry,
@@ -65,27 +40,21 @@ export async function buildBundles(): Promise<Map<string, string[]>> {
       plugins: [standIns],
     }),
     // pi loads only a module as an extension.
-    build({
-      ...COMMON,
-      format: 'esm',
-      outExtension: { '.js': '.mjs' },
+    bundle({
+      ...asModule,
       entryPoints: { 'pi-extension': 'lib/harness/backends/pi/extension/main.ts' },
-      outdir: 'dist/lib',
+    }),
+    // A scaffolded site gets a copy, so that it builds where Concorde is not installed.
+    bundle({
+      ...asModule,
+      entryPoints: { docsite: 'lib/spec/docsite/site/write-site.ts' },
+      banner: { js: PAGE_WRITER_BANNER },
     }),
   ])
-  const needs = new Map<string, string[]>()
-  for (const [bundle, { imports }] of Object.entries(metafile.outputs)) {
-    chmodSync(bundle, 0o755)
-    const loaded = imports.map(({ path }) => path).filter((path) => path.startsWith('../'))
-    needs.set(
-      bundle,
-      loaded.map((path) => posix.join('dist/bin', path)),
-    )
-  }
-  return needs
+  return Object.assign({}, ...outputs)
 }
 
-const sharedPackages: Plugin = {
+export const sharedPackages: Plugin = {
   name: 'shared-packages',
   setup({ onResolve }) {
     onResolve({ filter: /^[\w@]/ }, ({ path }) => {

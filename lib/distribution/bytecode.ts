@@ -1,8 +1,10 @@
-import { writeFileSync } from 'node:fs'
 import { setFlagsFromString } from 'node:v8'
-import { bytecodePath, compileBundle } from '../../cli/bundle.ts'
+import { compileBundle } from '../cli/bundle.ts'
 
-/** Bytecode is three times its source, so only the bundles that run in every loop get it. */
+/**
+ * Bytecode is three times its source, so only the bundles that run in every loop get it. It fits one
+ * version of Node, so the package has none, and the installer makes it.
+ */
 export const PRECOMPILED = [
   'dist/bin/concorde-grant.cjs',
   'dist/bin/concorde-sandbox.cjs',
@@ -10,10 +12,10 @@ export const PRECOMPILED = [
   'dist/lib/markdown-it.cjs',
 ]
 
-export function writeBytecode(bundle: string): void {
+export function bytecodeOf(bundle: string): Buffer {
   // V8 compiles a function only when it is first called, and accepts only bytecode saved under the usual flags.
   setFlagsFromString('--no-lazy')
   const script = compileBundle(bundle)
   setFlagsFromString('--lazy')
-  writeFileSync(bytecodePath(bundle), script.createCachedData())
+  return script.createCachedData()
 }

@@ -1,0 +1,30 @@
+import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
+import { type BuildOptions, build, type Metafile } from 'esbuild'
+
+/** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
+const COMMON: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  mainFields: ['module', 'main'],
+  outExtension: { '.js': '.cjs' },
+  loader: { '.md': 'text', '.css': 'text' },
+  minify: true,
+  lineLimit: 200,
+  logLevel: 'warning',
+}
+
+/** Each file that was written, with what went into it and what it loads. */
+export type Outputs = Metafile['outputs']
+
+export async function bundle(options: BuildOptions): Promise<Outputs> {
+  const supported = { 'dynamic-import': options.format === 'esm' }
+  const { metafile } = await build({ ...COMMON, supported, ...options, metafile: true })
+  return metafile.outputs
+}
+
+export function requireBuilt<Exports>(file: string): Exports {
+  return createRequire(import.meta.url)(resolve(file))
+}

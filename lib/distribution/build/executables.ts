@@ -1,0 +1,76 @@
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { groupBy } from '../../base/collections.ts'
+import { bundlePath, DISPATCHER, executableName } from '../../base/installation.ts'
+import type { Part } from '../../base/parts.ts'
+import type { Command } from '../../cli/command.ts'
+import type { Declaration } from '../../cli/declaration.ts'
+import { bundle, type Outputs, requireBuilt } from './bundler.ts'
+import { sharedPackages } from './libraries.ts'
+
+/**
+ * These run in loops, and start sooner as bundles of their own. The others share one bundle for each
+ * part, which keeps the package at a third of the size.
+ */
+const STANDALONE = ['grant', 'sandbox', 'spec-validation', 'task list', 'issues list']
+
+const SHEBANG = '#!/usr/bin/env node'
+const RUN_WHEN_CALLED =
+  'if (require.main === module) module.exports.default.main(process.argv.slice(2))'
+
+export async function loadDeclarations(): Promise<Declaration[]> {
+  const sources = readdirSync('bin').filter((file) => file !== 'concorde.ts')
+  const outfile = 'dist/lib/all-commands.cjs'
+  await bundleTogether(sources, outfile)
+  const loaders: Record<string, () => { default: Command }> = requireBuilt(outfile)
+  rmSync(outfile)
+  return Object.entries(loaders).map(([source, load]) => {
+    const { declaration } = load().default
+    if (source === sourceOf(declaration.name)) return declaration
+    throw new Error(`"${declaration.name}" belongs in bin/${sourceOf(declaration.name)}`)
+  })
+}
+
+export async function buildExecutables(declarations: Declaration[]): Promise<Outputs> {
+  const sharing = declarations.filter(({ name }) => !STANDALONE.includes(name))
+  const outputs = await Promise.all([
+    bundle({
+      entryPoints: ['concorde.ts', ...STANDALONE.map(sourceOf)].map((file) => `bin/${file}`),
+      outdir: 'dist/bin',
+      banner: { js: SHEBANG },
+      footer: { js: RUN_WHEN_CALLED },
+      plugins: [sharedPackages],
+    }),
+    ...[...groupBy(sharing, ({ part }) => part)].map(([part, members]) => {
+      const sources = members.map(({ name }) => sourceOf(name))
+      return bundleTogether(sources, `dist/${partBundle(part)}`)
+    }),
+  ])
+  for (const { name, part } of sharing) {
+    const load = `module.exports = require('../${partBundle(part)}')['${sourceOf(name)}']()`
+    writeFileSync(bundlePath(name), `${SHEBANG}\n${load}\n${RUN_WHEN_CALLED}\n`)
+  }
+  for (const file of [DISPATCHER, ...declarations.map(({ name }) => bundlePath(name))]) {
+    chmodSync(file, 0o755)
+  }
+  return Object.assign({}, ...outputs)
+}
+
+/** The file that holds a command's code. */
+export function codeOf({ name, part }: Declaration): string {
+  return STANDALONE.includes(name) ? bundlePath(name) : `dist/${partBundle(part)}`
+}
+
+/** Exports a loader for each source, so that only the command that is asked for is set up. */
+function bundleTogether(sources: string[], outfile: string): Promise<Outputs> {
+  const loaders = sources.map((file) => `'${file}': () => require('./${file}')`)
+  const stdin = { contents: `module.exports = { ${loaders.join(', ')} }`, resolveDir: 'bin' }
+  return bundle({ stdin, outfile, plugins: [sharedPackages] })
+}
+
+function partBundle(part: Part): string {
+  return `lib/part-${part}.cjs`
+}
+
+function sourceOf(name: string): string {
+  return `${executableName(name)}.ts`
+}

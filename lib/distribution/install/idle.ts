@@ -1,0 +1,43 @@
+import { basename, dirname } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { evidence, Refusal } from '../../base/errors.ts'
+import { listIfPresent } from '../../base/files.ts'
+import type { Project } from '../../base/project.ts'
+import { listed } from '../../base/text.ts'
+import { holderOf, lockFile } from '../../kernel/locks.ts'
+import { lockPrimary, uncheckedRecord } from '../../kernel/primary.ts'
+import { recordFolders } from '../../kernel/records.ts'
+import type { Installed } from './receipt.ts'
+
+const MERGE_WAIT_SECONDS = 10
+
+/** Refuses while anything runs, and keeps merges out until it is disposed of. */
+export async function holdStill(project: Project, { parts }: Installed, holder: string) {
+  // The Spec tools alone run nothing and take no locks, and may be on a system without flock.
+  if (!parts.includes('kernel')) return undefined
+  requireIdle(project)
+  return lockPrimary(project, { holder, waitSeconds: MERGE_WAIT_SECONDS })
+}
+
+/** A run loads each step's code as it gets there, so it must not see that code replaced. */
+export function requireIdle(project: Project): void {
+  const runs = listIfPresent(dirname(lockFile(project, 'runs/any')))
+    .map(({ name }) => basename(name, '.lock'))
+    .flatMap((id) => {
+      const holder = holderOf(project, `runs/${id}`)
+      return holder ? evidence('run', id, holder.holder) : []
+    })
+  if (runs.length === 0) return
+  throw new Refusal({
+    code: 'concorde_busy',
+    reason: 'environment',
+    explanation: 'running work is never interrupted',
+    detail: `Concorde is at work here: ${listed(runs.map(({ ref, detail }) => `${ref} (${detail})`))}`,
+    evidence: runs,
+    remedy: 'Run the command again when that has ended.',
+  })
+}
+
+export function openTasks(project: Project): TaskRecord[] {
+  return recordFolders(project, 'tasks').flatMap((folder) => uncheckedRecord(folder) ?? [])
+}

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs'
+import type { Receipt } from '#schemas/receipt'
+import { matchingIgnoreRules } from '../../base/git-queries.ts'
+import { commandTable, installedFile } from '../../base/installation.ts'
+import { prettyJson } from '../../base/json.ts'
+import { type Part, RECEIPT } from '../../base/parts.ts'
+import { sortedByBytes } from '../../base/paths.ts'
+import { type Amendment, readAmendable } from './amendment.ts'
+import type { Changes } from './changes.ts'
+import { HOOK_ENTRY, MAIN_HOOK, SERVER_ENTRY } from './claude-code.ts'
+import { copyFramework, copyProtocol, filesBelow } from './copies.ts'
+import { claudeMdBlock, skillText } from './guidance.ts'
+import { DEFECT_RULE, ignoreRules, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
+import { requireNeeds } from './needs.ts'
+import {
+  FRAMEWORK,
+  LAUNCHER,
+  LAUNCHER_ATTRIBUTES,
+  PROTOCOL,
+  PYTHON_LEFTOVERS,
+  SKILL,
+} from './places.ts'
+import { keepRealizationInStep } from './realization.ts'
+import type { Installed } from './receipt.ts'
+
+export const LAUNCHER_SOURCE = 'share/launcher.sh'
+
+export interface Wanted {
+  parts: Part[]
+  mode: Receipt['mode']
+  installed?: Installed
+  keepsProtocol?: boolean
+}
+
+/** Notes in `changes` all that makes the running Concorde the project's. Gives the receipt. */
+export async function planInstallation(changes: Changes, wanted: Wanted): Promise<Receipt> {
+  const { parts, mode, installed } = wanted
+  const { version, commit } = commandTable()
+  await requireNeeds(parts)
+
+  const owned = placeOwnFiles(changes, wanted)
+  const amended = (await amendmentsFor(changes, wanted)).map((amendment) => {
+    const { path, text } = readAmendable(changes, amendment)
+    changes.amend(path, Buffer.from(amendment.add(text, path), amendment.encoding))
+    return path
+  })
+  copyFramework(changes, parts)
+  const leftovers = installed?.isPython ? PYTHON_LEFTOVERS : []
+  for (const path of leftovers) changes.remove(path)
+
+  const isNew = (path: string) => !changes.has(path)
+  const fresh = [...owned, ...amended].filter(
+    (path) => isNew(path) && !path.startsWith('.concorde/'),
+  )
+  const ignored = await matchingIgnoreRules(changes.project.root, fresh)
+  const bindable = fresh.filter((path) => !ignored.has(path))
+  keepRealizationInStep(changes, bindable, leftovers)
+
+  const receipt: Receipt = {
+    version,
+    parts: Object.fromEntries(parts.map((part) => [part, version])),
+    mode,
+    source_commit: commit,
+    framework: FRAMEWORK,
+    command: LAUNCHER,
+    files: sortedByBytes([...owned, ...amended, RECEIPT]),
+    amended: sortedByBytes(amended),
+    created: sortedByBytes(amended.filter((it) => isNew(it) || installed?.created.includes(it))),
+    hooks: parts.includes('coordination') ? [MAIN_HOOK] : [],
+  }
+  changes.place(RECEIPT, prettyJson(receipt))
+  return receipt
+}
+
+function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted): string[] {
+  const launcher = readFileSync(installedFile(LAUNCHER_SOURCE), 'utf8')
+  const named = parts.length > 1 ? parts.slice(1) : parts
+  changes.place(LAUNCHER, launcher.replace('@PARTS@', named.join()), 0o755)
+  // With core.autocrlf, Git would check the launcher out with line ends that no shell runs.
+  changes.place(LAUNCHER_ATTRIBUTES, '* text eol=lf\n')
+  const paths = [LAUNCHER, LAUNCHER_ATTRIBUTES]
+
+  const skill = skillText(parts, mode)
+  if (skill) changes.place(SKILL, skill)
+  if (skill) paths.push(SKILL)
+  if (!parts.includes('spec')) return paths
+  const protocol = keepsProtocol
+    ? filesBelow(changes.project.root, PROTOCOL)
+    : copyProtocol(changes)
+  return [...paths, ...protocol]
+}
+
+async function amendmentsFor(changes: Changes, { parts, mode }: Wanted): Promise<Amendment[]> {
+  const hidesLauncher = (await matchingIgnoreRules(changes.project.root, [LAUNCHER])).size > 0
+  const rules = [
+    ...(mode === 'develop' ? [DEFECT_RULE] : []),
+    ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),
+  ]
+  return [
+    ignoreRules(parts, rules),
+    ...(skillText(parts, mode) ? [claudeMdBlock(parts)] : []),
+    ...(parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []),
+  ]
+}

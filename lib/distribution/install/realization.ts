@@ -1,0 +1,42 @@
+import { join } from 'node:path'
+import configShape from '#schemas/config'
+import metadataShape from '#schemas/metadata'
+import registryShape from '#schemas/registry'
+import { readIfPresent } from '../../base/files.ts'
+import { jsonOrUndefined } from '../../base/json.ts'
+import type { Shape } from '../../base/shape.ts'
+import { withValue } from '../../base/json-edit.ts'
+import { pathProblem } from '../../base/paths.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import type { Changes } from './changes.ts'
+
+const TITLE = 'Concorde installation'
+
+/** The one thing that the installer writes in the Specs: the entries that bind its own files. */
+export function keepRealizationInStep(changes: Changes, added: string[], removed: string[]): void {
+  const found = findRealization(changes.project.root)
+  if (!found) return
+  const { path, text, index, entries } = found
+  const kept = entries.filter((entry) => !removed.includes(entry))
+  const fresh = added.filter((entry) => !entries.includes(entry))
+  if (kept.length === entries.length && fresh.length === 0) return
+  changes.amend(path, withValue(text, ['defines', index, 'entries'], [...kept, ...fresh].sort()))
+}
+
+/** Specs that cannot be read are left for spec-validation to report. */
+function findRealization(root: string) {
+  const read = <Value>(path: string, shape: Shape<Value>) => {
+    const text = pathProblem(path) ? '' : `${readIfPresent(join(root, path)) ?? ''}`
+    const value = jsonOrUndefined(text.trim())
+    return shape(value) ? { path, text, value } : undefined
+  }
+  const config = read(CONFIG, configShape)
+  const registry = read(config?.value.registry ?? DEFAULT_REGISTRY, registryShape)
+  for (const { entry } of registry?.value.modules ?? []) {
+    const metadata = read(`${entry}.json`, metadataShape)
+    for (const [index, { title, entries }] of metadata?.value.defines?.entries() ?? []) {
+      if (metadata && title === TITLE) return { ...metadata, index, entries }
+    }
+  }
+  return undefined
+}

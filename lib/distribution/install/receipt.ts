@@ -1,0 +1,51 @@
+import { join } from 'node:path'
+import earlierShape from '#schemas/installed-files'
+import type { Receipt } from '#schemas/receipt'
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent } from '../../base/files.ts'
+import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
+import type { Project } from '../../base/project.ts'
+import { parseShaped } from '../../base/shape.ts'
+
+/** What is installed now, by the receipt of any release. */
+export interface Installed {
+  version: string | null
+  commit: string | null
+  mode: Receipt['mode']
+  parts: Part[]
+  created: string[]
+  isPython: boolean
+}
+
+export function readInstalled({ root, primary }: Project): Installed | undefined {
+  if (root !== primary) {
+    throw new Refusal({
+      code: 'not_primary',
+      detail: `${root} is a linked worktree, which uses the installation of its primary checkout`,
+      remedy: `Run this in ${primary}.`,
+    })
+  }
+  const bytes = readIfPresent(join(root, RECEIPT))
+  if (!bytes) return undefined
+  const parts = installedParts(root)
+  const receipt = parseShaped(bytes, RECEIPT, earlierShape, 'invalid_receipt').value
+  const textOf = (key: string) => (typeof receipt[key] === 'string' ? receipt[key] : null)
+  return {
+    version: textOf('version'),
+    commit: textOf('source_commit'),
+    mode: receipt.mode === 'develop' ? 'develop' : 'normal',
+    parts,
+    created: receipt.created ?? [],
+    isPython: 'python' in receipt,
+  }
+}
+
+export function requireInstalled(project: Project): Installed {
+  const installed = readInstalled(project)
+  if (installed) return installed
+  throw new Refusal({
+    code: 'not_installed',
+    detail: `Concorde is not installed in ${project.root}: there is no ${RECEIPT}`,
+    remedy: 'Install it with: concorde install',
+  })
+}

@@ -1,0 +1,60 @@
+/** Which Concorde is installed into a project: always the one that runs the installer's code. */
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { Refusal } from '../../base/errors.ts'
+import { readIfPresent, realPathIfPresent } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { bundlePath, commandTable, installedFile } from '../../base/installation.ts'
+import { findProject, type Project } from '../../base/project.ts'
+import { loadBundle } from '../../cli/bundle.ts'
+import type { Command } from '../../cli/command.ts'
+import { FRAMEWORK, SOURCE_NOTE } from './places.ts'
+
+export function isRunning(folder: string): boolean {
+  return realPathIfPresent(folder) === realPathIfPresent(installedFile())
+}
+
+export function isProjectsOwn({ root }: Project): boolean {
+  return isRunning(join(root, FRAMEWORK))
+}
+
+/** The package or checkout that the project's copy came from, if that is still there. */
+export function rememberedSource({ root }: Project): string | undefined {
+  const folder = readIfPresent(join(root, SOURCE_NOTE))?.toString()
+  return folder && existsSync(join(folder, bundlePath('update'))) ? folder : undefined
+}
+
+/** A command of another Concorde. A newer one knows best how to install itself. */
+export function commandOf(folder: string, name: string): Command {
+  const file = realPathIfPresent(resolve(folder, bundlePath(name)))
+  if (file) return (loadBundle(file) as { default: Command }).default
+  throw new Refusal({
+    code: 'source_missing',
+    detail: `${resolve(folder)} is no Concorde package, and no checkout that has been built`,
+    remedy: 'Name the folder that has package.json. In a checkout, first run: npm ci',
+  })
+}
+
+/** A defect report names a commit, so what is developed against must be exactly one. */
+export async function requireCommittedCheckout(): Promise<void> {
+  const folder = installedFile()
+  const unfit = (fault: string, remedy: string) =>
+    new Refusal({ code: 'develop_unavailable', detail: `${folder} ${fault}`, remedy })
+  const checkout = findProject(folder)
+  if (!checkout || !isRunning(checkout.primary)) {
+    throw unfit(
+      'is not the primary worktree of a Concorde checkout',
+      'Run dist/bin/concorde.cjs of that worktree.',
+    )
+  }
+  const status = await git(folder, ['status', '--porcelain=v2', '--branch'])
+  if (status.includes('# branch.head (detached)')) {
+    throw unfit('is on no branch', 'Switch to its branch, and run: npm run build')
+  }
+  if (/^[^#]/m.test(status)) {
+    throw unfit('has uncommitted changes', 'Commit them, and run: npm run build')
+  }
+  if (!status.includes(`# branch.oid ${commandTable().commit}`)) {
+    throw unfit('was not built from its last commit', 'There, run: npm run build')
+  }
+}

@@ -1,0 +1,75 @@
+import { existsSync, rmdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Uninstalled } from '#schemas/uninstalled'
+import { Refusal } from '../../base/errors.ts'
+import { listIfPresent } from '../../base/files.ts'
+import { RECEIPT } from '../../base/parts.ts'
+import { foldersAbove, sortedByBytes } from '../../base/paths.ts'
+import { UPDATE_MARK } from '../../base/places.ts'
+import type { Project } from '../../base/project.ts'
+import { listed } from '../../base/text.ts'
+import { readAmendable } from './amendment.ts'
+import type { Changes } from './changes.ts'
+import { HOOK_ENTRY, SERVER_ENTRY } from './claude-code.ts'
+import { claudeMdBlock } from './guidance.ts'
+import { openTasks } from './idle.ts'
+import { ignoreRules, RECORD_RULES } from './ignore-rules.ts'
+import * as places from './places.ts'
+import type { Installed } from './receipt.ts'
+
+/** The framework is last, so that a kill leaves it there to complete the work. */
+const OWN = [
+  ...[places.SKILL, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', RECEIPT],
+  ...[places.LAUNCHER_ATTRIBUTES, places.LAUNCHER, places.FRAMEWORK],
+]
+
+/** Notes in `changes` how to take out what the installer put in. */
+export function planUninstallation(changes: Changes, installed: Installed): Uninstalled {
+  requireNoTasks(changes.project)
+  const { parts, created, isPython } = installed
+  const settings = parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []
+  const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), ...OWN].filter((path) =>
+    changes.has(path),
+  )
+  const amended: string[] = []
+  for (const amendment of [ignoreRules(parts), claudeMdBlock(parts), ...settings]) {
+    const { path, text } = readAmendable(changes, amendment)
+    const rest = amendment.remove(text, path)
+    if (rest === text) continue
+    if (created.includes(path) && ['', '{}'].includes(rest.trim())) {
+      removed.unshift(path)
+    } else {
+      changes.amend(path, Buffer.from(rest, amendment.encoding))
+      amended.push(path)
+    }
+  }
+  for (const path of removed) changes.remove(path)
+
+  // Our ignore rules go, and what was recorded must not turn up as untracked files.
+  const kept = RECORD_RULES.filter((folder) => entriesOf(changes.project, folder) > 0)
+  for (const folder of kept) changes.place(`${folder}.gitignore`, '*\n')
+  return { removed: sortedByBytes(removed), amended: sortedByBytes(amended), kept }
+}
+
+export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {
+  const folders = new Set([...removed.flatMap(foldersAbove), ...RECORD_RULES, '.claude/worktrees/'])
+  for (const folder of sortedByBytes(folders).reverse()) {
+    const path = join(project.root, folder)
+    if (existsSync(path) && entriesOf(project, folder) === 0) rmdirSync(path)
+  }
+}
+
+function entriesOf({ root }: Project, folder: string): number {
+  return listIfPresent(join(root, folder)).length
+}
+
+function requireNoTasks(project: Project): void {
+  const ids = openTasks(project).map(({ id }) => id)
+  if (ids.length === 0) return
+  throw new Refusal({
+    code: 'tasks_open',
+    reason: 'decision',
+    detail: `nothing could end these tasks afterwards: ${listed(ids)}`,
+    remedy: 'End each with concorde task merge or concorde task close, then uninstall.',
+  })
+}

@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ProtocolManifest } from '#schemas/protocol-manifest'
+import type { TaskRecord } from '#schemas/task'
+import type { Update, UpdateMark } from '#schemas/update'
+import { digest } from '../../base/digest.ts'
+import { installedFile } from '../../base/installation.ts'
+import { isObject, parseJson, prettyJson } from '../../base/json.ts'
+import { withValue } from '../../base/json-edit.ts'
+import { CONFIG, UPDATE_MARK } from '../../base/places.ts'
+import type { Project } from '../../base/project.ts'
+import { decodeText } from '../../base/text.ts'
+import { Changes } from './changes.ts'
+import { commitToMake } from './hint.ts'
+import { holdStill, openTasks } from './idle.ts'
+import { planInstallation, type Wanted } from './plan.ts'
+import type { Installed } from './receipt.ts'
+
+/** Replaces the project's Concorde by the running one. */
+export async function update(
+  project: Project,
+  wanted: Wanted & { installed: Installed },
+): Promise<Update> {
+  const { installed, parts } = wanted
+  using _still = await holdStill(project, installed, 'concorde update')
+  const changes = new Changes(project)
+  const receipt = await planInstallation(changes, wanted)
+  const mark: UpdateMark | null =
+    parts.includes('spec') && changes.has(CONFIG)
+      ? {
+          state: 'unvalidated',
+          from: installed.version,
+          to: receipt.version,
+          commits: { from: installed.commit, to: receipt.source_commit },
+          protocol: rebindProtocol(changes),
+          at: new Date().toISOString(),
+        }
+      : null
+  if (mark) changes.place(UPDATE_MARK, prettyJson(mark))
+  changes.apply()
+
+  const tasks = openTasks(project)
+  const commit = await commitToMake(changes, 'Update Concorde')
+  return {
+    receipt,
+    update: mark,
+    open_tasks: tasks.map(({ id, branch, worktree }) => ({ id, branch, worktree })),
+    next: nextSteps(mark, commit, tasks),
+  }
+}
+
+/** Binds the new copy, and gives both bindings if they differ. */
+function rebindProtocol(changes: Changes): UpdateMark['protocol'] {
+  const manifest = decodeText(readFileSync(installedFile('protocol/manifest.json')), 'manifest')
+  const { version }: ProtocolManifest = JSON.parse(manifest)
+  const to = { version, digest: digest(manifest) }
+
+  const bytes = readFileSync(join(changes.project.root, CONFIG))
+  const config = parseJson(decodeText(bytes, CONFIG), CONFIG, 'invalid_config')
+  const from = isObject(config.value) ? config.value.protocol : undefined
+  if (!isObject(from)) {
+    const detail = 'the configuration binds no Protocol'
+    throw config.refusal('invalid_config', ['protocol'], detail, 'Restore the file from Git.')
+  }
+  if (from.version === to.version && from.digest === to.digest) return null
+  const rebound = withValue(bytes.toString(), ['protocol', 'version'], to.version)
+  changes.amend(CONFIG, withValue(rebound, ['protocol', 'digest'], to.digest))
+  return { from: { version: `${from.version}`, digest: `${from.digest}` }, to }
+}
+
+function nextSteps(mark: UpdateMark | null, commit: string, tasks: TaskRecord[]): string[] {
+  return [
+    mark?.protocol && 'Read what changed in the Protocol: git diff -- .concorde/protocol',
+    mark &&
+      'Repair what this finds, since nothing merges until it passes: concorde spec-validation',
+    commit,
+    ...tasks.map(
+      ({ id, worktree }) =>
+        commit && `Then merge the primary branch into the task ${id}, in ${worktree}`,
+    ),
+  ].flatMap((step) => step || [])
+}

@@ -1,0 +1,34 @@
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { UPDATE_MARK } from '../../base/places.ts'
+import { error, type Problem, type Rule } from './rule.ts'
+
+const UNVALIDATED = error(
+  'CONCORDE-UPDATE-001',
+  'Concorde was updated, and the Specs have had an error in every validation since.',
+)
+
+export const VALIDATED: Rule = {
+  id: 'CONCORDE-UPDATE-002',
+  severity: 'warning',
+  failsWhen: 'Never. It tells of the first validation that passes after an update.',
+}
+
+export const UPDATE_RULES = [UNVALIDATED, VALIDATED]
+
+/** What a validation of the whole project means for an update that waits for one. */
+export function settleUpdate(root: string, hasErrors: boolean): [Rule, Problem] | undefined {
+  const mark = join(root, UPDATE_MARK)
+  if (!existsSync(mark)) return undefined
+  const location = { path: UPDATE_MARK }
+  if (hasErrors) {
+    const detail = 'the project is unvalidated since Concorde was updated, so nothing merges'
+    return [
+      UNVALIDATED,
+      { location, detail, remedy: 'Repair the other errors, and validate again.' },
+    ]
+  }
+  rmSync(mark, { force: true })
+  const detail = 'the Specs pass under the updated Concorde, so tasks can merge again'
+  return [VALIDATED, { location, detail, remedy: 'There is nothing to do.' }]
+}

@@ -1,0 +1,66 @@
+import { readdirSync } from 'node:fs'
+import t from 'tap'
+import { merging } from '../coordination/endings.js'
+import { Project } from '../support/project.js'
+
+const bundlesOf = (project) =>
+  readdirSync(project.path('.concorde/framework/dist/lib')).flatMap(
+    (file) => /^part-(\w+)/.exec(file)?.[1] ?? [],
+  )
+
+function passing(t, project, args, options) {
+  const result = project.concorde(args, options)
+  t.equal(result.status, 0, args.slice(0, 2).join(' '), result)
+  return result
+}
+
+t.test('spec alone carries a project from no Specs to a grant', async (t) => {
+  const project = new Project(t).write({ 'src/a/a.js': '', 'src/b/b.js': "import '../a/a.js'" })
+  project.install('--parts', 'spec').commit()
+  t.strictSame(bundlesOf(project), ['distribution', 'spec'])
+  const input = passing(t, project, ['init', '--propose', '--name', 'Shop']).stdout
+  passing(t, project, ['init', '--apply', '--proposal', '-'], { input })
+  passing(t, project, ['module', 'add', 'module.a', '--title', 'A', '--bind', 'src/a/'])
+  passing(t, project.commit(), ['spec-validation'])
+  passing(t, project, ['drift'])
+  const writable = ['--jq', '.result.entries[] | select(.level == "rw").path']
+  const grant = ['grant', '--modules', 'module.a', '--type', 'implement', ...writable]
+  t.equal(passing(t, project, grant).stdout, 'src/a/\n')
+
+  const { error } = project.concorde(['task', 'list']).json
+  t.match(error, { code: 'part_missing', recommendation: /concorde install --parts coordination$/ })
+  passing(t, project, ['install', '--parts', 'coordination'])
+  passing(t, project.commit(), ['spec-validation'])
+  const { defines } = project.readJson('specs/project/module.md.json')
+  t.ok(defines.at(-1).entries.includes('.mcp.json'), 'the realization keeps step')
+})
+
+t.test('coordination and issues alone carry an Issue through a task to its merge', async (t) => {
+  const project = new Project(t).install('--parts', 'coordination,issues').commit()
+  t.strictSame(bundlesOf(project), ['coordination', 'distribution', 'issues', 'kernel'])
+  const input = JSON.stringify({
+    ...{ report_key: 'k', tier: 'obvious-fix', severity: 'low', type: 'bug', evidence: [] },
+    ...{ title: 'Typo', description: 'd', impact: 'i', basis: 'b', owner_target_id: 'app' },
+  })
+  const filed = passing(t, project, ['issues', 'report', '--file', '-'], { input })
+  const [issue] = /I-[0-9a-f]+/.exec(filed.stdout)
+  const open = ['task', 'open', 'fix', '--goal', 'Fix it', '--modules', 'app', '--resolves', issue]
+  const task = project.at(passing(t, project, open).json.record.worktree)
+  task.launcher = task.path('.concorde/bin/concorde')
+  passing(t, task.write({ 'fixed.txt': 'yes' }), ['task', 'deliver', 'fix', '--check', 'test -f fixed.txt'])
+  passing(t, project, merging('fix'))
+  t.equal(project.read('fixed.txt'), 'yes')
+  t.notMatch(passing(t, project, ['issues', 'list', '--status', 'open']).stdout, issue)
+  t.match(project.concorde(['grant']).json.error, { code: 'part_missing' })
+})
+
+t.test('a part whose need is missing is refused before anything is written', async (t) => {
+  const project = new Project(t).link('../tools/node', process.execPath).link('../tools/git', '/usr/bin/git')
+  const env = { PATH: project.path('../tools') }
+  const refusal = (part) => project.concorde(['install', '--parts', part], { env }).json.error
+  t.match(refusal('issues'), { code: 'need_missing', recommendation: /util-linux/ })
+  for (const name of ['flock', 'setpriv']) project.link(`../tools/${name}`, `/usr/bin/${name}`)
+  t.match(refusal('harness'), { code: 'need_missing', recommendation: /bubblewrap/ })
+  t.equal(project.status(), '')
+  t.equal(refusal('spec'), undefined)
+})

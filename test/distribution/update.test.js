@@ -1,0 +1,182 @@
+import { cpSync, existsSync, renameSync, rmSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import t from 'tap'
+import { deliveredTask, merging } from '../coordination/endings.js'
+import { opening } from '../coordination/support.js'
+import { codesOf, DISPATCHER } from '../support/concorde.js'
+import { Project, projectWith } from '../support/project.js'
+import { advance, commitAsTold, contentsOf, MARK, RECEIPT, release, SKILL } from './releases.js'
+
+const newer = advance(release(t))
+const updating = ['update', '--from', newer.root]
+const specified = (t, more) =>
+  projectWith(t, { modules: { a: { binds: ['src/'] } }, files: { 'src/a.txt': 'a' }, ...more })
+const rulesOf = ({ json }) => json.findings.map(({ rule_id }) => rule_id)
+
+t.test('update installs the new code, binds its Protocol and lists the open tasks', async (t) => {
+  const project = specified(t)
+  const { worktree } = project.concorde(opening('open')).json.record
+  const updated = project.concorde(updating)
+  t.match(updated.json, {
+    receipt: { version: '9.0.0' },
+    update: { state: 'unvalidated', from: '0.1.0', protocol: { to: { version: '13.9.0' } } },
+    open_tasks: [{ id: 'open', branch: 'concorde/open', worktree }],
+    next: [/Protocol/, /spec-validation/, /git add/, /into the task open/],
+  })
+  t.strictSame(project.readJson(MARK), updated.json.update)
+  t.equal(project.concorde(['--version']).stdout, 'concorde 9.0.0\n')
+  t.equal(commitAsTold(project, updated).status, 0)
+  t.equal(project.status(), '')
+  t.equal(project.at(worktree).concorde(['modules']).status, 0, 'the task keeps working')
+
+  t.equal(project.concorde(['spec-validation', 'module.a']).status, 0)
+  t.ok(project.has(MARK), 'one Module is not the project')
+  const passed = project.concorde(['spec-validation', '--strict'])
+  t.strictSame([passed.status, rulesOf(passed)], [0, ['CONCORDE-UPDATE-002']])
+  t.strictSame(rulesOf(project.concorde(['spec-validation'])), [])
+})
+
+t.test('after an update nothing merges but the repair, whatever the checks', async (t) => {
+  const project = specified(t).write({ 'stray.txt': 'unbound' }).commit()
+  commitAsTold(project, project.concorde(updating))
+  t.strictSame(rulesOf(project.concorde(['spec-validation'])), [
+    'CHK.binds.unbound',
+    'CONCORDE-UPDATE-001',
+  ])
+  deliveredTask(project, 'feature')
+  const merge = (name) => project.concorde(merging(name, '--check', 'true'))
+  t.match(codesOf(merge('feature').json.error), ['check_failed'])
+  deliveredTask(project, 'repair', { 'stray.txt': null })
+  t.strictSame([merge('repair').status, merge('feature').status, project.has(MARK)], [0, 0, false])
+})
+
+t.test('the launcher takes the Concorde that it came from, and can add parts', async (t) => {
+  const source = release(t)
+  const project = new Project(t)
+  source.concorde(['install', project.root, '--parts', 'kernel'])
+  project.launcher = project.path('.concorde/bin/concorde')
+  t.match(project.concorde(['install', '--parts', 'issues']).json.parts, { issues: '0.1.0' })
+
+  advance(source)
+  t.match(project.concorde(['install', '--parts', 'spec']).json.error, { code: 'update_required' })
+  const { json } = project.concorde(['update', '--parts', 'spec'])
+  t.strictSame(Object.keys(json.receipt.parts), ['distribution', 'spec', 'kernel', 'issues'])
+  t.strictSame([json.receipt.version, json.update], ['9.0.0', null], 'no Specs, so no mark')
+
+  renameSync(source.root, `${source.root}-moved`)
+  t.match(project.concorde(['update']).json.error, { code: 'source_missing' })
+  t.match(project.concorde(['update', '--from', '..']).json.error, { code: 'source_missing' })
+  t.match(project.concorde(['install']).json.error, { code: 'part_missing' })
+  t.equal(project.concorde(['update', '--from', `${source.root}-moved`]).status, 0)
+})
+
+t.test('update and uninstall refuse while a run is going, and name it', async (t) => {
+  const wait = { id: 'check.wait', argv: ['sleep', '60'], timeout_seconds: 60 }
+  const project = specified(t).write({ '.concorde/checks/module.a.json': { checks: [wait] } })
+  const { child, ended } = project.start(['check'])
+  while (!project.has('.concorde/unbound')) await sleep(20)
+  for (const args of [updating, ['uninstall']]) {
+    const error = { code: 'concorde_busy', detail: /r-\d.*concorde check/ }
+    t.match(project.concorde(args), { status: 1, json: { error } })
+  }
+  child.kill('SIGKILL')
+  await ended
+  t.equal(project.concorde(updating).status, 0, 'a killed run holds nothing up')
+})
+
+t.test('a configuration that cannot be rebound refuses, with nothing written', async (t) => {
+  const project = specified(t, { parts: ['spec'] }).write({ '.concorde/config.json': '{"a": ' })
+  const before = contentsOf(project)
+  t.match(project.concorde(updating).json.error, { code: 'invalid_config' })
+  t.strictSame(contentsOf(project), before)
+})
+
+/** Makes Node kill itself at its nth call that syncs, renames or removes a file. */
+const killer = (n) => `
+  const fs = require('node:fs')
+  let calls = 0
+  for (const name of ['fsyncSync', 'renameSync', 'rmSync']) {
+    const real = fs[name]
+    fs[name] = (...args) => (++calls === ${n} ? process.kill(process.pid, 'SIGKILL') : real(...args))
+  }`
+
+function killedAt(t, template, n) {
+  const project = new Project(t).write({ '../killer.cjs': killer(n) })
+  rmSync(project.root, { recursive: true })
+  cpSync(template.root, project.root, { recursive: true })
+  project.launcher = project.path('.concorde/bin/concorde')
+  const env = { NODE_OPTIONS: `--require ${project.path('../killer.cjs')}` }
+  return project.concorde(updating, { env }).status === null ? project : undefined
+}
+
+t.test('killed at any write, update leaves the old installation or the new one', async (t) => {
+  const template = specified(t, { parts: ['spec'] })
+  const outcomes = new Set()
+  for (let n = 1, project = killedAt(t, template, n); project; project = killedAt(t, template, ++n)) {
+    const modules = project.concorde(['modules'])
+    const outcome = [
+      modules.status,
+      project.readJson(RECEIPT).version,
+      project.readJson('.concorde/framework/dist/commands.json').version,
+      project.readJson('.concorde/config.json').protocol.version,
+      project.has(MARK),
+      project.status() === '',
+    ]
+    outcomes.add(outcome.join(' '))
+  }
+  t.strictSame([...outcomes], ['0 0.1.0 0.1.0 13.0.0 false true', '0 9.0.0 9.0.0 13.9.0 true false'])
+})
+
+t.test('what the user saves after a kill is not overwritten', async (t) => {
+  const template = specified(t, { parts: ['spec'] }).write({ 'CLAUDE.md': 'Mine\n' })
+  const isJournalled = (project) => existsSync(project.path('.git/concorde/install-journal.json'))
+  let project = killedAt(t, template, 1)
+  for (let n = 2; !isJournalled(project); n++) project = killedAt(t, template, n)
+  project.write({ 'CLAUDE.md': 'Mine, and more\n' })
+  t.equal(project.concorde(['--version']).stdout, 'concorde 9.0.0\n')
+  t.equal(project.read('CLAUDE.md'), 'Mine, and more\n')
+})
+
+t.test('update takes over what the Python implementation installed', async (t) => {
+  const workflow = '.claude/workflows/concorde-brownfield.js'
+  const project = new Project(t).write({ 'src/a.txt': 'a' }).install()
+  const proposal = project.concorde(['init', '--propose', '--name', 'Old']).stdout
+  project.concorde(['init', '--apply', '--proposal', '-'], { input: proposal })
+  const report = {
+    ...{ report_key: 'k', tier: 'suggestion', severity: 'low', type: 'limitation', evidence: [] },
+    ...{ title: 'Kept', description: 'd', impact: 'i', basis: 'b' },
+  }
+  project.commit().concorde(['issues', 'report', '--file', '-'], { input: JSON.stringify(report) })
+  const own = {
+    '.concorde/workers.json': '{ "schema_version": 2, "enabled_models": {} }',
+    '.concorde/checks/module.project.json': '{ "checks": [] }',
+  }
+  const parts = { distribution: '8.1', spec: '8.1', 'worker harness': '8.1', issues: '8.1' }
+  project
+    .write({ '.concorde/framework': null, '.concorde/protocol': null, [SKILL]: 'Old', ...own })
+    .write({
+      [RECEIPT]: { version: '8.1', parts, source: '/gone', python: {}, files: [workflow], tools: {} },
+      '.concorde/bin/concorde': '#!/bin/sh\nexit 9\n',
+      '.concorde/framework/src/concorde/cli.py': '',
+      '.concorde/protocol/principles.md': 'Old',
+      '.concorde/tools/d2': '',
+      [workflow]: '',
+    })
+    .link('.concorde/framework/python/bin/python', '/usr/bin/python3')
+    .editJson('.concorde/config.json', ({ protocol }) => {
+      protocol.digest = `sha256:${'0'.repeat(64)}`
+    })
+    .editJson('specs/project/module.md.json', ({ defines }) => defines[1].entries.push(workflow))
+    .commit()
+
+  const ours = { program: DISPATCHER }
+  t.match(project.concorde(['install'], ours).json.error, { code: 'update_required' })
+  const updated = project.concorde(['update'], ours)
+  t.match(updated.json, { update: { from: '8.1' }, receipt: { parts: { harness: '0.1.0' } } })
+  t.strictSame([commitAsTold(project, updated).status, project.status()], [0, ''])
+  const left = Object.keys(contentsOf(project)).filter((path) => /python|\.py$|d2$|principles|brownfield\.js/.test(path))
+  t.strictSame(left, [])
+  t.strictSame(rulesOf(project.concorde(['spec-validation'])), ['CONCORDE-UPDATE-002'])
+  t.match(project.concorde(['issues', 'list']).stdout, 'Kept')
+  for (const [path, text] of Object.entries(own)) t.equal(project.read(path), text)
+})
