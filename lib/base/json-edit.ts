@@ -1,5 +1,5 @@
 import {
-  applyEdits,
+  applyEdits, type Edit, format,
   type FormattingOptions,
   findNodeAtLocation,
   modify,
@@ -13,8 +13,22 @@ const BOM = '\ufeff'
 export function withValue(text: string, field: Field, value: unknown): string {
   const bom = text.startsWith(BOM) ? BOM : ''
   const json = text.slice(bom.length)
-  const edits = modify(json, field, value, { formattingOptions: formattingOf(json) })
-  return bom + applyEdits(json, edits)
+  const formattingOptions = formattingOf(json)
+  const [plain] = modify(json, field, value, {})
+  if (formattingOptions && plain?.content.startsWith(',')) {
+    return bom + withLastMember(json, plain, formattingOptions)
+  }
+  return bom + applyEdits(json, modify(json, field, value, { formattingOptions }))
+}
+
+/** `modify` would also lay out anew the line of the member before, which is the user's. */
+function withLastMember(json: string, { offset, content }: Edit, options: FormattingOptions) {
+  const [before, after] = [json.slice(0, offset), json.slice(offset)]
+  if (!/^\s*\n/.test(after)) return before + content + after
+  const indent = /^[ \t]*/.exec(before.slice(before.lastIndexOf('\n') + 1))?.[0]
+  const line = indent + content.slice(1)
+  const laidOut = applyEdits(line, format(line, { offset: 0, length: line.length }, options))
+  return `${before},${options.eol}${laidOut}${after}`
 }
 
 /** The text without one value, and without each object or array that held nothing else. */

@@ -35,7 +35,9 @@ t.test('a defect goes from the project to an Issue, and its fix comes back', asy
   const project = new Project(t)
   const commit = commitAndBuild()
   t.match(developing(project).json, { mode: 'develop', source_commit: commit })
-  const [, template] = /```json\n(.*?)```/s.exec(project.commit().read(SKILL).split('under development')[1])
+  const [, template] = /```json\n(.*?)```/s.exec(
+    project.commit().read(SKILL).split('under development')[1],
+  )
   const report = '.concorde/runs/defects/slow.json'
   project.write({ [report]: template.replace('ROOT', project.root).replace('COMMIT', commit) })
   t.equal(project.status(), '', 'Git ignores the report')

@@ -10,7 +10,8 @@ const MANIFEST = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8')
 
 /** With this machine's registry, cache and certificates, but not what `npm test` or tap has set. */
 function npm(cwd, ...args) {
-  const isOwn = ([name]) => /^(?:_?TAP|NODE_OPTIONS$|npm_(?!config_(?:registry|cache|cafile)))/.test(name)
+  const isOwn = ([name]) =>
+    /^(?:_?TAP|NODE_OPTIONS$|npm_(?!config_(?:registry|cache|cafile)))/.test(name)
   const env = Object.fromEntries(Object.entries(process.env).filter((entry) => !isOwn(entry)))
   const quiet = ['--prefer-offline', '--no-audit', '--no-fund']
   const { status, stdout, stderr } = run(['npm', ...args, ...quiet], { cwd, env })
@@ -58,25 +59,37 @@ t.test("npm pack's tarball is small and whole, and does the main job", async (t)
   const packing = ['pack', '--json', '--ignore-scripts', '--pack-destination', root]
   // npm 10 runs `prepare` even so, which must not rebuild under the other tests.
   const source = join(root, 'source')
-  cpSync(CHECKOUT, source, { recursive: true, filter: (path) => !/\/(?:node_modules|\.git|\.tap)$/.test(path) })
+  cpSync(CHECKOUT, source, {
+    recursive: true,
+    filter: (path) => !/\/(?:node_modules|\.git|\.tap)$/.test(path),
+  })
   writeFileSync(join(source, 'package.json'), JSON.stringify({ ...MANIFEST, scripts: {} }))
   const [{ filename, files, unpackedSize }] = JSON.parse(npm(source, ...packing))
   t.ok(unpackedSize < 8e6, `${unpackedSize} bytes`)
-  t.strictSame(files.filter(({ path }) => /^(?:test|lib|bin)\/|node_modules|bytecode/.test(path)), [])
+  t.strictSame(
+    files.filter(({ path }) => /^(?:test|lib|bin)\/|node_modules|bytecode/.test(path)),
+    [],
+  )
 
   const prefix = join(root, 'prefix')
   npm(root, 'install', '--global', '--prefix', prefix, `./${filename}`)
   const installed = join(prefix, 'lib/node_modules/concorde')
   assertWhole(t, { programs: join(prefix, 'bin'), installed })
   const notices = readFileSync(join(installed, 'dist/NOTICES.txt'), 'utf8')
-  for (const holder of [/^markdown-it \d/m, /^zx \d/m, /^zod \d/m, /Oniguruma LICENSE/]) t.match(notices, holder)
+  for (const holder of [/^markdown-it \d/m, /^zx \d/m, /^zod \d/m, /Oniguruma LICENSE/])
+    t.match(notices, holder)
   assertMainJob(t, join(prefix, 'bin'))
 })
 
 t.test('installed from a Git URL, it builds itself and does the same', async (t) => {
   const origin = new Project(t)
-  const listing = run(['git', '-c', 'safe.directory=*', 'ls-files', '-z', '-co', '--exclude-standard'], { cwd: CHECKOUT })
-  for (const path of listing.stdout.split('\0').filter((it) => it && existsSync(join(CHECKOUT, it)))) {
+  const listing = run(
+    ['git', '-c', 'safe.directory=*', 'ls-files', '-z', '-co', '--exclude-standard'],
+    { cwd: CHECKOUT },
+  )
+  for (const path of listing.stdout
+    .split('\0')
+    .filter((it) => it && existsSync(join(CHECKOUT, it)))) {
     cpSync(join(CHECKOUT, path), origin.path(path))
   }
   const user = new Project(t).write({ 'package.json': {} })

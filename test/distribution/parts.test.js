@@ -47,7 +47,13 @@ t.test('coordination and issues alone carry an Issue through a task to its merge
   const open = ['task', 'open', 'fix', '--goal', 'Fix it', '--modules', 'app', '--resolves', issue]
   const task = project.at(passing(t, project, open).json.record.worktree)
   task.launcher = task.path('.concorde/bin/concorde')
-  passing(t, task.write({ 'fixed.txt': 'yes' }), ['task', 'deliver', 'fix', '--check', 'test -f fixed.txt'])
+  passing(t, task.write({ 'fixed.txt': 'yes' }), [
+    'task',
+    'deliver',
+    'fix',
+    '--check',
+    'test -f fixed.txt',
+  ])
   passing(t, project, merging('fix'))
   t.equal(project.read('fixed.txt'), 'yes')
   t.notMatch(passing(t, project, ['issues', 'list', '--status', 'open']).stdout, issue)
@@ -55,7 +61,9 @@ t.test('coordination and issues alone carry an Issue through a task to its merge
 })
 
 t.test('a part whose need is missing is refused before anything is written', async (t) => {
-  const project = new Project(t).link('../tools/node', process.execPath).link('../tools/git', '/usr/bin/git')
+  const project = new Project(t)
+    .link('../tools/node', process.execPath)
+    .link('../tools/git', '/usr/bin/git')
   const env = { PATH: project.path('../tools') }
   const refusal = (part) => project.concorde(['install', '--parts', part], { env }).json.error
   t.match(refusal('issues'), { code: 'need_missing', recommendation: /util-linux/ })

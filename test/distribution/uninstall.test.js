@@ -11,7 +11,9 @@ const saved = (write) => ({
   '.gitignore': write('*.log\nbin/\n.concorde/locks/\n'),
   'CLAUDE.md': write('# Ours\n\nBe brief.\n'),
   '.mcp.json': write(`${JSON.stringify(SERVERS, null, 2)}\n`),
-  '.claude/settings.json': write(`${JSON.stringify({ hooks: { SessionStart: [STARTUP] } }, null, 2)}\n`),
+  '.claude/settings.json': write(
+    `${JSON.stringify({ hooks: { SessionStart: [STARTUP] } }, null, 2)}\n`,
+  ),
 })
 
 const PROJECTS = {
@@ -21,7 +23,10 @@ const PROJECTS = {
   'with no last line end': saved((text) => text.trimEnd()),
   'with blank last lines': saved((text) => `${text}\n\n`),
   'saved on Windows': saved((text) => `\ufeff${text.replaceAll('\n', '\r\n')}`),
-  'with JSON on one line': { '.mcp.json': JSON.stringify(SERVERS), '.claude/settings.json': '{"a":1}' },
+  'with JSON on one line': {
+    '.mcp.json': JSON.stringify(SERVERS),
+    '.claude/settings.json': '{"a":1}',
+  },
   'with short arrays on one line': {
     '.mcp.json': '{\n  "mcpServers": {\n    "other": { "command": "x", "args": ["a"] }\n  }\n}\n',
     '.claude/settings.json': '{\n\t"permissions": { "allow": ["Read"] }\n}',
@@ -47,10 +52,15 @@ t.test('what the user added to our files stays', async (t) => {
       '.concorde/bin/concorde-mine': '',
     })
     .editJson('.mcp.json', ({ mcpServers }) => Object.assign(mcpServers, SERVERS.mcpServers))
-    .editJson('.claude/settings.json', ({ hooks }) => hooks.SessionStart[0].hooks.push(...STARTUP.hooks))
+    .editJson('.claude/settings.json', ({ hooks }) =>
+      hooks.SessionStart[0].hooks.push(...STARTUP.hooks),
+    )
     .install('--parts', 'spec')
     .concorde(['uninstall'])
-  t.strictSame([project.read('.gitignore'), project.read('CLAUDE.md')], ['mine/\n', 'Before\nAfter\n'])
+  t.strictSame(
+    [project.read('.gitignore'), project.read('CLAUDE.md')],
+    ['mine/\n', 'Before\nAfter\n'],
+  )
   t.strictSame(project.readJson('.mcp.json'), SERVERS)
   t.strictSame(project.readJson('.claude/settings.json').hooks.SessionStart[0].hooks, STARTUP.hooks)
   t.ok(project.has('.concorde/bin/concorde-mine'))
@@ -69,7 +79,9 @@ t.test('Specs, decisions and records stay, for the next installation', async (t)
   t.strictSame(done.json, rehearsed.json)
   t.strictSame([commitAsTold(project, done).status, project.status()], [0, ''])
   t.match(project.git('ls-files').split('\n'), [/config/, /decisions/, /specs\.json/, /^specs/])
-  t.match(project.concorde(['uninstall'], { program: DISPATCHER }).json.error, { code: 'not_installed' })
+  t.match(project.concorde(['uninstall'], { program: DISPATCHER }).json.error, {
+    code: 'not_installed',
+  })
 
   project.install()
   t.equal(project.concorde(['spec-validation']).status, 0)

@@ -112,7 +112,11 @@ function killedAt(t, template, n) {
 t.test('killed at any write, update leaves the old installation or the new one', async (t) => {
   const template = specified(t, { parts: ['spec'] })
   const outcomes = new Set()
-  for (let n = 1, project = killedAt(t, template, n); project; project = killedAt(t, template, ++n)) {
+  for (
+    let n = 1, project = killedAt(t, template, n);
+    project;
+    project = killedAt(t, template, ++n)
+  ) {
     const modules = project.concorde(['modules'])
     const outcome = [
       modules.status,
@@ -124,7 +128,10 @@ t.test('killed at any write, update leaves the old installation or the new one',
     ]
     outcomes.add(outcome.join(' '))
   }
-  t.strictSame([...outcomes], ['0 0.1.0 0.1.0 13.0.0 false true', '0 9.0.0 9.0.0 13.9.0 true false'])
+  t.strictSame(
+    [...outcomes],
+    ['0 0.1.0 0.1.0 13.0.0 false true', '0 9.0.0 9.0.0 13.9.0 true false'],
+  )
 })
 
 t.test('what the user saves after a kill is not overwritten', async (t) => {
@@ -155,7 +162,14 @@ t.test('update takes over what the Python implementation installed', async (t) =
   project
     .write({ '.concorde/framework': null, '.concorde/protocol': null, [SKILL]: 'Old', ...own })
     .write({
-      [RECEIPT]: { version: '8.1', parts, source: '/gone', python: {}, files: [workflow], tools: {} },
+      [RECEIPT]: {
+        version: '8.1',
+        parts,
+        source: '/gone',
+        python: {},
+        files: [workflow],
+        tools: {},
+      },
       '.concorde/bin/concorde': '#!/bin/sh\nexit 9\n',
       '.concorde/framework/src/concorde/cli.py': '',
       '.concorde/protocol/principles.md': 'Old',
@@ -174,7 +188,9 @@ t.test('update takes over what the Python implementation installed', async (t) =
   const updated = project.concorde(['update'], ours)
   t.match(updated.json, { update: { from: '8.1' }, receipt: { parts: { harness: '0.1.0' } } })
   t.strictSame([commitAsTold(project, updated).status, project.status()], [0, ''])
-  const left = Object.keys(contentsOf(project)).filter((path) => /python|\.py$|d2$|principles|brownfield\.js/.test(path))
+  const left = Object.keys(contentsOf(project)).filter((path) =>
+    /python|\.py$|d2$|principles|brownfield\.js/.test(path),
+  )
   t.strictSame(left, [])
   t.strictSame(rulesOf(project.concorde(['spec-validation'])), ['CONCORDE-UPDATE-002'])
   t.match(project.concorde(['issues', 'list']).stdout, 'Kept')
