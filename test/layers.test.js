@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   ...Object.fromEntries(
     Object.entries(PART_NEEDS).map(([part, needs]) => [part, ['base', 'cli', ...needs]]),
   ),
-  // To learn what is running, and to try a sandbox. Its bundle holds that code, so it needs no part.
+  // To keep merges out during an update. Its bundle holds that code, so it needs no part.
   distribution: ['base', 'cli', 'kernel'],
 }
 

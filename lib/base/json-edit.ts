@@ -1,7 +1,9 @@
 import {
-  applyEdits, type Edit, format,
+  applyEdits,
+  type Edit,
   type FormattingOptions,
   findNodeAtLocation,
+  format,
   modify,
   parseTree,
 } from 'jsonc-parser'

@@ -16,6 +16,7 @@ function follow(t, project, { fix }) {
   t.equal(status, 0, `${line} ${status ? stderr : ''}`)
 }
 
+// verifies: scenario.distribution.cured
 t.test('each fault of an installation is found, and its fix cures it', async (t) => {
   const project = healthyProject(t)
   const examined = () => doctor(project, { program: DISPATCHER })

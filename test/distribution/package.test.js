@@ -54,6 +54,7 @@ function assertMainJob(t, programs) {
   t.ok(project.has('.concorde/framework/dist/bin/concorde-grant.bytecode'))
 }
 
+// verifies: scenario.distribution.packed
 t.test("npm pack's tarball is small and whole, and does the main job", async (t) => {
   const { root } = new Project(t)
   const packing = ['pack', '--json', '--ignore-scripts', '--pack-destination', root]

@@ -67,7 +67,7 @@ t.test('a part whose need is missing is refused before anything is written', asy
   const env = { PATH: project.path('../tools') }
   const refusal = (part) => project.concorde(['install', '--parts', part], { env }).json.error
   t.match(refusal('issues'), { code: 'need_missing', recommendation: /util-linux/ })
-  for (const name of ['flock', 'setpriv']) project.link(`../tools/${name}`, `/usr/bin/${name}`)
+  project.link('../tools/flock', '/usr/bin/flock')
   t.match(refusal('harness'), { code: 'need_missing', recommendation: /bubblewrap/ })
   t.equal(project.status(), '')
   t.equal(refusal('spec'), undefined)

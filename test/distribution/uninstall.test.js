@@ -34,6 +34,7 @@ const PROJECTS = {
 }
 
 for (const [kind, files] of Object.entries(PROJECTS)) {
+  // verifies: scenario.distribution.uninstalled
   t.test(`uninstall restores every byte of a project ${kind}`, async (t) => {
     const project = new Project(t).write(files)
     const before = contentsOf(project)

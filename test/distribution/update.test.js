@@ -36,6 +36,7 @@ t.test('update installs the new code, binds its Protocol and lists the open task
   t.strictSame(rulesOf(project.concorde(['spec-validation'])), [])
 })
 
+// verifies: scenario.distribution.repair
 t.test('after an update nothing merges but the repair, whatever the checks', async (t) => {
   const project = specified(t).write({ 'stray.txt': 'unbound' }).commit()
   commitAsTold(project, project.concorde(updating))
@@ -109,6 +110,7 @@ function killedAt(t, template, n) {
   return project.concorde(updating, { env }).status === null ? project : undefined
 }
 
+// verifies: scenario.distribution.killed
 t.test('killed at any write, update leaves the old installation or the new one', async (t) => {
   const template = specified(t, { parts: ['spec'] })
   const outcomes = new Set()

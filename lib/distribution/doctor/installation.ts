@@ -5,13 +5,13 @@ import { readIfPresent } from '../../base/files.ts'
 import { COMMAND_TABLE, type CommandTable } from '../../base/installation.ts'
 import { isObject, jsonOrUndefined } from '../../base/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
+import { UPDATE_MARK } from '../../base/places.ts'
 import { findProgram } from '../../base/programs.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { listed, shellCommand } from '../../base/text.ts'
 import { findingOf, type InProject, problem, type Seen, skipped, warning } from './check.ts'
 import { consult } from './consult.ts'
 
-const UPDATE_MARK = '.concorde/update.json'
 const FROM_FULL = 'From a Concorde package or checkout, run:'
 const NO_RECEIPT = skipped('Concorde is not installed here')
 

@@ -36,7 +36,7 @@ export interface Wanted {
 export async function planInstallation(changes: Changes, wanted: Wanted): Promise<Receipt> {
   const { parts, mode, installed } = wanted
   const { version, commit } = commandTable()
-  await requireNeeds(parts)
+  requireNeeds(parts)
 
   const owned = placeOwnFiles(changes, wanted)
   const amended = (await amendmentsFor(changes, wanted)).map((amendment) => {

@@ -5,7 +5,7 @@ import { Refusal } from '../../base/errors.ts'
 import { listIfPresent } from '../../base/files.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { foldersAbove, sortedByBytes } from '../../base/paths.ts'
-import { UPDATE_MARK } from '../../base/places.ts'
+import { UPDATE_MARK, WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { listed } from '../../base/text.ts'
 import { readAmendable } from './amendment.ts'
@@ -52,7 +52,7 @@ export function planUninstallation(changes: Changes, installed: Installed): Unin
 }
 
 export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {
-  const folders = new Set([...removed.flatMap(foldersAbove), ...RECORD_RULES, '.claude/worktrees/'])
+  const folders = new Set([...removed.flatMap(foldersAbove), ...RECORD_RULES, `${WORKTREES}/`])
   for (const folder of sortedByBytes(folders).reverse()) {
     const path = join(project.root, folder)
     if (existsSync(path) && entriesOf(project, folder) === 0) rmdirSync(path)
