@@ -19,10 +19,23 @@ function npm(cwd, ...args) {
   return stdout
 }
 
-function assertWhole(t, { programs, installed }) {
-  t.strictSame(readdirSync(programs).sort(), Object.keys(MANIFEST.bin).sort())
-  t.strictSame(readdirSync(join(installed, 'dist/man')), readdirSync(join(CHECKOUT, 'dist/man')))
+function assertInstalls(t, source) {
+  const { root: prefix } = new Project(t)
+  npm(prefix, 'install', '--global', '--prefix', prefix, source)
+  const namesIn = (...path) => readdirSync(join(...path)).sort()
+  t.strictSame(namesIn(prefix, 'bin'), Object.keys(MANIFEST.bin).sort())
+  const pages = namesIn(prefix, 'share/man').flatMap((section) =>
+    namesIn(prefix, 'share/man', section),
+  )
+  t.strictSame(pages.sort(), namesIn(CHECKOUT, 'dist/man'))
+
+  const installed = join(prefix, 'lib/node_modules/concorde')
   t.notOk(existsSync(join(installed, 'node_modules')), 'it depends on nothing')
+  const notices = readFileSync(join(installed, 'dist/NOTICES.txt'), 'utf8')
+  for (const holder of [/^markdown-it \d/m, /^zx \d/m, /^zod \d/m, /Oniguruma LICENSE/]) {
+    t.match(notices, holder)
+  }
+  assertMainJob(t, join(prefix, 'bin'))
 }
 
 /** From no Specs to a merged change by a worker, with only `programs` added to PATH. */
@@ -71,15 +84,7 @@ t.test("npm pack's tarball is small and whole, and does the main job", async (t)
     files.filter(({ path }) => /^(?:test|lib|bin)\/|node_modules|bytecode/.test(path)),
     [],
   )
-
-  const prefix = join(root, 'prefix')
-  npm(root, 'install', '--global', '--prefix', prefix, `./${filename}`)
-  const installed = join(prefix, 'lib/node_modules/concorde')
-  assertWhole(t, { programs: join(prefix, 'bin'), installed })
-  const notices = readFileSync(join(installed, 'dist/NOTICES.txt'), 'utf8')
-  for (const holder of [/^markdown-it \d/m, /^zx \d/m, /^zod \d/m, /Oniguruma LICENSE/])
-    t.match(notices, holder)
-  assertMainJob(t, join(prefix, 'bin'))
+  assertInstalls(t, join(root, filename))
 })
 
 t.test('installed from a Git URL, it builds itself and does the same', async (t) => {
@@ -93,9 +98,5 @@ t.test('installed from a Git URL, it builds itself and does the same', async (t)
     .filter((it) => it && existsSync(join(CHECKOUT, it)))) {
     cpSync(join(CHECKOUT, path), origin.path(path))
   }
-  const user = new Project(t).write({ 'package.json': {} })
-  npm(user.root, 'install', `git+file://${origin.commit().root}`)
-  const programs = user.path('node_modules/.bin')
-  assertWhole(t, { programs, installed: user.path('node_modules/concorde') })
-  assertMainJob(t, programs)
+  assertInstalls(t, `git+file://${origin.commit().root}`)
 })
