@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { parse } from 'yaml'
-import { hook } from './coordination/endings.js'
 import { CHECKOUT, SYSTEM_PATH } from './support/concorde.js'
 import { gatedProject, PROMISES, redeclare, requirement } from './support/gated.js'
+import { hook } from './support/git-hook.js'
 
 const project = gatedProject(t)
 const guide = readFileSync(join(CHECKOUT, 'man/concorde-ci.md'), 'utf8')

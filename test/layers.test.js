@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import t from 'tap'
 import ts from 'typescript'
-import { importTypeScript } from './base/source.js'
 import { CHECKOUT, COMMANDS } from './support/concorde.js'
+import { importTypeScript } from './support/source.js'
 
 const { PART_NEEDS } = await importTypeScript('lib/base/parts.ts')
 
@@ -45,6 +46,18 @@ t.test('an executable imports only what its declared part may', async (t) => {
   )
 })
 
+t.test('a test borrows fixtures only from its own part and from test/support/', async (t) => {
+  const borrowed = sourcesIn('test', '.js').flatMap((file) => {
+    const allowed = [`test/${file.split('/')[1]}/`, 'test/support/']
+    // The scanner also finds the imports in a test's sample code, which name no file.
+    return importsOf(file)
+      .filter((target) => existsSync(join(CHECKOUT, target)))
+      .filter((target) => !allowed.some((prefix) => target.startsWith(prefix)))
+      .map((target) => `${file} imports ${target}`)
+  })
+  t.strictSame(borrowed, [])
+})
+
 t.test('each part lists the needs of its needs, and is not among them', async (t) => {
   for (const [part, needs] of Object.entries(PART_NEEDS)) {
     const unlisted = needs.flatMap((need) => PART_NEEDS[need]).filter((far) => !needs.includes(far))
@@ -73,8 +86,7 @@ function importsOf(file) {
     .map(({ fileName }) => posix.join(posix.dirname(file), fileName))
 }
 
-function sourcesIn(folder) {
-  return readdirSync(join(CHECKOUT, folder), { recursive: true })
-    .filter((path) => path.endsWith('.ts'))
-    .map((path) => `${folder}/${path}`)
+function sourcesIn(folder, extension = '.ts') {
+  const args = ['ls-files', '--cached', '--others', '--exclude-standard', `${folder}/*${extension}`]
+  return execFileSync('git', args, { cwd: CHECKOUT, encoding: 'utf8' }).trim().split('\n')
 }

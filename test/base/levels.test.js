@@ -1,5 +1,5 @@
 import t from 'tap'
-import { importTypeScript } from './source.js'
+import { importTypeScript } from '../support/source.js'
 
 const { Levels } = await importTypeScript('lib/base/levels.ts')
 

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs'
-import { completing } from '../coordination/endings.js'
-import { reportIssue } from '../issues/support.js'
+import { reportIssue } from '../support/issues.js'
+import { completing } from '../support/tasks.js'
 import { keyOf, projectOfCode } from './generate.js'
 
 const OPEN_TASKS = 20

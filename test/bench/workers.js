@@ -1,7 +1,7 @@
 /** What Concorde adds to an agent. Each time is the agent's whole command, beside a scripted model. */
 import { readdirSync } from 'node:fs'
-import { finding, specFinding } from '../method/answers.js'
 import { finish, read, useAgent, withScriptedModel, write } from '../support/agents.js'
+import { finding, specFinding } from '../support/answers.js'
 import { DISPATCHER } from '../support/concorde.js'
 import { keyOf } from './generate.js'
 

@@ -1,10 +1,9 @@
 /** What people do to a task with Git, an editor or a file manager. */
 import { readFileSync, writeFileSync } from 'node:fs'
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
-import { completing, deliveredTask, merging, stateOf } from './endings.js'
-import { opening } from './support.js'
+import { smallProject } from '../support/project.js'
+import { completing, deliveredTask, merging, opening, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)
 const merge = (name) => project.concorde(merging(name, '--check', 'true')).json

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
-import { Project } from '../support/project.js'
-import { completing, deliveredTask, headOf, hook, merging, stateOf } from './endings.js'
+import { hook } from '../support/git-hook.js'
+import { Project, smallProject } from '../support/project.js'
+import { completing, deliveredTask, headOf, merging, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)
 const close = (...args) => project.concorde(['task', 'close', ...args]).json

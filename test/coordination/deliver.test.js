@@ -1,7 +1,6 @@
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
-import { Project } from '../support/project.js'
-import { checking, headOf, merging } from './endings.js'
+import { Project, smallProject } from '../support/project.js'
+import { checking, headOf, merging, openTask } from '../support/tasks.js'
 
 const project = new Project(t).write({ 'a.txt': 'a' }).install('--parts', 'coordination').commit()
 const deliver = (task, ...flags) => task.concorde(['task', 'deliver', ...flags]).json

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
 import { assertShape } from '../support/concorde.js'
-import { completing } from './endings.js'
+import { smallProject } from '../support/project.js'
+import { completing, openTask } from '../support/tasks.js'
 
 t.setTimeout(300_000)
 

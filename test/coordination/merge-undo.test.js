@@ -1,16 +1,10 @@
 import t from 'tap'
-import { meetingPoint, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
-import {
-  checking,
-  completing,
-  deliveredTask,
-  hasEnded,
-  headOf,
-  hook,
-  merging,
-  stateOf,
-} from './endings.js'
+import { hook } from '../support/git-hook.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { hasEnded } from '../support/processes.js'
+import { smallProject } from '../support/project.js'
+import { checking, completing, deliveredTask, headOf, merging, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t, { files: { 'src/b.txt': 'b\n', 'src/old.txt': 'old\n' } })
 const merge = (...args) => project.concorde(merging(...args)).json

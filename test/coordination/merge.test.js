@@ -1,9 +1,11 @@
 import t from 'tap'
-import { importTypeScript } from '../base/source.js'
-import { meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
-import { reportIssue } from '../issues/support.js'
 import { assertShape, codesOf } from '../support/concorde.js'
-import { checking, deliveredTask, hasEnded, headOf, merging, stateOf } from './endings.js'
+import { reportIssue } from '../support/issues.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { hasEnded } from '../support/processes.js'
+import { smallProject } from '../support/project.js'
+import { importTypeScript } from '../support/source.js'
+import { checking, deliveredTask, headOf, merging, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)
 const merge = (...args) => project.concorde(merging(...args)).json

@@ -1,8 +1,7 @@
 import t from 'tap'
-import { openTask } from '../execution/checks/support.js'
 import { Project, projectWith } from '../support/project.js'
 import { specFiles } from '../support/specs.js'
-import { completing, merging } from './endings.js'
+import { completing, merging, openTask } from '../support/tasks.js'
 
 const project = projectWith(t, {
   modules: {

@@ -1,9 +1,8 @@
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
-import { closing, reportIssue } from '../issues/support.js'
 import { codesOf } from '../support/concorde.js'
-import { completing } from './endings.js'
-import { opening } from './support.js'
+import { closing, reportIssue } from '../support/issues.js'
+import { smallProject } from '../support/project.js'
+import { completing, opening, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 const task = (where, ...args) => where.concorde(['task', ...args]).json

@@ -2,9 +2,10 @@
 import { chmodSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
-import { useScript } from '../harness/worker/workers.js'
 import { SYSTEM_PATH } from '../support/concorde.js'
+import { smallProject } from '../support/project.js'
+import { openTask } from '../support/tasks.js'
+import { useScript } from '../support/workers.js'
 
 t.setTimeout(300_000)
 

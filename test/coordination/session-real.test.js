@@ -2,12 +2,12 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { checksFile } from '../execution/checks/support.js'
-import { useScript } from '../harness/worker/workers.js'
-import { openTask } from '../method/tasks.js'
 import { bash, runClaude, trustProject, withDaemon, write } from '../support/agents.js'
+import { openTask } from '../support/checked-project.js'
+import { checksFile } from '../support/checks.js'
 import { assertShape } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
+import { useScript } from '../support/workers.js'
 
 t.setTimeout(600_000)
 

@@ -2,9 +2,9 @@
 import { chmodSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { openTask, smallProject } from '../execution/checks/support.js'
 import { SYSTEM_PATH } from '../support/concorde.js'
-import { completing, deliveredTask, merging, stateOf } from './endings.js'
+import { smallProject } from '../support/project.js'
+import { completing, deliveredTask, merging, openTask, stateOf } from '../support/tasks.js'
 
 t.setTimeout(300_000)
 

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs'
 import t from 'tap'
-import { smallProject } from '../execution/checks/support.js'
 import { assertShape, codesOf } from '../support/concorde.js'
-import { Project } from '../support/project.js'
-import { onCheckout, opening } from './support.js'
+import { hook } from '../support/git-hook.js'
+import { Project, smallProject } from '../support/project.js'
+import { opening } from '../support/tasks.js'
 
 const project = smallProject(t)
 
@@ -133,7 +133,12 @@ t.test('without the spec part, any Module may be named', async (t) => {
 t.test('a failing hook leaves no branch or folder, and a retry works', async (t) => {
   const fresh = smallProject(t)
   await t.test('while it fails', async (t) => {
-    onCheckout(t, fresh, 'touch litter; git worktree lock .; echo no licence >&2; exit 1')
+    hook(
+      t,
+      fresh,
+      'post-checkout',
+      'touch litter; git worktree lock .; echo no licence >&2; exit 1',
+    )
     for (const flags of [[], ['--path', '../far/away']]) {
       const error = refusal(t, fresh, opening('hooked', ...flags))
       t.same(codesOf(error), ['worktree_failed', 'git_failed'])
@@ -150,7 +155,7 @@ t.test('records that cannot be written leave no branch or worktree', async (t) =
 
 t.test('Ctrl-C during the checkout leaves nothing', async (t) => {
   // As a terminal does, the hook signals the whole process group, which setsid makes for it.
-  onCheckout(t, project, 'kill -INT 0')
+  hook(t, project, 'post-checkout', 'kill -INT 0')
   const options = { through: ['setsid', '--wait'] }
   t.equal(refusal(t, project, opening('stopped'), options).code, 'cancelled')
 })

@@ -1,5 +1,8 @@
 import t from 'tap'
-import { checksFile, meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
+import { checksFile } from '../support/checks.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { smallProject } from '../support/project.js'
+import { openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 const show = (name, where = project) => where.concorde(['task', 'show', name]).json

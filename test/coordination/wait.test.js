@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { checksFile, meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
+import { checksFile } from '../support/checks.js'
 import { codesOf } from '../support/concorde.js'
-import { checking, completing, deliveredTask, merging } from './endings.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { smallProject } from '../support/project.js'
+import { checking, completing, deliveredTask, merging, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 const waitNow = (...args) => project.concorde(['task', 'wait', ...args])

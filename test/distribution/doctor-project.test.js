@@ -1,9 +1,8 @@
 import { chmodSync, renameSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import t from 'tap'
-import { checking, deliveredTask, merging } from '../coordination/endings.js'
-import { opening } from '../coordination/support.js'
 import { DISPATCHER } from '../support/concorde.js'
+import { checking, deliveredTask, merging, opening } from '../support/tasks.js'
 import { doctor, healthyProject, MAP, WORKERS, workersOn } from './doctoring.js'
 
 const RECEIPT = '.concorde/install.json'

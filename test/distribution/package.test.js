@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { answering } from '../method/answers.js'
+import { answering } from '../support/answers.js'
 import { CHECKOUT, run, SYSTEM_PATH } from '../support/concorde.js'
 import { Project } from '../support/project.js'
 

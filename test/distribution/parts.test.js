@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import t from 'tap'
-import { merging } from '../coordination/endings.js'
 import { Project } from '../support/project.js'
+import { merging } from '../support/tasks.js'
 
 const bundlesOf = (project) =>
   readdirSync(project.path('.concorde/framework/dist/lib')).flatMap(

@@ -1,8 +1,7 @@
 import t from 'tap'
-import { completing } from '../coordination/endings.js'
-import { opening } from '../coordination/support.js'
 import { DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import { completing, opening } from '../support/tasks.js'
 import { commitAsTold, contentsOf } from './releases.js'
 
 const SERVERS = { mcpServers: { other: { command: 'x', args: ['a'] } } }

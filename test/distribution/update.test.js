@@ -1,10 +1,9 @@
 import { cpSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { deliveredTask, merging } from '../coordination/endings.js'
-import { opening } from '../coordination/support.js'
 import { codesOf, DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import { deliveredTask, merging, opening } from '../support/tasks.js'
 import { advance, commitAsTold, contentsOf, MARK, RECEIPT, release, SKILL } from './releases.js'
 
 const newer = advance(release(t))

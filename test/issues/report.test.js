@@ -1,9 +1,16 @@
 import t from 'tap'
-import { headOf, hook } from '../coordination/endings.js'
-import { openTask, smallProject } from '../execution/checks/support.js'
 import { codesOf } from '../support/concorde.js'
-import { Project } from '../support/project.js'
-import { closing, issueReport, REPORTING, reportIssue, showIssue, tryReport } from './support.js'
+import { hook } from '../support/git-hook.js'
+import {
+  closing,
+  issueReport,
+  REPORTING,
+  reportIssue,
+  showIssue,
+  tryReport,
+} from '../support/issues.js'
+import { Project, smallProject } from '../support/project.js'
+import { headOf, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 const SOURCE = {

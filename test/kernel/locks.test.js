@@ -1,6 +1,8 @@
 import t from 'tap'
-import { onCheckout, opening } from '../coordination/support.js'
-import { meetingPoint, smallProject } from '../execution/checks/support.js'
+import { hook } from '../support/git-hook.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { smallProject } from '../support/project.js'
+import { opening } from '../support/tasks.js'
 
 const project = smallProject(t)
 const LOCK = '.concorde/locks/merge.lock'
@@ -8,7 +10,7 @@ const LOCK = '.concorde/locks/merge.lock'
 /** Starts a `task open` that holds the merge lock until `response` is ended. */
 async function holding(t, name) {
   const { visit, arrival } = await meetingPoint(t)
-  onCheckout(t, project, `case $PWD in */${name}) ${visit} ;; esac`)
+  hook(t, project, 'post-checkout', `case $PWD in */${name}) ${visit} ;; esac`)
   const holder = project.start(opening(name), { env: { CLAUDE_CODE_SESSION_ID: 'dummy-id' } })
   const [response] = await arrival()
   return { ...holder, response }

@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { check, openTask, smallProject } from '../execution/checks/support.js'
+import { check } from '../support/checks.js'
 import { CHECKOUT } from '../support/concorde.js'
+import { smallProject } from '../support/project.js'
+import { openTask } from '../support/tasks.js'
 import { USERS } from '../support/users.js'
 
 const IGNORED = { '.gitignore': 'node_modules/\n' }

@@ -1,6 +1,8 @@
 import { chmodSync, readdirSync } from 'node:fs'
 import t from 'tap'
-import { check, openTask, smallProject } from '../execution/checks/support.js'
+import { check } from '../support/checks.js'
+import { smallProject } from '../support/project.js'
+import { openTask } from '../support/tasks.js'
 import { USERS } from '../support/users.js'
 
 const SANDBOX = ['sandbox', '--modules', 'module.a', '--type', 'implement', '--']

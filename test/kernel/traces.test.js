@@ -1,7 +1,9 @@
 import t from 'tap'
-import { completing, merging } from '../coordination/endings.js'
-import { checksFile, meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
-import { say, useScript } from '../harness/worker/workers.js'
+import { checksFile } from '../support/checks.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { smallProject } from '../support/project.js'
+import { completing, merging, openTask } from '../support/tasks.js'
+import { say, useScript } from '../support/workers.js'
 
 const project = smallProject(t)
 useScript(project, `echo more >> src/a.txt; ${say({ output: { addresses: [] } })}`)

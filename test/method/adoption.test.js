@@ -1,5 +1,4 @@
 import t from 'tap'
-import { assertShape, codesOf } from '../support/concorde.js'
 import {
   adoptingTask,
   brownProject,
@@ -10,8 +9,9 @@ import {
   question,
   SPLIT,
   survey,
-} from './adoption.js'
-import { blocked, operate } from './answers.js'
+} from '../support/adoption.js'
+import { blocked, operate } from '../support/answers.js'
+import { assertShape, codesOf } from '../support/concorde.js'
 
 const project = brownProject(t)
 const task = adoptingTask(project)

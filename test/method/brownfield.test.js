@@ -1,5 +1,4 @@
 import t from 'tap'
-import { merging } from '../coordination/endings.js'
 import {
   adoptingTask,
   brownProject,
@@ -8,8 +7,9 @@ import {
   question,
   SPLIT,
   survey,
-} from './adoption.js'
-import { answering, blocked, finding } from './answers.js'
+} from '../support/adoption.js'
+import { answering, blocked, finding } from '../support/answers.js'
+import { merging } from '../support/tasks.js'
 
 const project = brownProject(t)
 const workflow = (task, mode, ...flags) =>

@@ -1,6 +1,13 @@
 import t from 'tap'
-import { openTask } from '../execution/checks/support.js'
-import { codeFinding, finding, operate, PROMISES, reviewedProject, specFinding } from './answers.js'
+import {
+  codeFinding,
+  finding,
+  operate,
+  PROMISES,
+  reviewedProject,
+  specFinding,
+} from '../support/answers.js'
+import { openTask } from '../support/tasks.js'
 
 const project = reviewedProject(t, { concepts: { limit: { owner: 'a' } } })
 const task = openTask(project, 'job')

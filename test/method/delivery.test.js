@@ -1,8 +1,10 @@
 import t from 'tap'
-import { headOf, hook, stateOf } from '../coordination/endings.js'
-import { checksFile, meetingPoint, openTask } from '../execution/checks/support.js'
+import { checksFile } from '../support/checks.js'
 import { assertShape, codesOf } from '../support/concorde.js'
+import { hook } from '../support/git-hook.js'
+import { meetingPoint } from '../support/meeting-point.js'
 import { projectWith } from '../support/project.js'
+import { headOf, openTask, stateOf } from '../support/tasks.js'
 
 const PROMISES = 'specs/a/promises.md'
 const scenario = (name, outcome = 'it works') =>

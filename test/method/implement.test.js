@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import t from 'tap'
-import { say, useScript } from '../harness/worker/workers.js'
 import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/agents.js'
+import { checkedProject, openTask } from '../support/checked-project.js'
 import { assertShape, codesOf } from '../support/concorde.js'
-import { checkedProject, openTask } from './tasks.js'
+import { say, useScript } from '../support/workers.js'
 
 t.setTimeout(600_000)
 

@@ -1,7 +1,6 @@
 /** One change through every Operation, on the real agents. */
 import t from 'tap'
-import { merging } from '../coordination/endings.js'
-import { openTask } from '../execution/checks/support.js'
+import { adoptingTask, brownProject, describing, SPLIT, survey } from '../support/adoption.js'
 import {
   bash,
   CLAUDE,
@@ -14,8 +13,6 @@ import {
   useAgent,
   withScriptedModel,
 } from '../support/agents.js'
-import { assertShape } from '../support/concorde.js'
-import { adoptingTask, brownProject, describing, SPLIT, survey } from './adoption.js'
 import {
   assessment,
   codeFinding,
@@ -23,7 +20,9 @@ import {
   PROMISES,
   reviewedProject,
   specFinding,
-} from './answers.js'
+} from '../support/answers.js'
+import { assertShape } from '../support/concorde.js'
+import { merging, openTask } from '../support/tasks.js'
 
 t.setTimeout(600_000)
 

@@ -1,8 +1,4 @@
 import t from 'tap'
-import { hook } from '../coordination/endings.js'
-import { openTask } from '../execution/checks/support.js'
-import { closing, showIssue } from '../issues/support.js'
-import { codesOf } from '../support/concorde.js'
 import {
   blocked,
   codeFinding,
@@ -11,7 +7,11 @@ import {
   PROMISES,
   reviewedProject,
   specFinding,
-} from './answers.js'
+} from '../support/answers.js'
+import { codesOf } from '../support/concorde.js'
+import { hook } from '../support/git-hook.js'
+import { closing, showIssue } from '../support/issues.js'
+import { openTask } from '../support/tasks.js'
 
 const project = reviewedProject(t)
 const task = openTask(project, 'job')

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { openTask } from '../execution/checks/support.js'
+import { blocked, operate, PROMISES, reviewedProject } from '../support/answers.js'
 import { codesOf } from '../support/concorde.js'
-import { blocked, operate, PROMISES, reviewedProject } from './answers.js'
+import { openTask } from '../support/tasks.js'
 
 const task = openTask(reviewedProject(t), 'job')
 t.afterEach(() => {

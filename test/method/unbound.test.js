@@ -1,9 +1,16 @@
 import t from 'tap'
-import { headOf } from '../coordination/endings.js'
-import { checksFile } from '../execution/checks/support.js'
+import {
+  assessment,
+  codeFinding,
+  finding,
+  operate,
+  PROMISES,
+  reviewedProject,
+} from '../support/answers.js'
+import { checksFile } from '../support/checks.js'
 import { codesOf } from '../support/concorde.js'
 import { Project } from '../support/project.js'
-import { assessment, codeFinding, finding, operate, PROMISES, reviewedProject } from './answers.js'
+import { headOf } from '../support/tasks.js'
 
 const project = reviewedProject(t)
 const ON_A = ['--modules', 'module.a']

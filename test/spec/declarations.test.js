@@ -1,6 +1,6 @@
 import t from 'tap'
 import { projectWith } from '../support/project.js'
-import { scenarios } from './scenarios.js'
+import { scenarios } from '../support/specs.js'
 
 const MARK = 'verifies: scenario.a'
 const DECORATOR = '@verifies("scenario.a")'

@@ -59,7 +59,7 @@ broken -> {
 `
 
 /** Text that a Vue template would choke on or run, and names that VitePress treats specially. */
-export function addAwkwardDocuments(project) {
+function addAwkwardDocuments(project) {
   const entry = 'specs/payments/module.md'
   return project
     .editJson(`${entry}.json`, ({ defines }) => {

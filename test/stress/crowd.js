@@ -1,7 +1,6 @@
 import t from 'tap'
-import { merging } from '../coordination/endings.js'
-import { opening } from '../coordination/support.js'
-import { smallProject } from '../execution/checks/support.js'
+import { smallProject } from '../support/project.js'
+import { merging, opening } from '../support/tasks.js'
 
 t.test('16 tasks are opened, delivered and merged at once', async (t) => {
   const project = smallProject(t)

@@ -1,4 +1,4 @@
-import { checksFile } from '../execution/checks/support.js'
+import { checksFile } from './checks.js'
 import { projectWith } from './project.js'
 
 export const PROMISES = 'specs/payments/promises.md'

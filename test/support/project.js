@@ -132,3 +132,12 @@ export function projectWith(t, { modules, concepts, files = {}, user, parts = []
   const manifest = project.read('.concorde/protocol/manifest.json')
   return project.write(specFiles({ modules, concepts, manifest })).commit('Start')
 }
+
+/** A project of one Module, `module.a`, that binds src/. */
+export function smallProject(t, { files, ...rest } = {}) {
+  return projectWith(t, {
+    modules: { a: { binds: ['src/', '.gitignore'] } },
+    files: { 'src/a.txt': 'a\n', ...files },
+    ...rest,
+  })
+}

@@ -1,7 +1,10 @@
 import t from 'tap'
-import { checksFile, meetingPoint, openTask, smallProject } from '../execution/checks/support.js'
-import { adoptingTask, brownProject, survey } from '../method/adoption.js'
-import { answering } from '../method/answers.js'
+import { adoptingTask, brownProject, survey } from '../support/adoption.js'
+import { answering } from '../support/answers.js'
+import { checksFile } from '../support/checks.js'
+import { meetingPoint } from '../support/meeting-point.js'
+import { smallProject } from '../support/project.js'
+import { openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 const stepping = (key, ...flags) => [

@@ -1,8 +1,11 @@
 import { chmodSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { check, checksFile } from '../../support/checks.js'
+import { meetingPoint } from '../../support/meeting-point.js'
+import { smallProject } from '../../support/project.js'
+import { openTask } from '../../support/tasks.js'
 import { USERS } from '../../support/users.js'
-import { check, checksFile, meetingPoint, openTask, smallProject } from './support.js'
 
 for (const user of USERS) {
   const test = (title, body) => t.test(`${title}, as ${user.name}`, body)

@@ -1,7 +1,8 @@
 import t from 'tap'
-import { scenarios } from '../../spec/scenarios.js'
+import { checksFile } from '../../support/checks.js'
+import { meetingPoint } from '../../support/meeting-point.js'
 import { Project, projectWith } from '../../support/project.js'
-import { checksFile, meetingPoint } from './support.js'
+import { scenarios } from '../../support/specs.js'
 
 const nodeTest = (ids, title, body = '') =>
   `// verifies: ${ids}\nrequire('node:test').test('${title}', () => {${body}})\n`

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import t from 'tap'
-import { useScript } from '../../harness/worker/workers.js'
 import { projectWith } from '../../support/project.js'
+import { useScript } from '../../support/workers.js'
 
 // verifies: scenario.execution.no-task
 t.test('runs need only a binding, and no part that knows of tasks', async (t) => {

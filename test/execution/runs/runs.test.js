@@ -3,9 +3,10 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { processesWith, useScript } from '../../harness/worker/workers.js'
-import { checkedProject, openTask } from '../../method/tasks.js'
+import { checkedProject, openTask } from '../../support/checked-project.js'
 import { codesOf } from '../../support/concorde.js'
+import { processesWith } from '../../support/processes.js'
+import { useScript } from '../../support/workers.js'
 
 t.setTimeout(600_000)
 

@@ -16,7 +16,7 @@ import {
 } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
 import { USERS } from '../../support/users.js'
-import { changesIn, recordsIn, restore, workerProject } from '../worker/workers.js'
+import { changesIn, recordsIn, restore, workerProject } from '../../support/workers.js'
 import { COMMAND, employ, perform, play } from './play.js'
 
 t.setTimeout(600_000)

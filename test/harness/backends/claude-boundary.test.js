@@ -1,7 +1,7 @@
 import t from 'tap'
 import { ADDRESS, bash, edit, finish, grep, read, useClaude, write } from '../../support/agents.js'
 import { USERS } from '../../support/users.js'
-import { grant, runAgent, workerProject } from '../worker/workers.js'
+import { grant, runAgent, workerProject } from '../../support/workers.js'
 import { play } from './play.js'
 
 t.setTimeout(600_000)

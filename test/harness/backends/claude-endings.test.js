@@ -1,6 +1,7 @@
 import t from 'tap'
 import { bash, finish, useClaude, withScriptedModel } from '../../support/agents.js'
-import { nextRound, processesWith, restore, runAgent, workerProject } from '../worker/workers.js'
+import { processesWith } from '../../support/processes.js'
+import { nextRound, restore, runAgent, workerProject } from '../../support/workers.js'
 
 t.setTimeout(600_000)
 

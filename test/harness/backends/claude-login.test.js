@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import t from 'tap'
 import { bash, DUMMY_KEY, finish, useClaude } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
-import { recordsIn, runAgent, workerProject } from '../worker/workers.js'
+import { recordsIn, runAgent, workerProject } from '../../support/workers.js'
 
 const ACCESS = 'sk-ant-oat01-dummy-access-token'
 const REFRESH = 'sk-ant-ort01-dummy-refresh-token'

@@ -4,20 +4,20 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
+import { processesWith } from '../../support/processes.js'
 import {
   BRIEF,
   changesIn,
   FIRST_ROUND,
   grant,
   nextRound,
-  processesWith,
   recordsIn,
   restore,
   runWorker,
   say,
   useScript,
   workerProject,
-} from '../worker/workers.js'
+} from '../../support/workers.js'
 
 t.setTimeout(600_000)
 

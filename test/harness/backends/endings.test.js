@@ -2,16 +2,16 @@
 import t from 'tap'
 import { bash, CLAUDE, CURRENT_PI, costing, finish, PI, write } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
+import { processesWith } from '../../support/processes.js'
 import {
   BRIEF,
   changesIn,
   FIRST_ROUND,
   grant,
   nextRound,
-  processesWith,
   restore,
   workerProject,
-} from '../worker/workers.js'
+} from '../../support/workers.js'
 import { COMMAND, employ, perform } from './play.js'
 
 t.setTimeout(600_000)

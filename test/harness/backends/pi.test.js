@@ -12,7 +12,14 @@ import {
   write,
 } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
-import { grant, MODEL_MAP, recordsIn, restore, runAgent, workerProject } from '../worker/workers.js'
+import {
+  grant,
+  MODEL_MAP,
+  recordsIn,
+  restore,
+  runAgent,
+  workerProject,
+} from '../../support/workers.js'
 import { play } from './play.js'
 
 t.setTimeout(600_000)

@@ -1,5 +1,5 @@
 import { DUMMY_KEY, finish, useAgent, withScriptedModel } from '../../support/agents.js'
-import { FIRST_ROUND, say, useScript } from '../worker/workers.js'
+import { FIRST_ROUND, say, useScript } from '../../support/workers.js'
 
 /** The `command` backend, for the cases that need no more than a shell. */
 export const COMMAND = { name: 'a command', backend: 'command' }

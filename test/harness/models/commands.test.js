@@ -1,6 +1,6 @@
 import t from 'tap'
 import { projectWith } from '../../support/project.js'
-import { MODEL_MAP, SETTINGS } from '../worker/workers.js'
+import { MODEL_MAP, SETTINGS } from '../../support/workers.js'
 
 const project = projectWith(t, { modules: { a: {} } })
 const set = (...flags) => project.concorde(['models', 'set', ...flags])

@@ -1,6 +1,6 @@
 import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
-import { MODEL_MAP, runWorker, SETTINGS, workerProject } from '../worker/workers.js'
+import { MODEL_MAP, runWorker, SETTINGS, workerProject } from '../../support/workers.js'
 
 t.setTimeout(600_000)
 

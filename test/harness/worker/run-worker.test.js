@@ -12,7 +12,7 @@ import {
   say,
   useScript,
   workerProject,
-} from './workers.js'
+} from '../../support/workers.js'
 
 const project = workerProject(t)
 const SCHEMA = ['--schema', '../schema.json']

@@ -1,12 +1,11 @@
 /** Operations whose workers are scripts that give set answers. */
 import { readdirSync } from 'node:fs'
-import { useScript } from '../harness/worker/workers.js'
-import { assertShape } from '../support/concorde.js'
-import { projectWith } from '../support/project.js'
+import { assertShape } from './concorde.js'
+import { projectWith } from './project.js'
+import { useScript } from './workers.js'
 
 export const PROMISES = 'specs/a/promises.md'
-export const REQUIREMENT =
-  '\n## req.a.limit — A limit\n\nThe Module SHALL try at most three times.\n'
+const REQUIREMENT = '\n## req.a.limit — A limit\n\nThe Module SHALL try at most three times.\n'
 
 /** Valid Specs, in which `a` has a promise and a check, and `b` uses it. */
 export function reviewedProject(t, { files, ...rest } = {}) {

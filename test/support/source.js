@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { buildSync } from 'esbuild'
-import { CHECKOUT } from '../support/concorde.js'
+import { CHECKOUT } from './concorde.js'
 
 /** The exports of a source file, for the few facts that no executable shows. */
 export function importTypeScript(path) {

@@ -1,12 +1,11 @@
 /** Commands that are killed around their Git calls, and what must hold after each kill. */
 import assert from 'node:assert/strict'
 import { readdirSync } from 'node:fs'
-import { openTask, smallProject } from '../execution/checks/support.js'
-import { issueReport, reportIssue } from '../issues/support.js'
-import { assertShape, DISPATCHER } from '../support/concorde.js'
-import { killedAt, killPoints } from '../support/killing-git.js'
-import { completing, deliveredTask, headOf, merging } from './endings.js'
-import { opening } from './support.js'
+import { assertShape, DISPATCHER } from './concorde.js'
+import { issueReport, reportIssue } from './issues.js'
+import { killedAt, killPoints } from './killing-git.js'
+import { smallProject } from './project.js'
+import { completing, deliveredTask, headOf, merging, opening, openTask } from './tasks.js'
 
 const LOG = '.concorde/decisions/job.md'
 

@@ -1,6 +1,7 @@
 /** A project whose code came first, and what a worker might say of it. */
-import { useScript } from '../harness/worker/workers.js'
-import { Project } from '../support/project.js'
+
+import { Project } from './project.js'
+import { useScript } from './workers.js'
 
 export const PYTHON_TESTS = [
   '#!/usr/bin/env python3',

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { withScriptedModel } from '../../support/agents.js'
-import { projectWith } from '../../support/project.js'
+import { withScriptedModel } from './agents.js'
+import { projectWith } from './project.js'
 
 export const SETTINGS = '.concorde/workers.json'
 export const MODEL_MAP = '../home/.config/concorde/models.json'
@@ -87,16 +87,4 @@ export function recordsIn(folder) {
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'))
     .join('\n')
-}
-
-/** The ids of the machine's processes whose command line holds `mark`. */
-export function processesWith(mark) {
-  const commandLine = (pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8')
-    } catch {
-      return ''
-    }
-  }
-  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && commandLine(pid).includes(mark))
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
-import { SETTINGS } from '../harness/worker/workers.js'
-import { projectWith } from '../support/project.js'
+import { projectWith } from './project.js'
+import { SETTINGS } from './workers.js'
 
 const check = (id, script) => ({
   checks: [{ id, argv: ['sh', '-c', script], timeout_seconds: 60 }],
