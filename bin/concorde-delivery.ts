@@ -13,6 +13,7 @@ import {
 
 export default executionCommand({
   name: 'delivery',
+  part: 'method',
   summary: "Validate a task's workspace, and commit exactly what was validated",
   parameters: {
     adoption: {

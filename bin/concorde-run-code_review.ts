@@ -9,7 +9,9 @@ import { conclude, MOST_AT_ONCE, overall } from '../lib/method/reviews/verdict.t
 
 export default operation({
   name: 'code_review',
+  part: 'method',
   summary: "Have a change, or each Module's whole code, reviewed against the Specs",
+  workers: ['worker'],
   parameters: {
     scope: {
       type: 'string',

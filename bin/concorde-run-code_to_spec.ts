@@ -15,13 +15,15 @@ import { hire } from '../lib/method/worker-steps.ts'
 import { removeUnusedStubs } from '../lib/spec/edit/add-documents.ts'
 import { ANSWERS_PARAMETER } from '../lib/workflow/answers.ts'
 import claimSchema from '../schemas/code-to-spec-claim.json'
-import brief from '../share/prompts/code-to-spec.md'
-import repair from '../share/prompts/validation-failed.md'
+import brief from '../share/prompts/method/code-to-spec.md'
+import repair from '../share/prompts/method/validation-failed.md'
 
 export default operation({
   name: 'code_to_spec',
+  part: 'method',
   summary:
     "Have a worker describe the Modules' code in their Specs, and mark the tests that it names",
+  workers: ['worker'],
   parameters: { answers: ANSWERS_PARAMETER },
 
   async steps(input, run, { root }) {

@@ -15,12 +15,14 @@ import { diffText } from '../lib/method/snapshot.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/general-claim.json'
 import reviewSchema from '../schemas/general-review-claim.json'
-import brief from '../share/prompts/general.md'
-import reviewBrief from '../share/prompts/general-review.md'
+import brief from '../share/prompts/method/general.md'
+import reviewBrief from '../share/prompts/method/general-review.md'
 
 export default operation({
   name: 'general',
+  part: 'method',
   summary: 'Have a worker follow your instruction under a grant, and a second one review it',
+  workers: ['worker', 'reviewer'],
   parameters: {
     type: { type: 'string', required: true, choices: TASK_TYPES, help: 'Whose grant it gets.' },
     instruction: { type: 'string', value: 'TEXT', help: 'What to do.' },

@@ -7,12 +7,14 @@ import { fill } from '../lib/method/prompt.ts'
 import { roundFolder } from '../lib/method/worker-evidence.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/implement-claim.json'
-import repair from '../share/prompts/checks-failed.md'
-import brief from '../share/prompts/implement.md'
+import repair from '../share/prompts/method/checks-failed.md'
+import brief from '../share/prompts/method/implement.md'
 
 export default operation({
   name: 'implement',
+  part: 'method',
   summary: "Have a worker change the Modules' code until the checks pass",
+  workers: ['worker'],
   parameters: {
     goal: { type: 'string', value: 'TEXT', help: "What to achieve; by default the task's goal." },
     rounds: {

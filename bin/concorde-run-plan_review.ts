@@ -8,11 +8,13 @@ import { discussionOf, discussionText, planScrutiny } from '../lib/method/plan-r
 import { fenced } from '../lib/method/prompt.ts'
 import { hire } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/plan-review-claim.json'
-import brief from '../share/prompts/plan-review.md'
+import brief from '../share/prompts/method/plan-review.md'
 
 export default operation({
   name: 'plan_review',
+  part: 'method',
   summary: "Have a reviewer judge a plan against the task's goal, the Specs and the code",
+  workers: ['reviewer'],
   parameters: {
     plan: { type: 'string', value: 'FILE', required: true, help: 'The plan, as text.' },
     accept: {

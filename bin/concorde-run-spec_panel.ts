@@ -2,11 +2,14 @@ import pLimit from 'p-limit'
 import type { SpecPanelOutput } from '#schemas/spec-panel-output'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { convene, deliberate } from '../lib/method/reviews/panel.ts'
+import { seatIds } from '../lib/method/reviews/panel-seats.ts'
 import { conclude, MOST_AT_ONCE, overall } from '../lib/method/reviews/verdict.ts'
 
 export default operation({
   name: 'spec_panel',
+  part: 'method',
   summary: "Have a panel review each Module's Specs, and record its findings as Issues",
+  workers: [...seatIds('reviewer', 5), ...seatIds('architect', 2), 'chair'],
   parameters: {
     reviewers: {
       type: 'number',

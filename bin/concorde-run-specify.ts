@@ -7,13 +7,15 @@ import { errorsText, stillInvalid, watchSpecs } from '../lib/method/spec-changes
 import { documentsWanted, provide, specifyOutput, specifySummary } from '../lib/method/specify.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/specify-claim.json'
-import brief from '../share/prompts/specify.md'
-import provided from '../share/prompts/specify-provided.md'
-import repair from '../share/prompts/validation-failed.md'
+import brief from '../share/prompts/method/specify.md'
+import provided from '../share/prompts/method/specify-provided.md'
+import repair from '../share/prompts/method/validation-failed.md'
 
 export default operation({
   name: 'specify',
+  part: 'method',
   summary: "Have a worker change the Modules' own Specs, and keep them valid",
+  workers: ['worker'],
   parameters: {
     intent: { type: 'string', value: 'TEXT', help: "What to state; by default the task's goal." },
   },

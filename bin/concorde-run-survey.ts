@@ -21,13 +21,15 @@ import { draftDivision } from '../lib/spec/edit/divide.ts'
 import { ANSWERS_PARAMETER } from '../lib/workflow/answers.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 import claimSchema from '../schemas/survey-claim.json'
-import brief from '../share/prompts/survey.md'
+import brief from '../share/prompts/method/survey.md'
 
 const MOST_ENTRIES_TOLD = 300
 
 export default operation({
   name: 'survey',
+  part: 'method',
   summary: "Have a worker read a Module's code, and propose child Modules for it",
+  workers: ['worker'],
   parameters: { answers: ANSWERS_PARAMETER },
   mayBeUnbound: true,
 

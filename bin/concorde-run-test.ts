@@ -7,11 +7,13 @@ import { eachOnce } from '../lib/method/objections.ts'
 import { plainLocation } from '../lib/method/places.ts'
 import { hire } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/test-claim.json'
-import brief from '../share/prompts/test.md'
+import brief from '../share/prompts/method/test.md'
 
 export default operation({
   name: 'test',
+  part: 'method',
   summary: "Run the Modules' checks, and have a worker tell what their results mean",
+  workers: ['worker'],
   parameters: {
     focus: { type: 'string', value: 'TEXT', help: 'What the worker should look at above all.' },
   },

@@ -5,12 +5,14 @@ import { worktreePath } from '../lib/harness/worker/result.ts'
 import { assessmentScrutiny, assessmentSummary } from '../lib/method/understand.ts'
 import { hire } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/understand-claim.json'
-import brief from '../share/prompts/understand.md'
-import planning from '../share/prompts/understand-plan.md'
+import brief from '../share/prompts/method/understand.md'
+import planning from '../share/prompts/method/understand-plan.md'
 
 export default operation({
   name: 'understand',
+  part: 'method',
   summary: 'Have a worker tell what the Specs promise for a goal, and whether that suffices',
+  workers: ['worker'],
   parameters: {
     goal: { type: 'string', value: 'TEXT', help: "The goal or question; by default the task's." },
     plan: { type: 'switch', help: 'If the Specs suffice, also plan the work.' },

@@ -12,6 +12,7 @@ import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
   name: 'scaffold',
+  part: 'method',
   summary: 'Make the child Modules that a survey has proposed, as stubs',
   parameters: {},
 

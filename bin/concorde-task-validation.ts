@@ -6,6 +6,7 @@ import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
   name: 'task-validation',
+  part: 'method',
   summary: "Decide whether a task's workspace is ready to deliver, and name all that blocks it",
   parameters: {},
 

@@ -74,6 +74,8 @@ export interface Declaration<Declared extends Parameters = Parameters> {
   result: string
   /** Files of the installation that the command reads, for the installer to copy. */
   assets?: string[]
+  /** For an Operation: the ids of its workers, by which a project chooses their models. */
+  workers?: string[]
   run(input: Input<Declared>, context: Context): Promise<Reply>
   /** Shapes a refusal, where that is not `{"error": link}` with exit status 1. */
   refuse?(refusal: Refusal): Reply

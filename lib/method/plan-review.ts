@@ -1,7 +1,7 @@
 /** A plan's review is a discussion over several runs, in which no finding may get lost. */
 import type { PlanReviewClaim } from '#schemas/plan-review-claim'
 import type { PlanAnswer, PlanReviewOutput } from '#schemas/plan-review-output'
-import answered from '../../share/prompts/plan-review-answers.md'
+import answered from '../../share/prompts/method/plan-review-answers.md'
 import { Refusal } from '../base/errors.ts'
 import type { Run } from '../execution/runs/run.ts'
 import type { Citations } from './citations.ts'

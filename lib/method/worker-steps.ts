@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import type { Grant, TaskType } from '#schemas/grant'
 import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
-import sentBack from '../../share/prompts/invalid-result.md'
+import sentBack from '../../share/prompts/method/invalid-result.md'
 import { type Link, passedOn, Refusal } from '../base/errors.ts'
 import { listed } from '../base/text.ts'
 import { Blocked } from '../execution/runs/ending.ts'
@@ -15,7 +15,7 @@ import { call } from './toolbox.ts'
 import { recordRound } from './worker-evidence.ts'
 
 export interface Post {
-  /** Its id in share/operations.json; `worker` by default. */
+  /** One of the `workers` that the Operation declares; `worker` by default. */
   id?: string
   /** A task type, for a grant on the run's Modules, or a grant that was drawn already. */
   grant: TaskType | Grant

@@ -9,6 +9,7 @@ import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
 import { manualSources, writeRoff } from './manual.ts'
 import { writeNotices } from './notices.ts'
+import { operationTable } from './operations.ts'
 import { ownProtocolBinding } from './own-specs.ts'
 import { protocolManifest } from './protocol.ts'
 import { checksChapter } from './protocol-checks.ts'
@@ -22,7 +23,9 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 
 await compileSchemas()
 const libraries = await buildLibraries()
-const declarations = await loadDeclarations()
+let declarations = await loadDeclarations()
+// Some declarations offer the Operations as choices.
+if (refresh(operationTable(declarations))) declarations = await loadDeclarations()
 const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
 for (const bundle of PRECOMPILED) writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))
 writeNotices(outputs)
@@ -33,12 +36,14 @@ writeRoff(version)
 refresh(packageManifest(declarations))
 writeFileSync(COMMAND_TABLE, prettyJson(await commandTableOf(version, declarations, outputs)))
 
-function refresh(texts: Record<string, string>): void {
-  for (const [file, text] of Object.entries(texts)) {
-    if (readFileSync(file, 'utf8') === text) continue
+/** Tells whether any file had to be written. */
+function refresh(texts: Record<string, string>): boolean {
+  const stale = Object.entries(texts).filter(([file, text]) => readFileSync(file, 'utf8') !== text)
+  for (const [file, text] of stale) {
     if (process.argv.includes('--frozen')) {
       throw new Error(`${file} is out of date. Run "npm run build" and commit the change.`)
     }
     writeFileSync(file, text)
   }
+  return stale.length > 0
 }

@@ -1,4 +1,5 @@
 import type { Binding } from '#schemas/binding'
+import type { Part } from '../../base/parts.ts'
 import { type Command, command } from '../../cli/command.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import { detach } from './detach.ts'
@@ -9,8 +10,9 @@ import type { Run, RunKind } from './run.ts'
 
 export { Blocked } from './ending.ts'
 
-export interface Script<Declared extends Parameters, MayBeUnbound extends boolean> {
+interface Script<Declared extends Parameters, MayBeUnbound extends boolean> {
   name: string
+  part: Part
   summary: string
   parameters: Declared
   /** It changes nothing, so outside a task it may run on a checkout of the last commit. */
@@ -27,7 +29,7 @@ export interface Script<Declared extends Parameters, MayBeUnbound extends boolea
 
 /** Makes `concorde run NAME` of an Operation's steps: one run at a time, and always one result. */
 export function operation<const Declared extends Parameters, MayBeUnbound extends boolean = false>(
-  script: Script<Declared, MayBeUnbound>,
+  script: Script<Declared, MayBeUnbound> & { workers: string[] },
 ): Command {
   return runCommand('operation', `run ${script.name}`, script, DRY_RUN_PARAMETER)
 }
@@ -42,14 +44,15 @@ export function executionCommand<const Declared extends Parameters>(
 function runCommand<Declared extends Parameters>(
   kind: RunKind,
   words: string,
-  script: Script<Declared, boolean>,
+  script: Script<Declared, boolean> & { workers?: string[] },
   ofItsKind: Parameters,
 ): Command {
-  const { name, summary, parameters, mayBeUnbound = false } = script
+  const { name, part, summary, workers, parameters, mayBeUnbound = false } = script
   return command({
     name: words,
-    part: 'method',
+    part,
     summary,
+    workers,
     parameters: { ...parameters, ...RUN_PARAMETERS, ...ofItsKind },
     result: 'run-reply',
 

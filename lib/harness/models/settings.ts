@@ -8,7 +8,7 @@ import { parseShaped } from '../../base/shape.ts'
 import { didYouMean } from '../../base/suggest.ts'
 import { WORKERS_FILE } from '../../kernel/runtime/settings.ts'
 
-/** The worker ids of each Operation. */
+/** The worker ids of each Operation, which the build gathers from their declarations. */
 export const OPERATIONS = new Map<string, string[]>(Object.entries(workersOfOperation))
 
 const DEFAULT_LIMITS: Required<Limits> = {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Usage } from '#schemas/trace'
 import type { Limits } from '#schemas/workers'
-import retryMessage from '../../../share/prompts/retry.md'
+import retryMessage from '../../../share/prompts/harness/retry.md'
 import { Refusal } from '../../base/errors.ts'
 import { progress } from '../../cli/output.ts'
 import { sumUsage } from '../../kernel/usage.ts'

@@ -4,9 +4,9 @@ import type { PanelReview } from '#schemas/spec-panel-output'
 import type { SpecFinding, SpecReviewClaim } from '#schemas/spec-review-claim'
 import writing from '../../../protocol/writing.md'
 import claimSchema from '../../../schemas/spec-review-claim.json'
-import findingsGuide from '../../../share/prompts/common/findings.md'
-import architect from '../../../share/prompts/panel-architect.md'
-import reviewer from '../../../share/prompts/panel-reviewer.md'
+import findingsGuide from '../../../share/prompts/method/common/findings.md'
+import architect from '../../../share/prompts/method/panel-architect.md'
+import reviewer from '../../../share/prompts/method/panel-reviewer.md'
 import { asRefusal, type Refusal } from '../../base/errors.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
@@ -25,6 +25,11 @@ const BRIEFS = { reviewer, architect }
 
 export function seatsOf(role: Seat['role'], number: number, grant: Grant): Seat[] {
   return Array.from({ length: number }, (_, index) => ({ role, seat: index + 1, grant }))
+}
+
+/** The ids of the workers that fill `number` seats. */
+export function seatIds(role: Seat['role'], number: number): string[] {
+  return Array.from({ length: number }, (_, index) => `${role}${index + 1}`)
 }
 
 /** What every member of a panel is told about findings. */

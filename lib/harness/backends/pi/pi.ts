@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import systemPrompt from '../../../../share/prompts/pi-system.md'
+import systemPrompt from '../../../../share/prompts/harness/pi-system.md'
 import { findAgent } from '../../../base/agents.ts'
 import { nestedIsolation, requireBubblewrap } from '../../../base/bubblewrap.ts'
 import { Refusal } from '../../../base/errors.ts'
