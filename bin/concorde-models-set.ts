@@ -1,6 +1,7 @@
 import { command } from '../lib/cli/command.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
-import { ALL_LEVELS } from '../lib/harness/models/choice.ts'
+import { ALL_LEVELS } from '../lib/harness/backends/backend.ts'
+import { BACKEND_NAMES } from '../lib/harness/backends/backends.ts'
 import { setModel } from '../lib/harness/models/set.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
 import { WORKERS_FILE } from '../lib/kernel/runtime/settings.ts'
@@ -14,7 +15,7 @@ export default command({
       type: 'string',
       value: 'NAME',
       required: true,
-      choices: ['pi', 'claude', 'command'],
+      choices: BACKEND_NAMES,
       help: 'The agent that runs the workers.',
     },
     model: {

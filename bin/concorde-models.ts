@@ -21,7 +21,8 @@ export default command({
 
   async run({ available, backend, format }, context) {
     if (available !== (backend !== undefined)) {
-      const remedy = 'Write: concorde models --available --backend pi, or --backend claude.'
+      const flags = LISTING_BACKENDS.map((name) => `--backend ${name}`)
+      const remedy = `Write: concorde models --available ${flags.join(', or ')}.`
       throw usageError('--available and --backend go together', remedy)
     }
     if (backend) {

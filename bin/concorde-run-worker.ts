@@ -5,8 +5,7 @@ import { usageError } from '../lib/base/errors.ts'
 import { decodeText } from '../lib/base/text.ts'
 import { command } from '../lib/cli/command.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
-import { HOOK_SOURCE } from '../lib/harness/backends/claude/settings.ts'
-import { EXTENSION_SOURCE } from '../lib/harness/backends/pi/policy.ts'
+import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
 import { WorkerRecord } from '../lib/harness/worker/record.ts'
@@ -62,7 +61,7 @@ export default command({
     },
   },
   result: 'worker-reply',
-  assets: [HOOK_SOURCE, EXTENSION_SOURCE],
+  programs: Object.values(BACKENDS).flatMap(({ guard }) => guard ?? []),
 
   async run(input, { project }) {
     const { operation, worker: workerId, resume } = input

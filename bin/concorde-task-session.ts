@@ -1,5 +1,5 @@
 import { GUIDANCE } from '../lib/cli/guidance.ts'
-import { GATE_SOURCE, HOOK_SOURCE } from '../lib/coordination/sessions/settings.ts'
+import { GATE, HOOK } from '../lib/coordination/sessions/settings.ts'
 import { planSession, startSession } from '../lib/coordination/sessions/start.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { requirePrimary } from '../lib/kernel/primary.ts'
@@ -25,7 +25,8 @@ export default taskCommand({
     'dry-run': { type: 'switch', help: 'Write its settings and print its command; start nothing.' },
   },
   result: 'task-session',
-  assets: [HOOK_SOURCE, GATE_SOURCE, GUIDANCE],
+  assets: [GUIDANCE],
+  programs: [HOOK, GATE],
 
   async run(input, { project }) {
     requirePrimary(project)

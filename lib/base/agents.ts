@@ -3,16 +3,25 @@ import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, resolve } from 'node:path'
 import type { ModelIds } from '#schemas/model-map'
+import agents from '../../share/agents.json'
 import { Refusal } from './errors.ts'
 import { modelMapFile } from './model-map.ts'
 import { findProgram } from './programs.ts'
 
-export const AGENTS = {
-  claude: { title: 'Claude Code', package: '@anthropic-ai/claude-code' },
-  pi: { title: 'pi', package: '@earendil-works/pi-coding-agent' },
+export type AgentName = keyof typeof agents
+
+interface AgentFacts {
+  title: string
+  /** On npm. */
+  package: string
+  oldestTested: string
+  /** Names the folder of its settings. */
+  folderVariable: string
+  /** The environment in which it starts without calling out. */
+  offline: Record<string, string>
 }
 
-export type AgentName = keyof typeof AGENTS
+export const AGENTS: Record<AgentName, AgentFacts> = agents
 
 export function findAgent(agent: AgentName): string {
   const variable = `CONCORDE_${agent.toUpperCase()}`

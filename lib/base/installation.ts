@@ -18,6 +18,13 @@ export interface CommandTable {
   files: Record<Part, string[]>
 }
 
+/** A program of ours that an agent runs or loads. The build bundles it on its own. */
+export interface InnerProgram {
+  source: string
+  /** In the installation. It is a module if it ends in `.mjs`. */
+  bundle: string
+}
+
 /** A file of the running Concorde. Every bundle lies two folders below the installation's top. */
 export function installedFile(...segments: string[]): string {
   return join(__dirname, '..', '..', ...segments)

@@ -1,4 +1,5 @@
 import type { Refusal } from '../base/errors.ts'
+import type { InnerProgram } from '../base/installation.ts'
 import type { Part } from '../base/parts.ts'
 import type { Project } from '../base/project.ts'
 
@@ -74,6 +75,8 @@ export interface Declaration<Declared extends Parameters = Parameters> {
   result: string
   /** Files of the installation that the command reads, for the installer to copy. */
   assets?: string[]
+  /** What it hands to an agent, for the build to bundle and the installer to copy. */
+  programs?: InnerProgram[]
   /** For an Operation: the ids of its workers, by which a project chooses their models. */
   workers?: string[]
   run(input: Input<Declared>, context: Context): Promise<Reply>

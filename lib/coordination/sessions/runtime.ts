@@ -9,7 +9,7 @@ import { shellCommand } from '../../base/text.ts'
 import type { Task } from '../tasks/record.ts'
 import type { Policy } from './boundary/policy.ts'
 import { mcpConfigFor } from './servers.ts'
-import { GATE_SOURCE, settingsFor } from './settings.ts'
+import { GATE, settingsFor } from './settings.ts'
 
 export interface Runtime {
   settings: string
@@ -32,7 +32,7 @@ export async function writeRuntime(task: Task): Promise<Runtime> {
   }
   const policyFile = pathOf('policy.json')
   const runtime = { settings: pathOf('settings.json'), mcp_config: pathOf('mcp.json') }
-  const gate = shellCommand([process.execPath, installedFile(GATE_SOURCE), policyFile])
+  const gate = shellCommand([process.execPath, installedFile(GATE.bundle), policyFile])
   replaceJson(policyFile, policy)
   replaceFile(join(policy.binFolder, 'concorde'), `#!/bin/sh\nexec ${gate} "$@"\n`, 0o755)
   replaceJson(runtime.settings, settingsFor(project, policyFile))

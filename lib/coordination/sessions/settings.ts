@@ -6,8 +6,14 @@ import { shellCommand } from '../../base/text.ts'
 import { BOUNDARY_FILES } from './boundary/policy.ts'
 import { serverChoices } from './servers.ts'
 
-export const HOOK_SOURCE = 'dist/lib/session-hook.cjs'
-export const GATE_SOURCE = 'dist/lib/session-gate.cjs'
+export const HOOK = {
+  source: 'lib/coordination/sessions/boundary/hook.ts',
+  bundle: 'dist/lib/session-hook.cjs',
+}
+export const GATE = {
+  source: 'lib/coordination/sessions/boundary/gate.ts',
+  bundle: 'dist/lib/session-gate.cjs',
+}
 
 /** These write the shared Git folder, but none can leave the task's branch or move another. */
 const GIT_COMMANDS = ['add', 'rm', 'mv', 'restore', 'commit', 'revert', 'merge']
@@ -18,7 +24,7 @@ const PAST_THE_SANDBOX = ['concorde *', ...GIT_COMMANDS.map((word) => `git ${wor
 export function settingsFor(project: Project, policyFile: string): object {
   const { root, gitFolder } = project
   // Any other failure of a hook would let the tool go ahead.
-  const command = `${shellCommand([process.execPath, installedFile(HOOK_SOURCE), policyFile])} || exit 2`
+  const command = `${shellCommand([process.execPath, installedFile(HOOK.bundle), policyFile])} || exit 2`
   const hooks = [{ type: 'command', command }]
   return {
     ...serverChoices(project),

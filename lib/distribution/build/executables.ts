@@ -1,6 +1,11 @@
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { groupBy } from '../../base/collections.ts'
-import { bundlePath, DISPATCHER, executableName } from '../../base/installation.ts'
+import {
+  bundlePath,
+  DISPATCHER,
+  executableName,
+  type InnerProgram,
+} from '../../base/installation.ts'
 import type { Part } from '../../base/parts.ts'
 import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'
@@ -44,6 +49,7 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
       const sources = members.map(({ name }) => sourceOf(name))
       return bundleTogether(sources, `dist/${partBundle(part)}`)
     }),
+    ...declarations.flatMap(({ programs = [] }) => programs.map(bundleProgram)),
   ])
   for (const { name, part } of sharing) {
     const load = `module.exports = require('../${partBundle(part)}')['${sourceOf(name)}']()`
@@ -65,6 +71,14 @@ function bundleTogether(sources: string[], outfile: string): Promise<Outputs> {
   const loaders = sources.map((file) => `'${file}': () => require('./${file}')`)
   const stdin = { contents: `module.exports = { ${loaders.join(', ')} }`, resolveDir: 'bin' }
   return bundle({ stdin, outfile, plugins: [sharedPackages] })
+}
+
+function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outputs> {
+  return bundle({
+    entryPoints: [source],
+    outfile,
+    format: outfile.endsWith('.mjs') ? 'esm' : 'cjs',
+  })
 }
 
 function partBundle(part: Part): string {

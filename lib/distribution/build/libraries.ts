@@ -13,13 +13,6 @@ const SHARED_PACKAGES: Record<string, string> = {
 /** The MCP SDK has many entry points. One file of ours gathers what we use of them into one chunk. */
 const MCP_SDK = { prefix: '@modelcontextprotocol/sdk/', file: 'mcp', entry: 'lib/cli/mcp/sdk.ts' }
 
-/** Programs that run inside a sandbox, not as commands. */
-const INNER_PROGRAMS: Record<string, string> = {
-  'claude-hook': 'lib/harness/backends/claude/hook.ts',
-  'session-hook': 'lib/coordination/sessions/boundary/hook.ts',
-  'session-gate': 'lib/coordination/sessions/boundary/gate.ts',
-}
-
 const PAGE_WRITER_BANNER = `// Generated: Concorde's Spec reader and page writer. Do not edit.
 // Includes markdown-it and its dependencies, jsonc-parser and parts of ajv, under their own licences.`
 
@@ -28,26 +21,20 @@ export async function buildLibraries(): Promise<Outputs> {
   // The CommonJS entry, where there is one: only its `default` survives being required.
   const { resolve } = createRequire(import.meta.url)
   const shared = Object.entries(SHARED_PACKAGES).map(([name, file]) => [file, resolve(name)])
-  const asModule = { format: 'esm', outExtension: { '.js': '.mjs' }, outdir: 'dist/lib' } as const
   const outputs = await Promise.all([
     bundle({
       entryPoints: {
         ...Object.fromEntries(shared),
         [MCP_SDK.file]: MCP_SDK.entry,
-        ...INNER_PROGRAMS,
       },
       outdir: 'dist/lib',
       plugins: [standIns],
     }),
-    // pi loads only a module as an extension.
-    bundle({
-      ...asModule,
-      entryPoints: { 'pi-extension': 'lib/harness/backends/pi/extension/main.ts' },
-    }),
     // A scaffolded site gets a copy, so that it builds where Concorde is not installed.
     bundle({
-      ...asModule,
-      entryPoints: { docsite: 'lib/spec/docsite/site/write-site.ts' },
+      entryPoints: ['lib/spec/docsite/site/write-site.ts'],
+      outfile: 'dist/lib/docsite.mjs',
+      format: 'esm',
       banner: { js: PAGE_WRITER_BANNER },
     }),
   ])

@@ -30,7 +30,11 @@ export async function commandTableOf(
     return sortedByBytes(
       new Set([
         ...(part === 'distribution' ? [DISPATCHER, COMMAND_TABLE, NOTICES] : []),
-        ...members.flatMap(({ name, assets = [] }) => [bundlePath(name), ...assets]),
+        ...members.flatMap(({ name, assets = [], programs = [] }) => [
+          bundlePath(name),
+          ...assets,
+          ...programs.map(({ bundle }) => bundle),
+        ]),
         ...code,
         ...code.flatMap(loadedBy),
       ]),

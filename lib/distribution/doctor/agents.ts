@@ -15,8 +15,6 @@ import { findingOf, problem, type Seen, type Subject, warning } from './check.ts
 import { isOlder, type Probed, probe, versionIn } from './probe.ts'
 import { assignmentsIn } from './workers.ts'
 
-const OLDEST_TESTED: Record<AgentName, string> = { claude: '2.1.358', pi: '0.74.2' }
-
 export async function agents({ project, parts }: Subject): Promise<Seen> {
   // What keeps the settings from being read is a finding of `workers`.
   const seats =
@@ -39,7 +37,7 @@ export async function agents({ project, parts }: Subject): Promise<Seen> {
 }
 
 function builtIn(agent: AgentName, need: string | undefined): Seen {
-  const { title, package: name } = AGENTS[agent]
+  const { title, package: name, oldestTested } = AGENTS[agent]
   const { summary: version, findings: [fault] = [] } = attempted(() => versionOf(agent))
   if (fault && need) return { findings: [{ ...fault, detail: `${fault.detail} (${need})` }] }
   if (!version) {
@@ -47,15 +45,15 @@ function builtIn(agent: AgentName, need: string | undefined): Seen {
     return { summary: `${title} ${state}, and is not needed` }
   }
   const summary = `${title} ${version}`
-  if (!need || !isOlder(version, OLDEST_TESTED[agent])) return { summary }
-  const detail = `${summary} is older than ${OLDEST_TESTED[agent]}, the oldest that is tested`
+  if (!need || !isOlder(version, oldestTested)) return { summary }
+  const detail = `${summary} is older than ${oldestTested}, the oldest that is tested`
   const fix = `Update it with: npm install --global ${name}`
   return { summary, findings: [warning('agent_outdated', detail, fix)] }
 }
 
 function versionOf(agent: AgentName): Seen {
   const program = findAgent(agent)
-  const { output, complaint = 'it names no version' } = askVersion(program)
+  const { output, complaint = 'it names no version' } = askVersion(agent, program)
   const version = versionIn(output)
   if (version) return { summary: version }
   const fix = `Check that this Node is new enough for it, and install it again with: npm install --global ${AGENTS[agent].package}`
@@ -63,11 +61,12 @@ function versionOf(agent: AgentName): Seen {
 }
 
 /** An agent may set up or migrate its settings at any start, so it is given a folder to throw away. */
-function askVersion(program: string): Probed {
+function askVersion(agent: AgentName, program: string): Probed {
   const folder = mkdtempSync(join(tmpdir(), 'concorde-doctor-'))
-  const own = { CLAUDE_CONFIG_DIR: folder, PI_CODING_AGENT_DIR: folder, TMPDIR: folder }
+  const { folderVariable, offline } = AGENTS[agent]
+  const own = { [folderVariable]: folder, TMPDIR: folder }
   try {
-    return probe(program, ['--version'], { ...process.env, ...own, PI_OFFLINE: '1' })
+    return probe(program, ['--version'], { ...process.env, ...own, ...offline })
   } finally {
     rmSync(folder, { recursive: true, force: true })
   }

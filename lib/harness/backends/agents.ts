@@ -3,14 +3,14 @@ import type { Grant } from '#schemas/grant'
 import { AGENTS, type AgentName, backendMissing } from '../../base/agents.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { isFile } from '../../base/files.ts'
-import { installedFile } from '../../base/installation.ts'
+import { type InnerProgram, installedFile } from '../../base/installation.ts'
 import type { Conclusion } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
 
 /** The file of ours that is the agent's own layer of the boundary. */
-export function requireGuard(agent: AgentName, source: string): string {
-  const file = installedFile(source)
+export function requireGuard(agent: AgentName, { bundle }: InnerProgram): string {
+  const file = installedFile(bundle)
   if (isFile(file)) return file
   throw backendMissing(
     `the file that guards the tools of ${AGENTS[agent].title} is missing: ${file}`,

@@ -1,15 +1,42 @@
 import type { Grant } from '#schemas/grant'
 import type { Usage } from '#schemas/trace'
-import type { Limits } from '#schemas/workers'
+import type { Limits, Reasoning } from '#schemas/workers'
 import type { Environment } from '../../base/environment.ts'
 import { Refusal } from '../../base/errors.ts'
+import type { InnerProgram } from '../../base/installation.ts'
 import type { Mount } from '../../kernel/bubblewrap/mounts.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
-import type { ModelChoice } from '../models/choice.ts'
 import type { Access } from '../view/view.ts'
 
-/** Finds an agent and its login on this machine, or refuses. It starts nothing. */
-export type Backend = (choice: ModelChoice, limits: Required<Limits>, grant: Grant) => Agent
+export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']
+
+/** All that Harness knows of one kind of agent. `Id` is what the model map holds for a model on it. */
+export interface Backend<Id = string> {
+  /** Shows the form of an id, where the map lacks one. */
+  placeholderId: Id
+  /** The agents only warn about a level that they do not know, so any other is refused. */
+  levels: Reasoning[]
+  /** The agent's own layer of the boundary. */
+  guard?: InnerProgram
+  /** Asks the agent on this machine for its models. */
+  listModels?(): Listing
+  /** Finds the agent and its login on this machine, or refuses. It starts nothing. */
+  prepare(terms: Terms<Id>): Agent
+}
+
+export interface Listing {
+  ids: string[]
+  /** Whether the agent takes no other id. */
+  isComplete: boolean
+}
+
+export interface Terms<Id = string> {
+  id: Id
+  /** Null leaves it to the agent. */
+  reasoning: string | null
+  limits: Required<Limits>
+  grant: Grant
+}
 
 export interface Agent {
   /** What the agent needs in its view, besides the grant. */

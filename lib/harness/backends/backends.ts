@@ -1,7 +1,13 @@
+import type { ModelIds } from '#schemas/model-map'
 import type { BackendName } from '#schemas/workers'
 import type { Backend } from './backend.ts'
 import { claude } from './claude/claude.ts'
 import { command } from './command.ts'
 import { pi } from './pi/pi.ts'
 
-export const BACKENDS: Record<BackendName, Backend> = { claude, command, pi }
+export type IdOn<Name extends BackendName> = NonNullable<ModelIds[Name]>
+
+/** The type holds this table, schemas/workers.json and schemas/model-map.json to the same names. */
+export const BACKENDS: { [Name in BackendName]: Backend<IdOn<Name>> } = { pi, claude, command }
+
+export const BACKEND_NAMES = Object.keys(BACKENDS) as BackendName[]

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path'
+import type { AgentCommand } from '#schemas/model-map'
 import { findCommandAgent } from '../../base/agents.ts'
 import { inherited } from '../../base/environment.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
@@ -7,9 +8,16 @@ import { isObject, jsonOrUndefined, prettyJson } from '../../base/json.ts'
 import { modelMapFile } from '../../base/model-map.ts'
 import { shellCommand } from '../../base/text.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
-import { localModel } from '../models/map.ts'
 import { needsOfProgram } from '../view/toolchains.ts'
-import type { Backend, Conclusion, Job, Launch } from './backend.ts'
+import {
+  type Agent,
+  ALL_LEVELS,
+  type Backend,
+  type Conclusion,
+  type Job,
+  type Launch,
+  type Terms,
+} from './backend.ts'
 import { CONTROL } from './places.ts'
 import { Printed } from './printed.ts'
 
@@ -17,8 +25,13 @@ const SCHEMA_FILE = `${CONTROL}/result-schema.json`
 const LONGEST_SUMMARY = 4000
 
 /** Any program that takes a brief on stdin and prints a worker result. */
-export const command: Backend = ({ model, reasoning }) => {
-  const entry = localModel(model, 'command')
+export const command: Backend<AgentCommand> = {
+  placeholderId: { argv: ['PROGRAM'] },
+  levels: ALL_LEVELS,
+  prepare,
+}
+
+function prepare({ id: entry, reasoning }: Terms<AgentCommand>): Agent {
   const { env = [], network = false } = entry
   const { name, program, args, shown } = findCommandAgent(entry)
   const passed = inherited(env)

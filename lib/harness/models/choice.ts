@@ -1,18 +1,9 @@
-import type { BackendName, Reasoning } from '#schemas/workers'
+import type { BackendName } from '#schemas/workers'
 import { didYouMean } from '../../base/suggest.ts'
+import { BACKENDS } from '../backends/backends.ts'
 import { allSeats, type Entry, entriesFor, type Seat, type Settings } from './settings.ts'
 
 const DEFAULT_BACKEND: BackendName = 'pi'
-
-const CLAUDE_LEVELS: Reasoning[] = ['low', 'medium', 'high', 'xhigh', 'max']
-export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', ...CLAUDE_LEVELS]
-
-/** The agents only warn about a level that they do not know, so it is refused here. */
-const REASONING_LEVELS: Record<BackendName, string[]> = {
-  claude: CLAUDE_LEVELS,
-  pi: ALL_LEVELS,
-  command: ALL_LEVELS,
-}
 
 export interface ModelChoice {
   backend: BackendName
@@ -64,7 +55,7 @@ export function resolveChoice(settings: Settings, seat: Seat) {
 
 function requireKnownLevel(settings: Settings, seat: Seat): void {
   const { backend, reasoning, chosenBy } = resolveChoice(settings, seat)
-  const levels = REASONING_LEVELS[backend]
+  const { levels } = BACKENDS[backend]
   if (reasoning === undefined || levels.includes(reasoning)) return
   throw settings.refusal(
     'config_invalid',

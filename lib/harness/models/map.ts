@@ -1,20 +1,11 @@
-import type { ModelIds } from '#schemas/model-map'
 import type { BackendName } from '#schemas/workers'
 import { Refusal } from '../../base/errors.ts'
 import { modelMapFile, readModelMap } from '../../base/model-map.ts'
-
-const PLACEHOLDERS: Required<ModelIds> = {
-  pi: 'PROVIDER/MODEL',
-  claude: 'MODEL',
-  command: { argv: ['PROGRAM'] },
-}
+import { BACKENDS, type IdOn } from '../backends/backends.ts'
 
 /** How this machine reaches a project model on one backend. The name itself is never a fallback. */
-export function localModel<Name extends BackendName>(
-  model: string,
-  backend: Name,
-): NonNullable<ModelIds[Name]> {
-  const entry = { [model]: { [backend]: PLACEHOLDERS[backend] } }
+export function localModel<Name extends BackendName>(model: string, backend: Name): IdOn<Name> {
+  const entry = { [model]: { [backend]: BACKENDS[backend].placeholderId } }
   const map = readModelMap()
   if (!map) {
     throw new Refusal({

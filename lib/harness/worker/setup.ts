@@ -1,6 +1,6 @@
 import type { Grant } from '#schemas/grant'
 import type { WorkerPlan } from '#schemas/worker-reply'
-import type { Limits } from '#schemas/workers'
+import type { BackendName, Limits } from '#schemas/workers'
 import { requireBubblewrap } from '../../base/bubblewrap.ts'
 import { Refusal, usageError } from '../../base/errors.ts'
 import { ignoredEntries } from '../../base/git-queries.ts'
@@ -9,6 +9,7 @@ import { didYouMean } from '../../base/suggest.ts'
 import type { Agent } from '../backends/backend.ts'
 import { BACKENDS } from '../backends/backends.ts'
 import { chooseModel, type ModelChoice } from '../models/choice.ts'
+import { localModel } from '../models/map.ts'
 import { limitsOf, OPERATIONS, readSettings, type Seat } from '../models/settings.ts'
 import { planView, type ViewPlan } from '../view/view.ts'
 import type { ResultContract } from './result.ts'
@@ -65,7 +66,7 @@ function configure(root: string, seat: Seat, grant: Grant) {
     const settings = readSettings(root)
     const choice = chooseModel(settings, seat)
     const limits = limitsOf(settings)
-    return { choice, limits, agent: BACKENDS[choice.backend](choice, limits, grant) }
+    return { choice, limits, agent: prepareAgent(choice, limits, grant) }
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
     throw new Refusal({
@@ -76,4 +77,17 @@ function configure(root: string, seat: Seat, grant: Grant) {
       causes: [cause],
     })
   }
+}
+
+function prepareAgent<Name extends BackendName>(
+  { backend, model, reasoning }: ModelChoice & { backend: Name },
+  limits: Required<Limits>,
+  grant: Grant,
+): Agent {
+  return BACKENDS[backend].prepare({
+    id: localModel<Name>(model, backend),
+    reasoning,
+    limits,
+    grant,
+  })
 }

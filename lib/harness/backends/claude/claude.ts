@@ -2,15 +2,16 @@ import { findAgent, requireSocat } from '../../../base/agents.ts'
 import { inherited } from '../../../base/environment.ts'
 import { installedFile } from '../../../base/installation.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
-import { localModel } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
 import { abilitiesOf, requireGuard } from '../agents.ts'
-import type { Backend, Job, Launch } from '../backend.ts'
+import type { Agent, Backend, Job, Launch, Terms } from '../backend.ts'
 import { Conversation } from './conversation.ts'
 import { Events } from './events.ts'
 import type { HookPolicy } from './hook.ts'
 import { claudeLogin } from './login.ts'
-import { HOOK_SOURCE, INSIDE, settingsFor, toolsFor } from './settings.ts'
+import { INSIDE, settingsFor, toolsFor } from './settings.ts'
+
+const HOOK = { source: 'lib/harness/backends/claude/hook.ts', bundle: 'dist/lib/claude-hook.cjs' }
 
 const ENDPOINT_VARIABLES = [
   'ANTHROPIC_BASE_URL',
@@ -30,11 +31,22 @@ const SWITCHES = {
   CLAUDE_CODE_MAX_RETRIES: '0',
 }
 
-export const claude: Backend = ({ model, reasoning }, limits, grant) => {
-  const id = localModel(model, 'claude')
+export const claude: Backend = {
+  placeholderId: 'MODEL',
+  levels: ['low', 'medium', 'high', 'xhigh', 'max'],
+  guard: HOOK,
+  listModels() {
+    findAgent('claude')
+    // It has no command that lists models. It takes these aliases, and any model's full id.
+    return { ids: ['haiku', 'opus', 'sonnet'], isComplete: false }
+  },
+  prepare,
+}
+
+function prepare({ id, reasoning, limits, grant }: Terms): Agent {
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell) requireSocat()
-  requireGuard('claude', HOOK_SOURCE)
+  requireGuard('claude', HOOK)
   const credentials = {
     ...claudeLogin(limits.timeout_seconds),
     ...inherited(['ANTHROPIC_CUSTOM_HEADERS']),
@@ -75,7 +87,7 @@ function launch(command: string[], job: Job): Launch {
     env: { ...SWITCHES, CLAUDE_CONFIG_DIR: INSIDE.config },
     mounts: [
       writable(config, INSIDE.config),
-      readOnly(installedFile(HOOK_SOURCE), INSIDE.hook),
+      readOnly(installedFile(HOOK.bundle), INSIDE.hook),
       readOnly(scratch.file('settings.json', JSON.stringify(settingsFor(tools))), INSIDE.settings),
       readOnly(scratch.file('policy.json', JSON.stringify(policy)), INSIDE.policy),
     ],

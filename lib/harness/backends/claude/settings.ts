@@ -5,8 +5,6 @@ import { abilitiesOf } from '../agents.ts'
 import { CONTROL } from '../places.ts'
 import { CREDENTIAL_VARIABLES } from './login.ts'
 
-export const HOOK_SOURCE = 'dist/lib/claude-hook.cjs'
-
 /** Claude Code's own files, as they are named inside the view. */
 export const INSIDE = {
   config: `${CONTROL}/config`,

@@ -9,15 +9,28 @@ import { readIfPresent, replaceFile, replaceJson } from '../../../base/files.ts'
 import { modelMapFile } from '../../../base/model-map.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../../kernel/network.ts'
-import { localModel } from '../../models/map.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
 import { abilitiesOf, requireGuard } from '../agents.ts'
-import type { Backend, Job, Launch } from '../backend.ts'
+import {
+  type Agent,
+  ALL_LEVELS,
+  type Backend,
+  type Job,
+  type Launch,
+  type Terms,
+} from '../backend.ts'
 import { CONTROL } from '../places.ts'
 import { Events } from './events.ts'
 import { type Login, piLogin } from './login.ts'
-import { EXTENSION_SOURCE, INSIDE, type Policy, RESULT_TOOL } from './policy.ts'
+import { listModels } from './models.ts'
+import { INSIDE, type Policy, RESULT_TOOL } from './policy.ts'
 import { withoutReferences } from './schema.ts'
+
+/** pi loads only a module as an extension. */
+const EXTENSION = {
+  source: 'lib/harness/backends/pi/extension/main.ts',
+  bundle: 'dist/lib/pi-extension.mjs',
+}
 
 const SESSION = 'session.jsonl'
 const SWITCHES = {
@@ -30,14 +43,21 @@ interface Setup {
   program: string
   extension: string
   model: string
-  reasoning: string | null | undefined
+  reasoning: string | null
   login: Login
 }
 
-export const pi: Backend = ({ model: name, reasoning }, limits) => {
-  const model = localModel(name, 'pi')
+export const pi: Backend = {
+  placeholderId: 'PROVIDER/MODEL',
+  levels: ALL_LEVELS,
+  guard: EXTENSION,
+  listModels,
+  prepare,
+}
+
+function prepare({ id: model, reasoning, limits }: Terms): Agent {
   const program = findAgent('pi')
-  const extension = requireGuard('pi', EXTENSION_SOURCE)
+  const extension = requireGuard('pi', EXTENSION)
   const login = piLogin(providerOf(model), limits.timeout_seconds)
   return {
     access: {

@@ -2,7 +2,6 @@
 import type { GrantEntry } from '#schemas/grant'
 import { CONTROL } from '../places.ts'
 
-export const EXTENSION_SOURCE = 'dist/lib/pi-extension.mjs'
 export const RESULT_TOOL = 'concorde_result'
 
 /** pi's own files, as they are named inside the view. */
