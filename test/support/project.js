@@ -14,6 +14,9 @@ defaultBranch = main
 directory = *
 `
 
+const TOPS = ['.concorde', '.claude', '.gitignore', '.mcp.json', 'CLAUDE.md']
+const INSTALLED = [...TOPS.slice(1), '.concorde/install.json', '.concorde/config.json']
+
 /** A Git repository in a temporary folder, with a home and a TMPDIR of its own beside it. */
 export class Project {
   constructor(t, { user } = {}) {
@@ -116,9 +119,15 @@ export class Project {
     return start([this.launcher, ...args], this.options(options))
   }
 
+  /** Where the installer would find nothing of the project's own, the suite's installation is copied. */
   install(...args) {
+    const installed = process.env.CONCORDE_TEST_INSTALLED
+    const isPlain = installed && args.length === 0 && !INSTALLED.some((path) => this.has(path))
+    const sources = TOPS.map((path) => `${installed}/${path}`)
     // As ourselves: an ordinary user may be unable to read the checkout.
-    const { status, stderr } = concorde(['install', this.root, ...args], { env: this.env })
+    const { status, stderr } = isPlain
+      ? run(['cp', '-R', ...sources, this.root])
+      : concorde(['install', this.root, ...args], { env: this.env })
     assert.equal(status, 0, stderr)
     this.launcher = this.path('.concorde/bin/concorde')
     return this

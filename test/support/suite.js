@@ -1,29 +1,66 @@
-/** Runs the tests that .taprc names, or the files given, and ends with `N passed, N failed`. */
-import { spawn } from 'node:child_process'
+/**
+ * Runs every test file, or those given, and ends with `N passed, N failed`. tap's own runner would add a
+ * TypeScript loader and a coverage hook to each file, which takes a quarter of the suite's time.
+ */
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { fileURLToPath } from 'node:url'
+import { availableParallelism } from 'node:os'
+import { parseArgs } from 'node:util'
+import pLimit from 'p-limit'
 import { Parser } from 'tap-parser'
 import { stringify } from 'tap-yaml'
+import { Project } from './project.js'
 
-const TAP = fileURLToPath(new URL('../../node_modules/.bin/tap', import.meta.url))
+/** These take longest, and so start first. */
+const SLOW = /backends|real|docsite-site|package/
+
+const { values, positionals } = parseArgs({
+  options: { timeout: { type: 'string', default: '600' } },
+  allowPositionals: true,
+})
+const files = positionals.length > 0 ? positionals : everyTestFile()
+const installed = new Project({ teardown: (remove) => process.on('exit', remove) }).install()
+const env = { ...process.env, TAP_TIMEOUT: values.timeout, CONCORDE_TEST_INSTALLED: installed.root }
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1))
 
 const totals = { passed: 0, failed: 0, skipped: 0 }
-const parser = new Parser()
-watch(parser, reportFile)
-
-const tap = spawn(TAP, ['--reporter=tap', ...process.argv.slice(2)], {
-  stdio: ['ignore', 'pipe', 'inherit'],
-})
-tap.stdout.pipe(parser)
-const [[status]] = await Promise.all([once(tap, 'close'), once(parser, 'complete')])
+// One more than there are cores, since tests also wait.
+await pLimit(availableParallelism() + 1).map(files, runFile)
 
 if (totals.failed === 0 && totals.passed === 0) console.log('No test ran.')
-else if (totals.failed === 0 && (status !== 0 || !parser.ok)) {
-  console.log(`tap itself failed, with the exit status ${status}.`)
-  totals.failed++
-}
 console.log(`\n${summary(totals)}`)
 process.exitCode = totals.failed === 0 && totals.passed > 0 ? 0 : 1
+
+function everyTestFile() {
+  const search = 'test -name node_modules -prune -o -name *.test.js -print'.split(' ')
+  const found = execFileSync('find', search, { encoding: 'utf8' }).trim().split('\n').sort()
+  return found.sort((left, right) => SLOW.test(right) - SLOW.test(left))
+}
+
+async function runFile(name) {
+  const began = performance.now()
+  const below = []
+  const parser = new Parser()
+  watch(parser, (result) => below.push(result))
+  // tap's own timer cannot fire while a test waits synchronously.
+  const limit = { timeout: values.timeout * 1000, killSignal: 'SIGKILL' }
+  const child = spawn(process.execPath, [name], {
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+    ...limit,
+  })
+  child.stdout.pipe(parser)
+  const [[status, signal], [{ ok, plan }]] = await Promise.all([
+    once(child, 'exit'),
+    once(parser, 'complete'),
+  ])
+  const seconds = Math.round((performance.now() - began) / 1000)
+  const isOk = ok && status === 0 && child.stdout.bytesRead > 0
+  reportFile(
+    { name, ok: isOk, skip: isOk && plan.skipAll, diag: { status, signal }, below },
+    seconds,
+  )
+}
 
 /** Gives `receive` each result of `source`, with the results of its own subtests as `below`. */
 function watch(source, receive) {
@@ -40,7 +77,7 @@ function watch(source, receive) {
 }
 
 /** A test is one titled behaviour at the top of a file, however many assertions it holds. */
-function reportFile(file) {
+function reportFile(file, seconds) {
   const tests = [...file.below]
   // A file that crashed or was skipped whole has no test of its own that says so.
   const isUnexplained = !file.ok && !tests.some((test) => outcomeOf(test) === 'failed')
@@ -51,7 +88,9 @@ function reportFile(file) {
     counts[outcome]++
     totals[outcome]++
   }
-  console.log(`${counts.failed > 0 ? 'FAIL' : 'ok  '} ${file.name}: ${summary(counts)}`)
+  console.log(
+    `${counts.failed > 0 ? 'FAIL' : 'ok  '} ${file.name}: ${summary(counts)} (${seconds} s)`,
+  )
   for (const test of tests) reportFailures(test, [])
 }
 
