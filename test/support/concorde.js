@@ -10,7 +10,11 @@ import { Ajv } from 'ajv'
 
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
 export const DISPATCHER = join(CHECKOUT, 'dist/bin/concorde.cjs')
-export const SYSTEM_PATH = [...new Set([dirname(process.execPath), '/usr/bin', '/bin'])].join(':')
+
+/** A folder with other releases of git, bwrap or node, to test on those. */
+const OTHER_TOOLS = process.env.CONCORDE_TEST_TOOLS
+const FOLDERS = [OTHER_TOOLS, dirname(process.execPath), '/usr/bin', '/bin']
+export const SYSTEM_PATH = [...new Set(FOLDERS.filter(Boolean))].join(':')
 
 const readJson = (...path) => JSON.parse(readFileSync(join(CHECKOUT, ...path), 'utf8'))
 const load = createRequire(import.meta.url)
