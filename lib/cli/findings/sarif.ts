@@ -14,7 +14,10 @@ export function sarifLog(rules: RuleDescription[], findings: Finding[]): object 
     version: commandTable().version,
     rules: rules.map(({ id, severity, failsWhen }) => ({
       id,
-      shortDescription: { text: failsWhen },
+      // GitHub's code scanning requires all three.
+      shortDescription: { text: literal(failsWhen) },
+      fullDescription: { text: literal(failsWhen) },
+      help: { text: literal(failsWhen) },
       defaultConfiguration: { level: severity },
     })),
   }
@@ -31,7 +34,7 @@ export function sarifLog(rules: RuleDescription[], findings: Finding[]): object 
               uri: source.split('/').map(encodeURIComponent).join('/'),
               uriBaseId: '%SRCROOT%',
             },
-            region: { startLine: line ?? 1, startColumn: column },
+            region: { startLine: line ?? 1, startColumn: column ?? 1 },
           },
         },
       ],
@@ -44,7 +47,7 @@ export function sarifLog(rules: RuleDescription[], findings: Finding[]): object 
   }
 }
 
-/** In a SARIF message, `{0}` is a placeholder and `[text](target)` a link. */
+/** In a SARIF message, every brace is doubled, and `[text](target)` would be a link. */
 function literal(text: string): string {
-  return text.replace(/\{\d+\}/g, '{$&}').replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]')
+  return text.replace(/[{}]/g, '$&$&').replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]')
 }

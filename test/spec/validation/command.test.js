@@ -75,6 +75,18 @@ t.test('--format sarif gives each result its rule, level and place', async (t) =
   t.equal(unbound.artifactLocation.uri, 'src/a%2C%20b%3A%20100%25%20%5B%C3%A9%5D.js')
 })
 
+t.test('--format sarif doubles braces, and describes each rule as GitHub requires', async (t) => {
+  t.teardown(() => warned.write({ 'src/{x}.js': null }).commit())
+  const [{ tool, results }] = validate(
+    warned.write({ 'src/{x}.js': '' }).commit(),
+    '--format',
+    'sarif',
+  ).json.runs
+  t.match(results[0].message.text, 'src/{{x}}.js')
+  const described = { text: /\w/ }
+  t.match(tool.driver.rules[0], { fullDescription: described, help: described })
+})
+
 t.test('--format github prints one escaped command for each finding', async (t) => {
   const lines = validate(broken, '--format', 'github').stdout.trimEnd().split('\n')
   t.equal(lines.length, 3)
