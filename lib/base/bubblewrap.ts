@@ -16,7 +16,7 @@ const REMEDIES: [RegExp, string][] = [
       'In a container: --security-opt seccomp=unconfined --security-opt apparmor=unconfined. ' +
       'Elsewhere: sudo sysctl user.max_user_namespaces=15000',
   ],
-  [/Unknown option/i, `Concorde needs bubblewrap 0.6 or later. ${INSTALL_BUBBLEWRAP}`],
+  [/Unknown option/i, `Concorde needs bubblewrap 0.4.1 or later. ${INSTALL_BUBBLEWRAP}`],
 ]
 
 export const SANDBOX_UNAVAILABLE = 'sandbox_unavailable'

@@ -70,7 +70,7 @@ t.test('each missing, old or broken program is a problem of its own', async (t) 
   for (const [programs, expected, words] of [
     [{ git: null }, ['git program_missing'], /Install Git 2.34/],
     [{ git: oldGit }, ['git program_outdated'], /but this is 2.9.5/],
-    [{ bwrap: printing('bubblewrap 0.4.1') }, ['bubblewrap program_outdated'], /0.6 or later/],
+    [{ bwrap: printing('bubblewrap 0.3.3') }, ['bubblewrap program_outdated'], /0.4.1 or later/],
     [{ bwrap: printing('bubblewrap 0.10.0') }, ['sandbox sandbox_unavailable'], /ran no program/],
     [{ flock: 'echo broken >&2; exit 1' }, ['flock program_failed'], /broken/],
     [{ socat: null }, ['agents backend_missing'], /apt-get install socat/],
@@ -89,7 +89,7 @@ t.test('each missing, old or broken program is a problem of its own', async (t) 
 
 t.test('an old Node is a problem', async (t) => {
   project.write({
-    '../old.cjs': "Object.defineProperty(process.versions, 'node', { value: '18.20.1' })",
+    '../old.cjs': "Object.defineProperty(process.versions, 'node', { value: '20.1.0' })",
   })
   const env = { NODE_OPTIONS: `--require ${project.path('../old.cjs')}` }
   t.strictSame(doctor(project, { env }).found, ['node program_outdated'])

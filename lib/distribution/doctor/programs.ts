@@ -4,9 +4,10 @@ import { findProgram } from '../../base/programs.ts'
 import { problem, type Seen, type Subject } from './check.ts'
 import { isOlder, probe, versionIn } from './probe.ts'
 
+/** The first releases of Node 20 lack `Symbol.dispose` and `AbortSignal.any`, and pi needs 20.6. */
 export function node(): Seen {
-  const fix = 'Install Node 20 or later, from https://nodejs.org, and put it first on PATH.'
-  return atLeast('Node', process.versions.node, '20', fix)
+  const fix = 'Install Node 20.6 or later, from https://nodejs.org, and put it first on PATH.'
+  return atLeast('Node', process.versions.node, '20.6', fix)
 }
 
 export function git(): Seen {
@@ -24,7 +25,7 @@ export function bubblewrap(): Seen {
     const fix = 'Use a Linux machine or VM. Here, install only the Spec tools: --parts spec'
     return { findings: [problem('not_linux', 'bubblewrap runs only on Linux', fix)] }
   }
-  return versionOf('bubblewrap', requireBubblewrap(), '0.6', INSTALL_BUBBLEWRAP)
+  return versionOf('bubblewrap', requireBubblewrap(), '0.4.1', INSTALL_BUBBLEWRAP)
 }
 
 export async function gitIdentity({ project }: Subject): Promise<Seen> {

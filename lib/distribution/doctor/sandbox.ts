@@ -22,7 +22,7 @@ export function nestedSandbox(): Seen {
 }
 
 function start(argv: string[]): void {
-  const flags = [...isolation({ network: false, user: SANDBOX_USER }), '--clearenv', ...MOUNTS]
+  const flags = [...isolation({ network: false, user: SANDBOX_USER }), ...MOUNTS]
   const { output, complaint } = probe(requireBubblewrap(), [...flags, '--', ...argv], {})
   if (output !== 'started\n') throw couldNotStart(complaint ?? 'it ran no program')
 }

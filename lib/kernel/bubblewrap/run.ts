@@ -95,6 +95,7 @@ function startBubblewrap(sandbox: Sandbox, { argv, streams }: Launch): ChildProc
         [...streams.descriptors, 'pipe', 'pipe', 'pipe', 'pipe'] as const,
         nothing,
       ),
+      // The sandbox inherits this, so it has only what descriptor 6 sets.
       env: {},
       // Ctrl-C reaches only us, so that a cancelled program is never taken for one that ended.
       detached: true,
@@ -118,7 +119,7 @@ function bubblewrapArguments({ mounts, cwd, network, user }: Sandbox, argv: stri
  * a variable such as LD_LIBRARY_PATH would act before there is a boundary.
  */
 function environmentArguments(env: Environment): string {
-  const words = ['--clearenv', ...Object.entries(env).flatMap((pair) => ['--setenv', ...pair])]
+  const words = Object.entries(env).flatMap((pair) => ['--setenv', ...pair])
   return words.map((word) => `${word}\0`).join('')
 }
 
