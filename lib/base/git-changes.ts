@@ -13,8 +13,8 @@ export interface GitChange {
 const CHANGE_OF_STATUS: Record<string, GitChange['change']> = { A: 'added', D: 'deleted' }
 
 /** Each of these overrides a setting with which Git would leave a change out or reword it. */
-const DIFF = [
-  ...['-c', 'diff.autoRefreshIndex=true', 'diff', '--raw', '-z'],
+export const DIFF = [
+  ...['-c', 'diff.autoRefreshIndex=true', 'diff', '-z'],
   ...['--no-renames', '--no-relative', '--ignore-submodules=none'],
 ]
 
@@ -24,7 +24,7 @@ const DIFF = [
  */
 export async function worktreeChanges(root: string, commit: string): Promise<GitChange[]> {
   const [fields, untracked] = await Promise.all([
-    gitList(root, [...DIFF, commit, '--']),
+    gitList(root, [...DIFF, '--raw', commit, '--']),
     untrackedFiles(root),
   ])
   const added = untracked.map((path): GitChange => ({ path: withoutSlash(path), change: 'added' }))
@@ -37,7 +37,7 @@ export async function recordedChanges(root: string, commit: string, head?: strin
   const sides = head ? [commit, head] : ['--cached', commit]
   // A hook's index is another one during `git commit --all`, or a commit of named paths.
   const env = head ? {} : stagingIndex()
-  return changesIn(await gitList(root, [...DIFF, ...sides, '--'], { env }))
+  return changesIn(await gitList(root, [...DIFF, '--raw', ...sides, '--'], { env }))
 }
 
 /** The variable that points Git at the index which is about to be committed, if a hook was given one. */

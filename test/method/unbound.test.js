@@ -64,8 +64,10 @@ t.test(
       '.gitignore': `${project.read('.gitignore')}out/\n`,
       ...checksFile({ built: 'test -e out/built' }),
     })
+    // With this, Git would take a file that was only touched for a changed one.
+    project.git('config', 'diff.autoRefreshIndex', 'false')
     preparing(
-      ['mkdir out'],
+      ['mkdir out; touch --date=@1 src/a/a.txt'],
       [`touch out/built ${project.path('escaped')} ${project.home}/escaped; true`],
     )
     project.write({ 'src/a/a.txt': 'changed\n' }).commit()

@@ -12,7 +12,14 @@ import { standingOf } from './standing.ts'
 import { restoreMergedPaths, unmergedPaths } from './undo.ts'
 
 /** Each of these overrides a setting that would have Git make another kind of merge. */
-export const TRUE_MERGE = ['merge', '--no-ff', '--no-squash', '--no-autostash', '--no-edit']
+export const TRUE_MERGE = [
+  'merge',
+  '--no-ff',
+  '--no-squash',
+  '--no-autostash',
+  '--no-edit',
+  '--no-rerere-autoupdate',
+]
 
 /**
  * Makes the merge commit, with `log` in it. Git commits the merge by itself and is then asked to add

@@ -1,3 +1,4 @@
+import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { MergeForecast } from '#schemas/task-merged'
 import { replaceFile } from '../../base/files.ts'
@@ -61,6 +62,11 @@ async function conflictsOf({ gitFolder }: Project, before: string, head: string)
   const quietly = settings.flatMap((setting) => ['-c', setting])
   const trial = (args: string[], input?: string) => git(tree, [...quietly, ...args], { env, input })
 
+  if (existsSync(join(gitFolder, 'reftable'))) {
+    // There Git keeps a worktree's HEAD in a table, and does not read the file.
+    mkdirSync(join(tree, '.git/reftable'))
+    await trial(['update-ref', '--no-deref', 'HEAD', before])
+  }
   await trial(['read-tree', 'HEAD'])
   // The attributes choose the merge drivers, and Git reads them from disk.
   const attributes = await trial(['ls-files', '-z', '--', ':(glob)**/.gitattributes'])

@@ -3,13 +3,13 @@ import { join } from 'node:path'
 import type { ChangedFile } from '#schemas/task-diff'
 import { statIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
+import { DIFF } from '../../base/git-changes.ts'
 import { untrackedFiles } from '../../base/git-queries.ts'
 import { compareBytes, withoutSlash } from '../../base/paths.ts'
 import { isPlaceholder } from '../../base/placeholders.ts'
 import { BINDING } from '../../kernel/binding.ts'
 
 const CHANGES: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted' }
-const DIFF = ['diff', '-z', '--no-renames', '--no-relative', '--ignore-submodules=none']
 const LARGEST_COUNTED = 64 * 1024 * 1024
 
 /** How `head` differs from `base`; without a head, how the worktree does. Sorted by path. */

@@ -56,7 +56,7 @@ export async function makeTask(project: Project, draft: Draft, signal: AbortSign
 
 async function checkOut(project: Project, { record, begun }: Draft): Promise<string[]> {
   const { branch, worktree } = record
-  const isThere = existsSync(worktree) && checkoutOf(project, record) === 'whole'
+  const isThere = existsSync(worktree) && (await checkoutOf(project, record)) === 'whole'
   if (begun && !isThere) await removeWorktree(project, worktree)
   if (!isThere) await git(project.root, ['worktree', 'add', '--quiet', '--', worktree, branch])
   return (await fillSubmodules(project.root, worktree))

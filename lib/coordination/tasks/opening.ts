@@ -60,16 +60,16 @@ export async function ownsBranch({ root }: Project, record: TaskRecord): Promise
 }
 
 /** What lies where the task's worktree belongs. Git writes the index last, and locks until then. */
-export function checkoutOf(
+export async function checkoutOf(
   { gitFolder }: Project,
   { worktree, branch }: TaskRecord,
-): 'whole' | 'partial' | 'foreign' {
+): Promise<'whole' | 'partial' | 'foreign'> {
   const marker = join(worktree, '.git')
   const own = isFile(marker) ? pathIn(marker) : undefined
   if (own === undefined || dirname(own) !== join(gitFolder, 'worktrees')) return 'foreign'
   if (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index'))) return 'partial'
-  const head = readIfPresent(join(own, 'HEAD'))?.toString().trim()
-  return head === `ref: refs/heads/${branch}` ? 'whole' : 'foreign'
+  const head = await git(worktree, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1, 128] })
+  return head === `refs/heads/${branch}` ? 'whole' : 'foreign'
 }
 
 function intentFile(project: Project, id: string): string {

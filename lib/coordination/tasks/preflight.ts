@@ -38,7 +38,7 @@ export async function requireRoom(
       `Choose another name. An ended task leaves its branch: to use its name again, run: git branch -d ${branch}`,
     )
   }
-  if (statIfPresent(worktree) && !(begun && checkoutOf(project, record) !== 'foreign')) {
+  if (statIfPresent(worktree) && !(begun && (await checkoutOf(project, record)) !== 'foreign')) {
     throw refuse(
       'path_exists',
       `${worktree} exists`,

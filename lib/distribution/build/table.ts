@@ -49,6 +49,7 @@ export async function commandTableOf(
 }
 
 async function builtCommit(): Promise<string | null> {
-  const isCommitted = existsSync('.git') && (await git('.', ['status', '--porcelain'])) === ''
+  const status = ['status', '--porcelain', '--untracked-files']
+  const isCommitted = existsSync('.git') && (await git('.', status)) === ''
   return (isCommitted && (await findCommit('.', 'HEAD'))) || null
 }

@@ -47,7 +47,7 @@ export async function requireCommittedCheckout(): Promise<void> {
       'Run dist/bin/concorde.cjs of that worktree.',
     )
   }
-  const status = await git(folder, ['status', '--porcelain=v2', '--branch'])
+  const status = await git(folder, ['status', '--porcelain=v2', '--branch', '--untracked-files'])
   if (status.includes('# branch.head (detached)')) {
     throw unfit('is on no branch', 'Switch to its branch, and run: npm run build')
   }

@@ -6,6 +6,7 @@ import { cancelled } from '../../base/cancellation.ts'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors.ts'
 import { readIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
+import { DIFF } from '../../base/git-changes.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { listed, shellCommand } from '../../base/text.ts'
 import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
@@ -86,14 +87,9 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
 }
 
 async function requireSameCommit({ project, evidence: seen }: Run): Promise<void> {
-  const changed = await gitList(project.root, [
-    'diff',
-    '--name-only',
-    '-z',
-    '--no-renames',
-    'HEAD',
-    '--',
-  ])
+  // A build may leave new files in a submodule, as it may anywhere.
+  const flags = ['--name-only', '--ignore-submodules=untracked']
+  const changed = await gitList(project.root, [...DIFF, ...flags, 'HEAD', '--'])
   if (changed.length === 0)
     return void seen.push(evidence('preparation-check', '', 'no tracked file changed'))
   throw new Refusal({

@@ -18,6 +18,7 @@ const PLAIN_GIT = {
 
 /** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
 export async function keepPatches(
+  root: string,
   changes: ViewChange[],
   violating: Set<string>,
   folder: string,
@@ -25,13 +26,13 @@ export async function keepPatches(
 ): Promise<ViewAudit['patches']> {
   const keep = (name: string, isOutside: boolean) => {
     const part = changes.filter(({ path }) => violating.has(path) === isOutside)
-    return part.length === 0 ? null : writePatch(join(folder, name), part, scratch)
+    return part.length === 0 ? null : writePatch(root, join(folder, name), part, scratch)
   }
   return { granted: await keep('granted.patch', false), outside: await keep('outside.patch', true) }
 }
 
 /** Gives null where a patch can hold none of the changes, as with a FIFO. */
-async function writePatch(file: string, changes: ViewChange[], scratch: Scratch) {
+async function writePatch(root: string, file: string, changes: ViewChange[], scratch: Scratch) {
   const sides = scratch.folder('patch')
   for (const side of ['a', 'b']) mkdirSync(join(sides, side))
   const write = (side: string, path: string, item: Item | undefined) => {
@@ -44,7 +45,10 @@ async function writePatch(file: string, changes: ViewChange[], scratch: Scratch)
   }
   // The folders' names serve as the patch's prefixes.
   const flags = ['--no-index', '--no-ext-diff', '--no-prefix', '--no-renames', '--binary']
-  const env = { ...PLAIN_GIT, GIT_DIR: join(sides, 'none') }
+  const env = { ...PLAIN_GIT, GIT_DIR: join(sides, 'empty.git') }
+  // A binary patch names its sides by their hashes, and applies only if they are of the project's kind.
+  const hash = await git(root, ['rev-parse', '--show-object-format'])
+  await git(sides, ['init', '--bare', '--template=', `--object-format=${hash}`], { env })
   await git(sides, ['diff', ...flags, `--output=${file}`, 'a', 'b'], { env, answers: [1] })
   if (statSync(file).size > 0) return file
   rmSync(file)

@@ -51,7 +51,13 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
   if (audit.applied) return { audit }
 
   const violating = new Set(audit.violations.map(({ path }) => path))
-  audit.patches = await keepPatches(changes, violating, round.folder, round.scratch)
+  audit.patches = await keepPatches(
+    view.project.root,
+    changes,
+    violating,
+    round.folder,
+    round.scratch,
+  )
   const fields = whyNotApplied(audit, failure)
   return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
 }

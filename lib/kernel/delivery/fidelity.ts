@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { digestOfFile } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { statIfPresent } from '../../base/files.ts'
+import { DIFF } from '../../base/git-changes.ts'
 import { SUBMODULE_MODE } from '../../base/git-queries.ts'
 import { listed } from '../../base/text.ts'
 import type { Draft, DraftEntry } from './draft.ts'
@@ -61,7 +62,7 @@ async function filteredFiles(draft: Draft, entries: DraftEntry[]): Promise<strin
 }
 
 function unstageablePaths(draft: Draft): Promise<string[]> {
-  return draft.gitList(['diff', '--name-only', '-z', '--no-relative', '--ignore-submodules=none'])
+  return draft.gitList([...DIFF, '--name-only'])
 }
 
 async function strayRepositories(draft: Draft, entries: DraftEntry[]): Promise<string[]> {
