@@ -13,7 +13,7 @@ export const DISPOSITION_PARAMETERS = {
   note: { type: 'string', value: 'TEXT', required: true, help: 'Why, in words.' },
   evidence: {
     type: 'list',
-    value: 'REF',
+    value: 'REF...',
     required: true,
     help: 'What bears it out, such as a commit, a run or a path.',
   },

@@ -39,13 +39,14 @@ t.test('closing and reopening take turns, and move the record', async (t) => {
   t.same([listed('--status', 'closed'), project.has(placeOf(low))], [[low], false])
   t.equal(project.concorde(closing(low)).json.error.code, 'closed_issue')
 
-  const reopening = ['reopen', low, '--note', 'Again.', '--evidence', 'a, b']
+  const reopening = ['reopen', low, '--note', 'Again.', '--evidence', 'a, b', 'c']
   t.has(issues(...reopening).json, { status: 'open', path: placeOf(low) })
   t.equal(issues(...reopening).json.error.code, 'open_issue')
   t.match(
     issues('show', low, '--format', 'text').stdout,
     /It is wrong.*Closed as resolved.*Fixed.*Reopened.*Again.*Evidence: a, b/s,
   )
+  t.strictSame(showIssue(project, low).issue.dispositions[1].evidence, ['a, b', 'c'])
   t.equal(project.status(), '')
 })
 
