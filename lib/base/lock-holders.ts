@@ -27,3 +27,11 @@ export function holderLine(file: string): LockHolder | undefined {
   const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
   return isObject(line) ? (line as unknown as LockHolder) : undefined
 }
+
+/** All that someone who is kept waiting needs in order to find the holder. */
+export function describeHolder({ holder, pid, since, task, session }: LockHolder): string {
+  const facts = Object.entries({ pid, since, task, session })
+    .filter(([, value]) => value)
+    .map(([name, value]) => `${name} ${value}`)
+  return `${holder} (${facts.join(', ')})`
+}

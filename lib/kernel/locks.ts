@@ -6,7 +6,7 @@ import type { LockHolder } from '#schemas/lock-holder'
 import { cancelled } from '../base/cancellation.ts'
 import { Refusal } from '../base/errors.ts'
 import { readIfPresent, unlessMissing } from '../base/files.ts'
-import { BUSY, holderLine, lockFile } from '../base/lock-holders.ts'
+import { BUSY, describeHolder, holderLine, lockFile } from '../base/lock-holders.ts'
 import type { Project } from '../base/project.ts'
 import { type HeldLock, lentDescriptor } from './lent-locks.ts'
 import { stateFolder } from './records.ts'
@@ -97,7 +97,7 @@ async function flock(descriptor: number, flags: string[], signal?: AbortSignal):
 
 function busy(file: string, request: LockRequest): Refusal {
   const line = holderLine(file)
-  const who = line ? `${line.holder} (pid ${line.pid}, since ${line.since})` : 'another process'
+  const who = line ? describeHolder(line) : 'another process'
   return new Refusal({
     code: request.busy,
     reason: 'environment',

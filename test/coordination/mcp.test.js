@@ -111,7 +111,10 @@ t.test('a merge gets the locks, the server waits for none, and the channel wakes
   })
   t.same([locks.length, wake], [3, { channel: true }])
   const busy = await call('task_open', { task: 'other', goal: 'x', modules: ['module.a'] })
-  t.match(busy.error, { code: 'merge_busy', detail: /concorde task merge \(pid \d+.*waited 0 s/ })
+  t.match(busy.error, {
+    code: 'merge_busy',
+    detail: /concorde task merge \(pid \d+, since \S+, task slow, session main\).*waited 0 s/,
+  })
   const [check] = await arrival()
   t.has(await call('locks'), {
     merge: { pid: started.pid, session: 'main' },

@@ -23,7 +23,9 @@ t.test('a held lock names its holder, and is emptied when that is done', async (
   for (const seconds of ['0', '0.1']) {
     t.match(project.concorde(opening('second', '--wait', seconds)).json.error, {
       code: 'merge_busy',
-      detail: `concorde task open (pid ${child.pid}, since `,
+      detail: RegExp(
+        `^concorde task open \\(pid ${child.pid}, since \\S+, task first, session dummy-id\\)`,
+      ),
       unhandled: { reason: 'environment' },
     })
   }

@@ -1,5 +1,5 @@
 import { Refusal } from '../../base/errors.ts'
-import { holderOf } from '../../base/lock-holders.ts'
+import { describeHolder, holderOf } from '../../base/lock-holders.ts'
 import type { Project } from '../../base/project.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary.ts'
 import { lockRecord, type Task, unendedTask } from './record.ts'
@@ -28,7 +28,7 @@ export function requireNoMerge(project: Project, name: string): void {
     throw new Refusal({
       code: 'merge_busy',
       reason: 'environment',
-      detail: `${holder.holder} (pid ${holder.pid}) is merging the task ${name}`,
+      detail: `${describeHolder(holder)} is merging this task`,
       remedy: `See how that ends with: concorde task wait ${name} --merge`,
     })
   }

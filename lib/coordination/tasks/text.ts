@@ -2,6 +2,7 @@
 import type { Report, TaskRecord } from '#schemas/task'
 import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
 import type { TaskShown } from '#schemas/task-shown'
+import { describeHolder } from '../../base/lock-holders.ts'
 import { count } from '../../base/text.ts'
 import { asText, linesOf, section, table } from '../../cli/layout.ts'
 import { isWorktree } from './uncommitted.ts'
@@ -64,7 +65,7 @@ function factsOf({ record, busy, decision_log }: TaskShown): string[][] {
     Worktree: !closed?.worktree_removed && (isWorktree(worktree) ? worktree : `${worktree} (gone)`),
     Main: record.main,
     Resolves: record.resolves.join(', '),
-    Busy: busy && `${busy.holder} (pid ${busy.pid}, since ${busy.since})`,
+    Busy: busy && describeHolder(busy),
     Merging: merging && `${short(merging.checked)} into ${merging.branch}, since ${merging.since}`,
     Log: decision_log,
   }).flatMap(([label, value]) => (value ? [[label, value]] : []))
