@@ -15,7 +15,10 @@ export default command({
   result: 'uninstalled',
 
   async run({ 'dry-run': dryRun }, { project }) {
-    const installed = requireInstalled(project)
+    const installed = requireInstalled(
+      project,
+      'If you meant another project, name it with --root DIR.',
+    )
     using _still = dryRun ? undefined : await holdStill(project, installed, 'concorde uninstall')
     const changes = new Changes(project)
     const output = planUninstallation(changes, installed)

@@ -27,7 +27,7 @@ export default command({
   result: 'update',
 
   async run({ from, parts: named }, { project }) {
-    const installed = requireInstalled(project)
+    const installed = requireInstalled(project, 'Install it with: concorde install')
     const { mode } = installed
     const isOwn = isProjectsOwn(project)
     const source = from ?? (isOwn || mode === 'develop' ? rememberedSource(project) : undefined)

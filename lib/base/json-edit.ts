@@ -33,8 +33,28 @@ function withLastMember(json: string, { offset, content }: Edit, options: Format
   return `${before},${options.eol}${laidOut}${after}`
 }
 
-/** The text without one value, and without each object or array that held nothing else. */
-export function withoutValue(text: string, field: Field): string {
+/** An object or array with no member, or a file with no value, as it was saved. */
+export interface Empty {
+  /** How many keys lead to it. */
+  depth: number
+  text: string
+}
+
+/** The empty one on the way to `field`, if there is one. */
+export function emptyTowards(text: string, field: Field): Empty | undefined {
+  const tree = parseTree(text.replace(BOM, ' '))
+  if (!tree) return { depth: 0, text }
+  for (let depth = 0; depth <= field.length; depth++) {
+    const node = findNodeAtLocation(tree, field.slice(0, depth))
+    if (node?.children?.length === 0) {
+      return { depth, text: text.slice(node.offset, node.offset + node.length) }
+    }
+  }
+  return undefined
+}
+
+/** The text without one value, and without each object or array that held nothing else, up to `kept`. */
+export function withoutValue(text: string, field: Field, kept?: Empty): string {
   const tree = parseTree(text.replace(BOM, ' '))
   const node = tree && findNodeAtLocation(tree, field)
   const member = node?.parent?.type === 'property' ? node.parent : node
@@ -45,8 +65,12 @@ export function withoutValue(text: string, field: Field): string {
   const cut = (from: number, to: number) => text.slice(0, from) + text.slice(to)
   if (previous) return cut(previous.offset + previous.length, member.offset + member.length)
   if (next) return cut(member.offset, next.offset)
+  if (kept?.depth === field.length - 1) {
+    if (kept.text.trim() === '') return kept.text
+    return text.slice(0, holder.offset) + kept.text + text.slice(holder.offset + holder.length)
+  }
   return field.length > 1
-    ? withoutValue(text, field.slice(0, -1))
+    ? withoutValue(text, field.slice(0, -1), kept)
     : cut(holder.offset + 1, holder.offset + holder.length - 1)
 }
 

@@ -17,7 +17,11 @@ const saved = (write) => ({
 
 const PROJECTS = {
   'with none of the files': {},
-  'with empty ones': { ...saved(() => ''), '.mcp.json': '{}', '.claude/settings.json': '{}\n' },
+  'with empty ones': { ...saved(() => ''), '.claude/settings.json': '{\n}\n' },
+  'with empty tables': {
+    '.mcp.json': '{\n  "mcpServers": {}\n}\n',
+    '.claude/settings.json': '{\n  "hooks": {\n    "SessionStart": []\n  },\n  "a": 1\n}\n',
+  },
   'as usually saved': saved((text) => text),
   'with no last line end': saved((text) => text.trimEnd()),
   'with blank last lines': saved((text) => `${text}\n\n`),
@@ -37,7 +41,7 @@ for (const [kind, files] of Object.entries(PROJECTS)) {
   t.test(`uninstall restores every byte of a project ${kind}`, async (t) => {
     const project = new Project(t).write(files)
     const before = contentsOf(project)
-    project.install('--parts', 'spec').install('--parts', 'coordination')
+    project.install('--parts', 'coordination').install('--parts', 'spec')
     t.equal(project.concorde(['uninstall']).status, 0)
     t.strictSame(contentsOf(project), before)
   })

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path'
 import { readIfPresent, realPathIfPresent } from '../../base/files.ts'
+import type { Empty } from '../../base/json-edit.ts'
 import { isWithin } from '../../base/paths.ts'
 import { decodeText } from '../../base/text.ts'
 import type { Changes } from './changes.ts'
@@ -10,7 +11,9 @@ export interface Amendment {
   /** `latin1` carries any bytes through, for a file that has no encoding of its own. */
   encoding: 'utf8' | 'latin1'
   add(text: string, path: string): string
-  remove(text: string, path: string): string
+  /** What `add` would fill, and `remove` could not tell from something that `add` made. */
+  findEmpty?(text: string): Empty | undefined
+  remove(text: string, path: string, foundEmpty?: Empty): string
 }
 
 /** The file as it is now. CLAUDE.md is often a link to AGENTS.md, which is then the one to amend. */

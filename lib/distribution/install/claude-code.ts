@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '#schemas/receipt'
 import { type Field, isObject, type JsonFile, parseJson, prettyJson } from '../../base/json.ts'
-import { withoutValue, withValue } from '../../base/json-edit.ts'
+import { emptyTowards, withoutValue, withValue } from '../../base/json-edit.ts'
 import { decodeText } from '../../base/text.ts'
 import type { Amendment } from './amendment.ts'
 import { LAUNCHER } from './places.ts'
@@ -26,9 +26,10 @@ export const SERVER_ENTRY: Amendment = {
       ? text
       : withValue(text, ['mcpServers', 'concorde'], wanted)
   },
-  remove(text, path) {
+  findEmpty: (text) => emptyTowards(text, ['mcpServers']),
+  remove(text, path, foundEmpty) {
     const isThere = valueAt(settingsIn(text, path), ['mcpServers', 'concorde'], isObject)
-    return isThere ? withoutValue(text, ['mcpServers', 'concorde']) : text
+    return isThere ? withoutValue(text, ['mcpServers', 'concorde'], foundEmpty) : text
   },
 }
 
@@ -42,9 +43,10 @@ export const HOOK_ENTRY: Amendment = {
     // One that the user has adjusted stays as they made it.
     return mainHookIn(text, path) ? text : withValue(text, ['hooks', event, -1], group)
   },
-  remove(text, path) {
+  findEmpty: (text) => emptyTowards(text, ['hooks', MAIN_HOOK.event]),
+  remove(text, path, foundEmpty) {
     const field = mainHookIn(text, path)
-    return field ? withoutValue(text, field) : text
+    return field ? withoutValue(text, field, foundEmpty) : text
   },
 }
 

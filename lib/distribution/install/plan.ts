@@ -39,9 +39,12 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
   requireNeeds(parts)
 
   const owned = placeOwnFiles(changes, wanted)
+  const foundEmpty = { ...installed?.foundEmpty }
   const amended = (await amendmentsFor(changes, wanted)).map((amendment) => {
     const { path, text } = readAmendable(changes, amendment)
     changes.amend(path, Buffer.from(amendment.add(text, path), amendment.encoding))
+    const empty = changes.has(path) && amendment.findEmpty?.(text)
+    if (empty) foundEmpty[path] = empty
     return path
   })
   copyFramework(changes, parts)
@@ -66,6 +69,7 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
     files: sortedByBytes([...owned, ...amended, RECEIPT]),
     amended: sortedByBytes(amended),
     created: sortedByBytes(amended.filter((it) => isNew(it) || installed?.created.includes(it))),
+    ...(Object.keys(foundEmpty).length > 0 && { found_empty: foundEmpty }),
     hooks: parts.includes('coordination') ? [MAIN_HOOK] : [],
   }
   changes.place(RECEIPT, prettyJson(receipt))

@@ -14,6 +14,7 @@ export interface Installed {
   mode: Receipt['mode']
   parts: Part[]
   created: string[]
+  foundEmpty: NonNullable<Receipt['found_empty']>
   isPython: boolean
 }
 
@@ -36,16 +37,17 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
     mode: receipt.mode === 'develop' ? 'develop' : 'normal',
     parts,
     created: receipt.created ?? [],
+    foundEmpty: receipt.found_empty ?? {},
     isPython: 'python' in receipt,
   }
 }
 
-export function requireInstalled(project: Project): Installed {
+export function requireInstalled(project: Project, remedy: string): Installed {
   const installed = readInstalled(project)
   if (installed) return installed
   throw new Refusal({
     code: 'not_installed',
     detail: `Concorde is not installed in ${project.root}: there is no ${RECEIPT}`,
-    remedy: 'Install it with: concorde install',
+    remedy,
   })
 }

@@ -26,7 +26,7 @@ const OWN = [
 /** Notes in `changes` how to take out what the installer put in. */
 export function planUninstallation(changes: Changes, installed: Installed): Uninstalled {
   requireNoTasks(changes.project)
-  const { parts, created, isPython } = installed
+  const { parts, created, foundEmpty, isPython } = installed
   const settings = parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []
   const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), ...OWN].filter((path) =>
     changes.has(path),
@@ -34,7 +34,7 @@ export function planUninstallation(changes: Changes, installed: Installed): Unin
   const amended: string[] = []
   for (const amendment of [ignoreRules(parts), claudeMdBlock(parts), ...settings]) {
     const { path, text } = readAmendable(changes, amendment)
-    const rest = amendment.remove(text, path)
+    const rest = amendment.remove(text, path, foundEmpty[path])
     if (rest === text) continue
     if (created.includes(path) && ['', '{}'].includes(rest.trim())) {
       removed.unshift(path)
