@@ -27,7 +27,7 @@ export default command({
     id: {
       type: 'string',
       value: 'LOCAL_ID',
-      help: "The agent's id for it, or for the command backend a command line. Not needed if the map has it.",
+      help: "The agent's id for it. Not needed if the map has it. For the command backend, a command line with absolute paths: it gets the brief on stdin, and prints JSON that fits the file $CONCORDE_RESULT_SCHEMA, or for implement any text.",
     },
     reasoning: {
       type: 'string',

@@ -1,12 +1,14 @@
 /** Finding the agents on this machine, for a worker and for `concorde doctor` alike. */
 import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, isAbsolute, resolve } from 'node:path'
+import { dirname, isAbsolute, normalize, resolve } from 'node:path'
 import type { ModelIds } from '#schemas/model-map'
 import agents from '../../share/agents.json'
 import { Refusal } from './errors.ts'
+import { isFile, withoutDetours } from './files.ts'
 import { modelMapFile } from './model-map.ts'
 import { findProgram } from './programs.ts'
+import { shellCommand } from './text.ts'
 
 export type AgentName = keyof typeof agents
 
@@ -36,16 +38,12 @@ export function findAgent(agent: AgentName): string {
 
 /** The program of a `command` entry in the model map, and the paths that it is to be shown. */
 export function findCommandAgent({ argv, read = [] }: NonNullable<ModelIds['command']>) {
-  const [name = '', ...args] = argv.map(withHome)
+  const [name = '', ...args] = argv.map(withHome).map(asSeenInView)
   // A relative path is the project's own script, which the grant shows or not.
   const isProjectScript = name.includes('/') && !isAbsolute(name)
   const program = isProjectScript ? undefined : findProgram(name)
-  if (!program && !isProjectScript) {
-    throw backendMissing(
-      `the program "${name}" is not installed`,
-      `Install it, or correct "argv" in ${modelMapFile()}.`,
-    )
-  }
+  const isOutside = isProjectScript && normalize(name).startsWith('../')
+  if (isOutside || !(program || isProjectScript)) throw programMissing(name)
   const shown = read.map((path) => resolve(dirname(modelMapFile()), withHome(path)))
   const missing = shown.find((path) => !existsSync(path))
   if (missing) {
@@ -55,6 +53,26 @@ export function findCommandAgent({ argv, read = [] }: NonNullable<ModelIds['comm
     )
   }
   return { name, program, args, shown }
+}
+
+function programMissing(name: string): Refusal {
+  const correct = `"argv" in ${modelMapFile()}`
+  if (isAbsolute(name) && isFile(name)) {
+    const remedy = `Run: ${shellCommand(['chmod', '+x', name])}, or put its interpreter first in ${correct}.`
+    return backendMissing(`the program "${name}" is not executable`, remedy)
+  }
+  if (isAbsolute(name)) {
+    return backendMissing(`the program "${name}" does not exist`, `Correct ${correct}.`)
+  }
+  return backendMissing(
+    `the program "${name}" is not ${name.includes('/') ? 'in the project' : 'on PATH'}`,
+    `Install it, or give its absolute path as ${correct}.`,
+  )
+}
+
+/** A view lacks the folders that a path only passes through, as `a` in `/a/../script`. */
+function asSeenInView(word: string): string {
+  return isAbsolute(word) && isFile(word) ? withoutDetours(word) : word
 }
 
 export function requireSocat(): void {

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { prettyJson } from './json.ts'
 
 /** Replaces `file` in one step: a reader, or a crash, sees the old content or the new. */
@@ -59,6 +59,12 @@ export function realPathIfPresent(path: string): string | undefined {
 /** The real path that `path` has, or would have once it is created. */
 export function realPathAhead(path: string): string {
   return realPathIfPresent(path) ?? join(realPathAhead(dirname(path)), basename(path))
+}
+
+/** The absolute `path` without `..`, `.` or `//`. After a link, `..` leads where the kernel goes. */
+export function withoutDetours(path: string): string {
+  const [, detour, rest = ''] = /^(.*\/\.\.)(\/.*)?$/s.exec(path) ?? []
+  return resolve(detour ? realPathAhead(detour) + rest : path)
 }
 
 /** Whether the absolute `path` is a symbolic link, or has one on its way. */

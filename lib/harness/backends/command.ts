@@ -87,7 +87,7 @@ function failed(argv: string[], exitCode: number, stderr: string): Conclusion {
     reason: 'environment',
     detail: `${shellCommand(argv)} exited with status ${exitCode}`,
     evidence: stderr ? [evidence('stderr', '', stderr)] : [],
-    remedy: `If it lacks a file, a variable or the network, add "read", "env" or "network" in ${modelMapFile()}.`,
+    remedy: `It sees the grant, without Git, and the files that "argv" names by absolute path. If it lacks another file, a variable or the network, add "read", "env" or "network" in ${modelMapFile()}.`,
   })
   return { usage: {}, failure }
 }

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, resolve } from 'node:path'
 import { type Environment, inherited } from '../../base/environment.ts'
-import { realPathIfPresent, unlessMissing } from '../../base/files.ts'
+import { realPathIfPresent, unlessMissing, withoutDetours } from '../../base/files.ts'
 import { isWithin } from '../../base/paths.ts'
 import { searchPath } from '../../base/programs.ts'
 import type { Project } from '../../base/project.ts'
@@ -92,7 +92,7 @@ export function hostView(
 
 /** Each path that exists, mounted where it really is, and linked from where it was named. */
 function exposed(paths: string[]): Mount[] {
-  const mounts = [...new Set(paths)].flatMap((path): Mount[] => {
+  const mounts = [...new Set(paths.map(withoutDetours))].flatMap((path): Mount[] => {
     const real = realPathIfPresent(path)
     if (real === undefined) return []
     return real === path

@@ -76,8 +76,11 @@ export class ResultContract {
     }
     const shape = this.#outputShape
     const isChecked = output !== null || (status === 'ok' && needsOutput)
-    if (shape && isChecked && !shape(output))
-      throw invalidResult(describe('"output"', shape, output))
+    if (shape && isChecked && !shape(output)) {
+      const keys = [this.outputSchema?.required ?? []].flat().join(', ')
+      const absent = `the status is "ok", so "output" must be an object${keys && ` with: ${keys}`}`
+      throw invalidResult(output === null ? absent : describe('"output"', shape, output))
+    }
     return { status, summary, error, proposed_deletions, output }
   }
 }
@@ -102,7 +105,8 @@ function describe(subject: string, shape: Shape<unknown>, value: unknown): strin
 }
 
 export function invalidResult(detail: string): Refusal {
-  const remedy = 'Read the transcript to see how the worker ended, then run it again.'
+  const remedy =
+    'Read the transcript to see how the worker ended, then run it again. For the form of a result: concorde schema worker-result'
   return new Refusal({ code: 'worker_result_invalid', reason: 'capability', detail, remedy })
 }
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { statSync } from 'node:fs'
+import { statSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import t from 'tap'
@@ -47,6 +47,15 @@ t.test('plain text is an ok claim for implement alone', async (t) => {
   t.match(run('echo Fixed it.'), { status: 'ok', worker: { summary: 'Fixed it.' } })
   grant(project, 'specify')
   t.match(run('echo Fixed it.'), { worker: null, error: { code: 'worker_result_invalid' } })
+})
+
+t.test('a script is shown however its absolute path is spelled', async (t) => {
+  project.write({ '../home/tools/deep/x': '', '../home/tools/worker.sh': 'echo Found.' })
+  symlinkSync('tools/deep', join(project.home, 'link'))
+  for (const path of ['tools/deep/../worker.sh', 'link/../worker.sh', 'tools//./worker.sh']) {
+    const command = { argv: ['sh', `${project.home}/${path}`] }
+    t.match(run('', { command }), { status: 'ok', worker: { summary: 'Found.' } }, path)
+  }
 })
 
 t.test('silence is a claim only when something changed', async (t) => {

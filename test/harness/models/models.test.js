@@ -94,6 +94,8 @@ t.test('each refusal names its cause and a remedy, and nothing runs', async (t) 
     [models({ unused: { reasoning: 'High' } }), 'config_invalid', /unused\.reasoning must be/],
     [setDefault({ backend: 'claude' }), 'backend_missing', /npm install/],
     [setCommand({ argv: ['no-such-agent'] }), 'backend_missing', /"no-such-agent" is not/],
+    [setCommand({ argv: ['../agent'] }), 'backend_missing', /not in the project.*absolute path/s],
+    [setCommand({ argv: [project.path(SETTINGS)] }), 'backend_missing', /chmod \+x/],
     [setCommand({ argv: ['sh'], read: ['~/gone'] }), 'backend_missing', /gone, which does not/],
     [write(MODEL_MAP, null), 'model_map_missing', /models\.json.*"claude-sonnet-5"/s],
     [editMap((all) => Object.assign(all, { x: {} })), 'model_map_invalid', /at least one backend/],
