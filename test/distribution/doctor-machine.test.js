@@ -118,7 +118,7 @@ t.test(
     })
     project.install('--parts', 'coordination')
     t.match(doctor(project, { programs: { pi, claude: null } }).findings, [
-      { detail: /task sessions/ },
+      { severity: 'warning', detail: /task sessions/ },
     ])
   },
 )

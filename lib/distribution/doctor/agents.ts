@@ -20,20 +20,29 @@ export async function agents({ project, parts }: Subject): Promise<Seen> {
   const seats =
     project && parts.includes('harness') ? await assignmentsIn(project.root).catch(() => []) : []
   const hasSessions = project !== undefined && parts.includes('coordination')
+  const hasWorkers = (agent: AgentName) => seats.some(({ backend }) => backend === agent)
   const needOf = (agent: AgentName) => {
-    if (seats.some(({ backend }) => backend === agent)) return 'workers are set to it'
+    if (hasWorkers(agent)) return 'workers are set to it'
     return hasSessions && agent === 'claude' ? 'task sessions run on it' : undefined
   }
+  const weighed = (agent: AgentName, seen: Seen) => (hasWorkers(agent) ? seen : asWarnings(seen))
   const seen = [
-    ...(Object.keys(AGENTS) as AgentName[]).map((agent) => builtIn(agent, needOf(agent))),
-    ...(needOf('claude') ? [attempted(socat)] : []),
-    ...(hasSessions ? [claudeOfSessions()] : []),
+    ...(Object.keys(AGENTS) as AgentName[]).map((agent) =>
+      weighed(agent, builtIn(agent, needOf(agent))),
+    ),
+    ...(needOf('claude') ? [weighed('claude', attempted(socat))] : []),
+    ...(hasSessions ? [asWarnings(claudeOfSessions())] : []),
     ...commandModels(seats).map((model) => attempted(() => ownAgent(model))),
   ]
   return {
     summary: seen.flatMap(({ summary }) => summary ?? []).join('; '),
     findings: seen.flatMap(({ findings = [] }) => findings),
   }
+}
+
+/** A task goes from goal to merge without a session, so what only sessions lack stops nothing. */
+function asWarnings({ summary, findings = [] }: Seen): Seen {
+  return { summary, findings: findings.map(({ code, detail, fix }) => warning(code, detail, fix)) }
 }
 
 function builtIn(agent: AgentName, need: string | undefined): Seen {
