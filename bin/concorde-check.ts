@@ -79,7 +79,9 @@ export default command({
     const isNarrowed = input.base !== undefined || input.shard !== undefined
     const why =
       reasons.join(' ') ||
-      (isNarrowed ? 'None is due.' : `Checks are declared in ${CHECKS_FOLDER}/.`)
+      (isNarrowed
+        ? 'None is due.'
+        : `Checks are declared in ${CHECKS_FOLDER}/MODULE_ID.json: see concorde schema checks`)
     return { output, text, message: `No check ran. ${why}` }
   },
 })

@@ -83,6 +83,6 @@ function unknownPage(typed: string, topics: string[]): Refusal {
   return new Refusal({
     code: 'unknown_page',
     detail: `the manual has no page on "${typed}"`,
-    remedy: `${didYouMean(typed, topics)}List the pages with: concorde help --list`,
+    remedy: `${didYouMean(typed, topics)}How to write Specs is in .concorde/protocol/README.md. List the pages with: concorde help --list`,
   })
 }

@@ -6,6 +6,8 @@ import { impactOf } from '../lib/spec/queries/impact.ts'
 import { readPathList } from '../lib/spec/queries/path-list.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
 
+const PIPE_HINT = 'To read paths from a pipe, write: --paths-from -'
+
 export default specCommand({
   name: 'impact',
   summary: 'Tell which Modules a change to some paths concerns',
@@ -43,7 +45,8 @@ export default specCommand({
     const inProject = typed.map((path) => projectPath(root, folder, path))
     const change = base === undefined ? undefined : await changeSince(root, base)
     const result = await impactOf(await openSpecs(root, { at }), inProject, change)
-    const warnings = change?.findings.map(({ message }) => `warning: ${message}`)
-    return { result, findings: change?.findings, message: warnings?.join('\n') }
+    const warnings = change?.findings.map(({ message }) => `warning: ${message}`) ?? []
+    if (paths.includes('-')) warnings.push(`warning: "-" is taken as a file's name. ${PIPE_HINT}`)
+    return { result, findings: change?.findings, message: warnings.join('\n') }
   },
 })

@@ -1,9 +1,10 @@
 import { accessSync, constants, existsSync, realpathSync, writeFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
+import type { Grant } from '#schemas/grant'
 import { chainText } from '../lib/base/chain-text.ts'
 import { inherited } from '../lib/base/environment.ts'
-import { usageError } from '../lib/base/errors.ts'
-import { isFile } from '../lib/base/files.ts'
+import { Refusal, usageError } from '../lib/base/errors.ts'
+import { isFile, statIfPresent } from '../lib/base/files.ts'
 import { ignoredEntries } from '../lib/base/git-queries.ts'
 import { prettyJson } from '../lib/base/json.ts'
 import { command } from '../lib/cli/command.ts'
@@ -49,6 +50,7 @@ export default command({
       ignoredEntries(project.root),
       obtainGrant(project.root, input),
     ])
+    if (input.grant !== undefined) requireFolderSlashes(project.root, grant)
     const plan = await planView(project, grant, { network, read, env }, ignored)
     if (input['dry-run']) return { output: describeView(plan) }
 
@@ -64,6 +66,20 @@ function pathToRead(path: string, root: string): string {
   }
   if (realpathSync(path) !== root) return resolve(path)
   throw usageError('--read names the whole project', 'Name the files or folders that are needed.')
+}
+
+/** In a grant edited by hand, a folder without its slash would silently grant nothing. */
+function requireFolderSlashes(root: string, { entries }: Grant): void {
+  const folder = entries.find(
+    ({ path, level }) =>
+      level === 'rw' && !path.endsWith('/') && statIfPresent(join(root, path))?.isDirectory(),
+  )
+  if (!folder) return
+  throw new Refusal({
+    code: 'grant_malformed',
+    detail: `the grant names "${folder.path}" as a file, but it is a folder`,
+    remedy: `Write "${folder.path}/".`,
+  })
 }
 
 function variableName(name: string): string {

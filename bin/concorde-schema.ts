@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path'
 import { Refusal, usageError } from '../lib/base/errors.ts'
 import { commandTable } from '../lib/base/installation.ts'
 import { findProject } from '../lib/base/project.ts'
@@ -24,7 +25,7 @@ export default command({
       type: 'list',
       position: 'argument',
       completes: 'schemas',
-      help: 'A schema, or the words of a command. Without it, list the schemas.',
+      help: 'A schema, a file that has one, or the words of a command. Without it, list the schemas.',
     },
     output: {
       type: 'switch',
@@ -43,7 +44,8 @@ export default command({
       return { output: selfContained(outputSchema(declarationOf(typed, folder, []))) }
     }
     if (typed) {
-      const name = names.includes(typed) ? typed : declarationOf(typed, folder, names).result
+      const own = names.includes(typed) ? typed : schemaOfFile(words.join(' '), names)
+      const name = own ?? declarationOf(typed, folder, names).result
       return { output: selfContained(readSchema(name), `${name}.json`) }
     }
     const schemas = names.map((name) => ({ name, description: readSchema(name).description ?? '' }))
@@ -51,6 +53,16 @@ export default command({
     return { output: { schemas }, text: format === 'text' ? text : undefined }
   },
 })
+
+/** The description of a file's schema starts with its path, where `<...>` stands for any name. */
+function schemaOfFile(path: string, names: string[]): string | undefined {
+  if (!path.endsWith('.json')) return undefined
+  return names.find((name) => {
+    const [described = ''] = (readSchema(name).description ?? '').split(':')
+    if (described.includes('<')) return dirname(path).endsWith(dirname(described))
+    return basename(described) === basename(path)
+  })
+}
 
 function declarationOf(typed: string, folder: string, otherNames: string[]): Declaration {
   const commands = commandTable().commands.map(({ name }) => name)

@@ -59,6 +59,7 @@ export class Refusal extends Error {
   get locatedDetail(): string {
     const { path, line, column } = this.fields.location ?? {}
     if (path === undefined) return this.message
+    if (line === undefined && this.message.startsWith(`${path} `)) return this.message
     return `${[path, line, column].filter((part) => part !== undefined).join(':')}: ${this.message}`
   }
 

@@ -12,8 +12,10 @@ export function nearestFirst(word: string, candidates: Iterable<string>): string
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const [nearest] = nearestFirst(word, candidates)
   // That two ids both start with `module.` makes them no more alike.
-  const { length } = word.replace(/^[a-z]+\./, '')
-  const close = nearest !== undefined && gapBetween(word, nearest) <= Math.max(2, length / 3)
+  const { length } = word.replace(/^[a-z]+\.|^--/, '')
+  // Two edits make any short word of any other, such as `--base` of `--name`.
+  const widestGap = length <= 4 ? 1.5 : Math.max(2, length / 3)
+  const close = nearest !== undefined && gapBetween(word, nearest) <= widestGap
   return close ? `Did you mean ${nearest}? ` : ''
 }
 

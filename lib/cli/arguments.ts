@@ -17,7 +17,19 @@ export function parseArguments(argv: string[], parameters: Parameters): Given {
     given[name] = isRepeatable(parameter) ? words.splice(0) : words.shift()
   }
   if (words.length === 0) return given
-  throw usageError(`the argument "${words[0]}" was not expected`, 'Quote a value that has spaces.')
+  const remedy = `Quote a value that has spaces. ${whatItTakes(parameters)}`
+  throw usageError(`the argument "${words[0]}" was not expected`, remedy)
+}
+
+function whatItTakes(parameters: Parameters): string {
+  const usages = Object.entries(parameters).map(([name, parameter]) => ({
+    isFlag: !parameter.position,
+    usage: usageOf(name, parameter),
+  }))
+  const flags = usages.filter(({ isFlag }) => isFlag).map(({ usage }) => usage)
+  const words = usages.filter(({ isFlag }) => !isFlag).map(({ usage }) => usage)
+  const unflagged = words.length > 0 ? `Give ${words.join(' ')} without a flag. ` : ''
+  return `${unflagged}The flags are: ${flags.join(', ')}.`
 }
 
 /**
@@ -67,8 +79,7 @@ function attachValue(word: string, rest: string[], flags: string[], parameters: 
   const name = flags.find((flag) => typed === flagName(flag))
   const parameter = name === undefined ? undefined : parameters[name]
   if (name === undefined || parameter === undefined) {
-    const known = flags.map(flagName)
-    const remedy = `${didYouMean(typed, known)}The flags are: ${known.join(', ')}.`
+    const remedy = didYouMean(typed, flags.map(flagName)) + whatItTakes(parameters)
     throw usageError(`the flag ${typed} is unknown`, remedy)
   }
   if (word.includes('=')) return word

@@ -54,9 +54,13 @@ function run(declaration: Declaration, given: Given): Promise<Reply> {
 
 async function readParameters(): Promise<Given> {
   const { bytes, name } = await readNamedFile('-')
-  const { value } = parseJson(decodeText(bytes, name), name, 'invalid_command')
+  const text = decodeText(bytes, name)
+  // Git's `--stdin` takes lines, and those are no slip in the JSON.
+  const value = /^\s*\{/.test(text) && parseJson(text, name, 'invalid_command').value
   if (!isObject(value)) {
-    throw usageError('--stdin takes one JSON object', 'Key it by the names of the flags.')
+    const remedy =
+      'Key it by the names of the flags. For other input, give - as the FILE of a flag.'
+    throw usageError('--stdin takes one JSON object', remedy)
   }
   const members = Object.entries(value).map(([key, member]) => [key.replaceAll('_', '-'), member])
   return Object.fromEntries(members)

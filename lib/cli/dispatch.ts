@@ -15,6 +15,11 @@ import { familyOverview, overview } from './overview.ts'
 const GUESSES = new Map([
   ['validate', 'spec-validation'],
   ['module list', 'modules'],
+  ['status', 'task list'],
+  ['task status', 'task show'],
+  ['task create', 'task open'],
+  ['task new', 'task open'],
+  ['task start', 'task open'],
 ])
 
 /** The `concorde` command: finds the executable that the first words name, and runs it. */
@@ -31,7 +36,7 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   if (project) completeInstallation(project)
   const { version, commands } = commandTable()
   const [first = '', second = ''] = words
-  if (first === '--version') return void writeSync(1, `concorde ${version}\n`)
+  if (['--version', 'version'].includes(first)) return void writeSync(1, `concorde ${version}\n`)
 
   const worktree = project?.root
   const entry =
@@ -59,7 +64,8 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
     return print({ exitCode: await runExternal(program, [...root, ...words.slice(typed.length)]) })
   }
   const names = commands.map(({ name }) => name)
-  const remedy = `${didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)}List the commands with: concorde --help`
+  const meant = didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)
+  const remedy = `${meant}List the commands with: concorde ${family.length > 0 ? `${first} ` : ''}--help`
   throw usageError(`"${typed.join(' ')}" is not a concorde command`, remedy)
 }
 

@@ -2,7 +2,7 @@ import { Refusal, usageError } from '../base/errors.ts'
 import { didYouMean } from '../base/suggest.ts'
 import type { Given } from './arguments.ts'
 import type { Input, Parameter, Parameters } from './declaration.ts'
-import { flagName, isRepeatable, usageOf } from './usage.ts'
+import { flagName, helpFor, isRepeatable, usageOf } from './usage.ts'
 
 /** Holds given values to their declarations, whether they came as flags or as JSON. */
 export function checkInput<Declared extends Parameters>(
@@ -15,6 +15,7 @@ export function checkInput<Declared extends Parameters>(
     const remedy = `${didYouMean(unknown, names)}The parameters are: ${names.join(', ')}.`
     throw usageError(`the parameter "${unknown}" is unknown`, remedy)
   }
+  requireAll(given, parameters)
   const values = Object.entries(parameters).map(([name, parameter]) => [
     name,
     checkValue(name, parameter, given[name]),
@@ -22,17 +23,38 @@ export function checkInput<Declared extends Parameters>(
   return Object.fromEntries(values)
 }
 
+/** Explains all that are missing at once, so that the next try can be the last. */
+function requireAll(given: Given, parameters: Parameters): void {
+  const missing = Object.entries(parameters).filter(
+    ([name, { required }]) => required && [given[name] ?? []].flat(2).length === 0,
+  )
+  const [first] = missing
+  if (!first) return
+  const labels = missing.map((entry) => labelOf(...entry))
+  throw new Refusal({
+    code: first[1].refusal ?? 'invalid_command',
+    detail: `${labels.join(' and ')} ${missing.length > 1 ? 'are' : 'is'} required`,
+    remedy: missing.map((entry) => explained(...entry)).join(' '),
+  })
+}
+
+function labelOf(name: string, parameter: Parameter): string {
+  return parameter.position ? usageOf(name, parameter) : flagName(name)
+}
+
+function explained(name: string, parameter: Parameter): string {
+  return `${usageOf(name, parameter)}: ${helpFor(parameter)}`
+}
+
 function checkValue(name: string, parameter: Parameter, given: unknown): unknown {
-  const label = parameter.position ? usageOf(name, parameter) : flagName(name)
-  const refuse = (fault: string, remedy = `${usageOf(name, parameter)}: ${parameter.help}`) =>
+  const refuse = (fault: string, remedy = explained(name, parameter)) =>
     new Refusal({
       code: parameter.refusal ?? 'invalid_command',
-      detail: `${label} ${fault}`,
+      detail: `${labelOf(name, parameter)} ${fault}`,
       remedy,
     })
 
   const values = [given ?? []].flat(parameter.type === 'pairs' ? 2 : 1)
-  if (parameter.required && values.length === 0) throw refuse('is required')
   if (parameter.type === 'switch') {
     const last = String(values.at(-1) ?? false)
     if (last !== 'true' && last !== 'false') throw refuse(`is a switch, but got "${last}"`)

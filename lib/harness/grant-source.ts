@@ -32,9 +32,15 @@ export async function obtainGrant(
   if (grant !== undefined && modules.length === 0 && !type) return readGrant(grant)
   if (grant === undefined && modules.length > 0 && type)
     return askSpecs(root, 'grant', { modules, type, at })
+  if (grant === undefined && type) {
+    throw usageError('no Module is named', 'Give --modules at least one id from: concorde modules')
+  }
+  if (grant === undefined && modules.length > 0) {
+    throw usageError('no task type is named', `Add --type with one of: ${TASK_TYPES.join(', ')}.`)
+  }
   throw usageError(
     'exactly one grant is needed',
-    'Give --grant FILE, or --modules ID with --type TYPE.',
+    'Give --grant FILE (- for a pipe), or --modules ID with --type TYPE.',
   )
 }
 
@@ -47,7 +53,10 @@ export async function readGrant(path: string): Promise<Grant> {
     const problem = misspelling ?? (seen.has(path) ? 'is listed twice' : reservation(path, level))
     if (problem) {
       const field = ['entries', index, 'path']
-      const remedy = misspelling ? PATH_REMEDY : 'Remove this entry.'
+      const removal = seen.has(path)
+        ? 'Remove this entry, and set the level of the first.'
+        : 'Remove this entry.'
+      const remedy = misspelling ? PATH_REMEDY : removal
       throw file.refusal('grant_malformed', field, `the path "${path}" ${problem}`, remedy)
     }
     seen.add(path)

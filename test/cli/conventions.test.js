@@ -22,6 +22,7 @@ t.test('a list repeats or splits at commas, and a value may follow "="', async (
   ]) {
     t.equal(project.concorde(['grant', ...flags]).stdout, expected)
   }
+  t.match(project.concorde(['impact', '-']), { status: 0, stderr: /--paths-from -/ })
   const { paths } = project.concorde(['impact', 'a,b', '007', '--', '--x']).json.result
   t.strictSame(
     paths.map(({ path }) => path),
@@ -39,6 +40,7 @@ t.test('--stdin refuses what is not an object of known parameters', async (t) =>
   for (const [input, stderr] of [
     ['{"files": }', /\(standard input\):1:11: not valid JSON/],
     ['[]', /one JSON object/],
+    ['src/a.js\n', /one JSON object.*give - as the FILE/s],
     ['{"file": true}', /Did you mean files\?/],
     ['{"modules": [{}]}', /--modules takes text/],
   ]) {
@@ -51,6 +53,11 @@ t.test('a wrong command line says what was meant', async (t) => {
     [['grnat'], 2, /Did you mean grant\?/],
     [['validate'], 2, /Did you mean spec-validation\?/],
     [['module', 'list'], 2, /Did you mean modules\?/],
+    [['task', 'create'], 2, /Did you mean task open\? .*concorde task --help/],
+    [['task', 'open', '--name', 'x'], 2, /Recommendation: Give TASK without a flag\./],
+    [['task', 'open', 'x'], 2, /--goal and --modules are required/],
+    [['completion'], 2, /One of: bash/],
+    [['init', '--apply', 'p.json'], 3, /"p.json" was not expected.*--proposal FILE/s],
     [['install', '--prats', 'spec'], 2, /Did you mean --parts\?/],
     [['modules', '--no-files'], 3, /the flag --no-files is unknown/],
     [['modules', '--modules', 'biling'], 3, /no Module has the id "biling".*module\.billing/],

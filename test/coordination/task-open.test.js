@@ -121,6 +121,7 @@ t.test('a base without the Specs is refused, though the checkout has them', asyn
   t.match(refusal(t, fresh, opening('early')), {
     code: 'specs_unloadable',
     recommendation: 'commit them',
+    causes: [{ recommendation: 'Commit the Specs' }],
   })
 })
 

@@ -37,6 +37,12 @@ t.test('a printed schema holds a value to the schemas that it took in', async (t
 
 t.test("a command's name gives its result's schema, and a schema's name wins", async (t) => {
   t.equal(project.concorde(['schema', 'task', 'list']).json.title, 'TaskList')
+  for (const [file, description] of [
+    ['.concorde/specs.json', /which Modules exist/],
+    ['.concorde/checks/module.a.json', /check one Module/],
+  ]) {
+    t.match(project.concorde(['schema', file]).json, { description }, file)
+  }
   t.ok(
     validatorOf(
       'module',

@@ -38,6 +38,11 @@ t.test('a grant that names what no grant may is refused with its place', async (
   }
 })
 
+t.test('a writable folder without its slash is refused, not taken for a file', async (t) => {
+  project.write({ '../grant.json': grantOf({ 'src/a': 'rw' }) })
+  t.match(refusal(t, project, FROM_FILE), { code: 'grant_malformed', recommendation: '"src/a/"' })
+})
+
 t.test('an unknown Module is refused, also when its refusal is piped in', async (t) => {
   const grant = ['--modules', 'module.aa', '--type', 'implement']
   t.match(refusal(t, project, { grant }), { code: 'unknown_module', recommendation: 'module.a' })
@@ -52,6 +57,8 @@ t.test('a wrong command line is refused before anything runs', async (t) => {
   const lines = [
     [{ grant: [] }, /exactly one grant/],
     [{ grant: ['--grant', '-', ...IMPLEMENT_A] }, /exactly one grant/],
+    [{ grant: ['--type', 'implement'] }, /no Module is named/],
+    [{ grant: ['--modules', 'module.a'] }, /no task type is named/],
     [{ flags: ['--read', 'missing'] }, /--read names missing/],
     [{ flags: ['--read', '.'] }, /--read names the whole project/],
     [{ flags: ['--env', 'A=1'] }, /--env takes a name/],

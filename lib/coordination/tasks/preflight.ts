@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
-import { relative } from 'node:path'
+import { join, relative } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors.ts'
 import { statIfPresent } from '../../base/files.ts'
 import { findCommit, matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isWithin } from '../../base/paths.ts'
+import { CONFIG } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 import { checkoutOf, isBeingOpened } from './opening.ts'
@@ -78,11 +79,14 @@ export async function requireModules(
     if (cause.code === 'unknown_module') {
       throw new Refusal({ ...cause.fields, remedy: `${cause.fields.remedy}. ${commitFirst}` })
     }
+    // The cause's own remedy, a first Spec, would be refused here.
+    const isUncommitted = cause.code === 'not_initialized' && existsSync(join(root, CONFIG))
+    const remedy = 'Commit the Specs and .concorde/, which only the worktree has.'
     throw new Refusal({
       code: 'specs_unloadable',
       detail: `the base commit ${base_commit.slice(0, 12)} has no usable Specs`,
       remedy: commitFirst,
-      causes: [cause],
+      causes: [isUncommitted ? new Refusal({ ...cause.fields, remedy }) : cause],
     })
   }
 }

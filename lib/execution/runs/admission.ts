@@ -70,7 +70,7 @@ function bindingRequired(root: string): Refusal {
     code: 'binding_required',
     detail: `${root} is no task's workspace: it has no ${BINDING}`,
     remedy:
-      'Open a task with: concorde task open NAME --goal TEXT --modules ID, and run this in its worktree.',
+      "Run this in a task's worktree, or name that with --root DIR. Open a task with: concorde task open NAME --goal TEXT --modules ID",
   })
 }
 

@@ -41,7 +41,7 @@ export function readSettings(root: string): Settings {
       code: 'config_missing',
       detail: 'the worktree has no such file, and no worker runs on a model that nobody chose',
       remedy:
-        'Write it with, for example: concorde models set --backend claude --model sonnet --id sonnet. Then commit it.',
+        'Choose a model, for example with: concorde models set --backend claude --model sonnet --id sonnet. Then commit .concorde/workers.json.',
       location: { path: WORKERS_FILE },
     })
   }
