@@ -26,7 +26,9 @@ const PROJECTS = {
   'with no last line end': saved((text) => text.trimEnd()),
   'with blank last lines': saved((text) => `${text}\n\n`),
   'saved on Windows': saved((text) => `\ufeff${text.replaceAll('\n', '\r\n')}`),
-  'with JSON on one line': {
+  'with JSON on one line, and text that ends in CR': {
+    '.gitignore': '*.log\r',
+    'CLAUDE.md': '# Ours\r',
     '.mcp.json': JSON.stringify(SERVERS),
     '.claude/settings.json': '{"a":1}',
   },

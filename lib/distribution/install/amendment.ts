@@ -30,7 +30,9 @@ export function readAmendable(changes: Changes, { path: named, encoding }: Amend
 
 /** One line end goes between, whether or not `text` has its last, so that it can be taken out again. */
 export function appended(text: string, passage: string, lineEnd: string): string {
-  return text === '' ? passage : text + lineEnd + passage
+  // A last CR and our LF would read as one line end, and go together.
+  const between = text.endsWith('\r') ? '\r\n' : lineEnd
+  return text === '' ? passage : text + between + passage
 }
 
 /** What is left when a passage between `before` and `after` goes, with the line end that it brought. */
