@@ -1,9 +1,9 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, statSync } from 'node:fs'
 import t from 'tap'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
-import { opening } from '../support/tasks.js'
+import { opening, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)
 
@@ -173,3 +173,23 @@ t.test('eight tasks opened at once all succeed, and of one name only one does', 
   t.same(twins.map(({ status }) => status).sort(), [0, 1, 1])
   t.ok(project.has('.claude/worktrees/twin/.concorde/workspace.json'))
 })
+
+t.test(
+  "task list follows each change of a worktree, and never writes that one's index",
+  async (t) => {
+    const task = openTask(project, 'listed')
+    const index = task.git('rev-parse', '--git-path', 'index')
+    const state = () =>
+      project.concorde(['task', 'list']).json.find(({ id }) => id === 'listed').state
+    const { ino } = statSync(index)
+    const rules = task.read('.gitignore')
+    t.equal(state(), 'open')
+    task.write({ '.gitignore': rules.toUpperCase() })
+    t.equal(state(), 'active', 'at the same size')
+    task.write({ '.gitignore': rules })
+    t.equal(state(), 'open')
+    t.equal(statSync(index).ino, ino)
+    task.write({ 'new.txt': '' }).commit('concorde: deliver listed')
+    t.equal(state(), 'delivered')
+  },
+)

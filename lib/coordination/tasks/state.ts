@@ -5,6 +5,7 @@ import type { Project } from '../../base/project.ts'
 import { deliverySubject } from '../../kernel/deliveries.ts'
 import { runFoldersIn } from '../../kernel/runs.ts'
 import type { Task } from './record.ts'
+import { withSpareIndex } from './spare-index.ts'
 import { uncommittedIn } from './uncommitted.ts'
 
 export interface Head {
@@ -13,7 +14,7 @@ export interface Head {
   subject: string
 }
 
-/** Whoever asks about many tasks reads their `heads` once. */
+/** Whoever asks about many tasks reads their `heads` once, and has Git use its spare indexes. */
 export async function presentState(
   project: Project,
   task: Task,
@@ -21,12 +22,16 @@ export async function presentState(
 ): Promise<TaskState> {
   const { id, state, branch, base_commit, worktree } = task.record
   if (state !== 'open') return state
+  const hasChanges = async () => {
+    const env = heads && withSpareIndex(worktree)
+    return (await uncommittedIn(worktree, 'included', env)).length > 0
+  }
   const head = (heads ?? (await branchHeads(project, [task]))).get(branch)
   if (head && head.commit !== base_commit) {
-    return delivers(head, id) && !(await hasChanges(worktree)) ? 'delivered' : 'active'
+    return delivers(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
   }
   const hasRuns = runFoldersIn(task.workspace).length > 0
-  return hasRuns || (await hasChanges(worktree)) ? 'active' : 'open'
+  return hasRuns || (await hasChanges()) ? 'active' : 'open'
 }
 
 /** The record as it is printed. */
@@ -53,8 +58,4 @@ export async function branchHeads({ primary }: Project, tasks: Task[]): Promise<
 
 export function delivers({ subject, parents }: Head, id: string): boolean {
   return subject === deliverySubject(id) && parents.length === 1
-}
-
-async function hasChanges(worktree: string): Promise<boolean> {
-  return (await uncommittedIn(worktree)).length > 0
 }

@@ -15,14 +15,19 @@ export function isWorktree(folder: string): boolean {
 export async function uncommittedIn(
   worktree: string,
   submodules: 'included' | 'ignored' = 'included',
+  env?: Record<string, string>,
 ): Promise<string[]> {
   if (!isWorktree(worktree)) return []
-  const lines = await gitList(worktree, [
-    ...['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'],
-    `--ignore-submodules=${submodules === 'ignored' ? 'all' : 'none'}`,
-    // The binding is ours, also where the base commit does not ignore it.
-    ...['--', `:!${BINDING}`],
-  ])
+  const lines = await gitList(
+    worktree,
+    [
+      ...['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'],
+      `--ignore-submodules=${submodules === 'ignored' ? 'all' : 'none'}`,
+      // The binding is ours, also where the base commit does not ignore it.
+      ...['--', `:!${BINDING}`],
+    ],
+    { env },
+  )
   const pathOf = (line: string) => line.slice('XY '.length)
   return lines
     .filter((line) => !(line.startsWith('??') && isPlaceholder(worktree, pathOf(line))))
