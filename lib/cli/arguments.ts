@@ -38,14 +38,15 @@ function whatItTakes(parameters: Parameters): string {
  */
 function attachValues(argv: string[], flags: string[], parameters: Parameters): string[] {
   const takesCommand = Object.values(parameters).some(({ position }) => position === 'command')
-  const rest = [...argv]
+  // Last word first, since taking from the front of a long list is slow.
+  const rest = argv.toReversed()
   const attached: string[] = []
   let awaited = positionalCount(parameters)
   let openList: string | undefined
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+  for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
     const isFlag = word.startsWith('-') && word !== '-'
-    if (word === '--') return [...attached, '--', ...rest]
-    if (!isFlag && takesCommand) return [...attached, '--', word, ...rest]
+    if (word === '--') return [...attached, '--', ...rest.reverse()]
+    if (!isFlag && takesCommand) return [...attached, '--', word, ...rest.reverse()]
     if (isFlag) {
       const flag = attachValue(word, rest, flags, parameters)
       attached.push(flag)
@@ -84,7 +85,7 @@ function attachValue(word: string, rest: string[], flags: string[], parameters: 
   }
   if (word.includes('=')) return word
   if (parameter.type === 'switch') return `--${name}=true`
-  const value = rest.shift()
+  const value = rest.pop()
   if (value === undefined || value === '--' || flags.some((flag) => value === flagName(flag))) {
     throw usageError(`${typed} needs a value`, `Write: ${usageOf(name, parameter)}`)
   }

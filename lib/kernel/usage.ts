@@ -5,9 +5,14 @@ import { NO_USAGE } from './trace.ts'
 export function sumUsage(parts: Partial<Usage>[]): Usage {
   const total = { ...NO_USAGE }
   for (const key of Object.keys(total) as (keyof Usage)[]) {
-    const measured = parts.flatMap((part) => part[key] ?? [])
+    const measured = parts.map((part) => part[key]).filter(isAmount)
     if (measured.length > 0)
       total[key] = Number(measured.reduce((sum, each) => sum + each).toFixed(9))
   }
   return total
+}
+
+/** An agent's own figures may be anything. */
+export function isAmount(value: unknown): value is number {
+  return Number.isFinite(value) && (value as number) >= 0
 }

@@ -1,4 +1,5 @@
 /** Workers write a place in many ways. The host keeps one: `PATH`, `PATH:LINE`, `PATH:FIRST-LAST` or `PATH#ANCHOR`. */
+import { LONGEST_PATH } from '../base/sizes.ts'
 import { worktreePath } from '../harness/worker/result.ts'
 
 export interface Place {
@@ -13,6 +14,7 @@ const LINES = /^(.+?)(?::L?|#L)(\d+)(?:[:C]\d+)?(?: ?[-–] ?L?(\d+)(?:[:C]\d+)?
 const ANCHOR = /^(.+\.md)#(\S+)$/
 
 export function placeOf(location: string): Place {
+  if (location.length > LONGEST_PATH) return { path: location }
   const [, path, first, last] = LINES.exec(location) ?? []
   if (path !== undefined) {
     return { path, first: Number(first), last: last === undefined ? undefined : Number(last) }

@@ -21,7 +21,9 @@ export function mergeChecks(root: string, given: string[][]): string[][] {
 /** The program and the arguments that one `--check` names. */
 export function checkWords(line: string): string[] {
   const argv = wordsOf(line)
-  const operator = argv.find((word) => SHELL_OPERATOR.test(word) && line.includes(` ${word} `))
+  const operator = [...new Set(argv)].find(
+    (word) => SHELL_OPERATOR.test(word) && line.includes(` ${word} `),
+  )
   if (operator === undefined && argv[0]) return argv
   throw usageError(
     `--check runs one program without a shell, but got: ${line}`,

@@ -51,6 +51,6 @@ function aroundBlock(text: string, path: string): [string, string] | undefined {
 
 /** A marker begins or ends a line. Within a sentence, the user only speaks of it. */
 function placesOf(marker: string, text: string): number[] {
-  const atEdge = new RegExp(`(?<=^\\s*)${marker}|${marker}(?=\\s*$)`, 'gm')
+  const atEdge = new RegExp(`${marker}(?<=^\\s*${marker})|${marker}(?=\\s*$)`, 'gm')
   return [...text.matchAll(atEdge)].map(({ index }) => index)
 }

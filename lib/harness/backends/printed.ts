@@ -26,13 +26,16 @@ export class Printed {
   }
 
   #objectEndingAt(line: string): unknown {
-    if (line !== '}') return line.endsWith('}') ? jsonOrUndefined(line) : undefined
+    if (line !== '}') return line.endsWith('}') ? candidateIn(line) : undefined
     const opening = this.#opening
     this.#opening = undefined
-    return opening === undefined
-      ? undefined
-      : jsonOrUndefined(this.#lines.slice(opening).join('\n'))
+    return opening === undefined ? undefined : candidateIn(this.#lines.slice(opening).join('\n'))
   }
+}
+
+/** A parse that fails is slow, and a program may print very many lines that end in a brace. */
+function candidateIn(text: string): unknown {
+  return text.includes('"status"') ? jsonOrUndefined(text) : undefined
 }
 
 /** A result with one mistake in it is still one, and is then refused for that mistake. */

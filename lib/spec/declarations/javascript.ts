@@ -66,7 +66,8 @@ function testAt(code: Token[], groupEnds: Map<number, number>, start: number): s
   while (!['', ',', ')'].includes(word(end))) end = after(end)
   // `t.test('title', …)` is a test, and `pattern.test(text)` is not.
   if (word(start - 1).endsWith('.') && word(end) !== ',') return undefined
-  return titleOf(code.slice(opening + 1, end)).slice(0, LONGEST_NAME) || word(start)
+  const argument = code.slice(opening + 1, Math.min(end, opening + 1 + LONGEST_NAME))
+  return titleOf(argument).slice(0, LONGEST_NAME) || word(start)
 }
 
 /** A title that is worked out at run time is given as it is written. */

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { realPathAhead, statIfPresent } from '../../../base/files.ts'
 import { isWithin } from '../../../base/paths.ts'
 import type { Project } from '../../../base/project.ts'
+import { LONGEST_PATH } from '../../../base/sizes.ts'
 import { BINDING } from '../../../kernel/binding.ts'
 import { otherWorktrees } from '../../../kernel/worktrees.ts'
 
@@ -33,6 +34,7 @@ export function readPolicy(file = ''): Policy {
 
 /** Why the session may not write the absolute `path`, or undefined if it may. */
 export function faultOfWriting({ task, project }: Policy, path: string): string | undefined {
+  if (path.length > LONGEST_PATH) return `a path has at most ${LONGEST_PATH} characters`
   const real = realPathAhead(path)
   if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a link that leads nowhere`
   if (BOUNDARY_FILES.some((name) => isWithin(real, join(project.root, name)))) {

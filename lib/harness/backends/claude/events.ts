@@ -1,6 +1,7 @@
 import type { Usage } from '#schemas/trace'
 import type { Refusal } from '../../../base/errors.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { isAmount } from '../../../kernel/usage.ts'
 import { agentFailed, apiFailure } from '../agents.ts'
 import { type Conclusion, limitReached } from '../backend.ts'
 
@@ -26,7 +27,7 @@ interface ResultEvent {
 
 type Event =
   | ResultEvent
-  | { type: 'assistant'; message: { id: string; model: string; usage?: Tokens } }
+  | { type: 'assistant'; message?: { id: string; model: string; usage?: Tokens } }
   | { type: 'system'; subtype: string; sandbox_enabled?: boolean }
 
 /** Claude Code reports its own errors as messages from this model. They are no turns. */
@@ -48,7 +49,7 @@ export class Events {
     const value = jsonOrUndefined(line)
     const event = isObject(value) ? (value as Event) : undefined
     if (event?.type === 'result') this.result = event
-    if (event?.type === 'assistant' && event.message.model !== SYNTHETIC) {
+    if (event?.type === 'assistant' && event.message && event.message.model !== SYNTHETIC) {
       this.#replies.set(event.message.id, event.message.usage ?? {})
     }
     if (event?.type === 'system' && event.subtype === 'init') {
@@ -79,21 +80,23 @@ export class Events {
   #usage(): Partial<Usage> {
     const counts = this.result?.usage ? [this.result.usage] : [...this.#replies.values()]
     const sum = (key: keyof Tokens) =>
-      counts.reduce((total, tokens) => total + (tokens[key] ?? 0), 0)
+      counts
+        .map((tokens) => tokens[key])
+        .filter(isAmount)
+        .reduce((total, each) => total + each, 0)
     return {
       tokens_in: sum('input_tokens'),
       tokens_out: sum('output_tokens'),
       tokens_cache_read: sum('cache_read_input_tokens'),
       tokens_cache_write: sum('cache_creation_input_tokens'),
-      cost_usd: this.result?.total_cost_usd ?? null,
+      cost_usd: [this.result?.total_cost_usd].find(isAmount) ?? null,
       turns: this.#replies.size,
     }
   }
 }
 
 function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage'> {
-  const words =
-    [result.result, ...(result.errors ?? [])].filter(Boolean).join('; ') || result.subtype
+  const words = [result.result, result.errors].flat().filter(Boolean).join('; ') || result.subtype
   switch (result.subtype) {
     case 'error_max_turns':
       return { failure: limitReached('max_turns', 'the worker has used all its turns') }

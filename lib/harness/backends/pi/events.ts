@@ -13,14 +13,19 @@ export interface Message {
     output: number
     cacheRead: number
     cacheWrite: number
-    cost: { total: number }
+    cost?: { total: number }
   }
 }
 
 type Event =
   | { type: 'agent_start' | 'agent_end' | 'compaction_start' }
-  | { type: 'message_end'; message: Message }
-  | { type: 'tool_execution_end'; toolName: string; isError: boolean; result: { details: unknown } }
+  | { type: 'message_end'; message?: Message }
+  | {
+      type: 'tool_execution_end'
+      toolName: string
+      isError: boolean
+      result?: { details: unknown }
+    }
 
 /** These only repeat what others say, and some releases repeat a whole message for each word of it. */
 const REPETITION = /^\{"type":"(?:message_(?:start|update)|tool_execution_update|turn_\w+)"/
@@ -45,11 +50,11 @@ export class Events {
     if (REPETITION.test(line)) return undefined
     const value = jsonOrUndefined(line)
     const event = isObject(value) ? (value as Event) : undefined
-    if (event?.type === 'message_end' && event.message.role === 'assistant') {
+    if (event?.type === 'message_end' && event.message?.role === 'assistant') {
       this.#replies.push(event.message)
     }
     if (event?.type === 'tool_execution_end' && event.toolName === RESULT_TOOL && !event.isError) {
-      this.#result = event.result.details
+      this.#result = event.result?.details
     }
     if (event?.type !== 'agent_end') return line
     // Without a result, pi may yet shorten the conversation and go on.
@@ -92,7 +97,7 @@ function usageOf({ usage, stopReason }: Message) {
     tokens_out: usage?.output,
     tokens_cache_read: usage?.cacheRead,
     tokens_cache_write: usage?.cacheWrite,
-    cost_usd: usage?.cost.total,
+    cost_usd: usage?.cost?.total,
     turns: stopReason === 'error' || stopReason === 'aborted' ? 0 : 1,
   }
 }

@@ -56,12 +56,15 @@ export function replaceToken(token: Token, markup: Html): void {
 }
 
 /** A line that opens with `<task>` or `<script>` would take the Markdown after it along as HTML. */
-function withoutFalseHtml(tokens: Token[], source: Source): Token[] {
+function withoutFalseHtml(tokens: Token[], source: Source, depth = 0): Token[] {
+  // Each level reads all the rest again. What remains is still escaped, but not as Markdown.
+  if (depth > MAX_NESTING) return tokens
   return tokens.flatMap((token) => {
     if (token.type !== 'html_block' || opensWithHtml(token.content, source)) return token
     const parsed: Token[] = []
-    const lead = '\n'.repeat(token.map?.[0] ?? 0)
-    parser.block.parse(`${lead}\\${token.content.trimStart()}`, parser, source, parsed)
-    return withoutFalseHtml(parsed, source)
+    parser.block.parse(`\\${token.content.trimStart()}`, parser, source, parsed)
+    const [first = 0] = token.map ?? []
+    for (const each of parsed) each.map &&= [each.map[0] + first, each.map[1] + first]
+    return withoutFalseHtml(parsed, source, depth + 1)
   })
 }

@@ -1,4 +1,5 @@
 import { unescapeAll } from 'markdown-it/lib/common/utils.mjs'
+import type { Reading } from '../../reading/reading.ts'
 import { linkAttributes } from '../site/links.ts'
 import { escapeHtml } from './html.ts'
 import type { Source } from './source.ts'
@@ -12,14 +13,19 @@ const PLAIN_ATTRIBUTES = new Set(
   'id name title alt width height align open colspan rowspan'.split(' '),
 )
 
-const MARKUP = /<!--.*?-->|<(\/?)([a-z][a-z0-9]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?)\/?>|[<>]/gis
+const MARKUP =
+  /<!--.*?(?:-->|$)|<(\/?)([a-z][a-z0-9]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?)\/?>|[<>]/gis
 const CODE = /```.*?```|`[^`\n]*`/gs
+const TAG = /(?<=<)(?:[a-z0-9]+(?=[\s>])|\/[a-z0-9]+(?=\s*>))/g
 const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g
 
 /** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is text. */
 export function safeHtml(markup: string, source: Source): string {
   return markup.replace(MARKUP, (whole, slash: string, written?: string, attributes = '') => {
-    if (whole.startsWith('<!--')) return ''
+    if (whole.startsWith('<!--')) {
+      const isClosed = whole.slice('<!--'.length).endsWith('-->')
+      return isClosed ? '' : safeHtml(whole.replaceAll('<!--', '&lt;!--'), source)
+    }
     const name = written?.toLowerCase()
     if (!name || !isElement(name, source)) return escapeHtml(whole)
     // A stray </div> would close an element of the theme, which has no <section> around a page.
@@ -37,8 +43,18 @@ export function opensWithHtml(block: string, source: Source): boolean {
 /** A `<summary>` or `<code>` that nothing closes is a placeholder in prose. */
 function isElement(name: string, { reading }: Source): boolean {
   if (!PAIRED.has(name)) return EMPTY.has(name)
-  const prose = reading.text.replace(CODE, '')
-  return [`<${name}[\\s>]`, `</${name}\\s*>`].every((tag) => new RegExp(tag, 'i').test(prose))
+  const tags = tagsIn(reading)
+  return tags.has(name) && tags.has(`/${name}`)
+}
+
+const tagsByReading = new WeakMap<Reading, Set<string>>()
+
+/** The tags outside code, as `b` and `/b`. */
+function tagsIn(reading: Reading): Set<string> {
+  const tags =
+    tagsByReading.get(reading) ?? new Set(reading.text.replace(CODE, '').toLowerCase().match(TAG))
+  tagsByReading.set(reading, tags)
+  return tags
 }
 
 function safeAttributes(written: string, { site, reading, ids }: Source): string {

@@ -9,8 +9,14 @@ export function slugOf(text: string): string {
 
 /** Takes `wanted`, or the first numbered form of it that is free. */
 export function claimId(taken: Set<string>, wanted: string): string {
+  const numbers = lastNumbers.get(taken) ?? new Map<string, number>()
+  let number = numbers.get(wanted) ?? 0
   let id = wanted
-  for (let number = 1; taken.has(id); number++) id = `${wanted}-${number}`
+  while (taken.has(id)) id = `${wanted}-${++number}`
+  lastNumbers.set(taken, numbers.set(wanted, number))
   taken.add(id)
   return id
 }
+
+/** For each page, so that the thousandth heading of one name does not try a thousand ids. */
+const lastNumbers = new WeakMap<Set<string>, Map<string, number>>()

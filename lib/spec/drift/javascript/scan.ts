@@ -17,14 +17,14 @@ const CLAUSE_MARKS = new Set('{},*')
 
 /** TypeScript heeds the directive only among the comments that open a file. */
 const HEADER = /^(?:\s+|#!.*|\/\/.*|\/\*[\s\S]*?\*\/)*/
-const REFERENCE = /(?<=^\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
+const REFERENCE = /^(\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
 
 /** The imports of JavaScript or TypeScript, but none that stands in a string or a comment. */
 export function scanJavascript(text: string, jsx: boolean): Written[] {
   const lines = new Lines(text)
-  const written: Written[] = referencesIn(text).map(({ 1: path = '', index }) => ({
+  const written: Written[] = referencesIn(text).map(({ 1: lead = '', 2: path = '', index }) => ({
     specifier: path.startsWith('.') ? path : `./${path}`,
-    ...lines.positionAt(index),
+    ...lines.positionAt(index + lead.length),
   }))
   const lastHint = [...text.matchAll(HINT)].at(-1)
   const tokens = lastHint ? codeTokens(text, lastHint.index, jsx) : []
@@ -67,6 +67,8 @@ function endsDeclaration(tokens: CodeToken[], end: number): boolean {
   for (let at = end - 2; at >= 0; at--) {
     const { type, value } = tokens[at] as CodeToken
     if (value === 'import' || value === 'export') return true
+    const endsAnother = type === 'StringLiteral' && tokens[at - 1]?.value === 'from'
+    if (endsAnother) break
     if (!CLAUSE.test(type) && !CLAUSE_MARKS.has(value)) break
   }
   return false

@@ -23,17 +23,19 @@ export function scanPython(text: string): PythonImport[] {
 
 /** A line may hold several statements: `try: import a; from b import c`. */
 function statementAt(tokens: string[], keyword: number): PythonImport[] {
-  const start = tokens.findLastIndex((token, at) => at < keyword && /^[;:]$/.test(token)) + 1
-  const end = tokens.indexOf(';', keyword)
+  let [start, end] = [keyword, keyword + 1]
+  while (!/^(?:[;:]|import)$/.test(tokens[start - 1] ?? ';')) start--
+  while (!/^(?:;|import)$/.test(tokens[end] ?? ';')) end++
   const names = tokens
-    .slice(keyword + 1, end < 0 ? undefined : end)
+    .slice(keyword + 1, end)
     .join(' ')
     .split(',')
     .map((name) => name.replace(/ as .*|[ ()]/g, ''))
     .filter(Boolean)
-  const from = tokens.indexOf('from', start)
-  if (from < 0 || from > keyword) return names.map((specifier) => ({ specifier, names: [] }))
-  return [{ specifier: tokens.slice(from + 1, keyword).join(''), names }]
+  const lead = tokens.slice(start, keyword)
+  const from = lead.indexOf('from')
+  if (from < 0) return names.map((specifier) => ({ specifier, names: [] }))
+  return [{ specifier: lead.slice(from + 1).join(''), names }]
 }
 
 function callAt(tokens: string[], name: number): PythonImport {
@@ -42,6 +44,7 @@ function callAt(tokens: string[], name: number): PythonImport {
   // A relative name is relative to the second argument, which need not be the caller's package.
   const isKnown = specifier && (!specifier.startsWith('.') || second === '__package__')
   if (isKnown) return { specifier, names: [] }
-  const expression = tokens.slice(name + 2, tokens.indexOf(')', name)).join('')
+  const following = tokens.slice(name + 2, name + 2 + LONGEST_EXPRESSION)
+  const expression = following.slice(0, following.indexOf(')')).join('')
   return { specifier: expression.slice(0, LONGEST_EXPRESSION), names: [], isComputed: true }
 }

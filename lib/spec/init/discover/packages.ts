@@ -7,6 +7,10 @@ import { isAside, isInSamples } from './folder-names.ts'
 import type { Part } from './part.ts'
 import type { Repository } from './repository.ts'
 
+/** Matching takes time that is exponential in the wildcards. */
+const MOST_WILDCARDS = 6
+const LONGEST_GLOB = 256
+
 export interface Package extends Part {
   ecosystem: Ecosystem
   manifest: string
@@ -24,7 +28,7 @@ export function packagesOf(repository: Repository, ecosystem: Ecosystem): Packag
   if (manifests.size === 0) return []
   const workspaces = (ecosystem.workspaces?.(repository) ?? [])
     .filter(({ path, members }) => members.length > 0 && !isAside(path))
-    .map(membersOf)
+    .map((workspace) => membersOf(workspace, repository))
 
   const found = new Map<string, Package>()
   const admit = (folder: string, { listedBy, needsName }: Standing) => {
@@ -83,8 +87,15 @@ function standingOf(folder: string, workspaces: Members[]): Standing | undefined
   return lister || around.length === 0 ? { listedBy: lister?.path, needsName: true } : undefined
 }
 
-function membersOf({ path, members, excluded }: Workspace) {
+function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const root = parentOf(path)
+  const isUsable = (glob: string) => {
+    const isPlain = glob.length <= LONGEST_GLOB && glob.split(/\*+/).length <= MOST_WILDCARDS + 1
+    if (!isPlain)
+      repository.note(path, 'a pattern is skipped, since it is too long or too intricate')
+    return isPlain
+  }
+  const [members, excluded] = [globs.members.filter(isUsable), globs.excluded.filter(isUsable)]
   const matcher = (globs: string[]) => {
     const cleaned = globs.map((glob) => withoutSlash(folderAt('', glob))).filter(Boolean)
     const matches = picomatch(cleaned)

@@ -6,11 +6,17 @@ import { parentOf, sortedByBytes } from '../../../base/paths.ts'
 import { decodeText } from '../../../base/text.ts'
 import type { Tree } from '../../load/tree.ts'
 
+/** The YAML library takes quadratic time over a file that is full of faults. */
+const LONGEST_YAML = 50_000
+
 const PARSERS = {
   // Not our strict JSON: package managers accept a repeated key.
   json: (text: string): unknown => JSON.parse(text),
   toml: (text: string): unknown => parseToml(text),
-  yaml: (text: string): unknown => parseYaml(text, { logLevel: 'error' }),
+  yaml(text: string): unknown {
+    if (text.length > LONGEST_YAML) throw new Error(`it has over ${LONGEST_YAML} characters`)
+    return parseYaml(text, { logLevel: 'error' })
+  },
 }
 
 /** The project's files, and their content. What cannot be read is noted once, and then absent. */

@@ -64,7 +64,7 @@ function endInTime(pi: Pi, policy: Policy): void {
   })
   pi.on('turn_end', ({ message }, context) => {
     turnsLeft--
-    budgetLeft -= message.usage?.cost.total ?? 0
+    budgetLeft -= message.usage?.cost?.total ?? 0
     // `terminate` does not count when another tool was called beside it.
     if (hasResult || turnsLeft <= 0 || budgetLeft <= 0) context.abort()
   })

@@ -1,8 +1,8 @@
 import type { Ecosystem } from '../ecosystem.ts'
 
-const MODULE = /^\s*module\s+"?([^\s"]+)/m
-const REQUIRE = /^\s*require\s*(?:\(([^)]*)\)|(.+))/gm
-const REQUIRED = /^\s*"?([^\s"]+)"?[ \t]+v\S+\s*$/gm
+const MODULE = /^[ \t]*module\s+"?([^\s"]+)/m
+const REQUIRE = /^[ \t]*require\s*(?:\(([^()]*)\)|(.+))/gm
+const REQUIRED = /^[ \t]*"?([^\s"]+)"?[ \t]+v\S+[ \t]*$/gm
 const INDIRECT_OR_COMMENT = /^.*\/\/ indirect.*$|\/\/.*$/gm
 
 /** Each go.mod is a module, whether or not a go.work lists it. */
