@@ -91,11 +91,20 @@ export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error
   const detail = error instanceof Error ? error.message : String(error)
   if (error instanceof Error && 'syscall' in error) {
-    const remedy = 'Check that the path exists, that you may use it and that the disk has room.'
+    if (NO_ROOM.test(detail)) return diskFull(detail)
+    const remedy = 'Check that the path exists and that you may use it.'
     return new Refusal({ code: 'system_error', reason: 'environment', detail, remedy })
   }
   const remedy = 'This is a defect in Concorde. Report it with the command that you ran.'
   return new Refusal({ code: 'internal_error', reason: 'capability', detail, remedy })
+}
+
+/** How Node, Git and the shell's tools say that a disk or a quota is full. */
+export const NO_ROOM = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/
+
+export function diskFull(detail: string): Refusal {
+  const remedy = 'Make room on the disk, then run the command again.'
+  return new Refusal({ code: 'disk_full', reason: 'environment', detail, remedy })
 }
 
 /** A refusal for a wrong command line. It is the one kind that exits with the usage status. */

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
-import { Refusal } from './errors.ts'
+import { lackOfRoom } from './disk.ts'
+import { diskFull, NO_ROOM, Refusal } from './errors.ts'
 import { shellCommand } from './text.ts'
 
 export interface GitOptions {
@@ -36,7 +37,10 @@ export function runGit(
         return resolve({ stdout: Buffer.concat(stdout), exitCode })
       }
       const words = Buffer.concat(stderr).toString().trim() || `exit status ${exitCode}`
-      reject(failure(args, words, 'Put right what Git reports, then run the command again.'))
+      // Git does not always say why it could not write.
+      const full = NO_ROOM.test(words) ? diskFull('Git ran out of room') : lackOfRoom(folder)
+      const remedy = 'Put right what Git reports, then run the command again.'
+      reject(failure(args, words, remedy, full && [full]))
     })
   })
 }
@@ -51,7 +55,7 @@ export async function gitList(folder: string, args: string[], options?: GitOptio
   return (await runGit(folder, args, options)).stdout.toString().split('\0').slice(0, -1)
 }
 
-function failure(args: string[], words: string, remedy: string): Refusal {
+function failure(args: string[], words: string, remedy: string, causes?: Refusal[]): Refusal {
   const detail = `${shellCommand(['git', ...args.slice(0, 12)])} failed: ${words}`
-  return new Refusal({ code: 'git_failed', reason: 'environment', detail, remedy })
+  return new Refusal({ code: 'git_failed', reason: 'environment', detail, remedy, causes })
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { statIfPresent, writeDraft } from './files.ts'
 
@@ -15,20 +15,23 @@ export interface NewFile {
  */
 export function prepareFiles(root: string, files: Iterable<NewFile>): () => void {
   const drafts = new Map<string, string>()
+  const made: string[] = []
   try {
     for (const { path, content, mode } of files) {
       const file = join(root, path)
-      drafts.set(file, writeDraft(nearestFolder(dirname(file)), content, mode))
+      for (const folder of missingFolders(dirname(file))) {
+        mkdirSync(folder)
+        made.push(folder)
+      }
+      drafts.set(file, writeDraft(dirname(file), content, mode))
     }
   } catch (error) {
     for (const draft of drafts.values()) rmSync(draft)
+    for (const folder of made.reverse()) rmdirSync(folder)
     throw error
   }
   return () => {
-    for (const [file, draft] of drafts) {
-      mkdirSync(dirname(file), { recursive: true })
-      renameSync(draft, file)
-    }
+    for (const [file, draft] of drafts) renameSync(draft, file)
   }
 }
 
@@ -40,6 +43,7 @@ export function writeAllOrNothing(root: string, contents: Map<string, string>): 
   putInPlace()
 }
 
-function nearestFolder(path: string): string {
-  return statIfPresent(path)?.isDirectory() ? path : nearestFolder(dirname(path))
+/** From the top down. */
+function missingFolders(path: string): string[] {
+  return statIfPresent(path) ? [] : [...missingFolders(dirname(path)), path]
 }

@@ -5,12 +5,13 @@ import type { ViewPlan as Description } from '#schemas/view'
 import type { ViewAudit } from '#schemas/view-audit'
 import { requireBubblewrap } from '../base/bubblewrap.ts'
 import { cancellation, cancelled } from '../base/cancellation.ts'
+import { ifRoom, requireRoom } from '../base/disk.ts'
 import { asRefusal, type Link, type Refusal } from '../base/errors.ts'
 import { replaceJson } from '../base/files.ts'
 import { compareBytes, sortedByBytes } from '../base/paths.ts'
 import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../kernel/bubblewrap/run.ts'
-import { newRunId, stateFolder } from '../kernel/records.ts'
+import { newRunId, stateFolder, statePath } from '../kernel/records.ts'
 import { Scratch } from '../kernel/scratch.ts'
 import { Trace } from '../kernel/trace.ts'
 import { settle, withKeptWork } from './audit/transaction.ts'
@@ -31,6 +32,7 @@ export interface SandboxOutcome {
 export async function runInView(plan: ViewPlan, argv: string[]): Promise<SandboxOutcome> {
   const { project, grant } = plan
   requireBubblewrap()
+  requireRoom(project.primary)
   const stop = cancellation()
   using scratch = new Scratch()
   const view = layOutView(plan, scratch)
@@ -39,16 +41,20 @@ export async function runInView(plan: ViewPlan, argv: string[]): Promise<Sandbox
   const ending = await runSandboxed(sandbox, { argv, streams: OUR_STREAMS, stop })
 
   const id = newRunId('sandbox')
-  const folder = join(stateFolder(project, 'unbound'), id)
+  const folder = join(statePath(project, 'unbound'), id)
   const { task_type, modules, context_identity } = grant
   const metadata = { command: 'sandbox', task_type, modules, context_identity }
-  const trace = Trace.start(folder, { id, kind: 'run', metadata, startedAt })
+  // From here on, a record that has no room must not cost the program's work or hide its fate.
+  const trace = ifRoom(() => {
+    stateFolder(project, 'unbound')
+    return Trace.start(folder, { id, kind: 'run', metadata, startedAt })
+  })
   const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'command', actor: SANDBOX_ACTOR })
 
   const endedByItself = ending.cause === 'exit'
   const { audit, refusal } = await settle(view, { endedByItself, folder, scratch }).catch(
     (cause) => {
-      trace.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
+      trace?.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
       throw cause
     },
   )
@@ -58,9 +64,11 @@ export async function runInView(plan: ViewPlan, argv: string[]): Promise<Sandbox
     ? 128 + constants.signals[stop.reason as NodeJS.Signals]
     : SANDBOX_FAILED
   const exitCode = endedByItself && !error ? ending.exitCode : ownStatus
-  if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
-  const data = { argv, exit_code: exitCode }
-  trace.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
+  ifRoom(() => {
+    if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
+    const data = { argv, exit_code: exitCode }
+    trace?.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
+  })
   return { exitCode, audit, error }
 }
 

@@ -4,6 +4,7 @@ import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:f
 import { dirname } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { cancelled } from '../base/cancellation.ts'
+import { ifRoom } from '../base/disk.ts'
 import { Refusal } from '../base/errors.ts'
 import { readIfPresent, unlessMissing } from '../base/files.ts'
 import { BUSY, describeHolder, holderLine, lockFile } from '../base/lock-holders.ts'
@@ -55,7 +56,7 @@ export async function lock(
     task,
   }
   ftruncateSync(descriptor)
-  writeSync(descriptor, `${JSON.stringify(line)}\n`)
+  ifRoom(() => writeSync(descriptor, `${JSON.stringify(line)}\n`))
   let isHandedOver = false
   return {
     file,
@@ -65,7 +66,7 @@ export async function lock(
     },
     [Symbol.dispose]() {
       if (!isHandedOver) ftruncateSync(descriptor)
-      if (lendersLine) writeSync(descriptor, lendersLine)
+      if (lendersLine) ifRoom(() => writeSync(descriptor, lendersLine))
       release()
     },
   }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { isDiskFull } from '../base/disk.ts'
 import { Refusal } from '../base/errors.ts'
 
 /** A socket's path holds 108 bytes, and programs make sockets a few folders below TMPDIR. */
@@ -17,6 +18,7 @@ export class Scratch implements Disposable {
       const isShort = Buffer.byteLength(preferred) <= LONGEST_TMPDIR
       this.path = mkdtempSync(join(isShort ? preferred : realpathSync('/tmp'), 'concorde-'))
     } catch (error) {
+      if (isDiskFull(error)) throw error
       throw new Refusal({
         code: 'system_error',
         reason: 'environment',

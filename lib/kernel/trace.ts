@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import traceShape, { type TraceNode, type TraceStatus, type Usage } from '#schemas/trace'
 import { digestOfFile } from '../base/digest.ts'
+import { ifRoom } from '../base/disk.ts'
 import type { Link } from '../base/errors.ts'
 import { readIfPresent, replaceJson } from '../base/files.ts'
 import { parseShaped } from '../base/shape.ts'
@@ -93,7 +94,13 @@ export class Trace {
     this.#save({ status: 'running', ended_at: null, outcome: null, error: null })
   }
 
-  end({ status, outcome, error = null, usage, artifacts = [], data }: TraceEnd): void {
+  /** A failure that cannot be recorded for lack of room is still the one to report. */
+  end(ending: TraceEnd): void {
+    if (ending.error) ifRoom(() => this.#end(ending))
+    else this.#end(ending)
+  }
+
+  #end({ status, outcome, error = null, usage, artifacts = [], data }: TraceEnd): void {
     const now = new Date()
     const seconds = (now.getTime() - Date.parse(this.node.started_at)) / 1000
     this.#save(

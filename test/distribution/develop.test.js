@@ -1,6 +1,6 @@
 import t from 'tap'
 import { Project, projectWith } from '../support/project.js'
-import { RECEIPT, release, SKILL } from './releases.js'
+import { RECEIPT, release, SKILL } from '../support/releases.js'
 
 const checkout = release(t)
 

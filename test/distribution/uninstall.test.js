@@ -1,8 +1,8 @@
 import t from 'tap'
 import { DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import { commitAsTold, contentsOf } from '../support/releases.js'
 import { completing, opening } from '../support/tasks.js'
-import { commitAsTold, contentsOf } from './releases.js'
 
 const SERVERS = { mcpServers: { other: { command: 'x', args: ['a'] } } }
 const STARTUP = { matcher: 'startup', hooks: [{ type: 'command', command: 'true' }] }

@@ -3,8 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { codesOf, DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import {
+  advance,
+  commitAsTold,
+  contentsOf,
+  MARK,
+  RECEIPT,
+  release,
+  SKILL,
+} from '../support/releases.js'
 import { deliveredTask, merging, opening } from '../support/tasks.js'
-import { advance, commitAsTold, contentsOf, MARK, RECEIPT, release, SKILL } from './releases.js'
 
 const newer = advance(release(t))
 const updating = ['update', '--from', newer.root]

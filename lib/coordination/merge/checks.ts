@@ -1,18 +1,18 @@
 /** The commands that a merge, or a delivery without the method part, has to pass. */
-import { createReadStream, statSync } from 'node:fs'
+
 import { join } from 'node:path'
-import { text } from 'node:stream/consumers'
 import type { CommandCheck } from '#schemas/task-merged'
 import { cancelled } from '../../base/cancellation.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { DISPATCHER, installedFile } from '../../base/installation.ts'
 import { shellCommand } from '../../base/text.ts'
 import { progress } from '../../cli/output.ts'
+import { FLOODED } from '../../kernel/check-output.ts'
 import { Trace } from '../../kernel/trace.ts'
+import { cutLog, endOfLog, watchLog } from './check-log.ts'
 import { runTree } from './process-tree.ts'
 
 const LOG = 'output.log'
-const QUOTED_BYTES = 3000
 const TIMED_OUT = -1
 
 export interface CheckSite {
@@ -61,11 +61,14 @@ async function runCheck(argv: string[], number: number, site: CheckSite) {
   const log = join(trace.folder, LOG)
   const limit = AbortSignal.timeout(limitSeconds * 1000)
   const began = performance.now()
-  const stop = AbortSignal.any([signal, limit])
+  using watch = watchLog(log)
+  const stop = AbortSignal.any([signal, limit, watch.flooded])
   const status = await runTree({ argv: withOwnConcorde(argv), cwd, log, stop })
   const seconds = Math.round(performance.now() - began) / 1000
   const check: CommandCheck = { argv, exit_code: limit.aborted ? TIMED_OUT : status, seconds }
-  const failure = check.exit_code === 0 ? undefined : await failureOf(check, log)
+  const failure =
+    check.exit_code === 0 ? undefined : await failureOf(check, log, watch.flooded.aborted)
+  await cutLog(log)
   const error = failure?.toLink({ level: 'check', actor: command })
   trace.end({ status: error ? 'failed' : 'ok', error, artifacts: [LOG], data: { ...check } })
   return { check, error }
@@ -77,11 +80,18 @@ function withOwnConcorde(argv: string[]): string[] {
   return [process.execPath, installedFile(DISPATCHER), ...argv.slice(1)]
 }
 
-async function failureOf({ exit_code, seconds }: CommandCheck, log: string): Promise<Refusal> {
-  const start = Math.max(0, statSync(log).size - QUOTED_BYTES)
-  const end = (await text(createReadStream(log, { start }))).trimEnd()
+async function failureOf(
+  { exit_code, seconds }: CommandCheck,
+  log: string,
+  isFlood: boolean,
+): Promise<Refusal> {
+  const end = (await endOfLog(log)).trimEnd()
   const isTimeout = exit_code === TIMED_OUT
-  const ending = isTimeout ? `ran out of time after ${seconds} s` : `ended with status ${exit_code}`
+  const ending = isTimeout
+    ? `ran out of time after ${seconds} s`
+    : isFlood
+      ? FLOODED
+      : `ended with status ${exit_code}`
   return new Refusal({
     code: isTimeout ? 'check_timed_out' : 'check_failed',
     reason: isTimeout ? 'exhausted' : 'capability',

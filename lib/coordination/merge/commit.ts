@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import type { Merging, TaskRecord } from '#schemas/task'
+import { isDiskFull } from '../../base/disk.ts'
 import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
 import { replaceFile } from '../../base/files.ts'
 import { git, gitList } from '../../base/git.ts'
@@ -8,6 +9,7 @@ import { committedLogPath } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
 import { taskTrailer } from '../closing/records.ts'
 import { inWorktree } from '../tasks/whereabouts.ts'
+import { dropHalfWritten } from './room.ts'
 import { standingOf } from './standing.ts'
 import { restoreMergedPaths, unmergedPaths } from './undo.ts'
 
@@ -35,7 +37,12 @@ export async function commitMerge(locked: Locked, merging: Merging, log: string)
   const merge = [...TRUE_MERGE, '--commit', '--no-log', ...message, merging.checked]
   await git(root, merge).catch(async (cause) => {
     const conflicts = await unmergedPaths(root)
-    throw conflicts.length > 0 ? mergeConflict(record, merging.branch, conflicts) : refused(cause)
+    if (conflicts.length > 0) throw mergeConflict(record, merging.branch, conflicts)
+    if (isDiskFull(cause)) {
+      const { commit, inProgress } = await standingOf(root, record.id, merging)
+      if (!commit && !inProgress) await dropHalfWritten(root, merging)
+    }
+    throw refused(cause)
   })
   const bare = await mergeCommit()
   try {

@@ -20,6 +20,7 @@ import { faultOfLog } from '../tasks/decision-log.ts'
 import type { Task } from '../tasks/record.ts'
 import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import { movedWorktree } from '../tasks/whereabouts.ts'
+import { lackOfRoomToMerge } from './room.ts'
 
 export interface Preflight {
   branch: string
@@ -50,6 +51,7 @@ export async function preflight(project: Project, task: Task): Promise<Preflight
     checked && !contained && ignoredInTheWay(root, checked),
     workLeftOutside(project),
     faultOfLog(task),
+    checked && lackOfRoomToMerge(project, checked),
   ])
   const blockers = findings.filter((finding) => finding instanceof Refusal)
   return { branch, before, checked, contained, blockers }

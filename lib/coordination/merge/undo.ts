@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
+import { isDiskFull } from '../../base/disk.ts'
 import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
 import { replaceFile, statIfPresent } from '../../base/files.ts'
 import { git, gitList, runGit } from '../../base/git.ts'
@@ -33,12 +34,15 @@ export async function undoMerge(locked: Locked, merging: Merging): Promise<Undon
       await git(root, ['merge', '--quit'])
     }
   } catch (error) {
+    const first = isDiskFull(error)
+      ? 'Make room on the disk'
+      : 'Put aside what is in the way, as with git stash'
     throw new Refusal({
       code: 'rollback_failed',
       reason: 'environment',
       explanation: 'an undo never overwrites uncommitted work',
       detail: `${merging.branch} could not be put back to ${merging.before}, so the task is still merging`,
-      remedy: `Put aside what is in the way, as with git stash, then run: concorde task merge ${id} --abort`,
+      remedy: `${first}, then run: concorde task merge ${id} --abort`,
       causes: [asRefusal(error)],
     })
   }

@@ -8,6 +8,7 @@ import {
   rmSync,
 } from 'node:fs'
 import { join, relative } from 'node:path'
+import { requireRoom } from '../../base/disk.ts'
 import { Refusal } from '../../base/errors.ts'
 import { replaceJson, statIfPresent, writeDraft } from '../../base/files.ts'
 import {
@@ -64,6 +65,12 @@ export class Changes {
   /** Whatever can fail, such as a full disk, fails while the project is still as it was. */
   apply(): void {
     if (this.paths.length === 0) return
+    const writes = [...this.writes.values()]
+    requireRoom(this.project.root, {
+      bytes: writes.reduce((sum, { content }) => sum + content.length, 0),
+      // The folders are made only after the journal, when there is no way back.
+      files: writes.length + new Set([...this.writes.keys()].flatMap(foldersAbove)).size,
+    })
     const firstNew = mkdirSync(this.at(FRAMEWORK), { recursive: true })
     const drafts = mkdtempSync(this.at(`${FRAMEWORK}/drafts-`))
     const fromRoot = (file: string) => relative(this.project.root, file)

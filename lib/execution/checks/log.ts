@@ -1,12 +1,15 @@
 import { appendFileSync, writeFileSync } from 'node:fs'
+import { CUT_MARK, LONGEST_LOG, MOST_PRINTED } from '../../kernel/check-output.ts'
 
-const LONGEST_LOG = 64 * 2 ** 20
 const QUOTED = 3000
 
 /** A log of bounded size. Its end, which tells most, is always kept. */
 export class Log {
   end = ''
   #length = 0
+  readonly #flood = new AbortController()
+  /** Aborts once the check has printed too much. */
+  readonly flooded = this.#flood.signal
   readonly #file: string
 
   constructor(file: string) {
@@ -20,12 +23,13 @@ export class Log {
   }
 
   add(text: string): void {
-    this.#length += text.length
+    this.#length += Buffer.byteLength(text)
+    if (this.#length > MOST_PRINTED) this.#flood.abort()
     this.end = (this.end + text).slice(-QUOTED)
     if (this.#length <= LONGEST_LOG) appendFileSync(this.#file, text)
   }
 
   close(): void {
-    if (this.#length > LONGEST_LOG) appendFileSync(this.#file, `\n[cut by Concorde]\n${this.end}`)
+    if (this.#length > LONGEST_LOG) appendFileSync(this.#file, CUT_MARK + this.end)
   }
 }

@@ -66,7 +66,7 @@ ${checks.map(testCase)}${unrun}  </testsuite>
 
 function testCase({ check_id, module, status, exit_code, seconds, log }: CheckResult) {
   const message = status === 'timeout' ? 'ran out of time' : `exited with status ${exit_code}`
-  const end = () => stripVTControlCharacters(readFileSync(log, 'utf8').slice(-LOG_END))
+  const end = () => stripVTControlCharacters(readFileSync(log).subarray(-LOG_END).toString())
   const failure = status !== 'passed' && xml`<failure message="${message}">${end()}</failure>`
   return xml`    <testcase classname="${module}" name="${check_id}" time="${seconds}">${failure}</testcase>\n`
 }

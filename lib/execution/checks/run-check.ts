@@ -9,6 +9,7 @@ import { listed, shellCommand } from '../../base/text.ts'
 import { progress } from '../../cli/output.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
+import { FLOODED } from '../../kernel/check-output.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import { Trace } from '../../kernel/trace.ts'
@@ -80,10 +81,10 @@ async function execute(
     argv: check.argv,
     streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
     timeoutSeconds: check.timeout_seconds,
-    stop,
+    stop: AbortSignal.any([stop, log.flooded]),
   })
   log.close()
-  if (ending.cause === 'stopped') throw cancelled(stop)
+  if (ending.cause === 'stopped' && (stop.aborted || !log.flooded.aborted)) throw cancelled(stop)
   const moved = differingPaths(before, measure(project.root, check, moduleFiles))
   if (moved.length > 0) throw staleEvidence(check.id, moved)
 
@@ -113,16 +114,21 @@ export function staleEvidence(subject: string, paths: string[]): Refusal {
 
 function failureOf(check: Check, { status, exit_code, log }: CheckResult, output: Log): Refusal {
   const isTimeout = status === 'timeout'
+  const isFlood = exit_code === -1 && output.flooded.aborted
   const ending = isTimeout
     ? `was stopped after ${check.timeout_seconds} s`
-    : `exited with status ${exit_code}`
+    : isFlood
+      ? FLOODED
+      : `exited with status ${exit_code}`
   return new Refusal({
     code: isTimeout ? 'check_timed_out' : 'check_failed',
     reason: isTimeout ? 'exhausted' : 'capability',
     explanation: 'a check reports, and repairs nothing',
     detail: `${commandText(check)} ${ending}. ${output.quotation}`,
     evidence: [evidence('check', log)],
-    remedy: remedyFor(check, exit_code, output.end),
+    remedy: isFlood
+      ? 'Find what it repeats, or make it quieter.'
+      : remedyFor(check, exit_code, output.end),
   })
 }
 

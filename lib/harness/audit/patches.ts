@@ -1,9 +1,11 @@
-import { mkdirSync, rmSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { ViewAudit } from '#schemas/view-audit'
-import { git } from '../../base/git.ts'
+import { isLinked, replaceFile, statIfPresent } from '../../base/files.ts'
+import { git, runGit } from '../../base/git.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
 import { type Item, writeItemWithFolders } from '../view/items.ts'
+import type { Stage } from '../view/stage.ts'
 import type { ViewChange } from './view-changes.ts'
 
 /** The user's settings, attributes and variables must not shape a patch. */
@@ -31,6 +33,20 @@ export async function keepPatches(
   return { granted: await keep('granted.patch', false), outside: await keep('outside.patch', true) }
 }
 
+/** Where no patch has room, the stage itself is kept, less what did not change. That takes none. */
+export function keepFiles(changes: ViewChange[], stage: Stage, scratch: Scratch): string {
+  const changed = new Set(changes.flatMap(({ path, after }) => (after ? path : [])))
+  for (const path of stage.items.keys()) {
+    const file = join(stage.path, path)
+    // By way of a link that the program has made, the path could lead anywhere.
+    const isPlain = !isLinked(dirname(file)) && statIfPresent(file)?.isDirectory() === false
+    if (isPlain && !changed.has(path)) rmSync(file)
+  }
+  const kept = `${scratch.path}-kept`
+  renameSync(stage.path, kept)
+  return kept
+}
+
 /** Gives null where a patch can hold none of the changes, as with a FIFO. */
 async function writePatch(root: string, file: string, changes: ViewChange[], scratch: Scratch) {
   const sides = scratch.folder('patch')
@@ -49,8 +65,9 @@ async function writePatch(root: string, file: string, changes: ViewChange[], scr
   // A binary patch names its sides by their hashes, and applies only if they are of the project's kind.
   const hash = await git(root, ['rev-parse', '--show-object-format'])
   await git(sides, ['init', '--bare', '--template=', `--object-format=${hash}`], { env })
-  await git(sides, ['diff', ...flags, `--output=${file}`, 'a', 'b'], { env, answers: [1] })
-  if (statSync(file).size > 0) return file
-  rmSync(file)
-  return null
+  // Not --output, which would leave half a patch on a full disk.
+  const { stdout } = await runGit(sides, ['diff', ...flags, 'a', 'b'], { env, answers: [1] })
+  if (stdout.length === 0) return null
+  replaceFile(file, stdout)
+  return file
 }

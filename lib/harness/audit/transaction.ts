@@ -1,5 +1,6 @@
 import type { ViewAudit } from '#schemas/view-audit'
 import { digest } from '../../base/digest.ts'
+import { isDiskFull } from '../../base/disk.ts'
 import { asRefusal, evidence, Refusal, type RefusalFields } from '../../base/errors.ts'
 import { compareBytes } from '../../base/paths.ts'
 import { count, listed, shellCommand } from '../../base/text.ts'
@@ -9,8 +10,11 @@ import type { Item } from '../view/items.ts'
 import type { View } from '../view/view.ts'
 import { applyChanges, conflictsIn } from './apply.ts'
 import { judge, verdictOf, violationText } from './judge.ts'
-import { keepPatches } from './patches.ts'
+import { keepFiles, keepPatches } from './patches.ts'
 import { type ViewChange, viewChanges } from './view-changes.ts'
+
+const KEPT_AS_FILES =
+  'the changed files, as no patch had room; take what you need, then delete the folder'
 
 export interface Round {
   /** False after a timeout or a cancellation, when the view may hold half an edit. */
@@ -30,7 +34,7 @@ export interface Settlement {
 
 /** Ends a round: the worktree gets all of the view's changes, or none of them. */
 export async function settle(view: View, round: Round): Promise<Settlement> {
-  const { changes, audit } = await auditView(view, round.deletions ?? []).catch((cause) => {
+  const { changes, audit, excess } = await auditView(view, round.deletions ?? []).catch((cause) => {
     throw new Refusal({
       code: 'audit_unavailable',
       reason: 'environment',
@@ -40,7 +44,7 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
     })
   })
   let failure: Refusal | undefined
-  if (round.endedByItself && audit.verdict === 'clean') {
+  if (round.endedByItself && audit.verdict === 'clean' && !excess) {
     try {
       audit.conflicts = await applyUnlessMoved(view, changes)
       audit.applied = audit.conflicts.length === 0
@@ -51,14 +55,19 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
   if (audit.applied) return { audit }
 
   const violating = new Set(audit.violations.map(({ path }) => path))
-  audit.patches = await keepPatches(
-    view.project.root,
-    changes,
-    violating,
-    round.folder,
-    round.scratch,
-  )
-  const fields = whyNotApplied(audit, failure)
+  try {
+    audit.patches = await keepPatches(
+      view.project.root,
+      changes,
+      violating,
+      round.folder,
+      round.scratch,
+    )
+  } catch (error) {
+    if (!isDiskFull(error)) throw error
+    audit.kept_files = keepFiles(changes, view.stage, round.scratch)
+  }
+  const fields = excess ?? whyNotApplied(audit, failure)
   return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
 }
 
@@ -91,7 +100,7 @@ async function auditView(view: View, deletions: string[]) {
     applied: false,
     patches: { granted: null, outside: null },
   }
-  return { changes, audit }
+  return { changes, audit, excess: found.excess }
 }
 
 /** Deletions join the list of changes, so that they are judged and applied with all the others. */
@@ -167,6 +176,7 @@ export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit
       ...(fields.evidence ?? []),
       ...(granted ? [evidence('patch', granted, 'the changes within the grant')] : []),
       ...(outside ? [evidence('patch', outside, 'the changes outside it')] : []),
+      ...(audit.kept_files ? [evidence('files', audit.kept_files, KEPT_AS_FILES)] : []),
     ],
     remedy: apply
       ? `${fields.remedy} To take the changes within the grant: ${apply}`

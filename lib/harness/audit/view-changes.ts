@@ -1,15 +1,14 @@
-import { chmodSync, lstatSync, readdirSync, type Stats } from 'node:fs'
+import { chmodSync, lstatSync, readdirSync } from 'node:fs'
+import type { RefusalFields } from '../../base/errors.ts'
 import { statIfPresent } from '../../base/files.ts'
 import { matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isLitter } from '../../base/litter.ts'
 import { compareBytes, foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
+import { excessOf, type Growth, MOST_SEEN } from './excess.ts'
 import type { Change } from './judge.ts'
-import { isLeaving, isNamedByGrant } from './leavings.ts'
-
-/** A changed file is held in memory until it is applied. */
-const LARGEST_CHANGE = 256 * 2 ** 20
+import { isLeaving, isNamedByGrant, isRegular, type Staged } from './leavings.ts'
 
 export interface ViewChange extends Change {
   before?: Item
@@ -19,9 +18,9 @@ export interface ViewChange extends Change {
 /** Compares the stage with what was laid out. Nothing may be running in it any more. */
 export async function viewChanges(
   view: View,
-): Promise<{ changes: ViewChange[]; dropped: string[] }> {
+): Promise<{ changes: ViewChange[]; dropped: string[]; excess?: RefusalFields }> {
   const { stage, levels } = view
-  const { found, skipped } = walkStage(view)
+  const { found, skipped, unseen } = walkStage(view)
   const fresh = [...found].filter(([path]) => !stage.items.has(path))
   const leavings = fresh
     .filter(([path, stats]) => isLeaving(path, stats, levels))
@@ -31,20 +30,27 @@ export async function viewChanges(
     .map(([path]) => path)
     .filter((path) => !dropped.has(path) && !isNamedByGrant(path, levels))
   for (const path of await ignoredInWorktree(view.project.root, undecided)) dropped.add(path)
+  for (const path of dropped) found.delete(path)
+  const growths = [...found].map(([path, stats]) => growthOf(path, stage.items.get(path), stats))
+  const excess = excessOf(growths, unseen)
 
   const changes: ViewChange[] = []
   for (const [path, before] of stage.items) {
     if (!found.has(path)) changes.push({ path, change: 'deleted', before })
   }
   for (const [path, stats] of found) {
-    if (dropped.has(path)) continue
+    if (excess?.leftOut.has(path)) continue
     const before = stage.items.get(path)
-    const limit = Math.max(LARGEST_CHANGE, before?.kind === 'file' ? before.content.length : 0)
-    const after = readStaged(`${stage.path}/${path}`, stats, limit)
+    const after = readStaged(`${stage.path}/${path}`, stats)
     if (!before || !isSameItem(before, after)) changes.push(changeTo(path, before, after))
   }
   changes.sort((left, right) => compareBytes(left.path, right.path))
-  return { changes, dropped: sortedByBytes(dropped) }
+  return { changes, dropped: excess ? [] : sortedByBytes(dropped), excess: excess?.refusal }
+}
+
+function growthOf(path: string, before: Item | undefined, stats: Staged | undefined): Growth {
+  const had = before?.kind === 'file' ? before.content.length : 0
+  return { path, isNew: !before, bytes: Math.max(0, (stats?.size ?? 0) - had) }
 }
 
 function walkStage({ stage, grant }: View) {
@@ -52,8 +58,12 @@ function walkStage({ stage, grant }: View) {
   const mustEnter = new Set(
     [...stage.items.keys(), ...writable].filter(isLitter).flatMap(foldersAbove),
   )
-  const found = new Map<string, Stats | undefined>()
+  const found = new Map<string, Staged | undefined>()
   const skipped: string[] = []
+  const folders = new Set([...stage.items.keys()].flatMap(foldersAbove))
+  const isLaidOut = (path: string) => stage.items.has(path) || folders.has(`${path}/`)
+  let seen = 0
+  let unseen: string | undefined
   const pending = ['']
   for (const folder of pending) {
     // The program may have locked a folder, and an audit must see into all of them.
@@ -63,21 +73,24 @@ function walkStage({ stage, grant }: View) {
       if (names.length > 0) skipped.push(folder)
       continue
     }
-    for (const name of names) {
+    const known = names.filter((name) => isLaidOut(folder + name))
+    seen += names.length - known.length
+    if (seen > MOST_SEEN) unseen ??= folder
+    for (const name of unseen === undefined ? names : known) {
       const file = `${stage.path}/${folder}${name}`
       const stats = isMisnamed(file) ? undefined : lstatSync(file)
       if (stats?.isDirectory()) pending.push(`${folder}${name}/`)
-      else found.set(folder + name, stats)
+      else found.set(folder + name, stats && { mode: stats.mode, size: stats.size })
     }
   }
-  return { found, skipped }
+  return { found, skipped, unseen }
 }
 
-function readStaged(file: string, stats: Stats | undefined, limit: number): Item {
+function readStaged(file: string, stats: Staged | undefined): Item {
   if (!stats) return { kind: 'special', description: MISNAMED }
-  const isLocked = stats.isFile() && (stats.mode & 0o400) === 0
+  const isLocked = isRegular(stats) && (stats.mode & 0o400) === 0
   if (isLocked) chmodSync(file, stats.mode | 0o400)
-  const item = readItem(file, limit)
+  const item = readItem(file)
   return item.kind === 'file' ? { ...item, mode: stats.mode & 0o777 } : item
 }
 

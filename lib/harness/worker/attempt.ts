@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs'
 import { cancelled } from '../../base/cancellation.ts'
 import { Refusal } from '../../base/errors.ts'
+import { inMebibytes, MIB } from '../../base/sizes.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { type Conclusion, type Job, type Launch, limitReached } from '../backends/backend.ts'
@@ -9,7 +10,8 @@ import { LineSplitter } from './line-splitter.ts'
 
 /** How long an agent that has given its result may take to exit. */
 const GRACE_MS = 3000
-const MOST_OUTPUT = 64 * 2 ** 20
+/** Of stdout and stderr together. */
+const MOST_OUTPUT = { bytes: 64 * MIB, lines: 500_000, line: 16 * MIB }
 const STDERR_QUOTED = 3000
 
 export interface Supervision {
@@ -38,21 +40,24 @@ export async function attempt(
   const stop = (why: Stop) => controller.abort(why)
   let lingering: NodeJS.Timeout | undefined
   let stderrEnd = ''
-  let recorded = 0
+  const recorded = { bytes: 0, lines: 0 }
+  let excess: string | undefined
 
   // What is recorded counts, since a short line grows many times over in the transcript.
   const listen = (file: string, recordOf: (line: string) => string | undefined) => {
     const lines = new LineSplitter((batch) => {
       const records = batch.flatMap((line) => recordOf(job.redact(line)) ?? [])
       const text = records.map((record) => `${record}\n`).join('')
-      recorded += text.length
+      recorded.bytes += Buffer.byteLength(text)
+      recorded.lines += records.length
       appendFileSync(file, text)
     })
     const onText = (text: string) => {
-      if (recorded + lines.waiting > MOST_OUTPUT) stop('flood')
+      excess ??= excessOf(recorded, lines.waiting)
+      if (excess) stop('flood')
       else lines.add(text)
     }
-    return { onText, end: () => lines.end() }
+    return { onText, end: () => excess || lines.end() }
   }
   const stdout = listen(transcript, (line) => {
     const record = launch.hear(line)
@@ -101,7 +106,7 @@ export async function attempt(
     failure,
     endedByItself: false,
   })
-  if (why === 'flood') return cutOff(flooded())
+  if (excess) return cutOff(flooded(excess))
   if (why === 'unconfined') return cutOff(conclusion.failure)
   const hadFinished = why !== 'cancelled' && launch.isFinished()
   if (ending.cause === 'exit' || hadFinished) return { ...conclusion, endedByItself: true }
@@ -109,11 +114,17 @@ export async function attempt(
   return cutOff(limitReached('timeout_seconds', 'the round has used all its time'))
 }
 
-function flooded(): Refusal {
+function excessOf({ bytes, lines }: { bytes: number; lines: number }, line: number) {
+  if (line > MOST_OUTPUT.line) return `${inMebibytes(MOST_OUTPUT.line)} in one line`
+  if (lines > MOST_OUTPUT.lines) return `${MOST_OUTPUT.lines} lines`
+  return bytes > MOST_OUTPUT.bytes ? inMebibytes(MOST_OUTPUT.bytes) : undefined
+}
+
+function flooded(excess: string): Refusal {
   return new Refusal({
     code: 'worker_limit_reached',
     reason: 'exhausted',
-    detail: `the worker's output has filled ${MOST_OUTPUT / 2 ** 20} MiB`,
+    detail: `the worker's output has gone past ${excess}`,
     remedy: 'Read the transcript to see what it repeated.',
   })
 }

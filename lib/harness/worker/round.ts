@@ -3,6 +3,7 @@ import type { ViewAudit } from '#schemas/view-audit'
 import type { WorkerResult } from '#schemas/worker-result'
 import type { WorkerRound } from '#schemas/worker-round'
 import discardedMessage from '../../../share/prompts/harness/discarded.md'
+import { ifRoom, requireRoom } from '../../base/disk.ts'
 import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
 import { Scratch } from '../../kernel/scratch.ts'
@@ -49,8 +50,10 @@ export async function runRound(
   const error = failure?.toLink({ level: 'workers', actor }) ?? null
   error?.evidence.push(evidence('transcript', record.path(TRANSCRIPT)))
 
-  if (audit) replaceJson(join(round.folder, 'audit.json'), audit)
-  if (progress.worker) replaceJson(join(round.folder, 'worker.json'), progress.worker)
+  ifRoom(() => {
+    if (audit) replaceJson(join(round.folder, 'audit.json'), audit)
+    if (progress.worker) replaceJson(join(round.folder, 'worker.json'), progress.worker)
+  })
   const artifacts = [
     'message.md',
     'grant.json',
@@ -97,6 +100,7 @@ async function work(
   cancel: AbortSignal,
 ): Promise<Refusal | undefined> {
   const { root } = plan.project
+  requireRoom(plan.project.primary)
   using scratch = new Scratch()
   const view = layOutView(plan, scratch)
   const proxyLogins = Object.values(plan.env).flatMap(

@@ -110,7 +110,7 @@ t.test('a result is kept when the program never exits, and its children end', as
 t.test('a flood of output is cut off, and nothing is applied', async (t) => {
   for (const flood of ['yes }', 'cat /dev/zero | tr "\\0" x >&2']) {
     const { error, folder } = run(`${EDIT}; ${flood}`)
-    t.match(error, { code: 'worker_limit_reached', detail: /64 MiB/ })
+    t.match(error, { code: 'worker_limit_reached', detail: /500000 lines|16 MiB in one line/ })
     const size = statSync(join(folder, 'transcript.jsonl'), { throwIfNoEntry: false })?.size ?? 0
     t.ok(size < 70 * 2 ** 20)
     t.equal(changesIn(project), '')

@@ -57,11 +57,6 @@ export async function held(project, script) {
   }
 }
 
-/** Runs the `git apply` line that a refusal printed, as a user would paste it. */
-export function recover(project, stderr) {
-  return project.run(['sh', '-c', /git -C .*$/m.exec(stderr)[0]], { cwd: '..' })
-}
-
 /** A grant as a user might write one, from levels by path. */
 export function grantOf(levels) {
   return {

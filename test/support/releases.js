@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto'
 import { cpSync, lstatSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { CHECKOUT } from '../support/concorde.js'
-import { Project } from '../support/project.js'
+import { CHECKOUT } from './concorde.js'
+import { Project } from './project.js'
 
 export const RECEIPT = '.concorde/install.json'
 export const MARK = '.concorde/update.json'

@@ -1,0 +1,65 @@
+/** What a round may add. Its changes are held in memory until they are applied. */
+import type { RefusalFields } from '../../base/errors.ts'
+import { parentOf } from '../../base/paths.ts'
+import { inMebibytes, MIB } from '../../base/sizes.ts'
+import { count } from '../../base/text.ts'
+
+const MOST_ADDED = { bytes: 256 * MIB, files: 10_000 }
+/** New files and folders, also those that Git ignores. The audit looks at no more. */
+export const MOST_SEEN = 200_000
+/** What is kept as patches of a round that went past a limit. */
+const KEPT = { bytes: 16 * MIB, files: 1000 }
+
+export interface Growth {
+  path: string
+  isNew: boolean
+  bytes: number
+}
+
+export interface Excess {
+  refusal: RefusalFields
+  /** The paths that stay unread. */
+  leftOut: Set<string>
+}
+
+/** `unseen` is the folder in which the audit stopped looking, if it did. */
+export function excessOf(growths: Growth[], unseen: string | undefined): Excess | undefined {
+  const fault = faultOf(growths, unseen)
+  if (!fault) return undefined
+  const leftOut = new Set<string>()
+  const kept = { bytes: 0, files: 0 }
+  // A file that was there is the likeliest to hold real work.
+  const byWorth = growths.toSorted((a, b) => +a.isNew - +b.isNew || a.bytes - b.bytes)
+  for (const { path, isNew, bytes } of byWorth) {
+    if (kept.bytes + bytes > KEPT.bytes || kept.files + +isNew > KEPT.files) leftOut.add(path)
+    else Object.assign(kept, { bytes: kept.bytes + bytes, files: kept.files + +isNew })
+  }
+  const refusal: RefusalFields = {
+    code: 'limit_exceeded',
+    reason: 'exhausted',
+    detail: `nothing was applied, since a round may add ${fault}. Only the smallest changes are kept`,
+    remedy: 'Have the program write its output to /tmp, or to a small folder that Git ignores.',
+  }
+  return { refusal, leftOut }
+}
+
+function faultOf(growths: Growth[], unseen: string | undefined): string | undefined {
+  if (unseen !== undefined) {
+    return `${MOST_SEEN} files and folders with the ignored ones, and this one added more, as in ${unseen || './'}`
+  }
+  const fresh = growths.filter(({ isNew }) => isNew)
+  if (fresh.length > MOST_ADDED.files) {
+    const folder = heaviest(fresh.map(({ path }) => [parentOf(path) || './', 1]))
+    return `${count(MOST_ADDED.files, 'file')}, and this one added ${fresh.length}, most of all in ${folder}`
+  }
+  const total = growths.reduce((sum, { bytes }) => sum + bytes, 0)
+  if (total <= MOST_ADDED.bytes) return undefined
+  const file = heaviest(growths.map(({ path, bytes }) => [path, bytes]))
+  return `${inMebibytes(MOST_ADDED.bytes)}, and this one added ${inMebibytes(total)}, most of all in ${file}`
+}
+
+function heaviest(weights: [path: string, weight: number][]): string | undefined {
+  const sums = new Map<string, number>()
+  for (const [path, weight] of weights) sums.set(path, (sums.get(path) ?? 0) + weight)
+  return [...sums].sort((left, right) => right[1] - left[1])[0]?.[0]
+}

@@ -1,0 +1,44 @@
+import t from 'tap'
+import { CHECKOUT } from '../support/concorde.js'
+import { ParserThread } from '../support/fuzz/thread.js'
+
+const long = (piece) => piece.repeat(200_000 / piece.length)
+
+/** Each of these is quadratic for a careless parser, or leads one to throw. */
+const HARD = {
+  'imports in Python': [long('import '), long('import_module(')],
+  'imports in JavaScript': [long("from 'a' "), `/// <reference${long(' ')}`],
+  "discovery's go.mod": [long('\n'), `require (${long('\n')})`],
+  "discovery's package.json": [long('e'), '*a'.repeat(4000)].map((glob) =>
+    JSON.stringify({ workspaces: [glob] }),
+  ),
+  "the docsite's Markdown and HTML": [
+    long('# a\n'),
+    long('<script>\n'),
+    long('<task>\n\n'),
+    long('<b>a</b>'),
+    `<p></p>${long('<!--')}`,
+  ],
+  "a session's call": [`--junit ${long('a/')}`],
+  'a place that a worker cites': [long(':1 ('), `${long('.md#')} a`],
+  arguments: [`--modules${long(' ')}`],
+  "discovery's pnpm-workspace.yaml": [`packages:${long('\n')}${long('}')}`],
+  'CLAUDE.md': [long(' ')],
+  "Claude Code's output": [
+    '{"type": "assistant"}',
+    '{"type": "result", "is_error": true, "errors": 1}',
+  ],
+  "pi's output": [
+    '{"type": "message_end"}',
+    '{"type": "message_end", "message": {"role": "assistant", "usage": {"input": "1"}}}',
+  ],
+}
+
+for (const [name, texts] of Object.entries(HARD)) {
+  t.test(`${name}: hard inputs are answered or refused, in time`, async (t) => {
+    const thread = new ParserThread(name, CHECKOUT)
+    t.teardown(() => thread.end())
+    for (const text of texts)
+      await t.resolves(thread.parse(text), JSON.stringify(text.slice(0, 40)))
+  })
+}

@@ -1,0 +1,209 @@
+/**
+ * Every parser that we wrote. Each has a valid `sample`, or a `file` of the sample project, and
+ * `load` gives the function that reads such a text.
+ */
+import { readdirSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { CHECKOUT, declarationOf } from '../concorde.js'
+import { importTypeScript } from '../source.js'
+import * as samples from './samples.js'
+
+/** A parser among the exports of `sources`, which are paths in lib/. */
+function of(sources, sample, parse) {
+  const load = async (root) => {
+    const modules = await Promise.all(
+      [sources].flat().map((path) => importTypeScript(`lib/${path}.ts`)),
+    )
+    const lib = Object.assign({}, ...modules)
+    // As when a file is read, half a surrogate pair does not get through.
+    return (text) => parse(lib, text.toWellFormed(), root)
+  }
+  return { sample, load }
+}
+
+/** A whole command, in this process, on a project whose `file` holds the text. */
+function through(name, file) {
+  const load = (root) => async (text) => {
+    writeFileSync(join(root, file), text)
+    const command = createRequire(CHECKOUT)(`./dist/bin/concorde-${name}.cjs`).default
+    const printed = JSON.stringify((await command.invoke({ root })).output)
+    const at = printed.indexOf('"internal_error"')
+    if (at >= 0) throw new Error(printed.slice(at, at + 300))
+  }
+  return { file: () => file, load, isSlow: true }
+}
+
+const wordsOf = (text) => text.replaceAll('\0', '').split(' ')
+
+const marking = (path, sample, name) =>
+  of(['spec/declarations/declarations', 'spec/declarations/mark'], sample, (lib, text) => {
+    lib.languageOf(path).marksIn(text)
+    lib.withoutMark(path, lib.withMark(path, text, name, 'scenario.a.new'), name, 'scenario.a.new')
+  })
+
+const amending = (source, sample, amendmentOf) =>
+  of(`distribution/install/${source}`, sample, (lib, text) => {
+    const { add, remove, path } = amendmentOf(lib)
+    remove(add(text, path), path)
+  })
+
+const DISCOVERY = ['repository', 'ecosystems', 'packages', 'test-commands', 'uses']
+const discovering = (path, sample) =>
+  of(
+    DISCOVERY.map((name) => `spec/init/discover/${name}`),
+    sample,
+    (lib, text) => {
+      const members = Object.entries(samples.MANIFESTS).map(([name, each]) => [
+        `packages/a-long-name-of-a-package/${name}`,
+        each,
+      ])
+      const files = { ...Object.fromEntries(members), [path]: text }
+      const tree = { content: (file) => Buffer.from(files[file]) }
+      const repository = new lib.Repository(tree, Object.keys(files))
+      const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.packagesOf(repository, ecosystem))
+      lib.providersOf(repository, packages)
+      lib.testCommandsIn(repository, '')
+    },
+  )
+
+const issueFile = (root) => `.concorde/issues/${readdirSync(join(root, '.concorde/issues'))[0]}`
+
+const hearing = (events, text) => {
+  for (const line of text.split('\n')) events.hear(line)
+  events.conclude(0, '')
+}
+
+export const PARSERS = {
+  'a reading': through('spec-validation', 'specs/a/promises.md'),
+  "a Module's entry": through('spec-validation', 'specs/a/module.md'),
+  'a contract': through('spec-validation', 'specs/a/contract.md'),
+  metadata: through('spec-validation', 'specs/a/module.md.json'),
+  'the glossary': through('spec-validation', 'specs/glossary.json'),
+  'a checks file': through('spec-validation', '.concorde/checks/module.a.json'),
+  "drift's tsconfig.json": through('drift', 'src/a/tsconfig.json'),
+  "drift's package.json": through('drift', 'src/b/package.json'),
+  'an Issue record': {
+    ...of('issues/record', undefined, (lib, text, root) =>
+      lib.parseRecord(Buffer.from(text), issueFile(root)),
+    ),
+    file: issueFile,
+  },
+
+  D2: of('spec/diagram/parse', samples.D2, ({ parseDiagram }, text) => {
+    try {
+      parseDiagram(text, 1)
+    } catch (error) {
+      // Validation makes a finding of it.
+      if (!error.constructor.name.includes('BeyondSubset')) throw error
+    }
+  }),
+  JSON: of('base/json', samples.JSON_TEXT, (lib, text) =>
+    lib.parseJson(text, 'a.json', 'invalid').locate(['b:', 'c']),
+  ),
+
+  'declarations in JavaScript': marking(
+    'a.test.ts',
+    `${samples.JAVASCRIPT}it('other', h)\n`,
+    'other',
+  ),
+  'declarations in Python': marking('test_a.py', samples.PYTHON, 'TestSum::test_other'),
+  'declarations in any language': marking('a_test.go', samples.GO, 'TestOther'),
+  'imports in JavaScript': of('spec/drift/javascript/scan', samples.JAVASCRIPT, (lib, text) =>
+    [true, false].map((jsx) => lib.scanJavascript(text, jsx)),
+  ),
+  'imports in Python': of('spec/drift/python/scan', samples.PYTHON, (lib, text) =>
+    lib.scanPython(text),
+  ),
+  ...Object.fromEntries(
+    Object.entries(samples.MANIFESTS).map(([path, sample]) => [
+      `discovery's ${path}`,
+      discovering(path, sample),
+    ]),
+  ),
+
+  "the docsite's Markdown and HTML": of(
+    ['spec/docsite/markdown/render', 'spec/reading/reading'],
+    samples.HTML,
+    (lib, text) => {
+      const specs = { tree: { kind: () => 'missing' } }
+      const tools = { highlight: (code) => code, draw: async () => 'no drawing' }
+      const site = { specs, routes: new Map(), scenarios: new Map(), warnings: new Set(), tools }
+      return lib.renderDocument(
+        { site, reading: new lib.Reading('a.md', text), ids: new Set() },
+        'A',
+      )
+    },
+  ),
+
+  arguments: of(
+    ['cli/arguments', 'cli/input'],
+    'job --goal=Work --modules module.a,module.b module.c --base main',
+    (lib, text) => {
+      const { parameters } = declarationOf('task open')
+      lib.checkInput(lib.parseArguments(wordsOf(text), parameters), parameters)
+    },
+  ),
+  "a session's call": of(
+    ['cli/arguments', 'coordination/sessions/boundary/calls', 'base/project'],
+    '--modules module.a --junit src/../out/junit.xml',
+    (lib, text, root) => {
+      const policy = { task: 'job', project: lib.findProject(root) }
+      const given = lib.parseArguments(wordsOf(text), declarationOf('check').parameters)
+      try {
+        lib.requireOwnBusiness(policy, 'check', {
+          ...given,
+          root,
+          junit: [given.junit ?? []].flat().map((path) => `${root}/${path}`),
+        })
+      } catch (error) {
+        // The gate refuses with the system's own words, as for a name that is too long.
+        if (!error.syscall) throw error
+      }
+    },
+  ),
+  "a merge's --check": of(
+    'coordination/merge/check-list',
+    `sh -c 'a && b' "c \\" d" $'e\\n' f\\ g`,
+    (lib, text) => lib.checkWords(text),
+  ),
+  'a line to complete': of(
+    'distribution/completion/line',
+    `A=b concorde --root ~/c task \\\n open "d e" 'f`,
+    (lib, text) => lib.readLine(text),
+  ),
+
+  "a command's output": of(
+    ['harness/backends/printed', 'harness/worker/result'],
+    samples.COMMAND_OUTPUT,
+    (lib, text) => {
+      const printed = new lib.Printed()
+      for (const line of text.split('\n')) printed.add(line)
+      lib.ResultContract.ANY_OUTPUT.accept(printed.result, { needsOutput: true })
+    },
+  ),
+  "Claude Code's output": of('harness/backends/claude/events', samples.CLAUDE_OUTPUT, (lib, text) =>
+    hearing(new lib.Events(true), text),
+  ),
+  "pi's output": of('harness/backends/pi/events', samples.PI_OUTPUT, (lib, text) =>
+    hearing(new lib.Events({ turnsLeft: 9, budgetLeft: null }), text),
+  ),
+  'a place that a worker cites': of(
+    'method/places',
+    '`./specs/a.md#L12C3 - L14 (the end)`',
+    (lib, text) => lib.plainLocation('/project', text),
+  ),
+
+  'CLAUDE.md': amending(
+    'guidance',
+    '# Mine\n\n<!-- concorde:start -->\nOld\n<!-- concorde:end -->\n\nMore\n',
+    (lib) => lib.claudeMdBlock(['spec']),
+  ),
+  '.gitignore': amending(
+    'ignore-rules',
+    'dist/\n\n# Written by Concorde at run time\n.concorde/locks/\nbin\n',
+    (lib) => lib.ignoreRules(['kernel', 'spec'], [lib.LAUNCHER_EXCEPTION]),
+  ),
+  '.mcp.json': amending('claude-code', samples.SETTINGS, (lib) => lib.SERVER_ENTRY),
+  'settings.json': amending('claude-code', samples.SETTINGS, (lib) => lib.HOOK_ENTRY),
+}
