@@ -1,10 +1,10 @@
+import { WORKERS_FILE } from '../lib/base/places.ts'
 import { command } from '../lib/cli/command.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
 import { ALL_LEVELS } from '../lib/harness/backends/backend.ts'
 import { BACKEND_NAMES } from '../lib/harness/backends/backends.ts'
 import { setModel } from '../lib/harness/models/set.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
-import { WORKERS_FILE } from '../lib/kernel/runtime/settings.ts'
 
 export default command({
   name: 'models set',

@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync, realpathSync, writeFileSync } from 'node:fs'
+import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { chainText } from '../lib/base/chain-text.ts'
 import { inherited } from '../lib/base/environment.ts'
 import { Refusal, usageError } from '../lib/base/errors.ts'
-import { isFile, statIfPresent } from '../lib/base/files.ts'
+import { isFile, mayAccess, statIfPresent } from '../lib/base/files.ts'
 import { ignoredEntries } from '../lib/base/git-queries.ts'
 import { prettyJson } from '../lib/base/json.ts'
 import { command } from '../lib/cli/command.ts'
@@ -91,16 +91,7 @@ function variableName(name: string): string {
 /** Found out after the run, this would pass for a failure although the changes were applied. */
 function requireWritable(report: string): void {
   const isFolder = report.endsWith('/') || existsSync(`${report}/`)
-  if (!isFolder && isWritable(existsSync(report) ? report : `${dirname(report)}/`)) return
+  if (!isFolder && mayAccess(existsSync(report) ? report : `${dirname(report)}/`, 'write')) return
   const remedy = 'Name a file in a folder that exists and that you may write.'
   throw usageError(`--report names ${report}, which cannot be written`, remedy)
-}
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK)
-    return true
-  } catch {
-    return false
-  }
 }

@@ -1,4 +1,4 @@
-import type { Link } from './errors.ts'
+import { type Link, Refusal } from './errors.ts'
 
 /** An error chain as a Markdown list, each cause indented under the link that received it. */
 export function chainText(link: Link): string {
@@ -14,6 +14,13 @@ export function chainText(link: Link): string {
     ...(link.causes.length > 0 ? ['Caused by:', ...link.causes.map(chainText)] : []),
   ]
   return `- **${link.level}** ${link.actor}: \`${link.code}\`\n${indent(body.join('\n'))}`
+}
+
+/** The short form, as the Spec tools print it: each refusal, with its remedy and causes below. */
+export function refusalText(refusal: Refusal): string {
+  const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
+  const below = [refusal.fields.remedy, ...causes.map(refusalText)]
+  return `${refusal.locatedDetail} (${refusal.code})\n${indent(below.join('\n'))}`
 }
 
 export function indent(text: string): string {

@@ -23,3 +23,7 @@ export function firstFrom<Item extends string | number>(sorted: Item[], item: It
   }
   return low
 }
+
+export function sum(amounts: number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0)
+}

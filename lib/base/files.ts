@@ -86,3 +86,12 @@ export function unlessMissing<Value>(read: () => Value): Value | undefined {
 export function isFile(path: string): boolean {
   return fs.existsSync(path) && fs.statSync(path).isFile()
 }
+
+export function mayAccess(path: string, use: 'read' | 'write'): boolean {
+  try {
+    fs.accessSync(path, use === 'read' ? fs.constants.R_OK : fs.constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}

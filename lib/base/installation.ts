@@ -37,6 +37,14 @@ export function commandTable(): CommandTable {
   return JSON.parse(readFileSync(installedFile(COMMAND_TABLE), 'utf8'))
 }
 
+/** The command that a command line's first two words, or else its first, name. */
+export function commandNamed(commands: CommandEntry[], [first, second]: string[]) {
+  return (
+    commands.find(({ name }) => name === `${first} ${second}`) ??
+    commands.find(({ name }) => name === first)
+  )
+}
+
 /** `task open` is the executable `concorde-task-open`. */
 export function executableName(command: string): string {
   return `concorde-${command.replaceAll(' ', '-')}`

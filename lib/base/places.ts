@@ -1,6 +1,9 @@
 /** The files of a project that several parts read. */
 export const CONFIG = '.concorde/config.json'
 export const DEFAULT_REGISTRY = '.concorde/specs.json'
+export const WORKERS_FILE = '.concorde/workers.json'
+export const FRAMEWORK = '.concorde/framework'
+export const LAUNCHER = '.concorde/bin/concorde'
 
 /** Where task worktrees go by default, relative to the primary checkout. */
 export const WORKTREES = '.claude/worktrees'

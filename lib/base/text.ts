@@ -33,3 +33,13 @@ export function shellCommand(words: readonly string[]): string {
     .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
     .join(' ')
 }
+
+export function singleSpaced(text: string): string {
+  return text.replace(/\s+/g, ' ').trim()
+}
+
+/** A Markdown code fence that nothing in `text` can close. */
+export function fenceFor(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
+  return '`'.repeat(longest + 1)
+}

@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs'
 import { asRefusal, usageError } from '../base/errors.ts'
 import { completeInstallation } from '../base/install-journal.ts'
-import { commandTable, executableName } from '../base/installation.ts'
+import { commandNamed, commandTable, executableName } from '../base/installation.ts'
 import { partMissing } from '../base/parts.ts'
 import { findProgram } from '../base/programs.ts'
 import { findProject } from '../base/project.ts'
@@ -39,9 +39,7 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   if (['--version', 'version'].includes(first)) return void writeSync(1, `concorde ${version}\n`)
 
   const worktree = project?.root
-  const entry =
-    commands.find(({ name }) => name === `${first} ${second}`) ??
-    commands.find(({ name }) => name === first)
+  const entry = commandNamed(commands, words)
   if (entry) {
     if (!isAvailable(entry, worktree)) throw partMissing(entry.name, entry.part)
     return loadCommand(entry.name).main([...root, ...words.slice(entry.name.split(' ').length)])

@@ -1,4 +1,5 @@
 import type { Usage } from '#schemas/trace'
+import { sum } from '../base/collections.ts'
 import { NO_USAGE } from './trace.ts'
 
 /** Field by field. What none of the parts measured stays null. */
@@ -6,8 +7,7 @@ export function sumUsage(parts: Partial<Usage>[]): Usage {
   const total = { ...NO_USAGE }
   for (const key of Object.keys(total) as (keyof Usage)[]) {
     const measured = parts.map((part) => part[key]).filter(isAmount)
-    if (measured.length > 0)
-      total[key] = Number(measured.reduce((sum, each) => sum + each).toFixed(9))
+    if (measured.length > 0) total[key] = Number(sum(measured).toFixed(9))
   }
   return total
 }

@@ -1,3 +1,5 @@
+import { fenceFor } from '../base/text.ts'
+
 /** Fills each `{{name}}` of a template, in one pass, so that a user's own braces stay text. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
@@ -11,10 +13,8 @@ export function bullets(items: string[], whenEmpty: string): string {
   return items.length === 0 ? whenEmpty : items.map((item) => `- ${item}`).join('\n')
 }
 
-/** A code fence that nothing in `text` can close. */
 export function fenced(text: string): string {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length))
-  const fence = '`'.repeat(longest + 1)
+  const fence = fenceFor(text)
   return `${fence}\n${text}\n${fence}`
 }
 

@@ -6,6 +6,7 @@ import { fromErrorRecord } from '../base/error-record.ts'
 import { type Link, passedOn, Refusal } from '../base/errors.ts'
 import { bundlePath, installedFile } from '../base/installation.ts'
 import { isObject, jsonOrUndefined } from '../base/json.ts'
+import { refusalIn } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 
 /**
@@ -30,16 +31,17 @@ export async function call<Output>(run: Run, name: string, parameters: object): 
   run.cancel.removeEventListener('abort', passOn)
 
   const output = jsonOrUndefined(stdout)
-  const cause = isObject(output) ? refusalIn(output) : crashed(name, stderr)
+  const cause = isObject(output) ? errorIn(output) : crashed(name, stderr)
   if (!cause) return output as Output
   if (run.cancel.aborted) throw cancelled(run.cancel)
   throw passedOn(cause, `concorde ${name} refused (${cause.code})`)
 }
 
-function refusalIn(output: Record<string, unknown>): Link | Refusal | undefined {
-  if (!output.error) return undefined
-  if ('tool' in output) return fromErrorRecord(output.error as ErrorRecord)
-  return Object.keys(output).length === 1 ? (output.error as Link) : undefined
+function errorIn(output: Record<string, unknown>): Link | Refusal | undefined {
+  const isEnvelope = 'tool' in output
+  return isEnvelope && output.error
+    ? fromErrorRecord(output.error as ErrorRecord)
+    : refusalIn(output)
 }
 
 function crashed(name: string, stderr: string): Refusal {

@@ -1,7 +1,6 @@
 import type { Envelope, Finding, Status } from '#schemas/envelope'
-import { indent } from '../base/chain-text.ts'
+import { refusalText } from '../base/chain-text.ts'
 import { toErrorRecord } from '../base/error-record.ts'
-import { Refusal } from '../base/errors.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Context, Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
 
@@ -58,10 +57,4 @@ function enveloped(tool: string, fields: Partial<Omit<Envelope, 'result'> & Answ
   const { result = null, error = null } = fields
   const output = { schema_version: 3, tool, target, status, artifacts, findings, result, error }
   return { output, exitCode: EXIT_STATUS[status] }
-}
-
-function refusalText(refusal: Refusal): string {
-  const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
-  const below = [refusal.fields.remedy, ...causes.map(refusalText)]
-  return `${refusal.locatedDetail} (${refusal.code})\n${indent(below.join('\n'))}`
 }

@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { bash, runClaude, trustProject, withDaemon, write } from '../support/agents.js'
-import { openTask } from '../support/checked-project.js'
+import { openWorkspace } from '../support/checked-project.js'
 import { checksFile } from '../support/checks.js'
 import { assertShape } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
@@ -60,7 +60,7 @@ function rehearse(steps, shell, others) {
 }
 
 t.test('a session keeps to its task, delivers and reports, and the merge retires it', async (t) => {
-  const workspace = openTask(project)
+  const workspace = openWorkspace(project)
   const { task } = workspace
   const [stray, before] = [project.path('stray.txt'), project.git('rev-parse', 'HEAD')]
   const steps = {
@@ -143,7 +143,7 @@ t.test('a session keeps to its task, delivers and reports, and the merge retires
 })
 
 t.test('a close stops a session in the middle of a command, and removes it', async (t) => {
-  const workspace = openTask(project)
+  const workspace = openWorkspace(project)
   const { task, root } = workspace
   const { stdout } = rehearse(
     { forever: bash('touch src/a/begun; sleep 200') },
@@ -168,7 +168,7 @@ t.test('a close stops a session in the middle of a command, and removes it', asy
 t.test(
   'a Claude Code that is logged out, or does not trust the project, gets the remedy',
   async (t) => {
-    const { task } = openTask(project)
+    const { task } = openWorkspace(project)
     rehearse(
       {},
       `keep out env -u ANTHROPIC_API_KEY ${project.launcher} ${starting(task)}
@@ -181,7 +181,7 @@ t.test(
 )
 
 t.test("the hook's text reaches the main agent's model when it starts and resumes", async (t) => {
-  const { task } = openTask(project)
+  const { task } = openWorkspace(project)
   const id = '11111111-1111-4111-8111-111111111111'
   const env = { CLAUDE_CODE_SESSION_ID: id }
   project.concorde(['task', 'rebind', task, '--main', 'former'], { env })

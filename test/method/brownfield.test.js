@@ -1,6 +1,7 @@
 import t from 'tap'
 import {
   adoptingTask,
+  brownfield,
   brownProject,
   describing,
   description,
@@ -12,17 +13,7 @@ import { answering, blocked, finding } from '../support/answers.js'
 import { merging } from '../support/tasks.js'
 
 const project = brownProject(t)
-const workflow = (task, mode, ...flags) =>
-  task.concorde([
-    'workflow',
-    'run',
-    'brownfield',
-    '--module',
-    'module.project',
-    '--mode',
-    mode,
-    ...flags,
-  ])
+const workflow = (task, mode, ...flags) => task.concorde(brownfield(mode, ...flags))
 const keysOf = (steps) => steps.map(({ key }) => key.replace(/@.*/, '@'))
 const about = (key) => `worker:code of module.${key} was written before its Spec`
 
@@ -80,20 +71,7 @@ t.test(
           step: key && `describe:module.${key}`,
         })),
       })
-      return task.concorde(
-        [
-          'workflow',
-          'run',
-          'brownfield',
-          '--module',
-          'module.project',
-          '--mode',
-          'interactive',
-          '--answers',
-          '-',
-        ],
-        { input },
-      ).json
+      return task.concorde(brownfield('interactive', '--answers', '-'), { input }).json
     }
     const pendingOf = ({ status, pending }) => [status, ...pending.map(({ id }) => id)]
     t.same(pendingOf(workflow(task, 'interactive').json), ['awaiting_decision', 'd.split'])

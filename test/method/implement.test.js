@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import t from 'tap'
 import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/agents.js'
-import { checkedProject, openTask } from '../support/checked-project.js'
+import { checkedProject, openWorkspace } from '../support/checked-project.js'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { say, useScript } from '../support/workers.js'
 
@@ -13,7 +13,7 @@ const evidenceOf = ({ host_evidence }, wanted) =>
   host_evidence.filter(({ kind }) => kind === wanted)
 
 function implement(script, flags = [], { goal, limits } = {}) {
-  const workspace = openTask(useScript(project, script, { limits }), goal)
+  const workspace = openWorkspace(useScript(project, script, { limits }), goal)
   const { status, json, stderr } = workspace.concorde(['run', 'implement', ...flags])
   if (json.output) assertShape('implement-output', json.output)
   return { workspace, status, json, stderr }
@@ -21,7 +21,7 @@ function implement(script, flags = [], { goal, limits } = {}) {
 
 // verifies: scenario.method.repaired
 t.test('Claude Code goes through a refused write, a failed check and a repair', async (t) => {
-  const workspace = openTask(useClaude(project))
+  const workspace = openWorkspace(useClaude(project))
   const script = [
     write(workspace.path('src/user/new.txt'), 'x'),
     read(workspace.path('secret.txt')),
@@ -134,7 +134,7 @@ t.test('a goal stays text, whatever it holds', async (t) => {
 })
 
 t.test('a broken checks file or model map stops the run before any worker', async (t) => {
-  const workspace = openTask(useScript(project, RIGHT))
+  const workspace = openWorkspace(useScript(project, RIGHT))
   const env = { CONCORDE_MODEL_MAP: project.path('no-map.json') }
   const unmapped = workspace.concorde(['run', 'implement'], { env }).json
   t.equal(unmapped.error.code, 'worker_model_unavailable')

@@ -132,3 +132,7 @@ export function describing(key, tests, fields) {
     output: description({ promises: [promise], ...fields }),
   }
 }
+
+export function brownfield(mode, ...flags) {
+  return ['workflow', 'run', 'brownfield', '--module', 'module.project', '--mode', mode, ...flags]
+}

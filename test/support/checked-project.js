@@ -35,7 +35,7 @@ export function checkedProject(t) {
 let opened = 0
 
 /** Opens a task on `a` with the project's worker settings, and gives its workspace. */
-export function openTask(project, goal = 'Make it right.') {
+export function openWorkspace(project, goal = 'Make it right.') {
   const task = `task-${++opened}`
   const args = ['task', 'open', task, '--goal', goal, '--modules', 'module.a']
   const { status, stderr, json } = project.commit().concorde(args)

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { adoptingTask, brownProject, survey } from '../support/adoption.js'
+import { adoptingTask, brownfield, brownProject, survey } from '../support/adoption.js'
 import { answering } from '../support/answers.js'
 import { checksFile } from '../support/checks.js'
 import { meetingPoint } from '../support/meeting-point.js'
@@ -112,16 +112,7 @@ t.test('a workflow that is killed or interrupted goes on without repeating a ste
   task.at(task.home).editJson('.config/concorde/models.json', ({ models }) => {
     models.script.command.network = true
   })
-  const start = () =>
-    task.start([
-      'workflow',
-      'run',
-      'brownfield',
-      '--module',
-      'module.project',
-      '--mode',
-      'interactive',
-    ])
+  const start = () => task.start(brownfield('interactive'))
   const untilDescribing = ({ child }) =>
     new Promise((resolve) =>
       child.stderr.on('data', (text) => `${text}`.includes('project ...') && resolve()),

@@ -46,7 +46,7 @@ export function attemptFolder(task: Task, kind: Kind, number = lastNumber(task, 
   return join(task.folder, KINDS[kind].folder, `${number}`)
 }
 
-function lastNumber(task: Task, kind: Kind): number {
+export function lastNumber(task: Task, kind: Kind): number {
   const entries = listIfPresent(join(task.folder, KINDS[kind].folder))
   return Math.max(0, ...entries.map(({ name }) => Number(name) || 0))
 }

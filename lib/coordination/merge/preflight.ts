@@ -57,7 +57,7 @@ export async function preflight(project: Project, task: Task): Promise<Preflight
   return { branch, before, checked, contained, blockers }
 }
 
-export function primaryDirty(detail: string, remedy: string): Refusal {
+function primaryDirty(detail: string, remedy: string): Refusal {
   return new Refusal({ code: 'primary_dirty', reason: 'decision', detail, remedy })
 }
 

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { readIfPresent } from '../../base/files.ts'
 import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { LAUNCHER } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 
 const OURS = 'concorde'
@@ -10,7 +11,7 @@ const OURS = 'concorde'
 /** The primary checkout's launcher, since the server is not sandboxed and the session can edit its own. */
 export function mcpConfigFor({ root, primary }: Project): object {
   const server = {
-    command: join(primary, '.concorde/bin/concorde'),
+    command: join(primary, LAUNCHER),
     args: ['project-mcp'],
     // No channel event wakes a background session.
     env: { CONCORDE_CHANNEL: '0', CLAUDE_PROJECT_DIR: root },

@@ -32,7 +32,7 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
 }
 
 /** The task sessions that were started for a task, oldest first. */
-export function sessionsOf(task: Task): TaskSession[] {
+function sessionsOf(task: Task): TaskSession[] {
   return sessionTraces(task).map(listedSession).sort(byStart)
 }
 

@@ -1,11 +1,10 @@
 /** Waits for work that holds a lock. The kernel ends them, also when that work is killed. */
-import { join } from 'node:path'
-import { listIfPresent } from '../../base/files.ts'
 import { holderOf } from '../../base/lock-holders.ts'
 import type { Project } from '../../base/project.ts'
 import { untilFree } from '../../kernel/locks.ts'
 import { requireRun, resultIn } from '../../kernel/runs.ts'
 import { Trace } from '../../kernel/trace.ts'
+import { attemptFolder, lastNumber } from '../merge/attempts.ts'
 import { findTask, type Task } from '../tasks/record.ts'
 
 export async function untilRunEnds(project: Project, run: string, signal: AbortSignal) {
@@ -31,7 +30,7 @@ export async function untilMergeEnds(project: Project, name: string, signal: Abo
   const { id } = findTask(project, name).record
   const held_by = await outlast(project, `attempts/${id}`, signal)
   // Found again, since a merge moves the task into the history.
-  return { task: id, attempt: lastAttempt(findTask(project, name)), held_by }
+  return { task: id, attempt: lastMerge(findTask(project, name)), held_by }
 }
 
 /** Gives who held the lock, or null if it was free. */
@@ -41,10 +40,9 @@ async function outlast(project: Project, name: string, signal: AbortSignal) {
   return holder
 }
 
-function lastAttempt(task: Task) {
-  const merges = join(task.folder, 'merges')
-  const number = Math.max(0, ...listIfPresent(merges).map(({ name }) => Number(name) || 0))
-  const trace = Trace.read(join(merges, `${number}`))
+function lastMerge(task: Task) {
+  const number = lastNumber(task, 'merge')
+  const trace = Trace.read(attemptFolder(task, 'merge', number))
   if (!trace) return null
   const { status, outcome, error } = trace.node
   // Its lock has been let go, so an attempt that never ended was killed.

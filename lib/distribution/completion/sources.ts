@@ -13,6 +13,7 @@ import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
 import { requireProject } from '../../base/project.ts'
 import { ask } from '../../cli/call.ts'
 import type { Completable, Parameter } from '../../cli/declaration.ts'
+import { statePath } from '../../kernel/records.ts'
 import { pagesByTopic } from '../reference/manual.ts'
 import { schemaNames } from '../reference/schemas.ts'
 
@@ -38,7 +39,7 @@ const SOURCES: Record<Exclude<Completable, Native>, Source> = {
     return modules.map(({ id, title }) => ({ word: id, help: title }))
   },
   tasks(folder) {
-    const entries = listIfPresent(join(requireProject(folder).primary, '.concorde/tasks'))
+    const entries = listIfPresent(statePath(requireProject(folder), 'tasks'))
     return plain(entries.map(({ name }) => name).filter((name) => !name.startsWith('.')))
   },
   async issues(folder) {

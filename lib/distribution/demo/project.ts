@@ -3,7 +3,7 @@ import { delimiter, join, resolve } from 'node:path'
 import type { ModelMap } from '#schemas/model-map'
 import type { WorkerSettings } from '#schemas/workers'
 import { replaceFile, replaceJson } from '../../base/files.ts'
-import { CONFIG } from '../../base/places.ts'
+import { CONFIG, WORKERS_FILE } from '../../base/places.ts'
 import { shellCommand } from '../../base/text.ts'
 import { Stage } from './stage.ts'
 
@@ -16,7 +16,7 @@ export async function setUpShop(folder: string, model: string | undefined): Prom
   const modelMap = join(folder, 'models.json')
   cpSync(join(EXAMPLE, 'project'), root, { recursive: true })
   replaceJson(modelMap, modelMapFor(model))
-  replaceJson(join(root, '.concorde/workers.json'), settingsFor(model))
+  replaceJson(join(root, WORKERS_FILE), settingsFor(model))
   replaceFile(join(folder, 'gitconfig'), `[user]\nname = ${AUTHOR.name}\nemail = ${AUTHOR.email}\n`)
 
   const stage = new Stage(root, {

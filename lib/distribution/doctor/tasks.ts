@@ -8,6 +8,7 @@ import { holderOf } from '../../base/lock-holders.ts'
 import { WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { count, shellCommand } from '../../base/text.ts'
+import { statePath } from '../../kernel/records.ts'
 import { type InProject, problem, type Seen } from './check.ts'
 import { consult } from './consult.ts'
 
@@ -70,7 +71,7 @@ async function knownToGit({ primary }: Project) {
 /** Whether it is a running Operation's, or that of a task which is being opened or has a finding. */
 function isClaimed(project: Project, folder: string): boolean {
   const name = basename(folder)
-  if (existsSync(join(project.primary, '.concorde/tasks', name))) return true
+  if (existsSync(join(statePath(project, 'tasks'), name))) return true
   return holderOf(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
 }
 

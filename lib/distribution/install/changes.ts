@@ -18,8 +18,8 @@ import {
   modifiedAt,
 } from '../../base/install-journal.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
+import { FRAMEWORK } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
-import { FRAMEWORK } from './places.ts'
 
 interface Write {
   content: Buffer

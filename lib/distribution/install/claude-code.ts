@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '#schemas/receipt'
 import { type Field, isObject, type JsonFile, parseJson, prettyJson } from '../../base/json.ts'
 import { emptyTowards, withoutValue, withValue } from '../../base/json-edit.ts'
+import { LAUNCHER } from '../../base/places.ts'
 import { decodeText } from '../../base/text.ts'
 import type { Amendment } from './amendment.ts'
-import { LAUNCHER } from './places.ts'
 
 const SERVER = { command: LAUNCHER, args: ['project-mcp'] }
 

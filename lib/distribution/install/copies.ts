@@ -6,10 +6,11 @@ import { listIfPresent, readIfPresent, statIfPresent } from '../../base/files.ts
 import { commandTable, installedFile } from '../../base/installation.ts'
 import type { Part } from '../../base/parts.ts'
 import { foldersAbove } from '../../base/paths.ts'
+import { FRAMEWORK } from '../../base/places.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { bytecodeOf, PRECOMPILED } from '../bytecode.ts'
 import type { Changes } from './changes.ts'
-import { FRAMEWORK, PROTOCOL, SOURCE_NOTE } from './places.ts'
+import { PROTOCOL, SOURCE_NOTE } from './places.ts'
 import { isProjectsOwn } from './source.ts'
 
 export function hasFilesOf(part: Part): boolean {

@@ -1,9 +1,8 @@
 import { lineEndOf } from '../../base/json-edit.ts'
 import type { Part } from '../../base/parts.ts'
 import { parentOf } from '../../base/paths.ts'
-import { UPDATE_MARK } from '../../base/places.ts'
+import { FRAMEWORK, LAUNCHER, UPDATE_MARK } from '../../base/places.ts'
 import { type Amendment, appended, closedUp } from './amendment.ts'
-import { FRAMEWORK, LAUNCHER } from './places.ts'
 
 /** The folders of records, which outlive an installation. */
 export const RECORD_RULES = ['unbound', 'lobby', 'tasks', 'history', 'runs'].map(

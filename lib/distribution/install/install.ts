@@ -1,10 +1,10 @@
 import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors.ts'
 import { commandTable } from '../../base/installation.ts'
-import { CONFIG } from '../../base/places.ts'
+import { CONFIG, FRAMEWORK } from '../../base/places.ts'
 import type { Changes } from './changes.ts'
 import { requireIdle } from './idle.ts'
-import { FRAMEWORK, PROTOCOL } from './places.ts'
+import { PROTOCOL } from './places.ts'
 import { planInstallation, type Wanted } from './plan.ts'
 import type { Installed } from './receipt.ts'
 

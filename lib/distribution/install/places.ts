@@ -1,7 +1,7 @@
 /** Where the installer puts things, from the project's root. */
-export const FRAMEWORK = '.concorde/framework'
+import { FRAMEWORK } from '../../base/places.ts'
+
 export const PROTOCOL = '.concorde/protocol'
-export const LAUNCHER = '.concorde/bin/concorde'
 export const LAUNCHER_ATTRIBUTES = '.concorde/bin/.gitattributes'
 export const SKILL = '.claude/skills/concorde/SKILL.md'
 

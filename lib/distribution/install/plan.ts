@@ -5,6 +5,7 @@ import { commandTable, installedFile } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { sortedByBytes } from '../../base/paths.ts'
+import { FRAMEWORK, LAUNCHER } from '../../base/places.ts'
 import { type Amendment, readAmendable } from './amendment.ts'
 import type { Changes } from './changes.ts'
 import { HOOK_ENTRY, MAIN_HOOK, SERVER_ENTRY } from './claude-code.ts'
@@ -12,14 +13,7 @@ import { copyFramework, copyProtocol, filesBelow } from './copies.ts'
 import { claudeMdBlock, skillText } from './guidance.ts'
 import { DEFECT_RULE, ignoreRules, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
 import { requireNeeds } from './needs.ts'
-import {
-  FRAMEWORK,
-  LAUNCHER,
-  LAUNCHER_ATTRIBUTES,
-  PROTOCOL,
-  PYTHON_LEFTOVERS,
-  SKILL,
-} from './places.ts'
+import { LAUNCHER_ATTRIBUTES, PROTOCOL, PYTHON_LEFTOVERS, SKILL } from './places.ts'
 import { keepRealizationInStep } from './realization.ts'
 import type { Installed } from './receipt.ts'
 

@@ -5,7 +5,7 @@ import { Refusal } from '../../base/errors.ts'
 import { listIfPresent } from '../../base/files.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { foldersAbove, sortedByBytes } from '../../base/paths.ts'
-import { UPDATE_MARK, WORKTREES } from '../../base/places.ts'
+import { FRAMEWORK, LAUNCHER, UPDATE_MARK, WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { listed } from '../../base/text.ts'
 import { readAmendable } from './amendment.ts'
@@ -20,7 +20,7 @@ import type { Installed } from './receipt.ts'
 /** The framework is last, so that a kill leaves it there to complete the work. */
 const OWN = [
   ...[places.SKILL, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', RECEIPT],
-  ...[places.LAUNCHER_ATTRIBUTES, places.LAUNCHER, places.FRAMEWORK],
+  ...[places.LAUNCHER_ATTRIBUTES, LAUNCHER, FRAMEWORK],
 ]
 
 /** Notes in `changes` how to take out what the installer put in. */

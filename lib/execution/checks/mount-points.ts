@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
-import { statIfPresent } from '../../base/files.ts'
+import { mayAccess, statIfPresent } from '../../base/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
@@ -49,7 +49,7 @@ function replicate(folder: string, replica: string): Mount[] {
     if (!stats || statIfPresent(copy)) continue
     if (stats.isSymbolicLink()) {
       fs.symlinkSync(fs.readlinkSync(real), copy)
-    } else if (stats.isFile() && stats.size <= LARGEST_COPY && isReadable(real)) {
+    } else if (stats.isFile() && stats.size <= LARGEST_COPY && mayAccess(real, 'read')) {
       fs.cpSync(real, copy, { preserveTimestamps: true })
     } else {
       if (stats.isDirectory()) fs.mkdirSync(copy)
@@ -58,13 +58,4 @@ function replicate(folder: string, replica: string): Mount[] {
     }
   }
   return mounts
-}
-
-function isReadable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.R_OK)
-    return true
-  } catch {
-    return false
-  }
 }

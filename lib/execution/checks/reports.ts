@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
 import { CHECKS_FOLDER } from '../../base/checks.ts'
+import { sum } from '../../base/collections.ts'
 import { html as xml } from '../../base/html.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { asText, linesOf, section, table } from '../../cli/layout.ts'
@@ -50,7 +51,7 @@ export function runText(run: CheckRun): string {
 
 export function junitReport({ checks, skipped }: CheckRun): string {
   const failures = checks.filter(({ status }) => status !== 'passed').length
-  const seconds = checks.reduce((sum, check) => sum + check.seconds, 0)
+  const seconds = sum(checks.map((check) => check.seconds))
   const unrun = skipped.map(
     ({ check_id, module, reason }) =>
       xml`    <testcase classname="${module}" name="${check_id}"><skipped message="${reason}"/></testcase>\n`,

@@ -5,7 +5,7 @@ import type { Check } from '../../base/checks.ts'
 import { inherited } from '../../base/environment.ts'
 import { gitList } from '../../base/git.ts'
 import { foldersAbove, isWithin, parentOf } from '../../base/paths.ts'
-import { WORKTREES } from '../../base/places.ts'
+import { FRAMEWORK, WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
@@ -104,6 +104,6 @@ function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
   const { root, primary, gitFolder } = project
   if (root === primary) return []
   const names = [...readdirSync(root), ...runtime.map(({ path }) => path.replace(/\/.*/, ''))]
-  const needed = [gitFolder, join(primary, '.concorde/framework')].filter(existsSync)
+  const needed = [gitFolder, join(primary, FRAMEWORK)].filter(existsSync)
   return [...primaryStandIn(project, names), ...needed.map((path) => readOnly(path))]
 }

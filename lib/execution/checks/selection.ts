@@ -1,12 +1,17 @@
 import type { SkippedCheck } from '#schemas/check-report'
-import type { ModuleList } from '#schemas/modules'
-import { CHECKS_FOLDER, type Check, readChecksFiles } from '../../base/checks.ts'
+import { type Check, readChecksFiles } from '../../base/checks.ts'
 import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { didYouMean } from '../../base/suggest.ts'
-import { askSpecs, hasSpecTools } from '../../cli/call.ts'
-import { reachSince } from './affected.ts'
+import { type Reach, reachSince } from './affected.ts'
 import { commandOf } from './command-line.ts'
+import {
+  boundFiles,
+  type ModuleFiles,
+  moduleIds,
+  modulesByFileName,
+  registeredModules,
+} from './modules.ts'
 import { isSelective, type SelectedTests, selectTests } from './selective.ts'
 import { inShard } from './shard.ts'
 
@@ -21,9 +26,6 @@ export interface CheckRequest {
   only: string[]
   shard?: string
 }
-
-/** The bound files of some Modules. */
-export type ModuleFiles = Map<string, string[]>
 
 /** A check whose command is ready to run. */
 export interface SelectedCheck extends Check {
@@ -54,11 +56,9 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
     ({ id }) => isInShard(id) && (request.only.length === 0 || request.only.includes(id)),
   )
   const touched = wanted.filter((check) => reach?.touches(check))
-  const modules = !registered
-    ? modulesByFileName(all, request)
-    : reach?.modules.length === 0
-      ? []
-      : await moduleIds(root, { ...request, modules: reach?.modules ?? request.modules })
+  const modules = registered
+    ? await modulesOf(root, request, reach)
+    : modulesByFileName(all, request.modules)
   const ordinary = wanted.filter(
     (check) => !isSelective(check) && (modules.includes(check.module) || touched.includes(check)),
   )
@@ -94,6 +94,12 @@ export function measuredModules({ module, tests }: SelectedCheck): string[] {
   return [module, ...(tests?.modules ?? [])]
 }
 
+/** A request that names no Module means all of them, but a change that reaches none means none. */
+async function modulesOf(root: string, request: CheckRequest, reach?: Reach): Promise<string[]> {
+  if (reach?.modules.length === 0) return []
+  return moduleIds(root, { ...request, modules: reach?.modules ?? request.modules })
+}
+
 function requireChecks(ids: string[], all: Check[]): void {
   const known = all.map(({ id }) => id)
   const unknown = ids.find((id) => !known.includes(id))
@@ -108,40 +114,4 @@ function loadChecks(root: string, registered: string[] | undefined): Check[] {
   const [fault] = files.flatMap(({ faults }) => faults)
   if (fault) throw fault
   return files.flatMap(({ checks }) => checks)
-}
-
-/** Undefined in a project without Specs, where a checks file's name is all there is to a Module. */
-async function registeredModules(root: string): Promise<string[] | undefined> {
-  if (!hasSpecTools(root)) return undefined
-  try {
-    return await moduleIds(root, { modules: [], dependents: false })
-  } catch (error) {
-    if (error instanceof Refusal && error.code === 'not_initialized') return undefined
-    throw error
-  }
-}
-
-async function moduleIds(
-  root: string,
-  { modules, dependents }: Pick<CheckRequest, 'modules' | 'dependents'>,
-) {
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents })
-  return list.modules.map(({ id }) => id)
-}
-
-async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
-  if (modules.length === 0) return new Map()
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, files: true })
-  return new Map(list.modules.map(({ id, files = [] }) => [id, files]))
-}
-
-function modulesByFileName(checks: Check[], { modules }: CheckRequest): string[] {
-  const known = checks.map(({ module }) => module)
-  const unknown = modules.find((id) => !known.includes(id))
-  if (unknown === undefined) return [...new Set(modules.length > 0 ? modules : known)]
-  throw new Refusal({
-    code: 'unknown_module',
-    detail: `there are no Specs here, and no checks in ${CHECKS_FOLDER}/${unknown}.json`,
-    remedy: `${didYouMean(unknown, known)}Name a Module that has a checks file.`,
-  })
 }

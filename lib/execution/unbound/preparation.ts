@@ -17,7 +17,7 @@ import { Log } from '../checks/log.ts'
 import { checkSandbox, findRuntime } from '../checks/sandbox.ts'
 import type { Run } from '../runs/run.ts'
 
-export const PREPARATION = '.concorde/preparation.json'
+const PREPARATION = '.concorde/preparation.json'
 
 /** Builds what an unbound run's checkout lacks, by the commands that its commit names. */
 export async function prepare(run: Run): Promise<void> {

@@ -4,9 +4,9 @@ import workersOfOperation from '../../../share/operations.json'
 import { Refusal } from '../../base/errors.ts'
 import { readIfPresent } from '../../base/files.ts'
 import { type Field, fieldName, type JsonFile } from '../../base/json.ts'
+import { WORKERS_FILE } from '../../base/places.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { didYouMean } from '../../base/suggest.ts'
-import { WORKERS_FILE } from '../../kernel/runtime/settings.ts'
 
 /** The worker ids of each Operation, which the build gathers from their declarations. */
 export const OPERATIONS = new Map<string, string[]>(Object.entries(workersOfOperation))

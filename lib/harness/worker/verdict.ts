@@ -1,6 +1,7 @@
 import type { WorkerResult } from '#schemas/worker-result'
 import { Refusal } from '../../base/errors.ts'
-import { type Settlement, withKeptWork } from '../audit/transaction.ts'
+import type { Settlement } from '../audit/transaction.ts'
+import { withKeptWork } from '../audit/withheld.ts'
 import type { Attempt } from './attempt.ts'
 import { invalidResult, workerLink } from './result.ts'
 

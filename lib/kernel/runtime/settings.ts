@@ -3,10 +3,9 @@ import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
 import { readIfPresent } from '../../base/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
-import { CONFIG } from '../../base/places.ts'
+import { CONFIG, WORKERS_FILE } from '../../base/places.ts'
 import { parseShaped } from '../../base/shape.ts'
 
-export const WORKERS_FILE = '.concorde/workers.json'
 const DEFAULT_RUNTIME = ['.venv', 'node_modules']
 
 export interface RuntimeSettings {

@@ -1,5 +1,5 @@
 import type { TraceTree } from '#schemas/trace-tree'
-import { firstFrom } from '../../base/collections.ts'
+import { firstFrom, sum } from '../../base/collections.ts'
 import { flattened } from './text.ts'
 
 /** The width of a pause, at most, as a share of all the work. */
@@ -28,7 +28,7 @@ export class Timeline {
       const from = this.#times[index] ?? to
       return { length: to - from, isWork: work.some((each) => each.from <= from && to <= each.to) }
     })
-    const total = (lengths: number[]) => lengths.reduce((sum, each) => sum + each, 0) || 1
+    const total = (lengths: number[]) => sum(lengths) || 1
     const longest = WIDEST_PAUSE * total(steps.map(({ length, isWork }) => (isWork ? length : 0)))
     const drawn = steps.map(({ length, isWork }) => (isWork ? length : Math.min(length, longest)))
     const scale = 100 / total(drawn)

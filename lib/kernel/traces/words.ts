@@ -1,5 +1,6 @@
 /** How a node reads, in a terminal and on a page alike. */
 import type { TraceTree } from '#schemas/trace-tree'
+import { sum } from '../../base/collections.ts'
 
 export const COLUMNS = ['STATUS', 'TIME', 'TOKENS IN', 'OUT', 'COST', 'TURNS']
 
@@ -11,7 +12,7 @@ export function cellsOf({ status, duration_seconds, rolled_up }: TraceTree): str
   return [
     status,
     duration_seconds === null ? '' : durationText(duration_seconds),
-    inputs.length === 0 ? '' : amountText(inputs.reduce((sum, each) => sum + each)),
+    inputs.length === 0 ? '' : amountText(sum(inputs)),
     tokens_out === null ? '' : amountText(tokens_out),
     cost_usd === null ? '' : `$${cost_usd.toFixed(cost_usd < 0.1 ? 4 : 2)}`,
     String(turns ?? ''),

@@ -4,11 +4,12 @@ import type { SurveyedChild, SurveyedExternal } from '#schemas/survey-claim'
 import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
 import { sortedByBytes } from '../../base/paths.ts'
+import { singleSpaced } from '../../base/text.ts'
 import { DraftTree } from '../init/draft-tree.ts'
-import { markdownText, oneLine } from '../init/markdown-text.ts'
 import { filesOf, metadataPath, type SpecModule, type Specs } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
+import { markdownText } from '../markdown-text.ts'
 import { registryRecord } from '../registry.ts'
 import { Inspection } from '../validation/inspection.ts'
 import { checkPaths, holds } from './bindable.ts'
@@ -119,7 +120,7 @@ function targetOf(specs: Specs, children: Child[], id: string) {
 }
 
 function surveyPassage({ purpose, uses }: SurveyedChild): string {
-  const plain = (text: string) => markdownText(oneLine(text))
+  const plain = (text: string) => markdownText(singleSpaced(text))
   const needs = uses.map(({ target, reason }) => `- From ${plain(target)}: ${plain(reason)}`)
   const blocks = [
     '## From the survey',

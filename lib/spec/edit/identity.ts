@@ -1,6 +1,6 @@
 import { Refusal } from '../../base/errors.ts'
 import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
-import { oneLine } from '../init/markdown-text.ts'
+import { singleSpaced } from '../../base/text.ts'
 import { filesOf, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { isId, normalizedTitle } from '../nodes.ts'
@@ -26,7 +26,7 @@ export async function checkIdentity(
   const name = shortName(id)
   const identity = {
     id,
-    title: oneLine(title),
+    title: singleSpaced(title),
     entry: `${specsFolderOf(inspection.specs)}${name}/module.md`,
     documentId: `document.${name}.module`,
     realizationId: `realization.${name}.files`,

@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import type { Dependency, Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import { prettyJson } from '../../base/json.ts'
-import { markdownText } from '../init/markdown-text.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
+import { markdownText } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'
 import { type Identity, shortName } from './identity.ts'
 
@@ -28,8 +28,29 @@ export function stubOf(identity: Identity, providers: SpecModule[], entries: str
 
 /** The entry of a new Module. It states what was given, and says that the rest is unwritten. */
 export function stubAmong(identity: Identity, relatives: Relatives, entries: string[]) {
-  const { id, title, entry, documentId, realizationId } = identity
-  const { contains, uses, sections } = relationsOf(entry, relatives)
+  const { title, entry, realizationId } = identity
+  const { sections, ...relations } = relationsOf(entry, relatives)
+  const realization: Realization = {
+    id: realizationId,
+    type: 'realization',
+    title: `${title} files`,
+    meaning: `#${realizationId}`,
+    entries,
+  }
+  const defines = entries.length > 0 ? [realization] : []
+  return newEntry(identity, { ...relations, defines }, stubReading(identity, sections, entries))
+}
+
+/** The block of a new Module, and the two files of its entry. */
+export function newEntry(
+  { id, title, entry, documentId }: Pick<Identity, 'id' | 'title' | 'entry' | 'documentId'>,
+  {
+    contains,
+    uses,
+    defines,
+  }: { contains: Dependency[]; uses: Dependency[]; defines: Realization[] },
+  paragraphs: string[],
+) {
   const block: ModuleBlock = {
     title,
     owns: [entry],
@@ -38,22 +59,15 @@ export function stubAmong(identity: Identity, relatives: Relatives, entries: str
     includes: [],
     participates: [],
   }
-  const realization: Realization = {
-    id: realizationId,
-    type: 'realization',
-    title: `${title} files`,
-    meaning: `#${realizationId}`,
-    entries,
-  }
   const metadata: Metadata = {
     schema_version: 3,
     document: { id: documentId, owner: id, role: 'module' },
     module: block,
-    defines: entries.length > 0 ? [realization] : [],
+    defines,
     relations: [],
   }
   const files = new Map([
-    [entry, stubReading(identity, sections, entries)],
+    [entry, `${paragraphs.join('\n\n')}\n`],
     [metadataPath(entry), prettyJson(metadata)],
   ])
   return { block, files }
@@ -91,12 +105,12 @@ function stubReading(
   identity: Identity,
   sections: { uses: string[]; children: string[] },
   entries: string[],
-): string {
+): string[] {
   const files = anchored(
     identity.realizationId,
     'This Module binds the files that its metadata lists. What they do is not written down yet.',
   )
-  const blocks = [
+  return [
     `# ${markdownText(identity.title)}`,
     '## Purpose',
     'The purpose of this Module is not written down yet, so it makes no promise.',
@@ -104,7 +118,6 @@ function stubReading(
     ...(entries.length > 0 ? ['## Files', files] : []),
     ...sections.children,
   ]
-  return `${blocks.join('\n\n')}\n`
 }
 
 function containsAnchor({ id }: Target): string {

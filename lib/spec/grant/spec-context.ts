@@ -56,7 +56,7 @@ export function specContext(specs: Specs, module: SpecModule): Selection<SpecDoc
   return selection
 }
 
-export function selectedBy(specs: Specs, { target, relies_on }: Dependency): SpecDocument[] {
+function selectedBy(specs: Specs, { target, relies_on }: Dependency): SpecDocument[] {
   const provider = specs.modules.get(target)
   if (!provider || !relies_on) return provider?.documents ?? []
   return provider.documents.filter(

@@ -1,10 +1,10 @@
 import type { InitProposal } from '#schemas/init-proposal'
 import { Refusal } from '../../base/errors.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
+import { singleSpaced } from '../../base/text.ts'
 import { filesOf } from '../load/model.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 import { entriesBinding } from './entries.ts'
-import { oneLine } from './markdown-text.ts'
 import { ROOT_MODULE } from './root-spec.ts'
 
 /** The project as a first Spec finds it. */
@@ -45,7 +45,7 @@ export function planOneModule({ tree, files, installed }: Ground, name: string):
     files.filter((path) => !documents.includes(path)),
     [...documents, ...installed],
   )
-  const title = oneLine(name)
+  const title = singleSpaced(name)
   return {
     root: { id: ROOT_MODULE, title, entry: ENTRY, parent: null, uses: [], entries },
     descendants: [],

@@ -1,8 +1,6 @@
-import type { Metadata, ModuleBlock, Realization } from '#schemas/metadata'
-import { prettyJson } from '../../base/json.ts'
-import { type Relatives, relationsOf } from '../edit/stub.ts'
-import { metadataPath } from '../load/model.ts'
-import { markdownText } from './markdown-text.ts'
+import type { Realization } from '#schemas/metadata'
+import { newEntry, type Relatives, relationsOf } from '../edit/stub.ts'
+import { markdownText } from '../markdown-text.ts'
 
 export const ROOT_MODULE = 'module.project'
 
@@ -40,21 +38,6 @@ export function rootSpecOf(
       }
       return { realization, prose }
     })
-  const block: ModuleBlock = {
-    title,
-    owns: [entry],
-    contains,
-    uses,
-    includes: [],
-    participates: [],
-  }
-  const metadata: Metadata = {
-    schema_version: 3,
-    document: { id: 'document.project.module', owner: ROOT_MODULE, role: 'module' },
-    module: block,
-    defines: parts.map(({ realization }) => realization),
-    relations: [],
-  }
   const reading = [
     `# ${markdownText(title)}`,
     '## Purpose',
@@ -64,9 +47,7 @@ export function rootSpecOf(
     ...parts.map(({ realization, prose }) => `<a id="${realization.id}"></a>${prose}`),
     ...sections.children,
   ]
-  const files = new Map([
-    [entry, `${reading.join('\n\n')}\n`],
-    [metadataPath(entry), prettyJson(metadata)],
-  ])
-  return { block, files }
+  const identity = { id: ROOT_MODULE, title, entry, documentId: 'document.project.module' }
+  const defines = parts.map(({ realization }) => realization)
+  return newEntry(identity, { contains, uses, defines }, reading)
 }

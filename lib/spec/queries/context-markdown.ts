@@ -1,6 +1,6 @@
 import type { ContextSize, ContextSource, ModuleContext } from '#schemas/context'
 import { prettyJson } from '../../base/json.ts'
-import { count } from '../../base/text.ts'
+import { count, fenceFor } from '../../base/text.ts'
 import { oneLine } from '../../cli/layout.ts'
 
 export interface SourceText {
@@ -45,9 +45,7 @@ function fileSection({ source: { path, owner, role, reasons }, text }: SourceTex
   ].join('\n\n')
 }
 
-/** The fence is longer than any run of backticks in `text`, so nothing in there can close it. */
 function fenced(language: string, text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
+  const fence = fenceFor(text)
   return `${fence}${language}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`
 }

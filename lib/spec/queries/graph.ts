@@ -1,7 +1,7 @@
 import type { Edge, Graph } from '#schemas/graph'
 import { groupBy } from '../../base/collections.ts'
+import { singleSpaced } from '../../base/text.ts'
 import { asText } from '../../cli/layout.ts'
-import { oneLine } from '../init/markdown-text.ts'
 import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 
@@ -43,7 +43,7 @@ interface Language {
   uses(from: string, to: string): string
 }
 
-const quoted = (title: string) => JSON.stringify(oneLine(title))
+const quoted = (title: string) => JSON.stringify(singleSpaced(title))
 
 const LANGUAGES = {
   d2: {
@@ -64,7 +64,7 @@ const LANGUAGES = {
     opening: ['flowchart LR'],
     closing: [],
     node: (name, title) =>
-      `  ${name}["${oneLine(title).replace(/[^\p{L}\p{N} ]/gu, (mark) => `#${mark.codePointAt(0)};`)}"]`,
+      `  ${name}["${singleSpaced(title).replace(/[^\p{L}\p{N} ]/gu, (mark) => `#${mark.codePointAt(0)};`)}"]`,
     contains: (from, to) => `  ${from} -.->|contains| ${to}`,
     uses: (from, to) => `  ${from} --> ${to}`,
   },

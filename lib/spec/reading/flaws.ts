@@ -29,7 +29,7 @@ export function isClosed({ content, marks, line, endLine }: Block): boolean {
   return hasClosingLine && !inner.some(([, innerMarks]) => innerMarks?.startsWith(marks))
 }
 
-export function breaksIn(text: string): number {
+function breaksIn(text: string): number {
   return text.split('\n').length - 1
 }
 

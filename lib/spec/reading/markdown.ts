@@ -1,4 +1,5 @@
 import markdownIt, { type Options, type Token } from 'markdown-it'
+import { withoutFrontMatter } from './front-matter.ts'
 import { type Inline, inlineOf } from './inline.ts'
 
 /** A quote takes one level and a list two. The parser skips whatever lies deeper. */
@@ -17,8 +18,6 @@ parser.inline.State = class extends parser.inline.State {
   }
 }
 
-/** A rule with a blank line under it is a rule, and opens no front matter. */
-const FRONT_MATTER = /^---[ \t]*(?!\n\n)(?=\n).*?\n(?:---|\.\.\.)[ \t]*(?=\n)/s
 const INLINE_MARKUP = /[[`<\\&*_]/
 
 /** One block of a reading, taken out of the lists and quotes around it. Lines count from 1. */
@@ -81,7 +80,7 @@ export class Markdown {
   constructor(text: string) {
     const tokens: Token[] = []
     const lines = `${text.replace(/\r\n?/g, '\n')}${text.endsWith('\n') ? '' : '\n'}`
-    const body = lines.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ''))
+    const body = withoutFrontMatter(lines)
     parser.block.parse(body, parser, this.#references, tokens)
 
     let item: ListItem | undefined

@@ -14,7 +14,7 @@ export interface ProjectLink {
   line: number
 }
 
-const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
+export const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
 
 /** The Markdown half of a document. Each part is worked out when it is first asked for. */
 export class Reading {

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { checkedProject, openTask } from '../../support/checked-project.js'
+import { checkedProject, openWorkspace } from '../../support/checked-project.js'
 import { codesOf } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
 import { useScript } from '../../support/workers.js'
@@ -25,7 +25,7 @@ async function startHeld(t) {
   const script = `: ${MARK}; echo right > src/a/a.txt; echo waiting
     until [ -e ${project.path(gate)}/open ]; do sleep 0.05; done`
   project.write({ [`${gate}/shut`]: '' })
-  const workspace = openTask(
+  const workspace = openWorkspace(
     useScript(project, script, { command: { read: [project.path(gate)] } }),
   )
   const runs = project.path(`.concorde/tasks/${workspace.task}/workspace/runs`)
@@ -45,7 +45,7 @@ async function startHeld(t) {
 
 // verifies: scenario.execution.refused
 t.test('a run that is refused is still a result, with the real code as its cause', async (t) => {
-  const workspace = openTask(useScript(project, 'true'))
+  const workspace = openWorkspace(useScript(project, 'true'))
   for (const [place, flags, code, stderr] of [
     [project, [], 'binding_required', /concorde task open/],
     [workspace, ['--modules', 'module.usr'], 'unknown_module', /module\.user/],
@@ -57,7 +57,7 @@ t.test('a run that is refused is still a result, with the real code as its cause
 })
 
 t.test('a wrong command line makes no run', async (t) => {
-  const workspace = openTask(useScript(project, 'true'))
+  const workspace = openWorkspace(useScript(project, 'true'))
   for (const flags of [
     ['--rounds', '-1'],
     ['--rounds', '1.5'],
@@ -114,7 +114,7 @@ t.test('SIGKILL leaves a lost run, a free workspace, and no later write', async 
 t.test(
   '--detach answers once the run is on record, and the result comes where it said',
   async (t) => {
-    const workspace = openTask(useScript(project, 'echo right > src/a/a.txt'))
+    const workspace = openWorkspace(useScript(project, 'echo right > src/a/a.txt'))
     const folder = project.path(`.concorde/tasks/${workspace.task}/workspace/mine/first`)
     const id = 'r-20260101T000000-implement-0123abcd'
     const detached = [...IMPLEMENT, '--detach', '--trace-at', folder, '--run-id', id]
@@ -138,7 +138,7 @@ t.test(
   '--input takes only an ok run of the same workspace, and the worker is given it',
   async (t) => {
     useScript(project, 'cat > src/a/brief.txt; echo right > src/a/a.txt')
-    const [workspace, other] = [openTask(project), openTask(project)]
+    const [workspace, other] = [openWorkspace(project), openWorkspace(project)]
     const first = workspace.concorde([...IMPLEMENT, '--goal', 'The first goal.']).json
     const second = workspace.concorde([...IMPLEMENT, '--input', first.run_id]).json
     t.match(workspace.read('src/a/brief.txt'), new RegExp(`${first.run_id}[^]*The first goal`))
@@ -158,7 +158,7 @@ t.test(
 )
 
 t.test('a run that cannot be recorded says so, and starts no worker', async (t) => {
-  const workspace = openTask(useScript(project, 'echo right > src/a/a.txt'))
+  const workspace = openWorkspace(useScript(project, 'echo right > src/a/a.txt'))
   project.write({ [`.concorde/tasks/${workspace.task}/workspace`]: 'a file in the way' })
   const { error } = workspace.concorde(IMPLEMENT).json
   t.strictSame(codesOf(error), ['refused', 'run_store_unwritable', 'system_error'])

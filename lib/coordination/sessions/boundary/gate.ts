@@ -4,7 +4,7 @@
  */
 import { accessSync, constants } from 'node:fs'
 import { asRefusal } from '../../../base/errors.ts'
-import { commandTable, executableName } from '../../../base/installation.ts'
+import { commandNamed, commandTable, executableName } from '../../../base/installation.ts'
 import { findProgram } from '../../../base/programs.ts'
 import { parseArguments } from '../../../cli/arguments.ts'
 import { COMMON_PARAMETERS } from '../../../cli/declaration.ts'
@@ -42,10 +42,7 @@ function isSandboxed(): boolean {
 function judgeCall(): void {
   const [first = '', second = ''] = words
   if (first.startsWith('--root')) throw outsideTask('--root leads the call', 'Leave it out.')
-  const { commands } = commandTable()
-  const entry =
-    commands.find(({ name }) => name === `${first} ${second}`) ??
-    commands.find(({ name }) => name === first)
+  const entry = commandNamed(commandTable().commands, words)
   if (!entry) {
     const own = [`${first} ${second}`, first].map(executableName).find(findProgram)
     if (own) throw outsideTask(`${own} is no part of Concorde`, `Run it in the sandbox, as: ${own}`)

@@ -1,5 +1,6 @@
 import type { Token } from 'markdown-it'
 import { withoutHeadingId } from '../../reading/anchors.ts'
+import { withoutFrontMatter } from '../../reading/front-matter.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import { coverageTag } from '../pages/coverage.ts'
@@ -9,15 +10,12 @@ import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
 import { claimId, slugOf } from './slug.ts'
 import type { Source } from './source.ts'
 
-const FRONT_MATTER = /^---[ \t]*(?!\n\n)(?=\n).*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)/s
 const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
 
 /** A document's opening title, or else `fallbackTitle`, and all that follows it. */
 export async function renderDocument(source: Source, fallbackTitle: string) {
   const { reading, ids } = source
-  // Lines keep their numbers, since the Spec reader tells by them where each promise stands.
-  const text = reading.text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ''))
-  const tokens = parser.parse(text, source)
+  const tokens = parser.parse(withoutFrontMatter(reading.text), source)
   const promises = new Map(reading.promises.map((promise) => [promise.block.line, promise]))
   const declared = new Set<string>()
   for (const { id } of [...reading.anchors, ...reading.promises]) ids.add(id)

@@ -2,7 +2,7 @@ import type { DocsiteProposal } from '#schemas/docsite-proposal'
 import { digestOfValue } from '../../../base/digest.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { foldersAbove, withoutSlash } from '../../../base/paths.ts'
-import { oneLine } from '../../init/markdown-text.ts'
+import { singleSpaced } from '../../../base/text.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import { rootModule } from '../site/modules.ts'
@@ -22,7 +22,7 @@ export function proposeSite(specs: Specs, request: Request): DocsiteProposal {
   const { githubPages = false, ours } = request
   specs.faults.refuse()
   const { tree } = specs
-  const title = oneLine(request.title ?? '') || rootModule(specs).block.title
+  const title = singleSpaced(request.title ?? '') || rootModule(specs).block.title
   const onlyWorkflow = githubPages && tree.kind(SETTINGS) === 'file' && !ours?.has(SETTINGS)
   const files = [...(githubPages ? workflowFiles() : []), ...(onlyWorkflow ? [] : siteFiles(title))]
   const paths = files.map(({ path }) => path)

@@ -2,11 +2,11 @@ import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
 import { pathProblem, withoutSlash } from '../../../base/paths.ts'
 import { parseInline } from '../../reading/markdown.ts'
+import { ELSEWHERE } from '../../reading/reading.ts'
 import { type Html, html } from '../markdown/html.ts'
 import type { Publication } from './publication.ts'
 import { addressOf } from './routes.ts'
 
-const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
 const SAFE_ELSEWHERE = /^(?:https?:|mailto:|tel:|data:image\/|\/\/)/i
 const IMAGE = /\.(?:avif|gif|jpe?g|png|svg|webp)$/i
 /** With a target, the site's router leaves a link to the browser. */

@@ -1,7 +1,7 @@
 /** The entry of the bundle that a site holds as .vitepress/concorde.mjs. */
 import { join, resolve } from 'node:path'
 import type { Site, Tools } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
-import { indent } from '../../../base/chain-text.ts'
+import { refusalText } from '../../../base/chain-text.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { withoutSlash } from '../../../base/paths.ts'
 import { filesOf } from '../../load/model.ts'
@@ -55,9 +55,4 @@ function sourcesOf({ specs, collections }: Publication): string[] {
     ...[...specs.documents.values()].flatMap(filesOf),
     ...collections.map(({ folder }) => folder),
   ]
-}
-
-function refusalText({ locatedDetail, code, fields }: Refusal): string {
-  const causes = (fields.causes ?? []).filter((cause) => cause instanceof Refusal)
-  return `${locatedDetail} (${code})\n${indent([fields.remedy, ...causes.map(refusalText)].join('\n'))}`
 }

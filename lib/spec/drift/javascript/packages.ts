@@ -1,7 +1,6 @@
 import { type Package as Manifest, resolve } from 'resolve.exports'
 import { groupBy } from '../../../base/collections.ts'
-import { folderAt } from '../../init/discover/ecosystem.ts'
-import { npm } from '../../init/discover/ecosystems/npm.ts'
+import { DEPENDENCIES, needOf, npm } from '../../init/discover/ecosystems/npm.ts'
 import { field, textAt } from '../../init/discover/fields.ts'
 import { packagesOf } from '../../init/discover/packages.ts'
 import type { Codebase } from '../codebase.ts'
@@ -16,10 +15,6 @@ const CONDITIONS = [
   ['browser', 'import', 'require'],
 ]
 const ENTRY_FIELDS = ['source', 'module', 'main', 'types', 'typings']
-
-const DEPENDENCIES = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies']
-const BY_PATH = /^(?:file:|link:|portal:|(?:workspace:)?(?=\.\.?\/))(.+)/
-const BY_ALIAS = /^workspace:(@?[^@]+)@/
 
 export function splitSpecifier(specifier: string): { name: string; subpath: string } {
   const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
@@ -53,10 +48,10 @@ export class Packages {
   /** The package that code in `folder` means by `name`, unless it is a third party's. */
   folderOf(folder: string, name: string): string | undefined {
     const { home = '', range = '' } = this.dependency(folder, name) ?? {}
-    const path = BY_PATH.exec(range)?.[1]
-    if (path) return this.around(folderAt(home, path)).find((it) => it === folderAt(home, path))
-    if (range.startsWith('npm:')) return undefined
-    const namesakes = this.#byName.get(BY_ALIAS.exec(range)?.[1] ?? name) ?? []
+    const need = needOf(home, name, range)
+    if (!need) return undefined
+    if ('folder' in need) return this.around(need.folder).find((each) => each === need.folder)
+    const namesakes = this.#byName.get(need.name) ?? []
     const nearest = firstOf(upwardsFrom(folder), (above) =>
       namesakes.find((each) => each.folder.startsWith(above)),
     )

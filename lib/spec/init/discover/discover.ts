@@ -9,7 +9,7 @@ import {
   pathProblem,
   withoutSlash,
 } from '../../../base/paths.ts'
-import { oneLine } from '../markdown-text.ts'
+import { singleSpaced } from '../../../base/text.ts'
 import type { Ground, Plan, PlannedModule } from '../plan.ts'
 import { ROOT_MODULE } from '../root-spec.ts'
 import { divide } from './division.ts'
@@ -28,7 +28,7 @@ export async function planDiscovered(ground: Ground, name: string): Promise<Plan
   const { tree, installed } = ground
   const repository = new Repository(tree.expectListing(), ground.files)
   const packages = ECOSYSTEMS.flatMap((ecosystem) => packagesOf(repository, ecosystem))
-  const title = oneLine(name) || projectName(tree.root, packages)
+  const title = singleSpaced(name) || projectName(tree.root, packages)
   const parts = named(partsOf(repository, packages), title)
   const root = { id: ROOT_MODULE, title, folder: '', kind: 'root', declaredBy: null }
 

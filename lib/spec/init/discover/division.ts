@@ -1,4 +1,4 @@
-import { groupBy } from '../../../base/collections.ts'
+import { groupBy, sum } from '../../../base/collections.ts'
 import { isDirectoryEntry, parentOf, sortedByBytes } from '../../../base/paths.ts'
 import { entriesBinding } from '../entries.ts'
 import { nearestClaim, type Part } from './part.ts'
@@ -26,7 +26,7 @@ export function divide(files: string[], parts: Part[], installed: string[]) {
     return {
       tests: ownTests,
       entries: sortedByBytes(own.flatMap(entriesOf)),
-      fileCount: own.reduce((sum, claim) => sum + (filesByClaim.get(claim)?.length ?? 0), 0),
+      fileCount: sum(own.map((claim) => filesByClaim.get(claim)?.length ?? 0)),
     }
   }
 }

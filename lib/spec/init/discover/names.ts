@@ -1,8 +1,8 @@
 import { groupBy } from '../../../base/collections.ts'
 import { withoutSlash } from '../../../base/paths.ts'
+import { singleSpaced } from '../../../base/text.ts'
 import { shortName } from '../../edit/identity.ts'
 import { normalizedTitle } from '../../nodes.ts'
-import { oneLine } from '../markdown-text.ts'
 import { ROOT_MODULE } from '../root-spec.ts'
 import type { Part } from './part.ts'
 
@@ -49,7 +49,7 @@ export function slugOf(text: string): string {
 }
 
 export function titleOf(name: string): string {
-  return [...oneLine(name.replace(NOT_IN_A_TITLE, ' '))].slice(0, LONGEST_TITLE).join('')
+  return [...singleSpaced(name.replace(NOT_IN_A_TITLE, ' '))].slice(0, LONGEST_TITLE).join('')
 }
 
 /** Of each pair the short name if no other wants it, else the long one, numbered if need be. */

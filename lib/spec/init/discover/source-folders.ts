@@ -1,5 +1,5 @@
 import { extname } from 'node:path'
-import { groupBy } from '../../../base/collections.ts'
+import { groupBy, sum } from '../../../base/collections.ts'
 import { isDirectoryEntry, nameOf, parentOf } from '../../../base/paths.ts'
 import { isContainer, isProductCode } from './folder-names.ts'
 import { childOf, MOST_LOOSE_ENTRIES, nearestClaim, type Part } from './part.ts'
@@ -55,7 +55,7 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
     const { folder, sources } = candidate
     if (!isContainer(folder) && shareOf(sources) < SHARE.dominant) continue
     const subfolders = subfoldersOf(candidate)
-    const left = sources.length - subfolders.reduce((sum, each) => sum + each.sources.length, 0)
+    const left = sources.length - sum(subfolders.map((each) => each.sources.length))
     const divides = subfolders.length > 1 || left <= sources.length * NEGLIGIBLE
     const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
     if (!divides || !fits || looseFiles(repository, folder).length > MOST_LOOSE_ENTRIES) continue

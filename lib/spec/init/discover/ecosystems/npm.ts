@@ -10,7 +10,12 @@ const MEMBER_LISTS = [
   { name: 'lerna.json', format: 'json', keys: ['packages'] },
 ] as const
 
-const DEPENDENCIES = ['dependencies', 'devDependencies', 'peerDependencies', 'optionalDependencies']
+export const DEPENDENCIES = [
+  'dependencies',
+  'devDependencies',
+  'peerDependencies',
+  'optionalDependencies',
+]
 const BY_PATH = /^(?:file:|link:|portal:|(?:workspace:)?(?=\.\.?\/))(.+)/
 const BY_ALIAS = /^workspace:(@?[^@]+)@/
 const FROM_REGISTRY = /^npm:/
@@ -23,8 +28,8 @@ export const npm: Ecosystem = {
   read(repository, path) {
     const manifest = repository.data(path, 'json')
     if (!manifest) return undefined
-    const needs = DEPENDENCIES.flatMap((key) => pairsAt(manifest, key)).flatMap(([name, range]) =>
-      needOf(parentOf(path), name, textAt(range) ?? ''),
+    const needs = DEPENDENCIES.flatMap((key) => pairsAt(manifest, key)).flatMap(
+      ([name, range]) => needOf(parentOf(path), name, textAt(range) ?? '') ?? [],
     )
     return { name: textAt(manifest, 'name'), needs }
   },
@@ -48,8 +53,9 @@ export const npm: Ecosystem = {
     ),
 }
 
-function needOf(folder: string, name: string, range: string): Need[] {
+/** The package that a version range points at, unless it says that it is a third party's. */
+export function needOf(folder: string, name: string, range: string): Need | undefined {
   const path = BY_PATH.exec(range)?.[1]
-  if (path) return [{ folder: folderAt(folder, path) }]
-  return FROM_REGISTRY.test(range) ? [] : [{ name: BY_ALIAS.exec(range)?.[1] ?? name }]
+  if (path) return { folder: folderAt(folder, path) }
+  return FROM_REGISTRY.test(range) ? undefined : { name: BY_ALIAS.exec(range)?.[1] ?? name }
 }

@@ -1,0 +1,45 @@
+/** The Modules that checks belong to, as the Spec tools or else the checks' own files tell. */
+import type { ModuleList } from '#schemas/modules'
+import { CHECKS_FOLDER, type Check } from '../../base/checks.ts'
+import { Refusal } from '../../base/errors.ts'
+import { didYouMean } from '../../base/suggest.ts'
+import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+
+/** The bound files of some Modules. */
+export type ModuleFiles = Map<string, string[]>
+
+/** Undefined in a project without Specs, where a checks file's name is all there is to a Module. */
+export async function registeredModules(root: string): Promise<string[] | undefined> {
+  if (!hasSpecTools(root)) return undefined
+  try {
+    return await moduleIds(root, { modules: [], dependents: false })
+  } catch (error) {
+    if (error instanceof Refusal && error.code === 'not_initialized') return undefined
+    throw error
+  }
+}
+
+export async function moduleIds(
+  root: string,
+  { modules, dependents }: { modules: string[]; dependents: boolean },
+) {
+  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents })
+  return list.modules.map(({ id }) => id)
+}
+
+export async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
+  if (modules.length === 0) return new Map()
+  const list = await askSpecs<ModuleList>(root, 'modules', { modules, files: true })
+  return new Map(list.modules.map(({ id, files = [] }) => [id, files]))
+}
+
+export function modulesByFileName(checks: Check[], modules: string[]): string[] {
+  const known = checks.map(({ module }) => module)
+  const unknown = modules.find((id) => !known.includes(id))
+  if (unknown === undefined) return [...new Set(modules.length > 0 ? modules : known)]
+  throw new Refusal({
+    code: 'unknown_module',
+    detail: `there are no Specs here, and no checks in ${CHECKS_FOLDER}/${unknown}.json`,
+    remedy: `${didYouMean(unknown, known)}Name a Module that has a checks file.`,
+  })
+}
