@@ -25,6 +25,10 @@ export async function bundle(options: BuildOptions): Promise<Outputs> {
   return metafile.outputs
 }
 
+/** Loads the file as it is now, also if an earlier build of it was loaded. */
 export function requireBuilt<Exports>(file: string): Exports {
-  return createRequire(import.meta.url)(resolve(file))
+  const load = createRequire(import.meta.url)
+  const path = load.resolve(resolve(file))
+  delete load.cache[path]
+  return load(path)
 }
