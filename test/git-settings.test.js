@@ -1,7 +1,7 @@
 /** A change goes from start to merge in a repository whose owner has left no default of Git's alone. */
 import { appendFileSync, readFileSync } from 'node:fs'
 import t from 'tap'
-import { checkedProject, openTask } from './support/checked-project.js'
+import { checkedProject, openWorkspace } from './support/checked-project.js'
 import { hook } from './support/git-hook.js'
 import { merging, opening } from './support/tasks.js'
 
@@ -62,7 +62,7 @@ function succeeding(where, ...args) {
 }
 
 t.test('a change is applied, delivered and merged, and is found again afterwards', async (t) => {
-  const workspace = openTask(project)
+  const workspace = openWorkspace(project)
   succeeding(workspace, ...SANDBOX, 'echo right > src/a/a.txt; mv src/a/old.txt src/a/né.txt')
   succeeding(workspace, 'audit', '--base', 'main', '--modules', 'module.a', '--type', 'implement')
   succeeding(workspace, 'delivery')
@@ -79,7 +79,7 @@ t.test('a change is applied, delivered and merged, and is found again afterwards
 })
 
 t.test('work that was not applied comes back by the printed command', async (t) => {
-  const workspace = openTask(project)
+  const workspace = openWorkspace(project)
   const script = "printf '\\0\\377' > src/a/data.bin; echo more >> src/a/a.txt; echo x > outside"
   const { stderr } = workspace.concorde([...SANDBOX, script])
   const applied = workspace.run(['sh', '-c', /git -C .*granted\.patch/.exec(stderr)[0]])
@@ -88,7 +88,7 @@ t.test('work that was not applied comes back by the printed command', async (t) 
 })
 
 t.test('a conflict is one, also where Git remembers how it was resolved', async (t) => {
-  const workspace = openTask(project).write({ 'src/a/a.txt': 'right here\n' })
+  const workspace = openWorkspace(project).write({ 'src/a/a.txt': 'right here\n' })
   workspace.commit(`concorde: deliver ${workspace.task}`)
   project.write({ 'src/a/a.txt': 'right there\n' }).commit()
   workspace.run(['git', 'merge', '--no-ff', 'main'])

@@ -9,10 +9,10 @@ import assert from 'node:assert/strict'
 import { chmodSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { checking } from '../coordination/endings.js'
-import { SPLIT, survey } from '../method/adoption.js'
-import { answering, assessment, codeFinding, finding, reviewedProject } from '../method/answers.js'
+import { SPLIT, survey } from '../support/adoption.js'
+import { answering, assessment, codeFinding, finding, reviewedProject } from '../support/answers.js'
 import { CHECKOUT } from '../support/concorde.js'
+import { checking } from '../support/tasks.js'
 
 const { version } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
 const GOOD = { sh: 'echo good >> src/a/a.txt', output: { addresses: [] } }
