@@ -39,10 +39,12 @@ export default command({
 
   async run({ staged, format = 'json', ...input }, { project: { root } }) {
     const revision = input.base ?? (staged ? 'HEAD' : undefined)
-    if (revision === undefined)
+    if (revision === undefined) {
       throw usageError('--base is required', 'Give --base REV, or --staged.')
-    if (staged && input.head)
+    }
+    if (staged && input.head) {
       throw usageError('--staged and --head each name what to judge', 'Give one of them.')
+    }
     const head = input.head && (await requireCommit(root, input.head))
     const base = await mergeBase(root, revision, head)
     const types = input.type.length > 0 ? [...new Set(input.type)] : [undefined]

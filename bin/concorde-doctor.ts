@@ -14,8 +14,9 @@ export default command({
   result: 'doctor',
 
   async run({ format }, { folder }) {
-    if (!existsSync(folder))
+    if (!existsSync(folder)) {
       throw usageError(`${folder} does not exist`, 'Name a folder in --root.')
+    }
     const report = await examine(findProject(folder))
     return {
       output: report,

@@ -73,8 +73,9 @@ export default command({
 
     const seat = kept && !operation && !workerId ? kept.seat : seatOf(operation, workerId)
     const grant = input.grant ? await readGrant(input.grant) : kept?.grant
-    if (!grant)
+    if (!grant) {
       throw usageError('--grant is required', 'Give --grant FILE, or --resume WORKER_RUN.')
+    }
     const brief = await readBrief(input.brief)
     const contract = input.schema
       ? await readContract(input.schema)
@@ -102,8 +103,9 @@ export default command({
 async function readBrief(file: string): Promise<string> {
   const { bytes, name } = await readNamedFile(file)
   const brief = decodeText(bytes, name)
-  if (brief.trim() === '')
+  if (brief.trim() === '') {
     throw usageError(`the brief in ${name} is empty`, 'Say what the worker is to do.')
+  }
   return brief
 }
 

@@ -37,8 +37,9 @@ export default command({
   async run(input, { project }) {
     const { network, report, command: argv } = input
     const [name, ...args] = argv
-    if (!name && !input['dry-run'])
+    if (!name && !input['dry-run']) {
       throw usageError('no program is named', 'End the line with: -- CMD...')
+    }
     // Whoever names a script means it to run, whether or not the grant shows it.
     const script = name?.includes('/') && isFile(name) ? resolve(name) : undefined
     const read = input.read.map((path) => pathToRead(path, project.root))

@@ -45,8 +45,9 @@ export default command({
     const journal = new Journal(project)
     const answers = answersByStep(journal, await readAnswers(input.answers))
     const directions = { ...input, answers }
-    if (!journal.read(workflow)?.steps.length)
+    if (!journal.read(workflow)?.steps.length) {
       await askSpecs(project.root, 'modules', { modules: module })
+    }
     requireSameSurvey(journal, module, directions)
     const step = stepper(journal, directions)
     await keepAnswers(journal, answers)

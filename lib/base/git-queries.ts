@@ -71,8 +71,9 @@ async function howToFetch(root: string, revision: string): Promise<string> {
     `+refs/heads/${revision.slice(remote.length + 1)}:refs/remotes/${revision}`,
   ]
   const flags = [...(shallow === 'true' ? ['--unshallow'] : []), ...(branch || [])]
-  if (flags.length === 0)
+  if (flags.length === 0) {
     return 'Name a related branch, tag or commit that this repository has, or fetch it first.'
+  }
   return `Fetch it with: ${shellCommand(['git', 'fetch', ...flags])}`
 }
 

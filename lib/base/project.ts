@@ -32,8 +32,9 @@ export function requireProject(start: string): Project {
 
 function projectAt(root: string): Project {
   const marker = join(root, '.git')
-  if (statSync(marker).isDirectory())
+  if (statSync(marker).isDirectory()) {
     return { root, primary: root, gitFolder: realpathSync(marker) }
+  }
   const ownFolder = pathIn(marker)
   const pointer = join(ownFolder, 'commondir')
   // A submodule has a Git folder elsewhere too, but shares it with no one.

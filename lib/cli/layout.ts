@@ -33,8 +33,9 @@ export function drawTrees(roots: Branch[]): string[] {
 export function table(rows: string[][]): string[] {
   const widths: number[] = []
   for (const row of rows) {
-    for (const [column, { length }] of row.entries())
+    for (const [column, { length }] of row.entries()) {
       widths[column] = Math.max(widths[column] ?? 0, length)
+    }
   }
   return rows.map((row) =>
     row

@@ -30,8 +30,9 @@ export async function obtainGrant(
   at?: string,
 ): Promise<Grant> {
   if (grant !== undefined && modules.length === 0 && !type) return readGrant(grant)
-  if (grant === undefined && modules.length > 0 && type)
+  if (grant === undefined && modules.length > 0 && type) {
     return askSpecs(root, 'grant', { modules, type, at })
+  }
   if (grant === undefined && type) {
     throw usageError('no Module is named', 'Give --modules at least one id from: concorde modules')
   }

@@ -67,8 +67,9 @@ function bothEnds(log: string): string {
 }
 
 export function outcomeOf({ check_id, module, status, exit_code, log }: CheckResult): CheckOutcome {
-  if (status === 'timeout')
+  if (status === 'timeout') {
     return { check: check_id, module, outcome: 'timed_out', exit_code: null, log }
+  }
   return { check: check_id, module, outcome: status, exit_code, log }
 }
 

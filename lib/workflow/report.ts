@@ -96,8 +96,9 @@ function verdictOn({ last: goal }: WorkflowRecord, live: Standing[], pending: { 
   const refusal = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
   if (last?.state === 'running') return ['running', null] as const
-  if (last?.error)
+  if (last?.error) {
     return [last.result?.status === 'blocked' ? 'blocked' : 'failed', last.error] as const
+  }
   if (last?.notes.blocking) {
     const detail = `the step ${last.step.key} says: ${last.notes.blocking.detail}`
     return [

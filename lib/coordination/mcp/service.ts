@@ -84,8 +84,9 @@ const TASK_CLOSE: Tool = {
     ['task', 'note', 'reason', ...ERROR_SOURCES, 'no_error=no-error', 'force'],
     (call) => {
       const outcome = String(call.values.outcome)
-      if (OUTCOMES.includes(outcome))
+      if (OUTCOMES.includes(outcome)) {
         return { [outcome]: true, ...withErrorFiles(call), ...NO_WAIT }
+      }
       throw invalidInput(`a task cannot be closed as "${outcome}"`, 'Give completed or failed.')
     },
   ),

@@ -28,8 +28,9 @@ export function standingIn(parameters: Parameters, words: string[]): Standing {
     else if (word === '--' && !isPastFlags) isPastFlags = true
     else if (/^-./.test(word) && !isPastFlags) {
       const flag = flags.find(([name]) => word === flagName(name))
-      if (flag && flag[1].type !== 'switch')
+      if (flag && flag[1].type !== 'switch') {
         awaited = flag[1].type === 'pairs' ? [flag, flag] : [flag]
+      }
     } else {
       given.push(word)
       isPastFlags ||= takesCommand

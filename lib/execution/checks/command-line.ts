@@ -27,8 +27,9 @@ function projectPython({ root, primary }: Project, check: Check, index: number):
   const isRelative = python.includes('/') && !isAbsolute(python)
   const candidates = isRelative ? [join(root, python), join(primary, python)] : [python]
   const found = candidates.map(findProgram).find(Boolean)
-  if (found === undefined)
+  if (found === undefined) {
     throw refuse(`and there is no program at ${[...new Set(candidates)].join(' or ')}`)
+  }
   // The primary checkout's environment is mounted into the worktree, at the same place.
   const isInProject = isRelative && isWithin(join(root, python), root)
   return isInProject ? join(root, python) : found

@@ -35,8 +35,9 @@ export function measure(root: string, check: SelectedCheck, moduleFiles: string[
     for (const path of pending) {
       const file = `${root}/${path}`
       const stats = statIfPresent(file)
-      if (stats?.isFile())
+      if (stats?.isFile()) {
         measurement.set(path, `${stats.mode & 0o100 ? 'x' : '-'}${digestOfFile(file)}`)
+      }
       if (stats?.isSymbolicLink()) measurement.set(path, `>${readlinkSync(file)}`)
       const names = stats?.isDirectory() ? namesIn(file) : []
       for (const name of names) if (name !== '__pycache__') pending.add(`${path}/${name}`)

@@ -145,7 +145,8 @@ function remedyFor({ file, scratch }: Check, exitCode: number, logEnd: string): 
     return `A check cannot write to the project. List the folder under "scratch" in ${file}, or point the tool at $TMPDIR.${caveat}`
   }
   if (exitCode === -1) return `Find what hangs, or raise "timeout_seconds" in ${file}.`
-  if (exitCode === 127)
+  if (exitCode === 127) {
     return `Install the program, or correct "argv" in ${file}: it takes one word per item.`
+  }
   return 'Put right what the log reports.'
 }

@@ -21,8 +21,9 @@ export function admissibleInput({ project, binding }: Run, id: string): EarlierR
   const found = findRun(project, id)
   if (!found) throw refuse('names no run')
   const result = resultIn(found.folder)
-  if (result?.status !== 'ok')
+  if (result?.status !== 'ok') {
     throw refuse(`is ${found.status}, and only an ok run has an output to build on`)
+  }
   // By the folder, since a task that has ended may have had the same name.
   if (binding ? isWithin(found.folder, binding.traces) : result.workspace === null) {
     return { ...result, folder: found.folder }

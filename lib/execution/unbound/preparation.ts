@@ -90,8 +90,9 @@ async function requireSameCommit({ project, evidence: seen }: Run): Promise<void
   // A build may leave new files in a submodule, as it may anywhere.
   const flags = ['--name-only', '--ignore-submodules=untracked']
   const changed = await gitList(project.root, [...DIFF, ...flags, 'HEAD', '--'])
-  if (changed.length === 0)
+  if (changed.length === 0) {
     return void seen.push(evidence('preparation-check', '', 'no tracked file changed'))
+  }
   throw new Refusal({
     code: 'preparation_changed_commit',
     detail: `the preparation changed tracked files, so the run would not examine the commit: ${listed(changed)}`,

@@ -40,7 +40,8 @@ function entriesById(bytes: Buffer | undefined, path: string): Map<string, Entry
   if (bytes === undefined) return new Map()
   const file = parseJson(decodeText(bytes, path), path, 'invalid_glossary')
   const concepts = isObject(file.value) ? file.value.concepts : undefined
-  if (Array.isArray(concepts) && concepts.every(isObject))
+  if (Array.isArray(concepts) && concepts.every(isObject)) {
     return groupBy(concepts, ({ id }) => String(id))
+  }
   throw file.refusal('invalid_glossary', ['concepts'], '"concepts" is not a list of entries', '')
 }

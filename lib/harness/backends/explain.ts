@@ -29,8 +29,9 @@ export function explainRefusal(
   const path = relative(root, real)
   const level = levels.of(path)
   if (use === 'write') return level === 'rw' ? undefined : `${levels.whyNotWritable(path)}. ${STOP}`
-  if (level === 'names')
+  if (level === 'names') {
     return `${path} is known by name only under this grant, so it is empty here. ${STOP}`
+  }
   const isHidden = level === 'none' && !existsSync(real)
   return isHidden ? `${path} is outside this grant, or does not exist. ${STOP}` : undefined
 }

@@ -61,8 +61,9 @@ export function checkedSettings(settings: Settings): Settings {
       )
     }
   }
-  for (const entry of allSeats().flatMap((seat) => entriesFor(settings, seat)))
+  for (const entry of allSeats().flatMap((seat) => entriesFor(settings, seat))) {
     requireEnabled(settings, entry)
+  }
   return settings
 }
 

@@ -26,8 +26,9 @@ export async function converse(talk: Talk): Promise<Attempt> {
 
   for (let retry = 0; ; retry++) {
     const left = whatIsLeft(limits, sumUsage([talk.spent, ...used]))
-    if (left instanceof Refusal)
+    if (left instanceof Refusal) {
       return { usage: sumUsage(used), failure: left, endedByItself: true }
+    }
 
     const job = { ...talk.job, messages, ...left }
     const started = performance.now()
@@ -53,8 +54,9 @@ export async function converse(talk: Talk): Promise<Attempt> {
 function whatIsLeft({ max_turns, max_budget_usd }: Required<Limits>, spent: Usage) {
   const turnsLeft = max_turns - (spent.turns ?? 0)
   const budgetLeft = max_budget_usd === null ? null : max_budget_usd - (spent.cost_usd ?? 0)
-  if (turnsLeft <= 0)
+  if (turnsLeft <= 0) {
     return limitReached('max_turns', `the worker has used all its ${max_turns} turns`)
+  }
   if (budgetLeft !== null && budgetLeft <= 0) {
     return limitReached('max_budget_usd', `the worker has used all its ${max_budget_usd} USD`)
   }

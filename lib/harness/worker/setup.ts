@@ -53,8 +53,9 @@ export function seatOf(operation: string | undefined, worker: string | undefined
   const [only] = workers.length === 1 ? workers : []
   const id = worker ?? only
   if (id !== undefined && workers.includes(id)) return { operation, worker: id }
-  if (operation === undefined)
+  if (operation === undefined) {
     throw usageError('--worker names no Operation', 'Add --operation NAME.')
+  }
   throw usageError(
     worker ? `${operation} has no worker "${worker}"` : `${operation} has several workers`,
     `${didYouMean(worker ?? '', workers)}Give --worker with one of: ${workers.join(', ')}.`,

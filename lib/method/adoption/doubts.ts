@@ -27,11 +27,12 @@ export async function answeredIn(run: Run, file: string | undefined): Promise<De
     })
   const askedBy = ({ id }: Answer) => asked.find((each) => each.id === id)
   const unknown = answers.filter((answer) => !askedBy(answer)).map(({ id }) => id)
-  if (unknown.length > 0)
+  if (unknown.length > 0) {
     throw unknownQuestions(
       unknown,
       asked.map(({ id }) => id),
     )
+  }
   return answers.map((answer) => {
     const { id, module, question, options } = askedBy(answer) as Decision
     const decided_by = answer.answered_by ?? 'developer'

@@ -51,8 +51,9 @@ export function importsOfEdges(codebase: Codebase, folder: string, edges: Edge[]
   return edges.map(({ from, to, line }) => {
     const importer = targetOf(from)
     const written = { specifier: to, line: line ?? undefined }
-    if (typeof importer === 'object')
+    if (typeof importer === 'object') {
       return { ...written, from: importer.path, target: targetOf(to) }
+    }
     return { ...written, from, target: INSTALLED.test(from) ? 'external' : 'unknown_importer' }
   })
 }

@@ -41,8 +41,9 @@ function nearMiss({ modules }: Specs, user: SpecModule, provider: SpecModule): s
     const module = modules.get(parent ?? '')
     return module ? [module.id, ...above(module)] : []
   }
-  if (above(user).includes(provider.id))
+  if (above(user).includes(provider.id)) {
     return '"contains" lets a parent import its child, not the reverse. '
+  }
   const related = [...user.block.uses, ...user.block.contains].map(({ target }) => target)
   const between = above(provider).find((id) => related.includes(id))
   return between ? `The relation to ${between} does not reach the Modules inside it. ` : ''

@@ -44,8 +44,9 @@ export function entriesBinding(files: string[], others: string[], folder = ''): 
   const entries = [...groupBy(files, childOf)].flatMap(([child, below]) => {
     if (!isDirectoryEntry(child)) return below
     const inTheWay = othersByChild.get(child) ?? []
-    if (inTheWay.some((other) => covers(child, other)))
+    if (inTheWay.some((other) => covers(child, other))) {
       return entriesBinding(below, inTheWay, child)
+    }
     return [child, ...entriesOfSkipped(child, below, inTheWay)]
   })
   return sortedByBytes(entries)

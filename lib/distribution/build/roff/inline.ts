@@ -56,11 +56,13 @@ function spansOf(tokens: Token[], pages: PageNames): Span[] {
     else if (type === 'strong_open') font = 'B'
     else if (type === 'em_open') font = 'I'
     else if (type === 'strong_close' || type === 'em_close') font = 'R'
-    else if (type === 'link_open')
+    else if (type === 'link_open') {
       link = { target: token.attrGet('href') ?? '', start: spans.length }
-    else if (type === 'link_close')
+    } else if (type === 'link_close') {
       spans.push(...linked(spans.splice(link.start), link.target, pages))
-    else throw new Error(`Markdown's "${type}" has no roff`)
+    } else {
+      throw new Error(`Markdown's "${type}" has no roff`)
+    }
   }
   return spans
 }

@@ -105,8 +105,9 @@ function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage
     case 'error_max_structured_output_retries':
       return {}
   }
-  if (result.terminal_reason !== 'api_error')
+  if (result.terminal_reason !== 'api_error') {
     return { failure: failed(`Claude Code failed: ${words}`, stderr) }
+  }
   return apiFailure('claude', { words, status: result.api_error_status, stderr })
 }
 

@@ -15,8 +15,9 @@ export function coverageTag({ status, tests }: ScenarioCoverage): Html {
 
 export function coverageMeter(scenarios: ScenarioCoverage[]): Content {
   if (scenarios.length === 0) return false
-  if (scenarios.every(({ status }) => status === 'exempt'))
+  if (scenarios.every(({ status }) => status === 'exempt')) {
     return `${scenarios.length}, no code yet`
+  }
   const covered = scenarios.filter(({ status }) => status === 'covered').length
   const percent = Math.floor((100 * covered) / scenarios.length)
   return html`${covered} of ${scenarios.length} covered<span class="meter"><span style="width: ${percent}%"></span></span>`

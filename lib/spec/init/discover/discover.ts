@@ -87,7 +87,8 @@ function mainPackage(sharing: Package[]): Package[] {
 function noteUnbindable(repository: Repository, tracked: string[]): void {
   for (const path of tracked) {
     const problem = pathProblem(path)
-    if (problem && !needsNoModule(path))
+    if (problem && !needsNoModule(path)) {
       repository.note(path, `no Module can bind a path that ${problem}; rename the file`)
+    }
   }
 }

@@ -57,8 +57,9 @@ export function packagesOf(repository: Repository, ecosystem: Ecosystem): Packag
   // What a package needs by path belongs to the project too. The loop also visits what it adds.
   for (const { needs } of found.values()) {
     for (const need of needs) {
-      if ('folder' in need && !found.has(need.folder) && !isAside(need.folder))
+      if ('folder' in need && !found.has(need.folder) && !isAside(need.folder)) {
         admit(need.folder, { needsName: true })
+      }
     }
   }
   noteSamples(
@@ -91,8 +92,9 @@ function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const root = parentOf(path)
   const isUsable = (glob: string) => {
     const isPlain = glob.length <= LONGEST_GLOB && glob.split(/\*+/).length <= MOST_WILDCARDS + 1
-    if (!isPlain)
+    if (!isPlain) {
       repository.note(path, 'a pattern is skipped, since it is too long or too intricate')
+    }
     return isPlain
   }
   const [members, excluded] = [globs.members.filter(isUsable), globs.excluded.filter(isUsable)]

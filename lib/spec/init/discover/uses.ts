@@ -24,8 +24,9 @@ export function providersOf(repository: Repository, packages: Package[]): Map<st
   for (const user of packages) {
     for (const need of user.needs) {
       const folder = 'folder' in need ? need.folder : folderNamed(user, need.name)
-      if (folder !== undefined && folder !== user.folder && folders.has(folder))
+      if (folder !== undefined && folder !== user.folder && folders.has(folder)) {
         append(providers, user.folder, folder)
+      }
     }
   }
   return providers

@@ -42,8 +42,9 @@ export async function grantChanges(
   before: Specs | undefined,
   after: Specs,
 ): Promise<GrantChange[]> {
-  for (const specs of [before ?? [], after].flat())
+  for (const specs of [before ?? [], after].flat()) {
     await prefetchContexts(specs, specs.modules.values())
+  }
   return [
     ...beyond(after, before, 'widen'),
     ...(before ? beyond(before, after, 'narrow') : []),

@@ -41,8 +41,9 @@ export const npm: Ecosystem = {
         .filter((path) => !isInSamples(path))
         .map((path) => {
           const data = repository.data(path, format)
-          if (textAt(data, ...keys))
+          if (textAt(data, ...keys)) {
             repository.note(path, `"${keys.join('.')}" is skipped, since it is no list`)
+          }
           const globs = textsAt(data, ...keys)
           return {
             path,
