@@ -71,6 +71,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** `JSON.parse` takes any depth, but `JSON.stringify` does not. */
+export function isTooDeep(value: unknown): boolean {
+  return Number.isNaN(countKeys(value, 1))
+}
+
 export function prettyJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`
 }

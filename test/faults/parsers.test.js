@@ -1,6 +1,7 @@
 import t from 'tap'
 import { CHECKOUT } from '../support/concorde.js'
 import { ParserThread } from '../support/fuzz/thread.js'
+import { smallProject } from '../support/project.js'
 
 const long = (piece) => piece.repeat(200_000 / piece.length)
 
@@ -23,6 +24,9 @@ const HARD = {
   'a place that a worker cites': [long(':1 ('), `${long('.md#')} a`],
   arguments: [`--modules${long(' ')}`],
   "discovery's pnpm-workspace.yaml": [`packages:${long('\n')}${long('}')}`],
+  "a command's output": [
+    `{"status": "ok", "summary": "a", "output": {"a": ${long('[')}${long(']')}}}`,
+  ],
   'CLAUDE.md': [long(' ')],
   "Claude Code's output": [
     '{"type": "assistant"}',
@@ -42,3 +46,8 @@ for (const [name, texts] of Object.entries(HARD)) {
       await t.resolves(thread.parse(text), JSON.stringify(text.slice(0, 40)))
   })
 }
+
+t.test('drift leaves out a tsconfig.json that is nested too deep, with a note', async (t) => {
+  const files = { 'src/a.ts': "import 'b'\n", 'src/tsconfig.json': long('[') }
+  t.match(smallProject(t, { files }).concorde(['drift']).stdout, 'nested too deep')
+})

@@ -2,7 +2,8 @@ import { isAbsolute, normalize, relative } from 'node:path'
 import resultShape, { type WorkerResult } from '#schemas/worker-result'
 import resultSchema from '../../../schemas/worker-result.json'
 import { EXPLANATIONS, type Link, Refusal } from '../../base/errors.ts'
-import { isObject, parseJson } from '../../base/json.ts'
+import { isObject, isTooDeep, parseJson } from '../../base/json.ts'
+import { MAX_DEPTH } from '../../base/json-faults.ts'
 import { isWithin } from '../../base/paths.ts'
 import { mismatches, type Shape } from '../../base/shape.ts'
 import { decodeText } from '../../base/text.ts'
@@ -65,6 +66,7 @@ export class ResultContract {
 
   /** The result with its optional fields filled in. Throws the reason when it is none. */
   accept(given: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
+    if (isTooDeep(given)) throw invalidResult(`the result is nested over ${MAX_DEPTH} deep`)
     const value = withoutBlanks(given)
     if (value === undefined) throw invalidResult('the worker ended without a result')
     if (!resultShape(value)) throw invalidResult(describe('the result', resultShape, value))

@@ -179,7 +179,8 @@ export const PARSERS = {
     (lib, text) => {
       const printed = new lib.Printed()
       for (const line of text.split('\n')) printed.add(line)
-      lib.ResultContract.ANY_OUTPUT.accept(printed.result, { needsOutput: true })
+      // As when it is recorded.
+      JSON.stringify(lib.ResultContract.ANY_OUTPUT.accept(printed.result, { needsOutput: true }))
     },
   ),
   "Claude Code's output": of('harness/backends/claude/events', samples.CLAUDE_OUTPUT, (lib, text) =>

@@ -78,9 +78,15 @@ export class Tsconfigs {
   readonly #read = remembered((path): unknown => {
     const text = new TextDecoder().decode(readIfPresent(join(this.#codebase.root, path)))
     const errors: ParseError[] = []
-    const config = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
-    if (errors.length > 0) this.#codebase.note(path, 'it is not valid JSON, and was read in part')
-    return config
+    try {
+      const config = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+      if (errors.length > 0) this.#codebase.note(path, 'it is not valid JSON, and was read in part')
+      return config
+    } catch {
+      // The parser is recursive, and throws only when the stack overflows.
+      this.#codebase.note(path, 'it is nested too deep, and was not read')
+      return undefined
+    }
   })
 }
 
