@@ -9,7 +9,7 @@ import { Disk, KIB, MIB } from './disk.js'
 import { smallProject } from './project.js'
 import { recover } from './recover.js'
 import { advance, contentsOf, release } from './releases.js'
-import { deliveredTask, headOf, merging } from './tasks.js'
+import { deliveredTask, headOf, merging, openTask } from './tasks.js'
 
 const CAPACITY = { bytes: 128 * MIB, files: 20_000 }
 const SAYS_FULL = /`disk_full`/
