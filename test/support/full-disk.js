@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { chmodSync, rmSync } from 'node:fs'
 import { assertTidy, capped } from './capped.js'
-import { openWorkspace } from './checked-project.js'
 import { DISPATCHER, SYSTEM_PATH } from './concorde.js'
 import { Disk, KIB, MIB } from './disk.js'
 import { smallProject } from './project.js'
@@ -58,7 +57,7 @@ export const VICTIMS = {
   },
 
   delivery(project) {
-    const task = openWorkspace(project, 'job').write(WORK)
+    const task = openTask(project, 'job').write(WORK)
     const subjects = () => task.git('log', '--format=%s', 'main..')
     return {
       where: task,
