@@ -9,8 +9,8 @@ import { checking, completing, deliveredTask, headOf, merging, stateOf } from '.
 const project = smallProject(t, { files: { 'src/b.txt': 'b\n', 'src/old.txt': 'old\n' } })
 const merge = (...args) => project.concorde(merging(...args)).json
 const QUICK = ['--check', 'true']
-const KILLS_THE_MERGE =
-  'kill -KILL "$(grep -o \'"pid":[0-9]*\' .concorde/locks/merge.lock | cut -d: -f2)"'
+const KILLS_THE_MERGE_AND_GIT =
+  'kill -KILL "$(grep -o \'"pid":[0-9]*\' .concorde/locks/merge.lock | cut -d: -f2)" $PPID'
 
 const primary = () => ({
   head: headOf(project),
@@ -186,13 +186,18 @@ t.test('--abort leaves a Git merge of somebody else alone', async (t) => {
   project.git('merge', '--abort')
 })
 
-t.test('edits made in a merge that was killed before its commit are all kept', async (t) => {
-  deliveredTask(project, 'early')
-  hook(t, project, 'pre-merge-commit', `${KILLS_THE_MERGE}; exit 1`)
-  merge('early')
-  project.run(['timeout', '20', 'sh', '-c', 'until [ -e .git/MERGE_HEAD ]; do sleep 0.05; done'])
-  project.write({ 'src/early.txt': 'in a merged file', 'staged.txt': '' }).git('add', 'staged.txt')
-  const { warnings } = merge('early', '--abort')
-  t.has(primary(), { status: 'A  staged.txt', isMerging: false })
-  t.match(project.read(warnings[0].split(' ').at(-1)), '+in a merged file')
-})
+// Git has written MERGE_HEAD by the second hook, and not by the first.
+for (const name of ['pre-merge-commit', 'commit-msg']) {
+  t.test(`a merge that was killed in ${name} is undone, and edits since are kept`, async (t) => {
+    deliveredTask(project, name)
+    hook(t, project, name, KILLS_THE_MERGE_AND_GIT)
+    merge(name)
+    t.equal(project.has('.git/MERGE_HEAD'), name === 'commit-msg')
+    project.write({ [`src/${name}.txt`]: 'in a merged file', 'staged.txt': '' })
+    project.git('add', 'staged.txt')
+    const { warnings } = merge(name, '--abort')
+    t.has(primary(), { status: 'A  staged.txt', isMerging: false })
+    t.match(project.read(warnings[0].split(' ').at(-1)), '+in a merged file')
+    project.git('rm', '--quiet', '--force', 'staged.txt')
+  })
+}

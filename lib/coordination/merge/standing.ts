@@ -25,11 +25,13 @@ export async function standingOf(root: string, id: string, merging: Merging): Pr
   if (branch !== merging.branch || (head !== before && !isMerged)) {
     throw diverged(id, merging, branch, head)
   }
-  const isOurs = other === checked && head === before && after === null
-  return {
-    commit: head === before ? undefined : head,
-    inProgress: other === undefined ? undefined : isOurs ? 'ours' : 'foreign',
-  }
+  const commit = head === before ? undefined : head
+  const isUncommitted = head === before && after === null
+  if (other) return { commit, inProgress: isUncommitted && other === checked ? 'ours' : 'foreign' }
+  // Git writes MERGE_HEAD only after its pre-merge-commit hook. Killed sooner, it leaves what it staged.
+  const isStaged =
+    isUncommitted && (await git(root, ['diff-index', '--cached', before, '--'])) !== ''
+  return { commit, inProgress: isStaged ? 'ours' : undefined }
 }
 
 function diverged(id: string, merging: Merging, branch: string, head: string): Refusal {
