@@ -162,7 +162,9 @@ function readings() {
   const issues = JSON.stringify(done(project, 'issues list')).match(/I-[0-9a-f]{32}/g)
   const lines = [
     ...['modules', 'context module.a', 'grant --modules module.b --type implement', 'coverage'],
-    ...['drift --baseline .concorde/drift.json', 'check --list', 'models', 'trace prune --dry-run'],
+    ...['drift --baseline .concorde/drift.json', 'check --list', 'trace prune --dry-run'],
+    // A later release may have more Operations.
+    'models --jq .workers[]|select(.operation=="implement")',
     ...['task list', 'issues list', 'issues check', 'trace list --history --unbound'],
     ...tasks.flatMap((task) => [`task show ${task}`, `trace show ${task}`]),
     ...[...new Set(issues)].map((id) => `issues show ${id}`),
