@@ -1,9 +1,10 @@
 /** Finding the agents on this machine, for a worker and for `concorde doctor` alike. */
+
 import { existsSync, realpathSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { dirname, isAbsolute, normalize, resolve } from 'node:path'
 import type { ModelIds } from '#schemas/model-map'
 import agents from '../../share/agents.json'
+import { withHome } from './environment.ts'
 import { Refusal } from './errors.ts'
 import { isFile, withoutDetours } from './files.ts'
 import { modelMapFile } from './model-map.ts'
@@ -85,8 +86,4 @@ export function requireSocat(): void {
 
 export function backendMissing(detail: string, remedy: string): Refusal {
   return new Refusal({ code: 'backend_missing', reason: 'environment', detail, remedy })
-}
-
-function withHome(path: string): string {
-  return path.replace(/^~(?=\/)/, homedir)
 }

@@ -88,6 +88,16 @@ export function fieldName(field: Field): string {
     .replace(/^\./, '')
 }
 
+/** The field that a JSON Pointer such as `/checks/0/argv` names. */
+export function fieldAt(pointer: string): Field {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((key) =>
+      /^(?:0|[1-9]\d*)$/.test(key) ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~'),
+    )
+}
+
 /** The native parser is several times faster than one with positions, but hides repeated keys. */
 function quickParse(text: string): unknown {
   const value = jsonOrUndefined(text)

@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv'
 import { Refusal } from './errors.ts'
-import { type Field, fieldName, type JsonFile, parseJson } from './json.ts'
+import { type Field, fieldAt, fieldName, type JsonFile, parseJson } from './json.ts'
 import { didYouMean } from './suggest.ts'
 import { decodeText } from './text.ts'
 
@@ -54,7 +54,7 @@ const SUMMARY_KEYWORDS = new Set(['if', 'anyOf', 'propertyNames'])
 
 function describe(error: ErrorObject): Mismatch {
   const { keyword, params, parentSchema = {} } = error
-  const field = error.instancePath.split('/').slice(1).map(fromPointer)
+  const field = fieldAt(error.instancePath)
   const subject = fieldName(field) || 'the top level'
   const found = (JSON.stringify(error.data) ?? 'nothing').replace(/(?<=^.{60}).+/, '…')
   const meaning = parentSchema.description ?? ''
@@ -98,9 +98,4 @@ function describe(error: ErrorObject): Mismatch {
     detail: `${subject} ${error.message}, but is ${found}`,
     remedy: `${form ? `Write {${form}}.` : 'Correct that value.'} ${meaning}`.trim(),
   }
-}
-
-function fromPointer(segment: string): string | number {
-  if (/^\d+$/.test(segment)) return Number(segment)
-  return segment.replaceAll('~1', '/').replaceAll('~0', '~')
 }

@@ -1,4 +1,5 @@
 import { split } from 'shlex'
+import { withHome } from '../../base/environment.ts'
 
 /** Stands for the cursor, so that a line which ends in a space ends in an empty word. */
 const CURSOR = '\0'
@@ -33,8 +34,4 @@ function splitUnfinished(text: string): string[] {
     } catch {}
   }
   return []
-}
-
-function withHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => process.env.HOME ?? '~')
 }

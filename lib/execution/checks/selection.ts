@@ -70,23 +70,35 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
     registered && tested.length > 0 && selective.some(isDue)
       ? await selectTests(root, tested)
       : undefined
+  const withoutTests =
+    reach && tested.length === 0 ? 'the change concerns no Module' : lackIn(tests)
 
   const checks: SelectedCheck[] = []
   const skipped: SkippedCheck[] = []
   for (const check of [...ordinary, ...selective]) {
-    const skip = (reason: string) =>
-      skipped.push({ check_id: check.id, module: check.module, reason })
-    if (!isDue(check)) skip('it runs only with --readiness')
-    else if (!isSelective(check)) checks.push({ ...check, argv: commandOf(project, check) })
-    else if (reach && tested.length === 0) skip('the change concerns no Module')
-    else if (!tests) skip('{tests} needs Specs and the Spec tools, and they are not both here')
-    else if (tests.words.length === 0) skip('no test declares a scenario of the selected Modules')
-    else checks.push({ ...check, argv: commandOf(project, check, tests.words), tests })
+    const reason = isDue(check)
+      ? isSelective(check) && withoutTests
+      : 'it runs only with --readiness'
+    if (reason) skipped.push({ check_id: check.id, module: check.module, reason })
+    else checks.push(ready(project, check, tests))
   }
 
   const measured = registered ? [...new Set(checks.flatMap(measuredModules))] : []
   const listFiles = () => boundFiles(root, measured)
   return { modules, checks, skipped, files: await listFiles(), listFiles }
+}
+
+/** Why a selective check has nothing to run. */
+function lackIn(tests: SelectedTests | undefined): string | undefined {
+  if (!tests) return '{tests} needs Specs and the Spec tools, and they are not both here'
+  return tests.words.length === 0
+    ? 'no test declares a scenario of the selected Modules'
+    : undefined
+}
+
+function ready(project: Project, check: Check, tests?: SelectedTests): SelectedCheck {
+  if (!isSelective(check)) return { ...check, argv: commandOf(project, check) }
+  return { ...check, argv: commandOf(project, check, tests?.words), tests }
 }
 
 /** The Modules whose files a check's result depends on. */

@@ -13,8 +13,8 @@ interface Context {
   section: string
 }
 
-/** mandoc asks for a date. It is fixed, so that every build gives the same bytes. */
-const DATE = '2025-01-01'
+/** That of the release, not of the build, so that every build gives the same bytes. */
+const DATE = '2026-12-25'
 
 const RENDERERS: Record<string, (block: Block, context: Context) => string[]> = {
   heading_open: heading,

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { type ParseError, parse } from 'jsonc-parser'
-import { type Environment, inherited } from '../../../base/environment.ts'
+import { type Environment, inherited, withHome } from '../../../base/environment.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent } from '../../../base/files.ts'
 import { isObject } from '../../../base/json.ts'
@@ -38,8 +38,8 @@ export interface Login {
 
 /** For a worker that may run for `seconds`. */
 export function piLogin(provider: string, seconds: number): Login {
-  const folder = process.env.PI_CODING_AGENT_DIR?.replace(/^~/, homedir())
-  const fileOf = (name: string) => join(folder || join(homedir(), '.pi/agent'), name)
+  const folder = withHome(process.env.PI_CODING_AGENT_DIR || '~/.pi/agent')
+  const fileOf = (name: string) => join(folder, name)
   const stored = readSettings(fileOf('auth.json'))[provider]
   const { providers } = readSettings(fileOf('models.json'))
 

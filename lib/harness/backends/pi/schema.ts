@@ -1,4 +1,4 @@
-import { isObject } from '../../../base/json.ts'
+import { fieldAt, isObject } from '../../../base/json.ts'
 
 /**
  * The schema with each `$ref` replaced by what it names, since pi may drop the definitions on the way
@@ -26,9 +26,6 @@ function isDefinitions(key: string, member: unknown): boolean {
 }
 
 function at(schema: object, pointer: string): unknown {
-  const keys = decodeURIComponent(pointer).split('/').slice(1)
-  return keys.reduce<unknown>(
-    (value, key) => Reflect.get(Object(value), key.replaceAll('~1', '/').replaceAll('~0', '~')),
-    schema,
-  )
+  const field = fieldAt(decodeURIComponent(pointer))
+  return field.reduce<unknown>((value, key) => Reflect.get(Object(value), key), schema)
 }

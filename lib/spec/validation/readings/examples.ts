@@ -1,6 +1,6 @@
 import type { Ajv, ErrorObject, Options, Schema, ValidateFunction } from 'ajv'
 import type { Contract } from '#schemas/contract'
-import { type Field, fieldName } from '../../../base/json.ts'
+import { fieldAt, fieldName } from '../../../base/json.ts'
 import { pathProblem } from '../../../base/paths.ts'
 import type { Mismatch } from '../../../base/shape.ts'
 import { prepareSchema, regExpOf } from './contract-schema.ts'
@@ -59,12 +59,7 @@ export class ExampleChecker {
 }
 
 function describe({ instancePath, message, params, data }: ErrorObject): Mismatch {
-  const inside: Field = instancePath
-    .split('/')
-    .slice(1)
-    .map((key) =>
-      /^\d+$/.test(key) ? Number(key) : key.replaceAll('~1', '/').replaceAll('~0', '~'),
-    )
+  const inside = fieldAt(instancePath)
   const field = ['example', ...inside]
   const allowed = params.allowedValues ?? params.allowedValue
   const expected = allowed === undefined ? message : `${message} ${JSON.stringify(allowed)}`

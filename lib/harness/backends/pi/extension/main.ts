@@ -3,8 +3,8 @@
  * throws, so it fails closed.
  */
 import { readFileSync, writeSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { withHome } from '../../../../base/environment.ts'
 import { Levels } from '../../../../base/levels.ts'
 import { explainRefusal } from '../../explain.ts'
 import { INSIDE, type Policy, RESULT_TOOL } from '../policy.ts'
@@ -39,9 +39,8 @@ function guardFileTools(pi: Pi, { root, entries }: Policy): void {
     // pi would rewrite the path after it was judged. An absolute one, with plain spaces, it leaves alone.
     const typed = String(input.path)
       .replace(/^@|^file:\/\//, '')
-      .replace(/^~(?=\/|$)/, homedir())
       .replace(/\p{Zs}/gu, ' ')
-    input.path = resolve(root, typed)
+    input.path = resolve(root, withHome(typed))
     const reason = explainRefusal(levels, root, use, input.path)
     return reason === undefined ? undefined : { block: true, reason }
   })
