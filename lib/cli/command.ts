@@ -4,6 +4,7 @@ import { type Project, requireProject } from '../base/project.ts'
 import { decodeText } from '../base/text.ts'
 import { type Given, parseArguments } from './arguments.ts'
 import { COMMON_PARAMETERS, type Declaration, type Parameters, type Reply } from './declaration.ts'
+import { refusalAnnotation } from './findings/github.ts'
 import { helpText } from './help.ts'
 import { checkInput } from './input.ts'
 import { compileFilter, type Filter } from './jq.ts'
@@ -35,11 +36,14 @@ async function answer(declaration: Declaration, argv: string[]): Promise<Reply> 
   const given = stdin ? { ...(await readParameters()), ...flags } : flags
   const { jq } = checkInput({ jq: given.jq }, COMMON_PARAMETERS)
   const filter = jq === undefined ? undefined : await compileFilter(jq)
-  const reply = await run(declaration, given)
+  const reply = await run(declaration, given).catch((error) => {
+    if (given.format === 'github') print({ message: refusalAnnotation(asRefusal(error)) })
+    throw error
+  })
   return filter && reply.output !== undefined ? filtered(reply, filter) : reply
 }
 
-function run(declaration: Declaration, given: Given): Promise<Reply> {
+async function run(declaration: Declaration, given: Given): Promise<Reply> {
   const input = checkInput(given, { ...declaration.parameters, ...COMMON_PARAMETERS })
   let project: Project | undefined
   const folder = input.root ?? '.'

@@ -63,8 +63,11 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   }
   const names = commands.map(({ name }) => name)
   const meant = didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)
-  const remedy = `${meant}List the commands with: concorde ${family.length > 0 ? `${first} ` : ''}--help`
-  throw usageError(`"${typed.join(' ')}" is not a concorde command`, remedy)
+  const siblings = family.map(({ name }) => name.slice(first.length + 1)).join(', ')
+  const others = siblings
+    ? `After "${first}" comes one of: ${siblings}. See: concorde ${first} --help`
+    : 'List the commands with: concorde --help'
+  throw usageError(`"${typed.join(' ')}" is not a concorde command`, meant + others)
 }
 
 /** `concorde --root DIR grant` means `concorde grant --root DIR`, as with Git's `-C`. */

@@ -53,6 +53,7 @@ t.test('a wrong command line says what was meant', async (t) => {
     [['grnat'], 2, /Did you mean grant\?/],
     [['validate'], 2, /Did you mean spec-validation\?/],
     [['module', 'list'], 2, /Did you mean modules\?/],
+    [['run', 'nope'], 2, /one of: code_review, .*understand/],
     [['task', 'create'], 2, /Did you mean task open\? .*concorde task --help/],
     [['task', 'open', '--name', 'x'], 2, /Recommendation: Give TASK without a flag\./],
     [['task', 'open', 'x'], 2, /--goal and --modules are required/],

@@ -44,6 +44,8 @@ t.test('only a direct uses or contains declares an import', async (t) => {
 
   project.write({ 'specs/b/module.md.json': '{' })
   t.match(drift(project), { exit: 3, error: { code: 'specs_unloadable' } })
+  const { stderr } = project.concorde(['drift', '--format', 'github'])
+  t.match(stderr, /^::error .*title=specs_unloadable::.*%0A/)
 })
 
 t.test('a uses is unused only where an import could have been seen', async (t) => {
