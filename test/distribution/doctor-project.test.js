@@ -66,7 +66,8 @@ t.test('a model that this machine cannot reach is named once', async (t) => {
 t.test('a merge is a problem once it is interrupted, and not while it runs', async (t) => {
   const project = healthyProject(t)
   deliveredTask(project, 'one')
-  const check = `touch ${project.path('../checking')}; sleep 120`
+  // Only the first time, since the cure runs the check again.
+  const check = '! mkdir ../checking || sleep 120'
   const { child, ended } = project.start(merging('one', ...checking(check)))
   t.teardown(() => child.kill('SIGKILL'))
   while (!project.has('../checking') && child.exitCode === null) await setTimeout(50)

@@ -1,5 +1,4 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { check } from '../support/checks.js'
@@ -16,6 +15,14 @@ const WORKSPACES = { a: { binds: ['packages/', 'package.json'] } }
 function snapshot(project) {
   const pruned = ['(', '-name', '.concorde', '-o', '-name', '.git', ')', '-prune', '-o']
   return project.run(['find', '.', '-mindepth', '1', ...pruned, '-printf', '%p %s %T@\n']).stdout
+}
+
+/** Vitest and what it depends on, without the agents that are installed beside it. */
+function copyVitest(project) {
+  const cwd = join(CHECKOUT, 'test/agents')
+  const found = JSON.parse(execFileSync('npm', ['query', '#vitest, #vitest *'], { cwd }))
+  const paths = ['node_modules/.bin/vitest', ...found.map(({ location }) => location)]
+  execFileSync('cp', ['-a', '--parents', ...paths, project.root], { cwd })
 }
 
 /** What `script` prints as a check, and in a worker's view. */
@@ -47,10 +54,7 @@ for (const user of USERS) {
           test('adds', () => expect(sum(1, 2)).toBe(3))`,
       },
     })
-    const packages = join(CHECKOUT, 'test/agents/node_modules/')
-    mkdirSync(primary.path('node_modules'))
-    const copy = 'tar -C "$0" --exclude=@anthropic-ai --exclude=claude -c . | tar -C "$1" -x'
-    execFileSync('sh', ['-c', copy, packages, primary.path('node_modules')])
+    copyVitest(primary)
     const task = openTask(primary, 'broken').write({ 'src/sum.ts': 'export const sum = () => 0' })
     const before = snapshot(primary)
 
