@@ -2,7 +2,7 @@
 import fc from 'fast-check'
 
 /** Long enough that a quadratic step takes many seconds, where a linear one takes milliseconds. */
-export const SWOLLEN_LENGTH = 120_000
+const SWOLLEN_LENGTH = 120_000
 
 const ODD = [
   ...' \t\n\r\0"\'`\\/<>[](){}#*_-=:;,.|&!$@%~0a\u00a0\u2028\ufeff\u0301😀',
