@@ -86,7 +86,7 @@ t.test(
 )
 
 t.test("a page's date does not come from the clock", async (t) => {
-  t.match(read('dist/man/concorde.1'), /^\.TH CONCORDE 1 2025-01-01 /m)
+  t.match(read('dist/man/concorde.1'), /^\.TH CONCORDE 1 2026-12-25 /m)
 })
 
 t.test('every relative link leads to a file, and to a heading if it names one', async (t) => {
