@@ -26,6 +26,9 @@ const ajv = new Ajv({
   schemas: Object.fromEntries(schemas),
   allowUnionTypes: true,
   validateSchema: false,
+  // Each test file compiles these anew, which costs more than all its validating.
+  inlineRefs: false,
+  code: { optimize: false },
 })
 
 export const COMMANDS = readJson('dist/commands.json').commands

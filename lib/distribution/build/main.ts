@@ -3,7 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation.ts'
 import { prettyJson } from '../../base/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
-import { bytecodeOf, PRECOMPILED } from '../bytecode.ts'
+import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
@@ -27,7 +27,9 @@ let declarations = await loadDeclarations()
 // Some declarations offer the Operations as choices.
 if (refresh(operationTable(declarations))) declarations = await loadDeclarations()
 const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
-for (const bundle of PRECOMPILED) writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))
+for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
+  writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))
+}
 writeNotices(outputs)
 
 refresh(await checksChapter())

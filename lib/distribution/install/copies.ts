@@ -8,7 +8,7 @@ import type { Part } from '../../base/parts.ts'
 import { foldersAbove } from '../../base/paths.ts'
 import { FRAMEWORK } from '../../base/places.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
-import { bytecodeOf, PRECOMPILED } from '../bytecode.ts'
+import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
 import type { Changes } from './changes.ts'
 import { PROTOCOL, SOURCE_NOTE } from './places.ts'
 import { isProjectsOwn } from './source.ts'
@@ -40,7 +40,7 @@ export function copyFramework(changes: Changes, parts: Part[]): void {
     kept.push(`${FRAMEWORK}/${path}`)
   }
   for (const path of paths) place(path, readFileSync(installedFile(path)))
-  for (const bundle of PRECOMPILED.filter((path) => paths.has(path))) {
+  for (const bundle of [...paths].filter(isPrecompiled)) {
     const path = bytecodePath(bundle)
     place(path, readIfPresent(installedFile(path)) ?? bytecodeOf(installedFile(bundle)))
   }
