@@ -29,10 +29,12 @@ const HARD = {
   ],
   'CLAUDE.md': [long(' ')],
   "Claude Code's output": [
+    '\n'.repeat(1_000_000),
     '{"type": "assistant"}',
     '{"type": "result", "is_error": true, "errors": 1}',
   ],
   "pi's output": [
+    '\n'.repeat(1_000_000),
     '{"type": "message_end"}',
     '{"type": "message_end", "message": {"role": "assistant", "usage": {"input": "1"}}}',
   ],

@@ -4,6 +4,7 @@ import { AGENTS, type AgentName, backendMissing } from '../../base/agents.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { isFile } from '../../base/files.ts'
 import { type InnerProgram, installedFile } from '../../base/installation.ts'
+import { isObject, jsonOrUndefined } from '../../base/json.ts'
 import type { Conclusion } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
@@ -22,6 +23,12 @@ export function requireGuard(agent: AgentName, { bundle }: InnerProgram): string
 export function abilitiesOf({ task_type, entries }: Grant) {
   const canWrite = entries.some(({ level }) => level === 'rw')
   return { canWrite, hasShell: canWrite && task_type === 'implement' }
+}
+
+/** A parse that fails is slow, and an agent that has gone wrong may print very many other lines. */
+export function eventIn<Event extends { type: string }>(line: string): Event | undefined {
+  const value = line.includes('"type"') ? jsonOrUndefined(line) : undefined
+  return isObject(value) ? (value as Event) : undefined
 }
 
 export function agentFailed(agent: AgentName, detail: string, stderr: string, remedy: string) {

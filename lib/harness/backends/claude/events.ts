@@ -1,8 +1,7 @@
 import type { Usage } from '#schemas/trace'
 import type { Refusal } from '../../../base/errors.ts'
-import { isObject, jsonOrUndefined } from '../../../base/json.ts'
 import { isAmount } from '../../../kernel/usage.ts'
-import { agentFailed, apiFailure } from '../agents.ts'
+import { agentFailed, apiFailure, eventIn } from '../agents.ts'
 import { type Conclusion, limitReached } from '../backend.ts'
 
 interface Tokens {
@@ -46,8 +45,7 @@ export class Events {
   }
 
   hear(line: string): void {
-    const value = jsonOrUndefined(line)
-    const event = isObject(value) ? (value as Event) : undefined
+    const event = eventIn<Event>(line)
     if (event?.type === 'result') this.result = event
     if (event?.type === 'assistant' && event.message && event.message.model !== SYNTHETIC) {
       this.#replies.set(event.message.id, event.message.usage ?? {})

@@ -1,6 +1,5 @@
-import { isObject, jsonOrUndefined } from '../../../base/json.ts'
 import { sumUsage } from '../../../kernel/usage.ts'
-import { agentFailed, apiFailure } from '../agents.ts'
+import { agentFailed, apiFailure, eventIn } from '../agents.ts'
 import { type Conclusion, type Job, limitReached } from '../backend.ts'
 import { RESULT_TOOL } from './policy.ts'
 
@@ -48,8 +47,7 @@ export class Events {
   /** Gives the transcript's line for it, if it gets one. */
   hear(line: string): string | undefined {
     if (REPETITION.test(line)) return undefined
-    const value = jsonOrUndefined(line)
-    const event = isObject(value) ? (value as Event) : undefined
+    const event = eventIn<Event>(line)
     if (event?.type === 'message_end' && event.message?.role === 'assistant') {
       this.#replies.push(event.message)
     }
