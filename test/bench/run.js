@@ -12,7 +12,11 @@ if (rows.length === 0) {
   process.exit(2)
 }
 
-const owner = { teardown: (remove) => process.on('exit', remove) }
+const removals = []
+const owner = { teardown: (remove) => removals.push(remove) }
+process.on('exit', () => {
+  for (const remove of removals) remove()
+})
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1))
 
 const generated = {}
