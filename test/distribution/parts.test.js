@@ -5,7 +5,7 @@ import { merging } from '../support/tasks.js'
 
 const bundlesOf = (project) =>
   readdirSync(project.path('.concorde/framework/dist/lib')).flatMap(
-    (file) => /^part-(\w+)/.exec(file)?.[1] ?? [],
+    (file) => /^part-(\w+)\.cjs$/.exec(file)?.[1] ?? [],
   )
 
 function passing(t, project, args, options) {
