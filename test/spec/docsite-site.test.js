@@ -23,7 +23,8 @@ t.test('the build leaves the clone clean, and warns of what it cannot publish', 
 })
 
 t.test("the template's TypeScript passes our checks against its own dependencies", async (t) => {
-  const compilerOptions = { typeRoots: [join(CHECKOUT, 'node_modules/@types')] }
+  const typeRoots = [join(CHECKOUT, 'node_modules/@types')]
+  const compilerOptions = { typeRoots, incremental: false, tsBuildInfoFile: null }
   const include = ['clone/docsite/.vitepress/*.mts', 'clone/docsite/.vitepress/theme/*.ts']
   origin.write({
     '../tsconfig.json': { extends: join(CHECKOUT, 'tsconfig.json'), compilerOptions, include },

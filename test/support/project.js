@@ -136,8 +136,11 @@ export class Project {
 
 /** A committed project with Concorde installed, `files`, and Specs for `modules` (see specs.js). */
 export function projectWith(t, { modules, concepts, files = {}, user, parts = [] }) {
-  const project = new Project(t, { user }).write(files)
+  // Added afterwards, so that the suite's installation can be copied.
+  const { '.gitignore': ignored, ...others } = files
+  const project = new Project(t, { user }).write(others)
   project.install(...parts.flatMap((part) => ['--parts', part]))
+  if (ignored) project.write({ '.gitignore': `${ignored}\n${project.read('.gitignore')}` })
   const manifest = project.read('.concorde/protocol/manifest.json')
   return project.write(specFiles({ modules, concepts, manifest })).commit('Start')
 }
