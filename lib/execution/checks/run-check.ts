@@ -10,20 +10,23 @@ import { progress } from '../../cli/output.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { FLOODED } from '../../kernel/check-output.ts'
-import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { Log } from './log.ts'
 import { differingPaths, measure, sourceDigest } from './measure.ts'
 import { checkSandbox } from './sandbox.ts'
 import type { SelectedCheck } from './selection.ts'
+import type { View, Views } from './views.ts'
 
 const LOG = 'output.log'
 const QUOTED_WORDS = 30
 
+/** Node reports a recursive mkdir on a read-only file system as ENOENT. */
+const REFUSED_WRITE = /EROFS|Read-only file system|ENOENT.*mkdir/i
+
 export interface CheckSite {
   project: Project
-  runtime: RuntimePath[]
+  views: Views
   /** Each check gets a folder in this one, named by its id. */
   folder: string
   stop: AbortSignal
@@ -72,12 +75,39 @@ async function execute(
   site: CheckSite,
   logFile: string,
 ) {
-  const { project, runtime, stop } = site
+  const { project, views, stop } = site
   const before = measure(project.root, check, moduleFiles)
+  const attempt = async (copyAll: boolean) => {
+    using view = await views.open(check, stop, { copyAll })
+    return { hasLinks: view.hasLinks, ...(await runInView(check, view, site, logFile)) }
+  }
+  const first = await attempt(false)
+  // It may have tried to overwrite one of the large files that are only linked.
+  const needsCopies = first.hasLinks && first.exitCode !== 0 && REFUSED_WRITE.test(first.log.end)
+  const { status, exitCode, seconds, log } = needsCopies ? await attempt(true) : first
+  const moved = differingPaths(before, measure(project.root, check, moduleFiles))
+  if (moved.length > 0) throw staleEvidence(check.id, moved)
+
+  const result: CheckResult = {
+    check_id: check.id,
+    module: check.module,
+    status,
+    exit_code: exitCode,
+    source_digest: sourceDigest(check, before),
+    log: logFile,
+    log_digest: digestOfFile(logFile),
+    seconds,
+  }
+  return { result, failure: exitCode === 0 ? undefined : failureOf(check, result, log) }
+}
+
+async function runInView(check: Check, view: View, site: CheckSite, logFile: string) {
+  const { project, views, stop } = site
   const started = performance.now()
   using scratch = new Scratch()
   const log = new Log(logFile)
-  const ending = await runSandboxed(checkSandbox(project, check, runtime, scratch), {
+  const sandbox = checkSandbox(project, check, views.readOnlyPaths, scratch, view.mounts)
+  const ending = await runSandboxed(sandbox, {
     argv: check.argv,
     streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
     timeoutSeconds: check.timeout_seconds,
@@ -85,21 +115,10 @@ async function execute(
   })
   log.close()
   if (ending.cause === 'stopped' && (stop.aborted || !log.flooded.aborted)) throw cancelled(stop)
-  const moved = differingPaths(before, measure(project.root, check, moduleFiles))
-  if (moved.length > 0) throw staleEvidence(check.id, moved)
-
   const exitCode = ending.cause === 'exit' ? ending.exitCode : -1
-  const result: CheckResult = {
-    check_id: check.id,
-    module: check.module,
-    status: exitCode === 0 ? 'passed' : ending.cause === 'timeout' ? 'timeout' : 'failed',
-    exit_code: exitCode,
-    source_digest: sourceDigest(check, before),
-    log: logFile,
-    log_digest: digestOfFile(logFile),
-    seconds: Math.round(performance.now() - started) / 1000,
-  }
-  return { result, failure: exitCode === 0 ? undefined : failureOf(check, result, log) }
+  const status: CheckResult['status'] =
+    exitCode === 0 ? 'passed' : ending.cause === 'timeout' ? 'timeout' : 'failed'
+  return { status, exitCode, seconds: Math.round(performance.now() - started) / 1000, log }
 }
 
 export function staleEvidence(subject: string, paths: string[]): Refusal {
@@ -138,11 +157,9 @@ function commandText({ argv }: Check): string {
   return shellCommand(argv.slice(0, QUOTED_WORDS)) + (rest > 0 ? ` … (${rest} more)` : '')
 }
 
-function remedyFor({ file, scratch }: Check, exitCode: number, logEnd: string): string {
-  // Node reports a recursive mkdir on a read-only file system as ENOENT.
-  if (/EROFS|Read-only file system|ENOENT.*mkdir/i.test(logEnd)) {
-    const caveat = scratch.length > 0 ? ' A scratch path can be emptied, but not removed.' : ''
-    return `A check cannot write to the project. List the folder under "scratch" in ${file}, or point the tool at $TMPDIR.${caveat}`
+function remedyFor({ file }: Check, exitCode: number, logEnd: string): string {
+  if (REFUSED_WRITE.test(logEnd)) {
+    return `A check can write only its copy of the project and $TMPDIR. Point the tool at one of them. For a path in a runtime path such as node_modules, list it under "scratch" in ${file}.`
   }
   if (exitCode === -1) return `Find what hangs, or raise "timeout_seconds" in ${file}.`
   if (exitCode === 127) {

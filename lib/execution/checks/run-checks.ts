@@ -12,8 +12,8 @@ import { newRunId, stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
 import { requirePlainPaths } from './measure.ts'
 import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
-import { findRuntime } from './sandbox.ts'
 import { measuredModules, type Selection } from './selection.ts'
+import { Views } from './views.ts'
 
 const REPORTER: Reporter = { level: 'command', actor: 'concorde check' }
 
@@ -27,8 +27,10 @@ export async function runChecks(
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
   try {
-    const runtime = await findRuntime(project)
-    for (const check of selection.checks) requirePlainPaths(project.root, check, runtime)
+    using views = await Views.of(project)
+    for (const check of selection.checks) {
+      requirePlainPaths(project.root, check, views.readOnlyPaths)
+    }
     requireBubblewrap()
     const id = newRunId('check')
     // Held so that its record reads as running, and not as lost.
@@ -38,7 +40,7 @@ export async function runChecks(
       trace = unboundTrace(project, id, selection)
       folder = join(trace.folder, 'checks')
     }
-    const report = reportOf(selection, await runAll(selection, jobs, { project, runtime, folder }))
+    const report = reportOf(selection, await runAll(selection, jobs, { project, views, folder }))
     await requireSameFiles(selection)
     trace?.end({ status: report.passed ? 'ok' : 'failed', error: report.error })
     return report

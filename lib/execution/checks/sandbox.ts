@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Check } from '../../base/checks.ts'
 import { inherited } from '../../base/environment.ts'
+import { realPathIfPresent } from '../../base/files.ts'
 import { gitList } from '../../base/git.ts'
 import { foldersAbove, isWithin, parentOf } from '../../base/paths.ts'
 import { FRAMEWORK, WORKTREES } from '../../base/places.ts'
@@ -16,7 +17,6 @@ import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
 import { otherWorktrees } from '../../kernel/worktrees.ts'
 import { credentialStores } from './credentials.ts'
-import { type MountPoint, provideMountPoints } from './mount-points.ts'
 import { throwawayCopies } from './throwaway.ts'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
@@ -43,8 +43,8 @@ export function checkSandbox(
   check: Pick<Check, 'env' | 'network' | 'scratch'>,
   runtime: RuntimePath[],
   scratch: Scratch,
-  /** Shows the worktree in another way than read-only. */
-  worktree?: Mount[],
+  /** What stands in the worktree's place. */
+  worktree: Mount[],
 ): Sandbox {
   const { root } = project
   const own = scratch.folder('check')
@@ -61,14 +61,11 @@ export function checkSandbox(
     ...check.env,
   }
 
-  const throwaway = throwawayCopies(root, check.scratch, runtime, scratch)
+  const throwaway = throwawayCopies(check.scratch, runtime, scratch)
   const unwritten = runtime.filter(({ path }) => !throwaway.some((copy) => copy.path === path))
   const mounts = [
     readOnly('/'),
-    ...(worktree ?? [
-      readOnly(root),
-      ...provideMountPoints(root, outermost([...runtime, ...throwaway]), scratch),
-    ]),
+    ...worktree,
     ...masks(project, scratch),
     ...fromPrimary(project, runtime),
     ...runtimeMounts(project, unwritten, scratch),
@@ -78,16 +75,21 @@ export function checkSandbox(
   return { mounts, cwd: root, env, network: check.network }
 }
 
-function outermost<Point extends MountPoint>(points: Point[]): Point[] {
+export function outermost(points: RuntimePath[]): RuntimePath[] {
   const paths = new Set(points.map(({ path }) => `${path}/`))
   return points.filter(({ path }) => !foldersAbove(path).some((folder) => paths.has(folder)))
 }
 
+/** The real paths that no check may see. */
+export function hiddenPaths(project: Project): string[] {
+  const worktrees = realPathIfPresent(join(project.root, WORKTREES)) ?? []
+  const paths = [...credentialStores(), ...otherWorktrees(project)].concat(worktrees)
+  return paths.filter((path) => path !== project.root && existsSync(path))
+}
+
 function masks(project: Project, scratch: Scratch): Mount[] {
   const { root } = project
-  const hidden = [...credentialStores(), ...otherWorktrees(project), join(root, WORKTREES)].filter(
-    (path) => path !== root && existsSync(path),
-  )
+  const hidden = hiddenPaths(project)
   const isHiddenAlready = (path: string) =>
     hidden.some(
       (outer) => isWithin(dirname(path), outer) && !(isWithin(root, outer) && isWithin(path, root)),

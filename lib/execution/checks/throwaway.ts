@@ -1,13 +1,14 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+import { cpSync, existsSync, lstatSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { foldersAbove, isWithin } from '../../base/paths.ts'
 import { holdsPackages, readOnlyPlaceOf } from '../../kernel/runtime/node-modules.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
-import type { MountPoint } from './mount-points.ts'
+import { isData } from './listing.ts'
 
 /** A private copy that a check may write, and the project path to mount it at. */
-export interface Throwaway extends MountPoint {
+export interface Throwaway {
+  path: string
   copy: string
 }
 
@@ -16,24 +17,20 @@ interface Original {
   source: string
 }
 
-/** A scratch path starts as a copy of what is there, or as an empty folder. */
+/** Copies of those scratch paths that lie in a read-only runtime path. A check can write the others anyway. */
 export function throwawayCopies(
-  root: string,
   paths: string[],
   runtime: RuntimePath[],
   scratch: Scratch,
 ): Throwaway[] {
   const originals = paths.flatMap((path) => {
     const holder = runtime.find((each) => isWithin(path, each.path))
-    return holder ? (partOf(holder, path) ?? []) : { path, source: join(root, path) }
+    return (holder && partOf(holder, path)) ?? []
   })
-  const mountedAnyway = new Set(runtime.map(({ path }) => join(root, path)))
   return originals.map(({ path, source }) => {
     const copy = join(scratch.folder('throwaway'), 'copy')
-    const filter = (file: string) => file === source || (!mountedAnyway.has(file) && isData(file))
-    if (existsSync(source)) cpSync(source, copy, { ...FAITHFULLY, filter })
-    else mkdirSync(copy)
-    return { path, copy, isFolder: statSync(copy).isDirectory() }
+    cpSync(source, copy, { ...FAITHFULLY, filter: (file) => isData(lstatSync(file)) })
+    return { path, copy }
   })
 }
 
@@ -54,10 +51,4 @@ function partOf(holder: RuntimePath, path: string): Original | undefined {
   const part = relative(holder.source, source)
   const place = holdsPackages(holder) ? readOnlyPlaceOf(part) : part
   return place === undefined ? undefined : { path: join(holder.path, place), source }
-}
-
-/** Sockets and pipes, such as a development server leaves, cannot be copied. */
-function isData(file: string): boolean {
-  const stats = lstatSync(file)
-  return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()
 }

@@ -15,21 +15,12 @@ for (const user of USERS) {
   })
 
   // verifies: scenario.execution.read-only
-  test('a check can write neither the project nor the machine, and is told of scratch', async (t) => {
-    const { status, json, logs } = check(project, {
-      edit: 'echo changed > src/a.txt',
-      create: `node -e 'fs.mkdirSync("coverage/html", { recursive: true })'`,
-      home: 'touch "$HOME/new"',
-      beside: 'touch ../new',
-    })
-    t.equal(status, 1)
-    for (const id of ['edit', 'home', 'beside']) t.match(logs[id], 'Read-only file system')
-    t.equal(json.error.causes.length, 4)
-    for (const { recommendation } of json.error.causes) {
-      t.match(recommendation, '"scratch" in .concorde/checks/module.a.json')
-    }
-    t.equal(project.read('src/a.txt'), 'a\n')
-    t.same(['coverage', '../home/new', '../new'].filter(project.has, project), [])
+  test('a check cannot write the machine, and is told where it can write', async (t) => {
+    const { json, logs } = check(project, { home: 'touch "$HOME/new"', beside: 'touch ../new' })
+    for (const id of ['home', 'beside']) t.match(logs[id], 'Read-only file system')
+    t.equal(json.error.causes.length, 2)
+    for (const { recommendation } of json.error.causes) t.match(recommendation, '$TMPDIR')
+    t.same(['../home/new', '../new'].filter(project.has, project), [])
   })
 
   test('scratch paths start as they are, can be written, and are thrown away', async (t) => {
@@ -52,22 +43,17 @@ for (const user of USERS) {
       beside: { sh: 'echo changed > src/a.txt', scratch: ['src/gen'] },
     })
     t.has(logs, { existing: 'old\nnew\nold\nnew\n', missing: '1\n2\na\n', nested: '1\n2\n' })
-    t.has(statuses, { uninstalled: 'passed', beside: 'failed' })
+    t.has(statuses, { uninstalled: 'passed', beside: 'passed' })
     t.equal(logs.next, 'old\n')
     t.same(['out', 'src/gen', 'build/new', 'node_modules'].filter(project.has, project), [])
     t.equal(project.status(), '?? .concorde/checks/module.a.json')
     t.same(readdirSync(project.tmp), [])
   })
 
-  test('a tool that removes a scratch path is told that it cannot', async (t) => {
-    const { json } = check(project, { clean: { sh: 'rm -r build', scratch: ['build'] } })
-    t.match(json.error.causes, [{ recommendation: 'emptied, but not removed' }])
-  })
-
-  test('a file that cannot be read does not keep a scratch path from standing beside it', async (t) => {
+  test('a file that cannot be read does not keep a check from running', async (t) => {
     writeFileSync(project.path('private.key'), '', { mode: 0 })
     t.teardown(() => project.write({ 'private.key': null }))
-    const { statuses } = check(project, { one: { sh: 'touch out/f', scratch: ['out'] } })
+    const { statuses } = check(project, { one: 'touch new' })
     t.same(statuses, { one: 'passed' })
   })
 

@@ -1,0 +1,94 @@
+/** The project as a check sees it: a copy that it may write, with Git and the runtime paths mounted in. */
+import { mkdirSync, readFileSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import type { Check } from '../../base/checks.ts'
+import { statIfPresent } from '../../base/files.ts'
+import { ignoredEntries } from '../../base/git-queries.ts'
+import { isDirectoryEntry, isWithin, withoutSlash } from '../../base/paths.ts'
+import type { Project } from '../../base/project.ts'
+import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
+import type { RuntimePath } from '../../kernel/runtime/paths.ts'
+import { Scratch } from '../../kernel/scratch.ts'
+import { listWorktree } from './listing.ts'
+import { findRuntime, hiddenPaths, outermost } from './sandbox.ts'
+import { WorktreeCopy } from './worktree-copy.ts'
+
+/** A copy has other inodes than the index records. Git would read every file again, or call it changed. */
+const GIT_SETTINGS = '\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n'
+
+export interface View extends Disposable {
+  /** The copy's folder on the host. */
+  path: string
+  mounts: Mount[]
+  /** Whether some large ignored files are links to their read-only originals. */
+  hasLinks: boolean
+}
+
+/** The views of one run of checks. Checks that run at the same time never share one. */
+export class Views implements Disposable {
+  /** What is mounted read-only instead of being copied. */
+  readonly readOnlyPaths: RuntimePath[]
+  readonly #project: Project
+  readonly #ignored: Set<string>
+  readonly #scratch = new Scratch()
+  readonly #idle: WorktreeCopy[] = []
+
+  static async of(project: Project): Promise<Views> {
+    const found = await Promise.all([findRuntime(project), ignoredEntries(project.root)])
+    return new Views(project, ...found)
+  }
+
+  private constructor(project: Project, runtime: RuntimePath[], ignored: Set<string>) {
+    this.#project = project
+    this.#ignored = ignored
+    this.readOnlyPaths = outermost([...runtime, ...recordFolders(project, ignored)])
+  }
+
+  async open({ scratch }: Check, stop: AbortSignal, { copyAll = false } = {}): Promise<View> {
+    const { root } = this.#project
+    const hidden = hiddenPaths(this.#project).filter((path) => isWithin(path, root))
+    const mounted = [
+      ...this.readOnlyPaths.map(({ path }) => path),
+      ...[...hidden, this.#scratch.path].map((path) => relative(root, path)),
+    ]
+    const listing = await listWorktree(root, {
+      mounted,
+      ignored: this.#ignored,
+      mustCopy: (file) => copyAll || scratch.some((path) => isWithin(file, path)),
+    })
+    const copy = this.#idle.pop() ?? new WorktreeCopy(root, this.#scratch)
+    const mounts = await copy.update(listing, stop)
+    for (const path of scratch) {
+      const isThere =
+        mounted.some((each) => isWithin(path, each)) || statIfPresent(join(root, path))
+      if (!isThere) mkdirSync(join(copy.path, path), { recursive: true })
+    }
+    return {
+      path: copy.path,
+      // The machine's folders can be read, and among them is the one that holds all the copies.
+      mounts: [{ kind: 'empty', at: this.#scratch.path }, ...mounts, ...this.#gitSettings()],
+      hasLinks: listing.linked.size > 0,
+      [Symbol.dispose]: () => void this.#idle.push(copy),
+    }
+  }
+
+  #gitSettings(): Mount[] {
+    const file = join(this.#project.gitFolder, 'config')
+    if (!statIfPresent(file)?.isFile()) return []
+    const copy = join(this.#scratch.path, 'git-config')
+    if (!statIfPresent(copy)) this.#scratch.file('git-config', readFileSync(file) + GIT_SETTINGS)
+    return [readOnly(copy, file)]
+  }
+
+  [Symbol.dispose](): void {
+    this.#scratch[Symbol.dispose]()
+  }
+}
+
+/** Git's folder and those that Concorde keeps for itself are large, and no check has cause to write them. */
+function recordFolders({ root }: Project, ignored: Set<string>): RuntimePath[] {
+  const own = [...ignored].filter((path) => isWithin(path, '.concorde') && isDirectoryEntry(path))
+  return ['.git', ...own.map(withoutSlash)]
+    .map((path) => ({ path, source: join(root, path), isFolder: true, isBorrowed: false }))
+    .filter(({ source }) => statIfPresent(source)?.isDirectory())
+}
