@@ -7,6 +7,7 @@ import { Refusal, usageError } from '../lib/base/errors.ts'
 import { isFile, mayAccess, statIfPresent } from '../lib/base/files.ts'
 import { ignoredEntries } from '../lib/base/git-queries.ts'
 import { prettyJson } from '../lib/base/json.ts'
+import { ALLOW_PARAMETER, withAllowed } from '../lib/cli/allow.ts'
 import { command } from '../lib/cli/command.ts'
 import { refusalReply } from '../lib/cli/output.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
@@ -19,6 +20,7 @@ export default command({
   summary: 'Run any program inside a grant, and apply its changes only if it kept to it',
   parameters: {
     ...GRANT_PARAMETERS,
+    allow: ALLOW_PARAMETER,
     network: { type: 'switch', help: 'Let the program use the network.' },
     read: { type: 'list', value: 'PATH', help: 'Also show this file or folder, read-only.' },
     env: { type: 'list', value: 'NAME', help: 'Pass this variable of the environment on.' },
@@ -49,7 +51,7 @@ export default command({
 
     const [ignored, grant] = await Promise.all([
       ignoredEntries(project.root),
-      obtainGrant(project.root, input),
+      obtainGrant(project.root, input).then((grant) => withAllowed(grant, input.allow)),
     ])
     if (input.grant !== undefined) requireFolderSlashes(project.root, grant)
     const plan = await planView(project, grant, { network, read, env }, ignored)

@@ -1,3 +1,4 @@
+import { ALLOW_PARAMETER, allowedPaths } from '../lib/cli/allow.ts'
 import { warningsText } from '../lib/cli/layout.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { openTask } from '../lib/coordination/tasks/open.ts'
@@ -10,6 +11,7 @@ export default taskCommand({
     task: { ...TASK_PARAMETER, completes: 'nothing' },
     goal: { type: 'string', value: 'TEXT', required: true, help: 'What the task is to achieve.' },
     modules: { type: 'ids', value: 'ID', required: true, help: 'The Modules that it works on.' },
+    allow: ALLOW_PARAMETER,
     base: { type: 'string', value: 'REV', help: 'The commit to start from; HEAD by default.' },
     path: {
       type: 'string',
@@ -27,7 +29,7 @@ export default taskCommand({
 
   async run(request, { project }) {
     requirePrimary(project)
-    const output = await openTask(project, request)
+    const output = await openTask(project, { ...request, allow: allowedPaths(request.allow) })
     return { output, message: warningsText(output.warnings) }
   },
 })

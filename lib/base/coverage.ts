@@ -24,6 +24,11 @@ export function isReserved(path: string): boolean {
   return RESERVED.test(path)
 }
 
+/** In any folder and any letter case, since Git would take each for a repository. */
+export function isGitMetadata(path: string): boolean {
+  return /(?:^|\/)\.git(?:\/|$)/i.test(path)
+}
+
 /** Whether `path` may be in Git without a Module: it is reserved, or a product of the build. */
 export function needsNoModule(path: string): boolean {
   return isReserved(path) || BUILD_OUTPUT.test(path)

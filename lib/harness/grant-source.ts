@@ -1,8 +1,11 @@
 import grantShape, { type Grant } from '#schemas/grant'
-import { isReserved } from '../base/coverage.ts'
+import { isGitMetadata, isReserved } from '../base/coverage.ts'
 import { usageError } from '../base/errors.ts'
+import { ROOT_TREE } from '../base/ownership.ts'
 import { PATH_REMEDY, pathProblem } from '../base/paths.ts'
+import { patternProblem } from '../base/patterns.ts'
 import { TASK_TYPES } from '../base/task-types.ts'
+import { withAllowed } from '../cli/allow.ts'
 import { askSpecs } from '../cli/call.ts'
 import type { Input, Parameters } from '../cli/declaration.ts'
 import { parseResult } from '../cli/produced.ts'
@@ -62,11 +65,19 @@ export async function readGrant(path: string): Promise<Grant> {
     }
     seen.add(path)
   }
-  return file.value
+  for (const [index, { kind, path }] of (file.value.owners?.bindings ?? []).entries()) {
+    if (kind === 'tree' && path === ROOT_TREE) continue
+    const problem = kind === 'pattern' ? patternProblem(path) : pathProblem(path)
+    if (!problem) continue
+    const field = ['owners', 'bindings', index, 'path']
+    throw file.refusal('grant_malformed', field, `the ${kind} "${path}" ${problem}`, PATH_REMEDY)
+  }
+  const { allow, ...grant } = file.value
+  return withAllowed(grant, allow)
 }
 
 function reservation(path: string, level: string): string | undefined {
-  if (/(?:^|\/)\.git(?:\/|$)/i.test(path)) return 'is Git metadata, which no grant may show'
+  if (isGitMetadata(path)) return 'is Git metadata, which no grant may show'
   return level === 'rw' && isReserved(path)
     ? 'lies where nothing can be granted for writing'
     : undefined

@@ -6,15 +6,14 @@ import ending from '../../share/prompts/method/common/ending.md'
 import readOnly from '../../share/prompts/method/common/read-only.md'
 import specGap from '../../share/prompts/method/common/spec-gap.md'
 import writing from '../../share/prompts/method/common/writing.md'
+import { writablePaths } from '../base/levels.ts'
 import { count } from '../base/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets, fencedJson, fill } from './prompt.ts'
 
 /** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
 export function commonWords({ binding, inputs }: Run, grant: Grant): Record<string, string> {
-  const writable = grant.entries
-    .filter(({ level }) => level === 'rw')
-    .map(({ path }) => (path === grant.glossary ? `${path}, but only your Modules' entries` : path))
+  const writable = writablePaths(grant).map((each) => writableLine(each, grant))
   return {
     modules: grant.modules.join(', '),
     task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',
@@ -23,6 +22,19 @@ export function commonWords({ binding, inputs }: Run, grant: Grant): Record<stri
     spec_gap: specGap,
     ending,
   }
+}
+
+function writableLine(
+  { kind, path, open }: ReturnType<typeof writablePaths>[number],
+  grant: Grant,
+): string {
+  if (path === grant.glossary) return `${path}, but only your Modules' entries`
+  const remarks = [
+    kind === 'pattern' && 'every file that matches, new ones too',
+    kind === 'tree' && 'every file below it that no other Module owns, new ones and dotfiles too',
+    open && 'shared with other tasks, so change only what your goal needs',
+  ].filter(Boolean)
+  return remarks.length > 0 ? `${path} (${remarks.join('; ')})` : path
 }
 
 /** The Spec documents that a grant lets be read. */

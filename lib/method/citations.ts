@@ -18,7 +18,7 @@ export class Citations {
   constructor(root: string, grant: Grant, unreadable: string[] = []) {
     this.#root = root
     this.#grant = grant
-    this.#levels = new Levels(grant.entries)
+    this.#levels = new Levels(grant)
     this.#unreadable = unreadable
   }
 

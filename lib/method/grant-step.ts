@@ -17,22 +17,24 @@ export async function grantFor(
   { modules = run.modules, readOnly = false }: GrantOptions = {},
 ): Promise<Grant> {
   run.step('computing the grant')
-  const drawn = await askSpecs<Grant>(run.project.root, 'grant', { modules, type }).catch(
+  const allow = type === 'implement' ? run.binding?.allow : undefined
+  const drawn = await askSpecs<Grant>(run.project.root, 'grant', { modules, type, allow }).catch(
     (error) => {
       const cause = asRefusal(error)
       throw passedOn(cause, `concorde grant refused (${cause.code})`, 'grant_unavailable')
     },
   )
-  const { entries } = readOnly ? withoutWriting(drawn) : drawn
+  const grant = readOnly ? withoutWriting(drawn) : drawn
+  const { entries } = grant
   const writable = entries.filter(({ level }) => level === 'rw').length
   run.evidence.push(
     evidence('grant', type, `${count(entries.length, 'path')}, ${writable} writable`),
     evidence('context-identity', drawn.context_identity),
   )
-  return { ...drawn, entries }
+  return grant
 }
 
-export function withoutWriting(grant: Grant): Grant {
+export function withoutWriting({ owners: _owners, allow: _allow, ...grant }: Grant): Grant {
   const entries = grant.entries.map((entry) =>
     entry.level === 'rw' ? { ...entry, level: 'ro' as const } : entry,
   )

@@ -6,7 +6,9 @@ const { Levels } = await importTypeScript('lib/base/levels.ts')
 // verifies: scenario.base.level
 t.test('a path has its exact entry, else the longest directory entry that covers it', async (t) => {
   const entries = { 'src/': 'rw', 'src/lib/': 'ro', 'src/a.js': 'ro', 'src/build/': 'names' }
-  const levels = new Levels(Object.entries(entries).map(([path, level]) => ({ path, level })))
+  const levels = new Levels({
+    entries: Object.entries(entries).map(([path, level]) => ({ path, level })),
+  })
   const expected = {
     'src/new/b.js': 'rw',
     'src/a.js': 'ro',

@@ -6,7 +6,8 @@ export const GLOSSARY = 'specs/glossary.json'
  * The files of a project's Specs, from a short description. The key `a` of `modules` is `module.a`,
  * with its entry in specs/a/module.md. Each Module may give:
  *
- * - `binds`: the entries of its one realization;
+ * - `binds`, `patterns`, `trees`: the entries, patterns and trees of its main realization;
+ * - `open`: `{ entries, patterns, trees }` of a second realization, which is open;
  * - `contains`, `uses`: keys of other Modules, or `{ target: key, relies_on }`;
  * - `includes`, `participates`, `relations`: as the metadata writes them;
  * - `text`: more Markdown for the entry; `documents`: implementation documents, Markdown by name.
@@ -68,16 +69,20 @@ function blockOf(key, module, declaresGlossary) {
 
 function documentsOf(
   key,
-  { binds = [], text = '', documents = {}, relations = [] },
+  { binds = [], patterns, trees, open, text = '', documents = {}, relations = [] },
   block,
   glossary,
 ) {
   const owner = `module.${key}`
-  const id = `realization.${key}.code`
-  const defines =
-    binds.length > 0
-      ? [{ id, type: 'realization', title: 'Code', meaning: `#${id}`, entries: binds }]
-      : []
+  const realization = (title, fields) => {
+    const id = `realization.${key}.${title.toLowerCase()}`
+    return { id, type: 'realization', title, meaning: `#${id}`, ...fields }
+  }
+  const hasCode = binds.length > 0 || patterns || trees
+  const defines = [
+    ...(hasCode ? [realization('Code', { entries: binds, patterns, trees })] : []),
+    ...(open ? [realization('Open', { ...open, open: true })] : []),
+  ]
   const anchors = [
     ...[...defines, ...block.contains, ...block.uses].map(({ meaning }) => meaning.slice(1)),
     ...glossary.filter((concept) => concept.owner === owner).map((concept) => concept.id),

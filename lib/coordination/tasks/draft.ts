@@ -12,6 +12,7 @@ export interface OpenRequest {
   task: string
   goal: string
   modules: string[]
+  allow: string[]
   resolves: string[]
   base?: string
   path?: string
@@ -26,7 +27,7 @@ export interface Draft {
 
 /** The record that a request would make, as things stand. */
 export async function draftTask(project: Project, request: OpenRequest): Promise<Draft> {
-  const { task: id, goal, base, path } = request
+  const { task: id, goal, allow, base, path } = request
   const earlier = await begunOpening(project, id)
   const place = path ?? earlier?.worktree ?? join(project.root, WORKTREES, id)
   const now = new Date().toISOString()
@@ -35,6 +36,7 @@ export async function draftTask(project: Project, request: OpenRequest): Promise
     id,
     goal,
     modules: [...new Set(request.modules)],
+    ...(allow.length > 0 && { allow }),
     branch: `concorde/${id}`,
     worktree: realPathAhead(resolve(place)),
     base_commit: await requireCommit(project.root, base ?? earlier?.base_commit ?? 'HEAD'),

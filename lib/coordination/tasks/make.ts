@@ -68,7 +68,7 @@ async function checkOut(project: Project, { record, begun }: Draft): Promise<str
 }
 
 function writeRecords(project: Project, record: TaskRecord): void {
-  const { id, goal, modules, branch, worktree, base_commit } = record
+  const { id, goal, modules, allow, branch, worktree, base_commit } = record
   const paths = taskPaths(project, id)
   const binding: Binding = {
     schema_version: 2,
@@ -78,6 +78,7 @@ function writeRecords(project: Project, record: TaskRecord): void {
     base_commit,
     goal,
     modules,
+    allow,
     traces: paths.workspace,
     concorde: join(project.root, '.concorde'),
   }

@@ -34,7 +34,7 @@ function findRealization(root: string) {
   const registry = read(config?.value.registry ?? DEFAULT_REGISTRY, registryShape)
   for (const { entry } of registry?.value.modules ?? []) {
     const metadata = read(`${entry}.json`, metadataShape)
-    for (const [index, { title, entries }] of metadata?.value.defines?.entries() ?? []) {
+    for (const [index, { title, entries = [] }] of metadata?.value.defines?.entries() ?? []) {
       if (metadata && title === TITLE) return { ...metadata, index, entries }
     }
   }

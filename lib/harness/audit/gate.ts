@@ -1,10 +1,12 @@
 /** Holds any change to the grants that the Specs gave before it was made. */
+
 import type { Audit } from '#schemas/audit'
 import type { Finding } from '#schemas/envelope'
 import type { Grant } from '#schemas/grant'
 import { readBlobs } from '../../base/git-queries.ts'
-import { Levels, RANK } from '../../base/levels.ts'
+import { Levels, type PathLevels, RANK } from '../../base/levels.ts'
 import { withoutSlash } from '../../base/paths.ts'
+import { isProtected } from '../../base/protected-paths.ts'
 import { shellCommand } from '../../base/text.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { judgeable, type Side } from './git-changes.ts'
@@ -28,7 +30,7 @@ export interface Gate {
 }
 
 export async function auditChange({ root, base, side, grants, allow }: Gate): Promise<Audit> {
-  const levels = highestLevels(grants, side)
+  const levels = highestLevels(grants)
   const changes = judgeable(root, side, levels)
   const before = async (path: string) => (await readBlobs(root, [`${base}:${path}`]))[0]
   const isApproved = (path: string) =>
@@ -64,7 +66,7 @@ export async function auditChange({ root, base, side, grants, allow }: Gate): Pr
 export function findingsOf({ violations }: Audit, modules: string[]): Finding[] {
   return violations.map(({ path, change, owner, detail }) => {
     const approval = `approve the path itself with: ${shellCommand(['--allow', path])}`
-    const isForeign = owner !== null && !modules.includes(owner)
+    const isForeign = owner !== null && !modules.includes(owner) && !isProtected(path)
     return {
       rule_id: BOUNDARY_RULE.id,
       severity: 'error',
@@ -72,24 +74,21 @@ export function findingsOf({ violations }: Audit, modules: string[]): Finding[] 
       message: `${change}: ${detail} (${owner ? `owner: ${owner}` : 'it has no owner'})`,
       remediation: isForeign
         ? `Take this out of the change, or have a reviewer approve ${owner} too.`
-        : `Take this out of the change, add the task type that may write it, or ${approval}`,
+        : `Take this out of the change, ${isProtected(path) ? '' : 'add the task type that may write it, '}or ${approval}`,
       subject_id: owner ?? undefined,
     }
   })
 }
 
-/** Within one grant a narrower entry may lower a level, so grants are joined path by path. */
-function highestLevels(grants: Grant[], { changes }: Side): Levels {
-  const each = grants.map(({ entries }) => new Levels(entries))
-  if (each[0] && each.length === 1) return each[0]
-  const exact = changes.flatMap(({ path }) =>
-    each.flatMap((levels) => {
-      const level = levels.of(path)
-      return level === 'none' ? [] : { path, level }
-    }),
-  )
-  const folders = grants.flatMap(({ entries }) => entries.filter(({ path }) => path.endsWith('/')))
-  return new Levels(
-    [...folders, ...exact].sort((left, right) => RANK[left.level] - RANK[right.level]),
-  )
+/** Within one grant a narrower entry may lower a level, so each path is asked of each grant. */
+function highestLevels([first, ...others]: Gate['grants']): PathLevels {
+  const all = others.map((grant) => new Levels(grant))
+  const own = new Levels(first)
+  const best = (path: string) =>
+    all.reduce((most, each) => (RANK[each.of(path)] > RANK[most.of(path)] ? each : most), own)
+  return {
+    of: (path) => best(path).of(path),
+    exact: (path) => best(path).exact(path),
+    whyNotWritable: (path) => best(path).whyNotWritable(path),
+  }
 }

@@ -7,7 +7,7 @@ import {
   worktreeChanges,
 } from '../../base/git-changes.ts'
 import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git-queries.ts'
-import type { Levels } from '../../base/levels.ts'
+import type { PathLevels } from '../../base/levels.ts'
 import { compareBytes } from '../../base/paths.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
@@ -40,7 +40,7 @@ export async function sideOf(
 }
 
 /** The changes in byte order, without untracked leavings. */
-export function judgeable(root: string, { changes }: Side, levels: Levels): Change[] {
+export function judgeable(root: string, { changes }: Side, levels: PathLevels): Change[] {
   return changes
     .flatMap(({ path, change, mode }) => {
       if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }

@@ -2,7 +2,7 @@ import type { ChangeKind, Violation } from '#schemas/audit'
 import type { Grant } from '#schemas/grant'
 import type { Impact } from '#schemas/impact'
 import { Refusal } from '../../base/errors.ts'
-import type { Levels } from '../../base/levels.ts'
+import type { PathLevels } from '../../base/levels.ts'
 import { askSpecs } from '../../cli/call.ts'
 import { glossaryViolations } from './glossary.ts'
 
@@ -17,7 +17,7 @@ export interface Change {
 export interface Case {
   root: string
   grant: Grant
-  levels: Levels
+  levels: PathLevels
   changes: Change[]
   /** The glossary before and after. Called only when it has changed. */
   glossary(): Promise<[before: Buffer | undefined, after: Buffer | undefined]>

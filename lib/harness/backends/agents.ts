@@ -1,10 +1,12 @@
 /** What the backends of real agents have in common. */
+
 import type { Grant } from '#schemas/grant'
 import { AGENTS, type AgentName, backendMissing } from '../../base/agents.ts'
 import { evidence, Refusal } from '../../base/errors.ts'
 import { isFile } from '../../base/files.ts'
 import { type InnerProgram, installedFile } from '../../base/installation.ts'
 import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { writablePaths } from '../../base/levels.ts'
 import type { Conclusion } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
@@ -20,9 +22,9 @@ export function requireGuard(agent: AgentName, { bundle }: InnerProgram): string
 }
 
 /** Which kinds of tool a worker gets, besides those that read. */
-export function abilitiesOf({ task_type, entries }: Grant) {
-  const canWrite = entries.some(({ level }) => level === 'rw')
-  return { canWrite, hasShell: canWrite && task_type === 'implement' }
+export function abilitiesOf(grant: Grant) {
+  const canWrite = writablePaths(grant).length > 0
+  return { canWrite, hasShell: canWrite && grant.task_type === 'implement' }
 }
 
 /** A parse that fails is slow, and an agent that has gone wrong may print very many other lines. */

@@ -33,10 +33,10 @@ export interface Terrain {
 /** Walks those parts of the worktree that the grant reaches. It never follows a link. */
 export function survey(terrain: Terrain): Folder {
   const { root, entries, levels, ignored, runtime } = terrain
-  const named = foldersOnTheWay([...entries, ...runtime.exact])
-  const writable = entries.filter(({ level }) => level === 'rw')
+  const writable = levels.writablePlaces().map((path) => ({ path }))
   const needed = foldersOnTheWay([...writable, ...runtime.exact])
-  const takesNewFiles = new Set(
+  const named = foldersOnTheWay([...entries, ...writable, ...runtime.exact])
+  const withWritableFiles = new Set(
     writable.map(({ path }) => (isDirectoryEntry(path) ? path : parentOf(path))),
   )
 
@@ -49,7 +49,7 @@ export function survey(terrain: Terrain): Folder {
       folders: [],
       runtime: runtime.in(path, present),
       maskable: [],
-      isMountable: exists && !takesNewFiles.has(path) && (path === '' || levels.of(path) !== 'rw'),
+      isMountable: exists && !withWritableFiles.has(path) && !levels.takesNewFiles(path),
     }
     for (const entry of present) {
       const isRuntime = folder.runtime.some((each) => each.path === path + entry.name)
@@ -66,6 +66,9 @@ export function survey(terrain: Terrain): Folder {
     return folder
   }
 
+  const leadsToGrant = (folder: string, isIgnored: boolean) =>
+    named.all.has(folder) || (!isIgnored && levels.takesNewFiles(folder))
+
   const sortEntry = (folder: Folder, entry: Dirent, isInIgnored: boolean): void => {
     const path = folder.path + entry.name + (entry.isDirectory() ? '/' : '')
     const isIgnored = isInIgnored || ignored.has(path)
@@ -74,7 +77,7 @@ export function survey(terrain: Terrain): Folder {
       folder.isMountable = false
     } else if (entry.isSymbolicLink()) {
       folder.links.push(path)
-    } else if (entry.isDirectory() && (level !== 'none' || named.all.has(path))) {
+    } else if (entry.isDirectory() && (level !== 'none' || leadsToGrant(path, isIgnored))) {
       folder.folders.push(visit(path, true, isIgnored))
     } else if (entry.isFile() && level !== 'none') {
       folder.files.push({ path, level })

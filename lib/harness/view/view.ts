@@ -55,7 +55,7 @@ export async function planView(
   ignored: Set<string>,
 ): Promise<ViewPlan> {
   const { root } = project
-  const levels = new Levels(grant.entries)
+  const levels = new Levels(grant)
   const readInProject = access.read
     .flatMap((path) => realPathIfPresent(path) ?? [])
     .filter((path) => path !== root && isWithin(path, root))

@@ -77,7 +77,7 @@ async function changeSince({ project: { root }, modules }: Run, base: string): P
     snapshotOf(root),
   ])
   const shareOf = async (module: string, grant: Grant): Promise<Share> => {
-    const levels = new Levels(grant.entries)
+    const levels = new Levels(grant)
     // A path of none of the run's Modules needs a reviewer too, if only to be called out of scope.
     const isOwn = ({ owners }: PathImpact) =>
       owners.includes(module) ||

@@ -1,6 +1,6 @@
 import type { Location } from '../../base/errors.ts'
 import { sortedByBytes } from '../../base/paths.ts'
-import { coveredFiles } from '../grant/bindings.ts'
+import { allBindings, ownedFiles } from '../grant/bindings.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 import { lineMarks } from './any-language.ts'
 import type { Flaw, TestDeclaration } from './declaration.ts'
@@ -22,8 +22,7 @@ const ANY_LANGUAGE = { marksIn: lineMarks, test: 'code' }
 
 /** What the bound files of the worktree at `root` declare. None of them is run. */
 export async function readDeclarations(root: string, specs: Specs): Promise<Declarations> {
-  const entries = [...specs.modules.values()].flatMap((module) => module.entries)
-  const bound = sortedByBytes(new Set(await coveredFiles(specs.tree, entries)))
+  const bound = sortedByBytes(new Set(await ownedFiles(specs, allBindings(specs))))
   const { sound, malformed }: Declarations = { sound: [], malformed: [] }
   for (const { path, text } of sourcesAmong(root, bound)) {
     const { marksIn, test } = languageOf(path)
@@ -44,7 +43,7 @@ export function languageOf(path: string) {
 
 /** A Module that binds nothing has no code yet, so nothing is there to test. */
 export function owesTests(module: SpecModule | undefined): boolean {
-  return module !== undefined && module.entries.length > 0
+  return module !== undefined && module.bindings.length > 0
 }
 
 function nothingFollows(test: string): Flaw {

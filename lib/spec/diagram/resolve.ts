@@ -1,3 +1,4 @@
+import { writtenPaths } from '../load/model.ts'
 import type { SpecNode } from '../nodes.ts'
 import type { Diagram, Shape } from './parse.ts'
 
@@ -60,6 +61,6 @@ export class ShapeNames {
 /** The entry of a realization that is `name`, or else all that end in it after a `/`. */
 export function entriesNamed(name: string, around: Depicted | undefined): string[] {
   if (around?.kind !== 'realization') return []
-  const { entries } = around.realization
+  const entries = writtenPaths(around.realization)
   return entries.includes(name) ? [name] : entries.filter((entry) => entry.endsWith(`/${name}`))
 }

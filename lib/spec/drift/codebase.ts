@@ -1,7 +1,7 @@
 import { append, groupBy } from '../../base/collections.ts'
-import { gitList } from '../../base/git.ts'
+import { untrackedFiles } from '../../base/git-queries.ts'
 import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
-import { Bindings, coveredFiles } from '../grant/bindings.ts'
+import { filesByModule } from '../grant/bindings.ts'
 import { Repository } from '../init/discover/repository.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 import { remembered } from './lookup.ts'
@@ -19,18 +19,14 @@ export class Codebase extends Repository {
 
   static async of(root: string, specs: Specs): Promise<Codebase> {
     const { tree, modules } = specs
-    const entries = [...modules.values()].flatMap((module) => module.entries)
     const [untracked, tracked, bound] = await Promise.all([
-      gitList(root, ['ls-files', '-z', '--others', '--exclude-standard']),
+      untrackedFiles(root),
       tree.tracked(),
-      coveredFiles(tree, entries),
+      filesByModule(specs, [...modules.values()]),
     ])
-    const bindings = Bindings.of(specs)
     const owners = new Map<string, SpecModule[]>()
-    for (const path of new Set(bound)) {
-      for (const module of new Set(bindings.covering(path).map(({ module }) => module))) {
-        append(owners, path, module)
-      }
+    for (const module of modules.values()) {
+      for (const path of new Set(bound.get(module.id))) append(owners, path, module)
     }
     const unbound = [...new Set([...tracked, ...untracked])].filter(
       (path) => !owners.has(path) && !INSTALLED.test(path) && tree.kind(path) === 'file',

@@ -10,7 +10,8 @@ import { checkPaths } from './bindable.ts'
 import { Draft } from './draft.ts'
 import { exclusively } from './exclusive.ts'
 import { checkIdentity } from './identity.ts'
-import { entriesTaking, releasePaths } from './move-paths.ts'
+import { bindingsTaking, releasePaths } from './move-paths.ts'
+import { listedPaths } from './realizations.ts'
 import { childPassage, stubOf } from './stub.ts'
 import { refuseNewErrors } from './trial.ts'
 
@@ -50,9 +51,9 @@ async function draftModule(
   const parent = wanted.parent ? requireModule(specs, wanted.parent) : soleRoot(specs)
   const providers = [...new Set(wanted.uses)].map((provider) => requireModule(specs, provider))
   const paths = await checkPaths(specs, parent, wanted.paths, entry)
-  const entries = await entriesTaking(tree, parent, paths)
+  const files = await bindingsTaking(specs, tree, parent, paths)
 
-  const stub = stubOf(identity, providers, entries)
+  const stub = stubOf(identity, providers, files)
   for (const [path, content] of stub.files) draft.create(path, content)
 
   const { contains, passage } = childPassage(specs, parent, identity)
@@ -65,7 +66,7 @@ async function draftModule(
   const record = registry.value.modules.findIndex((each) => each.id === parent.id)
   draft.setJson(registry, ['modules', record, 'contains'], [...parent.block.contains, contains])
   draft.setJson(registry, ['modules', -1], registryRecord(id, entry, stub.block))
-  return { id, title, entry, parent: parent.id, entries, ...released }
+  return { id, title, entry, parent: parent.id, ...listedPaths(files), ...released }
 }
 
 function soleRoot({ modules }: Specs): SpecModule {

@@ -1,6 +1,7 @@
 import { covers, isReserved } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
 import { isDirectoryEntry, pathProblem, wildcardHint, withoutSlash } from '../../base/paths.ts'
+import { ownershipOf } from '../grant/bindings.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { NOT_A_FILE, type Tree } from '../load/tree.ts'
@@ -30,6 +31,15 @@ export async function checkPaths(
       const overlap = `${holds(path, other) ? 'holds' : 'lies in'} ${other}, which `
       const detail = `${path} ${other === path ? '' : overlap}is ${what}`
       throw new Refusal({ code, detail, remedy })
+    }
+  }
+  for (const path of paths) {
+    const foreign = ownershipOf(specs)
+      .of(path)
+      .find(({ module }) => module !== parent.id)
+    if (foreign) {
+      const { code, what, remedy } = ownedByOther(foreign.module, parent)
+      throw new Refusal({ code, detail: `${path} is ${what}`, remedy })
     }
   }
   const [ignored] = await specs.tree.ignored(paths.filter((path) => !parent.entries.includes(path)))
@@ -91,11 +101,18 @@ function offLimits(specs: Specs, parent: SpecModule, newEntry: string): OffLimit
     })),
     ...modules
       .filter((module) => module !== parent)
-      .map(({ id, entries }) => ({
-        paths: entries,
-        code: 'path_owned',
-        what: `bound by ${id}, and the parent is ${parent.id}`,
-        remedy: `A Module takes paths only from its parent. Leave that out, or give: --parent ${id}`,
+      .map(({ id, bindings }) => ({
+        // A tree around the path is not in its way, since the parent's deeper one may own it.
+        paths: bindings.map((it) => (it.kind === 'tree' ? withoutSlash(it.path) : it.path)),
+        ...ownedByOther(id, parent),
       })),
   ]
+}
+
+function ownedByOther(id: string, parent: SpecModule): Omit<OffLimits, 'paths'> {
+  return {
+    code: 'path_owned',
+    what: `bound by ${id}, and the parent is ${parent.id}`,
+    remedy: `A Module takes paths only from its parent. Leave that out, or give: --parent ${id}`,
+  }
 }

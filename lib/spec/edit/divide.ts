@@ -6,7 +6,7 @@ import { prettyJson } from '../../base/json.ts'
 import { sortedByBytes } from '../../base/paths.ts'
 import { singleSpaced } from '../../base/text.ts'
 import { DraftTree } from '../init/draft-tree.ts'
-import { filesOf, metadataPath, type SpecModule, type Specs } from '../load/model.ts'
+import { filesOf, metadataPath, type SpecModule, writtenPaths } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { markdownText } from '../markdown-text.ts'
@@ -15,8 +15,8 @@ import { Inspection } from '../validation/inspection.ts'
 import { checkPaths, holds } from './bindable.ts'
 import { Draft } from './draft.ts'
 import { checkIdentity, type Identity } from './identity.ts'
-import { entriesTaking, releasePaths } from './move-paths.ts'
-import { childPassage, stubAmong } from './stub.ts'
+import { bindingsTaking, releasePaths } from './move-paths.ts'
+import { childPassage, stubAmong, targetOf } from './stub.ts'
 import { refuseNewErrors } from './trial.ts'
 
 export interface Division {
@@ -49,9 +49,12 @@ export async function draftDivision(root: string, parentId: string, division: Di
   const created = []
   for (const child of children) {
     const { id, title, entry } = child
-    const entries = await entriesTaking(tree, parent, child.entries)
-    const providers = child.uses.map(({ target }) => targetOf(specs, children, target))
-    const { block, files } = stubAmong(child, { providers, children: [] }, entries)
+    const bound = await bindingsTaking(specs, tree, parent, child.entries)
+    const providers = child.uses.map(
+      ({ target }) =>
+        children.find((each) => each.id === target) ?? targetOf(requireModule(specs, target)),
+    )
+    const { block, files } = stubAmong(child, { providers, children: [] }, bound)
     const module = { ...block, includes: includesOf(id) }
     const metadata = JSON.parse(files.get(metadataPath(entry)) ?? '')
     draft.create(entry, `${files.get(entry)}\n${surveyPassage(child)}`)
@@ -64,7 +67,7 @@ export async function draftDivision(root: string, parentId: string, division: Di
       created.length === 0 ? passage : passage.replace(/^## .*\n\n/, ''),
     )
     addToParent('contains', contains)
-    created.push({ id, title, entry, entries })
+    created.push({ id, title, entry, entries: sortedByBytes(writtenPaths(bound)) })
   }
   for (const include of includesOf(parent.id)) addToParent('includes', include)
   const taken = [
@@ -75,7 +78,8 @@ export async function draftDivision(root: string, parentId: string, division: Di
   await refuseNewErrors(before, draft, removed)
 
   const after = requireModule(await loadSpecs(new DraftTree(root, draft.contents)), parent.id)
-  const entries = { before: sortedByBytes(parent.entries), after: sortedByBytes(after.entries) }
+  const pathsOf = ({ bindings }: SpecModule) => sortedByBytes(bindings.map(({ path }) => path))
+  const entries = { before: pathsOf(parent), after: pathsOf(after) }
   return { draft, created, children, externals, entries }
 }
 
@@ -110,13 +114,6 @@ async function checked(inspection: Inspection, parent: SpecModule, division: Div
     if (other) throw unsound(`${one.path} of ${one.by} overlaps ${other.path} of ${other.by}`)
   }
   return { children, externals }
-}
-
-function targetOf(specs: Specs, children: Child[], id: string) {
-  const sibling = children.find((child) => child.id === id)
-  if (sibling) return sibling
-  const { block, entry } = requireModule(specs, id)
-  return { id, title: block.title, entry: entry.path }
 }
 
 function surveyPassage({ purpose, uses }: SurveyedChild): string {

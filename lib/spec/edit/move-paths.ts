@@ -1,17 +1,80 @@
+/** Moves paths from a Module to its new children. */
+import { folderOf } from '../../base/ownership.ts'
 import { isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
+import { matchedFiles, ownershipOf } from '../grant/bindings.ts'
 import { bindableFiles, entriesBinding } from '../init/entries.ts'
-import type { SpecModule } from '../load/model.ts'
+import type { SpecBinding, SpecModule, Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 import { holds, isCoveredBy } from './bindable.ts'
 import type { Draft } from './draft.ts'
+import { type PathLists, replaceBindings } from './realizations.ts'
 
-/** The entries that bind all of `paths`, with the names below them that a directory entry skips. */
-export async function entriesTaking(
+/** What a child binds in order to own all of `paths`. A folder in one of the parent's trees becomes a tree. */
+export async function bindingsTaking(
+  specs: Specs,
   tree: WorktreeTree,
   parent: SpecModule,
   paths: string[],
-): Promise<string[]> {
+): Promise<Required<PathLists>> {
+  const matched = [...(await matchedFiles(specs))]
+  // A pattern that stays with the parent would win over the child's tree, but not over an entry.
+  const isOutranked = (folder: string) =>
+    matched.some(
+      ([file, owning]) =>
+        holds(folder, file) &&
+        owning.some((it) => it.kind === 'pattern' && !it.open && !movesWith(it, [folder])),
+    )
+  const isTree = (path: string) =>
+    isDirectoryEntry(path) && ownershipOf(specs).of(path)[0]?.kind === 'tree' && !isOutranked(path)
+  const trees = paths.filter(isTree)
+  const moved = parent.bindings.filter((binding) => movesWith(binding, trees))
+  const movedPaths = (kind: string) => moved.flatMap((it) => (it.kind === kind ? it.path : []))
+  const entries = await entriesTaking(
+    tree,
+    parent,
+    paths.filter((path) => !trees.includes(path)),
+  )
+  return {
+    entries: sortedByBytes(new Set([...entries, ...movedPaths('entry')])),
+    patterns: sortedByBytes(new Set(movedPaths('pattern'))),
+    trees: sortedByBytes(new Set([...trees, ...movedPaths('tree')])),
+  }
+}
+
+/** Drafts `parent` without `taken`, and with every other file that it binds now. */
+export async function releasePaths(draft: Draft, tree: Tree, parent: SpecModule, taken: string[]) {
+  const replacements = new Map<SpecBinding, string[]>()
+  const split: string[] = []
+  // No two realizations of a Module may list the same entry.
+  const listed = new Set(parent.entries)
+  for (const binding of parent.bindings) {
+    const { kind, path: folder } = binding
+    if (movesWith(binding, taken)) replacements.set(binding, [])
+    else if (kind === 'entry' && taken.some((path) => isCoveredBy(path, folder))) {
+      const isTaken = (file: string) => taken.some((path) => holds(path, file))
+      const staying = (await tree.covered([folder])).filter((file) => !isTaken(file))
+      const inTheWay = taken.filter((path) => holds(folder, path))
+      const fresh = entriesBinding(staying, inTheWay, folder).filter((entry) => !listed.has(entry))
+      for (const entry of fresh) listed.add(entry)
+      replacements.set(binding, fresh)
+      if (!split.includes(folder)) split.push(folder)
+    }
+  }
+  return { split, removed: replaceBindings(draft, replacements) }
+}
+
+/** An open pattern or tree inside a taken folder stays with the parent, and so stays open. */
+function movesWith(binding: SpecBinding, taken: string[]): boolean {
+  const { kind, path, open } = binding
+  if (taken.includes(path)) return true
+  if (kind === 'entry') return taken.some((each) => holds(each, path))
+  return !open && taken.some((each) => holds(each, folderOf(binding)))
+}
+
+/** The entries that bind all of `paths`, with the names below them that a directory entry skips. */
+async function entriesTaking(tree: WorktreeTree, parent: SpecModule, paths: string[]) {
+  if (paths.length === 0) return []
   const below = [...parent.entries, ...(await bindableFiles(tree))].filter((each) =>
     paths.some((path) => holds(path, each)),
   )
@@ -20,46 +83,5 @@ export async function entriesTaking(
   const ignored = await tree.ignored(candidates)
   const needsEntry = (path: string) =>
     ignored.has(path) || !folders.some((folder) => folder !== path && isCoveredBy(path, folder))
-  return sortedByBytes(candidates.filter(needsEntry))
-}
-
-/** Drafts `parent` without `taken`, and with every other file that it binds now. */
-export async function releasePaths(draft: Draft, tree: Tree, parent: SpecModule, taken: string[]) {
-  const { pieces, split } = await replacements(tree, parent, taken)
-  const removed: string[] = []
-  for (const { metadata } of parent.documents) {
-    const defines = (metadata.value.defines ?? []).map((realization, index) => {
-      if (!realization.entries.some((entry) => pieces.has(entry))) return realization
-      const entries = realization.entries.flatMap((entry) => pieces.get(entry) ?? entry)
-      draft.setJson(metadata, ['defines', index, 'entries'], entries)
-      return { ...realization, entries }
-    })
-    const emptied = defines.filter(({ entries }) => entries.length === 0)
-    if (emptied.length === 0) continue
-    const kept = defines.filter((realization) => !emptied.includes(realization))
-    draft.setJson(metadata, ['defines'], kept)
-    removed.push(...emptied.map(({ id }) => id))
-  }
-  return { split, removed }
-}
-
-/** What stands in for each of the parent's entries that must change: nothing, if it moves whole. */
-async function replacements(tree: Tree, parent: SpecModule, taken: string[]) {
-  const isTaken = (entry: string) => taken.some((path) => holds(path, entry))
-  const pieces = new Map<string, string[]>(
-    parent.entries.filter(isTaken).map((entry) => [entry, []]),
-  )
-  const split = [...new Set(parent.entries)].filter(
-    (entry) => !isTaken(entry) && taken.some((path) => isCoveredBy(path, entry)),
-  )
-  // No two realizations of a Module may list the same entry.
-  const listed = new Set(parent.entries)
-  for (const folder of split) {
-    const staying = (await tree.covered([folder])).filter((file) => !isTaken(file))
-    const inTheWay = taken.filter((path) => holds(folder, path))
-    const fresh = entriesBinding(staying, inTheWay, folder).filter((entry) => !listed.has(entry))
-    for (const entry of fresh) listed.add(entry)
-    pieces.set(folder, fresh)
-  }
-  return { pieces, split }
+  return candidates.filter(needsEntry)
 }

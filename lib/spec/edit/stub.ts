@@ -5,7 +5,9 @@ import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
 import { markdownText } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'
 import { type Identity, shortName } from './identity.ts'
+import { type NewRealization, type PathLists, realizationsOf } from './realizations.ts'
 
+export const USES_HEADING = 'Uses'
 const CHILDREN_HEADING = 'Child Modules'
 
 /** As much of another Module as it takes to declare a relation to it. */
@@ -17,28 +19,45 @@ export interface Relatives {
 }
 
 /** The entry of a new Module that has no children yet. */
-export function stubOf(identity: Identity, providers: SpecModule[], entries: string[]) {
-  const targets = providers.map(({ id, block, entry }) => ({
-    id,
-    title: block.title,
-    entry: entry.path,
-  }))
-  return stubAmong(identity, { providers: targets, children: [] }, entries)
+export function stubOf(identity: Identity, providers: SpecModule[], files: PathLists) {
+  return stubAmong(identity, { providers: providers.map(targetOf), children: [] }, files)
+}
+
+export function targetOf({ id, block, entry }: SpecModule): Target {
+  return { id, title: block.title, entry: entry.path }
 }
 
 /** The entry of a new Module. It states what was given, and says that the rest is unwritten. */
-export function stubAmong(identity: Identity, relatives: Relatives, entries: string[]) {
-  const { title, entry, realizationId } = identity
+export function stubAmong(
+  identity: Identity,
+  relatives: Relatives,
+  files: PathLists,
+  others: NewRealization[] = [],
+) {
+  const { title, entry } = identity
   const { sections, ...relations } = relationsOf(entry, relatives)
-  const realization: Realization = {
-    id: realizationId,
-    type: 'realization',
-    title: `${title} files`,
-    meaning: `#${realizationId}`,
-    entries,
-  }
-  const defines = entries.length > 0 ? [realization] : []
-  return newEntry(identity, { ...relations, defines }, stubReading(identity, sections, entries))
+  const { defines, passages } = realizationsOf([
+    { ...filesRealization(identity), ...files },
+    ...others,
+  ])
+  const reading = [
+    `# ${markdownText(title)}`,
+    '## Purpose',
+    'The purpose of this Module is not written down yet, so it makes no promise.',
+    ...sections.uses,
+    ...(passages.length > 0 ? ['## Files', ...passages] : []),
+    ...sections.children,
+  ]
+  return newEntry(identity, { ...relations, defines }, reading)
+}
+
+export function filesRealization({
+  realizationId,
+  title,
+}: Pick<Identity, 'realizationId' | 'title'>) {
+  const prose =
+    'This Module binds the files that its metadata lists. What they do is not written down yet.'
+  return { id: realizationId, title: `${title} files`, prose }
 }
 
 /** The block of a new Module, and the two files of its entry. */
@@ -48,7 +67,8 @@ export function newEntry(
     contains,
     uses,
     defines,
-  }: { contains: Dependency[]; uses: Dependency[]; defines: Realization[] },
+    glossary,
+  }: { contains: Dependency[]; uses: Dependency[]; defines: Realization[]; glossary?: string },
   paragraphs: string[],
 ) {
   const block: ModuleBlock = {
@@ -58,6 +78,7 @@ export function newEntry(
     uses,
     includes: [],
     participates: [],
+    ...(glossary && { glossary }),
   }
   const metadata: Metadata = {
     schema_version: 3,
@@ -75,49 +96,55 @@ export function newEntry(
 
 /** The relations of a new entry, and the sections of its reading that they point to. */
 export function relationsOf(entry: string, { providers, children }: Relatives) {
-  const uses = providers.map((provider) => {
-    const prose = `This Module uses ${link(entry, provider)}. What it needs from there is not written down yet.`
-    return explained(provider, `uses-${shortName(provider.id)}`, prose)
-  })
+  const uses = providers.map((provider) => use(entry, provider, usesAnchor(provider)))
   const contains = children.map((child) => containment(entry, child, containsAnchor(child)))
   const section = (heading: string, all: typeof uses) =>
     all.length > 0 ? [`## ${heading}`, ...all.map(({ passage }) => passage)] : []
   return {
     uses: uses.map(({ relation }) => relation),
     contains: contains.map(({ relation }) => relation),
-    sections: { uses: section('Uses', uses), children: section(CHILDREN_HEADING, contains) },
+    sections: { uses: section(USES_HEADING, uses), children: section(CHILDREN_HEADING, contains) },
   }
 }
 
 /** The parent's `contains` of a new Module, and the text for the end of its entry. */
 export function childPassage(specs: Specs, parent: SpecModule, child: Identity) {
-  const { anchors, markdown } = readingOf(specs, parent.entry)
-  let anchor = containsAnchor(child)
-  while (anchors.some((each) => each.id === anchor)) anchor += '-module'
-
-  const lastHeading = markdown.blocks.findLast(({ kind }) => kind === 'heading')
-  const heading = lastHeading?.content === CHILDREN_HEADING ? '' : `## ${CHILDREN_HEADING}\n\n`
+  const anchor = freeAnchor(specs, parent, containsAnchor(child))
   const { relation, passage } = containment(parent.entry.path, child, anchor)
-  return { contains: relation, passage: heading + passage }
+  return {
+    contains: relation,
+    passage: headingUnlessLast(specs, parent, CHILDREN_HEADING) + passage,
+  }
 }
 
-function stubReading(
-  identity: Identity,
-  sections: { uses: string[]; children: string[] },
-  entries: string[],
-): string[] {
-  const files = anchored(
-    identity.realizationId,
-    'This Module binds the files that its metadata lists. What they do is not written down yet.',
-  )
-  return [
-    `# ${markdownText(identity.title)}`,
-    '## Purpose',
-    'The purpose of this Module is not written down yet, so it makes no promise.',
-    ...sections.uses,
-    ...(entries.length > 0 ? ['## Files', files] : []),
-    ...sections.children,
-  ]
+/** Further `uses` of an existing Module, and the text for the end of its entry. */
+export function usesPassage(specs: Specs, user: SpecModule, providers: SpecModule[]) {
+  const all = providers
+    .map(targetOf)
+    .map((target) => use(user.entry.path, target, freeAnchor(specs, user, usesAnchor(target))))
+  const text = all.map(({ passage }) => passage).join('\n\n')
+  return { uses: all.map(({ relation }) => relation), text }
+}
+
+function freeAnchor(specs: Specs, { entry }: SpecModule, wanted: string): string {
+  const { anchors } = readingOf(specs, entry)
+  let anchor = wanted
+  while (anchors.some(({ id }) => id === anchor)) anchor += '-module'
+  return anchor
+}
+
+function headingUnlessLast(specs: Specs, { entry }: SpecModule, heading: string): string {
+  const last = readingOf(specs, entry).markdown.blocks.findLast(({ kind }) => kind === 'heading')
+  return last?.content === heading ? '' : `## ${heading}\n\n`
+}
+
+function usesAnchor({ id }: Target): string {
+  return `uses-${shortName(id)}`
+}
+
+function use(entry: string, provider: Target, anchor: string) {
+  const prose = `This Module uses ${link(entry, provider)}. What it needs from there is not written down yet.`
+  return explained(provider, anchor, prose)
 }
 
 function containsAnchor({ id }: Target): string {

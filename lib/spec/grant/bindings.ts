@@ -1,8 +1,94 @@
-import { append } from '../../base/collections.ts'
-import { covers } from '../../base/coverage.ts'
-import { foldersAbove, isDirectoryEntry } from '../../base/paths.ts'
-import type { SpecModule, Specs } from '../load/model.ts'
+/** Which Modules own which of the project's files. */
+import { Ownership } from '../../base/ownership.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+import { installedFiles } from '../load/configuration.ts'
+import { filesOf, type SpecBinding, type SpecModule, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
+
+const ownerships = new WeakMap<Specs, Ownership<SpecBinding>>()
+const matches = new WeakMap<Specs, Promise<Map<string, SpecBinding[]>>>()
+
+export function allBindings(specs: Specs): SpecBinding[] {
+  return [...specs.modules.values()].flatMap(({ bindings }) => bindings)
+}
+
+export function isPatternOrTree({ kind }: SpecBinding): boolean {
+  return kind !== 'entry'
+}
+
+export function ownershipOf(specs: Specs): Ownership<SpecBinding> {
+  let ownership = ownerships.get(specs)
+  if (!ownership) {
+    const bindings = allBindings(specs)
+    ownership = new Ownership(bindings, bindings.some(isPatternOrTree) ? neverMatched(specs) : [])
+    ownerships.set(specs, ownership)
+  }
+  return ownership
+}
+
+/** What no pattern or tree binds: the Specs, external material and the installer's own files. */
+export function neverMatched({ modules, glossary, registry, tree }: Specs): string[] {
+  return [
+    ...[...modules.values()].flatMap(({ block, externals }) => [
+      ...block.owns.flatMap((path) => filesOf({ path })),
+      ...externals,
+    ]),
+    ...(glossary ? [glossary.path] : []),
+    registry.path,
+    ...installedFiles(tree).owned,
+  ]
+}
+
+/** The bindings that own each of `paths`. Unlike `ownershipOf`, this asks Git what it ignores. */
+export async function bindingsOwning(specs: Specs, paths: string[]) {
+  const ownership = ownershipOf(specs)
+  const owning = new Map(paths.map((path) => [path, ownership.of(path)]))
+  const matched = paths.filter((path) => owning.get(path)?.some(isPatternOrTree))
+  // Git refuses to say anything about a path that leads through a link.
+  const askable = matched.filter((path) => specs.tree.kind(path) !== 'link')
+  for (const path of await specs.tree.ignored(askable)) owning.set(path, [])
+  return owning
+}
+
+/** The existing files that patterns and trees own, each with its bindings. */
+export function matchedFiles(specs: Specs): Promise<Map<string, SpecBinding[]>> {
+  const files = matches.get(specs) ?? findMatchedFiles(specs)
+  matches.set(specs, files)
+  return files
+}
+
+async function findMatchedFiles(specs: Specs): Promise<Map<string, SpecBinding[]>> {
+  const files = new Map<string, SpecBinding[]>()
+  if (!allBindings(specs).some(isPatternOrTree)) return files
+  const ownership = ownershipOf(specs)
+  for (const path of (await specs.tree.listing()).files) {
+    const owning = ownership.of(path)
+    if (owning.some(isPatternOrTree)) files.set(path, owning)
+  }
+  return files
+}
+
+/** The existing files that `bindings` own, one by one and in no order. One may come twice. */
+export async function ownedFiles(specs: Specs, bindings: SpecBinding[]): Promise<string[]> {
+  const entries = bindings.flatMap(({ kind, path }) => (kind === 'entry' ? path : []))
+  const files = await coveredFiles(specs.tree, entries)
+  const wanted = new Set(bindings.filter(isPatternOrTree))
+  if (wanted.size === 0) return files
+  for (const [path, owning] of await matchedFiles(specs)) {
+    if (owning.some((binding) => wanted.has(binding))) files.push(path)
+  }
+  return files
+}
+
+/** The existing files of each of `modules`, in no order. One may come twice. */
+export async function filesByModule(specs: Specs, modules: SpecModule[]) {
+  const files = new Map<string, string[]>()
+  for (const { id, entries } of modules) files.set(id, await coveredFiles(specs.tree, entries))
+  for (const [path, owning] of await matchedFiles(specs)) {
+    for (const { module } of owning) files.get(module)?.push(path)
+  }
+  return files
+}
 
 /** The existing files that `entries` cover, one by one and in no order. One may come twice. */
 export async function coveredFiles(tree: Tree, entries: string[]): Promise<string[]> {
@@ -10,30 +96,7 @@ export async function coveredFiles(tree: Tree, entries: string[]): Promise<strin
   return (await tree.covered(entries.filter(isDirectoryEntry))).concat(exact)
 }
 
-export interface Binding {
-  module: SpecModule
-  entry: string
-}
-
-/** Answers which entries, of which Modules, cover a path. */
-export class Bindings {
-  readonly #byEntry = new Map<string, Binding[]>()
-
-  constructor(modules: Iterable<SpecModule>, entriesOf = (module: SpecModule) => module.entries) {
-    for (const module of modules) {
-      for (const entry of entriesOf(module)) append(this.#byEntry, entry, { module, entry })
-    }
-  }
-
-  static of(specs: Specs): Bindings {
-    return new Bindings(specs.modules.values())
-  }
-
-  /** `path` may be a directory entry: it is covered when all that it covers is. */
-  covering(path: string): Binding[] {
-    const folders = foldersAbove(path).filter(
-      (folder) => this.#byEntry.has(folder) && covers(folder, path),
-    )
-    return [path, ...folders].flatMap((entry) => this.#byEntry.get(entry) ?? [])
-  }
+/** Submodules and nested repositories. A task's commit cannot hold a change to their files. */
+export async function otherRepositories({ tree }: Specs): Promise<string[]> {
+  return (await tree.listing()).repositories.map((path) => `${withoutSlash(path)}/`)
 }

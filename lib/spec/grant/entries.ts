@@ -1,31 +1,58 @@
-import type { GrantEntry, Level } from '#schemas/grant'
-import { covers } from '../../base/coverage.ts'
-import { Levels, RANK } from '../../base/levels.ts'
-import { isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
+import type { Grant, GrantEntry, Level } from '#schemas/grant'
+import { covers, isReserved } from '../../base/coverage.ts'
+import type { Boundary } from '../../base/levels.ts'
+import { RANK } from '../../base/levels.ts'
+import { foldersAbove, isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
 import { installedFiles } from '../load/configuration.ts'
-import { grantedPaths, sharesOf, WRITTEN } from './sets.ts'
+import { allBindings, isPatternOrTree, neverMatched, otherRepositories } from './bindings.ts'
+import { grantedPaths, sharesOf } from './sets.ts'
 import { refuseSharedFiles } from './shared-files.ts'
 import type { Task } from './task.ts'
 
+/** All that decides the level of a path under the task's grant. */
+export async function grantBoundary(task: Task): Promise<Boundary> {
+  const modules = task.bound.map(({ id }) => id)
+  return { modules, entries: await grantEntries(task), owners: await ownersOfNewFiles(task) }
+}
+
+/** With only closed entries in the Specs, the grant's own entries say all that there is to say. */
+async function ownersOfNewFiles({ specs, policy }: Task): Promise<Grant['owners']> {
+  const all = policy.codeScope === 'rw' ? allBindings(specs) : []
+  if (!all.some((binding) => binding.open || isPatternOrTree(binding))) return undefined
+  const excluded = [...neverMatched(specs), ...(await otherRepositories(specs))]
+  return {
+    bindings: all.map(({ kind, path, module, open }) => ({
+      kind,
+      path,
+      module,
+      ...(open && { open }),
+    })),
+    excluded: sortedByBytes(new Set(excluded.filter((path) => !isReserved(path)))),
+  }
+}
+
 /** Each path of the task's sets at its highest level, sorted. */
-export async function grantEntries(task: Task): Promise<GrantEntry[]> {
+async function grantEntries(task: Task): Promise<GrantEntry[]> {
   const { specs, bound } = task
   const levels = new Map<string, Level>()
   const writable: string[] = []
   for (const share of sharesOf(task)) {
-    const { modules, holding, level } = share
-    const written = modules.flatMap((module) => WRITTEN[holding](module, task))
-    for (const path of await grantedPaths(task, share, written)) {
+    const { level, oneByOne } = share
+    for (const path of await grantedPaths(task, share)) {
       if (RANK[level] <= RANK[levels.get(path) ?? 'none']) continue
       levels.set(path, level)
-      if (level === 'rw') writable.push(path)
+      if (level === 'rw' && !oneByOne) writable.push(path)
     }
   }
   const ignored = await ignoredExactEntries(task)
-  refuseSharedFiles(specs, bound, writable, ignored)
+  const matches = task.policy.codeScope === 'rw'
+  await refuseSharedFiles(specs, bound, { entries: writable, matches }, ignored)
 
-  const scope = new Levels(writable.map((path) => ({ path, level: 'rw' })))
-  const guarded = installedFiles(specs.tree).owned.filter((path) => scope.of(path) === 'rw')
+  const isWritable = (path: string) =>
+    [path, ...foldersAbove(path).filter((folder) => covers(folder, path))].some(
+      (each) => levels.get(each) === 'rw',
+    )
+  const guarded = installedFiles(specs.tree).owned.filter(isWritable)
   for (const path of guarded) levels.set(path, 'ro')
 
   const entries = sortedByBytes(levels.keys()).map((path) => ({

@@ -2,7 +2,7 @@ import type { Concept } from '#schemas/glossary'
 import type { Grant, TaskType } from '#schemas/grant'
 import { compareBytes, sortedByBytes } from '../../base/paths.ts'
 import type { Specs } from '../load/model.ts'
-import { grantEntries } from './entries.ts'
+import { grantBoundary } from './entries.ts'
 import { contextIdentity } from './identity.ts'
 import { openTask, type Task } from './task.ts'
 import { termsOf } from './terms.ts'
@@ -14,7 +14,7 @@ export async function computeGrant(specs: Specs, ids: string[], type: TaskType):
       ...termsOf(specs, module, documents).keys(),
     ]),
   )
-  const entries = await grantEntries(task)
+  const { entries, owners } = await grantBoundary(task)
   return {
     task_type: type,
     modules: task.bound.map(({ id }) => id),
@@ -23,6 +23,7 @@ export async function computeGrant(specs: Specs, ids: string[], type: TaskType):
     terms: [...terms].sort((left, right) => compareBytes(left.id, right.id)),
     glossary: specs.glossary?.path ?? null,
     externals: sortedByBytes(new Set(task.bound.flatMap(({ externals }) => externals))),
+    ...(owners && { owners }),
   }
 }
 

@@ -1,41 +1,65 @@
 import { Refusal } from '../../base/errors.ts'
+import { modulesNeededFor, Ownership, type PathBinding } from '../../base/ownership.ts'
 import { listed } from '../../base/text.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
-import { type Binding, Bindings } from './bindings.ts'
+import { allBindings, matchedFiles } from './bindings.ts'
 
-/** Refuses to let a task write what a Module outside the task binds too. */
-export function refuseSharedFiles(
+interface SharedPath {
+  path: string
+  module: string
+}
+
+/** Refuses to let a task write what a Module outside the task binds too, and has not opened. */
+export async function refuseSharedFiles(
   specs: Specs,
   bound: SpecModule[],
-  writable: string[],
+  writable: { entries: string[]; matches: boolean },
   ignored: Set<string>,
-): void {
-  if (writable.length === 0) return
-  const outsiders = [...specs.modules.values()].filter((module) => !bound.includes(module))
-  const theirs = new Bindings(outsiders)
-  const ours = new Bindings(bound.slice(0, 1), () => writable)
-  const overlapping = (bindings: Bindings, path: string) =>
-    bindings.covering(path).filter(({ entry }) => entry === path || !ignored.has(path))
-
-  // Of two entries that overlap, the narrower one names what is shared.
-  const shared: Binding[] = [
-    ...writable.flatMap((entry) =>
-      overlapping(theirs, entry).map(({ module }) => ({ module, entry })),
-    ),
-    ...outsiders.flatMap((module) =>
-      module.entries
-        .filter((entry) => overlapping(ours, entry).length > 0)
-        .map((entry) => ({ module, entry })),
-    ),
+): Promise<void> {
+  const ids = bound.map(({ id }) => id)
+  const shared = [
+    ...sharedEntries(specs, ids, writable.entries, ignored),
+    ...(writable.matches ? await sharedMatches(specs, ids) : []),
   ]
   if (shared.length === 0) return
-  const pairs = new Set(shared.map(({ module, entry }) => `${entry} (${module.id})`))
-  const needed = new Set([...bound, ...shared.map(({ module }) => module)].map(({ id }) => id))
+  const pairs = new Set(shared.map(({ module, path }) => `${path} (${module})`))
+  const needed = new Set([...ids, ...shared.map(({ module }) => module)])
   throw new Refusal({
     code: 'shared_file',
     detail: `the task would write what Modules outside it also bind: ${listed([...pairs].sort(), 100)}`,
     explanation: "a change to a shared file could break another Module's promises unseen",
     remedy: `Bind them too, with --modules ${[...needed].sort().join(',')}, or give each file one Module.`,
-    location: { path: shared[0]?.entry, subject: shared[0]?.module.id },
+    location: { path: shared[0]?.path, subject: shared[0]?.module },
   })
+}
+
+function sharedEntries(specs: Specs, ids: string[], writable: string[], ignored: Set<string>) {
+  if (writable.length === 0) return []
+  const foreign = allBindings(specs).filter((it) => it.kind === 'entry' && !ids.includes(it.module))
+  const theirs = new Ownership(foreign)
+  const ours = new Ownership(
+    writable.map((path): PathBinding => ({ kind: 'entry', path, module: '' })),
+  )
+  const overlapping = (ownership: Ownership, path: string) =>
+    ownership.of(path).filter((entry) => entry.path === path || !ignored.has(path))
+
+  // Of two entries that overlap, the narrower one names what is shared.
+  const narrower = foreign.map(({ path }) => path).filter((it) => overlapping(ours, it).length > 0)
+  return [...writable, ...narrower].flatMap((path) =>
+    modulesNeededFor(path, overlapping(theirs, path)).map(
+      (module): SharedPath => ({ path, module }),
+    ),
+  )
+}
+
+async function sharedMatches(specs: Specs, ids: string[]): Promise<SharedPath[]> {
+  const shared: SharedPath[] = []
+  for (const [path, owning] of await matchedFiles(specs)) {
+    if (owning.length < 2 || !owning.some(({ module }) => ids.includes(module))) continue
+    const outsiders = modulesNeededFor(path, owning).filter((module) => !ids.includes(module))
+    // A Module that has opened a file does not claim it, so its tasks need not write it.
+    const isClaimed = modulesNeededFor(path, owning).length > outsiders.length
+    if (isClaimed) shared.push(...outsiders.map((module) => ({ path, module })))
+  }
+  return shared
 }

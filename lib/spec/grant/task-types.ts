@@ -6,6 +6,7 @@ export type PathSet =
   | 'external'
   | 'boundNames'
   | 'codeScope'
+  | 'openFiles'
   | 'specScope'
   | 'projectCode'
   | 'projectSpecs'
@@ -20,7 +21,7 @@ export const POLICIES: Record<TaskType, Policy> = {
   understand: EVERY_TASK,
   'review-spec': EVERY_TASK,
   specify: { ...EVERY_TASK, specScope: 'rw' },
-  implement: { ...READS_CODE, codeScope: 'rw' },
+  implement: { ...READS_CODE, codeScope: 'rw', openFiles: 'rw' },
   test: READS_CODE,
   'review-code': READS_CODE,
   'code-to-spec': { ...READS_CODE, specScope: 'rw' },

@@ -76,7 +76,10 @@ function specsOf({ root, descendants }: Plan, installation: string[]) {
       documentId: `document.${name}.module`,
       realizationId: `realization.${name}.files`,
     }
-    return { ...module, ...stubAmong({ ...module, ...ids }, relativesOf(module), module.entries) }
+    return {
+      ...module,
+      ...stubAmong({ ...module, ...ids }, relativesOf(module), { entries: module.entries }),
+    }
   })
   const rootSpec = rootSpecOf(root, relativesOf(root), { files: root.entries, installation })
   return [{ ...root, ...rootSpec }, ...stubs]

@@ -62,6 +62,10 @@ export class CommitTree extends Tree {
     return [...this.#objects.keys()].filter((path) => !this.#children.has(`${path}/`)).sort()
   }
 
+  protected async untracked(): Promise<string[]> {
+    return []
+  }
+
   async covered(folders: string[]): Promise<string[]> {
     return folders.flatMap((folder) => this.#coveredBelow(folder))
   }

@@ -1,6 +1,7 @@
 import type { Concept, Glossary } from '#schemas/glossary'
-import type { Metadata, ModuleBlock } from '#schemas/metadata'
+import type { Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import type { JsonFile } from '../../base/json.ts'
+import type { PathBinding } from '../../base/ownership.ts'
 import type { Configuration } from './configuration.ts'
 import type { Faults } from './faults.ts'
 import type { Tree } from './tree.ts'
@@ -14,6 +15,17 @@ export interface SpecDocument {
   metadata: JsonFile<Metadata>
 }
 
+/** An entry, pattern or tree, and where it is written. */
+export interface SpecBinding extends PathBinding {
+  document: SpecDocument
+  field: ['defines', realization: number, key: BindingKey, position: number]
+}
+
+/** The key of a realization that holds each kind of binding. */
+export const BINDING_KEYS = { entry: 'entries', pattern: 'patterns', tree: 'trees' } as const
+
+export type BindingKey = (typeof BINDING_KEYS)[PathBinding['kind']]
+
 export interface SpecModule {
   id: string
   entry: SpecDocument
@@ -22,6 +34,8 @@ export interface SpecModule {
   documents: SpecDocument[]
   /** The entries of all its realizations as written, without those that can bind nothing. */
   entries: string[]
+  /** Those entries again, with its patterns and trees. */
+  bindings: SpecBinding[]
   /** The paths of its external inclusions, as written. */
   externals: string[]
   parent?: string
@@ -61,4 +75,13 @@ export function filesOf({ path }: Pick<SpecDocument, 'path'>): string[] {
 /** Whether the Module's entry and the metadata of all that it owns could be read. */
 export function isLoaded({ modules, documents }: Specs, id: string): boolean {
   return modules.get(id)?.block.owns.every((path) => documents.has(path)) ?? false
+}
+
+/** A realization's entries, patterns and trees, as it writes them. */
+export function writtenPaths({
+  entries = [],
+  patterns = [],
+  trees = [],
+}: Pick<Realization, BindingKey>): string[] {
+  return [...entries, ...patterns, ...trees]
 }

@@ -1,10 +1,8 @@
-import { isReserved } from '../../base/coverage.ts'
 import type { Field } from '../../base/json.ts'
-import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { type Claim, loadDocument } from './documents.ts'
 import { requireWithin } from './limits.ts'
 import { metadataPath, type SpecDocument, type SpecModule, type Specs } from './model.ts'
-import { NOT_A_FILE } from './tree.ts'
+import { collectBindings, collectExternals } from './paths.ts'
 
 /** Reads each registered Module: first all the entries, then the documents that they own. */
 export async function loadModules(specs: Specs): Promise<void> {
@@ -51,7 +49,8 @@ export async function loadModules(specs: Specs): Promise<void> {
       })
       if (document) module.documents.push(document)
     }
-    collectPaths(specs, module)
+    collectBindings(specs, module)
+    collectExternals(specs, module)
   }
 }
 
@@ -94,32 +93,5 @@ function moduleOf({ faults }: Specs, entry: SpecDocument): SpecModule | undefine
     const remedy = 'Name the entry module.md and give it "role": "module".'
     fault(['document', 'role'], `${entry.path} cannot be the entry of ${id}`, remedy)
   }
-  return { id, entry, block, documents: [entry], entries: [], externals: [] }
-}
-
-function collectPaths({ tree, faults }: Specs, module: SpecModule): void {
-  const isUsable = (path: string, rule: string, { metadata }: SpecDocument, field: Field) => {
-    const problem = pathProblem(path) ?? (tree.kind(path) === 'link' ? NOT_A_FILE.link : undefined)
-    if (problem === undefined) return true
-    const detail = `the path "${path}" ${problem}`
-    const remedy = problem === NOT_A_FILE.link ? 'Name the real file or folder.' : PATH_REMEDY
-    faults.add({ rule, module: module.id, location: metadata.locate(field), detail, remedy })
-    return false
-  }
-  for (const document of module.documents) {
-    for (const [index, { type, entries }] of (document.metadata.value.defines ?? []).entries()) {
-      if (type !== 'realization') continue
-      for (const [position, path] of entries.entries()) {
-        const field = ['defines', index, 'entries', position]
-        if (isUsable(path, 'binds.exists', document, field) && !isReserved(path))
-          module.entries.push(path)
-      }
-    }
-  }
-  for (const [index, { kind, target }] of module.block.includes.entries()) {
-    const field = ['module', 'includes', index, 'target']
-    if (kind !== 'external' || !isUsable(target, 'external.exists', module.entry, field)) continue
-    // No Module can bind generated files, but one may read them.
-    if (!isReserved(target) || target.startsWith('generated/')) module.externals.push(target)
-  }
+  return { id, entry, block, documents: [entry], entries: [], bindings: [], externals: [] }
 }

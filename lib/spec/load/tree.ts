@@ -1,13 +1,22 @@
 import { type Location, Refusal } from '../../base/errors.ts'
-import { parentOf, withoutSlash } from '../../base/paths.ts'
+import { isWithin, parentOf, withoutSlash } from '../../base/paths.ts'
 import { decodeText } from '../../base/text.ts'
 import { requireWithin } from './limits.ts'
 
 export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'
 
+/** What Git tracks or would add, in no order. */
+export interface Listing {
+  /** Regular files that exist. */
+  files: string[]
+  /** Submodules and nested repositories. */
+  repositories: string[]
+}
+
 /** The project's files as the Specs see them: those of a worktree, or of a commit. */
 export abstract class Tree {
   readonly #folderKinds = new Map<string, Kind>([['', 'folder']])
+  #listing: Promise<Listing> | undefined
 
   /** What is at `path` itself, given that every folder above it is a real one. */
   protected abstract kindOfLeaf(path: string): Kind
@@ -21,11 +30,32 @@ export abstract class Tree {
   /** The paths that Git tracks, sorted. A symbolic link or a submodule is one path. */
   abstract tracked(): Promise<string[]>
 
+  /** The new paths that Git does not ignore, without what tools leave behind. */
+  protected abstract untracked(): Promise<string[]>
+
   /** The regular files that the directory entries `folders` cover. One may come twice. */
   abstract covered(folders: string[]): Promise<string[]>
 
   /** Those of `paths` that Git ignores, and that no directory entry therefore covers. */
   abstract ignored(paths: string[]): Promise<Set<string>>
+
+  listing(): Promise<Listing> {
+    this.#listing ??= Promise.all([this.tracked(), this.untracked()]).then((lists) => {
+      const listing: Listing = { files: [], repositories: [] }
+      // During a merge, Git lists a file with a conflict several times.
+      for (const path of new Set(lists.flat())) {
+        const kind = this.kind(path)
+        if (kind === 'file') listing.files.push(path)
+        else if (kind === 'folder') listing.repositories.push(path)
+      }
+      // A tracked file that has become a folder is no repository.
+      listing.repositories = listing.repositories.filter(
+        (folder) => !listing.files.some((file) => isWithin(file, folder)),
+      )
+      return listing
+    })
+    return this.#listing
+  }
 
   /** The content of a text file, as if it had been saved without BOM and CRLF. */
   text(path: string): string {

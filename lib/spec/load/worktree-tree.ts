@@ -2,7 +2,10 @@ import { type Dirent, readFileSync, statSync } from 'node:fs'
 import { skipsFile, skipsFolder } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
 import { listIfPresent } from '../../base/files.ts'
+import { untrackedFiles } from '../../base/git-queries.ts'
+import { isLitter } from '../../base/litter.ts'
 import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { isPlaceholder } from '../../base/placeholders.ts'
 import { shellCommand } from '../../base/text.ts'
 import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
@@ -54,6 +57,11 @@ export class WorktreeTree extends Tree {
 
   async tracked(): Promise<string[]> {
     return (await this.#gitIndex()).files
+  }
+
+  protected async untracked(): Promise<string[]> {
+    const paths = await untrackedFiles(this.root)
+    return paths.filter((path) => !isLitter(path) && !isPlaceholder(this.root, path))
   }
 
   /** Git is asked only about what it does not track, and before such a folder is entered. */

@@ -1,8 +1,9 @@
 import type { PathKind } from '#schemas/impact'
 import { append } from '../../base/collections.ts'
 import { needsNoModule } from '../../base/coverage.ts'
+import { folderOf, Ownership, type PathBinding } from '../../base/ownership.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
-import { Bindings } from '../grant/bindings.ts'
+import { allBindings, bindingsOwning, isPatternOrTree } from '../grant/bindings.ts'
 import { prefetchContexts, specContext } from '../grant/spec-context.ts'
 import { termsOf } from '../grant/terms.ts'
 import { installedFiles } from '../load/configuration.ts'
@@ -30,9 +31,13 @@ export async function concernsOf(
   const touchesSpecs = touchesGlossary || touched.some((path) => documentAt(specs, path))
   if (touchesSpecs) await prefetchContexts(specs, specs.modules.values())
   const readers = touchesSpecs ? readersOfDocuments(specs) : undefined
-  const bindings = Bindings.of(specs)
+  const owning = await bindingsOwning(specs, touched)
   const installed = installedFiles(specs.tree).all
-  const externals = new Bindings(specs.modules.values(), (module) => module.externals)
+  const externals = new Ownership(
+    [...specs.modules.values()].flatMap(({ id, externals }) =>
+      externals.map((path): PathBinding => ({ kind: 'entry', path, module: id })),
+    ),
+  )
 
   const concernOf = (path: string): Omit<Concern, 'path'> => {
     const document = documentAt(specs, path)
@@ -42,8 +47,8 @@ export async function concernsOf(
     if (path === glossary?.path) {
       return { kind: 'glossary', ...glossaryConcern(specs, glossary.module, changedTerms) }
     }
-    const idsIn = (index: Bindings) => index.covering(path).map(({ module }) => module.id)
-    const [owners, includers] = [idsIn(bindings), idsIn(externals)]
+    const idsIn = (bindings: PathBinding[] = []) => bindings.map(({ module }) => module)
+    const [owners, includers] = [idsIn(owning.get(path)), idsIn(externals.of(path))]
     const withoutOwner =
       includers.length > 0
         ? 'external'
@@ -52,7 +57,12 @@ export async function concernsOf(
           : 'unbound'
     return { kind: owners.length > 0 ? 'bound' : withoutOwner, owners, readers: includers }
   }
-  return asked.flatMap(({ path, meant }) => meant.map((each) => ({ path, ...concernOf(each) })))
+  return asked.flatMap(({ path, meant }) => [
+    ...meant.map((each) => ({ path, ...concernOf(each) })),
+    ...matchingIn(specs, meant[0] ?? path).map(
+      (module): Concern => ({ path, kind: 'bound', owners: [module], readers: [] }),
+    ),
+  ])
 }
 
 /** A folder, written with or without its slash, also stands for all that the Specs name in it. */
@@ -65,6 +75,14 @@ function meantBy({ tree, modules, documents, glossary }: Specs, path: string): s
     ...(glossary ? [glossary.path] : []),
   ]
   return [folder, ...named.filter((each) => each.startsWith(folder))]
+}
+
+/** The Modules that have a pattern or a tree inside a folder. */
+function matchingIn(specs: Specs, folder: string): string[] {
+  if (!isDirectoryEntry(folder)) return []
+  return allBindings(specs)
+    .filter((binding) => isPatternOrTree(binding) && folderOf(binding).startsWith(folder))
+    .map(({ module }) => module)
 }
 
 function readersOfDocuments(specs: Specs): Map<SpecDocument, string[]> {

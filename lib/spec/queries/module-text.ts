@@ -13,10 +13,14 @@ export function moduleText(module: ShownModule): string {
       ({ contract, version, role, peer }) => `${contract} v${version}, ${role}, with ${peer}`,
     ),
     Documents: module.documents.map(({ path, role }) => `${path} (${role})`),
-    Realizations: module.realizations.flatMap(({ id, title, entries }) => [
-      `${id}  ${title}`,
-      ...entries.map((entry) => `  ${entry}`),
-    ]),
+    Realizations: module.realizations.flatMap(
+      ({ id, title, entries, patterns = [], trees = [], open }) => [
+        `${id}  ${title}${open ? ' (open to every implement task)' : ''}`,
+        ...entries.map((entry) => `  ${entry}`),
+        ...patterns.map((pattern) => `  ${pattern} (pattern)`),
+        ...trees.map((tree) => `  ${tree} (tree)`),
+      ],
+    ),
     Promises: module.promises.map(({ id, title }) => `${id}  ${title}`.trimEnd()),
     Terms: module.terms.map(({ id, title, owner }) =>
       owner === module.id ? `${id}  ${title}` : `${id}  ${title} (from ${owner})`,

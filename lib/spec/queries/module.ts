@@ -39,7 +39,16 @@ export async function showModule(specs: Specs, id: string): Promise<ShownModule>
 function realizationsIn({ path, metadata }: SpecDocument): ShownModule['realizations'] {
   return (metadata.value.defines ?? [])
     .filter(({ type }) => type === 'realization')
-    .map(({ id, title, meaning, entries }) => ({ id, title, meaning, entries, document: path }))
+    .map(({ id, title, meaning, entries = [], patterns, trees, open }) => ({
+      id,
+      title,
+      meaning,
+      entries,
+      patterns,
+      trees,
+      open,
+      document: path,
+    }))
 }
 
 function promisesIn(specs: Specs, document: SpecDocument): ShownModule['promises'] {

@@ -1,6 +1,6 @@
 import type { ModuleSummary } from '#schemas/modules'
 import { sortedByBytes } from '../../base/paths.ts'
-import { coveredFiles } from '../grant/bindings.ts'
+import { filesByModule } from '../grant/bindings.ts'
 import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { dependentsOf } from './dependents.ts'
@@ -19,12 +19,15 @@ export async function listModules(specs: Specs, query: ModuleQuery = {}): Promis
   specs.faults.refuse(named.length > 0 && !query.dependents ? new Set(named) : undefined)
   const wanted = new Set([...named, ...(query.dependents ? dependentsOf(specs, named) : [])])
 
-  const summaries: ModuleSummary[] = []
-  for (const { id, block, entry, parent = null, entries } of specs.modules.values()) {
-    if (named.length > 0 && !wanted.has(id)) continue
-    const summary: ModuleSummary = { id, title: block.title, entry: entry.path, parent }
-    if (query.files) summary.files = sortedByBytes(new Set(await coveredFiles(specs.tree, entries)))
-    summaries.push(summary)
-  }
-  return summaries
+  const modules = [...specs.modules.values()].filter(
+    ({ id }) => named.length === 0 || wanted.has(id),
+  )
+  const files = query.files ? await filesByModule(specs, modules) : undefined
+  return modules.map(({ id, block, entry, parent = null }) => ({
+    id,
+    title: block.title,
+    entry: entry.path,
+    parent,
+    ...(files && { files: sortedByBytes(new Set(files.get(id))) }),
+  }))
 }

@@ -1,6 +1,7 @@
 import { findAgent, requireSocat } from '../../../base/agents.ts'
 import { inherited } from '../../../base/environment.ts'
 import { installedFile } from '../../../base/installation.ts'
+import { boundaryOf } from '../../../base/levels.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
 import { abilitiesOf, requireGuard } from '../agents.ts'
@@ -69,7 +70,7 @@ function launch(command: string[], job: Job): Launch {
   const config = scratch.folder('claude')
   const conversation = new Conversation(job, config)
   const events = new Events(tools.includes('Bash'))
-  const policy: HookPolicy = { root, entries: grant.entries }
+  const policy: HookPolicy = { root, boundary: boundaryOf(grant) }
   const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
   return {
     argv: [

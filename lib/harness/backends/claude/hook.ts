@@ -4,16 +4,15 @@
  */
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { GrantEntry } from '#schemas/grant'
-import { Levels } from '../../../base/levels.ts'
+import { type Boundary, Levels } from '../../../base/levels.ts'
 import { explainRefusal } from '../explain.ts'
 
 export interface HookPolicy {
   root: string
-  entries: GrantEntry[]
+  boundary: Boundary
 }
 
-const { root, entries }: HookPolicy = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'))
+const { root, boundary }: HookPolicy = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'))
 const {
   hook_event_name: event,
   cwd,
@@ -25,7 +24,7 @@ const use = tool === 'Read' ? 'read' : 'write'
 const reason =
   tool === 'Bash'
     ? undefined
-    : explainRefusal(new Levels(entries), root, use, resolve(cwd, input.file_path))
+    : explainRefusal(new Levels(boundary), root, use, resolve(cwd, input.file_path))
 
 // Claude Code asks a second time about names that it protects, such as `.npmrc`.
 const decision =

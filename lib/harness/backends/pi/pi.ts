@@ -6,6 +6,7 @@ import { findAgent } from '../../../base/agents.ts'
 import { nestedIsolation, requireBubblewrap } from '../../../base/bubblewrap.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { readIfPresent, replaceFile, replaceJson } from '../../../base/files.ts'
+import { boundaryOf } from '../../../base/levels.ts'
 import { modelMapFile } from '../../../base/model-map.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../../kernel/network.ts'
@@ -154,7 +155,7 @@ function policyOf({ model, login }: Setup, job: Job): Policy {
   const { root, grant, turnsLeft, budgetLeft } = job
   return {
     root,
-    entries: grant.entries,
+    boundary: boundaryOf(grant),
     model,
     systemPrompt: `${systemPrompt}\nThe current folder is ${root}`,
     resultSchema: withoutReferences(job.resultSchema),

@@ -1,5 +1,5 @@
 /** What the host and its extension inside pi agree on. */
-import type { GrantEntry } from '#schemas/grant'
+import type { Boundary } from '../../../base/levels.ts'
 import { CONTROL } from '../places.ts'
 
 export const RESULT_TOOL = 'concorde_result'
@@ -15,7 +15,7 @@ export const INSIDE = {
 
 export interface Policy {
   root: string
-  entries: GrantEntry[]
+  boundary: Boundary
   /** `provider/id` */
   model: string
   systemPrompt: string

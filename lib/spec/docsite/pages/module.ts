@@ -75,10 +75,14 @@ function relations(site: Publication, { id, block, documents }: SpecModule): Con
 function boundFiles(site: Publication, { documents }: SpecModule): Content {
   const realizations = documents.flatMap(({ metadata }) => metadata.value.defines ?? [])
   return facts(
-    realizations.map(({ id, entries }) => [
+    realizations.map(({ id, entries = [], patterns = [], trees = [], open }) => [
       nodeLink(site, id),
       joined(
-        entries.map((entry) => fileLink(site, entry)),
+        [
+          ...[...entries, ...trees].map((path) => fileLink(site, path)),
+          ...patterns.map((pattern) => html`<code>${pattern}</code>`),
+          ...(open ? ['(open to every implement task)'] : []),
+        ],
         ' ',
       ),
     ]),

@@ -1,11 +1,10 @@
 import type { DocsiteProposal } from '#schemas/docsite-proposal'
-import { covers } from '../../../base/coverage.ts'
-import { isDirectoryEntry } from '../../../base/paths.ts'
 import type { Draft } from '../../edit/draft.ts'
 import { shortName } from '../../edit/identity.ts'
+import { addRealization } from '../../edit/realizations.ts'
+import { ownershipOf } from '../../grant/bindings.ts'
 import { entriesBinding } from '../../init/entries.ts'
 import { filesOf, type Specs } from '../../load/model.ts'
-import { markdownText } from '../../markdown-text.ts'
 import { rootModule } from '../site/modules.ts'
 import { WORKFLOW } from './template.ts'
 
@@ -14,10 +13,7 @@ type Binding = DocsiteProposal['binding']
 /** A realization of the root Module, for those of `paths` that no entry covers yet. */
 export function bindingFor(specs: Specs, paths: string[]): Binding {
   const bound = [...specs.modules.values()].flatMap(({ entries }) => entries)
-  const unbound = paths.filter(
-    (path) =>
-      !bound.some((entry) => (isDirectoryEntry(entry) ? covers(entry, path) : entry === path)),
-  )
+  const unbound = paths.filter((path) => ownershipOf(specs).of(path).length === 0)
   if (unbound.length === 0) return null
   const others = [...bound, ...[...specs.documents.values()].flatMap(filesOf)]
   // The workflow is bound alone: other workflows are none of the site's.
@@ -34,15 +30,11 @@ export function bindingFor(specs: Specs, paths: string[]): Binding {
 
 /** Declares the realization, or adds the entries to it where an earlier proposal declared it. */
 export function bind(draft: Draft, specs: Specs, binding: NonNullable<Binding>): void {
-  const { id, title, prose, entries } = binding
-  const { path, metadata } = rootModule(specs).entry
-  const defines = metadata.value.defines ?? []
-  const index = defines.findIndex((realization) => realization.id === id)
-  if (index >= 0) {
-    for (const entry of entries) draft.setJson(metadata, ['defines', index, 'entries', -1], entry)
-    return
-  }
-  const realization = { id, type: 'realization', title, meaning: `#${id}`, entries }
-  draft.append(path, `## ${markdownText(title)}\n\n<a id="${id}"></a>${prose}`)
-  draft.setJson(metadata, ['defines', -1], realization)
+  const root = rootModule(specs)
+  const { metadata } = root.entry
+  const index = (metadata.value.defines ?? []).findIndex(({ id }) => id === binding.id)
+  if (index < 0) addRealization(draft, root, binding)
+  else
+    for (const entry of binding.entries)
+      draft.setJson(metadata, ['defines', index, 'entries', -1], entry)
 }

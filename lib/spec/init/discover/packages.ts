@@ -1,15 +1,12 @@
 import picomatch from 'picomatch'
 import { groupBy } from '../../../base/collections.ts'
 import { nameOf, parentOf, withoutSlash } from '../../../base/paths.ts'
+import { isTooIntricate } from '../../../base/patterns.ts'
 import { count, listed } from '../../../base/text.ts'
 import { type Ecosystem, folderAt, type Need, type Workspace } from './ecosystem.ts'
 import { isAside, isInSamples } from './folder-names.ts'
 import type { Part } from './part.ts'
 import type { Repository } from './repository.ts'
-
-/** Matching takes time that is exponential in the wildcards. */
-const MOST_WILDCARDS = 6
-const LONGEST_GLOB = 256
 
 export interface Package extends Part {
   ecosystem: Ecosystem
@@ -91,7 +88,7 @@ function standingOf(folder: string, workspaces: Members[]): Standing | undefined
 function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const root = parentOf(path)
   const isUsable = (glob: string) => {
-    const isPlain = glob.length <= LONGEST_GLOB && glob.split(/\*+/).length <= MOST_WILDCARDS + 1
+    const isPlain = !isTooIntricate(glob)
     if (!isPlain) {
       repository.note(path, 'a pattern is skipped, since it is too long or too intricate')
     }

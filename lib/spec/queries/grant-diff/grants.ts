@@ -1,4 +1,5 @@
 /** Grants are compared by what they are made of, so a new file in a bound folder is no difference. */
+
 import type { GrantChange } from '#schemas/grant-diff'
 import { covers } from '../../../base/coverage.ts'
 import { compareBytes, foldersAbove } from '../../../base/paths.ts'
@@ -6,6 +7,7 @@ import type { Share } from '../../grant/sets.ts'
 import { prefetchContexts, specContext } from '../../grant/spec-context.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 import { declarationsOf } from '../why/declarations.ts'
+import { codeBeyond } from './code.ts'
 
 interface Aspect extends Pick<Share, 'holding' | 'level' | 'set'> {
   access: GrantChange['access']
@@ -14,13 +16,7 @@ interface Aspect extends Pick<Share, 'holding' | 'level' | 'set'> {
 
 const pathsOf = (documents: Iterable<{ path: string }>) => [...documents].map(({ path }) => path)
 
-const CODE: Aspect = {
-  ...{ holding: 'entries', level: 'rw', set: 'codeScope', access: ['write', 'see'] },
-  pathsOf: ({ entries }) => entries,
-}
-
 const ASPECTS: Aspect[] = [
-  CODE,
   {
     ...{ holding: 'documents', level: 'rw', set: 'specScope', access: ['write'] },
     pathsOf: ({ documents }) => pathsOf(documents),
@@ -36,8 +32,6 @@ const ASPECTS: Aspect[] = [
   },
 ]
 
-const PROJECT_CODE: Aspect = { ...CODE, level: 'ro', set: 'projectCode', access: ['read', 'see'] }
-
 export async function grantChanges(
   before: Specs | undefined,
   after: Specs,
@@ -46,37 +40,34 @@ export async function grantChanges(
     await prefetchContexts(specs, specs.modules.values())
   }
   return [
-    ...beyond(after, before, 'widen'),
-    ...(before ? beyond(before, after, 'narrow') : []),
+    ...changesTo(after, before, 'widen'),
+    ...(before ? changesTo(before, after, 'narrow') : []),
   ].sort(
     (left, right) =>
       compareBytes(left.module ?? '~', right.module ?? '~') || compareBytes(left.path, right.path),
   )
 }
 
-/** What `specs` give and `others` do not. */
-function beyond(specs: Specs, others: Specs | undefined, direction: GrantChange['direction']) {
-  const outside = (aspect: Aspect, module: SpecModule, known: Set<string>) =>
-    [...new Set(aspect.pathsOf(module, specs))]
-      .filter((path) => !isWithinAny(path, known))
-      .map((path): GrantChange => {
-        const ground = {
-          share: { ...aspect, of: 'bound' as const, modules: [module] },
-          module,
-          written: path,
-        }
-        const declarations = declarationsOf(specs, [ground])
-        const who = aspect === PROJECT_CODE ? null : module.id
-        return { module: who, direction, access: aspect.access, path, declarations }
-      })
-  const allCode = new Set([...(others?.modules.values() ?? [])].flatMap(({ entries }) => entries))
+function changesTo(specs: Specs, others: Specs | undefined, direction: GrantChange['direction']) {
+  return [...codeBeyond(specs, others), ...beyond(specs, others)].map(
+    ({ module, ...rest }): GrantChange => ({ module, direction, ...rest }),
+  )
+}
+
+/** The documents and external material that `specs` give and `others` do not. */
+function beyond(specs: Specs, others: Specs | undefined) {
   return [...specs.modules.values()].flatMap((module) => {
     const twin = others?.modules.get(module.id)
-    const knownOf = (aspect: Aspect) => new Set(others && twin ? aspect.pathsOf(twin, others) : [])
-    return [
-      ...ASPECTS.flatMap((aspect) => outside(aspect, module, knownOf(aspect))),
-      ...outside(PROJECT_CODE, module, allCode),
-    ]
+    return ASPECTS.flatMap((aspect) => {
+      const known = new Set(others && twin ? aspect.pathsOf(twin, others) : [])
+      const share = { ...aspect, of: 'bound' as const, modules: [module] }
+      return [...new Set(aspect.pathsOf(module, specs))]
+        .filter((path) => !isWithinAny(path, known))
+        .map((path) => {
+          const declarations = declarationsOf(specs, [{ share, module, written: path }])
+          return { module: module.id, access: aspect.access, path, declarations }
+        })
+    })
   })
 }
 

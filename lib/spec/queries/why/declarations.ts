@@ -1,7 +1,7 @@
 import type { GivingDeclaration } from '#schemas/why'
 import type { Field } from '../../../base/json.ts'
 import { RANK } from '../../../base/levels.ts'
-import type { Holding } from '../../grant/sets.ts'
+import { type BindingHolding, bindingsIn, type Holding } from '../../grant/sets.ts'
 import { type SelectionReason, specContext } from '../../grant/spec-context.ts'
 import { filesOf, type SpecDocument, type SpecModule, type Specs } from '../../load/model.ts'
 import type { Ground } from './grounds.ts'
@@ -24,7 +24,9 @@ const SITES: Record<Holding, (module: SpecModule, written: string, specs: Specs)
   glossary: ({ entry }, target) => [
     { relation: 'glossary', target, document: entry, field: ['module', 'glossary'] },
   ],
-  entries: bindingSites,
+  entries: bindingSites('entries'),
+  matches: bindingSites('matches'),
+  open: bindingSites('open'),
   externals: (module, written) => relationSites(module, 'includes', written),
 }
 
@@ -74,12 +76,10 @@ function relationSites({ block, entry }: SpecModule, relation: Relation, wanted:
   })
 }
 
-function bindingSites({ documents }: SpecModule, wanted: string): Site[] {
-  return documents.flatMap((document) =>
-    (document.metadata.value.defines ?? []).flatMap(({ type, entries }, index) => {
-      if (type !== 'realization' || !entries.includes(wanted)) return []
-      const field = ['defines', index, 'entries', entries.indexOf(wanted)]
-      return { relation: 'binds', target: wanted, document, field }
-    }),
-  )
+function bindingSites(holding: BindingHolding) {
+  const relation = holding === 'open' ? 'opens' : 'binds'
+  return (module: SpecModule, target: string): Site[] =>
+    bindingsIn(holding, module)
+      .filter(({ path }) => path === target)
+      .map(({ document, field }) => ({ relation, target, document, field }))
 }

@@ -2,6 +2,8 @@ import type { Level } from '#schemas/grant'
 import type { Remedy } from '#schemas/why'
 import { covers, isReserved } from '../../../base/coverage.ts'
 import { isDirectoryEntry } from '../../../base/paths.ts'
+import { isProtected } from '../../../base/protected-paths.ts'
+import { ownershipOf } from '../../grant/bindings.ts'
 import type { Task } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import type { SpecModule } from '../../load/model.ts'
@@ -21,6 +23,7 @@ export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
   const document = documentAt(specs, path)
   if (document) return [inclusion(module, 'document', document.id)]
 
+  if (!isIgnored && ownershipOf(specs).of(path).length > 0) return []
   const all = [...specs.modules.values()]
   const entries = all.flatMap((each) => each.entries)
   const externals = all.flatMap((each) => each.externals)
@@ -41,7 +44,9 @@ export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
 
 function levelOnceBound({ specs, policy }: Task, { path, kind }: Subject): Level | undefined {
   if (!policy.codeScope) return kind === 'file' ? policy.boundNames : undefined
-  return installedFiles(specs.tree).owned.includes(path) ? 'ro' : policy.codeScope
+  return isProtected(path) || installedFiles(specs.tree).owned.includes(path)
+    ? 'ro'
+    : policy.codeScope
 }
 
 function binding({ documents, entry }: SpecModule, path: string, level: Level): Remedy {

@@ -1,5 +1,6 @@
 import { isDirectoryEntry } from '../../../base/paths.ts'
-import { grantedPaths, type Share, sharesOf, WRITTEN } from '../../grant/sets.ts'
+import { ownershipOf } from '../../grant/bindings.ts'
+import { bindingsIn, mayWrite, type Share, sharesOf, WRITTEN } from '../../grant/sets.ts'
 import type { Task } from '../../grant/task.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { accessTo, type Subject } from './subject.ts'
@@ -13,25 +14,31 @@ export interface Ground {
 
 /** What each of the task's sets holds at the subject's path, or at a folder above it. */
 export function groundsNear(task: Task, { path }: Subject): Ground[] {
+  const owning = ownershipOf(task.specs).of(path)
   const isNear = (written: string) =>
     written === path || (isDirectoryEntry(written) && path.startsWith(written))
+  const near = ({ holding }: Share, module: SpecModule) =>
+    holding === 'matches' || holding === 'open'
+      ? bindingsIn(holding, module)
+          .filter((binding) => owning.includes(binding))
+          .map((binding) => binding.path)
+      : WRITTEN[holding](module, task).filter(isNear)
   return sharesOf(task).flatMap((share) =>
     share.modules.flatMap((module) =>
-      WRITTEN[share.holding](module, task)
-        .filter(isNear)
-        .map((written) => ({ share, module, written })),
+      near(share, module).map((written) => ({ share, module, written })),
     ),
   )
 }
 
 /** The grounds of which each, even alone, would put the subject into the grant. */
-export async function groundsFor(task: Task, subject: Subject): Promise<Ground[]> {
-  const grounds: Ground[] = []
-  for (const ground of groundsNear(task, subject)) {
-    const { share, written } = ground
-    const paths = await grantedPaths(task, share, [written])
-    const entries = paths.map((path) => ({ path, level: share.level }))
-    if (accessTo(subject, entries) !== 'none') grounds.push(ground)
-  }
-  return grounds
+export function groundsFor(task: Task, subject: Subject): Ground[] {
+  const { path, kind, isIgnored } = subject
+  return groundsNear(task, subject).filter(({ share: { holding, level, oneByOne }, written }) => {
+    const isOwned = holding === 'matches' || holding === 'open'
+    if (isOwned && level === 'rw') return (!isIgnored || written === path) && mayWrite(task, path)
+    if (oneByOne && kind !== 'file') return false
+    return isOwned
+      ? !isIgnored
+      : accessTo(subject, { entries: [{ path: written, level }] }) !== 'none'
+  })
 }

@@ -3,6 +3,7 @@ import type { Obstacle } from '#schemas/why'
 import { covers, isReserved, skipsFolder } from '../../../base/coverage.ts'
 import { isDirectoryEntry, nameOf, pathProblem } from '../../../base/paths.ts'
 import { count } from '../../../base/text.ts'
+import { isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Subject } from './subject.ts'
 
@@ -33,7 +34,13 @@ export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[
   const above = [...new Set(written)].filter(
     (entry) => isDirectoryEntry(entry) && entry !== path && path.startsWith(entry),
   )
-  const obstacles = written.includes(path) ? [] : above.flatMap((entry) => skipBy(entry, subject))
+  const [match] = ownershipOf(specs).of(path).filter(isPatternOrTree)
+  const obstacles =
+    match || written.includes(path) ? [] : above.flatMap((entry) => skipBy(entry, subject))
+  if (match && subject.isIgnored) {
+    const message = `Git ignores it, so the ${match.kind} ${match.path} does not bind it.`
+    obstacles.push({ code: 'ignored', message })
+  }
   if (isReserved(path)) {
     obstacles.push({ code: 'reserved', message: `No Module can bind ${topOf(path)}.` })
   }

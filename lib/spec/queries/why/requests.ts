@@ -3,7 +3,7 @@ import type { Remedy } from '#schemas/why'
 import { Refusal } from '../../../base/errors.ts'
 import { type Access, RANK } from '../../../base/levels.ts'
 import { TASK_TYPES } from '../../../base/task-types.ts'
-import { grantEntries } from '../../grant/entries.ts'
+import { grantBoundary } from '../../grant/entries.ts'
 import { prefetchContexts, specContext } from '../../grant/spec-context.ts'
 import { openTask, type Task } from '../../grant/task.ts'
 import type { Specs } from '../../load/model.ts'
@@ -64,7 +64,7 @@ async function levelAbove(level: Access, specs: Specs, subject: Subject, request
   try {
     const task = await openTask(specs, request.modules, request.type)
     if (!groundsNear(task, subject).some(({ share }) => isHigher(share.level))) return undefined
-    const gained = accessTo(subject, await grantEntries(task))
+    const gained = accessTo(subject, await grantBoundary(task))
     return gained !== 'none' && isHigher(gained) ? gained : undefined
   } catch (error) {
     if (error instanceof Refusal) return undefined

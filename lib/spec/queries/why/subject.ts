@@ -1,5 +1,4 @@
-import type { GrantEntry } from '#schemas/grant'
-import { type Access, Levels } from '../../../base/levels.ts'
+import { type Access, type Boundary, Levels } from '../../../base/levels.ts'
 import { isDirectoryEntry, withoutSlash } from '../../../base/paths.ts'
 import type { Kind, Tree } from '../../load/tree.ts'
 
@@ -21,10 +20,10 @@ export async function subjectAt(tree: Tree, typed: string): Promise<Subject> {
   return { path, kind, isIgnored }
 }
 
-/** What a worker gets of the subject under `entries`. */
-export function accessTo({ path, kind, isIgnored }: Subject, entries: GrantEntry[]): Access {
+/** What a worker gets of the subject under a grant. */
+export function accessTo({ path, kind, isIgnored }: Subject, boundary: Boundary): Access {
   if (kind === 'link' || kind === 'other') return 'none'
   if (isIgnored && isDirectoryEntry(path)) return 'none'
-  const levels = new Levels(entries)
+  const levels = new Levels(boundary)
   return isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
 }

@@ -13,7 +13,8 @@ export function whyText(why: Why): string {
   const { path, level, task_type, modules, declarations, obstacles, remedies } = why
   const isDenied = level === 'none'
   const hindrances = obstacles.map(({ message }) => message)
-  if (isDenied && hindrances.length === 0) hindrances.push('No declaration gives it to this task.')
+  if (isDenied && hindrances.length === 0)
+    hindrances.push("None of this task's Modules owns or includes it.")
   return asText([
     `${path}: ${VERDICTS[level]} for ${task_type} on ${listed(modules)}`,
     ...section('Given by', declarations.map(declarationLine)),

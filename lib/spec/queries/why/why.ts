@@ -1,7 +1,9 @@
 import type { TaskType } from '#schemas/grant'
 import type { Obstacle, Why } from '#schemas/why'
 import { RECEIPT } from '../../../base/parts.ts'
-import { grantEntries } from '../../grant/entries.ts'
+import { isProtected } from '../../../base/protected-paths.ts'
+import { shellCommand } from '../../../base/text.ts'
+import { grantBoundary } from '../../grant/entries.ts'
 import { openTask } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import type { Specs } from '../../load/model.ts'
@@ -17,6 +19,11 @@ const INSTALLED: Obstacle = {
   message: `The installer owns it (see ${RECEIPT}), so it is never writable.`,
 }
 
+const PROTECTED: Obstacle = {
+  code: 'protected',
+  message: 'It configures an agent, a Git hook or CI, so it is writable only when you name it.',
+}
+
 /** The level of `path` in a grant, what gives it, and what would give more. */
 export async function explainLevel(
   specs: Specs,
@@ -25,9 +32,9 @@ export async function explainLevel(
   type: TaskType,
 ): Promise<Why> {
   const task = await openTask(specs, ids, type)
-  const entries = await grantEntries(task)
+  const boundary = await grantBoundary(task)
   const subject = await subjectAt(specs.tree, path)
-  const level = accessTo(subject, entries)
+  const level = accessTo(subject, boundary)
   const why: Why = {
     path: subject.path,
     task_type: type,
@@ -40,15 +47,25 @@ export async function explainLevel(
   const barrier = barrierTo(subject)
   if (barrier) return { ...why, obstacles: [barrier] }
 
+  const isInstalled = installedFiles(specs.tree).owned.includes(subject.path)
+  const needsAllow = isProtected(subject.path) && !isInstalled
   const requests = level === 'rw' ? [] : await betterRequests(task, subject, level)
+  if (needsAllow) {
+    const flag = shellCommand(['--allow', subject.path])
+    requests.push({ kind: 'allow', level: 'rw', message: `Give ${flag} to task open or sandbox` })
+  }
+  const protections = [...(isInstalled ? [INSTALLED] : []), ...(needsAllow ? [PROTECTED] : [])]
   if (level === 'none') {
-    const obstacles = obstaclesTo(specs, subject, entries)
+    const obstacles = [
+      ...obstaclesTo(specs, subject, boundary.entries),
+      ...(needsAllow ? [PROTECTED] : []),
+    ]
     return { ...why, obstacles, remedies: [...requests, ...helpfulEdits(task, subject)] }
   }
   return {
     ...why,
-    declarations: declarationsOf(specs, await groundsFor(task, subject)),
-    obstacles: installedFiles(specs.tree).owned.includes(subject.path) ? [INSTALLED] : [],
+    declarations: declarationsOf(specs, groundsFor(task, subject)),
+    obstacles: protections,
     remedies: requests,
   }
 }

@@ -4,19 +4,23 @@ import { foldersAbove, withoutSlash } from '../../../base/paths.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
-import { error, type Problem, type Rule } from '../rule.ts'
+import { error, type Problem, type Rule, warning } from '../rule.ts'
 import { repeats } from './declared.ts'
-import { boundEntries, firstWithin, kindFault } from './entries.ts'
+import { boundEntries, firstWithin, kindFault, patternsAndTrees } from './entries.ts'
 import { missingExternals, overlappingExternals } from './externals.ts'
-import { unboundFiles } from './unbound.ts'
+import { skippedFiles, unboundFiles } from './unbound.ts'
 
 export const BINDING_RULES: Rule[] = [
   error(
     'CHK.binds.exists',
-    'An entry is malformed or missing, or is a file written as a directory or the reverse.',
+    'An entry, pattern or tree is malformed, or an entry is missing or is a file written as a directory or the reverse.',
     missingEntries,
   ),
-  error('CHK.binds.disjoint', 'A Module lists the same entry twice.', repeatedEntries),
+  error(
+    'CHK.binds.disjoint',
+    'A Module lists the same entry, pattern or tree twice.',
+    repeatedEntries,
+  ),
   error(
     'CHK.binds.no-spec',
     'A document, the glossary, `generated/` or `.concorde/` is bound, or a bound directory holds a document.',
@@ -24,6 +28,11 @@ export const BINDING_RULES: Rule[] = [
   ),
   error('CHK.binds.installed', 'A directory entry covers an installed file.', coveredInstallation),
   error('CHK.binds.unbound', 'A tracked file that is not exempt has no Module.', unboundFiles),
+  warning(
+    'CHK.binds.skipped',
+    'A tracked file has no Module, because the directory entry above it skips `build/` and `dist/`.',
+    skippedFiles,
+  ),
   error(
     'CHK.external.exists',
     'External material is missing, or Git does not track it.',
@@ -44,12 +53,12 @@ function* missingEntries(inspection: Inspection): Iterable<Problem> {
 }
 
 function* repeatedEntries(inspection: Inspection): Iterable<Problem> {
-  const entries = inspection.shared(boundEntries)
-  for (const [again, first] of repeats(entries, ({ owner, path }) => [owner, path])) {
+  const all = [...inspection.shared(boundEntries), ...inspection.shared(patternsAndTrees)]
+  for (const [again, first] of repeats(all, ({ owner, key, path }) => [owner, key, path])) {
     yield {
       location: again.locate(),
       detail: `${again.owner} must list "${again.path}" once, but ${first.subject} lists it already`,
-      remedy: 'Delete one of the two entries.',
+      remedy: 'Delete one of the two.',
       subject: again.subject,
     }
   }
@@ -59,7 +68,8 @@ function* boundSpecs(inspection: Inspection): Iterable<Problem> {
   const { documents, glossary } = inspection.specs
   const specFiles = [...documents.values()].flatMap(filesOf).concat(glossary?.path ?? [])
   const held = firstWithin(specFiles)
-  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
+  const reserved = inspection.shared(patternsAndTrees).filter(({ path }) => isReserved(path))
+  for (const { path, subject, locate } of [...inspection.shared(boundEntries), ...reserved]) {
     const problem = (detail: string, remedy = 'Delete this entry.') => {
       return { location: locate(), detail, remedy, subject }
     }

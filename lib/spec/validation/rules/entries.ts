@@ -1,30 +1,35 @@
 /** What the rules on bound files and on external material share. */
 
 import { covers } from '../../../base/coverage.ts'
-import {
-  foldersAbove,
-  isDirectoryEntry,
-  pathProblem,
-  wildcardHint,
-  withoutSlash,
-} from '../../../base/paths.ts'
+import { ROOT_TREE } from '../../../base/ownership.ts'
+import { foldersAbove, isDirectoryEntry, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import type { BindingKey } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import type { Inspection } from '../inspection.ts'
 import { placeOf } from './declared.ts'
 
 /** Each entry of each realization, without the malformed ones, which loading has reported. */
 export function boundEntries(inspection: Inspection) {
+  return listedUnder('entries', inspection)
+}
+
+export function patternsAndTrees(inspection: Inspection) {
+  return [...listedUnder('patterns', inspection), ...listedUnder('trees', inspection)]
+}
+
+function listedUnder(key: BindingKey, inspection: Inspection) {
   return inspection
     .nodesOfKind('realization')
     .flatMap((node) =>
-      node.realization.entries.map((path, index) => ({
+      (node.realization[key] ?? []).map((path, index) => ({
         path,
+        key,
         owner: node.owner,
         subject: node.id,
-        locate: () => placeOf(inspection, node, 'entries', index),
+        locate: () => placeOf(inspection, node, key, index),
       })),
     )
-    .filter(({ path }) => !pathProblem(path))
+    .filter(({ path }) => !pathProblem(path) || (key === 'trees' && path === ROOT_TREE))
 }
 
 /** How what is at `path` differs from what it is written as. Loading has reported a link. */
@@ -39,7 +44,9 @@ export function kindFault(tree: Tree, path: string) {
   }
   return {
     detail: `${detail} ${kind === 'missing' ? 'does not exist' : 'is a special file'}`,
-    remedy: `${wildcardHint(path)}Correct the path, create the ${expected}, or delete the entry.`,
+    remedy: /[*?]/.test(path)
+      ? 'An entry takes no wildcard. Move this to "patterns".'
+      : `If it was deleted or renamed, run: concorde fix. Otherwise correct the path, or create the ${expected}.`,
   }
 }
 

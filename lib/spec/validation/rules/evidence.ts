@@ -3,7 +3,7 @@ import { Refusal } from '../../../base/errors.ts'
 import { didYouMean } from '../../../base/suggest.ts'
 import { commentMark } from '../../declarations/comment.ts'
 import { owesTests, readDeclarations } from '../../declarations/declarations.ts'
-import { Bindings } from '../../grant/bindings.ts'
+import { ownershipOf } from '../../grant/bindings.ts'
 import { type Block, isText, type Markdown } from '../../reading/markdown.ts'
 import type { Inspection } from '../inspection.ts'
 import { error, type Problem, type Rule, warning } from '../rule.ts'
@@ -79,11 +79,7 @@ async function malformedDeclarations(inspection: Inspection): Promise<Problem[]>
 
 /** Naming the Module lets `spec-validation MODULE` report on that Module's tests. */
 function binderOf(inspection: Inspection, path = ''): string | undefined {
-  return inspection.shared(bindings).covering(path)[0]?.module.id
-}
-
-function bindings({ specs }: Inspection): Bindings {
-  return Bindings.of(specs)
+  return ownershipOf(inspection.specs).of(path)[0]?.module
 }
 
 function* declarationsInReadings({ readings }: Inspection): Iterable<Problem> {

@@ -1,16 +1,24 @@
 import { posix } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
-import { covers, needsNoModule } from '../../../base/coverage.ts'
+import { covers, isReserved, needsNoModule } from '../../../base/coverage.ts'
 import { untrackedFiles } from '../../../base/git-queries.ts'
-import { foldersAbove, parentOf, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import { ROOT_TREE } from '../../../base/ownership.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  parentOf,
+  pathProblem,
+  withoutSlash,
+} from '../../../base/paths.ts'
 import { count, listed } from '../../../base/text.ts'
+import { ownershipOf } from '../../grant/bindings.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'
 import { declared } from './declared.ts'
-import { entryCovering, firstWithin } from './entries.ts'
-import { howToList } from './unlisted.ts'
+import { boundEntries, entryCovering, firstWithin } from './entries.ts'
+import { howToList, looksUnlisted } from './unlisted.ts'
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
@@ -41,6 +49,26 @@ export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
   return [...problems, groupProblem(files, `in ${count(rest.length, 'more folder')}`, 'each')]
 }
 
+/** Such a file may be a product of the build, which needs no Module, so this is only a warning. */
+export async function skippedFiles(inspection: Inspection): Promise<Problem[]> {
+  const skipped = skippedByEntries(inspection, await inspection.specs.tree.tracked())
+  const groups = [...groupBy(skipped, parentOf)].slice(0, MAX_FINDINGS)
+  return groups.map(([folder, files]) => ({
+    location: { path: files[0] },
+    detail: `no Module owns ${listed(files, 3)}, since a directory entry skips folders named build or dist`,
+    remedy: `If ${folder} holds source, run: concorde fix. If it holds a build's output, stop tracking it.`,
+  }))
+}
+
+/** Those of `paths` that lie in a `build/` or `dist/` below a directory entry, and have no Module. */
+export function skippedByEntries(inspection: Inspection, paths: string[]): string[] {
+  const candidates = paths.filter((path) => needsNoModule(path) && !isReserved(path))
+  if (candidates.length === 0) return []
+  const entries = new Set(inspection.shared(boundEntries).map(({ path }) => path))
+  const below = candidates.filter((path) => foldersAbove(path).some((it) => entries.has(it)))
+  return unplaced(inspection, below)
+}
+
 /** No rule reads a new file that nothing lists, so a person who has just written one is told. */
 export async function noteOnNewFiles(inspection: Inspection): Promise<string> {
   const paths = withoutModule(inspection, await untrackedFiles(inspection.root))
@@ -52,7 +80,15 @@ export async function noteOnNewFiles(inspection: Inspection): Promise<string> {
   ].join('\n  ')
 }
 
-function withoutModule(inspection: Inspection, paths: string[]): string[] {
+/** Those of `paths` that need a Module and have none. */
+export function withoutModule(inspection: Inspection, paths: string[]): string[] {
+  return unplaced(
+    inspection,
+    paths.filter((path) => !needsNoModule(path)),
+  )
+}
+
+function unplaced(inspection: Inspection, paths: string[]): string[] {
   const { specs, registered } = inspection
   // Metadata that could not be read may bind any file.
   if ([...registered].some((id) => !isLoaded(specs, id))) return []
@@ -60,7 +96,7 @@ function withoutModule(inspection: Inspection, paths: string[]): string[] {
   return paths.filter((path) => !isPlaced(path) && specs.tree.kind(path) === 'file')
 }
 
-/** Tells whether a path is bound or exempt. */
+/** Tells whether a path is bound, or is the Specs', the installer's or external material. */
 function placement(inspection: Inspection): (path: string) => boolean {
   const { documents, modules, tree } = inspection.specs
   const ours = new Set([
@@ -70,8 +106,22 @@ function placement(inspection: Inspection): (path: string) => boolean {
     ...[...modules.values()].flatMap(({ block }) => asMeant(block.glossary ?? '')),
   ])
   const entries = new Set(
-    inspection.nodesOfKind('realization').flatMap((it) => it.realization.entries.flatMap(asMeant)),
+    inspection
+      .nodesOfKind('realization')
+      .flatMap((it) => (it.realization.entries ?? []).flatMap(asMeant)),
   )
+  // A malformed tree has a finding of its own.
+  const hasUnusableTree = inspection
+    .nodesOfKind('realization')
+    .some(({ realization }) =>
+      realization.trees?.some(
+        (it) => it !== ROOT_TREE && (pathProblem(it) || !isDirectoryEntry(it)),
+      ),
+    )
+  const isMatched = (path: string) => {
+    const [binding] = ownershipOf(inspection.specs).of(path)
+    return binding !== undefined && !looksUnlisted(inspection, binding, path)
+  }
   const externals = new Set(
     declared(inspection, 'includes')
       .filter(({ kind }) => kind === 'external')
@@ -80,7 +130,8 @@ function placement(inspection: Inspection): (path: string) => boolean {
   return (path) =>
     entryCovering(entries, path) !== undefined ||
     ours.has(path) ||
-    needsNoModule(path) ||
+    hasUnusableTree ||
+    isMatched(path) ||
     [path, ...foldersAbove(path)].some((each) => externals.has(each))
 }
 
@@ -101,7 +152,8 @@ function fileProblem(inspection: Inspection, path: string, entry: string): Probl
     location: { path },
     detail: `every tracked file needs a Module, but no realization binds ${path}`,
     remedy:
-      remedy ?? `Add "${entry}" to the "entries" of a realization, or stop tracking the file.`,
+      remedy ??
+      `Add "${entry}" to the "entries" of a realization, stop tracking the file, or run: concorde fix`,
   }
 }
 
@@ -109,6 +161,6 @@ function groupProblem(files: string[], where: string, entries: string): Problem 
   return {
     location: { path: files[0] },
     detail: `every tracked file needs a Module, but no realization binds ${count(files.length, 'file')} ${where}: ${listed(files, 3)}`,
-    remedy: `Add ${entries} to the "entries" of a realization, or stop tracking the files.`,
+    remedy: `Add ${entries} to the "entries" of a realization, stop tracking the files, or run: concorde fix`,
   }
 }

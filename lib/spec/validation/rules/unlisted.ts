@@ -1,6 +1,7 @@
 import metadataShape from '#schemas/metadata'
 import { Refusal } from '../../../base/errors.ts'
 import { parseJson } from '../../../base/json.ts'
+import { type PathBinding, ROOT_TREE } from '../../../base/ownership.ts'
 import { nameOf, parentOf } from '../../../base/paths.ts'
 import { metadataPath, type Specs } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
@@ -26,6 +27,29 @@ export function howToList(inspection: Inspection, path: string): string | undefi
   }
   const entry = specs.modules.get(owner)?.entry.metadata.path ?? "its Module's entry"
   return `If it is a document, add "${reading}" to "owns" in ${entry}, ${THEN_REFRESH}`
+}
+
+/**
+ * Whether a file that a pattern or tree owns is really a document that no Module lists. It is if it
+ * has a document's metadata, or if it lies among documents and is not the code that lies beside them.
+ */
+export function looksUnlisted(inspection: Inspection, binding: PathBinding, path: string): boolean {
+  if (binding.kind === 'entry' || !/\.md(?:\.json)?$/.test(path)) return false
+  const folder = parentOf(path)
+  const neighbour = folder === '' ? undefined : inspection.shared(ownersByFolder).get(folder)
+  if (neighbour && (binding.path === ROOT_TREE || binding.module !== neighbour)) return true
+  // The Specs of a sample project among the tests name Modules of their own.
+  const owner = metadataOf(inspection.specs, path.replace(/\.json$/, ''))?.document.owner
+  const isAmongSpecs = inspection.shared(specsFolders).has(parentOf(folder))
+  return (
+    owner !== undefined &&
+    (isAmongSpecs || (binding.path === ROOT_TREE && inspection.registered.has(owner)))
+  )
+}
+
+/** The folders that hold a folder for each Module, such as `specs/`. */
+function specsFolders({ specs }: Inspection): Set<string> {
+  return new Set([...specs.modules.values()].map(({ entry }) => parentOf(parentOf(entry.path))))
 }
 
 function ownersByFolder({ specs }: Inspection): Map<string, string> {

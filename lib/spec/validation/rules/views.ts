@@ -2,6 +2,7 @@ import { listed } from '../../../base/text.ts'
 import type { Edge } from '../../diagram/parse.ts'
 import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'
+import { writtenPaths } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import { diagrams, shapeNames } from '../readings/views.ts'
 import { excerpt, oddSpaceIn } from '../readings/wording.ts'
@@ -60,7 +61,7 @@ function unknownFile(name: string, around: Depicted | undefined): Fault | undefi
   const matches = entriesNamed(name, around)
   return {
     detail: `a shape within ${around.id} names one of its entries, but ${excerpt(name)} names ${matches.length || 'none'}`,
-    remedy: `Write one of these, in quotes: ${listed(matches.length > 0 ? matches : around.realization.entries)}`,
+    remedy: `Write one of these, in quotes: ${listed(matches.length > 0 ? matches : writtenPaths(around.realization))}`,
   }
 }
 

@@ -31,8 +31,8 @@ function introduce(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
   })
 }
 
-function guardFileTools(pi: Pi, { root, entries }: Policy): void {
-  const levels = new Levels(entries)
+function guardFileTools(pi: Pi, { root, boundary }: Policy): void {
+  const levels = new Levels(boundary)
   pi.on('tool_call', ({ toolName, input }) => {
     const use = USES[toolName]
     if (!use) return undefined

@@ -1,0 +1,73 @@
+/** Writes new realizations, and edits the paths of those that exist. */
+import type { Realization } from '#schemas/metadata'
+import { groupBy } from '../../base/collections.ts'
+import { type SpecBinding, type SpecModule, writtenPaths } from '../load/model.ts'
+import { markdownText } from '../markdown-text.ts'
+import type { Draft } from './draft.ts'
+
+export type PathLists = Pick<Realization, 'entries' | 'patterns' | 'trees'>
+
+export interface NewRealization extends PathLists {
+  id: string
+  title: string
+  /** The sentence in the Module's entry that explains it. */
+  prose: string
+  open?: boolean
+}
+
+/** The metadata and the passages of those of `wanted` that bind anything. */
+export function realizationsOf(wanted: NewRealization[]) {
+  const binding = wanted.filter((each) => writtenPaths(each).length > 0)
+  const defines = binding.map(
+    ({ id, title, open, ...lists }): Realization => ({
+      id,
+      type: 'realization',
+      title,
+      meaning: `#${id}`,
+      ...listedPaths(lists),
+      ...(open && { open }),
+    }),
+  )
+  return { defines, passages: binding.map(({ id, prose }) => `<a id="${id}"></a>${prose}`) }
+}
+
+/** The lists as they are written: always `entries`, and the others only where they hold something. */
+export function listedPaths({ entries = [], patterns = [], trees = [] }: PathLists) {
+  return { entries, ...(patterns.length > 0 && { patterns }), ...(trees.length > 0 && { trees }) }
+}
+
+/** Adds a realization to a Module's entry, under a heading of its own. */
+export function addRealization(draft: Draft, { entry }: SpecModule, wanted: NewRealization): void {
+  const { defines, passages } = realizationsOf([wanted])
+  draft.append(entry.path, `## ${markdownText(wanted.title)}\n\n${passages[0]}`)
+  draft.setJson(entry.metadata, ['defines', -1], defines[0])
+}
+
+/**
+ * Puts other paths, or none, in the place of some bindings. A realization that is left with no path
+ * is removed. Gives the ids of those.
+ */
+export function replaceBindings(draft: Draft, replacements: Map<SpecBinding, string[]>): string[] {
+  const removed: string[] = []
+  for (const [{ metadata }, bindings] of groupBy(replacements.keys(), ({ document }) => document)) {
+    const defines = (metadata.value.defines ?? []).map((original, index) => {
+      const realization = { ...original }
+      const own = bindings.filter(({ field }) => field[1] === index)
+      for (const [key, changed] of groupBy(own, ({ field }) => field[2])) {
+        const byPosition = new Map(changed.map((it) => [it.field[3], replacements.get(it)]))
+        realization[key] = (original[key] ?? []).flatMap((path, at) => byPosition.get(at) ?? path)
+        draft.setJson(metadata, ['defines', index, key], realization[key])
+      }
+      return realization
+    })
+    const emptied = defines.filter((realization) => writtenPaths(realization).length === 0)
+    if (emptied.length === 0) continue
+    draft.setJson(
+      metadata,
+      ['defines'],
+      defines.filter((each) => !emptied.includes(each)),
+    )
+    removed.push(...emptied.map(({ id }) => id))
+  }
+  return removed
+}

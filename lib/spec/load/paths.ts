@@ -1,0 +1,98 @@
+/** Reads the project paths that a Module's metadata names. One that is unusable becomes a fault. */
+import { isReserved } from '../../base/coverage.ts'
+import type { Field } from '../../base/json.ts'
+import { folderOf, ROOT_TREE } from '../../base/ownership.ts'
+import { isDirectoryEntry, PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
+import { patternProblem } from '../../base/patterns.ts'
+import {
+  BINDING_KEYS,
+  type SpecBinding,
+  type SpecDocument,
+  type SpecModule,
+  type Specs,
+} from './model.ts'
+import { NOT_A_FILE, type Tree } from './tree.ts'
+
+type Fault = { detail: string; remedy: string } | undefined
+
+const KINDS = ['entry', 'pattern', 'tree'] as const
+const FAULT_FINDERS = { entry: pathFault, pattern: patternFault, tree: treeFault }
+
+export function collectBindings(specs: Specs, module: SpecModule): void {
+  for (const document of module.documents) {
+    for (const [index, realization] of (document.metadata.value.defines ?? []).entries()) {
+      if (realization.type !== 'realization') continue
+      for (const kind of KINDS) {
+        for (const [position, path] of (realization[BINDING_KEYS[kind]] ?? []).entries()) {
+          const field: SpecBinding['field'] = ['defines', index, BINDING_KEYS[kind], position]
+          const fault = FAULT_FINDERS[kind](specs.tree, path)
+          if (fault) report(specs, 'binds.exists', document, field, fault)
+          if (fault || isReserved(path)) continue
+          const { open } = realization
+          module.bindings.push({ kind, path, module: module.id, open, document, field })
+          if (kind === 'entry') module.entries.push(path)
+        }
+      }
+    }
+  }
+}
+
+export function collectExternals(specs: Specs, module: SpecModule): void {
+  for (const [index, { kind, target }] of module.block.includes.entries()) {
+    if (kind !== 'external') continue
+    const fault = pathFault(specs.tree, target)
+    const field = ['module', 'includes', index, 'target']
+    if (fault) report(specs, 'external.exists', module.entry, field, fault)
+    // No Module can bind generated files, but one may read them.
+    else if (!isReserved(target) || target.startsWith('generated/')) module.externals.push(target)
+  }
+}
+
+function report(
+  specs: Specs,
+  rule: string,
+  document: SpecDocument,
+  field: Field,
+  fault: NonNullable<Fault>,
+) {
+  const location = document.metadata.locate(field)
+  specs.faults.add({ rule, module: document.owner, location, ...fault })
+}
+
+function pathFault(tree: Tree, path: string): Fault {
+  const problem = pathProblem(path) ?? (tree.kind(path) === 'link' ? NOT_A_FILE.link : undefined)
+  if (problem === undefined) return undefined
+  const remedy = problem === NOT_A_FILE.link ? 'Name the real file or folder.' : PATH_REMEDY
+  return { detail: `the path "${path}" ${problem}`, remedy }
+}
+
+function patternFault(tree: Tree, path: string): Fault {
+  const problem = patternProblem(path)
+  if (problem) {
+    const remedy =
+      'Write it from the project root, like "tests/test_cart*.py". A whole folder belongs in "trees".'
+    return { detail: `the pattern "${path}" ${problem}`, remedy }
+  }
+  const folder = folderOf({ kind: 'pattern', path })
+  return folder === '' ? undefined : pathFault(tree, folder)
+}
+
+/** A tree may name a folder that does not exist yet. */
+function treeFault(tree: Tree, path: string): Fault {
+  if (path === ROOT_TREE) return undefined
+  const fault = (problem: string, remedy: string) => ({
+    detail: `the tree "${path}" ${problem}`,
+    remedy,
+  })
+  if (['', '.', '/'].includes(path)) {
+    return fault('names no folder', `For the whole project, write "${ROOT_TREE}".`)
+  }
+  if (/[*?]/.test(path))
+    return fault('has a wildcard', 'Name one folder, or move this to "patterns".')
+  const unusable = pathFault(tree, path)
+  if (unusable) return unusable
+  if (tree.kind(path) === 'file') {
+    return fault('is a file', `Move "${withoutSlash(path)}" to "entries".`)
+  }
+  return isDirectoryEntry(path) ? undefined : fault('does not end in "/"', `Write "${path}/".`)
+}

@@ -1,0 +1,83 @@
+/** Compares who may write the code. A path's writers change when a binding comes, and also when one goes. */
+
+import type { GrantChange } from '#schemas/grant-diff'
+import { groupBy } from '../../../base/collections.ts'
+import { modulesNeededFor, ROOT_TREE } from '../../../base/ownership.ts'
+import { allBindings, isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
+import type { Share } from '../../grant/sets.ts'
+import type { SpecBinding, SpecModule, Specs } from '../../load/model.ts'
+import { declarationsOf } from '../why/declarations.ts'
+
+type Gain = Omit<GrantChange, 'direction'>
+
+/** The access to code that `specs` give and `others` do not. */
+export function codeBeyond(specs: Specs, others: Specs | undefined): Gain[] {
+  const [now, then] = [ownersIn(specs), others ? ownersIn(others) : () => []]
+  const gains = new Map<string, Gain>()
+  const add = (module: string | null, access: Gain['access'], path: string, by: SpecBinding) => {
+    const gain = { module, access, path, declarations: declarationsFor(specs, by, module, access) }
+    gains.set(`${module} ${access} ${path}`, gain)
+  }
+  const compare = (probe: SpecBinding, owning: SpecBinding[], isOwn: boolean) => {
+    const earlier = then(probe)
+    for (const binding of owning) {
+      // A tree also owns the dotfiles that a directory entry of the same name skips.
+      const covers = ({ module, kind }: SpecBinding) =>
+        module === binding.module && (!isOwn || probe.kind === 'entry' || kind !== 'entry')
+      if (!earlier.some(covers)) add(binding.module, ['write', 'see'], probe.path, binding)
+      if (earlier.length === 0) add(null, ['read', 'see'], probe.path, binding)
+      if (binding.open && isOpen(probe, now(probe)) && !isOpen(probe, earlier)) {
+        add(null, ['write'], probe.path, binding)
+      }
+    }
+  }
+  for (const binding of allBindings(specs)) compare(binding, [binding], true)
+  // What a binding of the other side owned falls to the patterns and trees around it.
+  for (const gone of others ? allBindings(others) : []) {
+    const around = now(gone).filter(
+      (it) => it.path !== gone.path && (isPatternOrTree(it) || it.open),
+    )
+    if (
+      around.length > 0 &&
+      (gone.kind !== 'entry' || others?.tree.kind(gone.path) === specs.tree.kind(gone.path))
+    ) {
+      compare(gone, around, false)
+    }
+  }
+  return [...gains.values()]
+}
+
+/** Gives a function that tells who owns, in `specs`, the paths that a binding of either side names. */
+function ownersIn(specs: Specs): (probe: SpecBinding) => SpecBinding[] {
+  const ownership = ownershipOf(specs)
+  const matching = allBindings(specs).filter(isPatternOrTree)
+  const byText = groupBy(matching, ({ kind, path }) => `${kind} ${path}`)
+  return (probe) => {
+    const same = byText.get(`${probe.kind} ${probe.path}`)
+    if (same || probe.path === ROOT_TREE) return same ?? []
+    // Taken as a file's name, a pattern lies in the folders and wider patterns that hold its matches.
+    return ownership.of(probe.path)
+  }
+}
+
+function isOpen({ path }: SpecBinding, owning: SpecBinding[]): boolean {
+  return owning.length > 0 && modulesNeededFor(path, owning).length === 0
+}
+
+function declarationsFor(
+  specs: Specs,
+  binding: SpecBinding,
+  who: string | null,
+  [access]: Gain['access'],
+) {
+  const module = specs.modules.get(binding.module) as SpecModule
+  const holding = isPatternOrTree(binding) ? 'matches' : 'entries'
+  const what: Pick<Share, 'holding' | 'level' | 'set'> =
+    access === 'read'
+      ? { holding, level: 'ro', set: 'projectCode' }
+      : who === null
+        ? { holding: 'open', level: 'rw', set: 'openFiles' }
+        : { holding, level: 'rw', set: 'codeScope' }
+  const share: Share = { ...what, of: 'bound', modules: [module] }
+  return declarationsOf(specs, [{ share, module, written: binding.path }])
+}
