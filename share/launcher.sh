@@ -2,7 +2,7 @@
 # Runs the Concorde that is installed in this project. Written by `concorde install`.
 launcher=$(readlink -f -- "$0")
 project=${launcher%/.concorde/bin/*}
-dispatcher=.concorde/framework/dist/bin/concorde.cjs
+dispatcher=.concorde/framework/node_modules/concorde/dist/bin/concorde.cjs
 
 [ -f "$project/$dispatcher" ] && exec node "$project/$dispatcher" "$@"
 

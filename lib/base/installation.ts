@@ -51,5 +51,6 @@ export function executableName(command: string): string {
 }
 
 export function bundlePath(command: string): string {
-  return `dist/bin/${executableName(command)}.cjs`
+  // `node --test` would run a file whose name ends in "-test" as one of the project's tests.
+  return `dist/bin/${executableName(command).replace(/-test$/, '-test.command')}.cjs`
 }

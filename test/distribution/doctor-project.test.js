@@ -28,7 +28,9 @@ t.test('each fault of an installation is found, and its fix cures it', async (t)
       project.editJson(table, (value) => Object.assign(value, { version: '0.0.1' })),
     'files files_missing': () => project.write({ '.mcp.json': null }),
     'files launcher_not_executable': () => chmodSync(project.launcher, 0o644),
-    'protocol protocol_mismatch': () => project.write({ '.concorde/protocol/checks.md': 'Mine' }),
+    'protocol protocol_edited': () => project.write({ '.concorde/protocol/checks.md': 'Mine' }),
+    'protocol protocol_mismatch': () =>
+      project.write({ '.concorde/protocol/manifest.json': { version: '13.0.0' } }),
     'receipt invalid_receipt': () => project.write({ [RECEIPT]: '{' }),
   })) {
     damage()

@@ -69,12 +69,15 @@ t.test("the user's own instructions, servers and hooks stay as they were saved",
   t.same(amended, ['.claude/settings.json', '.gitignore', '.mcp.json', 'AGENTS.md'])
   t.match(
     project.read('AGENTS.md'),
-    /^# Ours\r\n<!-- concorde:start -->\r\n## Concorde.*end -->\r\nAfter \$& all.$/s,
+    /^# Ours\r\n<!-- concorde:start -->\r\n\r\n## Concorde.*end -->\r\nAfter \$& all.$/s,
   )
   const server = { command: '.concorde/bin/concorde', args: ['project-mcp'] }
   t.equal(
     project.read('.mcp.json'),
-    saved({ mcpServers: { other: { command: 'x' }, concorde: server } }),
+    saved({ mcpServers: { other: { command: 'x' }, concorde: server } }).replace(
+      /\[\s+(.*)\s+\]/,
+      '[$1]',
+    ),
   )
   const ours = {
     matcher: 'startup|resume|compact|fork',

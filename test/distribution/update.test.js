@@ -111,7 +111,7 @@ const killer = (n) => `
 function killedAt(t, template, n) {
   const project = new Project(t).write({ '../killer.cjs': killer(n) })
   rmSync(project.root, { recursive: true })
-  cpSync(template.root, project.root, { recursive: true })
+  cpSync(template.root, project.root, { recursive: true, verbatimSymlinks: true })
   project.launcher = project.path('.concorde/bin/concorde')
   const env = { NODE_OPTIONS: `--require ${project.path('../killer.cjs')}` }
   return project.concorde(updating, { env }).status === null ? project : undefined

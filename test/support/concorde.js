@@ -34,8 +34,8 @@ const ajv = new Ajv({
 export const COMMANDS = readJson('dist/commands.json').commands
 
 export function declarationOf(name) {
-  return load(join(CHECKOUT, `dist/bin/concorde-${name.replaceAll(' ', '-')}.cjs`)).default
-    .declaration
+  const file = readJson('package.json').bin[`concorde-${name.replaceAll(' ', '-')}`]
+  return load(join(CHECKOUT, file)).default.declaration
 }
 
 export function assertShape(schema, value) {

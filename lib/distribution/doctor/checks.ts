@@ -1,7 +1,7 @@
 import type { Part } from '../../base/parts.ts'
 import { agents } from './agents.ts'
 import { type Examine, inProject } from './check.ts'
-import { files, framework, protocol, receipt, update } from './installation.ts'
+import { files, framework, protocol, receipt, tools, update } from './installation.ts'
 import { bubblewrap, flock, git, gitIdentity, node } from './programs.ts'
 import { nestedSandbox, sandbox } from './sandbox.ts'
 import { merges, worktrees } from './tasks.ts'
@@ -31,6 +31,7 @@ export const CHECKS: Check[] = [
   { id: 'framework', after: 'receipt', examine: inProject(framework) },
   { id: 'files', after: 'receipt', examine: inProject(files) },
   { id: 'protocol', parts: ['spec'], examine: inProject(protocol) },
+  { id: 'tools', examine: inProject(tools) },
   { id: 'update', examine: inProject(update) },
   { id: 'model-map', parts: ['harness'], examine: modelMap },
   { id: 'workers', parts: ['harness'], examine: inProject(workers) },

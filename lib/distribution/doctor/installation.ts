@@ -9,6 +9,9 @@ import { UPDATE_MARK } from '../../base/places.ts'
 import { findProgram } from '../../base/programs.ts'
 import { parseShaped } from '../../base/shape.ts'
 import { listed, shellCommand } from '../../base/text.ts'
+import { editedProtocolFiles } from '../install/copies.ts'
+import { PACKAGE } from '../install/places.ts'
+import { toolAdvice } from '../install/tool-advice.ts'
 import { findingOf, type InProject, problem, type Seen, skipped, warning } from './check.ts'
 import { consult } from './consult.ts'
 
@@ -31,7 +34,9 @@ export function receipt({ project: { root, primary } }: InProject): Seen {
 export function framework({ project: { primary } }: InProject): Seen {
   const installed = readReceipt(primary)
   if (!installed) return NO_RECEIPT
-  const folder = join(primary, installed.framework)
+  // An older release has its files at the top of the framework.
+  const folder =
+    [PACKAGE, installed.framework].map((path) => join(primary, path)).find(existsSync) ?? primary
   const parts = Object.keys(installed.parts) as Part[]
   const again = shellCommand(['concorde', 'install', primary, '--parts', parts.join()])
   const broken = (code: string, detail: string, fix = `${FROM_FULL} ${again}`) => ({
@@ -72,10 +77,21 @@ export function files({ project: { root } }: InProject): Seen {
 export async function protocol({ project }: InProject): Promise<Seen> {
   try {
     await consult(project.root, 'modules')
-    return { summary: 'the copy is whole and bound, and the Specs load' }
+    const edited = editedProtocolFiles(project.root)
+    if (edited.length === 0) return { summary: 'the copy is whole and bound, and the Specs load' }
+    const detail = `agents read these as the rules for Specs, but they were edited: ${listed(edited)}`
+    const fix = `Restore them with: concorde install --parts spec`
+    return { findings: [problem('protocol_edited', detail, fix)] }
   } catch (error) {
     return { findings: [findingOf(error, ['not_initialized'])] }
   }
+}
+
+export function tools({ project: { primary } }: InProject): Seen {
+  const findings = toolAdvice(primary).map(({ detail, fix }) =>
+    warning('tool_setting', detail, fix),
+  )
+  return findings.length > 0 ? { findings } : { summary: 'none needs a setting for Concorde' }
 }
 
 export function update({ project: { primary } }: InProject): Seen {

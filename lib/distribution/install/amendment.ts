@@ -1,5 +1,6 @@
-import { join, relative } from 'node:path'
-import { readIfPresent, realPathIfPresent } from '../../base/files.ts'
+import { readlinkSync } from 'node:fs'
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import { readIfPresent, realPathIfPresent, statIfPresent } from '../../base/files.ts'
 import type { Empty } from '../../base/json-edit.ts'
 import { isWithin } from '../../base/paths.ts'
 import { decodeText } from '../../base/text.ts'
@@ -19,13 +20,30 @@ export interface Amendment {
 /** The file as it is now. CLAUDE.md is often a link to AGENTS.md, which is then the one to amend. */
 export function readAmendable(changes: Changes, { path: named, encoding }: Amendment) {
   const { root } = changes.project
-  const real = realPathIfPresent(join(root, named))
-  const path = real && isWithin(real, root) ? relative(root, real) : named
+  const path = throughLinks(root, named)
   changes.requirePlain(path)
   const bytes = readIfPresent(join(root, path)) ?? Buffer.of()
   // Only to refuse another encoding, which writing the text back would garble.
   if (encoding === 'utf8') decodeText(bytes, path)
   return { path, text: bytes.toString(encoding) }
+}
+
+/** Where `path` really is or would be, if its links stay in the project's files. Else `path` itself. */
+export function throughLinks(root: string, path: string): string {
+  const real = follow(join(root, path), MOST_LINKS)
+  const isInside = isWithin(real, root) && !isWithin(real, join(root, '.git'))
+  return isInside ? relative(root, real) : path
+}
+
+const MOST_LINKS = 8
+
+/** Git keeps no empty folder, so in a clone a link to a shared folder may lead nowhere yet. */
+function follow(path: string, links: number): string {
+  const real = realPathIfPresent(path)
+  if (real) return real
+  const place = join(follow(dirname(path), links), basename(path))
+  const isLink = links > 0 && statIfPresent(place)?.isSymbolicLink()
+  return isLink ? follow(resolve(dirname(place), readlinkSync(place)), links - 1) : place
 }
 
 /** One line end goes between, whether or not `text` has its last, so that it can be taken out again. */

@@ -5,12 +5,14 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
+  readlinkSync,
   rmSync,
+  symlinkSync,
 } from 'node:fs'
-import { join, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { requireRoom } from '../../base/disk.ts'
 import { Refusal } from '../../base/errors.ts'
-import { replaceJson, statIfPresent, writeDraft } from '../../base/files.ts'
+import { readIfPresent, replaceJson, statIfPresent, writeDraft } from '../../base/files.ts'
 import {
   completeInstallation,
   type Journal,
@@ -20,6 +22,7 @@ import {
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { FRAMEWORK } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
+import { differOnlyInLayout } from './reformatted.ts'
 
 interface Write {
   content: Buffer
@@ -32,6 +35,7 @@ export class Changes {
   readonly project: Project
   private readonly writes = new Map<string, Write>()
   private readonly removals: string[] = []
+  private readonly links = new Map<string, string>()
 
   constructor(project: Project) {
     this.project = project
@@ -39,7 +43,7 @@ export class Changes {
 
   /** The paths that will be different afterwards. */
   get paths(): string[] {
-    return [...this.writes.keys(), ...this.removals]
+    return [...this.writes.keys(), ...this.removals, ...this.links.keys()]
   }
 
   has(path: string): boolean {
@@ -49,6 +53,22 @@ export class Changes {
   /** A file that is wholly the installer's. */
   place(path: string, content: Buffer | string, mode?: number): void {
     this.write(path, { content: Buffer.from(content), mode })
+  }
+
+  /** The same for Markdown or JSON that Git tracks. What a formatter has made of it stays. */
+  placeText(path: string, text: string): void {
+    this.requirePlain(path)
+    const present = readIfPresent(this.at(path))
+    if (!present || !differOnlyInLayout(path, `${present}`, text)) this.place(path, text)
+  }
+
+  /** Made last and outside the journal, so nothing that completes an installation may need it. */
+  link(path: string, target: string): void {
+    const wanted = relative(dirname(path), target)
+    const isLink = statIfPresent(this.at(path))?.isSymbolicLink()
+    if (isLink && readlinkSync(this.at(path)) === wanted) return
+    this.remove(path)
+    this.links.set(path, wanted)
   }
 
   /** A file of the user's, which is left alone if they save it before the change is complete. */
@@ -85,6 +105,7 @@ export class Changes {
       throw error
     }
     completeInstallation(this.project)
+    for (const [path, target] of this.links) symlinkSync(target, this.at(path))
   }
 
   /** Refuses a link, or the wrong kind of entry, at `path` or on the way there. */

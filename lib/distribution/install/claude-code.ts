@@ -19,12 +19,12 @@ export const SERVER_ENTRY: Amendment = {
   path: '.mcp.json',
   encoding: 'utf8',
   add(text, path) {
-    if (text.trim() === '') return prettyJson({ mcpServers: { concorde: SERVER } })
+    if (text.trim() === '') return withShortArgs(prettyJson({ mcpServers: { concorde: SERVER } }))
     const present = valueAt(settingsIn(text, path), ['mcpServers', 'concorde'], isObject)
     const wanted = { ...present, ...SERVER }
     return isDeepStrictEqual(present, wanted)
       ? text
-      : withValue(text, ['mcpServers', 'concorde'], wanted)
+      : withShortArgs(withValue(text, ['mcpServers', 'concorde'], wanted))
   },
   findEmpty: (text) => emptyTowards(text, ['mcpServers']),
   remove(text, path, foundEmpty) {
@@ -48,6 +48,11 @@ export const HOOK_ENTRY: Amendment = {
     const field = mainHookIn(text, path)
     return field ? withoutValue(text, field, foundEmpty) : text
   },
+}
+
+/** Prettier and Biome would put so short a list on one line. */
+function withShortArgs(text: string): string {
+  return text.replace(/\[\s+("project-mcp")\s+\]/, '[$1]')
 }
 
 /** The hook, or its whole group where that has no other. */

@@ -10,7 +10,8 @@ import { FRAMEWORK } from '../../base/places.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
 import type { Changes } from './changes.ts'
-import { PROTOCOL, SOURCE_NOTE } from './places.ts'
+import { BUNDLES, PACKAGE, PROTOCOL, SOURCE_NOTE } from './places.ts'
+import { differOnlyInLayout } from './reformatted.ts'
 import { isProjectsOwn } from './source.ts'
 
 export function hasFilesOf(part: Part): boolean {
@@ -33,11 +34,11 @@ export function copyFramework(changes: Changes, parts: Part[]): void {
       .flatMap((part) => files[part])
       .flatMap((path) => (path.endsWith('/') ? filesBelow(installedFile(), path) : path)),
   )
-  const kept = [SOURCE_NOTE]
+  const kept = [SOURCE_NOTE, BUNDLES]
   const place = (path: string, content: Buffer) => {
     const isProgram = path.startsWith('dist/bin/') && path.endsWith('.cjs')
-    changes.place(`${FRAMEWORK}/${path}`, content, isProgram ? 0o755 : undefined)
-    kept.push(`${FRAMEWORK}/${path}`)
+    changes.place(`${PACKAGE}/${path}`, content, isProgram ? 0o755 : undefined)
+    kept.push(`${PACKAGE}/${path}`)
   }
   for (const path of paths) place(path, readFileSync(installedFile(path)))
   for (const bundle of [...paths].filter(isPrecompiled)) {
@@ -45,17 +46,35 @@ export function copyFramework(changes: Changes, parts: Part[]): void {
     place(path, readIfPresent(installedFile(path)) ?? bytecodeOf(installedFile(bundle)))
   }
   if (!isProjectsOwn(changes.project)) changes.place(SOURCE_NOTE, installedFile())
+  changes.link(BUNDLES, `${PACKAGE}/dist`)
   removeOthers(changes, FRAMEWORK, kept)
 }
 
 /** Gives the paths of the copy. */
 export function copyProtocol(changes: Changes): string[] {
   const paths = filesBelow(installedFile(), 'protocol').map((path) => {
-    changes.place(`.concorde/${path}`, readFileSync(installedFile(path)))
+    changes.placeText(`.concorde/${path}`, readFileSync(installedFile(path), 'utf8'))
     return `.concorde/${path}`
   })
   removeOthers(changes, PROTOCOL, paths)
   return paths
+}
+
+export function hasRunningProtocol(root: string): boolean {
+  return !differsFromRunning(root, 'protocol/manifest.json')
+}
+
+/** The files of the project's Protocol copy whose words someone has changed, as far as we can tell. */
+export function editedProtocolFiles(root: string): string[] {
+  if (!hasRunningProtocol(root)) return []
+  return filesBelow(installedFile(), 'protocol')
+    .filter((path) => existsSync(join(root, '.concorde', path)) && differsFromRunning(root, path))
+    .map((path) => `.concorde/${path}`)
+}
+
+function differsFromRunning(root: string, path: string): boolean {
+  const [copy, original] = [join(root, '.concorde', path), installedFile(path)].map(readIfPresent)
+  return !differOnlyInLayout(path, `${copy}`, `${original}`)
 }
 
 export function filesBelow(root: string, folder: string): string[] {

@@ -6,6 +6,8 @@ import { lineEndOf } from '../../base/json-edit.ts'
 import type { Part } from '../../base/parts.ts'
 import { composeGuidance } from '../../cli/guidance.ts'
 import { type Amendment, appended, closedUp } from './amendment.ts'
+import { differOnlyInLayout } from './reformatted.ts'
+import { usesMarkdownlint, usesPrettier } from './tool-ignores.ts'
 
 const [START, END] = ['<!-- concorde:start -->', '<!-- concorde:end -->']
 
@@ -16,16 +18,26 @@ export function skillText(parts: Part[], mode: Receipt['mode']): string | undefi
   return [skillOpening, sections, ...(mode === 'develop' ? [developing] : [])].join('\n')
 }
 
-export function claudeMdBlock(parts: Part[]): Amendment {
+/** The file is the user's, so their tools still read it. These comments make them skip our block. */
+const EXEMPTIONS = [
+  { isUsed: usesMarkdownlint, open: 'markdownlint-disable', close: 'markdownlint-restore' },
+  { isUsed: usesPrettier, open: 'prettier-ignore-start', close: 'prettier-ignore-end' },
+]
+
+export function claudeMdBlock(root: string, parts: Part[]): Amendment {
   return {
     path: 'CLAUDE.md',
     encoding: 'utf8',
     add(text, path) {
       const lineEnd = lineEndOf(text)
-      const lines = `${START}\n## Concorde\n\n${composeGuidance('block', parts)}${END}`
-      const block = lines.replaceAll('\n', lineEnd)
+      const exempted = EXEMPTIONS.filter(({ isUsed }) => isUsed(root)).reduceRight(
+        (inner, { open, close }) => `<!-- ${open} -->\n\n${inner}\n<!-- ${close} -->\n`,
+        `## Concorde\n\n${composeGuidance('block', parts)}`,
+      )
+      const block = `${START}\n\n${exempted}\n${END}`.replaceAll('\n', lineEnd)
       const around = aroundBlock(text, path)
-      return around ? around.join(block) : appended(text, block + lineEnd, lineEnd)
+      if (!around) return appended(text, block + lineEnd, lineEnd)
+      return differOnlyInLayout(path, text, around.join(block)) ? text : around.join(block)
     },
     remove(text, path) {
       const around = aroundBlock(text, path)

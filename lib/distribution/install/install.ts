@@ -1,10 +1,11 @@
 import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors.ts'
 import { commandTable } from '../../base/installation.ts'
-import { CONFIG, FRAMEWORK } from '../../base/places.ts'
+import { CONFIG } from '../../base/places.ts'
 import type { Changes } from './changes.ts'
+import { hasRunningProtocol } from './copies.ts'
 import { requireIdle } from './idle.ts'
-import { PROTOCOL } from './places.ts'
+import { PACKAGE, PROTOCOL } from './places.ts'
 import { planInstallation, type Wanted } from './plan.ts'
 import type { Installed } from './receipt.ts'
 
@@ -12,10 +13,13 @@ import type { Installed } from './receipt.ts'
 export async function install(changes: Changes, wanted: Wanted): Promise<Receipt> {
   if (wanted.installed) requireSameRelease(wanted.installed)
   // The configuration binds the copy by its digest, so replacing a bound copy would break the project.
-  const keepsProtocol = changes.has(CONFIG) && changes.has(`${PROTOCOL}/manifest.json`)
+  const keepsProtocol =
+    changes.has(CONFIG) &&
+    changes.has(`${PROTOCOL}/manifest.json`) &&
+    !hasRunningProtocol(changes.project.root)
   const receipt = await planInstallation(changes, { ...wanted, keepsProtocol })
   const replacesCode = changes.paths.some(
-    (path) => path.startsWith(`${FRAMEWORK}/dist/`) && changes.has(path),
+    (path) => path.startsWith(`${PACKAGE}/dist/`) && changes.has(path),
   )
   if (replacesCode) requireIdle(changes.project)
   changes.apply()

@@ -6,16 +6,18 @@ import { prettyJson } from '../../base/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { sortedByBytes } from '../../base/paths.ts'
 import { FRAMEWORK, LAUNCHER } from '../../base/places.ts'
-import { type Amendment, readAmendable } from './amendment.ts'
+import { type Amendment, readAmendable, throughLinks } from './amendment.ts'
 import type { Changes } from './changes.ts'
 import { HOOK_ENTRY, MAIN_HOOK, SERVER_ENTRY } from './claude-code.ts'
 import { copyFramework, copyProtocol, filesBelow } from './copies.ts'
 import { claudeMdBlock, skillText } from './guidance.ts'
 import { DEFECT_RULE, ignoreRules, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
+import { ignoredPaths } from './ignored-paths.ts'
 import { requireNeeds } from './needs.ts'
-import { LAUNCHER_ATTRIBUTES, PROTOCOL, PYTHON_LEFTOVERS, SKILL } from './places.ts'
+import { LAUNCHER_ATTRIBUTES, NPM_IGNORE, PROTOCOL, PYTHON_LEFTOVERS, SKILL } from './places.ts'
 import { keepRealizationInStep } from './realization.ts'
 import type { Installed } from './receipt.ts'
+import { toolIgnores } from './tool-ignores.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
 
@@ -66,7 +68,7 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
     ...(Object.keys(foundEmpty).length > 0 && { found_empty: foundEmpty }),
     hooks: parts.includes('coordination') ? [MAIN_HOOK] : [],
   }
-  changes.place(RECEIPT, prettyJson(receipt))
+  changes.placeText(RECEIPT, prettyJson(receipt))
   return receipt
 }
 
@@ -78,9 +80,16 @@ function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted)
   changes.place(LAUNCHER_ATTRIBUTES, '* text eol=lf\n')
   const paths = [LAUNCHER, LAUNCHER_ATTRIBUTES]
 
+  if (changes.has('package.json')) {
+    changes.place(NPM_IGNORE, '*\n')
+    paths.push(NPM_IGNORE)
+  }
   const skill = skillText(parts, mode)
-  if (skill) changes.place(SKILL, skill)
-  if (skill) paths.push(SKILL)
+  if (skill) {
+    const path = throughLinks(changes.project.root, SKILL)
+    changes.placeText(path, skill)
+    paths.push(path)
+  }
   if (!parts.includes('spec')) return paths
   const protocol = keepsProtocol
     ? filesBelow(changes.project.root, PROTOCOL)
@@ -88,15 +97,21 @@ function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted)
   return [...paths, ...protocol]
 }
 
-async function amendmentsFor(changes: Changes, { parts, mode }: Wanted): Promise<Amendment[]> {
-  const hidesLauncher = (await matchingIgnoreRules(changes.project.root, [LAUNCHER])).size > 0
+async function amendmentsFor(changes: Changes, wanted: Wanted): Promise<Amendment[]> {
+  const { parts, mode, installed } = wanted
+  const { root } = changes.project
+  const hidesLauncher = (await matchingIgnoreRules(root, [LAUNCHER])).size > 0
   const rules = [
     ...(mode === 'develop' ? [DEFECT_RULE] : []),
     ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),
   ]
-  return [
-    ignoreRules(parts, rules),
-    ...(skillText(parts, mode) ? [claudeMdBlock(parts)] : []),
+  const forAgents = [
+    ...(skillText(parts, mode) ? [claudeMdBlock(root, parts)] : []),
     ...(parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []),
   ]
+  const created = [...forAgents, ...toolIgnores(root, []).filter(({ path }) => /json/.test(path))]
+    .map(({ path }) => throughLinks(root, path))
+    .filter((path) => !changes.has(path) || installed?.created.includes(path))
+  const ignored = ignoredPaths(root, throughLinks(root, SKILL), created)
+  return [ignoreRules(parts, rules), ...forAgents, ...toolIgnores(root, ignored)]
 }

@@ -23,20 +23,25 @@ export function keepRealizationInStep(changes: Changes, added: string[], removed
   changes.amend(path, withValue(text, ['defines', index, 'entries'], [...kept, ...fresh].sort()))
 }
 
-/** Specs that cannot be read are left for spec-validation to report. */
+/** Each Module's entry document. Specs that cannot be read are left for spec-validation to report. */
+export function specEntries(root: string): string[] {
+  const config = read(root, CONFIG, configShape)
+  const registry = read(root, config?.value.registry ?? DEFAULT_REGISTRY, registryShape)
+  return registry?.value.modules.map(({ entry }) => entry) ?? []
+}
+
 function findRealization(root: string) {
-  const read = <Value>(path: string, shape: Shape<Value>) => {
-    const text = pathProblem(path) ? '' : `${readIfPresent(join(root, path)) ?? ''}`
-    const value = jsonOrUndefined(text.trim())
-    return shape(value) ? { path, text, value } : undefined
-  }
-  const config = read(CONFIG, configShape)
-  const registry = read(config?.value.registry ?? DEFAULT_REGISTRY, registryShape)
-  for (const { entry } of registry?.value.modules ?? []) {
-    const metadata = read(`${entry}.json`, metadataShape)
+  for (const entry of specEntries(root)) {
+    const metadata = read(root, `${entry}.json`, metadataShape)
     for (const [index, { title, entries = [] }] of metadata?.value.defines?.entries() ?? []) {
       if (metadata && title === TITLE) return { ...metadata, index, entries }
     }
   }
   return undefined
+}
+
+function read<Value>(root: string, path: string, shape: Shape<Value>) {
+  const text = pathProblem(path) ? '' : `${readIfPresent(join(root, path)) ?? ''}`
+  const value = jsonOrUndefined(text.trim())
+  return shape(value) ? { path, text, value } : undefined
 }

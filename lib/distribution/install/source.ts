@@ -5,18 +5,17 @@ import { Refusal } from '../../base/errors.ts'
 import { readIfPresent, realPathIfPresent } from '../../base/files.ts'
 import { git } from '../../base/git.ts'
 import { bundlePath, commandTable, installedFile } from '../../base/installation.ts'
-import { FRAMEWORK } from '../../base/places.ts'
 import { findProject, type Project } from '../../base/project.ts'
 import { loadBundle } from '../../cli/bundle.ts'
 import type { Command } from '../../cli/command.ts'
-import { SOURCE_NOTE } from './places.ts'
+import { PACKAGE, SOURCE_NOTE } from './places.ts'
 
 export function isRunning(folder: string): boolean {
   return realPathIfPresent(folder) === realPathIfPresent(installedFile())
 }
 
 export function isProjectsOwn({ root }: Project): boolean {
-  return isRunning(join(root, FRAMEWORK))
+  return isRunning(join(root, PACKAGE))
 }
 
 /** The package or checkout that the project's copy came from, if that is still there. */

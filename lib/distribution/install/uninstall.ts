@@ -2,24 +2,26 @@ import { existsSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Uninstalled } from '#schemas/uninstalled'
 import { Refusal } from '../../base/errors.ts'
-import { listIfPresent } from '../../base/files.ts'
+import { listIfPresent, statIfPresent } from '../../base/files.ts'
 import { RECEIPT } from '../../base/parts.ts'
-import { foldersAbove, sortedByBytes } from '../../base/paths.ts'
+import { foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
 import { FRAMEWORK, LAUNCHER, UPDATE_MARK, WORKTREES } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { listed } from '../../base/text.ts'
-import { readAmendable } from './amendment.ts'
+import { readAmendable, throughLinks } from './amendment.ts'
 import type { Changes } from './changes.ts'
 import { HOOK_ENTRY, SERVER_ENTRY } from './claude-code.ts'
 import { claudeMdBlock } from './guidance.ts'
 import { openTasks } from './idle.ts'
 import { ignoreRules, RECORD_RULES } from './ignore-rules.ts'
+import { ignoredPaths } from './ignored-paths.ts'
 import * as places from './places.ts'
 import type { Installed } from './receipt.ts'
+import { toolIgnores } from './tool-ignores.ts'
 
 /** The framework is last, so that a kill leaves it there to complete the work. */
 const OWN = [
-  ...[places.SKILL, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', RECEIPT],
+  ...[places.NPM_IGNORE, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', RECEIPT],
   ...[places.LAUNCHER_ATTRIBUTES, LAUNCHER, FRAMEWORK],
 ]
 
@@ -27,12 +29,15 @@ const OWN = [
 export function planUninstallation(changes: Changes, installed: Installed): Uninstalled {
   requireNoTasks(changes.project)
   const { parts, created, foundEmpty, isPython } = installed
+  const { root } = changes.project
+  const skill = throughLinks(root, places.SKILL)
+  const tools = toolIgnores(root, ignoredPaths(root, skill, []))
   const settings = parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []
-  const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), ...OWN].filter((path) =>
+  const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), skill, ...OWN].filter((path) =>
     changes.has(path),
   )
   const amended: string[] = []
-  for (const amendment of [ignoreRules(parts), claudeMdBlock(parts), ...settings]) {
+  for (const amendment of [ignoreRules(parts), claudeMdBlock(root, parts), ...settings, ...tools]) {
     const { path, text } = readAmendable(changes, amendment)
     const rest = amendment.remove(text, path, foundEmpty[path])
     if (rest === text) continue
@@ -53,10 +58,18 @@ export function planUninstallation(changes: Changes, installed: Installed): Unin
 
 export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {
   const folders = new Set([...removed.flatMap(foldersAbove), ...RECORD_RULES, `${WORKTREES}/`])
+  // A link to a folder is the user's, and so is the folder that it leads to.
+  const links = foldersAbove(places.SKILL).filter((folder) => isLink(project, folder))
+  const targets = links.map((link) => `${throughLinks(project.root, link)}/`)
   for (const folder of sortedByBytes(folders).reverse()) {
     const path = join(project.root, folder)
+    if (targets.includes(folder) || isLink(project, folder)) continue
     if (existsSync(path) && entriesOf(project, folder) === 0) rmdirSync(path)
   }
+}
+
+function isLink({ root }: Project, folder: string): boolean {
+  return statIfPresent(join(root, withoutSlash(folder)))?.isSymbolicLink() === true
 }
 
 function entriesOf({ root }: Project, folder: string): number {

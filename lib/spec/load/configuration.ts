@@ -3,8 +3,7 @@ import installedFilesShape from '#schemas/installed-files'
 import manifestShape from '#schemas/protocol-manifest'
 import registryShape, { type Registry } from '#schemas/registry'
 import { digest } from '../../base/digest.ts'
-import { Refusal } from '../../base/errors.ts'
-import { isObject, type JsonFile, parseJson } from '../../base/json.ts'
+import { isObject, type JsonFile, parseJson, prettyJson } from '../../base/json.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/paths.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
@@ -29,7 +28,7 @@ export interface Configuration {
 export async function loadConfiguration(tree: Tree): Promise<Configuration> {
   await tree.prefetch([CONFIG, MANIFEST, RECEIPT, DEFAULT_REGISTRY])
   const config = readConfig(tree)
-  await checkProtocolBinding(tree, config)
+  checkProtocolBinding(tree, config)
 
   const path = config.value.registry ?? DEFAULT_REGISTRY
   const problem = pathProblem(path)
@@ -69,23 +68,22 @@ function readConfig(tree: Tree): JsonFile<Config> {
 
 /** The binding that a configuration needs for the project's copy of the Protocol. */
 export async function protocolBinding(tree: Tree, missing: { code: string; remedy: string }) {
-  const text = decodeText(tree.require(MANIFEST, missing), MANIFEST)
-  const json = parseJson(text, MANIFEST, 'protocol_mismatch')
-  const { version, files = [] } = requireShape(json, manifestShape, 'protocol_mismatch').value
-  const listed = files
-    .map((file) => ({ ...file, path: PROTOCOL_FOLDER + file.path }))
-    .filter(({ path }) => !pathProblem(path))
-  await tree.prefetch(listed.map(({ path }) => path))
-  for (const { path, digest: expected } of listed) {
-    const refusal = { code: 'protocol_mismatch', remedy: RESTORE_PROTOCOL }
-    if (digest(decodeText(tree.require(path, refusal), path)) === expected) continue
-    const detail = `the file differs from what ${MANIFEST} lists`
-    throw new Refusal({ ...refusal, detail, location: { path } })
-  }
-  return { version, digest: digest(text) }
+  const { version, digests } = readManifest(tree, missing)
+  return { version, digest: digests[0] }
 }
 
-async function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): Promise<void> {
+/**
+ * The digest is of the manifest as we write it, so that a formatter does not change it. That of its
+ * text counts too, since another implementation lays it out in another way.
+ */
+function readManifest(tree: Tree, missing: { code: string; remedy: string }) {
+  const text = decodeText(tree.require(MANIFEST, missing), MANIFEST)
+  const json = parseJson(text, MANIFEST, 'protocol_mismatch')
+  const { value } = requireShape(json, manifestShape, 'protocol_mismatch')
+  return { version: value.version, digests: [digest(prettyJson(value)), digest(text)] as const }
+}
+
+function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): void {
   const code = 'protocol_mismatch'
   const bound = config.value.protocol
   if (bound.version.split('.')[0] !== PROTOCOL_MAJOR) {
@@ -93,11 +91,12 @@ async function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): Promi
     const remedy = 'Use the Concorde release that wrote this project.'
     throw config.refusal(code, ['protocol', 'version'], detail, remedy)
   }
-  const copy = await protocolBinding(tree, {
+  const { version, digests } = readManifest(tree, {
     code,
     remedy: `${RESTORE_PROTOCOL}, or: concorde install`,
   })
-  if (copy.version === bound.version && copy.digest === bound.digest) return
+  if (version === bound.version && digests.includes(bound.digest)) return
+  const copy = { version, digest: digests[0] }
   const detail = `the binding names another Protocol than the copy in ${PROTOCOL_FOLDER}`
   const remedy = `${RESTORE_PROTOCOL}, or bind it with: "protocol": ${JSON.stringify(copy)}`
   throw config.refusal(code, ['protocol'], detail, remedy)

@@ -1,0 +1,16 @@
+import { isDeepStrictEqual } from 'node:util'
+import { jsonOrUndefined } from '../../base/json.ts'
+
+/** White space, and the marks of Markdown among which a formatter chooses. */
+const LAYOUT = /[\s*_\\|:>-]/g
+
+/** Whether a formatter could have made one of these Markdown or JSON texts from the other. */
+export function differOnlyInLayout(path: string, left: string, right: string): boolean {
+  if (!path.endsWith('.json')) return wordsOf(left) === wordsOf(right)
+  const value = jsonOrUndefined(left.trim())
+  return value !== undefined && isDeepStrictEqual(value, jsonOrUndefined(right.trim()))
+}
+
+function wordsOf(text: string): string {
+  return text.replace(LAYOUT, '').replaceAll("'", '"')
+}
