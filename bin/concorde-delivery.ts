@@ -4,37 +4,36 @@ import { executionCommand } from '../lib/execution/runs/operation.ts'
 import { commitDelivery, requireCommittable } from '../lib/kernel/delivery/commit.ts'
 import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'
 import { assess } from '../lib/method/readiness/assess.ts'
+import { mendSpecs } from '../lib/method/readiness/mends.ts'
 import {
   blockedBy,
   nothingToDeliver,
+  READINESS_PARAMETERS,
   readySummary,
-  unverifiedScenarios,
 } from '../lib/method/readiness/verdicts.ts'
 
 export default executionCommand({
   name: 'delivery',
   part: 'method',
   summary: "Validate a task's workspace, and commit exactly what was validated",
-  parameters: {
-    adoption: {
-      type: 'switch',
-      help: 'The Specs describe code that was there before, so new scenarios need no tests yet.',
-    },
-  },
+  parameters: READINESS_PARAMETERS,
 
-  async steps({ adoption }, run, binding) {
+  async steps(input, run, binding) {
     await requireCommittable(binding)
-    const inputs = await measureWorkspace(binding)
-    if (inputs.changed.length === 0) throw nothingToDeliver(inputs.base)
+    const { changed, base } = await measureWorkspace(binding)
+    if (changed.length === 0) throw nothingToDeliver(base)
 
-    const assessment = await assess(run, binding, inputs)
-    const unverified = adoption ? undefined : await unverifiedScenarios(run, assessment)
-    if (!assessment.readiness.ready) throw blockedBy('not_ready', assessment, unverified)
-    if (unverified) throw unverified
+    using mends = await mendSpecs(run)
+    const assessment = await assess(run, binding, input)
+    const [first] = assessment.blockers
+    // These two kinds come last, and have codes of their own.
+    if (first?.kind === 'scenario' || first?.kind === 'commit') throw first.cause
+    if (first) throw blockedBy('not_ready', assessment)
 
     if (run.cancel.aborted) throw cancelled(run.cancel)
     run.step('committing')
-    const delivery = await commitDelivery(binding, inputs)
+    const delivery = await commitDelivery(binding, assessment.readiness.inputs)
+    mends.keep()
     const { commit, branch, recovered } = delivery
     run.output = delivery
     run.evidence.push(evidence('commit', commit, branch))

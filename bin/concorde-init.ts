@@ -1,10 +1,11 @@
 import { fstatSync, statSync } from 'node:fs'
+import type { InitProposal } from '#schemas/init-proposal'
 import { usageError } from '../lib/base/errors.ts'
 import { commitHint } from '../lib/cli/commit-hint.ts'
 import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
 import { specCommand } from '../lib/spec/command.ts'
-import { applyProposal } from '../lib/spec/init/apply.ts'
+import { applyDiscovered, applyProposal } from '../lib/spec/init/apply.ts'
 import { notesOf, placesOf, proposalText } from '../lib/spec/init/proposal-text.ts'
 import { proposeFirstSpec } from '../lib/spec/init/propose.ts'
 
@@ -18,12 +19,15 @@ export default specCommand({
     propose: { type: 'switch', help: 'Print the proposal and write nothing.' },
     discover: {
       type: 'switch',
-      help: 'With --propose: add child Modules for the packages and main source folders.',
+      help: 'Add child Modules for the packages and main source folders.',
     },
-    name: { type: 'string', help: "With --propose: the project's name." },
-    python: { type: 'string', value: 'PATH', help: "With --propose: the project's interpreter." },
+    name: { type: 'string', help: "The project's name." },
+    python: { type: 'string', value: 'PATH', help: "The project's interpreter." },
     format: FORMAT_PARAMETER,
-    apply: { type: 'switch', help: 'Write the files of a proposal.' },
+    apply: {
+      type: 'switch',
+      help: 'Write the files of a proposal, or with --discover those that it finds.',
+    },
     proposal: {
       type: 'string',
       value: 'FILE',
@@ -41,22 +45,23 @@ export default specCommand({
       if (format === 'text') return { status: 'proposal', result, text: proposalText(result) }
       return { status: 'proposal', result, message: warningsText(notesOf(result)) || undefined }
     }
+    const applied = (result: InitProposal) => ({
+      result,
+      artifacts: result.files.map(({ path }) => path),
+      message: commitHint(root, placesOf(result), 'Write the first Spec'),
+      text: format === 'text' ? proposalText(result) : undefined,
+    })
+    if (apply && discover && !propose && !proposal) {
+      return applied(await applyDiscovered(root, { name, python }))
+    }
     if (apply && proposal && !propose && !discover && !name && !python) {
       const { bytes, name: source } = await readNamedFile(proposal)
       const proposalFile = proposal === '-' ? fstatSync(STDIN) : statSync(proposal)
-      const result = await applyProposal(root, bytes, source, proposalFile)
-      const artifacts = result.files.map(({ path }) => path)
-      const message = commitHint(root, placesOf(result), 'Write the first Spec')
-      return {
-        result,
-        artifacts,
-        message,
-        text: format === 'text' ? proposalText(result) : undefined,
-      }
+      return applied(await applyProposal(root, bytes, source, proposalFile))
     }
     throw usageError(
       'these flags make neither a proposal nor its application',
-      'Write: init --propose --name NAME, or: init --propose --discover, or: init --apply --proposal FILE',
+      'Write: init --propose --name NAME, or: init --propose --discover, or: init --apply --proposal FILE, or: init --apply --discover',
     )
   },
 })

@@ -1,17 +1,18 @@
 import { executionCommand } from '../lib/execution/runs/operation.ts'
-import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'
 import { assess } from '../lib/method/readiness/assess.ts'
-import { blockedBy, readySummary } from '../lib/method/readiness/verdicts.ts'
+import { mendSpecs } from '../lib/method/readiness/mends.ts'
+import { blockedBy, READINESS_PARAMETERS, readySummary } from '../lib/method/readiness/verdicts.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
   name: 'task-validation',
   part: 'method',
   summary: "Decide whether a task's workspace is ready to deliver, and name all that blocks it",
-  parameters: {},
+  parameters: READINESS_PARAMETERS,
 
-  async steps(_, run, binding) {
-    const assessment = await assess(run, binding, await measureWorkspace(binding))
+  async steps(input, run, binding) {
+    using _mends = await mendSpecs(run)
+    const assessment = await assess(run, binding, input)
     const { readiness } = assessment
     const refusal = readiness.ready ? undefined : blockedBy('not_deliverable', assessment)
     const blocking = refusal ? { code: refusal.code, detail: refusal.message } : null

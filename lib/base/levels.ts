@@ -77,8 +77,9 @@ export class Levels {
   /** The files and folders that are writable, or that hold what is. Some may not exist yet. */
   writablePlaces(): string[] {
     const entries = [...this.#entries].flatMap(([path, level]) => (level === 'rw' ? path : []))
+    // Without its slash, the folder of a tree is not made where it is missing, but can be.
     const folders = this.#writable.map(folderOf).filter((it) => it && !isProtected(it))
-    return [...entries, ...folders, ...this.#allowed]
+    return [...entries, ...folders.map(withoutSlash), ...this.#allowed]
   }
 
   /** Why a worker may not write the file at `path`, in words that tell it what to do instead. */

@@ -10,7 +10,7 @@ const AGENT_SETTINGS = [
 /** Git hook managers and CI services read these only at the top of a repository. */
 const HOOKS_AND_CI = [
   ...['.pre-commit-config.*', 'lefthook.*', '.lefthook', '.lefthook.*', 'lefthook-local.*'],
-  ...['.huskyrc*', '.simple-git-hooks.*', '.lintstagedrc*', 'lint-staged.config.*'],
+  ...['.huskyrc*', '.simple-git-hooks.*'],
   ...['.github/workflows', '.github/actions', '.github/hooks', '.gitea/workflows'],
   ...['.forgejo/workflows', '.gitlab-ci.*', '.gitlab/ci', '.circleci', '.travis.*', '.buildkite'],
   ...['appveyor.*', '.appveyor.*', 'azure-pipelines.*', 'bitbucket-pipelines.*', 'Jenkinsfile'],

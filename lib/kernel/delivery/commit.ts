@@ -7,7 +7,7 @@ import { listed } from '../../base/text.ts'
 import { deliveriesOf, deliverySubject } from '../deliveries.ts'
 import { Draft } from './draft.ts'
 import { failing } from './failure.ts'
-import { requireFaithful } from './fidelity.ts'
+import { unfaithfulStaging } from './fidelity.ts'
 import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
 
 /**
@@ -26,7 +26,8 @@ export async function commitDelivery(
     failing('stage_failed', 'Git could not stage the change'),
   )
   requireSameInputs(validated, inputs)
-  await requireFaithful(draft, entries)
+  const unfaithful = await unfaithfulStaging(draft, entries)
+  if (unfaithful) throw unfaithful
 
   const earlier = await deliveriesOf(root, workspace.workspace, base, head)
   const latest = earlier.at(-1)
@@ -40,6 +41,16 @@ export async function commitDelivery(
     ),
   )
   return { commit, branch, sequence: earlier.length + (recovered ? 0 : 1), recovered }
+}
+
+/** Measures the workspace, and tells in `unfaithful` why a commit would not hold what was measured. */
+export async function measureForDelivery(workspace: Workspace) {
+  await requireBranch(workspace)
+  using draft = new Draft(workspace.root)
+  const { entries, inputs } = await stageAndMeasure(draft, workspace).catch(
+    failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
+  )
+  return { inputs, unfaithful: await unfaithfulStaging(draft, entries) }
 }
 
 /** Refuses a worktree that no delivery could be committed in. Worth asking before long checks. */

@@ -28,11 +28,14 @@ const DIFFERENCES = [
   },
 ]
 
-export async function requireFaithful(draft: Draft, entries: DraftEntry[]): Promise<void> {
+export async function unfaithfulStaging(
+  draft: Draft,
+  entries: DraftEntry[],
+): Promise<Refusal | undefined> {
   for (const { find, cause, remedy } of DIFFERENCES) {
     const paths = await find(draft, entries)
     if (paths.length === 0) continue
-    throw new Refusal({
+    return new Refusal({
       code: 'staged_unvalidated',
       reason: 'decision',
       explanation: 'a delivery holds exactly what was validated',
@@ -40,6 +43,7 @@ export async function requireFaithful(draft: Draft, entries: DraftEntry[]): Prom
       remedy,
     })
   }
+  return undefined
 }
 
 /** A file is kept if Git stores its bytes, or gives them back on checkout, as Git LFS does. */

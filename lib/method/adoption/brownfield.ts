@@ -36,7 +36,7 @@ export async function brownfield(
   const all = ['--modules', modules.join(',')]
   const panel = await step('spec_panel', ['run', 'spec_panel', ...all])
   if (isInteractive && !isOk(panel)) return
-  if (!isOk(await step('validate', ['task-validation', ...all]))) return
+  if (!isOk(await step('validate', ['task-validation', '--adoption', ...all]))) return
   await step(LAST_STEP, ['delivery', '--adoption', ...all])
 }
 

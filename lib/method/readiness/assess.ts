@@ -3,25 +3,26 @@ import type { Binding } from '#schemas/binding'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { Impact, PathImpact } from '#schemas/impact'
 import type { ModuleList } from '#schemas/modules'
-import type { Inputs, Readiness, ReadinessCheck } from '#schemas/readiness'
+import type { Readiness, ReadinessCheck } from '#schemas/readiness'
 import { asRefusal, evidence, type Link, passedOn, Refusal } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
 import { count } from '../../base/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { unfinishedMerge } from '../../kernel/delivery/commit.ts'
+import { measureForDelivery, unfinishedMerge } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
 import { runChecks } from '../check-steps.ts'
 import { validateSpecs } from '../validation-step.ts'
 import {
-  type Blocker,
+  type Assessment,
+  blockerOf,
   failedChecks,
   specFinding,
   unboundPath,
-  uncommittedMerge,
   unusableCheck,
   withoutCause,
 } from './findings.ts'
+import { nothingToDeliver, unverifiedScenarios } from './verdicts.ts'
 
 /** The faults of a checks file, which the task can put right. Any other refusal is the machine's. */
 const FAULTS_OF_CHECKS = new Set([
@@ -31,16 +32,14 @@ const FAULTS_OF_CHECKS = new Set([
   'project_python_missing',
 ])
 
-export interface Assessment {
-  readiness: Readiness
-  blockers: Blocker[]
-  /** Undefined when the Specs are too broken to tell. */
-  paths: PathImpact[] | undefined
-}
-
-/** Judges the workspace as it was measured. No blocker stops the search for the others. */
-export async function assess(run: Run, binding: Binding, inputs: Inputs): Promise<Assessment> {
+/** Finds all that stands between the workspace and its delivery. No blocker stops the search for the others. */
+export async function assess(
+  run: Run,
+  binding: Binding,
+  { adoption }: { adoption: boolean },
+): Promise<Assessment> {
   const { root, workspace } = binding
+  const { inputs, unfaithful } = await measureForDelivery(binding)
   const { errors, warnings, loads } = await validateSpecs(run)
   const paths = await impactOn(root, inputs.base, errors.length > 0)
   const existing = new Set(inputs.changed.flatMap(({ path, mode }) => (mode ? path : [])))
@@ -56,11 +55,15 @@ export async function assess(run: Run, binding: Binding, inputs: Inputs): Promis
   requireSameInputs(inputs, await measureWorkspace(binding))
 
   const unfinished = await unfinishedMerge(root)
+  const unverified = adoption ? undefined : await unverifiedScenarios(run, inputs.base, paths)
+  const uncommittable = inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : unfaithful
   const blockers = [
-    ...(unfinished ? [uncommittedMerge(unfinished)] : []),
+    ...(unfinished ? [blockerOf('structural', unfinished)] : []),
     ...structural,
     ...unbound.map(unboundPath),
     ...(checked?.blockers ?? []),
+    ...(unverified ? [blockerOf('scenario', unverified)] : []),
+    ...(uncommittable && !unfinished ? [blockerOf('commit', uncommittable)] : []),
   ]
   const readiness: Readiness = {
     workspace,
@@ -77,7 +80,7 @@ export async function assess(run: Run, binding: Binding, inputs: Inputs): Promis
     evidence('readiness', file, count(blockers.length, 'blocker')),
     ...blockers.map(({ kind, ref, detail }) => evidence('blocking', ref, `${kind}: ${detail}`)),
   )
-  return { readiness, blockers, paths }
+  return { readiness, blockers }
 }
 
 async function impactOn(root: string, base: string, isInvalid: boolean) {

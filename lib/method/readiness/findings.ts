@@ -1,12 +1,17 @@
 /** What can stand between a workspace and its delivery. */
 import type { CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
-import type { ReadinessFinding } from '#schemas/readiness'
+import type { Readiness, ReadinessFinding } from '#schemas/readiness'
 import { type Link, Refusal } from '../../base/errors.ts'
 
 /** A finding, with the error that tells how to put it right. */
 export interface Blocker extends ReadinessFinding {
   cause: Link | Refusal
+}
+
+export interface Assessment {
+  readiness: Readiness
+  blockers: Blocker[]
 }
 
 export function specFinding(finding: Finding, kind: 'load' | 'structural'): Blocker {
@@ -24,8 +29,8 @@ export function unboundPath(path: string): Blocker {
   return { kind: 'unbound', ref: path, detail, cause }
 }
 
-export function uncommittedMerge(cause: Refusal): Blocker {
-  return { kind: 'structural', ref: cause.code, detail: cause.message, cause }
+export function blockerOf(kind: Blocker['kind'], cause: Refusal): Blocker {
+  return { kind, ref: cause.code, detail: cause.message, cause }
 }
 
 export function failedChecks({ checks, error }: CheckRun): Blocker[] {

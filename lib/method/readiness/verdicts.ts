@@ -1,19 +1,28 @@
 import type { Coverage } from '#schemas/coverage'
+import type { PathImpact } from '#schemas/impact'
 import type { Readiness } from '#schemas/readiness'
-import { evidence, type Refusal } from '../../base/errors.ts'
+import { evidence } from '../../base/errors.ts'
 import { count, listed } from '../../base/text.ts'
 import { askSpecs } from '../../cli/call.ts'
+import type { Parameters } from '../../cli/declaration.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { allPassed } from '../check-steps.ts'
 import { ownBase } from '../own-base.ts'
-import type { Assessment } from './assess.ts'
+import type { Assessment } from './findings.ts'
+
+export const READINESS_PARAMETERS = {
+  adoption: {
+    type: 'switch',
+    help: 'The Specs describe code that was there before, so new scenarios need no tests yet.',
+  },
+} as const satisfies Parameters
 
 export function readySummary({ inputs, checks }: Readiness): string {
   return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${allPassed(checks)}`
 }
 
-export function blockedBy(code: string, { blockers }: Assessment, further?: Refusal): Blocked {
+export function blockedBy(code: string, { blockers }: Assessment): Blocked {
   const refs = blockers.map(({ ref }) => ref)
   return new Blocked({
     code,
@@ -21,7 +30,7 @@ export function blockedBy(code: string, { blockers }: Assessment, further?: Refu
     explanation: 'validation reports, and repairs nothing',
     detail: `the workspace has ${count(blockers.length, 'blocker')}: ${listed([...new Set(refs)])}`,
     remedy: 'Put right what each cause reports, then run the command again.',
-    causes: [...blockers.map(({ cause }) => cause), ...(further ? [further] : [])],
+    causes: blockers.map(({ cause }) => cause),
   })
 }
 
@@ -36,10 +45,10 @@ export function nothingToDeliver(base: string): Blocked {
 }
 
 /** A task that changes code owes a test to each scenario that it has added or reworded. */
-export async function unverifiedScenarios(run: Run, { readiness, paths }: Assessment) {
+export async function unverifiedScenarios(run: Run, taskBase: string, paths?: PathImpact[]) {
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
   const { root } = run.project
-  const base = await ownBase(run.project, readiness.inputs.base)
+  const base = await ownBase(run.project, taskBase)
   const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { base })
   const untested = scenarios.filter(({ status }) => status === 'uncovered')
   const facts = `${untested.length} of ${count(scenarios.length, 'changed scenario')} without a test`

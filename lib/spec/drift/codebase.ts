@@ -1,9 +1,10 @@
-import { append, groupBy } from '../../base/collections.ts'
+import { append } from '../../base/collections.ts'
 import { untrackedFiles } from '../../base/git-queries.ts'
-import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
+import { isDirectoryEntry } from '../../base/paths.ts'
 import { filesByModule } from '../grant/bindings.ts'
 import { Repository } from '../init/discover/repository.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
+import type { Tree } from '../load/tree.ts'
 import { remembered } from './lookup.ts'
 
 export const INSTALLED = /(?:^|\/)node_modules\//
@@ -14,8 +15,7 @@ export const INSTALLED = /(?:^|\/)node_modules\//
  */
 export class Codebase extends Repository {
   readonly root: string
-  readonly #owners: Map<string, SpecModule[]>
-  #byFolder: Map<string, string[]> | undefined
+  readonly #owners: Map<string, SpecModule[]> | undefined
 
   static async of(root: string, specs: Specs): Promise<Codebase> {
     const { tree, modules } = specs
@@ -31,29 +31,24 @@ export class Codebase extends Repository {
     const unbound = [...new Set([...tracked, ...untracked])].filter(
       (path) => !owners.has(path) && !INSTALLED.test(path) && tree.kind(path) === 'file',
     )
-    return new Codebase(root, specs, owners, unbound)
+    return new Codebase(root, tree, [...owners.keys(), ...unbound], owners)
   }
 
-  private constructor(
-    root: string,
-    specs: Specs,
-    owners: Map<string, SpecModule[]>,
-    unbound: string[],
-  ) {
-    super(specs.tree, [...owners.keys(), ...unbound])
+  /** Without `owners`, as before the first Specs, every file counts as bound. */
+  constructor(root: string, tree: Tree, files: string[], owners?: Map<string, SpecModule[]>) {
+    super(tree, files)
     this.root = root
     this.#owners = owners
   }
 
-  /** The Modules that bind a file, or for a folder those that bind a file directly in it. */
-  ownersOf(path: string): SpecModule[] {
-    if (path !== '' && !isDirectoryEntry(path)) return this.#owners.get(path) ?? []
-    return [...new Set(this.filesIn(path).flatMap((file) => this.ownersOf(file)))]
+  isBound(file: string): boolean {
+    return this.#owners?.has(file) ?? true
   }
 
-  filesIn(folder: string): string[] {
-    this.#byFolder ??= groupBy(this.files, parentOf)
-    return this.#byFolder.get(folder) ?? []
+  /** The Modules that bind a file, or for a folder those that bind a file directly in it. */
+  ownersOf(path: string): SpecModule[] {
+    if (path !== '' && !isDirectoryEntry(path)) return this.#owners?.get(path) ?? []
+    return [...new Set(this.filesIn(path).flatMap((file) => this.ownersOf(file)))]
   }
 
   readonly filesBelow = remembered((folder) => this.files.filter((path) => path.startsWith(folder)))

@@ -21,7 +21,7 @@ export function readSources(codebase: Codebase, tree: Tree) {
   const decoder = new TextDecoder()
   const perFile: Import[][] = []
   for (const path of codebase.files) {
-    const read = codebase.ownersOf(path).length > 0 && readerOf(languageOf(path) ?? '')
+    const read = codebase.isBound(path) && readerOf(languageOf(path) ?? '')
     if (!read) continue
     const bytes = tree.content(path)
     if (bytes.length > LARGEST_SOURCE) codebase.note(path, 'it is over 4 MiB, and was not read')

@@ -1,5 +1,6 @@
 import type { Edge } from '#schemas/drift-edges'
 import { isDirectoryEntry } from '../../base/paths.ts'
+import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
 import { Codebase } from './codebase.ts'
 import { crosses, dependenciesOf, isDeclared, linksOf, pairKey } from './crossings.ts'
@@ -15,6 +16,10 @@ export type Survey = Awaited<ReturnType<typeof survey>>
 export async function survey(root: string, folder: string, edges: Edge[]) {
   const specs = await openSpecs(root, { listing: true })
   specs.faults.refuse()
+  return surveyOf(specs, root, folder, edges)
+}
+
+export async function surveyOf(specs: Specs, root: string, folder: string, edges: Edge[]) {
   const codebase = await Codebase.of(root, specs)
   const { files, imports: own } = readSources(codebase, specs.tree)
   const given = importsOfEdges(codebase, folder, edges)

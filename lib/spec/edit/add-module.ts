@@ -69,7 +69,7 @@ async function draftModule(
   return { id, title, entry, parent: parent.id, ...listedPaths(files), ...released }
 }
 
-function soleRoot({ modules }: Specs): SpecModule {
+export function soleRoot({ modules }: Specs): SpecModule {
   const roots = [...modules.values()].filter(({ parent }) => parent === undefined)
   if (roots[0] && roots.length === 1) return roots[0]
   throw new Refusal({

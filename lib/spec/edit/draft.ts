@@ -14,6 +14,7 @@ export class Draft {
   readonly contents = new Map<string, string>()
   readonly #root: string
   readonly #originals = new Map<string, string>()
+  readonly #verified = new Set<JsonFile>()
 
   constructor(root: string) {
     this.#root = root
@@ -30,19 +31,43 @@ export class Draft {
     this.contents.set(path, text + `${ending}${blocks}\n`.replaceAll('\n', lineEndOf(text)))
   }
 
+  /** Adds Markdown blocks above a line. The first line is 1. */
+  insertAbove(path: string, line: number, blocks: string): void {
+    const text = this.#text(path)
+    const lines = text.split(/(?<=\n)/)
+    lines.splice(line - 1, 0, `${blocks}\n\n`.replaceAll('\n', lineEndOf(text)))
+    this.contents.set(path, lines.join(''))
+  }
+
   /** Sets one value. A `field` that ends in -1 adds an item to an array. */
   setJson(file: JsonFile, field: Field, value: unknown): void {
     const { path } = file
     const text = this.#text(path)
-    const original = Buffer.from(this.#originals.get(path) ?? '')
-    if (decodeText(original, path) !== file.text) throw changedMeanwhile(path)
+    // The caller has read the file from the disk, or from this draft.
+    const isAsRead = (each = '') => decodeText(Buffer.from(each), path) === file.text
+    if (!this.#verified.has(file) && ![this.#originals.get(path), text].some(isAsRead))
+      throw changedMeanwhile(path)
+    this.#verified.add(file)
     this.contents.set(path, withValue(text, field, value))
   }
 
   /** Writes every file or none. An editor takes no lock, so each is read once more first. */
   write(): void {
-    const files = [...this.contents].map(([path, content]) => {
+    for (const path of this.contents.keys()) {
       if (this.#read(path) !== this.#originals.get(path)) throw changedMeanwhile(path)
+    }
+    this.#replace([...this.contents])
+  }
+
+  /** Takes back what `write` changed, except in files that someone has edited since. */
+  undo(): void {
+    this.#replace(
+      [...this.#originals].filter(([path]) => this.#read(path) === this.contents.get(path)),
+    )
+  }
+
+  #replace(contents: [path: string, content: string][]): void {
+    const files = contents.map(([path, content]) => {
       const stats = statIfPresent(join(this.#root, path))
       return { path, content, mode: stats && stats.mode & PERMISSIONS }
     })

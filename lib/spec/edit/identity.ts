@@ -38,7 +38,7 @@ export async function checkIdentity(
 }
 
 /** `specs/`, unless discovery had to put the project's Specs elsewhere. */
-function specsFolderOf({ registry }: Specs): string {
+export function specsFolderOf({ registry }: Specs): string {
   const [folder] = /^[\w.-]*specs[\w.-]*\//.exec(registry.value.modules[0]?.entry ?? '') ?? []
   return folder ?? 'specs/'
 }

@@ -4,10 +4,11 @@ import { prettyJson } from '../../base/json.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
 import { markdownText } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'
+import type { Draft } from './draft.ts'
 import { type Identity, shortName } from './identity.ts'
 import { type NewRealization, type PathLists, realizationsOf } from './realizations.ts'
 
-export const USES_HEADING = 'Uses'
+const USES_HEADING = 'Uses'
 const CHILDREN_HEADING = 'Child Modules'
 
 /** As much of another Module as it takes to declare a relation to it. */
@@ -117,13 +118,27 @@ export function childPassage(specs: Specs, parent: SpecModule, child: Identity) 
   }
 }
 
-/** Further `uses` of an existing Module, and the text for the end of its entry. */
-export function usesPassage(specs: Specs, user: SpecModule, providers: SpecModule[]) {
+/** Declares further `uses` of a Module, each with a sentence at the end of its section on them. */
+export function addUses(
+  draft: Draft,
+  specs: Specs,
+  user: SpecModule,
+  providers: SpecModule[],
+): void {
+  const { path, metadata } = user.entry
   const all = providers
     .map(targetOf)
-    .map((target) => use(user.entry.path, target, freeAnchor(specs, user, usesAnchor(target))))
+    .map((target) => use(path, target, freeAnchor(specs, user, usesAnchor(target))))
+  for (const { relation } of all) draft.setJson(metadata, ['module', 'uses', -1], relation)
+
   const text = all.map(({ passage }) => passage).join('\n\n')
-  return { uses: all.map(({ relation }) => relation), text }
+  const headings = readingOf(specs, user.entry).markdown.blocks.filter(
+    ({ kind }) => kind === 'heading',
+  )
+  const section = headings.findIndex(({ content }) => content === USES_HEADING)
+  const next = section < 0 ? undefined : headings[section + 1]
+  if (next) draft.insertAbove(path, next.line, text)
+  else draft.append(path, headingUnlessLast(specs, user, USES_HEADING) + text)
 }
 
 function freeAnchor(specs: Specs, { entry }: SpecModule, wanted: string): string {

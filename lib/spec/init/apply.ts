@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import proposalShape, { type InitProposal } from '#schemas/init-proposal'
 import { Refusal } from '../../base/errors.ts'
-import { CONFIG } from '../../base/places.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
 import { listed } from '../../base/text.ts'
 import { writeAllOrNothing } from '../../base/write-together.ts'
 import { parseResult } from '../../cli/produced.ts'
@@ -37,6 +37,19 @@ export async function applyProposal(
     throw file.refusal('invalid_proposal', ['files'], detail, remedy)
   }
 
+  await writeProposal(root, proposal, source, remedy)
+  return proposal
+}
+
+/** Discovers the Modules and writes their Specs, without a proposal in between. */
+export async function applyDiscovered(root: string, request: { name?: string; python?: string }) {
+  const proposal = await proposeFirstSpec(root, { ...request, discover: true })
+  const remedy = 'See what would be written with: concorde init --propose --discover'
+  await writeProposal(root, proposal, DEFAULT_REGISTRY, remedy)
+  return proposal
+}
+
+async function writeProposal(root: string, proposal: InitProposal, source: string, remedy: string) {
   // The configuration marks a project as initialized. Written last, a killed apply can be repeated.
   const isConfig = ({ path }: { path: string }) => Number(path === CONFIG)
   const ordered = proposal.files.toSorted((left, right) => isConfig(left) - isConfig(right))
@@ -49,7 +62,6 @@ export async function applyProposal(
   }
   await refuseUnsoundSpecs(new DraftTree(root, drafts), source, remedy)
   writeAllOrNothing(root, drafts)
-  return proposal
 }
 
 function pathsOf({ files }: InitProposal): string[] {

@@ -2,10 +2,10 @@ import type { InitProposal } from '#schemas/init-proposal'
 import { Refusal } from '../../base/errors.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { singleSpaced } from '../../base/text.ts'
+import type { PathLists } from '../edit/realizations.ts'
 import { filesOf } from '../load/model.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 import { entriesBinding } from './entries.ts'
-import { ROOT_MODULE } from './root-spec.ts'
 
 /** The project as a first Spec finds it. */
 export interface Ground {
@@ -25,15 +25,21 @@ export interface PlannedModule {
   entry: string
   parent: string | null
   uses: string[]
-  entries: string[]
+  files: PathLists
+  /** These two are open to every implement task. */
+  tests?: PathLists
+  documentation?: PathLists
 }
 
 /** The Modules of a first Spec, before any is written out. */
 export interface Plan {
   root: PlannedModule
   descendants: PlannedModule[]
+  glossary?: string
   report?: Required<Pick<InitProposal, 'modules' | 'test_commands' | 'notes'>>
 }
+
+export const ROOT_MODULE = 'module.project'
 
 const ENTRY = 'specs/project/module.md'
 
@@ -47,7 +53,7 @@ export function planOneModule({ tree, files, installed }: Ground, name: string):
   )
   const title = singleSpaced(name)
   return {
-    root: { id: ROOT_MODULE, title, entry: ENTRY, parent: null, uses: [], entries },
+    root: { id: ROOT_MODULE, title, entry: ENTRY, parent: null, uses: [], files: { entries } },
     descendants: [],
   }
 }

@@ -2,10 +2,12 @@ import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Config } from '#schemas/config'
 import type { InitProposal } from '#schemas/init-proposal'
+import { groupBy } from '../../base/collections.ts'
 import { digestOfValue } from '../../base/digest.ts'
 import { Refusal } from '../../base/errors.ts'
 import { prettyJson } from '../../base/json.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import { EMPTY_GLOSSARY } from '../edit/glossary.ts'
 import { shortName } from '../edit/identity.ts'
 import { stubAmong } from '../edit/stub.ts'
 import { installedFiles, PROFILE, protocolBinding } from '../load/configuration.ts'
@@ -14,7 +16,7 @@ import { registryRecord } from '../registry.ts'
 import { planDiscovered } from './discover/discover.ts'
 import { bindableFiles } from './entries.ts'
 import { type Plan, type PlannedModule, planOneModule } from './plan.ts'
-import { rootSpecOf } from './root-spec.ts'
+import { openRealizations, rootSpecOf } from './root-spec.ts'
 
 const VIRTUAL_ENVIRONMENTS = ['.venv/bin/python', 'venv/bin/python']
 
@@ -60,15 +62,17 @@ export async function proposeFirstSpec(root: string, request: Request): Promise<
       { path: CONFIG, content: prettyJson(config) },
       { path: DEFAULT_REGISTRY, content: prettyJson({ schema_version: 3, modules: records }) },
       ...specs.flatMap((spec) => [...spec.files].map(([path, content]) => ({ path, content }))),
+      ...(plan.glossary ? [{ path: plan.glossary, content: EMPTY_GLOSSARY }] : []),
     ],
   }
 }
 
-function specsOf({ root, descendants }: Plan, installation: string[]) {
+function specsOf({ root, descendants, glossary }: Plan, installation: string[]) {
   const byId = new Map([root, ...descendants].map((module) => [module.id, module]))
+  const byParent = groupBy(descendants, ({ parent }) => parent)
   const relativesOf = ({ id, uses }: PlannedModule) => ({
     providers: uses.flatMap((provider) => byId.get(provider) ?? []),
-    children: descendants.filter(({ parent }) => parent === id),
+    children: byParent.get(id) ?? [],
   })
   const stubs = descendants.map((module) => {
     const name = shortName(module.id)
@@ -78,10 +82,15 @@ function specsOf({ root, descendants }: Plan, installation: string[]) {
     }
     return {
       ...module,
-      ...stubAmong({ ...module, ...ids }, relativesOf(module), { entries: module.entries }),
+      ...stubAmong(
+        { ...module, ...ids },
+        relativesOf(module),
+        module.files,
+        openRealizations(module),
+      ),
     }
   })
-  const rootSpec = rootSpecOf(root, relativesOf(root), { files: root.entries, installation })
+  const rootSpec = rootSpecOf(root, relativesOf(root), installation, glossary)
   return [{ ...root, ...rootSpec }, ...stubs]
 }
 

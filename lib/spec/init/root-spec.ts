@@ -1,53 +1,76 @@
-import type { Realization } from '#schemas/metadata'
+import { shortName } from '../edit/identity.ts'
+import { type NewRealization, realizationsOf } from '../edit/realizations.ts'
 import { newEntry, type Relatives, relationsOf } from '../edit/stub.ts'
 import { markdownText } from '../markdown-text.ts'
+import type { PlannedModule } from './plan.ts'
+import { ROOT_MODULE } from './plan.ts'
 
-export const ROOT_MODULE = 'module.project'
+const FILES = {
+  listed:
+    'This Module binds the files that existed when its Spec was created. Each stays here until a child Module takes it over.',
+  rest: 'This Module owns every file that no other Module owns, new ones too.',
+}
 
-const REALIZATIONS = {
-  files: {
-    title: 'Project files',
-    prose:
-      'This Module binds the files that existed when its Spec was created. Each stays here until a child Module takes it over.',
-  },
-  installation: {
-    title: 'Concorde installation',
-    prose:
-      'The Concorde installer wrote or amended these files. Workers may change only those that it amended.',
-  },
+/** The realizations that any implement task may write. */
+export function openRealizations({
+  id,
+  title,
+  tests,
+  documentation,
+}: PlannedModule): NewRealization[] {
+  const prefix = `realization.${shortName(id)}`
+  return [
+    {
+      id: `${prefix}.tests`,
+      title: `${title} tests`,
+      prose:
+        'These tests belong to this Module. They are open, so a task on any Module may change them.',
+      open: true,
+      ...tests,
+    },
+    {
+      id: `${prefix}.documentation`,
+      title: `${title} documentation`,
+      prose: 'This documentation is open, so a task on any Module may change it.',
+      open: true,
+      ...documentation,
+    },
+  ]
 }
 
 /** The entry of the root Module, which promises nothing. */
 export function rootSpecOf(
-  { title, entry }: { title: string; entry: string },
+  root: PlannedModule,
   relatives: Relatives,
-  entries: Record<keyof typeof REALIZATIONS, string[]>,
+  installation: string[],
+  glossary?: string,
 ) {
+  const { title, entry, files } = root
   const { contains, uses, sections } = relationsOf(entry, relatives)
-  const parts = (['files', 'installation'] as const)
-    .filter((key) => entries[key].length > 0)
-    .map((key) => {
-      const id = `realization.project.${key}`
-      const { title, prose } = REALIZATIONS[key]
-      const realization: Realization = {
-        id,
-        type: 'realization',
-        title,
-        meaning: `#${id}`,
-        entries: entries[key],
-      }
-      return { realization, prose }
-    })
+  const { defines, passages } = realizationsOf([
+    {
+      id: 'realization.project.files',
+      title: 'Project files',
+      prose: files.trees ? FILES.rest : FILES.listed,
+      ...files,
+    },
+    ...openRealizations(root),
+    {
+      id: 'realization.project.installation',
+      title: 'Concorde installation',
+      prose:
+        'The Concorde installer wrote or amended these files. Workers may change only those that it amended.',
+      entries: installation,
+    },
+  ])
   const reading = [
     `# ${markdownText(title)}`,
     '## Purpose',
     'This is the root Module of the project. Its purpose is not written down yet, so it makes no promise.',
     ...sections.uses,
-    ...(parts.length > 0 ? ['## Files'] : []),
-    ...parts.map(({ realization, prose }) => `<a id="${realization.id}"></a>${prose}`),
+    ...(passages.length > 0 ? ['## Files', ...passages] : []),
     ...sections.children,
   ]
   const identity = { id: ROOT_MODULE, title, entry, documentId: 'document.project.module' }
-  const defines = parts.map(({ realization }) => realization)
-  return newEntry(identity, { contains, uses, defines }, reading)
+  return newEntry(identity, { contains, uses, defines, glossary }, reading)
 }

@@ -85,3 +85,10 @@ export function writtenPaths({
 }: Pick<Realization, BindingKey>): string[] {
   return [...entries, ...patterns, ...trees]
 }
+
+/** The ids of the Modules around a Module, innermost first. */
+export function ancestorsOf({ modules }: Specs, id: string): string[] {
+  const line = new Set([id])
+  for (const each of line) line.add(modules.get(each)?.parent ?? each)
+  return [...line].slice(1)
+}

@@ -100,7 +100,7 @@ export class Resolver {
   /** A product of the build has no Module even where it is committed, so its source goes first. */
   readonly #sourceAt = remembered((path): string | undefined => {
     const file = probe(this.#codebase, path)
-    if (file && this.#codebase.ownersOf(file).length > 0) return file
+    if (file && this.#codebase.isBound(file)) return file
     const source = firstOf(this.#packages.around(parentOf(path)), (home) => {
       const places = sourcesOfBuilt(home, path, this.#tsconfigs.optionsIn(home))
       return firstOf(places, (place) => probe(this.#codebase, place))

@@ -5,60 +5,103 @@ import {
   compareBytes,
   foldersAbove,
   nameOf,
-  parentOf,
   pathProblem,
   withoutSlash,
 } from '../../../base/paths.ts'
 import { singleSpaced } from '../../../base/text.ts'
 import type { Ground, Plan, PlannedModule } from '../plan.ts'
-import { ROOT_MODULE } from '../root-spec.ts'
-import { divide } from './division.ts'
+import { ROOT_MODULE } from '../plan.ts'
+import { bindingsOfParts } from './bindings.ts'
 import { ECOSYSTEMS } from './ecosystems.ts'
+import { importGroups } from './import-groups.ts'
+import { type ImportGraph, importGraph } from './imports.ts'
 import { named, titleOf, unscoped } from './names.ts'
 import { type Package, packagesOf } from './packages.ts'
-import { nearestClaim, type Part } from './part.ts'
+import { type Part, PartTree } from './part.ts'
 import { entryPlaces } from './places.ts'
 import { Repository } from './repository.ts'
 import { sourceFolders } from './source-folders.ts'
 import { testCommandsIn } from './test-commands.ts'
-import { providersOf } from './uses.ts'
+import { importedModules, ownersUnder, providersOf } from './uses.ts'
 
 /** Plans a Module for each package that the repository declares, and each main source folder. */
 export async function planDiscovered(ground: Ground, name: string): Promise<Plan> {
-  const { tree, installed } = ground
+  const { tree } = ground
   const repository = new Repository(tree.expectListing(), ground.files)
   const packages = ECOSYSTEMS.flatMap((ecosystem) => packagesOf(repository, ecosystem))
+  const imports = importGraph(tree, repository.files)
   const title = singleSpaced(name) || projectName(tree.root, packages)
-  const parts = named(partsOf(repository, packages), title)
-  const root = { id: ROOT_MODULE, title, folder: '', kind: 'root', declaredBy: null }
-
-  const ids = new Map([root, ...parts].map(({ folder, id }) => [folder, id]))
-  const idAt = (folder: string) => ids.get(nearestClaim(ids, folder)) ?? ROOT_MODULE
-  const shareOf = divide(repository.files, parts, installed)
-  const providers = providersOf(repository, packages)
-  const entryOf = await entryPlaces(ground, repository, [...ids.values()])
-
-  const describe = ({ id, title, folder, kind, declaredBy }: typeof root | (typeof parts)[0]) => {
-    const { entries, tests, fileCount } = shareOf(folder)
-    const parent = folder === '' ? null : idAt(parentOf(folder))
-    const uses = [...new Set(providers.get(folder)?.map(idAt))].sort()
-    const planned: PlannedModule = { id, title, entry: entryOf(id), parent, uses, entries }
-    const origin = { folder: folder || '.', kind, declared_by: declaredBy }
-    return { planned, row: { id, title, parent, ...origin, uses, tests, file_count: fileCount } }
+  const parts = named(partsOf(repository, packages, imports), title)
+  const root: (typeof parts)[number] = {
+    id: ROOT_MODULE,
+    title,
+    name: title,
+    folder: '',
+    kind: 'root',
+    declaredBy: null,
   }
-  const top = describe(root)
-  top.row.file_count += ground.installation.length
-  const below = parts.map(describe)
+  const all = [root, ...parts]
+  const partTree = new PartTree(root, parts)
+  const bindingsOf = bindingsOfParts(repository, partTree, parts, imports)
+  const { entryOf, glossary } = await entryPlaces(
+    ground,
+    repository,
+    all.map(({ id }) => id),
+  )
 
-  const searched = new Set([...ids.keys()].flatMap((folder) => [...foldersAbove(folder), folder]))
+  const bound = all.map((part) => ({ ...part, bindings: bindingsOf(part) }))
+  const owners = ownersUnder(
+    bound.map(({ id, bindings }) => ({ id, ...bindings })),
+    repository.files,
+  )
+  const fileCounts = groupBy(owners.values(), (id) => id)
+  const [declared, imported] = [providersOf(repository, packages), importedModules(imports, owners)]
+  const parents = new Map(all.map((part) => [part.id, partTree.parentOf(part)?.id ?? null]))
+
+  const describe = ({
+    id,
+    title,
+    folder,
+    kind,
+    declaredBy,
+    files,
+    bindings,
+  }: (typeof bound)[number]) => {
+    const { sharedTests, ...lists } = bindings
+    const parent = parents.get(id) ?? null
+    const byManifest = files
+      ? []
+      : (declared.get(folder) ?? []).map((it) => partTree.holding(it).id)
+    // A Module may import its children without "uses".
+    const byImport = [...(imported.get(id) ?? [])].filter((other) => parents.get(other) !== id)
+    const uses = [...new Set([...byManifest, ...byImport])].sort()
+    const planned: PlannedModule = { id, title, entry: entryOf(id), parent, uses, ...lists }
+    const origin = { folder: folder || '.', kind, declared_by: declaredBy }
+    const file_count = (fileCounts.get(id)?.length ?? 0) + (parent ? 0 : ground.installation.length)
+    return {
+      planned,
+      row: { id, title, parent, ...origin, uses, tests: parent ? sharedTests : [], file_count },
+    }
+  }
+  const described = bound.map(describe)
+  const [top, ...descendants] = described.map(({ planned }) => planned) as [
+    PlannedModule,
+    ...PlannedModule[],
+  ]
+  const modules = described.map(({ row }) => row)
+
+  const searched = new Set(all.flatMap(({ folder }) => [...foldersAbove(folder), folder]))
   const test_commands = [...searched].flatMap((folder) =>
-    testCommandsIn(repository, folder).map((seen) => ({ module: idAt(folder), ...seen })),
+    testCommandsIn(repository, folder).map((seen) => ({
+      module: partTree.holding(folder).id,
+      ...seen,
+    })),
   )
   noteUnbindable(repository, await tree.tracked())
-  const modules = [top, ...below].map(({ row }) => row)
   return {
-    root: top.planned,
-    descendants: below.map(({ planned }) => planned),
+    root: top,
+    descendants,
+    glossary,
     report: { modules, test_commands, notes: repository.notes },
   }
 }
@@ -68,13 +111,14 @@ function projectName(root: string, packages: Package[]): string {
   return titleOf(unscoped(declared ?? '')) || titleOf(basename(root)) || 'Project'
 }
 
-/** One part for each folder below the root, in the order of their paths. */
-function partsOf(repository: Repository, packages: Package[]): Part[] {
+/** The parts below the root, in the order of their paths. */
+function partsOf(repository: Repository, packages: Package[], imports: ImportGraph): Part[] {
   const byFolder = groupBy(packages, ({ folder }) => folder)
   byFolder.delete('')
   return [
     ...[...byFolder.values()].flatMap(mainPackage),
     ...sourceFolders(repository, new Set(byFolder.keys())),
+    ...importGroups(repository, imports),
   ].sort((left, right) => compareBytes(withoutSlash(left.folder), withoutSlash(right.folder)))
 }
 

@@ -3,7 +3,7 @@ import { withoutSlash } from '../../../base/paths.ts'
 import { singleSpaced } from '../../../base/text.ts'
 import { shortName } from '../../edit/identity.ts'
 import { normalizedTitle } from '../../nodes.ts'
-import { ROOT_MODULE } from '../root-spec.ts'
+import { ROOT_MODULE } from '../plan.ts'
 import type { Part } from './part.ts'
 
 const LONGEST_SLUG = 60
@@ -14,9 +14,9 @@ const NOT_IN_A_TITLE = /[\p{Cc}:;—–]|\s-+/gu
 /** Gives each part an id and a title. Namesakes are all told apart by their folders. */
 export function named(parts: Part[], projectTitle: string) {
   const slugs = distinct(
-    parts.map(({ name, folder }) => [
+    parts.map(({ name, folder, files }) => [
       slugOf(unscoped(name)) || slugOf(folder),
-      slugOf(folder) || 'part',
+      slugOf(files ? folder + name : folder) || 'part',
     ]),
     { taken: shortName(ROOT_MODULE), keyOf: (slug) => slug, separator: '-' },
   )

@@ -1,13 +1,14 @@
 import { listIfPresent } from '../../../base/files.ts'
 import { matchingIgnoreRules } from '../../../base/git-queries.ts'
 import { withoutSlash } from '../../../base/paths.ts'
+import { GLOSSARY_NAME } from '../../edit/glossary.ts'
 import { shortName } from '../../edit/identity.ts'
 import { filesOf } from '../../load/model.ts'
 import type { Ground } from '../plan.ts'
-import { ROOT_MODULE } from '../root-spec.ts'
+import { ROOT_MODULE } from '../plan.ts'
 import type { Repository } from './repository.ts'
 
-/** Says where the entry of each Module goes: in a folder that holds nothing but these Specs. */
+/** Says where the glossary and the entry of each Module go: in a folder that holds nothing but these Specs. */
 export async function entryPlaces(ground: Ground, repository: Repository, ids: string[]) {
   const tracked = new Set(await ground.tree.tracked())
   const [first, second] = freeFolders(ground, tracked)
@@ -22,11 +23,12 @@ export async function entryPlaces(ground: Ground, repository: Repository, ids: s
   const tracking = [first, second].find((folder) => !isIgnored(usual(folder, ROOT_MODULE)))
   if (!tracking) {
     repository.note(first, 'Git ignores the Specs here; change .gitignore before you commit them')
-    return (id: string) => usual(first, id)
+    return { glossary: first + GLOSSARY_NAME, entryOf: (id: string) => usual(first, id) }
   }
   // A rule such as "build/" or "coverage" also matches the folder of a Module of that name.
-  return (id: string) =>
+  const entryOf = (id: string) =>
     isIgnored(usual(tracking, id)) ? `${tracking}${id}/module.md` : usual(tracking, id)
+  return { glossary: tracking + GLOSSARY_NAME, entryOf }
 }
 
 function freeFolders(ground: Ground, tracked: Set<string>): [string, string] {

@@ -1,5 +1,6 @@
 import { parse as parseToml } from 'smol-toml'
 import { parse as parseYaml } from 'yaml'
+import { groupBy } from '../../../base/collections.ts'
 import { Refusal } from '../../../base/errors.ts'
 import { isObject } from '../../../base/json.ts'
 import { parentOf, sortedByBytes } from '../../../base/paths.ts'
@@ -26,6 +27,7 @@ export class Repository {
   readonly #paths: Set<string>
   readonly #parsed = new Map<string, unknown>()
   readonly #notes = new Map<string, { path: string; message: string }>()
+  #byFolder: Map<string, string[]> | undefined
 
   constructor(tree: Tree, files: string[]) {
     this.#tree = tree
@@ -43,6 +45,12 @@ export class Repository {
 
   has(path: string): boolean {
     return this.#paths.has(path)
+  }
+
+  /** The files directly in `folder`. */
+  filesIn(folder: string): string[] {
+    this.#byFolder ??= groupBy(this.files, parentOf)
+    return this.#byFolder.get(folder) ?? []
   }
 
   /** The files whose name is `name`. */

@@ -1,12 +1,10 @@
 import { extname } from 'node:path'
 import { groupBy, sum } from '../../../base/collections.ts'
-import { isDirectoryEntry, nameOf, parentOf } from '../../../base/paths.ts'
+import { isDirectoryEntry, nameOf } from '../../../base/paths.ts'
+import { isSource } from './file-names.ts'
 import { isContainer, isProductCode } from './folder-names.ts'
-import { childOf, MOST_LOOSE_ENTRIES, nearestClaim, type Part } from './part.ts'
+import { childOf, nearestClaim, type Part } from './part.ts'
 import type { Repository } from './repository.ts'
-
-const SOURCE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|pyx?|go|rs|[ch](?:pp|xx)?|cc|hh|cu|mm?|java|kt|scala|groovy|clj[sc]?|[cf]s|rb|php|swift|dart|exs?|erl|hs|mli?|lua|p[lm]|r|jl|zig|nim|el|f90|tcl|sh|sol|tf|sql|proto)$/i
 
 /** The most Modules that the subfolders of one folder become. */
 const MOST_SUBFOLDERS = 40
@@ -34,7 +32,7 @@ interface Candidate {
 
 /** The main folders of the source that no package holds, Go's and Python's packages among them. */
 export function sourceFolders(repository: Repository, packages: Set<string>): Part[] {
-  const all = repository.files.filter((path) => SOURCE.test(path) && isProductCode(path))
+  const all = productSources(repository)
   const shareOf = (sources: string[] = []) => sources.length / all.length
   const byLanguage = groupBy(all, extname)
   const isInMainLanguage = (path: string) =>
@@ -58,7 +56,7 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
     const left = sources.length - sum(subfolders.map((each) => each.sources.length))
     const divides = subfolders.length > 1 || left <= sources.length * NEGLIGIBLE
     const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
-    if (!divides || !fits || looseFiles(repository, folder).length > MOST_LOOSE_ENTRIES) continue
+    if (!divides || !fits) continue
     // One of several named parts keeps its name and its own files, as the parent of its subfolders.
     const isNamedPart = !isContainer(folder) && left > 0 && chosen.size > 1
     if (!isNamedPart && left * 2 <= sources.length) chosen.delete(candidate)
@@ -71,14 +69,14 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
   }))
 }
 
-function looseFiles({ files }: Repository, folder: string): string[] {
-  return files.filter((path) => path.startsWith(folder) && parentOf(path) === folder)
+export function productSources({ files }: Repository): string[] {
+  return files.filter((path) => isSource(path) && isProductCode(path))
 }
 
 function originOf(repository: Repository, folder: string): Pick<Part, 'kind' | 'declaredBy'> {
   const initializer = `${folder}__init__.py`
   if (repository.has(initializer)) return { kind: 'python', declaredBy: initializer }
   const isGo =
-    repository.has('go.mod') && looseFiles(repository, folder).some((path) => path.endsWith('.go'))
+    repository.has('go.mod') && repository.filesIn(folder).some((path) => path.endsWith('.go'))
   return isGo ? { kind: 'go', declaredBy: 'go.mod' } : { kind: 'folder', declaredBy: null }
 }

@@ -1,6 +1,10 @@
 import { append, groupBy } from '../../../base/collections.ts'
+import { Ownership, type PathBinding } from '../../../base/ownership.ts'
 import { foldersAbove } from '../../../base/paths.ts'
 import { listed } from '../../../base/text.ts'
+import { BINDING_KEYS } from '../../load/model.ts'
+import { type PlannedModule, ROOT_MODULE } from '../plan.ts'
+import type { ImportGraph } from './imports.ts'
 import type { Package } from './packages.ts'
 import type { Repository } from './repository.ts'
 
@@ -39,4 +43,36 @@ function nearestTo(user: Package, candidates: Package[]): string[] {
     folders.some((folder) => folder.startsWith(above)),
   )
   return folders.filter((folder) => folder.startsWith(shared ?? ''))
+}
+
+/** The Module that each of `files` will have once `modules` are written. */
+export function ownersUnder(
+  modules: Pick<PlannedModule, 'id' | 'files' | 'tests' | 'documentation'>[],
+  files: string[],
+): Map<string, string> {
+  const bindings = modules.flatMap(({ id, files, tests, documentation }) =>
+    [files, tests, documentation].flatMap((lists) =>
+      (['entry', 'pattern', 'tree'] as const).flatMap((kind) =>
+        (lists?.[BINDING_KEYS[kind]] ?? []).map(
+          (path): PathBinding => ({ kind, path, module: id }),
+        ),
+      ),
+    ),
+  )
+  const ownership = new Ownership(bindings)
+  return new Map(files.map((path) => [path, ownership.of(path)[0]?.module ?? ROOT_MODULE]))
+}
+
+/** For each Module, the others whose files it imports. */
+export function importedModules(imports: ImportGraph, owners: Map<string, string>) {
+  const imported = new Map<string | undefined, Set<string>>()
+  for (const [from, targets] of imports) {
+    const user = owners.get(from)
+    const providers = imported.get(user) ?? new Set()
+    for (const provider of targets.flatMap((path) => owners.get(path) ?? [])) {
+      if (provider !== user) providers.add(provider)
+    }
+    imported.set(user, providers)
+  }
+  return imported
 }

@@ -1,0 +1,55 @@
+import { usageError } from '../lib/base/errors.ts'
+import { commitHint } from '../lib/cli/commit-hint.ts'
+import { formatFindings } from '../lib/cli/findings/format.ts'
+import { asText, FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { specCommand } from '../lib/spec/command.ts'
+import { readBaseline } from '../lib/spec/drift/baseline.ts'
+import { draftFixes, mendText, writeFixes } from '../lib/spec/fix/fix.ts'
+import { RULES } from '../lib/spec/validation/rules.ts'
+
+export default specCommand({
+  name: 'fix',
+  summary: 'Mend the Specs after files were added, renamed or deleted',
+  parameters: {
+    uses: { type: 'switch', help: 'Also declare each new import between Modules as "uses".' },
+    baseline: {
+      type: 'string',
+      value: 'FILE',
+      help: 'With --uses: leave the imports that this drift baseline lists undeclared.',
+    },
+    glossary: { type: 'switch', help: 'Also add an empty glossary, if the Specs have none.' },
+    'dry-run': { type: 'switch', help: 'Print what would be mended, and write nothing.' },
+    format: {
+      ...FORMAT_PARAMETER,
+      help: 'How to print the result; text on a terminal, else JSON.',
+    },
+  },
+  result: 'fix',
+
+  async run({ uses, glossary, 'dry-run': isDryRun, ...input }, { project: { root } }) {
+    if (input.baseline !== undefined && !uses) {
+      throw usageError('--baseline matters only to --uses', 'Add --uses, or leave out --baseline.')
+    }
+    const baseline = input.baseline === undefined ? undefined : await readBaseline(input.baseline)
+    const fixes = await (isDryRun ? draftFixes : writeFixes)(root, { uses, baseline, glossary })
+    const { mends } = fixes
+    const errors = (await fixes.findings()).filter(({ severity }) => severity === 'error')
+    const written = !isDryRun && mends.length > 0
+    const artifacts = written ? [...fixes.draft.contents.keys()] : []
+
+    const lines = mends.length > 0 ? mends.map(mendText) : ['There is nothing to mend.']
+    if (isDryRun && mends.length > 0) lines.push('Nothing was written, because of --dry-run.')
+    if (errors.length > 0) lines.push('', 'These errors need your decision:', '')
+    const left =
+      errors.length > 0 ? formatFindings('text', { root, rules: RULES, findings: errors }) : ''
+    const isText = (input.format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
+    return {
+      status: errors.length > 0 ? 'invalid' : mends.length > 0 ? 'success' : 'unchanged',
+      result: { mends, written },
+      artifacts,
+      findings: errors,
+      text: isText ? asText(lines) + left : undefined,
+      message: written ? commitHint(root, artifacts, 'Mend the Specs') : undefined,
+    }
+  },
+})

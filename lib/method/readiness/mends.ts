@@ -1,0 +1,24 @@
+import { evidence, Refusal } from '../../base/errors.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { mendText, writeFixes } from '../../spec/fix/fix.ts'
+
+/**
+ * Mends the Specs as `concorde fix` does, so that what is validated is what a delivery commits. The
+ * mends are taken back at the end of the block, unless `keep` was called.
+ */
+export async function mendSpecs(run: Run): Promise<Disposable & { keep(): void }> {
+  run.step('mending the Specs')
+  let fixes = await writeFixes(run.project.root).catch((error) => {
+    // Specs that cannot be read are for validation to report.
+    if (error instanceof Refusal && error.fields.reason !== 'environment') return undefined
+    throw error
+  })
+  for (const mend of fixes?.mends ?? [])
+    run.evidence.push(evidence('mend', mend.path, mendText(mend)))
+  return {
+    keep() {
+      fixes = undefined
+    },
+    [Symbol.dispose]: () => fixes?.draft.undo(),
+  }
+}

@@ -1,0 +1,4 @@
+import { prettyJson } from '../../base/json.ts'
+
+export const GLOSSARY_NAME = 'glossary.json'
+export const EMPTY_GLOSSARY = prettyJson({ schema_version: 1, concepts: [] })

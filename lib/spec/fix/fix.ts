@@ -1,0 +1,95 @@
+/** Mends what has one right answer in a worktree's Specs. */
+
+import type { Mend } from '#schemas/fix'
+import { Refusal } from '../../base/errors.ts'
+import type { Accepted } from '../drift/baseline.ts'
+import { soleRoot } from '../edit/add-module.ts'
+import { Draft } from '../edit/draft.ts'
+import { exclusively } from '../edit/exclusive.ts'
+import { EMPTY_GLOSSARY, GLOSSARY_NAME } from '../edit/glossary.ts'
+import { specsFolderOf } from '../edit/identity.ts'
+import { DraftTree } from '../init/draft-tree.ts'
+import type { Specs } from '../load/model.ts'
+import { loadSpecs } from '../load/specs.ts'
+import { WorktreeTree } from '../load/worktree-tree.ts'
+import { mirroredRegistry } from '../registry.ts'
+import { Inspection } from '../validation/inspection.ts'
+import { findingsOf } from '../validation/validate.ts'
+import { mendGonePaths } from './gone-paths.ts'
+import { mendUnownedFiles } from './unowned-files.ts'
+import { mendUses } from './uses.ts'
+
+export interface FixRequest {
+  uses?: boolean
+  /** Imports that stay undeclared. */
+  baseline?: Accepted
+  glossary?: boolean
+}
+
+export function writeFixes(root: string, request: FixRequest = {}) {
+  return exclusively(root, async () => {
+    const fixes = await draftFixes(root, request)
+    fixes.draft.write()
+    return fixes
+  })
+}
+
+/** Drafts every mend, and writes nothing. `findings` validates the Specs as the draft would leave them. */
+export async function draftFixes(root: string, request: FixRequest = {}) {
+  const draft = new Draft(root)
+  const mends: Mend[] = []
+  const tree = new WorktreeTree(root).expectListing()
+  let specs = await loadSpecs(tree)
+  // Metadata that cannot be read may bind any file, so nothing has one right answer then.
+  specs.faults.refuse()
+  const step = async (mend: () => Mend[] | Promise<Mend[]>) => {
+    const made = await mend()
+    mends.push(...made)
+    if (made.length > 0) specs = await loadSpecs(new DraftTree(root, draft.contents))
+  }
+  await step(() => mendGonePaths(root, specs, draft))
+  await step(() => mendUnownedFiles(root, specs, draft))
+  if (request.uses) await step(() => mendUses(root, specs, draft, request.baseline))
+  if (request.glossary) await step(() => addGlossary(specs, draft))
+  await step(() => mendRegistry(specs, draft))
+  return { draft, mends, findings: () => findingsOf(new Inspection(root, specs)) }
+}
+
+function mendRegistry(specs: Specs, draft: Draft): Mend[] {
+  const { registry } = specs
+  const { mirrored, stale } = mirroredRegistry(specs)
+  return stale.map(({ id, index, fields }) => {
+    const record: Record<string, unknown> = { ...mirrored.modules[index] }
+    for (const field of fields) draft.setJson(registry, ['modules', index, field], record[field])
+    return { kind: 'registry', module: id, path: registry.path }
+  })
+}
+
+function addGlossary(specs: Specs, draft: Draft): Mend[] {
+  if (specs.glossary) return []
+  const { id, entry } = soleRoot(specs)
+  const path = specsFolderOf(specs) + GLOSSARY_NAME
+  if (specs.tree.kind(path) !== 'missing') {
+    throw new Refusal({
+      code: 'path_in_use',
+      detail: 'the glossary would go here, but this path is taken',
+      remedy: `Move it away. If it is the glossary, add "glossary": "${path}" to the "module" block in ${entry.metadata.path}.`,
+      location: { path },
+    })
+  }
+  draft.create(path, EMPTY_GLOSSARY)
+  draft.setJson(entry.metadata, ['module', 'glossary'], path)
+  return [{ kind: 'glossary', module: id, path }]
+}
+
+export function mendText({ kind, module, path, to }: Mend): string {
+  const sentences: Record<Mend['kind'], string> = {
+    deleted: `${module} no longer lists ${path}, which was deleted`,
+    renamed: `${module} lists ${to} in place of ${path}, which was renamed`,
+    unowned: `${module} now owns ${path}`,
+    uses: `${module} now uses ${to}, which ${path} imports`,
+    glossary: `${module} has a glossary, ${path}`,
+    registry: `${path} has the current record of ${module}`,
+  }
+  return sentences[kind]
+}

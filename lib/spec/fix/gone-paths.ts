@@ -1,0 +1,106 @@
+/** Mends the entries, patterns and trees whose files were all deleted or renamed. */
+import type { Mend } from '#schemas/fix'
+import { groupBy } from '../../base/collections.ts'
+import { isReserved } from '../../base/coverage.ts'
+import { folderOf, Ownership, ROOT_TREE } from '../../base/ownership.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  parentOf,
+  pathProblem,
+  sortedByBytes,
+} from '../../base/paths.ts'
+import { hasWildcard, patternMatcher } from '../../base/patterns.ts'
+import type { Draft } from '../edit/draft.ts'
+import { replaceBindings } from '../edit/realizations.ts'
+import { allBindings, matchedFiles, neverMatched, ownershipOf } from '../grant/bindings.ts'
+import { ancestorsOf, type SpecBinding, type Specs } from '../load/model.ts'
+import { movesOf } from './moves.ts'
+
+type Move = [from: string, to: string | null]
+
+export async function mendGonePaths(root: string, specs: Specs, draft: Draft): Promise<Mend[]> {
+  const empty = await emptyBindings(specs)
+  if (empty.length === 0) return []
+  const formerly = new Ownership(empty)
+  const isGone = (path: string) => formerly.of(path).length > 0 && specs.tree.kind(path) !== 'file'
+  const moves = [...(await movesOf(root, isGone))].flatMap((move) =>
+    formerly.of(move[0]).map((binding) => ({ binding, move })),
+  )
+  const replacements = new Map<SpecBinding, string[]>()
+  for (const [binding, own] of groupBy(moves, ({ binding }) => binding)) {
+    const successors = await successorsOf(
+      specs,
+      binding,
+      own.map(({ move }) => move),
+    )
+    // An empty pattern or tree is valid, and its files may come back.
+    if (successors.length > 0 || binding.kind === 'entry') replacements.set(binding, successors)
+  }
+  replaceBindings(draft, replacements)
+  return [...replacements].flatMap(([{ module, path }, successors]): Mend[] =>
+    successors.length === 0
+      ? [{ kind: 'deleted', module, path }]
+      : successors.map((to) => ({ kind: 'renamed', module, path, to })),
+  )
+}
+
+/** An open pattern or tree is mostly there for files to come, so it is never followed. */
+async function emptyBindings(specs: Specs): Promise<SpecBinding[]> {
+  const inUse = new Set([...(await matchedFiles(specs)).values()].flat())
+  const { files } = await specs.tree.listing()
+  const folders = new Set(
+    [...new Set(files.map(parentOf))].flatMap((it) => [it, ...foldersAbove(it)]),
+  )
+  const isEmpty = (binding: SpecBinding) => {
+    const { kind, path, open } = binding
+    if (kind !== 'entry' && (open || path === ROOT_TREE || inUse.has(binding))) return false
+    // A folder that has only ignored files left is missing from every other checkout.
+    if (isDirectoryEntry(path)) return !folders.has(path)
+    return kind === 'entry' ? specs.tree.kind(path) !== 'file' : !files.some(patternMatcher(path))
+  }
+  return allBindings(specs).filter(isEmpty)
+}
+
+/** What the binding's Module must bind instead, so that its renamed files stay its own. */
+async function successorsOf(specs: Specs, binding: SpecBinding, moves: Move[]): Promise<string[]> {
+  const unbindable = new Set(neverMatched(specs))
+  const strays = moves.filter(
+    (move): move is [string, string] =>
+      move[1] !== null && !unbindable.has(move[1]) && wouldChangeOwner(specs, binding, move[1]),
+  )
+  if (!isDirectoryEntry(binding.path)) {
+    const paths = strays.map(([, to]) => to)
+    return sortedByBytes(
+      binding.kind === 'pattern' ? paths.filter((it) => !hasWildcard(it)) : paths,
+    )
+  }
+  const folder = newFolder(binding, strays)
+  if (folder === undefined) return []
+  // A folder that had other files before is not this one under a new name.
+  const arrived = new Set(moves.map(([, to]) => to))
+  const { files } = await specs.tree.listing()
+  const others = files.filter((path) => path.startsWith(folder) && !arrived.has(path))
+  const isFree =
+    others.length <= strays.length && others.every((path) => wouldChangeOwner(specs, binding, path))
+  const isTaken = allBindings(specs).some(({ path }) => path === folder)
+  return isFree && !isTaken ? [folder] : []
+}
+
+/** Whether `path` has no owner, or has only fallen to the tree of a Module around the binding's. */
+function wouldChangeOwner(specs: Specs, binding: SpecBinding, path: string): boolean {
+  if (isReserved(path) || pathProblem(path)) return false
+  const around = ancestorsOf(specs, binding.module)
+  return ownershipOf(specs)
+    .of(path)
+    .every(({ kind, module, open }) => kind === 'tree' && !open && around.includes(module))
+}
+
+/** The folder to which most of a folder's files have moved, each under its old name. */
+function newFolder(binding: SpecBinding, moves: [string, string][]): string | undefined {
+  const folders = moves.flatMap(([from, to]) => {
+    const rest = from.slice(folderOf(binding).length)
+    return to.endsWith(`/${rest}`) ? to.slice(0, -rest.length) : []
+  })
+  return [...groupBy(folders, (it) => it)].find(([, all]) => all.length * 2 > moves.length)?.[0]
+}

@@ -1,0 +1,124 @@
+/** Gives each file without a Module to the Module of the files around it. */
+
+import type { Mend } from '#schemas/fix'
+import type { Realization } from '#schemas/metadata'
+import { append, groupBy } from '../../base/collections.ts'
+import { isReserved } from '../../base/coverage.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  parentOf,
+  pathProblem,
+  sortedByBytes,
+} from '../../base/paths.ts'
+import type { Draft } from '../edit/draft.ts'
+import { shortName } from '../edit/identity.ts'
+import { addRealization } from '../edit/realizations.ts'
+import { filesRealization } from '../edit/stub.ts'
+import { allBindings, neverMatched, ownershipOf } from '../grant/bindings.ts'
+import { entriesBinding } from '../init/entries.ts'
+import { installedFiles } from '../load/configuration.ts'
+import { ancestorsOf, type SpecBinding, type SpecModule, type Specs } from '../load/model.ts'
+import { readingOf } from '../reading/reading.ts'
+import { Inspection } from '../validation/inspection.ts'
+import { skippedByEntries, withoutModule } from '../validation/rules/unbound.ts'
+import { howToList } from '../validation/rules/unlisted.ts'
+
+export async function mendUnownedFiles(root: string, specs: Specs, draft: Draft): Promise<Mend[]> {
+  const { files } = await specs.tree.listing()
+  // Reading every document is slow, and mostly there is nothing to mend.
+  const ours = new Set(neverMatched(specs))
+  const isPlaced = (path: string) =>
+    ours.has(path) || isReserved(path) || ownershipOf(specs).of(path).length > 0
+  if (files.every(isPlaced)) return []
+  const inspection = new Inspection(root, specs)
+  const unowned = [
+    ...withoutModule(inspection, files),
+    ...skippedByEntries(inspection, await specs.tree.tracked()),
+    // Binding a document as code would leave its promises unread.
+  ].filter((path) => !pathProblem(path) && !howToList(inspection, path))
+  if (unowned.length === 0) return []
+
+  const installed = new Set(installedFiles(specs.tree).all)
+  const neighbours = allBindings(specs).filter(({ path, open }) => !open && !installed.has(path))
+  const nearest = nearestBindings(neighbours)
+  const mends: Mend[] = []
+  for (const [module, own] of groupBy(unowned, (path) => moduleAround(specs, nearest(path)))) {
+    if (!module) continue
+    const isOwn = new Set(own)
+    const taken = [
+      ...files.filter((path) => !isOwn.has(path)),
+      ...allBindings(specs).map(({ path }) => path),
+    ]
+    const entries = newEntries(own, taken)
+    const realizationFor = (entry: string) => {
+      const binding = [...nearest(entry), ...neighbours].find((it) => it.module === module.id)
+      return binding?.document.metadata.value.defines?.[binding.field[1]]
+    }
+    for (const [realization, some] of groupBy(entries, realizationFor)) {
+      if (realization) addEntries(draft, module, realization, some)
+      else addRealization(draft, module, { ...newRealization(inspection, module), entries: some })
+    }
+    mends.push(...entries.map((path): Mend => ({ kind: 'unowned', module: module.id, path })))
+  }
+  return mends
+}
+
+/** Gives a function that finds the bindings closest to a path: a folder's own entry, else those in it. */
+function nearestBindings(bindings: SpecBinding[]): (path: string) => SpecBinding[] {
+  const whole = groupBy(bindings, ({ path }) => path)
+  const beside = new Map<string, SpecBinding[]>()
+  for (const binding of bindings) append(beside, parentOf(binding.path), binding)
+  return (path) => {
+    for (const folder of foldersAbove(path)) {
+      const inFolder = beside.get(folder) ?? []
+      const files = inFolder.filter((it) => !isDirectoryEntry(it.path))
+      const found = whole.get(folder) ?? (files.length > 0 ? files : undefined)
+      if (found) return found
+      // A folder of other Modules' folders is theirs together, and so their parent's.
+      if (inFolder.length > 1) return inFolder
+    }
+    return []
+  }
+}
+
+/** The innermost Module that is or contains the Module of each binding; the root where there is none. */
+function moduleAround(specs: Specs, bindings: SpecBinding[]): SpecModule | undefined {
+  const ids = new Set(bindings.map(({ module }) => module))
+  const [first, ...others] = [...ids].map((id) => [id, ...ancestorsOf(specs, id)])
+  const common = first?.find((id) => others.every((line) => line.includes(id)))
+  const roots = [...specs.modules.values()].filter(({ parent }) => parent === undefined)
+  return specs.modules.get(common ?? '') ?? (roots.length === 1 ? roots[0] : undefined)
+}
+
+/** A folder that is wholly new becomes one entry, so that its next file has an owner too. */
+function newEntries(files: string[], taken: string[]): string[] {
+  const mixed = new Set(taken.flatMap((path) => [path, ...foldersAbove(path)]))
+  const newFolderOf = (path: string) => foldersAbove(path).findLast((folder) => !mixed.has(folder))
+  return sortedByBytes(
+    [...groupBy(files, newFolderOf)].flatMap(([folder, below]) =>
+      folder ? entriesBinding(below, [], parentOf(folder)) : below,
+    ),
+  )
+}
+
+/** Each goes to its place in the order, so that two branches seldom add to the same line. */
+function addEntries(draft: Draft, module: SpecModule, realization: Realization, added: string[]) {
+  const old = realization.entries ?? []
+  const isSorted = sortedByBytes(old).join('\0') === old.join('\0')
+  const entries = isSorted ? sortedByBytes([...old, ...added]) : [...old, ...added]
+  for (const { metadata } of module.documents) {
+    const index = metadata.value.defines?.indexOf(realization) ?? -1
+    if (index >= 0) draft.setJson(metadata, ['defines', index, 'entries'], entries)
+  }
+}
+
+/** The passage of a realization that was removed keeps its anchor, so that id is not free either. */
+function newRealization(inspection: Inspection, { id, block, entry }: SpecModule) {
+  const { anchors } = readingOf(inspection.specs, entry)
+  const isTaken = (wanted: string) =>
+    inspection.node(wanted) || anchors.some((it) => it.id === wanted)
+  let realizationId = `realization.${shortName(id)}.files`
+  while (isTaken(realizationId)) realizationId += '-more'
+  return filesRealization({ realizationId, title: block.title })
+}

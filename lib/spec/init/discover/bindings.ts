@@ -1,0 +1,91 @@
+/** Decides what each part's realizations list. */
+
+import { groupBy } from '../../../base/collections.ts'
+import { ROOT_TREE } from '../../../base/ownership.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  nameOf,
+  parentOf,
+  sortedByBytes,
+} from '../../../base/paths.ts'
+import { hasWildcard, patternMatcher, patternProblem } from '../../../base/patterns.ts'
+import type { PathLists } from '../../edit/realizations.ts'
+import type { PlannedModule } from '../plan.ts'
+import { documentationOf, licenceFiles } from './documentation.ts'
+import type { ImportGraph } from './imports.ts'
+import { ownTests } from './own-tests.ts'
+import { nearestClaim, type Part, type PartTree } from './part.ts'
+import type { Repository } from './repository.ts'
+import { sharedTestClaims } from './shared-tests.ts'
+
+/** The lists of each part: its code, and its tests and documentation, which are open. */
+export function bindingsOfParts<Member extends Part>(
+  repository: Repository,
+  tree: PartTree<Member>,
+  parts: Member[],
+  imports: ImportGraph,
+): (
+  part: Member,
+) => Pick<PlannedModule, 'files' | 'tests' | 'documentation'> & { sharedTests: string[] } {
+  const claims = sharedTestClaims(repository, tree, parts, imports)
+  const claimsByPart = groupBy(claims.keys(), (path) => claims.get(path))
+  const unclaimed = repository.files.filter((path) => nearestClaim(claims, path) === '')
+  const filesByPart = groupBy(unclaimed, (path) => tree.holding(path))
+  const documentationFor = documentationOf(repository, tree)
+  const taken = [...claims.keys(), ...parts.flatMap(({ folder, files }) => files ?? folder)]
+  const mixed = {
+    deep: new Set(['', ...taken.flatMap(foldersAbove)]),
+    shallow: new Set(parts.flatMap(({ folder, files }) => (files ? folder : []))),
+  }
+
+  return (part) => {
+    const sharedTests = sortedByBytes(claimsByPart.get(part) ?? [])
+    const shared = listsOf(repository, sharedTests)
+    const own = part.files ? undefined : ownTests(part, filesByPart.get(part) ?? [], mixed)
+    const tests = {
+      entries: shared.entries,
+      patterns: [...shared.patterns, ...(own?.patterns ?? [])],
+      trees: [...shared.trees, ...(own?.trees ?? [])],
+    }
+    const documentation = documentationFor(part)
+    // A documentation site is open as a whole.
+    const claimed = (part.files ?? [part.folder]).filter(
+      (path) => !documentation.trees?.includes(path),
+    )
+    const files = listsOf(repository, claimed)
+    if (part === tree.root) files.patterns.push(...licenceFiles(repository))
+    return { files, tests, documentation, sharedTests }
+  }
+}
+
+/**
+ * A folder becomes a tree. A file becomes a pattern, which stays valid when the file is deleted. The
+ * pattern also takes new files whose names begin alike, unless that would take another's file.
+ */
+function listsOf(repository: Repository, claimed: string[]): Required<PathLists> {
+  const isFolder = (path: string) => path === '' || isDirectoryEntry(path)
+  const files = claimed.filter((path) => !isFolder(path))
+  const isPlain = (path: string) => !hasWildcard(path) && !patternProblem(path)
+  const patterns = [...groupBy(files.filter(isPlain), parentOf)].flatMap(([folder, own]) => {
+    const isOwn = new Set(own)
+    const others = repository.filesIn(folder).filter((path) => !isOwn.has(path))
+    const kept: string[] = []
+    for (const path of own.toSorted((left, right) => left.length - right.length)) {
+      if (kept.some((pattern) => matches(pattern, path))) continue
+      const prefix = folder + nameOf(path).replace(/\..*/, '')
+      const isFree = prefix !== folder && !others.some((other) => other.startsWith(prefix))
+      kept.push(isFree ? `${prefix}*${/\.[^./]+$/.exec(path)?.[0] ?? ''}` : path)
+    }
+    return kept
+  })
+  return {
+    entries: sortedByBytes(files.filter((path) => !isPlain(path))),
+    patterns: sortedByBytes(patterns),
+    trees: sortedByBytes(claimed.filter(isFolder).map((folder) => folder || ROOT_TREE)),
+  }
+}
+
+function matches(pattern: string, path: string): boolean {
+  return path.startsWith(pattern.replace(/\*.*/, '')) && patternMatcher(pattern)(path)
+}

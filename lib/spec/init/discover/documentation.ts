@@ -1,0 +1,62 @@
+/** Finds the changelog and the user documentation, which come along with a change to any Module. */
+import { append, groupBy } from '../../../base/collections.ts'
+import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/paths.ts'
+import { hasWildcard } from '../../../base/patterns.ts'
+import type { PathLists } from '../../edit/realizations.ts'
+import { isSource } from './file-names.ts'
+import { isInSamples } from './folder-names.ts'
+import type { Part, PartTree } from './part.ts'
+import type { Repository } from './repository.ts'
+
+const PROSE_PATTERN = '*.{md,mdx,rst,adoc}'
+const PROSE = /\.(?:mdx?|rst|adoc)$/
+const CHANGE_NOTES =
+  /^(?:changes|change-?log|history|news|release[-_]?notes|authors|contributors|thanks)(?:\.txt)?$/i
+const LICENCE = /^(?:licen[cs]e|copying)\b.*\.(?:md|rst|adoc)$/i
+
+const DOCS = /^docs?\/$/i
+/** Beside their pages, these may hold a whole site or program. */
+const PAGES = /^(?:documentation|guides?|man|manual|website|wiki)\/$/i
+const NOTES =
+  /^(?:\.changeset|\.changes|changelog\.d|changelogs?|changes|news|newsfragments|releasenotes)\/$/i
+
+/** The documentation of each part that has any. The root also has the prose at the top. */
+export function documentationOf<Member extends Part>(
+  repository: Repository,
+  tree: PartTree<Member>,
+) {
+  const patterns = new Map([
+    [
+      tree.root,
+      [PROSE_PATTERN, ...repository.filesIn('').filter((path) => CHANGE_NOTES.test(path))],
+    ],
+  ])
+  const trees = new Map<Member, string[]>()
+  const folderOf = (path: string) =>
+    foldersAbove(path).findLast((folder) =>
+      [DOCS, PAGES, NOTES].some((name) => name.test(`${nameOf(folder)}/`)),
+    )
+  for (const [folder, files] of groupBy(repository.files, folderOf)) {
+    if (!folder || isInSamples(parentOf(folder)) || hasWildcard(folder)) continue
+    const [name, part] = [`${nameOf(folder)}/`, tree.holding(folder)]
+    const pages = files.filter((path) => PROSE.test(path)).length
+    const sources = files.filter(isSource).length
+    const isWhole = DOCS.test(name)
+      ? pages >= sources || (parentOf(folder) === '' && part === tree.root)
+      : NOTES.test(name) && sources === 0 && parentOf(folder) === part.folder
+    if (isWhole) append(trees, part, folder)
+    else if (pages > 0) append(patterns, part, `${folder}**/${PROSE_PATTERN}`)
+  }
+  const isFree = (name: string) =>
+    !repository.files.some((path) => path === name || path.startsWith(`${name}/`))
+  if (['docs', 'doc'].every(isFree)) append(trees, tree.root, 'docs/')
+  return (part: Member): PathLists => ({
+    patterns: patterns.get(part),
+    trees: sortedByBytes(trees.get(part) ?? []),
+  })
+}
+
+/** Files at the top that are prose by their names, but that no task should change in passing. */
+export function licenceFiles(repository: Repository): string[] {
+  return repository.filesIn('').filter((path) => LICENCE.test(path) && !hasWildcard(path))
+}

@@ -1,0 +1,22 @@
+import { append } from '../../../base/collections.ts'
+import { isDirectoryEntry } from '../../../base/paths.ts'
+import { Codebase } from '../../drift/codebase.ts'
+import { readSources } from '../../drift/sources.ts'
+import type { WorktreeTree } from '../../load/worktree-tree.ts'
+
+/** For each source file, the project's files that it imports. */
+export type ImportGraph = Map<string, string[]>
+
+/** Reads the imports as `drift` does, so that the first Specs have no drift. */
+export function importGraph(tree: WorktreeTree, files: string[]): ImportGraph {
+  const codebase = new Codebase(tree.root, tree, files)
+  const graph: ImportGraph = new Map()
+  for (const { from, target } of readSources(codebase, tree).imports) {
+    if (typeof target !== 'object') continue
+    const isFolder = target.path === '' || isDirectoryEntry(target.path)
+    for (const file of isFolder ? codebase.filesIn(target.path) : [target.path]) {
+      if (file !== from) append(graph, from, file)
+    }
+  }
+  return graph
+}

@@ -1,0 +1,62 @@
+/** Finds the tests that lie inside a part: in test folders of its own, or beside the source. */
+import { groupBy } from '../../../base/collections.ts'
+import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/paths.ts'
+import { hasWildcard } from '../../../base/patterns.ts'
+import { isSource } from './file-names.ts'
+import { isInSamples } from './folder-names.ts'
+import type { Part } from './part.ts'
+
+/** From the part's own folder. Deeper down, a singular `test` is as often a part of the product. */
+const TEST_FOLDER = /^(?:src\/)?test\/$|(?:^|\/)(?:tests|__tests__|__snapshots__|testdata)\/$/
+/** The part of a test's name that all tests of its kind have. */
+const TEST_NAME = /^test_(?=.*\.py$)|(?:[._-](?:test|spec)|(?<=[a-z])Tests?)\.\w+$/
+/** With tests in more folders than this, one pattern with `**` stands for them all. */
+const MOST_FOLDERS = 3
+
+/**
+ * The trees and patterns for the tests among `files`, which are the part's. A pattern wins over any
+ * tree, so it must not reach into a folder of `mixed`, which are those that hold another part's files.
+ */
+export function ownTests(
+  part: Part,
+  files: string[],
+  mixed: { deep: Set<string>; shallow: Set<string> },
+) {
+  const relative = (path: string) => path.slice(part.folder.length)
+  const folderOf = (path: string) =>
+    foldersAbove(path).findLast(
+      (folder) => folder.length > part.folder.length && TEST_FOLDER.test(relative(folder)),
+    )
+  const byFolder = groupBy(files, folderOf)
+  const trees = [...byFolder.keys()].flatMap((folder) =>
+    folder && !isInSamples(relative(parentOf(folder))) ? folder : [],
+  )
+
+  const beside = (byFolder.get(undefined) ?? []).filter(
+    (path) =>
+      isSource(path) &&
+      TEST_NAME.test(nameOf(path)) &&
+      !isInSamples(relative(path)) &&
+      !hasWildcard(parentOf(path)),
+  )
+  const widestFolder = (path: string) =>
+    [...foldersAbove(path), ''].findLast(
+      (folder) => folder.startsWith(part.folder) && !mixed.deep.has(folder),
+    )
+  const patterns = [...groupBy(beside, namePattern)].flatMap(([name, tests]) =>
+    [...groupBy(tests, widestFolder)].flatMap(([widest, some]) => {
+      const folders = [...new Set(some.map(parentOf))].filter(
+        (folder) => !mixed.shallow.has(folder),
+      )
+      const isDeep = widest !== undefined && folders.length > MOST_FOLDERS
+      return isDeep ? `${widest}**/${name}` : folders.map((folder) => folder + name)
+    }),
+  )
+  return { patterns: sortedByBytes(patterns), trees: sortedByBytes(trees) }
+}
+
+/** `*.test.ts` for `cart.test.ts`, and `test_*.py` for `test_cart.py`. */
+function namePattern(path: string): string {
+  const [common = ''] = TEST_NAME.exec(nameOf(path)) ?? []
+  return common === 'test_' ? 'test_*.py' : `*${common}`
+}
