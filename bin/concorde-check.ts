@@ -2,7 +2,6 @@ import { resolve } from 'node:path'
 import type { CheckList } from '#schemas/check-report'
 import { chainText } from '../lib/base/chain-text.ts'
 import { CHECKS_FOLDER } from '../lib/base/checks.ts'
-import { usageError } from '../lib/base/errors.ts'
 import { replaceFile } from '../lib/base/files.ts'
 import { shellCommand } from '../lib/base/text.ts'
 import { command } from '../lib/cli/command.ts'
@@ -21,18 +20,27 @@ export default command({
     modules: {
       type: 'ids',
       value: 'ID',
-      help: 'Only the checks of these Modules and of those that use them.',
+      help: 'Only the checks that a change to these Modules can affect.',
     },
     base: {
       type: 'string',
       value: 'REV',
-      help: 'Only those that the change since the merge base with REV can affect.',
+      help: 'Only those that the change since the merge base with REV can affect; adds to --modules.',
     },
     only: { type: 'ids', value: 'CHECK', help: 'Of those, only the checks with these ids.' },
     shard: { type: 'string', value: 'I/N', help: 'Of those, only the Ith of N parts.' },
     'no-dependents': {
       type: 'switch',
-      help: 'With --modules or --base: leave out those that use them.',
+      help: 'With --modules or --base: leave out the Modules that are only affected.',
+    },
+    'no-base-run': {
+      type: 'switch',
+      help: 'With --base: do not run a failed check on the base too.',
+    },
+    'base-runs-at': {
+      type: 'string',
+      value: 'DIR',
+      help: 'Keep the outcomes on the base in DIR, and reuse those that are there.',
     },
     readiness: { type: 'switch', help: 'Also run the checks marked "when": "readiness".' },
     jobs: {
@@ -55,14 +63,15 @@ export default command({
 
   async run(input, { project }) {
     const { jobs = 1, format = 'json', junit } = input
-    if (input.base !== undefined && input.modules.length > 0) {
-      throw usageError('--base and --modules each choose the checks', 'Give one of them.')
-    }
     const selection = await selectChecks(project, { ...input, dependents: !input['no-dependents'] })
     if (input.list) return listing(selection, format)
 
-    const folder = input['trace-at'] && resolve(input['trace-at'])
-    const output = await runChecks(project, selection, jobs, folder)
+    const output = await runChecks(project, selection, {
+      jobs,
+      folder: input['trace-at'] && resolve(input['trace-at']),
+      base: input['no-base-run'] ? undefined : input.base,
+      baseFolder: input['base-runs-at'] && resolve(input['base-runs-at']),
+    })
     if (junit) replaceFile(resolve(junit), junitReport(output))
     const report = { root: project.root, rules: [CHECK_RULE], findings: findingsOf(output) }
     const text = format === 'text' ? runText(output) : formatFindings(format, report)

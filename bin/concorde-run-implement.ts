@@ -2,11 +2,18 @@ import type { CheckRun } from '#schemas/check-report'
 import { evidence } from '../lib/base/errors.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { describeChecks, failuresOf, runChecks } from '../lib/method/check-steps.ts'
-import { implementOutput, implementSummary, stillFailing } from '../lib/method/implement.ts'
+import {
+  checksToRepair,
+  failingBefore,
+  implementOutput,
+  implementSummary,
+  stillFailing,
+} from '../lib/method/implement.ts'
 import { fill } from '../lib/method/prompt.ts'
 import { roundFolder } from '../lib/method/worker-evidence.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/implement-claim.json'
+import asGoal from '../share/prompts/method/checks-as-goal.md'
 import repair from '../share/prompts/method/checks-failed.md'
 import brief from '../share/prompts/method/implement.md'
 
@@ -28,7 +35,7 @@ export default operation({
   async steps(input, run, binding) {
     const goal = input.goal ?? binding.goal
     const worker = await hire(run, { grant: 'implement', schema: claimSchema })
-    let message = worker.brief(brief, { goal, checks: await describeChecks(run) })
+    let message = worker.brief(brief, { goal, checks: `${await describeChecks(run)}\n\n${asGoal}` })
 
     let report: CheckRun | undefined
     while (true) {
@@ -39,11 +46,14 @@ export default operation({
       report = await runChecks(run, roundFolder(round))
       const output = implementOutput(goal, worker.rounds, report)
       run.output = output
-      const isLast = !worker.mayResume(input.rounds)
-      if (report.passed || isLast) run.evidence.push(evidence('rounds', `${round.round}`))
+      const toRepair = checksToRepair(report, output)
+      if (toRepair.length > 0 && worker.mayResume(input.rounds)) {
+        message = fill(repair, { failures: failuresOf(toRepair) })
+        continue
+      }
+      run.evidence.push(evidence('rounds', `${round.round}`))
       if (report.passed) return implementSummary(output)
-      if (isLast) throw stillFailing(report, round.round)
-      message = fill(repair, { failures: failuresOf(report) })
+      throw (toRepair.length > 0 ? stillFailing : failingBefore)(report, round.round)
     }
   },
 })

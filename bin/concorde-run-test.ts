@@ -1,6 +1,6 @@
 import type { TestClaim } from '#schemas/test-claim'
 import type { TestOutput } from '#schemas/test-output'
-import { count } from '../lib/base/text.ts'
+import { count, listed } from '../lib/base/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { allPassed, checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
 import { eachOnce } from '../lib/method/objections.ts'
@@ -44,6 +44,8 @@ export default operation({
     }
     run.output = { ...seen, summary: run.worker?.summary ?? '', ...claim } satisfies TestOutput
     if (report.passed) return `The result: ${allPassed(checks)}`
-    return `The result: ${failed.length} of ${count(checks.length, 'check')} did not pass`
+    const old = checks.filter(({ fails_on_base }) => fails_on_base).map(({ check }) => check)
+    const before = old.length > 0 ? `; already failing on the base commit: ${listed(old)}` : ''
+    return `The result: ${failed.length} of ${count(checks.length, 'check')} did not pass${before}`
   },
 })

@@ -67,11 +67,11 @@ t.test('each recipe prints what it says', async (t) => {
       .split('\n\n')
       .map((recipe) => shell(recipe).stdout.trim()),
     [
-      'module.checkout\nmodule.payments\nmodule.shop',
+      'module.checkout\nmodule.payments\nmodule.shop\nmodule.ledger',
       'module.payments\nnobody',
       'req.payments.limit: module.checkout module.shop',
       'scenario.payments.new',
-      '{"include":[{"check":"checkout","module":"module.checkout"},{"check":"payments","module":"module.payments"}]}',
+      '{"include":[{"check":"checkout","module":"module.checkout"},{"check":"ledger","module":"module.ledger"},{"check":"payments","module":"module.payments"}]}',
       'module.payments',
     ],
   )

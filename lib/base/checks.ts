@@ -26,11 +26,18 @@ export interface ChecksFile {
   faults: Refusal[]
 }
 
-/** Every checks file, by name. `modules` are the registered ones, in a project that has Specs. */
+const CHECKS_FILE = /^[^.].*\.json$/i
+
+/** What Git, editors and file managers leave in a folder, and a README. Nobody takes these for checks. */
+const UNRELATED_FILE =
+  /^\.(?!module\..*\.json$)|~$|^#.*#$|^(?:Thumbs\.db|desktop\.ini|README(?:\.md)?)$/i
+
+/** Every file of the checks folder, by name. `modules` are the registered ones, in a project that has Specs. */
 export function readChecksFiles(root: string, modules: string[] | undefined): ChecksFile[] {
   const names = listIfPresent(join(root, CHECKS_FOLDER)).map(({ name }) => name)
   const seen = new Map<string, Check>()
-  return sortedByBytes(names.filter((name) => /^[^.].*\.json$/i.test(name))).map((name) => {
+  return sortedByBytes(names.filter((name) => !UNRELATED_FILE.test(name))).map((name) => {
+    if (!CHECKS_FILE.test(name)) return unreadFile(name)
     const path = `${CHECKS_FOLDER}/${name}`
     const { module, checks, faults } = readChecksFile(root, path, name.slice(0, -'.json'.length))
     for (const check of checks) {
@@ -96,6 +103,19 @@ function unsoundPaths(check: Check): Refusal[] {
       return problem ? check.refusal('invalid_check', [key, index], detail, PATH_REMEDY) : []
     }),
   )
+}
+
+/** Its checks would never run, and nobody would notice. */
+function unreadFile(name: string): ChecksFile {
+  const module = name.replace(/^\.|\.(?:json\w*|ya?ml|toml|txt)\b.*$/gi, '')
+  const fileName = module.startsWith('module.') ? module : 'MODULE_ID'
+  const fault = new Refusal({
+    code: 'invalid_check',
+    detail: `this is not read: ${CHECKS_FOLDER}/ may hold only files named MODULE_ID.json, and no folders`,
+    remedy: `If it holds checks, put them in ${CHECKS_FOLDER}/${fileName}.json. Otherwise move it out of that folder.`,
+    location: { path: `${CHECKS_FOLDER}/${name}` },
+  })
+  return { module, checks: [], faults: [fault] }
 }
 
 /** A file named for no Module would never run, and nobody would notice. */

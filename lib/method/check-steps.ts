@@ -1,25 +1,30 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
 import type { CheckOutcome } from '#schemas/implement-output'
 import { cancelled } from '../base/cancellation.ts'
 import { asRefusal, evidence, Refusal } from '../base/errors.ts'
-import { count, shellCommand } from '../base/text.ts'
+import { count } from '../base/text.ts'
 import type { Given } from '../cli/arguments.ts'
 import { ask } from '../cli/call.ts'
+import { excerptOf } from '../execution/checks/excerpt.ts'
+import { commandText } from '../execution/checks/failure.ts'
 import type { Run } from '../execution/runs/run.ts'
+import { ownBase } from './own-base.ts'
 import { bullets, fenced } from './prompt.ts'
 
-const QUOTED_END = 8000
+/** In characters: what a worker is shown of one log, and of all logs together. */
+const LONGEST_EXCERPT = 12_000
+const ALL_EXCERPTS = 36_000
+const MOST_EXCERPTS = 12
 
 /** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
   const { checks } = await check<CheckList>(run, { modules: run.modules, list: true })
-  const lines = checks.map(({ check_id, argv }) => `${check_id}: \`${shellCommand(argv)}\``)
+  const lines = checks.map((each) => `${each.check_id}: \`${commandText(each)}\``)
   return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
 }
 
-/** Runs the checks of the run's Modules and of those that use them, with their logs in `folder`. */
+/** Runs the checks that the run's Modules and the task's own change can affect, with their logs in `folder`. */
 export async function runChecks(
   run: Run,
   folder: string,
@@ -27,8 +32,13 @@ export async function runChecks(
 ): Promise<CheckRun> {
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')
-  const parameters = { modules: run.modules, ...selection, 'trace-at': join(folder, 'checks') }
-  const report = await check<CheckRun>(run, parameters)
+  const report = await check<CheckRun>(run, {
+    modules: run.modules,
+    ...selection,
+    'trace-at': join(folder, 'checks'),
+    // One folder for all rounds, so that a check runs on the base only once.
+    'base-runs-at': join(run.folder, 'checks-on-base'),
+  })
   for (const { check_id, status, exit_code, log } of report.checks) {
     run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))
   }
@@ -36,10 +46,14 @@ export async function runChecks(
 }
 
 /** In this process: starting another for each round would cost more than a quick check does. */
-async function check<Output>({ project, cancel }: Run, parameters: Given): Promise<Output> {
+async function check<Output>(
+  { project, cancel, binding }: Run,
+  parameters: Given,
+): Promise<Output> {
   try {
     cancel.throwIfAborted()
-    return await ask<Output>(project.root, 'check', parameters)
+    const base = binding && (await ownBase(project, binding.base_commit))
+    return await ask<Output>(project.root, 'check', { ...parameters, base })
   } catch (error) {
     if (cancel.aborted) throw cancelled(cancel)
     const { code, fields } = asRefusal(error)
@@ -49,28 +63,36 @@ async function check<Output>({ project, cancel }: Run, parameters: Given): Promi
 }
 
 /** The checks that did not pass, for a worker, which cannot read their logs itself. */
-export function failuresOf({ checks }: CheckRun): string {
-  const sections = checks
-    .filter(({ status }) => status !== 'passed')
-    .map(({ check_id, status, exit_code, log }) => {
-      const ending =
-        status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
-      return `## ${check_id}\n\n${ending} Its log:\n\n${fenced(bothEnds(readFileSync(log, 'utf8').trimEnd()))}`
-    })
+export function failuresOf(checks: CheckResult[]): string {
+  const failed = checks.filter(({ status }) => status !== 'passed')
+  const limit = Math.min(LONGEST_EXCERPT, ALL_EXCERPTS / Math.min(failed.length, MOST_EXCERPTS))
+  const sections = failed.map((result, index) => {
+    const { check_id, status, exit_code, log } = result
+    const ending =
+      status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
+    const excerpt = index < MOST_EXCERPTS ? ` Its log:\n\n${fenced(excerptOf(log, limit))}` : ''
+    return `## ${check_id}\n\n${ending}${baseRemark(result)}${excerpt}`
+  })
   return sections.join('\n\n')
 }
 
-/** Some tools tell of a failure where it happens, and others sum up at the end. */
-function bothEnds(log: string): string {
-  if (log.length <= 2 * QUOTED_END) return log
-  return `${log.slice(0, QUOTED_END)}\n[... the middle is left out ...]\n${log.slice(-QUOTED_END)}`
+function baseRemark({ base }: CheckResult): string {
+  if (!base || base.status === 'passed') return ''
+  return base.same_failure
+    ? ' It already failed in the same way before this task.'
+    : ' It failed before this task too, but perhaps for another reason.'
 }
 
-export function outcomeOf({ check_id, module, status, exit_code, log }: CheckResult): CheckOutcome {
-  if (status === 'timeout') {
-    return { check: check_id, module, outcome: 'timed_out', exit_code: null, log }
+export function outcomeOf(result: CheckResult): CheckOutcome {
+  const { check_id, module, status, exit_code, log, base } = result
+  return {
+    check: check_id,
+    module,
+    outcome: status === 'timeout' ? 'timed_out' : status,
+    exit_code: status === 'timeout' ? null : exit_code,
+    log,
+    ...(base?.same_failure && { fails_on_base: true }),
   }
-  return { check: check_id, module, outcome: status, exit_code, log }
 }
 
 export function allPassed({ length }: unknown[]): string {
@@ -83,5 +105,5 @@ export function checksText({ rehearsal }: Run, report: CheckRun): string {
   const lines = report.checks.map(
     ({ check_id, module, status }) => `${check_id} (${module}): ${status}`,
   )
-  return `${bullets(lines, 'No check applies to these Modules.')}\n\n${failuresOf(report)}`
+  return `${bullets(lines, 'No check applies to these Modules.')}\n\n${failuresOf(report.checks)}`
 }

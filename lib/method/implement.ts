@@ -1,11 +1,15 @@
-import type { CheckRun } from '#schemas/check-report'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { ImplementClaim } from '#schemas/implement-claim'
 import type { ImplementOutput } from '#schemas/implement-output'
 import type { WorkerRound } from '#schemas/worker-round'
 import { Refusal } from '../base/errors.ts'
-import { count } from '../base/text.ts'
+import { count, listed } from '../base/text.ts'
 import { appliedChanges } from './applied.ts'
 import { allPassed, outcomeOf } from './check-steps.ts'
+
+/** A goal such as "make the failing test pass", which does not say which check runs that test. */
+const NAMES_CHECKS = /\b(?:checks?|tests?|suite|build|lint\w*|CI)\b/i
+const NAMES_REPAIR = /\b(?:fix|repair|fail(?:s|ing|ed)?|pass(?:es|ing)?|green|red|broken)\b/i
 
 export function implementOutput(
   goal: string,
@@ -38,6 +42,20 @@ export function implementSummary({
   return `${files} changed in ${count(rounds, 'round')}; ${allPassed(checks)}`
 }
 
+/** The failed checks that are worth a round: those that the task has affected, and those that its goal is about. */
+export function checksToRepair(
+  { checks }: CheckRun,
+  { goal, addresses }: ImplementOutput,
+): CheckResult[] {
+  const isAboutChecks =
+    NAMES_CHECKS.test(goal.replace(/\bcheck\.[\w.-]+/g, '')) && NAMES_REPAIR.test(goal)
+  const named = new Set([...addresses, ...(goal.match(/[\w.-]*\w/g) ?? [])])
+  return checks.filter(
+    ({ check_id, status, base }) =>
+      status !== 'passed' && (!base?.same_failure || isAboutChecks || named.has(check_id)),
+  )
+}
+
 export function stillFailing({ error }: CheckRun, rounds: number): Refusal {
   return new Refusal({
     code: 'checks_failed',
@@ -45,6 +63,18 @@ export function stillFailing({ error }: CheckRun, rounds: number): Refusal {
     detail: `after ${count(rounds, 'round')}, ${error?.detail}`,
     remedy:
       "The worker's changes are in the worktree. Run implement again with a sharper goal or more --rounds.",
+    causes: error?.causes,
+  })
+}
+
+export function failingBefore({ checks, error }: CheckRun, rounds: number): Refusal {
+  const ids = checks.filter(({ status }) => status !== 'passed').map(({ check_id }) => check_id)
+  return new Refusal({
+    code: 'checks_failed',
+    reason: 'decision',
+    explanation: 'the worker is not resumed for a failure that is older than the task',
+    detail: `after ${count(rounds, 'round')}, ${error?.detail}`,
+    remedy: `The worker's changes are in the worktree, but cannot be delivered while a check fails. Repair ${listed(ids)} on the primary branch and merge that in, or have the worker do it: concorde run implement --goal 'Make ${ids[0]} pass'`,
     causes: error?.causes,
   })
 }

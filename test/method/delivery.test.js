@@ -54,11 +54,12 @@ t.test('one validation names every blocker, each with its cause', async (t) => {
       'unbound new.txt',
       'unbound staged.txt',
       'check full',
+      'check never',
       'check using',
     ],
   )
   t.same(output.modules, ['module.a', 'module.b', 'module.user'])
-  t.match(error.causes, { length: 5, 4: { level: 'check', detail: /bad/ } })
+  t.match(error.causes, { length: 6, 5: { level: 'check', detail: /bad/ } })
   const { workflow, ...readiness } = output
   t.has(workflow, { blocking: { code: 'not_deliverable' }, data: { ready: false } })
   t.same(task.readJson(host_evidence.find(({ kind }) => kind === 'readiness').ref), readiness)

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import t from 'tap'
 import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/agents.js'
 import { checkedProject, openWorkspace } from '../support/checked-project.js'
+import { checksFile } from '../support/checks.js'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { say, useScript } from '../support/workers.js'
 
@@ -12,7 +13,7 @@ const RIGHT = 'echo right > src/a/a.txt'
 const evidenceOf = ({ host_evidence }, wanted) =>
   host_evidence.filter(({ kind }) => kind === wanted)
 
-function implement(script, flags = [], { goal, limits } = {}) {
+function implement(script, flags = [], { goal = 'Make check.a pass.', limits } = {}) {
   const workspace = openWorkspace(useScript(project, script, { limits }), goal)
   const { status, json, stderr } = workspace.concorde(['run', 'implement', ...flags])
   if (json.output) assertShape('implement-output', json.output)
@@ -144,4 +145,53 @@ t.test('a broken checks file or model map stops the run before any worker', asyn
   const { json } = workspace.concorde(['run', 'implement'])
   t.hasStrict(json, { error: { code: 'checks_unavailable' }, worker: null })
   t.equal(workspace.read('src/a/a.txt'), 'wrong\n')
+})
+
+t.test('the checks of a Module whose files the task has changed run too', async (t) => {
+  const workspace = openWorkspace(useScript(project, RIGHT))
+  const { json } = workspace.write({ 'src/other/other.txt': '' }).concorde(['run', 'implement'])
+  t.strictSame(
+    json.output.checks.map(({ check }) => check),
+    ['check.a', 'check.other', 'check.user'],
+  )
+})
+
+// verifies: scenario.execution.old-failure
+t.test('a check that already fails on the base is named, and gets no round', async (t) => {
+  const { json, workspace } = implement('echo x > src/a/old.txt', [], { goal: 'Add x.' })
+  t.match(json, {
+    status: 'failed',
+    summary:
+      'after 1 round, 1 of 2 checks did not pass: check.a (already fails on the base commit)',
+    error: { code: 'checks_failed', recommendation: "--goal 'Make check.a pass'" },
+    output: { checks: [{ check: 'check.a', outcome: 'failed', fails_on_base: true }] },
+  })
+  const delivery = workspace.concorde(['delivery'])
+  t.match(delivery, { status: 1, stderr: 'already fails in the same way on the base commit' })
+})
+
+t.test(
+  'it gets its rounds when the goal or the worker says that it is to be repaired',
+  async (t) => {
+    const late = `[ $CONCORDE_ROUND = 1 ] || ${RIGHT}`
+    const claim = say({ output: { addresses: ['check.a'] } })
+    for (const [script, goal] of [
+      [late, 'Get the failing test going.'],
+      [`${late}; ${claim}`, 'Make it right.'],
+    ]) {
+      t.match(implement(script, [], { goal }).json, { status: 'ok', output: { rounds: 2 } }, goal)
+    }
+  },
+)
+
+t.test('a new failure beside an old one gets its rounds, and only that is quoted', async (t) => {
+  const script = `cd src/a; case $CONCORDE_ROUND in
+    1) echo breaking > a.txt ;;
+    *) cat > told.txt; echo wrong > a.txt ;;
+  esac`
+  project.write(checksFile({ 'check.a': 'echo no database; exit 1' }))
+  t.teardown(() => project.git('checkout', 'HEAD~', '--', '.concorde/checks'))
+  const { json, workspace } = implement(script, [], { goal: 'Add x.' })
+  t.match(json, { status: 'failed', summary: /^after 2 rounds, .*: check.a \(already/ })
+  t.strictSame(workspace.read('src/a/told.txt').match(/^## check.*/gm), ['## check.user'])
 })

@@ -1,25 +1,63 @@
-/** Which checks a change can have made fail. */
+/** Which checks a change can have made fail. Every command that selects checks goes by this. */
+import { normalize } from 'node:path'
 import type { Impact } from '#schemas/impact'
+import type { ModuleSummary } from '#schemas/modules'
 import type { Check } from '../../base/checks.ts'
-import { withoutSlash } from '../../base/paths.ts'
+import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { CONFIG } from '../../base/places.ts'
 import { askSpecs } from '../../cli/call.ts'
+import { isSelective } from './selective.ts'
 
 export interface Reach {
-  /** Those that have a changed path, or include it as external material. */
-  modules: string[]
-  /** Whether the change is to the check itself, or to one of its inputs. */
+  /** The Modules whose checks must run. */
+  modules: Set<string>
+  /** The changed paths. */
+  paths: Set<string>
+  /** Whether the change is to the check itself, to one of its inputs, or to a path that its command names. */
   touches(check: Check): boolean
 }
 
-export async function reachSince(root: string, base: string): Promise<Reach> {
-  const { paths } = await askSpecs<Impact>(root, 'impact', { base })
-  const modules = paths.flatMap((each) => (each.kind === 'external' ? each.modules : each.owners))
-  const isChanged = (input: string) =>
-    paths.some(({ path }) => `${path}/`.startsWith(`${withoutSlash(input)}/`))
+/** What a change to the `named` Modules, and the worktree's change since `base`, can affect. */
+export async function reachOf(
+  root: string,
+  named: ModuleSummary[],
+  { base, dependents }: { base?: string; dependents: boolean },
+): Promise<Reach> {
+  const [ofNamed, ofChange] = await Promise.all([
+    // A Module's entry stands for the Module: to `impact`, a change to either affects the same others.
+    dependents && named.length > 0
+      ? askSpecs<Impact>(root, 'impact', { paths: named.map(({ entry }) => entry) })
+      : undefined,
+    base === undefined ? undefined : askSpecs<Impact>(root, 'impact', { base }),
+  ])
+  const changed = ofChange?.paths ?? []
+  const modules = dependents
+    ? [ofNamed, ofChange].flatMap((each) => (each ? [...each.modules, ...each.dependents] : []))
+    : changed.flatMap((each) => (each.kind === 'external' ? each.modules : each.owners))
+  const paths = new Set(changed.map(({ path }) => path))
+  const holders = new Set(
+    [...paths].flatMap((path) => [path, ...foldersAbove(path), '.']).map(withoutSlash),
+  )
+  // A submodule changes as one path, whatever has changed inside it.
+  const isChanged = (path: string) =>
+    holders.has(path) || foldersAbove(path).some((folder) => paths.has(withoutSlash(folder)))
   return {
-    modules: [...new Set(modules)],
-    touches: ({ file, inputs, argv }) =>
-      [file, ...inputs, ...(argv.includes('{python}') ? [CONFIG] : [])].some(isChanged),
+    modules: new Set([...named.map(({ id }) => id), ...modules]),
+    paths,
+    touches(check) {
+      // A selective check may name a folder, as in --cov=src, and is still meant to run only some tests.
+      const isInCommand = isSelective(check) ? (path: string) => paths.has(path) : isChanged
+      return (
+        [check.file, ...check.inputs].some(isChanged) || pathsInCommand(check).some(isInCommand)
+      )
+    },
   }
+}
+
+/** Each word that may be a path, also inside a script for `sh -c`. A pattern stands for its folder. */
+export function pathsInCommand({ argv }: Check): string[] {
+  const pieces = argv
+    .flatMap((word) => (word === '{python}' ? CONFIG : word.split(/[\s'"=;:,()<>|&]+/)))
+    .map((piece) => piece.replace(/[^/]*(?:\*|\.\.\.).*/, '.'))
+  return [...argv, ...pieces].filter(Boolean).map((word) => withoutSlash(normalize(word)))
 }

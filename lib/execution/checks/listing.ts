@@ -1,6 +1,5 @@
 /** What a check's copy of the worktree holds. All that is left out of it is decided here. */
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
-import { setImmediate } from 'node:timers/promises'
 import { sum } from '../../base/collections.ts'
 import { foldersAbove, withoutSlash } from '../../base/paths.ts'
 import { MIB } from '../../base/sizes.ts'
@@ -12,70 +11,53 @@ const LARGEST_WHOLE_COPY = 256 * MIB
 const SMALL_FILE = 128 * 1024
 
 export interface Listing {
-  /** By raw path, each folder before its content. */
+  /** Each folder comes before its content. */
   entries: Map<RawPath, Stats>
-  /** The files that the copy links to, since copying them would take too long. */
-  linked: Set<RawPath>
+  /** The files that a copy may link to, since copying them would take too long. */
+  large: RawPath[]
   /** The ignored files and folders that hold those. */
-  linkedFrom: string[]
-}
-
-export interface ListingRules {
-  /** Paths that a mount will cover, so they are not copied. */
-  mounted: string[]
-  /** What Git ignores. A folder ends in `/`. */
-  ignored: Set<string>
-  /** Whether a file must be a real copy, however large it is. */
-  mustCopy(path: string): boolean
+  holdersOfLarge: string[]
 }
 
 /** A path with one character for each byte, since a file's name need not be UTF-8. */
 export type RawPath = string
 
 export const toRaw = (path: string): RawPath => Buffer.from(path).toString('latin1')
-export const toBytes = (path: RawPath) => Buffer.from(path, 'latin1')
 
-export async function listWorktree(root: string, rules: ListingRules): Promise<Listing> {
-  const top = toRaw(root)
-  const mounted = new Set(rules.mounted.map(toRaw))
-  const aboveMounts = new Set([...mounted].flatMap(foldersAbove).map(withoutSlash))
-  const ignored = new Map(
-    [...rules.ignored].map((path) => [toRaw(withoutSlash(path)), [] as File[]]),
-  )
-  const entries = new Map<RawPath, Stats>()
-
-  const visit = async (folder: RawPath, ignoredFiles?: File[]) => {
-    // Other checks are running, and their output and timers must not wait for this one.
-    await setImmediate()
-    for (const name of ifReadable(() => readdirSync(toBytes(`${top}/${folder}`), 'latin1')) ?? []) {
-      const path = folder + name
-      const stats = ifReadable(() => lstatSync(toBytes(`${top}/${path}`)))
-      if (!stats || !isData(stats) || mounted.has(path)) continue
-      // A mount below a link would land wherever the link points.
-      if (aboveMounts.has(path) && !stats.isDirectory()) continue
-      entries.set(path, stats)
-      const group = ignoredFiles ?? ignored.get(path)
-      if (stats.isDirectory()) await visit(`${path}/`, group)
-      else group?.push({ path, stats })
-    }
-  }
-  await visit('')
-
-  const listing: Listing = { entries, linked: new Set(), linkedFrom: [] }
-  for (const [holder, files] of ignored) {
-    if (sum(files.map(({ stats }) => stats.size)) <= LARGEST_WHOLE_COPY) continue
-    const large = files.filter(
-      ({ path, stats }) => mayBeLinked(stats) && !rules.mustCopy(toBytes(path).toString()),
-    )
-    for (const { path } of large) listing.linked.add(path)
-    if (large.length > 0) listing.linkedFrom.push(toBytes(holder).toString())
-  }
-  return listing
+export function onDisk(folder: RawPath, path: RawPath): string | Buffer {
+  const whole = `${folder}/${path}`
+  return /[\x80-\xff]/.test(whole) ? Buffer.from(whole, 'latin1') : whole
 }
 
-interface File {
-  path: RawPath
-  stats: Stats
+/** Lists all but the `leftOut` paths. `ignored` is what Git ignores. */
+export function listWorktree(root: string, leftOut: string[], ignored: Set<string>): Listing {
+  const top = toRaw(root)
+  const skipped = new Set(leftOut.map(toRaw))
+  const aboveSkipped = new Set([...skipped].flatMap(foldersAbove).map(withoutSlash))
+  const holders = new Map([...ignored].map(withoutSlash).map((path) => [toRaw(path), path]))
+  const listing: Listing = { entries: new Map(), large: [], holdersOfLarge: [] }
+
+  const visit = (path: RawPath, ignoredFiles?: [RawPath, Stats][]): void => {
+    const stats = skipped.has(path) ? undefined : ifReadable(() => lstatSync(onDisk(top, path)))
+    if (!stats || !isData(stats)) return
+    // A mount below a link would land wherever the link points.
+    if (aboveSkipped.has(path) && !stats.isDirectory()) return
+    listing.entries.set(path, stats)
+
+    const holder = ignoredFiles ? undefined : holders.get(path)
+    const files = holder === undefined ? ignoredFiles : []
+    if (stats.isDirectory()) for (const name of namesIn(path)) visit(`${path}/${name}`, files)
+    else files?.push([path, stats])
+    if (holder === undefined || !files) return
+    if (sum(files.map(([, { size }]) => size)) <= LARGEST_WHOLE_COPY) return
+    for (const [file, stats] of files) if (mayBeLinked(stats)) listing.large.push(file)
+    listing.holdersOfLarge.push(holder)
+  }
+  const namesIn = (folder: RawPath) =>
+    ifReadable(() => readdirSync(onDisk(top, folder), 'latin1')) ?? []
+
+  for (const name of namesIn('')) visit(name)
+  return listing
 }
 
 /** A program that was started through a link would find the old files beside its original. */

@@ -1,5 +1,5 @@
 /** The Modules that checks belong to, as the Spec tools or else the checks' own files tell. */
-import type { ModuleList } from '#schemas/modules'
+import type { ModuleList, ModuleSummary } from '#schemas/modules'
 import { CHECKS_FOLDER, type Check } from '../../base/checks.ts'
 import { Refusal } from '../../base/errors.ts'
 import { didYouMean } from '../../base/suggest.ts'
@@ -12,19 +12,16 @@ export type ModuleFiles = Map<string, string[]>
 export async function registeredModules(root: string): Promise<string[] | undefined> {
   if (!hasSpecTools(root)) return undefined
   try {
-    return await moduleIds(root, { modules: [], dependents: false })
+    return (await listModules(root, [])).map(({ id }) => id)
   } catch (error) {
     if (error instanceof Refusal && error.code === 'not_initialized') return undefined
     throw error
   }
 }
 
-export async function moduleIds(
-  root: string,
-  { modules, dependents }: { modules: string[]; dependents: boolean },
-) {
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents })
-  return list.modules.map(({ id }) => id)
+/** The Modules with these ids, or all. An unknown id is refused. */
+export async function listModules(root: string, modules: string[]): Promise<ModuleSummary[]> {
+  return (await askSpecs<ModuleList>(root, 'modules', { modules })).modules
 }
 
 export async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
@@ -33,10 +30,15 @@ export async function boundFiles(root: string, modules: string[]): Promise<Modul
   return new Map(list.modules.map(({ id, files = [] }) => [id, files]))
 }
 
-export function modulesByFileName(checks: Check[], modules: string[]): string[] {
+/** Without Specs nothing tells what the change since `base` affects, so it may affect every Module. */
+export function modulesByFileName(
+  checks: Check[],
+  { modules, base }: { modules: string[]; base?: string },
+): string[] {
   const known = checks.map(({ module }) => module)
   const unknown = modules.find((id) => !known.includes(id))
-  if (unknown === undefined) return [...new Set(modules.length > 0 ? modules : known)]
+  if (unknown === undefined)
+    return [...new Set(modules.length > 0 && base === undefined ? modules : known)]
   throw new Refusal({
     code: 'unknown_module',
     detail: `there are no Specs here, and no checks in ${CHECKS_FOLDER}/${unknown}.json`,

@@ -1,6 +1,4 @@
 /** The outcome of some checks, for people and for CI systems. */
-import { readFileSync } from 'node:fs'
-import { stripVTControlCharacters } from 'node:util'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
 import { CHECKS_FOLDER } from '../../base/checks.ts'
@@ -8,6 +6,7 @@ import { sum } from '../../base/collections.ts'
 import { html as xml } from '../../base/html.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { asText, linesOf, section, table } from '../../cli/layout.ts'
+import { excerptOf } from './excerpt.ts'
 
 export const CHECK_RULE: RuleDescription = {
   id: 'CONCORDE-CHECK-FAILED',
@@ -15,7 +14,7 @@ export const CHECK_RULE: RuleDescription = {
   failsWhen: "One of the project's checks fails or runs out of time.",
 }
 
-const LOG_END = 60_000
+const QUOTED = 60_000
 const NO_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu
 
 export function findingsOf({ checks, error }: CheckRun): Finding[] {
@@ -25,7 +24,7 @@ export function findingsOf({ checks, error }: CheckRun): Finding[] {
       rule_id: CHECK_RULE.id,
       severity: 'error',
       source: `${CHECKS_FOLDER}/${module}.json`,
-      message: `${actor}: ${stripVTControlCharacters(detail)}`,
+      message: `${actor}: ${detail}`,
       remediation: recommendation,
       subject_id: module,
     }
@@ -67,7 +66,7 @@ ${checks.map(testCase)}${unrun}  </testsuite>
 
 function testCase({ check_id, module, status, exit_code, seconds, log }: CheckResult) {
   const message = status === 'timeout' ? 'ran out of time' : `exited with status ${exit_code}`
-  const end = () => stripVTControlCharacters(readFileSync(log).subarray(-LOG_END).toString())
-  const failure = status !== 'passed' && xml`<failure message="${message}">${end()}</failure>`
+  const failure =
+    status !== 'passed' && xml`<failure message="${message}">${excerptOf(log, QUOTED)}</failure>`
   return xml`    <testcase classname="${module}" name="${check_id}" time="${seconds}">${failure}</testcase>\n`
 }

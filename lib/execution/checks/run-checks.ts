@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
-import type { CheckRun } from '#schemas/check-report'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
 import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../base/bubblewrap.ts'
 import { cancellation } from '../../base/cancellation.ts'
 import { asRefusal, Refusal, type Reporter } from '../../base/errors.ts'
@@ -10,19 +10,28 @@ import { count, listed } from '../../base/text.ts'
 import { lock } from '../../kernel/locks.ts'
 import { newRunId, stateFolder } from '../../kernel/records.ts'
 import { Trace } from '../../kernel/trace.ts'
-import { requirePlainPaths } from './measure.ts'
+import { measure, requirePlainPaths } from './measure.ts'
 import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
 import { measuredModules, type Selection } from './selection.ts'
 import { Views } from './views.ts'
 
 const REPORTER: Reporter = { level: 'command', actor: 'concorde check' }
 
-/** Runs the selected checks, `jobs` at a time. Without `folder`, they are recorded as an unbound run. */
+export interface RunOptions {
+  /** How many run at a time. */
+  jobs: number
+  /** Where the logs go. Without it, the checks are recorded as an unbound run. */
+  folder?: string
+  /** A revision on whose merge base each check that fails is run too. */
+  base?: string
+  /** Where those outcomes are kept; by default beside the logs. */
+  baseFolder?: string
+}
+
 export async function runChecks(
   project: Project,
   selection: Selection,
-  jobs: number,
-  folder?: string,
+  { jobs, folder, base, baseFolder }: RunOptions,
 ): Promise<CheckRun> {
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
@@ -40,7 +49,12 @@ export async function runChecks(
       trace = unboundTrace(project, id, selection)
       folder = join(trace.folder, 'checks')
     }
-    const report = reportOf(selection, await runAll(selection, jobs, { project, views, folder }))
+    // No check's id can begin with an underscore.
+    const comparison = base
+      ? { revision: base, folder: baseFolder ?? join(folder, '_base') }
+      : undefined
+    const site = { project, views, folder, comparison }
+    const report = reportOf(selection, await runAll(selection, jobs, site))
     await requireSameFiles(selection)
     trace?.end({ status: report.passed ? 'ok' : 'failed', error: report.error })
     return report
@@ -66,10 +80,15 @@ async function runAll({ checks, files }: Selection, jobs: number, site: Omit<Che
   const stop = AbortSignal.any([cancellation(), giveUp.signal])
   // Each running check listens, and past ten Node would warn of a leak.
   setMaxListeners(jobs, stop)
-  const outcomes = await pLimit(jobs).map(checks, async (check) => {
-    if (giveUp.signal.aborted) return []
+  // All are measured before the worktree is copied, so a later edit cannot pass for what was checked.
+  const measured = checks.map((check) => {
     const moduleFiles = measuredModules(check).flatMap((module) => files.get(module) ?? [])
-    return runCheck(check, moduleFiles, { ...site, stop }).catch((error) => {
+    const measureAgain = () => measure(site.project.root, check, moduleFiles)
+    return { check, before: measureAgain(), measureAgain }
+  })
+  const outcomes = await pLimit(jobs).map(measured, async (each) => {
+    if (giveUp.signal.aborted) return []
+    return runCheck(each, { ...site, stop }).catch((error) => {
       giveUp.abort(error)
       return []
     })
@@ -90,11 +109,12 @@ async function requireSameFiles({ checks, files, listFiles }: Selection): Promis
 
 function reportOf({ skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
   const causes = outcomes.flatMap(({ error }) => error ?? [])
+  const names = outcomes.flatMap(({ result, error }) => (error ? nameOfFailed(result) : []))
   const failure = new Refusal({
     code: 'checks_failed',
     reason: 'capability',
     explanation: 'a check reports, and repairs nothing',
-    detail: `${causes.length} of ${count(outcomes.length, 'check')} did not pass: ${listed(causes.map(({ actor }) => actor))}`,
+    detail: `${causes.length} of ${count(outcomes.length, 'check')} did not pass: ${listed(names)}`,
     remedy: 'Put right what each cause reports.',
     causes,
   })
@@ -105,4 +125,9 @@ function reportOf({ skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
     skipped,
     error: passed ? null : failure.toLink(REPORTER),
   }
+}
+
+function nameOfFailed({ check_id, base }: CheckResult): string {
+  if (!base || base.status === 'passed') return check_id
+  return `${check_id} (${base.same_failure ? 'already fails on the base commit' : 'fails on the base commit too'})`
 }

@@ -21,6 +21,9 @@ import { throwawayCopies } from './throwaway.ts'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 
+/** Java ignores TMPDIR. It announces JAVA_TOOL_OPTIONS on stderr, so only these programs get that. */
+const JAVA_BUILD_TOOL = /(?:^|[\s/])(?:mvn|gradle)w?(?:\s|$)/
+
 /** The runtime paths of all the project's folders. The same for every check, so found once. */
 export async function findRuntime(project: Project): Promise<RuntimePath[]> {
   const finder = new RuntimeFinder(project, runtimeSettings(project.root).runtime)
@@ -40,7 +43,7 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
 /** The machine, read-only, without credentials and other checkouts, and with a scratch folder. */
 export function checkSandbox(
   project: Project,
-  check: Pick<Check, 'env' | 'network' | 'scratch'>,
+  check: Pick<Check, 'argv' | 'env' | 'network' | 'scratch'>,
   runtime: RuntimePath[],
   scratch: Scratch,
   /** What stands in the worktree's place. */
@@ -58,6 +61,9 @@ export function checkSandbox(
     npm_config_cache: folderIn('npm'),
     CONCORDE_CHECK_REPORT_DIR: folderIn('reports'),
     PYTHONDONTWRITEBYTECODE: '1',
+    ...(check.argv.some((word) => JAVA_BUILD_TOOL.test(word)) && {
+      JAVA_TOOL_OPTIONS: `-Djava.io.tmpdir="${temporary}"`,
+    }),
     ...check.env,
   }
 

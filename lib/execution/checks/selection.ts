@@ -3,12 +3,12 @@ import { type Check, readChecksFiles } from '../../base/checks.ts'
 import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
 import { didYouMean } from '../../base/suggest.ts'
-import { type Reach, reachSince } from './affected.ts'
+import { reachOf } from './affected.ts'
 import { commandOf } from './command-line.ts'
 import {
   boundFiles,
+  listModules,
   type ModuleFiles,
-  moduleIds,
   modulesByFileName,
   registeredModules,
 } from './modules.ts'
@@ -16,11 +16,11 @@ import { isSelective, type SelectedTests, selectTests } from './selective.ts'
 import { inShard } from './shard.ts'
 
 export interface CheckRequest {
-  /** The Modules that changed; empty for all. */
+  /** The Modules that changed; empty for all, unless there is a `base`. */
   modules: string[]
   dependents: boolean
   readiness: boolean
-  /** Instead of `modules`: what the change since this revision can affect. */
+  /** Besides `modules`: what the change since this revision can affect. */
   base?: string
   /** The ids of the only checks to take; empty for any. */
   only: string[]
@@ -50,15 +50,17 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const all = loadChecks(root, registered)
   const isInShard = inShard(request.shard)
   requireChecks(request.only, all)
-  // Without Specs nothing tells what a change affects, so then it may affect anything.
-  const reach = request.base && registered ? await reachSince(root, request.base) : undefined
+  const isNarrowed = request.base !== undefined || request.modules.length > 0
+  const named =
+    registered && request.modules.length > 0 ? await listModules(root, request.modules) : []
+  const reach = registered && isNarrowed ? await reachOf(root, named, request) : undefined
   const wanted = all.filter(
     ({ id }) => isInShard(id) && (request.only.length === 0 || request.only.includes(id)),
   )
   const touched = wanted.filter((check) => reach?.touches(check))
   const modules = registered
-    ? await modulesOf(root, request, reach)
-    : modulesByFileName(all, request.modules)
+    ? registered.filter((id) => reach?.modules.has(id) ?? true)
+    : modulesByFileName(all, request)
   const ordinary = wanted.filter(
     (check) => !isSelective(check) && (modules.includes(check.module) || touched.includes(check)),
   )
@@ -68,7 +70,7 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const tested = touched.some(isSelective) ? (registered ?? []) : modules
   const tests =
     registered && tested.length > 0 && selective.some(isDue)
-      ? await selectTests(root, tested)
+      ? await selectTests(root, tested, reach?.paths)
       : undefined
   const withoutTests =
     reach && tested.length === 0 ? 'the change concerns no Module' : lackIn(tests)
@@ -104,12 +106,6 @@ function ready(project: Project, check: Check, tests?: SelectedTests): SelectedC
 /** The Modules whose files a check's result depends on. */
 export function measuredModules({ module, tests }: SelectedCheck): string[] {
   return [module, ...(tests?.modules ?? [])]
-}
-
-/** A request that names no Module means all of them, but a change that reaches none means none. */
-async function modulesOf(root: string, request: CheckRequest, reach?: Reach): Promise<string[]> {
-  if (reach?.modules.length === 0) return []
-  return moduleIds(root, { ...request, modules: reach?.modules ?? request.modules })
 }
 
 function requireChecks(ids: string[], all: Check[]): void {

@@ -17,9 +17,21 @@ export function isSelective({ argv }: Check): boolean {
   return argv.includes(TESTS_WORD)
 }
 
-export async function selectTests(root: string, modules: string[]): Promise<SelectedTests> {
-  const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { modules })
-  const tests = scenarios.flatMap((scenario) => scenario.tests)
+/** Also takes the declaring tests in the `changed` files, whichever Module's scenario they declare. */
+export async function selectTests(
+  root: string,
+  modules: string[],
+  changed = new Set<string>(),
+): Promise<SelectedTests> {
+  const { scenarios } = await askSpecs<Coverage>(
+    root,
+    'coverage',
+    changed.size > 0 ? {} : { modules },
+  )
+  const selected = new Set(modules)
+  const tests = scenarios.flatMap(({ module, tests }) =>
+    tests.filter(({ path }) => selected.has(module) || changed.has(path)),
+  )
   const words = new Set(tests.map(wordFor))
   // A Python class that is named already brings its methods.
   const isInNamedClass = (word: string) =>
@@ -29,6 +41,11 @@ export async function selectTests(root: string, modules: string[]): Promise<Sele
     words: sortedByBytes(words).filter((word) => !isInNamedClass(word)),
     files: sortedByBytes(new Set(tests.map(({ path }) => path))),
   }
+}
+
+/** The path in one of the words of `{tests}`. */
+export function fileOfTest(word: string): string {
+  return word.replace(/^\.\/|(?<=\.py)::.*/g, '')
 }
 
 function wordFor({ path, name }: DeclaringTest): string {

@@ -1,15 +1,16 @@
 /** The project as a check sees it: a copy that it may write, with Git and the runtime paths mounted in. */
 import { mkdirSync, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
+import { cancelled } from '../../base/cancellation.ts'
 import type { Check } from '../../base/checks.ts'
 import { statIfPresent } from '../../base/files.ts'
 import { ignoredEntries } from '../../base/git-queries.ts'
 import { isDirectoryEntry, isWithin, withoutSlash } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
-import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
+import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
-import { listWorktree } from './listing.ts'
+import { type Listing, listWorktree, toRaw } from './listing.ts'
 import { findRuntime, hiddenPaths, outermost } from './sandbox.ts'
 import { WorktreeCopy } from './worktree-copy.ts'
 
@@ -32,6 +33,8 @@ export class Views implements Disposable {
   readonly #ignored: Set<string>
   readonly #scratch = new Scratch()
   readonly #idle: WorktreeCopy[] = []
+  /** Made for the first view, so after the checks' files were measured. */
+  #listing: Listing | undefined
 
   static async of(project: Project): Promise<Views> {
     const found = await Promise.all([findRuntime(project), ignoredEntries(project.root)])
@@ -46,30 +49,44 @@ export class Views implements Disposable {
 
   async open({ scratch }: Check, stop: AbortSignal, { copyAll = false } = {}): Promise<View> {
     const { root } = this.#project
-    const hidden = hiddenPaths(this.#project).filter((path) => isWithin(path, root))
-    const mounted = [
-      ...this.readOnlyPaths.map(({ path }) => path),
-      ...[...hidden, this.#scratch.path].map((path) => relative(root, path)),
-    ]
-    const listing = await listWorktree(root, {
-      mounted,
-      ignored: this.#ignored,
-      mustCopy: (file) => copyAll || scratch.some((path) => isWithin(file, path)),
-    })
-    const copy = this.#idle.pop() ?? new WorktreeCopy(root, this.#scratch)
-    const mounts = await copy.update(listing, stop)
+    const mounted = this.#mountedPaths()
+    this.#listing ??= listWorktree(root, mounted, this.#ignored)
+    const { entries, large, holdersOfLarge } = this.#listing
+    const mustCopy = (file: string) =>
+      copyAll || scratch.some((path) => isWithin(file, toRaw(path)))
+    const linked = new Set(large.filter((file) => !mustCopy(file)))
+    const originals = join(this.#scratch.path, 'originals')
+    const copy =
+      this.#idle.pop() ??
+      new WorktreeCopy({ root, originals, copy: this.#scratch.folder('worktree') }, entries)
+    await copy.restore(linked, stop)
+    if (stop.aborted) throw cancelled(stop)
     for (const path of scratch) {
-      const isThere =
-        mounted.some((each) => isWithin(path, each)) || statIfPresent(join(root, path))
+      const isThere = mounted.some((each) => isWithin(path, each)) || entries.has(toRaw(path))
       if (!isThere) mkdirSync(join(copy.path, path), { recursive: true })
     }
     return {
       path: copy.path,
-      // The machine's folders can be read, and among them is the one that holds all the copies.
-      mounts: [{ kind: 'empty', at: this.#scratch.path }, ...mounts, ...this.#gitSettings()],
-      hasLinks: listing.linked.size > 0,
+      mounts: [
+        // The machine's folders can be read, and among them is the one that holds all the copies.
+        { kind: 'empty', at: this.#scratch.path },
+        writable(copy.path, root),
+        ...holdersOfLarge.map((path) => readOnly(join(root, path), join(originals, path))),
+        ...this.#gitSettings(),
+      ],
+      hasLinks: linked.size > 0,
       [Symbol.dispose]: () => void this.#idle.push(copy),
     }
+  }
+
+  /** The project paths that a mount will cover. */
+  #mountedPaths(): string[] {
+    const { root } = this.#project
+    const hidden = [...hiddenPaths(this.#project), this.#scratch.path]
+    return [
+      ...this.readOnlyPaths.map(({ path }) => path),
+      ...hidden.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),
+    ]
   }
 
   #gitSettings(): Mount[] {

@@ -1,12 +1,19 @@
 import * as fs from 'node:fs'
-import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
-import type { Scratch } from '../../kernel/scratch.ts'
-import { ifReadable, type Listing, type RawPath, toBytes, toRaw } from './listing.ts'
+import { ifReadable, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
 
 /** Without EXCL, Node truncates the new file, and ext4 then writes it to disk as it is closed. */
 const COPY_FLAGS = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE
+
+/** Other checks are running, and their output and timers must not wait for the whole copy. */
+const ENTRIES_BETWEEN_PAUSES = 200
+
+export interface CopyPlaces {
+  root: string
+  copy: string
+  /** Where the sandbox shows the real files that the copy only links to. */
+  originals: string
+}
 
 /**
  * A private copy of the worktree, which a check may write. The next check takes it over, since
@@ -14,84 +21,85 @@ const COPY_FLAGS = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE
  */
 export class WorktreeCopy {
   readonly path: string
-  readonly #root: string
-  /** Where the sandbox shows the real files that the copy only links to. */
-  readonly #originals: string
-  /** For each file and link, the state of its original and its own when it was made. */
-  readonly #made = new Map<RawPath, { original: string; copy: string }>()
+  readonly #places: Record<keyof CopyPlaces, RawPath>
+  readonly #entries: Listing['entries']
+  /** The state in which each entry was left. */
+  readonly #states = new Map<RawPath, string>()
+  #linked = new Set<RawPath>()
 
-  constructor(root: string, scratch: Scratch) {
-    this.#root = root
-    this.path = scratch.folder('worktree')
-    this.#originals = join(scratch.path, 'originals')
+  constructor({ root, copy, originals }: CopyPlaces, entries: Listing['entries']) {
+    this.path = copy
+    this.#places = { root: toRaw(root), copy: toRaw(copy), originals: toRaw(originals) }
+    this.#entries = entries
   }
 
-  /** Makes the copy hold just what is listed, and gives the mounts that put it in the worktree's place. */
-  async update(listing: Listing, stop: AbortSignal): Promise<Mount[]> {
-    const [root, copy, originals] = [this.#root, this.path, this.#originals].map(toRaw)
-    const kept = new Set<RawPath>()
-    fs.chmodSync(this.path, 0o755)
-    await this.#removeOutdated('', listing, kept)
-    for (const [path, stats] of listing.entries) {
-      if (kept.has(path)) continue
-      const [from, to] = [toBytes(`${root}/${path}`), toBytes(`${copy}/${path}`)]
-      if (stats.isDirectory()) {
-        fs.mkdirSync(to)
-        await setImmediate()
+  /** Makes the copy hold just what was listed. A folder is mended before its content, so no link is followed. */
+  async restore(linked: Set<RawPath>, stop: AbortSignal): Promise<void> {
+    for (const path of [...linked, ...this.#linked]) {
+      if (linked.has(path) !== this.#linked.has(path)) this.#states.delete(path)
+    }
+    this.#linked = linked
+    this.#removeUnlisted('')
+
+    const changedFolders = new Set<RawPath>()
+    let seen = 0
+    for (const [path, original] of this.#entries) {
+      if (++seen % ENTRIES_BETWEEN_PAUSES === 0) await setImmediate()
+      if (stop.aborted) return
+      const present = fs.lstatSync(this.#at(path), { throwIfNoEntry: false })
+      if (present && stateOf(present) === this.#states.get(path)) continue
+      if (original.isDirectory()) changedFolders.add(path)
+      if (original.isDirectory() && present?.isDirectory()) {
+        this.#removeUnlisted(`${path}/`)
         continue
       }
-      if (stop.aborted) return []
-      ifReadable(() => {
-        if (listing.linked.has(path)) fs.symlinkSync(toBytes(`${originals}/${path}`), to)
-        else if (stats.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, 'buffer'), to)
-        else fs.copyFileSync(from, to, COPY_FLAGS)
-        copyTimes(stats, to)
-        this.#made.set(path, { original: wanted(listing, path), copy: stateOf(fs.lstatSync(to)) })
-      })
+      if (present) this.#remove(path)
+      ifReadable(() => this.#create(path, original))
+      changedFolders.add(path.slice(0, Math.max(path.lastIndexOf('/'), 0)))
     }
-    for (const [path, stats] of listing.entries) {
-      if (!stats.isDirectory()) continue
-      fs.chmodSync(toBytes(`${copy}/${path}`), stats.mode | 0o700)
-      copyTimes(stats, toBytes(`${copy}/${path}`))
-    }
-    return [
-      writable(this.path, this.#root),
-      ...listing.linkedFrom.map((path) =>
-        readOnly(join(this.#root, path), join(this.#originals, path)),
-      ),
-    ]
-  }
-
-  /** Removes what a check has made or changed, and what has changed in the worktree. It follows no link. */
-  async #removeOutdated(folder: RawPath, listing: Listing, kept: Set<RawPath>): Promise<void> {
-    await setImmediate()
-    const copy = toRaw(this.path)
-    for (const name of fs.readdirSync(toBytes(`${copy}/${folder}`), 'latin1')) {
-      const path = folder + name
-      const file = toBytes(`${copy}/${path}`)
-      const stats = fs.lstatSync(file)
-      if (stats.isDirectory()) {
-        if ((stats.mode & 0o700) !== 0o700) fs.chmodSync(file, 0o700)
-        await this.#removeOutdated(`${path}/`, listing, kept)
-        if (listing.entries.get(path)?.isDirectory()) kept.add(path)
-        else fs.rmdirSync(file)
-      } else {
-        const made = this.#made.get(path)
-        if (made?.copy === stateOf(stats) && made.original === wanted(listing, path)) kept.add(path)
-        else fs.unlinkSync(file)
-      }
+    for (const path of changedFolders) {
+      const original = this.#entries.get(path)
+      if (!original) continue
+      fs.chmodSync(this.#at(path), original.mode | 0o700)
+      this.#finish(path, original)
     }
   }
-}
 
-/** Build tools go by these to tell what is up to date, and so does Git. */
-function copyTimes({ atimeMs, mtimeMs }: fs.Stats, to: Buffer): void {
-  fs.lutimesSync(to, atimeMs / 1000, mtimeMs / 1000)
-}
+  #create(path: RawPath, original: fs.Stats): void {
+    const [from, to] = [onDisk(this.#places.root, path), this.#at(path)]
+    if (original.isDirectory()) return void fs.mkdirSync(to)
+    if (this.#linked.has(path)) fs.symlinkSync(onDisk(this.#places.originals, path), to)
+    else if (original.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, 'buffer'), to)
+    else fs.copyFileSync(from, to, COPY_FLAGS)
+    this.#finish(path, original)
+  }
 
-function wanted({ entries, linked }: Listing, path: RawPath): string {
-  const stats = entries.get(path)
-  return stats ? `${stateOf(stats)} ${linked.has(path)}` : 'nothing'
+  /** Build tools go by the times to tell what is up to date, and so does Git. */
+  #finish(path: RawPath, { atimeMs, mtimeMs }: fs.Stats): void {
+    fs.lutimesSync(this.#at(path), atimeMs / 1000, mtimeMs / 1000)
+    this.#states.set(path, stateOf(fs.lstatSync(this.#at(path))))
+  }
+
+  #removeUnlisted(folder: RawPath): void {
+    for (const path of this.#open(folder)) if (!this.#entries.has(path)) this.#remove(path)
+  }
+
+  /** `rmSync` would stop at a read-only folder, and at a name that is not UTF-8. */
+  #remove(path: RawPath): void {
+    if (!fs.lstatSync(this.#at(path)).isDirectory()) return void fs.unlinkSync(this.#at(path))
+    for (const inner of this.#open(`${path}/`)) this.#remove(inner)
+    fs.rmdirSync(this.#at(path))
+  }
+
+  /** Lists a folder that a check may have closed to us. */
+  #open(folder: RawPath): RawPath[] {
+    fs.chmodSync(this.#at(folder), 0o755)
+    return fs.readdirSync(this.#at(folder), 'latin1').map((name) => folder + name)
+  }
+
+  #at(path: RawPath) {
+    return onDisk(this.#places.copy, path)
+  }
 }
 
 /** No program can set `ctime`, so a change shows even if it keeps the size and `mtime`. */

@@ -56,7 +56,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   const mountPoints = borrowed
     .map(({ path }) => join(project.root, path))
     .filter((path) => !existsSync(path))
-  const sandbox = checkSandbox(project, { env, network, scratch: [] }, borrowed, scratch, [
+  const sandbox = checkSandbox(project, { argv, env, network, scratch: [] }, borrowed, scratch, [
     writable(project.root),
     readOnly(join(project.root, '.git')),
   ])

@@ -2,9 +2,9 @@ import type { Impact, PathImpact } from '#schemas/impact'
 import { groupBy } from '../../base/collections.ts'
 import { sortedByBytes } from '../../base/paths.ts'
 import type { Specs } from '../load/model.ts'
+import { affectedModules } from './affected.ts'
 import { type Change, changedTerms } from './change.ts'
 import { type Concern, concernsOf } from './concerns.ts'
-import { dependentsOf } from './dependents.ts'
 
 /** Which Modules a change to each of `paths`, and the whole of `change`, concerns. */
 export async function impactOf(specs: Specs, paths: string[], change?: Change): Promise<Impact> {
@@ -17,8 +17,10 @@ export async function impactOf(specs: Specs, paths: string[], change?: Change): 
   const impacts = sortedByBytes(byPath.keys()).map((path) =>
     impact(specs, path, byPath.get(path) ?? []),
   )
-  const modules = sortedByBytes(new Set(impacts.flatMap((each) => each.modules)))
-  return { paths: impacts, modules, dependents: dependentsOf(specs, modules) }
+  const modules = new Set(impacts.flatMap((each) => each.modules))
+  const affected = await affectedModules(specs, impacts, change)
+  const dependents = affected.filter((id) => !modules.has(id))
+  return { paths: impacts, modules: sortedByBytes(modules), dependents: sortedByBytes(dependents) }
 }
 
 /** What is gone, be it a file or a term, can only be looked up in the Specs that still had it. */

@@ -6,24 +6,14 @@ const project = gatedProject(t)
 const listed = (...flags) => project.concorde(['check', '--list', ...flags]).json
 const idsOf = (...flags) => listed(...flags).checks.map(({ check_id }) => check_id)
 
-t.test(
-  '--base takes the changed Modules, their users, and checks whose inputs changed',
-  async (t) => {
-    for (const [files, ids] of [
-      [{}, []],
-      [{ 'notes.txt': '' }, []],
-      [{ 'src/payments/pay.js': null }, ['checkout', 'payments']],
-      [{ 'src/checkout/new.js': '' }, ['checkout']],
-      [{ 'lock.txt': 'x' }, ['ledger']],
-      [checksFile({ payments: 'true' }, 'payments'), ['payments']],
-    ]) {
-      t.same(project.write(files) && idsOf('--base', 'main'), ids, Object.keys(files).join())
-      project.git('checkout', '.')
-      project.git('clean', '-fd')
-    }
-    t.equal(project.concorde(['check', '--base', 'main', '--modules', 'module.ledger']).status, 2)
-  },
-)
+t.test('--base and --modules add up, and --no-dependents leaves only their own', async (t) => {
+  t.same(idsOf('--base', 'main'), [])
+  project.write({ 'src/payments/pay.js': '' })
+  t.same(idsOf('--base', 'main'), ['checkout', 'payments'])
+  const both = ['--base', 'main', '--modules', 'module.ledger']
+  t.same(idsOf(...both), ['checkout', 'ledger', 'payments'])
+  t.same(idsOf(...both, '--no-dependents'), ['ledger', 'payments'])
+})
 
 t.test('shards part the checks, and a new check moves no other', async (t) => {
   const many = (length) =>

@@ -67,18 +67,19 @@ for (const user of USERS) {
       project,
       {
         write: folders.map((name) => `touch "\${${name}:?}/file"`).join('; '),
+        maven: 'echo "$JAVA_TOOL_OPTIONS" | grep -F "$TMPDIR"; : ./mvnw test',
         fresh: 'ls -A "$TMPDIR"',
         online: { argv: print, env: { GREETING: 'two words', LANG: 'C' } },
         offline: { argv: print, network: false },
       },
       { env: { SECRET_TOKEN: 'dummy', LANG: 'C.UTF-8', no_proxy: 'localhost' }, cwd: 'src' },
     )
-    t.equal(statuses.write, 'passed')
+    t.has(statuses, { write: 'passed', maven: 'passed' })
     t.equal(logs.fresh, '')
     const env = JSON.parse(logs.online)
     t.has(env, { HOME: project.home, PWD: project.root, GREETING: 'two words', LANG: 'C' })
     t.has(env, { no_proxy: 'localhost', PYTHONDONTWRITEBYTECODE: '1' })
-    t.notMatch(logs.online, 'SECRET_TOKEN')
+    t.notMatch(logs.online, /SECRET_TOKEN|JAVA_TOOL_OPTIONS/)
     t.notMatch(logs.offline, 'no_proxy')
   })
 

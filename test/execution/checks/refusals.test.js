@@ -81,3 +81,34 @@ t.test('without bubblewrap nothing runs, and the line that installs it is given'
     recommendation: 'apt-get install bubblewrap',
   })
 })
+
+t.test(
+  'a file in the checks folder that is not read is an error, unless it is a leftover',
+  async (t) => {
+    const inFolder = (names) =>
+      Object.fromEntries(names.map((name) => [`.concorde/checks/${name}`, '']))
+    const unread = ['.module.b.json', 'module.b', 'module.b.json.txt', 'module.b.jsonc']
+    for (const name of unread) {
+      const expected = { code: 'invalid_check', detail: `checks/${name}: `, recommendation: FILE }
+      t.match(refusal(t, inFolder([name])), expected, name)
+    }
+    project.write(inFolder([...unread, 'more/module.b.json']))
+    const { findings } = project.concorde(['spec-validation']).json
+    t.same(
+      findings
+        .filter(({ rule_id }) => rule_id === 'CONCORDE-CHECK-001')
+        .map(({ source }) => source),
+      Object.keys(inFolder([...unread, 'more'])),
+    )
+    project.git('clean', '-fd', '.concorde/checks')
+    const leftovers = [
+      '.gitkeep',
+      '.DS_Store',
+      '.module.a.json.swp',
+      'module.a.json~',
+      '#module.a.json#',
+      'README.md',
+    ]
+    t.equal(project.write(inFolder(leftovers)).concorde(['check', '--list']).status, 0)
+  },
+)

@@ -37,7 +37,7 @@ t.test('each check leaves a log and its digest, and a failure stops no other', a
   t.match(stderr, '2 of 3 checks did not pass')
 })
 
-t.test('a long log is kept whole, and only its end is quoted', async (t) => {
+t.test('a long log is kept whole, and only a part is quoted', async (t) => {
   const { json, logs } = check(project, { long: 'seq 100000; false' })
   t.equal(logs.long.split('\n').length, 100001)
   t.match(json.error.causes[0].detail, /\n100000$/)

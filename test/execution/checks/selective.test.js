@@ -101,3 +101,37 @@ t.test('a test file that changes during the run makes the result stale', async (
   response.end()
   t.match((await ended).json.error, { code: 'stale_evidence', detail: 'tests/c.cjs' })
 })
+
+t.test('with --base, a changed test runs whichever Module it declares', async (t) => {
+  project.git('checkout', 'tests')
+  project.write(checksFile({ selective: { argv: ['true', '{tests}'] } }, 'untested')).commit()
+  project.write({ 'tests/failing.cjs': nodeTest('scenario.failing', 'edited') })
+  const { checks } = project.concorde([
+    'check',
+    '--base',
+    'HEAD',
+    '--only',
+    'selective',
+    '--list',
+  ]).json
+  t.strictSame(checks[0].argv, ['true', 'tests/failing.cjs'])
+})
+
+t.test('9,000 tests run, and more than a command line holds are refused', async (t) => {
+  const tests = (name) =>
+    Array.from(
+      { length: 9000 },
+      (_, n) => `# verifies: scenario.python\ndef ${name}${n}(): pass\n`,
+    ).join('')
+  project.write(
+    checksFile({ selective: { argv: ['sh', '-c', 'echo $#', 'sh', '{tests}'] } }, 'untested'),
+  )
+  const run = (name) =>
+    project.write({ 'python/test_a.py': tests(name) }) &&
+    check('module.python', '--only', 'selective').json
+  t.equal(project.read(run('test_').checks[0].log), '9000\n')
+  t.match(run(`test_${'long'.repeat(50)}`).error, {
+    code: 'invalid_check',
+    detail: '{tests} stands for 9000',
+  })
+})

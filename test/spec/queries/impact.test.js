@@ -31,7 +31,7 @@ t.test('impact takes paths as a shell gives them, and follows uses to the end', 
   t.strictSame(resultOf(['impact', ...typed], { cwd: 'src/db' }), {
     paths: [{ path: 'src/db/c.js', kind: 'bound', modules: ['module.db'], owners: ['module.db'] }],
     modules: ['module.db'],
-    dependents: ['module.api', 'module.web'],
+    dependents: ['module.api', 'module.root', 'module.web'],
   })
   t.equal(project.concorde(['impact', '../x']).json.error.code, 'outside_root')
 })

@@ -1,0 +1,92 @@
+/** Whether a check that fails now failed before the change too. The answer never alters its status. */
+import { mkdirSync, rmdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { BaseResult, CheckResult } from '#schemas/check-report'
+import { digestOfValue } from '../../base/digest.ts'
+import { listIfPresent, readIfPresent, replaceJson, unlessMissing } from '../../base/files.ts'
+import { git } from '../../base/git.ts'
+import { type GitChange, worktreeChanges } from '../../base/git-changes.ts'
+import { mergeBase, SUBMODULE_MODE } from '../../base/git-queries.ts'
+import { foldersAbove } from '../../base/paths.ts'
+import { progress } from '../../cli/output.ts'
+import { Scratch } from '../../kernel/scratch.ts'
+import { pathsInCommand } from './affected.ts'
+import { type AttemptSite, attemptCheck } from './attempt.ts'
+import { namesFailures, reportSameFailures } from './same-failure.ts'
+import type { SelectedCheck } from './selection.ts'
+import { fileOfTest } from './selective.ts'
+
+export interface Comparison {
+  revision: string
+  /** Keeps the outcomes on the base. One that is there already is used again. */
+  folder: string
+}
+
+type Outcome = Pick<BaseResult, 'status' | 'exit_code' | 'log'>
+
+/** Undefined when the base has nothing that the result could be compared with. */
+export async function resultOnBase(
+  check: SelectedCheck,
+  result: CheckResult,
+  { revision, folder }: Comparison,
+  site: AttemptSite,
+): Promise<BaseResult | undefined> {
+  const { root } = site.project
+  const commit = await mergeBase(root, revision)
+  const changes = await worktreeChanges(root, commit)
+  const former = asOnBase(check, changes)
+  if (!former) return undefined
+
+  const run = async (): Promise<Outcome> => {
+    const key = digestOfValue([commit, former.argv, former.env]).slice(-12)
+    const stem = join(folder, `${check.id}-${key}`)
+    const known = readIfPresent(`${stem}.json`)
+    if (known) return JSON.parse(known.toString())
+    progress(`check ${check.id}: running it on the base commit too`)
+    mkdirSync(folder, { recursive: true })
+    const revert = (copy: string) => revertChanges(root, commit, changes, copy)
+    const { status, exit_code } = await attemptCheck(former, site, `${stem}.log`, revert)
+    const outcome = { status, exit_code, log: `${stem}.log` }
+    replaceJson(`${stem}.json`, outcome)
+    return outcome
+  }
+  const { status, exit_code, log } = changes.length === 0 ? result : await run()
+  // A command such as `grep -q WORD FILE` prints the same, whatever is now wrong with the file.
+  const named = new Set(pathsInCommand(check))
+  const isUnclear = changes.some(({ path }) => named.has(path)) && !namesFailures(result.log)
+  const isSame =
+    !isUnclear &&
+    status === result.status &&
+    exit_code === result.exit_code &&
+    reportSameFailures(log, result.log)
+  return { commit, status, exit_code, log, same_failure: isSame }
+}
+
+/** A check that the change has added or edited would fail on the base for lack of what it runs. */
+function asOnBase(check: SelectedCheck, changes: GitChange[]): SelectedCheck | undefined {
+  const changed = new Set(changes.map(({ path }) => path))
+  // A submodule cannot be put back without its own checkout.
+  if (changed.has(check.file) || changes.some(({ mode }) => mode === SUBMODULE_MODE))
+    return undefined
+  if (!check.tests) return check
+  const newTests = new Set(check.tests.words.filter((word) => changed.has(fileOfTest(word))))
+  if (newTests.size === check.tests.words.length) return undefined
+  return { ...check, argv: check.argv.filter((word) => !newTests.has(word)) }
+}
+
+/** Turns a copy of the worktree into one of `commit`. What Git ignores stays as it is. */
+async function revertChanges(root: string, commit: string, changes: GitChange[], copy: string) {
+  for (const { path } of changes.filter(({ change }) => change === 'added')) {
+    unlessMissing(() => rmSync(join(copy, path), { recursive: true }))
+    for (const folder of foldersAbove(path).map((each) => join(copy, each))) {
+      if (listIfPresent(folder).length === 0) unlessMissing(() => rmdirSync(folder))
+    }
+  }
+  using scratch = new Scratch()
+  const env = { GIT_INDEX_FILE: join(scratch.path, 'index') }
+  const settings = ['-c', 'core.splitIndex=false', '-c', 'core.hooksPath=/dev/null']
+  await git(root, [...settings, 'read-tree', commit], { env })
+  const input = changes.map(({ path, change }) => (change === 'added' ? '' : `${path}\0`)).join('')
+  const checkOut = ['checkout-index', '--force', `--prefix=${copy}/`, '-z', '--stdin']
+  await git(root, [...settings, ...checkOut], { env, input })
+}

@@ -1,0 +1,71 @@
+import type { PathImpact } from '#schemas/impact'
+import { possiblePlaceholders } from '../../base/placeholders.ts'
+import { Codebase } from '../drift/codebase.ts'
+import { languageOf } from '../drift/languages.ts'
+import type { Specs } from '../load/model.ts'
+import { WorktreeTree } from '../load/worktree-tree.ts'
+import type { Change } from './change.ts'
+import { ancestorsOf, declaredDependencies, dependingOn } from './dependents.ts'
+import { type Dependency, importsBetween } from './imports-between.ts'
+import { belowSettings, insideOwners, isProse, mayAffectAll } from './indirect-effects.ts'
+
+/** What the readers of imports may ask for, besides source files. */
+const MANIFEST = /\.(?:json|toml|ya?ml|cfg)$/
+
+/** The Modules whose checks a change to these paths can make fail. In doubt, a Module is among them. */
+export async function affectedModules(
+  specs: Specs,
+  paths: PathImpact[],
+  change?: Change,
+): Promise<string[]> {
+  const impacts = change ? await withoutPlaceholders(specs, paths) : paths
+  const all = [...specs.modules.keys()]
+  if (impacts.some((each) => mayAffectAll(specs, each))) return all
+
+  const changed = [
+    ...impacts.flatMap(({ kind, modules, owners }) =>
+      kind === 'document' || kind === 'glossary' ? owners : modules,
+    ),
+    ...insideOwners(specs, impacts),
+  ]
+  const declared = declaredDependencies(specs)
+  const byDeclarations = withAncestors(specs, dependingOn(declared, changed))
+  const { tree } = specs
+  const isSettled = changed.length === 0 || byDeclarations.length === all.length
+  if (isSettled || !(tree instanceof WorktreeTree)) return byDeclarations
+
+  const codebase = await Codebase.of(tree.root, specs)
+  const former = await formerImports(tree.root, change)
+  if (!former) return all
+  const dependencies = [...declared, ...importsBetween(codebase, tree), ...former]
+  return withAncestors(
+    specs,
+    dependingOn(dependencies, [...changed, ...belowSettings(codebase, impacts)]),
+  )
+}
+
+/** An agent's sandbox leaves empty files such as `.bashrc` in a worktree. They are never delivered. */
+async function withoutPlaceholders({ tree }: Specs, impacts: PathImpact[]): Promise<PathImpact[]> {
+  const empty = tree instanceof WorktreeTree ? possiblePlaceholders(tree.root) : []
+  if (empty.length === 0) return impacts
+  const tracked = await tree.tracked()
+  return impacts.filter(({ path }) => !empty.includes(path) || tracked.includes(path))
+}
+
+/** A parent's checks often cover the Modules inside it. This also drops what is no Module of today. */
+function withAncestors(specs: Specs, ids: Set<string>): string[] {
+  const existing = [...ids].filter((id) => specs.modules.has(id))
+  return [...new Set(existing.flatMap((id) => [id, ...ancestorsOf(specs, id)]))]
+}
+
+/** An import of a deleted file leads nowhere now, so only the base tells who had one. Undefined if it cannot. */
+async function formerImports(root: string, change?: Change): Promise<Dependency[] | undefined> {
+  if (!change || change.deleted.every(isProse)) return []
+  const { before, findings } = change
+  if (!before || findings.length > 0) return undefined
+  const codebase = await Codebase.of(root, before)
+  await before.tree.prefetch(
+    codebase.files.filter((path) => languageOf(path) || MANIFEST.test(path)),
+  )
+  return importsBetween(codebase, before.tree)
+}

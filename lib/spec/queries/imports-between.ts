@@ -1,0 +1,40 @@
+import type { Codebase } from '../drift/codebase.ts'
+import { dependenciesOf, linksOf } from '../drift/crossings.ts'
+import { languageOf } from '../drift/languages.ts'
+import type { Import } from '../drift/model.ts'
+import { READERS, readSources } from '../drift/sources.ts'
+import type { Tree } from '../load/tree.ts'
+
+/** `from` depends on `to`. Each is a Module's id, or a language that stands for all code in it. */
+export interface Dependency {
+  from: string
+  to: string
+}
+
+/**
+ * Which Modules import from which, whatever their Specs declare. A Module whose imports cannot all be
+ * followed is taken to import from every Module with code in the same language.
+ */
+export function importsBetween(codebase: Codebase, tree: Tree): Dependency[] {
+  const { imports } = readSources(codebase, tree)
+  const isUnclear = ({ target }: Import) =>
+    typeof target === 'object'
+      ? languageOf(target.path) !== undefined && codebase.ownersOf(target.path).length === 0
+      : target !== 'external'
+  const unclear = new Set([
+    ...imports.filter(isUnclear).map(({ from }) => from),
+    ...codebase.notes.map(({ path }) => path),
+  ])
+  const throughLanguages = codebase.files.flatMap((path) => {
+    const language = languageOf(path)
+    if (!language) return []
+    const mayImportAny = !READERS[language] || unclear.has(path)
+    return codebase
+      .ownersOf(path)
+      .flatMap(({ id }) => [
+        { from: language, to: id },
+        ...(mayImportAny ? [{ from: id, to: language }] : []),
+      ])
+  })
+  return [...dependenciesOf(linksOf(codebase, imports)).values(), ...throughLanguages]
+}

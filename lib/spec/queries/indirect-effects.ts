@@ -1,0 +1,53 @@
+/** The Modules that a changed file may affect although none of them imports it. */
+import type { PathImpact } from '#schemas/impact'
+import { nameOf, parentOf } from '../../base/paths.ts'
+import type { Codebase } from '../drift/codebase.ts'
+import { languageOf } from '../drift/languages.ts'
+import type { Specs } from '../load/model.ts'
+import { ancestorsOf } from './dependents.ts'
+
+const PROSE =
+  /\.(?:md|markdown|rst|adoc)$|^(?:README|CHANGES|CHANGELOG|NEWS|AUTHORS|LICEN[CS]E|NOTICE)(?:\.txt)?$/i
+
+/** Code that a tool loads for the folder that it lies in. */
+const SETTINGS_AS_CODE =
+  /^\.|[.-](?:config|conf|setup|workspace)\.\w+$|^(?:conftest|setup|noxfile|__init__)\.py$|^build\.\w+$|^(?:gulp|grunt)file\./i
+
+/** What Concorde keeps in Git and no check's outcome rests on. A checks file affects only its own checks. */
+const RECORDS =
+  /^\.concorde\/(?:(?:checks|issues|decisions|protocol)\/|(?:workspace|tracing)\.json$)/
+
+export function isProse(path: string): boolean {
+  return PROSE.test(nameOf(path))
+}
+
+/** Whether nothing tells what a change to the path affects, since no Module owns or includes it. */
+export function mayAffectAll({ registry }: Specs, { path, kind, modules }: PathImpact): boolean {
+  if (kind === 'document' || kind === 'glossary') return false
+  return modules.length === 0 && path !== registry.path && !RECORDS.test(path)
+}
+
+/** A parent's own files, such as its lockfile or a shared test suite, may serve any Module inside it. */
+export function insideOwners(specs: Specs, impacts: PathImpact[]): string[] {
+  const owners = new Set(impacts.filter(isCodeOrData).flatMap((each) => each.owners))
+  return [...specs.modules.keys()].filter((id) =>
+    ancestorsOf(specs, id).some((above) => owners.has(above)),
+  )
+}
+
+/** A file that is not source code may be a setting, which holds for all that lies below its folder. */
+export function belowSettings(codebase: Codebase, impacts: PathImpact[]): string[] {
+  const folders = impacts
+    .filter(isCodeOrData)
+    .filter(({ path }) => !languageOf(path) || SETTINGS_AS_CODE.test(nameOf(path)))
+    .map(({ path }) => (path.endsWith('/') ? path : parentOf(path)))
+    // What lies in a folder such as .cargo/ holds for the folder above that.
+    .map((folder) => folder.replace(/(?<=^|\/)\..*/, ''))
+  return [...new Set(folders)]
+    .flatMap((folder) => codebase.filesBelow(folder))
+    .flatMap((path) => codebase.ownersOf(path).map(({ id }) => id))
+}
+
+function isCodeOrData({ kind, path }: PathImpact): boolean {
+  return kind === 'bound' && !isProse(path)
+}
