@@ -4,7 +4,7 @@ import { columns } from './usage.ts'
 
 /** Each job with the first words of its commands, in the order in which a newcomer needs them. */
 const JOBS: Record<string, string[]> = {
-  'Set up a project': ['install', 'update', 'uninstall', 'doctor', 'completion'],
+  'Set up a project': ['setup', 'install', 'update', 'uninstall', 'doctor', 'completion'],
   'Write the Specs': ['init', 'module', 'spec-validation', 'fix', 'registry', 'docsite'],
   'Ask the Specs': [
     ...['modules', 'context', 'grant', 'why'],

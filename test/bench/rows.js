@@ -74,6 +74,7 @@ const WORKTREE = {
   prepare: WITHOUT_TASK,
 }
 const WITHOUT_SPECS = `sh -c 'rm -rf specs .concorde/config.json .concorde/specs.json; sync'`
+const WITHOUT_CONCORDE = `sh -c 'rm -rf specs .concorde .claude .mcp.json CLAUDE.md .gitignore; sync'`
 const A_TENTH = { name: 'on 300', argv: validation, project: '300' }
 
 /**
@@ -122,6 +123,15 @@ export const ROWS = [
     project: 'packages',
     argv: discover,
     prepare: WITHOUT_SPECS,
+    peer: COPY,
+    ratio: 3,
+    runs: 10,
+  },
+  {
+    name: 'setup',
+    project: 'packages',
+    argv: [DISPATCHER, 'setup', '--no-checks'],
+    prepare: WITHOUT_CONCORDE,
     peer: COPY,
     ratio: 3,
     runs: 10,

@@ -7,6 +7,7 @@ import {
   advance,
   commitAsTold,
   contentsOf,
+  killer,
   MARK,
   RECEIPT,
   release,
@@ -98,15 +99,6 @@ t.test('a configuration that cannot be rebound refuses, with nothing written', a
   t.match(project.concorde(updating).json.error, { code: 'invalid_config' })
   t.strictSame(contentsOf(project), before)
 })
-
-/** Makes Node kill itself at its nth call that syncs, renames or removes a file. */
-const killer = (n) => `
-  const fs = require('node:fs')
-  let calls = 0
-  for (const name of ['fsyncSync', 'renameSync', 'rmSync']) {
-    const real = fs[name]
-    fs[name] = (...args) => (++calls === ${n} ? process.kill(process.pid, 'SIGKILL') : real(...args))
-  }`
 
 function killedAt(t, template, n) {
   const project = new Project(t).write({ '../killer.cjs': killer(n) })

@@ -48,3 +48,12 @@ export function contentsOf({ root }) {
 export function commitAsTold(project, { stderr }) {
   return project.run(['sh', '-c', /^To commit this: (.*)$/m.exec(stderr)[1]])
 }
+
+/** Makes Node kill itself at its nth call that syncs, renames or removes a file. */
+export const killer = (n) => `
+  const fs = require('node:fs')
+  let calls = 0
+  for (const name of ['fsyncSync', 'renameSync', 'rmSync']) {
+    const real = fs[name]
+    fs[name] = (...args) => (++calls === ${n} ? process.kill(process.pid, 'SIGKILL') : real(...args))
+  }`

@@ -21,7 +21,7 @@ export function requireNeeds(parts: Part[]): void {
   }
 }
 
-function faultIn(examine: () => Seen) {
+export function faultIn(examine: () => Seen) {
   try {
     return examine().findings?.[0]
   } catch (error) {

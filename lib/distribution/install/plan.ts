@@ -17,6 +17,7 @@ import { requireNeeds } from './needs.ts'
 import { LAUNCHER_ATTRIBUTES, NPM_IGNORE, PROTOCOL, PYTHON_LEFTOVERS, SKILL } from './places.ts'
 import { keepRealizationInStep } from './realization.ts'
 import type { Installed } from './receipt.ts'
+import { publishesEverything } from './tool-advice.ts'
 import { toolIgnores } from './tool-ignores.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
@@ -26,13 +27,15 @@ export interface Wanted {
   mode: Receipt['mode']
   installed?: Installed
   keepsProtocol?: boolean
+  /** Installs even where this machine lacks what a sandbox needs. */
+  withoutSandbox?: boolean
 }
 
 /** Notes in `changes` all that makes the running Concorde the project's. Gives the receipt. */
 export async function planInstallation(changes: Changes, wanted: Wanted): Promise<Receipt> {
   const { parts, mode, installed } = wanted
   const { version, commit } = commandTable()
-  requireNeeds(parts)
+  requireNeeds(wanted.withoutSandbox ? ['distribution'] : parts)
 
   const owned = placeOwnFiles(changes, wanted)
   const foundEmpty = { ...installed?.foundEmpty }
@@ -80,7 +83,7 @@ function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted)
   changes.place(LAUNCHER_ATTRIBUTES, '* text eol=lf\n')
   const paths = [LAUNCHER, LAUNCHER_ATTRIBUTES]
 
-  if (changes.has('package.json')) {
+  if (publishesEverything(changes.project.root) || changes.has(NPM_IGNORE)) {
     changes.place(NPM_IGNORE, '*\n')
     paths.push(NPM_IGNORE)
   }

@@ -30,29 +30,40 @@ const COLLECTORS = [
 ]
 
 export function toolAdvice(root: string): Advice[] {
-  const textOf = (name: string) =>
-    isFile(join(root, name)) ? `${readIfPresent(join(root, name))}` : ''
-  const manifest = jsonOrUndefined(textOf('package.json').trim())
-  if (!isObject(manifest)) return []
+  const manifest = manifestIn(root)
   const names = listIfPresent(root).map(({ name }) => name)
   const scripts = Object.values(manifest.scripts ?? {}).join('\n')
 
   const advice = COLLECTORS.flatMap(({ name, settings, needsSettings, fix }) => {
     const text = names
       .filter((each) => settings.test(each))
-      .map(textOf)
+      .map((each) => textOf(root, each))
       .join('')
     const isUsed = needsSettings ? text !== '' : new RegExp(`(?<![\\w-])${name}\\b`).test(scripts)
     const isNarrowed = /\.claude|gitignore|\b(?:roots|include|dir)["']?:/i.test(text)
-    const detail = `while a task is open, ${name} in this checkout may also read the task's files in ${WORKTREES}/`
+    const detail = `While a task is open, ${name} in this checkout may also read the task's files in ${WORKTREES}/`
     return isUsed && !isNarrowed ? { detail, fix } : []
   })
-  const isPublished = manifest.version && !manifest.private
-  if (isPublished && !manifest.files && !names.includes('.npmignore')) {
+  if (publishesEverything(root)) {
     advice.push({
       detail: 'npm publish would include the Specs and the settings for agents',
       fix: 'List what to publish under "files" in package.json, or set "private": true there.',
     })
   }
   return advice
+}
+
+/** Whether this is an npm package with no list of what to publish, or to leave out. */
+export function publishesEverything(root: string): boolean {
+  const { version, files, private: isPrivate } = manifestIn(root)
+  return Boolean(version) && !isPrivate && !files && !isFile(join(root, '.npmignore'))
+}
+
+function manifestIn(root: string): Record<string, unknown> {
+  const manifest = jsonOrUndefined(textOf(root, 'package.json').trim())
+  return isObject(manifest) ? manifest : {}
+}
+
+function textOf(root: string, name: string): string {
+  return isFile(join(root, name)) ? `${readIfPresent(join(root, name))}` : ''
 }

@@ -50,7 +50,7 @@ export async function loadConfiguration(tree: Tree): Promise<Configuration> {
 
 function readConfig(tree: Tree): JsonFile<Config> {
   const remedy =
-    'Write a first Spec with: concorde init --propose --discover | concorde init --apply --proposal -'
+    'Write the first Specs with: concorde setup. To write nothing else: concorde init --apply --discover'
   const bytes = tree.require(CONFIG, { code: 'not_initialized', remedy })
   const file = parseJson(decodeText(bytes, CONFIG), CONFIG, 'invalid_config')
   // Another profile may have other keys, so its number is the fault to report.

@@ -8,6 +8,7 @@ import {
   pathProblem,
   withoutSlash,
 } from '../../../base/paths.ts'
+import { commandsIn } from '../../../base/project-commands.ts'
 import { singleSpaced } from '../../../base/text.ts'
 import type { Ground, Plan, PlannedModule } from '../plan.ts'
 import { ROOT_MODULE } from '../plan.ts'
@@ -21,7 +22,6 @@ import { type Part, PartTree } from './part.ts'
 import { entryPlaces } from './places.ts'
 import { Repository } from './repository.ts'
 import { sourceFolders } from './source-folders.ts'
-import { testCommandsIn } from './test-commands.ts'
 import { importedModules, ownersUnder, providersOf } from './uses.ts'
 
 /** Plans a Module for each package that the repository declares, and each main source folder. */
@@ -92,9 +92,11 @@ export async function planDiscovered(ground: Ground, name: string): Promise<Plan
 
   const searched = new Set(all.flatMap(({ folder }) => [...foldersAbove(folder), folder]))
   const test_commands = [...searched].flatMap((folder) =>
-    testCommandsIn(repository, folder).map((seen) => ({
+    commandsIn(repository, folder, 'test').map(({ command, seenIn }) => ({
       module: partTree.holding(folder).id,
-      ...seen,
+      command,
+      cwd: folder || '.',
+      seen_in: seenIn,
     })),
   )
   noteUnbindable(repository, await tree.tracked())

@@ -1,0 +1,72 @@
+import type { ModuleList } from '#schemas/modules'
+import type { Setup } from '#schemas/setup'
+import { askSpecs } from '../lib/cli/call.ts'
+import { command } from '../lib/cli/command.ts'
+import { progress } from '../lib/cli/output.ts'
+import { specFolders } from '../lib/distribution/install/ignored-paths.ts'
+import { toolAdvice } from '../lib/distribution/install/tool-advice.ts'
+import { setUpChecks } from '../lib/distribution/setup/checks.ts'
+import { ensureInstalled } from '../lib/distribution/setup/installation.ts'
+import { nextSteps } from '../lib/distribution/setup/next-steps.ts'
+import {
+  noChecksNote,
+  sandboxNote,
+  unignoredPackagesNote,
+} from '../lib/distribution/setup/notes.ts'
+import { ensureSpecs, judgeSpecs, moveUnfinishedSpecs } from '../lib/distribution/setup/specs.ts'
+import { setupText } from '../lib/distribution/setup/text.ts'
+
+export default command({
+  name: 'setup',
+  part: 'distribution',
+  summary: "Install Concorde, write first Specs, and make checks of the project's commands",
+  parameters: {
+    'no-checks': { type: 'switch', help: "Do not look for the project's commands, or run any." },
+    timeout: {
+      type: 'number',
+      value: 'SECONDS',
+      minimum: 1,
+      help: 'Stop a command that is being tried after this long; 900 by default.',
+    },
+    format: {
+      type: 'string',
+      choices: ['json', 'text'],
+      help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
+    },
+  },
+  result: 'setup',
+
+  async run({ 'no-checks': noChecks, timeout = 900, format }, { project }) {
+    const { root } = project
+    progress('Installing Concorde')
+    const unfinished = moveUnfinishedSpecs(project)
+    const installation = await ensureInstalled(project)
+    const expected = specFolders(root).join()
+    progress('Finding the Modules')
+    const { specs, mended } = await ensureSpecs(project)
+    // The installer has told the project's formatters where the Specs would be.
+    if (specFolders(root).join() !== expected) await ensureInstalled(project)
+    const { modules } = await askSpecs<ModuleList>(root, 'modules', {})
+
+    const noSandbox = sandboxNote(root)
+    const triesCommands = !noChecks && !noSandbox
+    if (triesCommands) progress("Trying the project's own commands in a sandbox")
+    const commands = triesCommands ? await setUpChecks(project, modules, timeout) : []
+    progress('Validating the Specs')
+    const faults = await judgeSpecs(root, specs)
+
+    const notes = [
+      ...faults,
+      ...unfinished,
+      ...(noSandbox ? [noSandbox] : []),
+      ...(triesCommands ? noChecksNote(root, commands) : []),
+      ...(await unignoredPackagesNote(root)),
+      ...toolAdvice(root),
+    ]
+    const next = await nextSteps(root, modules, { mended, hasSandbox: !noSandbox })
+    const valid = faults.length === 0
+    const output: Setup = { installation, specs, mended, valid, modules, commands, notes, next }
+    const isText = format ? format === 'text' : process.stdout.isTTY
+    return { output, text: isText ? setupText(output) : undefined, exitCode: valid ? 0 : 1 }
+  },
+})

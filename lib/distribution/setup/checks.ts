@@ -1,0 +1,39 @@
+import type { ModuleSummary } from '#schemas/modules'
+import type { CommandOutcome } from '#schemas/setup'
+import { readChecksFiles } from '../../base/checks.ts'
+import type { Project } from '../../base/project.ts'
+import { lock } from '../../kernel/locks.ts'
+import { adoptCommands } from './adopt.ts'
+import { findCandidates } from './candidates.ts'
+import { listFiles } from './files.ts'
+import { findPlaces } from './places.ts'
+import { configurePython } from './settings.ts'
+import { trialIn } from './trial.ts'
+import { removeTrialWorktree } from './trial-worktree.ts'
+
+/** Finds the project's commands, and makes a check of each that passes and has none yet. */
+export async function setUpChecks(
+  project: Project,
+  modules: ModuleSummary[],
+  timeout: number,
+): Promise<CommandOutcome[]> {
+  const { root } = project
+  const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' }
+  using _alone = await lock(project, 'setup', request)
+  await removeTrialWorktree(project)
+
+  const checksFiles = readChecksFiles(
+    root,
+    modules.map(({ id }) => id),
+  )
+  const [fault] = checksFiles.flatMap(({ faults }) => faults)
+  if (fault) throw fault
+  const files = await listFiles(root)
+  const candidates = findCandidates(files, await findPlaces(files, modules), configurePython(root))
+  try {
+    const existing = checksFiles.flatMap(({ checks }) => checks)
+    return await adoptCommands(files, candidates, existing, trialIn(project, timeout))
+  } finally {
+    await removeTrialWorktree(project)
+  }
+}

@@ -1,0 +1,107 @@
+/** Says why a command did not pass, and what to do about it. */
+import type { CheckResult } from '#schemas/check-report'
+import { singleSpaced } from '../../base/text.ts'
+import type { Candidate } from './candidate.ts'
+
+export interface Diagnosis {
+  cause: string
+  remedy: string
+  /** Whether it lacks a program or its packages. Then no narrower form of it is worth a try. */
+  cannotRun?: true
+}
+
+const AGAIN = 'Then run concorde setup again.'
+const FAILS_ALREADY =
+  'Make it pass. If it does in your shell, "concorde help check" tells what a check cannot see or write.'
+const LONGEST_LINE = 200
+
+/** As dash, bash and env say it. */
+const MISSING_PROGRAM = /([^\s:]+): (?:command )?not found|^env: ['‘]([^'’]+)['’]: No such file/m
+
+/** How the tools say that a package is not there, or that they could not store one. */
+const PACKAGES_MISSING = new RegExp(
+  [
+    'No module named',
+    '^go: .*(?:read-only file system|dial tcp|missing go\\.sum)|go/pkg/mod.*read-only',
+    'failed to (?:download|get `.*` as a dependency)|no matching package named',
+    'in offline mode|Could not resolve all (?:files|dependencies|artifacts)',
+  ].join('|'),
+  'm',
+)
+
+/** Each is a cause that the log shows, with its remedy. The first that matches counts. */
+const KNOWN: [RegExp, string][] = [
+  [
+    /playwright install|Executable doesn't exist at/,
+    'Install its browsers with: npx playwright install.',
+  ],
+  [
+    /^(?!.*\.claude\/worktrees\/|.*node_modules\/).*(?:\.concorde\/|\.md\.json|skills\/concorde\/|specs\/[\w.-]+\/module\.md)/m,
+    "It reads Concorde's own files. Make it skip .concorde/, .claude/ and the folder of the Specs.",
+  ],
+  [
+    /EROFS|Read-only file system/i,
+    'A check can write only in the project and in $TMPDIR. Point the tool at one of them.',
+  ],
+  [
+    /ECONNREFUSED|Connection refused|ENOTFOUND|EAI_AGAIN|Temporary failure in name resolution/,
+    'It needs a server or a host that it cannot reach. Start that, or make the tests skip it.',
+  ],
+]
+
+/** Lines that tell why, the most telling kind first. */
+const TELLING = [
+  /^(?:FAILED|ERROR) \S|^\s*(?:✘|✖|FAIL\b|--- FAIL|not ok\b)/,
+  /^\s*(?:\w*Error\b|error\b|\[ERROR\] \S|E {3})|: error\b/,
+  /\b(?:errors?|failed|failing|cannot)\b/i,
+]
+
+export function diagnose(candidate: Candidate, result: CheckResult, log: string): Diagnosis {
+  const { folder, install, lacksPackages } = candidate
+  const lines = log
+    .split('\n')
+    .filter((line) => /\w/.test(line) && !/^(?:npm (?:error|warn)|> |\s*✔)/.test(line))
+  const lineWith = (pattern: RegExp) => lines.find((line) => pattern.test(line))
+  const quoted = (line = 'it printed nothing') => singleSpaced(line).slice(0, LONGEST_LINE)
+  const installing = `Install them${folder && ` in ${folder}`} with: ${install}. ${AGAIN}`
+
+  if (result.status === 'timeout') {
+    const remedy = 'If it only needs longer, run concorde setup again with a higher --timeout.'
+    return { cause: `it was stopped after ${Math.round(result.seconds)} s`, remedy }
+  }
+  const absent = result.exit_code === 127 ? MISSING_PROGRAM.exec(log)?.slice(1).join('') : undefined
+  // A script's programs come with the project's packages, but its package manager does not.
+  const isPackaged = candidate.isScript && !/^(?:npm|pnpm|yarn|bun)$/.test(absent ?? '')
+  if (absent && !isPackaged) {
+    const remedy = `Install it, or put it on PATH. ${AGAIN}`
+    return { cause: `the program ${absent} was not found`, remedy, cannotRun: true }
+  }
+  if (lacksPackages) {
+    return {
+      cause: "the project's packages are not installed",
+      remedy: installing,
+      cannotRun: true,
+    }
+  }
+  if (absent) {
+    const remedy = `Install it, perhaps with: ${install}. ${AGAIN}`
+    return { cause: `the program ${absent} was not found`, remedy }
+  }
+  const missing = install && !candidate.isScript && lineWith(PACKAGES_MISSING)
+  if (missing) {
+    const cause = `packages are missing: ${quoted(missing.replace(/.*(?=No module named)/, ''))}`
+    return { cause, remedy: installing, cannotRun: true }
+  }
+
+  const [pattern, remedy = FAILS_ALREADY] = KNOWN.find(([each]) => lineWith(each)) ?? []
+  const telling = [...(pattern ? [pattern] : []), ...TELLING].map(lineWith).find(Boolean)
+  const cause = `it exits with status ${result.exit_code}: ${quoted(telling ?? lines.at(-1))}`
+  return { cause, remedy: `${remedy} ${AGAIN}` }
+}
+
+/** Whether the log reads as if something had not been built. */
+export function lacksBuild(log: string): boolean {
+  return /Cannot find (?:module|package)|MODULE_NOT_FOUND|ENOENT|Failed to (?:resolve|load)|TS(?:2307|6305)/.test(
+    log,
+  )
+}

@@ -1,0 +1,99 @@
+/** Reads from a test runner's log which tests fail, so that the others can still guard the project. */
+
+export interface Exclusion {
+  /** Test files, or single tests. */
+  names: string[]
+  /** The arguments that leave them out. */
+  words: string[]
+}
+
+interface Runner {
+  command: RegExp
+  /** Nothing where the log shows more failing than passing: such a suite guards too little. */
+  read(log: string, paths: string[]): Exclusion | undefined
+}
+
+const MOST_LEFT_OUT = 30
+
+const all = (log: string, pattern: RegExp) =>
+  [...log.matchAll(pattern)].map(([, text = '']) => text)
+const unique = (texts: string[]) => [...new Set(texts)].sort()
+
+/** By the runner's last line of totals, such as "2 failed, 40 passed". */
+function mostPass(log: string): boolean {
+  const total = (word: string) =>
+    Number(all(log, RegExp(`(\\d+) (?:tests? )?${word}`, 'g')).at(-1) ?? 0)
+  return total('pass(?:ed|ing)') > total('fail(?:ed|ing)')
+}
+
+const byFile = (flag: (file: string) => string[]) => (log: string) => {
+  const names = unique(all(log, /^ *FAIL +(?:\|[^|]+\| +)?(\S+\.[cm]?[jt]sx?)\b/gm))
+  return mostPass(log) ? { names, words: names.flatMap(flag) } : undefined
+}
+
+const RUNNERS: Runner[] = [
+  { command: /\bpytest\b/, read: readPytest },
+  { command: /\bava\b/, read: readAva },
+  { command: /\bmocha\b/, read: readMocha },
+  { command: /\bvitest\b/, read: byFile((file) => [`--exclude=${file}`]) },
+  { command: /\bjest\b/, read: byFile((file) => [`--testPathIgnorePatterns=${file}`]) },
+]
+
+/** `line` is the command that ran the tests, and `paths` are the files below its folder. */
+export function failingTests(line: string, log: string, paths: string[]): Exclusion | undefined {
+  const found = RUNNERS.find(({ command }) => command.test(line))?.read(log, paths)
+  return found && found.names.length > 0 && found.names.length <= MOST_LEFT_OUT ? found : undefined
+}
+
+function readPytest(log: string): Exclusion | undefined {
+  const summary = log.slice(log.lastIndexOf('short test summary info'))
+  const names = unique(
+    all(summary, /^(?:FAILED|ERROR) (\S+\.py(?:::[^\s[]+(?:\[.*?\](?= - |$))?)?)/gm),
+  )
+  // A file that cannot be imported stops pytest before any test runs.
+  const collected = Number(/collected (\d+) item/.exec(log)?.[1] ?? 1)
+  const isUsable = /errors? during collection/.test(log) ? collected > 0 : mostPass(log)
+  const words = names.map((name) => `${name.includes('::') ? '--deselect' : '--ignore'}=${name}`)
+  return isUsable ? { names, words } : undefined
+}
+
+/** Below its totals, Mocha numbers the failures, each with its suites and its title on lines of their own. */
+function readMocha(log: string): Exclusion | undefined {
+  const totals = [...log.matchAll(/^ {2}\d+ passing.*\n(?:.*pending\n)? {2}\d+ failing/gm)].at(-1)
+  if (!totals || !mostPass(totals[0])) return undefined
+  const headings = all(log.slice(totals.index), /^ {2}\d+\) ((?:.+\n)*?.+):$/gm)
+  const names = unique(headings.map((heading) => heading.replace(/\n */g, ' ')))
+  const patterns = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'))
+  return { names, words: ['--invert', `--grep=^(${patterns.join('|')})$`] }
+}
+
+/** AVA prints "file › title", where the file has lost its folder and what marks it as a test. */
+function readAva(log: string, paths: string[]): Exclusion | undefined {
+  const [passed, reported] = [all(log, /^ {2}✔ (.+)/gm), all(log, /^ {2}✘ \[fail\]: (.+)/gm)]
+  // There the error follows the title. The details further down have the title alone.
+  const headings = all(log.slice(log.indexOf('\n  ─\n')), /(?<=\n\n) {2}(\S.*)\n\n/g)
+  const failed = unique(
+    headings.filter((it) => reported.some((line) => `${line} `.startsWith(`${it} `))),
+  )
+  if (passed.length <= failed.length) return undefined
+
+  const prefixOf = (title: string) => title.slice(0, title.lastIndexOf(' › ') + 1)
+  const among = (titles: string[], prefix: string) => titles.filter((it) => prefixOf(it) === prefix)
+  const fileOf = (prefix: string) => {
+    const isMostlyFailing = among(failed, prefix).length > among(passed, prefix).length
+    const stem = `/${prefix.trim().replaceAll(' › ', '/')}`
+    const isNamesake = (path: string) =>
+      `/${path}`.replace(/(?:\.(?:test|spec))?\.\w+$/, '').endsWith(stem)
+    const files = paths.filter((path) => /test|spec/.test(path) && isNamesake(path))
+    return isMostlyFailing && files.length === 1 ? files[0] : undefined
+  }
+  const files = unique(failed.flatMap((title) => fileOf(prefixOf(title)) ?? []))
+  const titles = failed.filter((title) => !fileOf(prefixOf(title)))
+  return {
+    names: [...files, ...titles],
+    words: [
+      ...(files.length > 0 ? ['**/*', ...files.map((file) => `!${file}`)] : []),
+      ...titles.map((title) => `--match=!${title.replace(/^.* › /, '')}`),
+    ],
+  }
+}

@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isFile } from '../../base/files.ts'
+import { gitList } from '../../base/git.ts'
+import type { ProjectFiles } from '../../base/project-commands.ts'
+
+/** A task borrows these from the primary checkout, even where the project forgot to ignore them. */
+export const INSTALLED_PACKAGES = ['node_modules', '.venv', 'venv']
+
+/** The files that a task's worktree would have: tracked, or new and not ignored. */
+export interface Files extends ProjectFiles {
+  root: string
+}
+
+export async function listFiles(root: string): Promise<Files> {
+  const paths = await gitList(root, [
+    ...['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
+    ...INSTALLED_PACKAGES.map((name) => `--exclude=${name}/`),
+  ])
+  const listed = new Set(paths)
+  const has = (path: string) => listed.has(path) && isFile(join(root, path))
+  const read = (path: string) => new TextDecoder().decode(readFileSync(join(root, path)))
+  const text = (path: string) => (has(path) ? read(path).replaceAll('\r\n', '\n') : undefined)
+  return { root, files: paths, has, text }
+}

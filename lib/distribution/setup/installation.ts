@@ -1,0 +1,38 @@
+import type { Setup } from '#schemas/setup'
+import { commandTable } from '../../base/installation.ts'
+import { PARTS } from '../../base/parts.ts'
+import type { Project } from '../../base/project.ts'
+import { ask } from '../../cli/call.ts'
+import { isOlder } from '../doctor/probe.ts'
+import { Changes } from '../install/changes.ts'
+import { hasFilesOf } from '../install/copies.ts'
+import { install } from '../install/install.ts'
+import { partsToInstall } from '../install/parts.ts'
+import { readInstalled } from '../install/receipt.ts'
+import { update } from '../install/update.ts'
+
+/**
+ * Installs, repairs or updates. A project keeps the parts that it chose. Unlike `concorde install`, this
+ * asks for no sandbox: the receipt is the whole team's, and the Specs work without one.
+ */
+export async function ensureInstalled(project: Project): Promise<Setup['installation']> {
+  const installed = readInstalled(project)
+  const parts = installed ? partsToInstall(['spec'], installed.parts) : PARTS
+  const wanted = { parts, mode: installed?.mode ?? 'normal', withoutSandbox: true }
+  if (!parts.every(hasFilesOf)) {
+    // That command fetches them from where the project's Concorde came from.
+    await ask(project.root, 'install', { parts })
+    return 'updated'
+  }
+  if (
+    installed &&
+    (installed.isPython || isOlder(installed.version ?? '0', commandTable().version))
+  ) {
+    await update(project, { ...wanted, installed })
+    return 'updated'
+  }
+  const changes = new Changes(project)
+  await install(changes, { ...wanted, installed })
+  if (!installed) return 'installed'
+  return changes.paths.length > 0 ? 'updated' : 'unchanged'
+}

@@ -1,0 +1,97 @@
+import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import type { Envelope } from '#schemas/envelope'
+import type { Fixed } from '#schemas/fix'
+import type { Note, Setup } from '#schemas/setup'
+import { listIfPresent, readIfPresent, replaceFile } from '../../base/files.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import type { Project } from '../../base/project.ts'
+import { count } from '../../base/text.ts'
+import { askSpecs } from '../../cli/call.ts'
+import { loadCommand } from '../../cli/load.ts'
+import { specFolders } from '../install/ignored-paths.ts'
+
+/** Where concorde-drift(1) suggests keeping it. */
+const BASELINE = '.concorde/drift.json'
+
+const REMEDIES = {
+  'spec-validation':
+    'Mend what has one right answer with: concorde fix. It also lists what is left to you.',
+  drift:
+    'See them with: concorde drift --format text. If those imports are right, declare them with: concorde fix --uses',
+}
+
+export interface SpecsOutcome {
+  specs: Setup['specs']
+  /** The files of earlier Specs that were changed. */
+  mended: string[]
+}
+
+/** Writes first Specs. Specs that are there change only if they lack a glossary. */
+export async function ensureSpecs(project: Project): Promise<SpecsOutcome> {
+  const { root } = project
+  if (existsSync(join(root, CONFIG))) return { specs: 'kept', mended: await addGlossary(root) }
+  // It names what was not there before, for the next setup to find if this one is killed.
+  const absent = [...specFolders(root), DEFAULT_REGISTRY].filter(
+    (path) => !existsSync(join(root, path)),
+  )
+  replaceFile(intentFile(project), absent.join('\n'))
+  try {
+    await askSpecs(root, 'init', { apply: true, discover: true })
+  } finally {
+    rmSync(intentFile(project))
+  }
+  return { specs: 'written', mended: [] }
+}
+
+/** `init` would take what a killed one has left for files of the project's. They are kept in the Git folder. */
+export function moveUnfinishedSpecs(project: Project): Note[] {
+  const { root } = project
+  const intent = readIfPresent(intentFile(project))?.toString()
+  if (intent === undefined) return []
+  const drafts = listIfPresent(join(root, '.concorde'))
+    .filter(({ name }) => name.startsWith('.concorde-draft-'))
+    .map(({ name }) => `.concorde/${name}`)
+  const left = [...intent.split('\n'), ...drafts].filter(
+    (path) => path !== '' && existsSync(join(root, path)) && !existsSync(join(root, CONFIG)),
+  )
+  const aside = left.length > 0 ? mkdtempSync(`${intentFile(project)}-unfinished-`) : ''
+  for (const path of left) renameSync(join(root, path), join(aside, basename(path)))
+  rmSync(intentFile(project))
+  const detail = `An interrupted setup left unfinished Specs. They were moved to ${aside}`
+  return aside ? [{ detail, fix: 'Delete that folder, unless you have edited them.' }] : []
+}
+
+function intentFile({ gitFolder }: Project): string {
+  return join(gitFolder, 'concorde', 'first-specs')
+}
+
+async function addGlossary(root: string): Promise<string[]> {
+  const { mends } = await askSpecs<Fixed>(root, 'fix', { glossary: true, 'dry-run': true })
+  if (!mends.some(({ kind }) => kind === 'glossary')) return []
+  const { output } = await loadCommand('fix').invoke({ root, glossary: true })
+  return (output as Envelope).artifacts
+}
+
+/** A note for each of the two commands that does not pass. */
+export async function judgeSpecs(root: string, specs: Setup['specs']): Promise<Note[]> {
+  const notes: Note[] = []
+  for (const [name, remedy] of Object.entries(REMEDIES)) {
+    // `init` has only just read every import, and declared it.
+    if (name === 'drift' && specs === 'written') continue
+    const hasBaseline = name === 'drift' && existsSync(join(root, BASELINE))
+    const given = hasBaseline ? { root, baseline: join(root, BASELINE) } : { root }
+    const { output, exitCode } = await loadCommand(name).invoke(given)
+    if (!exitCode) continue
+    const { findings, error } = output as Envelope
+    const errors = findings.filter(({ severity }) => severity === 'error')
+    const first = errors[0] ? `${errors[0].source}: ${errors[0].message}` : error?.message
+    notes.push({
+      detail: `concorde ${name} finds ${count(errors.length || 1, 'error')}. The first is ${first}`,
+      fix: hasBaseline
+        ? remedy.replace(/--format text|--uses/g, `$& --baseline ${BASELINE}`)
+        : remedy,
+    })
+  }
+  return notes
+}

@@ -1,0 +1,78 @@
+import type { ModuleSummary } from '#schemas/modules'
+import type { CommandOutcome, Setup } from '#schemas/setup'
+import { groupBy } from '../../base/collections.ts'
+import { count, listed } from '../../base/text.ts'
+import { asText, type Branch, drawTrees, section, table } from '../../cli/layout.ts'
+
+const INSTALLATION = {
+  installed: 'Installed Concorde',
+  updated: 'Updated the installation',
+  unchanged: 'Concorde was installed already',
+}
+
+/** What a person reads at the end of `concorde setup`. */
+export function setupText(setup: Setup): string {
+  const { installation, specs, modules, commands, notes, next } = setup
+  const checks = commands.filter(({ check_id }) => check_id)
+  const failures = commands.filter(({ check_id }) => !check_id)
+  const amount = count(modules.length, 'Module')
+  return asText([
+    `${INSTALLATION[installation]}, and ${specs === 'written' ? 'wrote' : 'kept the'} Specs of ${amount}.`,
+    ...section('Changed to add a glossary', setup.mended),
+    ...section('Checks', table(checks.map(checkRow))),
+    ...section('Tests that fail already', checks.flatMap(narrowingLines)),
+    ...section('Commands that did not become checks', failureLines(failures)),
+    ...section(
+      'Notes',
+      notes.flatMap(({ detail, fix }) => [detail, `  ${fix}`]),
+    ),
+    ...section('Modules', modulesTree(modules)),
+    ...section('Next', next),
+  ])
+}
+
+function titleOf({ command, cwd }: CommandOutcome): string {
+  return cwd === '.' ? command : `${command} in ${cwd}`
+}
+
+function checkRow(outcome: CommandOutcome): string[] {
+  const { check_id = '', seconds = 0, status } = outcome
+  const state =
+    status === 'present' ? 'was there already' : `added, passes in ${Math.ceil(seconds)} s`
+  return [check_id, titleOf(outcome), state]
+}
+
+function narrowingLines({ check_id, module, left_out, cause, log }: CommandOutcome): string[] {
+  if (!left_out) return []
+  return [
+    `${check_id} leaves out:`,
+    ...left_out.map((name) => `  ${name}`),
+    `With them, ${cause}`,
+    `Log: ${log}`,
+    `Once they pass, delete the check from .concorde/checks/${module}.json, and run concorde setup again.`,
+  ]
+}
+
+/** In a workspace, many commands fail for one reason. */
+function failureLines(failures: CommandOutcome[]): string[] {
+  const groups = groupBy(failures, ({ cause, remedy }) => `${cause}\0${remedy}`)
+  return [...groups.values()].flatMap((group) => {
+    const { cause, remedy, log, status } = group[0] as CommandOutcome
+    const details = [
+      `Cause: ${cause}`,
+      ...(log && status === 'failed' ? [`Log: ${log}`] : []),
+      `To do: ${remedy}`,
+    ]
+    return [listed(group.map(titleOf), 5), ...details.map((line) => `  ${line}`)]
+  })
+}
+
+function modulesTree(modules: ModuleSummary[]): string[] {
+  const children = groupBy(modules, ({ parent }) => parent)
+  const below = (parent: string | null): Branch[] =>
+    (children.get(parent) ?? []).map(({ id, title }) => ({
+      label: `${id}  ${title}`,
+      children: below(id),
+    }))
+  return drawTrees(below(null))
+}

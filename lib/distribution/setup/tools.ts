@@ -1,0 +1,88 @@
+/** How the commands of the other ecosystems run as checks. */
+import type { Files } from './files.ts'
+
+interface Tool {
+  /** Keep it from asking, or from downloading into a home folder that a check cannot write. */
+  flags?: string[]
+  /** Shell commands that prepare the environment. */
+  prelude?: string
+  /** What starts it in a project whose package manager has installed it. */
+  through?: { manifest: string; words: string[] }
+  /** What fetches the packages that it needs. */
+  install?: string
+  /** Run in a folder, it also covers the projects below. */
+  coversBelow?: boolean
+}
+
+/** Java does not read TMPDIR, and /tmp cannot be written. */
+const JAVA = 'export JAVA_TOOL_OPTIONS="-Djava.io.tmpdir=$TMPDIR -XX:-UsePerfData"'
+
+/** Gradle locks files in its home, so it gets a new one, and reads the downloads of the usual one. */
+const GRADLE_HOME = [
+  'export GRADLE_USER_HOME="$TMPDIR/gradle" GRADLE_RO_DEP_CACHE="$HOME/.gradle/caches"',
+  'mkdir "$GRADLE_USER_HOME"',
+  '{ cp -rs "$HOME/.gradle/wrapper" "$GRADLE_USER_HOME" && find "$GRADLE_USER_HOME" -name "*.lck" -delete; } 2>/dev/null',
+].join('; ')
+
+const maven = (program: string): Tool => ({
+  flags: ['--batch-mode', '--offline'],
+  prelude: JAVA,
+  install: `${program} test`,
+  coversBelow: true,
+})
+const gradle = (program: string): Tool => ({
+  flags: ['--no-daemon', '--console=plain'],
+  prelude: `${JAVA}; ${GRADLE_HOME}`,
+  install: `${program} test`,
+  coversBelow: true,
+})
+
+const bundled = (program: string): Tool => ({
+  through: { manifest: 'Gemfile', words: ['bundle', 'exec', program] },
+  install: 'bundle install',
+})
+
+export const TOOLS: Record<string, Tool> = {
+  cargo: { install: 'cargo fetch' },
+  go: { install: 'go mod download' },
+  mvn: maven('mvn'),
+  './mvnw': maven('./mvnw'),
+  gradle: gradle('gradle'),
+  './gradlew': gradle('./gradlew'),
+  ruff: { coversBelow: true },
+  flake8: { coversBelow: true },
+  ctest: { flags: ['--no-tests=error'], coversBelow: true },
+  mix: { install: 'mix deps.get' },
+  rake: bundled('rake'),
+  rspec: bundled('rspec'),
+  phpunit: {
+    through: { manifest: 'composer.json', words: ['vendor/bin/phpunit'] },
+    install: 'composer install',
+  },
+}
+
+export function toolCommand(project: Files, folder: string, command: string) {
+  const [program = '', ...rest] = command.split(' ')
+  const { flags = [], prelude, install, through } = TOOLS[program] ?? {}
+  const start = through && project.has(folder + through.manifest) ? through.words : [program]
+  return { words: () => [...start, ...flags, ...rest], prelude, install }
+}
+
+/** The shell commands of a Makefile's target, and of the targets that it needs or calls. */
+export function recipeOf(project: Files, folder: string, target: string): string {
+  const makefile = project.text(`${folder}Makefile`) ?? ''
+  const rules = [...makefile.matchAll(/^([\w.-]+) *:(?!=)([^#\n]*).*\n((?:\t.*\n?)*)/gm)]
+  const targets = new Set([target])
+  let recipe = ''
+  for (const wanted of targets) {
+    for (const [, , needed = '', lines = ''] of rules.filter(([, name]) => name === wanted)) {
+      const called = [...lines.matchAll(/(?:\$[({]MAKE[)}]|\bmake) +([\w.-]+)/g)]
+      for (const name of [...needed.split(' '), ...called.map(([, each = '']) => each)])
+        targets.add(name)
+      recipe += lines
+    }
+  }
+  return recipe.replace(/\$[({](GO|CARGO|NPM|PYTEST|RUFF|MYPY)[)}]/g, (_, name) =>
+    name.toLowerCase(),
+  )
+}

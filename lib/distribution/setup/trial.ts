@@ -1,0 +1,34 @@
+import { readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
+import { CHECKS_FOLDER } from '../../base/checks.ts'
+import type { Project } from '../../base/project.ts'
+import { ask } from '../../cli/call.ts'
+import { type Candidate, idOf } from './candidate.ts'
+import { addCheck, definitionOf } from './checks-file.ts'
+import { openTrialWorktree } from './trial-worktree.ts'
+
+export interface Tried {
+  candidate: Candidate
+  result: CheckResult
+  log: string
+}
+
+export type Trial = (candidates: Candidate[]) => Promise<Tried[]>
+
+/** Runs candidates with `concorde check`, in a worktree that is made when it is first needed. */
+export function trialIn(project: Project, timeout: number): Trial {
+  let worktree: string | undefined
+  return async (candidates) => {
+    worktree ??= await openTrialWorktree(project)
+    rmSync(join(worktree, CHECKS_FOLDER), { recursive: true, force: true })
+    for (const each of candidates) addCheck(worktree, each.module, definitionOf(each, timeout))
+    const { checks } = await ask<CheckRun>(worktree, 'check', {})
+    return candidates.flatMap((candidate) => {
+      const result = checks.find(({ check_id }) => check_id === idOf(candidate))
+      if (!result) return []
+      return { candidate, result, log: stripVTControlCharacters(readFileSync(result.log, 'utf8')) }
+    })
+  }
+}

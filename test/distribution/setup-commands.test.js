@@ -1,0 +1,147 @@
+/** Which commands `setup` tries, and what it reads from their logs. */
+import t from 'tap'
+import { importTypeScript } from '../support/source.js'
+
+const { findCandidates } = await importTypeScript('lib/distribution/setup/candidates.ts')
+const { argvOf } = await importTypeScript('lib/distribution/setup/candidate.ts')
+const { failingTests } = await importTypeScript('lib/distribution/setup/failing-tests.ts')
+
+function candidatesOf(contents, folders = []) {
+  const text = (path) =>
+    typeof contents[path] === 'object' ? JSON.stringify(contents[path]) : contents[path]
+  const project = {
+    root: '/nowhere',
+    files: Object.keys(contents),
+    has: (path) => path in contents,
+    text,
+  }
+  const places = ['', ...folders].map((folder) => ({
+    folder,
+    module: 'module.a',
+    idPrefix: 'check',
+  }))
+  return findCandidates(project, places, '.venv/bin/python')
+}
+
+const titleOf = ({ folder, command }) => folder + command
+const npm = (scripts, more) => ({ 'package.json': { scripts, ...more } })
+const workspace = (test, own) => ({
+  ...npm({ test }, { workspaces: ['a'] }),
+  'a/package.json': { scripts: { test: own } },
+})
+
+const PROJECTS = {
+  'scripts that only print': [
+    npm({ test: 'echo "no test specified" && exit 1', lint: 'true' }),
+    [],
+  ],
+  'pnpm by its lockfile': [
+    { ...npm({ test: 'vitest', typecheck: 'tsc' }), 'pnpm-lock.yaml': '' },
+    ['pnpm test', 'pnpm run typecheck'],
+  ],
+  'Yarn by its field, and types in the build': [
+    npm({ build: 'tsc && vite build' }, { packageManager: 'yarn@4.0.0' }),
+    ['yarn run build'],
+  ],
+  'watching and rewriting': [
+    npm({
+      test: 'jest --watchAll -u',
+      lint: 'run-s lint:*',
+      'lint:a': 'prettier -w .',
+      'lint:b': 'xo',
+    }),
+    ['jest', 'prettier --check .', 'npm run lint:b'],
+  ],
+  'a step that depends on the shell before it': [
+    npm({ test: 'cd web && vitest watch "a && b"' }),
+    ['cd web && vitest run "a && b"'],
+  ],
+  'scripts that call each other': [npm({ test: 'npm run a', a: 'npm test && ava' }), ['npm test']],
+  'a workspace that delegates': [workspace('turbo run test', 'jest'), ['npm test']],
+  'a workspace whose runner searches': [workspace('vitest run', 'vitest'), ['npm test']],
+  'a workspace with tests of its own': [
+    workspace('vitest run e2e', 'vitest'),
+    ['npm test', 'a/npm test'],
+  ],
+  'a Cargo workspace': [
+    { 'Cargo.toml': '[workspace]', 'a/Cargo.toml': '', 'rustfmt.toml': '' },
+    ['cargo test --workspace', 'cargo fmt --check'],
+  ],
+  'Maven modules': [{ mvnw: '', 'pom.xml': '', 'a/pom.xml': '' }, ['./mvnw test']],
+  'Go modules, and make': [
+    {
+      'go.mod': '',
+      'a/go.mod': '',
+      Makefile: 'test:\n\t$(MAKE) unit\nunit:\n\t$(GO) test .\nlint: tidy\ntidy:\n\tlinter --fix\n',
+    },
+    ['go test ./...', 'go vet ./...', 'a/go test ./...', 'a/go vet ./...'],
+  ],
+  'make with tests of its own': [
+    { 'go.mod': '', Makefile: 'check:\n\t./e2e.sh\n' },
+    ['go test ./...', 'make check', 'go vet ./...'],
+  ],
+  'Python with tox': [
+    { 'pyproject.toml': '[tool.ruff]\n[tool.mypy]\n', 'tox.ini': '[testenv]\ncommands = pytest' },
+    ['pytest', 'ruff check', 'mypy'],
+  ],
+  'Python with no settings': [{ 'tests/test_a.py': '' }, ['pytest']],
+}
+
+t.test(
+  'each piece of work is tried once, and never in a form that watches or rewrites',
+  async (t) => {
+    for (const [name, [contents, expected]] of Object.entries(PROJECTS)) {
+      t.strictSame(candidatesOf(contents, ['a/']).map(titleOf), expected, name)
+    }
+    const [ruff] = candidatesOf({ 'ruff.toml': 'fix = true' })
+    t.strictSame(argvOf(ruff).slice(-3), ['ruff', 'check', '--no-fix'])
+  },
+)
+
+t.test('the steps of a script include its hooks, and leave out what judges nothing', async (t) => {
+  const scripts = { pretest: 'node gen.js', test: 'xo&&rm -rf a && ava 2>&1', posttest: 'tsc' }
+  t.strictSame(candidatesOf(npm(scripts))[0].parts.map(titleOf), [
+    'npm run pretest',
+    'xo',
+    'npm run pretest && ava 2>&1',
+    'npm run posttest',
+  ])
+})
+
+const AVA_LOG = `
+  ✔ main › one
+  ✔ main › two
+  ✔ main › three
+  ✘ [fail]: browser › opens Rejected promise returned by test
+  ✘ [fail]: main › slow one
+  ─
+
+  browser › opens
+
+  Rejected promise returned by test. Reason:
+
+
+
+  main › slow one
+
+  ─
+
+  2 tests failed
+`
+
+t.test("the tests that fail are read from each runner's log, unless most fail", async (t) => {
+  const words = (line, log) => failingTests(line, log, ['test/browser.ts', 'test/main.ts'])?.words
+  t.strictSame(words('ava', AVA_LOG), ['**/*', '!test/browser.ts', '--match=!slow one'])
+  const summary = '= short test summary info =\n'
+  t.strictSame(words('pytest', `${summary}FAILED a.py::b[c - d] - no\n1 failed, 2 passed`), [
+    '--deselect=a.py::b[c - d]',
+  ])
+  const uncollected = `collected 4 items\n${summary}ERROR a.py\n1 error during collection`
+  t.strictSame(words('pytest', uncollected), ['--ignore=a.py'])
+  const vitest = ' FAIL  src/a.test.ts > adds\n Tests  1 failed | 5 passed (6)'
+  t.strictSame(words('vitest run', vitest), ['--exclude=src/a.test.ts'])
+  t.equal(words('jest', 'FAIL a.test.js\nTests: 5 failed, 1 passed, 6 total'), undefined)
+  const mocha = '  9 passing (1s)\n  1 failing\n\n  1) cart\n       adds (twice):\n     Error: no\n'
+  t.strictSame(words('mocha', mocha), ['--invert', '--grep=^(cart adds \\(twice\\))$'])
+  t.equal(words('tap', vitest), undefined)
+})
