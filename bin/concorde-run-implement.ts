@@ -28,13 +28,17 @@ export default operation({
       type: 'number',
       value: 'N',
       whole: true,
-      help: 'Resume the worker at most N times on failed checks; by default limits.rounds.',
+      help: 'Resume the worker at most N times, for failed checks or stray writes; by default limits.rounds.',
     },
   },
 
   async steps(input, run, binding) {
     const goal = input.goal ?? binding.goal
-    const worker = await hire(run, { grant: 'implement', schema: claimSchema })
+    const worker = await hire(run, {
+      grant: 'implement',
+      schema: claimSchema,
+      rounds: input.rounds,
+    })
     let message = worker.brief(brief, { goal, checks: `${await describeChecks(run)}\n\n${asGoal}` })
 
     let report: CheckRun | undefined
@@ -47,7 +51,7 @@ export default operation({
       const output = implementOutput(goal, worker.rounds, report)
       run.output = output
       const toRepair = checksToRepair(report, output)
-      if (toRepair.length > 0 && worker.mayResume(input.rounds)) {
+      if (toRepair.length > 0 && worker.mayResume()) {
         message = fill(repair, { failures: failuresOf(toRepair) })
         continue
       }

@@ -2,12 +2,12 @@ import { resolve } from 'node:path'
 import { cancellation } from '../lib/base/cancellation.ts'
 import { chainText } from '../lib/base/chain-text.ts'
 import { usageError } from '../lib/base/errors.ts'
-import { decodeText } from '../lib/base/text.ts'
+import { requireCommit } from '../lib/base/git-queries.ts'
 import { command } from '../lib/cli/command.ts'
-import { readNamedFile } from '../lib/cli/read.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
+import { readBrief, readContract } from '../lib/harness/worker/input.ts'
 import { WorkerRecord } from '../lib/harness/worker/record.ts'
 import { ResultContract } from '../lib/harness/worker/result.ts'
 import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
@@ -50,6 +50,15 @@ export default command({
       value: 'WORKER_RUN',
       help: 'Go on with this conversation. Its grant, schema and worker are the defaults.',
     },
+    'keep-work': {
+      type: 'switch',
+      help: 'With --resume: if the last round was not applied, begin with its changes within the grant.',
+    },
+    base: {
+      type: 'string',
+      value: 'REV',
+      help: 'Give the worker the diff since REV and the recent log, as files in /run/history/.',
+    },
     'trace-at': {
       type: 'string',
       value: 'DIR',
@@ -65,6 +74,11 @@ export default command({
 
   async run(input, { project }) {
     const { operation, worker: workerId, resume } = input
+    const keepsWork = input['keep-work']
+    if (keepsWork && !resume) {
+      throw usageError('--keep-work needs an earlier round', 'Add --resume WORKER_RUN.')
+    }
+    const base = input.base && (await requireCommit(project.root, input.base))
     const given = input['trace-at'] && resolve(input['trace-at'])
     const resumed = resume
       ? WorkerRecord.open(given || statePath(project, 'unbound'), resume)
@@ -95,21 +109,7 @@ export default command({
     const commission = { ...worker, root: project.root, grant, outputSchema: contract.outputSchema }
     const record =
       resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, commission)
-    const output = await runRound(worker, record, cancel)
+    const output = await runRound(worker, record, { cancel, base, keepsWork })
     return output.error ? { output, message: chainText(output.error), exitCode: 1 } : { output }
   },
 })
-
-async function readBrief(file: string): Promise<string> {
-  const { bytes, name } = await readNamedFile(file)
-  const brief = decodeText(bytes, name)
-  if (brief.trim() === '') {
-    throw usageError(`the brief in ${name} is empty`, 'Say what the worker is to do.')
-  }
-  return brief
-}
-
-async function readContract(file: string): Promise<ResultContract> {
-  const { bytes, name } = await readNamedFile(file)
-  return ResultContract.parse(bytes, name)
-}

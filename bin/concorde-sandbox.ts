@@ -5,7 +5,6 @@ import { chainText } from '../lib/base/chain-text.ts'
 import { inherited } from '../lib/base/environment.ts'
 import { Refusal, usageError } from '../lib/base/errors.ts'
 import { isFile, mayAccess, statIfPresent } from '../lib/base/files.ts'
-import { ignoredEntries } from '../lib/base/git-queries.ts'
 import { prettyJson } from '../lib/base/json.ts'
 import { ALLOW_PARAMETER, withAllowed } from '../lib/cli/allow.ts'
 import { command } from '../lib/cli/command.ts'
@@ -49,12 +48,11 @@ export default command({
     const env = inherited(['TERM', 'NO_COLOR', ...input.env.map(variableName)])
     if (report !== undefined) requireWritable(report)
 
-    const [ignored, grant] = await Promise.all([
-      ignoredEntries(project.root),
-      obtainGrant(project.root, input).then((grant) => withAllowed(grant, input.allow)),
-    ])
-    if (input.grant !== undefined) requireFolderSlashes(project.root, grant)
-    const plan = await planView(project, grant, { network, read, env }, ignored)
+    const grant = obtainGrant(project.root, input).then((drawn) => {
+      if (input.grant !== undefined) requireFolderSlashes(project.root, drawn)
+      return withAllowed(drawn, input.allow)
+    })
+    const plan = await planView(project, grant, { network, read, env })
     if (input['dry-run']) return { output: describeView(plan) }
 
     const { exitCode, audit, error } = await runInView(plan, script ? [script, ...args] : argv)

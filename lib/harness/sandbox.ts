@@ -91,6 +91,7 @@ export function describeView(plan: ViewPlan): Description {
       .sort((left, right) => compareBytes(left.path, right.path)),
     links: sortedByBytes(folders.flatMap(({ links }) => links)),
     runtime: plan.runtime.map(({ path, source }) => ({ path, source })),
+    generated: sortedByBytes(plan.generated.map(({ path }) => path)),
     host: sortedByBytes(new Set(host)),
     environment: sortedByBytes(Object.keys(plan.env)),
     network: plan.network,

@@ -12,12 +12,16 @@ import type { Run } from '../execution/runs/run.ts'
 import { bullets, fencedJson, fill } from './prompt.ts'
 
 /** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
-export function commonWords({ binding, inputs }: Run, grant: Grant): Record<string, string> {
+export function commonWords(
+  { binding, inputs }: Run,
+  grant: Grant,
+  conventions: string,
+): Record<string, string> {
   const writable = writablePaths(grant).map((each) => writableLine(each, grant))
   return {
     modules: grant.modules.join(', '),
     task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',
-    context: contextOf(grant, inputs),
+    context: contextOf(grant, inputs, conventions),
     boundary: writable.length > 0 ? fill(writing, { writable: bullets(writable, '') }) : readOnly,
     spec_gap: specGap,
     ending,
@@ -43,13 +47,14 @@ export function readingsIn({ entries }: Grant): string[] {
   return [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
 }
 
-function contextOf(grant: Grant, inputs: RunResult[]): string {
+function contextOf(grant: Grant, inputs: RunResult[], conventions: string): string {
   const { terms, externals = [] } = grant
   return fill(context, {
     documents: bullets(readingsIn(grant), 'There are none.'),
     terms: bullets(terms.map(termLine), 'There are none.'),
     external: bullets(externals, 'There is none.'),
     code: codeWords(grant),
+    conventions,
     inputs: inputs.map(inputText).join('\n\n') || 'There is none.',
   })
 }

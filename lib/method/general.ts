@@ -8,8 +8,8 @@ import { readBlobs } from '../base/git-queries.ts'
 import { compareBytes } from '../base/paths.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { failing } from '../kernel/delivery/failure.ts'
+import { diffOf, snapshotOf } from '../kernel/snapshot.ts'
 import { appliedChanges } from './applied.ts'
-import { diffOf, snapshotOf } from './snapshot.ts'
 
 const unobservable = failing('change_unobservable', 'Git could not record what the worker changes')
 

@@ -13,6 +13,12 @@ export function bullets(items: string[], whenEmpty: string): string {
   return items.length === 0 ? whenEmpty : items.map((item) => `- ${item}`).join('\n')
 }
 
+/** A list that is cut off where it would drown the brief. */
+export function firstBullets(items: string[], limit = 30): string {
+  const rest = items.length > limit ? [`and ${items.length - limit} more`] : []
+  return bullets([...items.slice(0, limit), ...rest], '')
+}
+
 export function fenced(text: string): string {
   const fence = fenceFor(text)
   return `${fence}\n${text}\n${fence}`

@@ -18,8 +18,14 @@ export function recordRound(run: Run, id: string, round: WorkerRound): void {
   }
   if (!audit) return
   const facts = `${audit.verdict}, ${count(audit.changed.length, 'changed path')}, ${audit.applied ? '' : 'not '}applied`
+  const dropped =
+    audit.dropped.length > 0 ? `; ${count(audit.dropped.length, 'new path')} dropped` : ''
   run.evidence.push(
-    evidence('audit', join(roundFolder(round), 'audit.json'), `round ${round.round}: ${facts}`),
+    evidence(
+      'audit',
+      join(roundFolder(round), 'audit.json'),
+      `round ${round.round}: ${facts}${dropped}`,
+    ),
   )
 }
 

@@ -3,14 +3,18 @@ import type { Grant, TaskType } from '#schemas/grant'
 import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
 import sentBack from '../../share/prompts/method/invalid-result.md'
+import strayWrites from '../../share/prompts/method/stray-writes.md'
 import { type Link, passedOn, Refusal } from '../base/errors.ts'
+import { writablePaths } from '../base/levels.ts'
 import { listed } from '../base/text.ts'
 import { Blocked } from '../execution/runs/ending.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { Scratch } from '../kernel/scratch.ts'
 import { commonWords } from './briefing.ts'
+import { conventionsText } from './conventions.ts'
 import { grantFor } from './grant-step.ts'
-import { bullets, fill } from './prompt.ts'
+import { ownBase } from './own-base.ts'
+import { bullets, fill, firstBullets } from './prompt.ts'
 import { call } from './toolbox.ts'
 import { recordRound } from './worker-evidence.ts'
 
@@ -21,6 +25,18 @@ export interface Post {
   grant: TaskType | Grant
   /** The JSON Schema of its `output`. */
   schema: object
+  /** How often it may be resumed; `limits.rounds` by default. */
+  rounds?: number
+}
+
+/** All that is known of a worker before its first round. */
+interface Assignment extends Omit<Post, 'id' | 'grant'> {
+  id: string
+  grant: Grant
+  /** The commit at which the task's change begins. */
+  base: string
+  /** The section of its brief that holds the project's CLAUDE.md and AGENTS.md. */
+  conventions: string
 }
 
 /**
@@ -31,8 +47,15 @@ export type Scrutiny<Output> = Record<string, (output: Output) => Objections | P
 
 type Objections = (string | false)[]
 
-export async function hire(run: Run, { id = 'worker', grant, schema }: Post): Promise<Worker> {
-  return new Worker(run, id, typeof grant === 'string' ? await grantFor(run, grant) : grant, schema)
+export async function hire(run: Run, { id = 'worker', ...post }: Post): Promise<Worker> {
+  const { project, binding } = run
+  const [grant, base] = await Promise.all([
+    typeof post.grant === 'string' ? grantFor(run, post.grant) : post.grant,
+    // Without a base that Git knows, the history is only shorter.
+    binding ? ownBase(project, binding.base_commit).catch(() => 'HEAD') : 'HEAD',
+  ])
+  const conventions = await conventionsText(project.root, grant, base)
+  return new Worker(run, { ...post, id, grant, base, conventions })
 }
 
 /** One worker of an Operation, from round to round. Each round's facts go into the run's evidence. */
@@ -41,19 +64,22 @@ export class Worker {
   readonly grant: Grant
   readonly rounds: WorkerRound[] = []
   readonly #run: Run
-  readonly #schema: object
+  readonly #assignment: Assignment
   #told = 0
 
-  constructor(run: Run, id: string, grant: Grant, outputSchema: object) {
-    this.id = id
-    this.grant = grant
+  constructor(run: Run, assignment: Assignment) {
+    this.id = assignment.id
+    this.grant = assignment.grant
     this.#run = run
-    this.#schema = outputSchema
+    this.#assignment = assignment
   }
 
   /** Fills a prompt with `values` and with the words that every worker may be told. */
   brief(template: string, values: Record<string, string> = {}): string {
-    return fill(template, { ...commonWords(this.#run, this.grant), ...values })
+    return fill(template, {
+      ...commonWords(this.#run, this.grant, this.#assignment.conventions),
+      ...values,
+    })
   }
 
   /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
@@ -93,22 +119,46 @@ export class Worker {
   /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
   async tell(message: string): Promise<WorkerRound> {
     this.#told++
-    const round = await this.#round(message)
+    const round = await this.#roundsUntilWithinGrant(message)
     return round.error?.code === 'worker_result_invalid'
       ? this.sendBack([round.error.detail])
       : round
   }
 
   sendBack(reasons: string[]): Promise<WorkerRound> {
-    return this.#round(fill(sentBack, { reasons: bullets(reasons, '') }))
+    return this.#roundsUntilWithinGrant(fill(sentBack, { reasons: bullets(reasons, '') }))
   }
 
-  /** Whether it may be told to repair its work once more. `limit` overrides `limits.rounds`. */
-  mayResume(limit = this.rounds[0]?.rounds_left ?? 0): boolean {
-    return this.#told <= limit
+  /** Whether it may be told to repair its work once more. */
+  mayResume(): boolean {
+    return this.#told <= (this.#assignment.rounds ?? this.rounds[0]?.rounds_left ?? 0)
   }
 
-  async #round(message: string): Promise<WorkerRound> {
+  /** A worker that wrote outside its grant is told where, and goes on with the rest of its work. */
+  async #roundsUntilWithinGrant(message: string): Promise<WorkerRound> {
+    let round = await this.#round(message)
+    while (this.#hasStrayed(round) && this.mayResume()) {
+      this.#told++
+      const paths = (round.audit?.violations ?? []).map(
+        ({ change, detail }) => `${change}: ${detail}`,
+      )
+      round = await this.#round(fill(strayWrites, { paths: firstBullets(paths) }), {
+        'keep-work': true,
+      })
+    }
+    return round
+  }
+
+  /** Not if it may write nothing, or if the disk had no room for the patch of its work. */
+  #hasStrayed({ error, audit }: WorkerRound): boolean {
+    return (
+      error?.code === 'audit_violation' &&
+      !audit?.kept_files &&
+      writablePaths(this.grant).length > 0
+    )
+  }
+
+  async #round(message: string, flags?: object): Promise<WorkerRound> {
     const run = this.#run
     run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
     if (run.rehearsal) {
@@ -116,7 +166,7 @@ export class Worker {
       run.rehearsal.push({ ...plan, brief: message, grant: this.grant })
       throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
     }
-    const round = await this.#call<WorkerRound>(message)
+    const round = await this.#call<WorkerRound>(message, flags)
     this.rounds.push(round)
     recordRound(run, this.id, round)
     return round
@@ -129,9 +179,13 @@ export class Worker {
     return await call<Reply>(this.#run, 'run-worker', {
       ...(resume
         ? { resume }
-        : { grant: json('grant.json', this.grant), schema: json('schema.json', this.#schema) }),
+        : {
+            grant: json('grant.json', this.grant),
+            schema: json('schema.json', this.#assignment.schema),
+          }),
       operation: this.#run.name,
       worker: this.id,
+      base: this.#assignment.base,
       brief: scratch.file('brief.md', message),
       'trace-at': join(this.#run.folder, 'workers'),
       ...flags,

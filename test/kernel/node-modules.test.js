@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
-import { join } from 'node:path'
+import { realpathSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import t from 'tap'
 import { check } from '../support/checks.js'
 import { CHECKOUT } from '../support/concorde.js'
@@ -19,7 +20,7 @@ function snapshot(project) {
 
 /** Vitest and what it depends on, without the agents that are installed beside it. */
 function copyVitest(project) {
-  const cwd = join(CHECKOUT, 'test/agents')
+  const cwd = dirname(realpathSync(join(CHECKOUT, 'test/agents/node_modules')))
   const found = JSON.parse(execFileSync('npm', ['query', '#vitest, #vitest *'], { cwd }))
   const paths = ['node_modules/.bin/vitest', ...found.map(({ location }) => location)]
   execFileSync('cp', ['-a', '--parents', ...paths, project.root], { cwd })

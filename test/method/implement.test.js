@@ -113,7 +113,7 @@ t.test("nor does an ok claim reach the host's summary or evidence", async (t) =>
 })
 
 t.test('a violation applies nothing and runs no check, but the work can be taken', async (t) => {
-  const { json, workspace } = implement(`${RIGHT}; echo x > stray.txt`)
+  const { json, workspace } = implement(`${RIGHT}; echo x > stray.txt`, ['--rounds', '0'])
   t.strictSame(codesOf(json.error), ['audit_violation', 'audit_violation'])
   t.hasStrict(json.output, { changed_files: [], rounds: 1 })
   t.strictSame([workspace.status(), evidenceOf(json, 'check')], ['', []])

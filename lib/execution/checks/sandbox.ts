@@ -11,6 +11,7 @@ import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
 import { NETWORK_VARIABLES } from '../../kernel/network.ts'
+import { findFixtures } from '../../kernel/runtime/inventory.ts'
 import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
@@ -26,7 +27,11 @@ const JAVA_BUILD_TOOL = /(?:^|[\s/])(?:mvn|gradle)w?(?:\s|$)/
 
 /** The runtime paths of all the project's folders. The same for every check, so found once. */
 export async function findRuntime(project: Project): Promise<RuntimePath[]> {
-  const finder = new RuntimeFinder(project, runtimeSettings(project.root).runtime)
+  const finder = new RuntimeFinder(
+    project,
+    runtimeSettings(project.root).runtime,
+    await findFixtures(project),
+  )
   const files = await gitList(project.root, [
     'ls-files',
     '-z',

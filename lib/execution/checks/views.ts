@@ -4,10 +4,11 @@ import { join, relative } from 'node:path'
 import { cancelled } from '../../base/cancellation.ts'
 import type { Check } from '../../base/checks.ts'
 import { statIfPresent } from '../../base/files.ts'
-import { ignoredEntries } from '../../base/git-queries.ts'
 import { isDirectoryEntry, isWithin, withoutSlash } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
+import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
+import { findIgnored, type Ignored } from '../../kernel/runtime/inventory.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import { type Listing, listWorktree, toRaw } from './listing.ts'
@@ -31,19 +32,21 @@ export class Views implements Disposable {
   readonly readOnlyPaths: RuntimePath[]
   readonly #project: Project
   readonly #ignored: Set<string>
+  readonly #generated: GeneratedFile[]
   readonly #scratch = new Scratch()
   readonly #idle: WorktreeCopy[] = []
   /** Made for the first view, so after the checks' files were measured. */
   #listing: Listing | undefined
 
   static async of(project: Project): Promise<Views> {
-    const found = await Promise.all([findRuntime(project), ignoredEntries(project.root)])
+    const found = await Promise.all([findRuntime(project), findIgnored(project)])
     return new Views(project, ...found)
   }
 
-  private constructor(project: Project, runtime: RuntimePath[], ignored: Set<string>) {
+  private constructor(project: Project, runtime: RuntimePath[], { ignored, generated }: Ignored) {
     this.#project = project
     this.#ignored = ignored
+    this.#generated = generated.filter(({ isBorrowed }) => isBorrowed)
     this.readOnlyPaths = outermost([...runtime, ...recordFolders(project, ignored)])
   }
 
@@ -61,6 +64,7 @@ export class Views implements Disposable {
       new WorktreeCopy({ root, originals, copy: this.#scratch.folder('worktree') }, entries)
     await copy.restore(linked, stop)
     if (stop.aborted) throw cancelled(stop)
+    copyGenerated(this.#generated, copy.path)
     for (const path of scratch) {
       const isThere = mounted.some((each) => isWithin(path, each)) || entries.has(toRaw(path))
       if (!isThere) mkdirSync(join(copy.path, path), { recursive: true })

@@ -31,7 +31,7 @@ export interface Gate {
 
 export async function auditChange({ root, base, side, grants, allow }: Gate): Promise<Audit> {
   const levels = highestLevels(grants)
-  const changes = judgeable(root, side, levels)
+  const changes = await judgeable(root, side, levels)
   const before = async (path: string) => (await readBlobs(root, [`${base}:${path}`]))[0]
   const isApproved = (path: string) =>
     allow.some((each) => `${path}/`.startsWith(`${withoutSlash(each)}/`))

@@ -9,6 +9,7 @@ import {
 import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git-queries.ts'
 import type { PathLevels } from '../../base/levels.ts'
 import { compareBytes } from '../../base/paths.ts'
+import { fixtureFolders, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
 import { isLeaving } from './leavings.ts'
@@ -40,13 +41,19 @@ export async function sideOf(
 }
 
 /** The changes in byte order, without untracked leavings. */
-export function judgeable(root: string, { changes }: Side, levels: PathLevels): Change[] {
+export async function judgeable(
+  root: string,
+  { changes }: Side,
+  levels: PathLevels,
+): Promise<Change[]> {
+  const hasPackages = changes.some(({ path, mode }) => !mode && packageFolderOf(path))
+  const fixtures = hasPackages ? await fixtureFolders(root) : new Set<string>()
   return changes
     .flatMap(({ path, change, mode }) => {
       if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }
       const file = `${root}/${path}`
       const stats = isMisnamed(file) ? undefined : lstatSync(file)
-      return isLeaving(path, stats, levels)
+      return isLeaving(path, stats, { root, levels, fixtures })
         ? []
         : { path, change, oddity: oddityOfUntracked(stats) }
     })

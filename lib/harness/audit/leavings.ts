@@ -1,18 +1,36 @@
 import { constants, type Stats } from 'node:fs'
 import type { PathLevels } from '../../base/levels.ts'
-import { isLitter } from '../../base/litter.ts'
+import { isLitter, mayBeFixture } from '../../base/litter.ts'
 import { nameOf } from '../../base/paths.ts'
 import { PLACEHOLDER_NAMES } from '../../base/placeholders.ts'
+import { mayBeNewFixture, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 
 /** As much of a path's status as the audit needs. It may hold this for very many. */
 export type Staged = Pick<Stats, 'mode' | 'size'>
 
+/** The worktree or the stage in which new paths are judged. */
+export interface JudgedFolder {
+  root: string
+  levels: PathLevels
+  /** The `node_modules` and `.venv` folders that are project files. */
+  fixtures: Set<string>
+}
+
 /** Whether a new, untracked path is a tool's leaving and not a change. An exact entry makes it one. */
-export function isLeaving(path: string, stats: Staged | undefined, levels: PathLevels): boolean {
+export function isLeaving(path: string, stats: Staged | undefined, place: JudgedFolder): boolean {
   // In any folder, since a worker's shell keeps the one that it has changed to.
   const hasSuchName = PLACEHOLDER_NAMES.includes(nameOf(path)) || /(?:^|\/)\.claude\/./.test(path)
-  const isPlaceholder = stats?.size === 0 && isRegular(stats) && hasSuchName
-  return isPlaceholder || (isLitter(path) && !isNamedByGrant(path, levels))
+  if (stats?.size === 0 && isRegular(stats) && hasSuchName) return true
+  if (!isLitter(path) || isNamedByGrant(path, place.levels)) return false
+  const isInFixture = place.fixtures.has(packageFolderOf(path) ?? '')
+  return !(isFixturePath(path, place) && (isInFixture || place.levels.of(path) === 'rw'))
+}
+
+/** Whether a file or folder with a name that tools leave behind could be a test's data here. */
+export function isFixturePath(path: string, { root, fixtures }: JudgedFolder): boolean {
+  if (!mayBeFixture(path)) return false
+  const folder = packageFolderOf(path)
+  return folder === undefined || fixtures.has(folder) || mayBeNewFixture(root, folder)
 }
 
 export function isRegular({ mode }: Staged): boolean {

@@ -4,11 +4,20 @@ import { statIfPresent } from '../../base/files.ts'
 import { matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isLitter } from '../../base/litter.ts'
 import { compareBytes, foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
+import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
+import { isNewCache } from './caches.ts'
 import { excessOf, type Growth, MOST_SEEN } from './excess.ts'
 import type { Change } from './judge.ts'
-import { isLeaving, isNamedByGrant, isRegular, type Staged } from './leavings.ts'
+import {
+  isFixturePath,
+  isLeaving,
+  isNamedByGrant,
+  isRegular,
+  type JudgedFolder,
+  type Staged,
+} from './leavings.ts'
 
 export interface ViewChange extends Change {
   before?: Item
@@ -19,11 +28,14 @@ export interface ViewChange extends Change {
 export async function viewChanges(
   view: View,
 ): Promise<{ changes: ViewChange[]; dropped: string[]; excess?: RefusalFields }> {
-  const { stage, levels } = view
-  const { found, skipped, unseen } = walkStage(view)
+  const { stage, levels, fixtures } = view
+  const place = { root: stage.path, levels, fixtures }
+  const { found, skipped, unseen } = walkStage(view, place)
+  // Git ignores generated code, so nothing that a program does to it is a change.
+  for (const { path } of view.generated) found.delete(path)
   const fresh = [...found].filter(([path]) => !stage.items.has(path))
   const leavings = fresh
-    .filter(([path, stats]) => isLeaving(path, stats, levels))
+    .filter(([path, stats]) => isLeaving(path, stats, place))
     .map(([path]) => path)
   const dropped = new Set([...skipped, ...leavings])
   const undecided = fresh
@@ -53,11 +65,9 @@ function growthOf(path: string, before: Item | undefined, stats: Staged | undefi
   return { path, isNew: !before, bytes: Math.max(0, (stats?.size ?? 0) - had) }
 }
 
-function walkStage({ stage, grant }: View) {
-  const writable = grant.entries.filter(({ level }) => level === 'rw').map(({ path }) => path)
-  const mustEnter = new Set(
-    [...stage.items.keys(), ...writable].filter(isLitter).flatMap(foldersAbove),
-  )
+function walkStage(view: View, place: JudgedFolder) {
+  const { stage } = view
+  const isSkipped = skippedFolders(view, place)
   const found = new Map<string, Staged | undefined>()
   const skipped: string[] = []
   const folders = new Set([...stage.items.keys()].flatMap(foldersAbove))
@@ -69,7 +79,7 @@ function walkStage({ stage, grant }: View) {
     // The program may have locked a folder, and an audit must see into all of them.
     chmodSync(`${stage.path}/${folder}`, 0o700)
     const names = readdirSync(`${stage.path}/${folder}`)
-    if (isLitter(folder) && !mustEnter.has(folder)) {
+    if (isSkipped(folder)) {
       if (names.length > 0) skipped.push(folder)
       continue
     }
@@ -84,6 +94,18 @@ function walkStage({ stage, grant }: View) {
     }
   }
   return { found, skipped, unseen }
+}
+
+/** Tells the folders that are dropped whole. None holds a file that was laid out or that the grant names. */
+function skippedFolders({ stage, levels, project }: View, place: JudgedFolder) {
+  const granted = [...stage.items.keys(), ...levels.writablePlaces()]
+  const mustEnter = new Set(['', ...granted, ...granted.flatMap(foldersAbove)])
+  const mayHoldFixture = (folder: string) =>
+    isFixturePath(folder, place) &&
+    (levels.takesNewFiles(folder) || place.fixtures.has(packageFolderOf(folder) ?? ''))
+  return (folder: string) =>
+    !mustEnter.has(folder) &&
+    ((isLitter(folder) && !mayHoldFixture(folder)) || isNewCache(stage.path, project.root, folder))
 }
 
 function readStaged(file: string, stats: Staged | undefined): Item {

@@ -8,6 +8,9 @@ import { CONTROL } from './places.ts'
 /** The agent's own environment and configuration, which hold its login. */
 const SECRET_FOLDERS = ['/proc', CONTROL]
 
+/** Claude Code saves long outputs among its configuration, and tells the model to read them there. */
+const SAVED_OUTPUTS = new RegExp(`^${CONTROL}/config/projects/[^/]+/[^/]+/tool-results/`)
+
 const STOP =
   'If the job cannot be done without it, stop with the status "blocked" and say what you need.'
 
@@ -23,8 +26,9 @@ export function explainRefusal(
 ): string | undefined {
   const real = realPathAhead(resolve(root, typed))
   if (!isWithin(real, root)) {
-    const isRefused = use === 'write' || SECRET_FOLDERS.some((folder) => isWithin(real, folder))
-    return isRefused ? `${typed} lies outside the worktree. ${STOP}` : undefined
+    const isSecret =
+      SECRET_FOLDERS.some((folder) => isWithin(real, folder)) && !SAVED_OUTPUTS.test(real)
+    return use === 'write' || isSecret ? `${typed} lies outside the worktree. ${STOP}` : undefined
   }
   const path = relative(root, real)
   const level = levels.of(path)

@@ -1,10 +1,11 @@
 import type { Dirent } from 'node:fs'
 import type { GrantEntry } from '#schemas/grant'
-import { append } from '../../base/collections.ts'
+import { append, groupBy } from '../../base/collections.ts'
 import { skipsFile, skipsFolder } from '../../base/coverage.ts'
 import { listIfPresent } from '../../base/files.ts'
 import type { Levels } from '../../base/levels.ts'
 import { isDirectoryEntry, nameOf, parentOf } from '../../base/paths.ts'
+import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import type { RuntimeFinder, RuntimePath } from '../../kernel/runtime/paths.ts'
 import { isMisnamed } from './items.ts'
 
@@ -16,6 +17,7 @@ export interface Folder {
   links: string[]
   folders: Folder[]
   runtime: RuntimePath[]
+  generated: GeneratedFile[]
   /** Hidden entries that a mount may cover. Their names would show, so they are only ever leavings. */
   maskable: string[]
   /** Whether the real folder, mounted read-only and masked, would show just what it should. */
@@ -28,14 +30,16 @@ export interface Terrain {
   levels: Levels
   ignored: Set<string>
   runtime: RuntimeFinder
+  generated: GeneratedFile[]
 }
 
 /** Walks those parts of the worktree that the grant reaches. It never follows a link. */
 export function survey(terrain: Terrain): Folder {
-  const { root, entries, levels, ignored, runtime } = terrain
+  const { root, entries, levels, ignored, runtime, generated } = terrain
+  const generatedIn = groupBy(generated, ({ path }) => parentOf(path))
   const writable = levels.writablePlaces().map((path) => ({ path }))
-  const needed = foldersOnTheWay([...writable, ...runtime.exact])
-  const named = foldersOnTheWay([...entries, ...writable, ...runtime.exact])
+  const needed = foldersOnTheWay([...writable, ...runtime.exact, ...generated])
+  const named = foldersOnTheWay([...entries, ...writable, ...runtime.exact, ...generated])
   const withWritableFiles = new Set(
     writable.map(({ path }) => (isDirectoryEntry(path) ? path : parentOf(path))),
   )
@@ -48,6 +52,7 @@ export function survey(terrain: Terrain): Folder {
       links: [],
       folders: [],
       runtime: runtime.in(path, present),
+      generated: generatedIn.get(path) ?? [],
       maskable: [],
       isMountable: exists && !withWritableFiles.has(path) && !levels.takesNewFiles(path),
     }
@@ -63,6 +68,10 @@ export function survey(terrain: Terrain): Folder {
     // A mount point cannot be made inside a read-only mount.
     const fits = (each: RuntimePath) => has(each.path)?.[each.isFolder ? 'isDirectory' : 'isFile']()
     if (!folder.runtime.every(fits)) folder.isMountable = false
+    folder.generated = folder.generated.filter(
+      ({ path }) => !folder.runtime.some((each) => each.path === path),
+    )
+    if (folder.generated.length > 0) folder.isMountable = false
     return folder
   }
 

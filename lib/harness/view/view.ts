@@ -12,11 +12,14 @@ import { WORKERS_FILE } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
+import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
+import { findFixtures, findIgnored } from '../../kernel/runtime/inventory.ts'
 import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
 import { otherWorktrees } from '../../kernel/worktrees.ts'
+import { readableGenerated } from './generated.ts'
 import { hostView } from './host.ts'
 import { buildStage, type Stage } from './stage.ts'
 import { allFolders, type Folder, survey } from './survey.ts'
@@ -37,6 +40,9 @@ export interface ViewPlan {
   levels: Levels
   surveyed: Folder
   runtime: RuntimePath[]
+  generated: GeneratedFile[]
+  /** The `node_modules` and `.venv` folders that are project files. */
+  fixtures: Set<string>
   hostMounts: Mount[]
   env: Environment
   network: boolean
@@ -47,27 +53,35 @@ export interface View extends ViewPlan {
   sandbox: Sandbox
 }
 
-/** `ignored` is passed in so that Git can list it while the grant is being computed. */
+/** Git is asked about the worktree while the grant is still being computed. */
 export async function planView(
   project: Project,
-  grant: Grant,
+  pendingGrant: Grant | Promise<Grant>,
   access: Access,
-  ignored: Set<string>,
 ): Promise<ViewPlan> {
   const { root } = project
+  const [grant, { ignored, generated: allGenerated }, fixtures] = await Promise.all([
+    pendingGrant,
+    findIgnored(project),
+    findFixtures(project),
+  ])
   const levels = new Levels(grant)
   const readInProject = access.read
     .flatMap((path) => realPathIfPresent(path) ?? [])
     .filter((path) => path !== root && isWithin(path, root))
     .map((path) => relative(root, path))
     .filter((path) => RANK[levels.of(path)] < RANK.ro)
-  const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, readInProject)
+  const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, fixtures, readInProject)
+  const generated = (await readableGenerated(root, levels, allGenerated)).filter(
+    ({ path }) => !finder.exact.some((each) => isWithin(path, each.path)),
+  )
   const surveyed = survey({
     root,
     entries: grant.entries,
     levels,
     ignored: new Set([...ignored, ...nestedWorktrees(project)]),
     runtime: finder,
+    generated,
   })
   const folders = allFolders(surveyed)
   const runtime = folders.flatMap((folder) => folder.runtime)
@@ -91,6 +105,8 @@ export async function planView(
     levels,
     surveyed,
     runtime,
+    generated: folders.flatMap((folder) => folder.generated),
+    fixtures,
     hostMounts: host.mounts,
     env,
     network: access.network,
@@ -100,6 +116,7 @@ export async function planView(
 export function layOutView(plan: ViewPlan, scratch: Scratch): View {
   const { project, runtime, env, network } = plan
   const stage = buildStage(project.root, plan.surveyed, scratch)
+  copyGenerated(plan.generated, stage.path)
   const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
   const own = (name: string, content: string) =>
     readOnly(scratch.file(name, content), `/etc/${name}`)

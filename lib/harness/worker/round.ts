@@ -3,15 +3,20 @@ import type { ViewAudit } from '#schemas/view-audit'
 import type { WorkerResult } from '#schemas/worker-result'
 import type { WorkerRound } from '#schemas/worker-round'
 import discardedMessage from '../../../share/prompts/harness/discarded.md'
+import keptMessage from '../../../share/prompts/harness/kept.md'
 import { ifRoom, requireRoom } from '../../base/disk.ts'
 import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
+import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { Scratch } from '../../kernel/scratch.ts'
 import type { Trace } from '../../kernel/trace.ts'
 import { settle } from '../audit/transaction.ts'
+import { HISTORY } from '../backends/places.ts'
 import { layOutView } from '../view/view.ts'
 import type { Attempt } from './attempt.ts'
 import { converse } from './converse.ts'
+import { writeHistory } from './history.ts'
+import { restoreKeptWork } from './kept-work.ts'
 import type { WorkerRecord } from './record.ts'
 import { redactor } from './redact.ts'
 import { type ResultContract, worktreePath } from './result.ts'
@@ -27,23 +32,46 @@ interface Progress {
   audit?: ViewAudit
 }
 
+export interface RoundOptions {
+  cancel: AbortSignal
+  /** The commit at which the task's change begins. With it, the worker gets the history as files. */
+  base: string | undefined
+  /** Whether to begin with the granted changes of the last round, if those were not applied. */
+  keepsWork: boolean
+}
+
+/** A round that has begun. */
+interface Started extends RoundOptions {
+  round: Trace
+  number: number
+  /** The folder of the round whose granted changes it begins with. */
+  keptFrom: string | undefined
+}
+
 /** One round: the agent works in a fresh view, and the host settles what it changed. */
 export async function runRound(
   worker: Worker,
   record: WorkerRecord,
-  cancel: AbortSignal,
+  options: RoundOptions,
 ): Promise<WorkerRound> {
   const earlier = record.rounds()
   const number = earlier.length + 1
   const wasDiscarded = number > 1 && earlier.at(-1)?.node.content?.data.applied !== true
+  const keptFrom = wasDiscarded && options.keepsWork ? earlier.at(-1)?.folder : undefined
+  const opening = keptFrom ? keptMessage : discardedMessage
   const round = record.startRound(
     number,
-    wasDiscarded ? `${discardedMessage}\n${worker.brief}` : worker.brief,
+    wasDiscarded ? `${opening}\n${worker.brief}` : worker.brief,
     worker.plan.grant,
   )
 
   const progress: Progress = {}
-  const failure = await work(worker, record, round, number, progress, cancel).catch(asRefusal)
+  const failure = await work(
+    worker,
+    record,
+    { ...options, round, number, keptFrom },
+    progress,
+  ).catch(asRefusal)
   const { audit = null, usage } = progress
   const status = !failure ? 'ok' : failure.code === 'worker_blocked' ? 'blocked' : 'failed'
   const actor = `Workers run ${record.id} (${worker.plan.grant.task_type} worker)`
@@ -94,15 +122,17 @@ export async function runRound(
 async function work(
   { plan, agent, limits, seat, contract }: Worker,
   record: WorkerRecord,
-  round: Trace,
-  number: number,
+  { round, number, cancel, base, keptFrom }: Started,
   progress: Progress,
-  cancel: AbortSignal,
 ): Promise<Refusal | undefined> {
   const { root } = plan.project
   requireRoom(plan.project.primary)
   using scratch = new Scratch()
   const view = layOutView(plan, scratch)
+  const history = scratch.folder('history')
+  if (base) await writeHistory(plan, base, history)
+  if (keptFrom) await restoreKeptWork(view, keptFrom, history, scratch)
+  if (base || keptFrom) view.sandbox.mounts.push(readOnly(history, HISTORY))
   const proxyLogins = Object.values(plan.env).flatMap(
     (value) => /:\/\/([^/@]+)@/.exec(value)?.[1] ?? [],
   )

@@ -3,7 +3,6 @@ import type { WorkerPlan } from '#schemas/worker-reply'
 import type { BackendName, Limits } from '#schemas/workers'
 import { requireBubblewrap } from '../../base/bubblewrap.ts'
 import { Refusal, usageError } from '../../base/errors.ts'
-import { ignoredEntries } from '../../base/git-queries.ts'
 import type { Project } from '../../base/project.ts'
 import { didYouMean } from '../../base/suggest.ts'
 import type { Agent } from '../backends/backend.ts'
@@ -35,12 +34,7 @@ export async function setUpWorker(
 ): Promise<Worker> {
   const configured = configure(project.root, assignment.seat, grant)
   requireBubblewrap()
-  const plan = await planView(
-    project,
-    grant,
-    configured.agent.access,
-    await ignoredEntries(project.root),
-  )
+  const plan = await planView(project, grant, configured.agent.access)
   return { ...assignment, ...configured, plan }
 }
 

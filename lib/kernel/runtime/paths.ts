@@ -3,6 +3,7 @@ import { normalize } from 'node:path'
 import { listIfPresent } from '../../base/files.ts'
 import { isWithin, nameOf, parentOf } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
+import { packageFolderOf } from './fixtures.ts'
 
 /** Something that the project's code needs in order to run, such as its installed packages. */
 export interface RuntimePath {
@@ -18,10 +19,18 @@ export interface RuntimePath {
 export class RuntimeFinder {
   readonly #roots: string[]
   readonly #bareNames: string[]
+  readonly #fixtures: Set<string>
   /** Those that were named by their whole path, and exist. */
   readonly exact: RuntimePath[]
 
-  constructor({ root, primary }: Project, names: string[], exactPaths: string[] = []) {
+  /** No bare name matches the `fixtures`, or anything in them. */
+  constructor(
+    { root, primary }: Project,
+    names: string[],
+    fixtures: Set<string>,
+    exactPaths: string[] = [],
+  ) {
+    this.#fixtures = fixtures
     this.#roots = [...new Set([root, primary])]
     this.#bareNames = names.filter((name) => !name.includes('/'))
     const named = names.filter((name) => name.includes('/')).map(normalize)
@@ -39,6 +48,7 @@ export class RuntimeFinder {
       this.#roots.length === 1 && listing?.every((entry) => entry.name !== name)
     return this.#bareNames
       .filter((name) => !isAbsent(name))
+      .filter((name) => !this.#fixtures.has(packageFolderOf(`${folder}${name}/`) ?? ''))
       .filter((name) => !exact.some(({ path }) => path === folder + name))
       .flatMap((name) => this.#find(folder + name) ?? [])
       .concat(exact)

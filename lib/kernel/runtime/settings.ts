@@ -5,20 +5,21 @@ import { readIfPresent } from '../../base/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
 import { CONFIG, WORKERS_FILE } from '../../base/places.ts'
 import { parseShaped } from '../../base/shape.ts'
-
-const DEFAULT_RUNTIME = ['.venv', 'node_modules']
+import { PACKAGE_FOLDER_NAMES } from './fixtures.ts'
 
 export interface RuntimeSettings {
   /** Project paths, and bare names that match at any depth. */
   runtime: string[]
   /** The project's interpreter, as the configuration names it. */
   python: string | undefined
+  /** Whether generated code that Git ignores is found without being named. */
+  findsGenerated: boolean
 }
 
 /** What the project's code needs in order to run, besides its own files. */
 export function runtimeSettings(root: string): RuntimeSettings {
   const workers = readSettings(root, WORKERS_FILE, 'config_invalid')
-  const runtime = (workers?.value.runtime ?? DEFAULT_RUNTIME).map(withoutSlash)
+  const runtime = (workers?.value.runtime ?? PACKAGE_FOLDER_NAMES).map(withoutSlash)
   for (const [index, path] of runtime.entries()) {
     const problem = path.split('/').includes('.git') ? 'is Git metadata' : pathProblem(path)
     if (!problem || !workers) continue
@@ -30,7 +31,8 @@ export function runtimeSettings(root: string): RuntimeSettings {
     )
   }
   const python = readSettings(root, CONFIG, 'invalid_config')?.value.python ?? undefined
-  return { runtime: [...runtime, ...pythonRuntime(root, python)], python }
+  const findsGenerated = workers?.value.generated_code ?? true
+  return { runtime: [...runtime, ...pythonRuntime(root, python)], python, findsGenerated }
 }
 
 /** The interpreter's environment; else the interpreter itself, if the worktree must borrow it. */

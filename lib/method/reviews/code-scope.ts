@@ -11,9 +11,10 @@ import { mergeBase } from '../../base/git-queries.ts'
 import { Levels, RANK } from '../../base/levels.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
+import { diffOf, snapshotOf } from '../../kernel/snapshot.ts'
+import { diffText } from '../diff-text.ts'
 import { ownBase } from '../own-base.ts'
 import { bullets, fill } from '../prompt.ts'
-import { diffOf, diffText, snapshotOf } from '../snapshot.ts'
 
 /** One reviewer's part. */
 export interface Share {

@@ -18,7 +18,7 @@ for (const user of USERS) {
       [{ tool: 'Bash', input: unconfined }, /Failed to connect.*\bHOME=/s],
       [bash('ln -s /proc/self/environ src/a/link'), /no output/],
       [grep('KEY', project.path('src/a/link')), /haven't granted/],
-      [bash('rm src/a/link; echo "[$(ls -A /run/concorde/config)]"'), /^\[\]/],
+      [bash('rm src/a/link; echo "[$(find /run/concorde/config -type f)]"'), /^\[\]/],
       [read(project.path('.npmrc')), /fund=true/],
       [edit(project.path('.npmrc'), 'true', 'false'), /updated/],
       [bash('echo audit=false >> .npmrc && echo appended'), /^appended/],
@@ -69,9 +69,9 @@ t.test('the task type and the grant decide which tools there are', async (t) => 
   for (const [type, level, tools] of [
     ['review-code', 'ro', 'Glob Grep Read'],
     ['implement', 'ro', 'Glob Grep Read'],
-    ['specify', 'rw', 'Edit Glob Grep Read Write'],
-    ['code-to-spec', 'rw', 'Edit Glob Grep Read Write'],
-    ['implement', 'rw', 'Bash Edit Glob Grep Read Write'],
+    ['specify', 'rw', 'Edit Glob Grep NotebookEdit Read Write'],
+    ['code-to-spec', 'rw', 'Edit Glob Grep NotebookEdit Read Write'],
+    ['implement', 'rw', 'Bash Edit Glob Grep NotebookEdit Read Write'],
   ]) {
     grant(project, type, [{ path: 'src/a/', level }])
     const names = runAgent(project, [finish()]).requests[0].body.tools.map(({ name }) => name)

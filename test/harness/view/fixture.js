@@ -76,3 +76,30 @@ export function linesOf(text) {
 export function summaryOf(violations) {
   return violations.map(({ path, change, level, owner }) => `${change} ${path} ${level} ${owner}`)
 }
+
+export const PROTECTED = [
+  ...['.github/workflows/ci.yml', '.github/workflows/new.yml', '.mcp.json', '.husky/pre-commit'],
+  ...['.claude/settings.json', 'src/a/.claude/settings.json'],
+]
+
+/** `module.a` has the whole project as its tree, and opens the changelog and the documentation. */
+export function treeProject(t, { user, files } = {}) {
+  return projectWith(t, {
+    user,
+    modules: {
+      a: { trees: ['./'], open: { entries: ['CHANGES.md'], trees: ['docs/'] } },
+      b: { trees: ['src/b/'], patterns: ['tests/b_*.js'] },
+    },
+    files: {
+      '.gitignore': '*.tmp\ncache/\n.env\n',
+      '.github/workflows/ci.yml': 'on: push\n',
+      'CHANGES.md': 'changes\n',
+      'docs/guide.md': 'guide\n',
+      'src/a/one.js': 'one\n',
+      'src/b/lib.js': 'lib\n',
+      'tests/a_old.js': 'a\n',
+      'tests/b_old.js': 'b\n',
+      ...files,
+    },
+  })
+}

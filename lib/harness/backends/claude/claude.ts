@@ -89,7 +89,10 @@ function launch(command: string[], job: Job): Launch {
     mounts: [
       writable(config, INSIDE.config),
       readOnly(installedFile(HOOK.bundle), INSIDE.hook),
-      readOnly(scratch.file('settings.json', JSON.stringify(settingsFor(tools))), INSIDE.settings),
+      readOnly(
+        scratch.file('settings.json', JSON.stringify(settingsFor(tools, conversation.outputs))),
+        INSIDE.settings,
+      ),
       readOnly(scratch.file('policy.json', JSON.stringify(policy)), INSIDE.policy),
     ],
     hear(line) {

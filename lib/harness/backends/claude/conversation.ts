@@ -1,16 +1,21 @@
 import { randomUUID } from 'node:crypto'
-import { copyFileSync, mkdirSync, readFileSync } from 'node:fs'
+import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { listIfPresent, replaceFile } from '../../../base/files.ts'
 import type { Job } from '../backend.ts'
+import { keepOutputs, restoreOutputs } from '../saved-outputs.ts'
 
 /** With these lines a resumed session would report, and hold against its budget, the cost of earlier ones. */
 const COST_SO_FAR = /^\{"type":"cost-state".*\n/gm
 
-/** Carries Claude Code's session file, and nothing else of its configuration, from start to start. */
+const OUTPUTS = 'tool-results'
+
+/** Carries Claude Code's session file and saved outputs, and nothing else of its configuration, from start to start. */
 export class Conversation {
   readonly id: string
   readonly isResumed: boolean
+  /** Where Claude Code saves the long outputs of its tools, from its configuration folder. */
+  readonly outputs: string
   readonly #job: Job
   readonly #projects: string
 
@@ -21,16 +26,17 @@ export class Conversation {
     this.#projects = join(config, 'projects')
     this.id = kept ? basename(kept, '.jsonl') : randomUUID()
     this.isResumed = kept !== undefined
-    if (!kept) return
-    const folder = join(this.#projects, job.root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
-    mkdirSync(folder, { recursive: true })
-    copyFileSync(join(job.conversation, kept), join(folder, kept))
+    const folder = join('projects', job.root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
+    this.outputs = join(folder, this.id, OUTPUTS)
+    restoreOutputs(job, join(config, this.outputs))
+    if (kept) copyFileSync(join(job.conversation, kept), join(config, folder, kept))
   }
 
   keep(): void {
     const name = `${this.id}.jsonl`
     for (const folder of listIfPresent(this.#projects).filter((entry) => entry.isDirectory())) {
       const path = join(this.#projects, folder.name)
+      keepOutputs(this.#job, join(path, this.id, OUTPUTS))
       if (!listIfPresent(path).some((entry) => entry.name === name && entry.isFile())) continue
       const session = readFileSync(join(path, name), 'utf8').replace(COST_SO_FAR, '')
       replaceFile(join(this.#job.conversation, name), this.#job.redact(session))

@@ -24,7 +24,12 @@ const use = tool === 'Read' ? 'read' : 'write'
 const reason =
   tool === 'Bash'
     ? undefined
-    : explainRefusal(new Levels(boundary), root, use, resolve(cwd, input.file_path))
+    : explainRefusal(
+        new Levels(boundary),
+        root,
+        use,
+        resolve(cwd, input.file_path ?? input.notebook_path),
+      )
 
 // Claude Code asks a second time about names that it protects, such as `.npmrc`.
 const decision =

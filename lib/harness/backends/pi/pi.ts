@@ -21,6 +21,7 @@ import {
   type Terms,
 } from '../backend.ts'
 import { CONTROL } from '../places.ts'
+import { keepOutputs, restoreOutputs } from '../saved-outputs.ts'
 import { Events } from './events.ts'
 import { type Login, piLogin } from './login.ts'
 import { listModels } from './models.ts'
@@ -89,6 +90,8 @@ function launch(setup: Setup, job: Job): Launch {
   for (const [name, content] of Object.entries(files)) replaceJson(join(agent, name), content)
   const kept = readIfPresent(join(job.conversation, SESSION))
   if (kept) replaceFile(join(session, SESSION), kept)
+  const outputs = scratch.folder('outputs')
+  restoreOutputs(job, outputs)
   const events = new Events(job)
   return {
     argv: commandOf(setup, job),
@@ -98,6 +101,7 @@ function launch(setup: Setup, job: Job): Launch {
       writable(agent, INSIDE.agent),
       ...compileCache(),
       writable(session, INSIDE.session),
+      writable(outputs, INSIDE.outputs),
       readOnly(setup.extension, INSIDE.extension),
       readOnly(scratch.file('policy.json', JSON.stringify(policyOf(setup, job))), INSIDE.policy),
     ],
@@ -106,6 +110,7 @@ function launch(setup: Setup, job: Job): Launch {
     conclude(exitCode, stderr) {
       const text = readIfPresent(join(session, SESSION))?.toString()
       if (text) replaceFile(join(job.conversation, SESSION), job.redact(text))
+      keepOutputs(job, outputs)
       return events.conclude(exitCode, stderr)
     },
   }
@@ -163,6 +168,7 @@ function policyOf({ model, login }: Setup, job: Job): Policy {
     budgetLeft,
     confinement: [
       ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', CONTROL],
+      ...['--ro-bind', INSIDE.outputs, INSIDE.outputs],
       ...nestedIsolation(),
       ...['--chdir', root, '--'],
     ],

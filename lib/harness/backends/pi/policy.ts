@@ -11,6 +11,8 @@ export const INSIDE = {
   session: `${CONTROL}/session`,
   extension: `${CONTROL}/extension.mjs`,
   policy: `${CONTROL}/policy.json`,
+  /** The whole text of outputs that were cut for the model. Its tools may read this one. */
+  outputs: '/run/outputs',
 }
 
 export interface Policy {

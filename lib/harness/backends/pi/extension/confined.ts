@@ -1,9 +1,14 @@
 import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import type { Policy } from '../policy.ts'
+import { writeFileSync } from 'node:fs'
+import { MIB } from '../../../../base/sizes.ts'
+import { INSIDE, type Policy } from '../policy.ts'
 
 /** How much of a long output's start, and of its end, the model gets. */
 const KEPT = 20_000
+/** How much of its start is saved in a file. */
+const SAVED = 8 * MIB
 
 export interface Outcome {
   output: string
@@ -27,7 +32,9 @@ export async function runConfined(
   })
   let output = ''
   let cut = 0
+  let start = ''
   const add = (text: string) => {
+    if (start.length < SAVED) start += text
     output += text
     if (output.length <= 2 * KEPT) return
     cut += output.length - 2 * KEPT
@@ -35,6 +42,21 @@ export async function runConfined(
   }
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', add)
   const [exitCode] = await once(child, 'close')
-  const gap = cut > 0 ? `\n[... ${cut} characters left out ...]\n` : ''
+  const gap =
+    cut > 0 ? `\n[... ${cut} characters left out${saved(start, cut + output.length)} ...]\n` : ''
   return { output: (output.slice(0, KEPT) + gap + output.slice(KEPT)).trimEnd(), exitCode }
+}
+
+/** Saves the `start` of an output of `length` characters, and gives the words that say where. */
+function saved(start: string, length: number): string {
+  const file = `${INSIDE.outputs}/${randomUUID().slice(0, 8)}.txt`
+  try {
+    writeFileSync(file, start)
+  } catch {
+    // On a full disk, the model still gets both ends.
+    return ''
+  }
+  const part =
+    start.length < length ? `the first ${start.length} characters are` : 'the whole output is'
+  return `; ${part} in ${file}`
 }

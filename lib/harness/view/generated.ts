@@ -1,0 +1,32 @@
+import { covers } from '../../base/coverage.ts'
+import { gitList } from '../../base/git.ts'
+import { type Levels, RANK } from '../../base/levels.ts'
+import { parentOf } from '../../base/paths.ts'
+import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
+import { isCode } from '../../kernel/runtime/generated-signs.ts'
+
+/**
+ * Generated code tells of the code around it, so it is shown only to those who may read that: the
+ * code in the same folder or, where that has none, all the code below it.
+ */
+export async function readableGenerated(
+  root: string,
+  levels: Levels,
+  generated: GeneratedFile[],
+): Promise<GeneratedFile[]> {
+  if (generated.length === 0) return []
+  const code = (await gitList(root, ['ls-files', '-z'])).filter(isCode)
+  const mayReadAround = (folder: string) => {
+    const below = code.filter((path) => covers(folder, path))
+    const beside = below.filter((path) => parentOf(path) === folder)
+    const around = beside.length > 0 ? beside : below
+    return around.length > 0 && around.every((path) => RANK[levels.of(path)] >= RANK.ro)
+  }
+  const readable = new Set(
+    [...new Set(generated.map(({ beside }) => beside))].filter(mayReadAround),
+  )
+  // What the grant names itself is laid out at its own level.
+  const isGranted = ({ path, isBorrowed }: GeneratedFile) =>
+    isBorrowed ? ['rw', 'names'].includes(levels.exact(path) ?? '') : levels.exact(path)
+  return generated.filter((file) => readable.has(file.beside) && !isGranted(file))
+}
