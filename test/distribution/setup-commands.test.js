@@ -143,5 +143,14 @@ t.test("the tests that fail are read from each runner's log, unless most fail", 
   t.equal(words('jest', 'FAIL a.test.js\nTests: 5 failed, 1 passed, 6 total'), undefined)
   const mocha = '  9 passing (1s)\n  1 failing\n\n  1) cart\n       adds (twice):\n     Error: no\n'
   t.strictSame(words('mocha', mocha), ['--invert', '--grep=^(cart adds \\(twice\\))$'])
+  const cargo = 'test a ... ok\ntest b ... ok\ntest c::d ... FAILED\n'
+  t.strictSame(words('cargo test', cargo), ['--', '--exact', '--skip=c::d'])
+  const go = (paths) => failingTests('go test ./...', '--- FAIL: TestA (0.0s)\n', paths)?.words
+  t.strictSame(go(['a_test.go', 'b_test.go']), ['-skip=^(TestA)$'])
+  t.equal(go(['a_test.go']), undefined)
+  const node = 'ℹ pass 5\nℹ fail 1\n✖ failing tests:\n\n✖ a "b" (1.5ms)\n'
+  t.strictSame(failingTests('borp', node, []).env, {
+    NODE_OPTIONS: '--test-skip-pattern="^(a \\"b\\")$"',
+  })
   t.equal(words('tap', vitest), undefined)
 })

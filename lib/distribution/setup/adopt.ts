@@ -120,7 +120,15 @@ function retryOf(project: Files, candidate: Candidate, log: string): Candidate |
     log,
     below.map((path) => path.slice(folder.length)),
   )
-  if (!failing) return undefined
-  const narrower = { names: [...names, ...failing.names], words: [...words, ...failing.words] }
-  return { ...candidate, leftOut: { ...narrower, rounds: rounds + 1 } }
+  // A second variable of the same name would replace the first.
+  if (!failing || (failing.env && leftOut)) return undefined
+  const narrower = {
+    names: [...names, ...failing.names],
+    words: [...new Set([...words, ...failing.words])],
+  }
+  return {
+    ...candidate,
+    env: failing.env ? { ...candidate.env, ...failing.env } : candidate.env,
+    leftOut: { ...narrower, rounds: rounds + 1 },
+  }
 }

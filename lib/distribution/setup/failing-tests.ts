@@ -5,6 +5,8 @@ export interface Exclusion {
   names: string[]
   /** The arguments that leave them out. */
   words: string[]
+  /** Or the variables that do. */
+  env?: Record<string, string>
 }
 
 interface Runner {
@@ -18,6 +20,9 @@ const MOST_LEFT_OUT = 30
 const all = (log: string, pattern: RegExp) =>
   [...log.matchAll(pattern)].map(([, text = '']) => text)
 const unique = (texts: string[]) => [...new Set(texts)].sort()
+
+const anyOf = (names: string[]) =>
+  `^(${names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|')})$`
 
 /** By the runner's last line of totals, such as "2 failed, 40 passed". */
 function mostPass(log: string): boolean {
@@ -37,6 +42,10 @@ const RUNNERS: Runner[] = [
   { command: /\bmocha\b/, read: readMocha },
   { command: /\bvitest\b/, read: byFile((file) => [`--exclude=${file}`]) },
   { command: /\bjest\b/, read: byFile((file) => [`--testPathIgnorePatterns=${file}`]) },
+  { command: /^go test\b/, read: readGo },
+  { command: /^cargo test\b/, read: readCargo },
+  // Many programs wrap Node's own runner, so only its log can tell.
+  { command: /./, read: readNodeTest },
 ]
 
 /** `line` is the command that ran the tests, and `paths` are the files below its folder. */
@@ -57,14 +66,38 @@ function readPytest(log: string): Exclusion | undefined {
   return isUsable ? { names, words } : undefined
 }
 
+/** Go does not count the tests that pass, but each test file has one at least. */
+function readGo(log: string, paths: string[]): Exclusion | undefined {
+  const names = unique(all(log, /^--- FAIL: (\w+) /gm))
+  const testFiles = paths.filter((path) => path.endsWith('_test.go'))
+  return names.length < testFiles.length ? { names, words: [`-skip=${anyOf(names)}`] } : undefined
+}
+
+function readCargo(log: string): Exclusion | undefined {
+  const names = unique(all(log, /^test (\S+) \.\.\. FAILED$/gm))
+  const words = ['--', '--exact', ...names.map((name) => `--skip=${name}`)]
+  return all(log, /^test (\S+) \.\.\. ok$/gm).length > names.length ? { names, words } : undefined
+}
+
+/** It reports in TAP or in its own form. Skipping by name needs Node 22. */
+function readNodeTest(log: string): Exclusion | undefined {
+  const total = (word: string) => Number(all(log, RegExp(`^[#ℹ] ${word} (\\d+)$`, 'gm')).at(-1))
+  if (!(total('pass') > total('fail'))) return undefined
+  const names = unique([
+    ...all(log.split('✖ failing tests:')[1] ?? '', /^✖ (.+) \([\d.]+ms\)$/gm),
+    ...all(log, /^ *not ok \d+ - (.+)\n(?: +\S.*\n){1,5}? +failureType: '(?!subtestsFailed)/gm),
+  ])
+  const NODE_OPTIONS = `--test-skip-pattern=${JSON.stringify(anyOf(names))}`
+  return { names, words: [], env: { NODE_OPTIONS } }
+}
+
 /** Below its totals, Mocha numbers the failures, each with its suites and its title on lines of their own. */
 function readMocha(log: string): Exclusion | undefined {
   const totals = [...log.matchAll(/^ {2}\d+ passing.*\n(?:.*pending\n)? {2}\d+ failing/gm)].at(-1)
   if (!totals || !mostPass(totals[0])) return undefined
   const headings = all(log.slice(totals.index), /^ {2}\d+\) ((?:.+\n)*?.+):$/gm)
   const names = unique(headings.map((heading) => heading.replace(/\n */g, ' ')))
-  const patterns = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'))
-  return { names, words: ['--invert', `--grep=^(${patterns.join('|')})$`] }
+  return { names, words: ['--invert', `--grep=${anyOf(names)}`] }
 }
 
 /** AVA prints "file › title", where the file has lost its folder and what marks it as a test. */

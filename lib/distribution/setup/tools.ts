@@ -65,7 +65,7 @@ export function toolCommand(project: Files, folder: string, command: string) {
   const [program = '', ...rest] = command.split(' ')
   const { flags = [], prelude, install, through } = TOOLS[program] ?? {}
   const start = through && project.has(folder + through.manifest) ? through.words : [program]
-  return { words: () => [...start, ...flags, ...rest], prelude, install }
+  return { words: (extra: string[]) => [...start, ...flags, ...rest, ...extra], prelude, install }
 }
 
 /** The shell commands of a Makefile's target, and of the targets that it needs or calls. */
