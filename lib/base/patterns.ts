@@ -30,7 +30,9 @@ export function patternProblem(pattern: string): string | undefined {
 
 export function patternMatcher(pattern: string): (path: string) => boolean {
   if (!hasWildcard(pattern)) return (path) => path === pattern
-  return picomatch(pattern.replace(LITERAL_MARKS, '\\$&'), { dot: true })
+  const matches = picomatch(pattern.replace(LITERAL_MARKS, '\\$&'), { dot: true })
+  // Given a second argument, as by `some`, picomatch would answer with an object.
+  return (path) => matches(path)
 }
 
 /** The deepest folder that holds every match, and whether a match can lie in its subfolders. */

@@ -51,8 +51,6 @@ t.test('one validation names every blocker, each with its cause', async (t) => {
     output.blocking.map(({ kind, ref }) => `${kind} ${ref}`),
     [
       `structural ${PROMISES}:5`,
-      'unbound new.txt',
-      'unbound staged.txt',
       'check full',
       'check never',
       'check using',

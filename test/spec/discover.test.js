@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import t from 'tap'
-import { APPLY, adopt, DISCOVER, entriesOf, outline, repositoryOf } from './discovery.js'
+import { APPLY, adopt, DISCOVER, outline, realizationsOf, repositoryOf } from './discovery.js'
 import { emptyFiles, grantOf, levelsOf, restore } from './grants.js'
 
 const WORKSPACE = { 'package.json': { name: '@acme/shop', workspaces: ['packages/*'] } }
@@ -44,7 +44,7 @@ t.test('a proposal is stale once it would have other Modules, uses or entries', 
   for (const change of [
     packageAt('web', { name: 'web' }),
     packageAt('api', { name: 'api' }),
-    { 'packages/core/.env.example': '' },
+    { 'packages/core/index.js': "import '../../test/api.test.js'" },
     { 'specs/mine.md': 'Mine.' },
   ]) {
     const before = shop.write(change).status()
@@ -122,14 +122,14 @@ t.test('odd names and namesakes get distinct ids and titles', async (t) => {
   t.match(proposal.notes, [{ path: 'packages/c/package.json', message: /several packages/ }])
 })
 
-t.test('dotfiles, build folders, links and submodules need few entries', async (t) => {
+t.test('dotfiles, build folders, links and submodules need no entries', async (t) => {
   const project = repositoryOf(t, {
     ...WORKSPACE,
     ...packageAt('a', { name: 'a' }),
     ...packageAt('build', { name: 'build' }),
     ...many(20, (n) => `packages/a/src/build/${n}.js`),
     ...many(20, (n) => `packages/a/.storybook/${n}.js`),
-    ...many(60, (n) => `test/${n}.test.js`),
+    ...many(60, (n) => `test/case${n}.test.js`),
     ...emptyFiles(['packages/a/.npmrc', 'packages/a/src/build/.keep', 'test/a.test.js']),
   })
   project.link('packages/alias', 'a').link('packages/a/loop', '..')
@@ -137,12 +137,12 @@ t.test('dotfiles, build folders, links and submodules need few entries', async (
   project.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},packages/sub`)
 
   const proposal = adopt(t, project)
-  t.strictSame(outline(proposal), ['a packages/a/', 'build packages/build/'])
-  t.strictSame(
-    entriesOf(proposal, 'module.a'),
-    ['', '.npmrc', '.storybook/', 'src/build/', 'src/build/.keep'].map((at) => `packages/a/${at}`),
-  )
-  t.strictSame(entriesOf(proposal, 'module.project'), ['package.json', 'test/'])
+  t.strictSame(outline(proposal), ['a packages/a/ test/a.test.js', 'build packages/build/'])
+  t.strictSame(realizationsOf(proposal, 'module.a'), {
+    files: ['packages/a/'],
+    tests: ['test/a*.js'],
+  })
+  t.has(realizationsOf(proposal, 'module.project'), { files: ['./'], tests: ['test/'] })
 })
 
 t.test('only the largest of very many source folders become Modules', async (t) => {

@@ -9,7 +9,7 @@ export function repositoryOf(t, files) {
 
 /**
  * Pipes a discovered proposal into --apply, and asserts what holds for every repository: no finding,
- * and one Module for each file. Gives the proposal.
+ * no undeclared import, and one Module for each file. Gives the proposal.
  */
 export function adopt(t, project) {
   project.commit()
@@ -26,6 +26,7 @@ export function adopt(t, project) {
   project.git('add', '--', ...artifacts)
 
   t.strictSame(project.concorde(['spec-validation']).json.findings, [])
+  t.equal(project.concorde(['drift']).status, 0, 'no drift')
   const { modules } = project.concorde(['modules', '--files']).json.result
   t.strictSame(modules.flatMap(({ files }) => files).sort(), regular.sort(), 'each is bound once')
   t.strictSame(
@@ -51,9 +52,16 @@ export function outline({ modules }) {
     )
 }
 
-export function entriesOf({ files }, id) {
+/** All that each realization of a Module lists, by the last word of the realization's id. */
+export function realizationsOf({ files }, id) {
   const metadata = files.filter(({ path }) => path.endsWith('.md.json'))
-  return metadata
+  const { defines } = metadata
     .map(({ content }) => JSON.parse(content))
-    .find(({ document }) => document.owner === id).defines[0].entries
+    .find(({ document }) => document.owner === id)
+  return Object.fromEntries(
+    defines.map(({ id, entries, patterns = [], trees = [] }) => [
+      id.replace(/.*\./, ''),
+      [...entries, ...patterns, ...trees],
+    ]),
+  )
 }

@@ -2,7 +2,10 @@ import type { Grant, GrantEntry, Level } from '#schemas/grant'
 import { covers, isReserved } from '../../base/coverage.ts'
 import type { Boundary } from '../../base/levels.ts'
 import { RANK } from '../../base/levels.ts'
+import { folderOf, ROOT_TREE } from '../../base/ownership.ts'
 import { foldersAbove, isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
+import { patternFolder } from '../../base/patterns.ts'
+import { isProtected } from '../../base/protected-paths.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { allBindings, isPatternOrTree, neverMatched, otherRepositories } from './bindings.ts'
 import { grantedPaths, sharesOf } from './sets.ts'
@@ -48,6 +51,8 @@ async function grantEntries(task: Task): Promise<GrantEntry[]> {
   const matches = task.policy.codeScope === 'rw'
   await refuseSharedFiles(specs, bound, { entries: writable, matches }, ignored)
 
+  if (matches) for (const folder of await undividedTrees(task)) levels.set(folder, 'rw')
+
   const isWritable = (path: string) =>
     [path, ...foldersAbove(path).filter((folder) => covers(folder, path))].some(
       (each) => levels.get(each) === 'rw',
@@ -61,6 +66,37 @@ async function grantEntries(task: Task): Promise<GrantEntry[]> {
   }))
   // Only its exact entry keeps an installed file read-only inside a writable directory.
   return withoutCovered(entries, new Set([...guarded, ...ignored]))
+}
+
+/** The task's trees that hold nothing of another's. A directory entry says so, and spares a list of their files. */
+async function undividedTrees({ specs, bound }: Task): Promise<string[]> {
+  const own = bound.flatMap(({ bindings }) => bindings)
+  const trees = own
+    .filter(({ kind, path }) => kind === 'tree' && path !== ROOT_TREE)
+    .map(({ path }) => path)
+  if (trees.length === 0) return []
+  const foreign = allBindings(specs).filter(({ module }) => !bound.some(({ id }) => id === module))
+  const excluded = [...neverMatched(specs), ...(await otherRepositories(specs))]
+  const inside = [...foreign.map(folderOf), ...excluded]
+  const reachingDown = [
+    ...foreign
+      .filter(({ kind, path }) =>
+        kind === 'pattern'
+          ? patternFolder(path).isDeep
+          : kind === 'entry' && isDirectoryEntry(path),
+      )
+      .map(folderOf),
+    ...excluded.filter(isDirectoryEntry),
+  ]
+  const undivided = trees.filter(
+    (tree) =>
+      specs.tree.kind(tree) === 'folder' &&
+      !isProtected(tree) &&
+      !inside.some((path) => path.startsWith(tree)) &&
+      !reachingDown.some((folder) => tree.startsWith(folder)),
+  )
+  const ignored = await specs.tree.ignored(undivided)
+  return undivided.filter((tree) => !ignored.has(tree))
 }
 
 /** A directory entry does not cover what Git ignores, so an exact entry for that stands alone. */

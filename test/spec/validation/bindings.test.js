@@ -44,6 +44,14 @@ testRules(t, soundProject(t), [
     says: /Write "src\/"/,
   },
   {
+    rule: 'CHK.binds.skipped',
+    when: 'tracked source lies in a build folder that its entry skips',
+    fails: track({ 'src/a/build/plan.js': '' }),
+    passes: all(track({ 'src/a/build/plan.js': '', 'dist/out.js': '' }), bind('src/a/build/')),
+    at: 'src/a/build/plan.js',
+    says: /concorde fix/,
+  },
+  {
     rule: 'CHK.binds.disjoint',
     when: 'two realizations list one entry',
     fails: edit(A, ({ defines }) => defines.push({ ...defines[0], id: 'realization.a.more' })),

@@ -37,18 +37,27 @@ export function sharedTestClaims<Member extends Part>(
   const mirrored = new Set([...above].map(nameOf))
   const claims = new Map<string, Member>()
 
+  /** A part beside others does not take a general folder, since tests of the others will come. */
+  const partOfFolder = (folder: string, files: string[], isGeneral: boolean) => {
+    const part = evidence.partOfMost(files, folder)
+    return part && (!isGeneral || parts.length === 1 || evidence.hasChildren(part))
+      ? part
+      : undefined
+  }
+
   /** A name counts only where the folders on the way mirror the source's, or name a kind of test. */
   const claimBelow = (folder: string, files: string[], owner: Member, namesCount: boolean) => {
     for (const [child, below] of groupBy(files, (path) => childOf(folder, path))) {
       const named = namesCount ? evidence.partNamed(child, below) : undefined
-      const shown = isDirectoryEntry(child)
-        ? evidence.partOfMost(below, child)
+      const isFolder = isDirectoryEntry(child)
+      const isGeneral = LEVEL.test(nameOf(child)) || mirrored.has(nameOf(child))
+      const shown = isFolder
+        ? partOfFolder(child, below, isGeneral)
         : evidence.partTested(child, namesCount)
       const part = named ?? (shown === tree.root ? undefined : shown) ?? owner
       if (part !== owner) claims.set(child, part)
-      if (!isDirectoryEntry(child) || isSampleFolder(child)) continue
-      const leadsOn =
-        named !== undefined || LEVEL.test(nameOf(child)) || mirrored.has(nameOf(child))
+      if (!isFolder || isSampleFolder(child)) continue
+      const leadsOn = named !== undefined || isGeneral
       // A folder that is named for a part without children is wholly that part's.
       if (!named || evidence.hasChildren(named))
         claimBelow(child, below, part, namesCount && leadsOn)
@@ -65,10 +74,7 @@ export function sharedTestClaims<Member extends Part>(
     // The tests of a sample project or of vendored code are not the project's.
     if (!folder || !isShared(folder) || isInSamples(folder.slice(0, -nameOf(folder).length - 1)))
       continue
-    const most = evidence.partOfMost(files, folder)
-    // A part beside others does not take the whole folder, since tests of the others will come.
-    const takesAll = most && (parts.length === 1 || evidence.hasChildren(most))
-    const owner = takesAll ? most : tree.holding(folder)
+    const owner = partOfFolder(folder, files, true) ?? tree.holding(folder)
     claims.set(folder, owner)
     claimBelow(folder, files, owner, true)
   }
