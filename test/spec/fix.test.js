@@ -42,6 +42,7 @@ function fix(t, ...flags) {
   return mendsOf(first)
 }
 
+// verifies: scenario.spec.fix
 t.test('a renamed file or folder keeps its Module, committed or not', async (t) => {
   move('test/a.test.js', 'test/alpha.test.js')
   project.commit().commit()

@@ -59,6 +59,7 @@ const EXPECTED = {
   '.claude/skills/concorde/SKILL.md': ['', 'none', 'none'],
 }
 
+// verifies: scenario.spec.owner
 t.test('impact, why and a grant on its own agree on each path, present or future', async (t) => {
   const paths = Object.keys(EXPECTED)
   const impacts = project.concorde(['impact', ...paths]).json.result.paths
