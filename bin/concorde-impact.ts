@@ -29,11 +29,18 @@ export default specCommand({
       value: 'REV',
       help: 'Take all that the worktree has changed since its merge base with REV.',
     },
+    'no-dependents': {
+      type: 'switch',
+      help: 'Leave the dependents empty. This is faster, since no import is read.',
+    },
     at: AT_PARAMETER,
   },
   result: 'impact',
 
-  async run({ paths, 'paths-from': list, z, base, at }, { project: { root }, folder }) {
+  async run(
+    { paths, 'paths-from': list, z, base, at, 'no-dependents': withoutDependents },
+    { project: { root }, folder },
+  ) {
     if (paths.length === 0 && list === undefined && base === undefined) {
       throw usageError('no path is named', 'Give PATH..., --paths-from FILE or --base REV.')
     }
@@ -44,7 +51,10 @@ export default specCommand({
     const typed = list === undefined ? paths : paths.concat(await readPathList(list, z))
     const inProject = typed.map((path) => projectPath(root, folder, path))
     const change = base === undefined ? undefined : await changeSince(root, base)
-    const result = await impactOf(await openSpecs(root, { at }), inProject, change)
+    const result = await impactOf(await openSpecs(root, { at }), inProject, {
+      change,
+      withoutDependents,
+    })
     const warnings = change?.findings.map(({ message }) => `warning: ${message}`) ?? []
     if (paths.includes('-')) warnings.push(`warning: "-" is taken as a file's name. ${PIPE_HINT}`)
     return { result, findings: change?.findings, message: warnings.join('\n') }

@@ -28,7 +28,7 @@ export async function describeChecks(run: Run): Promise<string> {
 export async function runChecks(
   run: Run,
   folder: string,
-  selection: { modules?: string[]; readiness?: boolean } = {},
+  selection: { readiness?: boolean } = {},
 ): Promise<CheckRun> {
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')

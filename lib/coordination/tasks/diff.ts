@@ -49,7 +49,7 @@ export async function diffTask(project: Project, name: string): Promise<TaskDiff
 async function impactsOn(root: string, files: ChangedFile[], base: string, head?: string) {
   if (files.length === 0 || !hasSpecTools(root)) return []
   const impact = async (given: Record<string, unknown>) =>
-    (await askSpecs<Impact>(root, 'impact', given)).paths
+    (await askSpecs<Impact>(root, 'impact', { ...given, 'no-dependents': true })).paths
   // A deleted file is looked up in the Specs that still had it.
   const inCommit = (at: string, deleted: boolean) => {
     const paths = files.filter(({ change }) => (change === 'deleted') === deleted)

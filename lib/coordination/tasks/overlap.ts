@@ -34,5 +34,5 @@ async function filesOf(root: string, { modules, base_commit: at }: TaskRecord) {
   if (!hasSpecTools(root)) return []
   const own = await askSpecs<ModuleList>(root, 'modules', { modules, files: true, at })
   const paths = own.modules.flatMap(({ entry, files = [] }) => [entry, ...files])
-  return (await askSpecs<Impact>(root, 'impact', { paths, at })).paths
+  return (await askSpecs<Impact>(root, 'impact', { paths, at, 'no-dependents': true })).paths
 }

@@ -28,7 +28,9 @@ export async function reachOf(
     dependents && named.length > 0
       ? askSpecs<Impact>(root, 'impact', { paths: named.map(({ entry }) => entry) })
       : undefined,
-    base === undefined ? undefined : askSpecs<Impact>(root, 'impact', { base }),
+    base === undefined
+      ? undefined
+      : askSpecs<Impact>(root, 'impact', { base, 'no-dependents': !dependents }),
   ])
   const changed = ofChange?.paths ?? []
   const modules = dependents

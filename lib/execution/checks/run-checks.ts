@@ -107,7 +107,7 @@ async function requireSameFiles({ checks, files, listFiles }: Selection): Promis
   if (added.length > 0) throw staleEvidence('the checks', added)
 }
 
-function reportOf({ skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
+function reportOf({ modules, skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
   const causes = outcomes.flatMap(({ error }) => error ?? [])
   const names = outcomes.flatMap(({ result, error }) => (error ? nameOfFailed(result) : []))
   const failure = new Refusal({
@@ -123,6 +123,7 @@ function reportOf({ skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
     passed,
     checks: outcomes.map(({ result }) => result),
     skipped,
+    modules,
     error: passed ? null : failure.toLink(REPORTER),
   }
 }

@@ -49,11 +49,13 @@ async function withOwners({ root, at }: Case, violations: Violation[]): Promise<
   // With "./", a name that is all blanks is not taken for an empty argument.
   const paths = violations.filter(({ owner }) => owner === null).map(({ path }) => `./${path}`)
   if (paths.length === 0) return violations
-  const impact = await askSpecs<Impact>(root, 'impact', { paths, at }).catch((error) => {
-    // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.
-    if (error instanceof Refusal) return undefined
-    throw error
-  })
+  const impact = await askSpecs<Impact>(root, 'impact', { paths, at, 'no-dependents': true }).catch(
+    (error) => {
+      // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.
+      if (error instanceof Refusal) return undefined
+      throw error
+    },
+  )
   const owners = new Map(impact?.paths.map(({ path, owners }) => [path, owners[0]]))
   return violations.map((each) => ({ ...each, owner: each.owner ?? owners.get(each.path) ?? null }))
 }

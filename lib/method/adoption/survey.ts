@@ -23,7 +23,7 @@ export function soleModule({ modules }: Run): string {
 export async function requireUndivided({ project, binding }: Run, module: string): Promise<void> {
   if (!binding) return
   const base = await ownBase(project, binding.base_commit)
-  const { paths } = await askSpecs<Impact>(project.root, 'impact', { base })
+  const { paths } = await askSpecs<Impact>(project.root, 'impact', { base, 'no-dependents': true })
   const changed = paths.filter(({ kind, owners }) => kind === 'document' && owners.includes(module))
   if (changed.length === 0) return
   throw new Refusal({

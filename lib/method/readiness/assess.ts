@@ -1,8 +1,7 @@
 import { join, relative } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
-import type { Impact, PathImpact } from '#schemas/impact'
-import type { ModuleList } from '#schemas/modules'
+import type { Impact } from '#schemas/impact'
 import type { Readiness, ReadinessCheck } from '#schemas/readiness'
 import { asRefusal, evidence, type Link, passedOn, Refusal } from '../../base/errors.ts'
 import { replaceJson } from '../../base/files.ts'
@@ -50,8 +49,7 @@ export async function assess(
     .filter(({ rule_id, source }) => rule_id !== 'CHK.binds.unbound' || !unbound.includes(source))
     .map((finding) => specFinding(finding, loads ? 'structural' : 'load'))
 
-  const modules = paths ? await concerned(root, run.modules, paths) : []
-  const checked = paths && (await check(run, modules))
+  const checked = paths && (await check(run))
   requireSameInputs(inputs, await measureWorkspace(binding))
 
   const unfinished = await unfinishedMerge(root)
@@ -69,7 +67,7 @@ export async function assess(
     workspace,
     ready: blockers.length === 0,
     inputs,
-    modules,
+    modules: checked?.modules ?? [],
     blocking: blockers.map(withoutCause),
     warnings: warnings.map((finding) => withoutCause(specFinding(finding, 'structural'))),
     checks: checked?.checks.map((result) => checkOf(run, result)) ?? [],
@@ -85,29 +83,21 @@ export async function assess(
 
 async function impactOn(root: string, base: string, isInvalid: boolean) {
   try {
-    return (await askSpecs<Impact>(root, 'impact', { base })).paths
+    return (await askSpecs<Impact>(root, 'impact', { base, 'no-dependents': true })).paths
   } catch (error) {
     if (isInvalid) return undefined
     throw passedOn(asRefusal(error), 'the change cannot be traced to Modules', 'measurement_failed')
   }
 }
 
-/** The run's Modules, those that have a changed path, and all that use one of them. */
-async function concerned(root: string, own: string[], paths: PathImpact[]): Promise<string[]> {
-  const modules = [...new Set([...own, ...paths.flatMap(({ owners }) => owners)])]
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, dependents: true })
-  return list.modules.map(({ id }) => id)
-}
-
-async function check(run: Run, modules: string[]) {
+async function check(run: Run) {
   const report: CheckRun | Refusal = await runChecks(run, run.folder, {
-    modules,
     readiness: true,
   }).catch(asRefusal)
   if (!(report instanceof Refusal)) return { ...report, blockers: failedChecks(report) }
   const [cause] = (report.fields.causes ?? []) as Link[]
   if (cause && FAULTS_OF_CHECKS.has(cause.code)) {
-    return { checks: [], blockers: [unusableCheck(cause)] }
+    return { modules: [], checks: [], blockers: [unusableCheck(cause)] }
   }
   if (cause?.code !== 'stale_evidence') throw report
   throw passedOn(cause, 'the workspace changed while it was checked', 'inputs_changed')

@@ -38,7 +38,8 @@ export function failedChecks({ checks, error }: CheckRun): Blocker[] {
     const check = checks.find(({ check_id }) => check_id === cause.actor)
     const detail =
       check?.status === 'timeout' ? 'it timed out' : `it exited with status ${check?.exit_code}`
-    return { kind: 'check', ref: cause.actor, detail, cause }
+    const age = check?.base?.same_failure ? ', as it already does on the base commit' : ''
+    return { kind: 'check', ref: cause.actor, detail: detail + age, cause }
   })
 }
 

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts'
 import { sortedByBytes } from '../../base/paths.ts'
-import type { Specs } from '../load/model.ts'
+import { ancestorsOf, type Specs } from '../load/model.ts'
 import type { Dependency } from './imports-between.ts'
 
 /** The other Modules that use one of `ids`, directly or through others. */
@@ -29,13 +29,6 @@ export function declaredDependencies(specs: Specs): Dependency[] {
       .map(({ from }) => ({ from, to: id })),
   )
   return [...uses, ...inherited]
-}
-
-/** The parent, its parent, and so on. Faulty Specs may have a cycle of them. */
-export function ancestorsOf({ modules }: Specs, id: string): string[] {
-  const line = new Set([id])
-  for (const each of line) line.add(modules.get(each)?.parent ?? id)
-  return [...line].slice(1)
 }
 
 function usesIn({ modules }: Specs): Dependency[] {

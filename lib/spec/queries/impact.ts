@@ -7,7 +7,11 @@ import { type Change, changedTerms } from './change.ts'
 import { type Concern, concernsOf } from './concerns.ts'
 
 /** Which Modules a change to each of `paths`, and the whole of `change`, concerns. */
-export async function impactOf(specs: Specs, paths: string[], change?: Change): Promise<Impact> {
+export async function impactOf(
+  specs: Specs,
+  paths: string[],
+  { change, withoutDependents }: { change?: Change; withoutDependents?: boolean } = {},
+): Promise<Impact> {
   specs.faults.refuse()
   const concerns = [
     ...(await concernsOf(specs, [...new Set(paths)])),
@@ -18,7 +22,7 @@ export async function impactOf(specs: Specs, paths: string[], change?: Change): 
     impact(specs, path, byPath.get(path) ?? []),
   )
   const modules = new Set(impacts.flatMap((each) => each.modules))
-  const affected = await affectedModules(specs, impacts, change)
+  const affected = withoutDependents ? [] : await affectedModules(specs, impacts, change)
   const dependents = affected.filter((id) => !modules.has(id))
   return { paths: impacts, modules: sortedByBytes(modules), dependents: sortedByBytes(dependents) }
 }

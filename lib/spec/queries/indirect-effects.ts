@@ -4,7 +4,7 @@ import { nameOf, parentOf } from '../../base/paths.ts'
 import type { Codebase } from '../drift/codebase.ts'
 import { languageOf } from '../drift/languages.ts'
 import type { Specs } from '../load/model.ts'
-import { ancestorsOf } from './dependents.ts'
+import { ancestorsOf } from '../load/model.ts'
 
 const PROSE =
   /\.(?:md|markdown|rst|adoc)$|^(?:README|CHANGES|CHANGELOG|NEWS|AUTHORS|LICEN[CS]E|NOTICE)(?:\.txt)?$/i

@@ -27,7 +27,7 @@ export const EVIDENCE_RULES: Rule[] = [
   ),
   error(
     'CONCORDE-CHECK-001',
-    'A checks file is unreadable, is named for no Module, repeats an id, or has a missing or unsafe input.',
+    'A file in `.concorde/checks/` is not read, or a checks file is unreadable, is named for no Module, repeats an id, or has a missing or unsafe input.',
     faultyChecks,
   ),
 ]
