@@ -3,7 +3,7 @@ import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import section from '../../share/prompts/method/common/conventions.md'
 import more from '../../share/prompts/method/common/more-conventions.md'
-import { Levels, writablePaths } from '../base/levels.ts'
+import { writablePaths } from '../base/levels.ts'
 import { foldersAbove, nameOf, parentOf } from '../base/paths.ts'
 import { type InstructionFile, InstructionFiles } from './instruction-files.ts'
 import { fenced, fill, firstBullets } from './prompt.ts'
@@ -18,15 +18,15 @@ const SHORTEST_PART = 2000
 
 /** Empty where the grant lets no such file be read. `base` is where the task's change begins. */
 export async function conventionsText(root: string, grant: Grant, base: string): Promise<string> {
-  const levels = new Levels(grant)
   // A reviewer goes by the conventions that stood before the change that it reviews.
   const isReviewer = writablePaths(grant).length === 0
-  const files = await InstructionFiles.open(root, levels, isReviewer ? base : undefined)
+  const files = await InstructionFiles.open(root, grant, isReviewer ? base : undefined)
   const all = files
     .named(NAMES)
     .sort((left, right) => folderOf(left).length - folderOf(right).length)
   if (all.length === 0) return ''
 
+  const { levels } = files
   const places = levels.writablePlaces()
   const worked = new Set(['', ...places, ...places.flatMap(foldersAbove)])
   const concerns = (path: string) =>

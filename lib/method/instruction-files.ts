@@ -1,9 +1,11 @@
 import { readFileSync, statSync } from 'node:fs'
 import { join, relative } from 'node:path'
+import type { Grant } from '#schemas/grant'
 import { realPathIfPresent } from '../base/files.ts'
 import { gitList } from '../base/git.ts'
 import { readBlobs } from '../base/git-queries.ts'
-import { type Levels, RANK } from '../base/levels.ts'
+import { Levels, RANK } from '../base/levels.ts'
+import { nameOf } from '../base/paths.ts'
 import { MIB } from '../base/sizes.ts'
 
 /** What the installer writes into CLAUDE.md. It is guidance for the main agent, and would mislead a worker. */
@@ -22,32 +24,31 @@ export interface InstructionFile {
 /** Reads text files of the project for a brief, but none that Git ignores or the grant does not let be read. */
 export class InstructionFiles {
   readonly #root: string
-  readonly #levels: Levels
+  readonly levels: Levels
   readonly #listed: Set<string>
   readonly #commit: string | undefined
 
   /** With a `commit`, each file is read as it was there. */
-  static async open(root: string, levels: Levels, commit?: string): Promise<InstructionFiles> {
-    const listed = await gitList(root, [
-      'ls-files',
-      '-z',
-      '--cached',
-      '--others',
-      '--exclude-standard',
-    ])
-    return new InstructionFiles(root, levels, new Set(listed), commit)
+  static async open(root: string, grant: Grant, commit?: string): Promise<InstructionFiles> {
+    // The grant lists most new files itself, which spares Git a walk of the worktree.
+    const listed = [
+      ...(await gitList(root, ['ls-files', '-z'])),
+      ...grant.entries.map(({ path }) => path),
+    ]
+    return new InstructionFiles(root, new Levels(grant), new Set(listed), commit)
   }
 
   private constructor(root: string, levels: Levels, listed: Set<string>, commit?: string) {
     this.#root = root
-    this.#levels = levels
+    this.levels = levels
     this.#listed = listed
     this.#commit = commit
   }
 
   /** The readable files that have one of these names. */
   named(names: string[]): string[] {
-    const hasName = (path: string) => names.some((name) => `/${path}`.endsWith(`/${name}`))
+    const hasName = (path: string) =>
+      names.some((name) => path.endsWith(name) && nameOf(path) === name)
     return [...this.#listed].filter((path) => hasName(path) && this.#resolve(path))
   }
 
@@ -67,7 +68,7 @@ export class InstructionFiles {
     const file = this.#listed.has(path) && realPathIfPresent(join(this.#root, path))
     if (!file) return undefined
     const realPath = relative(this.#root, file)
-    const isReadable = this.#listed.has(realPath) && RANK[this.#levels.of(realPath)] >= RANK.ro
+    const isReadable = this.#listed.has(realPath) && RANK[this.levels.of(realPath)] >= RANK.ro
     const stats = isReadable ? statSync(file) : undefined
     return stats?.isFile() && stats.size <= LARGEST_FILE ? realPath : undefined
   }

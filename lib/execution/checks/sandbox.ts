@@ -11,7 +11,7 @@ import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
 import { NETWORK_VARIABLES } from '../../kernel/network.ts'
-import { findFixtures } from '../../kernel/runtime/inventory.ts'
+import { trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
@@ -30,7 +30,7 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
   const finder = new RuntimeFinder(
     project,
     runtimeSettings(project.root).runtime,
-    await findFixtures(project),
+    await trackedFixtures(project.root, project.primary),
   )
   const files = await gitList(project.root, [
     'ls-files',
@@ -41,8 +41,9 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
   ])
   const parents = new Set([...files, ...finder.exact.map(({ path }) => path)].map(parentOf))
   const folders = new Set(['', ...parents, ...[...parents].flatMap(foldersAbove)])
-  const found = [...folders].flatMap((folder) => finder.in(folder))
-  return outermost(found)
+  const search = () => [...folders].flatMap((folder) => finder.in(folder))
+  const found = search()
+  return outermost((await finder.learnNewFixtures(found)) ? search() : found)
 }
 
 /** The machine, read-only, without credentials and other checkouts, and with a scratch folder. */

@@ -9,7 +9,7 @@ import {
 import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git-queries.ts'
 import type { PathLevels } from '../../base/levels.ts'
 import { compareBytes } from '../../base/paths.ts'
-import { fixtureFolders, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
+import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
 import { isLeaving } from './leavings.ts'
@@ -47,7 +47,7 @@ export async function judgeable(
   levels: PathLevels,
 ): Promise<Change[]> {
   const hasPackages = changes.some(({ path, mode }) => !mode && packageFolderOf(path))
-  const fixtures = hasPackages ? await fixtureFolders(root) : new Set<string>()
+  const fixtures = hasPackages ? await trackedFixtures(root) : new Set<string>()
   return changes
     .flatMap(({ path, change, mode }) => {
       if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }

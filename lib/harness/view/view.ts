@@ -12,8 +12,9 @@ import { WORKERS_FILE } from '../../base/places.ts'
 import type { Project } from '../../base/project.ts'
 import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
+import { trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
-import { findFixtures, findIgnored } from '../../kernel/runtime/inventory.ts'
+import { findIgnored } from '../../kernel/runtime/ignored.ts'
 import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
@@ -63,7 +64,7 @@ export async function planView(
   const [grant, { ignored, generated: allGenerated }, fixtures] = await Promise.all([
     pendingGrant,
     findIgnored(project),
-    findFixtures(project),
+    trackedFixtures(root, project.primary),
   ])
   const levels = new Levels(grant)
   const readInProject = access.read
@@ -75,14 +76,18 @@ export async function planView(
   const generated = (await readableGenerated(root, levels, allGenerated)).filter(
     ({ path }) => !finder.exact.some((each) => isWithin(path, each.path)),
   )
-  const surveyed = survey({
+  const terrain = {
     root,
     entries: grant.entries,
     levels,
     ignored: new Set([...ignored, ...nestedWorktrees(project)]),
     runtime: finder,
     generated,
-  })
+  }
+  let surveyed = survey(terrain)
+  if (await finder.learnNewFixtures(allFolders(surveyed).flatMap(({ runtime }) => runtime))) {
+    surveyed = survey(terrain)
+  }
   const folders = allFolders(surveyed)
   const runtime = folders.flatMap((folder) => folder.runtime)
   refuseOverlap(grant, runtime, readInProject)

@@ -19,7 +19,7 @@ export function packageFolderOf(path: string): string | undefined {
 }
 
 /** Whether a package manager has filled `folder`. A `tracked` record is part of a fixture. */
-export function isInstalled(root: string, folder: string, tracked: string[] = []): boolean {
+function isInstalled(root: string, folder: string, tracked: string[] = []): boolean {
   return INSTALL_RECORDS.map((name) => `${folder}/${name}`).some(
     (record) => !tracked.includes(record) && existsSync(`${root}/${record}`),
   )
@@ -30,24 +30,28 @@ export function mayBeNewFixture(root: string, folder: string): boolean {
   return folder.endsWith('/node_modules') && !isInstalled(root, folder)
 }
 
-/** The package folders of a checkout that Git tracks, or that the next commit would add. */
-export async function fixtureFolders(root: string): Promise<Set<string>> {
-  const flags = ['-z', '-t', '--cached', '--others', '--exclude-standard']
+/** The package folders that Git tracks in any of these checkouts. One that a task has deleted must not be borrowed. */
+export async function trackedFixtures(...checkouts: string[]): Promise<Set<string>> {
   const pathspecs = PACKAGE_FOLDER_NAMES.map((name) => `:(glob)**/${name}/**`)
-  const lines = await gitList(root, ['ls-files', ...flags, '--', ...pathspecs])
-  const files = lines.map((line) => ({ path: line.slice(2), isTracked: line[0] !== '?' }))
-
-  const folders = new Set<string>()
-  for (const [folder, inside] of groupBy(files, ({ path }) => packageFolderOf(path))) {
-    if (folder === undefined) continue
-    const tracked = inside.filter(({ isTracked }) => isTracked).map(({ path }) => path)
-    const isFixture =
-      tracked.length > 0
-        ? !isInstalled(root, folder, tracked)
-        : mayBeNewFixture(root, folder) && inside.some(({ path }) => isInPackage(folder, path))
-    if (isFixture) folders.add(folder)
+  const inCheckout = async (root: string) => {
+    const tracked = groupBy(
+      await gitList(root, ['ls-files', '-z', '--', ...pathspecs]),
+      packageFolderOf,
+    )
+    return [...tracked].flatMap(([folder, files]) =>
+      folder && !isInstalled(root, folder, files) ? folder : [],
+    )
   }
-  return folders
+  return new Set((await Promise.all([...new Set(checkouts)].map(inCheckout))).flat())
+}
+
+/** Those of `folders` that the next commit would add as fixtures. Naming them spares Git a walk of the worktree. */
+export async function newFixtures(root: string, folders: string[]): Promise<string[]> {
+  const candidates = folders.filter((folder) => mayBeNewFixture(root, folder))
+  if (candidates.length === 0) return []
+  const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--exclude-standard']
+  const files = groupBy(await gitList(root, [...listing, '--', ...candidates]), packageFolderOf)
+  return candidates.filter((folder) => files.get(folder)?.some((path) => isInPackage(folder, path)))
 }
 
 /** pnpm leaves a workspace package only links and `.bin`, and no record. */

@@ -3,7 +3,7 @@ import { normalize } from 'node:path'
 import { listIfPresent } from '../../base/files.ts'
 import { isWithin, nameOf, parentOf } from '../../base/paths.ts'
 import type { Project } from '../../base/project.ts'
-import { packageFolderOf } from './fixtures.ts'
+import { newFixtures, packageFolderOf } from './fixtures.ts'
 
 /** Something that the project's code needs in order to run, such as its installed packages. */
 export interface RuntimePath {
@@ -52,6 +52,17 @@ export class RuntimeFinder {
       .filter((name) => !exact.some(({ path }) => path === folder + name))
       .flatMap((name) => this.#find(folder + name) ?? [])
       .concat(exact)
+  }
+
+  /** Adds to the fixtures those `found` paths that are new ones. If there are any, the caller must search again. */
+  async learnNewFixtures(found: RuntimePath[]): Promise<boolean> {
+    const own = found.filter((each) => !each.isBorrowed && !this.exact.includes(each))
+    const fresh = await newFixtures(
+      this.#roots[0] as string,
+      own.map(({ path }) => path),
+    )
+    for (const folder of fresh) this.#fixtures.add(folder)
+    return fresh.length > 0
   }
 
   #find(path: string): RuntimePath | undefined {

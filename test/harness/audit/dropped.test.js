@@ -79,6 +79,9 @@ t.test("a new fixture is a change, and a tool's leavings beside it are not", asy
     0,
     'and the next round may edit it',
   )
+  const { statuses } = check(project, { 'check.new': `echo x > ${fixtures[3]}` })
+  t.strictSame(statuses, { 'check.new': 'passed' }, 'in a check it is no read-only package')
+  project.write({ '.concorde/checks': null })
   project.run(['sh', '-ec', leavings])
   t.strictSame(project.concorde(['audit', ...IMPLEMENT_A, '--base', 'HEAD']).json.changed, fixtures)
 })

@@ -1,18 +1,11 @@
 import { ignoredEntries } from '../../base/git-queries.ts'
 import type { Project } from '../../base/project.ts'
-import { fixtureFolders } from './fixtures.ts'
 import { findGenerated, type GeneratedFile } from './generated.ts'
 import { runtimeSettings } from './settings.ts'
 
 export interface Ignored {
   ignored: Set<string>
   generated: GeneratedFile[]
-}
-
-/** The package folders that are project files, also those that a task has deleted from its worktree. */
-export async function findFixtures({ root, primary }: Project): Promise<Set<string>> {
-  const each = await Promise.all([...new Set([root, primary])].map(fixtureFolders))
-  return new Set(each.flatMap((folders) => [...folders]))
 }
 
 /** What Git ignores in the worktree, and the generated code that a view or a check gets all the same. */
