@@ -9,8 +9,8 @@ import { failingTests } from './failing-tests.ts'
 import type { Files } from './files.ts'
 import type { Trial, Tried } from './trial.ts'
 
-/** pytest first names the files that it cannot import, and only then the tests that fail. */
-const MOST_NARROWINGS = 2
+/** Some runners stop at the first file that fails, and a test that depends on timing fails only now and then. */
+const MOST_NARROWINGS = 4
 
 export async function adoptCommands(
   project: Files,

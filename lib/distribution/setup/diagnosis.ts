@@ -12,7 +12,7 @@ export interface Diagnosis {
 
 const AGAIN = 'Then run concorde setup again.'
 const FAILS_ALREADY =
-  'Make it pass. If it does in your shell, "concorde help check" tells what a check cannot see or write.'
+  'Make it pass in a fresh worktree, in the sandbox that "concorde help check" describes.'
 const LONGEST_LINE = 200
 
 /** As dash, bash and env say it. */
