@@ -23,20 +23,19 @@ import { sharedTestClaims } from './shared-tests.ts'
 export function bindingsOfParts<Member extends Part>(
   repository: Repository,
   tree: PartTree<Member>,
-  parts: Member[],
   imports: ImportGraph,
 ): (
   part: Member,
 ) => Pick<PlannedModule, 'files' | 'tests' | 'documentation'> & { sharedTests: string[] } {
-  const claims = sharedTestClaims(repository, tree, parts, imports)
+  const claims = sharedTestClaims(repository, tree, imports)
   const claimsByPart = groupBy(claims.keys(), (path) => claims.get(path))
   const unclaimed = repository.files.filter((path) => nearestClaim(claims, path) === '')
   const filesByPart = groupBy(unclaimed, (path) => tree.holding(path))
   const documentationFor = documentationOf(repository, tree)
-  const taken = [...claims.keys(), ...parts.flatMap(({ folder, files }) => files ?? folder)]
+  const taken = [...claims.keys(), ...tree.parts.flatMap(({ folder, files }) => files ?? folder)]
   const mixed = {
     deep: new Set(['', ...taken.flatMap(foldersAbove)]),
-    shallow: new Set(parts.flatMap(({ folder, files }) => (files ? folder : []))),
+    shallow: new Set(tree.parts.flatMap(({ folder, files }) => (files ? folder : []))),
   }
 
   return (part) => {

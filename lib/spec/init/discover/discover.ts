@@ -10,19 +10,18 @@ import {
 } from '../../../base/paths.ts'
 import { commandsIn } from '../../../base/project-commands.ts'
 import { singleSpaced } from '../../../base/text.ts'
-import type { Ground, Plan, PlannedModule } from '../plan.ts'
+import type { Ground, Plan } from '../plan.ts'
 import { ROOT_MODULE } from '../plan.ts'
-import { bindingsOfParts } from './bindings.ts'
 import { ECOSYSTEMS } from './ecosystems.ts'
 import { importGroups } from './import-groups.ts'
 import { type ImportGraph, importGraph } from './imports.ts'
+import { moduleDescriber, type NamedPart } from './modules.ts'
 import { named, titleOf, unscoped } from './names.ts'
 import { type Package, packagesOf } from './packages.ts'
 import { type Part, PartTree } from './part.ts'
 import { entryPlaces } from './places.ts'
 import { Repository } from './repository.ts'
 import { sourceFolders } from './source-folders.ts'
-import { importedModules, ownersUnder, providersOf } from './uses.ts'
 
 /** Plans a Module for each package that the repository declares, and each main source folder. */
 export async function planDiscovered(ground: Ground, name: string): Promise<Plan> {
@@ -32,63 +31,17 @@ export async function planDiscovered(ground: Ground, name: string): Promise<Plan
   const imports = importGraph(tree, repository.files)
   const title = singleSpaced(name) || projectName(tree.root, packages)
   const parts = named(partsOf(repository, packages, imports), title)
-  const root: (typeof parts)[number] = {
-    id: ROOT_MODULE,
-    title,
-    name: title,
-    folder: '',
-    kind: 'root',
-    declaredBy: null,
-  }
+  const root = { id: ROOT_MODULE, title, name: title, folder: '', kind: 'root', declaredBy: null }
   const all = [root, ...parts]
-  const partTree = new PartTree(root, parts)
-  const bindingsOf = bindingsOfParts(repository, partTree, parts, imports)
-  const { entryOf, glossary } = await entryPlaces(
-    ground,
-    repository,
-    all.map(({ id }) => id),
-  )
+  const partTree = new PartTree<NamedPart>(root, parts)
+  const ids = all.map(({ id }) => id)
+  const { entryOf, glossary } = await entryPlaces(ground, repository, ids)
 
-  const bound = all.map((part) => ({ ...part, bindings: bindingsOf(part) }))
-  const owners = ownersUnder(
-    bound.map(({ id, bindings }) => ({ id, ...bindings })),
-    repository.files,
-  )
-  const fileCounts = groupBy(owners.values(), (id) => id)
-  const [declared, imported] = [providersOf(repository, packages), importedModules(imports, owners)]
-  const parents = new Map(all.map((part) => [part.id, partTree.parentOf(part)?.id ?? null]))
-
-  const describe = ({
-    id,
-    title,
-    folder,
-    kind,
-    declaredBy,
-    files,
-    bindings,
-  }: (typeof bound)[number]) => {
-    const { sharedTests, ...lists } = bindings
-    const parent = parents.get(id) ?? null
-    const byManifest = files
-      ? []
-      : (declared.get(folder) ?? []).map((it) => partTree.holding(it).id)
-    // A Module may import its children without "uses".
-    const byImport = [...(imported.get(id) ?? [])].filter((other) => parents.get(other) !== id)
-    const uses = [...new Set([...byManifest, ...byImport])].sort()
-    const planned: PlannedModule = { id, title, entry: entryOf(id), parent, uses, ...lists }
-    const origin = { folder: folder || '.', kind, declared_by: declaredBy }
-    const file_count = (fileCounts.get(id)?.length ?? 0) + (parent ? 0 : ground.installation.length)
-    return {
-      planned,
-      row: { id, title, parent, ...origin, uses, tests: parent ? sharedTests : [], file_count },
-    }
-  }
-  const described = bound.map(describe)
-  const [top, ...descendants] = described.map(({ planned }) => planned) as [
-    PlannedModule,
-    ...PlannedModule[],
-  ]
-  const modules = described.map(({ row }) => row)
+  const describe = moduleDescriber({ repository, packages, imports, partTree }, entryOf)
+  const top = describe(root)
+  top.row.file_count += ground.installation.length
+  const below = parts.map(describe)
+  const modules = [top, ...below].map(({ row }) => row)
 
   const searched = new Set(all.flatMap(({ folder }) => [...foldersAbove(folder), folder]))
   const test_commands = [...searched].flatMap((folder) =>
@@ -101,8 +54,8 @@ export async function planDiscovered(ground: Ground, name: string): Promise<Plan
   )
   noteUnbindable(repository, await tree.tracked())
   return {
-    root: top,
-    descendants,
+    root: top.planned,
+    descendants: below.map(({ planned }) => planned),
     glossary,
     report: { modules, test_commands, notes: repository.notes },
   }

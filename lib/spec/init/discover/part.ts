@@ -14,10 +14,13 @@ export interface Part {
 /** The parts of a project as a tree. */
 export class PartTree<Member extends Part> {
   readonly root: Member
+  /** All but the root. */
+  readonly parts: Member[]
   readonly #byPath = new Map<string, Member>()
 
   constructor(root: Member, parts: Member[]) {
     this.root = root
+    this.parts = parts
     for (const part of [root, ...parts]) {
       for (const path of part.files ?? [part.folder]) this.#byPath.set(path, part)
     }

@@ -29,10 +29,10 @@ const TYPES = /\.d\.[cm]?ts$|(?:^|\/)typ(?:es|ings)\//
 export function sharedTestClaims<Member extends Part>(
   repository: Repository,
   tree: PartTree<Member>,
-  parts: Member[],
   imports: ImportGraph,
 ): Map<string, Member> {
-  const evidence = new TestEvidence(repository, tree, parts, imports)
+  const { parts } = tree
+  const evidence = new TestEvidence(repository, tree, imports)
   const above = new Set(parts.flatMap(({ folder }) => foldersAbove(folder)))
   const mirrored = new Set([...above].map(nameOf))
   const claims = new Map<string, Member>()
@@ -101,12 +101,8 @@ class TestEvidence<Member extends Part> {
   readonly #sourcesBySubject: Map<string, string[]>
   readonly #parents: Set<Member | undefined>
 
-  constructor(
-    repository: Repository,
-    tree: PartTree<Member>,
-    parts: Member[],
-    imports: ImportGraph,
-  ) {
+  constructor(repository: Repository, tree: PartTree<Member>, imports: ImportGraph) {
+    const { parts } = tree
     this.#tree = tree
     this.#imports = imports
     this.#product = new Set(productSources(repository).filter((path) => !isTestFile(path)))

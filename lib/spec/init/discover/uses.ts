@@ -47,10 +47,10 @@ function nearestTo(user: Package, candidates: Package[]): string[] {
 
 /** The Module that each of `files` will have once `modules` are written. */
 export function ownersUnder(
-  modules: Pick<PlannedModule, 'id' | 'files' | 'tests' | 'documentation'>[],
+  modules: Map<string, Pick<PlannedModule, 'files' | 'tests' | 'documentation'>>,
   files: string[],
 ): Map<string, string> {
-  const bindings = modules.flatMap(({ id, files, tests, documentation }) =>
+  const bindings = [...modules].flatMap(([id, { files, tests, documentation }]) =>
     [files, tests, documentation].flatMap((lists) =>
       (['entry', 'pattern', 'tree'] as const).flatMap((kind) =>
         (lists?.[BINDING_KEYS[kind]] ?? []).map(
