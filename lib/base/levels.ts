@@ -18,7 +18,9 @@ export function boundaryOf({ entries, modules, owners, allow }: Boundary): Bound
 }
 
 /** What a grant lets be written, in few words: a pattern or a tree stands for the files that it owns. */
-export function writablePaths(boundary: Boundary): Pick<PathBinding, 'kind' | 'path' | 'open'>[] {
+export function writablePaths(
+  boundary: Boundary,
+): (Pick<PathBinding, 'kind' | 'path'> & Partial<PathBinding>)[] {
   const { entries, modules = [], owners, allow = [] } = boundary
   const bindings = (owners?.bindings ?? []).filter((it) => it.open || modules.includes(it.module))
   const ownership = new Ownership(owners?.bindings ?? [], owners?.excluded)

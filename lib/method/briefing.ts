@@ -3,13 +3,20 @@ import type { Grant } from '#schemas/grant'
 import type { RunResult } from '#schemas/run-result'
 import context from '../../share/prompts/method/common/context.md'
 import ending from '../../share/prompts/method/common/ending.md'
+import openFiles from '../../share/prompts/method/common/open-files.md'
 import readOnly from '../../share/prompts/method/common/read-only.md'
 import specGap from '../../share/prompts/method/common/spec-gap.md'
 import writing from '../../share/prompts/method/common/writing.md'
 import { writablePaths } from '../base/levels.ts'
 import { count } from '../base/text.ts'
 import type { Run } from '../execution/runs/run.ts'
-import { bullets, fencedJson, fill } from './prompt.ts'
+import { bullets, fencedJson, fill, firstBullets } from './prompt.ts'
+
+const REMARKS = {
+  entry: '',
+  pattern: ' (every file that matches, new ones too)',
+  tree: ' (every file below it that no other Module owns, new ones and dotfiles too)',
+}
 
 /** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
 export function commonWords(
@@ -17,28 +24,30 @@ export function commonWords(
   grant: Grant,
   conventions: string,
 ): Record<string, string> {
-  const writable = writablePaths(grant).map((each) => writableLine(each, grant))
   return {
     modules: grant.modules.join(', '),
     task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',
     context: contextOf(grant, inputs, conventions),
-    boundary: writable.length > 0 ? fill(writing, { writable: bullets(writable, '') }) : readOnly,
+    boundary: boundaryText(grant),
     spec_gap: specGap,
     ending,
   }
 }
 
-function writableLine(
-  { kind, path, open }: ReturnType<typeof writablePaths>[number],
-  grant: Grant,
-): string {
-  if (path === grant.glossary) return `${path}, but only your Modules' entries`
-  const remarks = [
-    kind === 'pattern' && 'every file that matches, new ones too',
-    kind === 'tree' && 'every file below it that no other Module owns, new ones and dotfiles too',
-    open && 'shared with other tasks, so change only what your goal needs',
-  ].filter(Boolean)
-  return remarks.length > 0 ? `${path} (${remarks.join('; ')})` : path
+function boundaryText(grant: Grant): string {
+  const all = writablePaths(grant)
+  if (all.length === 0) return readOnly
+  const lineOf = ({ kind, path }: (typeof all)[number]) =>
+    path === grant.glossary ? `${path}, but only your Modules' entries` : path + REMARKS[kind]
+  // In a large project, the tests of the other Modules would fill the brief.
+  const isOthers = ({ open, module }: (typeof all)[number]) =>
+    open && !grant.modules.includes(module ?? '')
+  const others = all.filter(isOthers).map(lineOf)
+  const lists = [
+    bullets(all.filter((each) => !isOthers(each)).map(lineOf), ''),
+    others.length > 0 && fill(openFiles, { paths: firstBullets(others) }),
+  ]
+  return fill(writing, { writable: lists.filter(Boolean).join('\n\n') })
 }
 
 /** The Spec documents that a grant lets be read. */

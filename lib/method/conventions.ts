@@ -1,9 +1,11 @@
 /** The project's CLAUDE.md and AGENTS.md files, as a section of a brief. The agents' own loading is off, since it knows no grant. */
+
 import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import section from '../../share/prompts/method/common/conventions.md'
 import more from '../../share/prompts/method/common/more-conventions.md'
-import { writablePaths } from '../base/levels.ts'
+import { Levels, writablePaths } from '../base/levels.ts'
+import { folderOf as folderOfBinding } from '../base/ownership.ts'
 import { foldersAbove, nameOf, parentOf } from '../base/paths.ts'
 import { type InstructionFile, InstructionFiles } from './instruction-files.ts'
 import { fenced, fill, firstBullets } from './prompt.ts'
@@ -26,8 +28,16 @@ export async function conventionsText(root: string, grant: Grant, base: string):
     .sort((left, right) => folderOf(left).length - folderOf(right).length)
   if (all.length === 0) return ''
 
-  const { levels } = files
-  const places = levels.writablePlaces()
+  // The open tests of every other Module would bring in every folder's conventions.
+  const { owners, modules } = grant
+  const bindings = owners?.bindings.map((each) => ({ ...each, open: false })) ?? []
+  const own = writablePaths(grant).filter(
+    ({ open, module = '' }) => !open || modules.includes(module),
+  )
+  const levels = new Levels({ ...grant, owners: owners && { ...owners, bindings } })
+  const places = own.map(({ kind, path }) =>
+    kind === 'entry' ? path : folderOfBinding({ kind, path }),
+  )
   const worked = new Set(['', ...places, ...places.flatMap(foldersAbove)])
   const concerns = (path: string) =>
     worked.has(folderOf(path)) || levels.takesNewFiles(folderOf(path))

@@ -1,6 +1,8 @@
 /** What a refusal says of a round whose changes did not reach the worktree. */
+
 import type { ViewAudit } from '#schemas/view-audit'
 import { evidence, Refusal, type RefusalFields } from '../../base/errors.ts'
+import { isProtected } from '../../base/protected-paths.ts'
 import { count, listed, shellCommand } from '../../base/text.ts'
 import { violationText } from './judge.ts'
 
@@ -19,8 +21,9 @@ export function whyNotApplied(
       evidence: violations
         .slice(0, 20)
         .map((each) => evidence('audit', each.path, violationText(each))),
-      remedy:
-        'If the work needs these paths, bind their Modules too, or bind a new path in the Specs.',
+      remedy: violations.some(({ path }) => isProtected(path))
+        ? 'If the work needs these paths, name them with --allow on task open or sandbox.'
+        : 'If the work needs these paths, bind their Modules too, or name the paths with --allow on task open or sandbox.',
     }
   }
   if (conflicts.length > 0) {

@@ -3,12 +3,16 @@ import { skipsFile, skipsFolder } from '../../base/coverage.ts'
 import { Refusal } from '../../base/errors.ts'
 import { listIfPresent } from '../../base/files.ts'
 import { untrackedFiles } from '../../base/git-queries.ts'
-import { isLitter } from '../../base/litter.ts'
+import { isLitter, mayBeFixture } from '../../base/litter.ts'
 import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
 import { isPlaceholder } from '../../base/placeholders.ts'
 import { shellCommand } from '../../base/text.ts'
 import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
+
+/** Here a new log or `node_modules` that Git does not ignore is a test's input, and not a tool's output. */
+const TEST_DATA =
+  /^(?:(?!node_modules\/)[^/]+\/)*?(?:tests?|__tests__|__mocks__|testdata|(?:__)?fixtures?(?:__)?)\//
 
 export class WorktreeTree extends Tree {
   readonly root: string
@@ -61,7 +65,8 @@ export class WorktreeTree extends Tree {
 
   protected async untracked(): Promise<string[]> {
     const paths = await untrackedFiles(this.root)
-    return paths.filter((path) => !isLitter(path) && !isPlaceholder(this.root, path))
+    const isOurs = (path: string) => !isLitter(path) || (mayBeFixture(path) && TEST_DATA.test(path))
+    return paths.filter((path) => isOurs(path) && !isPlaceholder(this.root, path))
   }
 
   /** Git is asked only about what it does not track, and before such a folder is entered. */
