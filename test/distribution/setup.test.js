@@ -258,3 +258,16 @@ t.test('killed while it writes the Specs, the next setup gives the same result',
   t.match(setup(project, ['--no-checks']).json.notes, [{ detail: /unfinished Specs/ }])
   t.equal(project.status(), whole.status())
 })
+
+t.test('installed packages that Git ignores become runtime paths, for every task', async (t) => {
+  const project = new Project(t).write({
+    '.gitignore': 'vendor/\n',
+    'vendor/library.txt': '',
+    'package.json': { scripts: { test: 'cat vendor/library.txt' } },
+  })
+  const done = setup(project.commit())
+  t.strictSame(outline(done), ['npm test: added'])
+  setup(project)
+  t.strictSame(project.readJson('.concorde/config.json').runtime, ['vendor'])
+  t.equal(followSteps(t, project, done).concorde(['check']).status, 0)
+})

@@ -7,7 +7,7 @@ import { adoptCommands } from './adopt.ts'
 import { findCandidates } from './candidates.ts'
 import { listFiles } from './files.ts'
 import { findPlaces } from './places.ts'
-import { configurePython } from './settings.ts'
+import { configurePython, configureRuntime } from './settings.ts'
 import { trialIn } from './trial.ts'
 import { removeTrialWorktree } from './trial-worktree.ts'
 
@@ -28,6 +28,7 @@ export async function setUpChecks(
   )
   const [fault] = checksFiles.flatMap(({ faults }) => faults)
   if (fault) throw fault
+  await configureRuntime(root)
   const files = await listFiles(root)
   const candidates = findCandidates(files, await findPlaces(files, modules), configurePython(root))
   try {

@@ -1,11 +1,14 @@
 /** What the checks need of .concorde/config.json. What is set there already stays. */
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, normalize } from 'node:path'
 import configShape from '#schemas/config'
 import { replaceFile } from '../../base/files.ts'
+import { ignoredEntries } from '../../base/git-queries.ts'
 import { withValue } from '../../base/json-edit.ts'
+import { isWithin, nameOf, pathProblem, withoutSlash } from '../../base/paths.ts'
 import { CONFIG } from '../../base/places.ts'
 import { parseShaped } from '../../base/shape.ts'
+import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { environmentPython } from './python.ts'
 
 /** Gives what `{python}` stands for. The environment may have been made after the first setup. */
@@ -15,4 +18,21 @@ export function configurePython(root: string): string | undefined {
   const found = python ?? environmentPython(root)
   if (found && !python) replaceFile(join(root, CONFIG), withValue(`${bytes}`, ['python'], found))
   return found
+}
+
+/** Where package managers install inside a project, besides .venv and node_modules, which every check gets. */
+const INSTALLED =
+  /(?:^|\/)(?:vendor\/(?:bundle\/)?|\.bundle\/|\.pnp\.(?:cjs|loader\.mjs)|\.yarn\/(?:cache\/|unplugged\/|install-state\.gz)?)$/
+
+/** Git ignores them, so a task's worktree must borrow them from the primary checkout. */
+export async function configureRuntime(root: string): Promise<void> {
+  const bytes = readFileSync(join(root, CONFIG))
+  const { runtime = [] } = parseShaped(bytes, CONFIG, configShape, 'invalid_config').value
+  const known = runtimeSettings(root).runtime.map((path) => normalize(path))
+  const missing = [...(await ignoredEntries(root))]
+    .filter((path) => INSTALLED.test(path) && !pathProblem(path))
+    .map(withoutSlash)
+    .filter((path) => !known.some((each) => isWithin(path, each) || nameOf(path) === each))
+  if (missing.length === 0) return
+  replaceFile(join(root, CONFIG), withValue(`${bytes}`, ['runtime'], [...runtime, ...missing]))
 }

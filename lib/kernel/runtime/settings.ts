@@ -19,20 +19,22 @@ export interface RuntimeSettings {
 /** What the project's code needs in order to run, besides its own files. */
 export function runtimeSettings(root: string): RuntimeSettings {
   const workers = readSettings(root, WORKERS_FILE, 'config_invalid')
-  const runtime = (workers?.value.runtime ?? PACKAGE_FOLDER_NAMES).map(withoutSlash)
-  for (const [index, path] of runtime.entries()) {
-    const problem = path.split('/').includes('.git') ? 'is Git metadata' : pathProblem(path)
-    if (!problem || !workers) continue
-    throw workers.refusal(
-      'config_invalid',
-      ['runtime', index],
-      `the path "${path}" ${problem}`,
-      PATH_REMEDY,
-    )
-  }
-  const python = readSettings(root, CONFIG, 'invalid_config')?.value.python ?? undefined
+  const config = readSettings(root, CONFIG, 'invalid_config')
+  const runtime = [
+    ...(listedIn(workers, 'config_invalid') ?? PACKAGE_FOLDER_NAMES),
+    ...(listedIn(config, 'invalid_config') ?? []),
+  ]
+  const python = config?.value.python ?? undefined
   const findsGenerated = workers?.value.generated_code ?? true
   return { runtime: [...runtime, ...pythonRuntime(root, python)], python, findsGenerated }
+}
+
+function listedIn(file: ReturnType<typeof readSettings>, code: string): string[] | undefined {
+  return file?.value.runtime?.map(withoutSlash).map((path, index) => {
+    const problem = path.split('/').includes('.git') ? 'is Git metadata' : pathProblem(path)
+    if (!problem) return path
+    throw file.refusal(code, ['runtime', index], `the path "${path}" ${problem}`, PATH_REMEDY)
+  })
 }
 
 /** The interpreter's environment; else the interpreter itself, if the worktree must borrow it. */
