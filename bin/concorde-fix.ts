@@ -4,7 +4,8 @@ import { formatFindings } from '../lib/cli/findings/format.ts'
 import { asText, FORMAT_PARAMETER } from '../lib/cli/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readBaseline } from '../lib/spec/drift/baseline.ts'
-import { draftFixes, mendText, writeFixes } from '../lib/spec/fix/fix.ts'
+import { addGlossary, draftFixes, type Mender, mendText, writeFixes } from '../lib/spec/fix/fix.ts'
+import { mendUses } from '../lib/spec/fix/uses.ts'
 import { RULES } from '../lib/spec/validation/rules.ts'
 
 export default specCommand({
@@ -31,7 +32,10 @@ export default specCommand({
       throw usageError('--baseline matters only to --uses', 'Add --uses, or leave out --baseline.')
     }
     const baseline = input.baseline === undefined ? undefined : await readBaseline(input.baseline)
-    const fixes = await (isDryRun ? draftFixes : writeFixes)(root, { uses, baseline, glossary })
+    const further: Mender[] = []
+    if (uses) further.push((...args) => mendUses(...args, baseline))
+    if (glossary) further.push(addGlossary)
+    const fixes = await (isDryRun ? draftFixes : writeFixes)(root, further)
     const { mends } = fixes
     const errors = (await fixes.findings()).filter(({ severity }) => severity === 'error')
     const written = !isDryRun && mends.length > 0

@@ -1,20 +1,19 @@
 import type { CheckRun } from '#schemas/check-report'
 import { evidence } from '../lib/base/errors.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { describeChecks, failuresOf, runChecks } from '../lib/method/check-steps.ts'
+import { describeChecks, runChecks } from '../lib/method/check-steps.ts'
 import {
   checksToRepair,
   failingBefore,
   implementOutput,
   implementSummary,
+  repairMessage,
   stillFailing,
 } from '../lib/method/implement.ts'
-import { fill } from '../lib/method/prompt.ts'
 import { roundFolder } from '../lib/method/worker-evidence.ts'
 import { hire, requireOk } from '../lib/method/worker-steps.ts'
 import claimSchema from '../schemas/implement-claim.json'
 import asGoal from '../share/prompts/method/checks-as-goal.md'
-import repair from '../share/prompts/method/checks-failed.md'
 import brief from '../share/prompts/method/implement.md'
 
 export default operation({
@@ -52,7 +51,7 @@ export default operation({
       run.output = output
       const toRepair = checksToRepair(report, output)
       if (toRepair.length > 0 && worker.mayResume()) {
-        message = fill(repair, { failures: failuresOf(toRepair) })
+        message = repairMessage(toRepair, round)
         continue
       }
       run.evidence.push(evidence('rounds', `${round.round}`))

@@ -14,11 +14,14 @@ export default executionCommand({
     using _mends = await mendSpecs(run)
     const assessment = await assess(run, binding, input)
     const { readiness } = assessment
-    const refusal = readiness.ready ? undefined : blockedBy('not_deliverable', assessment)
+    // Before any change, this command only tells whether the base is sound. That is no failure.
+    const isUntouched = readiness.inputs.changed.length === 0 && assessment.blockers.length === 1
+    const refusal =
+      readiness.ready || isUntouched ? undefined : blockedBy('not_deliverable', assessment)
     const blocking = refusal ? { code: refusal.code, detail: refusal.message } : null
     const workflow = workflowNotes({ blocking, data: { ready: readiness.ready } })
     run.output = { ...readiness, workflow }
     if (refusal) throw refusal
-    return `Ready: ${readySummary(readiness)}`
+    return `${isUntouched ? 'Nothing to deliver yet' : 'Ready'}: ${readySummary(readiness)}`
   },
 })

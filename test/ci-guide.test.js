@@ -67,7 +67,7 @@ t.test('each recipe prints what it says', async (t) => {
       .split('\n\n')
       .map((recipe) => shell(recipe).stdout.trim()),
     [
-      'module.checkout\nmodule.payments\nmodule.shop\nmodule.ledger',
+      'module.checkout\nmodule.payments\nmodule.shop',
       'module.payments\nnobody',
       'req.payments.limit: module.checkout module.shop',
       'scenario.payments.new',

@@ -23,12 +23,16 @@ export async function trackedModes(root: string): Promise<Map<string, string>> {
 }
 
 /** Those of `paths` that the ignore rules match, whether or not they exist. */
-export async function matchingIgnoreRules(root: string, paths: string[]): Promise<Set<string>> {
+export async function matchingIgnoreRules(
+  root: string,
+  paths: string[],
+  env?: Record<string, string>,
+): Promise<Set<string>> {
   if (paths.length === 0) return new Set()
   // Without "./", Git would read a leading colon as pathspec magic.
   const input = paths.map((path) => `./${path}\0`).join('')
   const args = ['check-ignore', '-z', '--no-index', '--stdin']
-  const matches = await gitList(root, args, { input, answers: [1] })
+  const matches = await gitList(root, args, { input, env, answers: [1] })
   return new Set(matches.map((path) => path.slice('./'.length)))
 }
 

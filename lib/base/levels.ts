@@ -1,7 +1,14 @@
 import type { Grant, GrantEntry, Level } from '#schemas/grant'
 import { covers, isGitMetadata, isReserved } from './coverage.ts'
 import { folderOf, modulesNeededFor, Ownership, type PathBinding } from './ownership.ts'
-import { foldersAbove, isDirectoryEntry, isWithin, parentOf, withoutSlash } from './paths.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  isWithin,
+  parentOf,
+  pathProblem,
+  withoutSlash,
+} from './paths.ts'
 import { patternFolder } from './patterns.ts'
 import { isProtected } from './protected-paths.ts'
 
@@ -89,6 +96,8 @@ export class Levels {
     if (isProtected(path)) {
       return `${path} configures an agent, a Git hook or CI, so it is writable only when the user names it with --allow`
     }
+    const problem = pathProblem(path)
+    if (problem) return `no Module can own ${path}, since its name ${problem}`
     const level = this.of(path)
     if (level === 'ro') return `${path} is read-only under this grant`
     if (level === 'names') return `${path} is known by name only under this grant`

@@ -2,10 +2,15 @@ import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { ImplementClaim } from '#schemas/implement-claim'
 import type { ImplementOutput } from '#schemas/implement-output'
 import type { WorkerRound } from '#schemas/worker-round'
+import checksFailed from '../../share/prompts/method/checks-failed.md'
+import droppedFiles from '../../share/prompts/method/dropped-files.md'
 import { Refusal } from '../base/errors.ts'
+import { isLitter } from '../base/litter.ts'
+import { isDirectoryEntry } from '../base/paths.ts'
 import { count, listed } from '../base/text.ts'
 import { appliedChanges } from './applied.ts'
-import { allPassed, outcomeOf } from './check-steps.ts'
+import { allPassed, failuresOf, outcomeOf } from './check-steps.ts'
+import { fill, firstBullets } from './prompt.ts'
 
 /** A goal such as "make the failing test pass", which does not say which check runs that test. */
 const NAMES_CHECKS = /\b(?:checks?|tests?|suite|build|lint\w*|CI)\b/i
@@ -77,4 +82,13 @@ export function failingBefore({ checks, error }: CheckRun, rounds: number): Refu
     remedy: `The worker's changes are in the worktree, but cannot be delivered while a check fails. Repair ${listed(ids)} on the primary branch and merge that in, or have the worker do it: concorde run implement --goal 'Make ${ids[0]} pass'`,
     causes: error?.causes,
   })
+}
+
+/** What a worker is told of its failed checks. A file that was dropped may be why they fail. */
+export function repairMessage(failed: CheckResult[], { audit }: WorkerRound): string {
+  const lost = (audit?.dropped ?? []).filter(
+    (path) => !isLitter(path) && !isDirectoryEntry(path) && !/(?:^|\/)\./.test(path),
+  )
+  const note = lost.length > 0 ? fill(droppedFiles, { paths: firstBullets(lost, 10) }) : ''
+  return fill(checksFailed, { failures: `${failuresOf(failed)}\n\n${note}` })
 }

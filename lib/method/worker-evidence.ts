@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { WorkerRound } from '#schemas/worker-round'
 import { evidence } from '../base/errors.ts'
-import { count } from '../base/text.ts'
+import { count, listed } from '../base/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 
 /** Adds what the host saw of a round to the run. The worker's claim is kept apart from that. */
@@ -19,7 +19,9 @@ export function recordRound(run: Run, id: string, round: WorkerRound): void {
   if (!audit) return
   const facts = `${audit.verdict}, ${count(audit.changed.length, 'changed path')}, ${audit.applied ? '' : 'not '}applied`
   const dropped =
-    audit.dropped.length > 0 ? `; ${count(audit.dropped.length, 'new path')} dropped` : ''
+    audit.dropped.length > 0
+      ? `; ${count(audit.dropped.length, 'new path')} dropped: ${listed(audit.dropped, 5)}`
+      : ''
   run.evidence.push(
     evidence(
       'audit',

@@ -99,6 +99,8 @@ t.test("a worker's new file is kept though a placeholder could have its name", a
   const entries = [{ path: '.claude/', level: 'rw' }]
   const rest = { modules: ['module.a'], context_identity: 'none', terms: [], glossary: null }
   project.write({ '../tmp/grant.json': { task_type: 'implement', entries, ...rest } })
-  shell(`concorde sandbox --grant $TMPDIR/grant.json -- sh -c 'echo x > .claude/loop.md'`)
+  shell(
+    `concorde sandbox --grant $TMPDIR/grant.json --allow .claude -- sh -c 'echo x > .claude/loop.md'`,
+  )
   t.ok(workspace.has('.claude/loop.md'))
 })

@@ -51,7 +51,7 @@ t.test('one validation names every blocker, each with its cause', async (t) => {
     output.blocking.map(({ kind, ref }) => `${kind} ${ref}`),
     [`structural ${PROMISES}:5`, 'check full', 'check never', 'check using'],
   )
-  t.same(output.modules, ['module.root', 'module.a', 'module.b', 'module.user'])
+  t.same(output.modules, ['module.root', 'module.a', 'module.b', 'module.user', 'module.other'])
   t.match(error.causes, { length: 4, 3: { level: 'check', detail: /bad/ } })
   const { workflow, ...readiness } = output
   t.has(workflow, { blocking: { code: 'not_deliverable' }, data: { ready: false } })

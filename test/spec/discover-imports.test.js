@@ -61,7 +61,12 @@ t.test('tests and documentation are open to every task, and source is not', asyn
     ...Object.fromEntries(
       ['a', 'b', 'docs'].map((name) => [`packages/${name}/package.json`, { name }]),
     ),
-    ...emptyFiles(['packages/a/a.js', 'packages/b/b.js', 'packages/b/b.test.js']),
+    ...emptyFiles([
+      'packages/a/a.js',
+      'packages/b/b.js',
+      'packages/b/b.test.js',
+      'packages/b/CHANGELOG.md',
+    ]),
     ...emptyFiles(['packages/b/test/data.json', 'packages/docs/guide.md', 'tests/helper.js']),
     ...emptyFiles(['README.md', 'ChangeLog', 'LICENSE.md', 'AGENTS.md', 'history.js']),
     ...emptyFiles(['website/intro.md', 'website/build.js', '.changeset/config.json']),
@@ -71,7 +76,13 @@ t.test('tests and documentation are open to every task, and source is not', asyn
   t.strictSame(
     levels.flatMap(([path, level]) => (level === 'rw' ? path : [])),
     [
-      ...['.changeset/config.json', 'ChangeLog', 'README.md', 'packages/a/'],
+      ...[
+        '.changeset/config.json',
+        'ChangeLog',
+        'README.md',
+        'packages/a/',
+        'packages/b/CHANGELOG.md',
+      ],
       ...['packages/b/b.test.js', 'packages/b/test/data.json', 'packages/docs/guide.md'],
       ...['packages/docs/package.json', 'tests/helper.js', 'website/intro.md'],
     ],

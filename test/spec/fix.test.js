@@ -116,7 +116,7 @@ t.test('a file keeps its BOM and line ends, and --dry-run writes nothing', async
   const dry = project.concorde(['fix', '--dry-run', '--format', 'text'])
   t.equal(
     dry.stdout,
-    'module.flat no longer lists lib/one.js, which was deleted\nNothing was written, because of --dry-run.\n',
+    'module.flat no longer lists lib/one.js, which is gone\nNothing was written, because of --dry-run.\n',
   )
   t.equal(project.status(), '')
   fix(t)
@@ -163,3 +163,21 @@ t.test(
     t.equal(task.git('rev-list', '--count', `${start}..HEAD`), '1')
   },
 )
+
+t.test('a renamed open folder stays open, and a split folder keeps all its files', async (t) => {
+  const withTrees = projectWith(t, {
+    modules: {
+      root: { contains: ['a'], trees: ['./'], open: { trees: ['docs/', 'tests/'] } },
+      a: { trees: ['src/a/'] },
+    },
+    files: distinct('src/a/a.js', 'src/a/b.js', 'src/a/c.js', 'docs/guide.md'),
+  })
+  withTrees.run([
+    'sh',
+    '-c',
+    'mv docs site; mkdir src/one; mv src/a/a.js src/one; mv src/a src/two',
+  ])
+  t.equal(withTrees.concorde(['fix']).status, 0)
+  t.strictSame(withTrees.readJson(metadata('a')).defines[0].trees, ['src/one/', 'src/two/'])
+  t.strictSame(withTrees.readJson(metadata('root')).defines[1].trees, ['site/', 'tests/'])
+})

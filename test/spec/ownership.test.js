@@ -178,6 +178,7 @@ t.test('a tree does not hide a document that no Module lists', async (t) => {
     findings.map(({ source }) => source),
     ['specs/a/promises.md'],
   )
+  t.equal(project.concorde(['impact', 'specs/a/new.md']).json.result.paths[0].kind, 'unbound')
   t.match(findings[0].remediation, /add "specs\/a\/promises.md" to "owns"/)
 })
 
@@ -219,5 +220,19 @@ t.test(
     t.strictSame(wider(), ['null write src/a/inner/'])
     editRealization('b', (code) => Object.assign(code, { trees: [] }))
     t.strictSame(wider(), ['module.root write src/b/'])
+  },
+)
+
+t.test(
+  "module add takes another Module's open tests, which stay open, and a folder to come",
+  async (t) => {
+    project.write({ 'tests/tax/test_rates.py': '' })
+    const flags = ['--title', 'Tax', '--parent', 'module.a', '--bind', 'src/a/tax/', 'tests/tax']
+    const { trees, open } = project.concorde(['module', 'add', 'module.tax', ...flags]).json.result
+    t.strictSame({ trees, open }, { trees: ['src/a/tax/'], open: ['tests/tax/'] })
+    t.strictSame(project.concorde(['impact', 'tests/tax/new.py']).json.result.paths[0].owners, [
+      'module.tax',
+    ])
+    t.equal(new Levels(grantOf(project, 'b', 'implement')).of('tests/tax/new.py'), 'rw')
   },
 )

@@ -1,4 +1,5 @@
 import type { SkippedCheck } from '#schemas/check-report'
+import type { ModuleSummary } from '#schemas/modules'
 import { type Check, readChecksFiles } from '../../base/checks.ts'
 import { Refusal } from '../../base/errors.ts'
 import type { Project } from '../../base/project.ts'
@@ -53,7 +54,7 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const isNarrowed = request.base !== undefined || request.modules.length > 0
   const named =
     registered && request.modules.length > 0 ? await listModules(root, request.modules) : []
-  const reach = registered && isNarrowed ? await reachOf(root, named, request) : undefined
+  const reach = registered && isNarrowed ? await reachFor(root, all, named, request) : undefined
   const wanted = all.filter(
     ({ id }) => isInShard(id) && (request.only.length === 0 || request.only.includes(id)),
   )
@@ -88,6 +89,24 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const measured = registered ? [...new Set(checks.flatMap(measuredModules))] : []
   const listFiles = () => boundFiles(root, measured)
   return { modules, checks, skipped, files: await listFiles(), listFiles }
+}
+
+/** Finding the dependents means reading every import, so it is done only if that could add a check. */
+async function reachFor(
+  root: string,
+  checks: Check[],
+  named: ModuleSummary[],
+  request: CheckRequest,
+) {
+  if (!request.dependents || checks.some(isSelective)) return reachOf(root, named, request)
+  const [direct, all] = await Promise.all([
+    reachOf(root, named, { ...request, dependents: false }),
+    listModules(root, []),
+  ])
+  const parents = new Map(all.map(({ id, parent }) => [id, parent]))
+  for (const id of direct.modules) direct.modules.add(parents.get(id) ?? id)
+  const isComplete = checks.every(({ module }) => direct.modules.has(module))
+  return isComplete ? direct : reachOf(root, named, request)
 }
 
 /** Why a selective check has nothing to run. */

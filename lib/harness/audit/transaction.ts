@@ -2,7 +2,7 @@ import type { ViewAudit } from '#schemas/view-audit'
 import { digest } from '../../base/digest.ts'
 import { isDiskFull } from '../../base/disk.ts'
 import { asRefusal, Refusal } from '../../base/errors.ts'
-import { compareBytes } from '../../base/paths.ts'
+import { compareBytes, nameOf } from '../../base/paths.ts'
 import { lock } from '../../kernel/locks.ts'
 import type { Scratch } from '../../kernel/scratch.ts'
 import type { Item } from '../view/items.ts'
@@ -51,7 +51,7 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
   }
   if (audit.applied) return { audit }
 
-  const violating = new Set(audit.violations.map(({ path }) => path))
+  const violating = withSourcesOfMoves(changes, new Set(audit.violations.map(({ path }) => path)))
   try {
     audit.patches = await keepPatches(
       view.project.root,
@@ -66,6 +66,23 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
   }
   const fields = excess ?? whyNotApplied(audit, failure)
   return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
+}
+
+/** A file that was moved out of the grant is deleted only in the patch that also adds it. */
+function withSourcesOfMoves(changes: ViewChange[], violating: Set<string>): Set<string> {
+  const marksOf = (path: string, item?: Item) =>
+    item?.kind === 'file'
+      ? [nameOf(path), ...(item.content.length > 0 ? [digest(item.content)] : [])]
+      : []
+  const targets = new Set(
+    changes.flatMap(({ path, before, after }) =>
+      !before && violating.has(path) ? marksOf(path, after) : [],
+    ),
+  )
+  const sources = changes.filter(
+    ({ path, before, after }) => !after && marksOf(path, before).some((mark) => targets.has(mark)),
+  )
+  return new Set([...violating, ...sources.map(({ path }) => path)])
 }
 
 async function auditView(view: View, deletions: string[]) {

@@ -3,7 +3,13 @@ import type { RefusalFields } from '../../base/errors.ts'
 import { statIfPresent } from '../../base/files.ts'
 import { matchingIgnoreRules } from '../../base/git-queries.ts'
 import { isLitter } from '../../base/litter.ts'
-import { compareBytes, foldersAbove, sortedByBytes, withoutSlash } from '../../base/paths.ts'
+import {
+  compareBytes,
+  foldersAbove,
+  nameOf,
+  sortedByBytes,
+  withoutSlash,
+} from '../../base/paths.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
@@ -42,6 +48,12 @@ export async function viewChanges(
     .map(([path]) => path)
     .filter((path) => !dropped.has(path) && !isNamedByGrant(path, levels))
   for (const path of await ignoredInWorktree(view.project.root, undecided)) dropped.add(path)
+  for (const path of await ignoredByNewRules(
+    view,
+    found,
+    undecided.filter((each) => !dropped.has(each)),
+  ))
+    dropped.add(path)
   for (const path of dropped) found.delete(path)
   const growths = [...found].map(([path, stats]) => growthOf(path, stage.items.get(path), stats))
   const excess = excessOf(growths, unseen)
@@ -130,4 +142,29 @@ function ignoredInWorktree(root: string, paths: string[]): Promise<Set<string>> 
   const links = new Set([...new Set(paths.flatMap(foldersAbove))].filter(isLink))
   const askable = paths.filter((path) => !foldersAbove(path).some((folder) => links.has(folder)))
   return matchingIgnoreRules(root, askable)
+}
+
+/**
+ * The new files that the round's own edits to a .gitignore would keep out of the commit. Applied, they
+ * would let a check pass on files that the merge then lacks.
+ */
+async function ignoredByNewRules(
+  { project, stage, levels }: View,
+  found: Map<string, Staged | undefined>,
+  fresh: string[],
+): Promise<Set<string>> {
+  const isWritable = (path: string) => levels.of(path) === 'rw'
+  const hasNewRules = [...found].some(([path, stats]) => {
+    if (nameOf(path) !== '.gitignore' || !stats || !isRegular(stats) || !isWritable(path))
+      return false
+    const before = stage.items.get(path)
+    return !before || !isSameItem(before, readStaged(`${stage.path}/${path}`, stats))
+  })
+  // Git would wait for ever on a FIFO in a .gitignore's place, and such a round is refused anyway.
+  const hasOddity = [...found].some(
+    ([path, stats]) => nameOf(path) === '.gitignore' && !(stats && isRegular(stats)),
+  )
+  if (!hasNewRules || hasOddity) return new Set()
+  const env = { GIT_DIR: project.gitFolder, GIT_WORK_TREE: stage.path }
+  return matchingIgnoreRules(stage.path, fresh.filter(isWritable), env)
 }

@@ -24,7 +24,8 @@ export function specFinding(finding: Finding, kind: 'load' | 'structural'): Bloc
 
 export function unboundPath(path: string): Blocker {
   const detail = 'the task has this file, but no Module binds it'
-  const remedy = 'Add it to the "entries" of a realization, delete it, or have Git ignore it.'
+  const remedy =
+    'If it is a Spec document, add it to "owns" in its Module. Otherwise add it to the "entries" of a realization, move it, or delete it.'
   const cause = new Refusal({ code: 'unbound_path', detail, remedy, location: { path } })
   return { kind: 'unbound', ref: path, detail, cause }
 }

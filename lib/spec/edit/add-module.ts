@@ -1,6 +1,9 @@
 import type { ModuleAdded } from '#schemas/module-added'
 import { Refusal } from '../../base/errors.ts'
+import { modulesNeededFor } from '../../base/ownership.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
 import { listed } from '../../base/text.ts'
+import { allBindings, isPatternOrTree, ownershipOf } from '../grant/bindings.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
@@ -9,10 +12,10 @@ import { Inspection } from '../validation/inspection.ts'
 import { checkPaths } from './bindable.ts'
 import { Draft } from './draft.ts'
 import { exclusively } from './exclusive.ts'
-import { checkIdentity } from './identity.ts'
+import { checkIdentity, shortName } from './identity.ts'
 import { bindingsTaking, releasePaths } from './move-paths.ts'
 import { listedPaths } from './realizations.ts'
-import { childPassage, stubOf } from './stub.ts'
+import { childPassage, stubAmong, targetOf } from './stub.ts'
 import { refuseNewErrors } from './trial.ts'
 
 export interface NewModule {
@@ -50,23 +53,68 @@ async function draftModule(
   const { id, title, entry } = identity
   const parent = wanted.parent ? requireModule(specs, wanted.parent) : soleRoot(specs)
   const providers = [...new Set(wanted.uses)].map((provider) => requireModule(specs, provider))
-  const paths = await checkPaths(specs, parent, wanted.paths, entry)
+  const open = openPathsAmong(specs, wanted.paths)
+  const closed = wanted.paths.filter((path) => !open.has(path))
+  const paths = await checkPaths(specs, parent, closed, entry)
   const files = await bindingsTaking(specs, tree, parent, paths)
 
-  const stub = stubOf(identity, providers, files)
+  const taken = [...new Set(open.values())]
+  const opened = {
+    entries: taken.filter((it) => !isDirectoryEntry(it)),
+    trees: taken.filter(isDirectoryEntry),
+  }
+  const stub = stubAmong(identity, { providers: providers.map(targetOf), children: [] }, files, [
+    {
+      id: `realization.${shortName(id)}.open`,
+      title: `${title} open files`,
+      prose:
+        'These files belong to this Module. They are open, so a task on any Module may change them.',
+      open: true,
+      ...opened,
+    },
+  ])
   for (const [path, content] of stub.files) draft.create(path, content)
 
   const { contains, passage } = childPassage(specs, parent, identity)
   draft.append(parent.entry.path, passage)
   draft.setJson(parent.entry.metadata, ['module', 'contains', -1], contains)
   // The stub counts as taken, since no directory entry may hold a document.
-  const released = await releasePaths(draft, tree, parent, [...paths, ...filesOf({ path: entry })])
+  const released = await releasePaths(
+    draft,
+    tree,
+    parent,
+    [...paths, ...filesOf({ path: entry })],
+    allBindings(specs).filter(({ open, path }) => open && taken.includes(path)),
+  )
 
   const { registry } = specs
   const record = registry.value.modules.findIndex((each) => each.id === parent.id)
   draft.setJson(registry, ['modules', record, 'contains'], [...parent.block.contains, contains])
   draft.setJson(registry, ['modules', -1], registryRecord(id, entry, stub.block))
-  return { id, title, entry, parent: parent.id, ...listedPaths(files), ...released }
+  return {
+    id,
+    title,
+    entry,
+    parent: parent.id,
+    ...listedPaths(files),
+    ...(taken.length > 0 && { open: taken }),
+    ...released,
+  }
+}
+
+/** Those of `paths` that an open pattern or tree owns, each as a realization would list it. Any Module may take one. */
+function openPathsAmong(specs: Specs, paths: string[]): Map<string, string> {
+  const listed = paths.flatMap((typed): [string, string][] => {
+    const kind = specs.tree.kind(typed)
+    if (kind !== 'file' && kind !== 'folder') return []
+    return [[typed, kind === 'file' ? withoutSlash(typed) : `${withoutSlash(typed)}/`]]
+  })
+  return new Map(
+    listed.filter(([, path]) => {
+      const owning = ownershipOf(specs).of(path)
+      return owning.some(isPatternOrTree) && modulesNeededFor(path, owning).length === 0
+    }),
+  )
 }
 
 export function soleRoot({ modules }: Specs): SpecModule {

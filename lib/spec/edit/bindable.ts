@@ -4,7 +4,7 @@ import { isDirectoryEntry, pathProblem, wildcardHint, withoutSlash } from '../..
 import { ownershipOf } from '../grant/bindings.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
-import { NOT_A_FILE, type Tree } from '../load/tree.ts'
+import { NOT_A_FILE } from '../load/tree.ts'
 
 /** Paths that a new child of `parent` cannot take, and what to say of one that it asks for. */
 interface OffLimits {
@@ -23,7 +23,7 @@ export async function checkPaths(
   asked: string[],
   newEntry: string,
 ): Promise<string[]> {
-  const paths = [...new Set(asked.map((path) => asEntry(specs.tree, path)))]
+  const paths = [...new Set(asked.map((path) => asEntry(specs, path)))]
   for (const { paths: barred, code, what, remedy } of offLimits(specs, parent, newEntry)) {
     for (const path of paths) {
       const other = barred.find((each) => holds(path, each) || isCoveredBy(path, each))
@@ -60,14 +60,25 @@ export function isCoveredBy(path: string, entry: string): boolean {
   return isDirectoryEntry(entry) && covers(entry, path)
 }
 
-function asEntry(tree: Tree, path: string): string {
+function asEntry(specs: Specs, path: string): string {
   const refuse = (problem: string, remedy: string) =>
     new Refusal({ code: 'invalid_path', detail: `the path "${path}" ${problem}`, remedy })
   const problem = pathProblem(path)
   if (problem) throw refuse(problem, 'Rename it, or leave it out.')
   if (isReserved(path)) throw refuse('lies where no Module can bind anything', 'Leave it out.')
-  const kind = tree.kind(path)
+  const kind = specs.tree.kind(path)
   if (kind === 'folder') return `${withoutSlash(path)}/`
+  const mayComeLater =
+    kind === 'missing' &&
+    !wildcardHint(path) &&
+    ownershipOf(specs).of(`${withoutSlash(path)}/`)[0]?.kind === 'tree'
+  if (mayComeLater && isDirectoryEntry(path)) return path
+  if (mayComeLater && !path.includes(',')) {
+    throw refuse(
+      NOT_A_FILE.missing,
+      `Correct it. For a folder that is still to come, write "${path}/".`,
+    )
+  }
   if (kind !== 'file') {
     const hint = path.includes(',') ? 'Put spaces between paths, not commas. ' : wildcardHint(path)
     throw refuse(NOT_A_FILE[kind], `${hint}Name a real file or folder, from the current folder.`)

@@ -42,9 +42,15 @@ export async function bindingsTaking(
   }
 }
 
-/** Drafts `parent` without `taken`, and with every other file that it binds now. */
-export async function releasePaths(draft: Draft, tree: Tree, parent: SpecModule, taken: string[]) {
-  const replacements = new Map<SpecBinding, string[]>()
+/** Drafts `parent` without `taken`, and with every other file that it binds now. `dropped` go too, whoever has them. */
+export async function releasePaths(
+  draft: Draft,
+  tree: Tree,
+  parent: SpecModule,
+  taken: string[],
+  dropped: SpecBinding[] = [],
+) {
+  const replacements = new Map<SpecBinding, string[]>(dropped.map((binding) => [binding, []]))
   const split: string[] = []
   // No two realizations of a Module may list the same entry.
   const listed = new Set(parent.entries)

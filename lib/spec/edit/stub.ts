@@ -19,11 +19,6 @@ export interface Relatives {
   children: Target[]
 }
 
-/** The entry of a new Module that has no children yet. */
-export function stubOf(identity: Identity, providers: SpecModule[], files: PathLists) {
-  return stubAmong(identity, { providers: providers.map(targetOf), children: [] }, files)
-}
-
 export function targetOf({ id, block, entry }: SpecModule): Target {
   return { id, title: block.title, entry: entry.path }
 }

@@ -2,7 +2,6 @@
 
 import type { Mend } from '#schemas/fix'
 import { Refusal } from '../../base/errors.ts'
-import type { Accepted } from '../drift/baseline.ts'
 import { soleRoot } from '../edit/add-module.ts'
 import { Draft } from '../edit/draft.ts'
 import { exclusively } from '../edit/exclusive.ts'
@@ -17,45 +16,39 @@ import { Inspection } from '../validation/inspection.ts'
 import { findingsOf } from '../validation/validate.ts'
 import { mendGonePaths } from './gone-paths.ts'
 import { mendUnownedFiles } from './unowned-files.ts'
-import { mendUses } from './uses.ts'
 
-export interface FixRequest {
-  uses?: boolean
-  /** Imports that stay undeclared. */
-  baseline?: Accepted
-  glossary?: boolean
-}
+/** One kind of mend. It edits `draft`, and says what it changed. */
+export type Mender = (root: string, specs: Specs, draft: Draft) => Mend[] | Promise<Mend[]>
 
-export function writeFixes(root: string, request: FixRequest = {}) {
+export function writeFixes(root: string, further: Mender[] = []) {
   return exclusively(root, async () => {
-    const fixes = await draftFixes(root, request)
+    const fixes = await draftFixes(root, further)
     fixes.draft.write()
     return fixes
   })
 }
 
-/** Drafts every mend, and writes nothing. `findings` validates the Specs as the draft would leave them. */
-export async function draftFixes(root: string, request: FixRequest = {}) {
+/**
+ * Drafts the mends that are always right and the `further` ones, and writes nothing. `findings`
+ * validates the Specs as the draft would leave them.
+ */
+export async function draftFixes(root: string, further: Mender[] = []) {
   const draft = new Draft(root)
   const mends: Mend[] = []
   const tree = new WorktreeTree(root).expectListing()
   let specs = await loadSpecs(tree)
   // Metadata that cannot be read may bind any file, so nothing has one right answer then.
   specs.faults.refuse()
-  const step = async (mend: () => Mend[] | Promise<Mend[]>) => {
-    const made = await mend()
+  // The registry comes last, since it mirrors what the others write.
+  for (const mend of [mendGonePaths, mendUnownedFiles, ...further, mendRegistry]) {
+    const made = await mend(root, specs, draft)
     mends.push(...made)
     if (made.length > 0) specs = await loadSpecs(new DraftTree(root, draft.contents))
   }
-  await step(() => mendGonePaths(root, specs, draft))
-  await step(() => mendUnownedFiles(root, specs, draft))
-  if (request.uses) await step(() => mendUses(root, specs, draft, request.baseline))
-  if (request.glossary) await step(() => addGlossary(specs, draft))
-  await step(() => mendRegistry(specs, draft))
   return { draft, mends, findings: () => findingsOf(new Inspection(root, specs)) }
 }
 
-function mendRegistry(specs: Specs, draft: Draft): Mend[] {
+function mendRegistry(_root: string, specs: Specs, draft: Draft): Mend[] {
   const { registry } = specs
   const { mirrored, stale } = mirroredRegistry(specs)
   return stale.map(({ id, index, fields }) => {
@@ -65,7 +58,7 @@ function mendRegistry(specs: Specs, draft: Draft): Mend[] {
   })
 }
 
-function addGlossary(specs: Specs, draft: Draft): Mend[] {
+export function addGlossary(_root: string, specs: Specs, draft: Draft): Mend[] {
   if (specs.glossary) return []
   const { id, entry } = soleRoot(specs)
   const path = specsFolderOf(specs) + GLOSSARY_NAME
@@ -84,7 +77,7 @@ function addGlossary(specs: Specs, draft: Draft): Mend[] {
 
 export function mendText({ kind, module, path, to }: Mend): string {
   const sentences: Record<Mend['kind'], string> = {
-    deleted: `${module} no longer lists ${path}, which was deleted`,
+    deleted: `${module} no longer lists ${path}, which is gone`,
     renamed: `${module} lists ${to} in place of ${path}, which was renamed`,
     unowned: `${module} now owns ${path}`,
     uses: `${module} now uses ${to}, which ${path} imports`,

@@ -35,7 +35,10 @@ export async function mendGonePaths(root: string, specs: Specs, draft: Draft): P
       own.map(({ move }) => move),
     )
     // An empty pattern or tree is valid, and its files may come back.
-    if (successors.length > 0 || binding.kind === 'entry') replacements.set(binding, successors)
+    if (successors.length === 0 && binding.kind !== 'entry') continue
+    // An open pattern such as *.md is there for files to come, too.
+    if (binding.open && hasWildcard(binding.path) && binding.kind === 'pattern') continue
+    replacements.set(binding, successors)
   }
   replaceBindings(draft, replacements)
   return [...replacements].flatMap(([{ module, path }, successors]): Mend[] =>
@@ -45,7 +48,6 @@ export async function mendGonePaths(root: string, specs: Specs, draft: Draft): P
   )
 }
 
-/** An open pattern or tree is mostly there for files to come, so it is never followed. */
 async function emptyBindings(specs: Specs): Promise<SpecBinding[]> {
   const inUse = new Set([...(await matchedFiles(specs)).values()].flat())
   const { files } = await specs.tree.listing()
@@ -53,8 +55,8 @@ async function emptyBindings(specs: Specs): Promise<SpecBinding[]> {
     [...new Set(files.map(parentOf))].flatMap((it) => [it, ...foldersAbove(it)]),
   )
   const isEmpty = (binding: SpecBinding) => {
-    const { kind, path, open } = binding
-    if (kind !== 'entry' && (open || path === ROOT_TREE || inUse.has(binding))) return false
+    const { kind, path } = binding
+    if (kind !== 'entry' && (path === ROOT_TREE || inUse.has(binding))) return false
     // A folder that has only ignored files left is missing from every other checkout.
     if (isDirectoryEntry(path)) return !folders.has(path)
     return kind === 'entry' ? specs.tree.kind(path) !== 'file' : !files.some(patternMatcher(path))
@@ -75,32 +77,39 @@ async function successorsOf(specs: Specs, binding: SpecBinding, moves: Move[]): 
       binding.kind === 'pattern' ? paths.filter((it) => !hasWildcard(it)) : paths,
     )
   }
-  const folder = newFolder(binding, strays)
-  if (folder === undefined) return []
-  // A folder that had other files before is not this one under a new name.
   const arrived = new Set(moves.map(([, to]) => to))
   const { files } = await specs.tree.listing()
-  const others = files.filter((path) => path.startsWith(folder) && !arrived.has(path))
-  const isFree =
-    others.length <= strays.length && others.every((path) => wouldChangeOwner(specs, binding, path))
-  const isTaken = allBindings(specs).some(({ path }) => path === folder)
-  return isFree && !isTaken ? [folder] : []
+  // A folder that had other files before is not this one under a new name.
+  return newFolders(binding, strays).filter((folder) => {
+    const inside = files.filter((path) => path.startsWith(folder))
+    const others = inside.filter((path) => !arrived.has(path))
+    return (
+      others.length * 2 <= inside.length &&
+      others.every((path) => wouldChangeOwner(specs, binding, path)) &&
+      !allBindings(specs).some(({ path }) => path === folder)
+    )
+  })
 }
 
 /** Whether `path` has no owner, or has only fallen to the tree of a Module around the binding's. */
 function wouldChangeOwner(specs: Specs, binding: SpecBinding, path: string): boolean {
   if (isReserved(path) || pathProblem(path)) return false
-  const around = ancestorsOf(specs, binding.module)
+  // An open file that falls to a closed tree of its own Module is open no longer.
+  const around = [...(binding.open ? [binding.module] : []), ...ancestorsOf(specs, binding.module)]
   return ownershipOf(specs)
     .of(path)
     .every(({ kind, module, open }) => kind === 'tree' && !open && around.includes(module))
 }
 
-/** The folder to which most of a folder's files have moved, each under its old name. */
-function newFolder(binding: SpecBinding, moves: [string, string][]): string | undefined {
-  const folders = moves.flatMap(([from, to]) => {
-    const rest = from.slice(folderOf(binding).length)
-    return to.endsWith(`/${rest}`) ? to.slice(0, -rest.length) : []
-  })
-  return [...groupBy(folders, (it) => it)].find(([, all]) => all.length * 2 > moves.length)?.[0]
+/** The outermost folders to which a folder's files have moved, each under its old name. */
+function newFolders(binding: SpecBinding, moves: [string, string][]): string[] {
+  const folders = new Set(
+    moves.flatMap(([from, to]) => {
+      const rest = from.slice(folderOf(binding).length)
+      return to.endsWith(`/${rest}`) ? to.slice(0, -rest.length) : []
+    }),
+  )
+  return sortedByBytes(folders).filter(
+    (folder) => !foldersAbove(folder).some((it) => folders.has(it)),
+  )
 }

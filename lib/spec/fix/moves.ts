@@ -1,10 +1,12 @@
 /** What Git knows of files that are gone: that they were deleted, or where they went. */
+
 import { copyFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { append } from '../../base/collections.ts'
 import { git, gitList } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
+import { findCommit, readBlobs } from '../../base/git-queries.ts'
+import { CONFIG } from '../../base/places.ts'
 
 /** How far back a deletion is looked for. */
 const MOST_COMMITS = 1000
@@ -57,7 +59,13 @@ async function lastCommitsWith(root: string, isWanted: (path: string) => boolean
     note(head, path)
 
   const line = await git(root, ['rev-list', '--first-parent', `--max-count=${MOST_COMMITS}`, head])
-  const commits = line.split('\n')
+  // What was moved before the project had Specs says nothing about them.
+  const all = line.split('\n')
+  const configs = await readBlobs(
+    root,
+    all.map((commit) => `${commit}:${CONFIG}`),
+  )
+  const commits = all.slice(0, configs.findLastIndex(Boolean) + 1)
   const parents = new Map(commits.slice(1).map((parent, index) => [commits[index], parent]))
   const input = [...parents].map((pair) => `${pair.join(' ')}\n`).join('')
   const flags = ['--stdin', '-r', '-z', '--name-only', '--no-renames', '--diff-filter=D']

@@ -8,6 +8,7 @@ import { prefetchContexts, specContext } from '../grant/spec-context.ts'
 import { termsOf } from '../grant/terms.ts'
 import { installedFiles } from '../load/configuration.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
+import { unlistedTest } from '../validation/rules/unlisted.ts'
 import { documentAt } from './document-at.ts'
 
 /** The Modules that a change to `path` concerns. An id may come twice. */
@@ -32,6 +33,7 @@ export async function concernsOf(
   if (touchesSpecs) await prefetchContexts(specs, specs.modules.values())
   const readers = touchesSpecs ? readersOfDocuments(specs) : undefined
   const owning = await bindingsOwning(specs, touched)
+  const looksUnlisted = unlistedTest(specs)
   const installed = installedFiles(specs.tree).all
   const externals = new Ownership(
     [...specs.modules.values()].flatMap(({ id, externals }) =>
@@ -48,7 +50,8 @@ export async function concernsOf(
       return { kind: 'glossary', ...glossaryConcern(specs, glossary.module, changedTerms) }
     }
     const idsIn = (bindings: PathBinding[] = []) => bindings.map(({ module }) => module)
-    const [owners, includers] = [idsIn(owning.get(path)), idsIn(externals.of(path))]
+    const bindings = owning.get(path)?.filter((binding) => !looksUnlisted(binding, path))
+    const [owners, includers] = [idsIn(bindings), idsIn(externals.of(path))]
     const withoutOwner =
       includers.length > 0
         ? 'external'

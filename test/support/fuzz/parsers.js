@@ -48,10 +48,10 @@ const amending = (source, sample, amendmentOf) =>
     remove(add(text, path), path)
   })
 
-const DISCOVERY = ['repository', 'ecosystems', 'packages', 'test-commands', 'uses']
+const DISCOVERY = ['repository', 'ecosystems', 'packages', 'uses']
 const discovering = (path, sample) =>
   of(
-    DISCOVERY.map((name) => `spec/init/discover/${name}`),
+    ['base/project-commands', ...DISCOVERY.map((name) => `spec/init/discover/${name}`)],
     sample,
     (lib, text) => {
       const members = Object.entries(samples.MANIFESTS).map(([name, each]) => [
@@ -63,7 +63,7 @@ const discovering = (path, sample) =>
       const repository = new lib.Repository(tree, Object.keys(files))
       const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.packagesOf(repository, ecosystem))
       lib.providersOf(repository, packages)
-      lib.testCommandsIn(repository, '')
+      lib.commandsIn(repository, '', 'test')
     },
   )
 
@@ -198,7 +198,7 @@ export const PARSERS = {
   'CLAUDE.md': amending(
     'guidance',
     '# Mine\n\n<!-- concorde:start -->\nOld\n<!-- concorde:end -->\n\nMore\n',
-    (lib) => lib.claudeMdBlock(['spec']),
+    (lib) => lib.claudeMdBlock('/no-project', ['spec']),
   ),
   '.gitignore': amending(
     'ignore-rules',

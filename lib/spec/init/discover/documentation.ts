@@ -12,6 +12,7 @@ const PROSE_PATTERN = '*.{md,mdx,rst,adoc}'
 const PROSE = /\.(?:mdx?|rst|adoc)$/
 const CHANGE_NOTES =
   /^(?:changes|change-?log|history|news|release[-_]?notes|authors|contributors|thanks)(?:\.txt)?$/i
+const PACKAGE_NOTES = /^(?:readme|changes|change-?log|history|news)(?:\.(?:md|rst|adoc|txt))?$/i
 const LICENCE = /^(?:licen[cs]e|copying)\b.*\.(?:md|rst|adoc)$/i
 
 const DOCS = /^docs?\/$/i
@@ -31,6 +32,10 @@ export function documentationOf<Member extends Part>(
       [PROSE_PATTERN, ...repository.filesIn('').filter((path) => CHANGE_NOTES.test(path))],
     ],
   ])
+  for (const part of tree.parts.filter(({ files }) => !files)) {
+    const notes = repository.filesIn(part.folder).filter((path) => PACKAGE_NOTES.test(nameOf(path)))
+    for (const path of notes.filter((each) => !hasWildcard(each))) append(patterns, part, path)
+  }
   const trees = new Map<Member, string[]>()
   const folderOf = (path: string) =>
     foldersAbove(path).findLast((folder) =>

@@ -18,7 +18,7 @@ import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'
 import { declared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin } from './entries.ts'
-import { howToList, looksUnlisted } from './unlisted.ts'
+import { howToList, unlistedTest } from './unlisted.ts'
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
@@ -118,9 +118,10 @@ function placement(inspection: Inspection): (path: string) => boolean {
         (it) => it !== ROOT_TREE && (pathProblem(it) || !isDirectoryEntry(it)),
       ),
     )
+  const looksUnlisted = unlistedTest(inspection.specs)
   const isMatched = (path: string) => {
     const [binding] = ownershipOf(inspection.specs).of(path)
-    return binding !== undefined && !looksUnlisted(inspection, binding, path)
+    return binding !== undefined && !looksUnlisted(binding, path)
   }
   const externals = new Set(
     declared(inspection, 'includes')

@@ -30,29 +30,27 @@ export function howToList(inspection: Inspection, path: string): string | undefi
 }
 
 /**
- * Whether a file that a pattern or tree owns is really a document that no Module lists. It is if it
- * has a document's metadata, or if it lies among documents and is not the code that lies beside them.
+ * Gives a function that tells whether a file which a pattern or tree owns is really a document that no
+ * Module lists. It is if it has a document's metadata, or if it lies among documents and is not the
+ * code that lies beside them.
  */
-export function looksUnlisted(inspection: Inspection, binding: PathBinding, path: string): boolean {
-  if (binding.kind === 'entry' || !/\.md(?:\.json)?$/.test(path)) return false
-  const folder = parentOf(path)
-  const neighbour = folder === '' ? undefined : inspection.shared(ownersByFolder).get(folder)
-  if (neighbour && (binding.path === ROOT_TREE || binding.module !== neighbour)) return true
-  // The Specs of a sample project among the tests name Modules of their own.
-  const owner = metadataOf(inspection.specs, path.replace(/\.json$/, ''))?.document.owner
-  const isAmongSpecs = inspection.shared(specsFolders).has(parentOf(folder))
-  return (
-    owner !== undefined &&
-    (isAmongSpecs || (binding.path === ROOT_TREE && inspection.registered.has(owner)))
-  )
+export function unlistedTest(specs: Specs): (binding: PathBinding, path: string) => boolean {
+  const neighbours = ownersByFolder({ specs })
+  const entries = [...specs.modules.values()].map(({ entry }) => entry.path)
+  const specsFolders = new Set(entries.map((path) => parentOf(parentOf(path))))
+  return (binding, path) => {
+    if (binding.kind === 'entry' || !/\.md(?:\.json)?$/.test(path)) return false
+    const [folder, isRootTree] = [parentOf(path), binding.path === ROOT_TREE]
+    const neighbour = folder === '' ? undefined : neighbours.get(folder)
+    if (neighbour && (isRootTree || binding.module !== neighbour)) return true
+    // The Specs of a sample project among the tests name Modules of their own.
+    const owner = metadataOf(specs, path.replace(/\.json$/, ''))?.document.owner
+    if (owner === undefined) return false
+    return specsFolders.has(parentOf(folder)) || (isRootTree && specs.modules.has(owner))
+  }
 }
 
-/** The folders that hold a folder for each Module, such as `specs/`. */
-function specsFolders({ specs }: Inspection): Set<string> {
-  return new Set([...specs.modules.values()].map(({ entry }) => parentOf(parentOf(entry.path))))
-}
-
-function ownersByFolder({ specs }: Inspection): Map<string, string> {
+function ownersByFolder({ specs }: Pick<Inspection, 'specs'>): Map<string, string> {
   return new Map([...specs.documents.values()].map(({ path, owner }) => [parentOf(path), owner]))
 }
 
