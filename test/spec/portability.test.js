@@ -38,6 +38,7 @@ t.test('the Spec tools work with Node and Git alone, without /proc and /sys', as
   works('module add', `module.b --title B --parent ${id} --bind src/b/`)
   works('module show', 'module.b')
   works('registry', '--write')
+  works('fix', '--uses --glossary')
   works('spec-validation')
   works('context', 'module.b')
   works('grant', '--modules module.b --type implement')

@@ -26,7 +26,7 @@ const report = (task, ...flags) => task.concorde(['workflow', 'report', ...flags
 t.test(
   'a step runs once, and again only for a retry after a failure or for a new label',
   async (t) => {
-    const task = openTask(project, 'once').write({ 'stray.txt': '' })
+    const task = openTask(project, 'once').write({ 'specs/a/stray.md': '' })
     const step = (key, ...flags) => task.concorde([...stepping(key, ...flags), ...VALIDATE]).json
     t.equal(report(task).error.code, 'no_workflow')
     const first = step('one')
@@ -36,7 +36,7 @@ t.test(
       data: { ready: false },
       error: { code: 'step_blocked' },
     })
-    task.write({ 'stray.txt': null })
+    task.write({ 'specs/a/stray.md': null })
     t.same(step('one'), first)
     t.has(report(task), { status: 'blocked', problems: [{ step: 'one' }] })
 
