@@ -236,3 +236,12 @@ t.test(
     t.equal(new Levels(grantOf(project, 'b', 'implement')).of('tests/tax/new.py'), 'rw')
   },
 )
+
+t.test(
+  'a realization with a misspelt type stops a grant, and does not fall to the root',
+  async (t) => {
+    editRealization('inner', (code) => Object.assign(code, { type: 'Realization' }))
+    const { error } = runGrant(project, 'a', 'implement').json
+    t.match(error, { code: 'specs_unloadable', causes: [{ code: 'node_type' }] })
+  },
+)

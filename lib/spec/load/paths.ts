@@ -21,7 +21,10 @@ const FAULT_FINDERS = { entry: pathFault, pattern: patternFault, tree: treeFault
 export function collectBindings(specs: Specs, module: SpecModule): void {
   for (const document of module.documents) {
     for (const [index, realization] of (document.metadata.value.defines ?? []).entries()) {
-      if (realization.type !== 'realization') continue
+      if (realization.type !== 'realization') {
+        if (realization.patterns || realization.trees) refuseMistyped(specs, document, index)
+        continue
+      }
       for (const kind of KINDS) {
         for (const [position, path] of (realization[BINDING_KEYS[kind]] ?? []).entries()) {
           const field: SpecBinding['field'] = ['defines', index, BINDING_KEYS[kind], position]
@@ -46,6 +49,17 @@ export function collectExternals(specs: Specs, module: SpecModule): void {
     // No Module can bind generated files, but one may read them.
     else if (!isReserved(target) || target.startsWith('generated/')) module.externals.push(target)
   }
+}
+
+/** Its files would silently fall to another Module's tree. Validation has a finding of its own for the type. */
+function refuseMistyped({ faults }: Specs, { owner, metadata }: SpecDocument, index: number): void {
+  faults.addConsequence({
+    rule: 'node.type',
+    module: owner,
+    location: metadata.locate(['defines', index, 'type']),
+    detail: 'this record has patterns or trees, but its type is not "realization"',
+    remedy: 'Write "type": "realization".',
+  })
 }
 
 function report(
