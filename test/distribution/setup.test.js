@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
@@ -270,4 +271,16 @@ t.test('installed packages that Git ignores become runtime paths, for every task
   setup(project)
   t.strictSame(project.readJson('.concorde/config.json').runtime, ['vendor'])
   t.equal(followSteps(t, project, done).concorde(['check']).status, 0)
+})
+
+t.test('an installation of the same version with another Protocol is updated', async (t) => {
+  const project = projectWith(t, { modules: { project: { trees: ['./'] } } })
+  const MANIFEST = '.concorde/protocol/manifest.json'
+  const [current, earlier] = [project.read(MANIFEST), '{ "version": "13.0.0" }\n']
+  project.write({ [MANIFEST]: earlier }).editJson('.concorde/config.json', ({ protocol }) => {
+    protocol.digest = `sha256:${createHash('sha256').update(earlier).digest('hex')}`
+  })
+  const done = setup(project.commit(), ['--no-checks'], { program: DISPATCHER })
+  t.match(done, { status: 0, json: { installation: 'updated', valid: true } })
+  t.equal(project.read(MANIFEST), current)
 })

@@ -5,10 +5,10 @@ import type { Project } from '../../base/project.ts'
 import { ask } from '../../cli/call.ts'
 import { isOlder } from '../doctor/probe.ts'
 import { Changes } from '../install/changes.ts'
-import { hasFilesOf } from '../install/copies.ts'
+import { hasFilesOf, hasRunningProtocol } from '../install/copies.ts'
 import { install } from '../install/install.ts'
 import { partsToInstall } from '../install/parts.ts'
-import { readInstalled } from '../install/receipt.ts'
+import { type Installed, readInstalled } from '../install/receipt.ts'
 import { update } from '../install/update.ts'
 
 /**
@@ -24,10 +24,7 @@ export async function ensureInstalled(project: Project): Promise<Setup['installa
     await ask(project.root, 'install', { parts })
     return 'updated'
   }
-  if (
-    installed &&
-    (installed.isPython || isOlder(installed.version ?? '0', commandTable().version))
-  ) {
+  if (installed && isOutdated(project, installed)) {
     await update(project, { ...wanted, installed })
     return 'updated'
   }
@@ -35,4 +32,11 @@ export async function ensureInstalled(project: Project): Promise<Setup['installa
   await install(changes, { ...wanted, installed })
   if (!installed) return 'installed'
   return changes.paths.length > 0 ? 'updated' : 'unchanged'
+}
+
+/** Two builds can have one version number. Then another copy of the Protocol shows that they differ. */
+function isOutdated({ root }: Project, { isPython, version, parts }: Installed): boolean {
+  const running = commandTable().version
+  if (isPython || isOlder(version ?? '0', running)) return true
+  return version === running && parts.includes('spec') && !hasRunningProtocol(root)
 }
