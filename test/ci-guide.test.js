@@ -1,11 +1,11 @@
 /** Runs what man/concorde-ci.md tells people to copy. */
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { parse } from 'yaml'
 import { CHECKOUT, SYSTEM_PATH } from './support/concorde.js'
 import { gatedProject, PROMISES, redeclare, requirement } from './support/gated.js'
 import { hook } from './support/git-hook.js'
+import t from './support/tap.js'
 
 const project = gatedProject(t)
 const guide = readFileSync(join(CHECKOUT, 'man/concorde-ci.md'), 'utf8')

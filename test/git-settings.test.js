@@ -1,8 +1,8 @@
 /** A change goes from start to merge in a repository whose owner has left no default of Git's alone. */
 import { appendFileSync, readFileSync } from 'node:fs'
-import t from 'tap'
 import { checkedProject, openWorkspace } from './support/checked-project.js'
 import { hook } from './support/git-hook.js'
+import t from './support/tap.js'
 import { merging, opening } from './support/tasks.js'
 
 const SETTINGS = `

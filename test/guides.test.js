@@ -1,8 +1,9 @@
 /** Follows the guides of man/ as a reader would. The later ones go on in the project of the first. */
-import t from 'tap'
+
 import { DISPATCHER, SYSTEM_PATH } from './support/concorde.js'
 import { assertSteps, scriptOf, stepsOf } from './support/guides.js'
 import { Project } from './support/project.js'
+import t from './support/tap.js'
 
 const outside = new Project(t).write({ '.git': null }).link('../bin/concorde', DISPATCHER)
 const shop = outside.at(outside.path('shop'))

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
-import t from 'tap'
 import ts from 'typescript'
 import { CHECKOUT, COMMANDS } from './support/concorde.js'
 import { importTypeScript } from './support/source.js'
+import t from './support/tap.js'
 
 const { PART_NEEDS } = await importTypeScript('lib/base/parts.ts')
 

@@ -1,11 +1,11 @@
 /** Holds the README to the product. Its `npm` lines are run by the tests of the package and the demo. */
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { finish, withScriptedModel, write } from './support/agents.js'
 import { CHECKOUT, DISPATCHER } from './support/concorde.js'
 import { assertSteps, scriptOf, stepsOf } from './support/guides.js'
 import { Project } from './support/project.js'
+import t from './support/tap.js'
 
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8')
 

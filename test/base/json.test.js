@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 const CONFIG = '.concorde/config.json'
 const project = projectWith(t, { modules: { a: {} } })

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { importTypeScript } from '../support/source.js'
+import t from '../support/tap.js'
 
 const { Levels } = await importTypeScript('lib/base/levels.ts')
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
-import t from 'tap'
 import { DISPATCHER } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 const project = projectWith(t, {
   modules: { billing: { binds: ['src/billing/'] }, ledger: { binds: ['src/ledger/'] } },

@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT, COMMANDS, declarationOf, run, SYSTEM_PATH } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8')
 const { bin, version } = JSON.parse(read('package.json'))

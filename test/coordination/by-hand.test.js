@@ -1,8 +1,8 @@
 /** What people do to a task with Git, an editor or a file manager. */
 import { readFileSync, writeFileSync } from 'node:fs'
-import t from 'tap'
 import { codesOf } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, deliveredTask, merging, opening, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { hook } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, deliveredTask, headOf, merging, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { Project, smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { checking, headOf, merging, openTask } from '../support/tasks.js'
 
 const project = new Project(t).write({ 'a.txt': 'a' }).install('--parts', 'coordination').commit()

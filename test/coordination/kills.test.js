@@ -1,6 +1,6 @@
 import fc from 'fast-check'
-import t from 'tap'
 import { killAndFinish, VICTIMS } from '../support/kills.js'
+import t from '../support/tap.js'
 
 /** `npm run stress` goes through all the points. */
 const sample = (points) =>

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { assertShape } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, openTask } from '../support/tasks.js'
 
 t.setTimeout(300_000)

@@ -1,11 +1,11 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
-import t from 'tap'
 import { runClaude } from '../support/agents.js'
 import { SYSTEM_PATH } from '../support/concorde.js'
 import { issueReport } from '../support/issues.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { checking, deliveredTask, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)

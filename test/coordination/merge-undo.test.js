@@ -1,9 +1,9 @@
-import t from 'tap'
 import { codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { hasEnded } from '../support/processes.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { checking, completing, deliveredTask, headOf, merging, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t, { files: { 'src/b.txt': 'b\n', 'src/old.txt': 'old\n' } })

@@ -1,10 +1,10 @@
-import t from 'tap'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { reportIssue } from '../support/issues.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { hasEnded } from '../support/processes.js'
 import { smallProject } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
+import t from '../support/tap.js'
 import { checking, deliveredTask, headOf, merging, openTask, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t)

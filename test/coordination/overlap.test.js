@@ -1,6 +1,6 @@
-import t from 'tap'
 import { Project, projectWith } from '../support/project.js'
 import { specFiles } from '../support/specs.js'
+import t from '../support/tap.js'
 import { completing, merging, openTask } from '../support/tasks.js'
 
 const project = projectWith(t, {

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { codesOf } from '../support/concorde.js'
 import { closing, reportIssue } from '../support/issues.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, opening, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)

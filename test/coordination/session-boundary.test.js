@@ -1,9 +1,9 @@
 /** The hook and the `concorde` of a session, called as Claude Code calls them. */
 import { chmodSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import t from 'tap'
 import { SYSTEM_PATH } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { useScript } from '../support/workers.js'
 

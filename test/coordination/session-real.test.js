@@ -1,12 +1,12 @@
 /** Task sessions with the real Claude Code, its daemon and its sandbox, against a scripted model. */
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { bash, runClaude, trustProject, withDaemon, write } from '../support/agents.js'
 import { openWorkspace } from '../support/checked-project.js'
 import { checksFile } from '../support/checks.js'
 import { assertShape } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { useScript } from '../support/workers.js'
 
 t.setTimeout(600_000)

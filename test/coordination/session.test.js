@@ -1,9 +1,9 @@
 /** Starting and ending sessions where Claude Code misbehaves, which the real one cannot be made to. */
 import { chmodSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { SYSTEM_PATH } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, deliveredTask, merging, openTask, stateOf } from '../support/tasks.js'
 
 t.setTimeout(300_000)

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs'
-import t from 'tap'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { opening, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)

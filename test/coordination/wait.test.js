@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
 import { checksFile } from '../support/checks.js'
 import { codesOf } from '../support/concorde.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { checking, completing, deliveredTask, merging, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { COMMANDS, DISPATCHER, declarationOf, SYSTEM_PATH } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTerminal } from '../support/terminal.js'
 
 const SPECS = {

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT, run } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const { env, tmp } = new Project(t)
 const demo = (...args) =>

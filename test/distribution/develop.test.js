@@ -1,6 +1,6 @@
-import t from 'tap'
 import { Project, projectWith } from '../support/project.js'
 import { RECEIPT, release, SKILL } from '../support/releases.js'
+import t from '../support/tap.js'
 
 const checkout = release(t)
 

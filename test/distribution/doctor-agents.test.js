@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CLAUDE, CURRENT_PI, PI, useAgent, withScriptedModel } from '../support/agents.js'
 import { CHECKOUT } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { healthyProject } from './doctoring.js'
 
 const pinned = readFileSync(join(CHECKOUT, 'test/agents/package.json'), 'utf8')

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { DISPATCHER, run } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { USERS } from '../support/users.js'
 import { doctor, healthyProject, MAP, pathOf, printing, WORKERS, workersOn } from './doctoring.js'
 

@@ -1,7 +1,7 @@
 import { chmodSync, renameSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
-import t from 'tap'
 import { DISPATCHER } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { checking, deliveredTask, merging, opening } from '../support/tasks.js'
 import { doctor, healthyProject, MAP, WORKERS, workersOn } from './doctoring.js'
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { split } from 'shlex'
-import t from 'tap'
 import { CHECKOUT, COMMANDS, concorde, declarationOf } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const GUIDANCE = join(CHECKOUT, 'share/guidance')
 const SKILL = '.claude/skills/concorde/SKILL.md'

@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import t from 'tap'
 import { assertShape, CHECKOUT, DISPATCHER, SYSTEM_PATH } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 const LAUNCHER = '.concorde/bin/concorde'
 const RECEIPT = '.concorde/install.json'

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import MarkdownIt from 'markdown-it'
-import t from 'tap'
 import { CHECKOUT, run } from '../support/concorde.js'
+import t from '../support/tap.js'
 
 const read = (path) => readFileSync(join(CHECKOUT, path), 'utf8')
 const filesIn = (folder) => readdirSync(join(CHECKOUT, folder)).map((file) => `${folder}/${file}`)

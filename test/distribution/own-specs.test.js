@@ -1,9 +1,9 @@
 /** Holds share/specs/ to this repository. Its root Module says how to do the same by hand. */
 import { cpSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT, COMMANDS } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const BASELINE = '.concorde/drift.json'
 

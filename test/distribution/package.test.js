@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { answering } from '../support/answers.js'
 import { CHECKOUT, run, SYSTEM_PATH } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const MANIFEST = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
-import t from 'tap'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { merging } from '../support/tasks.js'
 
 const bundlesOf = (project) =>

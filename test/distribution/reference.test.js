@@ -1,9 +1,9 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Ajv } from 'ajv'
-import t from 'tap'
 import { CHECKOUT, COMMANDS, declarationOf, SYSTEM_PATH } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { onTerminal } from '../support/terminal.js'
 
 const project = projectWith(t, {

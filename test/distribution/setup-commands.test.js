@@ -1,6 +1,7 @@
 /** Which commands `setup` tries, and what it reads from their logs. */
-import t from 'tap'
+
 import { importTypeScript } from '../support/source.js'
+import t from '../support/tap.js'
 
 const { findCandidates } = await importTypeScript('lib/distribution/setup/candidates.ts')
 const { argvOf } = await importTypeScript('lib/distribution/setup/candidate.ts')

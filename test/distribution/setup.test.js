@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
 import { chmodSync, existsSync, readdirSync, symlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
 import { DISPATCHER, run, SYSTEM_PATH, start } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import { advance, contentsOf, killer, release } from '../support/releases.js'
+import t from '../support/tap.js'
 import { onTerminal } from '../support/terminal.js'
 
 const CHECKS = '.concorde/checks/module.project.json'

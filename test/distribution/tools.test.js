@@ -1,11 +1,11 @@
 /** The project's own tools must not trip over what the installer leaves, nor break it. */
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { parse as parseYaml } from 'yaml'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import { contentsOf, release, SKILL } from '../support/releases.js'
+import t from '../support/tap.js'
 
 const BIOME = join(CHECKOUT, 'node_modules/.bin/biome')
 

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import { commitAsTold, contentsOf } from '../support/releases.js'
+import t from '../support/tap.js'
 import { completing, opening } from '../support/tasks.js'
 
 const SERVERS = { mcpServers: { other: { command: 'x', args: ['a'] } } }

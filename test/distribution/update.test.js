@@ -1,6 +1,5 @@
 import { cpSync, existsSync, renameSync, rmSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
 import { codesOf, DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import {
@@ -13,6 +12,7 @@ import {
   release,
   SKILL,
 } from '../support/releases.js'
+import t from '../support/tap.js'
 import { deliveredTask, merging, opening } from '../support/tasks.js'
 
 const newer = advance(release(t))

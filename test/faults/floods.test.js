@@ -1,7 +1,7 @@
-import t from 'tap'
 import { checksFile } from '../support/checks.js'
 import { smallProject } from '../support/project.js'
 import { recover } from '../support/recover.js'
+import t from '../support/tap.js'
 import { checking, deliveredTask, merging } from '../support/tasks.js'
 
 const project = smallProject(t)

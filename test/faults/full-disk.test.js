@@ -1,7 +1,7 @@
 import '../support/isolated.js'
-import t from 'tap'
 import { KIB } from '../support/disk.js'
 import { fillAndFinish, onDisk, repeatUntilDone, VICTIMS } from '../support/full-disk.js'
+import t from '../support/tap.js'
 
 t.test(
   'a change that has no room for its folders or its patch is kept, and none of it applied',

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { CHECKOUT } from '../support/concorde.js'
 import { ParserThread } from '../support/fuzz/thread.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 
 const long = (piece) => piece.repeat(200_000 / piece.length)
 

@@ -1,6 +1,7 @@
 /** Patterns, trees, open files and protected files, as `sandbox` and `audit` hold a program to them. */
-import t from 'tap'
+
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { useScript } from '../support/workers.js'
 import {

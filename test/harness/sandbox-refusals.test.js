@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
-import t from 'tap'
 import { run } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { USERS } from '../support/users.js'
 import { grantOf, IMPLEMENT_A, inside, twoModules } from './view/fixture.js'
 

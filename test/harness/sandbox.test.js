@@ -1,5 +1,5 @@
 import { chmodSync, readdirSync } from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { USERS } from '../support/users.js'
 import { IMPLEMENT_A, inside, linesOf, twoModules } from './view/fixture.js'
 

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { closing, issueReport, reportIssue, showIssue } from '../support/issues.js'
 import { killedAt } from '../support/killing-git.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 const project = projectWith(t, {
   modules: { a: { binds: ['src/'], contains: ['b'] }, b: {} },

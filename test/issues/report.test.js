@@ -1,4 +1,3 @@
-import t from 'tap'
 import { codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import {
@@ -10,6 +9,7 @@ import {
   tryReport,
 } from '../support/issues.js'
 import { Project, smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { headOf, openTask } from '../support/tasks.js'
 
 const project = smallProject(t)

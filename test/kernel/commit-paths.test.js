@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
-import t from 'tap'
 import { Project } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
+import t from '../support/tap.js'
 
 const { commitPaths } = await importTypeScript('lib/kernel/commit-paths.ts')
 const { requireProject } = await importTypeScript('lib/base/project.ts')

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { hook } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { opening } from '../support/tasks.js'
 
 const project = smallProject(t)

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import t from 'tap'
 import { check } from '../support/checks.js'
 import { CHECKOUT } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { USERS } from '../support/users.js'
 

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync } from 'node:fs'
-import t from 'tap'
 import { check } from '../support/checks.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { USERS } from '../support/users.js'
 

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { checksFile } from '../support/checks.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { completing, merging, openTask } from '../support/tasks.js'
 import { say, useScript } from '../support/workers.js'
 

@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   adoptingTask,
   brownProject,
@@ -12,6 +11,7 @@ import {
 } from '../support/adoption.js'
 import { blocked, operate } from '../support/answers.js'
 import { assertShape, codesOf } from '../support/concorde.js'
+import t from '../support/tap.js'
 
 const project = brownProject(t)
 const task = adoptingTask(project)

@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   adoptingTask,
   brownfield,
@@ -10,6 +9,7 @@ import {
   survey,
 } from '../support/adoption.js'
 import { answering, blocked, finding } from '../support/answers.js'
+import t from '../support/tap.js'
 import { merging } from '../support/tasks.js'
 
 const project = brownProject(t)

@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   codeFinding,
   finding,
@@ -7,6 +6,7 @@ import {
   reviewedProject,
   specFinding,
 } from '../support/answers.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 
 const project = reviewedProject(t, { concepts: { limit: { owner: 'a' } } })

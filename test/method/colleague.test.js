@@ -1,7 +1,7 @@
 /** What every Operation gives its workers: the conventions, the history, and a second try after a stray write. */
 import { chmodSync, statSync } from 'node:fs'
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { say, useScript } from '../support/workers.js'
 

@@ -1,9 +1,9 @@
-import t from 'tap'
 import { checksFile } from '../support/checks.js'
 import { assertShape, codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { headOf, openTask, stateOf } from '../support/tasks.js'
 
 const PROMISES = 'specs/a/promises.md'

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
-import t from 'tap'
 import { bash, finish, read, useClaude, withScriptedModel, write } from '../support/agents.js'
 import { checkedProject, openWorkspace } from '../support/checked-project.js'
 import { checksFile } from '../support/checks.js'
 import { assertShape, codesOf } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { say, useScript } from '../support/workers.js'
 
 t.setTimeout(600_000)

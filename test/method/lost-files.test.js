@@ -1,8 +1,9 @@
 /** A change that reaches the worktree only in part could pass its checks and still break the project. */
-import t from 'tap'
+
 import { openWorkspace } from '../support/checked-project.js'
 import { checksFile } from '../support/checks.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { useScript } from '../support/workers.js'
 
 const project = projectWith(t, {

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { assessment, blocked, operate, PROMISES, reviewedProject } from '../support/answers.js'
 import { codesOf } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 
 const project = reviewedProject(t)

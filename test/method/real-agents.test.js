@@ -1,5 +1,5 @@
 /** One change through every Operation, on the real agents. */
-import t from 'tap'
+
 import { adoptingTask, brownProject, describing, SPLIT, survey } from '../support/adoption.js'
 import {
   bash,
@@ -22,6 +22,7 @@ import {
   specFinding,
 } from '../support/answers.js'
 import { assertShape } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { merging, openTask } from '../support/tasks.js'
 
 t.setTimeout(600_000)

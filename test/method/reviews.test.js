@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   blocked,
   codeFinding,
@@ -11,6 +10,7 @@ import {
 import { codesOf } from '../support/concorde.js'
 import { hook } from '../support/git-hook.js'
 import { closing, showIssue } from '../support/issues.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 
 const project = reviewedProject(t)

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { blocked, operate, PROMISES, reviewedProject } from '../support/answers.js'
 import { codesOf } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 
 const task = openTask(reviewedProject(t), 'job')

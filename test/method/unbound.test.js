@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   assessment,
   codeFinding,
@@ -10,6 +9,7 @@ import {
 import { checksFile } from '../support/checks.js'
 import { codesOf } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { headOf } from '../support/tasks.js'
 
 const project = reviewedProject(t)

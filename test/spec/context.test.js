@@ -1,6 +1,6 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
 import { GLOSSARY } from '../support/specs.js'
+import t from '../support/tap.js'
 import { external, grantOf, levelsOf, restore } from './grants.js'
 
 const link = (key) => `[a term](../glossary.json#concept.${key})`

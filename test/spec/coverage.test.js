@@ -1,6 +1,6 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
 import { scenarios } from '../support/specs.js'
+import t from '../support/tap.js'
 
 const project = projectWith(t, {
   modules: {

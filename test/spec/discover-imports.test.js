@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { adopt, outline, realizationsOf, repositoryOf } from './discovery.js'
 import { emptyFiles, grantOf, levelsOf } from './grants.js'
 

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { APPLY, adopt, DISCOVER, outline, realizationsOf, repositoryOf } from './discovery.js'
 import { emptyFiles, grantOf, levelsOf, restore } from './grants.js'
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT, run } from '../support/concorde.js'
+import t from '../support/tap.js'
 import { openBrowser, serve } from './docsite-browser.js'
 import { BASE, builtShop, REPOSITORY } from './docsite-project.js'
 

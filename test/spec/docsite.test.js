@@ -1,5 +1,5 @@
-import t from 'tap'
 import { parse } from 'yaml'
+import t from '../support/tap.js'
 import { apply, propose, shop } from './docsite-project.js'
 
 const ROOT = 'specs/shop/module.md'

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 /**
  * Runs drift on `files` and on `importers`, whose lines are `[code, where it leads]`. Nothing is

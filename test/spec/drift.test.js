@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 
 const drift = (project, args = [], options) => {
   const { status, stdout } = project.concorde(['drift', ...args], options)

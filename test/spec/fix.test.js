@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { restore } from './grants.js'
 

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, external, grantOf, levelsOf, runGrant } from './grants.js'
 
 // verifies: scenario.spec.levels

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, grantOf, levelsOf, restore } from './grants.js'
 
 const ENTRY = 'specs/project/module.md'

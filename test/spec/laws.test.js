@@ -3,10 +3,10 @@ import { readdirSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import fc from 'fast-check'
-import t from 'tap'
 import { CHECKOUT, declarationOf } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
 import { GLOSSARY, specFiles } from '../support/specs.js'
+import t from '../support/tap.js'
 import { emptyFiles, external } from './grants.js'
 
 const SEED = 13

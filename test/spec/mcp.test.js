@@ -2,10 +2,10 @@ import { pathToFileURL } from 'node:url'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
-import t from 'tap'
 import { runClaude } from '../support/agents.js'
 import { assertShape, DISPATCHER, declarationOf, SYSTEM_PATH } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, grantOf, restore } from './grants.js'
 
 const project = projectWith(t, {

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
-import t from 'tap'
 import { codesOf, SYSTEM_PATH } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, external, restore } from './grants.js'
 
 const project = projectWith(t, {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import t from 'tap'
 import { projectWith } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, restore } from './grants.js'
 
 const FILES = [

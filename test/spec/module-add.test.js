@@ -1,6 +1,6 @@
 import { chmodSync, statSync } from 'node:fs'
-import t from 'tap'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 import { emptyFiles, restore } from './grants.js'
 
 const ROOT = 'specs/project/module.md'

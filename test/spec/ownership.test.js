@@ -1,6 +1,6 @@
-import t from 'tap'
 import { projectWith } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
+import t from '../support/tap.js'
 import { emptyFiles, external, grantOf, levelsOf, restore, runGrant } from './grants.js'
 
 const { Levels } = await importTypeScript('lib/base/levels.ts')

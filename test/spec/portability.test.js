@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT, COMMANDS, DISPATCHER, run } from '../support/concorde.js'
 import { Project } from '../support/project.js'
+import t from '../support/tap.js'
 
 const SPEC_TOOLS = COMMANDS.filter(({ part }) => part === 'spec').map(({ name }) => name)
 const pathOf = (name) => run(['which', name]).stdout.trim()

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { Project, projectWith } from '../support/project.js'
 import { GLOSSARY } from '../support/specs.js'
+import t from '../support/tap.js'
 import { external, grantOf, restore, runGrant } from './grants.js'
 
 const CONFIG = '.concorde/config.json'

@@ -8,7 +8,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import t from 'tap'
+import t from '../support/tap.js'
 
 const HERE = dirname(fileURLToPath(import.meta.url))
 const DISPATCHER = join(HERE, '../../dist/bin/concorde.cjs')

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { merging, opening } from '../support/tasks.js'
 
 t.test('16 tasks are opened, delivered and merged at once', async (t) => {

@@ -1,10 +1,10 @@
 import '../support/isolated.js'
-import t from 'tap'
 import { assertTidy, capped } from '../support/capped.js'
 import { checksFile } from '../support/checks.js'
 import { Disk, MIB } from '../support/disk.js'
 import { smallProject } from '../support/project.js'
 import { recover } from '../support/recover.js'
+import t from '../support/tap.js'
 import { checking, deliveredTask, headOf, merging } from '../support/tasks.js'
 import { changesIn, FIRST_ROUND, restore, useScript, workerProject } from '../support/workers.js'
 

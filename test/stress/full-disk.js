@@ -1,7 +1,7 @@
 import '../support/isolated.js'
-import t from 'tap'
 import { KIB } from '../support/disk.js'
 import { fillAndFinish, onDisk, repeatUntilDone, VICTIMS } from '../support/full-disk.js'
+import t from '../support/tap.js'
 
 const inKibibytes = (...levels) => levels.map((level) => ({ bytes: level * KIB }))
 

@@ -1,12 +1,12 @@
 import '../support/isolated.js'
 import { randomInt } from 'node:crypto'
 import fc from 'fast-check'
-import t from 'tap'
 import { assertTidy } from '../support/capped.js'
 import { mutations, swellings, swollen } from '../support/fuzz/inputs.js'
 import { PARSERS } from '../support/fuzz/parsers.js'
 import { sampleProject } from '../support/fuzz/samples.js'
 import { ParserThread } from '../support/fuzz/thread.js'
+import t from '../support/tap.js'
 
 const seed = Number(process.env.FUZZ_SEED ?? randomInt(2 ** 31))
 const effort = Number(process.env.FUZZ_EFFORT ?? 1)

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { killAndFinish, VICTIMS } from '../support/kills.js'
+import t from '../support/tap.js'
 
 for (const [name, victim] of Object.entries(VICTIMS)) {
   t.test(`${name}: killed before and after each Git call`, async (t) => killAndFinish(t, victim))

@@ -1,9 +1,9 @@
-import t from 'tap'
 import { adoptingTask, brownfield, brownProject, survey } from '../support/adoption.js'
 import { answering } from '../support/answers.js'
 import { checksFile } from '../support/checks.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
+import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 
 const project = smallProject(t)

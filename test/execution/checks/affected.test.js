@@ -1,6 +1,6 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { gatedProject } from '../../support/gated.js'
+import t from '../../support/tap.js'
 
 const project = gatedProject(t)
 const listed = (...flags) => project.concorde(['check', '--list', ...flags]).json

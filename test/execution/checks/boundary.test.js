@@ -1,9 +1,9 @@
 import { chmodSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { check, checksFile } from '../../support/checks.js'
 import { meetingPoint } from '../../support/meeting-point.js'
 import { smallProject } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { openTask } from '../../support/tasks.js'
 import { USERS } from '../../support/users.js'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import t from 'tap'
 import { importTypeScript } from '../../support/source.js'
+import t from '../../support/tap.js'
 
 const { excerptOf } = await importTypeScript('lib/execution/checks/excerpt.ts')
 

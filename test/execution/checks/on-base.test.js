@@ -1,7 +1,7 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { assertShape } from '../../support/concorde.js'
 import { smallProject } from '../../support/project.js'
+import t from '../../support/tap.js'
 
 const tests = (...failing) => `import test from 'node:test'
   test('passes', () => {})

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 
 const IN_FOLDERS = ['core', 'importer', 'user', 'apart', 'dynamic', 'python', 'app', 'go1', 'go2']
 const modules = {

@@ -1,7 +1,7 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { run } from '../../support/concorde.js'
 import { smallProject } from '../../support/project.js'
+import t from '../../support/tap.js'
 
 const FILE = '.concorde/checks/module.b.json'
 const project = smallProject(t, {

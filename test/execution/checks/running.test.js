@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import t from 'tap'
 import { check, checksFile } from '../../support/checks.js'
 import { assertShape, codesOf } from '../../support/concorde.js'
 import { meetingPoint } from '../../support/meeting-point.js'
 import { smallProject } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 
 const project = smallProject(t, { files: { 'data/in.txt': 'in\n', 'other.txt': '' } })

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { Project, projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 
 const CHECKS = {
   ...checksFile({ 'b.unit': 'true', 'b.full': { sh: 'false', when: 'readiness' } }, 'b'),

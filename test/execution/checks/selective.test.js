@@ -1,8 +1,8 @@
-import t from 'tap'
 import { checksFile } from '../../support/checks.js'
 import { meetingPoint } from '../../support/meeting-point.js'
 import { Project, projectWith } from '../../support/project.js'
 import { scenarios } from '../../support/specs.js'
+import t from '../../support/tap.js'
 
 const nodeTest = (ids, title, body = '') =>
   `// verifies: ${ids}\nrequire('node:test').test('${title}', () => {${body}})\n`

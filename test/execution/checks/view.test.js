@@ -1,8 +1,8 @@
 import { readdirSync, statSync, truncateSync } from 'node:fs'
-import t from 'tap'
 import { check, checksFile } from '../../support/checks.js'
 import { meetingPoint } from '../../support/meeting-point.js'
 import { smallProject } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 
 const MIB = 2 ** 20

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { useScript } from '../../support/workers.js'
 
 // verifies: scenario.execution.no-task

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
 import { checkedProject, openWorkspace } from '../../support/checked-project.js'
 import { codesOf } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
+import t from '../../support/tap.js'
 import { useScript } from '../../support/workers.js'
 
 t.setTimeout(600_000)

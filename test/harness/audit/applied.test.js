@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs'
-import t from 'tap'
 import { assertShape } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { held, inside, linesOf, reported, restore, twoModules } from '../view/fixture.js'
 

@@ -1,6 +1,6 @@
 import { chmodSync, utimesSync } from 'node:fs'
-import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { IMPLEMENT_A, restore, summaryOf, twoModules } from '../view/fixture.js'
 
 const shared = twoModules(t, { files: { 'src/b/other.js': 'other\n', 'src/b/last.js': 'last\n' } })

@@ -1,6 +1,7 @@
 /** Which new files are thrown away, and which only look as if they should be. */
-import t from 'tap'
+
 import { check } from '../../support/checks.js'
+import t from '../../support/tap.js'
 import { openTask } from '../../support/tasks.js'
 import { IMPLEMENT_A, inside, reported, restore, treeProject } from '../view/fixture.js'
 

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { ENTRY, gatedProject, PROMISES, redeclare } from '../../support/gated.js'
+import t from '../../support/tap.js'
 
 const project = gatedProject(t)
 const REGISTRY = '.concorde/specs.json'

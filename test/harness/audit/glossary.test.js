@@ -1,5 +1,5 @@
-import t from 'tap'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { reported, restore, twoModules } from '../view/fixture.js'
 
 const grant = ['--modules', 'module.a', '--type', 'specify']

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs'
 import { dirname } from 'node:path'
-import t from 'tap'
 import { assertShape, codesOf } from '../../support/concorde.js'
 import { recover } from '../../support/recover.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { held, inside, reported, restore, summaryOf, twoModules } from '../view/fixture.js'
 

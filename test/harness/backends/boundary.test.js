@@ -1,6 +1,5 @@
 /** The same boundary, on every backend. */
 import { readdirSync } from 'node:fs'
-import t from 'tap'
 import {
   ADDRESS,
   bash,
@@ -15,6 +14,7 @@ import {
   write,
 } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { changesIn, recordsIn, restore, workerProject } from '../../support/workers.js'
 import { COMMAND, employ, perform, play } from './play.js'

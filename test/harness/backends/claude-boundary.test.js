@@ -1,5 +1,5 @@
-import t from 'tap'
 import { ADDRESS, bash, edit, finish, grep, read, useClaude, write } from '../../support/agents.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { grant, runAgent, workerProject } from '../../support/workers.js'
 import { play } from './play.js'

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { bash, finish, useClaude, withScriptedModel } from '../../support/agents.js'
 import { processesWith } from '../../support/processes.js'
+import t from '../../support/tap.js'
 import { nextRound, restore, runAgent, workerProject } from '../../support/workers.js'
 
 t.setTimeout(600_000)

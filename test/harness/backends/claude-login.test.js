@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
-import t from 'tap'
 import { bash, DUMMY_KEY, finish, useClaude } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { recordsIn, runAgent, workerProject } from '../../support/workers.js'
 
 const ACCESS = 'sk-ant-oat01-dummy-access-token'

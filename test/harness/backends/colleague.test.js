@@ -1,5 +1,5 @@
 /** What the real agents can use besides the project's files, and how their tools meet a tree. */
-import t from 'tap'
+
 import {
   bash,
   CLAUDE,
@@ -14,6 +14,7 @@ import {
   withScriptedModel,
   write,
 } from '../../support/agents.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import {
   BRIEF,

@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { statSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
+import t from '../../support/tap.js'
 import {
   BRIEF,
   changesIn,

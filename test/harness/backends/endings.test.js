@@ -1,8 +1,9 @@
 /** The ways in which a round ends, on every backend. */
-import t from 'tap'
+
 import { bash, CLAUDE, CURRENT_PI, costing, finish, PI, write } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
+import t from '../../support/tap.js'
 import {
   BRIEF,
   changesIn,

@@ -1,4 +1,3 @@
-import t from 'tap'
 import {
   ADDRESS,
   bash,
@@ -12,6 +11,7 @@ import {
   write,
 } from '../../support/agents.js'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import {
   grant,
   MODEL_MAP,

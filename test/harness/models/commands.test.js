@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { MODEL_MAP, SETTINGS } from '../../support/workers.js'
 
 const project = projectWith(t, { modules: { a: {} } })

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { MODEL_MAP, runWorker, SETTINGS, workerProject } from '../../support/workers.js'
 
 t.setTimeout(600_000)

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { grantOf, inside, linesOf, reported, twoModules } from './fixture.js'
 

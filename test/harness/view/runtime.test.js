@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs'
-import t from 'tap'
 import { SYSTEM_PATH } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { inside, reported, twoModules } from './fixture.js'
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { createServer } from 'node:net'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import { IMPLEMENT_A, inside, linesOf, twoModules } from './fixture.js'
 

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { runWorker, useScript, workerProject } from '../../support/workers.js'
 
 t.test('the diff and the log hold what the grant lets be read, and nothing else', async (t) => {

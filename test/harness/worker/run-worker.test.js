@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { codesOf } from '../../support/concorde.js'
+import t from '../../support/tap.js'
 import {
   BRIEF,
   FIRST_ROUND,

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import markdownIt from 'markdown-it'
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { external, grantOf, restore } from '../grants.js'
 
 const LINK = 'It needs [x](../glossary.json#concept.x).'

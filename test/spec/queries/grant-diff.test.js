@@ -1,5 +1,5 @@
-import t from 'tap'
 import { ENTRY, gatedProject, PROMISES, redeclare, requirement } from '../../support/gated.js'
+import t from '../../support/tap.js'
 
 const project = gatedProject(t)
 const diff = (...flags) => project.concorde(['grant-diff', '--base', 'main', ...flags])

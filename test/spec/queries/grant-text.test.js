@@ -1,5 +1,5 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
+import t from '../../support/tap.js'
 import { emptyFiles, runGrant } from '../grants.js'
 
 const numbered = (length, pathOf) => Array.from({ length }, (_, index) => pathOf(index))

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { restore } from '../grants.js'
 import { keysOf } from './layered.js'
 

@@ -1,5 +1,5 @@
-import t from 'tap'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { keysOf, layeredProject } from './layered.js'
 
 const project = layeredProject(t)

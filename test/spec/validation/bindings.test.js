@@ -1,6 +1,6 @@
-import t from 'tap'
 import { testRules } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { A, all, B, edit, inclusion, push, soundProject, track, write } from './structure.js'
 
 const bind = (...entries) => push(A, 'defines.0.entries', ...entries)

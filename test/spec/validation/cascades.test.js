@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs'
-import t from 'tap'
 import { findingsAfter } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { USERS } from '../../support/users.js'
 import {
   A,

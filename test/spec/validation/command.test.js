@@ -1,9 +1,9 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
 import { CHECKOUT } from '../../support/concorde.js'
 import { Project, projectWith } from '../../support/project.js'
 import { allRules } from '../../support/rules.js'
+import t from '../../support/tap.js'
 
 const ODD = 'src/a, b: 100% [é].js'
 const modules = {

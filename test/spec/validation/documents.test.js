@@ -1,5 +1,5 @@
-import t from 'tap'
 import { testRules } from '../../support/rules.js'
+import t from '../../support/tap.js'
 
 import {
   A,

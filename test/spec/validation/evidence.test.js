@@ -1,7 +1,7 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
 import { testRules } from '../../support/rules.js'
 import { scenarios } from '../../support/specs.js'
+import t from '../../support/tap.js'
 
 const TEST = 'src/a.test.js'
 const PROMISES = 'specs/a/promises.md'

@@ -1,6 +1,6 @@
-import t from 'tap'
 import { testRules } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import {
   A,
   A_TEXT,

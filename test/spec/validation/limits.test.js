@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs'
-import t from 'tap'
 import { findingsAfter } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { A, PROMISES, REGISTRY, set, soundProject } from './structure.js'
 
 const project = soundProject(t)

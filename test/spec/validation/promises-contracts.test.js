@@ -1,6 +1,6 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
 import { testRules } from '../../support/rules.js'
+import t from '../../support/tap.js'
 import { fence, testReadings, writing } from './readings.js'
 
 const RULE = 'CHK.contract.fence'

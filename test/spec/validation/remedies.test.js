@@ -1,7 +1,7 @@
 /** The mistakes of a first Spec, and whether what the findings say leads out of them. */
 
-import t from 'tap'
 import { findingsAfter } from '../../support/rules.js'
+import t from '../../support/tap.js'
 import {
   A,
   all,

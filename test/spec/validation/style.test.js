@@ -1,7 +1,7 @@
-import t from 'tap'
 import { projectWith } from '../../support/project.js'
 import { testRules } from '../../support/rules.js'
 import { GLOSSARY } from '../../support/specs.js'
+import t from '../../support/tap.js'
 import { fence, testReadings, writing } from './readings.js'
 
 const LENGTH = 'CHK.style.sentence-length'
