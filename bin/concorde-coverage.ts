@@ -1,5 +1,5 @@
-import { usageError } from '../lib/base/errors.ts'
-import { count } from '../lib/base/text.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
+import { count } from '../lib/base/text/text.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readDeclarations } from '../lib/spec/declarations/declarations.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'

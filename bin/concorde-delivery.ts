@@ -1,5 +1,5 @@
-import { cancelled } from '../lib/base/cancellation.ts'
-import { evidence } from '../lib/base/errors.ts'
+import { evidence } from '../lib/base/errors/refusal.ts'
+import { cancelled } from '../lib/base/process/cancellation.ts'
 import { executionCommand } from '../lib/execution/runs/operation.ts'
 import { commitDelivery, requireCommittable } from '../lib/kernel/delivery/commit.ts'
 import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'

@@ -1,6 +1,6 @@
-import { usageError } from '../lib/base/errors.ts'
-import { commitHint } from '../lib/cli/commit-hint.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
+import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { applySite } from '../lib/spec/docsite/scaffold/apply.ts'
 import { proposeSite } from '../lib/spec/docsite/scaffold/propose.ts'

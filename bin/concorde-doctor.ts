@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
-import { usageError } from '../lib/base/errors.ts'
-import { findProject } from '../lib/base/project.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
+import { findProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { examine } from '../lib/distribution/doctor/doctor.ts'
 import { reportText } from '../lib/distribution/doctor/text.ts'
 

@@ -1,4 +1,4 @@
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readBaseline, writeBaseline } from '../lib/spec/drift/baseline.ts'

@@ -1,6 +1,6 @@
-import { requireCommit } from '../lib/base/git-queries.ts'
+import { requireCommit } from '../lib/base/git/queries.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
-import { warningsText } from '../lib/cli/layout.ts'
+import { warningsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { changeSince } from '../lib/spec/queries/change.ts'

@@ -1,4 +1,4 @@
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { changeSince } from '../lib/spec/queries/change.ts'

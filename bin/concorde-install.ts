@@ -1,6 +1,6 @@
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { PARTS } from '../lib/base/parts.ts'
-import { requireProject } from '../lib/base/project.ts'
+import { requireProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import { GUIDANCE } from '../lib/cli/guidance.ts'
 import { Changes } from '../lib/distribution/install/changes.ts'

@@ -1,4 +1,4 @@
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
 import { DISPOSITION_PARAMETERS, dispose } from '../lib/issues/disposition.ts'
 

@@ -1,8 +1,8 @@
 import { issuesCommand } from '../lib/issues/command.ts'
 import { ISSUES } from '../lib/issues/record.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { uncommittedPaths } from '../lib/kernel/commit-intent.ts'
-import { lockPrimary } from '../lib/kernel/primary.ts'
+import { uncommittedPaths } from '../lib/kernel/primary/commit-intent.ts'
+import { lockPrimary } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues recover',

@@ -4,8 +4,8 @@ import { knownModules } from '../lib/issues/modules.ts'
 import { commandProvenance, keptProvenance, readProvenance } from '../lib/issues/provenance.ts'
 import { readReport } from '../lib/issues/report-file.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { readBinding } from '../lib/kernel/binding.ts'
-import { lockPrimary } from '../lib/kernel/primary.ts'
+import { lockPrimary } from '../lib/kernel/primary/lock.ts'
+import { readBinding } from '../lib/kernel/records/binding.ts'
 
 export default issuesCommand({
   name: 'issues report',

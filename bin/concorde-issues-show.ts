@@ -1,4 +1,4 @@
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { ISSUE_PARAMETER, issuesCommand } from '../lib/issues/command.ts'
 import { requireIssue } from '../lib/issues/shelf.ts'
 import { issueText } from '../lib/issues/text.ts'

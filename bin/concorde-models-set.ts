@@ -1,6 +1,6 @@
-import { WORKERS_FILE } from '../lib/base/places.ts'
+import { WORKERS_FILE } from '../lib/base/project/file-names.ts'
 import { command } from '../lib/cli/command.ts'
-import { commitHint } from '../lib/cli/commit-hint.ts'
+import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { ALL_LEVELS } from '../lib/harness/backends/backend.ts'
 import { BACKEND_NAMES } from '../lib/harness/backends/backends.ts'
 import { setModel } from '../lib/harness/models/set.ts'

@@ -1,4 +1,4 @@
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { command } from '../lib/cli/command.ts'
 import { assignments, assignmentsText } from '../lib/harness/models/assignments.ts'
 import { LISTING_BACKENDS, offersOf, offersText } from '../lib/harness/models/offers.ts'

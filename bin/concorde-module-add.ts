@@ -1,4 +1,4 @@
-import { commitHint } from '../lib/cli/commit-hint.ts'
+import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { addModule } from '../lib/spec/edit/add-module.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'

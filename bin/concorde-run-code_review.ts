@@ -1,6 +1,6 @@
 import pLimit from 'p-limit'
 import type { CodeReviewOutput } from '#schemas/code-review-output'
-import { sortedByBytes } from '../lib/base/paths.ts'
+import { sortedByBytes } from '../lib/base/files/paths.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
 import { assign, reviewCode } from '../lib/method/reviews/code.ts'

@@ -1,4 +1,4 @@
-import { count } from '../lib/base/text.ts'
+import { count } from '../lib/base/text/text.ts'
 import { Blocked, operation } from '../lib/execution/runs/operation.ts'
 import {
   descriptionOutput,

@@ -1,5 +1,5 @@
 import type { CheckRun } from '#schemas/check-report'
-import { evidence } from '../lib/base/errors.ts'
+import { evidence } from '../lib/base/errors/refusal.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { describeChecks, runChecks } from '../lib/method/check-steps.ts'
 import {

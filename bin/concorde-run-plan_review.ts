@@ -1,5 +1,5 @@
 import type { PlanReviewOutput } from '#schemas/plan-review-output'
-import { count } from '../lib/base/text.ts'
+import { count } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { Citations } from '../lib/method/citations.ts'
 import { keepFile } from '../lib/method/kept-text.ts'

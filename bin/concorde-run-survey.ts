@@ -1,5 +1,5 @@
 import type { SurveyOutput } from '#schemas/survey-output'
-import { count, listed } from '../lib/base/text.ts'
+import { count, listed } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import {
   answeredIn,

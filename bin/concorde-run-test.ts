@@ -1,6 +1,6 @@
 import type { TestClaim } from '#schemas/test-claim'
 import type { TestOutput } from '#schemas/test-output'
-import { count, listed } from '../lib/base/text.ts'
+import { count, listed } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { allPassed, checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
 import { eachOnce } from '../lib/method/objections.ts'

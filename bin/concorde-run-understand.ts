@@ -1,5 +1,5 @@
 import type { UnderstandOutput } from '#schemas/understand-output'
-import { Refusal } from '../lib/base/errors.ts'
+import { Refusal } from '../lib/base/errors/refusal.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { worktreePath } from '../lib/harness/worker/result.ts'
 import { assessmentScrutiny, assessmentSummary } from '../lib/method/understand.ts'

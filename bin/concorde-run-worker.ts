@@ -1,8 +1,10 @@
 import { resolve } from 'node:path'
-import { cancellation } from '../lib/base/cancellation.ts'
-import { chainText } from '../lib/base/chain-text.ts'
-import { usageError } from '../lib/base/errors.ts'
-import { requireCommit } from '../lib/base/git-queries.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
+import { chainText } from '../lib/base/errors/text.ts'
+import { requireCommit } from '../lib/base/git/queries.ts'
+import { lock } from '../lib/base/locks/lock.ts'
+import { cancellation } from '../lib/base/process/cancellation.ts'
+import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
 import { command } from '../lib/cli/command.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
@@ -13,8 +15,6 @@ import { ResultContract } from '../lib/harness/worker/result.ts'
 import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
 import { planOf, seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
-import { lock } from '../lib/kernel/locks.ts'
-import { newWorkerRunId, stateFolder, statePath } from '../lib/kernel/records.ts'
 
 export default command({
   name: 'run-worker',

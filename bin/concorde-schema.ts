@@ -1,12 +1,12 @@
 import { basename, dirname } from 'node:path'
-import { Refusal, usageError } from '../lib/base/errors.ts'
-import { commandTable } from '../lib/base/installation.ts'
-import { findProject } from '../lib/base/project.ts'
-import { didYouMean } from '../lib/base/suggest.ts'
+import { Refusal, usageError } from '../lib/base/errors/refusal.ts'
+import { didYouMean } from '../lib/base/errors/suggest.ts'
+import { commandTable } from '../lib/base/installation/installation.ts'
+import { findProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import type { Declaration } from '../lib/cli/declaration.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
 import { loadCommand, missingPart } from '../lib/cli/load.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { columns } from '../lib/cli/usage.ts'
 import {
   outputSchema,

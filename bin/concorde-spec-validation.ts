@@ -1,5 +1,5 @@
 import type { RuleList } from '#schemas/validation-result'
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { columns } from '../lib/cli/usage.ts'
 import { specCommand } from '../lib/spec/command.ts'

@@ -1,7 +1,7 @@
 import { changeTask } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { answerReports } from '../lib/coordination/tasks/reports.ts'
-import { requirePrimary } from '../lib/kernel/primary.ts'
+import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task answer',

@@ -1,9 +1,9 @@
-import { Refusal, usageError } from '../lib/base/errors.ts'
+import { Refusal, usageError } from '../lib/base/errors/refusal.ts'
 import { closeTask } from '../lib/coordination/closing/close.ts'
 import { WAIT_PARAMETER } from '../lib/coordination/closing/locks.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { ERROR_SOURCE_PARAMETERS } from '../lib/coordination/tasks/error-sources.ts'
-import { requirePrimary } from '../lib/kernel/primary.ts'
+import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 const OUTCOMES = ['completed', 'failed', 'merged'] as const
 

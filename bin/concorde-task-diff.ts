@@ -1,4 +1,4 @@
-import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { diffTask } from '../lib/coordination/tasks/diff.ts'
 import { diffText } from '../lib/coordination/tasks/text.ts'

@@ -1,5 +1,5 @@
-import { chainText } from '../lib/base/chain-text.ts'
-import { EXPLANATIONS, type Reason } from '../lib/base/errors.ts'
+import { EXPLANATIONS, type Reason } from '../lib/base/errors/refusal.ts'
+import { chainText } from '../lib/base/errors/text.ts'
 import { changeTask, requireNoMerge } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { ERROR_SOURCE_PARAMETERS, errorsFrom } from '../lib/coordination/tasks/error-sources.ts'

@@ -1,4 +1,4 @@
-import { FORMAT_PARAMETER, warningsText } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { taskCommand } from '../lib/coordination/tasks/command.ts'
 import { listTasks } from '../lib/coordination/tasks/list.ts'
 import { listText } from '../lib/coordination/tasks/text.ts'

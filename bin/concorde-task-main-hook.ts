@@ -1,4 +1,4 @@
-import { requireProject } from '../lib/base/project.ts'
+import { requireProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import {
   contextText,

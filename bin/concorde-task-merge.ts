@@ -1,13 +1,13 @@
-import { cancellation } from '../lib/base/cancellation.ts'
-import { chainText } from '../lib/base/chain-text.ts'
-import { usageError } from '../lib/base/errors.ts'
+import { usageError } from '../lib/base/errors/refusal.ts'
+import { chainText } from '../lib/base/errors/text.ts'
+import { cancellation } from '../lib/base/process/cancellation.ts'
 import { WAIT_PARAMETER, withEndingLocks } from '../lib/coordination/closing/locks.ts'
 import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
 import { forecastMerge } from '../lib/coordination/merge/dry-run.ts'
 import { mergeTask } from '../lib/coordination/merge/merge.ts'
 import { abortMerge, resumeMerge } from '../lib/coordination/merge/recovery.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
-import { requirePrimary } from '../lib/kernel/primary.ts'
+import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task merge',

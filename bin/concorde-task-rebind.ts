@@ -2,7 +2,7 @@ import { changeTask } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { bindMain } from '../lib/coordination/tasks/rebind.ts'
 import { presentRecord } from '../lib/coordination/tasks/state.ts'
-import { requirePrimary } from '../lib/kernel/primary.ts'
+import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task rebind',

@@ -2,7 +2,7 @@ import { GUIDANCE } from '../lib/cli/guidance.ts'
 import { GATE, HOOK } from '../lib/coordination/sessions/settings.ts'
 import { planSession, startSession } from '../lib/coordination/sessions/start.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
-import { requirePrimary } from '../lib/kernel/primary.ts'
+import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task session',

@@ -1,4 +1,4 @@
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { showTask } from '../lib/coordination/tasks/show.ts'
 import { shownText } from '../lib/coordination/tasks/text.ts'

@@ -1,4 +1,4 @@
-import { cancellation } from '../lib/base/cancellation.ts'
+import { cancellation } from '../lib/base/process/cancellation.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { waitFor } from '../lib/coordination/waits/wait.ts'
 

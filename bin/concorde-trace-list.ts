@@ -1,4 +1,4 @@
-import type { StateFolder } from '../lib/kernel/records.ts'
+import type { StateFolder } from '../lib/base/project/state-folders.ts'
 import { traceCommand } from '../lib/kernel/traces/command.ts'
 import { topFolders } from '../lib/kernel/traces/find.ts'
 import { treeText } from '../lib/kernel/traces/text.ts'

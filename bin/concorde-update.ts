@@ -1,4 +1,4 @@
-import { Refusal } from '../lib/base/errors.ts'
+import { Refusal } from '../lib/base/errors/refusal.ts'
 import { command } from '../lib/cli/command.ts'
 import { hasFilesOf, notCarried } from '../lib/distribution/install/copies.ts'
 import { partsToInstall } from '../lib/distribution/install/parts.ts'

@@ -1,5 +1,5 @@
 import { command } from '../lib/cli/command.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
 import { Journal } from '../lib/workflow/journal.ts'
 import { report } from '../lib/workflow/report.ts'

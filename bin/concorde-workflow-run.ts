@@ -1,7 +1,7 @@
-import { Refusal } from '../lib/base/errors.ts'
+import { Refusal } from '../lib/base/errors/refusal.ts'
 import { askSpecs } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/layout.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
 import {
   ANSWERS_PARAMETER,

@@ -27,7 +27,7 @@ t.test('lib/ holds only base, cli and the parts', async (t) => {
 // verifies: scenario.concorde.layers
 t.test('a folder of lib/ imports only base, cli and the parts that it needs', async (t) => {
   const files = sourcesIn('lib')
-  t.ok(files.flatMap(importsOf).includes('lib/base/errors.ts'), 'imports are found')
+  t.ok(files.flatMap(importsOf).includes('lib/base/errors/refusal.ts'), 'imports are found')
   t.strictSame(
     files.flatMap((file) => forbiddenImports(file, file.split('/')[1])),
     [],

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Part } from '#schemas/receipt'
-import { Refusal } from './errors.ts'
+import { Refusal } from './errors/refusal.ts'
 
 export type { Part }
 

@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
-import { isGitMetadata, isReserved } from '../base/coverage.ts'
-import { usageError } from '../base/errors.ts'
-import { PATH_REMEDY, pathProblem, wildcardHint } from '../base/paths.ts'
+import { usageError } from '../base/errors/refusal.ts'
+import { PATH_REMEDY, pathProblem, wildcardHint } from '../base/files/paths.ts'
+import { isGitMetadata, isReserved } from '../base/ownership/entries.ts'
 import type { Parameter } from './declaration.ts'
 
 export const ALLOW_PARAMETER = {

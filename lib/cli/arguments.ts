@@ -1,6 +1,6 @@
 import minimist from 'minimist'
-import { usageError } from '../base/errors.ts'
-import { didYouMean } from '../base/suggest.ts'
+import { usageError } from '../base/errors/refusal.ts'
+import { didYouMean } from '../base/errors/suggest.ts'
 import type { Parameter, Parameters } from './declaration.ts'
 import { flagName, isRepeatable, usageOf } from './usage.ts'
 

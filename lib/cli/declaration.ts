@@ -1,7 +1,7 @@
-import type { Refusal } from '../base/errors.ts'
-import type { InnerProgram } from '../base/installation.ts'
+import type { Refusal } from '../base/errors/refusal.ts'
+import type { InnerProgram } from '../base/installation/installation.ts'
 import type { Part } from '../base/parts.ts'
-import type { Project } from '../base/project.ts'
+import type { Project } from '../base/project/project.ts'
 
 /** One flag or argument. Parsing, `--help`, `--stdin` and the man page are all driven by these. */
 export interface Parameter {

@@ -1,5 +1,5 @@
-import { readIfPresent } from '../base/files.ts'
-import { installedFile } from '../base/installation.ts'
+import { readIfPresent } from '../base/files/files.ts'
+import { installedFile } from '../base/installation/installation.ts'
 import { PARTS, type Part } from '../base/parts.ts'
 
 export const GUIDANCE = 'share/guidance/'

@@ -1,4 +1,4 @@
-import { usageError } from '../base/errors.ts'
+import { usageError } from '../base/errors/refusal.ts'
 
 const COMPILE_ERROR = 3
 

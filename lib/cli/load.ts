@@ -1,6 +1,11 @@
 import { existsSync } from 'node:fs'
-import type { Refusal } from '../base/errors.ts'
-import { bundlePath, type CommandEntry, commandTable, installedFile } from '../base/installation.ts'
+import type { Refusal } from '../base/errors/refusal.ts'
+import {
+  bundlePath,
+  type CommandEntry,
+  commandTable,
+  installedFile,
+} from '../base/installation/installation.ts'
 import { installedParts, partMissing } from '../base/parts.ts'
 import { loadBundle } from './bundle.ts'
 import type { Command } from './command.ts'

@@ -1,7 +1,7 @@
-import { chainText } from '../base/chain-text.ts'
-import type { Refusal } from '../base/errors.ts'
-import { paint } from './colour.ts'
+import type { Refusal } from '../base/errors/refusal.ts'
+import { chainText } from '../base/errors/text.ts'
 import type { Reply } from './declaration.ts'
+import { paint } from './text/colour.ts'
 
 export const USAGE_STATUS = 2
 

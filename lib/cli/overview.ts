@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts'
-import type { CommandEntry } from '../base/installation.ts'
+import type { CommandEntry } from '../base/installation/installation.ts'
 import { columns } from './usage.ts'
 
 /** Each job with the first words of its commands, in the order in which a newcomer needs them. */

@@ -1,7 +1,7 @@
-import { Refusal } from '../base/errors.ts'
-import { isObject, JsonFile, parseJson } from '../base/json.ts'
-import { requireShape, type Shape } from '../base/shape.ts'
-import { decodeText } from '../base/text.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import { isObject, JsonFile, parseJson } from '../base/json/json.ts'
+import { requireShape, type Shape } from '../base/json/shape.ts'
+import { decodeText } from '../base/text/text.ts'
 
 /** Reads what a Spec tool printed: its whole envelope, or the `result` alone. */
 export function parseResult<Result>(

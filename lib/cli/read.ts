@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { Refusal, usageError } from '../base/errors.ts'
+import { Refusal, usageError } from '../base/errors/refusal.ts'
 
 let stdinIsTaken = false
 

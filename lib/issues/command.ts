@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { Refusal } from '../base/errors.ts'
+import { Refusal } from '../base/errors/refusal.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Declaration, Parameters } from '../cli/declaration.ts'
 import { refusalReply, USAGE_STATUS } from '../cli/output.ts'

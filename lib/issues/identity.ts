@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Filing } from '#schemas/issue'
-import { canonicalJson, digest } from '../base/digest.ts'
+import { canonicalJson, digest } from '../base/files/digest.ts'
 
 const URL_NAMESPACE = Buffer.from('6ba7b8119dad11d180b400c04fd430c8', 'hex')
 

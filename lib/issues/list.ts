@@ -1,6 +1,6 @@
 import type { Issue } from '#schemas/issue'
 import type { ListedIssue } from '#schemas/issue-list'
-import { compareBytes } from '../base/paths.ts'
+import { compareBytes } from '../base/files/paths.ts'
 import { type IssueRecord, latestOf } from './record.ts'
 
 /** Each from what should be taken up first. */

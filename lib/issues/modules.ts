@@ -2,11 +2,11 @@
 import { join } from 'node:path'
 import configShape from '#schemas/config'
 import registryShape from '#schemas/registry'
-import { digest } from '../base/digest.ts'
-import { readIfPresent } from '../base/files.ts'
-import { isObject } from '../base/json.ts'
-import { CONFIG, DEFAULT_REGISTRY } from '../base/places.ts'
-import { parseShaped } from '../base/shape.ts'
+import { digest } from '../base/files/digest.ts'
+import { readIfPresent } from '../base/files/files.ts'
+import { isObject } from '../base/json/json.ts'
+import { parseShaped } from '../base/json/shape.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../base/project/file-names.ts'
 
 export interface KnownModules {
   ids: string[]

@@ -2,11 +2,11 @@
 import { basename } from 'node:path'
 import issueShape, { type Filing, type Issue } from '#schemas/issue'
 import type { IssueShown } from '#schemas/issue-shown'
-import { digest } from '../base/digest.ts'
-import { Refusal } from '../base/errors.ts'
-import { parseJson, prettyJson } from '../base/json.ts'
-import { requireShape } from '../base/shape.ts'
-import { decodeText } from '../base/text.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import { digest } from '../base/files/digest.ts'
+import { parseJson, prettyJson } from '../base/json/json.ts'
+import { requireShape } from '../base/json/shape.ts'
+import { decodeText } from '../base/text/text.ts'
 
 export type IssueRecord = IssueShown
 

@@ -1,7 +1,7 @@
 import type { Issue } from '#schemas/issue'
-import { Refusal } from '../base/errors.ts'
-import type { Project } from '../base/project.ts'
-import { commitPaths } from '../kernel/commit-paths.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import type { Project } from '../base/project/project.ts'
+import { commitPaths } from '../kernel/primary/commit-paths.ts'
 import { type IssueRecord, LARGEST_RECORD, placeOf, recordText } from './record.ts'
 import { requireIssue } from './shelf.ts'
 

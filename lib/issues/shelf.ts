@@ -1,10 +1,10 @@
 /** Issues are read from the primary branch's last commit, so no reader sees a write half done. */
 import { basename } from 'node:path'
-import { asRefusal, Refusal } from '../base/errors.ts'
-import { gitList } from '../base/git.ts'
-import { findCommit, readBlobs } from '../base/git-queries.ts'
-import type { Project } from '../base/project.ts'
-import { didYouMean } from '../base/suggest.ts'
+import { asRefusal, Refusal } from '../base/errors/refusal.ts'
+import { didYouMean } from '../base/errors/suggest.ts'
+import { findCommit, readBlobs } from '../base/git/queries.ts'
+import { gitList } from '../base/git/run.ts'
+import type { Project } from '../base/project/project.ts'
 import { isIssueId } from './identity.ts'
 import { ISSUES, type IssueRecord, parseRecord, placeOf } from './record.ts'
 

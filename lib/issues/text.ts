@@ -1,8 +1,8 @@
 /** Issues for people to read. */
 import type { Disposition, Filing, Issue } from '#schemas/issue'
 import type { ListedIssue } from '#schemas/issue-list'
-import { chainText } from '../base/chain-text.ts'
-import { asText, linesOf, section, table } from '../cli/layout.ts'
+import { chainText } from '../base/errors/text.ts'
+import { asText, linesOf, section, table } from '../cli/text/layout.ts'
 import { latestOf } from './record.ts'
 
 export function listText(issues: ListedIssue[]): string {

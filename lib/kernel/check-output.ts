@@ -1,5 +1,5 @@
 /** How much a check may print, be it a Module's or a merge's. */
-import { inMebibytes, MIB } from '../base/sizes.ts'
+import { inMebibytes, MIB } from '../base/files/sizes.ts'
 
 /** A longer log is cut, and keeps only its last words of the rest. */
 export const LONGEST_LOG = 64 * MIB

@@ -1,5 +1,5 @@
 import type { WorkerRound } from '#schemas/worker-round'
-import { sortedByBytes } from '../base/paths.ts'
+import { sortedByBytes } from '../base/files/paths.ts'
 
 /** What some rounds did to the worktree, taken together, as their audits saw it. */
 export function appliedChanges(rounds: WorkerRound[]) {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grant } from '#schemas/grant'
-import { isFile } from '../base/files.ts'
-import { Levels, RANK } from '../base/levels.ts'
+import { isFile } from '../base/files/files.ts'
+import { Levels, RANK } from '../base/ownership/levels.ts'
 import { readingsIn } from './briefing.ts'
 import { placeOf, plainLocation } from './places.ts'
 

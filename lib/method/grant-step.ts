@@ -1,6 +1,6 @@
 import type { Grant, TaskType } from '#schemas/grant'
-import { asRefusal, evidence, passedOn } from '../base/errors.ts'
-import { count } from '../base/text.ts'
+import { asRefusal, evidence, passedOn } from '../base/errors/refusal.ts'
+import { count } from '../base/text/text.ts'
 import { askSpecs } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 

@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import type { Grant } from '#schemas/grant'
-import { realPathIfPresent } from '../base/files.ts'
-import { gitList } from '../base/git.ts'
-import { readBlobs } from '../base/git-queries.ts'
-import { Levels, RANK } from '../base/levels.ts'
-import { nameOf } from '../base/paths.ts'
-import { MIB } from '../base/sizes.ts'
+import { realPathIfPresent } from '../base/files/files.ts'
+import { nameOf } from '../base/files/paths.ts'
+import { MIB } from '../base/files/sizes.ts'
+import { readBlobs } from '../base/git/queries.ts'
+import { gitList } from '../base/git/run.ts'
+import { Levels, RANK } from '../base/ownership/levels.ts'
 
 /** What the installer writes into CLAUDE.md. It is guidance for the main agent, and would mislead a worker. */
 const MANAGED_BLOCK =

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path'
-import { digest } from '../base/digest.ts'
-import { asRefusal, passedOn, Refusal } from '../base/errors.ts'
-import { replaceFile } from '../base/files.ts'
-import { decodeText } from '../base/text.ts'
+import { asRefusal, passedOn, Refusal } from '../base/errors/refusal.ts'
+import { digest } from '../base/files/digest.ts'
+import { replaceFile } from '../base/files/files.ts'
+import { decodeText } from '../base/text/text.ts'
 import { readNamedFile } from '../cli/read.ts'
 import type { Run } from '../execution/runs/run.ts'
 

@@ -1,6 +1,6 @@
 /** The pieces of a `Scrutiny` that several Operations share. */
 import type { ModuleList } from '#schemas/modules'
-import { didYouMean } from '../base/suggest.ts'
+import { didYouMean } from '../base/errors/suggest.ts'
 import { askSpecs } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 

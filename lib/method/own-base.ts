@@ -1,6 +1,6 @@
-import { git } from '../base/git.ts'
-import { requireCommit } from '../base/git-queries.ts'
-import type { Project } from '../base/project.ts'
+import { requireCommit } from '../base/git/queries.ts'
+import { git } from '../base/git/run.ts'
+import type { Project } from '../base/project/project.ts'
 
 /** Where a task's own change begins. What it has merged in from the primary branch is not its own. */
 export async function ownBase({ root, primary }: Project, baseCommit: string): Promise<string> {

@@ -1,5 +1,5 @@
 /** Workers write a place in many ways. The host keeps one: `PATH`, `PATH:LINE`, `PATH:FIRST-LAST` or `PATH#ANCHOR`. */
-import { LONGEST_PATH } from '../base/sizes.ts'
+import { LONGEST_PATH } from '../base/files/sizes.ts'
 import { worktreePath } from '../harness/worker/result.ts'
 
 export interface Place {

@@ -2,7 +2,7 @@
 import type { PlanReviewClaim } from '#schemas/plan-review-claim'
 import type { PlanAnswer, PlanReviewOutput } from '#schemas/plan-review-output'
 import answered from '../../share/prompts/method/plan-review-answers.md'
-import { Refusal } from '../base/errors.ts'
+import { Refusal } from '../base/errors/refusal.ts'
 import type { Run } from '../execution/runs/run.ts'
 import type { Citations } from './citations.ts'
 import { eachOnce, moduleObjections, repeatedIds } from './objections.ts'

@@ -1,4 +1,4 @@
-import { fenceFor } from '../base/text.ts'
+import { fenceFor } from '../base/text/text.ts'
 
 /** Fills each `{{name}}` of a template, in one pass, so that a user's own braces stay text. */
 export function fill(template: string, values: Record<string, string>): string {

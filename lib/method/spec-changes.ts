@@ -1,8 +1,8 @@
 /** The host's side of work on the Specs: it keeps the registry, and tells new errors from old ones. */
 import type { Finding } from '#schemas/envelope'
 import type { ValidationItem } from '#schemas/specify-output'
-import { Refusal } from '../base/errors.ts'
-import { count } from '../base/text.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import { count } from '../base/text/text.ts'
 import { askSpecs } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets } from './prompt.ts'

@@ -1,5 +1,5 @@
 import type { UnderstandClaim } from '#schemas/understand-claim'
-import { count } from '../base/text.ts'
+import { count } from '../base/text/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { eachOnce, moduleObjections } from './objections.ts'
 import type { Scrutiny } from './worker-steps.ts'

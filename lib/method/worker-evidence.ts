@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { WorkerRound } from '#schemas/worker-round'
-import { evidence } from '../base/errors.ts'
-import { count, listed } from '../base/text.ts'
+import { evidence } from '../base/errors/refusal.ts'
+import { count, listed } from '../base/text/text.ts'
 import type { Run } from '../execution/runs/run.ts'
 
 /** Adds what the host saw of a round to the run. The worker's claim is kept apart from that. */

@@ -1,6 +1,6 @@
 import type { Envelope, Finding, Status } from '#schemas/envelope'
-import { refusalText } from '../base/chain-text.ts'
-import { toErrorRecord } from '../base/error-record.ts'
+import { toErrorRecord } from '../base/errors/error-record.ts'
+import { refusalText } from '../base/errors/text.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Context, Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
 

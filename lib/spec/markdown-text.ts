@@ -1,4 +1,4 @@
-import { singleSpaced } from '../base/text.ts'
+import { singleSpaced } from '../base/text/text.ts'
 
 /** A user's words on one line, escaped so that Markdown shows them as they are. */
 export function markdownText(text: string): string {

@@ -1,6 +1,6 @@
 import type { Concept } from '#schemas/glossary'
 import type { Realization } from '#schemas/metadata'
-import type { Location } from '../base/errors.ts'
+import type { Location } from '../base/errors/refusal.ts'
 import type { SpecDocument, Specs } from './load/model.ts'
 import type { SpecPromise } from './reading/promises.ts'
 import type { Reading } from './reading/reading.ts'

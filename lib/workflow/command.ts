@@ -1,5 +1,5 @@
 import type { WorkflowReport } from '#schemas/workflow-report'
-import { chainText } from '../base/chain-text.ts'
+import { chainText } from '../base/errors/text.ts'
 import type { Reply } from '../cli/declaration.ts'
 import { reportText } from './report-text.ts'
 

@@ -2,11 +2,11 @@
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import recordShape, { type StepRecord, type WorkflowRecord } from '#schemas/workflow-record'
-import { Refusal } from '../base/errors.ts'
-import type { Project } from '../base/project.ts'
-import { BINDING, readBinding } from '../kernel/binding.ts'
-import { lock } from '../kernel/locks.ts'
-import { Trace } from '../kernel/trace.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import { lock } from '../base/locks/lock.ts'
+import type { Project } from '../base/project/project.ts'
+import { BINDING, readBinding } from '../kernel/records/binding.ts'
+import { Trace } from '../kernel/records/trace.ts'
 
 export class Journal {
   readonly project: Project

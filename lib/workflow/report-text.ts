@@ -1,6 +1,6 @@
 import type { WorkflowReport } from '#schemas/workflow-report'
-import { chainText } from '../base/chain-text.ts'
-import { linesOf, oneLine } from '../cli/layout.ts'
+import { chainText } from '../base/errors/text.ts'
+import { linesOf, oneLine } from '../cli/text/layout.ts'
 
 /** The report as Markdown, which also reads well in a terminal. */
 export function reportText(report: WorkflowReport): string {

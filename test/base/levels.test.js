@@ -1,7 +1,7 @@
 import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 
-const { Levels } = await importTypeScript('lib/base/levels.ts')
+const { Levels } = await importTypeScript('lib/base/ownership/levels.ts')
 
 // verifies: scenario.base.level
 t.test('a path has its exact entry, else the longest directory entry that covers it', async (t) => {

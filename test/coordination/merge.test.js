@@ -109,7 +109,7 @@ t.test('no process of a check outlives it, nor its time limit', async (t) => {
   )
 
   const { passChecks } = await importTypeScript('lib/coordination/merge/checks.ts')
-  const { Trace } = await importTypeScript('lib/kernel/trace.ts')
+  const { Trace } = await importTypeScript('lib/kernel/records/trace.ts')
   const attempt = Trace.start(`${project.tmp}/attempt`, { id: 'slow', kind: 'merge' })
   const site = { attempt, cwd: project.tmp, signal: new AbortController().signal, limitSeconds: 1 }
   const { fields } = await passChecks([['sleep', '600']], site, '').catch((refusal) => refusal)

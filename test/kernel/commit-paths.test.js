@@ -3,8 +3,8 @@ import { Project } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 
-const { commitPaths } = await importTypeScript('lib/kernel/commit-paths.ts')
-const { requireProject } = await importTypeScript('lib/base/project.ts')
+const { commitPaths } = await importTypeScript('lib/kernel/primary/commit-paths.ts')
+const { requireProject } = await importTypeScript('lib/base/project/project.ts')
 
 const FILES = { 'notes/[new].md': 'new\n', 'notes/old.md': null, 'notes/kept.md': 'changed\n' }
 

@@ -3,7 +3,7 @@ import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 import { emptyFiles, external, grantOf, levelsOf, restore, runGrant } from './grants.js'
 
-const { Levels } = await importTypeScript('lib/base/levels.ts')
+const { Levels } = await importTypeScript('lib/base/ownership/levels.ts')
 
 const project = projectWith(t, {
   modules: {

@@ -1,5 +1,5 @@
 import type { Finding } from '#schemas/envelope'
-import { prettyJson } from '../../base/json.ts'
+import { prettyJson } from '../../base/json/json.ts'
 import { githubAnnotations } from './github.ts'
 import { type RuleDescription, sarifLog } from './sarif.ts'
 import { findingsText } from './text.ts'

@@ -1,5 +1,5 @@
 import type { Finding } from '#schemas/envelope'
-import type { Refusal } from '../../base/errors.ts'
+import type { Refusal } from '../../base/errors/refusal.ts'
 
 /** Findings as the workflow commands that GitHub Actions turns into annotations. */
 export function githubAnnotations(findings: Finding[]): string {

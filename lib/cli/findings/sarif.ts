@@ -1,5 +1,5 @@
 import type { Finding } from '#schemas/envelope'
-import { commandTable } from '../../base/installation.ts'
+import { commandTable } from '../../base/installation/installation.ts'
 
 export interface RuleDescription {
   id: string

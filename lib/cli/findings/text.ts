@@ -1,11 +1,11 @@
 import { join } from 'node:path'
 import type { Finding } from '#schemas/envelope'
-import { indent } from '../../base/chain-text.ts'
 import { groupBy } from '../../base/collections.ts'
-import { isFile, readIfPresent } from '../../base/files.ts'
-import { compareBytes } from '../../base/paths.ts'
-import { count } from '../../base/text.ts'
-import { paint } from '../colour.ts'
+import { indent } from '../../base/errors/text.ts'
+import { isFile, readIfPresent } from '../../base/files/files.ts'
+import { compareBytes } from '../../base/files/paths.ts'
+import { count } from '../../base/text/text.ts'
+import { paint } from '../text/colour.ts'
 
 const WIDEST_QUOTE = 120
 

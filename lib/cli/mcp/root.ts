@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { requireProject } from '../../base/project.ts'
+import { requireProject } from '../../base/project/project.ts'
 import { RootsListChangedNotificationSchema, type Server } from './sdk.ts'
 
 /**

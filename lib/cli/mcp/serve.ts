@@ -1,8 +1,8 @@
 import { finished } from 'node:stream/promises'
-import { STOP_SIGNALS } from '../../base/cancellation.ts'
-import { asRefusal, type Refusal } from '../../base/errors.ts'
-import { commandTable } from '../../base/installation.ts'
-import { didYouMean } from '../../base/suggest.ts'
+import { asRefusal, type Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
+import { commandTable } from '../../base/installation/installation.ts'
+import { STOP_SIGNALS } from '../../base/process/cancellation.ts'
 import { missingPart } from '../load.ts'
 import { rootFinder } from './root.ts'
 import {

@@ -1,5 +1,5 @@
-import { Refusal, usageError } from '../../base/errors.ts'
-import { didYouMean } from '../../base/suggest.ts'
+import { Refusal, usageError } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
 import type { Given } from '../arguments.ts'
 import type { Parameter } from '../declaration.ts'
 import { loadCommand } from '../load.ts'

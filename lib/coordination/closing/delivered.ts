@@ -1,8 +1,8 @@
 import type { TaskRecord } from '#schemas/task'
-import { Refusal } from '../../base/errors.ts'
-import { git, runGit } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
-import { deliveriesOf } from '../../kernel/deliveries.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git, runGit } from '../../base/git/run.ts'
+import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
 import { inWorktree } from '../tasks/whereabouts.ts'
 
 /** The head of the task's branch, which must be a delivery commit that verifies. */

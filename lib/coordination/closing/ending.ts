@@ -1,8 +1,8 @@
 import type { Link } from '#schemas/link'
 import type { Closing } from '#schemas/task'
 import type { ResolvedIssue } from '#schemas/task-merged'
-import type { Project } from '../../base/project.ts'
-import type { HeldLock } from '../../kernel/lent-locks.ts'
+import type { HeldLock } from '../../base/locks/lent.ts'
+import type { Project } from '../../base/project/project.ts'
 import type { Task } from '../tasks/record.ts'
 
 /** How a task is to end. */

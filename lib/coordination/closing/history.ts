@@ -1,7 +1,7 @@
 import { existsSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Project } from '../../base/project.ts'
-import { stateFolder, statePath } from '../../kernel/records.ts'
+import type { Project } from '../../base/project/project.ts'
+import { stateFolder, statePath } from '../../base/project/state-folders.ts'
 import { lockRecord, type Task, taskIn, taskPaths } from '../tasks/record.ts'
 import type { Closure } from './ending.ts'
 

@@ -1,7 +1,7 @@
 import type { ResolvedIssue } from '#schemas/task-merged'
-import { asRefusal } from '../../base/errors.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import { lending } from '../../base/locks/lent.ts'
 import { ask } from '../../cli/call.ts'
-import { lending } from '../../kernel/lent-locks.ts'
 import type { Closure } from './ending.ts'
 
 /** Closes the Issues that a merged task resolves. The merge stands whether or not that works. */

@@ -1,8 +1,8 @@
 /** Work that would go with a task's worktree is first put under a ref. */
 import { join } from 'node:path'
-import { git } from '../../base/git.ts'
-import { findCommit, requireCommit, SUBMODULE_MODE, trackedModes } from '../../base/git-queries.ts'
-import { Draft } from '../../kernel/delivery/draft.ts'
+import { findCommit, requireCommit, SUBMODULE_MODE, trackedModes } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
+import { Draft } from '../../kernel/delivery/scratch-index.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
 

@@ -1,8 +1,8 @@
-import { Refusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
-import type { HeldLock } from '../../kernel/lent-locks.ts'
-import { lock } from '../../kernel/locks.ts'
-import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import type { HeldLock } from '../../base/locks/lent.ts'
+import { lock } from '../../base/locks/lock.ts'
+import type { Project } from '../../base/project/project.ts'
+import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
 import { findTask, type Task } from '../tasks/record.ts'
 import { isInHistory } from './history.ts'
 

@@ -1,7 +1,7 @@
 /** The end of a task is the end of its sessions. */
 import { existsSync } from 'node:fs'
-import { asRefusal, Refusal } from '../../base/errors.ts'
-import { findProgram } from '../../base/programs.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
+import { findProgram } from '../../base/process/search-path.ts'
 import { isAlive } from '../sessions/claude.ts'
 import { adoptStrays, lookUp, recordedSessions, type Session } from '../sessions/roster.ts'
 import { runtimeFolder } from '../sessions/runtime.ts'

@@ -1,4 +1,4 @@
-import { asRefusal } from '../../base/errors.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
 import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import type { Closure, Ending } from './ending.ts'
 import { moveToHistory } from './history.ts'

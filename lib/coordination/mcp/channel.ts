@@ -1,5 +1,5 @@
 /** Waking the session that the server belongs to, through Claude Code's channels. */
-import { readIfPresent } from '../../base/files.ts'
+import { readIfPresent } from '../../base/files/files.ts'
 import type { Connection } from '../../cli/mcp/tool.ts'
 
 export const CHANNEL_CAPABILITY = { 'claude/channel': {} }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
-import { type Link, passedOn, Refusal } from '../../base/errors.ts'
-import { type Project, requireProject } from '../../base/project.ts'
+import { type Link, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { type Project, requireProject } from '../../base/project/project.ts'
 import type { Given } from '../../cli/arguments.ts'
 import { refusalIn } from '../../cli/call.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'

@@ -1,5 +1,5 @@
-import { asRefusal, Refusal } from '../../base/errors.ts'
-import { shellCommand } from '../../base/text.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { checkInput } from '../../cli/input.ts'
 import { loadCommand } from '../../cli/load.ts'
 import type { Tool } from '../../cli/mcp/tool.ts'

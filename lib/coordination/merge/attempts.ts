@@ -1,8 +1,8 @@
 /** The trace nodes of a task's tries to merge or to deliver, numbered from 1. */
 import { join } from 'node:path'
-import { asRefusal } from '../../base/errors.ts'
-import { listIfPresent } from '../../base/files.ts'
-import { Trace } from '../../kernel/trace.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import { listIfPresent } from '../../base/files/files.ts'
+import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from '../tasks/record.ts'
 
 const KINDS = {

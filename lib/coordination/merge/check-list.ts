@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { split } from 'shlex'
-import { usageError } from '../../base/errors.ts'
-import { UPDATE_MARK } from '../../base/places.ts'
-import { shellCommand } from '../../base/text.ts'
+import { usageError } from '../../base/errors/refusal.ts'
+import { UPDATE_MARK } from '../../base/project/file-names.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { hasSpecTools } from '../../cli/call.ts'
 
 const VALIDATION = ['concorde', 'spec-validation']

@@ -2,13 +2,13 @@
 
 import { join } from 'node:path'
 import type { CommandCheck } from '#schemas/task-merged'
-import { cancelled } from '../../base/cancellation.ts'
-import { evidence, Refusal } from '../../base/errors.ts'
-import { DISPATCHER, installedFile } from '../../base/installation.ts'
-import { shellCommand } from '../../base/text.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
+import { DISPATCHER, installedFile } from '../../base/installation/installation.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { progress } from '../../cli/output.ts'
 import { FLOODED } from '../../kernel/check-output.ts'
-import { Trace } from '../../kernel/trace.ts'
+import { Trace } from '../../kernel/records/trace.ts'
 import { cutLog, endOfLog, watchLog } from './check-log.ts'
 import { runTree } from './process-tree.ts'
 

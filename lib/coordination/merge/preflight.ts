@@ -1,14 +1,14 @@
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
-import { Refusal } from '../../base/errors.ts'
-import { listIfPresent, statIfPresent } from '../../base/files.ts'
-import { gitList } from '../../base/git.ts'
-import { findCommit, requireCommit } from '../../base/git-queries.ts'
-import type { Project } from '../../base/project.ts'
-import { listed } from '../../base/text.ts'
-import { BINDING } from '../../kernel/binding.ts'
-import { uncheckedRecord } from '../../kernel/primary.ts'
-import { statePath } from '../../kernel/records.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { findCommit, requireCommit } from '../../base/git/queries.ts'
+import { gitList } from '../../base/git/run.ts'
+import type { Project } from '../../base/project/project.ts'
+import { statePath } from '../../base/project/state-folders.ts'
+import { listed } from '../../base/text/text.ts'
+import { uncheckedRecord } from '../../kernel/primary/lock.ts'
+import { BINDING } from '../../kernel/records/binding.ts'
 import {
   currentBranch,
   headContains,

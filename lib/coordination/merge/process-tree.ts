@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs'
 import { constants } from 'node:os'
-import { LENT_LOCKS } from '../../kernel/lent-locks.ts'
+import { LENT_LOCKS } from '../../base/locks/lent.ts'
 
 /**
  * Leaves a watcher in the program's process group, then becomes the program. Descriptor 3 ends when

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import type { Merging } from '#schemas/task'
 import type { MergeAborted, TaskMerged } from '#schemas/task-merged'
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import type { Locked } from '../closing/locks.ts'
 import { presentState } from '../tasks/state.ts'
 import { uncommittedIn } from '../tasks/uncommitted.ts'

@@ -2,12 +2,12 @@
 import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
-import { lackOfRoom } from '../../base/disk.ts'
-import type { Refusal } from '../../base/errors.ts'
-import { statIfPresent } from '../../base/files.ts'
-import { git, gitList } from '../../base/git.ts'
-import { foldersAbove } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
+import type { Refusal } from '../../base/errors/refusal.ts'
+import { lackOfRoom } from '../../base/files/disk-space.ts'
+import { statIfPresent } from '../../base/files/files.ts'
+import { foldersAbove } from '../../base/files/paths.ts'
+import { git, gitList } from '../../base/git/run.ts'
+import type { Project } from '../../base/project/project.ts'
 
 /** The least that a file or a folder takes. */
 const BLOCK = 4096

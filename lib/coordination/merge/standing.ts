@@ -1,7 +1,7 @@
 import type { Merging } from '#schemas/task'
-import { Refusal } from '../../base/errors.ts'
-import { git } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
 import { currentBranch } from '../closing/delivered.ts'
 
 /** How far a merge has come, as Git tells it. The record may lag one step behind. */

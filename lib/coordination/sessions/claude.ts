@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { stripVTControlCharacters } from 'node:util'
-import { Refusal } from '../../base/errors.ts'
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
-import { findProgram } from '../../base/programs.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { findProgram } from '../../base/process/search-path.ts'
 
 /** One entry of `claude agents`. */
 export interface Listed {

@@ -1,8 +1,8 @@
 /** What a main agent is told of the tasks when its session starts. */
 import type { UnendedTask } from '#schemas/task-main-hook'
-import type { Project } from '../../base/project.ts'
-import { count, listed } from '../../base/text.ts'
-import { asText, oneLine } from '../../cli/layout.ts'
+import type { Project } from '../../base/project/project.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { asText, oneLine } from '../../cli/text/layout.ts'
 import { listTasks } from '../tasks/list.ts'
 import { excerpt } from '../tasks/text.ts'
 

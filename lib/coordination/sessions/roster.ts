@@ -1,6 +1,6 @@
 /** A task's sessions: their trace nodes, and what Claude Code lists of them. */
 import { join } from 'node:path'
-import { Trace } from '../../kernel/trace.ts'
+import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from '../tasks/record.ts'
 import { sessionTraces } from '../tasks/show.ts'
 import { Claude, type Listed } from './claude.ts'

@@ -1,10 +1,10 @@
 /** The MCP servers of a task session. */
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { readIfPresent } from '../../base/files.ts'
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
-import { LAUNCHER } from '../../base/places.ts'
-import type { Project } from '../../base/project.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { LAUNCHER } from '../../base/project/file-names.ts'
+import type { Project } from '../../base/project/project.ts'
 
 const OURS = 'concorde'
 

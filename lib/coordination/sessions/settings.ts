@@ -1,8 +1,8 @@
 /** What a task session adds to the user's own configuration of Claude Code. */
 import { join } from 'node:path'
-import { installedFile } from '../../base/installation.ts'
-import type { Project } from '../../base/project.ts'
-import { shellCommand } from '../../base/text.ts'
+import { installedFile } from '../../base/installation/installation.ts'
+import type { Project } from '../../base/project/project.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { BOUNDARY_FILES } from './boundary/policy.ts'
 import { serverChoices } from './servers.ts'
 

@@ -1,6 +1,6 @@
 import type { Usage } from '#schemas/trace'
-import { jsonOrUndefined } from '../../base/json.ts'
-import { sumUsage } from '../../kernel/usage.ts'
+import { jsonOrUndefined } from '../../base/json/json.ts'
+import { sumUsage } from '../../kernel/records/usage.ts'
 
 interface Entry {
   type?: string

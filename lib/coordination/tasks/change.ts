@@ -1,7 +1,7 @@
-import { Refusal } from '../../base/errors.ts'
-import { describeHolder, holderOf } from '../../base/lock-holders.ts'
-import type { Project } from '../../base/project.ts'
-import { mergeIncomplete, mergingTask } from '../../kernel/primary.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { describeHolder, holderOf } from '../../base/locks/holders.ts'
+import type { Project } from '../../base/project/project.ts'
+import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
 import { lockRecord, type Task, unendedTask } from './record.ts'
 
 /** Runs `change` on an unended task as it is now, while nobody else may write it. */

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ChangedFile } from '#schemas/task-diff'
-import { statIfPresent } from '../../base/files.ts'
-import { gitList } from '../../base/git.ts'
-import { DIFF } from '../../base/git-changes.ts'
-import { untrackedFiles } from '../../base/git-queries.ts'
-import { compareBytes, withoutSlash } from '../../base/paths.ts'
-import { isPlaceholder } from '../../base/placeholders.ts'
-import { BINDING } from '../../kernel/binding.ts'
+import { statIfPresent } from '../../base/files/files.ts'
+import { compareBytes, withoutSlash } from '../../base/files/paths.ts'
+import { DIFF } from '../../base/git/changes.ts'
+import { untrackedFiles } from '../../base/git/queries.ts'
+import { gitList } from '../../base/git/run.ts'
+import { isPlaceholder } from '../../base/ownership/placeholders.ts'
+import { BINDING } from '../../kernel/records/binding.ts'
 
 const CHANGES: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted' }
 const LARGEST_COUNTED = 64 * 1024 * 1024

@@ -1,6 +1,6 @@
-import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
-import { readIfPresent, replaceFile } from '../../base/files.ts'
-import { decodeText } from '../../base/text.ts'
+import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { readIfPresent, replaceFile } from '../../base/files/files.ts'
+import { decodeText } from '../../base/text/text.ts'
 import type { Task } from './record.ts'
 
 const LINE_END = /\r\n?|\n/

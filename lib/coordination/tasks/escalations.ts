@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import escalationShape, { type Escalation } from '#schemas/escalation'
-import { Refusal } from '../../base/errors.ts'
-import { count } from '../../base/text.ts'
-import { Trace } from '../../kernel/trace.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { count } from '../../base/text/text.ts'
+import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from './record.ts'
 
 /** A task's escalations, oldest first. Its trace node keeps them. */

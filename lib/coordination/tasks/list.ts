@@ -1,6 +1,6 @@
 import type { TaskRecord, TaskState } from '#schemas/task'
-import { compareBytes } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
+import { compareBytes } from '../../base/files/paths.ts'
+import type { Project } from '../../base/project/project.ts'
 import { readShelf } from './shelf.ts'
 import { branchHeads, presentRecord } from './state.ts'
 

@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 
 const LONGEST_NAME = 48
 const NAME = /^[a-z0-9][a-z0-9-]{0,47}$/

@@ -11,12 +11,12 @@ import {
   readIfPresent,
   replaceJson,
   statIfPresent,
-} from '../../base/files.ts'
-import { git } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
-import { type Project, pathIn } from '../../base/project.ts'
-import { parseShaped } from '../../base/shape.ts'
-import { stateFolder } from '../../kernel/records.ts'
+} from '../../base/files/files.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
+import { parseShaped } from '../../base/json/shape.ts'
+import { type Project, pathIn } from '../../base/project/project.ts'
+import { stateFolder } from '../../base/project/state-folders.ts'
 import { taskPaths } from './record.ts'
 
 const INTENT = 'opening.json'

@@ -1,9 +1,9 @@
 import type { Impact } from '#schemas/impact'
 import type { ModuleList } from '#schemas/modules'
 import type { TaskRecord } from '#schemas/task'
-import { asRefusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
-import { listed } from '../../base/text.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import type { Project } from '../../base/project/project.ts'
+import { listed } from '../../base/text/text.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 import { readShelf } from './shelf.ts'
 

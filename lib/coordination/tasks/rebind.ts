@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { saveTask, type Task } from './record.ts'
 
 /** Names the main agent's session, which is the one that calls. The record keeps every name it had. */

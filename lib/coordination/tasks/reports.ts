@@ -1,7 +1,7 @@
 /** What a task session and the main agent say to each other. The log is written first: a step that fails there can be repeated. */
 import type { Report } from '#schemas/task'
-import { Refusal } from '../../base/errors.ts'
-import { count } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { count } from '../../base/text/text.ts'
 import { appendToLog, quoted } from './decision-log.ts'
 import { requireEscalation } from './escalations.ts'
 import { saveTask, type Task } from './record.ts'

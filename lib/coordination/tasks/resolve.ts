@@ -1,6 +1,6 @@
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { partMissing } from '../../base/parts.ts'
-import type { Project } from '../../base/project.ts'
+import type { Project } from '../../base/project/project.ts'
 import { ask, hasPart } from '../../cli/call.ts'
 
 /** The refusals of `issues show` that are about the id, and not about the Issues' health. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
-import { asRefusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
-import { recordFolders } from '../../kernel/records.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import type { Project } from '../../base/project/project.ts'
+import { recordFolders } from '../../base/project/state-folders.ts'
 import { isBeingOpened } from './opening.ts'
 import { type Task, taskIn } from './record.ts'
 

@@ -1,7 +1,8 @@
 /** Where a task's commits are found, also after it has ended. */
-import { git } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
-import type { Project } from '../../base/project.ts'
+
+import { findCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
+import type { Project } from '../../base/project/project.ts'
 import { findTask, type Task } from './record.ts'
 
 export interface Span {

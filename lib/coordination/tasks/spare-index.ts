@@ -1,6 +1,6 @@
 import { linkSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathIn } from '../../base/project.ts'
+import { pathIn } from '../../base/project/project.ts'
 
 const PREFIX = 'concorde-index-'
 

@@ -1,9 +1,9 @@
 /** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
 import type { TaskRecord, TaskState } from '#schemas/task'
-import { git } from '../../base/git.ts'
-import type { Project } from '../../base/project.ts'
-import { deliverySubject } from '../../kernel/deliveries.ts'
-import { runFoldersIn } from '../../kernel/runs.ts'
+import { git } from '../../base/git/run.ts'
+import type { Project } from '../../base/project/project.ts'
+import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
+import { runFoldersIn } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
 import { withSpareIndex } from './spare-index.ts'
 import { uncommittedIn } from './uncommitted.ts'

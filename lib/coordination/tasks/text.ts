@@ -2,9 +2,9 @@
 import type { Report, TaskRecord } from '#schemas/task'
 import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
 import type { TaskShown } from '#schemas/task-shown'
-import { describeHolder } from '../../base/lock-holders.ts'
-import { count } from '../../base/text.ts'
-import { asText, linesOf, section, table } from '../../cli/layout.ts'
+import { describeHolder } from '../../base/locks/holders.ts'
+import { count } from '../../base/text/text.ts'
+import { asText, linesOf, section, table } from '../../cli/text/layout.ts'
 import { isWorktree } from './uncommitted.ts'
 
 const LONGEST_EXCERPT = 72

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { Refusal } from '../../base/errors.ts'
-import { gitList } from '../../base/git.ts'
-import { isPlaceholder } from '../../base/placeholders.ts'
-import { listed } from '../../base/text.ts'
-import { BINDING } from '../../kernel/binding.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { gitList } from '../../base/git/run.ts'
+import { isPlaceholder } from '../../base/ownership/placeholders.ts'
+import { listed } from '../../base/text/text.ts'
+import { BINDING } from '../../kernel/records/binding.ts'
 
 /** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
 export function isWorktree(folder: string): boolean {

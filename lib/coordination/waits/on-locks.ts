@@ -1,9 +1,9 @@
 /** Waits for work that holds a lock. The kernel ends them, also when that work is killed. */
-import { holderOf } from '../../base/lock-holders.ts'
-import type { Project } from '../../base/project.ts'
-import { untilFree } from '../../kernel/locks.ts'
-import { requireRun, resultIn } from '../../kernel/runs.ts'
-import { Trace } from '../../kernel/trace.ts'
+import { holderOf } from '../../base/locks/holders.ts'
+import { untilFree } from '../../base/locks/lock.ts'
+import type { Project } from '../../base/project/project.ts'
+import { requireRun, resultIn } from '../../kernel/records/runs.ts'
+import { Trace } from '../../kernel/records/trace.ts'
 import { attemptFolder, lastNumber } from '../merge/attempts.ts'
 import { findTask, type Task } from '../tasks/record.ts'
 

@@ -1,8 +1,8 @@
 /** Waits for what a task's record and branch say. */
 import { dirname, join } from 'node:path'
 import type { TaskState } from '#schemas/task'
-import { Refusal } from '../../base/errors.ts'
-import { type Project, pathIn } from '../../base/project.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { type Project, pathIn } from '../../base/project/project.ts'
 import { findTask, type Task } from '../tasks/record.ts'
 import { branchHeads, delivers } from '../tasks/state.ts'
 import { uncommittedIn } from '../tasks/uncommitted.ts'

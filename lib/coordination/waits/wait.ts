@@ -1,8 +1,8 @@
 import type { TaskState } from '#schemas/task'
 import type { TaskWaited } from '#schemas/task-waited'
-import { cancelled } from '../../base/cancellation.ts'
-import { Refusal, usageError } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
+import { Refusal, usageError } from '../../base/errors/refusal.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import type { Project } from '../../base/project/project.ts'
 import {
   untilMergeEnds,
   untilMergeLockIsFree,

@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs'
 import { dirname } from 'node:path'
-import { Refusal } from '../../base/errors.ts'
-import { unlessMissing } from '../../base/files.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { unlessMissing } from '../../base/files/files.ts'
 
 /** What was waited for, or the folders of which one must change before it can come. */
 export type Sight<Value> = { found: Value } | { folders: string[] }

@@ -5,7 +5,7 @@ import {
   DISPATCHER,
   executableName,
   type InnerProgram,
-} from '../../base/installation.ts'
+} from '../../base/installation/installation.ts'
 import type { Part } from '../../base/parts.ts'
 import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'

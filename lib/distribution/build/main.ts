@@ -1,7 +1,7 @@
 /** `npm run build`. With `--frozen` it fails instead of refreshing a tracked, generated text. */
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { COMMAND_TABLE } from '../../base/installation.ts'
-import { prettyJson } from '../../base/json.ts'
+import { COMMAND_TABLE } from '../../base/installation/installation.ts'
+import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'

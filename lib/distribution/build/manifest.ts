@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { bundlePath, DISPATCHER, executableName } from '../../base/installation.ts'
-import { prettyJson } from '../../base/json.ts'
+import { bundlePath, DISPATCHER, executableName } from '../../base/installation/installation.ts'
+import { prettyJson } from '../../base/json/json.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 
 /** package.json, with an entry for each executable and each man page, which npm then links. */

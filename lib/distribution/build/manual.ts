@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { groupBy } from '../../base/collections.ts'
-import { executableName } from '../../base/installation.ts'
+import { executableName } from '../../base/installation/installation.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import { flagName, helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
 import { roffOf } from './roff/page.ts'

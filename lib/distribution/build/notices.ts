@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { readIfPresent } from '../../base/files.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Outputs } from './bundler.ts'
 
 export const NOTICES = 'dist/NOTICES.txt'

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { prettyJson } from '../../base/json.ts'
+import { prettyJson } from '../../base/json/json.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 
 const OPERATIONS = 'share/operations.json'

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
-import { digest } from '../../base/digest.ts'
-import { prettyJson } from '../../base/json.ts'
-import { CONFIG } from '../../base/places.ts'
+import { digest } from '../../base/files/digest.ts'
+import { prettyJson } from '../../base/json/json.ts'
+import { CONFIG } from '../../base/project/file-names.ts'
 
 /**
  * Binds our own Specs to the Protocol. Its text is in protocol/, so the manifest lists no copied file,

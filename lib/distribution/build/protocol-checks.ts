@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { RuleList } from '#schemas/validation-result'
 import { groupBy } from '../../base/collections.ts'
-import { bundlePath } from '../../base/installation.ts'
+import { bundlePath } from '../../base/installation/installation.ts'
 import type { Command } from '../../cli/command.ts'
 import { requireBuilt } from './bundler.ts'
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import type { ProtocolManifest } from '#schemas/protocol-manifest'
-import { digest } from '../../base/digest.ts'
-import { prettyJson } from '../../base/json.ts'
-import { sortedByBytes } from '../../base/paths.ts'
-import { decodeText } from '../../base/text.ts'
+import { digest } from '../../base/files/digest.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
+import { prettyJson } from '../../base/json/json.ts'
+import { decodeText } from '../../base/text/text.ts'
 
 const MANIFEST = 'protocol/manifest.json'
 

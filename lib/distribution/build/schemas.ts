@@ -21,7 +21,7 @@ export async function compileSchemas(): Promise<void> {
     const { title } = read(file)
     const types = await compile(read(file), title, {
       cwd: 'schemas',
-      bannerComment: "import type { Shape } from '../../lib/base/shape.ts'",
+      bannerComment: "import type { Shape } from '../../lib/base/json/shape.ts'",
       ignoreMinAndMaxItems: true,
       unreachableDefinitions: true,
       format: false,

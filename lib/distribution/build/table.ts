@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs'
 import { posix } from 'node:path'
-import { git } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
 import {
   bundlePath,
   COMMAND_TABLE,
   type CommandTable,
   DISPATCHER,
-} from '../../base/installation.ts'
+} from '../../base/installation/installation.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
-import { sortedByBytes } from '../../base/paths.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import type { Outputs } from './bundler.ts'
 import { codeOf } from './executables.ts'

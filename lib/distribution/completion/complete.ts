@@ -1,6 +1,6 @@
 import type { Candidate, Native, Offer } from '#schemas/completion'
-import { commandTable } from '../../base/installation.ts'
-import { findProject } from '../../base/project.ts'
+import { commandTable } from '../../base/installation/installation.ts'
+import { findProject } from '../../base/project/project.ts'
 import { COMMON_PARAMETERS, type Parameter, type Parameters } from '../../cli/declaration.ts'
 import { isAvailable, loadCommand } from '../../cli/load.ts'
 import { flagName, isRepeatable } from '../../cli/usage.ts'

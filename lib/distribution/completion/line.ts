@@ -1,5 +1,5 @@
 import { split } from 'shlex'
-import { withHome } from '../../base/environment.ts'
+import { withHome } from '../../base/process/environment.ts'
 
 /** Stands for the cursor, so that a line which ends in a space ends in an empty word. */
 const CURSOR = '\0'

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import type { Candidate, Offer } from '#schemas/completion'
-import { installedFile } from '../../base/installation.ts'
-import { shellCommand } from '../../base/text.ts'
-import { oneLine } from '../../cli/layout.ts'
+import { installedFile } from '../../base/installation/installation.ts'
+import { shellCommand } from '../../base/text/text.ts'
+import { oneLine } from '../../cli/text/layout.ts'
 
 export const SCRIPTS = 'share/completion/'
 export const SHELLS = ['bash', 'zsh', 'fish'] as const

@@ -2,7 +2,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { asRefusal, usageError } from '../../base/errors.ts'
+import { asRefusal, usageError } from '../../base/errors/refusal.ts'
 import { parseArguments } from '../../cli/arguments.ts'
 import type { Parameters } from '../../cli/declaration.ts'
 import { checkInput } from '../../cli/input.ts'

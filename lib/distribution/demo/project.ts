@@ -2,9 +2,9 @@ import { cpSync } from 'node:fs'
 import { delimiter, join, resolve } from 'node:path'
 import type { ModelMap } from '#schemas/model-map'
 import type { WorkerSettings } from '#schemas/workers'
-import { replaceFile, replaceJson } from '../../base/files.ts'
-import { CONFIG, WORKERS_FILE } from '../../base/places.ts'
-import { shellCommand } from '../../base/text.ts'
+import { replaceFile, replaceJson } from '../../base/files/files.ts'
+import { CONFIG, WORKERS_FILE } from '../../base/project/file-names.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { Stage } from './stage.ts'
 
 const EXAMPLE = resolve('share/example')

@@ -1,6 +1,6 @@
 import { $ } from 'zx/core'
-import type { Environment } from '../../base/environment.ts'
-import { paint } from '../../cli/colour.ts'
+import type { Environment } from '../../base/process/environment.ts'
+import { paint } from '../../cli/text/colour.ts'
 
 /** Shows each command as a user would type it, runs it, and holds it to its expected exit status. */
 export class Stage {

@@ -2,15 +2,15 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Assignment } from '#schemas/models-reply'
+import { findProgram } from '../../base/process/search-path.ts'
 import {
   AGENTS,
   type AgentName,
   findAgent,
   findCommandAgent,
   requireSocat,
-} from '../../base/agents.ts'
-import { readModelMap } from '../../base/model-map.ts'
-import { findProgram } from '../../base/programs.ts'
+} from '../../base/programs/agents.ts'
+import { readModelMap } from '../../base/programs/model-map.ts'
 import { findingOf, problem, type Seen, type Subject, warning } from './check.ts'
 import { isOlder, type Probed, probe, versionIn } from './probe.ts'
 import { assignmentsIn } from './workers.ts'

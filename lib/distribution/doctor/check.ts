@@ -1,7 +1,7 @@
 import type { Ailment } from '#schemas/doctor'
-import { asRefusal } from '../../base/errors.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
 import type { Part } from '../../base/parts.ts'
-import type { Project } from '../../base/project.ts'
+import type { Project } from '../../base/project/project.ts'
 
 /** What is examined. */
 export interface Subject {

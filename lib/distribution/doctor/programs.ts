@@ -1,6 +1,6 @@
-import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/bubblewrap.ts'
-import { git as askGit } from '../../base/git.ts'
-import { findProgram } from '../../base/programs.ts'
+import { git as askGit } from '../../base/git/run.ts'
+import { findProgram } from '../../base/process/search-path.ts'
+import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import { problem, type Seen, type Subject } from './check.ts'
 import { isOlder, probe, versionIn } from './probe.ts'
 

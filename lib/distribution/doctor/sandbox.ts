@@ -4,7 +4,7 @@ import {
   nestedIsolation,
   requireBubblewrap,
   SANDBOX_USER,
-} from '../../base/bubblewrap.ts'
+} from '../../base/programs/bubblewrap.ts'
 import type { Seen } from './check.ts'
 import { probe } from './probe.ts'
 

@@ -1,7 +1,7 @@
 import type { CheckOutcome, DoctorReport } from '#schemas/doctor'
-import { count } from '../../base/text.ts'
-import { paint } from '../../cli/colour.ts'
-import { oneLine } from '../../cli/layout.ts'
+import { count } from '../../base/text/text.ts'
+import { paint } from '../../cli/text/colour.ts'
+import { oneLine } from '../../cli/text/layout.ts'
 
 const STYLES = { ok: 'cyan', warning: 'yellow', problem: 'red', skipped: 'dim' } as const
 const STATUS_WIDTH = 9

@@ -1,6 +1,6 @@
 import type { Assignment, Assignments } from '#schemas/models-reply'
-import { modelMapFile, readModelMap } from '../../base/model-map.ts'
-import { count } from '../../base/text.ts'
+import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
+import { count } from '../../base/text/text.ts'
 import { findingOf, type InProject, problem, type Seen, skipped } from './check.ts'
 import { consult } from './consult.ts'
 

@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { readIfPresent, realPathIfPresent, statIfPresent } from '../../base/files.ts'
-import type { Empty } from '../../base/json-edit.ts'
-import { isWithin } from '../../base/paths.ts'
-import { decodeText } from '../../base/text.ts'
+import { readIfPresent, realPathIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import type { Empty } from '../../base/json/edit.ts'
+import { decodeText } from '../../base/text/text.ts'
 import type { Changes } from './changes.ts'
 
 /** Our share of a file that is the user's. `remove` undoes `add`, byte for byte. */

@@ -10,18 +10,18 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
-import { requireRoom } from '../../base/disk.ts'
-import { Refusal } from '../../base/errors.ts'
-import { readIfPresent, replaceJson, statIfPresent, writeDraft } from '../../base/files.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { requireRoom } from '../../base/files/disk-space.ts'
+import { readIfPresent, replaceJson, statIfPresent, writeDraft } from '../../base/files/files.ts'
+import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import {
   completeInstallation,
   type Journal,
   journalFile,
   modifiedAt,
-} from '../../base/install-journal.ts'
-import { foldersAbove, withoutSlash } from '../../base/paths.ts'
-import { FRAMEWORK } from '../../base/places.ts'
-import type { Project } from '../../base/project.ts'
+} from '../../base/installation/journal.ts'
+import { FRAMEWORK } from '../../base/project/file-names.ts'
+import type { Project } from '../../base/project/project.ts'
 import { differOnlyInLayout } from './reformatted.ts'
 
 interface Write {

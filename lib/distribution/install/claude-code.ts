@@ -1,10 +1,10 @@
 /** What gives Claude Code, opened in the project, the main agent's tools. The user's own settings stay. */
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '#schemas/receipt'
-import { type Field, isObject, type JsonFile, parseJson, prettyJson } from '../../base/json.ts'
-import { emptyTowards, withoutValue, withValue } from '../../base/json-edit.ts'
-import { LAUNCHER } from '../../base/places.ts'
-import { decodeText } from '../../base/text.ts'
+import { emptyTowards, withoutValue, withValue } from '../../base/json/edit.ts'
+import { type Field, isObject, type JsonFile, parseJson, prettyJson } from '../../base/json/json.ts'
+import { LAUNCHER } from '../../base/project/file-names.ts'
+import { decodeText } from '../../base/text/text.ts'
 import type { Amendment } from './amendment.ts'
 
 const SERVER = { command: LAUNCHER, args: ['project-mcp'] }

@@ -1,5 +1,5 @@
-import { git } from '../../base/git.ts'
-import { commitHint } from '../../cli/commit-hint.ts'
+import { git } from '../../base/git/run.ts'
+import { commitHint } from '../../cli/text/commit-hint.ts'
 import type { Changes } from './changes.ts'
 
 /** The commit to make once `changes` are applied, if Git sees any of them. */

@@ -1,7 +1,7 @@
 /** Our rules in another tool's list of what to ignore, in each of the forms that such lists have. */
 import { findNodeAtLocation, getNodeValue, parseTree } from 'jsonc-parser'
-import type { Field } from '../../base/json.ts'
-import { emptyTowards, lineEndOf, withoutValue, withValue } from '../../base/json-edit.ts'
+import { emptyTowards, lineEndOf, withoutValue, withValue } from '../../base/json/edit.ts'
+import type { Field } from '../../base/json/json.ts'
 import { type Amendment, appended, closedUp } from './amendment.ts'
 
 const [START, END] = ['# concorde:start', '# concorde:end']

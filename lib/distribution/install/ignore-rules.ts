@@ -1,7 +1,7 @@
-import { lineEndOf } from '../../base/json-edit.ts'
+import { parentOf } from '../../base/files/paths.ts'
+import { lineEndOf } from '../../base/json/edit.ts'
 import type { Part } from '../../base/parts.ts'
-import { parentOf } from '../../base/paths.ts'
-import { FRAMEWORK, LAUNCHER, UPDATE_MARK } from '../../base/places.ts'
+import { FRAMEWORK, LAUNCHER, UPDATE_MARK } from '../../base/project/file-names.ts'
 import { type Amendment, appended, closedUp } from './amendment.ts'
 
 /** The folders of records, which outlive an installation. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
-import { listIfPresent } from '../../base/files.ts'
-import { foldersAbove, parentOf } from '../../base/paths.ts'
-import { WORKTREES } from '../../base/places.ts'
+import { listIfPresent } from '../../base/files/files.ts'
+import { foldersAbove, parentOf } from '../../base/files/paths.ts'
+import { WORKTREES } from '../../base/project/file-names.ts'
 import { specEntries } from './realization.ts'
 
 /** The folders that `init` makes. */

@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import type { Part } from '../../base/parts.ts'
 import { findingOf, type Seen } from '../doctor/check.ts'
 import { bubblewrap, flock, git, node } from '../doctor/programs.ts'

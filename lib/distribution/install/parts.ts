@@ -1,6 +1,6 @@
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
 import { PART_NEEDS, PARTS, type Part, partNamed } from '../../base/parts.ts'
-import { didYouMean } from '../../base/suggest.ts'
 
 /** The named parts, those already there, and all that these need: no part is ever taken away. */
 export function partsToInstall(names: string[], present: Part[] = []): Part[] {

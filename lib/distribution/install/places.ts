@@ -1,5 +1,5 @@
 /** Where the installer puts things, from the project's root. */
-import { FRAMEWORK } from '../../base/places.ts'
+import { FRAMEWORK } from '../../base/project/file-names.ts'
 
 export const PROTOCOL = '.concorde/protocol'
 export const LAUNCHER_ATTRIBUTES = '.concorde/bin/.gitattributes'

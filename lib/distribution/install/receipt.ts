@@ -1,11 +1,11 @@
 import { join } from 'node:path'
 import earlierShape from '#schemas/installed-files'
 import type { Receipt } from '#schemas/receipt'
-import { Refusal } from '../../base/errors.ts'
-import { readIfPresent } from '../../base/files.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { parseShaped } from '../../base/json/shape.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
-import type { Project } from '../../base/project.ts'
-import { parseShaped } from '../../base/shape.ts'
+import type { Project } from '../../base/project/project.ts'
 
 /** What is installed now, by the receipt of any release. */
 export interface Installed {

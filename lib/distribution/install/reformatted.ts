@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { jsonOrUndefined } from '../../base/json.ts'
+import { jsonOrUndefined } from '../../base/json/json.ts'
 
 /** White space, and the marks of Markdown among which a formatter chooses. */
 const LAYOUT = /[\s*_\\|:>-]/g

@@ -1,8 +1,8 @@
 /** What the installer cannot do for the project's tools, since their settings are code or have no such list. */
 import { join } from 'node:path'
-import { isFile, listIfPresent, readIfPresent } from '../../base/files.ts'
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
-import { WORKTREES } from '../../base/places.ts'
+import { isFile, listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { WORKTREES } from '../../base/project/file-names.ts'
 
 export interface Advice {
   detail: string

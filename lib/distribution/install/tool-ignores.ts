@@ -1,8 +1,8 @@
 /** Tells the project's formatters, linters and packer to leave Concorde's files alone. */
 import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
-import { isFile, readIfPresent, statIfPresent } from '../../base/files.ts'
-import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+import { isFile, readIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import type { Amendment } from './amendment.ts'
 import { jsonList, type ListPlace, ruleLines, yamlList } from './ignore-lists.ts'
 

@@ -2,8 +2,12 @@ import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { Page } from '#schemas/help-reply'
-import { commandTable, executableName, installedFile } from '../../base/installation.ts'
-import { findProgram } from '../../base/programs.ts'
+import {
+  commandTable,
+  executableName,
+  installedFile,
+} from '../../base/installation/installation.ts'
+import { findProgram } from '../../base/process/search-path.ts'
 
 export const MARKDOWN = 'man/'
 export const ROFF = 'dist/man/'

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
-import { installedFile } from '../../base/installation.ts'
+import { installedFile } from '../../base/installation/installation.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 
 export const SCHEMAS = 'schemas/'

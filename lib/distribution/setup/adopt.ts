@@ -1,7 +1,7 @@
 /** Tries the candidates, and writes those that pass as checks. What fails is tried again in narrower forms. */
 import type { CommandOutcome } from '#schemas/setup'
-import type { Check } from '../../base/checks.ts'
-import { asRefusal } from '../../base/errors.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import type { Check } from '../../base/project/checks-files.ts'
 import { type Candidate, idOf, workOf } from './candidate.ts'
 import { addCheck, checkFor, definitionOf, timeoutAfter } from './checks-file.ts'
 import { diagnose, lacksBuild } from './diagnosis.ts'

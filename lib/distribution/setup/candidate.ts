@@ -1,6 +1,6 @@
-import { withoutSlash } from '../../base/paths.ts'
-import type { CommandKind } from '../../base/project-commands.ts'
-import { shellCommand } from '../../base/text.ts'
+import { withoutSlash } from '../../base/files/paths.ts'
+import type { CommandKind } from '../../base/project/scripts.ts'
+import { shellCommand } from '../../base/text/text.ts'
 
 /** A folder that has commands of its own. */
 export interface Place {

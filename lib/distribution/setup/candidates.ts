@@ -1,5 +1,5 @@
 /** Turns the commands that the project's files show into candidates, so that no work is done twice. */
-import { type CommandKind, commandsIn, type ProjectCommand } from '../../base/project-commands.ts'
+import { type CommandKind, commandsIn, type ProjectCommand } from '../../base/project/scripts.ts'
 import type { Candidate, Place } from './candidate.ts'
 import type { Files } from './files.ts'
 import { isWorkspace, scriptCandidates } from './npm.ts'

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import type { CheckDefinition } from '#schemas/checks'
-import { CHECKS_FOLDER, type Check } from '../../base/checks.ts'
-import { readIfPresent, replaceFile } from '../../base/files.ts'
-import { prettyJson } from '../../base/json.ts'
-import { withValue } from '../../base/json-edit.ts'
+import { readIfPresent, replaceFile } from '../../base/files/files.ts'
+import { withValue } from '../../base/json/edit.ts'
+import { prettyJson } from '../../base/json/json.ts'
+import { CHECKS_FOLDER, type Check } from '../../base/project/checks-files.ts'
 import { argvOf, type Candidate, idOf } from './candidate.ts'
 
 const [LEAST_TIMEOUT, TIMEOUT_FACTOR] = [120, 5]

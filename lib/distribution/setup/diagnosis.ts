@@ -1,6 +1,6 @@
 /** Says why a command did not pass, and what to do about it. */
 import type { CheckResult } from '#schemas/check-report'
-import { singleSpaced } from '../../base/text.ts'
+import { singleSpaced } from '../../base/text/text.ts'
 import type { Candidate } from './candidate.ts'
 
 export interface Diagnosis {

@@ -1,16 +1,16 @@
 /** Candidates from the scripts of package.json. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { isObject } from '../../base/json.ts'
-import { foldersAbove } from '../../base/paths.ts'
+import { foldersAbove } from '../../base/files/paths.ts'
+import { isObject } from '../../base/json/json.ts'
 import {
   type CommandKind,
   packageManagerOf,
   packageManifestIn,
   scriptCommand,
   scriptsIn,
-} from '../../base/project-commands.ts'
-import { shellCommand } from '../../base/text.ts'
+} from '../../base/project/scripts.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { type Candidate, inFolder, type Place } from './candidate.ts'
 import type { Files } from './files.ts'
 import { linesOf, programOf, type Step, safeForm, stepsOf } from './script-steps.ts'

@@ -1,7 +1,7 @@
 import type { Impact } from '#schemas/impact'
 import type { ModuleSummary } from '#schemas/modules'
 import { groupBy } from '../../base/collections.ts'
-import { foldersAbove, parentOf, pathProblem, sortedByBytes } from '../../base/paths.ts'
+import { foldersAbove, parentOf, pathProblem, sortedByBytes } from '../../base/files/paths.ts'
 import { askSpecs } from '../../cli/call.ts'
 import { type Place, slug } from './candidate.ts'
 import type { Files } from './files.ts'

@@ -1,8 +1,8 @@
 /** Runs Python's tools with the project's own environment, on the code that is being checked. */
 import { join } from 'node:path'
-import { foldersAbove, parentOf } from '../../base/paths.ts'
-import { findProgram } from '../../base/programs.ts'
-import type { ProjectCommand } from '../../base/project-commands.ts'
+import { foldersAbove, parentOf } from '../../base/files/paths.ts'
+import { findProgram } from '../../base/process/search-path.ts'
+import type { ProjectCommand } from '../../base/project/scripts.ts'
 import type { Candidate } from './candidate.ts'
 import type { Files } from './files.ts'
 

@@ -1,8 +1,8 @@
 import type { ModuleSummary } from '#schemas/modules'
 import type { CommandOutcome, Setup } from '#schemas/setup'
 import { groupBy } from '../../base/collections.ts'
-import { count, listed } from '../../base/text.ts'
-import { asText, type Branch, drawTrees, section, table } from '../../cli/layout.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { asText, type Branch, drawTrees, section, table } from '../../cli/text/layout.ts'
 
 const INSTALLATION = {
   installed: 'Installed Concorde',

@@ -4,11 +4,11 @@
  */
 import { copyFileSync, existsSync, mkdirSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { listIfPresent, realPathAhead } from '../../base/files.ts'
-import { git } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
-import { WORKTREES } from '../../base/places.ts'
-import type { Project } from '../../base/project.ts'
+import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
+import { WORKTREES } from '../../base/project/file-names.ts'
+import type { Project } from '../../base/project/project.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
 /** No task can have this name. It has no leading dot, since some tools skip such a folder. */

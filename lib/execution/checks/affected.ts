@@ -2,9 +2,9 @@
 import { normalize } from 'node:path'
 import type { Impact } from '#schemas/impact'
 import type { ModuleSummary } from '#schemas/modules'
-import type { Check } from '../../base/checks.ts'
-import { foldersAbove, withoutSlash } from '../../base/paths.ts'
-import { CONFIG } from '../../base/places.ts'
+import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
+import type { Check } from '../../base/project/checks-files.ts'
+import { CONFIG } from '../../base/project/file-names.ts'
 import { askSpecs } from '../../cli/call.ts'
 import { isSelective } from './selective.ts'
 

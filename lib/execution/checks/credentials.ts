@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
 import { delimiter, resolve } from 'node:path'
-import { inherited } from '../../base/environment.ts'
-import { realPathIfPresent } from '../../base/files.ts'
-import { isWithin } from '../../base/paths.ts'
+import { realPathIfPresent } from '../../base/files/files.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { inherited } from '../../base/process/environment.ts'
 
 /** From the home folder, unless absolute. Sockets that lend out the user's rights count too. */
 const STORES = [

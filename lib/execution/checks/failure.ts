@@ -1,8 +1,8 @@
 /** The error of a check that did not pass. */
 import type { CheckResult } from '#schemas/check-report'
-import type { Check } from '../../base/checks.ts'
-import { evidence, Refusal } from '../../base/errors.ts'
-import { shellCommand } from '../../base/text.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
+import type { Check } from '../../base/project/checks-files.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { FLOODED } from '../../kernel/check-output.ts'
 import { REFUSED_WRITE } from './attempt.ts'
 import type { Log } from './log.ts'

@@ -1,8 +1,8 @@
 /** What a check's copy of the worktree holds. All that is left out of it is decided here. */
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { sum } from '../../base/collections.ts'
-import { foldersAbove, withoutSlash } from '../../base/paths.ts'
-import { MIB } from '../../base/sizes.ts'
+import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
+import { MIB } from '../../base/files/sizes.ts'
 
 /** An ignored file or folder up to this size is copied whole. */
 const LARGEST_WHOLE_COPY = 256 * MIB

@@ -1,8 +1,8 @@
 /** The Modules that checks belong to, as the Spec tools or else the checks' own files tell. */
 import type { ModuleList, ModuleSummary } from '#schemas/modules'
-import { CHECKS_FOLDER, type Check } from '../../base/checks.ts'
-import { Refusal } from '../../base/errors.ts'
-import { didYouMean } from '../../base/suggest.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
+import { CHECKS_FOLDER, type Check } from '../../base/project/checks-files.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 
 /** The bound files of some Modules. */

@@ -1,11 +1,11 @@
 /** The outcome of some checks, for people and for CI systems. */
 import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
-import { CHECKS_FOLDER } from '../../base/checks.ts'
 import { sum } from '../../base/collections.ts'
-import { html as xml } from '../../base/html.ts'
+import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
+import { html as xml } from '../../base/text/html.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
-import { asText, linesOf, section, table } from '../../cli/layout.ts'
+import { asText, linesOf, section, table } from '../../cli/text/layout.ts'
 import { excerptOf } from './excerpt.ts'
 
 export const CHECK_RULE: RuleDescription = {

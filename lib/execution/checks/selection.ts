@@ -1,9 +1,9 @@
 import type { SkippedCheck } from '#schemas/check-report'
 import type { ModuleSummary } from '#schemas/modules'
-import { type Check, readChecksFiles } from '../../base/checks.ts'
-import { Refusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
-import { didYouMean } from '../../base/suggest.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
+import { type Check, readChecksFiles } from '../../base/project/checks-files.ts'
+import type { Project } from '../../base/project/project.ts'
 import { reachOf } from './affected.ts'
 import { commandOf } from './command-line.ts'
 import {

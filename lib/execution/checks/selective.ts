@@ -1,6 +1,6 @@
 import type { Coverage, DeclaringTest } from '#schemas/coverage'
-import type { Check } from '../../base/checks.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
+import type { Check } from '../../base/project/checks-files.ts'
 import { askSpecs } from '../../cli/call.ts'
 
 export const TESTS_WORD = '{tests}'

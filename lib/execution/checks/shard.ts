@@ -1,5 +1,5 @@
-import { digest } from '../../base/digest.ts'
-import { usageError } from '../../base/errors.ts'
+import { usageError } from '../../base/errors/refusal.ts'
+import { digest } from '../../base/files/digest.ts'
 
 /** By its id alone, so that every machine agrees, and a check stays in its shard when others come and go. */
 export function inShard(shard: string | undefined): (id: string) => boolean {

@@ -1,13 +1,13 @@
 import type { Binding } from '#schemas/binding'
-import { asRefusal, passedOn, Refusal } from '../../base/errors.ts'
-import { BINDING, readBinding } from '../../kernel/binding.ts'
-import { lock } from '../../kernel/locks.ts'
-import { checkOut } from '../unbound/checkout.ts'
+import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { lock } from '../../base/locks/lock.ts'
+import { BINDING, readBinding } from '../../kernel/records/binding.ts'
 import { folderFor } from './folder.ts'
 import { admissibleInput } from './inputs.ts'
 import { registeredModules } from './modules.ts'
 import type { Job } from './parameters.ts'
 import type { Run } from './run.ts'
+import { checkOut } from './unbound-checkout.ts'
 
 /** What a run holds while it works. `held` is let go after the result is saved, the checkout before. */
 export interface Admission {

@@ -1,4 +1,4 @@
-import { asRefusal, Refusal } from '../../base/errors.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 
 /** Thrown by a step to end its run as `blocked`: nothing is broken, but a decision is needed. */
 export class Blocked extends Refusal {}

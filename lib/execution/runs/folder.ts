@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from 'node:path'
 import type { Binding } from '#schemas/binding'
-import { Refusal } from '../../base/errors.ts'
-import { listIfPresent, realPathAhead } from '../../base/files.ts'
-import { isWithin } from '../../base/paths.ts'
-import { stateFolder } from '../../kernel/records.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Job } from './parameters.ts'
 
 /** Where a run's folder goes when it leaves the lobby. */

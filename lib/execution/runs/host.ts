@@ -1,16 +1,16 @@
 import { join } from 'node:path'
-import { chainText } from '../../base/chain-text.ts'
-import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors.ts'
+import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { chainText } from '../../base/errors/text.ts'
+import { lock } from '../../base/locks/lock.ts'
+import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Reply } from '../../cli/declaration.ts'
-import { lock } from '../../kernel/locks.ts'
-import { stateFolder } from '../../kernel/records.ts'
-import { prepare } from '../unbound/preparation.ts'
 import { admit } from './admission.ts'
 import { announceStart } from './detach.ts'
 import { endingOf, failed, type RunEnd } from './ending.ts'
 import { runIdOf } from './identity.ts'
 import type { Job } from './parameters.ts'
 import { Run } from './run.ts'
+import { prepare } from './unbound-preparation.ts'
 
 export type Steps = (run: Run) => Promise<string>
 

@@ -1,6 +1,6 @@
-import { Refusal, usageError } from '../../base/errors.ts'
-import { newRunId } from '../../kernel/records.ts'
-import { findRun, isRunId } from '../../kernel/runs.ts'
+import { Refusal, usageError } from '../../base/errors/refusal.ts'
+import { newRunId } from '../../base/project/state-folders.ts'
+import { findRun, isRunId } from '../../kernel/records/runs.ts'
 import type { Job } from './parameters.ts'
 
 /** A new id, or the one that the caller made, if no run has had it. */

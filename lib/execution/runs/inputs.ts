@@ -1,7 +1,7 @@
 import type { RunResult } from '#schemas/run-result'
-import { Refusal } from '../../base/errors.ts'
-import { isWithin } from '../../base/paths.ts'
-import { findRun, resultIn } from '../../kernel/runs.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { findRun, resultIn } from '../../kernel/records/runs.ts'
 import type { Run } from './run.ts'
 
 /** An earlier run that this one builds on. */

@@ -1,5 +1,5 @@
 import type { ModuleList } from '#schemas/modules'
-import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors.ts'
+import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from './run.ts'
 

@@ -1,4 +1,4 @@
-import type { Project } from '../../base/project.ts'
+import type { Project } from '../../base/project/project.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import type { RunKind } from './run.ts'
 

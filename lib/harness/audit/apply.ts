@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs'
-import { statIfPresent } from '../../base/files.ts'
-import { foldersAbove, parentOf, withoutSlash } from '../../base/paths.ts'
-import { type NewFile, prepareFiles } from '../../base/write-together.ts'
+import { statIfPresent } from '../../base/files/files.ts'
+import { foldersAbove, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { type NewFile, prepareFiles } from '../../base/files/write-together.ts'
 import { isSameItem, readItem } from '../view/items.ts'
 import type { ViewChange } from './view-changes.ts'
 

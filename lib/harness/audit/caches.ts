@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
-import { mayAccess, statIfPresent } from '../../base/files.ts'
-import { nameOf, withoutSlash } from '../../base/paths.ts'
+import { mayAccess, statIfPresent } from '../../base/files/files.ts'
+import { nameOf, withoutSlash } from '../../base/files/paths.ts'
 
 /** These mark themselves too, but not in every release, and not when they are killed early. */
 const CACHE_NAMES = ['.pytest_cache', '.ruff_cache', '.mypy_cache']

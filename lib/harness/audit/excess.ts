@@ -1,8 +1,8 @@
 /** What a round may add. Its changes are held in memory until they are applied. */
-import type { RefusalFields } from '../../base/errors.ts'
-import { parentOf } from '../../base/paths.ts'
-import { inMebibytes, MIB } from '../../base/sizes.ts'
-import { count } from '../../base/text.ts'
+import type { RefusalFields } from '../../base/errors/refusal.ts'
+import { parentOf } from '../../base/files/paths.ts'
+import { inMebibytes, MIB } from '../../base/files/sizes.ts'
+import { count } from '../../base/text/text.ts'
 
 const MOST_ADDED = { bytes: 256 * MIB, files: 10_000 }
 /** New files and folders, also those that Git ignores. The audit looks at no more. */

@@ -1,14 +1,14 @@
 import { lstatSync, type Stats } from 'node:fs'
-import { readIfPresent } from '../../base/files.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { compareBytes } from '../../base/files/paths.ts'
 import {
   type GitChange,
   recordedChanges,
   stagingIndex,
   worktreeChanges,
-} from '../../base/git-changes.ts'
-import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git-queries.ts'
-import type { PathLevels } from '../../base/levels.ts'
-import { compareBytes } from '../../base/paths.ts'
+} from '../../base/git/changes.ts'
+import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/queries.ts'
+import type { PathLevels } from '../../base/ownership/levels.ts'
 import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'

@@ -1,10 +1,10 @@
 import type { Violation } from '#schemas/audit'
 import type { Grant } from '#schemas/grant'
 import { groupBy } from '../../base/collections.ts'
-import { canonicalJson } from '../../base/digest.ts'
-import { Refusal } from '../../base/errors.ts'
-import { isObject, parseJson } from '../../base/json.ts'
-import { decodeText } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { canonicalJson } from '../../base/files/digest.ts'
+import { isObject, parseJson } from '../../base/json/json.ts'
+import { decodeText } from '../../base/text/text.ts'
 
 type Fault = Pick<Violation, 'detail'> & Partial<Violation>
 type Entry = Record<string, unknown>

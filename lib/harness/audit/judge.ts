@@ -1,8 +1,8 @@
 import type { ChangeKind, Violation } from '#schemas/audit'
 import type { Grant } from '#schemas/grant'
 import type { Impact } from '#schemas/impact'
-import { Refusal } from '../../base/errors.ts'
-import type { PathLevels } from '../../base/levels.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import type { PathLevels } from '../../base/ownership/levels.ts'
 import { askSpecs } from '../../cli/call.ts'
 import { glossaryViolations } from './glossary.ts'
 

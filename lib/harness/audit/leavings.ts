@@ -1,8 +1,8 @@
 import { constants, type Stats } from 'node:fs'
-import type { PathLevels } from '../../base/levels.ts'
-import { isLitter, mayBeFixture } from '../../base/litter.ts'
-import { nameOf } from '../../base/paths.ts'
-import { PLACEHOLDER_NAMES } from '../../base/placeholders.ts'
+import { nameOf } from '../../base/files/paths.ts'
+import type { PathLevels } from '../../base/ownership/levels.ts'
+import { PLACEHOLDER_NAMES } from '../../base/ownership/placeholders.ts'
+import { isLitter, mayBeFixture } from '../../base/ownership/tool-output.ts'
 import { mayBeNewFixture, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 
 /** As much of a path's status as the audit needs. It may hold this for very many. */

@@ -2,9 +2,9 @@
 import configShape from '#schemas/config'
 import metadataShape from '#schemas/metadata'
 import registryShape, { type RegistryRecord } from '#schemas/registry'
-import { canonicalJson } from '../../base/digest.ts'
-import { jsonOrUndefined } from '../../base/json.ts'
-import { CONFIG, DEFAULT_REGISTRY } from '../../base/places.ts'
+import { canonicalJson } from '../../base/files/digest.ts'
+import { jsonOrUndefined } from '../../base/json/json.ts'
+import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 
 type Read = (path: string) => Promise<Buffer | undefined>
 

@@ -1,15 +1,15 @@
 import { chmodSync, lstatSync, readdirSync } from 'node:fs'
-import type { RefusalFields } from '../../base/errors.ts'
-import { statIfPresent } from '../../base/files.ts'
-import { matchingIgnoreRules } from '../../base/git-queries.ts'
-import { isLitter } from '../../base/litter.ts'
+import type { RefusalFields } from '../../base/errors/refusal.ts'
+import { statIfPresent } from '../../base/files/files.ts'
 import {
   compareBytes,
   foldersAbove,
   nameOf,
   sortedByBytes,
   withoutSlash,
-} from '../../base/paths.ts'
+} from '../../base/files/paths.ts'
+import { matchingIgnoreRules } from '../../base/git/queries.ts'
+import { isLitter } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'

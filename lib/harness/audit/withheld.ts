@@ -1,9 +1,9 @@
 /** What a refusal says of a round whose changes did not reach the worktree. */
 
 import type { ViewAudit } from '#schemas/view-audit'
-import { evidence, Refusal, type RefusalFields } from '../../base/errors.ts'
-import { isProtected } from '../../base/protected-paths.ts'
-import { count, listed, shellCommand } from '../../base/text.ts'
+import { evidence, Refusal, type RefusalFields } from '../../base/errors/refusal.ts'
+import { isProtected } from '../../base/ownership/protected-paths.ts'
+import { count, listed, shellCommand } from '../../base/text/text.ts'
 import { violationText } from './judge.ts'
 
 const KEPT_AS_FILES =

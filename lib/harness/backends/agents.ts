@@ -1,12 +1,12 @@
 /** What the backends of real agents have in common. */
 
 import type { Grant } from '#schemas/grant'
-import { AGENTS, type AgentName, backendMissing } from '../../base/agents.ts'
-import { evidence, Refusal } from '../../base/errors.ts'
-import { isFile } from '../../base/files.ts'
-import { type InnerProgram, installedFile } from '../../base/installation.ts'
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
-import { writablePaths } from '../../base/levels.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
+import { isFile } from '../../base/files/files.ts'
+import { type InnerProgram, installedFile } from '../../base/installation/installation.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { writablePaths } from '../../base/ownership/levels.ts'
+import { AGENTS, type AgentName, backendMissing } from '../../base/programs/agents.ts'
 import type { Conclusion } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/

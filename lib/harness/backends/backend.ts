@@ -1,11 +1,11 @@
 import type { Grant } from '#schemas/grant'
 import type { Usage } from '#schemas/trace'
 import type { Limits, Reasoning } from '#schemas/workers'
-import type { Environment } from '../../base/environment.ts'
-import { Refusal } from '../../base/errors.ts'
-import type { InnerProgram } from '../../base/installation.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
+import type { InnerProgram } from '../../base/installation/installation.ts'
+import type { Environment } from '../../base/process/environment.ts'
 import type { Mount } from '../../kernel/bubblewrap/mounts.ts'
-import type { Scratch } from '../../kernel/scratch.ts'
 import type { Access } from '../view/view.ts'
 
 export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
-import { realPathAhead } from '../../base/files.ts'
-import type { Levels } from '../../base/levels.ts'
-import { isWithin } from '../../base/paths.ts'
+import { realPathAhead } from '../../base/files/files.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import type { Levels } from '../../base/ownership/levels.ts'
 import { CONTROL } from './places.ts'
 
 /** The agent's own environment and configuration, which hold its login. */

@@ -1,4 +1,4 @@
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 
 const STATUSES: unknown[] = ['ok', 'blocked', 'failed']
 

@@ -1,8 +1,8 @@
 /** The long outputs that an agent has saved as files. Its conversation names them in later rounds too. */
 import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { isLinked, listIfPresent, replaceFile } from '../../base/files.ts'
-import { MIB } from '../../base/sizes.ts'
+import { isLinked, listIfPresent, replaceFile } from '../../base/files/files.ts'
+import { MIB } from '../../base/files/sizes.ts'
 import type { Job } from './backend.ts'
 
 const KEPT_FOLDER = 'outputs'

@@ -1,5 +1,5 @@
 import type { BackendName } from '#schemas/workers'
-import { didYouMean } from '../../base/suggest.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
 import { BACKENDS } from '../backends/backends.ts'
 import { allSeats, type Entry, entriesFor, type Seat, type Settings } from './settings.ts'
 

@@ -1,6 +1,6 @@
 import type { BackendName } from '#schemas/workers'
-import { Refusal } from '../../base/errors.ts'
-import { modelMapFile, readModelMap } from '../../base/model-map.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { BACKENDS, type IdOn } from '../backends/backends.ts'
 
 /** How this machine reaches a project model on one backend. The name itself is never a fallback. */

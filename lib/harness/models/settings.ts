@@ -1,12 +1,12 @@
 import { join } from 'node:path'
 import settingsShape, { type Choice, type Limits, type WorkerSettings } from '#schemas/workers'
 import workersOfOperation from '../../../share/operations.json'
-import { Refusal } from '../../base/errors.ts'
-import { readIfPresent } from '../../base/files.ts'
-import { type Field, fieldName, type JsonFile } from '../../base/json.ts'
-import { WORKERS_FILE } from '../../base/places.ts'
-import { parseShaped } from '../../base/shape.ts'
-import { didYouMean } from '../../base/suggest.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { type Field, fieldName, type JsonFile } from '../../base/json/json.ts'
+import { parseShaped } from '../../base/json/shape.ts'
+import { WORKERS_FILE } from '../../base/project/file-names.ts'
 
 /** The worker ids of each Operation, which the build gathers from their declarations. */
 export const OPERATIONS = new Map<string, string[]>(Object.entries(workersOfOperation))

@@ -1,7 +1,7 @@
-import { covers } from '../../base/coverage.ts'
-import { gitList } from '../../base/git.ts'
-import { type Levels, RANK } from '../../base/levels.ts'
-import { parentOf } from '../../base/paths.ts'
+import { parentOf } from '../../base/files/paths.ts'
+import { gitList } from '../../base/git/run.ts'
+import { covers } from '../../base/ownership/entries.ts'
+import { type Levels, RANK } from '../../base/ownership/levels.ts'
 import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { isCode } from '../../kernel/runtime/generated-signs.ts'
 

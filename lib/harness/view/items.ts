@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
-import { statIfPresent } from '../../base/files.ts'
+import { statIfPresent } from '../../base/files/files.ts'
 
 /** What stands at a path, held in memory so that it is judged and applied exactly as it was read. */
 export type Item =

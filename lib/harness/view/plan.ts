@@ -1,4 +1,4 @@
-import { isDirectoryEntry } from '../../base/paths.ts'
+import { isDirectoryEntry } from '../../base/files/paths.ts'
 import type { Folder } from './survey.ts'
 
 /** bubblewrap's time grows with the square of its mounts, and a nested one pays for them again. */

@@ -1,8 +1,8 @@
 import { readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
-import { type Environment, inherited } from '../../base/environment.ts'
-import { isFile, listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files.ts'
+import { isFile, listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files/files.ts'
+import { type Environment, inherited } from '../../base/process/environment.ts'
 
 /** Host paths that programs need in order to run, and variables that tell them where those are. */
 export interface Needs {

@@ -1,5 +1,5 @@
-import { usageError } from '../../base/errors.ts'
-import { decodeText } from '../../base/text.ts'
+import { usageError } from '../../base/errors/refusal.ts'
+import { decodeText } from '../../base/text/text.ts'
 import { readNamedFile } from '../../cli/read.ts'
 import { ResultContract } from './result.ts'
 

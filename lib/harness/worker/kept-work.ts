@@ -1,8 +1,8 @@
 /** The work of a round that was not applied, for the round that goes on with it. */
 import { copyFileSync, existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { asRefusal, evidence, Refusal } from '../../base/errors.ts'
-import type { Scratch } from '../../kernel/scratch.ts'
+import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
 import { patchStage } from '../audit/patches.ts'
 import type { View } from '../view/view.ts'
 

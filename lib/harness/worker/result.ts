@@ -1,12 +1,12 @@
 import { isAbsolute, normalize, relative } from 'node:path'
 import resultShape, { type WorkerResult } from '#schemas/worker-result'
 import resultSchema from '../../../schemas/worker-result.json'
-import { EXPLANATIONS, type Link, Refusal } from '../../base/errors.ts'
-import { isObject, isTooDeep, parseJson } from '../../base/json.ts'
-import { MAX_DEPTH } from '../../base/json-faults.ts'
-import { isWithin } from '../../base/paths.ts'
-import { mismatches, type Shape } from '../../base/shape.ts'
-import { decodeText } from '../../base/text.ts'
+import { EXPLANATIONS, type Link, Refusal } from '../../base/errors/refusal.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { isObject, isTooDeep, parseJson } from '../../base/json/json.ts'
+import { mismatches, type Shape } from '../../base/json/shape.ts'
+import { MAX_DEPTH } from '../../base/json/syntax-errors.ts'
+import { decodeText } from '../../base/text/text.ts'
 
 /** What a worker must return: the common result, around an `output` of the job's own shape. */
 export class ResultContract {

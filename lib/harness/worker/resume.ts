@@ -1,5 +1,5 @@
-import { Refusal } from '../../base/errors.ts'
-import { readIfPresent } from '../../base/files.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { readIfPresent } from '../../base/files/files.ts'
 import { readGrant } from '../grant-source.ts'
 import type { WorkerRecord } from './record.ts'
 import { ResultContract } from './result.ts'

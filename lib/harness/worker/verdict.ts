@@ -1,5 +1,5 @@
 import type { WorkerResult } from '#schemas/worker-result'
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import type { Settlement } from '../audit/transaction.ts'
 import { withKeptWork } from '../audit/withheld.ts'
 import type { Attempt } from './attempt.ts'

@@ -1,4 +1,4 @@
-import { isWithin } from '../../base/paths.ts'
+import { isWithin } from '../../base/files/paths.ts'
 
 /** One thing in a sandbox's file system. `at` is its absolute path there. */
 export type Mount =

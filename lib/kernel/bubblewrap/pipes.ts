@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { closeSync, constants, openSync } from 'node:fs'
 import { Socket } from 'node:net'
 import { join } from 'node:path'
-import type { Scratch } from '../scratch.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
 
 export type Listener = (text: string) => void
 

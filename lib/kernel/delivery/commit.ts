@@ -1,14 +1,14 @@
 import type { DeliveryOutput } from '#schemas/delivery-output'
 import type { Inputs } from '#schemas/readiness'
-import { evidence, Refusal } from '../../base/errors.ts'
-import { git, gitList } from '../../base/git.ts'
-import { findCommit } from '../../base/git-queries.ts'
-import { listed } from '../../base/text.ts'
-import { deliveriesOf, deliverySubject } from '../deliveries.ts'
-import { Draft } from './draft.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
+import { findCommit } from '../../base/git/queries.ts'
+import { git, gitList } from '../../base/git/run.ts'
+import { listed } from '../../base/text/text.ts'
+import { deliveriesOf, deliverySubject } from './deliveries.ts'
 import { failing } from './failure.ts'
 import { unfaithfulStaging } from './fidelity.ts'
 import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
+import { Draft } from './scratch-index.ts'
 
 /**
  * Commits exactly what `validated` measured, or nothing. Call it with the workspace's lock held.

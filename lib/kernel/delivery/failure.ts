@@ -1,4 +1,4 @@
-import { asRefusal, Refusal } from '../../base/errors.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 
 /** A `catch` handler that names the step which failed, and keeps Git's own words as the cause. */
 export function failing(code: string, detail: string): (cause: unknown) => never {

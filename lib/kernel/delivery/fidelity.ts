@@ -1,13 +1,13 @@
 /** The ways in which what Git has staged can be other than what the checks read on disk. */
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { digestOfFile } from '../../base/digest.ts'
-import { Refusal } from '../../base/errors.ts'
-import { statIfPresent } from '../../base/files.ts'
-import { DIFF } from '../../base/git-changes.ts'
-import { SUBMODULE_MODE } from '../../base/git-queries.ts'
-import { listed } from '../../base/text.ts'
-import type { Draft, DraftEntry } from './draft.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { digestOfFile } from '../../base/files/digest.ts'
+import { statIfPresent } from '../../base/files/files.ts'
+import { DIFF } from '../../base/git/changes.ts'
+import { SUBMODULE_MODE } from '../../base/git/queries.ts'
+import { listed } from '../../base/text/text.ts'
+import type { Draft, DraftEntry } from './scratch-index.ts'
 
 const DIFFERENCES = [
   {

@@ -1,7 +1,7 @@
 /** Tells a `node_modules` or `.venv` that holds installed packages from one that is the project's own files. */
 import { existsSync } from 'node:fs'
 import { groupBy } from '../../base/collections.ts'
-import { gitList } from '../../base/git.ts'
+import { gitList } from '../../base/git/run.ts'
 
 export const PACKAGE_FOLDER_NAMES = ['.venv', 'node_modules']
 

@@ -1,5 +1,5 @@
 /** What the name and the text of a Git-ignored file say about it. Whatever is in doubt is not generated code. */
-import { nameOf } from '../../base/paths.ts'
+import { nameOf } from '../../base/files/paths.ts'
 
 const CODE =
   /\.(?:pyi?|[cm]?[jt]s|[jt]sx|go|rs|java|kt|scala|cs|swift|dart|rb|php|exs?|h|hpp|c|cc|cpp)$/

@@ -1,12 +1,12 @@
 /** Generated code that Git ignores and the tests import. A new worktree lacks it, and no grant names it. */
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isLinked, statIfPresent } from '../../base/files.ts'
-import { worktreeChanges } from '../../base/git-changes.ts'
-import { findCommit, matchingIgnoreRules } from '../../base/git-queries.ts'
-import { isDirectoryEntry, parentOf } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
-import { MIB } from '../../base/sizes.ts'
+import { isLinked, statIfPresent } from '../../base/files/files.ts'
+import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
+import { MIB } from '../../base/files/sizes.ts'
+import { worktreeChanges } from '../../base/git/changes.ts'
+import { findCommit, matchingIgnoreRules } from '../../base/git/queries.ts'
+import type { Project } from '../../base/project/project.ts'
 import * as signs from './generated-signs.ts'
 
 /** All of it is copied for each round and each check. */

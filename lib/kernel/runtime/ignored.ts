@@ -1,5 +1,5 @@
-import { ignoredEntries } from '../../base/git-queries.ts'
-import type { Project } from '../../base/project.ts'
+import { ignoredEntries } from '../../base/git/queries.ts'
+import type { Project } from '../../base/project/project.ts'
 import { findGenerated, type GeneratedFile } from './generated.ts'
 import { runtimeSettings } from './settings.ts'
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
-import { isWithin } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
+import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
-import type { Scratch } from '../scratch.ts'
 import { holdsPackages, nodeModulesMounts } from './node-modules.ts'
 import type { RuntimePath } from './paths.ts'
 

@@ -1,9 +1,9 @@
 import { copyFileSync, mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
-import { isWithin, nameOf } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
+import { isWithin, nameOf } from '../../base/files/paths.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
+import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
-import type { Scratch } from '../scratch.ts'
 import type { RuntimePath } from './paths.ts'
 
 /** Named `node_modules` too, so that a package in it finds its neighbours as it always does. */

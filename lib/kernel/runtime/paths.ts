@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { normalize } from 'node:path'
-import { listIfPresent } from '../../base/files.ts'
-import { isWithin, nameOf, parentOf } from '../../base/paths.ts'
-import type { Project } from '../../base/project.ts'
+import { listIfPresent } from '../../base/files/files.ts'
+import { isWithin, nameOf, parentOf } from '../../base/files/paths.ts'
+import type { Project } from '../../base/project/project.ts'
 import { newFixtures, packageFolderOf } from './fixtures.ts'
 
 /** Something that the project's code needs in order to run, such as its installed packages. */

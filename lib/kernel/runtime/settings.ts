@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
-import { readIfPresent } from '../../base/files.ts'
-import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
-import { CONFIG, WORKERS_FILE } from '../../base/places.ts'
-import { parseShaped } from '../../base/shape.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/files/paths.ts'
+import { parseShaped } from '../../base/json/shape.ts'
+import { CONFIG, WORKERS_FILE } from '../../base/project/file-names.ts'
 import { PACKAGE_FOLDER_NAMES } from './fixtures.ts'
 
 export interface RuntimeSettings {

@@ -1,10 +1,10 @@
 import { basename, dirname, resolve } from 'node:path'
-import { Refusal } from '../../base/errors.ts'
-import type { Project } from '../../base/project.ts'
-import { didYouMean } from '../../base/suggest.ts'
-import { readBinding } from '../binding.ts'
-import { recordFolders, type StateFolder, taskFolders } from '../records.ts'
-import { findRun, isRunId } from '../runs.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
+import type { Project } from '../../base/project/project.ts'
+import { recordFolders, type StateFolder, taskFolders } from '../../base/project/state-folders.ts'
+import { readBinding } from '../records/binding.ts'
+import { findRun, isRunId } from '../records/runs.ts'
 import { isNode, nodesBelow } from './tree.ts'
 
 const SHELVES: StateFolder[] = ['tasks', 'lobby', 'unbound', 'history']

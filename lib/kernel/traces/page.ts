@@ -1,8 +1,8 @@
 /** A trace as one page that loads nothing and runs no script. */
 import type { TraceTree } from '#schemas/trace-tree'
 import styles from '../../../share/trace.css'
-import type { Link } from '../../base/errors.ts'
-import { Html, html } from '../../base/html.ts'
+import type { Link } from '../../base/errors/refusal.ts'
+import { Html, html } from '../../base/text/html.ts'
 import { type Span, Timeline } from './timeline.ts'
 import { COLUMNS, cellsOf, durationText, labelOf } from './words.ts'
 

@@ -1,5 +1,5 @@
 import type { TraceTree } from '#schemas/trace-tree'
-import { asText, type Branch, drawTrees, table } from '../../cli/layout.ts'
+import { asText, type Branch, drawTrees, table } from '../../cli/text/layout.ts'
 import { COLUMNS, cellsOf, labelOf } from './words.ts'
 
 export function treeText(trees: TraceTree[]): string {

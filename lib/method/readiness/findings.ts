@@ -2,7 +2,7 @@
 import type { CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
 import type { Readiness, ReadinessFinding } from '#schemas/readiness'
-import { type Link, Refusal } from '../../base/errors.ts'
+import { type Link, Refusal } from '../../base/errors/refusal.ts'
 
 /** A finding, with the error that tells how to put it right. */
 export interface Blocker extends ReadinessFinding {

@@ -1,4 +1,4 @@
-import { evidence, Refusal } from '../../base/errors.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { draftFixes, mendText } from '../../spec/fix/fix.ts'
 

@@ -1,7 +1,7 @@
 import type { LimitFunction } from 'p-limit'
 import type { ModulePanel } from '#schemas/spec-panel-output'
 import type { SpecFinding } from '#schemas/spec-review-claim'
-import { asRefusal, Refusal } from '../../base/errors.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { grantFor } from '../grant-step.ts'

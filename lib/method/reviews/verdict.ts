@@ -1,9 +1,9 @@
 /** From the outcomes of the Modules to the end of the run. */
 import type { EarlierIssues } from '#schemas/earlier-issues'
 import type { ReviewOutcome } from '#schemas/review-outcome'
-import { cancelled } from '../../base/cancellation.ts'
-import { Refusal } from '../../base/errors.ts'
-import { count, listed } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { count, listed } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/call.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'

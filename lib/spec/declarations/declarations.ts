@@ -1,5 +1,5 @@
-import type { Location } from '../../base/errors.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import type { Location } from '../../base/errors/refusal.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import { allBindings, ownedFiles } from '../grant/bindings.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 import { lineMarks } from './any-language.ts'

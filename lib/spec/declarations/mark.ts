@@ -1,6 +1,6 @@
 /** Writes the declarations that the other files here read. */
-import { Refusal } from '../../base/errors.ts'
-import { lineEndOf } from '../../base/json-edit.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { lineEndOf } from '../../base/json/edit.ts'
 import { languageOf } from './declarations.ts'
 import { logicalLines } from './python-lines.ts'
 

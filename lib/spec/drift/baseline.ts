@@ -1,8 +1,8 @@
 import baselineShape, { type DriftBaseline, type Pair } from '#schemas/drift-baseline'
-import { Refusal } from '../../base/errors.ts'
-import { replaceJson } from '../../base/files.ts'
-import { compareBytes } from '../../base/paths.ts'
-import { parseShaped } from '../../base/shape.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { replaceJson } from '../../base/files/files.ts'
+import { compareBytes } from '../../base/files/paths.ts'
+import { parseShaped } from '../../base/json/shape.ts'
 import { readNamedFile } from '../../cli/read.ts'
 import { pairKey } from './crossings.ts'
 

@@ -1,6 +1,6 @@
 import { append } from '../../base/collections.ts'
-import { untrackedFiles } from '../../base/git-queries.ts'
-import { isDirectoryEntry } from '../../base/paths.ts'
+import { isDirectoryEntry } from '../../base/files/paths.ts'
+import { untrackedFiles } from '../../base/git/queries.ts'
 import { filesByModule } from '../grant/bindings.ts'
 import { Repository } from '../init/discover/repository.ts'
 import type { SpecModule, Specs } from '../load/model.ts'

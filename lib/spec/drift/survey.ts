@@ -1,5 +1,5 @@
 import type { Edge } from '#schemas/drift-edges'
-import { isDirectoryEntry } from '../../base/paths.ts'
+import { isDirectoryEntry } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
 import { Codebase } from './codebase.ts'

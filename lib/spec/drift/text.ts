@@ -1,5 +1,5 @@
 import type { Drift } from '#schemas/drift'
-import { count } from '../../base/text.ts'
+import { count } from '../../base/text/text.ts'
 
 const MOST_LISTED = 10
 

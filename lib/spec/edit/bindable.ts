@@ -1,6 +1,11 @@
-import { covers, isReserved } from '../../base/coverage.ts'
-import { Refusal } from '../../base/errors.ts'
-import { isDirectoryEntry, pathProblem, wildcardHint, withoutSlash } from '../../base/paths.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import {
+  isDirectoryEntry,
+  pathProblem,
+  wildcardHint,
+  withoutSlash,
+} from '../../base/files/paths.ts'
+import { covers, isReserved } from '../../base/ownership/entries.ts'
 import { ownershipOf } from '../grant/bindings.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'

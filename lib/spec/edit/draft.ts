@@ -1,10 +1,10 @@
 import { join } from 'node:path'
-import { Refusal } from '../../base/errors.ts'
-import { readIfPresent, statIfPresent } from '../../base/files.ts'
-import type { Field, JsonFile } from '../../base/json.ts'
-import { lineEndOf, withValue } from '../../base/json-edit.ts'
-import { decodeText } from '../../base/text.ts'
-import { prepareFiles } from '../../base/write-together.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { readIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { prepareFiles } from '../../base/files/write-together.ts'
+import { lineEndOf, withValue } from '../../base/json/edit.ts'
+import type { Field, JsonFile } from '../../base/json/json.ts'
+import { decodeText } from '../../base/text/text.ts'
 
 const PERMISSIONS = 0o777
 

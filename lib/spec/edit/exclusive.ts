@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { STOP_SIGNALS } from '../../base/cancellation.ts'
-import { Refusal } from '../../base/errors.ts'
-import { shellCommand } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { STOP_SIGNALS } from '../../base/process/cancellation.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { loadConfiguration } from '../load/configuration.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 

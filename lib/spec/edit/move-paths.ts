@@ -1,6 +1,7 @@
 /** Moves paths from a Module to its new children. */
-import { folderOf } from '../../base/ownership.ts'
-import { isDirectoryEntry, sortedByBytes } from '../../base/paths.ts'
+
+import { isDirectoryEntry, sortedByBytes } from '../../base/files/paths.ts'
+import { folderOf } from '../../base/ownership/ownership.ts'
 import { matchedFiles, ownershipOf } from '../grant/bindings.ts'
 import { bindableFiles, entriesBinding } from '../init/entries.ts'
 import type { SpecBinding, SpecModule, Specs } from '../load/model.ts'

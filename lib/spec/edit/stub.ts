@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import type { Dependency, Metadata, ModuleBlock, Realization } from '#schemas/metadata'
-import { prettyJson } from '../../base/json.ts'
+import { prettyJson } from '../../base/json/json.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
 import { markdownText } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'

@@ -1,7 +1,7 @@
 /** Mends what has one right answer in a worktree's Specs. */
 
 import type { Mend } from '#schemas/fix'
-import { Refusal } from '../../base/errors.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { soleRoot } from '../edit/add-module.ts'
 import { Draft } from '../edit/draft.ts'
 import { exclusively } from '../edit/exclusive.ts'

@@ -1,16 +1,16 @@
 /** Mends the entries, patterns and trees whose files were all deleted or renamed. */
 import type { Mend } from '#schemas/fix'
 import { groupBy } from '../../base/collections.ts'
-import { isReserved } from '../../base/coverage.ts'
-import { folderOf, Ownership, ROOT_TREE } from '../../base/ownership.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   parentOf,
   pathProblem,
   sortedByBytes,
-} from '../../base/paths.ts'
-import { hasWildcard, patternMatcher } from '../../base/patterns.ts'
+} from '../../base/files/paths.ts'
+import { isReserved } from '../../base/ownership/entries.ts'
+import { folderOf, Ownership, ROOT_TREE } from '../../base/ownership/ownership.ts'
+import { hasWildcard, patternMatcher } from '../../base/ownership/patterns.ts'
 import type { Draft } from '../edit/draft.ts'
 import { replaceBindings } from '../edit/realizations.ts'
 import { allBindings, matchedFiles, neverMatched, ownershipOf } from '../grant/bindings.ts'

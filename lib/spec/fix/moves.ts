@@ -4,9 +4,9 @@ import { copyFileSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { append } from '../../base/collections.ts'
-import { git, gitList } from '../../base/git.ts'
-import { findCommit, readBlobs } from '../../base/git-queries.ts'
-import { CONFIG } from '../../base/places.ts'
+import { findCommit, readBlobs } from '../../base/git/queries.ts'
+import { git, gitList } from '../../base/git/run.ts'
+import { CONFIG } from '../../base/project/file-names.ts'
 
 /** How far back a deletion is looked for. */
 const MOST_COMMITS = 1000

@@ -3,14 +3,14 @@
 import type { Mend } from '#schemas/fix'
 import type { Realization } from '#schemas/metadata'
 import { append, groupBy } from '../../base/collections.ts'
-import { isReserved } from '../../base/coverage.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   parentOf,
   pathProblem,
   sortedByBytes,
-} from '../../base/paths.ts'
+} from '../../base/files/paths.ts'
+import { isReserved } from '../../base/ownership/entries.ts'
 import type { Draft } from '../edit/draft.ts'
 import { shortName } from '../edit/identity.ts'
 import { addRealization } from '../edit/realizations.ts'

@@ -1,7 +1,7 @@
 /** Declares the imports between Modules that no relation allows yet. */
 import type { Mend } from '#schemas/fix'
 import { groupBy } from '../../base/collections.ts'
-import { compareBytes } from '../../base/paths.ts'
+import { compareBytes } from '../../base/files/paths.ts'
 import { type Accepted, against } from '../drift/baseline.ts'
 import { surveyOf } from '../drift/survey.ts'
 import type { Draft } from '../edit/draft.ts'

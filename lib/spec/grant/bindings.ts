@@ -1,6 +1,7 @@
 /** Which Modules own which of the project's files. */
-import { Ownership } from '../../base/ownership.ts'
-import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+
+import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
+import { Ownership } from '../../base/ownership/ownership.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecBinding, type SpecModule, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'

@@ -1,6 +1,6 @@
 import type { Concept } from '#schemas/glossary'
 import type { Grant, TaskType } from '#schemas/grant'
-import { compareBytes, sortedByBytes } from '../../base/paths.ts'
+import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { grantBoundary } from './entries.ts'
 import { contextIdentity } from './identity.ts'

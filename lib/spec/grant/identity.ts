@@ -1,6 +1,6 @@
 import type { Concept } from '#schemas/glossary'
-import { digest, digestOfValue } from '../../base/digest.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { digest, digestOfValue } from '../../base/files/digest.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
 import { coveredFiles } from './bindings.ts'

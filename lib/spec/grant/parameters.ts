@@ -1,4 +1,4 @@
-import { TASK_TYPES } from '../../base/task-types.ts'
+import { TASK_TYPES } from '../../base/ownership/task-types.ts'
 import type { Parameters } from '../../cli/declaration.ts'
 
 /** How a command is told which grant is meant. */

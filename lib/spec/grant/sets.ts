@@ -1,6 +1,6 @@
 import type { Level } from '#schemas/grant'
-import { modulesNeededFor } from '../../base/ownership.ts'
-import { isProtected } from '../../base/protected-paths.ts'
+import { modulesNeededFor } from '../../base/ownership/ownership.ts'
+import { isProtected } from '../../base/ownership/protected-paths.ts'
 import type { SpecBinding } from '../load/model.ts'
 import { filesOf, type SpecModule } from '../load/model.ts'
 import { isPatternOrTree, ownedFiles, ownershipOf } from './bindings.ts'

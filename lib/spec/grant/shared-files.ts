@@ -1,6 +1,6 @@
-import { Refusal } from '../../base/errors.ts'
-import { modulesNeededFor, Ownership, type PathBinding } from '../../base/ownership.ts'
-import { listed } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { modulesNeededFor, Ownership, type PathBinding } from '../../base/ownership/ownership.ts'
+import { listed } from '../../base/text/text.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 import { allBindings, matchedFiles } from './bindings.ts'
 

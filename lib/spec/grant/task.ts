@@ -1,6 +1,6 @@
 import type { TaskType } from '#schemas/grant'
-import { Refusal } from '../../base/errors.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import type { SpecDocument, SpecModule, Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { contextModules, prefetchContexts, specContext } from './spec-context.ts'

@@ -1,5 +1,5 @@
-import { foldersAbove } from '../../base/paths.ts'
-import { decodeText } from '../../base/text.ts'
+import { foldersAbove } from '../../base/files/paths.ts'
+import { decodeText } from '../../base/text/text.ts'
 import type { Kind } from '../load/tree.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 

@@ -1,16 +1,16 @@
 import { lstatSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
-import { covers, isReserved } from '../../base/coverage.ts'
-import { trackedModes, untrackedFiles } from '../../base/git-queries.ts'
-import { isLitter } from '../../base/litter.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   parentOf,
   pathProblem,
   sortedByBytes,
-} from '../../base/paths.ts'
+} from '../../base/files/paths.ts'
+import { trackedModes, untrackedFiles } from '../../base/git/queries.ts'
+import { covers, isReserved } from '../../base/ownership/entries.ts'
+import { isLitter } from '../../base/ownership/tool-output.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 
 /**

@@ -1,8 +1,8 @@
 import type { InitProposal } from '#schemas/init-proposal'
 import { groupBy } from '../../base/collections.ts'
-import { foldersAbove, isWithin } from '../../base/paths.ts'
-import { count, listed } from '../../base/text.ts'
-import { asText, type Branch, drawTrees, oneLine, section, table } from '../../cli/layout.ts'
+import { foldersAbove, isWithin } from '../../base/files/paths.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { asText, type Branch, drawTrees, oneLine, section, table } from '../../cli/text/layout.ts'
 import { shortName } from '../edit/identity.ts'
 
 type Modules = NonNullable<InitProposal['modules']>

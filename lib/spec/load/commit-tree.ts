@@ -1,8 +1,8 @@
 import { append } from '../../base/collections.ts'
-import { skipsFile, skipsFolder } from '../../base/coverage.ts'
-import { gitList } from '../../base/git.ts'
-import { LINK_MODE, readBlobs, requireCommit, SUBMODULE_MODE } from '../../base/git-queries.ts'
-import { nameOf, parentOf } from '../../base/paths.ts'
+import { nameOf, parentOf } from '../../base/files/paths.ts'
+import { LINK_MODE, readBlobs, requireCommit, SUBMODULE_MODE } from '../../base/git/queries.ts'
+import { gitList } from '../../base/git/run.ts'
+import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { type Kind, Tree } from './tree.ts'
 
 const KIND_OF_MODE: Record<string, Kind> = {

@@ -1,5 +1,5 @@
-import { type Location, Refusal } from '../../base/errors.ts'
-import { count } from '../../base/text.ts'
+import { type Location, Refusal } from '../../base/errors/refusal.ts'
+import { count } from '../../base/text/text.ts'
 
 /** Something wrong in the Specs that makes a boundary untrustworthy. */
 export interface Fault {

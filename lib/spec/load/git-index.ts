@@ -1,7 +1,7 @@
 import { firstFrom } from '../../base/collections.ts'
-import { gitList } from '../../base/git.ts'
-import { matchingIgnoreRules } from '../../base/git-queries.ts'
-import { isDirectoryEntry, withoutSlash } from '../../base/paths.ts'
+import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
+import { matchingIgnoreRules } from '../../base/git/queries.ts'
+import { gitList } from '../../base/git/run.ts'
 
 /**
  * What Git tracks, and so does not ignore. Reading the index is ten times faster than having Git

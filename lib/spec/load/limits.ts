@@ -1,4 +1,4 @@
-import { type Location, Refusal } from '../../base/errors.ts'
+import { type Location, Refusal } from '../../base/errors/refusal.ts'
 
 const MIB = 1024 * 1024
 

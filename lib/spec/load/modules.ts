@@ -1,4 +1,4 @@
-import type { Field } from '../../base/json.ts'
+import type { Field } from '../../base/json/json.ts'
 import { type Claim, loadDocument } from './documents.ts'
 import { requireWithin } from './limits.ts'
 import { metadataPath, type SpecDocument, type SpecModule, type Specs } from './model.ts'

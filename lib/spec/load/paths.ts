@@ -1,9 +1,10 @@
 /** Reads the project paths that a Module's metadata names. One that is unusable becomes a fault. */
-import { isReserved } from '../../base/coverage.ts'
-import type { Field } from '../../base/json.ts'
-import { folderOf, ROOT_TREE } from '../../base/ownership.ts'
-import { isDirectoryEntry, PATH_REMEDY, pathProblem, withoutSlash } from '../../base/paths.ts'
-import { patternProblem } from '../../base/patterns.ts'
+
+import { isDirectoryEntry, PATH_REMEDY, pathProblem, withoutSlash } from '../../base/files/paths.ts'
+import type { Field } from '../../base/json/json.ts'
+import { isReserved } from '../../base/ownership/entries.ts'
+import { folderOf, ROOT_TREE } from '../../base/ownership/ownership.ts'
+import { patternProblem } from '../../base/ownership/patterns.ts'
 import {
   BINDING_KEYS,
   type SpecBinding,

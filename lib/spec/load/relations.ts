@@ -1,5 +1,5 @@
-import type { Field } from '../../base/json.ts'
-import { listed } from '../../base/text.ts'
+import type { Field } from '../../base/json/json.ts'
+import { listed } from '../../base/text/text.ts'
 import { isLoaded, type SpecModule, type Specs } from './model.ts'
 import { limitedSuggestions } from './suggestions.ts'
 

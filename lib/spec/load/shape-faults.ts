@@ -1,5 +1,5 @@
-import { type Field, fieldName, isObject } from '../../base/json.ts'
-import type { Mismatch } from '../../base/shape.ts'
+import { type Field, fieldName, isObject } from '../../base/json/json.ts'
+import type { Mismatch } from '../../base/json/shape.ts'
 
 export interface ShapeFault extends Mismatch {
   rule: string

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../base/suggest.ts'
+import { didYouMean } from '../../base/errors/suggest.ts'
 
 const MAX_SUGGESTIONS = 50
 

@@ -1,6 +1,6 @@
-import { type Location, Refusal } from '../../base/errors.ts'
-import { isWithin, parentOf, withoutSlash } from '../../base/paths.ts'
-import { decodeText } from '../../base/text.ts'
+import { type Location, Refusal } from '../../base/errors/refusal.ts'
+import { isWithin, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { decodeText } from '../../base/text/text.ts'
 import { requireWithin } from './limits.ts'
 
 export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'

@@ -1,7 +1,7 @@
 import type { Envelope } from '#schemas/envelope'
 import type { Grant } from '#schemas/grant'
 import type { Impact } from '#schemas/impact'
-import { fromErrorRecord, toErrorRecord } from '../../base/error-record.ts'
+import { fromErrorRecord, toErrorRecord } from '../../base/errors/error-record.ts'
 import type { Service } from '../../cli/mcp/serve.ts'
 import type { Tool } from '../../cli/mcp/tool.ts'
 

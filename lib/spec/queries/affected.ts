@@ -1,5 +1,5 @@
 import type { PathImpact } from '#schemas/impact'
-import { possiblePlaceholders } from '../../base/placeholders.ts'
+import { possiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { Codebase } from '../drift/codebase.ts'
 import { languageOf } from '../drift/languages.ts'
 import { ancestorsOf, type Specs } from '../load/model.ts'

@@ -1,6 +1,6 @@
 import type { PromiseChange } from '#schemas/grant-diff'
-import { canonicalJson } from '../../base/digest.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { canonicalJson } from '../../base/files/digest.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
 import type { Change } from './change.ts'

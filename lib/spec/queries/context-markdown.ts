@@ -1,7 +1,7 @@
 import type { ContextSize, ContextSource, ModuleContext } from '#schemas/context'
-import { prettyJson } from '../../base/json.ts'
-import { count, fenceFor } from '../../base/text.ts'
-import { oneLine } from '../../cli/layout.ts'
+import { prettyJson } from '../../base/json/json.ts'
+import { count, fenceFor } from '../../base/text/text.ts'
+import { oneLine } from '../../cli/text/layout.ts'
 
 export interface SourceText {
   source: ContextSource

@@ -1,6 +1,6 @@
 import type { Coverage, CoverageSummary, ScenarioCoverage } from '#schemas/coverage'
 import { groupBy } from '../../base/collections.ts'
-import { count } from '../../base/text.ts'
+import { count } from '../../base/text/text.ts'
 import type { TestDeclaration } from '../declarations/declaration.ts'
 import { owesTests } from '../declarations/declarations.ts'
 import type { SpecModule, Specs } from '../load/model.ts'

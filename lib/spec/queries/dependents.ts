@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import { ancestorsOf, type Specs } from '../load/model.ts'
 import type { Dependency } from './imports-between.ts'
 

@@ -1,8 +1,8 @@
 import type { Grant, GrantEntry, Level } from '#schemas/grant'
 import { groupBy } from '../../base/collections.ts'
-import { isDirectoryEntry } from '../../base/paths.ts'
-import { count, listed } from '../../base/text.ts'
-import { asText, type Branch, drawTrees } from '../../cli/layout.ts'
+import { isDirectoryEntry } from '../../base/files/paths.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { asText, type Branch, drawTrees } from '../../cli/text/layout.ts'
 
 const HIGHEST_FIRST: Level[] = ['rw', 'ro', 'names']
 

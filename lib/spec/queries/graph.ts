@@ -1,7 +1,7 @@
 import type { Edge, Graph } from '#schemas/graph'
 import { groupBy } from '../../base/collections.ts'
-import { singleSpaced } from '../../base/text.ts'
-import { asText } from '../../cli/layout.ts'
+import { singleSpaced } from '../../base/text/text.ts'
+import { asText } from '../../cli/text/layout.ts'
 import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 

@@ -1,6 +1,6 @@
 import type { Impact, PathImpact } from '#schemas/impact'
 import { groupBy } from '../../base/collections.ts'
-import { sortedByBytes } from '../../base/paths.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { affectedModules } from './affected.ts'
 import { type Change, changedTerms } from './change.ts'

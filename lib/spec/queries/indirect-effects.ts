@@ -1,6 +1,6 @@
 /** The Modules that a changed file may affect although none of them imports it. */
 import type { PathImpact } from '#schemas/impact'
-import { nameOf, parentOf } from '../../base/paths.ts'
+import { nameOf, parentOf } from '../../base/files/paths.ts'
 import type { Codebase } from '../drift/codebase.ts'
 import { languageOf } from '../drift/languages.ts'
 import type { Specs } from '../load/model.ts'

@@ -1,6 +1,6 @@
 import type { Dependency } from '#schemas/metadata'
 import type { ShownModule } from '#schemas/module-shown'
-import { asText, section } from '../../cli/layout.ts'
+import { asText, section } from '../../cli/text/layout.ts'
 
 export function moduleText(module: ShownModule): string {
   const sections: Record<string, string[]> = {

@@ -1,5 +1,5 @@
 import type { ShownModule } from '#schemas/module-shown'
-import { compareBytes, sortedByBytes } from '../../base/paths.ts'
+import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import { prefetchContexts, specContext } from '../grant/spec-context.ts'
 import { termsOf } from '../grant/terms.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'

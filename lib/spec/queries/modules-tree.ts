@@ -1,6 +1,6 @@
 import type { ModuleSummary } from '#schemas/modules'
-import { count } from '../../base/text.ts'
-import { asText, type Branch, drawTrees } from '../../cli/layout.ts'
+import { count } from '../../base/text/text.ts'
+import { asText, type Branch, drawTrees } from '../../cli/text/layout.ts'
 
 /** Each Module below its parent. One whose parent is not among `modules` starts a tree. */
 export function modulesTree(modules: ModuleSummary[]): string {

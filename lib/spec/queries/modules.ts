@@ -1,5 +1,5 @@
 import type { ModuleSummary } from '#schemas/modules'
-import { sortedByBytes } from '../../base/paths.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
 import { filesByModule } from '../grant/bindings.ts'
 import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'

@@ -1,5 +1,5 @@
-import { Refusal } from '../../base/errors.ts'
-import { decodeText } from '../../base/text.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { decodeText } from '../../base/text/text.ts'
 import { readNamedFile } from '../../cli/read.ts'
 
 /** How Git prints an unusual path when it is not given -z. */

@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
-import { Refusal } from '../../base/errors.ts'
-import { realPathAhead } from '../../base/files.ts'
-import { isWithin } from '../../base/paths.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { realPathAhead } from '../../base/files/files.ts'
+import { isWithin } from '../../base/files/paths.ts'
 
 /** A path as a caller typed it, absolute or relative to `folder`, as a project path. */
 export function projectPath(root: string, folder: string, typed: string): string {

@@ -1,4 +1,4 @@
-import { isObject, jsonOrUndefined } from '../../base/json.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 import { withoutHeadingId } from './anchors.ts'
 import type { Block } from './markdown.ts'
 

@@ -1,5 +1,5 @@
 import type { Finding } from '#schemas/envelope'
-import type { Location } from '../../base/errors.ts'
+import type { Location } from '../../base/errors/refusal.ts'
 import type { Inspection } from './inspection.ts'
 
 /** One place where a rule is broken. */

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { UPDATE_MARK } from '../../base/places.ts'
+import { UPDATE_MARK } from '../../base/project/file-names.ts'
 import { error, type Problem, type Rule } from './rule.ts'
 
 const UNVALIDATED = error(

@@ -51,7 +51,7 @@ const amending = (source, sample, amendmentOf) =>
 const DISCOVERY = ['repository', 'ecosystems', 'packages', 'uses']
 const discovering = (path, sample) =>
   of(
-    ['base/project-commands', ...DISCOVERY.map((name) => `spec/init/discover/${name}`)],
+    ['base/project/scripts', ...DISCOVERY.map((name) => `spec/init/discover/${name}`)],
     sample,
     (lib, text) => {
       const members = Object.entries(samples.MANIFESTS).map(([name, each]) => [
@@ -98,7 +98,7 @@ export const PARSERS = {
       if (!error.constructor.name.includes('BeyondSubset')) throw error
     }
   }),
-  JSON: of('base/json', samples.JSON_TEXT, (lib, text) =>
+  JSON: of('base/json/json', samples.JSON_TEXT, (lib, text) =>
     lib.parseJson(text, 'a.json', 'invalid').locate(['b:', 'c']),
   ),
 
@@ -145,7 +145,7 @@ export const PARSERS = {
     },
   ),
   "a session's call": of(
-    ['cli/arguments', 'coordination/sessions/boundary/calls', 'base/project'],
+    ['cli/arguments', 'coordination/sessions/boundary/calls', 'base/project/project'],
     '--modules module.a --junit src/../out/junit.xml',
     (lib, text, root) => {
       const policy = { task: 'job', project: lib.findProject(root) }

@@ -1,7 +1,7 @@
 /** Which calls of `concorde` a session may make outside its sandbox. */
 import { resolve } from 'node:path'
-import { Refusal } from '../../../base/errors.ts'
-import { findProject } from '../../../base/project.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
+import { findProject } from '../../../base/project/project.ts'
 import type { Given } from '../../../cli/arguments.ts'
 import { faultOfWriting, type Policy } from './policy.ts'
 

@@ -3,9 +3,13 @@
  * call first. It sees the words as the shell has expanded them, which no hook could.
  */
 import { accessSync, constants } from 'node:fs'
-import { asRefusal } from '../../../base/errors.ts'
-import { commandNamed, commandTable, executableName } from '../../../base/installation.ts'
-import { findProgram } from '../../../base/programs.ts'
+import { asRefusal } from '../../../base/errors/refusal.ts'
+import {
+  commandNamed,
+  commandTable,
+  executableName,
+} from '../../../base/installation/installation.ts'
+import { findProgram } from '../../../base/process/search-path.ts'
 import { parseArguments } from '../../../cli/arguments.ts'
 import { COMMON_PARAMETERS } from '../../../cli/declaration.ts'
 import { dispatch } from '../../../cli/dispatch.ts'

@@ -1,8 +1,8 @@
 /** Claude Code runs this when a task session starts, and before each write and each shell command. */
 import { appendFileSync, readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { isWithin } from '../../../base/paths.ts'
-import { shellCommand } from '../../../base/text.ts'
+import { isWithin } from '../../../base/files/paths.ts'
+import { shellCommand } from '../../../base/text/text.ts'
 import { refreshIgnoreFile } from './ignore.ts'
 import { faultOfWriting, readPolicy } from './policy.ts'
 

@@ -1,7 +1,7 @@
 /** Keeps the sandbox's placeholders out of commits, without a change to the repository's settings. */
 import { join } from 'node:path'
-import { listIfPresent, readIfPresent, replaceFile } from '../../../base/files.ts'
-import { isPlaceholder, PLACEHOLDER_NAMES } from '../../../base/placeholders.ts'
+import { listIfPresent, readIfPresent, replaceFile } from '../../../base/files/files.ts'
+import { isPlaceholder, PLACEHOLDER_NAMES } from '../../../base/ownership/placeholders.ts'
 import type { Policy } from './policy.ts'
 
 /**

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { realPathAhead, statIfPresent } from '../../../base/files.ts'
-import { isWithin } from '../../../base/paths.ts'
-import type { Project } from '../../../base/project.ts'
-import { LONGEST_PATH } from '../../../base/sizes.ts'
-import { BINDING } from '../../../kernel/binding.ts'
-import { otherWorktrees } from '../../../kernel/worktrees.ts'
+import { realPathAhead, statIfPresent } from '../../../base/files/files.ts'
+import { isWithin } from '../../../base/files/paths.ts'
+import { LONGEST_PATH } from '../../../base/files/sizes.ts'
+import { otherWorktrees } from '../../../base/git/worktrees.ts'
+import type { Project } from '../../../base/project/project.ts'
+import { BINDING } from '../../../kernel/records/binding.ts'
 
 /** What the hook and the gate of one session go by. It lies where the session cannot write. */
 export interface Policy {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { listIfPresent, replaceFile } from '../../../base/files.ts'
+import { listIfPresent, replaceFile } from '../../../base/files/files.ts'
 import type { Job } from '../backend.ts'
 import { keepOutputs, restoreOutputs } from '../saved-outputs.ts'
 

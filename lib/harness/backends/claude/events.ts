@@ -1,6 +1,6 @@
 import type { Usage } from '#schemas/trace'
-import type { Refusal } from '../../../base/errors.ts'
-import { isAmount } from '../../../kernel/usage.ts'
+import type { Refusal } from '../../../base/errors/refusal.ts'
+import { isAmount } from '../../../kernel/records/usage.ts'
 import { agentFailed, apiFailure, eventIn } from '../agents.ts'
 import { type Conclusion, limitReached } from '../backend.ts'
 

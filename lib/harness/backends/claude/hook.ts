@@ -4,7 +4,7 @@
  */
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { type Boundary, Levels } from '../../../base/levels.ts'
+import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
 import { explainRefusal } from '../explain.ts'
 
 export interface HookPolicy {

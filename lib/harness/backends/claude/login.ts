@@ -1,9 +1,9 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { type Environment, inherited } from '../../../base/environment.ts'
-import { Refusal } from '../../../base/errors.ts'
-import { readIfPresent } from '../../../base/files.ts'
-import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
+import { readIfPresent } from '../../../base/files/files.ts'
+import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
+import { type Environment, inherited } from '../../../base/process/environment.ts'
 import { expiryOf } from '../agents.ts'
 
 /** The variables that carry a credential. The agent gets them, and its shell does not. */

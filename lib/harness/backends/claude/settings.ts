@@ -1,5 +1,5 @@
 import type { Grant } from '#schemas/grant'
-import { shellCommand } from '../../../base/text.ts'
+import { shellCommand } from '../../../base/text/text.ts'
 import { HOME } from '../../view/view.ts'
 import { abilitiesOf } from '../agents.ts'
 import { CONTROL, HISTORY } from '../places.ts'

@@ -1,4 +1,4 @@
-import { sumUsage } from '../../../kernel/usage.ts'
+import { sumUsage } from '../../../kernel/records/usage.ts'
 import { agentFailed, apiFailure, eventIn } from '../agents.ts'
 import { type Conclusion, type Job, limitReached } from '../backend.ts'
 import { RESULT_TOOL } from './policy.ts'

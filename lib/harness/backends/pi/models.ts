@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
-import { findAgent } from '../../../base/agents.ts'
-import { Refusal } from '../../../base/errors.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
+import { findAgent } from '../../../base/programs/agents.ts'
 import type { Listing } from '../backend.ts'
 
 /** Only models with a login are listed. Older releases print the table on standard error. */

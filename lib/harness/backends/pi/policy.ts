@@ -1,5 +1,5 @@
 /** What the host and its extension inside pi agree on. */
-import type { Boundary } from '../../../base/levels.ts'
+import type { Boundary } from '../../../base/ownership/levels.ts'
 import { CONTROL } from '../places.ts'
 
 export const RESULT_TOOL = 'concorde_result'

@@ -1,4 +1,4 @@
-import { fieldAt, isObject } from '../../../base/json.ts'
+import { fieldAt, isObject } from '../../../base/json/json.ts'
 
 /**
  * The schema with each `$ref` replaced by what it names, since pi may drop the definitions on the way

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Token } from 'markdown-it'
-import { isObject, jsonOrUndefined } from '../../../base/json.ts'
+import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import { byline, Html, html, tag } from './html.ts'
 import type { Source } from './source.ts'

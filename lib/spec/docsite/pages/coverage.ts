@@ -1,5 +1,5 @@
 import type { ScenarioCoverage } from '#schemas/coverage'
-import { count } from '../../../base/text.ts'
+import { count } from '../../../base/text/text.ts'
 import { type Content, type Html, html, tag } from '../markdown/html.ts'
 import { fileLink, nodeLink } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'

@@ -1,4 +1,4 @@
-import { count } from '../../../base/text.ts'
+import { count } from '../../../base/text/text.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import { type Content, facts, heading, html, joined, list } from '../markdown/html.ts'
 import { claimId } from '../markdown/slug.ts'

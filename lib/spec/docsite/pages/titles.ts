@@ -1,4 +1,4 @@
-import { nameOf } from '../../../base/paths.ts'
+import { nameOf } from '../../../base/files/paths.ts'
 import { withoutHeadingId } from '../../reading/anchors.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import { Reading, readingOf } from '../../reading/reading.ts'

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import type { DocsiteProposal } from '#schemas/docsite-proposal'
-import { isFile } from '../../../base/files.ts'
-import { installedFile } from '../../../base/installation.ts'
-import { prettyJson } from '../../../base/json.ts'
-import { sortedByBytes } from '../../../base/paths.ts'
+import { isFile } from '../../../base/files/files.ts'
+import { sortedByBytes } from '../../../base/files/paths.ts'
+import { installedFile } from '../../../base/installation/installation.ts'
+import { prettyJson } from '../../../base/json/json.ts'
 import { SETTINGS, SITE_FOLDER } from '../site/settings.ts'
 
 export const TEMPLATE = 'share/docsite/'

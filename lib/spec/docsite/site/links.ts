@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
-import { pathProblem, withoutSlash } from '../../../base/paths.ts'
+import { pathProblem, withoutSlash } from '../../../base/files/paths.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import { ELSEWHERE } from '../../reading/reading.ts'
 import { type Html, html } from '../markdown/html.ts'

@@ -1,4 +1,4 @@
-import { Refusal } from '../../../base/errors.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 
 /** Of several roots, which validation only warns of, the first in the registry. */

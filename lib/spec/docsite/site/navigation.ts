@@ -1,6 +1,6 @@
 import type { SidebarItem, Site } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
 import { groupBy } from '../../../base/collections.ts'
-import { nameOf, withoutSlash } from '../../../base/paths.ts'
+import { nameOf, withoutSlash } from '../../../base/files/paths.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { escapeHtml } from '../markdown/html.ts'
 import { titleOf } from '../pages/titles.ts'

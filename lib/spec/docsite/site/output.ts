@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isFile, readIfPresent } from '../../../base/files.ts'
+import { isFile, readIfPresent } from '../../../base/files/files.ts'
 import type { Page } from '../pages/page.ts'
 
 /** Not `$frontmatter`, which is the open page's even where search shows an excerpt of another. */

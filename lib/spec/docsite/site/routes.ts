@@ -1,4 +1,4 @@
-import { nameOf, parentOf } from '../../../base/paths.ts'
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Collection } from './collections.ts'
 import { rootModule } from './modules.ts'

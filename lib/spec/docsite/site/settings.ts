@@ -1,6 +1,6 @@
 import settingsShape, { type SiteSettings } from '#schemas/docsite'
-import type { JsonFile } from '../../../base/json.ts'
-import { parseShaped } from '../../../base/shape.ts'
+import type { JsonFile } from '../../../base/json/json.ts'
+import { parseShaped } from '../../../base/json/shape.ts'
 import type { Tree } from '../../load/tree.ts'
 
 export const SITE_FOLDER = 'docsite/'

@@ -1,9 +1,9 @@
 /** The entry of the bundle that a site holds as .vitepress/concorde.mjs. */
 import { join, resolve } from 'node:path'
 import type { Site, Tools } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
-import { refusalText } from '../../../base/chain-text.ts'
-import { Refusal } from '../../../base/errors.ts'
-import { withoutSlash } from '../../../base/paths.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
+import { refusalText } from '../../../base/errors/text.ts'
+import { withoutSlash } from '../../../base/files/paths.ts'
 import { filesOf } from '../../load/model.ts'
 import { pagesOf } from '../pages/pages.ts'
 import { attach } from './links.ts'

@@ -1,4 +1,4 @@
-import { isDirectoryEntry } from '../../../base/paths.ts'
+import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase.ts'
 
 const SOURCE_EXTENSIONS = '.ts .tsx .mts .cts .js .jsx .mjs .cjs .d.ts .d.mts .d.cts'.split(' ')

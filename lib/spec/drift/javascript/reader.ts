@@ -1,4 +1,4 @@
-import { parentOf } from '../../../base/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase.ts'
 import { remembered } from '../lookup.ts'
 import type { Reader } from '../model.ts'

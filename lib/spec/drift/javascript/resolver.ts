@@ -1,5 +1,5 @@
 import { isBuiltin } from 'node:module'
-import { parentOf } from '../../../base/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../init/discover/ecosystem.ts'
 import { type Codebase, INSTALLED } from '../codebase.ts'
 import { firstOf, pathFrom, remembered } from '../lookup.ts'

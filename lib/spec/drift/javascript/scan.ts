@@ -1,4 +1,4 @@
-import { Lines } from '../../../base/lines.ts'
+import { Lines } from '../../../base/text/lines.ts'
 import { LONGEST_EXPRESSION, type Written } from '../model.ts'
 import { type CodeToken, codeTokens } from './tokens.ts'
 

@@ -1,4 +1,4 @@
-import { parentOf } from '../../../base/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase.ts'
 import { firstOf, remembered, upwardsFrom } from '../lookup.ts'
 import { found, type Reader, type Target } from '../model.ts'

@@ -1,4 +1,4 @@
-import { nameOf, parentOf } from '../../../base/paths.ts'
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../init/discover/ecosystem.ts'
 import { field, textAt, textsAt } from '../../init/discover/fields.ts'
 import { isAside } from '../../init/discover/folder-names.ts'

@@ -1,15 +1,15 @@
 /** Decides what each part's realizations list. */
 
 import { groupBy } from '../../../base/collections.ts'
-import { ROOT_TREE } from '../../../base/ownership.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   nameOf,
   parentOf,
   sortedByBytes,
-} from '../../../base/paths.ts'
-import { hasWildcard, patternMatcher, patternProblem } from '../../../base/patterns.ts'
+} from '../../../base/files/paths.ts'
+import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
+import { hasWildcard, patternMatcher, patternProblem } from '../../../base/ownership/patterns.ts'
 import type { PathLists } from '../../edit/realizations.ts'
 import type { PlannedModule } from '../plan.ts'
 import { documentationOf, licenceFiles } from './documentation.ts'

@@ -1,15 +1,15 @@
 import { basename } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
-import { needsNoModule } from '../../../base/coverage.ts'
 import {
   compareBytes,
   foldersAbove,
   nameOf,
   pathProblem,
   withoutSlash,
-} from '../../../base/paths.ts'
-import { commandsIn } from '../../../base/project-commands.ts'
-import { singleSpaced } from '../../../base/text.ts'
+} from '../../../base/files/paths.ts'
+import { needsNoModule } from '../../../base/ownership/entries.ts'
+import { commandsIn } from '../../../base/project/scripts.ts'
+import { singleSpaced } from '../../../base/text/text.ts'
 import type { Ground, Plan } from '../plan.ts'
 import { ROOT_MODULE } from '../plan.ts'
 import { ECOSYSTEMS } from './ecosystems.ts'

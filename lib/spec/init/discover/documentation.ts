@@ -1,7 +1,7 @@
 /** Finds the changelog and the user documentation, which come along with a change to any Module. */
 import { append, groupBy } from '../../../base/collections.ts'
-import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/paths.ts'
-import { hasWildcard } from '../../../base/patterns.ts'
+import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
+import { hasWildcard } from '../../../base/ownership/patterns.ts'
 import type { PathLists } from '../../edit/realizations.ts'
 import { isSource } from './file-names.ts'
 import { isInSamples } from './folder-names.ts'

@@ -1,4 +1,4 @@
-import { nameOf, parentOf } from '../../../base/paths.ts'
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import type { Ecosystem } from './ecosystem.ts'
 import { cargo } from './ecosystems/cargo.ts'
 import { go } from './ecosystems/go.ts'

@@ -1,5 +1,5 @@
 /** What custom says of a file by its name. */
-import { isDirectoryEntry, nameOf } from '../../../base/paths.ts'
+import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
 import { slugOf } from './names.ts'
 
 const SOURCE =

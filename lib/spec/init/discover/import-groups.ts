@@ -1,6 +1,6 @@
 /** Splits a big folder without subfolders where the imports between its files show groups. */
 import { groupBy } from '../../../base/collections.ts'
-import { parentOf } from '../../../base/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 import { clustersOf, type Edge } from './clusters.ts'
 import { isTestFile, subjectOf } from './file-names.ts'
 import type { ImportGraph } from './imports.ts'

@@ -1,5 +1,5 @@
 import { append } from '../../../base/collections.ts'
-import { isDirectoryEntry } from '../../../base/paths.ts'
+import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import { Codebase } from '../../drift/codebase.ts'
 import { readSources } from '../../drift/sources.ts'
 import type { WorktreeTree } from '../../load/worktree-tree.ts'

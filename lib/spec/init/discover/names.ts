@@ -1,6 +1,6 @@
 import { groupBy } from '../../../base/collections.ts'
-import { withoutSlash } from '../../../base/paths.ts'
-import { singleSpaced } from '../../../base/text.ts'
+import { withoutSlash } from '../../../base/files/paths.ts'
+import { singleSpaced } from '../../../base/text/text.ts'
 import { shortName } from '../../edit/identity.ts'
 import { normalizedTitle } from '../../nodes.ts'
 import { ROOT_MODULE } from '../plan.ts'

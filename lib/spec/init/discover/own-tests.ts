@@ -1,7 +1,7 @@
 /** Finds the tests that lie inside a part: in test folders of its own, or beside the source. */
 import { groupBy } from '../../../base/collections.ts'
-import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/paths.ts'
-import { hasWildcard } from '../../../base/patterns.ts'
+import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
+import { hasWildcard } from '../../../base/ownership/patterns.ts'
 import { isSource } from './file-names.ts'
 import { isInSamples } from './folder-names.ts'
 import type { Part } from './part.ts'

@@ -1,4 +1,4 @@
-import { parentOf } from '../../../base/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 
 /** What will be one Module: a package, a source folder, some files of a folder, or the root. */
 export interface Part {

@@ -1,6 +1,6 @@
 /** Gives the tests in a test folder that several parts share to the part whose code they test. */
 import { groupBy } from '../../../base/collections.ts'
-import { foldersAbove, isDirectoryEntry, nameOf, withoutSlash } from '../../../base/paths.ts'
+import { foldersAbove, isDirectoryEntry, nameOf, withoutSlash } from '../../../base/files/paths.ts'
 import { isSource, isTestFile, subjectOf, wordsOf } from './file-names.ts'
 import { isInSamples } from './folder-names.ts'
 import type { ImportGraph } from './imports.ts'

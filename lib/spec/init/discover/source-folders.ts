@@ -1,6 +1,6 @@
 import { extname } from 'node:path'
 import { groupBy, sum } from '../../../base/collections.ts'
-import { isDirectoryEntry, nameOf } from '../../../base/paths.ts'
+import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
 import { isSource } from './file-names.ts'
 import { isContainer, isProductCode } from './folder-names.ts'
 import { childOf, nearestClaim, type Part } from './part.ts'

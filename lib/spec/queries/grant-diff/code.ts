@@ -2,7 +2,7 @@
 
 import type { GrantChange } from '#schemas/grant-diff'
 import { groupBy } from '../../../base/collections.ts'
-import { modulesNeededFor, ROOT_TREE } from '../../../base/ownership.ts'
+import { modulesNeededFor, ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { allBindings, isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
 import type { Share } from '../../grant/sets.ts'
 import type { SpecBinding, SpecModule, Specs } from '../../load/model.ts'

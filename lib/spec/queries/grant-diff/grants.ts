@@ -1,8 +1,8 @@
 /** Grants are compared by what they are made of, so a new file in a bound folder is no difference. */
 
 import type { GrantChange } from '#schemas/grant-diff'
-import { covers } from '../../../base/coverage.ts'
-import { compareBytes, foldersAbove } from '../../../base/paths.ts'
+import { compareBytes, foldersAbove } from '../../../base/files/paths.ts'
+import { covers } from '../../../base/ownership/entries.ts'
 import type { Share } from '../../grant/sets.ts'
 import { prefetchContexts, specContext } from '../../grant/spec-context.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'

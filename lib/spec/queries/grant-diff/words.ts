@@ -1,7 +1,7 @@
 import type { Finding } from '#schemas/envelope'
 import type { GrantChange, GrantDiff, PromiseChange } from '#schemas/grant-diff'
 import type { RuleDescription } from '../../../cli/findings/sarif.ts'
-import { asText, oneLine, section } from '../../../cli/layout.ts'
+import { asText, oneLine, section } from '../../../cli/text/layout.ts'
 import { markdownText } from '../../markdown-text.ts'
 
 export const GATES = ['widen', 'narrow', 'promises'] as const

@@ -1,6 +1,6 @@
 import type { GivingDeclaration } from '#schemas/why'
-import type { Field } from '../../../base/json.ts'
-import { RANK } from '../../../base/levels.ts'
+import type { Field } from '../../../base/json/json.ts'
+import { RANK } from '../../../base/ownership/levels.ts'
 import { type BindingHolding, bindingsIn, type Holding } from '../../grant/sets.ts'
 import { type SelectionReason, specContext } from '../../grant/spec-context.ts'
 import { filesOf, type SpecDocument, type SpecModule, type Specs } from '../../load/model.ts'

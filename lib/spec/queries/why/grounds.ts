@@ -1,4 +1,4 @@
-import { isDirectoryEntry } from '../../../base/paths.ts'
+import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { bindingsIn, mayWrite, type Share, sharesOf, WRITTEN } from '../../grant/sets.ts'
 import type { Task } from '../../grant/task.ts'

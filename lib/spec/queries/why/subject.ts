@@ -1,5 +1,5 @@
-import { type Access, type Boundary, Levels } from '../../../base/levels.ts'
-import { isDirectoryEntry, withoutSlash } from '../../../base/paths.ts'
+import { isDirectoryEntry, withoutSlash } from '../../../base/files/paths.ts'
+import { type Access, type Boundary, Levels } from '../../../base/ownership/levels.ts'
 import type { Kind, Tree } from '../../load/tree.ts'
 
 /** The path that is asked about, with what its name alone does not tell. */

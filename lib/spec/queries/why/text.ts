@@ -1,6 +1,6 @@
 import type { GivingDeclaration, Remedy, Why } from '#schemas/why'
-import { listed } from '../../../base/text.ts'
-import { asText, section } from '../../../cli/layout.ts'
+import { listed } from '../../../base/text/text.ts'
+import { asText, section } from '../../../cli/text/layout.ts'
 
 const VERDICTS: Record<Why['level'], string> = {
   none: 'none (denied)',

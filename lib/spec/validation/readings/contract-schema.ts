@@ -1,6 +1,6 @@
-import { type Field, fieldName, isObject } from '../../../base/json.ts'
-import type { Mismatch } from '../../../base/shape.ts'
-import { listed } from '../../../base/text.ts'
+import { type Field, fieldName, isObject } from '../../../base/json/json.ts'
+import type { Mismatch } from '../../../base/json/shape.ts'
+import { listed } from '../../../base/text/text.ts'
 import { excerpt } from './wording.ts'
 
 type Subschema = Record<string, unknown>

@@ -1,4 +1,4 @@
-import type { Location } from '../../../base/errors.ts'
+import type { Location } from '../../../base/errors/refusal.ts'
 import type { Inline } from '../../reading/inline.ts'
 import { type Block, parseInline } from '../../reading/markdown.ts'
 import type { Inspection } from '../inspection.ts'

@@ -1,5 +1,5 @@
 import { groupBy } from '../../../base/collections.ts'
-import { listed } from '../../../base/text.ts'
+import { listed } from '../../../base/text/text.ts'
 import { normalizedTitle } from '../../nodes.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'

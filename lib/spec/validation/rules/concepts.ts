@@ -1,4 +1,4 @@
-import { count } from '../../../base/text.ts'
+import { count } from '../../../base/text/text.ts'
 import { conceptsInDefinition } from '../../grant/terms.ts'
 import { isText, Markdown } from '../../reading/markdown.ts'
 import { sentencesOf } from '../../reading/sentences.ts'

@@ -2,8 +2,8 @@
 
 import type { Concept } from '#schemas/glossary'
 import type { ModuleBlock } from '#schemas/metadata'
-import type { Location } from '../../../base/errors.ts'
-import type { Field } from '../../../base/json.ts'
+import type { Location } from '../../../base/errors/refusal.ts'
+import type { Field } from '../../../base/json/json.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
 import type { Inspection } from '../inspection.ts'

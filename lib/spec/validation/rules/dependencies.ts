@@ -1,6 +1,6 @@
 /** The rules on `contains`, `uses` and `includes`. */
 
-import { listed } from '../../../base/text.ts'
+import { listed } from '../../../base/text/text.ts'
 import type { SpecNode } from '../../nodes.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'

@@ -1,4 +1,4 @@
-import { nameOf } from '../../../base/paths.ts'
+import { nameOf } from '../../../base/files/paths.ts'
 import type { SpecNode } from '../../nodes.ts'
 import { mirroredRegistry } from '../../registry.ts'
 import type { Inspection } from '../inspection.ts'

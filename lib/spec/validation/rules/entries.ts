@@ -1,8 +1,13 @@
 /** What the rules on bound files and on external material share. */
 
-import { covers } from '../../../base/coverage.ts'
-import { ROOT_TREE } from '../../../base/ownership.ts'
-import { foldersAbove, isDirectoryEntry, pathProblem, withoutSlash } from '../../../base/paths.ts'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  pathProblem,
+  withoutSlash,
+} from '../../../base/files/paths.ts'
+import { covers } from '../../../base/ownership/entries.ts'
+import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import type { BindingKey } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import type { Inspection } from '../inspection.ts'

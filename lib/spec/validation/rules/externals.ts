@@ -1,5 +1,5 @@
-import { foldersAbove, pathProblem, withoutSlash } from '../../../base/paths.ts'
-import { shellCommand } from '../../../base/text.ts'
+import { foldersAbove, pathProblem, withoutSlash } from '../../../base/files/paths.ts'
+import { shellCommand } from '../../../base/text/text.ts'
 import { filesOf } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 import type { Problem } from '../rule.ts'

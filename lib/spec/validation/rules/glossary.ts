@@ -1,5 +1,5 @@
-import { compareBytes } from '../../../base/paths.ts'
-import { listed } from '../../../base/text.ts'
+import { compareBytes } from '../../../base/files/paths.ts'
+import { listed } from '../../../base/text/text.ts'
 import type { Inspection } from '../inspection.ts'
 import { error, type Problem, type Rule, warning } from '../rule.ts'
 import { badContrasts, missingContrasts, narrowingCycles } from './concept-relations.ts'

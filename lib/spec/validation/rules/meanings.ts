@@ -1,6 +1,6 @@
 /** The rules on the prose that a `meaning` or an `explanation` points to. */
 
-import type { Location } from '../../../base/errors.ts'
+import type { Location } from '../../../base/errors/refusal.ts'
 import type { SpecDocument } from '../../load/model.ts'
 import type { Anchor } from '../../reading/anchors.ts'
 import { type Block, isText } from '../../reading/markdown.ts'

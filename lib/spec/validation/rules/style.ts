@@ -1,4 +1,4 @@
-import { Lines } from '../../../base/lines.ts'
+import { Lines } from '../../../base/text/lines.ts'
 import { CODE_WORD } from '../../reading/inline.ts'
 import { type Sentence, sentencesOf } from '../../reading/sentences.ts'
 import type { Inspection } from '../inspection.ts'

@@ -1,16 +1,16 @@
 import { posix } from 'node:path'
 import { groupBy } from '../../../base/collections.ts'
-import { covers, isReserved, needsNoModule } from '../../../base/coverage.ts'
-import { untrackedFiles } from '../../../base/git-queries.ts'
-import { ROOT_TREE } from '../../../base/ownership.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   parentOf,
   pathProblem,
   withoutSlash,
-} from '../../../base/paths.ts'
-import { count, listed } from '../../../base/text.ts'
+} from '../../../base/files/paths.ts'
+import { untrackedFiles } from '../../../base/git/queries.ts'
+import { covers, isReserved, needsNoModule } from '../../../base/ownership/entries.ts'
+import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
+import { count, listed } from '../../../base/text/text.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'

@@ -1,8 +1,8 @@
 import metadataShape from '#schemas/metadata'
-import { Refusal } from '../../../base/errors.ts'
-import { parseJson } from '../../../base/json.ts'
-import { type PathBinding, ROOT_TREE } from '../../../base/ownership.ts'
-import { nameOf, parentOf } from '../../../base/paths.ts'
+import { Refusal } from '../../../base/errors/refusal.ts'
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
+import { parseJson } from '../../../base/json/json.ts'
+import { type PathBinding, ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { metadataPath, type Specs } from '../../load/model.ts'
 import type { Inspection } from '../inspection.ts'
 

@@ -1,4 +1,4 @@
-import { listed } from '../../../base/text.ts'
+import { listed } from '../../../base/text/text.ts'
 import type { Edge } from '../../diagram/parse.ts'
 import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'

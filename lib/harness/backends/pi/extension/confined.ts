@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
-import { MIB } from '../../../../base/sizes.ts'
+import { MIB } from '../../../../base/files/sizes.ts'
 import { INSIDE, type Policy } from '../policy.ts'
 
 /** How much of a long output's start, and of its end, the model gets. */

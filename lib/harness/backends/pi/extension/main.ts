@@ -4,8 +4,8 @@
  */
 import { readFileSync, writeSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { withHome } from '../../../../base/environment.ts'
-import { Levels } from '../../../../base/levels.ts'
+import { Levels } from '../../../../base/ownership/levels.ts'
+import { withHome } from '../../../../base/process/environment.ts'
 import { explainRefusal } from '../../explain.ts'
 import { INSIDE, type Policy, RESULT_TOOL } from '../policy.ts'
 import { type Pi, saying } from './api.ts'

@@ -1,0 +1,97 @@
+import * as fs from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { prettyJson } from '../json/json.ts'
+
+/** Replaces `file` in one step: a reader, or a crash, sees the old content or the new. */
+export function replaceFile(file: string, content: string | Uint8Array, mode?: number): void {
+  fs.mkdirSync(dirname(file), { recursive: true })
+  const draft = writeDraft(dirname(file), content, mode)
+  try {
+    fs.renameSync(draft, file)
+  } catch (error) {
+    fs.rmSync(draft)
+    throw error
+  }
+}
+
+export function replaceJson(file: string, value: unknown): void {
+  replaceFile(file, prettyJson(value))
+}
+
+/** Writes `content` durably under a fresh name in `folder`, ready to be renamed into place. */
+export function writeDraft(folder: string, content: string | Uint8Array, mode?: number): string {
+  const draft = join(
+    folder,
+    `.concorde-draft-${process.pid}-${Math.random().toString(36).slice(2)}`,
+  )
+  const descriptor = fs.openSync(draft, 'wx')
+  try {
+    fs.writeFileSync(descriptor, content)
+    if (mode !== undefined) fs.fchmodSync(descriptor, mode)
+    fs.fsyncSync(descriptor)
+    return draft
+  } catch (error) {
+    fs.rmSync(draft)
+    throw error
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+export function readIfPresent(file: string): Buffer | undefined {
+  return unlessMissing(() => fs.readFileSync(file))
+}
+
+/** The entry itself, not what a link points to. */
+export function statIfPresent(path: string): fs.Stats | undefined {
+  return unlessMissing(() => fs.lstatSync(path, { throwIfNoEntry: false }))
+}
+
+export function listIfPresent(folder: string): fs.Dirent[] {
+  return unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []
+}
+
+/** Where `path` really is, or undefined when nothing that we may reach is there. */
+export function realPathIfPresent(path: string): string | undefined {
+  return fs.existsSync(path) ? fs.realpathSync.native(path) : undefined
+}
+
+/** The real path that `path` has, or would have once it is created. */
+export function realPathAhead(path: string): string {
+  return realPathIfPresent(path) ?? join(realPathAhead(dirname(path)), basename(path))
+}
+
+/** The absolute `path` without `..`, `.` or `//`. After a link, `..` leads where the kernel goes. */
+export function withoutDetours(path: string): string {
+  const [, detour, rest = ''] = /^(.*\/\.\.)(\/.*)?$/s.exec(path) ?? []
+  return resolve(detour ? realPathAhead(detour) + rest : path)
+}
+
+/** Whether the absolute `path` is a symbolic link, or has one on its way. */
+export function isLinked(path: string): boolean {
+  return realPathAhead(path) !== path || statIfPresent(path)?.isSymbolicLink() === true
+}
+
+export function unlessMissing<Value>(read: () => Value): Value | undefined {
+  try {
+    return read()
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined
+    throw error
+  }
+}
+
+/** Whether `path` is a regular file, or a link to one. */
+export function isFile(path: string): boolean {
+  return fs.existsSync(path) && fs.statSync(path).isFile()
+}
+
+export function mayAccess(path: string, use: 'read' | 'write'): boolean {
+  try {
+    fs.accessSync(path, use === 'read' ? fs.constants.R_OK : fs.constants.W_OK)
+    return true
+  } catch {
+    return false
+  }
+}

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Part } from '../parts.ts'
+
+/** One executable, as the build lists it in dist/commands.json. */
+export interface CommandEntry {
+  name: string
+  part: Part
+  summary: string
+}
+
+export interface CommandTable {
+  version: string
+  /** What it was built from. Null outside Git, and with uncommitted changes. */
+  commit: string | null
+  commands: CommandEntry[]
+  /** The files of the installation that each part needs. */
+  files: Record<Part, string[]>
+}
+
+/** A program of ours that an agent runs or loads. The build bundles it on its own. */
+export interface InnerProgram {
+  source: string
+  /** In the installation. It is a module if it ends in `.mjs`. */
+  bundle: string
+}
+
+/** A file of the running Concorde. Every bundle lies two folders below the installation's top. */
+export function installedFile(...segments: string[]): string {
+  return join(__dirname, '..', '..', ...segments)
+}
+
+export const DISPATCHER = 'dist/bin/concorde.cjs'
+export const COMMAND_TABLE = 'dist/commands.json'
+
+export function commandTable(): CommandTable {
+  return JSON.parse(readFileSync(installedFile(COMMAND_TABLE), 'utf8'))
+}
+
+/** The command that a command line's first two words, or else its first, name. */
+export function commandNamed(commands: CommandEntry[], [first, second]: string[]) {
+  return (
+    commands.find(({ name }) => name === `${first} ${second}`) ??
+    commands.find(({ name }) => name === first)
+  )
+}
+
+/** `task open` is the executable `concorde-task-open`. */
+export function executableName(command: string): string {
+  return `concorde-${command.replaceAll(' ', '-')}`
+}
+
+export function bundlePath(command: string): string {
+  // `node --test` would run a file whose name ends in "-test" as one of the project's tests.
+  return `dist/bin/${executableName(command).replace(/-test$/, '-test.command')}.cjs`
+}

@@ -1,0 +1,37 @@
+/** Looking at a lock. Taking one is the kernel part's. */
+import { spawnSync } from 'node:child_process'
+import { join } from 'node:path'
+import type { LockHolder } from '#schemas/lock-holder'
+import { readIfPresent } from '../files/files.ts'
+import { isObject, jsonOrUndefined } from '../json/json.ts'
+import type { Project } from '../project/project.ts'
+
+/** What `flock` is told to exit with when the lock is taken. */
+export const BUSY = 75
+
+/** `merge`, or `workspaces/NAME` and the like. All worktrees share their locks. */
+export function lockFile(project: Project, name: string): string {
+  return join(project.primary, '.concorde', 'locks', `${name}.lock`)
+}
+
+/** Who holds the lock now, or null. A line that a killed holder left behind does not count. */
+export function holderOf(project: Project, name: string): LockHolder | null {
+  const file = lockFile(project, name)
+  const holder = holderLine(file)
+  if (!holder) return null
+  const probe = spawnSync('flock', ['--shared', '--nonblock', '-E', `${BUSY}`, file, 'true'])
+  return probe.status === BUSY ? holder : null
+}
+
+export function holderLine(file: string): LockHolder | undefined {
+  const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
+  return isObject(line) ? (line as unknown as LockHolder) : undefined
+}
+
+/** All that someone who is kept waiting needs in order to find the holder. */
+export function describeHolder({ holder, pid, since, task, session }: LockHolder): string {
+  const facts = Object.entries({ pid, since, task, session })
+    .filter(([, value]) => value)
+    .map(([name, value]) => `${name} ${value}`)
+  return `${holder} (${facts.join(', ')})`
+}

@@ -1,0 +1,149 @@
+import type { Grant, GrantEntry, Level } from '#schemas/grant'
+import {
+  foldersAbove,
+  isDirectoryEntry,
+  isWithin,
+  parentOf,
+  pathProblem,
+  withoutSlash,
+} from '../files/paths.ts'
+import { covers, isGitMetadata, isReserved } from './entries.ts'
+import { folderOf, modulesNeededFor, Ownership, type PathBinding } from './ownership.ts'
+import { patternFolder } from './patterns.ts'
+import { isProtected } from './protected-paths.ts'
+
+export type Access = Level | 'none'
+
+export const RANK: Record<Access, number> = { none: 0, names: 1, ro: 2, rw: 3 }
+
+/** The part of a grant that decides the level of a path. */
+export type Boundary = Pick<Grant, 'entries'> & Partial<Pick<Grant, 'modules' | 'owners' | 'allow'>>
+
+/** A grant without its terms, for a hook that reads it at each use of a tool. */
+export function boundaryOf({ entries, modules, owners, allow }: Boundary): Boundary {
+  return { entries, modules, owners, allow }
+}
+
+/** What a grant lets be written, in few words: a pattern or a tree stands for the files that it owns. */
+export function writablePaths(
+  boundary: Boundary,
+): (Pick<PathBinding, 'kind' | 'path'> & Partial<PathBinding>)[] {
+  const { entries, modules = [], owners, allow = [] } = boundary
+  const bindings = (owners?.bindings ?? []).filter((it) => it.open || modules.includes(it.module))
+  const ownership = new Ownership(owners?.bindings ?? [], owners?.excluded)
+  const unowned = entries.filter(
+    ({ path, level }) => level === 'rw' && ownership.of(path).length === 0,
+  )
+  const named = (path: string) => ({ kind: 'entry' as const, path })
+  const granted = [...unowned.map(({ path }) => named(path)), ...bindings]
+  return [...granted.filter(({ path }) => !isProtected(path)), ...allow.map(named)]
+}
+
+/** What it takes to judge a change, path by path. */
+export type PathLevels = Pick<Levels, 'of' | 'exact' | 'whyNotWritable'>
+
+/** The one answer to "what may be done with this path", for the view, the hook, the audit and `why`. */
+export class Levels {
+  /** The bindings by which the task may write: those of its Modules, and the open ones. */
+  readonly #writable: PathBinding[]
+  readonly #entries = new Map<string, Level>()
+  readonly #ownership: Ownership
+  readonly #modules: string[]
+  readonly #allowed: string[]
+  #patternFolders: { shallow: Set<string>; deep: Set<string> } | undefined
+
+  constructor({ entries, modules = [], owners, allow = [] }: Boundary) {
+    for (const { path, level } of entries) this.#entries.set(path, level)
+    const { bindings = [], excluded } = owners ?? {}
+    this.#ownership = new Ownership(bindings, excluded)
+    this.#modules = modules
+    this.#allowed = allow
+    this.#writable = bindings.filter(({ module, open }) => open || modules.includes(module))
+  }
+
+  of(path: string): Access {
+    if (this.#isAllowed(path)) return 'rw'
+    const level = this.#entryFor(path)?.level ?? (this.#mayCreate(path) ? 'rw' : 'none')
+    return level === 'rw' && isProtected(path) ? 'ro' : level
+  }
+
+  /** The level of a path that the grant names itself. Only such a path may be one that Git ignores. */
+  exact(path: string): Level | undefined {
+    const isNamed = this.#entries.has(path) || this.#allowed.includes(path)
+    const level = isNamed ? this.of(path) : 'none'
+    return level === 'none' ? undefined : level
+  }
+
+  /** Whether some new file directly in `folder` would be writable. `''` is the project root. */
+  takesNewFiles(folder: string): boolean {
+    if (folder !== '' && this.of(folder) === 'rw') return true
+    const { shallow, deep } = this.#foldersOfPatterns()
+    if (shallow.has(folder)) return true
+    if (deep.size === 0 || isReserved(folder) || isGitMetadata(folder)) return false
+    return [folder, ...foldersAbove(folder), ''].some((each) => deep.has(each))
+  }
+
+  /** The files and folders that are writable, or that hold what is. Some may not exist yet. */
+  writablePlaces(): string[] {
+    const entries = [...this.#entries].flatMap(([path, level]) => (level === 'rw' ? path : []))
+    // Without its slash, the folder of a tree is not made where it is missing, but can be.
+    const folders = this.#writable.map(folderOf).filter((it) => it && !isProtected(it))
+    return [...entries, ...folders.map(withoutSlash), ...this.#allowed]
+  }
+
+  /** Why a worker may not write the file at `path`, in words that tell it what to do instead. */
+  whyNotWritable(path: string): string {
+    if (isProtected(path)) {
+      return `${path} configures an agent, a Git hook or CI, so it is writable only when the user names it with --allow`
+    }
+    const problem = pathProblem(path)
+    if (problem) return `no Module can own ${path}, since its name ${problem}`
+    const level = this.of(path)
+    if (level === 'ro') return `${path} is read-only under this grant`
+    if (level === 'names') return `${path} is known by name only under this grant`
+    const skippedBy = foldersAbove(path).find((folder) => this.#entries.get(folder) === 'rw')
+    if (skippedBy === undefined || isDirectoryEntry(path)) return `${path} is outside this grant`
+    return `${path} has a name that the entry ${skippedBy} skips, so it needs an entry of its own`
+  }
+
+  /** The path's exact entry, else the longest directory entry that covers it. */
+  #entryFor(path: string): GrantEntry | undefined {
+    const exact = this.#entries.get(path)
+    if (exact) return { path, level: exact }
+    for (const folder of foldersAbove(path)) {
+      const level = this.#entries.get(folder)
+      if (level && covers(folder, path)) return { path: folder, level }
+    }
+    return undefined
+  }
+
+  #mayCreate(path: string): boolean {
+    if (this.#writable.length === 0) return false
+    const owning = this.#ownership.of(path)
+    const needed = modulesNeededFor(path, owning)
+    return (
+      owning.length > 0 &&
+      !isReserved(path) &&
+      !isGitMetadata(path) &&
+      needed.every((module) => this.#modules.includes(module))
+    )
+  }
+
+  #isAllowed(path: string): boolean {
+    const isNamed = this.#allowed.some((each) => isWithin(withoutSlash(path), each))
+    return isNamed && !isReserved(path) && !isGitMetadata(path)
+  }
+
+  #foldersOfPatterns() {
+    if (this.#patternFolders) return this.#patternFolders
+    const [shallow, deep] = [new Set<string>(), new Set<string>()]
+    for (const { kind, path } of this.#writable) {
+      if (kind === 'entry' && !isDirectoryEntry(path)) shallow.add(parentOf(path))
+      if (kind !== 'pattern') continue
+      const { folder, isDeep } = patternFolder(path)
+      ;(isDeep ? deep : shallow).add(folder)
+    }
+    this.#patternFolders = { shallow, deep }
+    return this.#patternFolders
+  }
+}

@@ -1,0 +1,129 @@
+/** The checks files, which `check` runs and `spec-validation` judges. */
+
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import checksShape, { type CheckDefinition } from '#schemas/checks'
+import { asRefusal, Refusal } from '../errors/refusal.ts'
+import { didYouMean } from '../errors/suggest.ts'
+import { isLinked, listIfPresent, statIfPresent } from '../files/files.ts'
+import { PATH_REMEDY, pathProblem, sortedByBytes, withoutSlash } from '../files/paths.ts'
+import type { Field } from '../json/json.ts'
+import { parseShaped } from '../json/shape.ts'
+
+export const CHECKS_FOLDER = '.concorde/checks'
+
+/** A check with its defaults filled in, and the Module that its file is named for. */
+export interface Check extends Required<CheckDefinition> {
+  module: string
+  file: string
+  /** A refusal that points at one of the check's fields in its file. */
+  refusal(code: string, field: Field, detail: string, remedy: string): Refusal
+}
+
+export interface ChecksFile {
+  module: string
+  checks: Check[]
+  faults: Refusal[]
+}
+
+const CHECKS_FILE = /^[^.].*\.json$/i
+
+/** What Git, editors and file managers leave in a folder, and a README. Nobody takes these for checks. */
+const UNRELATED_FILE =
+  /^\.(?!module\..*\.json$)|~$|^#.*#$|^(?:Thumbs\.db|desktop\.ini|README(?:\.md)?)$/i
+
+/** Every file of the checks folder, by name. `modules` are the registered ones, in a project that has Specs. */
+export function readChecksFiles(root: string, modules: string[] | undefined): ChecksFile[] {
+  const names = listIfPresent(join(root, CHECKS_FOLDER)).map(({ name }) => name)
+  const seen = new Map<string, Check>()
+  return sortedByBytes(names.filter((name) => !UNRELATED_FILE.test(name))).map((name) => {
+    if (!CHECKS_FILE.test(name)) return unreadFile(name)
+    const path = `${CHECKS_FOLDER}/${name}`
+    const { module, checks, faults } = readChecksFile(root, path, name.slice(0, -'.json'.length))
+    for (const check of checks) {
+      const twin = seen.get(check.id)
+      if (twin) faults.push(repeatedId(check, twin))
+      else seen.set(check.id, check)
+      faults.push(...unsoundPaths(check))
+    }
+    if (modules && !modules.includes(module)) faults.push(strayFile(path, module, modules))
+    return { module, checks, faults }
+  })
+}
+
+/** A refusal for each input that is not plainly there. `root` is a real path. */
+export function missingInputs(root: string, check: Check): Refusal[] {
+  return check.inputs.flatMap((path, index) => {
+    if (pathProblem(path)) return []
+    const linked = isLinked(`${root}/${path}`)
+    if (!linked && statIfPresent(`${root}/${path}`)) return []
+    return check.refusal(
+      'check_input_missing',
+      ['inputs', index],
+      `the input "${path}" ${linked ? 'is reached through a symbolic link' : 'does not exist'}`,
+      'Name real files and folders of the project. Wildcards are not expanded.',
+    )
+  })
+}
+
+function readChecksFile(root: string, path: string, module: string): ChecksFile {
+  try {
+    const file = parseShaped(readFileSync(join(root, path)), path, checksShape, 'invalid_check')
+    const checks = file.value.checks.map(
+      ({ inputs = [], scratch = [], ...definition }, index): Check => ({
+        when: 'always',
+        network: true,
+        env: {},
+        ...definition,
+        inputs: inputs.map(withoutSlash),
+        scratch: scratch.map(withoutSlash),
+        module,
+        file: path,
+        refusal: (code, field, ...words) =>
+          file.refusal(code, ['checks', index, ...field], ...words),
+      }),
+    )
+    return { module, checks, faults: [] }
+  } catch (error) {
+    const fault = new Refusal({ location: { path }, ...asRefusal(error).fields })
+    return { module, checks: [], faults: [fault] }
+  }
+}
+
+function repeatedId(check: Check, twin: Check): Refusal {
+  const detail = `${twin.file} already has a check with the id ${check.id}`
+  return check.refusal('invalid_check', ['id'], detail, 'Give each check an id of its own.')
+}
+
+function unsoundPaths(check: Check): Refusal[] {
+  return (['inputs', 'scratch'] as const).flatMap((key) =>
+    check[key].flatMap((path, index) => {
+      const problem = pathProblem(path)
+      const detail = `the path "${path}" ${problem}`
+      return problem ? check.refusal('invalid_check', [key, index], detail, PATH_REMEDY) : []
+    }),
+  )
+}
+
+/** Its checks would never run, and nobody would notice. */
+function unreadFile(name: string): ChecksFile {
+  const module = name.replace(/^\.|\.(?:json\w*|ya?ml|toml|txt)\b.*$/gi, '')
+  const fileName = module.startsWith('module.') ? module : 'MODULE_ID'
+  const fault = new Refusal({
+    code: 'invalid_check',
+    detail: `this is not read: ${CHECKS_FOLDER}/ may hold only files named MODULE_ID.json, and no folders`,
+    remedy: `If it holds checks, put them in ${CHECKS_FOLDER}/${fileName}.json. Otherwise move it out of that folder.`,
+    location: { path: `${CHECKS_FOLDER}/${name}` },
+  })
+  return { module, checks: [], faults: [fault] }
+}
+
+/** A file named for no Module would never run, and nobody would notice. */
+function strayFile(path: string, module: string, modules: string[]): Refusal {
+  return new Refusal({
+    code: 'invalid_check',
+    detail: `a checks file is named for its Module, and no Module has the id "${module}"`,
+    remedy: `${didYouMean(module, modules)}Rename the file, or delete it.`,
+    location: { path },
+  })
+}

@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { listIfPresent } from '../files/files.ts'
+import { RECEIPT } from '../parts.ts'
+import type { Project } from './project.ts'
+
+export type StateFolder = 'locks' | 'unbound' | 'lobby' | 'tasks' | 'history'
+
+/** Where the primary checkout keeps one kind of record. The folder may not exist yet. */
+export function statePath({ primary }: Project, kind: StateFolder): string {
+  return join(primary, '.concorde', kind)
+}
+
+/** The same folder, created. Where no installer has told Git to ignore it, it does so itself. */
+export function stateFolder(project: Project, kind: StateFolder): string {
+  const folder = statePath(project, kind)
+  const isNew = mkdirSync(folder, { recursive: true }) !== undefined
+  if (isNew && !existsSync(join(project.primary, RECEIPT))) {
+    writeFileSync(join(folder, '.gitignore'), '*\n')
+  }
+  return folder
+}
+
+/** The folders of one kind of record. A name with a leading dot is on its way out. */
+export function recordFolders(project: Project, kind: StateFolder): string[] {
+  const shelf = statePath(project, kind)
+  return listIfPresent(shelf)
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => `${shelf}/${name}`)
+}
+
+/** Where a task may be: among the current ones, else the last that ended under its name, or `NAME.2`. */
+export function* taskFolders(project: Project, name: string): Generator<string> {
+  yield join(statePath(project, 'tasks'), name)
+  const ordinal = (key: string) => Number(key.split('.')[1] ?? 1)
+  const history = statePath(project, 'history')
+  const keys = listIfPresent(history)
+    .map((entry) => entry.name)
+    .filter((key) => key.split('.')[0] === name)
+  yield join(history, keys.sort((left, right) => ordinal(left) - ordinal(right)).at(-1) ?? name)
+}
+
+export function newRunId(name: string): string {
+  return `r-${timestamp()}-${name.replaceAll('-', '_')}-${randomBytes(4).toString('hex')}`
+}
+
+export function newWorkerRunId(): string {
+  return `w-${timestamp()}-${randomBytes(3).toString('hex')}`
+}
+
+function timestamp(): string {
+  return new Date().toISOString().slice(0, 19).replace(/[-:]/g, '')
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path'
+import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
+import { listIfPresent } from '../../base/files/files.ts'
+import { requireCommit } from '../../base/git/queries.ts'
+import { git } from '../../base/git/run.ts'
+import { fillSubmodules } from '../../base/git/submodules.ts'
+import { holderOf } from '../../base/locks/holders.ts'
+import { WORKTREES } from '../../base/project/file-names.ts'
+import { type Project, requireProject } from '../../base/project/project.ts'
+import { isRunId } from '../../kernel/records/runs.ts'
+import type { Admission } from './admission.ts'
+import type { Run } from './run.ts'
+
+const PREFIX = 'unbound-'
+
+/** Moves a run into a throwaway checkout of the last commit, so that the user can go on editing. */
+export async function checkOut(run: Run): Promise<Admission> {
+  const origin = run.project
+  const folder = join(origin.primary, WORKTREES, PREFIX + run.id)
+  const removeCheckout = () =>
+    remove(origin, folder).catch((error) => {
+      run.evidence.push(evidence('checkout-not-removed', folder, asRefusal(error).message))
+    })
+
+  run.step('checking out the last commit')
+  try {
+    const commit = await requireCommit(origin.root, 'HEAD')
+    await removeAbandoned(origin)
+    // A hook would run unconfined, and what a checkout needs is for the preparation to say.
+    const add = ['-c', 'core.hooksPath=/dev/null', 'worktree', 'add', '--quiet', '--detach']
+    await git(origin.root, [...add, '--', folder, commit])
+    run.unbound = { origin: origin.root, commit }
+    run.project = requireProject(folder)
+    run.evidence.push(evidence('checkout', folder, `${origin.root} at ${commit}`))
+    for (const { path, absence } of await fillSubmodules(origin.root, folder)) {
+      run.evidence.push(evidence(absence ? 'submodule-absent' : 'submodule', path, absence))
+    }
+    return { removeCheckout }
+  } catch (error) {
+    await remove(origin, folder).catch(() => {})
+    throw passedOn(
+      asRefusal(error),
+      'the last commit cannot be checked out',
+      'checkout_unavailable',
+    )
+  }
+}
+
+/** A run that was killed leaves its checkout, and no longer holds its lock. */
+async function removeAbandoned(project: Project): Promise<void> {
+  const worktrees = join(project.primary, WORKTREES)
+  for (const { name } of listIfPresent(worktrees)) {
+    const id = name.slice(PREFIX.length)
+    if (!name.startsWith(PREFIX) || !isRunId(id) || holderOf(project, `runs/${id}`)) continue
+    // Another run may be removing it just now.
+    await remove(project, join(worktrees, name)).catch(() => {})
+  }
+}
+
+async function remove({ root }: Project, folder: string): Promise<void> {
+  await git(root, ['worktree', 'remove', '--force', '--force', '--', folder])
+}

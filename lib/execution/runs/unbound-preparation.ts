@@ -1,0 +1,101 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import preparationShape, { type PreparationCommand } from '#schemas/preparation'
+import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { readIfPresent } from '../../base/files/files.ts'
+import { Scratch } from '../../base/files/scratch.ts'
+import { DIFF } from '../../base/git/changes.ts'
+import { gitList } from '../../base/git/run.ts'
+import { parseShaped } from '../../base/json/shape.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
+import { listed, shellCommand } from '../../base/text/text.ts'
+import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
+import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
+import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
+import { Log } from '../checks/log.ts'
+import { checkSandbox, findRuntime } from '../checks/sandbox.ts'
+import type { Run } from './run.ts'
+
+const PREPARATION = '.concorde/preparation.json'
+
+/** Builds what an unbound run's checkout lacks, by the commands that its commit names. */
+export async function prepare(run: Run): Promise<void> {
+  const bytes = readIfPresent(join(run.project.root, PREPARATION))
+  if (!bytes) return
+  const file = parseShaped(bytes, PREPARATION, preparationShape, 'preparation_invalid')
+  mkdirSync(join(run.folder, 'preparation'))
+  try {
+    for (const [index, command] of file.value.commands.entries()) {
+      await runCommand(run, command, join(run.folder, 'preparation', `${index + 1}.log`))
+    }
+    await requireSameCommit(run)
+  } catch (error) {
+    if (run.cancel.aborted) throw cancelled(run.cancel)
+    const { code, fields } = asRefusal(error)
+    const cause = new Refusal({
+      ...fields,
+      code: code === SANDBOX_UNAVAILABLE ? `preparation_${code}` : code,
+    })
+    throw passedOn(
+      cause,
+      `the checkout could not be prepared (${cause.code})`,
+      'preparation_failed',
+    )
+  }
+}
+
+/** A check's sandbox, in which the checkout may be written too. */
+async function runCommand(run: Run, command: PreparationCommand, logFile: string): Promise<void> {
+  const { argv, timeout_seconds, env = {}, network = true, runtime = true } = command
+  const { project } = run
+  const words = shellCommand(argv)
+  run.step(`preparing: ${words}`)
+  using scratch = new Scratch()
+  const borrowed = runtime ? (await findRuntime(project)).filter((each) => each.isBorrowed) : []
+  const mountPoints = borrowed
+    .map(({ path }) => join(project.root, path))
+    .filter((path) => !existsSync(path))
+  const sandbox = checkSandbox(project, { argv, env, network, scratch: [] }, borrowed, scratch, [
+    writable(project.root),
+    readOnly(join(project.root, '.git')),
+  ])
+  const log = new Log(logFile)
+  const ending = await runSandboxed(sandbox, {
+    argv,
+    streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
+    timeoutSeconds: timeout_seconds,
+    stop: run.cancel,
+  })
+  log.close()
+  // Left there empty, they would be taken for the checkout's own.
+  for (const path of mountPoints) rmSync(path, { recursive: true, force: true })
+
+  const outcome =
+    ending.cause === 'exit'
+      ? `exited with status ${ending.exitCode}`
+      : `was stopped after ${timeout_seconds} s`
+  run.evidence.push(evidence('preparation', logFile, `${words} ${outcome}`))
+  if (ending.cause === 'exit' && ending.exitCode === 0) return
+  throw new Refusal({
+    code: ending.cause === 'exit' ? 'preparation_command_failed' : 'preparation_timed_out',
+    reason: ending.cause === 'exit' ? 'capability' : 'exhausted',
+    detail: `${words} ${outcome}. ${log.quotation}`,
+    evidence: [evidence('preparation', logFile)],
+    remedy: `Correct ${PREPARATION} or what it runs, and commit that. A command that installs packages needs "runtime": false.`,
+  })
+}
+
+async function requireSameCommit({ project, evidence: seen }: Run): Promise<void> {
+  // A build may leave new files in a submodule, as it may anywhere.
+  const flags = ['--name-only', '--ignore-submodules=untracked']
+  const changed = await gitList(project.root, [...DIFF, ...flags, 'HEAD', '--'])
+  if (changed.length === 0) {
+    return void seen.push(evidence('preparation-check', '', 'no tracked file changed'))
+  }
+  throw new Refusal({
+    code: 'preparation_changed_commit',
+    detail: `the preparation changed tracked files, so the run would not examine the commit: ${listed(changed)}`,
+    remedy: 'Have it write only files that Git does not track, or commit what it generates.',
+  })
+}

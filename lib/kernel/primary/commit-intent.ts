@@ -1,0 +1,83 @@
+/** What `commitPaths` is about to write, so that whoever comes after a kill can clear it away. */
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import intentShape, { type CommitIntent } from '#schemas/commit-intent'
+import { asRefusal, passedOn } from '../../base/errors/refusal.ts'
+import { digest } from '../../base/files/digest.ts'
+import { readIfPresent, replaceJson } from '../../base/files/files.ts'
+import { git, gitList } from '../../base/git/run.ts'
+import { parseShaped } from '../../base/json/shape.ts'
+import type { Project } from '../../base/project/project.ts'
+import { listed } from '../../base/text/text.ts'
+
+export interface Undone {
+  path: string
+  action: 'restored' | 'removed'
+}
+
+export function recordIntent(project: Project, changes: [string, string | null][]): void {
+  const intent: CommitIntent = {
+    files: changes.map(([path, text]) => ({ path, digest: text === null ? null : digest(text) })),
+  }
+  replaceJson(intentFile(project), intent)
+}
+
+export function forgetIntent(project: Project): void {
+  rmSync(intentFile(project), { force: true })
+}
+
+/** Undoes what a killed commit left uncommitted. A file that someone has edited since stays. */
+export async function undoInterruptedCommit(project: Project): Promise<Undone[]> {
+  const [root, file] = [project.primary, intentFile(project)]
+  const bytes = readIfPresent(file)
+  if (!bytes) return []
+  const { files } = parseShaped(bytes, file, intentShape, 'recovery_failed').value
+  const untouched = files
+    .filter(({ path, digest: written }) => {
+      const content = readIfPresent(join(root, path))
+      return content === undefined || digest(content) === written
+    })
+    .map(({ path }) => path)
+  const paths = await uncommittedPaths(root, untouched)
+  await restoreToHead(root, paths)
+  forgetIntent(project)
+  return paths.map((path) => ({
+    path,
+    action: existsSync(join(root, path)) ? 'restored' : 'removed',
+  }))
+}
+
+/** The files at or below `paths` that are staged, changed or untracked, be they ignored or not. */
+export async function uncommittedPaths(root: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return []
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']
+  const lines = await gitList(root, [...status, '--ignored', ...literally(paths)])
+  return [...new Set(lines.map((line) => line.slice('XY '.length)))]
+}
+
+/** Makes `paths` what HEAD has, in the index and on disk. */
+export async function restoreToHead(root: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return
+  try {
+    await resetEntries(root, paths)
+    for (const path of paths) rmSync(join(root, path), { force: true })
+    const input = await git(root, ['ls-files', '-z', ...literally(paths)])
+    await git(root, ['checkout-index', '--index', '-z', '--stdin'], { input })
+  } catch (error) {
+    const detail = `${listed(paths)} could not be put back after an unfinished commit`
+    throw passedOn(asRefusal(error), detail, 'recovery_failed')
+  }
+}
+
+export async function resetEntries(root: string, paths: string[]): Promise<void> {
+  await git(root, ['reset', '--quiet', ...literally(paths)])
+}
+
+/** The end of a Git command line that names just these paths, whatever characters they have. */
+export function literally(paths: string[]): string[] {
+  return ['--', ...paths.map((path) => `:(literal)${path}`)]
+}
+
+function intentFile({ gitFolder }: Project): string {
+  return join(gitFolder, 'concorde', 'commit-intent.json')
+}

@@ -1,0 +1,73 @@
+/** The primary checkout, whose branch only one command at a time may move. */
+import { join } from 'node:path'
+import type { TaskRecord } from '#schemas/task'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { jsonOrUndefined } from '../../base/json/json.ts'
+import type { HeldLock } from '../../base/locks/lent.ts'
+import { type LockRequest, lock } from '../../base/locks/lock.ts'
+import type { Project } from '../../base/project/project.ts'
+import { statePath } from '../../base/project/state-folders.ts'
+import { type Undone, undoInterruptedCommit } from './commit-intent.ts'
+
+export const USUAL_WAIT_SECONDS = 300
+
+export interface PrimaryRequest extends Omit<LockRequest, 'busy' | 'waitSeconds'> {
+  waitSeconds?: number
+  /** The task whose unfinished merge this command has come to finish. */
+  finishing?: string
+}
+
+export interface PrimaryLock extends HeldLock {
+  /** What a killed holder had written without committing it. */
+  undone: Undone[]
+}
+
+/** Takes the merge lock. A commit on top of an unfinished merge could be neither kept nor undone. */
+export async function lockPrimary(project: Project, request: PrimaryRequest): Promise<PrimaryLock> {
+  const { waitSeconds = USUAL_WAIT_SECONDS, finishing } = request
+  const held = await lock(project, 'merge', { ...request, waitSeconds, busy: 'merge_busy' })
+  try {
+    const unfinished = mergingTask(project)
+    if (unfinished && unfinished.id !== finishing) throw mergeIncomplete(unfinished)
+    return { ...held, undone: await undoInterruptedCommit(project) }
+  } catch (error) {
+    held[Symbol.dispose]()
+    throw error
+  }
+}
+
+/** The task whose merge has begun and not ended. A damaged record is for `task list` to name. */
+export function mergingTask(project: Project): TaskRecord | undefined {
+  const tasks = statePath(project, 'tasks')
+  return listIfPresent(tasks)
+    .map(({ name }) => uncheckedRecord(join(tasks, name)))
+    .find((record) => record?.state === 'merging')
+}
+
+/** The record in a task's folder, for a look at one field. It may have been saved with a BOM. */
+export function uncheckedRecord(folder: string): TaskRecord | undefined {
+  const text = new TextDecoder().decode(readIfPresent(join(folder, 'task.json')))
+  return jsonOrUndefined(text) as TaskRecord | undefined
+}
+
+export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {
+  const commit = merging?.after
+    ? `the merge commit is ${merging.after}`
+    : 'no merge commit is on record'
+  return new Refusal({
+    code: 'merge_incomplete',
+    reason: 'decision',
+    detail: `the merge of ${id} was interrupted: the branch stood at ${merging?.before}, and ${commit}`,
+    remedy: `Finish it with: concorde task merge ${id} --resume, or undo it with --abort.`,
+  })
+}
+
+export function requirePrimary({ root, primary }: Project): void {
+  if (root === primary) return
+  throw new Refusal({
+    code: 'not_primary',
+    detail: `this works only in the primary checkout, and ${root} is a linked worktree`,
+    remedy: `Run it in ${primary}.`,
+  })
+}
