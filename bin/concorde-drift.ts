@@ -1,11 +1,11 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { specCommand } from '../lib/spec/command.ts'
+import { survey } from '../lib/spec/drift/analyze.ts'
 import { readBaseline, writeBaseline } from '../lib/spec/drift/baseline.ts'
 import { readEdges } from '../lib/spec/drift/edges.ts'
 import { DRIFT_RULES } from '../lib/spec/drift/findings.ts'
 import { report } from '../lib/spec/drift/report.ts'
-import { survey } from '../lib/spec/drift/survey.ts'
 import { summaryText } from '../lib/spec/drift/text.ts'
 
 export default specCommand({

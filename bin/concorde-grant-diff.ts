@@ -12,7 +12,7 @@ import {
   findingsOf,
   GATES,
   RULES,
-} from '../lib/spec/queries/grant-diff/words.ts'
+} from '../lib/spec/queries/grant-diff/output.ts'
 
 export default specCommand({
   name: 'grant-diff',

@@ -37,7 +37,7 @@ export default specCommand({
 
 /** Validation is loaded only now, so that a fresh registry is confirmed without its cost. */
 async function mirrorFindings(root: string, specs: Specs) {
-  const { Inspection } = await import('../lib/spec/validation/inspection.ts')
+  const { Inspection } = await import('../lib/spec/validation/model/spec-index.ts')
   const { findingsOf } = await import('../lib/spec/validation/validate.ts')
   const { RULES } = await import('../lib/spec/validation/rules.ts')
   const mirror = RULES.filter(({ id }) => id === 'CHK.registry.mirror')

@@ -46,6 +46,36 @@ t.test('an executable imports only what its declared part may', async (t) => {
   )
 })
 
+/** Pairs of folders that still import each other. Remove a pair when it is untangled, and add none. */
+const KNOWN_TWO_WAY_IMPORTS = [
+  'lib/coordination/closing and lib/coordination/sessions',
+  'lib/distribution/doctor and lib/distribution/install',
+  'lib/harness/backends and lib/harness/backends/claude',
+  'lib/harness/backends and lib/harness/backends/pi',
+  'lib/method and lib/method/readiness',
+]
+
+t.test(
+  "no two folders of lib/ import each other, counting a folder's own files apart from its subfolders",
+  async (t) => {
+    const imported = new Map()
+    for (const file of sourcesIn('lib')) {
+      const folder = posix.dirname(file)
+      imported.set(folder, [...(imported.get(folder) ?? []), ...importsOf(file).map(posix.dirname)])
+    }
+    t.ok(imported.get('lib/spec/init').includes('lib/spec/edit'), 'imports are found')
+    const twoWay = [...imported].flatMap(([folder, targets]) =>
+      [...new Set(targets)]
+        .filter((target) => folder < target && imported.get(target)?.includes(folder))
+        .map((target) => `${folder} and ${target}`),
+    )
+    t.strictSame(
+      twoWay.filter((pair) => !KNOWN_TWO_WAY_IMPORTS.includes(pair)),
+      [],
+    )
+  },
+)
+
 t.test('a test borrows fixtures only from its own part and from test/support/', async (t) => {
   const borrowed = sourcesIn('test', '.js').flatMap((file) => {
     const allowed = [`test/${file.split('/')[1]}/`, 'test/support/']

@@ -32,7 +32,7 @@ export async function buildLibraries(): Promise<Outputs> {
     }),
     // A scaffolded site gets a copy, so that it builds where Concorde is not installed.
     bundle({
-      entryPoints: ['lib/spec/docsite/site/write-site.ts'],
+      entryPoints: ['lib/spec/docsite/output/write-site.ts'],
       outfile: 'dist/lib/docsite.mjs',
       format: 'esm',
       banner: { js: PAGE_WRITER_BANNER },

@@ -4,7 +4,7 @@ import { replaceJson } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { readNamedFile } from '../../cli/read.ts'
-import { pairKey } from './crossings.ts'
+import { pairKey } from './module-imports.ts'
 
 /** The drift that a project has accepted. It holds no line, so code may move within its file. */
 export type Accepted = Pick<DriftBaseline, 'imports' | 'uses'>

@@ -8,9 +8,9 @@ import { parseJson } from '../../base/json/json.ts'
 import { requireShape } from '../../base/json/shape.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { readNamedFile } from '../../cli/read.ts'
-import { type Codebase, INSTALLED } from './codebase.ts'
-import { remembered } from './lookup.ts'
-import type { Import, Target } from './model.ts'
+import { type Codebase, INSTALLED } from './codebase/codebase.ts'
+import type { Import, Target } from './codebase/imports.ts'
+import { remembered } from './codebase/lookup.ts'
 
 const CODE = 'invalid_edges'
 

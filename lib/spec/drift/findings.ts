@@ -1,7 +1,7 @@
 import type { Finding } from '#schemas/envelope'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
-import type { Link } from './crossings.ts'
+import type { Link } from './module-imports.ts'
 import type { Use } from './uses.ts'
 
 const UNDECLARED = {

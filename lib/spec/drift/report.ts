@@ -1,8 +1,8 @@
 import type { Drift, UnresolvedImport } from '#schemas/drift'
+import type { Survey } from './analyze.ts'
 import { type Accepted, against } from './baseline.ts'
+import type { Import } from './codebase/imports.ts'
 import { undeclaredFinding, unusedFinding } from './findings.ts'
-import type { Import } from './model.ts'
-import type { Survey } from './survey.ts'
 
 /** The findings that `accepted` does not list, the result, and what is left of `accepted`. */
 export function report(survey: Survey, accepted: Accepted) {

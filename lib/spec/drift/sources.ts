@@ -1,9 +1,9 @@
 import type { Tree } from '../load/tree.ts'
-import type { Codebase } from './codebase.ts'
+import type { Codebase } from './codebase/codebase.ts'
+import type { Import, Reader } from './codebase/imports.ts'
+import { languageOf } from './codebase/languages.ts'
+import { remembered } from './codebase/lookup.ts'
 import { javascriptReader } from './javascript/reader.ts'
-import { languageOf } from './languages.ts'
-import { remembered } from './lookup.ts'
-import type { Import, Reader } from './model.ts'
 import { pythonReader } from './python/reader.ts'
 
 /** Far above any source that a person wrote. One string of a larger file can overflow a tokenizer. */

@@ -1,7 +1,7 @@
 import type { SpecModule, Specs } from '../load/model.ts'
-import type { Codebase } from './codebase.ts'
-import { pairKey } from './crossings.ts'
-import { languageOf } from './languages.ts'
+import type { Codebase } from './codebase/codebase.ts'
+import { languageOf } from './codebase/languages.ts'
+import { pairKey } from './module-imports.ts'
 
 /** One `uses` of a Module's entry. */
 export interface Use {

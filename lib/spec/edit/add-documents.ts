@@ -8,11 +8,11 @@ import { isReserved } from '../../base/ownership/entries.ts'
 import { filesOf, metadataPath, type Specs } from '../load/model.ts'
 import { openSpecs, requireModule } from '../load/specs.ts'
 import { markdownText } from '../markdown-text.ts'
-import { Inspection } from '../validation/inspection.ts'
-import { Draft } from './draft.ts'
+import { Inspection } from '../validation/model/spec-index.ts'
 import { exclusively } from './exclusive.ts'
 import { shortName } from './identity.ts'
-import { refuseNewErrors } from './trial.ts'
+import { Draft } from './pending-edits.ts'
+import { refuseNewErrors } from './validate-edits.ts'
 
 export interface NewDocument {
   module: string

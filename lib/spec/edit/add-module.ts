@@ -8,15 +8,15 @@ import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'
-import { Inspection } from '../validation/inspection.ts'
+import { Inspection } from '../validation/model/spec-index.ts'
 import { checkPaths } from './bindable.ts'
-import { Draft } from './draft.ts'
 import { exclusively } from './exclusive.ts'
 import { checkIdentity, shortName } from './identity.ts'
 import { bindingsTaking, releasePaths } from './move-paths.ts'
+import { Draft } from './pending-edits.ts'
 import { listedPaths } from './realizations.ts'
 import { childPassage, stubAmong, targetOf } from './stub.ts'
-import { refuseNewErrors } from './trial.ts'
+import { refuseNewErrors } from './validate-edits.ts'
 
 export interface NewModule {
   id: string

@@ -4,7 +4,7 @@ import { singleSpaced } from '../../base/text/text.ts'
 import { filesOf, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { isId, normalizedTitle } from '../nodes.ts'
-import type { Inspection } from '../validation/inspection.ts'
+import type { Inspection } from '../validation/model/spec-index.ts'
 
 /** What a new Module is called, and where its entry goes. */
 export interface Identity {

@@ -3,12 +3,12 @@
 import { isDirectoryEntry, sortedByBytes } from '../../base/files/paths.ts'
 import { folderOf } from '../../base/ownership/ownership.ts'
 import { matchedFiles, ownershipOf } from '../grant/bindings.ts'
-import { bindableFiles, entriesBinding } from '../init/entries.ts'
 import type { SpecBinding, SpecModule, Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 import { holds, isCoveredBy } from './bindable.ts'
-import type { Draft } from './draft.ts'
+import { bindableFiles, entriesBinding } from './entries.ts'
+import type { Draft } from './pending-edits.ts'
 import { type PathLists, replaceBindings } from './realizations.ts'
 
 /** What a child binds in order to own all of `paths`. A folder in one of the parent's trees becomes a tree. */

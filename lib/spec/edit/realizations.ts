@@ -3,7 +3,7 @@ import type { Realization } from '#schemas/metadata'
 import { groupBy } from '../../base/collections.ts'
 import { type SpecBinding, type SpecModule, writtenPaths } from '../load/model.ts'
 import { markdownText } from '../markdown-text.ts'
-import type { Draft } from './draft.ts'
+import type { Draft } from './pending-edits.ts'
 
 export type PathLists = Pick<Realization, 'entries' | 'patterns' | 'trees'>
 

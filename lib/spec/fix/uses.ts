@@ -2,9 +2,9 @@
 import type { Mend } from '#schemas/fix'
 import { groupBy } from '../../base/collections.ts'
 import { compareBytes } from '../../base/files/paths.ts'
+import { surveyOf } from '../drift/analyze.ts'
 import { type Accepted, against } from '../drift/baseline.ts'
-import { surveyOf } from '../drift/survey.ts'
-import type { Draft } from '../edit/draft.ts'
+import type { Draft } from '../edit/pending-edits.ts'
 import { addUses } from '../edit/stub.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 

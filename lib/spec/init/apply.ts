@@ -6,9 +6,9 @@ import { writeAllOrNothing } from '../../base/files/write-together.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import { listed } from '../../base/text/text.ts'
 import { parseResult } from '../../cli/produced.ts'
+import { DraftTree } from '../edit/edited-tree.ts'
 import { loadSpecs } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
-import { DraftTree } from './draft-tree.ts'
 import { alreadyInitialized, proposeFirstSpec } from './propose.ts'
 
 /** Writes exactly the files of a proposal, or none of them. */

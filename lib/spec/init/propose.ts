@@ -7,6 +7,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { digestOfValue } from '../../base/files/digest.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
+import { bindableFiles } from '../edit/entries.ts'
 import { EMPTY_GLOSSARY } from '../edit/glossary.ts'
 import { shortName } from '../edit/identity.ts'
 import { stubAmong } from '../edit/stub.ts'
@@ -14,8 +15,8 @@ import { installedFiles, PROFILE, protocolBinding } from '../load/configuration.
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'
 import { planDiscovered } from './discover/discover.ts'
-import { bindableFiles } from './entries.ts'
-import { type Plan, type PlannedModule, planOneModule } from './plan.ts'
+import { planOneModule } from './plan/one-module.ts'
+import type { Plan, PlannedModule } from './plan/plan.ts'
 import { openRealizations, rootSpecOf } from './root-spec.ts'
 
 const VIRTUAL_ENVIRONMENTS = ['.venv/bin/python', 'venv/bin/python']

@@ -2,8 +2,8 @@ import { shortName } from '../edit/identity.ts'
 import { type NewRealization, realizationsOf } from '../edit/realizations.ts'
 import { newEntry, type Relatives, relationsOf } from '../edit/stub.ts'
 import { markdownText } from '../markdown-text.ts'
-import type { PlannedModule } from './plan.ts'
-import { ROOT_MODULE } from './plan.ts'
+import type { PlannedModule } from './plan/plan.ts'
+import { ROOT_MODULE } from './plan/plan.ts'
 
 const FILES = {
   listed:

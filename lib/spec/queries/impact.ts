@@ -4,7 +4,7 @@ import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
 import { affectedModules } from './affected.ts'
 import { type Change, changedTerms } from './change.ts'
-import { type Concern, concernsOf } from './concerns.ts'
+import { type Concern, concernsOf } from './path-modules.ts'
 
 /** Which Modules a change to each of `paths`, and the whole of `change`, concerns. */
 export async function impactOf(

@@ -1,7 +1,7 @@
-import type { Codebase } from '../drift/codebase.ts'
-import { dependenciesOf, linksOf } from '../drift/crossings.ts'
-import { languageOf } from '../drift/languages.ts'
-import type { Import } from '../drift/model.ts'
+import type { Codebase } from '../drift/codebase/codebase.ts'
+import type { Import } from '../drift/codebase/imports.ts'
+import { languageOf } from '../drift/codebase/languages.ts'
+import { dependenciesOf, linksOf } from '../drift/module-imports.ts'
 import { READERS, readSources } from '../drift/sources.ts'
 import type { Tree } from '../load/tree.ts'
 

@@ -1,8 +1,8 @@
 /** The Modules that a changed file may affect although none of them imports it. */
 import type { PathImpact } from '#schemas/impact'
 import { nameOf, parentOf } from '../../base/files/paths.ts'
-import type { Codebase } from '../drift/codebase.ts'
-import { languageOf } from '../drift/languages.ts'
+import type { Codebase } from '../drift/codebase/codebase.ts'
+import { languageOf } from '../drift/codebase/languages.ts'
 import type { Specs } from '../load/model.ts'
 import { ancestorsOf } from '../load/model.ts'
 

@@ -1,4 +1,4 @@
-import { error, type Rule } from './rule.ts'
+import { error, type Rule } from './model/rule.ts'
 import { BINDING_RULES } from './rules/bindings.ts'
 import { DOCUMENT_RULES } from './rules/documents.ts'
 import { EVIDENCE_RULES } from './rules/evidence.ts'

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
-import { error, type Problem, type Rule } from './rule.ts'
+import { error, type Problem, type Rule } from './model/rule.ts'
 
 const UNVALIDATED = error(
   'CONCORDE-UPDATE-001',

@@ -48,24 +48,25 @@ const amending = (source, sample, amendmentOf) =>
     remove(add(text, path), path)
   })
 
-const DISCOVERY = ['repository', 'ecosystems', 'packages', 'uses']
+const DISCOVERY = [
+  'repository/repository',
+  'repository/ecosystems/all',
+  'repository/packages',
+  'init/discover/uses',
+]
 const discovering = (path, sample) =>
-  of(
-    ['base/project/scripts', ...DISCOVERY.map((name) => `spec/init/discover/${name}`)],
-    sample,
-    (lib, text) => {
-      const members = Object.entries(samples.MANIFESTS).map(([name, each]) => [
-        `packages/a-long-name-of-a-package/${name}`,
-        each,
-      ])
-      const files = { ...Object.fromEntries(members), [path]: text }
-      const tree = { content: (file) => Buffer.from(files[file]) }
-      const repository = new lib.Repository(tree, Object.keys(files))
-      const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.packagesOf(repository, ecosystem))
-      lib.providersOf(repository, packages)
-      lib.commandsIn(repository, '', 'test')
-    },
-  )
+  of(['base/project/scripts', ...DISCOVERY.map((name) => `spec/${name}`)], sample, (lib, text) => {
+    const members = Object.entries(samples.MANIFESTS).map(([name, each]) => [
+      `packages/a-long-name-of-a-package/${name}`,
+      each,
+    ])
+    const files = { ...Object.fromEntries(members), [path]: text }
+    const tree = { content: (file) => Buffer.from(files[file]) }
+    const repository = new lib.Repository(tree, Object.keys(files))
+    const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.packagesOf(repository, ecosystem))
+    lib.providersOf(repository, packages)
+    lib.commandsIn(repository, '', 'test')
+  })
 
 const issueFile = (root) => `.concorde/issues/${readdirSync(join(root, '.concorde/issues'))[0]}`
 

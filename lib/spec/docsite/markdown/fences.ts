@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto'
 import type { Token } from 'markdown-it'
 import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
-import { byline, Html, html, tag } from './html.ts'
-import type { Source } from './source.ts'
+import { byline, Html, html, tag } from '../html/html.ts'
+import type { Source } from './context.ts'
 
 const CHECKED = html`${tag('checked')} Validation holds each shape and arrow to the declared relations.`
 const ILLUSTRATIVE = html`${tag('illustrative', 'caution')} A sketch. It declares nothing and is not checked.`

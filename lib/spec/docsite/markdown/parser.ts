@@ -1,9 +1,9 @@
 import markdownIt, { type Options, type Token } from 'markdown-it'
 import { MAX_NESTING } from '../../reading/markdown.ts'
+import { escapeHtml, Html } from '../html/html.ts'
 import { linkAttributes } from '../site/links.ts'
-import { escapeHtml, Html } from './html.ts'
-import { opensWithHtml, safeHtml } from './raw-html.ts'
-import type { Source } from './source.ts'
+import type { Source } from './context.ts'
+import { opensWithHtml, safeHtml } from './sanitize.ts'
 
 const OBLIGATION = /\b(?:SHALL|MUST|SHOULD)(?: NOT)?\b|\bMAY\b/g
 

@@ -3,12 +3,12 @@ import { withoutHeadingId } from '../../reading/anchors.ts'
 import { withoutFrontMatter } from '../../reading/front-matter.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
-import { coverageTag } from '../pages/coverage.ts'
+import { coverageTag } from '../html/coverage-tag.ts'
+import { byline, type Content, type Html, heading, html, tag } from '../html/html.ts'
+import { claimId, slugOf } from '../html/ids.ts'
+import type { Source } from './context.ts'
 import { renderFence } from './fences.ts'
-import { byline, type Content, type Html, heading, html, tag } from './html.ts'
 import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
-import { claimId, slugOf } from './slug.ts'
-import type { Source } from './source.ts'
 
 const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
 

@@ -1,17 +1,8 @@
 import type { ScenarioCoverage } from '#schemas/coverage'
-import { count } from '../../../base/text/text.ts'
-import { type Content, type Html, html, tag } from '../markdown/html.ts'
+import { coverageTag } from '../html/coverage-tag.ts'
+import { type Content, html } from '../html/html.ts'
 import { fileLink, nodeLink } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
-
-export function coverageTag({ status, tests }: ScenarioCoverage): Html {
-  const words = {
-    covered: count(tests.length, 'test'),
-    uncovered: 'no test',
-    exempt: 'no code yet',
-  }
-  return tag(words[status], status)
-}
 
 export function coverageMeter(scenarios: ScenarioCoverage[]): Content {
   if (scenarios.length === 0) return false

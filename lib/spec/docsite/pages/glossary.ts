@@ -1,7 +1,7 @@
 import type { Concept } from '#schemas/glossary'
 import type { LoadedGlossary } from '../../load/model.ts'
 import { Reading } from '../../reading/reading.ts'
-import { byline, type Content, facts, heading, html, joined, list, tag } from '../markdown/html.ts'
+import { byline, type Content, facts, heading, html, joined, list, tag } from '../html/html.ts'
 import { renderInline } from '../markdown/parser.ts'
 import { nodeLink, pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'

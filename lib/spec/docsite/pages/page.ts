@@ -1,4 +1,4 @@
-import type { Html } from '../markdown/html.ts'
+import type { Html } from '../html/html.ts'
 
 export interface Page {
   /** The project path of its source. */

@@ -1,4 +1,4 @@
-import { heading, html, list } from '../markdown/html.ts'
+import { heading, html, list } from '../html/html.ts'
 import { renderDocument } from '../markdown/render.ts'
 import type { Collection } from '../site/collections.ts'
 import { pageUrl } from '../site/links.ts'

@@ -4,7 +4,7 @@ import { pathProblem, sortedByBytes } from '../../../base/files/paths.ts'
 import type { Field, JsonFile } from '../../../base/json/json.ts'
 import { listed } from '../../../base/text/text.ts'
 import type { Specs } from '../../load/model.ts'
-import { slugOf } from '../markdown/slug.ts'
+import { slugOf } from '../html/ids.ts'
 import { isReservedSegment, MODULES_PREFIX } from './routes.ts'
 import { SITE_FOLDER } from './settings.ts'
 

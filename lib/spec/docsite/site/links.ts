@@ -3,7 +3,7 @@ import { unescape as percentDecode } from 'node:querystring'
 import { pathProblem, withoutSlash } from '../../../base/files/paths.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import { ELSEWHERE } from '../../reading/reading.ts'
-import { type Html, html } from '../markdown/html.ts'
+import { type Html, html } from '../html/html.ts'
 import type { Publication } from './publication.ts'
 import { addressOf } from './routes.ts'
 

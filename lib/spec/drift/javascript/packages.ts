@@ -1,10 +1,10 @@
 import { type Package as Manifest, resolve } from 'resolve.exports'
 import { groupBy } from '../../../base/collections.ts'
-import { DEPENDENCIES, needOf, npm } from '../../init/discover/ecosystems/npm.ts'
-import { field, textAt } from '../../init/discover/fields.ts'
-import { packagesOf } from '../../init/discover/packages.ts'
-import type { Codebase } from '../codebase.ts'
-import { firstOf, pathFrom, remembered, upwardsFrom } from '../lookup.ts'
+import { DEPENDENCIES, needOf, npm } from '../../repository/ecosystems/npm.ts'
+import { field, textAt } from '../../repository/fields.ts'
+import { packagesOf } from '../../repository/packages.ts'
+import type { Codebase } from '../codebase/codebase.ts'
+import { firstOf, pathFrom, remembered, upwardsFrom } from '../codebase/lookup.ts'
 
 /** Any of these may lead to a file that Git has. Those that name sources come first. */
 const CONDITIONS = [

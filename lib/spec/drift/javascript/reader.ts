@@ -1,7 +1,7 @@
 import { parentOf } from '../../../base/files/paths.ts'
-import type { Codebase } from '../codebase.ts'
-import { remembered } from '../lookup.ts'
-import type { Reader } from '../model.ts'
+import type { Codebase } from '../codebase/codebase.ts'
+import type { Reader } from '../codebase/imports.ts'
+import { remembered } from '../codebase/lookup.ts'
 import { Resolver } from './resolver.ts'
 import { scanJavascript } from './scan.ts'
 

@@ -1,5 +1,5 @@
 import { Lines } from '../../../base/text/lines.ts'
-import { LONGEST_EXPRESSION, type Written } from '../model.ts'
+import { LONGEST_EXPRESSION, type Written } from '../codebase/imports.ts'
 import { type CodeToken, codeTokens } from './tokens.ts'
 
 /** Functions whose first argument names a module. */

@@ -1,9 +1,9 @@
 import { nameOf, parentOf } from '../../../base/files/paths.ts'
-import { folderAt } from '../../init/discover/ecosystem.ts'
-import { field, textAt, textsAt } from '../../init/discover/fields.ts'
-import { isAside } from '../../init/discover/folder-names.ts'
-import type { Codebase } from '../codebase.ts'
-import { remembered, upwardsFrom } from '../lookup.ts'
+import { folderAt } from '../../repository/ecosystem.ts'
+import { field, textAt, textsAt } from '../../repository/fields.ts'
+import { isAside } from '../../repository/folder-names.ts'
+import type { Codebase } from '../codebase/codebase.ts'
+import { remembered, upwardsFrom } from '../codebase/lookup.ts'
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg']
 

@@ -1,5 +1,5 @@
 import { logicalLines } from '../../declarations/python-lines.ts'
-import { LONGEST_EXPRESSION, type Written } from '../model.ts'
+import { LONGEST_EXPRESSION, type Written } from '../codebase/imports.ts'
 
 export interface PythonImport extends Written {
   /** What `from specifier import …` takes. Each may be a module of its own. */

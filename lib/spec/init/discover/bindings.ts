@@ -11,13 +11,13 @@ import {
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { hasWildcard, patternMatcher, patternProblem } from '../../../base/ownership/patterns.ts'
 import type { PathLists } from '../../edit/realizations.ts'
-import type { PlannedModule } from '../plan.ts'
+import type { Repository } from '../../repository/repository.ts'
+import type { PlannedModule } from '../plan/plan.ts'
 import { documentationOf, licenceFiles } from './documentation.ts'
 import type { ImportGraph } from './imports.ts'
 import { ownTests } from './own-tests.ts'
-import { nearestClaim, type Part, type PartTree } from './part.ts'
-import type { Repository } from './repository.ts'
 import { sharedTestClaims } from './shared-tests.ts'
+import { nearestClaim, type Part, type PartTree } from './units.ts'
 
 /** The lists of each part: its code, and its tests and documentation, which are open. */
 export function bindingsOfParts<Member extends Part>(

@@ -3,10 +3,10 @@ import { append, groupBy } from '../../../base/collections.ts'
 import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
 import { hasWildcard } from '../../../base/ownership/patterns.ts'
 import type { PathLists } from '../../edit/realizations.ts'
+import { isInSamples } from '../../repository/folder-names.ts'
+import type { Repository } from '../../repository/repository.ts'
 import { isSource } from './file-names.ts'
-import { isInSamples } from './folder-names.ts'
-import type { Part, PartTree } from './part.ts'
-import type { Repository } from './repository.ts'
+import type { Part, PartTree } from './units.ts'
 
 const PROSE_PATTERN = '*.{md,mdx,rst,adoc}'
 const PROSE = /\.(?:mdx?|rst|adoc)$/

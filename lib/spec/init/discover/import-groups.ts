@@ -1,12 +1,12 @@
 /** Splits a big folder without subfolders where the imports between its files show groups. */
 import { groupBy } from '../../../base/collections.ts'
 import { parentOf } from '../../../base/files/paths.ts'
+import type { Repository } from '../../repository/repository.ts'
 import { clustersOf, type Edge } from './clusters.ts'
 import { isTestFile, subjectOf } from './file-names.ts'
 import type { ImportGraph } from './imports.ts'
-import type { Part } from './part.ts'
-import type { Repository } from './repository.ts'
 import { productSources } from './source-folders.ts'
+import type { Part } from './units.ts'
 
 /** How many source files a folder must hold directly. Finding groups in more would take too long. */
 const FILES = { least: 12, most: 2000 }

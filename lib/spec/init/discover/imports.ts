@@ -1,6 +1,6 @@
 import { append } from '../../../base/collections.ts'
 import { isDirectoryEntry } from '../../../base/files/paths.ts'
-import { Codebase } from '../../drift/codebase.ts'
+import { Codebase } from '../../drift/codebase/codebase.ts'
 import { readSources } from '../../drift/sources.ts'
 import type { WorktreeTree } from '../../load/worktree-tree.ts'
 

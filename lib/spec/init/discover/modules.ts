@@ -1,11 +1,11 @@
 /** Makes a planned Module of each part, and the row that reports it. */
 import { groupBy } from '../../../base/collections.ts'
-import type { PlannedModule } from '../plan.ts'
+import type { Package } from '../../repository/packages.ts'
+import type { Repository } from '../../repository/repository.ts'
+import type { PlannedModule } from '../plan/plan.ts'
 import { bindingsOfParts } from './bindings.ts'
 import type { ImportGraph } from './imports.ts'
-import type { Package } from './packages.ts'
-import type { Part, PartTree } from './part.ts'
-import type { Repository } from './repository.ts'
+import type { Part, PartTree } from './units.ts'
 import { importedModules, ownersUnder, providersOf } from './uses.ts'
 
 export interface NamedPart extends Part {

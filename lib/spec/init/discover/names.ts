@@ -3,8 +3,8 @@ import { withoutSlash } from '../../../base/files/paths.ts'
 import { singleSpaced } from '../../../base/text/text.ts'
 import { shortName } from '../../edit/identity.ts'
 import { normalizedTitle } from '../../nodes.ts'
-import { ROOT_MODULE } from '../plan.ts'
-import type { Part } from './part.ts'
+import { ROOT_MODULE } from '../plan/plan.ts'
+import type { Part } from './units.ts'
 
 const LONGEST_SLUG = 60
 const LONGEST_TITLE = 120

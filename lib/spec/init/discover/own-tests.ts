@@ -2,9 +2,9 @@
 import { groupBy } from '../../../base/collections.ts'
 import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
 import { hasWildcard } from '../../../base/ownership/patterns.ts'
+import { isInSamples } from '../../repository/folder-names.ts'
 import { isSource } from './file-names.ts'
-import { isInSamples } from './folder-names.ts'
-import type { Part } from './part.ts'
+import type { Part } from './units.ts'
 
 /** From the part's own folder. Deeper down, a singular `test` is as often a part of the product. */
 const TEST_FOLDER = /^(?:src\/)?test\/$|(?:^|\/)(?:tests|__tests__|__snapshots__|testdata)\/$/

@@ -1,13 +1,13 @@
 /** Gives the tests in a test folder that several parts share to the part whose code they test. */
 import { groupBy } from '../../../base/collections.ts'
 import { foldersAbove, isDirectoryEntry, nameOf, withoutSlash } from '../../../base/files/paths.ts'
+import { isInSamples } from '../../repository/folder-names.ts'
+import type { Repository } from '../../repository/repository.ts'
 import { isSource, isTestFile, subjectOf, wordsOf } from './file-names.ts'
-import { isInSamples } from './folder-names.ts'
 import type { ImportGraph } from './imports.ts'
 import { unscoped } from './names.ts'
-import { childOf, type Part, type PartTree } from './part.ts'
-import type { Repository } from './repository.ts'
 import { productSources } from './source-folders.ts'
+import { childOf, type Part, type PartTree } from './units.ts'
 
 /** Deeper down, a singular `test` or `spec` is as often a part of the product. */
 const TEST_FOLDER =

@@ -1,10 +1,10 @@
 import { extname } from 'node:path'
 import { groupBy, sum } from '../../../base/collections.ts'
 import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
+import { isContainer, isProductCode } from '../../repository/folder-names.ts'
+import type { Repository } from '../../repository/repository.ts'
 import { isSource } from './file-names.ts'
-import { isContainer, isProductCode } from './folder-names.ts'
-import { childOf, nearestClaim, type Part } from './part.ts'
-import type { Repository } from './repository.ts'
+import { childOf, nearestClaim, type Part } from './units.ts'
 
 /** The most Modules that the subfolders of one folder become. */
 const MOST_SUBFOLDERS = 40

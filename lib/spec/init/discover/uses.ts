@@ -3,10 +3,10 @@ import { foldersAbove } from '../../../base/files/paths.ts'
 import { Ownership, type PathBinding } from '../../../base/ownership/ownership.ts'
 import { listed } from '../../../base/text/text.ts'
 import { BINDING_KEYS } from '../../load/model.ts'
-import { type PlannedModule, ROOT_MODULE } from '../plan.ts'
+import type { Package } from '../../repository/packages.ts'
+import type { Repository } from '../../repository/repository.ts'
+import { type PlannedModule, ROOT_MODULE } from '../plan/plan.ts'
 import type { ImportGraph } from './imports.ts'
-import type { Package } from './packages.ts'
-import type { Repository } from './repository.ts'
 
 /** For the folder of each package, the folders of the packages that its manifests depend on. */
 export function providersOf(repository: Repository, packages: Package[]): Map<string, string[]> {

@@ -4,7 +4,7 @@ import { RANK } from '../../../base/ownership/levels.ts'
 import { type BindingHolding, bindingsIn, type Holding } from '../../grant/sets.ts'
 import { type SelectionReason, specContext } from '../../grant/spec-context.ts'
 import { filesOf, type SpecDocument, type SpecModule, type Specs } from '../../load/model.ts'
-import type { Ground } from './grounds.ts'
+import type { Ground } from './sources.ts'
 
 /** A statement in a Module's metadata. */
 interface Site {

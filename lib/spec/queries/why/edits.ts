@@ -8,7 +8,7 @@ import type { Task } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { documentAt } from '../document-at.ts'
-import type { Subject } from './subject.ts'
+import type { Subject } from './queried-path.ts'
 
 /**
  * What to add to a bound Module's Specs so that the same request gives the denied subject. An edit

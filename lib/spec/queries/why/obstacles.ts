@@ -5,7 +5,7 @@ import { covers, isReserved, skipsFolder } from '../../../base/ownership/entries
 import { count } from '../../../base/text/text.ts'
 import { isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
 import type { Specs } from '../../load/model.ts'
-import type { Subject } from './subject.ts'
+import type { Subject } from './queried-path.ts'
 
 /** Why no declaration could ever give the subject, where that is so. */
 export function barrierTo({ path, kind, isIgnored }: Subject): Obstacle | undefined {

@@ -7,8 +7,8 @@ import { grantBoundary } from '../../grant/entries.ts'
 import { prefetchContexts, specContext } from '../../grant/spec-context.ts'
 import { openTask, type Task } from '../../grant/task.ts'
 import type { Specs } from '../../load/model.ts'
-import { groundsNear } from './grounds.ts'
-import { accessTo, type Subject } from './subject.ts'
+import { accessTo, type Subject } from './queried-path.ts'
+import { groundsNear } from './sources.ts'
 
 /** Each is tried by computing its grant, and a much-used document is in a thousand contexts. */
 const MOST_MODULES = 5

@@ -9,10 +9,10 @@ import { installedFiles } from '../../load/configuration.ts'
 import type { Specs } from '../../load/model.ts'
 import { declarationsOf } from './declarations.ts'
 import { helpfulEdits } from './edits.ts'
-import { groundsFor } from './grounds.ts'
 import { barrierTo, obstaclesTo } from './obstacles.ts'
+import { accessTo, subjectAt } from './queried-path.ts'
 import { betterRequests } from './requests.ts'
-import { accessTo, subjectAt } from './subject.ts'
+import { groundsFor } from './sources.ts'
 
 const INSTALLED: Obstacle = {
   code: 'installed',

@@ -1,10 +1,10 @@
 import type { SpecDocument } from '../../load/model.ts'
-import { type Flaw, flawsIn } from '../../reading/flaws.ts'
+import { type Stray, straysIn } from '../../reading/malformed-headings.ts'
 import type { Block } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import type { Reading } from '../../reading/reading.ts'
-import { type Stray, straysIn } from '../../reading/strays.ts'
-import type { Inspection } from '../inspection.ts'
+import { type Flaw, flawsIn } from '../../reading/syntax-errors.ts'
+import type { Inspection } from '../model/spec-index.ts'
 
 /** A reading's promises, and what keeps it from declaring others. */
 export interface Outline {

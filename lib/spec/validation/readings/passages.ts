@@ -1,7 +1,7 @@
 import type { Location } from '../../../base/errors/refusal.ts'
 import type { Inline } from '../../reading/inline.ts'
 import { type Block, parseInline } from '../../reading/markdown.ts'
-import type { Inspection } from '../inspection.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { type Outline, outlines } from './outline.ts'
 
 /** A paragraph, a table's cell or a concept's definition. */

@@ -1,5 +1,5 @@
 import { sentencesOf } from '../../reading/sentences.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
 import type { Outline, Section } from './outline.ts'
 import { excerpt } from './wording.ts'
 

@@ -1,8 +1,8 @@
 import type { Concept } from '#schemas/glossary'
 import { CODE_WORD, type Inline } from '../../reading/inline.ts'
 import { TermFinder } from '../../reading/term-finder.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { passagesByReading } from './passages.ts'
 import { hrefOf } from './wording.ts'
 

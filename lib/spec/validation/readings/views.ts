@@ -2,10 +2,10 @@ import { type Diagram, parseDiagram, type Shape } from '../../diagram/parse.ts'
 import { type Depicted, ShapeNames } from '../../diagram/resolve.ts'
 import { BeyondSubset } from '../../diagram/scanner.ts'
 import type { SpecDocument } from '../../load/model.ts'
-import { isClosed } from '../../reading/flaws.ts'
 import type { Block } from '../../reading/markdown.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import { isClosed } from '../../reading/syntax-errors.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { excerpt } from './wording.ts'
 
 /** A checked diagram, with what its shapes stand for. */

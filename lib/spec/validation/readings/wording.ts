@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { CODE_WORD } from '../../reading/inline.ts'
-import { ODD_SPACES } from '../../reading/strays.ts'
+import { ODD_SPACES } from '../../reading/malformed-headings.ts'
 
 const MAX_EXCERPT = 60
 

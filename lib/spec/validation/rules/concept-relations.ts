@@ -1,8 +1,8 @@
 import { groupBy } from '../../../base/collections.ts'
 import { listed } from '../../../base/text/text.ts'
 import { normalizedTitle } from '../../nodes.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { edges, isBlank, placeOf, repeats } from './declared.ts'
 
 const MAX_CYCLE_SHOWN = 10

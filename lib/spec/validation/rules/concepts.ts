@@ -2,8 +2,8 @@ import { count } from '../../../base/text/text.ts'
 import { conceptsInDefinition } from '../../grant/terms.ts'
 import { isText, Markdown } from '../../reading/markdown.ts'
 import { sentencesOf } from '../../reading/sentences.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { declared, edges, isBlank, placeOf } from './declared.ts'
 
 export function* badDefinitions(inspection: Inspection): Iterable<Problem> {

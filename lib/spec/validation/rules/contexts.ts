@@ -3,8 +3,8 @@
 import { groupBy } from '../../../base/collections.ts'
 import { contextModules, type SelectionReason, specContext } from '../../grant/spec-context.ts'
 import type { SpecModule } from '../../load/model.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { declared, edges } from './declared.ts'
 import { includesItself } from './dependencies.ts'
 

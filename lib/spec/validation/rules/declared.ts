@@ -6,7 +6,7 @@ import type { Location } from '../../../base/errors/refusal.ts'
 import type { Field } from '../../../base/json/json.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
-import type { Inspection } from '../inspection.ts'
+import type { Inspection } from '../model/spec-index.ts'
 
 type BlockRelation = 'contains' | 'uses' | 'includes' | 'participates'
 

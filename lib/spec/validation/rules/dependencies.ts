@@ -2,8 +2,8 @@
 
 import { listed } from '../../../base/text/text.ts'
 import type { SpecNode } from '../../nodes.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { type Declared, declared, isBlank, repeats } from './declared.ts'
 import { lacksGlossary } from './glossary.ts'
 import { linksInMeaning } from './meanings.ts'

@@ -1,8 +1,8 @@
 import { nameOf } from '../../../base/files/paths.ts'
 import type { SpecNode } from '../../nodes.ts'
 import { mirroredRegistry } from '../../registry.ts'
-import type { Inspection } from '../inspection.ts'
-import { error, type Problem, type Rule } from '../rule.ts'
+import { error, type Problem, type Rule } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 
 export const DOCUMENT_RULES: Rule[] = [
   error(

@@ -1,8 +1,8 @@
 /** The rules on the ends of `relates`, of the glossary's relations, and of `participates`. */
 
 import type { SpecNode } from '../../nodes.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { declared, type Edge, edges, isBlank, repeats } from './declared.ts'
 import { lacksGlossary } from './glossary.ts'
 

@@ -10,7 +10,7 @@ import { covers } from '../../../base/ownership/entries.ts'
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import type { BindingKey } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
-import type { Inspection } from '../inspection.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { placeOf } from './declared.ts'
 
 /** Each entry of each realization, without the malformed ones, which loading has reported. */

@@ -5,8 +5,8 @@ import { commentMark } from '../../declarations/comment.ts'
 import { owesTests, readDeclarations } from '../../declarations/declarations.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { type Block, isText, type Markdown } from '../../reading/markdown.ts'
-import type { Inspection } from '../inspection.ts'
-import { error, type Problem, type Rule, warning } from '../rule.ts'
+import { error, type Problem, type Rule, warning } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 
 export const EVIDENCE_RULES: Rule[] = [
   error('CHK.verifies.resolves', 'A test declares a scenario that no Spec defines.', unknownIds),

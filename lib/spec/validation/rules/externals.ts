@@ -1,8 +1,8 @@
 import { foldersAbove, pathProblem, withoutSlash } from '../../../base/files/paths.ts'
 import { shellCommand } from '../../../base/text/text.ts'
 import { filesOf } from '../../load/model.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { declared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin, kindFault } from './entries.ts'
 

@@ -1,11 +1,11 @@
 import type { LoadedGlossary } from '../../load/model.ts'
 import type { ProjectLink } from '../../reading/reading.ts'
-import type { Inspection } from '../inspection.ts'
+import { error, type Problem, type Rule, warning } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { type Outline, outlines } from '../readings/outline.ts'
 import { definitions } from '../readings/passages.ts'
 import { unlinkedTerms } from '../readings/unlinked-terms.ts'
 import { hrefOf } from '../readings/wording.ts'
-import { error, type Problem, type Rule, warning } from '../rule.ts'
 
 export const LINK_RULES: Rule[] = [
   error(

@@ -5,8 +5,8 @@ import type { SpecDocument } from '../../load/model.ts'
 import type { Anchor } from '../../reading/anchors.ts'
 import { type Block, isText } from '../../reading/markdown.ts'
 import type { Reading } from '../../reading/reading.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { type Declared, declared, isBlank, placeOf } from './declared.ts'
 
 const WORD = /[\p{L}\p{N}\ufffc]/u

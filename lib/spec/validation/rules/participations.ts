@@ -1,6 +1,6 @@
 import { CONTRACT_FENCE } from '../../reading/promises.ts'
-import type { Inspection } from '../inspection.ts'
-import type { Problem } from '../rule.ts'
+import type { Problem } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { type Declared, declared, repeats } from './declared.ts'
 
 const OTHER_ROLE = { provided: 'required', required: 'provided' } as const

@@ -1,11 +1,11 @@
-import type { Stray } from '../../reading/strays.ts'
-import type { Inspection } from '../inspection.ts'
+import type { Stray } from '../../reading/malformed-headings.ts'
+import { error, type Problem, type Rule } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { brokenContracts, isContractFence } from '../readings/contracts.ts'
-import { flawProblem, strayProblem } from '../readings/misreadings.ts'
+import { flawProblem, strayProblem } from '../readings/markdown-problems.ts'
 import { outlines } from '../readings/outline.ts'
 import { requirementFaults } from '../readings/statements.ts'
 import { scenarioFaults } from '../readings/steps.ts'
-import { error, type Problem, type Rule } from '../rule.ts'
 
 export const PROMISE_RULES: Rule[] = [
   error(

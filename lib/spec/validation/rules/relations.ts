@@ -1,4 +1,4 @@
-import { error, type Rule, warning } from '../rule.ts'
+import { error, type Rule, warning } from '../model/rule.ts'
 import { redundantInclusions, unreconciledContexts } from './contexts.ts'
 import {
   foreignReliances,

@@ -1,10 +1,10 @@
 import { Lines } from '../../../base/text/lines.ts'
 import { CODE_WORD } from '../../reading/inline.ts'
 import { type Sentence, sentencesOf } from '../../reading/sentences.ts'
-import type { Inspection } from '../inspection.ts'
+import { type Problem, type Rule, warning } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { definitions, type Passage, passagesByReading } from '../readings/passages.ts'
 import { excerpt } from '../readings/wording.ts'
-import { type Problem, type Rule, warning } from '../rule.ts'
 
 const MAX_WORDS = { prose: 35, definition: 50, statement: Number.POSITIVE_INFINITY }
 

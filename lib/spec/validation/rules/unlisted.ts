@@ -4,7 +4,7 @@ import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import { parseJson } from '../../../base/json/json.ts'
 import { type PathBinding, ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { metadataPath, type Specs } from '../../load/model.ts'
-import type { Inspection } from '../inspection.ts'
+import type { Inspection } from '../model/spec-index.ts'
 
 const THEN_REFRESH = 'then run: concorde registry --write'
 

@@ -3,10 +3,10 @@ import type { Edge } from '../../diagram/parse.ts'
 import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'
 import { writtenPaths } from '../../load/model.ts'
-import type { Inspection } from '../inspection.ts'
+import { error, type Problem, type Rule } from '../model/rule.ts'
+import type { Inspection } from '../model/spec-index.ts'
 import { diagrams, shapeNames } from '../readings/views.ts'
 import { excerpt, oddSpaceIn } from '../readings/wording.ts'
-import { error, type Problem, type Rule } from '../rule.ts'
 
 export const VIEW_RULES: Rule[] = [
   error(

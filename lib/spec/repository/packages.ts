@@ -1,14 +1,20 @@
 import picomatch from 'picomatch'
-import { groupBy } from '../../../base/collections.ts'
-import { nameOf, parentOf, withoutSlash } from '../../../base/files/paths.ts'
-import { isTooIntricate } from '../../../base/ownership/patterns.ts'
-import { count, listed } from '../../../base/text/text.ts'
+import { groupBy } from '../../base/collections.ts'
+import { nameOf, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { isTooIntricate } from '../../base/ownership/patterns.ts'
+import { count, listed } from '../../base/text/text.ts'
 import { type Ecosystem, folderAt, type Need, type Workspace } from './ecosystem.ts'
 import { isAside, isInSamples } from './folder-names.ts'
-import type { Part } from './part.ts'
+
 import type { Repository } from './repository.ts'
 
-export interface Package extends Part {
+export interface Package {
+  /** `''` for the repository's root. */
+  folder: string
+  name: string
+  kind: string
+  /** The workspace file that lists the package, or else its manifest. */
+  declaredBy: string
   ecosystem: Ecosystem
   manifest: string
   needs: Need[]

@@ -6,12 +6,12 @@ import { refusalText } from '../../../base/errors/text.ts'
 import { withoutSlash } from '../../../base/files/paths.ts'
 import { filesOf } from '../../load/model.ts'
 import { pagesOf } from '../pages/pages.ts'
-import { attach } from './links.ts'
+import { attach } from '../site/links.ts'
+import { openPublication, type Publication } from '../site/publication.ts'
+import { SETTINGS } from '../site/settings.ts'
+import { mirror, pageFile } from './files.ts'
 import { navigationOf } from './navigation.ts'
-import { mirror, pageFile } from './output.ts'
-import { openPublication, type Publication } from './publication.ts'
 import { sectionsOf } from './search.ts'
-import { SETTINGS } from './settings.ts'
 
 export async function writeSite(siteFolder: string, tools: Tools): Promise<Site> {
   try {

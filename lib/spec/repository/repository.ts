@@ -1,11 +1,11 @@
 import { parse as parseToml } from 'smol-toml'
 import { parse as parseYaml } from 'yaml'
-import { groupBy } from '../../../base/collections.ts'
-import { Refusal } from '../../../base/errors/refusal.ts'
-import { parentOf, sortedByBytes } from '../../../base/files/paths.ts'
-import { isObject } from '../../../base/json/json.ts'
-import { decodeText } from '../../../base/text/text.ts'
-import type { Tree } from '../../load/tree.ts'
+import { groupBy } from '../../base/collections.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { parentOf, sortedByBytes } from '../../base/files/paths.ts'
+import { isObject } from '../../base/json/json.ts'
+import { decodeText } from '../../base/text/text.ts'
+import type { Tree } from '../load/tree.ts'
 
 /** The YAML library takes quadratic time over a file that is full of faults. */
 const LONGEST_YAML = 50_000

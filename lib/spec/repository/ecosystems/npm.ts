@@ -1,4 +1,4 @@
-import { parentOf } from '../../../../base/files/paths.ts'
+import { parentOf } from '../../../base/files/paths.ts'
 import { type Ecosystem, folderAt, type Need } from '../ecosystem.ts'
 import { pairsAt, textAt, textsAt } from '../fields.ts'
 import { isInSamples } from '../folder-names.ts'

@@ -1,7 +1,7 @@
 import type { ModuleDependency } from '#schemas/drift'
 import type { SpecModule } from '../load/model.ts'
-import type { Codebase } from './codebase.ts'
-import type { Import } from './model.ts'
+import type { Codebase } from './codebase/codebase.ts'
+import type { Import } from './codebase/imports.ts'
 
 /** An import between two bound paths. */
 export interface Link extends Pick<Import, 'from' | 'line' | 'column'> {

@@ -2,11 +2,11 @@ import type { SidebarItem, Site } from '../../../../share/docsite/site/.vitepres
 import { groupBy } from '../../../base/collections.ts'
 import { nameOf, withoutSlash } from '../../../base/files/paths.ts'
 import type { SpecModule } from '../../load/model.ts'
-import { escapeHtml } from '../markdown/html.ts'
+import { escapeHtml } from '../html/html.ts'
 import { titleOf } from '../pages/titles.ts'
-import { childrenOf, rootModule } from './modules.ts'
-import type { Publication } from './publication.ts'
-import { addressOf, frontPageOf, MODULES_PREFIX } from './routes.ts'
+import { childrenOf, rootModule } from '../site/modules.ts'
+import type { Publication } from '../site/publication.ts'
+import { addressOf, frontPageOf, MODULES_PREFIX } from '../site/routes.ts'
 
 const byName = new Intl.Collator('en', { numeric: true }).compare
 

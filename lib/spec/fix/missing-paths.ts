@@ -11,7 +11,7 @@ import {
 import { isReserved } from '../../base/ownership/entries.ts'
 import { folderOf, Ownership, ROOT_TREE } from '../../base/ownership/ownership.ts'
 import { hasWildcard, patternMatcher } from '../../base/ownership/patterns.ts'
-import type { Draft } from '../edit/draft.ts'
+import type { Draft } from '../edit/pending-edits.ts'
 import { replaceBindings } from '../edit/realizations.ts'
 import { allBindings, matchedFiles, neverMatched, ownershipOf } from '../grant/bindings.ts'
 import { ancestorsOf, type SpecBinding, type Specs } from '../load/model.ts'

@@ -2,11 +2,11 @@ import type { Finding } from '#schemas/envelope'
 import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { DraftTree } from '../init/draft-tree.ts'
 import { loadSpecs } from '../load/specs.ts'
-import { Inspection } from '../validation/inspection.ts'
+import { Inspection } from '../validation/model/spec-index.ts'
 import { findingsOf } from '../validation/validate.ts'
-import type { Draft } from './draft.ts'
+import { DraftTree } from './edited-tree.ts'
+import type { Draft } from './pending-edits.ts'
 
 const MAX_CAUSES = 20
 

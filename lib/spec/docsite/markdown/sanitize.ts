@@ -1,8 +1,8 @@
 import { unescapeAll } from 'markdown-it/lib/common/utils.mjs'
 import type { Reading } from '../../reading/reading.ts'
+import { escapeHtml } from '../html/html.ts'
 import { linkAttributes } from '../site/links.ts'
-import { escapeHtml } from './html.ts'
-import type { Source } from './source.ts'
+import type { Source } from './context.ts'
 
 const EMPTY = new Set(['br', 'hr', 'img'])
 const PAIRED = new Set(

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { foldersAbove } from '../../base/files/paths.ts'
+import { foldersAbove } from '../../../base/files/paths.ts'
 
 /** The first answer that `lookUp` has for one of `candidates`. */
 export function firstOf<Candidate, Answer>(

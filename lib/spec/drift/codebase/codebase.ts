@@ -1,10 +1,10 @@
-import { append } from '../../base/collections.ts'
-import { isDirectoryEntry } from '../../base/files/paths.ts'
-import { untrackedFiles } from '../../base/git/queries.ts'
-import { filesByModule } from '../grant/bindings.ts'
-import { Repository } from '../init/discover/repository.ts'
-import type { SpecModule, Specs } from '../load/model.ts'
-import type { Tree } from '../load/tree.ts'
+import { append } from '../../../base/collections.ts'
+import { isDirectoryEntry } from '../../../base/files/paths.ts'
+import { untrackedFiles } from '../../../base/git/queries.ts'
+import { filesByModule } from '../../grant/bindings.ts'
+import type { SpecModule, Specs } from '../../load/model.ts'
+import type { Tree } from '../../load/tree.ts'
+import { Repository } from '../../repository/repository.ts'
 import { remembered } from './lookup.ts'
 
 export const INSTALLED = /(?:^|\/)node_modules\//

@@ -1,5 +1,5 @@
 import { isDirectoryEntry } from '../../../base/files/paths.ts'
-import type { Codebase } from '../codebase.ts'
+import type { Codebase } from '../codebase/codebase.ts'
 
 const SOURCE_EXTENSIONS = '.ts .tsx .mts .cts .js .jsx .mjs .cjs .d.ts .d.mts .d.cts'.split(' ')
 const IMPLIED_EXTENSIONS = [...SOURCE_EXTENSIONS, '.json', '.vue']

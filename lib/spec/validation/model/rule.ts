@@ -1,6 +1,6 @@
 import type { Finding } from '#schemas/envelope'
-import type { Location } from '../../base/errors/refusal.ts'
-import type { Inspection } from './inspection.ts'
+import type { Location } from '../../../base/errors/refusal.ts'
+import type { Inspection } from './spec-index.ts'
 
 /** One place where a rule is broken. */
 export interface Problem {

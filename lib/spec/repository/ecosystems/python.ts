@@ -1,4 +1,4 @@
-import { nameOf, parentOf } from '../../../../base/files/paths.ts'
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import type { Ecosystem, Manifest } from '../ecosystem.ts'
 import { field, pairsAt, textAt, textsAt } from '../fields.ts'
 import { isInSamples } from '../folder-names.ts'

@@ -1,8 +1,8 @@
-import { groupBy } from '../../base/collections.ts'
-import { isLoaded, type SpecDocument, type Specs } from '../load/model.ts'
-import { limitedSuggestions } from '../load/suggestions.ts'
-import { nodesOf, type Readings, type SpecNode } from '../nodes.ts'
-import { readingOf } from '../reading/reading.ts'
+import { groupBy } from '../../../base/collections.ts'
+import { isLoaded, type SpecDocument, type Specs } from '../../load/model.ts'
+import { limitedSuggestions } from '../../load/suggestions.ts'
+import { nodesOf, type Readings, type SpecNode } from '../../nodes.ts'
+import { readingOf } from '../../reading/reading.ts'
 
 /** The Specs with all their readings, as every rule sees them. */
 export class Inspection {

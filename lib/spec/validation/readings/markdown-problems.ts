@@ -1,7 +1,7 @@
-import type { Flaw } from '../../reading/flaws.ts'
+import type { Stray } from '../../reading/malformed-headings.ts'
 import { MAX_NESTING } from '../../reading/markdown.ts'
-import type { Stray } from '../../reading/strays.ts'
-import type { Problem } from '../rule.ts'
+import type { Flaw } from '../../reading/syntax-errors.ts'
+import type { Problem } from '../model/rule.ts'
 import { excerpt, oddSpaceIn } from './wording.ts'
 
 const FLAWS: Record<Flaw['kind'], (marks?: string) => Pick<Problem, 'detail' | 'remedy'>> = {

@@ -4,9 +4,9 @@ import { matchingIgnoreRules } from '../../../base/git/queries.ts'
 import { GLOSSARY_NAME } from '../../edit/glossary.ts'
 import { shortName } from '../../edit/identity.ts'
 import { filesOf } from '../../load/model.ts'
-import type { Ground } from '../plan.ts'
-import { ROOT_MODULE } from '../plan.ts'
-import type { Repository } from './repository.ts'
+import type { Repository } from '../../repository/repository.ts'
+import type { Ground } from '../plan/plan.ts'
+import { ROOT_MODULE } from '../plan/plan.ts'
 
 /** Says where the glossary and the entry of each Module go: in a folder that holds nothing but these Specs. */
 export async function entryPlaces(ground: Ground, repository: Repository, ids: string[]) {

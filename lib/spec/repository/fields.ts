@@ -1,5 +1,5 @@
 /** A manifest may hold anything anywhere. A field of the wrong type counts as absent. */
-import { isObject } from '../../../base/json/json.ts'
+import { isObject } from '../../base/json/json.ts'
 
 export function field(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((within, key) => (isObject(within) ? within[key] : undefined), value)

@@ -3,7 +3,7 @@ import { ownershipOf } from '../../grant/bindings.ts'
 import { bindingsIn, mayWrite, type Share, sharesOf, WRITTEN } from '../../grant/sets.ts'
 import type { Task } from '../../grant/task.ts'
 import type { SpecModule } from '../../load/model.ts'
-import { accessTo, type Subject } from './subject.ts'
+import { accessTo, type Subject } from './queried-path.ts'
 
 /** A path that a Module's Specs write, and the share of the grant that it belongs to. */
 export interface Ground {

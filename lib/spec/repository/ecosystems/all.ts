@@ -1,9 +1,9 @@
 import { nameOf, parentOf } from '../../../base/files/paths.ts'
-import type { Ecosystem } from './ecosystem.ts'
-import { cargo } from './ecosystems/cargo.ts'
-import { go } from './ecosystems/go.ts'
-import { npm } from './ecosystems/npm.ts'
-import { python } from './ecosystems/python.ts'
+import type { Ecosystem } from '../ecosystem.ts'
+import { cargo } from './cargo.ts'
+import { go } from './go.ts'
+import { npm } from './npm.ts'
+import { python } from './python.ts'
 
 export const ECOSYSTEMS: Ecosystem[] = [
   npm,
