@@ -1,6 +1,6 @@
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { contextOf } from '../lib/spec/queries/context.ts'
+import { buildContext } from '../lib/spec/queries/context.ts'
 
 export default specCommand({
   name: 'context',
@@ -19,7 +19,7 @@ export default specCommand({
   result: 'context',
 
   async run({ id, at, format }, { project }) {
-    const { context, markdown } = await contextOf(await openSpecs(project.root, { at }), id)
+    const { context, markdown } = await buildContext(await openSpecs(project.root, { at }), id)
     return { target: id, result: context, text: format === 'markdown' ? markdown : undefined }
   },
 })

@@ -3,9 +3,9 @@ import { count } from '../lib/base/text/text.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readDeclarations } from '../lib/spec/declarations/declarations.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { changeSince } from '../lib/spec/queries/change.ts'
-import { changedPromises } from '../lib/spec/queries/changed-promises.ts'
-import { coverageOf, coverageText, summaryText } from '../lib/spec/queries/coverage.ts'
+import { readChangeSince } from '../lib/spec/queries/change.ts'
+import { findChangedPromises } from '../lib/spec/queries/changed-promises.ts'
+import { computeCoverage, coverageText, summaryText } from '../lib/spec/queries/coverage.ts'
 
 export default specCommand({
   name: 'coverage',
@@ -30,10 +30,12 @@ export default specCommand({
   async run({ modules, base, min = 0, format }, { project: { root } }) {
     if (min > 100) throw usageError(`--min is a percentage, but is ${min}`, 'Give 0 to 100.')
     const specs = await openSpecs(root, { listing: true })
-    const { sound, malformed } = await readDeclarations(root, specs)
-    const changes = base ? await changedPromises(specs, await changeSince(root, base)) : undefined
+    const { valid, malformed } = await readDeclarations(root, specs)
+    const changes = base
+      ? await findChangedPromises(specs, await readChangeSince(root, base))
+      : undefined
     const changed = changes && new Set(changes.map(({ id }) => id))
-    const result = coverageOf(specs, sound, modules, changed)
+    const result = computeCoverage(specs, valid, modules, changed)
     const fallsShort = result.summary.percent < min
     const notes = [
       malformed.length > 0 &&

@@ -1,11 +1,11 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { specCommand } from '../lib/spec/command.ts'
-import { survey } from '../lib/spec/drift/analyze.ts'
+import { analyzeWorktree } from '../lib/spec/drift/analyze.ts'
 import { readBaseline, writeBaseline } from '../lib/spec/drift/baseline.ts'
 import { readEdges } from '../lib/spec/drift/edges.ts'
 import { DRIFT_RULES } from '../lib/spec/drift/findings.ts'
-import { report } from '../lib/spec/drift/report.ts'
+import { buildReport } from '../lib/spec/drift/report.ts'
 import { summaryText } from '../lib/spec/drift/text.ts'
 
 export default specCommand({
@@ -35,11 +35,11 @@ export default specCommand({
     const { root } = context.project
     const given = (await Promise.all(edges.map(readEdges))).flat()
     const earlier = baseline === undefined ? undefined : await readBaseline(baseline)
-    const seen = await survey(root, context.folder, given)
+    const seen = await analyzeWorktree(root, context.folder, given)
 
     const all = { imports: seen.undeclared, uses: seen.unused }
     const accepted = earlier ?? (destination ? all : { imports: [], uses: [] })
-    const { findings, result, remaining } = report(seen, accepted)
+    const { findings, result, remaining } = buildReport(seen, accepted)
     if (destination) {
       writeBaseline(destination, remaining)
       result.stale_baseline = []

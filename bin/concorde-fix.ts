@@ -4,8 +4,8 @@ import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { asText, FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readBaseline } from '../lib/spec/drift/baseline.ts'
-import { addGlossary, draftFixes, type Mender, mendText, writeFixes } from '../lib/spec/fix/fix.ts'
-import { mendUses } from '../lib/spec/fix/uses.ts'
+import { addGlossary, describeFix, type Fixer, planFixes, writeFixes } from '../lib/spec/fix/fix.ts'
+import { fixUses } from '../lib/spec/fix/uses.ts'
 import { RULES } from '../lib/spec/validation/rules.ts'
 
 export default specCommand({
@@ -32,16 +32,16 @@ export default specCommand({
       throw usageError('--baseline matters only to --uses', 'Add --uses, or leave out --baseline.')
     }
     const baseline = input.baseline === undefined ? undefined : await readBaseline(input.baseline)
-    const further: Mender[] = []
-    if (uses) further.push((...args) => mendUses(...args, baseline))
+    const further: Fixer[] = []
+    if (uses) further.push((...args) => fixUses(...args, baseline))
     if (glossary) further.push(addGlossary)
-    const fixes = await (isDryRun ? draftFixes : writeFixes)(root, further)
+    const fixes = await (isDryRun ? planFixes : writeFixes)(root, further)
     const { mends } = fixes
     const errors = (await fixes.findings()).filter(({ severity }) => severity === 'error')
     const written = !isDryRun && mends.length > 0
-    const artifacts = written ? [...fixes.draft.contents.keys()] : []
+    const artifacts = written ? [...fixes.edits.contents.keys()] : []
 
-    const lines = mends.length > 0 ? mends.map(mendText) : ['There is nothing to mend.']
+    const lines = mends.length > 0 ? mends.map(describeFix) : ['There is nothing to mend.']
     if (isDryRun && mends.length > 0) lines.push('Nothing was written, because of --dry-run.')
     if (errors.length > 0) lines.push('', 'These errors need your decision:', '')
     const left =

@@ -3,9 +3,9 @@ import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { warningsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { changeSince } from '../lib/spec/queries/change.ts'
-import { changedPromises } from '../lib/spec/queries/changed-promises.ts'
-import { grantChanges } from '../lib/spec/queries/grant-diff/grants.ts'
+import { readChangeSince } from '../lib/spec/queries/change.ts'
+import { findChangedPromises } from '../lib/spec/queries/changed-promises.ts'
+import { findGrantChanges } from '../lib/spec/queries/grant-diff/grants.ts'
 import {
   diffMarkdown,
   diffText,
@@ -36,13 +36,13 @@ export default specCommand({
 
   async run({ format = 'json', ...input }, { project: { root } }) {
     const head = input.head && (await requireCommit(root, input.head))
-    const change = await changeSince(root, input.base, head)
+    const change = await readChangeSince(root, input.base, head)
     const specs = await openSpecs(root, { at: head })
     specs.faults.refuse()
     const result = {
       base: change.base,
-      grants: await grantChanges(change.before, specs),
-      promises: await changedPromises(specs, change),
+      grants: await findGrantChanges(change.before, specs),
+      promises: await findChangedPromises(specs, change),
     }
     const findings = findingsOf(result, input['fail-on'])
     const text =

@@ -1,7 +1,7 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { GRAPH_FORMATS, graphOf, graphText } from '../lib/spec/queries/graph.ts'
+import { buildGraph, GRAPH_FORMATS, graphText } from '../lib/spec/queries/graph.ts'
 
 export default specCommand({
   name: 'graph',
@@ -28,7 +28,7 @@ export default specCommand({
     if (depth !== undefined && module === undefined) {
       throw usageError('--depth counts from a Module, and none is named', 'Give its ID too.')
     }
-    const result = graphOf(await openSpecs(root, { at }), module, depth ?? 1)
+    const result = buildGraph(await openSpecs(root, { at }), module, depth ?? 1)
     return { result, target: module, text: graphText(result, format) }
   },
 })

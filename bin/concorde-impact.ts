@@ -1,8 +1,8 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { changeSince } from '../lib/spec/queries/change.ts'
-import { impactOf } from '../lib/spec/queries/impact.ts'
+import { readChangeSince } from '../lib/spec/queries/change.ts'
+import { computeImpact } from '../lib/spec/queries/impact.ts'
 import { readPathList } from '../lib/spec/queries/path-list.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
 
@@ -50,8 +50,8 @@ export default specCommand({
     }
     const typed = list === undefined ? paths : paths.concat(await readPathList(list, z))
     const inProject = typed.map((path) => projectPath(root, folder, path))
-    const change = base === undefined ? undefined : await changeSince(root, base)
-    const result = await impactOf(await openSpecs(root, { at }), inProject, {
+    const change = base === undefined ? undefined : await readChangeSince(root, base)
+    const result = await computeImpact(await openSpecs(root, { at }), inProject, {
       change,
       withoutDependents,
     })

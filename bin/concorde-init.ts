@@ -6,7 +6,7 @@ import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { applyDiscovered, applyProposal } from '../lib/spec/init/apply.ts'
-import { notesOf, placesOf, proposalText } from '../lib/spec/init/proposal-text.ts'
+import { notesOf, proposalText, writtenPathsOf } from '../lib/spec/init/proposal-text.ts'
 import { proposeFirstSpec } from '../lib/spec/init/propose.ts'
 
 const STDIN = 0
@@ -48,7 +48,7 @@ export default specCommand({
     const applied = (result: InitProposal) => ({
       result,
       artifacts: result.files.map(({ path }) => path),
-      message: commitHint(root, placesOf(result), 'Write the first Spec'),
+      message: commitHint(root, writtenPathsOf(result), 'Write the first Spec'),
       text: format === 'text' ? proposalText(result) : undefined,
     })
     if (apply && discover && !propose && !proposal) {

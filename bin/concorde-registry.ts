@@ -5,7 +5,7 @@ import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import type { Specs } from '../lib/spec/load/model.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
-import { mirroredRegistry } from '../lib/spec/registry.ts'
+import { refreshRegistry } from '../lib/spec/registry.ts'
 
 export default specCommand({
   name: 'registry',
@@ -23,7 +23,7 @@ export default specCommand({
     const unreadable = registry.value.modules.map(({ id }) => id).filter((id) => !modules.has(id))
     if (unreadable.length > 0) faults.refuse(new Set(unreadable))
 
-    const { mirrored, stale } = mirroredRegistry(specs)
+    const { mirrored, stale } = refreshRegistry(specs)
     const result = { registry: registry.path, stale: stale.map(({ id }) => id) }
     if (stale.length === 0) return { result, status: write ? 'unchanged' : 'success' }
     if (write) {
@@ -37,9 +37,9 @@ export default specCommand({
 
 /** Validation is loaded only now, so that a fresh registry is confirmed without its cost. */
 async function mirrorFindings(root: string, specs: Specs) {
-  const { Inspection } = await import('../lib/spec/validation/model/spec-index.ts')
-  const { findingsOf } = await import('../lib/spec/validation/validate.ts')
+  const { SpecIndex } = await import('../lib/spec/validation/model/spec-index.ts')
+  const { runRules } = await import('../lib/spec/validation/validate.ts')
   const { RULES } = await import('../lib/spec/validation/rules.ts')
   const mirror = RULES.filter(({ id }) => id === 'CHK.registry.mirror')
-  return findingsOf(new Inspection(root, specs), mirror)
+  return runRules(new SpecIndex(root, specs), mirror)
 }

@@ -17,7 +17,7 @@ import {
 } from '../lib/method/adoption/survey.ts'
 import { grantFor } from '../lib/method/grant-step.ts'
 import { hire } from '../lib/method/worker-steps.ts'
-import { draftDivision } from '../lib/spec/edit/divide.ts'
+import { planDivision } from '../lib/spec/edit/divide.ts'
 import { ANSWERS_PARAMETER } from '../lib/workflow/answers.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 import claimSchema from '../schemas/survey-claim.json'
@@ -39,7 +39,7 @@ export default operation({
     await requireUndivided(run, module)
     const answered = await answeredIn(run, input.answers)
     const ground = await groundOf(root, module)
-    const undivided = await draftDivision(root, module, { children: [], externals: [] })
+    const undivided = await planDivision(root, module, { children: [], externals: [] })
 
     const grant = await grantFor(run, 'code-to-spec', { readOnly: true })
     const worker = await hire(run, { grant, schema: claimSchema })
@@ -50,7 +50,7 @@ export default operation({
     }
     const claim = await worker.ask(worker.brief(brief, told), await surveyScrutiny(run, module))
 
-    const { children, externals, entries } = await draftDivision(
+    const { children, externals, entries } = await planDivision(
       root,
       module,
       divisionIn(root, claim),

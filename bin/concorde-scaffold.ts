@@ -6,7 +6,7 @@ import { count } from '../lib/base/text/text.ts'
 import { Blocked, executionCommand } from '../lib/execution/runs/operation.ts'
 import { groundOf } from '../lib/method/adoption/survey.ts'
 import { stubsBelow } from '../lib/method/adoption/undescribed.ts'
-import { draftDivision } from '../lib/spec/edit/divide.ts'
+import { planDivision } from '../lib/spec/edit/divide.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 
@@ -33,11 +33,11 @@ export default executionCommand({
           'Nothing was written. If this survey has not been scaffolded already, survey again.',
       })
     }
-    const { draft, created, entries } = await draftDivision(root, parent, survey).catch((error) => {
+    const { edits, created, entries } = await planDivision(root, parent, survey).catch((error) => {
       throw passedOn(asRefusal(error), 'the survey cannot be made into Specs', 'scaffold_invalid')
     })
     const earlier_stubs = stubsBelow(await openSpecs(root), parent)
-    draft.write()
+    edits.write()
 
     const created_modules = children.map(({ id, uses }) => ({
       id,
@@ -50,7 +50,7 @@ export default executionCommand({
       externals,
       parent_entries_before: entries.before,
       parent_entries_after: entries.after,
-      files_written: sortedByBytes(draft.contents.keys()),
+      files_written: sortedByBytes(edits.contents.keys()),
       workflow: workflowNotes({ data: { created_modules, earlier_stubs } }),
     } satisfies ScaffoldOutput
     return `${parent} has ${count(created.length, 'new child Module')}`

@@ -3,7 +3,7 @@ import { usageError } from '../lib/base/errors/refusal.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { columns } from '../lib/cli/usage.ts'
 import { specCommand } from '../lib/spec/command.ts'
-import { noteOnNewFiles } from '../lib/spec/validation/rules/unbound.ts'
+import { describeUncheckedFiles } from '../lib/spec/validation/rules/unbound.ts'
 import { RULE_FAMILIES, RULES } from '../lib/spec/validation/rules.ts'
 import { VALIDATED } from '../lib/spec/validation/update-mark.ts'
 import { validate } from '../lib/spec/validation/validate.ts'
@@ -27,7 +27,7 @@ export default specCommand({
   async run({ target, format = 'json', strict, rules }, context) {
     if (rules) return listRules(format)
     const { root } = context.project
-    const { findings, result, inspection } = await validate(root, target)
+    const { findings, result, specIndex } = await validate(root, target)
     const isFaulted = findings.some(({ rule_id }) => rule_id !== VALIDATED.id)
     const status = result.summary.errors > 0 || (strict && isFaulted) ? 'invalid' : 'success'
     return {
@@ -36,7 +36,7 @@ export default specCommand({
       findings,
       result,
       text: formatFindings(format, { root, rules: RULES, findings }),
-      message: format === 'text' && inspection ? await noteOnNewFiles(inspection) : undefined,
+      message: format === 'text' && specIndex ? await describeUncheckedFiles(specIndex) : undefined,
     }
   },
 })

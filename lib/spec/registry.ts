@@ -16,7 +16,7 @@ export interface StaleRecord {
 }
 
 /** The registry with each readable Module's record refreshed, and what that changed. */
-export function mirroredRegistry({ registry, modules }: Specs) {
+export function refreshRegistry({ registry, modules }: Specs) {
   const stale: StaleRecord[] = []
   const records = registry.value.modules.map((record, index) => {
     const block = modules.get(record.id)?.block

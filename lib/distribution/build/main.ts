@@ -7,7 +7,7 @@ import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
-import { manualSources, writeRoff } from './manual.ts'
+import { refreshManualSources, writeRoff } from './manual.ts'
 import { writeNotices } from './notices.ts'
 import { operationTable } from './operations.ts'
 import { ownProtocolBinding } from './own-specs.ts'
@@ -33,7 +33,7 @@ for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
 writeNotices(outputs)
 
 refresh(await checksChapter())
-refresh({ ...manualSources(declarations), ...protocolManifest(), ...ownProtocolBinding() })
+refresh({ ...refreshManualSources(declarations), ...protocolManifest(), ...ownProtocolBinding() })
 writeRoff(version)
 refresh(packageManifest(declarations))
 writeFileSync(COMMAND_TABLE, prettyJson(await commandTableOf(version, declarations, outputs)))

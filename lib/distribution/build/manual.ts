@@ -3,10 +3,10 @@ import { groupBy } from '../../base/collections.ts'
 import { executableName } from '../../base/installation/installation.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import { flagName, helpFor, synopsis, usageOf, wrap } from '../../cli/usage.ts'
-import { roffOf } from './roff/page.ts'
+import { renderRoff } from './roff/page.ts'
 
 /** Each command's page, with the sections that its declaration decides brought up to date. */
-export function manualSources(declarations: Declaration[]): Record<string, string> {
+export function refreshManualSources(declarations: Declaration[]): Record<string, string> {
   const pages = declarations.map((declaration) => {
     const executable = executableName(declaration.name)
     const file = `man/${executable}.md`
@@ -52,7 +52,7 @@ export function writeRoff(version: string): void {
   const names = new Map(pages.map(({ file, name, section }) => [file, `${name}(${section})`]))
   for (const { file, markdown, name, section } of pages) {
     try {
-      writeFileSync(`dist/man/${name}.${section}`, roffOf(markdown, version, names))
+      writeFileSync(`dist/man/${name}.${section}`, renderRoff(markdown, version, names))
     } catch (cause) {
       throw new Error(`man/${file} cannot be made roff`, { cause })
     }

@@ -7,7 +7,7 @@ import { listed, shellCommand } from '../../base/text/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { worktreePath } from '../../harness/worker/result.ts'
-import { type Division, draftDivision } from '../../spec/edit/divide.ts'
+import { type Division, planDivision } from '../../spec/edit/divide.ts'
 import { eachOnce, moduleObjections } from '../objections.ts'
 import { ownBase } from '../own-base.ts'
 import type { Scrutiny } from '../worker-steps.ts'
@@ -58,7 +58,7 @@ export async function surveyScrutiny(run: Run, module: string): Promise<Scrutiny
       const { children, checks, decisions, open_questions } = claim
       const named = [...checks, ...decisions, ...open_questions].map((each) => each.module)
       const checkIds = checks.map(({ id }) => id)
-      const trial = await draftDivision(root, module, divisionIn(root, claim)).catch(asRefusal)
+      const trial = await planDivision(root, module, divisionIn(root, claim)).catch(asRefusal)
       return [
         ...(trial instanceof Refusal ? faultsIn(trial) : []),
         ...unknown(named.filter((id) => !children.some((child) => child.id === id))),

@@ -11,7 +11,7 @@ import { decodeText } from '../../base/text/text.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { worktreePath } from '../../harness/worker/result.ts'
-import { withMark, withoutMark } from '../../spec/declarations/mark.ts'
+import { addMark, removeMark } from '../../spec/declarations/mark.ts'
 
 type Links = Pick<CodeToSpecOutput, 'linked_tests' | 'unlinked_tests'>
 
@@ -33,7 +33,7 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
       (!scenarios.some(({ id }) => id === scenario) && 'the Modules have no such scenario') ||
       (parts.length === 0 && 'it names no test, as PATH::NAME would') ||
       (!bound.has(path) && 'no Module binds such a file') ||
-      edit(root, link, withMark)
+      edit(root, link, addMark)
     if (reason) links.unlinked_tests.push({ ...link, reason })
     else links.linked_tests.push(link)
   }
@@ -50,7 +50,7 @@ export async function unlinkDropped({ project: { root }, name, inputs }: Run): P
   const coverage = await askSpecs<Coverage>(root, 'coverage', {}).catch(() => undefined)
   if (!coverage) return
   for (const link of earlier) {
-    if (!coverage.scenarios.some(({ id }) => id === link.scenario)) edit(root, link, withoutMark)
+    if (!coverage.scenarios.some(({ id }) => id === link.scenario)) edit(root, link, removeMark)
   }
 }
 
@@ -58,7 +58,7 @@ export async function unlinkDropped({ project: { root }, name, inputs }: Run): P
 function edit(
   root: string,
   { test, scenario }: TestLink,
-  change: typeof withMark,
+  change: typeof addMark,
 ): string | undefined {
   const [path = '', ...parts] = test.split('::')
   const file = join(root, path)

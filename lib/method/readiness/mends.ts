@@ -1,6 +1,6 @@
 import { evidence, Refusal } from '../../base/errors/refusal.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { draftFixes, mendText } from '../../spec/fix/fix.ts'
+import { describeFix, planFixes } from '../../spec/fix/fix.ts'
 
 /**
  * Mends the Specs as `concorde fix` does, so that what is validated is what a delivery commits. The
@@ -8,19 +8,19 @@ import { draftFixes, mendText } from '../../spec/fix/fix.ts'
  */
 export async function mendSpecs(run: Run): Promise<Disposable & { keep(): void }> {
   run.step('mending the Specs')
-  let fixes = await draftFixes(run.project.root).catch((error) => {
+  let fixes = await planFixes(run.project.root).catch((error) => {
     // Specs that cannot be read are for validation to report.
     if (error instanceof Refusal && error.fields.reason !== 'environment') return undefined
     throw error
   })
   // The run holds the workspace's lock. The editors' lock is a file, which a kill would leave behind.
-  fixes?.draft.write()
+  fixes?.edits.write()
   for (const mend of fixes?.mends ?? [])
-    run.evidence.push(evidence('mend', mend.path, mendText(mend)))
+    run.evidence.push(evidence('mend', mend.path, describeFix(mend)))
   return {
     keep() {
       fixes = undefined
     },
-    [Symbol.dispose]: () => fixes?.draft.undo(),
+    [Symbol.dispose]: () => fixes?.edits.undo(),
   }
 }

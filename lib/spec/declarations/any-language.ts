@@ -1,4 +1,4 @@
-import { commentMark } from './comment.ts'
+import { parseCommentMark } from './comment.ts'
 import { LONGEST_NAME, type Mark } from './declaration.ts'
 
 /** An empty line, a comment, or an attribute such as `#[test]`, `@Test` or `[Fact]` on its own. */
@@ -17,11 +17,11 @@ const NAMES = [
 ]
 
 /** The marks of a file whose strings and blocks are unknown: each is for the next line of code. */
-export function lineMarks(text: string): Mark[] {
+export function findLineMarks(text: string): Mark[] {
   const marks: Mark[] = []
   let waiting: Mark[] = []
   for (const [index, line] of text.split('\n').entries()) {
-    const mark = commentMark(line, index + 1)
+    const mark = parseCommentMark(line, index + 1)
     if (mark) waiting.push(mark)
     if (waiting.length === 0 || NO_CODE.test(line.trim())) continue
     const name = nameIn(line.trim().slice(0, LONGEST_NAME))

@@ -5,21 +5,21 @@ const MENTIONS_SCENARIO = /\bscenario\.\S/i
 const DOTTED_NAME = /^[\w-]+\.[\w-][\w.-]*$/
 
 /** The mark that a comment on a line of its own makes, if it makes one. */
-export function commentMark(text: string, line: number): Mark | undefined {
+export function parseCommentMark(text: string, line: number): Mark | undefined {
   const [, opening, keyword, rest = ''] = COMMENT.exec(text) ?? []
   if (keyword === undefined) return undefined
   const ids = rest.split(/[\s,]+/).filter(Boolean)
   if (isProse(keyword, ids)) return undefined
-  const stranger = ids.find((word) => !isScenarioId(word))
-  if (ids.length > 0 && stranger === undefined) return { line, ids }
+  const nonId = ids.find((word) => !isScenarioId(word))
+  if (ids.length > 0 && nonId === undefined) return { line, ids }
 
   const detail =
-    stranger === undefined
+    nonId === undefined
       ? 'the declaration names no scenario'
-      : `a declaration holds only ids that start with "scenario.", and this one has "${stranger}"`
+      : `a declaration holds only ids that start with "scenario.", and this one has "${nonId}"`
   const meant = ids.filter(isScenarioId).join(', ') || 'scenario.NAME'
   const remedy = `Write the ids alone on the line: ${opening} verifies: ${meant}`
-  return { line, ids: [], flaw: { detail, remedy } }
+  return { line, ids: [], error: { detail, remedy } }
 }
 
 /** "verifies: that totals add up" is a sentence, and a bare "Verifies:" opens a list. */

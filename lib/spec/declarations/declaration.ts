@@ -16,10 +16,10 @@ export interface Mark {
   /** The test that it stands above; absent when there is none. */
   name?: string
   /** Why its ids cannot be read. */
-  flaw?: Flaw
+  error?: MarkError
 }
 
-export interface Flaw {
+export interface MarkError {
   detail: string
   remedy: string
 }

@@ -1,5 +1,5 @@
 import jsTokens, { type Token } from 'js-tokens'
-import { commentMark } from './comment.ts'
+import { parseCommentMark } from './comment.ts'
 import { LONGEST_NAME, type Mark } from './declaration.ts'
 
 const TEST_FUNCTIONS = new Set(['it', 'test', 'describe'])
@@ -20,7 +20,7 @@ const NO_CODE = /WhiteSpace|LineTerminator|Comment/
 const LITERAL = /^(?:StringLiteral|NoSubstitutionTemplate)$/
 
 /** The marks of a JavaScript or TypeScript file, each for the next `it`, `test` or `describe`. */
-export function javascriptMarks(text: string): Mark[] {
+export function findJavascriptMarks(text: string): Mark[] {
   const code: Token[] = []
   const marks: { mark: Mark; before: number }[] = []
   let line = 1
@@ -28,7 +28,7 @@ export function javascriptMarks(text: string): Mark[] {
   // JSX is left off: there, a generic such as `<T,>() => …` would swallow the rest of the file.
   for (const token of jsTokens(text)) {
     const { type, value } = token
-    const mark = startsLine && type === 'SingleLineComment' && commentMark(value, line)
+    const mark = startsLine && type === 'SingleLineComment' && parseCommentMark(value, line)
     if (mark) marks.push({ mark, before: code.length })
     if (!NO_CODE.test(type)) code.push(token)
     if (type !== 'WhiteSpace') startsLine = type === 'LineTerminatorSequence'

@@ -1,8 +1,8 @@
 /** Writes the declarations that the other files here read. */
 import { Refusal } from '../../base/errors/refusal.ts'
 import { lineEndOf } from '../../base/json/edit.ts'
-import { languageOf } from './declarations.ts'
-import { logicalLines } from './python-lines.ts'
+import { markReaderFor } from './declarations.ts'
+import { splitLogicalLines } from './python-lines.ts'
 
 const BOM = '\ufeff'
 const PYTHON = /\.py$/
@@ -36,23 +36,23 @@ const DECORATOR = [
 const FOR_NEXT_LINE = /^\s*\/[/*].*(?:next-?line|disable:next)/i
 
 /** The file's text with the test `name` declaring `scenario`. No line that it had is changed. */
-export function withMark(path: string, text: string, name: string, scenario: string): string {
+export function addMark(path: string, text: string, name: string, scenario: string): string {
   const bom = text.startsWith(BOM) ? BOM : ''
   const lines = text.slice(bom.length).split(/(?<=\n)/)
   const insert = (at: number, added: string[]) =>
     lines.splice(at, 0, ...added.map((line) => line + lineEndOf(text)))
   const plain = () => lines.map((line) => line.replace(/\r?\n$/, ''))
-  const wanted = readersName(path, text, name)
-  const marks = languageOf(path).marksIn(plain().join('\n'))
+  const wanted = nameAsParsed(path, text, name)
+  const marks = markReaderFor(path).marksIn(plain().join('\n'))
   if (marks.some((mark) => mark.name === wanted && mark.ids.includes(scenario))) return text
   if (PYTHON.test(path) && !/test/i.test(`${path} ${name}`)) {
-    throw unmarkable('neither its name nor that of its file says that it is a test')
+    throw unmarkableError('neither its name nor that of its file says that it is a test')
   }
 
   const found = findTest(path, plain(), wanted)
   let { at } = found
   const indent = /^[ \t]*/.exec(lines[at] ?? '')?.[0]
-  const decorator = PYTHON.test(path) ? decoratorIn(plain(), at) : 'unusable'
+  const decorator = PYTHON.test(path) ? decoratorStatus(plain(), at) : 'unusable'
   if (decorator === 'unusable') {
     while (FOR_NEXT_LINE.test(lines[at - 1] ?? '')) at--
     insert(at, [`${indent}${found.opening} verifies: ${scenario}`])
@@ -62,11 +62,11 @@ export function withMark(path: string, text: string, name: string, scenario: str
 }
 
 /** The file's text without the line that `withMark` has added for this test and scenario. */
-export function withoutMark(path: string, text: string, name: string, scenario: string): string {
+export function removeMark(path: string, text: string, name: string, scenario: string): string {
   const bom = text.startsWith(BOM) ? BOM : ''
   const lines = text.slice(bom.length).split(/(?<=\n)/)
-  const wanted = readersName(path, text, name)
-  const mark = languageOf(path)
+  const wanted = nameAsParsed(path, text, name)
+  const mark = markReaderFor(path)
     .marksIn(lines.join('').replaceAll('\r\n', '\n'))
     .find((each) => each.name === wanted && each.ids.join() === scenario)
   if (mark && lines[mark.line - 1]?.includes(scenario)) lines.splice(mark.line - 1, 1)
@@ -74,7 +74,7 @@ export function withoutMark(path: string, text: string, name: string, scenario: 
 }
 
 /** Test runners print a name with its parameters, or after the titles of the groups around it. */
-function readersName(path: string, text: string, name: string): string {
+function nameAsParsed(path: string, text: string, name: string): string {
   if (PYTHON.test(path)) return name.replace(/\[.*\]$/, '').replaceAll('::', '.')
   return text.replaceAll('\\', '').includes(name.replaceAll('\\', ''))
     ? name
@@ -82,35 +82,37 @@ function readersName(path: string, text: string, name: string): string {
 }
 
 /** Where the project has its own use for the name, a decorator would call that or hide it. */
-function decoratorIn(lines: string[], at: number): 'defined' | 'missing' | 'unusable' {
+function decoratorStatus(lines: string[], at: number): 'defined' | 'missing' | 'unusable' {
   const shows = (line: string) =>
     line === DECORATOR[1] || /^\s*@verifies\(["']scenario\./.test(line)
   if (lines.slice(0, at).some(shows)) return 'defined'
-  const isTaken = logicalLines(lines.join('\n')).some(({ tokens }) => tokens.includes('verifies'))
+  const isTaken = splitLogicalLines(lines.join('\n')).some(({ tokens }) =>
+    tokens.includes('verifies'),
+  )
   return isTaken ? 'unusable' : 'missing'
 }
 
 /** Tries a declaration above each likely line, and asks the reader which of them lands on the test. */
 function findTest(path: string, lines: string[], name: string) {
   const syntax = SYNTAX.find(({ files }) => files.test(path))
-  if (!syntax) throw unmarkable('it is not known how to write a comment in this kind of file')
+  if (!syntax) throw unmarkableError('it is not known how to write a comment in this kind of file')
   const { opening, begins } = syntax
   const isLikely = (line: string) =>
     begins ? begins.test(line) : line.includes(name) && !line.trimStart().startsWith(opening)
   const probed = lines.flatMap((line, at) =>
     isLikely(line) ? [`${opening} verifies: scenario.probe.${at}`, line] : line,
   )
-  const places = languageOf(path)
+  const places = markReaderFor(path)
     .marksIn(probed.join('\n'))
     .filter((mark) => mark.name === name)
     .flatMap(({ ids }) => /^scenario\.probe\.(\d+)$/.exec(ids[0] ?? '')?.[1] ?? [])
   if (places.length === 1) return { opening, at: Number(places[0]) }
-  throw unmarkable(`the file has ${places.length || 'no'} tests of that name`)
+  throw unmarkableError(`the file has ${places.length || 'no'} tests of that name`)
 }
 
 /** Above every test, and so above all that will ever be marked, with the comments that lead to it. */
 function firstDefinition(lines: string[]): number {
-  const statements = [...logicalLines(lines.join('\n'))].filter(
+  const statements = [...splitLogicalLines(lines.join('\n'))].filter(
     ({ tokens }) => !tokens[0]?.startsWith('#'),
   )
   const defines = statements.findIndex(({ tokens }) =>
@@ -124,6 +126,6 @@ function firstDefinition(lines: string[]): number {
   return at
 }
 
-function unmarkable(detail: string): Refusal {
+function unmarkableError(detail: string): Refusal {
   return new Refusal({ code: 'unmarkable_test', detail, remedy: 'Mark it by hand.' })
 }

@@ -14,7 +14,7 @@ const TOKEN = new RegExp(`#[^\\n]*|${STRING}|[\\w\\x80-\\uffff]+|\\\\?\\n|\\S`, 
 const NESTING = new Map(Object.entries({ '(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1 }))
 
 /** Splits Python as its own tokenizer does, but never gives up on a file that is half written. */
-export function logicalLines(text: string): LogicalLine[] {
+export function splitLogicalLines(text: string): LogicalLine[] {
   const lines: LogicalLine[] = []
   let open: LogicalLine | undefined
   let depth = 0

@@ -1,6 +1,6 @@
-import { commentMark } from './comment.ts'
+import { parseCommentMark } from './comment.ts'
 import { isScenarioId, type Mark } from './declaration.ts'
-import { type LogicalLine, logicalLines } from './python-lines.ts'
+import { type LogicalLine, splitLogicalLines } from './python-lines.ts'
 
 const PLAIN_STRING = /^[ru]?("""|'''|"|')(.*)\1$/is
 
@@ -12,15 +12,15 @@ interface Definition {
 }
 
 /** The marks of a Python file, each named `function`, `Class.method` or `Class`. */
-export function pythonMarks(text: string): Mark[] {
+export function findPythonMarks(text: string): Mark[] {
   const marks: Mark[] = []
   let waiting: Mark[] = []
   let around: Definition[] = []
-  for (const statement of logicalLines(text)) {
+  for (const statement of splitLogicalLines(text)) {
     const { tokens, line, indent } = statement
     const [first = ''] = tokens
     if (first === '@' || first.startsWith('#')) {
-      const mark = first === '@' ? decoratorMark(statement) : commentMark(first, line)
+      const mark = first === '@' ? parseDecoratorMark(statement) : parseCommentMark(first, line)
       if (mark) waiting.push(mark)
       continue
     }
@@ -42,25 +42,25 @@ function definitionOf({ tokens, indent }: LogicalLine): Definition | undefined {
   return { isFunction: keyword === 'def', name, indent }
 }
 
-function decoratorMark({ tokens, line }: LogicalLine): Mark | undefined {
+function parseDecoratorMark({ tokens, line }: LogicalLine): Mark | undefined {
   let last = 1
   while (tokens[last + 1] === '.') last += 2
   if (tokens[last] !== 'verifies') return undefined
-  const flawed = (detail: string): Mark => {
+  const malformed = (detail: string): Mark => {
     const remedy = 'Write each id in quotes: @verifies("scenario.a", "scenario.b")'
-    return { line, ids: [], flaw: { detail, remedy } }
+    return { line, ids: [], error: { detail, remedy } }
   }
 
   const ids: string[] = []
   for (const [index, token] of tokens.slice(last + 2, -1).entries()) {
     if (index % 2 === 1) {
       if (token === ',') continue
-      return flawed(`@verifies takes ids with commas between them, and has ${token} after one`)
+      return malformed(`@verifies takes ids with commas between them, and has ${token} after one`)
     }
     const id = PLAIN_STRING.exec(token)?.[2]
-    if (id === undefined) return flawed(`@verifies takes only plain strings, and has ${token}`)
-    if (!isScenarioId(id)) return flawed(`${token} is not one id that starts with "scenario."`)
+    if (id === undefined) return malformed(`@verifies takes only plain strings, and has ${token}`)
+    if (!isScenarioId(id)) return malformed(`${token} is not one id that starts with "scenario."`)
     ids.push(id)
   }
-  return ids.length > 0 ? { line, ids } : flawed('@verifies names no scenario')
+  return ids.length > 0 ? { line, ids } : malformed('@verifies names no scenario')
 }

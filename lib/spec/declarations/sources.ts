@@ -10,13 +10,13 @@ const BINARY_WITHIN = 8000
 const NO_SOURCE =
   /\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|tex|txt|html?|json|ipynb|snap|diff|patch)$/i
 
-const OUT_OF_REACH = new Set(['ENOENT', 'EACCES'])
+const SKIPPED_ERRORS = new Set(['ENOENT', 'EACCES'])
 
 /**
  * The text of those of `paths` that may declare a test. Few files do, so all are read into one
  * buffer, and only those that hold the keyword are decoded.
  */
-export function* sourcesAmong(root: string, paths: Iterable<string>) {
+export function* readCandidateSources(root: string, paths: Iterable<string>) {
   const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1)
   // A test saved as Latin-1 still has its ids in ASCII, so bad bytes are let through.
   const decoder = new TextDecoder()
@@ -35,7 +35,7 @@ function readInto(buffer: Buffer, file: string): number {
     descriptor = openSync(file, 'r')
     return readSync(descriptor, buffer)
   } catch (error) {
-    if (OUT_OF_REACH.has((error as NodeJS.ErrnoException).code ?? '')) return 0
+    if (SKIPPED_ERRORS.has((error as NodeJS.ErrnoException).code ?? '')) return 0
     throw error
   } finally {
     if (descriptor !== undefined) closeSync(descriptor)

@@ -1,4 +1,4 @@
-import { BeyondSubset, Scanner } from './scanner.ts'
+import { Scanner, UnsupportedD2Error } from './scanner.ts'
 
 export interface Shape {
   /** Its label, or else its key. */
@@ -41,45 +41,46 @@ class Parser {
   parse(): Diagram {
     const scanner = this.#scanner
     while (!scanner.isAtEnd) {
-      if (scanner.takes('\n') || scanner.takes(';')) continue
-      if (this.#open.length > 0 && scanner.takes('}')) this.#open.pop()
-      else this.#statement()
+      if (scanner.consume('\n') || scanner.consume(';')) continue
+      if (this.#open.length > 0 && scanner.consume('}')) this.#open.pop()
+      else this.#parseStatement()
     }
     const unclosed = this.#open.at(-1)
-    if (unclosed) throw new BeyondSubset(unclosed.line, 'expected a } for this {, but found none')
+    if (unclosed)
+      throw new UnsupportedD2Error(unclosed.line, 'expected a } for this {, but found none')
     return this.#diagram
   }
 
-  #statement(): void {
+  #parseStatement(): void {
     const scanner = this.#scanner
     const { line } = scanner
-    const shape = this.#shape()
+    const shape = this.#parseShape()
     const targets: Shape[] = []
-    while (scanner.takes('->')) targets.push(this.#shape())
-    const label = scanner.takes(':') ? scanner.label() : ''
+    while (scanner.consume('->')) targets.push(this.#parseShape())
+    const label = scanner.consume(':') ? scanner.readLabel() : ''
 
     for (const [index, to] of targets.entries()) {
       this.#diagram.edges.push({ from: targets[index - 1] ?? shape, to, label, line })
     }
     if (targets.length === 0 && label !== '') Object.assign(shape, { name: label, line })
 
-    if (scanner.takes('{')) {
-      if (targets.length > 0) throw scanner.beyond('a block on an edge')
+    if (scanner.consume('{')) {
+      if (targets.length > 0) throw scanner.unsupported('a block on an edge')
       this.#open.push({ shape, line })
-    } else if (!scanner.isAtEnd && !['\n', ';', '}'].some((mark) => scanner.sees(mark))) {
+    } else if (!scanner.isAtEnd && !['\n', ';', '}'].some((mark) => scanner.isAt(mark))) {
       throw scanner.unexpected('->, a label or the end of the line')
     }
   }
 
   /** As in D2, a key is looked up only within the open braces, and makes its shape if it is new. */
-  #shape(): Shape {
-    let shape = this.#child(this.#open.at(-1)?.shape)
-    while (this.#scanner.takes('.')) shape = this.#child(shape)
+  #parseShape(): Shape {
+    let shape = this.#parseChild(this.#open.at(-1)?.shape)
+    while (this.#scanner.consume('.')) shape = this.#parseChild(shape)
     return shape
   }
 
-  #child(parent: Shape | undefined): Shape {
-    const name = this.#scanner.key()
+  #parseChild(parent: Shape | undefined): Shape {
+    const name = this.#scanner.readKey()
     const siblings = this.#children.get(parent) ?? new Map<string, Shape>()
     const known = siblings.get(name.toLowerCase())
     if (known) return known

@@ -3,7 +3,7 @@ import type { SpecNode } from '../nodes.ts'
 import type { Diagram, Shape } from './parse.ts'
 
 /** What a shape stands for: a node, or one entry of the realization around it. */
-export type Depicted = SpecNode | { kind: 'file'; id: string }
+export type ShapeTarget = SpecNode | { kind: 'file'; id: string }
 
 /** The names by which a diagram may call the project's nodes. */
 export class ShapeNames {
@@ -25,18 +25,18 @@ export class ShapeNames {
   }
 
   /** Leaves out the shapes that name nothing. `owner` is the Module of the diagram's document. */
-  resolve({ shapes }: Diagram, owner: string): Map<Shape, Depicted> {
-    const depicted = new Map<Shape, Depicted>()
+  resolve({ shapes }: Diagram, owner: string): Map<Shape, ShapeTarget> {
+    const targets = new Map<Shape, ShapeTarget>()
     for (const shape of shapes) {
-      const around = shape.parent && depicted.get(shape.parent)
-      const [id, ...rivals] = entriesNamed(shape.name, around)
-      const isFile = id !== undefined && rivals.length === 0
-      const found: Depicted | undefined = isFile
+      const around = shape.parent && targets.get(shape.parent)
+      const [id, ...others] = entriesNamed(shape.name, around)
+      const isFile = id !== undefined && others.length === 0
+      const found: ShapeTarget | undefined = isFile
         ? { kind: 'file', id }
         : this.#node(shape.name, owner, around)
-      if (found) depicted.set(shape, found)
+      if (found) targets.set(shape, found)
     }
-    return depicted
+    return targets
   }
 
   /** Every name that a diagram of `owner` may use, in its shortest form. */
@@ -45,7 +45,7 @@ export class ShapeNames {
     for (const [name, node] of this.#nodes) yield node.owner === owner ? node.title : name
   }
 
-  #node(name: string, owner: string, around?: Depicted): SpecNode | undefined {
+  #node(name: string, owner: string, around?: ShapeTarget): SpecNode | undefined {
     const module = this.#modules.get(name)
     const own = this.#nodes.get(this.#qualified(owner, name))
     // No Module lies within itself, so there its title can only mean its node.
@@ -59,7 +59,7 @@ export class ShapeNames {
 }
 
 /** The entry of a realization that is `name`, or else all that end in it after a `/`. */
-export function entriesNamed(name: string, around: Depicted | undefined): string[] {
+export function entriesNamed(name: string, around: ShapeTarget | undefined): string[] {
   if (around?.kind !== 'realization') return []
   const entries = writtenPaths(around.realization)
   return entries.includes(name) ? [name] : entries.filter((entry) => entry.endsWith(`/${name}`))

@@ -1,5 +1,5 @@
 /** D2 that a checked diagram may not hold. */
-export class BeyondSubset extends Error {
+export class UnsupportedD2Error extends Error {
   readonly line: number
   /** A sentence to go before the general remedy. */
   readonly hint: string
@@ -53,66 +53,66 @@ export class Scanner {
     return this.#at >= this.#source.length
   }
 
-  sees(mark: string): boolean {
+  isAt(mark: string): boolean {
     return this.#source.startsWith(mark, this.#at)
   }
 
   /** Passes `mark` if it comes next. */
-  takes(mark: string): boolean {
-    if (!this.sees(mark)) return false
+  consume(mark: string): boolean {
+    if (!this.isAt(mark)) return false
     this.#at += mark.length
     if (mark === '\n') this.line++
     this.#match(SPACE)
     return true
   }
 
-  key(): string {
-    if (this.sees('...')) throw this.beyond('an import or a spread')
-    const quoted = this.#quoted()
-    const key = quoted ?? this.#bare(KEY_END, NOT_IN_A_KEY)
+  readKey(): string {
+    if (this.isAt('...')) throw this.unsupported('an import or a spread')
+    const quoted = this.#readQuoted()
+    const key = quoted ?? this.#readUnquoted(KEY_END, NOT_IN_A_KEY)
     if (key === '') throw this.unexpected("a shape's key")
     if (quoted === undefined && KEYWORDS.has(key.toLowerCase())) {
-      throw this.beyond(`the keyword ${key}`, `If ${key} is a shape, give it another key. `)
+      throw this.unsupported(`the keyword ${key}`, `If ${key} is a shape, give it another key. `)
     }
     return key
   }
 
   /** Empty where there is none. */
-  label(): string {
-    return this.#quoted() ?? this.#bare(LABEL_END, NOT_IN_A_LABEL)
+  readLabel(): string {
+    return this.#readQuoted() ?? this.#readUnquoted(LABEL_END, NOT_IN_A_LABEL)
   }
 
-  beyond(found: string, hint?: string): BeyondSubset {
-    return new BeyondSubset(
+  unsupported(found: string, hint?: string): UnsupportedD2Error {
+    return new UnsupportedD2Error(
       this.line,
       `a checked diagram has only shapes, nesting and -> edges, but this is ${found}`,
       hint,
     )
   }
 
-  unexpected(expected: string): BeyondSubset {
+  unexpected(expected: string): UnsupportedD2Error {
     const [rest] = this.#source.slice(this.#at, this.#at + 30).split('\n')
     const found = rest ? `"${rest}"` : 'the end of the line'
-    return new BeyondSubset(this.line, `expected ${expected}, but found ${found}`)
+    return new UnsupportedD2Error(this.line, `expected ${expected}, but found ${found}`)
   }
 
-  #quoted(): string | undefined {
+  #readQuoted(): string | undefined {
     const text = this.#match(QUOTED)
     if (text === undefined) return undefined
     this.#match(SPACE)
     if (text.startsWith("'")) return text.slice(1, -1)
-    if (SUBSTITUTION.test(text)) throw this.beyond('a substitution')
+    if (SUBSTITUTION.test(text)) throw this.unsupported('a substitution')
     return text.slice(1, -1).replace(/\\(.)/g, (_, escaped) => (escaped === 'n' ? ' ' : escaped))
   }
 
-  #bare(end: RegExp, forbidden: [RegExp, string][]): string {
+  #readUnquoted(end: RegExp, forbidden: [RegExp, string][]): string {
     const start = this.#at
     end.lastIndex = start
     this.#at = end.exec(this.#source)?.index ?? start
     const text = this.#source.slice(start, this.#at).trim()
-    if (text.endsWith('$') && this.sees('{')) throw this.beyond('a substitution')
+    if (text.endsWith('$') && this.isAt('{')) throw this.unsupported('a substitution')
     const [, found] = forbidden.find(([pattern]) => pattern.test(text)) ?? []
-    if (found) throw this.beyond(found)
+    if (found) throw this.unsupported(found)
     this.#match(SPACE)
     return text
   }

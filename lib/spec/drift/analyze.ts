@@ -5,29 +5,35 @@ import { openSpecs } from '../load/specs.ts'
 import { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
 import { languageOf } from './codebase/languages.ts'
-import { importsOfEdges } from './edges.ts'
-import { crosses, dependenciesOf, isDeclared, linksOf, pairKey } from './module-imports.ts'
+import { resolveEdges } from './edges.ts'
+import {
+  countDependencies,
+  crossesModules,
+  findBoundImports,
+  isDeclared,
+  pairKey,
+} from './module-imports.ts'
 import { READERS, readSources } from './sources.ts'
-import { usesWithoutImport } from './uses.ts'
+import { findUsesWithoutImport } from './uses.ts'
 
-export type Survey = Awaited<ReturnType<typeof survey>>
+export type ImportAnalysis = Awaited<ReturnType<typeof analyzeWorktree>>
 
 /** Holds the imports of the worktree at `root`, and `edges` as given in `folder`, to its Specs. */
-export async function survey(root: string, folder: string, edges: Edge[]) {
+export async function analyzeWorktree(root: string, folder: string, edges: Edge[]) {
   const specs = await openSpecs(root, { listing: true })
   specs.faults.refuse()
-  return surveyOf(specs, root, folder, edges)
+  return analyzeImports(specs, root, folder, edges)
 }
 
-export async function surveyOf(specs: Specs, root: string, folder: string, edges: Edge[]) {
-  const codebase = await Codebase.of(root, specs)
+export async function analyzeImports(specs: Specs, root: string, folder: string, edges: Edge[]) {
+  const codebase = await Codebase.load(root, specs)
   const { files, imports: own } = readSources(codebase, specs.tree)
-  const given = importsOfEdges(codebase, folder, edges)
+  const given = resolveEdges(codebase, folder, edges)
   const imports = [...own, ...notAmong(own, given)]
 
-  const links = linksOf(codebase, imports)
-  const crossing = links.filter(crosses)
-  const dependencies = dependenciesOf(links)
+  const links = findBoundImports(codebase, imports)
+  const crossing = links.filter(crossesModules)
+  const dependencies = countDependencies(links)
   const read = new Set([...Object.keys(READERS), ...languagesOf(codebase, given)])
   return {
     specs,
@@ -37,7 +43,7 @@ export async function surveyOf(specs: Specs, root: string, folder: string, edges
     crossing,
     undeclared: crossing.filter((link) => !isDeclared(link)),
     dependencies: [...dependencies.values()],
-    ...usesWithoutImport(specs, codebase, dependencies, read),
+    ...findUsesWithoutImport(specs, codebase, dependencies, read),
     notes: codebase.notes,
   }
 }

@@ -7,16 +7,20 @@ import { readNamedFile } from '../../cli/read.ts'
 import { pairKey } from './module-imports.ts'
 
 /** The drift that a project has accepted. It holds no line, so code may move within its file. */
-export type Accepted = Pick<DriftBaseline, 'imports' | 'uses'>
+export type Baseline = Pick<DriftBaseline, 'imports' | 'uses'>
 
-export async function readBaseline(file: string): Promise<Accepted> {
+export async function readBaseline(file: string): Promise<Baseline> {
   const { bytes, name } = await readNamedFile(file)
   return parseShaped(bytes, name, baselineShape, 'invalid_baseline').value
 }
 
-export function writeBaseline(file: string, { imports, uses }: Accepted): void {
+export function writeBaseline(file: string, { imports, uses }: Baseline): void {
   try {
-    replaceJson(file, { schema_version: 1, imports: tidied(imports), uses: tidied(uses) })
+    replaceJson(file, {
+      schema_version: 1,
+      imports: sortedUniquePairs(imports),
+      uses: sortedUniquePairs(uses),
+    })
   } catch (error) {
     throw new Refusal({
       code: 'unwritable_file',
@@ -28,17 +32,17 @@ export function writeBaseline(file: string, { imports, uses }: Accepted): void {
 }
 
 /** Divides the drift that there is by whether `accepted` lists it. `stale` is what has gone. */
-export function against<Drift extends Pair>(present: Drift[], accepted: Pair[]) {
-  const [presentKeys, acceptedKeys] = [present, accepted].map((all) => new Set(all.map(pairKey)))
+export function compareWithBaseline<Drift extends Pair>(present: Drift[], baseline: Pair[]) {
+  const [presentKeys, baselineKeys] = [present, baseline].map((all) => new Set(all.map(pairKey)))
   return {
-    known: present.filter((pair) => acceptedKeys?.has(pairKey(pair))),
-    fresh: present.filter((pair) => !acceptedKeys?.has(pairKey(pair))),
-    stale: accepted.filter((pair) => !presentKeys?.has(pairKey(pair))),
+    known: present.filter((pair) => baselineKeys?.has(pairKey(pair))),
+    fresh: present.filter((pair) => !baselineKeys?.has(pairKey(pair))),
+    stale: baseline.filter((pair) => !presentKeys?.has(pairKey(pair))),
   }
 }
 
 /** Each pair once and in order, so that the file changes only where the drift does. */
-function tidied(pairs: Pair[]): Pair[] {
+function sortedUniquePairs(pairs: Pair[]): Pair[] {
   return [...new Map(pairs.map(({ from, to }) => [pairKey({ from, to }), { from, to }]))]
     .sort(([left], [right]) => compareBytes(left, right))
     .map(([, pair]) => pair)

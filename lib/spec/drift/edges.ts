@@ -8,9 +8,9 @@ import { parseJson } from '../../base/json/json.ts'
 import { requireShape } from '../../base/json/shape.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { readNamedFile } from '../../cli/read.ts'
-import { type Codebase, INSTALLED } from './codebase/codebase.ts'
+import { type Codebase, IN_NODE_MODULES } from './codebase/codebase.ts'
 import type { Import, Target } from './codebase/imports.ts'
-import { remembered } from './codebase/lookup.ts'
+import { memoize } from './codebase/lookup.ts'
 
 const CODE = 'invalid_edges'
 
@@ -32,13 +32,14 @@ export async function readEdges(file: string): Promise<Edge[]> {
 }
 
 /** Another tool's edges as imports. Their paths are absolute, or relative to `folder`. */
-export function importsOfEdges(codebase: Codebase, folder: string, edges: Edge[]): Import[] {
+export function resolveEdges(codebase: Codebase, folder: string, edges: Edge[]): Import[] {
   const { root } = codebase
   const base = realpathSync(folder)
-  const targetOf = remembered((typed): Target => {
+  const targetOf = memoize((typed): Target => {
     const given = resolve(base, typed.replaceAll('\\', '/'))
     const absolute = isWithin(given, root) ? given : realPathAhead(given)
-    if (!isWithin(absolute, root) || INSTALLED.test(absolute.slice(root.length))) return 'external'
+    if (!isWithin(absolute, root) || IN_NODE_MODULES.test(absolute.slice(root.length)))
+      return 'external'
     const path = relative(root, absolute)
     if (codebase.has(path)) return { path }
     const asFolder = path === '' ? '' : `${path}/`
@@ -54,6 +55,10 @@ export function importsOfEdges(codebase: Codebase, folder: string, edges: Edge[]
     if (typeof importer === 'object') {
       return { ...written, from: importer.path, target: targetOf(to) }
     }
-    return { ...written, from, target: INSTALLED.test(from) ? 'external' : 'unknown_importer' }
+    return {
+      ...written,
+      from,
+      target: IN_NODE_MODULES.test(from) ? 'external' : 'unknown_importer',
+    }
   })
 }

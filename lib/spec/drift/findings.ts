@@ -1,7 +1,7 @@
 import type { Finding } from '#schemas/envelope'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
-import type { Link } from './module-imports.ts'
+import type { BoundImport } from './module-imports.ts'
 import type { Use } from './uses.ts'
 
 const UNDECLARED = {
@@ -18,7 +18,7 @@ const UNUSED = {
 
 export const DRIFT_RULES: RuleDescription[] = [UNDECLARED, UNUSED]
 
-export function undeclaredFinding(specs: Specs, link: Link): Finding {
+export function undeclaredFinding(specs: Specs, link: BoundImport): Finding {
   const { from, to, line, column, users, providers } = link
   const [user, provider] = [users[0], providers[0]] as [SpecModule, SpecModule]
   const names = (modules: SpecModule[]) => modules.map(({ id }) => id).join(' and ')
@@ -31,12 +31,16 @@ export function undeclaredFinding(specs: Specs, link: Link): Finding {
     column,
     subject_id: user.id,
     message: `an import in ${names(users)} leads to ${to || '.'} of ${names(providers)}, with no "uses" or "contains" behind it`,
-    remediation: `${nearMiss(specs, user, provider)}Remove the import, or ${declare}`,
+    remediation: `${explainInsufficientRelation(specs, user, provider)}Remove the import, or ${declare}`,
   }
 }
 
 /** Why a relation that is there does not cover the import. */
-function nearMiss({ modules }: Specs, user: SpecModule, provider: SpecModule): string {
+function explainInsufficientRelation(
+  { modules }: Specs,
+  user: SpecModule,
+  provider: SpecModule,
+): string {
   const above = ({ parent }: SpecModule): string[] => {
     const module = modules.get(parent ?? '')
     return module ? [module.id, ...above(module)] : []

@@ -4,13 +4,13 @@ import type { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
 
 /** An import between two bound paths. */
-export interface Link extends Pick<Import, 'from' | 'line' | 'column'> {
+export interface BoundImport extends Pick<Import, 'from' | 'line' | 'column'> {
   to: string
   users: SpecModule[]
   providers: SpecModule[]
 }
 
-export function linksOf(codebase: Codebase, imports: Import[]): Link[] {
+export function findBoundImports(codebase: Codebase, imports: Import[]): BoundImport[] {
   return imports.flatMap(({ from, line, column, target }) => {
     if (typeof target !== 'object') return []
     const [users, providers] = [codebase.ownersOf(from), codebase.ownersOf(target.path)]
@@ -19,12 +19,12 @@ export function linksOf(codebase: Codebase, imports: Import[]): Link[] {
   })
 }
 
-export function crosses({ users, providers }: Link): boolean {
+export function crossesModules({ users, providers }: BoundImport): boolean {
   return !users.some((user) => providers.includes(user))
 }
 
 /** A task that writes a shared file has the context of all its Modules, so one relation is enough. */
-export function isDeclared({ users, providers }: Link): boolean {
+export function isDeclared({ users, providers }: BoundImport): boolean {
   return users.some((user) => providers.some((provider) => relationOf(user, provider)))
 }
 
@@ -35,7 +35,7 @@ function relationOf({ block }: SpecModule, provider: SpecModule) {
 }
 
 /** Which Module imports from which, and how often, by `pairKey`. */
-export function dependenciesOf(links: Link[]): Map<string, ModuleDependency> {
+export function countDependencies(links: BoundImport[]): Map<string, ModuleDependency> {
   const dependencies = new Map<string, ModuleDependency>()
   for (const { users, providers } of links) {
     for (const user of users) {

@@ -1,36 +1,36 @@
 import type { Drift, UnresolvedImport } from '#schemas/drift'
-import type { Survey } from './analyze.ts'
-import { type Accepted, against } from './baseline.ts'
+import type { ImportAnalysis } from './analyze.ts'
+import { type Baseline, compareWithBaseline } from './baseline.ts'
 import type { Import } from './codebase/imports.ts'
 import { undeclaredFinding, unusedFinding } from './findings.ts'
 
 /** The findings that `accepted` does not list, the result, and what is left of `accepted`. */
-export function report(survey: Survey, accepted: Accepted) {
-  const imports = against(survey.undeclared, accepted.imports)
-  const uses = against(survey.unused, accepted.uses)
-  const unresolved = survey.imports.flatMap(unresolvedOf)
-  const external = survey.imports.filter(({ target }) => target === 'external').length
+export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
+  const imports = compareWithBaseline(analysis.undeclared, baseline.imports)
+  const uses = compareWithBaseline(analysis.unused, baseline.uses)
+  const unresolved = analysis.imports.flatMap(unresolvedOf)
+  const external = analysis.imports.filter(({ target }) => target === 'external').length
   const result: Drift = {
     summary: {
       errors: imports.fresh.length,
       warnings: uses.fresh.length,
       baselined: imports.known.length + uses.known.length,
-      files: survey.files,
-      imports: survey.imports.length,
-      internal: survey.links.length - survey.crossing.length,
-      crossing: survey.crossing.length,
+      files: analysis.files,
+      imports: analysis.imports.length,
+      internal: analysis.links.length - analysis.crossing.length,
+      crossing: analysis.crossing.length,
       external,
-      unbound: survey.imports.length - survey.links.length - external - unresolved.length,
+      unbound: analysis.imports.length - analysis.links.length - external - unresolved.length,
       unresolved: unresolved.length,
     },
-    dependencies: survey.dependencies,
+    dependencies: analysis.dependencies,
     unresolved,
-    unjudged_uses: survey.unjudged.map(({ from, to }) => ({ from, to })),
+    unjudged_uses: analysis.unjudged.map(({ from, to }) => ({ from, to })),
     stale_baseline: [...imports.stale, ...uses.stale],
-    notes: survey.notes,
+    notes: analysis.notes,
   }
   const findings = [
-    ...imports.fresh.map((link) => undeclaredFinding(survey.specs, link)),
+    ...imports.fresh.map((link) => undeclaredFinding(analysis.specs, link)),
     ...uses.fresh.map(unusedFinding),
   ]
   return { findings, result, remaining: { imports: imports.known, uses: uses.known } }

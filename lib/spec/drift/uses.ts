@@ -15,7 +15,7 @@ export interface Use {
  * The `uses` that no import shows. One is `unused` only where an import could have been seen: the two
  * Modules have a language in common, and all that they have in common were read.
  */
-export function usesWithoutImport(
+export function findUsesWithoutImport(
   specs: Specs,
   codebase: Codebase,
   shown: { has(pair: string): boolean },

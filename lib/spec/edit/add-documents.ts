@@ -7,11 +7,11 @@ import { prettyJson } from '../../base/json/json.ts'
 import { isReserved } from '../../base/ownership/entries.ts'
 import { filesOf, metadataPath, type Specs } from '../load/model.ts'
 import { openSpecs, requireModule } from '../load/specs.ts'
-import { markdownText } from '../markdown-text.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
+import { escapeMarkdown } from '../markdown-text.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
 import { exclusively } from './exclusive.ts'
 import { shortName } from './identity.ts'
-import { Draft } from './pending-edits.ts'
+import { PendingEdits } from './pending-edits.ts'
 import { refuseNewErrors } from './validate-edits.ts'
 
 export interface NewDocument {
@@ -25,10 +25,10 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
   return exclusively(root, async () => {
     const specs = await openSpecs(root)
     specs.faults.refuse()
-    const draft = new Draft(root)
+    const edits = new PendingEdits(root)
     const ids = new Set(specs.documentsById.keys())
     for (const { module: owner, path, role } of wanted) {
-      requireFreePlace(specs, draft, path)
+      requireFreePath(specs, edits, path)
       const name = posix.basename(path, '.md')
       let id = `document.${shortName(owner)}.${
         name
@@ -40,14 +40,14 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
       ids.add(id)
       const document = { id, owner, role }
       const metadata: Metadata = { schema_version: 3, document, defines: [], relations: [] }
-      draft.create(path, stubText(path))
-      draft.create(metadataPath(path), prettyJson(metadata))
-      draft.setJson(requireModule(specs, owner).entry.metadata, ['module', 'owns', -1], path)
+      edits.create(path, stubText(path))
+      edits.create(metadataPath(path), prettyJson(metadata))
+      edits.setJson(requireModule(specs, owner).entry.metadata, ['module', 'owns', -1], path)
       const record = specs.registry.value.modules.findIndex((each) => each.id === owner)
-      draft.setJson(specs.registry, ['modules', record, 'owns', -1], path)
+      edits.setJson(specs.registry, ['modules', record, 'owns', -1], path)
     }
-    await refuseNewErrors(new Inspection(root, specs), draft, [])
-    draft.write()
+    await refuseNewErrors(new SpecIndex(root, specs), edits, [])
+    edits.write()
   })
 }
 
@@ -55,17 +55,17 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
 export function removeUnusedStubs(root: string, added: NewDocument[]): Promise<string[]> {
   return exclusively(root, async () => {
     const specs = await openSpecs(root)
-    const draft = new Draft(root)
+    const edits = new PendingEdits(root)
     const unused = added.filter(({ path }) => isUnusedStub(specs, path))
     const paths = unused.map(({ path }) => path)
     for (const { module } of unused) {
       const { entry, block } = requireModule(specs, module)
       const owns = block.owns.filter((path) => !paths.includes(path))
       const record = specs.registry.value.modules.findIndex(({ id }) => id === module)
-      draft.setJson(entry.metadata, ['module', 'owns'], owns)
-      draft.setJson(specs.registry, ['modules', record, 'owns'], owns)
+      edits.setJson(entry.metadata, ['module', 'owns'], owns)
+      edits.setJson(specs.registry, ['modules', record, 'owns'], owns)
     }
-    draft.write()
+    edits.write()
     for (const file of unused.flatMap(filesOf)) rmSync(join(root, file))
     return paths
   })
@@ -78,11 +78,11 @@ export function isUnusedStub(specs: Specs, path: string): boolean {
 }
 
 function stubText(path: string): string {
-  return `# ${markdownText(posix.basename(path, '.md'))}\n\nThis document is not written yet.\n`
+  return `# ${escapeMarkdown(posix.basename(path, '.md'))}\n\nThis document is not written yet.\n`
 }
 
-function requireFreePlace({ tree }: Specs, draft: Draft, path: string): void {
-  const isTaken = (file: string) => tree.kind(file) !== 'missing' || draft.contents.has(file)
+function requireFreePath({ tree }: Specs, edits: PendingEdits, path: string): void {
+  const isTaken = (file: string) => tree.kind(file) !== 'missing' || edits.contents.has(file)
   const problem =
     pathProblem(path) ||
     (!path.endsWith('.md') && 'does not end in .md') ||

@@ -8,14 +8,14 @@ import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
 import { checkPaths } from './bindable.ts'
 import { exclusively } from './exclusive.ts'
 import { checkIdentity, shortName } from './identity.ts'
-import { bindingsTaking, releasePaths } from './move-paths.ts'
-import { Draft } from './pending-edits.ts'
+import { planChildBindings, releasePaths } from './move-paths.ts'
+import { PendingEdits } from './pending-edits.ts'
 import { listedPaths } from './realizations.ts'
-import { childPassage, stubAmong, targetOf } from './stub.ts'
+import { buildStub, childPassage, targetOf } from './stub.ts'
 import { refuseNewErrors } from './validate-edits.ts'
 
 export interface NewModule {
@@ -33,37 +33,37 @@ export function addModule(root: string, wanted: NewModule) {
     const tree = new WorktreeTree(root)
     const specs = await loadSpecs(tree)
     specs.faults.refuse()
-    const before = new Inspection(root, specs)
-    const draft = new Draft(root)
-    const result = await draftModule(draft, before, tree, wanted)
-    await refuseNewErrors(before, draft, result.removed)
-    draft.write()
-    return { result, artifacts: [...draft.contents.keys()] }
+    const before = new SpecIndex(root, specs)
+    const edits = new PendingEdits(root)
+    const result = await planModule(edits, before, tree, wanted)
+    await refuseNewErrors(before, edits, result.removed)
+    edits.write()
+    return { result, artifacts: [...edits.contents.keys()] }
   })
 }
 
-async function draftModule(
-  draft: Draft,
-  inspection: Inspection,
+async function planModule(
+  edits: PendingEdits,
+  specIndex: SpecIndex,
   tree: WorktreeTree,
   wanted: NewModule,
 ): Promise<ModuleAdded> {
-  const { specs } = inspection
-  const identity = await checkIdentity(inspection, wanted)
+  const { specs } = specIndex
+  const identity = await checkIdentity(specIndex, wanted)
   const { id, title, entry } = identity
-  const parent = wanted.parent ? requireModule(specs, wanted.parent) : soleRoot(specs)
+  const parent = wanted.parent ? requireModule(specs, wanted.parent) : requireSingleRoot(specs)
   const providers = [...new Set(wanted.uses)].map((provider) => requireModule(specs, provider))
   const open = openPathsAmong(specs, wanted.paths)
   const closed = wanted.paths.filter((path) => !open.has(path))
   const paths = await checkPaths(specs, parent, closed, entry)
-  const files = await bindingsTaking(specs, tree, parent, paths)
+  const files = await planChildBindings(specs, tree, parent, paths)
 
   const taken = [...new Set(open.values())]
   const opened = {
     entries: taken.filter((it) => !isDirectoryEntry(it)),
     trees: taken.filter(isDirectoryEntry),
   }
-  const stub = stubAmong(identity, { providers: providers.map(targetOf), children: [] }, files, [
+  const stub = buildStub(identity, { providers: providers.map(targetOf), children: [] }, files, [
     {
       id: `realization.${shortName(id)}.open`,
       title: `${title} open files`,
@@ -73,14 +73,14 @@ async function draftModule(
       ...opened,
     },
   ])
-  for (const [path, content] of stub.files) draft.create(path, content)
+  for (const [path, content] of stub.files) edits.create(path, content)
 
   const { contains, passage } = childPassage(specs, parent, identity)
-  draft.append(parent.entry.path, passage)
-  draft.setJson(parent.entry.metadata, ['module', 'contains', -1], contains)
+  edits.append(parent.entry.path, passage)
+  edits.setJson(parent.entry.metadata, ['module', 'contains', -1], contains)
   // The stub counts as taken, since no directory entry may hold a document.
   const released = await releasePaths(
-    draft,
+    edits,
     tree,
     parent,
     [...paths, ...filesOf({ path: entry })],
@@ -89,8 +89,8 @@ async function draftModule(
 
   const { registry } = specs
   const record = registry.value.modules.findIndex((each) => each.id === parent.id)
-  draft.setJson(registry, ['modules', record, 'contains'], [...parent.block.contains, contains])
-  draft.setJson(registry, ['modules', -1], registryRecord(id, entry, stub.block))
+  edits.setJson(registry, ['modules', record, 'contains'], [...parent.block.contains, contains])
+  edits.setJson(registry, ['modules', -1], registryRecord(id, entry, stub.block))
   return {
     id,
     title,
@@ -117,7 +117,7 @@ function openPathsAmong(specs: Specs, paths: string[]): Map<string, string> {
   )
 }
 
-export function soleRoot({ modules }: Specs): SpecModule {
+export function requireSingleRoot({ modules }: Specs): SpecModule {
   const roots = [...modules.values()].filter(({ parent }) => parent === undefined)
   if (roots[0] && roots.length === 1) return roots[0]
   throw new Refusal({

@@ -12,7 +12,7 @@ import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { NOT_A_FILE } from '../load/tree.ts'
 
 /** Paths that a new child of `parent` cannot take, and what to say of one that it asks for. */
-interface OffLimits {
+interface ForbiddenPaths {
   paths: string[]
   code: string
   what: string
@@ -29,11 +29,11 @@ export async function checkPaths(
   newEntry: string,
 ): Promise<string[]> {
   const paths = [...new Set(asked.map((path) => asEntry(specs, path)))]
-  for (const { paths: barred, code, what, remedy } of offLimits(specs, parent, newEntry)) {
+  for (const { paths: barred, code, what, remedy } of listForbiddenPaths(specs, parent, newEntry)) {
     for (const path of paths) {
-      const other = barred.find((each) => holds(path, each) || isCoveredBy(path, each))
+      const other = barred.find((each) => containsPath(path, each) || isCoveredBy(path, each))
       if (other === undefined) continue
-      const overlap = `${holds(path, other) ? 'holds' : 'lies in'} ${other}, which `
+      const overlap = `${containsPath(path, other) ? 'holds' : 'lies in'} ${other}, which `
       const detail = `${path} ${other === path ? '' : overlap}is ${what}`
       throw new Refusal({ code, detail, remedy })
     }
@@ -57,7 +57,7 @@ export async function checkPaths(
 }
 
 /** Whether `other` is `path` or lies below it, even under a name that a directory entry skips. */
-export function holds(path: string, other: string): boolean {
+export function containsPath(path: string, other: string): boolean {
   return isDirectoryEntry(path) ? other.startsWith(path) : other === path
 }
 
@@ -92,7 +92,7 @@ function asEntry(specs: Specs, path: string): string {
   return path
 }
 
-function offLimits(specs: Specs, parent: SpecModule, newEntry: string): OffLimits[] {
+function listForbiddenPaths(specs: Specs, parent: SpecModule, newEntry: string): ForbiddenPaths[] {
   const { documents, glossary, registry, tree } = specs
   const modules = [...specs.modules.values()]
   const specFiles = [...documents.keys(), newEntry].flatMap((path) => filesOf({ path }))
@@ -125,7 +125,7 @@ function offLimits(specs: Specs, parent: SpecModule, newEntry: string): OffLimit
   ]
 }
 
-function ownedByOther(id: string, parent: SpecModule): Omit<OffLimits, 'paths'> {
+function ownedByOther(id: string, parent: SpecModule): Omit<ForbiddenPaths, 'paths'> {
   return {
     code: 'path_owned',
     what: `bound by ${id}, and the parent is ${parent.id}`,

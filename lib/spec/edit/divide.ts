@@ -8,15 +8,15 @@ import { singleSpaced } from '../../base/text/text.ts'
 import { filesOf, metadataPath, type SpecModule, writtenPaths } from '../load/model.ts'
 import { loadSpecs, requireModule } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
-import { markdownText } from '../markdown-text.ts'
+import { escapeMarkdown } from '../markdown-text.ts'
 import { registryRecord } from '../registry.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
-import { checkPaths, holds } from './bindable.ts'
-import { DraftTree } from './edited-tree.ts'
-import { checkIdentity, type Identity } from './identity.ts'
-import { bindingsTaking, releasePaths } from './move-paths.ts'
-import { Draft } from './pending-edits.ts'
-import { childPassage, stubAmong, targetOf } from './stub.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
+import { checkPaths, containsPath } from './bindable.ts'
+import { EditedTree } from './edited-tree.ts'
+import { checkIdentity, type ModuleIdentity } from './identity.ts'
+import { planChildBindings, releasePaths } from './move-paths.ts'
+import { PendingEdits } from './pending-edits.ts'
+import { buildStub, childPassage, targetOf } from './stub.ts'
 import { refuseNewErrors } from './validate-edits.ts'
 
 export interface Division {
@@ -24,22 +24,22 @@ export interface Division {
   externals: SurveyedExternal[]
 }
 
-type Child = SurveyedChild & Identity
+type Child = SurveyedChild & ModuleIdentity
 
 /** The division as a draft that gives the Specs no new error. Nothing is written until it is. */
-export async function draftDivision(root: string, parentId: string, division: Division) {
+export async function planDivision(root: string, parentId: string, division: Division) {
   const tree = new WorktreeTree(root)
   const specs = await loadSpecs(tree)
   specs.faults.refuse()
-  const before = new Inspection(root, specs)
+  const before = new SpecIndex(root, specs)
   const parent = requireModule(specs, parentId)
-  const { children, externals } = await checked(before, parent, division)
+  const { children, externals } = await checkDivision(before, parent, division)
 
-  const draft = new Draft(root)
+  const edits = new PendingEdits(root)
   const record = specs.registry.value.modules.findIndex(({ id }) => id === parent.id)
   const addToParent = (relation: 'contains' | 'includes', value: unknown) => {
-    draft.setJson(parent.entry.metadata, ['module', relation, -1], value)
-    draft.setJson(specs.registry, ['modules', record, relation, -1], value)
+    edits.setJson(parent.entry.metadata, ['module', relation, -1], value)
+    edits.setJson(specs.registry, ['modules', record, relation, -1], value)
   }
   const includesOf = (module: string): ModuleBlock['includes'] =>
     externals
@@ -49,20 +49,20 @@ export async function draftDivision(root: string, parentId: string, division: Di
   const created = []
   for (const child of children) {
     const { id, title, entry } = child
-    const bound = await bindingsTaking(specs, tree, parent, child.entries)
+    const bound = await planChildBindings(specs, tree, parent, child.entries)
     const providers = child.uses.map(
       ({ target }) =>
         children.find((each) => each.id === target) ?? targetOf(requireModule(specs, target)),
     )
-    const { block, files } = stubAmong(child, { providers, children: [] }, bound)
+    const { block, files } = buildStub(child, { providers, children: [] }, bound)
     const module = { ...block, includes: includesOf(id) }
     const metadata = JSON.parse(files.get(metadataPath(entry)) ?? '')
-    draft.create(entry, `${files.get(entry)}\n${surveyPassage(child)}`)
-    draft.create(metadataPath(entry), prettyJson({ ...metadata, module }))
-    draft.setJson(specs.registry, ['modules', -1], registryRecord(id, entry, module))
+    edits.create(entry, `${files.get(entry)}\n${surveyPassage(child)}`)
+    edits.create(metadataPath(entry), prettyJson({ ...metadata, module }))
+    edits.setJson(specs.registry, ['modules', -1], registryRecord(id, entry, module))
 
     const { contains, passage } = childPassage(specs, parent, child)
-    draft.append(
+    edits.append(
       parent.entry.path,
       created.length === 0 ? passage : passage.replace(/^## .*\n\n/, ''),
     )
@@ -74,22 +74,23 @@ export async function draftDivision(root: string, parentId: string, division: Di
     ...children.flatMap(({ entries, entry }) => [...entries, ...filesOf({ path: entry })]),
     ...externals.map(({ path }) => path),
   ]
-  const { removed } = await releasePaths(draft, tree, parent, taken)
-  await refuseNewErrors(before, draft, removed)
+  const { removed } = await releasePaths(edits, tree, parent, taken)
+  await refuseNewErrors(before, edits, removed)
 
-  const after = requireModule(await loadSpecs(new DraftTree(root, draft.contents)), parent.id)
+  const after = requireModule(await loadSpecs(new EditedTree(root, edits.contents)), parent.id)
   const pathsOf = ({ bindings }: SpecModule) => sortedByBytes(bindings.map(({ path }) => path))
   const entries = { before: pathsOf(parent), after: pathsOf(after) }
-  return { draft, created, children, externals, entries }
+  return { edits, created, children, externals, entries }
 }
 
 /** The division with its paths as entries, once no path is missing, foreign or given twice. */
-async function checked(inspection: Inspection, parent: SpecModule, division: Division) {
-  const { specs } = inspection
+async function checkDivision(specIndex: SpecIndex, parent: SpecModule, division: Division) {
+  const { specs } = specIndex
   const children: Child[] = []
   for (const child of division.children) {
-    const identity = await checkIdentity(inspection, child)
-    if (children.some(({ id }) => id === child.id)) throw unsound(`two children are ${child.id}`)
+    const identity = await checkIdentity(specIndex, child)
+    if (children.some(({ id }) => id === child.id))
+      throw invalidDivision(`two children are ${child.id}`)
     const entries = await checkPaths(specs, parent, child.entries, identity.entry)
     children.push({ ...child, ...identity, entries })
   }
@@ -97,7 +98,7 @@ async function checked(inspection: Inspection, parent: SpecModule, division: Div
   for (const external of division.externals) {
     const { used_by } = external
     if (![parent, ...children].some(({ id }) => id === used_by)) {
-      throw unsound(
+      throw invalidDivision(
         `${external.path} is used by ${used_by}, which is neither ${parent.id} nor a child`,
       )
     }
@@ -110,14 +111,15 @@ async function checked(inspection: Inspection, parent: SpecModule, division: Div
     ...externals.map(({ path }) => ({ by: 'the externals', path })),
   ]
   for (const one of claims) {
-    const other = claims.find(({ by, path }) => by !== one.by && holds(one.path, path))
-    if (other) throw unsound(`${one.path} of ${one.by} overlaps ${other.path} of ${other.by}`)
+    const other = claims.find(({ by, path }) => by !== one.by && containsPath(one.path, path))
+    if (other)
+      throw invalidDivision(`${one.path} of ${one.by} overlaps ${other.path} of ${other.by}`)
   }
   return { children, externals }
 }
 
 function surveyPassage({ purpose, uses }: SurveyedChild): string {
-  const plain = (text: string) => markdownText(singleSpaced(text))
+  const plain = (text: string) => escapeMarkdown(singleSpaced(text))
   const needs = uses.map(({ target, reason }) => `- From ${plain(target)}: ${plain(reason)}`)
   const blocks = [
     '## From the survey',
@@ -127,7 +129,7 @@ function surveyPassage({ purpose, uses }: SurveyedChild): string {
   return `${blocks.join('\n\n')}\n`
 }
 
-function unsound(detail: string): Refusal {
+function invalidDivision(detail: string): Refusal {
   const remedy =
     'Give each path to one Module. To leave part of a folder out, list its other parts.'
   return new Refusal({ code: 'unsound_division', detail, remedy })

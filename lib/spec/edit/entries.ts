@@ -17,7 +17,10 @@ import type { WorktreeTree } from '../load/worktree-tree.ts'
  * The project's regular files that a Module could bind: tracked, or new and not ignored.
  * A proposal that is saved inside the project, in `proposalFile`, is none of them.
  */
-export async function bindableFiles(tree: WorktreeTree, proposalFile?: Stats): Promise<string[]> {
+export async function listBindableFiles(
+  tree: WorktreeTree,
+  proposalFile?: Stats,
+): Promise<string[]> {
   const [tracked, untracked] = await Promise.all([
     trackedModes(tree.root),
     untrackedFiles(tree.root),
@@ -38,26 +41,26 @@ export async function bindableFiles(tree: WorktreeTree, proposalFile?: Stats): P
  * The fewest entries below `folder` that bind all of `files` and cover none of `others`, which are
  * files or directory entries. What a directory entry skips gets entries of its own.
  */
-export function entriesBinding(files: string[], others: string[], folder = ''): string[] {
+export function chooseEntries(files: string[], others: string[], folder = ''): string[] {
   const childOf = (path: string) => path.slice(0, path.indexOf('/', folder.length) + 1) || path
   const othersByChild = groupBy(others, childOf)
   const entries = [...groupBy(files, childOf)].flatMap(([child, below]) => {
     if (!isDirectoryEntry(child)) return below
     const inTheWay = othersByChild.get(child) ?? []
     if (inTheWay.some((other) => covers(child, other))) {
-      return entriesBinding(below, inTheWay, child)
+      return chooseEntries(below, inTheWay, child)
     }
-    return [child, ...entriesOfSkipped(child, below, inTheWay)]
+    return [child, ...chooseEntriesForSkipped(child, below, inTheWay)]
   })
   return sortedByBytes(entries)
 }
 
 /** A `build/` folder of source, or a dot folder, is one entry and not one for each of its files. */
-function entriesOfSkipped(entry: string, files: string[], others: string[]): string[] {
+function chooseEntriesForSkipped(entry: string, files: string[], others: string[]): string[] {
   const skipped = files.filter((path) => !covers(entry, path))
   const outermostSkipped = (path: string) =>
     foldersAbove(path).findLast((folder) => folder.length > entry.length && !covers(entry, folder))
   return [...groupBy(skipped, outermostSkipped)].flatMap(([folder, below]) =>
-    folder && below.length > 1 ? entriesBinding(below, others, parentOf(folder)) : below,
+    folder && below.length > 1 ? chooseEntries(below, others, parentOf(folder)) : below,
   )
 }

@@ -4,10 +4,10 @@ import { singleSpaced } from '../../base/text/text.ts'
 import { filesOf, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { isId, normalizedTitle } from '../nodes.ts'
-import type { Inspection } from '../validation/model/spec-index.ts'
+import type { SpecIndex } from '../validation/model/spec-index.ts'
 
 /** What a new Module is called, and where its entry goes. */
-export interface Identity {
+export interface ModuleIdentity {
   id: string
   title: string
   entry: string
@@ -20,20 +20,20 @@ const OTHER_KIND = /^(?:req|scenario|contract|concept|realization|document)\./
 const MAX_ID_LENGTH = 200
 
 export async function checkIdentity(
-  inspection: Inspection,
+  specIndex: SpecIndex,
   { id, title }: { id: string; title: string },
-): Promise<Identity> {
+): Promise<ModuleIdentity> {
   const name = shortName(id)
   const identity = {
     id,
     title: singleSpaced(title),
-    entry: `${specsFolderOf(inspection.specs)}${name}/module.md`,
+    entry: `${specsFolderOf(specIndex.specs)}${name}/module.md`,
     documentId: `document.${name}.module`,
     realizationId: `realization.${name}.files`,
   }
-  checkIds(inspection, identity)
-  checkTitle(inspection, identity.title)
-  await checkPlace(inspection.specs.tree, identity.entry)
+  checkIds(specIndex, identity)
+  checkTitle(specIndex, identity.title)
+  await checkEntryPath(specIndex.specs.tree, identity.entry)
   return identity
 }
 
@@ -48,7 +48,7 @@ export function shortName(id: string): string {
   return id.replace(/^module\./, '')
 }
 
-function checkIds(inspection: Inspection, { id, documentId, realizationId }: Identity): void {
+function checkIds(specIndex: SpecIndex, { id, documentId, realizationId }: ModuleIdentity): void {
   if (id.length > MAX_ID_LENGTH || !isId(id) || OTHER_KIND.test(id)) {
     throw new Refusal({
       code: 'invalid_id',
@@ -56,34 +56,35 @@ function checkIds(inspection: Inspection, { id, documentId, realizationId }: Ide
       remedy: `Write an id such as module.tax-rates, of at most ${MAX_ID_LENGTH} lowercase letters, digits, dots and hyphens.`,
     })
   }
-  const rival = inspection.node(id) ?? inspection.node(documentId) ?? inspection.node(realizationId)
-  if (!rival) return
+  const conflicting =
+    specIndex.node(id) ?? specIndex.node(documentId) ?? specIndex.node(realizationId)
+  if (!conflicting) return
   throw new Refusal({
     code: 'id_taken',
-    detail: `a ${rival.kind} already has the id ${rival.id}`,
+    detail: `a ${conflicting.kind} already has the id ${conflicting.id}`,
     remedy: 'Choose another id for the new Module.',
-    location: rival.locate(),
+    location: conflicting.locate(),
   })
 }
 
-function checkTitle(inspection: Inspection, title: string): void {
+function checkTitle(specIndex: SpecIndex, title: string): void {
   if (/\p{Cc}/u.test(title)) {
     const detail = `the title ${JSON.stringify(title)} holds a control character`
     throw new Refusal({ code: 'invalid_title', detail, remedy: 'Write it as plain text.' })
   }
-  const rival = inspection
+  const conflicting = specIndex
     .nodesOfKind('module')
     .find((module) => normalizedTitle(module.title) === normalizedTitle(title))
-  if (!rival) return
+  if (!conflicting) return
   throw new Refusal({
     code: 'title_taken',
-    detail: `${rival.id} already has the title "${rival.title}"`,
+    detail: `${conflicting.id} already has the title "${conflicting.title}"`,
     remedy: 'Choose another title.',
-    location: rival.document?.metadata.locate(['module', 'title']),
+    location: conflicting.document?.metadata.locate(['module', 'title']),
   })
 }
 
-async function checkPlace(tree: Tree, entry: string): Promise<void> {
+async function checkEntryPath(tree: Tree, entry: string): Promise<void> {
   const files = filesOf({ path: entry })
   const obstacle =
     foldersAbove(entry).findLast((path) => !['folder', 'missing'].includes(tree.kind(path))) ??

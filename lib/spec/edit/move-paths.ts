@@ -2,28 +2,28 @@
 
 import { isDirectoryEntry, sortedByBytes } from '../../base/files/paths.ts'
 import { folderOf } from '../../base/ownership/ownership.ts'
-import { matchedFiles, ownershipOf } from '../grant/bindings.ts'
+import { listMatchedFiles, ownershipOf } from '../grant/bindings.ts'
 import type { SpecBinding, SpecModule, Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
-import { holds, isCoveredBy } from './bindable.ts'
-import { bindableFiles, entriesBinding } from './entries.ts'
-import type { Draft } from './pending-edits.ts'
+import { containsPath, isCoveredBy } from './bindable.ts'
+import { chooseEntries, listBindableFiles } from './entries.ts'
+import type { PendingEdits } from './pending-edits.ts'
 import { type PathLists, replaceBindings } from './realizations.ts'
 
 /** What a child binds in order to own all of `paths`. A folder in one of the parent's trees becomes a tree. */
-export async function bindingsTaking(
+export async function planChildBindings(
   specs: Specs,
   tree: WorktreeTree,
   parent: SpecModule,
   paths: string[],
 ): Promise<Required<PathLists>> {
-  const matched = [...(await matchedFiles(specs))]
+  const matched = [...(await listMatchedFiles(specs))]
   // A pattern that stays with the parent would win over the child's tree, but not over an entry.
   const isOutranked = (folder: string) =>
     matched.some(
       ([file, owning]) =>
-        holds(folder, file) &&
+        containsPath(folder, file) &&
         owning.some((it) => it.kind === 'pattern' && !it.open && !movesWith(it, [folder])),
     )
   const isTree = (path: string) =>
@@ -31,7 +31,7 @@ export async function bindingsTaking(
   const trees = paths.filter(isTree)
   const moved = parent.bindings.filter((binding) => movesWith(binding, trees))
   const movedPaths = (kind: string) => moved.flatMap((it) => (it.kind === kind ? it.path : []))
-  const entries = await entriesTaking(
+  const entries = await planChildEntries(
     tree,
     parent,
     paths.filter((path) => !trees.includes(path)),
@@ -45,7 +45,7 @@ export async function bindingsTaking(
 
 /** Drafts `parent` without `taken`, and with every other file that it binds now. `dropped` go too, whoever has them. */
 export async function releasePaths(
-  draft: Draft,
+  edits: PendingEdits,
   tree: Tree,
   parent: SpecModule,
   taken: string[],
@@ -59,31 +59,31 @@ export async function releasePaths(
     const { kind, path: folder } = binding
     if (movesWith(binding, taken)) replacements.set(binding, [])
     else if (kind === 'entry' && taken.some((path) => isCoveredBy(path, folder))) {
-      const isTaken = (file: string) => taken.some((path) => holds(path, file))
+      const isTaken = (file: string) => taken.some((path) => containsPath(path, file))
       const staying = (await tree.covered([folder])).filter((file) => !isTaken(file))
-      const inTheWay = taken.filter((path) => holds(folder, path))
-      const fresh = entriesBinding(staying, inTheWay, folder).filter((entry) => !listed.has(entry))
+      const inTheWay = taken.filter((path) => containsPath(folder, path))
+      const fresh = chooseEntries(staying, inTheWay, folder).filter((entry) => !listed.has(entry))
       for (const entry of fresh) listed.add(entry)
       replacements.set(binding, fresh)
       if (!split.includes(folder)) split.push(folder)
     }
   }
-  return { split, removed: replaceBindings(draft, replacements) }
+  return { split, removed: replaceBindings(edits, replacements) }
 }
 
 /** An open pattern or tree inside a taken folder stays with the parent, and so stays open. */
 function movesWith(binding: SpecBinding, taken: string[]): boolean {
   const { kind, path, open } = binding
   if (taken.includes(path)) return true
-  if (kind === 'entry') return taken.some((each) => holds(each, path))
-  return !open && taken.some((each) => holds(each, folderOf(binding)))
+  if (kind === 'entry') return taken.some((each) => containsPath(each, path))
+  return !open && taken.some((each) => containsPath(each, folderOf(binding)))
 }
 
 /** The entries that bind all of `paths`, with the names below them that a directory entry skips. */
-async function entriesTaking(tree: WorktreeTree, parent: SpecModule, paths: string[]) {
+async function planChildEntries(tree: WorktreeTree, parent: SpecModule, paths: string[]) {
   if (paths.length === 0) return []
-  const below = [...parent.entries, ...(await bindableFiles(tree))].filter((each) =>
-    paths.some((path) => holds(path, each)),
+  const below = [...parent.entries, ...(await listBindableFiles(tree))].filter((each) =>
+    paths.some((path) => containsPath(path, each)),
   )
   const candidates = [...new Set([...paths, ...below])]
   const folders = candidates.filter(isDirectoryEntry)

@@ -9,7 +9,7 @@ import { decodeText } from '../../base/text/text.ts'
 const PERMISSIONS = 0o777
 
 /** Changes to a worktree's files, held in memory. A file keeps the manner in which it was saved. */
-export class Draft {
+export class PendingEdits {
   /** The new text of each file, in the order of writing. */
   readonly contents = new Map<string, string>()
   readonly #root: string
@@ -46,7 +46,7 @@ export class Draft {
     // The caller has read the file from the disk, or from this draft.
     const isAsRead = (each = '') => decodeText(Buffer.from(each), path) === file.text
     if (!this.#verified.has(file) && ![this.#originals.get(path), text].some(isAsRead))
-      throw changedMeanwhile(path)
+      throw fileChangedError(path)
     this.#verified.add(file)
     this.contents.set(path, withValue(text, field, value))
   }
@@ -54,7 +54,7 @@ export class Draft {
   /** Writes every file or none. An editor takes no lock, so each is read once more first. */
   write(): void {
     for (const path of this.contents.keys()) {
-      if (this.#read(path) !== this.#originals.get(path)) throw changedMeanwhile(path)
+      if (this.#read(path) !== this.#originals.get(path)) throw fileChangedError(path)
     }
     this.#replace([...this.contents])
   }
@@ -77,7 +77,7 @@ export class Draft {
 
   #text(path: string): string {
     const text = this.contents.get(path) ?? this.#read(path)
-    if (text === undefined) throw changedMeanwhile(path)
+    if (text === undefined) throw fileChangedError(path)
     if (!this.#originals.has(path)) this.#originals.set(path, text)
     return text
   }
@@ -87,7 +87,7 @@ export class Draft {
   }
 }
 
-function changedMeanwhile(path: string): Refusal {
+function fileChangedError(path: string): Refusal {
   return new Refusal({
     code: 'specs_changed',
     reason: 'environment',

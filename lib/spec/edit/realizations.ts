@@ -2,8 +2,8 @@
 import type { Realization } from '#schemas/metadata'
 import { groupBy } from '../../base/collections.ts'
 import { type SpecBinding, type SpecModule, writtenPaths } from '../load/model.ts'
-import { markdownText } from '../markdown-text.ts'
-import type { Draft } from './pending-edits.ts'
+import { escapeMarkdown } from '../markdown-text.ts'
+import type { PendingEdits } from './pending-edits.ts'
 
 export type PathLists = Pick<Realization, 'entries' | 'patterns' | 'trees'>
 
@@ -16,7 +16,7 @@ export interface NewRealization extends PathLists {
 }
 
 /** The metadata and the passages of those of `wanted` that bind anything. */
-export function realizationsOf(wanted: NewRealization[]) {
+export function buildRealizations(wanted: NewRealization[]) {
   const binding = wanted.filter((each) => writtenPaths(each).length > 0)
   const defines = binding.map(
     ({ id, title, open, ...lists }): Realization => ({
@@ -37,17 +37,24 @@ export function listedPaths({ entries = [], patterns = [], trees = [] }: PathLis
 }
 
 /** Adds a realization to a Module's entry, under a heading of its own. */
-export function addRealization(draft: Draft, { entry }: SpecModule, wanted: NewRealization): void {
-  const { defines, passages } = realizationsOf([wanted])
-  draft.append(entry.path, `## ${markdownText(wanted.title)}\n\n${passages[0]}`)
-  draft.setJson(entry.metadata, ['defines', -1], defines[0])
+export function addRealization(
+  edits: PendingEdits,
+  { entry }: SpecModule,
+  wanted: NewRealization,
+): void {
+  const { defines, passages } = buildRealizations([wanted])
+  edits.append(entry.path, `## ${escapeMarkdown(wanted.title)}\n\n${passages[0]}`)
+  edits.setJson(entry.metadata, ['defines', -1], defines[0])
 }
 
 /**
  * Puts other paths, or none, in the place of some bindings. A realization that is left with no path
  * is removed. Gives the ids of those.
  */
-export function replaceBindings(draft: Draft, replacements: Map<SpecBinding, string[]>): string[] {
+export function replaceBindings(
+  edits: PendingEdits,
+  replacements: Map<SpecBinding, string[]>,
+): string[] {
   const removed: string[] = []
   for (const [{ metadata }, bindings] of groupBy(replacements.keys(), ({ document }) => document)) {
     const defines = (metadata.value.defines ?? []).map((original, index) => {
@@ -56,13 +63,13 @@ export function replaceBindings(draft: Draft, replacements: Map<SpecBinding, str
       for (const [key, changed] of groupBy(own, ({ field }) => field[2])) {
         const byPosition = new Map(changed.map((it) => [it.field[3], replacements.get(it)]))
         realization[key] = (original[key] ?? []).flatMap((path, at) => byPosition.get(at) ?? path)
-        draft.setJson(metadata, ['defines', index, key], realization[key])
+        edits.setJson(metadata, ['defines', index, key], realization[key])
       }
       return realization
     })
     const emptied = defines.filter((realization) => writtenPaths(realization).length === 0)
     if (emptied.length === 0) continue
-    draft.setJson(
+    edits.setJson(
       metadata,
       ['defines'],
       defines.filter((each) => !emptied.includes(each)),

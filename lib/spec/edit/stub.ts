@@ -2,19 +2,19 @@ import { posix } from 'node:path'
 import type { Dependency, Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import { prettyJson } from '../../base/json/json.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
-import { markdownText } from '../markdown-text.ts'
+import { escapeMarkdown } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'
-import { type Identity, shortName } from './identity.ts'
-import type { Draft } from './pending-edits.ts'
-import { type NewRealization, type PathLists, realizationsOf } from './realizations.ts'
+import { type ModuleIdentity, shortName } from './identity.ts'
+import type { PendingEdits } from './pending-edits.ts'
+import { buildRealizations, type NewRealization, type PathLists } from './realizations.ts'
 
 const USES_HEADING = 'Uses'
 const CHILDREN_HEADING = 'Child Modules'
 
 /** As much of another Module as it takes to declare a relation to it. */
-type Target = Pick<Identity, 'id' | 'title' | 'entry'>
+type Target = Pick<ModuleIdentity, 'id' | 'title' | 'entry'>
 
-export interface Relatives {
+export interface RelatedModules {
   providers: Target[]
   children: Target[]
 }
@@ -24,41 +24,41 @@ export function targetOf({ id, block, entry }: SpecModule): Target {
 }
 
 /** The entry of a new Module. It states what was given, and says that the rest is unwritten. */
-export function stubAmong(
-  identity: Identity,
-  relatives: Relatives,
+export function buildStub(
+  identity: ModuleIdentity,
+  relatives: RelatedModules,
   files: PathLists,
   others: NewRealization[] = [],
 ) {
   const { title, entry } = identity
-  const { sections, ...relations } = relationsOf(entry, relatives)
-  const { defines, passages } = realizationsOf([
+  const { sections, ...relations } = buildRelations(entry, relatives)
+  const { defines, passages } = buildRealizations([
     { ...filesRealization(identity), ...files },
     ...others,
   ])
   const reading = [
-    `# ${markdownText(title)}`,
+    `# ${escapeMarkdown(title)}`,
     '## Purpose',
     'The purpose of this Module is not written down yet, so it makes no promise.',
     ...sections.uses,
     ...(passages.length > 0 ? ['## Files', ...passages] : []),
     ...sections.children,
   ]
-  return newEntry(identity, { ...relations, defines }, reading)
+  return buildEntry(identity, { ...relations, defines }, reading)
 }
 
 export function filesRealization({
   realizationId,
   title,
-}: Pick<Identity, 'realizationId' | 'title'>) {
+}: Pick<ModuleIdentity, 'realizationId' | 'title'>) {
   const prose =
     'This Module binds the files that its metadata lists. What they do is not written down yet.'
   return { id: realizationId, title: `${title} files`, prose }
 }
 
 /** The block of a new Module, and the two files of its entry. */
-export function newEntry(
-  { id, title, entry, documentId }: Pick<Identity, 'id' | 'title' | 'entry' | 'documentId'>,
+export function buildEntry(
+  { id, title, entry, documentId }: Pick<ModuleIdentity, 'id' | 'title' | 'entry' | 'documentId'>,
   {
     contains,
     uses,
@@ -91,9 +91,9 @@ export function newEntry(
 }
 
 /** The relations of a new entry, and the sections of its reading that they point to. */
-export function relationsOf(entry: string, { providers, children }: Relatives) {
-  const uses = providers.map((provider) => use(entry, provider, usesAnchor(provider)))
-  const contains = children.map((child) => containment(entry, child, containsAnchor(child)))
+export function buildRelations(entry: string, { providers, children }: RelatedModules) {
+  const uses = providers.map((provider) => usesRelation(entry, provider, usesAnchor(provider)))
+  const contains = children.map((child) => containsRelation(entry, child, containsAnchor(child)))
   const section = (heading: string, all: typeof uses) =>
     all.length > 0 ? [`## ${heading}`, ...all.map(({ passage }) => passage)] : []
   return {
@@ -104,9 +104,9 @@ export function relationsOf(entry: string, { providers, children }: Relatives) {
 }
 
 /** The parent's `contains` of a new Module, and the text for the end of its entry. */
-export function childPassage(specs: Specs, parent: SpecModule, child: Identity) {
+export function childPassage(specs: Specs, parent: SpecModule, child: ModuleIdentity) {
   const anchor = freeAnchor(specs, parent, containsAnchor(child))
-  const { relation, passage } = containment(parent.entry.path, child, anchor)
+  const { relation, passage } = containsRelation(parent.entry.path, child, anchor)
   return {
     contains: relation,
     passage: headingUnlessLast(specs, parent, CHILDREN_HEADING) + passage,
@@ -115,7 +115,7 @@ export function childPassage(specs: Specs, parent: SpecModule, child: Identity) 
 
 /** Declares further `uses` of a Module, each with a sentence at the end of its section on them. */
 export function addUses(
-  draft: Draft,
+  edits: PendingEdits,
   specs: Specs,
   user: SpecModule,
   providers: SpecModule[],
@@ -123,8 +123,8 @@ export function addUses(
   const { path, metadata } = user.entry
   const all = providers
     .map(targetOf)
-    .map((target) => use(path, target, freeAnchor(specs, user, usesAnchor(target))))
-  for (const { relation } of all) draft.setJson(metadata, ['module', 'uses', -1], relation)
+    .map((target) => usesRelation(path, target, freeAnchor(specs, user, usesAnchor(target))))
+  for (const { relation } of all) edits.setJson(metadata, ['module', 'uses', -1], relation)
 
   const text = all.map(({ passage }) => passage).join('\n\n')
   const headings = readingOf(specs, user.entry).markdown.blocks.filter(
@@ -132,8 +132,8 @@ export function addUses(
   )
   const section = headings.findIndex(({ content }) => content === USES_HEADING)
   const next = section < 0 ? undefined : headings[section + 1]
-  if (next) draft.insertAbove(path, next.line, text)
-  else draft.append(path, headingUnlessLast(specs, user, USES_HEADING) + text)
+  if (next) edits.insertAbove(path, next.line, text)
+  else edits.append(path, headingUnlessLast(specs, user, USES_HEADING) + text)
 }
 
 function freeAnchor(specs: Specs, { entry }: SpecModule, wanted: string): string {
@@ -152,21 +152,21 @@ function usesAnchor({ id }: Target): string {
   return `uses-${shortName(id)}`
 }
 
-function use(entry: string, provider: Target, anchor: string) {
+function usesRelation(entry: string, provider: Target, anchor: string) {
   const prose = `This Module uses ${link(entry, provider)}. What it needs from there is not written down yet.`
-  return explained(provider, anchor, prose)
+  return relationWithPassage(provider, anchor, prose)
 }
 
 function containsAnchor({ id }: Target): string {
   return `contains-${shortName(id)}`
 }
 
-function containment(entry: string, child: Target, anchor: string) {
+function containsRelation(entry: string, child: Target, anchor: string) {
   const prose = `This Module contains ${link(entry, child)}. Its part in the whole is not written down yet.`
-  return explained(child, anchor, prose)
+  return relationWithPassage(child, anchor, prose)
 }
 
-function explained({ id }: Target, anchor: string, prose: string) {
+function relationWithPassage({ id }: Target, anchor: string, prose: string) {
   const relation: Dependency = { target: id, meaning: `#${anchor}` }
   return { relation, passage: anchored(anchor, prose) }
 }
@@ -178,5 +178,5 @@ function anchored(anchor: string, prose: string): string {
 function link(from: string, { entry, title }: Target): string {
   const names = posix.relative(`/${posix.dirname(from)}`, `/${entry}`).split('/')
   const href = names.map(encodeURIComponent).join('/').replace(/[()]/g, '\\$&')
-  return `[${markdownText(title)}](${href})`
+  return `[${escapeMarkdown(title)}](${href})`
 }

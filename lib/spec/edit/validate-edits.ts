@@ -3,19 +3,19 @@ import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { loadSpecs } from '../load/specs.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
-import { findingsOf } from '../validation/validate.ts'
-import { DraftTree } from './edited-tree.ts'
-import type { Draft } from './pending-edits.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
+import { runRules } from '../validation/validate.ts'
+import { EditedTree } from './edited-tree.ts'
+import type { PendingEdits } from './pending-edits.ts'
 
 const MAX_CAUSES = 20
 
 /** Validates the Specs as `draft` would leave them. Errors that they have already do not count. */
-export async function refuseNewErrors(before: Inspection, draft: Draft, removed: string[]) {
+export async function refuseNewErrors(before: SpecIndex, edits: PendingEdits, removed: string[]) {
   const { root } = before
-  const drafted = await loadSpecs(new DraftTree(root, draft.contents))
-  const errors = await errorsOf(new Inspection(root, drafted))
-  const added = errors.length === 0 ? [] : beyond(errors, await errorsOf(before))
+  const edited = await loadSpecs(new EditedTree(root, edits.contents))
+  const errors = await findErrors(new SpecIndex(root, edited))
+  const added = errors.length === 0 ? [] : newErrorsAmong(errors, await findErrors(before))
   if (added.length === 0) return
   const removal = removed.length > 0 ? `remove ${listed(removed)}, left without entries, and ` : ''
   throw new Refusal({
@@ -26,12 +26,12 @@ export async function refuseNewErrors(before: Inspection, draft: Draft, removed:
   })
 }
 
-async function errorsOf(inspection: Inspection): Promise<Finding[]> {
-  return (await findingsOf(inspection)).filter(({ severity }) => severity === 'error')
+async function findErrors(specIndex: SpecIndex): Promise<Finding[]> {
+  return (await runRules(specIndex)).filter(({ severity }) => severity === 'error')
 }
 
 /** An edit moves lines and may reword a message, so errors are counted by rule and file. */
-function beyond(errors: Finding[], earlier: Finding[]): Finding[] {
+function newErrorsAmong(errors: Finding[], earlier: Finding[]): Finding[] {
   const keyOf = ({ rule_id, source }: Finding) => `${rule_id} ${source}`
   const known = groupBy(earlier, keyOf)
   return [...groupBy(errors, keyOf)].flatMap(([key, group]) => {

@@ -2,28 +2,28 @@
 
 import type { Mend } from '#schemas/fix'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { soleRoot } from '../edit/add-module.ts'
-import { DraftTree } from '../edit/edited-tree.ts'
+import { requireSingleRoot } from '../edit/add-module.ts'
+import { EditedTree } from '../edit/edited-tree.ts'
 import { exclusively } from '../edit/exclusive.ts'
 import { EMPTY_GLOSSARY, GLOSSARY_NAME } from '../edit/glossary.ts'
 import { specsFolderOf } from '../edit/identity.ts'
-import { Draft } from '../edit/pending-edits.ts'
+import { PendingEdits } from '../edit/pending-edits.ts'
 import type { Specs } from '../load/model.ts'
 import { loadSpecs } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
-import { mirroredRegistry } from '../registry.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
-import { findingsOf } from '../validation/validate.ts'
-import { mendGonePaths } from './missing-paths.ts'
-import { mendUnownedFiles } from './unowned-files.ts'
+import { refreshRegistry } from '../registry.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
+import { runRules } from '../validation/validate.ts'
+import { fixMissingPaths } from './missing-paths.ts'
+import { fixUnownedFiles } from './unowned-files.ts'
 
 /** One kind of mend. It edits `draft`, and says what it changed. */
-export type Mender = (root: string, specs: Specs, draft: Draft) => Mend[] | Promise<Mend[]>
+export type Fixer = (root: string, specs: Specs, edits: PendingEdits) => Mend[] | Promise<Mend[]>
 
-export function writeFixes(root: string, further: Mender[] = []) {
+export function writeFixes(root: string, extraFixers: Fixer[] = []) {
   return exclusively(root, async () => {
-    const fixes = await draftFixes(root, further)
-    fixes.draft.write()
+    const fixes = await planFixes(root, extraFixers)
+    fixes.edits.write()
     return fixes
   })
 }
@@ -32,35 +32,35 @@ export function writeFixes(root: string, further: Mender[] = []) {
  * Drafts the mends that are always right and the `further` ones, and writes nothing. `findings`
  * validates the Specs as the draft would leave them.
  */
-export async function draftFixes(root: string, further: Mender[] = []) {
-  const draft = new Draft(root)
+export async function planFixes(root: string, extraFixers: Fixer[] = []) {
+  const edits = new PendingEdits(root)
   const mends: Mend[] = []
-  const tree = new WorktreeTree(root).expectListing()
+  const tree = new WorktreeTree(root).prefetchListing()
   let specs = await loadSpecs(tree)
   // Metadata that cannot be read may bind any file, so nothing has one right answer then.
   specs.faults.refuse()
   // The registry comes last, since it mirrors what the others write.
-  for (const mend of [mendGonePaths, mendUnownedFiles, ...further, mendRegistry]) {
-    const made = await mend(root, specs, draft)
+  for (const fixer of [fixMissingPaths, fixUnownedFiles, ...extraFixers, fixRegistry]) {
+    const made = await fixer(root, specs, edits)
     mends.push(...made)
-    if (made.length > 0) specs = await loadSpecs(new DraftTree(root, draft.contents))
+    if (made.length > 0) specs = await loadSpecs(new EditedTree(root, edits.contents))
   }
-  return { draft, mends, findings: () => findingsOf(new Inspection(root, specs)) }
+  return { edits, mends, findings: () => runRules(new SpecIndex(root, specs)) }
 }
 
-function mendRegistry(_root: string, specs: Specs, draft: Draft): Mend[] {
+function fixRegistry(_root: string, specs: Specs, edits: PendingEdits): Mend[] {
   const { registry } = specs
-  const { mirrored, stale } = mirroredRegistry(specs)
+  const { mirrored, stale } = refreshRegistry(specs)
   return stale.map(({ id, index, fields }) => {
     const record: Record<string, unknown> = { ...mirrored.modules[index] }
-    for (const field of fields) draft.setJson(registry, ['modules', index, field], record[field])
+    for (const field of fields) edits.setJson(registry, ['modules', index, field], record[field])
     return { kind: 'registry', module: id, path: registry.path }
   })
 }
 
-export function addGlossary(_root: string, specs: Specs, draft: Draft): Mend[] {
+export function addGlossary(_root: string, specs: Specs, edits: PendingEdits): Mend[] {
   if (specs.glossary) return []
-  const { id, entry } = soleRoot(specs)
+  const { id, entry } = requireSingleRoot(specs)
   const path = specsFolderOf(specs) + GLOSSARY_NAME
   if (specs.tree.kind(path) !== 'missing') {
     throw new Refusal({
@@ -70,12 +70,12 @@ export function addGlossary(_root: string, specs: Specs, draft: Draft): Mend[] {
       location: { path },
     })
   }
-  draft.create(path, EMPTY_GLOSSARY)
-  draft.setJson(entry.metadata, ['module', 'glossary'], path)
+  edits.create(path, EMPTY_GLOSSARY)
+  edits.setJson(entry.metadata, ['module', 'glossary'], path)
   return [{ kind: 'glossary', module: id, path }]
 }
 
-export function mendText({ kind, module, path, to }: Mend): string {
+export function describeFix({ kind, module, path, to }: Mend): string {
   const sentences: Record<Mend['kind'], string> = {
     deleted: `${module} no longer lists ${path}, which is gone`,
     renamed: `${module} lists ${to} in place of ${path}, which was renamed`,

@@ -11,16 +11,25 @@ import {
 import { isReserved } from '../../base/ownership/entries.ts'
 import { folderOf, Ownership, ROOT_TREE } from '../../base/ownership/ownership.ts'
 import { hasWildcard, patternMatcher } from '../../base/ownership/patterns.ts'
-import type { Draft } from '../edit/pending-edits.ts'
+import type { PendingEdits } from '../edit/pending-edits.ts'
 import { replaceBindings } from '../edit/realizations.ts'
-import { allBindings, matchedFiles, neverMatched, ownershipOf } from '../grant/bindings.ts'
+import {
+  allBindings,
+  listMatchedFiles,
+  ownershipOf,
+  pathsExcludedFromPatterns,
+} from '../grant/bindings.ts'
 import { ancestorsOf, type SpecBinding, type Specs } from '../load/model.ts'
 import { movesOf } from './moves.ts'
 
 type Move = [from: string, to: string | null]
 
-export async function mendGonePaths(root: string, specs: Specs, draft: Draft): Promise<Mend[]> {
-  const empty = await emptyBindings(specs)
+export async function fixMissingPaths(
+  root: string,
+  specs: Specs,
+  edits: PendingEdits,
+): Promise<Mend[]> {
+  const empty = await findEmptyBindings(specs)
   if (empty.length === 0) return []
   const formerly = new Ownership(empty)
   const isGone = (path: string) => formerly.of(path).length > 0 && specs.tree.kind(path) !== 'file'
@@ -29,7 +38,7 @@ export async function mendGonePaths(root: string, specs: Specs, draft: Draft): P
   )
   const replacements = new Map<SpecBinding, string[]>()
   for (const [binding, own] of groupBy(moves, ({ binding }) => binding)) {
-    const successors = await successorsOf(
+    const successors = await findReplacementPaths(
       specs,
       binding,
       own.map(({ move }) => move),
@@ -40,7 +49,7 @@ export async function mendGonePaths(root: string, specs: Specs, draft: Draft): P
     if (binding.open && hasWildcard(binding.path) && binding.kind === 'pattern') continue
     replacements.set(binding, successors)
   }
-  replaceBindings(draft, replacements)
+  replaceBindings(edits, replacements)
   return [...replacements].flatMap(([{ module, path }, successors]): Mend[] =>
     successors.length === 0
       ? [{ kind: 'deleted', module, path }]
@@ -48,8 +57,8 @@ export async function mendGonePaths(root: string, specs: Specs, draft: Draft): P
   )
 }
 
-async function emptyBindings(specs: Specs): Promise<SpecBinding[]> {
-  const inUse = new Set([...(await matchedFiles(specs)).values()].flat())
+async function findEmptyBindings(specs: Specs): Promise<SpecBinding[]> {
+  const inUse = new Set([...(await listMatchedFiles(specs)).values()].flat())
   const { files } = await specs.tree.listing()
   const folders = new Set(
     [...new Set(files.map(parentOf))].flatMap((it) => [it, ...foldersAbove(it)]),
@@ -65,14 +74,18 @@ async function emptyBindings(specs: Specs): Promise<SpecBinding[]> {
 }
 
 /** What the binding's Module must bind instead, so that its renamed files stay its own. */
-async function successorsOf(specs: Specs, binding: SpecBinding, moves: Move[]): Promise<string[]> {
-  const unbindable = new Set(neverMatched(specs))
-  const strays = moves.filter(
+async function findReplacementPaths(
+  specs: Specs,
+  binding: SpecBinding,
+  moves: Move[],
+): Promise<string[]> {
+  const unbindable = new Set(pathsExcludedFromPatterns(specs))
+  const misassigned = moves.filter(
     (move): move is [string, string] =>
       move[1] !== null && !unbindable.has(move[1]) && wouldChangeOwner(specs, binding, move[1]),
   )
   if (!isDirectoryEntry(binding.path)) {
-    const paths = strays.map(([, to]) => to)
+    const paths = misassigned.map(([, to]) => to)
     return sortedByBytes(
       binding.kind === 'pattern' ? paths.filter((it) => !hasWildcard(it)) : paths,
     )
@@ -80,7 +93,7 @@ async function successorsOf(specs: Specs, binding: SpecBinding, moves: Move[]): 
   const arrived = new Set(moves.map(([, to]) => to))
   const { files } = await specs.tree.listing()
   // A folder that had other files before is not this one under a new name.
-  return newFolders(binding, strays).filter((folder) => {
+  return newFolders(binding, misassigned).filter((folder) => {
     const inside = files.filter((path) => path.startsWith(folder))
     const others = inside.filter((path) => !arrived.has(path))
     return (

@@ -11,39 +11,45 @@ import {
   sortedByBytes,
 } from '../../base/files/paths.ts'
 import { isReserved } from '../../base/ownership/entries.ts'
-import { entriesBinding } from '../edit/entries.ts'
+import { chooseEntries } from '../edit/entries.ts'
 import { shortName } from '../edit/identity.ts'
-import type { Draft } from '../edit/pending-edits.ts'
+import type { PendingEdits } from '../edit/pending-edits.ts'
 import { addRealization } from '../edit/realizations.ts'
 import { filesRealization } from '../edit/stub.ts'
-import { allBindings, neverMatched, ownershipOf } from '../grant/bindings.ts'
+import { allBindings, ownershipOf, pathsExcludedFromPatterns } from '../grant/bindings.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { ancestorsOf, type SpecBinding, type SpecModule, type Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
-import { Inspection } from '../validation/model/spec-index.ts'
+import { SpecIndex } from '../validation/model/spec-index.ts'
 import { skippedByEntries, withoutModule } from '../validation/rules/unbound.ts'
 import { howToList } from '../validation/rules/unlisted.ts'
 
-export async function mendUnownedFiles(root: string, specs: Specs, draft: Draft): Promise<Mend[]> {
+export async function fixUnownedFiles(
+  root: string,
+  specs: Specs,
+  edits: PendingEdits,
+): Promise<Mend[]> {
   const { files } = await specs.tree.listing()
   // Reading every document is slow, and mostly there is nothing to mend.
-  const ours = new Set(neverMatched(specs))
+  const ours = new Set(pathsExcludedFromPatterns(specs))
   const isPlaced = (path: string) =>
     ours.has(path) || isReserved(path) || ownershipOf(specs).of(path).length > 0
   if (files.every(isPlaced)) return []
-  const inspection = new Inspection(root, specs)
+  const specIndex = new SpecIndex(root, specs)
   const unowned = [
-    ...withoutModule(inspection, files),
-    ...skippedByEntries(inspection, await specs.tree.tracked()),
+    ...withoutModule(specIndex, files),
+    ...skippedByEntries(specIndex, await specs.tree.tracked()),
     // Binding a document as code would leave its promises unread.
-  ].filter((path) => !pathProblem(path) && !howToList(inspection, path))
+  ].filter((path) => !pathProblem(path) && !howToList(specIndex, path))
   if (unowned.length === 0) return []
 
   const installed = new Set(installedFiles(specs.tree).all)
   const neighbours = allBindings(specs).filter(({ path, open }) => !open && !installed.has(path))
   const nearest = nearestBindings(neighbours)
   const mends: Mend[] = []
-  for (const [module, own] of groupBy(unowned, (path) => moduleAround(specs, nearest(path)))) {
+  for (const [module, own] of groupBy(unowned, (path) =>
+    commonAncestorModule(specs, nearest(path)),
+  )) {
     if (!module) continue
     const isOwn = new Set(own)
     const taken = [
@@ -56,8 +62,8 @@ export async function mendUnownedFiles(root: string, specs: Specs, draft: Draft)
       return binding?.document.metadata.value.defines?.[binding.field[1]]
     }
     for (const [realization, some] of groupBy(entries, realizationFor)) {
-      if (realization) addEntries(draft, module, realization, some)
-      else addRealization(draft, module, { ...newRealization(inspection, module), entries: some })
+      if (realization) addEntries(edits, module, realization, some)
+      else addRealization(edits, module, { ...newRealization(specIndex, module), entries: some })
     }
     mends.push(...entries.map((path): Mend => ({ kind: 'unowned', module: module.id, path })))
   }
@@ -83,7 +89,7 @@ function nearestBindings(bindings: SpecBinding[]): (path: string) => SpecBinding
 }
 
 /** The innermost Module that is or contains the Module of each binding; the root where there is none. */
-function moduleAround(specs: Specs, bindings: SpecBinding[]): SpecModule | undefined {
+function commonAncestorModule(specs: Specs, bindings: SpecBinding[]): SpecModule | undefined {
   const ids = new Set(bindings.map(({ module }) => module))
   const [first, ...others] = [...ids].map((id) => [id, ...ancestorsOf(specs, id)])
   const common = first?.find((id) => others.every((line) => line.includes(id)))
@@ -97,27 +103,32 @@ function newEntries(files: string[], taken: string[]): string[] {
   const newFolderOf = (path: string) => foldersAbove(path).findLast((folder) => !mixed.has(folder))
   return sortedByBytes(
     [...groupBy(files, newFolderOf)].flatMap(([folder, below]) =>
-      folder ? entriesBinding(below, [], parentOf(folder)) : below,
+      folder ? chooseEntries(below, [], parentOf(folder)) : below,
     ),
   )
 }
 
 /** Each goes to its place in the order, so that two branches seldom add to the same line. */
-function addEntries(draft: Draft, module: SpecModule, realization: Realization, added: string[]) {
+function addEntries(
+  edits: PendingEdits,
+  module: SpecModule,
+  realization: Realization,
+  added: string[],
+) {
   const old = realization.entries ?? []
   const isSorted = sortedByBytes(old).join('\0') === old.join('\0')
   const entries = isSorted ? sortedByBytes([...old, ...added]) : [...old, ...added]
   for (const { metadata } of module.documents) {
     const index = metadata.value.defines?.indexOf(realization) ?? -1
-    if (index >= 0) draft.setJson(metadata, ['defines', index, 'entries'], entries)
+    if (index >= 0) edits.setJson(metadata, ['defines', index, 'entries'], entries)
   }
 }
 
 /** The passage of a realization that was removed keeps its anchor, so that id is not free either. */
-function newRealization(inspection: Inspection, { id, block, entry }: SpecModule) {
-  const { anchors } = readingOf(inspection.specs, entry)
+function newRealization(specIndex: SpecIndex, { id, block, entry }: SpecModule) {
+  const { anchors } = readingOf(specIndex.specs, entry)
   const isTaken = (wanted: string) =>
-    inspection.node(wanted) || anchors.some((it) => it.id === wanted)
+    specIndex.node(wanted) || anchors.some((it) => it.id === wanted)
   let realizationId = `realization.${shortName(id)}.files`
   while (isTaken(realizationId)) realizationId += '-more'
   return filesRealization({ realizationId, title: block.title })

@@ -21,14 +21,17 @@ export function ownershipOf(specs: Specs): Ownership<SpecBinding> {
   let ownership = ownerships.get(specs)
   if (!ownership) {
     const bindings = allBindings(specs)
-    ownership = new Ownership(bindings, bindings.some(isPatternOrTree) ? neverMatched(specs) : [])
+    ownership = new Ownership(
+      bindings,
+      bindings.some(isPatternOrTree) ? pathsExcludedFromPatterns(specs) : [],
+    )
     ownerships.set(specs, ownership)
   }
   return ownership
 }
 
 /** What no pattern or tree binds: the Specs, external material and the installer's own files. */
-export function neverMatched({ modules, glossary, registry, tree }: Specs): string[] {
+export function pathsExcludedFromPatterns({ modules, glossary, registry, tree }: Specs): string[] {
   return [
     ...[...modules.values()].flatMap(({ block, externals }) => [
       ...block.owns.flatMap((path) => filesOf({ path })),
@@ -41,7 +44,7 @@ export function neverMatched({ modules, glossary, registry, tree }: Specs): stri
 }
 
 /** The bindings that own each of `paths`. Unlike `ownershipOf`, this asks Git what it ignores. */
-export async function bindingsOwning(specs: Specs, paths: string[]) {
+export async function findOwningBindings(specs: Specs, paths: string[]) {
   const ownership = ownershipOf(specs)
   const owning = new Map(paths.map((path) => [path, ownership.of(path)]))
   const matched = paths.filter((path) => owning.get(path)?.some(isPatternOrTree))
@@ -52,7 +55,7 @@ export async function bindingsOwning(specs: Specs, paths: string[]) {
 }
 
 /** The existing files that patterns and trees own, each with its bindings. */
-export function matchedFiles(specs: Specs): Promise<Map<string, SpecBinding[]>> {
+export function listMatchedFiles(specs: Specs): Promise<Map<string, SpecBinding[]>> {
   const files = matches.get(specs) ?? findMatchedFiles(specs)
   matches.set(specs, files)
   return files
@@ -70,34 +73,34 @@ async function findMatchedFiles(specs: Specs): Promise<Map<string, SpecBinding[]
 }
 
 /** The existing files that `bindings` own, one by one and in no order. One may come twice. */
-export async function ownedFiles(specs: Specs, bindings: SpecBinding[]): Promise<string[]> {
+export async function listOwnedFiles(specs: Specs, bindings: SpecBinding[]): Promise<string[]> {
   const entries = bindings.flatMap(({ kind, path }) => (kind === 'entry' ? path : []))
-  const files = await coveredFiles(specs.tree, entries)
+  const files = await listCoveredFiles(specs.tree, entries)
   const wanted = new Set(bindings.filter(isPatternOrTree))
   if (wanted.size === 0) return files
-  for (const [path, owning] of await matchedFiles(specs)) {
+  for (const [path, owning] of await listMatchedFiles(specs)) {
     if (owning.some((binding) => wanted.has(binding))) files.push(path)
   }
   return files
 }
 
 /** The existing files of each of `modules`, in no order. One may come twice. */
-export async function filesByModule(specs: Specs, modules: SpecModule[]) {
+export async function listFilesByModule(specs: Specs, modules: SpecModule[]) {
   const files = new Map<string, string[]>()
-  for (const { id, entries } of modules) files.set(id, await coveredFiles(specs.tree, entries))
-  for (const [path, owning] of await matchedFiles(specs)) {
+  for (const { id, entries } of modules) files.set(id, await listCoveredFiles(specs.tree, entries))
+  for (const [path, owning] of await listMatchedFiles(specs)) {
     for (const { module } of owning) files.get(module)?.push(path)
   }
   return files
 }
 
 /** The existing files that `entries` cover, one by one and in no order. One may come twice. */
-export async function coveredFiles(tree: Tree, entries: string[]): Promise<string[]> {
+export async function listCoveredFiles(tree: Tree, entries: string[]): Promise<string[]> {
   const exact = entries.filter((entry) => !isDirectoryEntry(entry) && tree.kind(entry) === 'file')
   return (await tree.covered(entries.filter(isDirectoryEntry))).concat(exact)
 }
 
 /** Submodules and nested repositories. A task's commit cannot hold a change to their files. */
-export async function otherRepositories({ tree }: Specs): Promise<string[]> {
+export async function listNestedRepositories({ tree }: Specs): Promise<string[]> {
   return (await tree.listing()).repositories.map((path) => `${withoutSlash(path)}/`)
 }

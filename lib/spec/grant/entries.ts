@@ -7,22 +7,31 @@ import { folderOf, ROOT_TREE } from '../../base/ownership/ownership.ts'
 import { patternFolder } from '../../base/ownership/patterns.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { installedFiles } from '../load/configuration.ts'
-import { allBindings, isPatternOrTree, neverMatched, otherRepositories } from './bindings.ts'
-import { grantedPaths, sharesOf } from './sets.ts'
+import {
+  allBindings,
+  isPatternOrTree,
+  listNestedRepositories,
+  pathsExcludedFromPatterns,
+} from './bindings.ts'
+import { componentsOf, listGrantedPaths } from './sets.ts'
 import { refuseSharedFiles } from './shared-files.ts'
-import type { Task } from './task.ts'
+import type { GrantRequest } from './task.ts'
 
 /** All that decides the level of a path under the task's grant. */
-export async function grantBoundary(task: Task): Promise<Boundary> {
-  const modules = task.bound.map(({ id }) => id)
-  return { modules, entries: await grantEntries(task), owners: await ownersOfNewFiles(task) }
+export async function computeBoundary(request: GrantRequest): Promise<Boundary> {
+  const modules = request.bound.map(({ id }) => id)
+  return {
+    modules,
+    entries: await computeEntries(request),
+    owners: await ownersOfNewFiles(request),
+  }
 }
 
 /** With only closed entries in the Specs, the grant's own entries say all that there is to say. */
-async function ownersOfNewFiles({ specs, policy }: Task): Promise<Grant['owners']> {
+async function ownersOfNewFiles({ specs, policy }: GrantRequest): Promise<Grant['owners']> {
   const all = policy.codeScope === 'rw' ? allBindings(specs) : []
   if (!all.some((binding) => binding.open || isPatternOrTree(binding))) return undefined
-  const excluded = [...neverMatched(specs), ...(await otherRepositories(specs))]
+  const excluded = [...pathsExcludedFromPatterns(specs), ...(await listNestedRepositories(specs))]
   return {
     bindings: all.map(({ kind, path, module, open }) => ({
       kind,
@@ -35,23 +44,23 @@ async function ownersOfNewFiles({ specs, policy }: Task): Promise<Grant['owners'
 }
 
 /** Each path of the task's sets at its highest level, sorted. */
-async function grantEntries(task: Task): Promise<GrantEntry[]> {
-  const { specs, bound } = task
+async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
+  const { specs, bound } = request
   const levels = new Map<string, Level>()
   const writable: string[] = []
-  for (const share of sharesOf(task)) {
-    const { level, oneByOne } = share
-    for (const path of await grantedPaths(task, share)) {
+  for (const component of componentsOf(request)) {
+    const { level, listsFiles } = component
+    for (const path of await listGrantedPaths(request, component)) {
       if (RANK[level] <= RANK[levels.get(path) ?? 'none']) continue
       levels.set(path, level)
-      if (level === 'rw' && !oneByOne) writable.push(path)
+      if (level === 'rw' && !listsFiles) writable.push(path)
     }
   }
-  const ignored = await ignoredExactEntries(task)
-  const matches = task.policy.codeScope === 'rw'
+  const ignored = await findIgnoredExactEntries(request)
+  const matches = request.policy.codeScope === 'rw'
   await refuseSharedFiles(specs, bound, { entries: writable, matches }, ignored)
 
-  if (matches) for (const folder of await undividedTrees(task)) levels.set(folder, 'rw')
+  if (matches) for (const folder of await findWhollyOwnedTrees(request)) levels.set(folder, 'rw')
 
   const isWritable = (path: string) =>
     [path, ...foldersAbove(path).filter((folder) => covers(folder, path))].some(
@@ -69,14 +78,14 @@ async function grantEntries(task: Task): Promise<GrantEntry[]> {
 }
 
 /** The task's trees that hold nothing of another's. A directory entry says so, and spares a list of their files. */
-async function undividedTrees({ specs, bound }: Task): Promise<string[]> {
+async function findWhollyOwnedTrees({ specs, bound }: GrantRequest): Promise<string[]> {
   const own = bound.flatMap(({ bindings }) => bindings)
   const trees = own
     .filter(({ kind, path }) => kind === 'tree' && path !== ROOT_TREE)
     .map(({ path }) => path)
   if (trees.length === 0) return []
   const foreign = allBindings(specs).filter(({ module }) => !bound.some(({ id }) => id === module))
-  const excluded = [...neverMatched(specs), ...(await otherRepositories(specs))]
+  const excluded = [...pathsExcludedFromPatterns(specs), ...(await listNestedRepositories(specs))]
   const inside = [...foreign.map(folderOf), ...excluded]
   const reachingDown = [
     ...foreign
@@ -100,7 +109,7 @@ async function undividedTrees({ specs, bound }: Task): Promise<string[]> {
 }
 
 /** A directory entry does not cover what Git ignores, so an exact entry for that stands alone. */
-function ignoredExactEntries({ specs, bound, policy }: Task): Promise<Set<string>> {
+function findIgnoredExactEntries({ specs, bound, policy }: GrantRequest): Promise<Set<string>> {
   const modules = policy.projectCode ? [...specs.modules.values()] : bound
   const written = modules.flatMap(({ entries, externals }) => [...entries, ...externals])
   return specs.tree.ignored(written.filter((path) => !isDirectoryEntry(path)))

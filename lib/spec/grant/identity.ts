@@ -3,7 +3,7 @@ import { digest, digestOfValue } from '../../base/files/digest.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
-import { coveredFiles } from './bindings.ts'
+import { listCoveredFiles } from './bindings.ts'
 
 /** Images, video, fonts, PDFs, archives and packaged binaries, which are no material for a model. */
 const NOT_TEXT =
@@ -19,14 +19,14 @@ export interface ContextContent {
  * A digest of everything that a worker is told from the Specs. The declarations that selected it
  * are covered too, since they stand in the metadata of a selected document.
  */
-export async function contextIdentity(specs: Specs, content: ContextContent): Promise<string> {
+export async function digestContext(specs: Specs, content: ContextContent): Promise<string> {
   const { tree } = specs
   const digests = new Map<string, string>()
   for (const document of content.documents) {
     digests.set(document.path, digest(readingOf(specs, document).text))
     digests.set(document.metadata.path, digest(document.metadata.text))
   }
-  const material = (await coveredFiles(tree, content.externals)).filter(
+  const material = (await listCoveredFiles(tree, content.externals)).filter(
     (path) => content.externals.includes(path) || !NOT_TEXT.test(path),
   )
   await tree.prefetch(material)

@@ -3,63 +3,66 @@ import { modulesNeededFor } from '../../base/ownership/ownership.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import type { SpecBinding } from '../load/model.ts'
 import { filesOf, type SpecModule } from '../load/model.ts'
-import { isPatternOrTree, ownedFiles, ownershipOf } from './bindings.ts'
-import type { Task } from './task.ts'
+import { isPatternOrTree, listOwnedFiles, ownershipOf } from './bindings.ts'
+import type { GrantRequest } from './task.ts'
 import type { PathSet } from './task-types.ts'
 
 /** The ways in which a Module's declarations name paths. */
-export type Holding = 'context' | 'documents' | 'glossary' | 'externals' | BindingHolding
+export type PathSource = 'context' | 'documents' | 'glossary' | 'externals' | BindingSource
 
 /** `matches` are patterns and trees. */
-export type BindingHolding = 'entries' | 'matches' | 'open'
+export type BindingSource = 'entries' | 'matches' | 'open'
 
-interface Part {
-  holding: Holding
+interface SetMember {
+  origin: PathSource
   of: 'bound' | 'all'
   /** Stands for the existing files that the bindings own, not for the paths as written. */
-  oneByOne?: boolean
+  listsFiles?: boolean
 }
 
-const PARTS: Record<PathSet, Part[]> = {
-  specContext: [{ holding: 'context', of: 'bound' }],
-  external: [{ holding: 'externals', of: 'bound' }],
+const SET_MEMBERS: Record<PathSet, SetMember[]> = {
+  specContext: [{ origin: 'context', of: 'bound' }],
+  external: [{ origin: 'externals', of: 'bound' }],
   boundNames: [
-    { holding: 'entries', of: 'bound', oneByOne: true },
-    { holding: 'matches', of: 'bound', oneByOne: true },
+    { origin: 'entries', of: 'bound', listsFiles: true },
+    { origin: 'matches', of: 'bound', listsFiles: true },
   ],
   codeScope: [
-    { holding: 'entries', of: 'bound' },
-    { holding: 'matches', of: 'bound', oneByOne: true },
+    { origin: 'entries', of: 'bound' },
+    { origin: 'matches', of: 'bound', listsFiles: true },
   ],
-  openFiles: [{ holding: 'open', of: 'all', oneByOne: true }],
+  openFiles: [{ origin: 'open', of: 'all', listsFiles: true }],
   specScope: [
-    { holding: 'documents', of: 'bound' },
-    { holding: 'glossary', of: 'all' },
+    { origin: 'documents', of: 'bound' },
+    { origin: 'glossary', of: 'all' },
   ],
   projectCode: [
-    { holding: 'entries', of: 'all', oneByOne: true },
-    { holding: 'matches', of: 'all', oneByOne: true },
-    { holding: 'externals', of: 'all' },
+    { origin: 'entries', of: 'all', listsFiles: true },
+    { origin: 'matches', of: 'all', listsFiles: true },
+    { origin: 'externals', of: 'all' },
   ],
   projectSpecs: [
-    { holding: 'documents', of: 'all' },
-    { holding: 'glossary', of: 'all' },
+    { origin: 'documents', of: 'all' },
+    { origin: 'glossary', of: 'all' },
   ],
 }
 
-const IS_IN: Record<BindingHolding, (binding: SpecBinding) => boolean> = {
+const IS_IN: Record<BindingSource, (binding: SpecBinding) => boolean> = {
   entries: (binding) => !isPatternOrTree(binding),
   matches: isPatternOrTree,
   open: ({ open }) => open === true,
 }
 
 /** None for a holding of documents or external material. */
-export function bindingsIn(holding: Holding, { bindings }: SpecModule): SpecBinding[] {
-  return holding in IS_IN ? bindings.filter(IS_IN[holding as BindingHolding]) : []
+export function bindingsIn(origin: PathSource, { bindings }: SpecModule): SpecBinding[] {
+  return origin in IS_IN ? bindings.filter(IS_IN[origin as BindingSource]) : []
 }
 
 /** The paths of a holding, as the Specs write them. */
-export const WRITTEN: Record<Holding, (module: SpecModule, task: Task) => string[]> = {
+export const DECLARED_PATHS: Record<
+  PathSource,
+  (module: SpecModule, request: GrantRequest) => string[]
+> = {
   context: (module, { contexts }) => (contexts.get(module) ?? []).flatMap(filesOf),
   documents: ({ documents }) => documents.flatMap(filesOf),
   glossary: ({ id }, { specs: { glossary } }) => (glossary?.module === id ? [glossary.path] : []),
@@ -70,32 +73,35 @@ export const WRITTEN: Record<Holding, (module: SpecModule, task: Task) => string
 }
 
 /** One holding of some Modules, at the level that a task gets it. */
-export interface Share extends Part {
+export interface GrantComponent extends SetMember {
   set: PathSet
   level: Level
   modules: SpecModule[]
 }
 
 /** All that the grant of a task is made of. `grant` adds these up, and `why` looks into each. */
-export function sharesOf({ specs, bound, policy }: Task): Share[] {
+export function componentsOf({ specs, bound, policy }: GrantRequest): GrantComponent[] {
   const modules = { bound, all: [...specs.modules.values()] }
   return (Object.entries(policy) as [PathSet, Level][]).flatMap(([set, level]) =>
-    PARTS[set].map((part) => ({ ...part, set, level, modules: modules[part.of] })),
+    SET_MEMBERS[set].map((member) => ({ ...member, set, level, modules: modules[member.of] })),
   )
 }
 
 /** The paths that a share puts into the grant. */
-export async function grantedPaths(task: Task, { holding, modules, oneByOne, level }: Share) {
-  if (!oneByOne) return modules.flatMap((module) => WRITTEN[holding](module, task))
-  const files = await ownedFiles(
-    task.specs,
-    modules.flatMap((module) => bindingsIn(holding, module)),
+export async function listGrantedPaths(
+  request: GrantRequest,
+  { origin, modules, listsFiles, level }: GrantComponent,
+) {
+  if (!listsFiles) return modules.flatMap((module) => DECLARED_PATHS[origin](module, request))
+  const files = await listOwnedFiles(
+    request.specs,
+    modules.flatMap((module) => bindingsIn(origin, module)),
   )
-  return level === 'rw' ? files.filter((path) => mayWrite(task, path)) : files
+  return level === 'rw' ? files.filter((path) => mayWrite(request, path)) : files
 }
 
 /** Whether each owner of `path` is one of the task's Modules, or has opened it. */
-export function mayWrite({ specs, bound }: Task, path: string): boolean {
+export function mayWrite({ specs, bound }: GrantRequest, path: string): boolean {
   const needed = modulesNeededFor(path, ownershipOf(specs).of(path))
   return !isProtected(path) && needed.every((module) => bound.some(({ id }) => id === module))
 }

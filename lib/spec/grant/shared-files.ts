@@ -2,7 +2,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { modulesNeededFor, Ownership, type PathBinding } from '../../base/ownership/ownership.ts'
 import { listed } from '../../base/text/text.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
-import { allBindings, matchedFiles } from './bindings.ts'
+import { allBindings, listMatchedFiles } from './bindings.ts'
 
 interface SharedPath {
   path: string
@@ -54,7 +54,7 @@ function sharedEntries(specs: Specs, ids: string[], writable: string[], ignored:
 
 async function sharedMatches(specs: Specs, ids: string[]): Promise<SharedPath[]> {
   const shared: SharedPath[] = []
-  for (const [path, owning] of await matchedFiles(specs)) {
+  for (const [path, owning] of await listMatchedFiles(specs)) {
     if (owning.length < 2 || !owning.some(({ module }) => ids.includes(module))) continue
     const outsiders = modulesNeededFor(path, owning).filter((module) => !ids.includes(module))
     // A Module that has opened a file does not claim it, so its tasks need not write it.

@@ -36,7 +36,7 @@ export function prefetchContexts(specs: Specs, modules: Iterable<SpecModule>): P
 }
 
 /** A Module's own documents and those that its relations select, one level deep. */
-export function specContext(specs: Specs, module: SpecModule): Selection<SpecDocument> {
+export function selectSpecContext(specs: Specs, module: SpecModule): Selection<SpecDocument> {
   const selection: Selection<SpecDocument> = new Map()
   const add = (documents: SpecDocument[], reason: SelectionReason) => {
     for (const document of documents) select(selection, document, reason)

@@ -3,11 +3,11 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import type { SpecDocument, SpecModule, Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
-import { contextModules, prefetchContexts, specContext } from './spec-context.ts'
+import { contextModules, prefetchContexts, selectSpecContext } from './spec-context.ts'
 import { POLICIES, type Policy } from './task-types.ts'
 
 /** A request for a grant, once it is clear that nothing the grant rests on is at fault. */
-export interface Task {
+export interface GrantRequest {
   specs: Specs
   type: TaskType
   policy: Policy
@@ -17,15 +17,21 @@ export interface Task {
   contexts: Map<SpecModule, SpecDocument[]>
 }
 
-export async function openTask(specs: Specs, ids: string[], type: TaskType): Promise<Task> {
+export async function resolveRequest(
+  specs: Specs,
+  ids: string[],
+  type: TaskType,
+): Promise<GrantRequest> {
   const policy = POLICIES[type]
-  const bound = trustedModules(specs, ids, policy)
+  const bound = requireLoadedModules(specs, ids, policy)
   await prefetchContexts(specs, policy.projectSpecs ? specs.modules.values() : bound)
-  const contexts = new Map(bound.map((module) => [module, [...specContext(specs, module).keys()]]))
+  const contexts = new Map(
+    bound.map((module) => [module, [...selectSpecContext(specs, module).keys()]]),
+  )
   return { specs, type, policy, bound, contexts }
 }
 
-function trustedModules(specs: Specs, ids: string[], policy: Policy): SpecModule[] {
+function requireLoadedModules(specs: Specs, ids: string[], policy: Policy): SpecModule[] {
   const repeated = ids.find((id, index) => ids.indexOf(id) !== index)
   if (ids.length === 0 || repeated !== undefined) {
     const detail = repeated ? `${repeated} is named twice` : 'no Module is named'

@@ -11,7 +11,7 @@ const MENTION = /(?<=#)concept\.[^\s)>]+/g
  * The glossary entries that a Module needs, given the documents of its Spec context. Unless
  * `everyReason` is wanted, a reading that could only repeat known terms is not parsed.
  */
-export function termsOf(
+export function selectTerms(
   specs: Specs,
   module: SpecModule,
   documents: Iterable<SpecDocument>,

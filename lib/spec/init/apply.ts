@@ -6,7 +6,7 @@ import { writeAllOrNothing } from '../../base/files/write-together.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import { listed } from '../../base/text/text.ts'
 import { parseResult } from '../../cli/produced.ts'
-import { DraftTree } from '../edit/edited-tree.ts'
+import { EditedTree } from '../edit/edited-tree.ts'
 import { loadSpecs } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { alreadyInitialized, proposeFirstSpec } from './propose.ts'
@@ -53,22 +53,26 @@ async function writeProposal(root: string, proposal: InitProposal, source: strin
   // The configuration marks a project as initialized. Written last, a killed apply can be repeated.
   const isConfig = ({ path }: { path: string }) => Number(path === CONFIG)
   const ordered = proposal.files.toSorted((left, right) => isConfig(left) - isConfig(right))
-  const drafts = new Map(ordered.map(({ path, content }) => [path, content]))
+  const contents = new Map(ordered.map(({ path, content }) => [path, content]))
   const tree = new WorktreeTree(root)
-  for (const [path, content] of drafts) {
+  for (const [path, content] of contents) {
     const kind = tree.kind(path)
     const isOurs = kind === 'file' && tree.content(path).toString() === content
     if (kind !== 'missing' && !isOurs) throw alreadyInitialized(path)
   }
-  await refuseUnsoundSpecs(new DraftTree(root, drafts), source, remedy)
-  writeAllOrNothing(root, drafts)
+  await refuseUnloadableSpecs(new EditedTree(root, contents), source, remedy)
+  writeAllOrNothing(root, contents)
 }
 
 function pathsOf({ files }: InitProposal): string[] {
   return files.map(({ path }) => path).sort()
 }
 
-async function refuseUnsoundSpecs(tree: DraftTree, source: string, remedy: string): Promise<void> {
+async function refuseUnloadableSpecs(
+  tree: EditedTree,
+  source: string,
+  remedy: string,
+): Promise<void> {
   try {
     const { faults } = await loadSpecs(tree)
     faults.refuse()

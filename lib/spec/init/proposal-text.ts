@@ -24,7 +24,7 @@ export function proposalText(proposal: InitProposal): string {
     ...section('Modules', modulesTree(modules ?? [])),
     ...section('Test commands seen, and not configured', table(commands)),
     ...section('Notes', notesOf(proposal)),
-    ...section('Files of the Specs', placesOf(proposal)),
+    ...section('Files of the Specs', writtenPathsOf(proposal)),
   ])
 }
 
@@ -33,7 +33,7 @@ export function notesOf({ notes = [] }: InitProposal): string[] {
 }
 
 /** What a proposal writes. Discovered Specs have a folder to themselves, which stands for them. */
-export function placesOf({ files, modules }: InitProposal): string[] {
+export function writtenPathsOf({ files, modules }: InitProposal): string[] {
   const placeOf = (path: string) =>
     !modules || isWithin(path, '.concorde') ? path : (foldersAbove(path).at(-1) ?? path)
   return [...new Set(files.map(({ path }) => placeOf(path)))]

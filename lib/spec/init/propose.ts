@@ -7,17 +7,17 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { digestOfValue } from '../../base/files/digest.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
-import { bindableFiles } from '../edit/entries.ts'
+import { listBindableFiles } from '../edit/entries.ts'
 import { EMPTY_GLOSSARY } from '../edit/glossary.ts'
 import { shortName } from '../edit/identity.ts'
-import { stubAmong } from '../edit/stub.ts'
-import { installedFiles, PROFILE, protocolBinding } from '../load/configuration.ts'
+import { buildStub } from '../edit/stub.ts'
+import { installedFiles, PROFILE, readProtocolBinding } from '../load/configuration.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { registryRecord } from '../registry.ts'
 import { planDiscovered } from './discover/discover.ts'
 import { planOneModule } from './plan/one-module.ts'
 import type { Plan, PlannedModule } from './plan/plan.ts'
-import { openRealizations, rootSpecOf } from './root-spec.ts'
+import { buildRootSpec, openRealizations } from './root-spec.ts'
 
 const VIRTUAL_ENVIRONMENTS = ['.venv/bin/python', 'venv/bin/python']
 
@@ -36,17 +36,17 @@ export async function proposeFirstSpec(root: string, request: Request): Promise<
   const tree = new WorktreeTree(root)
   if (tree.kind(CONFIG) !== 'missing') throw alreadyInitialized(CONFIG)
   const remedy = 'Install the Spec tools first, with: concorde install'
-  const protocol = await protocolBinding(tree, { code: 'not_installed', remedy })
+  const protocol = await readProtocolBinding(tree, { code: 'not_installed', remedy })
 
   const installed = installedFiles(tree).all
   const written = new Set(request.written)
-  const bindable = await bindableFiles(tree, proposalFile)
+  const bindable = await listBindableFiles(tree, proposalFile)
   const installation = bindable.filter((path) => installed.includes(path)).sort()
   const files = bindable.filter((path) => !installed.includes(path) && !written.has(path))
-  const ground = { tree, files, installed, installation, written }
-  const plan = await (discover ? planDiscovered : planOneModule)(ground, name)
+  const project = { tree, files, installed, installation, written }
+  const plan = await (discover ? planDiscovered : planOneModule)(project, name)
 
-  const specs = specsOf(plan, installation)
+  const specs = buildSpecs(plan, installation)
   const records = specs.map(({ id, entry, block }) => registryRecord(id, entry, block))
   const config: Config = {
     profile_version: PROFILE,
@@ -68,7 +68,7 @@ export async function proposeFirstSpec(root: string, request: Request): Promise<
   }
 }
 
-function specsOf({ root, descendants, glossary }: Plan, installation: string[]) {
+function buildSpecs({ root, descendants, glossary }: Plan, installation: string[]) {
   const byId = new Map([root, ...descendants].map((module) => [module.id, module]))
   const byParent = groupBy(descendants, ({ parent }) => parent)
   const relativesOf = ({ id, uses }: PlannedModule) => ({
@@ -83,7 +83,7 @@ function specsOf({ root, descendants, glossary }: Plan, installation: string[]) 
     }
     return {
       ...module,
-      ...stubAmong(
+      ...buildStub(
         { ...module, ...ids },
         relativesOf(module),
         module.files,
@@ -91,7 +91,7 @@ function specsOf({ root, descendants, glossary }: Plan, installation: string[]) 
       ),
     }
   })
-  const rootSpec = rootSpecOf(root, relativesOf(root), installation, glossary)
+  const rootSpec = buildRootSpec(root, relativesOf(root), installation, glossary)
   return [{ ...root, ...rootSpec }, ...stubs]
 }
 

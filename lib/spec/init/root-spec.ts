@@ -1,7 +1,7 @@
 import { shortName } from '../edit/identity.ts'
-import { type NewRealization, realizationsOf } from '../edit/realizations.ts'
-import { newEntry, type Relatives, relationsOf } from '../edit/stub.ts'
-import { markdownText } from '../markdown-text.ts'
+import { buildRealizations, type NewRealization } from '../edit/realizations.ts'
+import { buildEntry, buildRelations, type RelatedModules } from '../edit/stub.ts'
+import { escapeMarkdown } from '../markdown-text.ts'
 import type { PlannedModule } from './plan/plan.ts'
 import { ROOT_MODULE } from './plan/plan.ts'
 
@@ -39,15 +39,15 @@ export function openRealizations({
 }
 
 /** The entry of the root Module, which promises nothing. */
-export function rootSpecOf(
+export function buildRootSpec(
   root: PlannedModule,
-  relatives: Relatives,
+  relatives: RelatedModules,
   installation: string[],
   glossary?: string,
 ) {
   const { title, entry, files } = root
-  const { contains, uses, sections } = relationsOf(entry, relatives)
-  const { defines, passages } = realizationsOf([
+  const { contains, uses, sections } = buildRelations(entry, relatives)
+  const { defines, passages } = buildRealizations([
     {
       id: 'realization.project.files',
       title: 'Project files',
@@ -64,7 +64,7 @@ export function rootSpecOf(
     },
   ])
   const reading = [
-    `# ${markdownText(title)}`,
+    `# ${escapeMarkdown(title)}`,
     '## Purpose',
     'This is the root Module of the project. Its purpose is not written down yet, so it makes no promise.',
     ...sections.uses,
@@ -72,5 +72,5 @@ export function rootSpecOf(
     ...sections.children,
   ]
   const identity = { id: ROOT_MODULE, title, entry, documentId: 'document.project.module' }
-  return newEntry(identity, { contains, uses, defines, glossary }, reading)
+  return buildEntry(identity, { contains, uses, defines, glossary }, reading)
 }

@@ -67,7 +67,7 @@ function readConfig(tree: Tree): JsonFile<Config> {
 }
 
 /** The binding that a configuration needs for the project's copy of the Protocol. */
-export async function protocolBinding(tree: Tree, missing: { code: string; remedy: string }) {
+export async function readProtocolBinding(tree: Tree, missing: { code: string; remedy: string }) {
   const { version, digests } = readManifest(tree, missing)
   return { version, digest: digests[0] }
 }

@@ -34,14 +34,14 @@ export function loadDocument(specs: Specs, claim: Claim): SpecDocument | undefin
       `Write "owner": "${module}", or drop the claim.`,
     )
   }
-  const twin = specs.documentsById.get(id)
-  if (twin) {
-    const detail = `${twin.path} already has the id ${id}`
+  const sameId = specs.documentsById.get(id)
+  if (sameId) {
+    const detail = `${sameId.path} already has the id ${id}`
     fault('node.id', ['document', 'id'], detail, 'Give each document an id of its own.')
   }
   const document = { id, path, owner: module, metadata }
   specs.documents.set(path, document)
-  if (!twin) specs.documentsById.set(id, document)
+  if (!sameId) specs.documentsById.set(id, document)
   return document
 }
 
@@ -65,7 +65,7 @@ function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): b
       detail: `${file} ${NOT_A_FILE[kind]}`,
       remedy:
         file !== path && kind === 'missing'
-          ? `Create it with: ${JSON.stringify(leastMetadata(path, module))}`
+          ? `Create it with: ${JSON.stringify(minimalMetadata(path, module))}`
           : `A document is two plain files, ${path} and ${metadataPath(path)}. Write it, or give its path from the project root.`,
     })
     return false
@@ -73,7 +73,7 @@ function isReadable({ tree, faults }: Specs, { path, module, locate }: Claim): b
   return true
 }
 
-function leastMetadata(path: string, owner: string) {
+function minimalMetadata(path: string, owner: string) {
   const name = nameOf(path)
     .slice(0, -'.md'.length)
     .toLowerCase()

@@ -9,29 +9,33 @@ import { NOT_A_FILE } from './tree.ts'
 
 export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undefined> {
   const { tree, faults, modules } = specs
-  const misdeclared = ({ entry }: SpecModule, detail: string, remedy: string) => {
+  const addDeclarationFault = ({ entry }: SpecModule, detail: string, remedy: string) => {
     const location = entry.metadata.locate(['module', 'glossary'])
     faults.add({ rule: 'glossary.declared', subject: entry.owner, location, detail, remedy })
   }
-  const [module, ...rivals] = [...modules.values()].filter(
+  const [module, ...others] = [...modules.values()].filter(
     ({ block }) => block.glossary !== undefined,
   )
   const path = module?.block.glossary
   if (!module || path === undefined) return undefined
-  for (const rival of rivals) {
-    misdeclared(rival, `${module.id} already declares a glossary`, 'Keep one, on the root Module.')
+  for (const conflicting of others) {
+    addDeclarationFault(
+      conflicting,
+      `${module.id} already declares a glossary`,
+      'Keep one, on the root Module.',
+    )
   }
 
   const unread = { path, module: module.id, concepts: new Map(), conceptsByOwner: new Map() }
   const problem = pathProblem(path)
   if (problem) {
-    misdeclared(module, `the path "${path}" ${problem}`, PATH_REMEDY)
+    addDeclarationFault(module, `the path "${path}" ${problem}`, PATH_REMEDY)
     return unread
   }
   const kind = tree.kind(path)
   if (kind !== 'file') {
     const remedy = 'Correct the path, or create it with: {"schema_version": 1, "concepts": []}'
-    misdeclared(module, `${path} ${NOT_A_FILE[kind]}`, remedy)
+    addDeclarationFault(module, `${path} ${NOT_A_FILE[kind]}`, remedy)
     return unread
   }
   await tree.prefetch([path])

@@ -55,8 +55,8 @@ export async function loadModules(specs: Specs): Promise<void> {
 }
 
 function isFirstClaim({ faults }: Specs, claimed: Map<string, string>, claim: Claim): boolean {
-  const rival = claimed.get(claim.path)
-  if (rival === undefined) {
+  const conflicting = claimed.get(claim.path)
+  if (conflicting === undefined) {
     claimed.set(claim.path, claim.module)
     return true
   }
@@ -64,7 +64,7 @@ function isFirstClaim({ faults }: Specs, claimed: Map<string, string>, claim: Cl
     rule: 'owns.unique',
     subject: claim.module,
     location: claim.locate(),
-    detail: `${claim.module} claims ${claim.path}, which ${rival} already owns`,
+    detail: `${claim.module} claims ${claim.path}, which ${conflicting} already owns`,
     remedy: 'List it once, in one Module. Another Module can read it through "includes".',
   })
   return false

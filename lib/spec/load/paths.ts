@@ -14,7 +14,7 @@ import {
 } from './model.ts'
 import { NOT_A_FILE, type Tree } from './tree.ts'
 
-type Fault = { detail: string; remedy: string } | undefined
+type PathProblem = { detail: string; remedy: string } | undefined
 
 const KINDS = ['entry', 'pattern', 'tree'] as const
 const FAULT_FINDERS = { entry: pathFault, pattern: patternFault, tree: treeFault }
@@ -23,14 +23,14 @@ export function collectBindings(specs: Specs, module: SpecModule): void {
   for (const document of module.documents) {
     for (const [index, realization] of (document.metadata.value.defines ?? []).entries()) {
       if (realization.type !== 'realization') {
-        if (realization.patterns || realization.trees) refuseMistyped(specs, document, index)
+        if (realization.patterns || realization.trees) addWrongTypeFault(specs, document, index)
         continue
       }
       for (const kind of KINDS) {
         for (const [position, path] of (realization[BINDING_KEYS[kind]] ?? []).entries()) {
           const field: SpecBinding['field'] = ['defines', index, BINDING_KEYS[kind], position]
           const fault = FAULT_FINDERS[kind](specs.tree, path)
-          if (fault) report(specs, 'binds.exists', document, field, fault)
+          if (fault) addFault(specs, 'binds.exists', document, field, fault)
           if (fault || isReserved(path)) continue
           const { open } = realization
           module.bindings.push({ kind, path, module: module.id, open, document, field })
@@ -46,14 +46,18 @@ export function collectExternals(specs: Specs, module: SpecModule): void {
     if (kind !== 'external') continue
     const fault = pathFault(specs.tree, target)
     const field = ['module', 'includes', index, 'target']
-    if (fault) report(specs, 'external.exists', module.entry, field, fault)
+    if (fault) addFault(specs, 'external.exists', module.entry, field, fault)
     // No Module can bind generated files, but one may read them.
     else if (!isReserved(target) || target.startsWith('generated/')) module.externals.push(target)
   }
 }
 
 /** Its files would silently fall to another Module's tree. Validation has a finding of its own for the type. */
-function refuseMistyped({ faults }: Specs, { owner, metadata }: SpecDocument, index: number): void {
+function addWrongTypeFault(
+  { faults }: Specs,
+  { owner, metadata }: SpecDocument,
+  index: number,
+): void {
   faults.addConsequence({
     rule: 'node.type',
     module: owner,
@@ -63,25 +67,25 @@ function refuseMistyped({ faults }: Specs, { owner, metadata }: SpecDocument, in
   })
 }
 
-function report(
+function addFault(
   specs: Specs,
   rule: string,
   document: SpecDocument,
   field: Field,
-  fault: NonNullable<Fault>,
+  fault: NonNullable<PathProblem>,
 ) {
   const location = document.metadata.locate(field)
   specs.faults.add({ rule, module: document.owner, location, ...fault })
 }
 
-function pathFault(tree: Tree, path: string): Fault {
+function pathFault(tree: Tree, path: string): PathProblem {
   const problem = pathProblem(path) ?? (tree.kind(path) === 'link' ? NOT_A_FILE.link : undefined)
   if (problem === undefined) return undefined
   const remedy = problem === NOT_A_FILE.link ? 'Name the real file or folder.' : PATH_REMEDY
   return { detail: `the path "${path}" ${problem}`, remedy }
 }
 
-function patternFault(tree: Tree, path: string): Fault {
+function patternFault(tree: Tree, path: string): PathProblem {
   const problem = patternProblem(path)
   if (problem) {
     const remedy =
@@ -93,7 +97,7 @@ function patternFault(tree: Tree, path: string): Fault {
 }
 
 /** A tree may name a folder that does not exist yet. */
-function treeFault(tree: Tree, path: string): Fault {
+function treeFault(tree: Tree, path: string): PathProblem {
   if (path === ROOT_TREE) return undefined
   const fault = (problem: string, remedy: string) => ({
     detail: `the tree "${path}" ${problem}`,

@@ -3,7 +3,7 @@ import { listed } from '../../base/text/text.ts'
 import { isLoaded, type SpecModule, type Specs } from './model.ts'
 import { limitedSuggestions } from './suggestions.ts'
 
-const HOW_KNOWN = {
+const HOW_TO_REGISTER = {
   module: 'A new Module needs its {"id", "entry"} in the registry.',
   document: 'A new document needs its path in "owns".',
 }
@@ -11,7 +11,7 @@ const HOW_KNOWN = {
 /** Holds each relation between Modules to a known target, and `contains` to a forest. */
 export function linkModules(specs: Specs): void {
   findUnknownTargets(specs)
-  for (const module of specs.modules.values()) adoptChildren(specs, module)
+  for (const module of specs.modules.values()) linkChildren(specs, module)
   findCycles(specs)
 }
 
@@ -32,7 +32,7 @@ function findUnknownTargets(specs: Specs): void {
           module: module.id,
           location: locate(module, [relation, index, 'target']),
           detail: `${module.id} ${relation} ${target}, which is no known ${kind}`,
-          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation. ${HOW_KNOWN[kind]}`,
+          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation. ${HOW_TO_REGISTER[kind]}`,
         }
         if (kind === 'document' && lacksDocuments) faults.addConsequence(fault)
         else faults.add(fault)
@@ -41,7 +41,7 @@ function findUnknownTargets(specs: Specs): void {
   }
 }
 
-function adoptChildren({ modules, faults }: Specs, parent: SpecModule): void {
+function linkChildren({ modules, faults }: Specs, parent: SpecModule): void {
   for (const [index, { target }] of parent.block.contains.entries()) {
     const child = modules.get(target)
     if (child?.parent !== undefined) {

@@ -27,7 +27,7 @@ const IN_BLOCK = 'the "module" block of the entry'
 const IN_GLOSSARY = "the concept's glossary entry"
 
 /** Where each relation other than `relates` is declared. */
-const SITE_OF_RELATION = new Map([
+const WHERE_DECLARED = new Map([
   ...['owns', 'contains', 'uses', 'includes', 'participates'].map(
     (type) => [type, IN_BLOCK] as const,
   ),
@@ -38,7 +38,7 @@ const SITE_OF_RELATION = new Map([
 export function shapeFaults(mismatches: Mismatch[], value: unknown, fileRule: string) {
   if (mismatches.length === 0) return []
   // A record of another type has other keys too, which are not mistakes of their own.
-  const foreign = foreignRecords(value)
+  const foreign = findWrongTypeRecords(value)
   const recordOf = (field: Field) => fieldName(field.slice(0, 2))
   const explained = new Set(foreign.map(({ field }) => recordOf(field)))
   const shown = mismatches
@@ -51,7 +51,7 @@ export function shapeFaults(mismatches: Mismatch[], value: unknown, fileRule: st
 }
 
 /** The records of `defines` and `relations` whose `type` does not belong there. */
-export function foreignRecords(metadata: unknown): ShapeFault[] {
+export function findWrongTypeRecords(metadata: unknown): ShapeFault[] {
   const definitions = typesIn(metadata, 'defines', 'realization').map(({ type, field }) => ({
     rule: 'node.type',
     field,
@@ -60,7 +60,7 @@ export function foreignRecords(metadata: unknown): ShapeFault[] {
       'Write "type": "realization". A concept belongs in the glossary, a promise in a reading.',
   }))
   const relations = typesIn(metadata, 'relations', 'relates').map(({ type, field }) => {
-    const site = SITE_OF_RELATION.get(type)
+    const site = WHERE_DECLARED.get(type)
     return {
       rule: site ? 'relation.site' : 'relation.type',
       field,

@@ -32,7 +32,7 @@ export async function loadSpecs(tree: Tree): Promise<Specs> {
 export async function openSpecs(root: string, options: { at?: string; listing?: boolean } = {}) {
   if (options.at !== undefined) return loadSpecs(await CommitTree.of(root, options.at))
   const tree = new WorktreeTree(root)
-  return loadSpecs(options.listing ? tree.expectListing() : tree)
+  return loadSpecs(options.listing ? tree.prefetchListing() : tree)
 }
 
 export function requireModule(specs: Specs, id: string): SpecModule {

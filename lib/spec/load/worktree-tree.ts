@@ -26,7 +26,7 @@ export class WorktreeTree extends Tree {
   }
 
   /** Has Git list what it tracks now, on another core, while the caller reads the Specs. */
-  expectListing(): this {
+  prefetchListing(): this {
     this.#gitIndex().catch(() => {})
     return this
   }

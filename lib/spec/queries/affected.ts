@@ -6,14 +6,19 @@ import { ancestorsOf, type Specs } from '../load/model.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import type { Change } from './change.ts'
 import { declaredDependencies, dependingOn } from './dependents.ts'
-import { type Dependency, importsBetween } from './imports-between.ts'
-import { belowSettings, insideOwners, isProse, mayAffectAll } from './indirect-effects.ts'
+import { type Dependency, readModuleImports } from './imports-between.ts'
+import {
+  descendantsOfOwners,
+  isProse,
+  mayAffectAll,
+  modulesBelowSettings,
+} from './indirect-effects.ts'
 
 /** What the readers of imports may ask for, besides source files. */
 const MANIFEST = /\.(?:json|toml|ya?ml|cfg)$/
 
 /** The Modules whose checks a change to these paths can make fail. In doubt, a Module is among them. */
-export async function affectedModules(
+export async function findAffectedModules(
   specs: Specs,
   paths: PathImpact[],
   change?: Change,
@@ -26,7 +31,7 @@ export async function affectedModules(
     ...impacts.flatMap(({ kind, modules, owners }) =>
       kind === 'document' || kind === 'glossary' ? owners : modules,
     ),
-    ...insideOwners(specs, impacts),
+    ...descendantsOfOwners(specs, impacts),
   ]
   const declared = declaredDependencies(specs)
   const byDeclarations = withAncestors(specs, dependingOn(declared, changed))
@@ -34,13 +39,13 @@ export async function affectedModules(
   const isSettled = changed.length === 0 || byDeclarations.length === all.length
   if (isSettled || !(tree instanceof WorktreeTree)) return byDeclarations
 
-  const codebase = await Codebase.of(tree.root, specs)
-  const former = await formerImports(tree.root, change)
+  const codebase = await Codebase.load(tree.root, specs)
+  const former = await readBaseImports(tree.root, change)
   if (!former) return all
-  const dependencies = [...declared, ...importsBetween(codebase, tree), ...former]
+  const dependencies = [...declared, ...readModuleImports(codebase, tree), ...former]
   return withAncestors(
     specs,
-    dependingOn(dependencies, [...changed, ...belowSettings(codebase, impacts)]),
+    dependingOn(dependencies, [...changed, ...modulesBelowSettings(codebase, impacts)]),
   )
 }
 
@@ -59,13 +64,13 @@ function withAncestors(specs: Specs, ids: Set<string>): string[] {
 }
 
 /** An import of a deleted file leads nowhere now, so only the base tells who had one. Undefined if it cannot. */
-async function formerImports(root: string, change?: Change): Promise<Dependency[] | undefined> {
+async function readBaseImports(root: string, change?: Change): Promise<Dependency[] | undefined> {
   if (!change || change.deleted.every(isProse)) return []
   const { before, findings } = change
   if (!before || findings.length > 0) return undefined
-  const codebase = await Codebase.of(root, before)
+  const codebase = await Codebase.load(root, before)
   await before.tree.prefetch(
     codebase.files.filter((path) => languageOf(path) || MANIFEST.test(path)),
   )
-  return importsBetween(codebase, before.tree)
+  return readModuleImports(codebase, before.tree)
 }

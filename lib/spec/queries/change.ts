@@ -18,7 +18,11 @@ export interface Change {
   findings: Finding[]
 }
 
-export async function changeSince(root: string, revision: string, head?: string): Promise<Change> {
+export async function readChangeSince(
+  root: string,
+  revision: string,
+  head?: string,
+): Promise<Change> {
   const commit = await mergeBase(root, revision, head)
   const changes = await (head ? recordedChanges(root, commit, head) : worktreeChanges(root, commit))
   const change: Change = {

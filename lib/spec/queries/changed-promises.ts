@@ -6,16 +6,16 @@ import { readingOf } from '../reading/reading.ts'
 import type { Change } from './change.ts'
 
 /** The promises that a change adds, rewords or removes. To rewrap one, or move it within its Module, is no change. */
-export async function changedPromises(
+export async function findChangedPromises(
   specs: Specs,
   { paths, before }: Change,
 ): Promise<PromiseChange[]> {
   const sides = before ? [before, specs] : [specs]
   // A document may also enter or leave the Specs with no edit of its own.
-  const rehomed = sides
+  const withNewOwner = sides
     .flatMap(({ documents }) => [...documents.keys()])
     .filter((path) => before?.documents.get(path)?.owner !== specs.documents.get(path)?.owner)
-  const touched = [...new Set([...paths, ...rehomed])]
+  const touched = [...new Set([...paths, ...withNewOwner])]
   const now = await promisesIn(specs, touched)
   const then = before ? await promisesIn(before, touched) : undefined
 

@@ -3,24 +3,24 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { digest } from '../../base/files/digest.ts'
 import { compareBytes } from '../../base/files/paths.ts'
-import { identityOf } from '../grant/grant.ts'
-import { type SelectionReason, specContext } from '../grant/spec-context.ts'
-import { openTask } from '../grant/task.ts'
-import { termsOf } from '../grant/terms.ts'
+import { computeContextIdentity } from '../grant/grant.ts'
+import { type SelectionReason, selectSpecContext } from '../grant/spec-context.ts'
+import { resolveRequest } from '../grant/task.ts'
+import { selectTerms } from '../grant/terms.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { readingOf } from '../reading/reading.ts'
 import { contextMarkdown, type SourceText } from './context-markdown.ts'
 
 /** What a worker on the Module `id`, or on the owner of the scenario `id`, is told from the Specs. */
-export async function contextOf(
+export async function buildContext(
   specs: Specs,
   id: string,
 ): Promise<{ context: ModuleContext; markdown: string }> {
-  const module = requireModule(specs, await moduleMeantBy(specs, id))
-  const task = await openTask(specs, [module.id], 'understand')
-  const documents = specContext(specs, module)
-  const selectedTerms = termsOf(specs, module, documents.keys(), { everyReason: true })
+  const module = requireModule(specs, await resolveModuleId(specs, id))
+  const request = await resolveRequest(specs, [module.id], 'understand')
+  const documents = selectSpecContext(specs, module)
+  const selectedTerms = selectTerms(specs, module, documents.keys(), { everyReason: true })
 
   const texts = [...documents].flatMap(([document, reasons]) => textsOf(specs, document, reasons))
   const terms = [...selectedTerms]
@@ -29,7 +29,7 @@ export async function contextOf(
   const { markdown, size } = contextMarkdown(module.id, texts, terms)
   const context = {
     module: module.id,
-    context_identity: await identityOf(task, selectedTerms.keys()),
+    context_identity: await computeContextIdentity(request, selectedTerms.keys()),
     sources: texts
       .map(({ source }) => source)
       .sort((left, right) => compareBytes(left.path, right.path)),
@@ -39,7 +39,7 @@ export async function contextOf(
   return { context, markdown }
 }
 
-async function moduleMeantBy(specs: Specs, id: string): Promise<string> {
+async function resolveModuleId(specs: Specs, id: string): Promise<string> {
   if (specs.modules.has(id) || !id.startsWith('scenario.')) return id
   const documents = [...specs.documents.values()]
   await specs.tree.prefetch(documents.map(({ path }) => path))

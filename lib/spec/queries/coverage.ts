@@ -2,13 +2,13 @@ import type { Coverage, CoverageSummary, ScenarioCoverage } from '#schemas/cover
 import { groupBy } from '../../base/collections.ts'
 import { count } from '../../base/text/text.ts'
 import type { TestDeclaration } from '../declarations/declaration.ts'
-import { owesTests } from '../declarations/declarations.ts'
+import { needsTests } from '../declarations/declarations.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { readingOf } from '../reading/reading.ts'
 
 /** The scenarios of the Modules `ids`, or of all when none is named, each with its tests. */
-export function coverageOf(
+export function computeCoverage(
   specs: Specs,
   declarations: TestDeclaration[],
   ids: string[],
@@ -38,7 +38,7 @@ export function summaryText({ covered, uncovered, exempt, percent }: CoverageSum
 }
 
 function scenariosOf(specs: Specs, module: SpecModule, byScenario: Map<string, TestDeclaration[]>) {
-  const withoutTests = owesTests(module) ? 'uncovered' : 'exempt'
+  const withoutTests = needsTests(module) ? 'uncovered' : 'exempt'
   return module.documents.flatMap((document) =>
     readingOf(specs, document)
       .promises.filter(({ kind }) => kind === 'scenario')

@@ -6,7 +6,7 @@ import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 
 /** All Modules, or those within `depth` relations of `centre`, whichever way these point. */
-export function graphOf(specs: Specs, centre: string | undefined, depth: number): Graph {
+export function buildGraph(specs: Specs, centre: string | undefined, depth: number): Graph {
   if (centre !== undefined) requireModule(specs, centre)
   specs.faults.refuse()
   const all = [...specs.modules.values()]
@@ -15,7 +15,8 @@ export function graphOf(specs: Specs, centre: string | undefined, depth: number)
       block[relation].map(({ target: to }): Edge => ({ from, to, relation })),
     ),
   )
-  const shown = centre === undefined ? new Set(specs.modules.keys()) : around(centre, depth, edges)
+  const shown =
+    centre === undefined ? new Set(specs.modules.keys()) : modulesWithin(centre, depth, edges)
   return {
     modules: all
       .filter(({ id }) => shown.has(id))
@@ -24,7 +25,7 @@ export function graphOf(specs: Specs, centre: string | undefined, depth: number)
   }
 }
 
-function around(centre: string, depth: number, edges: Edge[]): Set<string> {
+function modulesWithin(centre: string, depth: number, edges: Edge[]): Set<string> {
   const reached = new Set([centre])
   for (let step = 0; step < depth; step++) {
     const frontier = edges.filter(({ from, to }) => reached.has(from) !== reached.has(to))

@@ -2,47 +2,47 @@ import type { Impact, PathImpact } from '#schemas/impact'
 import { groupBy } from '../../base/collections.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Specs } from '../load/model.ts'
-import { affectedModules } from './affected.ts'
+import { findAffectedModules } from './affected.ts'
 import { type Change, changedTerms } from './change.ts'
-import { type Concern, concernsOf } from './path-modules.ts'
+import { findPathModules, type PathModules } from './path-modules.ts'
 
 /** Which Modules a change to each of `paths`, and the whole of `change`, concerns. */
-export async function impactOf(
+export async function computeImpact(
   specs: Specs,
   paths: string[],
   { change, withoutDependents }: { change?: Change; withoutDependents?: boolean } = {},
 ): Promise<Impact> {
   specs.faults.refuse()
-  const concerns = [
-    ...(await concernsOf(specs, [...new Set(paths)])),
-    ...(change ? await concernsOfChange(specs, change) : []),
+  const lookups = [
+    ...(await findPathModules(specs, [...new Set(paths)])),
+    ...(change ? await findChangeModules(specs, change) : []),
   ]
-  const byPath = groupBy(concerns, ({ path }) => path)
+  const byPath = groupBy(lookups, ({ path }) => path)
   const impacts = sortedByBytes(byPath.keys()).map((path) =>
     impact(specs, path, byPath.get(path) ?? []),
   )
   const modules = new Set(impacts.flatMap((each) => each.modules))
-  const affected = withoutDependents ? [] : await affectedModules(specs, impacts, change)
+  const affected = withoutDependents ? [] : await findAffectedModules(specs, impacts, change)
   const dependents = affected.filter((id) => !modules.has(id))
   return { paths: impacts, modules: sortedByBytes(modules), dependents: sortedByBytes(dependents) }
 }
 
 /** What is gone, be it a file or a term, can only be looked up in the Specs that still had it. */
-async function concernsOfChange(specs: Specs, { paths, deleted, before }: Change) {
-  if (!before) return concernsOf(specs, paths)
+async function findChangeModules(specs: Specs, { paths, deleted, before }: Change) {
+  if (!before) return findPathModules(specs, paths)
   const terms = changedTerms(before, specs)
   const outdated = [...deleted, ...paths.filter((path) => path === before.glossary?.path)]
   return [
-    ...(await concernsOf(specs, paths, terms)),
-    ...(await concernsOf(before, outdated, terms)),
+    ...(await findPathModules(specs, paths, terms)),
+    ...(await findPathModules(before, outdated, terms)),
   ]
 }
 
-function impact({ modules }: Specs, path: string, concerns: Concern[]): PathImpact {
+function impact({ modules }: Specs, path: string, lookups: PathModules[]): PathImpact {
   // No other command could be given the id of a Module that is gone.
   const existing = (ids: string[]) => sortedByBytes(new Set(ids.filter((id) => modules.has(id))))
-  const owners = concerns.flatMap((concern) => concern.owners)
-  const readers = concerns.flatMap((concern) => concern.readers)
-  const kind = concerns.find((concern) => concern.kind !== 'unbound')?.kind ?? 'unbound'
+  const owners = lookups.flatMap((lookup) => lookup.owners)
+  const readers = lookups.flatMap((lookup) => lookup.readers)
+  const kind = lookups.find((lookup) => lookup.kind !== 'unbound')?.kind ?? 'unbound'
   return { path, kind, modules: existing([...owners, ...readers]), owners: existing(owners) }
 }

@@ -1,7 +1,7 @@
 import type { Codebase } from '../drift/codebase/codebase.ts'
 import type { Import } from '../drift/codebase/imports.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
-import { dependenciesOf, linksOf } from '../drift/module-imports.ts'
+import { countDependencies, findBoundImports } from '../drift/module-imports.ts'
 import { READERS, readSources } from '../drift/sources.ts'
 import type { Tree } from '../load/tree.ts'
 
@@ -15,7 +15,7 @@ export interface Dependency {
  * Which Modules import from which, whatever their Specs declare. A Module whose imports cannot all be
  * followed is taken to import from every Module with code in the same language.
  */
-export function importsBetween(codebase: Codebase, tree: Tree): Dependency[] {
+export function readModuleImports(codebase: Codebase, tree: Tree): Dependency[] {
   const { imports } = readSources(codebase, tree)
   const isUnclear = ({ target }: Import) =>
     typeof target === 'object'
@@ -36,5 +36,5 @@ export function importsBetween(codebase: Codebase, tree: Tree): Dependency[] {
         ...(mayImportAny ? [{ from: id, to: language }] : []),
       ])
   })
-  return [...dependenciesOf(linksOf(codebase, imports)).values(), ...throughLanguages]
+  return [...countDependencies(findBoundImports(codebase, imports)).values(), ...throughLanguages]
 }

@@ -28,7 +28,7 @@ export function mayAffectAll({ registry }: Specs, { path, kind, modules }: PathI
 }
 
 /** A parent's own files, such as its lockfile or a shared test suite, may serve any Module inside it. */
-export function insideOwners(specs: Specs, impacts: PathImpact[]): string[] {
+export function descendantsOfOwners(specs: Specs, impacts: PathImpact[]): string[] {
   const owners = new Set(impacts.filter(isCodeOrData).flatMap((each) => each.owners))
   return [...specs.modules.keys()].filter((id) =>
     ancestorsOf(specs, id).some((above) => owners.has(above)),
@@ -36,7 +36,7 @@ export function insideOwners(specs: Specs, impacts: PathImpact[]): string[] {
 }
 
 /** A file that is not source code may be a setting, which holds for all that lies below its folder. */
-export function belowSettings(codebase: Codebase, impacts: PathImpact[]): string[] {
+export function modulesBelowSettings(codebase: Codebase, impacts: PathImpact[]): string[] {
   const folders = impacts
     .filter(isCodeOrData)
     .filter(({ path }) => !languageOf(path) || SETTINGS_AS_CODE.test(nameOf(path)))

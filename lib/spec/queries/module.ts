@@ -1,7 +1,7 @@
 import type { ShownModule } from '#schemas/module-shown'
 import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
-import { prefetchContexts, specContext } from '../grant/spec-context.ts'
-import { termsOf } from '../grant/terms.ts'
+import { prefetchContexts, selectSpecContext } from '../grant/spec-context.ts'
+import { selectTerms } from '../grant/terms.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { readingOf } from '../reading/reading.ts'
@@ -16,7 +16,7 @@ export async function showModule(specs: Specs, id: string): Promise<ShownModule>
   const users = [...specs.modules.values()].filter((other) =>
     other.block.uses.some(({ target }) => target === id),
   )
-  const terms = [...termsOf(specs, module, specContext(specs, module).keys()).keys()]
+  const terms = [...selectTerms(specs, module, selectSpecContext(specs, module).keys()).keys()]
   return {
     id,
     ...block,

@@ -1,6 +1,6 @@
 import type { ModuleSummary } from '#schemas/modules'
 import { sortedByBytes } from '../../base/files/paths.ts'
-import { filesByModule } from '../grant/bindings.ts'
+import { listFilesByModule } from '../grant/bindings.ts'
 import type { Specs } from '../load/model.ts'
 import { requireModule } from '../load/specs.ts'
 import { dependentsOf } from './dependents.ts'
@@ -22,7 +22,7 @@ export async function listModules(specs: Specs, query: ModuleQuery = {}): Promis
   const modules = [...specs.modules.values()].filter(
     ({ id }) => named.length === 0 || wanted.has(id),
   )
-  const files = query.files ? await filesByModule(specs, modules) : undefined
+  const files = query.files ? await listFilesByModule(specs, modules) : undefined
   return modules.map(({ id, block, entry, parent = null }) => ({
     id,
     title: block.title,

@@ -3,16 +3,16 @@ import { append } from '../../base/collections.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import { needsNoModule } from '../../base/ownership/entries.ts'
 import { folderOf, Ownership, type PathBinding } from '../../base/ownership/ownership.ts'
-import { allBindings, bindingsOwning, isPatternOrTree } from '../grant/bindings.ts'
-import { prefetchContexts, specContext } from '../grant/spec-context.ts'
-import { termsOf } from '../grant/terms.ts'
+import { allBindings, findOwningBindings, isPatternOrTree } from '../grant/bindings.ts'
+import { prefetchContexts, selectSpecContext } from '../grant/spec-context.ts'
+import { selectTerms } from '../grant/terms.ts'
 import { installedFiles } from '../load/configuration.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
-import { unlistedTest } from '../validation/rules/unlisted.ts'
+import { createUnlistedDocumentTest } from '../validation/rules/unlisted.ts'
 import { documentAt } from './document-at.ts'
 
 /** The Modules that a change to `path` concerns. An id may come twice. */
-export interface Concern {
+export interface PathModules {
   path: string
   kind: PathKind
   owners: string[]
@@ -20,20 +20,20 @@ export interface Concern {
 }
 
 /** Looks each path up in `specs`. With `changedTerms`, the glossary stands only for those entries. */
-export async function concernsOf(
+export async function findPathModules(
   specs: Specs,
   paths: string[],
   changedTerms?: Set<string>,
-): Promise<Concern[]> {
+): Promise<PathModules[]> {
   const { glossary } = specs
-  const asked = paths.map((path) => ({ path, meant: meantBy(specs, path) }))
+  const asked = paths.map((path) => ({ path, meant: expandFolder(specs, path) }))
   const touched = asked.flatMap(({ meant }) => meant)
   const touchesGlossary = touched.includes(glossary?.path ?? '')
   const touchesSpecs = touchesGlossary || touched.some((path) => documentAt(specs, path))
   if (touchesSpecs) await prefetchContexts(specs, specs.modules.values())
   const readers = touchesSpecs ? readersOfDocuments(specs) : undefined
-  const owning = await bindingsOwning(specs, touched)
-  const looksUnlisted = unlistedTest(specs)
+  const owning = await findOwningBindings(specs, touched)
+  const looksUnlisted = createUnlistedDocumentTest(specs)
   const installed = installedFiles(specs.tree).all
   const externals = new Ownership(
     [...specs.modules.values()].flatMap(({ id, externals }) =>
@@ -41,13 +41,13 @@ export async function concernsOf(
     ),
   )
 
-  const concernOf = (path: string): Omit<Concern, 'path'> => {
+  const modulesOf = (path: string): Omit<PathModules, 'path'> => {
     const document = documentAt(specs, path)
     if (document) {
       return { kind: 'document', owners: [document.owner], readers: readers?.get(document) ?? [] }
     }
     if (path === glossary?.path) {
-      return { kind: 'glossary', ...glossaryConcern(specs, glossary.module, changedTerms) }
+      return { kind: 'glossary', ...glossaryModules(specs, glossary.module, changedTerms) }
     }
     const idsIn = (bindings: PathBinding[] = []) => bindings.map(({ module }) => module)
     const bindings = owning.get(path)?.filter((binding) => !looksUnlisted(binding, path))
@@ -61,15 +61,15 @@ export async function concernsOf(
     return { kind: owners.length > 0 ? 'bound' : withoutOwner, owners, readers: includers }
   }
   return asked.flatMap(({ path, meant }) => [
-    ...meant.map((each) => ({ path, ...concernOf(each) })),
+    ...meant.map((each) => ({ path, ...modulesOf(each) })),
     ...matchingIn(specs, meant[0] ?? path).map(
-      (module): Concern => ({ path, kind: 'bound', owners: [module], readers: [] }),
+      (module): PathModules => ({ path, kind: 'bound', owners: [module], readers: [] }),
     ),
   ])
 }
 
 /** A folder, written with or without its slash, also stands for all that the Specs name in it. */
-function meantBy({ tree, modules, documents, glossary }: Specs, path: string): string[] {
+function expandFolder({ tree, modules, documents, glossary }: Specs, path: string): string[] {
   if (!isDirectoryEntry(path) && tree.kind(path) !== 'folder') return [path]
   const folder = `${withoutSlash(path)}/`
   const named = [
@@ -91,16 +91,17 @@ function matchingIn(specs: Specs, folder: string): string[] {
 function readersOfDocuments(specs: Specs): Map<SpecDocument, string[]> {
   const readers = new Map<SpecDocument, string[]>()
   for (const module of specs.modules.values()) {
-    for (const document of specContext(specs, module).keys()) append(readers, document, module.id)
+    for (const document of selectSpecContext(specs, module).keys())
+      append(readers, document, module.id)
   }
   return readers
 }
 
-function glossaryConcern(specs: Specs, declarer: string, changedTerms: Set<string> | undefined) {
+function glossaryModules(specs: Specs, declarer: string, changedTerms: Set<string> | undefined) {
   const isChanged = ({ id }: { id: string }) => changedTerms?.has(id) ?? true
   const readers = [...specs.modules.values()]
     .filter((module) => {
-      const terms = termsOf(specs, module, specContext(specs, module).keys())
+      const terms = selectTerms(specs, module, selectSpecContext(specs, module).keys())
       return [...terms.keys()].some(isChanged)
     })
     .map(({ id }) => id)

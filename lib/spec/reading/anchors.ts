@@ -22,7 +22,7 @@ interface Group {
   hasOwnLine: boolean
 }
 
-export function anchorsIn(markdown: Markdown): Anchor[] {
+export function findAnchors(markdown: Markdown): Anchor[] {
   const { blocks } = markdown
   if (!blocks.some(({ content }) => MAY_HOLD_ANCHOR.test(content))) return []
   const groups = blocks.map((block) => groupsIn(block, markdown))

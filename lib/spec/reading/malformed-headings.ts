@@ -5,7 +5,7 @@ import type { Block, Markdown } from './markdown.ts'
 import type { SpecPromise } from './promises.ts'
 
 /** Text that was meant to declare a requirement or scenario, and does not do so as it stands. */
-export interface Stray {
+export interface MalformedHeading {
   kind: 'requirement' | 'scenario'
   /** The id and title that it would have if it were well written. */
   id: string
@@ -15,7 +15,7 @@ export interface Stray {
 }
 
 /** Typed by accident or pasted, these look like a space or like nothing, and undo a heading. */
-export const ODD_SPACES = /(?![ \t\n])[\p{Zs}\p{Cf}\p{Cc}]/gu
+export const INVISIBLE_CHARACTERS = /(?![ \t\n])[\p{Zs}\p{Cf}\p{Cc}]/gu
 
 const PREFIXES = { requirement: 'req', scenario: 'scenario' }
 
@@ -29,24 +29,27 @@ const HASHES = /^[ \t]*#+[ \t*_]*(?:req|scenario)\./im
 const MENTIONS_ID = /(?:req|scenario)\./i
 const COMMENT = /<!--.*?(?:-->|$)/gs
 
-export function straysIn(markdown: Markdown, promises: SpecPromise[]): Stray[] {
+export function findMalformedHeadings(
+  markdown: Markdown,
+  promises: SpecPromise[],
+): MalformedHeading[] {
   const declared = new Set(promises.map(({ block }) => block))
   const isSuspect = (block: Block) =>
     block.kind === 'heading'
       ? !declared.has(block) || block.item
       : block.kind !== 'fence' && MENTIONS_ID.test(block.content)
   return markdown.blocks.filter(isSuspect).flatMap((block) => {
-    if (block.kind !== 'heading') return straysInText(block)
+    if (block.kind !== 'heading') return findHeadingsInText(block)
     // A heading that is a link points at a promise, and makes none.
     if (/^\[[^\]]*\][([]/.test(block.content)) return []
     const text = stripVTControlCharacters(markdown.inline(block).text)
-    return strayOf(withoutHeadingId(text), block, block.line)
+    return parseMalformedHeading(withoutHeadingId(text), block, block.line)
   })
 }
 
-function straysInText(block: Block): Stray[] {
+function findHeadingsInText(block: Block): MalformedHeading[] {
   const { line } = block
-  const content = stripVTControlCharacters(block.content).replace(ODD_SPACES, ' ')
+  const content = stripVTControlCharacters(block.content).replace(INVISIBLE_CHARACTERS, ' ')
   const opensLikeHeading = block.kind !== 'code' && LIKE_A_HEADING.test(firstLineOf(content))
   if (!opensLikeHeading && !HASHES.test(content)) return []
   return content
@@ -54,11 +57,11 @@ function straysInText(block: Block): Stray[] {
     .split('\n')
     .flatMap((text, offset) => {
       const isMeant = HASHES.test(text) || (offset === 0 && opensLikeHeading)
-      return isMeant ? strayOf(text.replaceAll('*', ''), block, line + offset) : []
+      return isMeant ? parseMalformedHeading(text.replaceAll('*', ''), block, line + offset) : []
     })
 }
 
-function strayOf(text: string, block: Block, line: number): Stray[] {
+function parseMalformedHeading(text: string, block: Block, line: number): MalformedHeading[] {
   const [, word = '', joint, name = '', rest = ''] = ID_AND_REST.exec(text) ?? []
   const hasDash = SPACED_DASH.test(rest)
   const kind = kindNamedBy(word.toLowerCase(), hasDash && name.includes('.'))
@@ -70,7 +73,7 @@ function strayOf(text: string, block: Block, line: number): Stray[] {
   return [{ kind, id, title: rest.replace(/^[\s—–:-]+/, '').trim(), block, line }]
 }
 
-function kindNamedBy(word: string, mayBeMisspelt: boolean): Stray['kind'] | undefined {
+function kindNamedBy(word: string, mayBeMisspelt: boolean): MalformedHeading['kind'] | undefined {
   if (/^req(?:uirement)?s?$/.test(word)) return 'requirement'
   if (distance(word, 'scenario') <= 2) return 'scenario'
   return mayBeMisspelt && distance(word, 'req') <= 1 ? 'requirement' : undefined

@@ -20,7 +20,7 @@ export interface SpecPromise {
   contract?: Record<string, unknown>
 }
 
-export function promisesIn(blocks: Block[]): SpecPromise[] {
+export function findPromises(blocks: Block[]): SpecPromise[] {
   const promises: SpecPromise[] = []
   blocks.forEach((block, index) => {
     if (block.kind === 'fence' && block.info === CONTRACT_FENCE) promises.push(...contractIn(block))

@@ -1,9 +1,9 @@
 import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
 import type { SpecDocument, Specs } from '../load/model.ts'
-import { type Anchor, anchorsIn } from './anchors.ts'
+import { type Anchor, findAnchors } from './anchors.ts'
 import { type Block, isText, Markdown } from './markdown.ts'
-import { promisesIn, type SpecPromise } from './promises.ts'
+import { findPromises, type SpecPromise } from './promises.ts'
 
 /** A link to a file of the project. */
 export interface ProjectLink {
@@ -14,7 +14,7 @@ export interface ProjectLink {
   line: number
 }
 
-export const ELSEWHERE = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
+export const EXTERNAL_URL = /^(?:[a-z][a-z0-9+.-]*:|\/\/)/i
 
 /** The Markdown half of a document. Each part is worked out when it is first asked for. */
 export class Reading {
@@ -38,12 +38,12 @@ export class Reading {
   }
 
   get anchors(): Anchor[] {
-    this.#anchors ??= anchorsIn(this.markdown)
+    this.#anchors ??= findAnchors(this.markdown)
     return this.#anchors
   }
 
   get promises(): SpecPromise[] {
-    this.#promises ??= promisesIn(this.markdown.blocks)
+    this.#promises ??= findPromises(this.markdown.blocks)
     return this.#promises
   }
 
@@ -57,7 +57,7 @@ export class Reading {
     for (const block of blocks) {
       if (!isText(block) || !block.content.includes(']')) continue
       for (const { href, line } of this.markdown.inline(block).links) {
-        if (ELSEWHERE.test(href)) continue
+        if (EXTERNAL_URL.test(href)) continue
         const { 0: target = '', 1: fragment = '' } = href.split('#')
         links.push({ path: this.#pathOf(target), fragment: percentDecode(fragment), href, line })
       }

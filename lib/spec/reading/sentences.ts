@@ -7,7 +7,7 @@ export interface Sentence {
 /** A stop, the quotes and brackets that close after it, and the space before the next word. */
 const STOP = /[.!?]["'”’)\]]*\s+|[。！？]\s*/g
 /** These lead into more of the same sentence, whatever comes next. */
-const LEADS_ON = /(?:^|[^\p{L}.])(?:e\.g|i\.e|cf|vs|viz|approx|incl|mrs?|ms|dr|prof)\.$/iu
+const NEVER_ENDS = /(?:^|[^\p{L}.])(?:e\.g|i\.e|cf|vs|viz|approx|incl|mrs?|ms|dr|prof)\.$/iu
 /** These may also end a sentence, and do so only before a capital. */
 const MAY_END = /(?:^|[^\p{L}])(?:etc|al|inc|ltd|co|no|fig|sec|ch|min|max|\p{L}\.\p{L})\.$|\.\.$/iu
 const LONGEST_ABBREVIATION = 8
@@ -16,7 +16,7 @@ const LONGEST_ABBREVIATION = 8
  * Splits an `Inline`'s `prose`, where a code span is one word. A stop with no space after it, as in
  * `3.5` or `a.ts`, ends nothing. The last sentence need not have a stop.
  */
-export function sentencesOf(prose: string): Sentence[] {
+export function splitSentences(prose: string): Sentence[] {
   const sentences: Sentence[] = []
   let start = prose.length - prose.trimStart().length
   for (const stop of prose.matchAll(STOP)) {
@@ -31,7 +31,7 @@ export function sentencesOf(prose: string): Sentence[] {
 
 function endsSentence(prose: string, stop: number, next: number): boolean {
   const before = prose.slice(Math.max(0, stop - LONGEST_ABBREVIATION), stop + 1)
-  if (LEADS_ON.test(before)) return false
+  if (NEVER_ENDS.test(before)) return false
   const isQuoted = /["'”’)\]]/.test(prose.charAt(stop + 1))
   if (isQuoted) return !/\p{Ll}/u.test(prose.charAt(next))
   return !MAY_END.test(before) || /\p{Lu}/u.test(prose.charAt(next))

@@ -1,7 +1,7 @@
 import { type Block, isText, type Markdown } from './markdown.ts'
 
 /** A place from which the Markdown is not read as its writer meant it. */
-export interface Flaw {
+export interface MarkdownError {
   kind: 'fence' | 'comment' | 'nesting'
   line: number
   block?: Block
@@ -9,17 +9,19 @@ export interface Flaw {
 
 const OPENING_MARKS = /^ {0,3}(`{3,}|~{3,}) ?\w[\w -]*$/gm
 
-export function flawsIn(markdown: Markdown): Flaw[] {
-  const flaws: Flaw[] = []
+export function findMarkdownErrors(markdown: Markdown): MarkdownError[] {
+  const markdownErrors: MarkdownError[] = []
   for (const block of markdown.blocks) {
     if (block.kind === 'fence' && !isClosed(block)) {
-      flaws.push({ kind: 'fence', line: block.line, block })
+      markdownErrors.push({ kind: 'fence', line: block.line, block })
     }
     const line = block.content.includes('<!--') ? openCommentIn(block, markdown) : undefined
-    if (line !== undefined) flaws.push({ kind: 'comment', line, block })
+    if (line !== undefined) markdownErrors.push({ kind: 'comment', line, block })
   }
   const { tooDeepAt } = markdown
-  return tooDeepAt === undefined ? flaws : [...flaws, { kind: 'nesting', line: tooDeepAt }]
+  return tooDeepAt === undefined
+    ? markdownErrors
+    : [...markdownErrors, { kind: 'nesting', line: tooDeepAt }]
 }
 
 /** A fence in which a like one opens has only borrowed the closing marks of that one. */

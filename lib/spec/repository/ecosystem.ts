@@ -16,10 +16,10 @@ export interface Ecosystem {
 export interface Manifest {
   /** Without one, only a workspace can make it a package. */
   name: string | undefined
-  needs: Need[]
+  needs: PackageDependency[]
 }
 
-export type Need = { name: string } | { folder: string }
+export type PackageDependency = { name: string } | { folder: string }
 
 export interface Workspace {
   /** The file that lists the members. */

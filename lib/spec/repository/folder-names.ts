@@ -8,13 +8,13 @@ const SAMPLES = anyOf(
 )
 
 /** These mostly hold no product, but deep in the source or in a workspace's list they may. */
-const ASIDE = anyOf(
+const AUXILIARY = anyOf(
   'specs? docs? documentation guides man example sample demos? templates? bench(?:es|marks?)? fuzz',
   '[^/]*[-_]tests? deps extern(?:al)? build out target coverage debian',
 )
 
 /** At the top of a repository, loose source in these serves the project's upkeep. */
-const UPKEEP = anyOf('scripts? tools utils hack ci contrib packaging assets static public m4 t')
+const TOOLING = anyOf('scripts? tools utils hack ci contrib packaging assets static public m4 t')
 
 /** From the top of a repository down, these group the parts of a program, and are none themselves. */
 const CONTAINERS = anyOf(
@@ -22,8 +22,8 @@ const CONTAINERS = anyOf(
 )
 
 const IN_SAMPLES = new RegExp(`(?:^|/)${SAMPLES}/`, 'i')
-const IN_ASIDE = new RegExp(`(?:^|/)${ASIDE}/`, 'i')
-const IN_TOP_ASIDE = new RegExp(`^(?:${ASIDE}|${UPKEEP})/`, 'i')
+const IN_AUXILIARY = new RegExp(`(?:^|/)${AUXILIARY}/`, 'i')
+const IN_TOP_AUXILIARY = new RegExp(`^(?:${AUXILIARY}|${TOOLING})/`, 'i')
 const CONTAINER = new RegExp(`^(?:${CONTAINERS}/)+$`, 'i')
 
 export function isInSamples(path: string): boolean {
@@ -31,12 +31,12 @@ export function isInSamples(path: string): boolean {
 }
 
 /** Whether a manifest here counts only if a workspace lists it. */
-export function isAside(path: string): boolean {
-  return IN_SAMPLES.test(path) || IN_ASIDE.test(path)
+export function isAuxiliary(path: string): boolean {
+  return IN_SAMPLES.test(path) || IN_AUXILIARY.test(path)
 }
 
 export function isProductCode(path: string): boolean {
-  return !IN_SAMPLES.test(path) && !IN_TOP_ASIDE.test(path)
+  return !IN_SAMPLES.test(path) && !IN_TOP_AUXILIARY.test(path)
 }
 
 export function isContainer(folder: string): boolean {

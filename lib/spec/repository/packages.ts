@@ -3,8 +3,8 @@ import { groupBy } from '../../base/collections.ts'
 import { nameOf, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { isTooIntricate } from '../../base/ownership/patterns.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { type Ecosystem, folderAt, type Need, type Workspace } from './ecosystem.ts'
-import { isAside, isInSamples } from './folder-names.ts'
+import { type Ecosystem, folderAt, type PackageDependency, type Workspace } from './ecosystem.ts'
+import { isAuxiliary, isInSamples } from './folder-names.ts'
 
 import type { Repository } from './repository.ts'
 
@@ -17,24 +17,24 @@ export interface Package {
   declaredBy: string
   ecosystem: Ecosystem
   manifest: string
-  needs: Need[]
+  needs: PackageDependency[]
 }
 
 type Members = ReturnType<typeof membersOf>
 
 /** The packages of one ecosystem. That at the repository's root is one of them. */
-export function packagesOf(repository: Repository, ecosystem: Ecosystem): Package[] {
+export function findPackages(repository: Repository, ecosystem: Ecosystem): Package[] {
   const manifests = groupBy(
     repository.files.filter((path) => ecosystem.manifest.test(path)),
     parentOf,
   )
   if (manifests.size === 0) return []
   const workspaces = (ecosystem.workspaces?.(repository) ?? [])
-    .filter(({ path, members }) => members.length > 0 && !isAside(path))
+    .filter(({ path, members }) => members.length > 0 && !isAuxiliary(path))
     .map((workspace) => membersOf(workspace, repository))
 
   const found = new Map<string, Package>()
-  const admit = (folder: string, { listedBy, needsName }: Standing) => {
+  const addPackage = (folder: string, { listedBy, needsName }: PackageConditions) => {
     const read = (manifests.get(folder) ?? []).flatMap((manifest) => {
       const content = ecosystem.read(repository, manifest)
       return content ? [{ manifest, ...content }] : []
@@ -54,14 +54,14 @@ export function packagesOf(repository: Repository, ecosystem: Ecosystem): Packag
     })
   }
   for (const folder of manifests.keys()) {
-    const standing = standingOf(folder, workspaces)
-    if (standing) admit(folder, standing)
+    const conditions = conditionsFor(folder, workspaces)
+    if (conditions) addPackage(folder, conditions)
   }
   // What a package needs by path belongs to the project too. The loop also visits what it adds.
   for (const { needs } of found.values()) {
     for (const need of needs) {
-      if ('folder' in need && !found.has(need.folder) && !isAside(need.folder)) {
-        admit(need.folder, { needsName: true })
+      if ('folder' in need && !found.has(need.folder) && !isAuxiliary(need.folder)) {
+        addPackage(need.folder, { needsName: true })
       }
     }
   }
@@ -73,20 +73,20 @@ export function packagesOf(repository: Repository, ecosystem: Ecosystem): Packag
   return [...found.values()]
 }
 
-interface Standing {
+interface PackageConditions {
   listedBy?: string
   /** A manifest without a name often only sets an option for its folder. */
   needsName: boolean
 }
 
 /** On what terms a folder with a manifest is a package, if at all. */
-function standingOf(folder: string, workspaces: Members[]): Standing | undefined {
+function conditionsFor(folder: string, workspaces: Members[]): PackageConditions | undefined {
   if (folder === '') return { needsName: false }
   if (isInSamples(parentOf(folder))) return undefined
   const around = workspaces.filter(({ root }) => folder.startsWith(root))
   const lister = around.find(({ lists }) => lists(folder))
   if (lister?.listsClosely(folder)) return { listedBy: lister.path, needsName: false }
-  if (isAside(folder)) return undefined
+  if (isAuxiliary(folder)) return undefined
   if (around.some(({ root }) => root === folder)) return { needsName: false }
   return lister || around.length === 0 ? { listedBy: lister?.path, needsName: true } : undefined
 }
@@ -96,7 +96,7 @@ function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const isUsable = (glob: string) => {
     const isPlain = !isTooIntricate(glob)
     if (!isPlain) {
-      repository.note(path, 'a pattern is skipped, since it is too long or too intricate')
+      repository.addNote(path, 'a pattern is skipped, since it is too long or too intricate')
     }
     return isPlain
   }
@@ -120,9 +120,12 @@ function membersOf({ path, ...globs }: Workspace, repository: Repository) {
 
 function noteSamples(repository: Repository, workspaces: Members[], leftOut: string[]): void {
   for (const { path, lists } of workspaces) {
-    const samples = leftOut.filter((folder) => isAside(folder) && lists(folder))
+    const samples = leftOut.filter((folder) => isAuxiliary(folder) && lists(folder))
     if (samples.length === 0) continue
     const members = count(samples.length, 'member')
-    repository.note(path, `no Module for ${members} among tests and samples: ${listed(samples, 3)}`)
+    repository.addNote(
+      path,
+      `no Module for ${members} among tests and samples: ${listed(samples, 3)}`,
+    )
   }
 }

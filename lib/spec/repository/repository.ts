@@ -39,7 +39,7 @@ export class Repository {
     return [...this.#notes.values()]
   }
 
-  note(path: string, message: string): void {
+  addNote(path: string, message: string): void {
     this.#notes.set(`${path}\0${message}`, { path, message })
   }
 
@@ -54,7 +54,7 @@ export class Repository {
   }
 
   /** The files whose name is `name`. */
-  named(name: string): string[] {
+  filesNamed(name: string): string[] {
     return this.files.filter((path) => path.endsWith(name) && parentOf(path) + name === path)
   }
 
@@ -62,7 +62,7 @@ export class Repository {
     return this.#read(path, (text) => text)
   }
 
-  data(path: string, format: keyof typeof PARSERS): unknown {
+  readData(path: string, format: keyof typeof PARSERS): unknown {
     if (!this.#parsed.has(path)) {
       const value = this.#read(path, (text) => {
         const parsed = PARSERS[format](text) ?? {}
@@ -80,7 +80,7 @@ export class Repository {
       return parse(decodeText(this.#tree.content(path), path))
     } catch (error) {
       const reason = error instanceof Refusal ? error.fields.detail : (error as Error).message
-      this.note(path, `skipped, since it cannot be read: ${reason.split('\n')[0]}`)
+      this.addNote(path, `skipped, since it cannot be read: ${reason.split('\n')[0]}`)
       return undefined
     }
   }

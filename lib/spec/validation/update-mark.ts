@@ -17,7 +17,10 @@ export const VALIDATED: Rule = {
 export const UPDATE_RULES = [UNVALIDATED, VALIDATED]
 
 /** What a validation of the whole project means for an update that waits for one. */
-export function settleUpdate(root: string, hasErrors: boolean): [Rule, Problem] | undefined {
+export function resolvePendingUpdate(
+  root: string,
+  hasErrors: boolean,
+): [Rule, Problem] | undefined {
   const mark = join(root, UPDATE_MARK)
   if (!existsSync(mark)) return undefined
   const location = { path: UPDATE_MARK }

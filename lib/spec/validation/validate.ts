@@ -8,51 +8,53 @@ import { CONFIG } from '../../base/project/file-names.ts'
 import { filesOf, type Specs } from '../load/model.ts'
 import { openSpecs, requireModule } from '../load/specs.ts'
 import type { Problem, Rule } from './model/rule.ts'
-import { Inspection } from './model/spec-index.ts'
+import { SpecIndex } from './model/spec-index.ts'
 import { RULES, UNREADABLE_PROJECT } from './rules.ts'
-import { settleUpdate } from './update-mark.ts'
+import { resolvePendingUpdate } from './update-mark.ts'
 
-export interface Verdict {
+export interface ValidationOutcome {
   findings: Finding[]
   result: Validation
   /** Absent after an early stop. */
-  inspection?: Inspection
+  specIndex?: SpecIndex
 }
 
 /** Holds a worktree's Specs to every rule. With `target`, reports only on that Module. */
-export async function validate(root: string, target?: string): Promise<Verdict> {
-  const verdict = await judge(root, target)
-  const update = target === undefined && settleUpdate(root, verdict.result.summary.errors > 0)
-  if (!update) return verdict
-  const findings = [...verdict.findings, findingOf(...update)].sort(inReportOrder)
-  return { ...verdict, findings, result: { ...verdict.result, summary: summaryOf(findings) } }
+export async function validate(root: string, target?: string): Promise<ValidationOutcome> {
+  const outcome = await checkSpecs(root, target)
+  const update =
+    target === undefined && resolvePendingUpdate(root, outcome.result.summary.errors > 0)
+  if (!update) return outcome
+  const findings = [...outcome.findings, findingOf(...update)].sort(inReportOrder)
+  return { ...outcome, findings, result: { ...outcome.result, summary: summaryOf(findings) } }
 }
 
-async function judge(root: string, target?: string): Promise<Verdict> {
+async function checkSpecs(root: string, target?: string): Promise<ValidationOutcome> {
   let specs: Specs
   try {
     specs = await openSpecs(root, { listing: true })
   } catch (error) {
-    if (error instanceof Refusal && error.fields.reason !== 'environment') return unreadable(error)
+    if (error instanceof Refusal && error.fields.reason !== 'environment')
+      return unreadableOutcome(error)
     throw error
   }
-  const isWanted = target === undefined ? () => true : concerns(specs, target)
-  const inspection = new Inspection(root, specs)
-  const findings = (await findingsOf(inspection)).filter(isWanted)
+  const isWanted = target === undefined ? () => true : isAboutModule(specs, target)
+  const specIndex = new SpecIndex(root, specs)
+  const findings = (await runRules(specIndex)).filter(isWanted)
   return {
     findings,
-    result: { summary: summaryOf(findings), source_digest: sourceDigest(inspection) },
-    inspection,
+    result: { summary: summaryOf(findings), source_digest: sourceDigest(specIndex) },
+    specIndex,
   }
 }
 
-export async function findingsOf(inspection: Inspection, rules = RULES): Promise<Finding[]> {
-  const { faults } = inspection.specs
+export async function runRules(specIndex: SpecIndex, rules = RULES): Promise<Finding[]> {
+  const { faults } = specIndex.specs
   const found = await Promise.all(
     rules.map(async (rule) => {
       const problems = [
         ...faults.all.filter((fault) => rule.id === `CHK.${fault.rule}`),
-        ...((await rule.check?.(inspection)) ?? []),
+        ...((await rule.check?.(specIndex)) ?? []),
       ]
       return problems.map((problem) => findingOf(rule, problem))
     }),
@@ -87,7 +89,7 @@ function inReportOrder(left: Finding, right: Finding): number {
   )
 }
 
-function unreadable(refusal: Refusal): Verdict {
+function unreadableOutcome(refusal: Refusal): ValidationOutcome {
   const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
   const findings = [refusal, ...causes]
     .map(({ fields }) => findingOf(UNREADABLE_PROJECT, { location: {}, ...fields }))
@@ -102,7 +104,7 @@ function unreadable(refusal: Refusal): Verdict {
   }
 }
 
-function concerns(specs: Specs, target: string): (finding: Finding) => boolean {
+function isAboutModule(specs: Specs, target: string): (finding: Finding) => boolean {
   // A Module whose entry is broken is not loaded, and what is wrong with it is what was asked.
   const entry = specs.registry.value.modules.find(({ id }) => id === target)?.entry
   const module = entry === undefined ? requireModule(specs, target) : specs.modules.get(target)
@@ -121,7 +123,7 @@ function summaryOf(findings: Finding[]): Validation['summary'] {
   return { errors, warnings: findings.length - errors }
 }
 
-function sourceDigest({ specs, readings }: Inspection): string {
+function sourceDigest({ specs, readings }: SpecIndex): string {
   const documents = [...readings].flatMap(([{ metadata }, reading]) => [reading, metadata])
   const files = [specs.registry, specs.glossary?.file ?? [], documents].flat()
   return digest(files.map(({ path, text }) => `${path}\0${text}\0`).join(''))

@@ -38,8 +38,8 @@ const wordsOf = (text) => text.replaceAll('\0', '').split(' ')
 
 const marking = (path, sample, name) =>
   of(['spec/declarations/declarations', 'spec/declarations/mark'], sample, (lib, text) => {
-    lib.languageOf(path).marksIn(text)
-    lib.withoutMark(path, lib.withMark(path, text, name, 'scenario.a.new'), name, 'scenario.a.new')
+    lib.markReaderFor(path).marksIn(text)
+    lib.removeMark(path, lib.addMark(path, text, name, 'scenario.a.new'), name, 'scenario.a.new')
   })
 
 const amending = (source, sample, amendmentOf) =>
@@ -63,8 +63,8 @@ const discovering = (path, sample) =>
     const files = { ...Object.fromEntries(members), [path]: text }
     const tree = { content: (file) => Buffer.from(files[file]) }
     const repository = new lib.Repository(tree, Object.keys(files))
-    const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.packagesOf(repository, ecosystem))
-    lib.providersOf(repository, packages)
+    const packages = lib.ECOSYSTEMS.flatMap((ecosystem) => lib.findPackages(repository, ecosystem))
+    lib.findPackageDependencies(repository, packages)
     lib.commandsIn(repository, '', 'test')
   })
 
@@ -96,7 +96,7 @@ export const PARSERS = {
       parseDiagram(text, 1)
     } catch (error) {
       // Validation makes a finding of it.
-      if (!error.constructor.name.includes('BeyondSubset')) throw error
+      if (!error.constructor.name.includes('UnsupportedD2Error')) throw error
     }
   }),
   JSON: of('base/json/json', samples.JSON_TEXT, (lib, text) =>

@@ -36,7 +36,7 @@ export function wordsOf(tokens: Token[], pages: PageNames): Word[] {
       const word = words.at(-1) as Word
       if (piece === ' ') words.push({ roff: '', width: 0 })
       else {
-        word.roff += font === 'R' ? escaped(piece) : `\\f${font}${escaped(piece)}\\fR`
+        word.roff += font === 'R' ? escapeRoff(piece) : `\\f${font}${escapeRoff(piece)}\\fR`
         word.width += piece.length
       }
     }
@@ -59,7 +59,7 @@ function spansOf(tokens: Token[], pages: PageNames): Span[] {
     else if (type === 'link_open') {
       link = { target: token.attrGet('href') ?? '', start: spans.length }
     } else if (type === 'link_close') {
-      spans.push(...linked(spans.splice(link.start), link.target, pages))
+      spans.push(...renderLink(spans.splice(link.start), link.target, pages))
     } else {
       throw new Error(`Markdown's "${type}" has no roff`)
     }
@@ -68,7 +68,7 @@ function spansOf(tokens: Token[], pages: PageNames): Span[] {
 }
 
 /** A terminal cannot follow a link, so it names the page: in place of a command's name, or after other words. */
-function linked(label: Span[], target: string, pages: PageNames): Span[] {
+function renderLink(label: Span[], target: string, pages: PageNames): Span[] {
   const [file = ''] = target.split('#')
   if (file === '') return label
   const page = pages.get(file)
@@ -81,7 +81,7 @@ function linked(label: Span[], target: string, pages: PageNames): Span[] {
 }
 
 /** Source lines that the formatter fills. */
-export function filled(words: Word[]): string[] {
+export function fillLines(words: Word[]): string[] {
   const lines: string[] = []
   for (const { roff } of words) {
     const longer = `${lines.at(-1)} ${roff}`
@@ -97,7 +97,7 @@ export function textLine(roff: string): string {
   return roff.startsWith('.') ? `\\&${roff}` : roff
 }
 
-export function escaped(text: string): string {
+export function escapeRoff(text: string): string {
   return text.replace(/[-\\'`^~]|[^ -~]/gu, (sign) => ESCAPES[sign] ?? unicodeEscape(sign))
 }
 

@@ -1,6 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it'
-import { escaped, filled, type PageNames, textLine, wordsOf } from './inline.ts'
-import { table } from './table.ts'
+import { escapeRoff, fillLines, type PageNames, textLine, wordsOf } from './inline.ts'
+import { renderTable } from './table.ts'
 
 /** A block of Markdown, with the blocks inside it. */
 interface Block {
@@ -17,26 +17,28 @@ interface Context {
 const DATE = '2026-12-25'
 
 const RENDERERS: Record<string, (block: Block, context: Context) => string[]> = {
-  heading_open: heading,
-  paragraph_open: (block, { pages }) => ['.PP', ...filled(wordsOf(inlineOf(block), pages))],
-  bullet_list_open: list,
-  ordered_list_open: list,
+  heading_open: renderHeading,
+  paragraph_open: (block, { pages }) => ['.PP', ...fillLines(wordsOf(inlineOf(block), pages))],
+  bullet_list_open: renderList,
+  ordered_list_open: renderList,
   fence: ({ token }, { section }) =>
-    section === 'SYNOPSIS' ? synopsis(token.content) : example(token.content, section),
+    section === 'SYNOPSIS' ? renderSynopsis(token.content) : renderExample(token.content, section),
   table_open: ({ children }, { pages }) => {
     const rows = children.flatMap((group) => group.children)
-    return table(rows.map((row) => row.children.map((cell) => wordsOf(inlineOf(cell), pages))))
+    return renderTable(
+      rows.map((row) => row.children.map((cell) => wordsOf(inlineOf(cell), pages))),
+    )
   },
 }
 
 /** A page of man/ as man(7) source. Markdown that has no roff here is an error. */
-export function roffOf(markdown: string, version: string, pages: PageNames): string {
-  const [title, ...blocks] = nested(new MarkdownIt().parse(markdown, {}))
+export function renderRoff(markdown: string, version: string, pages: PageNames): string {
+  const [title, ...blocks] = nestBlocks(new MarkdownIt().parse(markdown, {}))
   const [name = '', section] = title?.children[0]?.token.content.split(/[()]/) ?? []
   const lines = [
     // This has `man` run tbl.
     `'\\" t`,
-    `.TH ${escaped(name.toUpperCase())} ${section} ${DATE} "Concorde ${version}" Concorde`,
+    `.TH ${escapeRoff(name.toUpperCase())} ${section} ${DATE} "Concorde ${version}" Concorde`,
     // No hyphenation, also after a table, and a ragged margin: flags and paths stay as typed.
     '.nr HY 0',
     '.nh',
@@ -47,7 +49,7 @@ export function roffOf(markdown: string, version: string, pages: PageNames): str
   return `${lines.join('\n').replace(/^(\.S[HS] .*)\n\.PP$/gm, '$1')}\n`
 }
 
-function nested(tokens: Token[]): Block[] {
+function nestBlocks(tokens: Token[]): Block[] {
   const levels: Block[][] = [[]]
   for (const token of tokens) {
     const block = { token, children: [] }
@@ -70,20 +72,20 @@ function inlineOf(block: Block | undefined): Token[] {
   return block?.children[0]?.token.children ?? []
 }
 
-function heading(block: Block, context: Context): string[] {
+function renderHeading(block: Block, context: Context): string[] {
   const text = inlineOf(block)
     .map(({ content }) => content)
     .join('')
-  if (block.token.tag !== 'h2') return [`.SS ${escaped(text)}`]
+  if (block.token.tag !== 'h2') return [`.SS ${escapeRoff(text)}`]
   context.section = text
-  return [`.SH ${escaped(text)}`]
+  return [`.SH ${escapeRoff(text)}`]
 }
 
-function list({ children: items }: Block, context: Context): string[] {
+function renderList({ children: items }: Block, context: Context): string[] {
   return items.flatMap(({ token, children: [first, ...rest] }) => {
     const { opening, text } = itemOpening(token, inlineOf(first), context.pages)
     const more = rest.length > 0 ? ['.RS', ...render(rest, context), '.RE'] : []
-    return [...opening, ...filled(wordsOf(text, context.pages)), ...more]
+    return [...opening, ...fillLines(wordsOf(text, context.pages)), ...more]
   })
 }
 
@@ -93,28 +95,28 @@ function itemOpening(item: Token, text: Token[], pages: PageNames) {
   if (text[0]?.type !== 'code_inline' || text[end - 1]?.content !== ':') {
     return { opening: [item.info ? `.IP ${item.info}. 4` : '.IP \\(bu 2'], text }
   }
-  const term = filled(wordsOf(text.slice(0, end - 1), pages))
+  const term = fillLines(wordsOf(text.slice(0, end - 1), pages))
   // The term must be one line, which `\c` carries on.
   return { opening: ['.TP 4', term.join(' \\c\n')], text: text.slice(end + 1) }
 }
 
 /** Each form is filled anew, with a hanging indent, and never broken within a flag. */
-function synopsis(code: string): string[] {
+function renderSynopsis(code: string): string[] {
   return code
     .trim()
     .split(/\n(?! )/)
     .flatMap((form) => {
       const pieces = form.match(/\[[^\]]*\]\S*|--\S+ [A-Z]\S*|\S+/g) ?? []
       const words = pieces.map((piece) => ({
-        roff: escaped(piece).replaceAll(' ', '\\ '),
+        roff: escapeRoff(piece).replaceAll(' ', '\\ '),
         width: piece.length,
       }))
-      return ['.HP 4', ...filled(words)]
+      return ['.HP 4', ...fillLines(words)]
     })
 }
 
-function example(code: string, section: string): string[] {
+function renderExample(code: string, section: string): string[] {
   const lines = code.trimEnd().split('\n')
-  const text = ['.EX', ...lines.map((line) => textLine(escaped(line))), '.EE']
+  const text = ['.EX', ...lines.map((line) => textLine(escapeRoff(line))), '.EE']
   return section === 'EXAMPLES' ? ['.PP', ...text] : ['.PP', '.RS 2', ...text, '.RE']
 }

@@ -3,13 +3,13 @@ import type { Word } from './inline.ts'
 type Row = Word[][]
 
 /** What `man` leaves of 80 columns after its margins. */
-const ROOM = 71
+const TABLE_WIDTH = 71
 const GAP = 2
 /** Prose in a narrower column is a word to a line. */
 const NARROWEST = 14
 
 /** A table that fits 80 columns, if its longest words allow. */
-export function table([head = [], ...body]: Row[]): string[] {
+export function renderTable([head = [], ...body]: Row[]): string[] {
   const widths = columnWidths([head, ...body])
   const layout = widths.map(() => 'l').join(`${GAP} `)
   const lines = (row: Row) => linesOfRow(row, widths)
@@ -25,7 +25,7 @@ function columnWidths(rows: Row[]): number[] {
     return { width, least }
   })
   const total = () => columns.reduce((sum, { width }) => sum + GAP + width, -GAP)
-  while (total() > ROOM) {
+  while (total() > TABLE_WIDTH) {
     const [widest] = columns
       .filter(({ width, least }) => width > least)
       .sort((a, b) => b.width - a.width)
@@ -41,14 +41,14 @@ function widthOf(cell: Word[]): number {
 
 /** Cells are wrapped here: groff's own text blocks warn and leave gaps where a page would end. */
 function linesOfRow(row: Row, widths: number[]): string[] {
-  const cells = row.map((cell, index) => wrapped(cell, widths[index] ?? ROOM))
+  const cells = row.map((cell, index) => wrapCell(cell, widths[index] ?? TABLE_WIDTH))
   const height = Math.max(...cells.map((lines) => lines.length))
   return Array.from({ length: height }, (_, line) =>
-    cells.map((lines) => `\\&${joined(lines[line] ?? [])}`).join('\t'),
+    cells.map((lines) => `\\&${joinWords(lines[line] ?? [])}`).join('\t'),
   )
 }
 
-function wrapped(cell: Word[], width: number): Word[][] {
+function wrapCell(cell: Word[], width: number): Word[][] {
   const lines: Word[][] = []
   for (const word of cell) {
     const line = lines.at(-1)
@@ -58,6 +58,6 @@ function wrapped(cell: Word[], width: number): Word[][] {
   return lines
 }
 
-function joined(words: Word[]): string {
+function joinWords(words: Word[]): string {
   return words.map(({ roff }) => roff).join(' ')
 }

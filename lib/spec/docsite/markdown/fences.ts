@@ -3,26 +3,31 @@ import type { Token } from 'markdown-it'
 import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import { byline, Html, html, tag } from '../html/html.ts'
-import type { Source } from './context.ts'
+import type { RenderContext } from './context.ts'
 
 const CHECKED = html`${tag('checked')} Validation holds each shape and arrow to the declared relations.`
 const ILLUSTRATIVE = html`${tag('illustrative', 'caution')} A sketch. It declares nothing and is not checked.`
 
-export function renderFence(token: Token, promise: SpecPromise | undefined, source: Source) {
+export function renderFence(
+  token: Token,
+  promise: SpecPromise | undefined,
+  context: RenderContext,
+) {
   const [language = '', ...marks] = token.info.trim().split(/\s+/)
-  if (promise?.contract) return contract(promise.id, promise.contract, source)
-  if (language === 'd2') return diagram(token, marks.length > 0, source)
-  return code(token.content, language, source)
+  if (promise?.contract) return renderContract(promise.id, promise.contract, context)
+  if (language === 'd2') return renderDiagram(token, marks.length > 0, context)
+  return renderCode(token.content, language, context)
 }
 
-async function code(text: string, language: string, { site }: Source): Promise<Html> {
+async function renderCode(text: string, language: string, { site }: RenderContext): Promise<Html> {
   const pre = new Html(await site.tools.highlight(text.replace(/\n$/, ''), language.toLowerCase()))
   const controls = html`<button title="Copy" class="copy"></button><span class="lang">${language}</span>`
   return html`<div class="language-${language} vp-adaptive-theme">${controls}${pre}</div>\n`
 }
 
-async function contract(id: string, fields: Record<string, unknown>, source: Source) {
-  const json = (value: unknown) => code(JSON.stringify(value ?? null, null, 2), 'json', source)
+async function renderContract(id: string, fields: Record<string, unknown>, context: RenderContext) {
+  const json = (value: unknown) =>
+    renderCode(JSON.stringify(value ?? null, null, 2), 'json', context)
   return html`<section class="contract-box" id="${id}">
 ${byline(tag('contract', 'contract'), id, tag(`version ${fields.version}`))}
 <p>${String(fields.semantics ?? '')}</p>
@@ -32,9 +37,13 @@ ${byline(tag('contract', 'contract'), id, tag(`version ${fields.version}`))}
 }
 
 /** A drawing is published as an image, so that nothing in it can run or restyle the page. */
-async function diagram({ content, map }: Token, isIllustrative: boolean, source: Source) {
-  const { site, reading } = source
-  const listing = await code(content, 'd2', source)
+async function renderDiagram(
+  { content, map }: Token,
+  isIllustrative: boolean,
+  context: RenderContext,
+) {
+  const { site, reading } = context
+  const listing = await renderCode(content, 'd2', context)
   const drawing = await site.tools.draw(content).catch(reasonOf)
   if (typeof drawing === 'string') {
     site.warnings.add(`${reading.path}:${(map?.[0] ?? 0) + 1}: D2 cannot draw this: ${drawing}`)

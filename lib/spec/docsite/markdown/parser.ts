@@ -1,9 +1,9 @@
 import markdownIt, { type Options, type Token } from 'markdown-it'
 import { MAX_NESTING } from '../../reading/markdown.ts'
 import { escapeHtml, Html } from '../html/html.ts'
-import { linkAttributes } from '../site/links.ts'
-import type { Source } from './context.ts'
-import { opensWithHtml, safeHtml } from './sanitize.ts'
+import { resolveLink } from '../site/links.ts'
+import type { RenderContext } from './context.ts'
+import { opensWithHtml, sanitizeHtml } from './sanitize.ts'
 
 const OBLIGATION = /\b(?:SHALL|MUST|SHOULD)(?: NOT)?\b|\bMAY\b/g
 
@@ -13,41 +13,41 @@ export const parser = markdownIt(options)
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
 
 parser.core.ruler.after('block', 'tags-as-text', (state) => {
-  state.tokens = withoutFalseHtml(state.tokens, state.env)
+  state.tokens = reparseFalseHtmlBlocks(state.tokens, state.env)
 })
 
 const { rules } = parser.renderer
 const contentAt = (tokens: Token[], index: number) => tokens[index]?.content ?? ''
 
-rules.html_inline = (tokens, index, _, source) => safeHtml(contentAt(tokens, index), source)
+rules.html_inline = (tokens, index, _, context) => sanitizeHtml(contentAt(tokens, index), context)
 rules.html_block = rules.html_inline
 rules.rendered = contentAt
 rules.text = (tokens, index) =>
   escapeHtml(contentAt(tokens, index)).replace(OBLIGATION, '<b class="keyword">$&</b>')
 
-rules.link_open = (tokens, index, _, { site, reading }: Source, renderer) => {
+rules.link_open = (tokens, index, _, { site, reading }: RenderContext, renderer) => {
   const token = tokens[index] as Token
   const { href = '', ...written } = Object.fromEntries(token.attrs ?? [])
-  token.attrs = Object.entries({ ...linkAttributes(site, reading.path, href), ...written })
+  token.attrs = Object.entries({ ...resolveLink(site, reading.path, href), ...written })
   return renderer.renderToken(tokens, index, options)
 }
 
-rules.image = (tokens, index, _, source: Source, renderer) => {
+rules.image = (tokens, index, _, context: RenderContext, renderer) => {
   const token = tokens[index] as Token
-  const alt = renderer.renderInlineAsText(token.children ?? [], options, source)
-  const { href } = linkAttributes(source.site, source.reading.path, token.attrGet('src') ?? '')
+  const alt = renderer.renderInlineAsText(token.children ?? [], options, context)
+  const { href } = resolveLink(context.site, context.reading.path, token.attrGet('src') ?? '')
   if (href === undefined) return escapeHtml(alt)
   token.attrSet('src', href)
   token.attrSet('alt', alt)
   return renderer.renderToken(tokens, index, options)
 }
 
-export function renderTokens(tokens: Token[], source: Source): Html {
-  return new Html(parser.renderer.render(tokens, parser.options, source))
+export function renderTokens(tokens: Token[], context: RenderContext): Html {
+  return new Html(parser.renderer.render(tokens, parser.options, context))
 }
 
-export function renderInline(markdown: string, source: Source): Html {
-  return new Html(parser.renderInline(markdown, source))
+export function renderInline(markdown: string, context: RenderContext): Html {
+  return new Html(parser.renderInline(markdown, context))
 }
 
 /** Turns a token into finished markup. */
@@ -56,15 +56,15 @@ export function replaceToken(token: Token, markup: Html): void {
 }
 
 /** A line that opens with `<task>` or `<script>` would take the Markdown after it along as HTML. */
-function withoutFalseHtml(tokens: Token[], source: Source, depth = 0): Token[] {
+function reparseFalseHtmlBlocks(tokens: Token[], context: RenderContext, depth = 0): Token[] {
   // Each level reads all the rest again. What remains is still escaped, but not as Markdown.
   if (depth > MAX_NESTING) return tokens
   return tokens.flatMap((token) => {
-    if (token.type !== 'html_block' || opensWithHtml(token.content, source)) return token
+    if (token.type !== 'html_block' || opensWithHtml(token.content, context)) return token
     const parsed: Token[] = []
-    parser.block.parse(`\\${token.content.trimStart()}`, parser, source, parsed)
+    parser.block.parse(`\\${token.content.trimStart()}`, parser, context, parsed)
     const [first = 0] = token.map ?? []
     for (const each of parsed) each.map &&= [each.map[0] + first, each.map[1] + first]
-    return withoutFalseHtml(parsed, source, depth + 1)
+    return reparseFalseHtmlBlocks(parsed, context, depth + 1)
   })
 }

@@ -6,16 +6,16 @@ import type { SpecPromise } from '../../reading/promises.ts'
 import { coverageTag } from '../html/coverage-tag.ts'
 import { byline, type Content, type Html, heading, html, tag } from '../html/html.ts'
 import { claimId, slugOf } from '../html/ids.ts'
-import type { Source } from './context.ts'
+import type { RenderContext } from './context.ts'
 import { renderFence } from './fences.ts'
 import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
 
 const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
 
 /** A document's opening title, or else `fallbackTitle`, and all that follows it. */
-export async function renderDocument(source: Source, fallbackTitle: string) {
-  const { reading, ids } = source
-  const tokens = parser.parse(withoutFrontMatter(reading.text), source)
+export async function renderDocument(context: RenderContext, fallbackTitle: string) {
+  const { reading, ids } = context
+  const tokens = parser.parse(withoutFrontMatter(reading.text), context)
   const promises = new Map(reading.promises.map((promise) => [promise.block.line, promise]))
   const declared = new Set<string>()
   for (const { id } of [...reading.anchors, ...reading.promises]) ids.add(id)
@@ -26,25 +26,25 @@ export async function renderDocument(source: Source, fallbackTitle: string) {
   for (const [index, token] of tokens.entries()) {
     const promise = promises.get((token.map?.[0] ?? 0) + 1)
     if (token.type === 'fence' || token.type === 'code_block') {
-      replaceToken(token, await renderFence(token, promise, source))
+      replaceToken(token, await renderFence(token, promise, context))
     } else if (token.type === 'heading_open') {
       isInScenario = promise?.kind === 'scenario'
       const [words, close] = tokens.slice(index + 1, index + 3) as [Token, Token]
-      replaceToken(token, renderHeading(token, words.content, promise, source, declared))
+      replaceToken(token, renderHeading(token, words.content, promise, context, declared))
       for (const rest of [words, close]) replaceToken(rest, html``)
     } else if (isInScenario) {
       markStep(token, tokens[index - 2])
     }
   }
-  const title: Content = [ownTitle, renderTokens(tokens.slice(0, titleAt + 1), source)]
-  return { title, body: renderTokens(tokens.slice(titleAt + 1), source) }
+  const title: Content = [ownTitle, renderTokens(tokens.slice(0, titleAt + 1), context)]
+  return { title, body: renderTokens(tokens.slice(titleAt + 1), context) }
 }
 
 function renderHeading(
   { tag: element }: Token,
   content: string,
   promise: SpecPromise | undefined,
-  source: Source,
+  context: RenderContext,
   declared: Set<string>,
 ): Html {
   const level = Number(element[1])
@@ -53,13 +53,13 @@ function renderHeading(
   const named = promise?.id ?? explicit
   // Search refuses two sections with one id, which invalid Specs may well declare.
   const isFirst = named !== '' && !declared.has(named)
-  const id = isFirst ? named : claimId(source.ids, slugOf(parseInline(words).text))
+  const id = isFirst ? named : claimId(context.ids, slugOf(parseInline(words).text))
   declared.add(id)
-  if (!promise) return heading(level, id, renderInline(words, source))
-  const scenario = source.site.scenarios.get(promise.id)
+  if (!promise) return heading(level, id, renderInline(words, context))
+  const scenario = context.site.scenarios.get(promise.id)
   return html`${[
     explicit !== '' && explicit !== id && html`<a id="${explicit}"></a>`,
-    heading(level, id, renderInline(promise.title || promise.id, source)),
+    heading(level, id, renderInline(promise.title || promise.id, context)),
     byline(tag(promise.kind, promise.kind), promise.id, scenario && coverageTag(scenario)),
   ]}`
 }

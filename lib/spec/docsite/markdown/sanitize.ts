@@ -1,8 +1,8 @@
 import { unescapeAll } from 'markdown-it/lib/common/utils.mjs'
 import type { Reading } from '../../reading/reading.ts'
 import { escapeHtml } from '../html/html.ts'
-import { linkAttributes } from '../site/links.ts'
-import type { Source } from './context.ts'
+import { resolveLink } from '../site/links.ts'
+import type { RenderContext } from './context.ts'
 
 const EMPTY = new Set(['br', 'hr', 'img'])
 const PAIRED = new Set(
@@ -20,28 +20,28 @@ const TAG = /(?<=<)(?:[a-z0-9]+(?=[\s>])|\/[a-z0-9]+(?=\s*>))/g
 const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g
 
 /** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is text. */
-export function safeHtml(markup: string, source: Source): string {
+export function sanitizeHtml(markup: string, context: RenderContext): string {
   return markup.replace(MARKUP, (whole, slash: string, written?: string, attributes = '') => {
     if (whole.startsWith('<!--')) {
       const isClosed = whole.slice('<!--'.length).endsWith('-->')
-      return isClosed ? '' : safeHtml(whole.replaceAll('<!--', '&lt;!--'), source)
+      return isClosed ? '' : sanitizeHtml(whole.replaceAll('<!--', '&lt;!--'), context)
     }
     const name = written?.toLowerCase()
-    if (!name || !isElement(name, source)) return escapeHtml(whole)
+    if (!name || !isElement(name, context)) return escapeHtml(whole)
     // A stray </div> would close an element of the theme, which has no <section> around a page.
     const element = name === 'div' ? 'section' : name
-    return slash ? `</${element}>` : `<${element}${safeAttributes(attributes, source)}>`
+    return slash ? `</${element}>` : `<${element}${safeAttributes(attributes, context)}>`
   })
 }
 
 /** Whether a block that the parser took for HTML opens with any that is kept. */
-export function opensWithHtml(block: string, source: Source): boolean {
+export function opensWithHtml(block: string, context: RenderContext): boolean {
   const [opening, name] = /^\s*<(?:\/?([a-z][a-z0-9]*)[\s/>]|!--.*?-->)/is.exec(block) ?? []
-  return name === undefined ? opening !== undefined : isElement(name.toLowerCase(), source)
+  return name === undefined ? opening !== undefined : isElement(name.toLowerCase(), context)
 }
 
 /** A `<summary>` or `<code>` that nothing closes is a placeholder in prose. */
-function isElement(name: string, { reading }: Source): boolean {
+function isElement(name: string, { reading }: RenderContext): boolean {
   if (!PAIRED.has(name)) return EMPTY.has(name)
   const tags = tagsIn(reading)
   return tags.has(name) && tags.has(`/${name}`)
@@ -57,15 +57,15 @@ function tagsIn(reading: Reading): Set<string> {
   return tags
 }
 
-function safeAttributes(written: string, { site, reading, ids }: Source): string {
+function safeAttributes(written: string, { site, reading, ids }: RenderContext): string {
   const kept: Record<string, string> = {}
   for (const [, key = '', double, single, bare] of written.matchAll(ATTRIBUTE)) {
     const name = key.toLowerCase()
     const value = unescapeAll(double ?? single ?? bare ?? '')
     if (PLAIN_ATTRIBUTES.has(name)) kept[name] = value
     if (name === 'id') ids.add(value)
-    if (name === 'href') Object.assign(kept, linkAttributes(site, reading.path, value))
-    if (name === 'src') kept.src = linkAttributes(site, reading.path, value).href ?? ''
+    if (name === 'href') Object.assign(kept, resolveLink(site, reading.path, value))
+    if (name === 'src') kept.src = resolveLink(site, reading.path, value).href ?? ''
   }
   return Object.entries(kept)
     .map(([name, value]) => ` ${name}="${escapeHtml(value)}"`)

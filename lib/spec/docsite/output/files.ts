@@ -27,7 +27,7 @@ export function pageFile({ title, body }: Page): string {
 }
 
 /** Makes `folder` hold just `files`. A running server sees a change only where there is one. */
-export function mirror(folder: string, files: Map<string, string | Buffer>): void {
+export function syncFolder(folder: string, files: Map<string, string | Buffer>): void {
   mkdirSync(folder, { recursive: true })
   for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
     if (!files.has(name) && isFile(join(folder, name))) rmSync(join(folder, name))

@@ -11,7 +11,7 @@ import { addressOf, frontPageOf, MODULES_PREFIX } from '../site/routes.ts'
 const byName = new Intl.Collator('en', { numeric: true }).compare
 
 /** The tabs in their fixed order, and the sidebar of each. */
-export function navigationOf(site: Publication): Pick<Site, 'nav' | 'sidebar'> {
+export function buildNavigation(site: Publication): Pick<Site, 'nav' | 'sidebar'> {
   const { specs, collections } = site
   const tabs = collections.map(({ label, prefix, folder, documents }) => {
     const front = frontPageOf(folder, documents)

@@ -5,12 +5,12 @@ import { Refusal } from '../../../base/errors/refusal.ts'
 import { refusalText } from '../../../base/errors/text.ts'
 import { withoutSlash } from '../../../base/files/paths.ts'
 import { filesOf } from '../../load/model.ts'
-import { pagesOf } from '../pages/pages.ts'
-import { attach } from '../site/links.ts'
+import { renderPages } from '../pages/pages.ts'
+import { publishFile } from '../site/links.ts'
 import { openPublication, type Publication } from '../site/publication.ts'
 import { SETTINGS } from '../site/settings.ts'
-import { mirror, pageFile } from './files.ts'
-import { navigationOf } from './navigation.ts'
+import { pageFile, syncFolder } from './files.ts'
+import { buildNavigation } from './navigation.ts'
 import { sectionsOf } from './search.ts'
 
 export async function writeSite(siteFolder: string, tools: Tools): Promise<Site> {
@@ -27,14 +27,15 @@ async function write(root: string, pagesFolder: string, tools: Tools): Promise<S
   const site = await openPublication(root, tools)
   const files = new Map<string, string | Buffer>()
   const sections: Site['sections'] = new Map()
-  for await (const page of pagesOf(site)) {
+  for await (const page of renderPages(site)) {
     const name = `${site.routes.get(page.path)}.md`
     files.set(name, pageFile(page))
     sections.set(join(pagesFolder, name), sectionsOf(page))
   }
-  for (const path of site.collections.flatMap(({ attachments }) => attachments)) attach(site, path)
+  for (const path of site.collections.flatMap(({ attachments }) => attachments))
+    publishFile(site, path)
   for (const [address, content] of site.attachments) files.set(`public/${address}`, content)
-  mirror(pagesFolder, files)
+  syncFolder(pagesFolder, files)
   for (const warning of site.warnings) console.warn(`warning: ${warning}`)
   const sources = sourcesOf(site).map((path) => join(root, withoutSlash(path)))
   return {
@@ -43,7 +44,7 @@ async function write(root: string, pagesFolder: string, tools: Tools): Promise<S
     pagesFolder,
     sections,
     sources,
-    ...navigationOf(site),
+    ...buildNavigation(site),
   }
 }
 

@@ -7,7 +7,7 @@ import { nodeLink, pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
 import type { Page } from './page.ts'
 
-export function glossaryPage(site: Publication, { path, concepts }: LoadedGlossary): Page {
+export function renderGlossaryPage(site: Publication, { path, concepts }: LoadedGlossary): Page {
   const sorted = [...concepts.values()].sort((a, b) => a.title.localeCompare(b.title, 'en'))
   const body = html`${heading(1, 'glossary', 'Glossary')}
 <p>Each term has one meaning in the whole project, and one Module that explains it.</p>
@@ -23,11 +23,11 @@ function conceptSection(site: Publication, glossary: string, concept: Concept): 
   const explainer = site.routes.has(path)
     ? html`<a href="${pageUrl(site, path, anchor)}">${site.nodes.get(owner)?.title ?? owner}</a>`
     : link(owner)
-  const source = { site, reading: new Reading(glossary, definition), ids: new Set<string>() }
+  const context = { site, reading: new Reading(glossary, definition), ids: new Set<string>() }
   return [
     heading(2, id, title),
     byline(retired && tag('retired', 'caution'), id, html`<span>explained in ${explainer}</span>`),
-    html`<p>${renderInline(definition, source)}</p>`,
+    html`<p>${renderInline(definition, context)}</p>`,
     facts([
       ['Retired', retired?.reason],
       ['Use instead', supersedes && link(supersedes)],

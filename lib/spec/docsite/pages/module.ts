@@ -2,7 +2,7 @@ import { count } from '../../../base/text/text.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import { type Content, facts, heading, html, joined, list } from '../html/html.ts'
 import { claimId } from '../html/ids.ts'
-import type { Source } from '../markdown/context.ts'
+import type { RenderContext } from '../markdown/context.ts'
 import { fileLink, nodeLink, pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
 import { coverageMeter, coverageRows } from './coverage.ts'
@@ -26,7 +26,7 @@ export function moduleSummary(site: Publication, { id, block }: SpecModule): Con
 }
 
 /** What the metadata and the tests say, after the prose. */
-export function moduleDetails({ site, ids }: Source, module: SpecModule): Content {
+export function moduleDetails({ site, ids }: RenderContext, module: SpecModule): Content {
   const sections: [string, string, Content][] = [
     ['module-relations', 'Declared relations', relations(site, module)],
     ['module-files', 'Bound files', boundFiles(site, module)],

@@ -4,23 +4,24 @@ import type { Collection } from '../site/collections.ts'
 import { pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
 import { frontPageOf } from '../site/routes.ts'
-import { glossaryPage } from './glossary.ts'
+import { renderGlossaryPage } from './glossary.ts'
 import type { Page } from './page.ts'
-import { specPage } from './spec.ts'
+import { renderSpecPage } from './spec.ts'
 import { readingAt, titleOf } from './titles.ts'
 
 /** One after another, since D2 draws one diagram at a time. */
-export async function* pagesOf(site: Publication): AsyncGenerator<Page> {
+export async function* renderPages(site: Publication): AsyncGenerator<Page> {
   const { documents, glossary } = site.specs
   for (const collection of site.collections) {
-    if (!frontPageOf(collection.folder, collection.documents)) yield contentsPage(site, collection)
-    for (const path of collection.documents) yield plainPage(site, path)
+    if (!frontPageOf(collection.folder, collection.documents))
+      yield renderContentsPage(site, collection)
+    for (const path of collection.documents) yield renderPlainPage(site, path)
   }
-  for (const document of documents.values()) yield specPage(site, document)
-  if (glossary) yield glossaryPage(site, glossary)
+  for (const document of documents.values()) yield renderSpecPage(site, document)
+  if (glossary) yield renderGlossaryPage(site, glossary)
 }
 
-async function plainPage(site: Publication, path: string): Promise<Page> {
+async function renderPlainPage(site: Publication, path: string): Promise<Page> {
   const title = titleOf(site, path)
   const parts = await renderDocument(
     { site, reading: readingAt(site, path), ids: new Set() },
@@ -30,7 +31,7 @@ async function plainPage(site: Publication, path: string): Promise<Page> {
 }
 
 /** The front page of a collection that has no README. */
-function contentsPage(site: Publication, { folder, label, documents }: Collection): Page {
+function renderContentsPage(site: Publication, { folder, label, documents }: Collection): Page {
   const links = documents.map(
     (path) => html`<a href="${pageUrl(site, path)}">${titleOf(site, path)}</a>`,
   )

@@ -3,14 +3,14 @@ import proposalShape, { type DocsiteProposal } from '#schemas/docsite-proposal'
 import type { JsonFile } from '../../../base/json/json.ts'
 import { listed } from '../../../base/text/text.ts'
 import { parseResult } from '../../../cli/produced.ts'
-import { DraftTree } from '../../edit/edited-tree.ts'
+import { EditedTree } from '../../edit/edited-tree.ts'
 import { exclusively } from '../../edit/exclusive.ts'
-import { Draft } from '../../edit/pending-edits.ts'
+import { PendingEdits } from '../../edit/pending-edits.ts'
 import { refuseNewErrors } from '../../edit/validate-edits.ts'
 import type { Specs } from '../../load/model.ts'
 import { openSpecs } from '../../load/specs.ts'
-import { Inspection } from '../../validation/model/spec-index.ts'
-import { collectionsOf } from '../site/collections.ts'
+import { SpecIndex } from '../../validation/model/spec-index.ts'
+import { readCollections } from '../site/collections.ts'
 import { readSettings } from '../site/settings.ts'
 import { bind } from './binding.ts'
 import { proposeSite } from './propose.ts'
@@ -24,16 +24,16 @@ export async function applySite(root: string, bytes: Buffer, source: string) {
   return exclusively(root, async () => {
     const specs = await openSpecs(root)
     const isBound = checkAgainstProject(specs, file)
-    const draft = new Draft(root)
+    const edits = new PendingEdits(root)
     for (const { path, content } of result.files) {
-      if (specs.tree.kind(path) === 'missing') draft.create(path, content)
+      if (specs.tree.kind(path) === 'missing') edits.create(path, content)
     }
-    if (result.binding && !isBound) bind(draft, specs, result.binding)
+    if (result.binding && !isBound) bind(edits, specs, result.binding)
     // The settings may have been edited in the proposal.
-    await collectionsOf(specs, readSettings(new DraftTree(root, draft.contents)))
-    await refuseNewErrors(new Inspection(root, specs), draft, [])
-    draft.write()
-    return { result, written: [...draft.contents.keys()] }
+    await readCollections(specs, readSettings(new EditedTree(root, edits.contents)))
+    await refuseNewErrors(new SpecIndex(root, specs), edits, [])
+    edits.write()
+    return { result, written: [...edits.contents.keys()] }
   })
 }
 

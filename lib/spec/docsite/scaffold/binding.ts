@@ -1,7 +1,7 @@
 import type { DocsiteProposal } from '#schemas/docsite-proposal'
-import { entriesBinding } from '../../edit/entries.ts'
+import { chooseEntries } from '../../edit/entries.ts'
 import { shortName } from '../../edit/identity.ts'
-import type { Draft } from '../../edit/pending-edits.ts'
+import type { PendingEdits } from '../../edit/pending-edits.ts'
 import { addRealization } from '../../edit/realizations.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { filesOf, type Specs } from '../../load/model.ts'
@@ -24,17 +24,17 @@ export function bindingFor(specs: Specs, paths: string[]): Binding {
     id: `realization.${shortName(root.id)}.docsite`,
     title: 'Documentation site',
     prose: 'The documentation site publishes these Specs. Its pages are generated from them.',
-    entries: [...unbound.filter((path) => path === WORKFLOW), ...entriesBinding(site, others)],
+    entries: [...unbound.filter((path) => path === WORKFLOW), ...chooseEntries(site, others)],
   }
 }
 
 /** Declares the realization, or adds the entries to it where an earlier proposal declared it. */
-export function bind(draft: Draft, specs: Specs, binding: NonNullable<Binding>): void {
+export function bind(edits: PendingEdits, specs: Specs, binding: NonNullable<Binding>): void {
   const root = rootModule(specs)
   const { metadata } = root.entry
   const index = (metadata.value.defines ?? []).findIndex(({ id }) => id === binding.id)
-  if (index < 0) addRealization(draft, root, binding)
+  if (index < 0) addRealization(edits, root, binding)
   else
     for (const entry of binding.entries)
-      draft.setJson(metadata, ['defines', index, 'entries', -1], entry)
+      edits.setJson(metadata, ['defines', index, 'entries', -1], entry)
 }

@@ -8,7 +8,7 @@ import type { Tree } from '../../load/tree.ts'
 import { rootModule } from '../site/modules.ts'
 import { SETTINGS } from '../site/settings.ts'
 import { bindingFor } from './binding.ts'
-import { siteFiles, WORKFLOW, workflowFiles } from './template.ts'
+import { readSiteTemplate, readWorkflowTemplate, WORKFLOW } from './template.ts'
 
 interface Request {
   title?: string
@@ -24,7 +24,10 @@ export function proposeSite(specs: Specs, request: Request): DocsiteProposal {
   const { tree } = specs
   const title = singleSpaced(request.title ?? '') || rootModule(specs).block.title
   const onlyWorkflow = githubPages && tree.kind(SETTINGS) === 'file' && !ours?.has(SETTINGS)
-  const files = [...(githubPages ? workflowFiles() : []), ...(onlyWorkflow ? [] : siteFiles(title))]
+  const files = [
+    ...(githubPages ? readWorkflowTemplate() : []),
+    ...(onlyWorkflow ? [] : readSiteTemplate(title)),
+  ]
   const paths = files.map(({ path }) => path)
   for (const path of paths) {
     const isOurs = tree.kind(path) === 'file' && tree.text(path) === ours?.get(path)

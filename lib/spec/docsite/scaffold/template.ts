@@ -13,7 +13,7 @@ export const WORKFLOW = '.github/workflows/docsite.yml'
 type Files = DocsiteProposal['files']
 
 /** The short files come first, for whoever reads the proposal. */
-export function siteFiles(title: string): Files {
+export function readSiteTemplate(title: string): Files {
   const folder = `${TEMPLATE}site/`
   const names = readdirSync(installedFile(folder), { recursive: true, encoding: 'utf8' })
   const copies = sortedByBytes(names)
@@ -28,7 +28,7 @@ export function siteFiles(title: string): Files {
   ]
 }
 
-export function workflowFiles(): Files {
+export function readWorkflowTemplate(): Files {
   return [copy(`${TEMPLATE}github-pages.yml`, WORKFLOW)]
 }
 

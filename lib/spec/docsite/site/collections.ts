@@ -22,11 +22,11 @@ export interface Collection {
 
 type Settings = JsonFile<SiteSettings>
 
-export async function collectionsOf(specs: Specs, settings: Settings): Promise<Collection[]> {
+export async function readCollections(specs: Specs, settings: Settings): Promise<Collection[]> {
   const { userDocs, customDocs = [] } = settings.value
   const collections: Collection[] = []
   if (userDocs) {
-    const content = await contentOf(specs, settings, ['userDocs', 'path'], userDocs.path)
+    const content = await listCollectionFiles(specs, settings, ['userDocs', 'path'], userDocs.path)
     collections.push({ label: userDocs.label ?? 'User documents', prefix: '', ...content })
   }
   for (const [index, { label, path, id = slugOf(label) }] of customDocs.entries()) {
@@ -36,7 +36,7 @@ export async function collectionsOf(specs: Specs, settings: Settings): Promise<C
       const detail = `the address /${prefix} is taken`
       throw settings.refusal('invalid_site', ['customDocs', index], detail, 'Give it another "id".')
     }
-    const content = await contentOf(specs, settings, ['customDocs', index, 'path'], path)
+    const content = await listCollectionFiles(specs, settings, ['customDocs', index, 'path'], path)
     if (collections.some(({ folder }) => folder === content.folder)) {
       const detail = `"${path}" is published by another tab`
       throw settings.refusal('invalid_site', ['customDocs', index], detail, 'Keep one of the two.')
@@ -53,7 +53,12 @@ function withoutInner(outer: Collection, all: Collection[]): Collection {
   return { ...outer, documents: outer.documents.filter(isOwn) }
 }
 
-async function contentOf(specs: Specs, settings: Settings, field: Field, written: string) {
+async function listCollectionFiles(
+  specs: Specs,
+  settings: Settings,
+  field: Field,
+  written: string,
+) {
   const invalid = (detail: string) =>
     settings.refusal('invalid_site', field, detail, 'Name a folder from docsite/, like "../docs".')
   const folder = posix.join(SITE_FOLDER, written, '/').replace(/^\.\/$/, '')

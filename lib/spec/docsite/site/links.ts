@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
 import { pathProblem, withoutSlash } from '../../../base/files/paths.ts'
 import { parseInline } from '../../reading/markdown.ts'
-import { ELSEWHERE } from '../../reading/reading.ts'
+import { EXTERNAL_URL } from '../../reading/reading.ts'
 import { type Html, html } from '../html/html.ts'
 import type { Publication } from './publication.ts'
 import { addressOf } from './routes.ts'
@@ -13,12 +13,8 @@ const IMAGE = /\.(?:avif|gif|jpe?g|png|svg|webp)$/i
 const LEAVES_SITE = { target: '_blank', rel: 'noreferrer' }
 
 /** The attributes of a link as written in the file `from`. One that leads nowhere has no `href`. */
-export function linkAttributes(
-  site: Publication,
-  from: string,
-  href: string,
-): Record<string, string> {
-  if (ELSEWHERE.test(href)) return SAFE_ELSEWHERE.test(href) ? { href, ...LEAVES_SITE } : {}
+export function resolveLink(site: Publication, from: string, href: string): Record<string, string> {
+  if (EXTERNAL_URL.test(href)) return SAFE_ELSEWHERE.test(href) ? { href, ...LEAVES_SITE } : {}
   const [, target = '', fragment = ''] = /^([^?#]*)[^#]*#?(.*)$/s.exec(href) ?? []
   const folder = target.startsWith('/') ? '.' : posix.dirname(from)
   const path = target === '' ? from : withoutSlash(posix.join(folder, percentDecode(target)))
@@ -38,7 +34,7 @@ export function linkAttributes(
   }
   const isAttached = site.collections.some(({ attachments }) => attachments.includes(path))
   const isPublished = kind === 'file' && (isAttached || IMAGE.test(path))
-  const url = isPublished ? attach(site, path) : sourceUrl(site, path)
+  const url = isPublished ? publishFile(site, path) : sourceUrl(site, path)
   return url ? { href: fragment ? `${url}#${fragment}` : url, ...LEAVES_SITE } : { title: path }
 }
 
@@ -47,7 +43,7 @@ export function pageUrl({ base, routes }: Publication, path: string, id = ''): s
 }
 
 /** Publishes a file of the project as it is, and gives its address. */
-export function attach(site: Publication, path: string): string {
+export function publishFile(site: Publication, path: string): string {
   // GitHub Pages and many servers hide what starts with a dot.
   const address = `files/${path.replace(/(^|\/)\./g, '$1-')}`
   site.attachments.set(address, site.specs.tree.content(path))

@@ -20,7 +20,7 @@ export function childrenOf({ modules }: Specs, module: SpecModule | undefined): 
 }
 
 /** From the root down to `id` itself. */
-export function lineageOf(specs: Specs, id: string | undefined): SpecModule[] {
+export function pathFromRoot(specs: Specs, id: string | undefined): SpecModule[] {
   const module = id === undefined ? undefined : specs.modules.get(id)
-  return module ? [...lineageOf(specs, module.parent), module] : []
+  return module ? [...pathFromRoot(specs, module.parent), module] : []
 }

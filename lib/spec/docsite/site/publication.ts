@@ -6,10 +6,10 @@ import { readDeclarations } from '../../declarations/declarations.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 import { openSpecs } from '../../load/specs.ts'
 import { nodesOf, type SpecNode } from '../../nodes.ts'
-import { coverageOf } from '../../queries/coverage.ts'
+import { computeCoverage } from '../../queries/coverage.ts'
 import { readingOf } from '../../reading/reading.ts'
-import { type Collection, collectionsOf } from './collections.ts'
-import { routesOf } from './routes.ts'
+import { type Collection, readCollections } from './collections.ts'
+import { assignRoutes } from './routes.ts'
 import { readSettings } from './settings.ts'
 
 /** All that pages are made from, and what they leave to be published beside them. */
@@ -34,9 +34,9 @@ export async function openPublication(root: string, tools: Tools): Promise<Publi
   specs.faults.refuse()
   const settings = readSettings(specs.tree)
   const { title, baseUrl = '/', repository } = settings.value
-  const collections = await collectionsOf(specs, settings)
+  const collections = await readCollections(specs, settings)
   const readings = new Map([...specs.documents.values()].map((it) => [it, readingOf(specs, it)]))
-  const { scenarios } = coverageOf(specs, (await readDeclarations(root, specs)).sound, [])
+  const { scenarios } = computeCoverage(specs, (await readDeclarations(root, specs)).valid, [])
   const uses = [...specs.modules.values()].flatMap((user) =>
     user.block.uses.map(({ target }) => ({ user, target })),
   )
@@ -47,7 +47,7 @@ export async function openPublication(root: string, tools: Tools): Promise<Publi
     specs,
     tools,
     collections,
-    routes: routesOf(specs, collections),
+    routes: assignRoutes(specs, collections),
     nodes: new Map(nodesOf(specs, readings).map((node) => [node.id, node])),
     scenarios: new Map(scenarios.map((scenario) => [scenario.id, scenario])),
     scenariosByModule: groupBy(scenarios, ({ module }) => module),

@@ -14,7 +14,7 @@ export function isReservedSegment(segment: string): boolean {
  * The route of each page, such as `specs/ledger/index`, by the project path of its source. A
  * collection's folder has one too: that of its README, or else of a list of its pages.
  */
-export function routesOf(specs: Specs, collections: Collection[]): Map<string, string> {
+export function assignRoutes(specs: Specs, collections: Collection[]): Map<string, string> {
   const routes = new Map<string, string>()
   const taken = new Set<string>()
   const add = (path: string, wanted: string) => {

@@ -1,13 +1,13 @@
 import { append } from '../../../base/collections.ts'
 import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import { untrackedFiles } from '../../../base/git/queries.ts'
-import { filesByModule } from '../../grant/bindings.ts'
+import { listFilesByModule } from '../../grant/bindings.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import { Repository } from '../../repository/repository.ts'
-import { remembered } from './lookup.ts'
+import { memoize } from './lookup.ts'
 
-export const INSTALLED = /(?:^|\/)node_modules\//
+export const IN_NODE_MODULES = /(?:^|\/)node_modules\//
 
 /**
  * The files that an import can lead to, and their Modules. What Git ignores is left out, so that a
@@ -17,19 +17,19 @@ export class Codebase extends Repository {
   readonly root: string
   readonly #owners: Map<string, SpecModule[]> | undefined
 
-  static async of(root: string, specs: Specs): Promise<Codebase> {
+  static async load(root: string, specs: Specs): Promise<Codebase> {
     const { tree, modules } = specs
     const [untracked, tracked, bound] = await Promise.all([
       untrackedFiles(root),
       tree.tracked(),
-      filesByModule(specs, [...modules.values()]),
+      listFilesByModule(specs, [...modules.values()]),
     ])
     const owners = new Map<string, SpecModule[]>()
     for (const module of modules.values()) {
       for (const path of new Set(bound.get(module.id))) append(owners, path, module)
     }
     const unbound = [...new Set([...tracked, ...untracked])].filter(
-      (path) => !owners.has(path) && !INSTALLED.test(path) && tree.kind(path) === 'file',
+      (path) => !owners.has(path) && !IN_NODE_MODULES.test(path) && tree.kind(path) === 'file',
     )
     return new Codebase(root, tree, [...owners.keys(), ...unbound], owners)
   }
@@ -51,5 +51,5 @@ export class Codebase extends Repository {
     return [...new Set(this.filesIn(path).flatMap((file) => this.ownersOf(file)))]
   }
 
-  readonly filesBelow = remembered((folder) => this.files.filter((path) => path.startsWith(folder)))
+  readonly filesBelow = memoize((folder) => this.files.filter((path) => path.startsWith(folder)))
 }

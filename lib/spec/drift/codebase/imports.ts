@@ -3,7 +3,7 @@ import type { UnresolvedImport } from '#schemas/drift'
 export const LONGEST_EXPRESSION = 60
 
 /** An import as its file writes it. */
-export interface Written {
+export interface WrittenImport {
   /** For a computed one, the start of the expression. */
   specifier: string
   line?: number
@@ -14,15 +14,15 @@ export interface Written {
 /** Where an import leads: to a path of the project, out of the project, or nowhere that we can tell. */
 export type Target = { path: string } | 'external' | UnresolvedImport['reason']
 
-export interface Import extends Omit<Written, 'isComputed'> {
+export interface Import extends Omit<WrittenImport, 'isComputed'> {
   from: string
   target: Target
 }
 
 /** Gives the imports in the text of the file `from`. */
-export type Reader = (from: string, text: string) => Import[]
+export type ImportReader = (from: string, text: string) => Import[]
 
 /** The target that a search for a path of the project came to. */
-export function found(path: string | undefined): Target {
+export function targetOfPath(path: string | undefined): Target {
   return path === undefined ? 'not_found' : { path }
 }

@@ -13,7 +13,7 @@ export function firstOf<Candidate, Answer>(
   return undefined
 }
 
-export function remembered<Answer>(compute: (key: string) => Answer): (key: string) => Answer {
+export function memoize<Answer>(compute: (key: string) => Answer): (key: string) => Answer {
   const answers = new Map<string, Answer>()
   return (key) => {
     if (!answers.has(key)) answers.set(key, compute(key))

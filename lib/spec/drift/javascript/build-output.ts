@@ -4,7 +4,7 @@ const OUTPUT_FOLDER = /^(?:dist|build|lib|out|es|esm|cjs|umd|commonjs|types|dts)
 const SOURCE_FOLDERS = ['src/', 'source/', 'lib/', '']
 
 /** Where the source of `path` may be, if the build of the package in `home` writes that path. */
-export function sourcesOfBuilt(home: string, path: string, configs: Options[]): string[] {
+export function possibleSourcesOf(home: string, path: string, configs: Options[]): string[] {
   const usual = SOURCE_FOLDERS.map((folder) => home + folder)
   const places = configs.flatMap(({ outDir, rootDir }) => {
     if (outDir === undefined || !`${path}/`.startsWith(outDir)) return []

@@ -8,7 +8,7 @@ const IMPLIED_EXTENSIONS = [...SOURCE_EXTENSIONS, '.json', '.vue']
 const COMPILED_EXTENSION = /\.(?:d\.[cm]?ts|[cm]?js|jsx)$/
 
 /** The file that `path` means: itself, the source that it is compiled from, or a folder's index. */
-export function probe(codebase: Codebase, path: string): string | undefined {
+export function findImportedFile(codebase: Codebase, path: string): string | undefined {
   const withAny = (stem: string, extensions: string[]) => {
     const extension = extensions.find((each) => codebase.has(stem + each))
     return extension && stem + extension

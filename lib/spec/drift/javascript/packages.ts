@@ -1,10 +1,10 @@
 import { type Package as Manifest, resolve } from 'resolve.exports'
 import { groupBy } from '../../../base/collections.ts'
-import { DEPENDENCIES, needOf, npm } from '../../repository/ecosystems/npm.ts'
+import { DEPENDENCIES, npm, parseDependency } from '../../repository/ecosystems/npm.ts'
 import { field, textAt } from '../../repository/fields.ts'
-import { packagesOf } from '../../repository/packages.ts'
+import { findPackages } from '../../repository/packages.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { firstOf, pathFrom, remembered, upwardsFrom } from '../codebase/lookup.ts'
+import { firstOf, memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
 
 /** Any of these may lead to a file that Git has. Those that name sources come first. */
 const CONDITIONS = [
@@ -28,18 +28,18 @@ export class Packages {
 
   constructor(codebase: Codebase) {
     this.#codebase = codebase
-    const named = packagesOf(codebase, npm).filter(({ folder }) => this.#text(folder, 'name'))
+    const named = findPackages(codebase, npm).filter(({ folder }) => this.#text(folder, 'name'))
     this.#byName = groupBy(named, ({ name }) => name)
   }
 
   /** The folders from `folder` upwards that hold a package.json. */
-  readonly around = remembered((folder) =>
+  readonly packageFoldersAbove = memoize((folder) =>
     upwardsFrom(folder).filter((above) => this.#codebase.has(`${above}package.json`)),
   )
 
   /** The version range with which code in `folder` depends on `name`, and who says so. */
   dependency(folder: string, name: string) {
-    return firstOf(this.around(folder), (home) => {
+    return firstOf(this.packageFoldersAbove(folder), (home) => {
       const range = firstOf(DEPENDENCIES, (key) => this.#text(home, key, name))
       return range === undefined ? undefined : { home, range }
     })
@@ -48,24 +48,30 @@ export class Packages {
   /** The package that code in `folder` means by `name`, unless it is a third party's. */
   folderOf(folder: string, name: string): string | undefined {
     const { home = '', range = '' } = this.dependency(folder, name) ?? {}
-    const need = needOf(home, name, range)
+    const need = parseDependency(home, name, range)
     if (!need) return undefined
-    if ('folder' in need) return this.around(need.folder).find((each) => each === need.folder)
+    if ('folder' in need)
+      return this.packageFoldersAbove(need.folder).find((each) => each === need.folder)
     const namesakes = this.#byName.get(need.name) ?? []
     const nearest = firstOf(upwardsFrom(folder), (above) =>
       namesakes.find((each) => each.folder.startsWith(above)),
     )
-    return nearest?.folder ?? this.around(folder).find((own) => this.#text(own, 'name') === name)
+    return (
+      nearest?.folder ??
+      this.packageFoldersAbove(folder).find((own) => this.#text(own, 'name') === name)
+    )
   }
 
   /** The paths that `subpath` of a package may mean, the likeliest first. */
   entriesOf(home: string, subpath: string): string[] {
     const fields = subpath === '.' ? ENTRY_FIELDS.flatMap((key) => this.#text(home, key) ?? []) : []
-    return [...this.mapped(home, subpath), ...fields, subpath].map((path) => pathFrom(home, path))
+    return [...this.resolveExportMap(home, subpath), ...fields, subpath].map((path) =>
+      pathFrom(home, path),
+    )
   }
 
   /** What `exports` gives for `./subpath`, or `imports` for `#name`, under any usual condition. */
-  mapped(home: string, entry: string): string[] {
+  resolveExportMap(home: string, entry: string): string[] {
     const manifest = this.#manifest(home) as Manifest
     const targets = CONDITIONS.flatMap((conditions) => {
       try {
@@ -79,7 +85,7 @@ export class Packages {
   }
 
   #manifest(home: string): unknown {
-    return this.#codebase.data(`${home}package.json`, 'json')
+    return this.#codebase.readData(`${home}package.json`, 'json')
   }
 
   #text(home: string, ...keys: string[]): string | undefined {

@@ -1,7 +1,7 @@
 import { parentOf } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import type { Reader } from '../codebase/imports.ts'
-import { remembered } from '../codebase/lookup.ts'
+import type { ImportReader } from '../codebase/imports.ts'
+import { memoize } from '../codebase/lookup.ts'
 import { Resolver } from './resolver.ts'
 import { scanJavascript } from './scan.ts'
 
@@ -10,11 +10,9 @@ const COMPONENT = /\.(?:vue|svelte|astro)$/
 const SCRIPT =
   /<!--[\s\S]*?-->|(?:^---\n([\s\S]*?)\n---)|<script\b(?:"[^"]*"|[^">])*(?<!\/)>([\s\S]*?)<\/script/dg
 
-export function javascriptReader(codebase: Codebase): Reader {
+export function createJavascriptReader(codebase: Codebase): ImportReader {
   const resolver = new Resolver(codebase)
-  const targetsIn = remembered((folder) =>
-    remembered((specifier) => resolver.resolve(folder, specifier)),
-  )
+  const targetsIn = memoize((folder) => memoize((specifier) => resolver.resolve(folder, specifier)))
   return (from, text) => {
     const code = COMPONENT.test(from) ? scriptsOf(text) : text
     const targetOf = targetsIn(parentOf(from))

@@ -1,12 +1,12 @@
 import { isBuiltin } from 'node:module'
 import { parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../repository/ecosystem.ts'
-import { type Codebase, INSTALLED } from '../codebase/codebase.ts'
-import { found, type Target } from '../codebase/imports.ts'
-import { firstOf, pathFrom, remembered } from '../codebase/lookup.ts'
+import { type Codebase, IN_NODE_MODULES } from '../codebase/codebase.ts'
+import { type Target, targetOfPath } from '../codebase/imports.ts'
+import { firstOf, memoize, pathFrom } from '../codebase/lookup.ts'
 import { aliasFor, mergedPlaces } from './aliases.ts'
-import { sourcesOfBuilt } from './build-output.ts'
-import { probe } from './find-file.ts'
+import { possibleSourcesOf } from './build-output.ts'
+import { findImportedFile } from './find-file.ts'
 import { Packages, splitSpecifier } from './packages.ts'
 import { Tsconfigs } from './tsconfig.ts'
 
@@ -30,7 +30,7 @@ export class Resolver {
 
   resolve(folder: string, written: string): Target {
     const specifier = written.replace(DECORATION, '')
-    if (RELATIVE.test(specifier)) return this.#relative(folder, pathFrom(folder, specifier))
+    if (RELATIVE.test(specifier)) return this.#resolveRelative(folder, pathFrom(folder, specifier))
 
     const configs = this.#tsconfigs.optionsIn(folder)
     const aliases = configs.flatMap((options) => aliasFor(options, specifier) ?? [])
@@ -40,55 +40,57 @@ export class Resolver {
     ]
     const path = firstOf(places, this.#sourceAt)
     if (path) return { path }
-    if (specifier.startsWith('#')) return this.#private(folder, specifier)
+    if (specifier.startsWith('#')) return this.#resolveSubpathImport(folder, specifier)
 
-    const target = this.#bare(folder, specifier)
+    const target = this.#resolvePackage(folder, specifier)
     // A catch-all alias, or one that shares its prefix with a dependency, matches third parties too.
     const isMeantAsOurs =
-      aliases.some(({ prefix, targets }) => prefix && !INSTALLED.test(targets.join('/'))) &&
+      aliases.some(({ prefix, targets }) => prefix && !IN_NODE_MODULES.test(targets.join('/'))) &&
       !this.#packages.dependency(folder, splitSpecifier(specifier).name)
     return target === 'external' && isMeantAsOurs ? 'not_found' : target
   }
 
-  #relative(folder: string, path: string): Target {
-    if (path.startsWith('../') || INSTALLED.test(path)) return 'external'
+  #resolveRelative(folder: string, path: string): Target {
+    if (path.startsWith('../') || IN_NODE_MODULES.test(path)) return 'external'
     const merged = () => this.#tsconfigs.optionsIn(folder).flatMap((it) => mergedPlaces(it, path))
-    return found(
+    return targetOfPath(
       this.#sourceAt(path) ?? this.#mainOf(folderAt(path, '')) ?? firstOf(merged(), this.#sourceAt),
     )
   }
 
-  #private(folder: string, specifier: string): Target {
-    const [home] = this.#packages.around(folder)
+  #resolveSubpathImport(folder: string, specifier: string): Target {
+    const [home] = this.#packages.packageFoldersAbove(folder)
     if (home === undefined) return 'not_found'
     const targets = this.#packages
-      .mapped(home, specifier)
+      .resolveExportMap(home, specifier)
       .map((to) =>
-        RELATIVE.test(to) ? this.#relative(home, pathFrom(home, to)) : this.#bare(home, to),
+        RELATIVE.test(to)
+          ? this.#resolveRelative(home, pathFrom(home, to))
+          : this.#resolvePackage(home, to),
       )
     return targets.find((target) => typeof target === 'object') ?? targets[0] ?? 'not_found'
   }
 
-  #bare(folder: string, specifier: string): Target {
+  #resolvePackage(folder: string, specifier: string): Target {
     if (!PACKAGE_NAME.test(specifier)) return 'not_found'
     const { name, subpath } = splitSpecifier(specifier)
     const home = isBuiltin(specifier) ? undefined : this.#packages.folderOf(folder, name)
-    return home === undefined ? 'external' : found(this.#entriesIn(home)(subpath))
+    return home === undefined ? 'external' : targetOfPath(this.#entriesIn(home)(subpath))
   }
 
   #mainOf(folder: string): string | undefined {
     return this.#codebase.has(`${folder}package.json`) ? this.#entriesIn(folder)('.') : undefined
   }
 
-  readonly #entriesIn = remembered((home) =>
-    remembered((subpath) => {
+  readonly #entriesIn = memoize((home) =>
+    memoize((subpath) => {
       const places = [...this.#packages.entriesOf(home, subpath), pathFrom(`${home}src/`, subpath)]
-      return firstOf(places, this.#sourceAt) ?? this.#standIn(home)
+      return firstOf(places, this.#sourceAt) ?? this.#manifestIfOneModule(home)
     }),
   )
 
   /** Whichever file a package's entry is built from, its Module is known if the package has one only. */
-  #standIn(home: string): string | undefined {
+  #manifestIfOneModule(home: string): string | undefined {
     const manifest = `${home}package.json`
     const owners = this.#codebase.ownersOf(manifest)
     const isUndivided = this.#codebase
@@ -98,12 +100,12 @@ export class Resolver {
   }
 
   /** A product of the build has no Module even where it is committed, so its source goes first. */
-  readonly #sourceAt = remembered((path): string | undefined => {
-    const file = probe(this.#codebase, path)
+  readonly #sourceAt = memoize((path): string | undefined => {
+    const file = findImportedFile(this.#codebase, path)
     if (file && this.#codebase.isBound(file)) return file
-    const source = firstOf(this.#packages.around(parentOf(path)), (home) => {
-      const places = sourcesOfBuilt(home, path, this.#tsconfigs.optionsIn(home))
-      return firstOf(places, (place) => probe(this.#codebase, place))
+    const source = firstOf(this.#packages.packageFoldersAbove(parentOf(path)), (home) => {
+      const places = possibleSourcesOf(home, path, this.#tsconfigs.optionsIn(home))
+      return firstOf(places, (place) => findImportedFile(this.#codebase, place))
     })
     return source ?? file
   })

@@ -1,6 +1,6 @@
 import { Lines } from '../../../base/text/lines.ts'
-import { LONGEST_EXPRESSION, type Written } from '../codebase/imports.ts'
-import { type CodeToken, codeTokens } from './tokens.ts'
+import { LONGEST_EXPRESSION, type WrittenImport } from '../codebase/imports.ts'
+import { type CodeToken, tokenizeUpTo } from './tokens.ts'
 
 /** Functions whose first argument names a module. */
 const LOADERS = new Set([
@@ -20,14 +20,16 @@ const HEADER = /^(?:\s+|#!.*|\/\/.*|\/\*[\s\S]*?\*\/)*/
 const REFERENCE = /^(\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
 
 /** The imports of JavaScript or TypeScript, but none that stands in a string or a comment. */
-export function scanJavascript(text: string, jsx: boolean): Written[] {
+export function scanJavascript(text: string, jsx: boolean): WrittenImport[] {
   const lines = new Lines(text)
-  const written: Written[] = referencesIn(text).map(({ 1: lead = '', 2: path = '', index }) => ({
-    specifier: path.startsWith('.') ? path : `./${path}`,
-    ...lines.positionAt(index + lead.length),
-  }))
+  const written: WrittenImport[] = referencesIn(text).map(
+    ({ 1: lead = '', 2: path = '', index }) => ({
+      specifier: path.startsWith('.') ? path : `./${path}`,
+      ...lines.positionAt(index + lead.length),
+    }),
+  )
   const lastHint = [...text.matchAll(HINT)].at(-1)
-  const tokens = lastHint ? codeTokens(text, lastHint.index, jsx) : []
+  const tokens = lastHint ? tokenizeUpTo(text, lastHint.index, jsx) : []
   const word = (at: number) => tokens[at]?.value ?? ''
 
   for (const [at, { type, value, offset }] of tokens.entries()) {

@@ -5,7 +5,7 @@ import { parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../repository/ecosystem.ts'
 import { field, pairsAt, textAt, textsAt } from '../../repository/fields.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { firstOf, pathFrom, remembered, upwardsFrom } from '../codebase/lookup.ts'
+import { firstOf, memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
 import { type Packages, splitSpecifier } from './packages.ts'
 
 const NAMES = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json']
@@ -35,7 +35,7 @@ export class Tsconfigs {
   }
 
   /** Those of the nearest configuration, and of the projects beside it that it refers to. */
-  readonly optionsIn: (folder: string) => Options[] = remembered((folder) => {
+  readonly optionsIn: (folder: string) => Options[] = memoize((folder) => {
     const path = NAMES.map((name) => folder + name).find((each) => this.#codebase.has(each))
     if (!path) return folder === '' ? [] : this.optionsIn(parentOf(folder))
     const references = [field(this.#read(path), 'references')].flat()
@@ -52,7 +52,7 @@ export class Tsconfigs {
     const bases = textsAt([field(config, 'extends')].flat()).flatMap((name) => {
       const base = this.#locate(parentOf(path), name)
       if (base) return this.#layers(base, [...trail, path])
-      if (name.startsWith('.')) this.#codebase.note(path, `it extends ${name}, which is missing`)
+      if (name.startsWith('.')) this.#codebase.addNote(path, `it extends ${name}, which is missing`)
       return []
     })
     return [...bases, { folder: parentOf(path), options: field(config, 'compilerOptions') }]
@@ -75,16 +75,17 @@ export class Tsconfigs {
     return upwardsFrom(folder).map((above) => `${above}node_modules/${specifier}`)
   }
 
-  readonly #read = remembered((path): unknown => {
+  readonly #read = memoize((path): unknown => {
     const text = new TextDecoder().decode(readIfPresent(join(this.#codebase.root, path)))
     const errors: ParseError[] = []
     try {
       const config = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
-      if (errors.length > 0) this.#codebase.note(path, 'it is not valid JSON, and was read in part')
+      if (errors.length > 0)
+        this.#codebase.addNote(path, 'it is not valid JSON, and was read in part')
       return config
     } catch {
       // The parser is recursive, and throws only when the stack overflows.
-      this.#codebase.note(path, 'it is nested too deep, and was not read')
+      this.#codebase.addNote(path, 'it is nested too deep, and was not read')
       return undefined
     }
   })

@@ -1,16 +1,16 @@
 import { parentOf } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { found, type Reader, type Target } from '../codebase/imports.ts'
-import { firstOf, remembered, upwardsFrom } from '../codebase/lookup.ts'
-import { Roots } from './roots.ts'
+import { type ImportReader, type Target, targetOfPath } from '../codebase/imports.ts'
+import { firstOf, memoize, upwardsFrom } from '../codebase/lookup.ts'
+import { ImportRoots } from './roots.ts'
 import { scanPython } from './scan.ts'
 import { STANDARD_LIBRARY } from './standard-library.ts'
 
 const MODULE_ENDINGS = ['/__init__.py', '.py', '/__init__.pyi', '.pyi', '.pyx']
 
-export function pythonReader(codebase: Codebase): Reader {
+export function createPythonReader(codebase: Codebase): ImportReader {
   const resolver = new Resolver(codebase)
-  const targetsIn = remembered((folder) => remembered((name) => resolver.resolve(folder, name)))
+  const targetsIn = memoize((folder) => memoize((name) => resolver.resolve(folder, name)))
 
   return (from, text) =>
     scanPython(text).flatMap(({ names, ...written }) => {
@@ -33,25 +33,25 @@ export function pythonReader(codebase: Codebase): Reader {
 
 class Resolver {
   readonly #codebase: Codebase
-  readonly #roots: Roots
+  readonly #roots: ImportRoots
 
   constructor(codebase: Codebase) {
     this.#codebase = codebase
-    this.#roots = new Roots(codebase)
+    this.#roots = new ImportRoots(codebase)
   }
 
   resolve(folder: string, module: string): Target {
     const dots = module.search(/[^.]|$/)
     const path = module.slice(dots).replaceAll('.', '/')
-    if (dots === 0) return this.#absolute(folder, path)
+    if (dots === 0) return this.#resolveAbsolute(folder, path)
     const base = upwardsFrom(folder)[dots - 1]
     if (base === undefined) return 'not_found'
     const own = `${base}__init__.py`
-    if (path === '') return found(this.#codebase.has(own) ? own : undefined)
-    return found(this.#fileOf(base + path))
+    if (path === '') return targetOfPath(this.#codebase.has(own) ? own : undefined)
+    return targetOfPath(this.#fileOf(base + path))
   }
 
-  #absolute(folder: string, path: string): Target {
+  #resolveAbsolute(folder: string, path: string): Target {
     const [top = ''] = path.split('/', 1)
     const isStandard = STANDARD_LIBRARY.has(top)
     const near = isStandard ? this.#roots.declaredAround(folder) : this.#roots.around(folder)
@@ -67,7 +67,7 @@ class Resolver {
     return far.some(isPackageIn) ? 'not_found' : 'external'
   }
 
-  readonly #fileOf = remembered((path) =>
+  readonly #fileOf = memoize((path) =>
     MODULE_ENDINGS.map((ending) => path + ending).find((file) => this.#codebase.has(file)),
   )
 }

@@ -1,9 +1,9 @@
 import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../repository/ecosystem.ts'
 import { field, textAt, textsAt } from '../../repository/fields.ts'
-import { isAside } from '../../repository/folder-names.ts'
+import { isAuxiliary } from '../../repository/folder-names.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { remembered, upwardsFrom } from '../codebase/lookup.ts'
+import { memoize, upwardsFrom } from '../codebase/lookup.ts'
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg']
 
@@ -18,7 +18,7 @@ const ROOT_SETTINGS = [
 ]
 
 /** The folders that are likely on `sys.path`, which only a running interpreter knows for sure. */
-export class Roots {
+export class ImportRoots {
   readonly #codebase: Codebase
   /** Those of the repository's other projects, which may be installed beside the importer. */
   readonly installed: string[]
@@ -27,33 +27,35 @@ export class Roots {
 
   constructor(codebase: Codebase) {
     this.#codebase = codebase
-    const projects = MANIFESTS.flatMap((name) => codebase.named(name)).map(parentOf)
-    this.installed = [...new Set(projects)].filter((it) => !isAside(it)).flatMap(this.#declaredIn)
-    const holders = codebase.named('__init__.py').map((path) => parentOf(parentOf(path)))
+    const projects = MANIFESTS.flatMap((name) => codebase.filesNamed(name)).map(parentOf)
+    this.installed = [...new Set(projects)]
+      .filter((it) => !isAuxiliary(it))
+      .flatMap(this.#declaredIn)
+    const holders = codebase.filesNamed('__init__.py').map((path) => parentOf(parentOf(path)))
     // A folder below src/ without an __init__.py is a namespace package, not a root.
     this.implied = [...new Set(holders)].filter(
       (folder) =>
-        !isAside(folder) &&
+        !isAuxiliary(folder) &&
         !/(?:^|\/)src\/./.test(folder) &&
         !upwardsFrom(folder).some((above) => this.#isPackage(above)),
     )
   }
 
   /** Those that the projects around `folder` declare, nearest first. */
-  readonly declaredAround = remembered((folder) => upwardsFrom(folder).flatMap(this.#declaredIn))
+  readonly declaredAround = memoize((folder) => upwardsFrom(folder).flatMap(this.#declaredIn))
 
   /** Those, and then each folder above that is no package, as that of a script is. */
-  readonly around = remembered((folder) => {
+  readonly around = memoize((folder) => {
     const plain = upwardsFrom(folder).filter((above) => !this.#isPackage(above))
     const sources = plain.flatMap((above) => [above, `${above}src/`])
     const own = this.#isPackage(folder) ? [] : [folder]
     return [...new Set([...own, ...this.declaredAround(folder), ...sources])]
   })
 
-  readonly #declaredIn = remembered((folder): string[] => {
+  readonly #declaredIn = memoize((folder): string[] => {
     const isProject = MANIFESTS.some((name) => this.#codebase.has(folder + name))
     if (folder !== '' && (!isProject || this.#isPackage(folder))) return []
-    const tool = field(this.#codebase.data(`${folder}pyproject.toml`, 'toml'), 'tool')
+    const tool = field(this.#codebase.readData(`${folder}pyproject.toml`, 'toml'), 'tool')
     const named = [
       ...ROOT_SETTINGS.flatMap((keys) => textsAt([field(tool, ...keys)].flat())),
       ...[field(tool, 'poetry', 'packages')].flat().flatMap((each) => textAt(each, 'from') ?? []),

@@ -1,7 +1,7 @@
-import { logicalLines } from '../../declarations/python-lines.ts'
-import { LONGEST_EXPRESSION, type Written } from '../codebase/imports.ts'
+import { splitLogicalLines } from '../../declarations/python-lines.ts'
+import { LONGEST_EXPRESSION, type WrittenImport } from '../codebase/imports.ts'
 
-export interface PythonImport extends Written {
+export interface PythonImport extends WrittenImport {
   /** What `from specifier import …` takes. Each may be a module of its own. */
   names: string[]
 }
@@ -11,7 +11,7 @@ const MODULE_NAME = /^(['"])([\p{ID_Continue}.]+)\1$/u
 
 /** The imports of a Python file, at any depth, but none that stands in a string or a comment. */
 export function scanPython(text: string): PythonImport[] {
-  return logicalLines(text).flatMap(({ line, tokens }) =>
+  return splitLogicalLines(text).flatMap(({ line, tokens }) =>
     tokens.flatMap((token, at) => {
       const isCall = LOADERS.has(token) && tokens[at + 1] === '(' && tokens[at - 1] !== 'def'
       const imports =

@@ -13,47 +13,47 @@ import { hasWildcard, patternMatcher, patternProblem } from '../../../base/owner
 import type { PathLists } from '../../edit/realizations.ts'
 import type { Repository } from '../../repository/repository.ts'
 import type { PlannedModule } from '../plan/plan.ts'
-import { documentationOf, licenceFiles } from './documentation.ts'
+import { findDocumentation, licenceFiles } from './documentation.ts'
 import type { ImportGraph } from './imports.ts'
-import { ownTests } from './own-tests.ts'
-import { sharedTestClaims } from './shared-tests.ts'
-import { nearestClaim, type Part, type PartTree } from './units.ts'
+import { findOwnTests } from './own-tests.ts'
+import { assignSharedTests } from './shared-tests.ts'
+import { nearestEnclosing, type Unit, type UnitTree } from './units.ts'
 
 /** The lists of each part: its code, and its tests and documentation, which are open. */
-export function bindingsOfParts<Member extends Part>(
+export function planBindings<Member extends Unit>(
   repository: Repository,
-  tree: PartTree<Member>,
+  tree: UnitTree<Member>,
   imports: ImportGraph,
 ): (
-  part: Member,
+  unit: Member,
 ) => Pick<PlannedModule, 'files' | 'tests' | 'documentation'> & { sharedTests: string[] } {
-  const claims = sharedTestClaims(repository, tree, imports)
-  const claimsByPart = groupBy(claims.keys(), (path) => claims.get(path))
-  const unclaimed = repository.files.filter((path) => nearestClaim(claims, path) === '')
-  const filesByPart = groupBy(unclaimed, (path) => tree.holding(path))
-  const documentationFor = documentationOf(repository, tree)
-  const taken = [...claims.keys(), ...tree.parts.flatMap(({ folder, files }) => files ?? folder)]
+  const claims = assignSharedTests(repository, tree, imports)
+  const claimsByUnit = groupBy(claims.keys(), (path) => claims.get(path))
+  const unclaimed = repository.files.filter((path) => nearestEnclosing(claims, path) === '')
+  const filesByUnit = groupBy(unclaimed, (path) => tree.ownerOf(path))
+  const documentationFor = findDocumentation(repository, tree)
+  const taken = [...claims.keys(), ...tree.units.flatMap(({ folder, files }) => files ?? folder)]
   const mixed = {
     deep: new Set(['', ...taken.flatMap(foldersAbove)]),
-    shallow: new Set(tree.parts.flatMap(({ folder, files }) => (files ? folder : []))),
+    shallow: new Set(tree.units.flatMap(({ folder, files }) => (files ? folder : []))),
   }
 
-  return (part) => {
-    const sharedTests = sortedByBytes(claimsByPart.get(part) ?? [])
+  return (unit) => {
+    const sharedTests = sortedByBytes(claimsByUnit.get(unit) ?? [])
     const shared = listsOf(repository, sharedTests)
-    const own = part.files ? undefined : ownTests(part, filesByPart.get(part) ?? [], mixed)
+    const own = unit.files ? undefined : findOwnTests(unit, filesByUnit.get(unit) ?? [], mixed)
     const tests = {
       entries: shared.entries,
       patterns: [...shared.patterns, ...(own?.patterns ?? [])],
       trees: [...shared.trees, ...(own?.trees ?? [])],
     }
-    const documentation = documentationFor(part)
+    const documentation = documentationFor(unit)
     // A documentation site is open as a whole.
-    const claimed = (part.files ?? [part.folder]).filter(
+    const claimed = (unit.files ?? [unit.folder]).filter(
       (path) => !documentation.trees?.includes(path),
     )
     const files = listsOf(repository, claimed)
-    if (part === tree.root) files.patterns.push(...licenceFiles(repository))
+    if (unit === tree.root) files.patterns.push(...licenceFiles(repository))
     return { files, tests, documentation, sharedTests }
   }
 }

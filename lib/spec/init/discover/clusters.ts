@@ -14,7 +14,7 @@ interface Cluster {
  * Joins the two clusters that raise the graph's modularity most, until none does. `edges` has each
  * pair once. The result depends only on their order.
  */
-export function clustersOf(edges: Edge[]): string[][] {
+export function findClusters(edges: Edge[]): string[][] {
   const byNode = new Map<string, Cluster>()
   const clusterOf = (node: string) => {
     const cluster = byNode.get(node) ?? { members: [node], degree: 0, links: new Map() }

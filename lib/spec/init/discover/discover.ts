@@ -11,42 +11,42 @@ import { needsNoModule } from '../../../base/ownership/entries.ts'
 import { commandsIn } from '../../../base/project/scripts.ts'
 import { singleSpaced } from '../../../base/text/text.ts'
 import { ECOSYSTEMS } from '../../repository/ecosystems/all.ts'
-import { type Package, packagesOf } from '../../repository/packages.ts'
+import { findPackages, type Package } from '../../repository/packages.ts'
 import { Repository } from '../../repository/repository.ts'
-import type { Ground, Plan } from '../plan/plan.ts'
+import type { Plan, ProjectFiles } from '../plan/plan.ts'
 import { ROOT_MODULE } from '../plan/plan.ts'
-import { importGroups } from './import-groups.ts'
-import { type ImportGraph, importGraph } from './imports.ts'
-import { moduleDescriber, type NamedPart } from './modules.ts'
-import { named, titleOf, unscoped } from './names.ts'
-import { sourceFolders } from './source-folders.ts'
-import { entryPlaces } from './spec-paths.ts'
-import { type Part, PartTree } from './units.ts'
+import { findImportGroups } from './import-groups.ts'
+import { type ImportGraph, readImportGraph } from './imports.ts'
+import { createModulePlanner, type NamedUnit } from './modules.ts'
+import { nameUnits, titleOf, unscoped } from './names.ts'
+import { findSourceFolders } from './source-folders.ts'
+import { chooseSpecPaths } from './spec-paths.ts'
+import { type Unit, UnitTree } from './units.ts'
 
 /** Plans a Module for each package that the repository declares, and each main source folder. */
-export async function planDiscovered(ground: Ground, name: string): Promise<Plan> {
-  const { tree } = ground
-  const repository = new Repository(tree.expectListing(), ground.files)
-  const packages = ECOSYSTEMS.flatMap((ecosystem) => packagesOf(repository, ecosystem))
-  const imports = importGraph(tree, repository.files)
+export async function planDiscovered(project: ProjectFiles, name: string): Promise<Plan> {
+  const { tree } = project
+  const repository = new Repository(tree.prefetchListing(), project.files)
+  const packages = ECOSYSTEMS.flatMap((ecosystem) => findPackages(repository, ecosystem))
+  const imports = readImportGraph(tree, repository.files)
   const title = singleSpaced(name) || projectName(tree.root, packages)
-  const parts = named(partsOf(repository, packages, imports), title)
+  const units = nameUnits(findUnits(repository, packages, imports), title)
   const root = { id: ROOT_MODULE, title, name: title, folder: '', kind: 'root', declaredBy: null }
-  const all = [root, ...parts]
-  const partTree = new PartTree<NamedPart>(root, parts)
+  const all = [root, ...units]
+  const unitTree = new UnitTree<NamedUnit>(root, units)
   const ids = all.map(({ id }) => id)
-  const { entryOf, glossary } = await entryPlaces(ground, repository, ids)
+  const { entryOf, glossary } = await chooseSpecPaths(project, repository, ids)
 
-  const describe = moduleDescriber({ repository, packages, imports, partTree }, entryOf)
+  const describe = createModulePlanner({ repository, packages, imports, unitTree }, entryOf)
   const top = describe(root)
-  top.row.file_count += ground.installation.length
-  const below = parts.map(describe)
+  top.row.file_count += project.installation.length
+  const below = units.map(describe)
   const modules = [top, ...below].map(({ row }) => row)
 
   const searched = new Set(all.flatMap(({ folder }) => [...foldersAbove(folder), folder]))
   const test_commands = [...searched].flatMap((folder) =>
     commandsIn(repository, folder, 'test').map(({ command, seenIn }) => ({
-      module: partTree.holding(folder).id,
+      module: unitTree.ownerOf(folder).id,
       command,
       cwd: folder || '.',
       seen_in: seenIn,
@@ -67,13 +67,13 @@ function projectName(root: string, packages: Package[]): string {
 }
 
 /** The parts below the root, in the order of their paths. */
-function partsOf(repository: Repository, packages: Package[], imports: ImportGraph): Part[] {
+function findUnits(repository: Repository, packages: Package[], imports: ImportGraph): Unit[] {
   const byFolder = groupBy(packages, ({ folder }) => folder)
   byFolder.delete('')
   return [
     ...[...byFolder.values()].flatMap(mainPackage),
-    ...sourceFolders(repository, new Set(byFolder.keys())),
-    ...importGroups(repository, imports),
+    ...findSourceFolders(repository, new Set(byFolder.keys())),
+    ...findImportGroups(repository, imports),
   ].sort((left, right) => compareBytes(withoutSlash(left.folder), withoutSlash(right.folder)))
 }
 
@@ -87,7 +87,7 @@ function noteUnbindable(repository: Repository, tracked: string[]): void {
   for (const path of tracked) {
     const problem = pathProblem(path)
     if (problem && !needsNoModule(path)) {
-      repository.note(path, `no Module can bind a path that ${problem}; rename the file`)
+      repository.addNote(path, `no Module can bind a path that ${problem}; rename the file`)
     }
   }
 }

@@ -6,7 +6,7 @@ import type { PathLists } from '../../edit/realizations.ts'
 import { isInSamples } from '../../repository/folder-names.ts'
 import type { Repository } from '../../repository/repository.ts'
 import { isSource } from './file-names.ts'
-import type { Part, PartTree } from './units.ts'
+import type { Unit, UnitTree } from './units.ts'
 
 const PROSE_PATTERN = '*.{md,mdx,rst,adoc}'
 const PROSE = /\.(?:mdx?|rst|adoc)$/
@@ -22,9 +22,9 @@ const NOTES =
   /^(?:\.changeset|\.changes|changelog\.d|changelogs?|changes|news|newsfragments|releasenotes)\/$/i
 
 /** The documentation of each part that has any. The root also has the prose at the top. */
-export function documentationOf<Member extends Part>(
+export function findDocumentation<Member extends Unit>(
   repository: Repository,
-  tree: PartTree<Member>,
+  tree: UnitTree<Member>,
 ) {
   const patterns = new Map([
     [
@@ -32,9 +32,9 @@ export function documentationOf<Member extends Part>(
       [PROSE_PATTERN, ...repository.filesIn('').filter((path) => CHANGE_NOTES.test(path))],
     ],
   ])
-  for (const part of tree.parts.filter(({ files }) => !files)) {
-    const notes = repository.filesIn(part.folder).filter((path) => PACKAGE_NOTES.test(nameOf(path)))
-    for (const path of notes.filter((each) => !hasWildcard(each))) append(patterns, part, path)
+  for (const unit of tree.units.filter(({ files }) => !files)) {
+    const notes = repository.filesIn(unit.folder).filter((path) => PACKAGE_NOTES.test(nameOf(path)))
+    for (const path of notes.filter((each) => !hasWildcard(each))) append(patterns, unit, path)
   }
   const trees = new Map<Member, string[]>()
   const folderOf = (path: string) =>
@@ -43,21 +43,21 @@ export function documentationOf<Member extends Part>(
     )
   for (const [folder, files] of groupBy(repository.files, folderOf)) {
     if (!folder || isInSamples(parentOf(folder)) || hasWildcard(folder)) continue
-    const [name, part] = [`${nameOf(folder)}/`, tree.holding(folder)]
+    const [name, unit] = [`${nameOf(folder)}/`, tree.ownerOf(folder)]
     const pages = files.filter((path) => PROSE.test(path)).length
     const sources = files.filter(isSource).length
     const isWhole = DOCS.test(name)
-      ? pages >= sources || (parentOf(folder) === '' && part === tree.root)
-      : NOTES.test(name) && sources === 0 && parentOf(folder) === part.folder
-    if (isWhole) append(trees, part, folder)
-    else if (pages > 0) append(patterns, part, `${folder}**/${PROSE_PATTERN}`)
+      ? pages >= sources || (parentOf(folder) === '' && unit === tree.root)
+      : NOTES.test(name) && sources === 0 && parentOf(folder) === unit.folder
+    if (isWhole) append(trees, unit, folder)
+    else if (pages > 0) append(patterns, unit, `${folder}**/${PROSE_PATTERN}`)
   }
   const isFree = (name: string) =>
     !repository.files.some((path) => path === name || path.startsWith(`${name}/`))
   if (['docs', 'doc'].every(isFree)) append(trees, tree.root, 'docs/')
-  return (part: Member): PathLists => ({
-    patterns: patterns.get(part),
-    trees: sortedByBytes(trees.get(part) ?? []),
+  return (unit: Member): PathLists => ({
+    patterns: patterns.get(unit),
+    trees: sortedByBytes(trees.get(unit) ?? []),
   })
 }
 

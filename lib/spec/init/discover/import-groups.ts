@@ -2,11 +2,11 @@
 import { groupBy } from '../../../base/collections.ts'
 import { parentOf } from '../../../base/files/paths.ts'
 import type { Repository } from '../../repository/repository.ts'
-import { clustersOf, type Edge } from './clusters.ts'
+import { type Edge, findClusters } from './clusters.ts'
 import { isTestFile, subjectOf } from './file-names.ts'
 import type { ImportGraph } from './imports.ts'
 import { productSources } from './source-folders.ts'
-import type { Part } from './units.ts'
+import type { Unit } from './units.ts'
 
 /** How many source files a folder must hold directly. Finding groups in more would take too long. */
 const FILES = { least: 12, most: 2000 }
@@ -21,14 +21,14 @@ const HUB_SHARE = 0.5
 /** These only gather or start the other files. */
 const ENTRY_POINT = /(?:^|\/)(?:index|__init__|__main__)\.[^/]*$/
 
-export function importGroups(repository: Repository, imports: ImportGraph): Part[] {
+export function findImportGroups(repository: Repository, imports: ImportGraph): Unit[] {
   const sources = productSources(repository).filter((path) => !isTestFile(path))
   const least = Math.max(FILES.least, sources.length * LEAST_SHARE)
   return [...groupBy(sources, parentOf)]
     .filter(([, files]) => files.length >= least && files.length <= FILES.most)
     .flatMap(([folder, files]) => {
       const siblings = repository.filesIn(folder)
-      return groupsAmong(files, imports).map(({ members, name }): Part => {
+      return findGroups(files, imports).map(({ members, name }): Unit => {
         const subjects = new Set(members.map(subjectOf))
         // Tests and type declarations beside a file go with it.
         const all = siblings.filter(
@@ -45,7 +45,7 @@ function isCompanion(path: string): boolean {
   return isTestFile(path) || /\.(?:pyi|s?css|snap)$/.test(path)
 }
 
-function groupsAmong(files: string[], imports: ImportGraph) {
+function findGroups(files: string[], imports: ImportGraph) {
   const all = edgesAmong(
     files.filter((path) => !ENTRY_POINT.test(path)),
     imports,
@@ -57,7 +57,7 @@ function groupsAmong(files: string[], imports: ImportGraph) {
 
   const isImported = (by: string[], of: string[]) =>
     by.some((path) => imports.get(path)?.some((target) => of.includes(target)))
-  const groups = clustersOf(edges).filter((members) => {
+  const groups = findClusters(edges).filter((members) => {
     // A hub that only serves the group, or only uses it, says nothing against the group.
     const isApart = (hub: string) => !isImported([hub], members) || !isImported(members, [hub])
     const own = all.filter((edge) => edge.some((path) => members.includes(path)))

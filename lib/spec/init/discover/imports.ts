@@ -8,7 +8,7 @@ import type { WorktreeTree } from '../../load/worktree-tree.ts'
 export type ImportGraph = Map<string, string[]>
 
 /** Reads the imports as `drift` does, so that the first Specs have no drift. */
-export function importGraph(tree: WorktreeTree, files: string[]): ImportGraph {
+export function readImportGraph(tree: WorktreeTree, files: string[]): ImportGraph {
   const codebase = new Codebase(tree.root, tree, files)
   const graph: ImportGraph = new Map()
   for (const { from, target } of readSources(codebase, tree).imports) {

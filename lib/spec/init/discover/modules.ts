@@ -3,12 +3,12 @@ import { groupBy } from '../../../base/collections.ts'
 import type { Package } from '../../repository/packages.ts'
 import type { Repository } from '../../repository/repository.ts'
 import type { PlannedModule } from '../plan/plan.ts'
-import { bindingsOfParts } from './bindings.ts'
+import { planBindings } from './bindings.ts'
 import type { ImportGraph } from './imports.ts'
-import type { Part, PartTree } from './units.ts'
-import { importedModules, ownersUnder, providersOf } from './uses.ts'
+import type { Unit, UnitTree } from './units.ts'
+import { findPackageDependencies, importedModules, predictOwners } from './uses.ts'
 
-export interface NamedPart extends Part {
+export interface NamedUnit extends Unit {
   id: string
   title: string
 }
@@ -17,32 +17,32 @@ interface Discovered {
   repository: Repository
   packages: Package[]
   imports: ImportGraph
-  partTree: PartTree<NamedPart>
+  unitTree: UnitTree<NamedUnit>
 }
 
 /** Gives a function that describes one part. Its `uses` depend on what all the parts own. */
-export function moduleDescriber(discovered: Discovered, entryOf: (id: string) => string) {
-  const { repository, packages, imports, partTree } = discovered
-  const bindingsOf = bindingsOfParts(repository, partTree, imports)
-  const all = [partTree.root, ...partTree.parts]
-  const bindings = new Map(all.map((part) => [part.id, bindingsOf(part)]))
-  const owners = ownersUnder(bindings, repository.files)
+export function createModulePlanner(discovered: Discovered, entryOf: (id: string) => string) {
+  const { repository, packages, imports, unitTree } = discovered
+  const bindingsOf = planBindings(repository, unitTree, imports)
+  const all = [unitTree.root, ...unitTree.units]
+  const bindings = new Map(all.map((unit) => [unit.id, bindingsOf(unit)]))
+  const owners = predictOwners(bindings, repository.files)
   const filesByOwner = groupBy(owners.values(), (id) => id)
-  const declared = providersOf(repository, packages)
+  const declared = findPackageDependencies(repository, packages)
   const imported = importedModules(imports, owners)
-  const parents = new Map(all.map((part) => [part.id, partTree.parentOf(part)?.id ?? null]))
+  const parents = new Map(all.map((unit) => [unit.id, unitTree.parentOf(unit)?.id ?? null]))
 
-  const usesOf = ({ id, folder, files }: NamedPart) => {
+  const usesOf = ({ id, folder, files }: NamedUnit) => {
     const needed = files ? [] : (declared.get(folder) ?? [])
     // A Module may import its children without "uses".
     const byImport = [...(imported.get(id) ?? [])].filter((other) => parents.get(other) !== id)
-    return [...new Set([...needed.map((each) => partTree.holding(each).id), ...byImport])].sort()
+    return [...new Set([...needed.map((each) => unitTree.ownerOf(each).id), ...byImport])].sort()
   }
 
-  return (part: NamedPart) => {
-    const { id, title, folder, kind, declaredBy } = part
-    const { sharedTests, ...lists } = bindings.get(id) ?? bindingsOf(part)
-    const [parent, uses] = [parents.get(id) ?? null, usesOf(part)]
+  return (unit: NamedUnit) => {
+    const { id, title, folder, kind, declaredBy } = unit
+    const { sharedTests, ...lists } = bindings.get(id) ?? bindingsOf(unit)
+    const [parent, uses] = [parents.get(id) ?? null, usesOf(unit)]
     const planned: PlannedModule = { id, title, entry: entryOf(id), parent, uses, ...lists }
     const origin = { folder: folder || '.', kind, declared_by: declaredBy }
     const tests = parent ? sharedTests : []

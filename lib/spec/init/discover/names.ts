@@ -4,7 +4,7 @@ import { singleSpaced } from '../../../base/text/text.ts'
 import { shortName } from '../../edit/identity.ts'
 import { normalizedTitle } from '../../nodes.ts'
 import { ROOT_MODULE } from '../plan/plan.ts'
-import type { Part } from './units.ts'
+import type { Unit } from './units.ts'
 
 const LONGEST_SLUG = 60
 const LONGEST_TITLE = 120
@@ -12,24 +12,24 @@ const LONGEST_TITLE = 120
 const NOT_IN_A_TITLE = /[\p{Cc}:;—–]|\s-+/gu
 
 /** Gives each part an id and a title. Namesakes are all told apart by their folders. */
-export function named(parts: Part[], projectTitle: string) {
-  const slugs = distinct(
-    parts.map(({ name, folder, files }) => [
+export function nameUnits(units: Unit[], projectTitle: string) {
+  const slugs = chooseUniqueNames(
+    units.map(({ name, folder, files }) => [
       slugOf(unscoped(name)) || slugOf(folder),
       slugOf(files ? folder + name : folder) || 'part',
     ]),
     { taken: shortName(ROOT_MODULE), keyOf: (slug) => slug, separator: '-' },
   )
-  const titles = distinct(
-    parts.map(({ name, folder }) => {
+  const titles = chooseUniqueNames(
+    units.map(({ name, folder }) => {
       const place = titleOf(withoutSlash(folder))
       const title = titleOf(name) || place
       return [title, place.endsWith(`/${title}`) ? place : `${title} (${place}/)`.trim()]
     }),
     { taken: projectTitle, keyOf: normalizedTitle, separator: ' ' },
   )
-  return parts.map((part, index) => ({
-    ...part,
+  return units.map((unit, index) => ({
+    ...unit,
     id: `module.${slugs[index]}`,
     title: titles[index] as string,
   }))
@@ -53,7 +53,7 @@ export function titleOf(name: string): string {
 }
 
 /** Of each pair the short name if no other wants it, else the long one, numbered if need be. */
-function distinct(
+function chooseUniqueNames(
   pairs: [short: string, long: string][],
   { taken, keyOf, separator }: { taken: string; keyOf(name: string): string; separator: string },
 ): string[] {

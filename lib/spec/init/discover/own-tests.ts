@@ -4,7 +4,7 @@ import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/fil
 import { hasWildcard } from '../../../base/ownership/patterns.ts'
 import { isInSamples } from '../../repository/folder-names.ts'
 import { isSource } from './file-names.ts'
-import type { Part } from './units.ts'
+import type { Unit } from './units.ts'
 
 /** From the part's own folder. Deeper down, a singular `test` is as often a part of the product. */
 const TEST_FOLDER = /^(?:src\/)?test\/$|(?:^|\/)(?:tests|__tests__|__snapshots__|testdata)\/$/
@@ -17,15 +17,15 @@ const MOST_FOLDERS = 3
  * The trees and patterns for the tests among `files`, which are the part's. A pattern wins over any
  * tree, so it must not reach into a folder of `mixed`, which are those that hold another part's files.
  */
-export function ownTests(
-  part: Part,
+export function findOwnTests(
+  unit: Unit,
   files: string[],
   mixed: { deep: Set<string>; shallow: Set<string> },
 ) {
-  const relative = (path: string) => path.slice(part.folder.length)
+  const relative = (path: string) => path.slice(unit.folder.length)
   const folderOf = (path: string) =>
     foldersAbove(path).findLast(
-      (folder) => folder.length > part.folder.length && TEST_FOLDER.test(relative(folder)),
+      (folder) => folder.length > unit.folder.length && TEST_FOLDER.test(relative(folder)),
     )
   const byFolder = groupBy(files, folderOf)
   const trees = [...byFolder.keys()].flatMap((folder) =>
@@ -41,7 +41,7 @@ export function ownTests(
   )
   const widestFolder = (path: string) =>
     [...foldersAbove(path), ''].findLast(
-      (folder) => folder.startsWith(part.folder) && !mixed.deep.has(folder),
+      (folder) => folder.startsWith(unit.folder) && !mixed.deep.has(folder),
     )
   const patterns = [...groupBy(beside, namePattern)].flatMap(([name, tests]) =>
     [...groupBy(tests, widestFolder)].flatMap(([widest, some]) => {

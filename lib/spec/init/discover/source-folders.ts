@@ -4,7 +4,7 @@ import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
 import { isContainer, isProductCode } from '../../repository/folder-names.ts'
 import type { Repository } from '../../repository/repository.ts'
 import { isSource } from './file-names.ts'
-import { childOf, nearestClaim, type Part } from './units.ts'
+import { childOf, nearestEnclosing, type Unit } from './units.ts'
 
 /** The most Modules that the subfolders of one folder become. */
 const MOST_SUBFOLDERS = 40
@@ -31,7 +31,7 @@ interface Candidate {
 }
 
 /** The main folders of the source that no package holds, Go's and Python's packages among them. */
-export function sourceFolders(repository: Repository, packages: Set<string>): Part[] {
+export function findSourceFolders(repository: Repository, packages: Set<string>): Unit[] {
   const all = productSources(repository)
   const shareOf = (sources: string[] = []) => sources.length / all.length
   const byLanguage = groupBy(all, extname)
@@ -46,7 +46,7 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
       .sort((left, right) => right.sources.length - left.sources.length)
       .slice(0, MOST_SUBFOLDERS)
 
-  const free = all.filter((path) => nearestClaim(packages, path) === '')
+  const free = all.filter((path) => nearestEnclosing(packages, path) === '')
   const chosen = new Set(subfoldersOf({ folder: '', sources: free }))
   // The loop also visits the subfolders that it adds.
   for (const candidate of chosen) {
@@ -58,8 +58,8 @@ export function sourceFolders(repository: Repository, packages: Set<string>): Pa
     const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
     if (!divides || !fits) continue
     // One of several named parts keeps its name and its own files, as the parent of its subfolders.
-    const isNamedPart = !isContainer(folder) && left > 0 && chosen.size > 1
-    if (!isNamedPart && left * 2 <= sources.length) chosen.delete(candidate)
+    const isNamedUnit = !isContainer(folder) && left > 0 && chosen.size > 1
+    if (!isNamedUnit && left * 2 <= sources.length) chosen.delete(candidate)
     for (const subfolder of subfolders) chosen.add(subfolder)
   }
   return [...chosen].map(({ folder }) => ({
@@ -73,7 +73,7 @@ export function productSources({ files }: Repository): string[] {
   return files.filter((path) => isSource(path) && isProductCode(path))
 }
 
-function originOf(repository: Repository, folder: string): Pick<Part, 'kind' | 'declaredBy'> {
+function originOf(repository: Repository, folder: string): Pick<Unit, 'kind' | 'declaredBy'> {
   const initializer = `${folder}__init__.py`
   if (repository.has(initializer)) return { kind: 'python', declaredBy: initializer }
   const isGo =

@@ -1,7 +1,7 @@
 import { parentOf } from '../../../base/files/paths.ts'
 
 /** What will be one Module: a package, a source folder, some files of a folder, or the root. */
-export interface Part {
+export interface Unit {
   /** `''` for the root. */
   folder: string
   name: string
@@ -12,45 +12,45 @@ export interface Part {
 }
 
 /** The parts of a project as a tree. */
-export class PartTree<Member extends Part> {
+export class UnitTree<Member extends Unit> {
   readonly root: Member
   /** All but the root. */
-  readonly parts: Member[]
+  readonly units: Member[]
   readonly #byPath = new Map<string, Member>()
 
-  constructor(root: Member, parts: Member[]) {
+  constructor(root: Member, units: Member[]) {
     this.root = root
-    this.parts = parts
-    for (const part of [root, ...parts]) {
-      for (const path of part.files ?? [part.folder]) this.#byPath.set(path, part)
+    this.units = units
+    for (const unit of [root, ...units]) {
+      for (const path of unit.files ?? [unit.folder]) this.#byPath.set(path, unit)
     }
   }
 
   /** The innermost part that has the file or folder. */
-  holding(path: string): Member {
-    return this.#byPath.get(nearestClaim(this.#byPath, path)) ?? this.root
+  ownerOf(path: string): Member {
+    return this.#byPath.get(nearestEnclosing(this.#byPath, path)) ?? this.root
   }
 
-  parentOf(part: Member): Member | undefined {
-    if (part === this.root) return undefined
-    return this.holding(part.files ? part.folder : parentOf(part.folder))
+  parentOf(unit: Member): Member | undefined {
+    if (unit === this.root) return undefined
+    return this.ownerOf(unit.files ? unit.folder : parentOf(unit.folder))
   }
 
   /** `part` and the parts around it, innermost first. */
-  lineOf(part: Member): Member[] {
-    const parent = this.parentOf(part)
-    return [part, ...(parent ? this.lineOf(parent) : [])]
+  withAncestors(unit: Member): Member[] {
+    const parent = this.parentOf(unit)
+    return [unit, ...(parent ? this.withAncestors(parent) : [])]
   }
 
   /** The innermost part that is or contains each of `parts`. */
-  around(parts: Member[]): Member | undefined {
-    const [first, ...others] = [...new Set(parts)].map((part) => this.lineOf(part))
-    return first?.find((part) => others.every((line) => line.includes(part)))
+  commonAncestor(units: Member[]): Member | undefined {
+    const [first, ...others] = [...new Set(units)].map((unit) => this.withAncestors(unit))
+    return first?.find((unit) => others.every((line) => line.includes(unit)))
   }
 }
 
 /** The longest of `claims` that is `path` or a folder above it, or else `''`. */
-export function nearestClaim(claims: { has(path: string): boolean }, path: string): string {
+export function nearestEnclosing(claims: { has(path: string): boolean }, path: string): string {
   let claim = path
   while (claim !== '' && !claims.has(claim)) claim = parentOf(claim)
   return claim

@@ -9,7 +9,10 @@ import { type PlannedModule, ROOT_MODULE } from '../plan/plan.ts'
 import type { ImportGraph } from './imports.ts'
 
 /** For the folder of each package, the folders of the packages that its manifests depend on. */
-export function providersOf(repository: Repository, packages: Package[]): Map<string, string[]> {
+export function findPackageDependencies(
+  repository: Repository,
+  packages: Package[],
+): Map<string, string[]> {
   const keyOf = ({ ecosystem }: Package, name: string) =>
     `${ecosystem.kind} ${ecosystem.canonical?.(name) ?? name}`
   const byName = groupBy(packages, (each) => keyOf(each, each.name))
@@ -20,7 +23,7 @@ export function providersOf(repository: Repository, packages: Package[]): Map<st
     const nearest = nearestTo(user, namesakes)
     if (nearest.length <= 1) return nearest[0]
     const message = `no "uses" for ${name}, since several packages have that name: ${listed(nearest)}`
-    repository.note(user.manifest, message)
+    repository.addNote(user.manifest, message)
     return undefined
   }
 
@@ -46,7 +49,7 @@ function nearestTo(user: Package, candidates: Package[]): string[] {
 }
 
 /** The Module that each of `files` will have once `modules` are written. */
-export function ownersUnder(
+export function predictOwners(
   modules: Map<string, Pick<PlannedModule, 'files' | 'tests' | 'documentation'>>,
   files: string[],
 ): Map<string, string> {

@@ -1,18 +1,18 @@
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { foldersAbove, withoutSlash } from '../../../base/files/paths.ts'
 import { singleSpaced } from '../../../base/text/text.ts'
-import { entriesBinding } from '../../edit/entries.ts'
+import { chooseEntries } from '../../edit/entries.ts'
 import { filesOf } from '../../load/model.ts'
 import type { WorktreeTree } from '../../load/worktree-tree.ts'
-import { type Ground, type Plan, ROOT_MODULE } from './plan.ts'
+import { type Plan, type ProjectFiles, ROOT_MODULE } from './plan.ts'
 
 const ENTRY = 'specs/project/module.md'
 
 /** One root Module that binds everything. */
-export function planOneModule({ tree, files, installed }: Ground, name: string): Plan {
+export function planOneModule({ tree, files, installed }: ProjectFiles, name: string): Plan {
   refuseObstacle(tree)
   const documents = filesOf({ path: ENTRY })
-  const entries = entriesBinding(
+  const entries = chooseEntries(
     files.filter((path) => !documents.includes(path)),
     [...documents, ...installed],
   )

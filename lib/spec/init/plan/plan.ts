@@ -3,7 +3,7 @@ import type { PathLists } from '../../edit/realizations.ts'
 import type { WorktreeTree } from '../../load/worktree-tree.ts'
 
 /** The project as a first Spec finds it. */
-export interface Ground {
+export interface ProjectFiles {
   tree: WorktreeTree
   /** The files to bind, without those of the installer. */
   files: string[]

@@ -4,14 +4,14 @@ import type { GrantChange } from '#schemas/grant-diff'
 import { groupBy } from '../../../base/collections.ts'
 import { modulesNeededFor, ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { allBindings, isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
-import type { Share } from '../../grant/sets.ts'
+import type { GrantComponent } from '../../grant/sets.ts'
 import type { SpecBinding, SpecModule, Specs } from '../../load/model.ts'
-import { declarationsOf } from '../why/declarations.ts'
+import { locateDeclarations } from '../why/declarations.ts'
 
 type Gain = Omit<GrantChange, 'direction'>
 
 /** The access to code that `specs` give and `others` do not. */
-export function codeBeyond(specs: Specs, others: Specs | undefined): Gain[] {
+export function findCodeGains(specs: Specs, others: Specs | undefined): Gain[] {
   const [now, then] = [ownersIn(specs), others ? ownersIn(others) : () => []]
   const gains = new Map<string, Gain>()
   const add = (module: string | null, access: Gain['access'], path: string, by: SpecBinding) => {
@@ -71,13 +71,13 @@ function declarationsFor(
   [access]: Gain['access'],
 ) {
   const module = specs.modules.get(binding.module) as SpecModule
-  const holding = isPatternOrTree(binding) ? 'matches' : 'entries'
-  const what: Pick<Share, 'holding' | 'level' | 'set'> =
+  const origin = isPatternOrTree(binding) ? 'matches' : 'entries'
+  const what: Pick<GrantComponent, 'origin' | 'level' | 'set'> =
     access === 'read'
-      ? { holding, level: 'ro', set: 'projectCode' }
+      ? { origin, level: 'ro', set: 'projectCode' }
       : who === null
-        ? { holding: 'open', level: 'rw', set: 'openFiles' }
-        : { holding, level: 'rw', set: 'codeScope' }
-  const share: Share = { ...what, of: 'bound', modules: [module] }
-  return declarationsOf(specs, [{ share, module, written: binding.path }])
+        ? { origin: 'open', level: 'rw', set: 'openFiles' }
+        : { origin, level: 'rw', set: 'codeScope' }
+  const component: GrantComponent = { ...what, of: 'bound', modules: [module] }
+  return locateDeclarations(specs, [{ component, module, written: binding.path }])
 }

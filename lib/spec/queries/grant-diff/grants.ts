@@ -3,13 +3,13 @@
 import type { GrantChange } from '#schemas/grant-diff'
 import { compareBytes, foldersAbove } from '../../../base/files/paths.ts'
 import { covers } from '../../../base/ownership/entries.ts'
-import type { Share } from '../../grant/sets.ts'
-import { prefetchContexts, specContext } from '../../grant/spec-context.ts'
+import type { GrantComponent } from '../../grant/sets.ts'
+import { prefetchContexts, selectSpecContext } from '../../grant/spec-context.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
-import { declarationsOf } from '../why/declarations.ts'
-import { codeBeyond } from './code.ts'
+import { locateDeclarations } from '../why/declarations.ts'
+import { findCodeGains } from './code.ts'
 
-interface Aspect extends Pick<Share, 'holding' | 'level' | 'set'> {
+interface Aspect extends Pick<GrantComponent, 'origin' | 'level' | 'set'> {
   access: GrantChange['access']
   pathsOf(module: SpecModule, specs: Specs): string[]
 }
@@ -18,21 +18,23 @@ const pathsOf = (documents: Iterable<{ path: string }>) => [...documents].map(({
 
 const ASPECTS: Aspect[] = [
   {
-    ...{ holding: 'documents', level: 'rw', set: 'specScope', access: ['write'] },
+    ...{ origin: 'documents', level: 'rw', set: 'specScope', access: ['write'] },
     pathsOf: ({ documents }) => pathsOf(documents),
   },
   {
-    ...{ holding: 'context', level: 'ro', set: 'specContext', access: ['read'] },
+    ...{ origin: 'context', level: 'ro', set: 'specContext', access: ['read'] },
     pathsOf: (module, specs) =>
-      pathsOf([...specContext(specs, module).keys()].filter(({ owner }) => owner !== module.id)),
+      pathsOf(
+        [...selectSpecContext(specs, module).keys()].filter(({ owner }) => owner !== module.id),
+      ),
   },
   {
-    ...{ holding: 'externals', level: 'ro', set: 'external', access: ['read'] },
+    ...{ origin: 'externals', level: 'ro', set: 'external', access: ['read'] },
     pathsOf: ({ externals }) => externals,
   },
 ]
 
-export async function grantChanges(
+export async function findGrantChanges(
   before: Specs | undefined,
   after: Specs,
 ): Promise<GrantChange[]> {
@@ -49,22 +51,22 @@ export async function grantChanges(
 }
 
 function changesTo(specs: Specs, others: Specs | undefined, direction: GrantChange['direction']) {
-  return [...codeBeyond(specs, others), ...beyond(specs, others)].map(
+  return [...findCodeGains(specs, others), ...findDocumentGains(specs, others)].map(
     ({ module, ...rest }): GrantChange => ({ module, direction, ...rest }),
   )
 }
 
 /** The documents and external material that `specs` give and `others` do not. */
-function beyond(specs: Specs, others: Specs | undefined) {
+function findDocumentGains(specs: Specs, others: Specs | undefined) {
   return [...specs.modules.values()].flatMap((module) => {
-    const twin = others?.modules.get(module.id)
+    const duplicate = others?.modules.get(module.id)
     return ASPECTS.flatMap((aspect) => {
-      const known = new Set(others && twin ? aspect.pathsOf(twin, others) : [])
-      const share = { ...aspect, of: 'bound' as const, modules: [module] }
+      const known = new Set(others && duplicate ? aspect.pathsOf(duplicate, others) : [])
+      const component = { ...aspect, of: 'bound' as const, modules: [module] }
       return [...new Set(aspect.pathsOf(module, specs))]
         .filter((path) => !isWithinAny(path, known))
         .map((path) => {
-          const declarations = declarationsOf(specs, [{ share, module, written: path }])
+          const declarations = locateDeclarations(specs, [{ component, module, written: path }])
           return { module: module.id, access: aspect.access, path, declarations }
         })
     })

@@ -2,7 +2,7 @@ import type { Finding } from '#schemas/envelope'
 import type { GrantChange, GrantDiff, PromiseChange } from '#schemas/grant-diff'
 import type { RuleDescription } from '../../../cli/findings/sarif.ts'
 import { asText, oneLine, section } from '../../../cli/text/layout.ts'
-import { markdownText } from '../../markdown-text.ts'
+import { escapeMarkdown } from '../../markdown-text.ts'
 
 export const GATES = ['widen', 'narrow', 'promises'] as const
 
@@ -97,7 +97,7 @@ export function diffMarkdown({ grants, promises }: GrantDiff): string {
 function markdownTable(heading: string, columns: string[], rows: string[][]): string[] {
   if (rows.length === 0) return []
   // An @ would notify whoever has that name.
-  const cell = (text: string) => markdownText(oneLine(text)).replaceAll('@', '@&#8203;')
+  const cell = (text: string) => escapeMarkdown(oneLine(text)).replaceAll('@', '@&#8203;')
   const lines = [
     columns,
     columns.map(() => '---'),

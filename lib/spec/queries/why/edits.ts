@@ -4,19 +4,19 @@ import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import { covers, isReserved } from '../../../base/ownership/entries.ts'
 import { isProtected } from '../../../base/ownership/protected-paths.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
-import type { Task } from '../../grant/task.ts'
+import type { GrantRequest } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { documentAt } from '../document-at.ts'
-import type { Subject } from './queried-path.ts'
+import type { QueriedPath } from './queried-path.ts'
 
 /**
  * What to add to a bound Module's Specs so that the same request gives the denied subject. An edit
  * that would share a file, or overlap what the Specs name already, is not offered.
  */
-export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
-  const { specs, bound } = task
-  const { path, kind, isIgnored } = subject
+export function suggestEdits(request: GrantRequest, queried: QueriedPath): Remedy[] {
+  const { specs, bound } = request
+  const { path, kind, isIgnored } = queried
   const isAbove = (entry: string) => isDirectoryEntry(entry) && path.startsWith(entry)
   const module = bound.find(({ entries }) => entries.some(isAbove)) ?? bound[0]
   if (!module || path === specs.glossary?.path) return []
@@ -32,7 +32,7 @@ export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
   const isInside = (other: string) => isDirectoryEntry(path) && other.startsWith(path)
   if (entries.some(gives) || [...entries, ...specs.documents.keys()].some(isInside)) return []
 
-  const level = levelOnceBound(task, subject)
+  const level = levelOnceBound(request, queried)
   const isExternal = externals.some((each) => each === path || isAbove(each) || isInside(each))
   const canBind = level !== undefined && !isReserved(path) && !isExternal
   const canInclude = kind !== 'missing' && !isIgnored && !entries.some(isAbove)
@@ -42,7 +42,10 @@ export function helpfulEdits(task: Task, subject: Subject): Remedy[] {
   ]
 }
 
-function levelOnceBound({ specs, policy }: Task, { path, kind }: Subject): Level | undefined {
+function levelOnceBound(
+  { specs, policy }: GrantRequest,
+  { path, kind }: QueriedPath,
+): Level | undefined {
   if (!policy.codeScope) return kind === 'file' ? policy.boundNames : undefined
   return isProtected(path) || installedFiles(specs.tree).owned.includes(path)
     ? 'ro'

@@ -5,10 +5,14 @@ import { covers, isReserved, skipsFolder } from '../../../base/ownership/entries
 import { count } from '../../../base/text/text.ts'
 import { isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
 import type { Specs } from '../../load/model.ts'
-import type { Subject } from './queried-path.ts'
+import type { QueriedPath } from './queried-path.ts'
 
 /** Why no declaration could ever give the subject, where that is so. */
-export function barrierTo({ path, kind, isIgnored }: Subject): Obstacle | undefined {
+export function findPermanentObstacle({
+  path,
+  kind,
+  isIgnored,
+}: QueriedPath): Obstacle | undefined {
   const problem = pathProblem(path)
   if (problem) return { code: 'bad_path', message: `The path ${problem}. Rename it.` }
   if (kind === 'other') return { code: 'special_file', message: 'It is not a regular file.' }
@@ -25,8 +29,12 @@ export function barrierTo({ path, kind, isIgnored }: Subject): Obstacle | undefi
 }
 
 /** Why the Specs as they stand leave the subject out of the grant whose `entries` these are. */
-export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[]): Obstacle[] {
-  const { path, kind } = subject
+export function findObstacles(
+  specs: Specs,
+  queried: QueriedPath,
+  entries: GrantEntry[],
+): Obstacle[] {
+  const { path, kind } = queried
   const written = [...specs.modules.values()].flatMap((module) => [
     ...module.entries,
     ...module.externals,
@@ -36,8 +44,8 @@ export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[
   )
   const [match] = ownershipOf(specs).of(path).filter(isPatternOrTree)
   const obstacles =
-    match || written.includes(path) ? [] : above.flatMap((entry) => skipBy(entry, subject))
-  if (match && subject.isIgnored) {
+    match || written.includes(path) ? [] : above.flatMap((entry) => explainSkip(entry, queried))
+  if (match && queried.isIgnored) {
     const message = `Git ignores it, so the ${match.kind} ${match.path} does not bind it.`
     obstacles.push({ code: 'ignored', message })
   }
@@ -57,7 +65,7 @@ export function obstaclesTo(specs: Specs, subject: Subject, entries: GrantEntry[
   return obstacles
 }
 
-function skipBy(entry: string, { path, isIgnored }: Subject): Obstacle[] {
+function explainSkip(entry: string, { path, isIgnored }: QueriedPath): Obstacle[] {
   if (!covers(entry, path)) {
     const names = path.slice(entry.length).split('/')
     const folder = names.slice(0, -1).find(skipsFolder)

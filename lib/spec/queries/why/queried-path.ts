@@ -3,14 +3,14 @@ import { type Access, type Boundary, Levels } from '../../../base/ownership/leve
 import type { Kind, Tree } from '../../load/tree.ts'
 
 /** The path that is asked about, with what its name alone does not tell. */
-export interface Subject {
+export interface QueriedPath {
   /** A folder that exists has its trailing slash, however it was typed. */
   path: string
   kind: Kind
   isIgnored: boolean
 }
 
-export async function subjectAt(tree: Tree, typed: string): Promise<Subject> {
+export async function inspectPath(tree: Tree, typed: string): Promise<QueriedPath> {
   const kind = tree.kind(typed)
   const name = withoutSlash(typed)
   const spellings: Partial<Record<Kind, string>> = { folder: `${name}/`, file: name }
@@ -21,7 +21,7 @@ export async function subjectAt(tree: Tree, typed: string): Promise<Subject> {
 }
 
 /** What a worker gets of the subject under a grant. */
-export function accessTo({ path, kind, isIgnored }: Subject, boundary: Boundary): Access {
+export function accessTo({ path, kind, isIgnored }: QueriedPath, boundary: Boundary): Access {
   if (kind === 'link' || kind === 'other') return 'none'
   if (isIgnored && isDirectoryEntry(path)) return 'none'
   const levels = new Levels(boundary)

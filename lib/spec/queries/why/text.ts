@@ -12,13 +12,13 @@ const VERDICTS: Record<Why['level'], string> = {
 export function whyText(why: Why): string {
   const { path, level, task_type, modules, declarations, obstacles, remedies } = why
   const isDenied = level === 'none'
-  const hindrances = obstacles.map(({ message }) => message)
-  if (isDenied && hindrances.length === 0)
-    hindrances.push("None of this task's Modules owns or includes it.")
+  const reasons = obstacles.map(({ message }) => message)
+  if (isDenied && reasons.length === 0)
+    reasons.push("None of this task's Modules owns or includes it.")
   return asText([
     `${path}: ${VERDICTS[level]} for ${task_type} on ${listed(modules)}`,
     ...section('Given by', declarations.map(declarationLine)),
-    ...section(isDenied ? 'Because' : 'But', hindrances),
+    ...section(isDenied ? 'Because' : 'But', reasons),
     ...section(isDenied ? 'To grant it' : 'To get more', remedies.map(remedyLine)),
   ])
 }

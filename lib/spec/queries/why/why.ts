@@ -3,16 +3,16 @@ import type { Obstacle, Why } from '#schemas/why'
 import { isProtected } from '../../../base/ownership/protected-paths.ts'
 import { RECEIPT } from '../../../base/parts.ts'
 import { shellCommand } from '../../../base/text/text.ts'
-import { grantBoundary } from '../../grant/entries.ts'
-import { openTask } from '../../grant/task.ts'
+import { computeBoundary } from '../../grant/entries.ts'
+import { resolveRequest } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import type { Specs } from '../../load/model.ts'
-import { declarationsOf } from './declarations.ts'
-import { helpfulEdits } from './edits.ts'
-import { barrierTo, obstaclesTo } from './obstacles.ts'
-import { accessTo, subjectAt } from './queried-path.ts'
-import { betterRequests } from './requests.ts'
-import { groundsFor } from './sources.ts'
+import { locateDeclarations } from './declarations.ts'
+import { suggestEdits } from './edits.ts'
+import { findObstacles, findPermanentObstacle } from './obstacles.ts'
+import { accessTo, inspectPath } from './queried-path.ts'
+import { suggestRequests } from './requests.ts'
+import { findGrantingSources } from './sources.ts'
 
 const INSTALLED: Obstacle = {
   code: 'installed',
@@ -31,40 +31,40 @@ export async function explainLevel(
   ids: string[],
   type: TaskType,
 ): Promise<Why> {
-  const task = await openTask(specs, ids, type)
-  const boundary = await grantBoundary(task)
-  const subject = await subjectAt(specs.tree, path)
-  const level = accessTo(subject, boundary)
+  const request = await resolveRequest(specs, ids, type)
+  const boundary = await computeBoundary(request)
+  const queried = await inspectPath(specs.tree, path)
+  const level = accessTo(queried, boundary)
   const why: Why = {
-    path: subject.path,
+    path: queried.path,
     task_type: type,
-    modules: task.bound.map(({ id }) => id),
+    modules: request.bound.map(({ id }) => id),
     level,
     declarations: [],
     obstacles: [],
     remedies: [],
   }
-  const barrier = barrierTo(subject)
-  if (barrier) return { ...why, obstacles: [barrier] }
+  const permanent = findPermanentObstacle(queried)
+  if (permanent) return { ...why, obstacles: [permanent] }
 
-  const isInstalled = installedFiles(specs.tree).owned.includes(subject.path)
-  const needsAllow = isProtected(subject.path) && !isInstalled
-  const requests = level === 'rw' ? [] : await betterRequests(task, subject, level)
+  const isInstalled = installedFiles(specs.tree).owned.includes(queried.path)
+  const needsAllow = isProtected(queried.path) && !isInstalled
+  const requests = level === 'rw' ? [] : await suggestRequests(request, queried, level)
   if (needsAllow) {
-    const flag = shellCommand(['--allow', subject.path])
+    const flag = shellCommand(['--allow', queried.path])
     requests.push({ kind: 'allow', level: 'rw', message: `Give ${flag} to task open or sandbox` })
   }
   const protections = [...(isInstalled ? [INSTALLED] : []), ...(needsAllow ? [PROTECTED] : [])]
   if (level === 'none') {
     const obstacles = [
-      ...obstaclesTo(specs, subject, boundary.entries),
+      ...findObstacles(specs, queried, boundary.entries),
       ...(needsAllow ? [PROTECTED] : []),
     ]
-    return { ...why, obstacles, remedies: [...requests, ...helpfulEdits(task, subject)] }
+    return { ...why, obstacles, remedies: [...requests, ...suggestEdits(request, queried)] }
   }
   return {
     ...why,
-    declarations: declarationsOf(specs, groundsFor(task, subject)),
+    declarations: locateDeclarations(specs, findGrantingSources(request, queried)),
     obstacles: protections,
     remedies: requests,
   }

@@ -1,5 +1,5 @@
 import { foldersAbove, parentOf } from '../../../base/files/paths.ts'
-import { type Ecosystem, folderAt, type Need } from '../ecosystem.ts'
+import { type Ecosystem, folderAt, type PackageDependency } from '../ecosystem.ts'
 import { field, pairsAt, textAt, textsAt } from '../fields.ts'
 import { isInSamples } from '../folder-names.ts'
 import type { Repository } from '../repository.ts'
@@ -11,7 +11,7 @@ export const cargo: Ecosystem = {
   manifest: /(?:^|\/)Cargo\.toml$/,
 
   read(repository, path) {
-    const manifest = repository.data(path, 'toml')
+    const manifest = repository.readData(path, 'toml')
     if (!manifest) return undefined
     const targets = [manifest, ...pairsAt(manifest, 'target').map(([, target]) => target)]
     const needs = targets
@@ -24,23 +24,23 @@ export const cargo: Ecosystem = {
 
   workspaces: (repository) =>
     repository
-      .named('Cargo.toml')
+      .filesNamed('Cargo.toml')
       .filter((path) => !isInSamples(path))
       .map((path) => {
-        const workspace = field(repository.data(path, 'toml'), 'workspace')
+        const workspace = field(repository.readData(path, 'toml'), 'workspace')
         const excluded = textsAt(workspace, 'exclude').map((folder) => `${folder}/**`)
         return { path, members: textsAt(workspace, 'members'), excluded }
       }),
 }
 
 /** A dependency without a path comes from a registry, even if a member has its name. */
-function byPath(manifest: string, source: unknown): Need[] {
+function byPath(manifest: string, source: unknown): PackageDependency[] {
   const path = textAt(source, 'path')
   return path ? [{ folder: folderAt(parentOf(manifest), path) }] : []
 }
 
-function inherited(repository: Repository, member: string, name: string): Need[] {
-  const workspaceIn = (path: string) => field(repository.data(path, 'toml'), 'workspace')
+function inherited(repository: Repository, member: string, name: string): PackageDependency[] {
+  const workspaceIn = (path: string) => field(repository.readData(path, 'toml'), 'workspace')
   const root = [...foldersAbove(member), '']
     .map((folder) => `${folder}Cargo.toml`)
     .find(workspaceIn)

@@ -14,7 +14,7 @@ export const go: Ecosystem = {
     const text = repository.text(path)?.replace(INDIRECT_OR_COMMENT, '')
     if (text === undefined) return undefined
     const name = MODULE.exec(text)?.[1]
-    if (!name) repository.note(path, 'skipped, since it has no "module" line')
+    if (!name) repository.addNote(path, 'skipped, since it has no "module" line')
     const needs = [...text.matchAll(REQUIRE)]
       .flatMap(([, block, line]) => [...(block ?? line ?? '').matchAll(REQUIRED)])
       .map(([, required = '']) => ({ name: required }))

@@ -1,5 +1,5 @@
 import { parentOf } from '../../../base/files/paths.ts'
-import { type Ecosystem, folderAt, type Need } from '../ecosystem.ts'
+import { type Ecosystem, folderAt, type PackageDependency } from '../ecosystem.ts'
 import { pairsAt, textAt, textsAt } from '../fields.ts'
 import { isInSamples } from '../folder-names.ts'
 
@@ -26,10 +26,10 @@ export const npm: Ecosystem = {
   manifest: /(?:^|\/)package\.json$/,
 
   read(repository, path) {
-    const manifest = repository.data(path, 'json')
+    const manifest = repository.readData(path, 'json')
     if (!manifest) return undefined
     const needs = DEPENDENCIES.flatMap((key) => pairsAt(manifest, key)).flatMap(
-      ([name, range]) => needOf(parentOf(path), name, textAt(range) ?? '') ?? [],
+      ([name, range]) => parseDependency(parentOf(path), name, textAt(range) ?? '') ?? [],
     )
     return { name: textAt(manifest, 'name'), needs }
   },
@@ -37,12 +37,12 @@ export const npm: Ecosystem = {
   workspaces: (repository) =>
     MEMBER_LISTS.flatMap(({ name, format, keys }) =>
       repository
-        .named(name)
+        .filesNamed(name)
         .filter((path) => !isInSamples(path))
         .map((path) => {
-          const data = repository.data(path, format)
+          const data = repository.readData(path, format)
           if (textAt(data, ...keys)) {
-            repository.note(path, `"${keys.join('.')}" is skipped, since it is no list`)
+            repository.addNote(path, `"${keys.join('.')}" is skipped, since it is no list`)
           }
           const globs = textsAt(data, ...keys)
           return {
@@ -55,7 +55,11 @@ export const npm: Ecosystem = {
 }
 
 /** The package that a version range points at, unless it says that it is a third party's. */
-export function needOf(folder: string, name: string, range: string): Need | undefined {
+export function parseDependency(
+  folder: string,
+  name: string,
+  range: string,
+): PackageDependency | undefined {
   const path = BY_PATH.exec(range)?.[1]
   if (path) return { folder: folderAt(folder, path) }
   return FROM_REGISTRY.test(range) ? undefined : { name: BY_ALIAS.exec(range)?.[1] ?? name }

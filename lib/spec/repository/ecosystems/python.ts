@@ -12,7 +12,7 @@ export const python: Ecosystem = {
 
   read(repository, path) {
     const folder = parentOf(path)
-    if (nameOf(path) === 'pyproject.toml') return projectOf(repository.data(path, 'toml'))
+    if (nameOf(path) === 'pyproject.toml') return projectOf(repository.readData(path, 'toml'))
     // Beside an __init__.py it is an ordinary module. Its arguments are code, which we never run.
     if (repository.has(`${folder}__init__.py`)) return undefined
     const buildsPackage = /\b(?:setuptools|distutils)\b/.test(repository.text(path) ?? '')
@@ -21,10 +21,10 @@ export const python: Ecosystem = {
 
   workspaces: (repository) =>
     repository
-      .named('pyproject.toml')
+      .filesNamed('pyproject.toml')
       .filter((path) => !isInSamples(path))
       .map((path) => {
-        const workspace = field(repository.data(path, 'toml'), 'tool', 'uv', 'workspace')
+        const workspace = field(repository.readData(path, 'toml'), 'tool', 'uv', 'workspace')
         return {
           path,
           members: textsAt(workspace, 'members'),

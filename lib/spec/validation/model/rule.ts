@@ -1,6 +1,6 @@
 import type { Finding } from '#schemas/envelope'
 import type { Location } from '../../../base/errors/refusal.ts'
-import type { Inspection } from './spec-index.ts'
+import type { SpecIndex } from './spec-index.ts'
 
 /** One place where a rule is broken. */
 export interface Problem {
@@ -19,7 +19,7 @@ export interface Rule {
   /** When it fails, as one sentence. This is also its row in the Protocol's table of checks. */
   failsWhen: string
   /** Absent where loading the Specs finds all there is to find. Its faults are reported either way. */
-  check?(inspection: Inspection): Iterable<Problem> | Promise<Iterable<Problem>>
+  check?(specIndex: SpecIndex): Iterable<Problem> | Promise<Iterable<Problem>>
 }
 
 export function error(id: string, failsWhen: string, check?: Rule['check']): Rule {

@@ -5,7 +5,7 @@ import { nodesOf, type Readings, type SpecNode } from '../../nodes.ts'
 import { readingOf } from '../../reading/reading.ts'
 
 /** The Specs with all their readings, as every rule sees them. */
-export class Inspection {
+export class SpecIndex {
   readonly root: string
   readonly specs: Specs
   /** Without those that cannot be read, each of which is a fault of its own. */
@@ -57,7 +57,7 @@ export class Inspection {
   }
 
   /** What `derive` gives, worked out once however many rules ask. */
-  shared<Value>(derive: (inspection: Inspection) => Value): Value {
+  cached<Value>(derive: (specIndex: SpecIndex) => Value): Value {
     if (!this.#shared.has(derive)) this.#shared.set(derive, derive(this))
     return this.#shared.get(derive) as Value
   }

@@ -6,13 +6,13 @@ import type { Block } from '../../reading/markdown.ts'
 import { CONTRACT_FENCE } from '../../reading/promises.ts'
 import { isClosed } from '../../reading/syntax-errors.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { ExampleChecker } from './examples.ts'
 import { excerpt } from './wording.ts'
 
 const MEANT_AS_CONTRACT = /concorde?[ _-]?contract/i
 
-export async function brokenContracts({ readings }: Inspection): Promise<Problem[]> {
+export async function findBrokenContracts({ readings }: SpecIndex): Promise<Problem[]> {
   const fences = [...readings.values()].flatMap(({ path, markdown }) =>
     markdown.blocks
       .filter((block) => isContractFence(block) && isClosed(block))
@@ -45,7 +45,7 @@ function problemOf(path: string, block: Block, examples: ExampleChecker): Proble
   }
   const { value } = file
   const mismatch: Mismatch | undefined =
-    mismatches(contractShape, value)[0] ?? examples.mismatchOf(value as Contract)
+    mismatches(contractShape, value)[0] ?? examples.findMismatch(value as Contract)
   if (!mismatch) return undefined
   const lineOf = (field: Field) => block.line + (file.locate(field).line ?? 0)
   return {

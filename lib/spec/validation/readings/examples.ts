@@ -38,7 +38,7 @@ export class ExampleChecker {
     this.#ajv = ajv
   }
 
-  mismatchOf({ schema, example }: Contract): Mismatch | undefined {
+  findMismatch({ schema, example }: Contract): Mismatch | undefined {
     const fault = prepareSchema(schema)
     if (fault) return fault
     try {

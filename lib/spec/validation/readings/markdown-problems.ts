@@ -1,10 +1,13 @@
-import type { Stray } from '../../reading/malformed-headings.ts'
+import type { MalformedHeading } from '../../reading/malformed-headings.ts'
 import { MAX_NESTING } from '../../reading/markdown.ts'
-import type { Flaw } from '../../reading/syntax-errors.ts'
+import type { MarkdownError } from '../../reading/syntax-errors.ts'
 import type { Problem } from '../model/rule.ts'
-import { excerpt, oddSpaceIn } from './wording.ts'
+import { excerpt, invisibleCharacterNote } from './wording.ts'
 
-const FLAWS: Record<Flaw['kind'], (marks?: string) => Pick<Problem, 'detail' | 'remedy'>> = {
+const MESSAGES: Record<
+  MarkdownError['kind'],
+  (marks?: string) => Pick<Problem, 'detail' | 'remedy'>
+> = {
   fence: (marks) => ({
     detail: `this fence has no closing ${marks} of its own, so the text after it declares nothing`,
     remedy: `End it with a line of only ${marks}. To show a fence within it, give the outer one more marks.`,
@@ -19,26 +22,26 @@ const FLAWS: Record<Flaw['kind'], (marks?: string) => Pick<Problem, 'detail' | '
   }),
 }
 
-export function flawProblem(path: string, { kind, line, block }: Flaw): Problem {
-  return { location: { path, line }, ...FLAWS[kind](block?.marks) }
+export function markdownProblem(path: string, { kind, line, block }: MarkdownError): Problem {
+  return { location: { path, line }, ...MESSAGES[kind](block?.marks) }
 }
 
-export function strayProblem(path: string, stray: Stray): Problem {
-  const { kind, id, title, line, block } = stray
+export function malformedHeadingProblem(path: string, malformed: MalformedHeading): Problem {
+  const { kind, id, title, line, block } = malformed
   const hashes = '#'.repeat(block.level >= 2 && block.level <= 5 ? block.level : 3)
   return {
     location: { path, line },
-    detail: `a ${kind} is a heading of level 2 to 5 that reads "id — Title", but ${faultOf(stray)}`,
+    detail: `a ${kind} is a heading of level 2 to 5 that reads "id — Title", but ${faultOf(malformed)}`,
     remedy: `Write "${hashes} ${id} — ${title || 'Title'}" after a blank line, with no indent. If it is no ${kind}, reword it.`,
     subject: id,
   }
 }
 
-function faultOf({ block }: Stray): string {
+function faultOf({ block }: MalformedHeading): string {
   if (block.item) return 'this stands in a list'
   if (block.kind === 'code') return 'this is indented as code'
   if (block.kind === 'html') return 'this is part of the HTML above it'
-  if (block.kind !== 'heading') return `this is no heading${oddSpaceIn(block.content)}`
+  if (block.kind !== 'heading') return `this is no heading${invisibleCharacterNote(block.content)}`
   if (block.level < 2 || block.level > 5) return `this has level ${block.level}`
-  return `this reads ${excerpt(block.content)}${oddSpaceIn(block.content)}`
+  return `this reads ${excerpt(block.content)}${invisibleCharacterNote(block.content)}`
 }

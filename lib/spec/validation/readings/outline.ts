@@ -1,17 +1,17 @@
 import type { SpecDocument } from '../../load/model.ts'
-import { type Stray, straysIn } from '../../reading/malformed-headings.ts'
+import { findMalformedHeadings, type MalformedHeading } from '../../reading/malformed-headings.ts'
 import type { Block } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import type { Reading } from '../../reading/reading.ts'
-import { type Flaw, flawsIn } from '../../reading/syntax-errors.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import { findMarkdownErrors, type MarkdownError } from '../../reading/syntax-errors.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 
 /** A reading's promises, and what keeps it from declaring others. */
 export interface Outline {
   document: SpecDocument
   reading: Reading
-  flaws: Flaw[]
-  strays: Stray[]
+  markdownErrors: MarkdownError[]
+  malformedHeadings: MalformedHeading[]
   sections: Section[]
 }
 
@@ -23,37 +23,41 @@ export interface Section {
   /** A heading within it that is no stray. */
   deeper: Block | undefined
   /** Whether a flaw may hide some of it. */
-  isCutShort: boolean
+  mayBeIncomplete: boolean
   /** For a requirement: its first paragraph. */
   statement: Block | undefined
 }
 
 /** By the path of the reading. For `inspection.shared`. */
-export function outlines(inspection: Inspection): Map<string, Outline> {
+export function outlines(specIndex: SpecIndex): Map<string, Outline> {
   const all = new Map<string, Outline>()
-  for (const [document, reading] of inspection.readings) {
-    const flaws = flawsIn(reading.markdown)
+  for (const [document, reading] of specIndex.readings) {
+    const markdownErrors = findMarkdownErrors(reading.markdown)
     // Outside a heading, the id of a promise that exists is an index of promises or a mention.
-    const strays = straysIn(reading.markdown, reading.promises).filter(
-      ({ id, block }) => block.kind === 'heading' || !inspection.node(id),
+    const malformedHeadings = findMalformedHeadings(reading.markdown, reading.promises).filter(
+      ({ id, block }) => block.kind === 'heading' || !specIndex.node(id),
     )
-    const strayBlocks = new Set(strays.map(({ block }) => block))
-    const flawedBlocks = new Set(flaws.map(({ block }) => block))
+    const malformedBlocks = new Set(malformedHeadings.map(({ block }) => block))
+    const blocksWithErrors = new Set(markdownErrors.map(({ block }) => block))
     const sections = reading.promises
-      .filter(({ kind, block }) => kind !== 'contract' && !strayBlocks.has(block))
+      .filter(({ kind, block }) => kind !== 'contract' && !malformedBlocks.has(block))
       .map((promise) => {
-        const section = sectionOf(promise, reading, strayBlocks)
-        section.isCutShort = section.blocks.some((block) => flawedBlocks.has(block))
+        const section = sectionOf(promise, reading, malformedBlocks)
+        section.mayBeIncomplete = section.blocks.some((block) => blocksWithErrors.has(block))
         return section
       })
-    all.set(document.path, { document, reading, flaws, strays, sections })
+    all.set(document.path, { document, reading, markdownErrors, malformedHeadings, sections })
   }
   return all
 }
 
-function sectionOf(promise: SpecPromise, { markdown }: Reading, strays: Set<Block>): Section {
+function sectionOf(
+  promise: SpecPromise,
+  { markdown }: Reading,
+  malformedHeadings: Set<Block>,
+): Section {
   const { body, kind } = promise
-  const end = body.find((block) => block.kind === 'heading' || strays.has(block))
+  const end = body.find((block) => block.kind === 'heading' || malformedHeadings.has(block))
   const blocks = end ? body.slice(0, body.indexOf(end)) : body
   // A paragraph of only anchors says nothing.
   const isStatement = (block: Block) =>
@@ -61,8 +65,8 @@ function sectionOf(promise: SpecPromise, { markdown }: Reading, strays: Set<Bloc
   return {
     promise,
     blocks,
-    deeper: end && !strays.has(end) ? end : undefined,
-    isCutShort: false,
+    deeper: end && !malformedHeadings.has(end) ? end : undefined,
+    mayBeIncomplete: false,
     statement: kind === 'requirement' ? blocks.find(isStatement) : undefined,
   }
 }

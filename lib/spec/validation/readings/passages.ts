@@ -1,7 +1,7 @@
 import type { Location } from '../../../base/errors/refusal.ts'
 import type { Inline } from '../../reading/inline.ts'
 import { type Block, parseInline } from '../../reading/markdown.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { type Outline, outlines } from './outline.ts'
 
 /** A paragraph, a table's cell or a concept's definition. */
@@ -15,14 +15,14 @@ export interface Passage {
 }
 
 /** The prose of each reading. For `inspection.shared`. */
-export function passagesByReading(inspection: Inspection): Map<Outline, Passage[]> {
-  const all = [...inspection.shared(outlines).values()]
+export function passagesByReading(specIndex: SpecIndex): Map<Outline, Passage[]> {
+  const all = [...specIndex.cached(outlines).values()]
   return new Map(all.map((outline) => [outline, passagesOf(outline)]))
 }
 
 /** For `inspection.shared`. */
-export function definitions(inspection: Inspection): Passage[] {
-  const file = inspection.specs.glossary?.file
+export function definitions(specIndex: SpecIndex): Passage[] {
+  const file = specIndex.specs.glossary?.file
   if (!file) return []
   return file.value.concepts.map(({ id, definition }, index) => ({
     kind: 'definition',

@@ -1,4 +1,4 @@
-import { sentencesOf } from '../../reading/sentences.ts'
+import { splitSentences } from '../../reading/sentences.ts'
 import type { Problem } from '../model/rule.ts'
 import type { Outline, Section } from './outline.ts'
 import { excerpt } from './wording.ts'
@@ -9,9 +9,12 @@ export type SectionFault = Pick<Problem, 'detail' | 'remedy'> & { line: number }
 const SHALL = /\bSHALL\b/g
 const REQUIREMENT_ID = /^[*_]*req\.[a-z0-9]/
 
-export function* requirementFaults(section: Section, outline: Outline): Generator<SectionFault> {
+export function* findRequirementFaults(
+  section: Section,
+  outline: Outline,
+): Generator<SectionFault> {
   const { promise, blocks, deeper } = section
-  yield* statementFaults(section, outline)
+  yield* findStatementFaults(section, outline)
   if (deeper) {
     yield {
       line: deeper.line,
@@ -30,10 +33,10 @@ export function* requirementFaults(section: Section, outline: Outline): Generato
   }
 }
 
-function* statementFaults(section: Section, { reading }: Outline): Generator<SectionFault> {
-  const { promise, statement, deeper, isCutShort } = section
+function* findStatementFaults(section: Section, { reading }: Outline): Generator<SectionFault> {
+  const { promise, statement, deeper, mayBeIncomplete } = section
   if (!statement) {
-    if (deeper || isCutShort) return
+    if (deeper || mayBeIncomplete) return
     yield {
       line: promise.block.line,
       detail: `a requirement opens with a paragraph that states it, but ${promise.id} has none`,
@@ -45,7 +48,7 @@ function* statementFaults(section: Section, { reading }: Outline): Generator<Sec
   const { line } = statement
   const { prose } = reading.markdown.inline(statement)
   const obligations = prose.match(SHALL)?.length ?? 0
-  const [, second] = sentencesOf(prose)
+  const [, second] = splitSentences(prose)
   if (obligations !== 1) {
     yield {
       line,

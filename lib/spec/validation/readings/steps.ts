@@ -14,7 +14,10 @@ interface Step {
   keyword: string
 }
 
-export function* scenarioFaults(section: Section, { reading }: Outline): Generator<SectionFault> {
+export function* findScenarioFaults(
+  section: Section,
+  { reading }: Outline,
+): Generator<SectionFault> {
   const { markdown } = reading
   const steps = itemsIn(section, markdown).map((item) => stepOf(item, markdown))
   const unmarked = steps.filter(({ keyword }) => keyword === '')
@@ -55,11 +58,14 @@ function outOfOrder(steps: Step[]): SectionFault | undefined {
   return undefined
 }
 
-function missingPhase({ promise, isCutShort }: Section, steps: Step[]): SectionFault | undefined {
+function missingPhase(
+  { promise, mayBeIncomplete }: Section,
+  steps: Step[],
+): SectionFault | undefined {
   const missing = ['WHEN', 'THEN'].filter(
     (phase) => !steps.some(({ keyword }) => keyword === phase),
   )
-  if (missing.length === 0 || isCutShort) return undefined
+  if (missing.length === 0 || mayBeIncomplete) return undefined
   const found = steps.length === 0 ? 'no list of steps' : `no ${missing.join(' and no ')}`
   return {
     line: promise.block.line,

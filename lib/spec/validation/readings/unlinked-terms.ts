@@ -2,30 +2,31 @@ import type { Concept } from '#schemas/glossary'
 import { CODE_WORD, type Inline } from '../../reading/inline.ts'
 import { TermFinder } from '../../reading/term-finder.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { passagesByReading } from './passages.ts'
 import { hrefOf } from './wording.ts'
 
-export function* unlinkedTerms(inspection: Inspection): Generator<Problem> {
-  const { glossary } = inspection.specs
+export function* findUnlinkedTerms(specIndex: SpecIndex): Generator<Problem> {
+  const { glossary } = specIndex.specs
   if (!glossary?.concepts.size) return
   const finder = new TermFinder<Concept>([...glossary.concepts.values()])
-  for (const [{ reading }, passages] of inspection.shared(passagesByReading)) {
-    const settled = new Set(reading.links.map(({ fragment }) => fragment))
+  for (const [{ reading }, passages] of specIndex.cached(passagesByReading)) {
+    const linkedOrReported = new Set(reading.links.map(({ fragment }) => fragment))
     // A link with a mistyped id is a finding of its own, so its words count as linked.
     for (const { prose, links } of passages.map(({ inline }) => inline)) {
       for (const { href, start, end } of links) {
         const id = href.slice(href.indexOf('#') + 1)
         if (!id.startsWith('concept.') || glossary.concepts.has(id)) continue
-        for (const { term } of finder.termsIn(prose.slice(start, end))) settled.add(term.id)
+        for (const { term } of finder.termsIn(prose.slice(start, end)))
+          linkedOrReported.add(term.id)
       }
     }
     const unlinked = passages.map(({ inline }) => outsideLinks(inline))
     if (!finder.mayHoldTerm(unlinked.join('\n'))) continue
     for (const [index, { locate }] of passages.entries()) {
       for (const { term, breaks } of finder.termsIn(unlinked[index] as string)) {
-        if (settled.has(term.id)) continue
-        settled.add(term.id)
+        if (linkedOrReported.has(term.id)) continue
+        linkedOrReported.add(term.id)
         yield {
           location: locate(breaks),
           detail: `a document links each term that it uses, but this one never links "${term.title}"`,

@@ -1,32 +1,32 @@
 import { type Diagram, parseDiagram, type Shape } from '../../diagram/parse.ts'
-import { type Depicted, ShapeNames } from '../../diagram/resolve.ts'
-import { BeyondSubset } from '../../diagram/scanner.ts'
+import { ShapeNames, type ShapeTarget } from '../../diagram/resolve.ts'
+import { UnsupportedD2Error } from '../../diagram/scanner.ts'
 import type { SpecDocument } from '../../load/model.ts'
 import type { Block } from '../../reading/markdown.ts'
 import { isClosed } from '../../reading/syntax-errors.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { excerpt } from './wording.ts'
 
 /** A checked diagram, with what its shapes stand for. */
 export interface View extends Diagram {
   path: string
   owner: string
-  depicted: Map<Shape, Depicted>
+  targets: Map<Shape, ShapeTarget>
 }
 
 interface Views {
   views: View[]
-  mismarked: Problem[]
-  beyondSubset: Problem[]
+  wronglyMarked: Problem[]
+  unsupported: Problem[]
 }
 
 const DIAGRAM_FENCE = /^(?:d2|mermaid)\b/i
 
 /** Every diagram but the illustrative ones. For `inspection.shared`. */
-export function diagrams(inspection: Inspection): Views {
-  const found: Views = { views: [], mismarked: [], beyondSubset: [] }
-  for (const [document, { markdown }] of inspection.readings) {
+export function parseDiagrams(specIndex: SpecIndex): Views {
+  const found: Views = { views: [], wronglyMarked: [], unsupported: [] }
+  for (const [document, { markdown }] of specIndex.readings) {
     const { path, owner } = document
     for (const block of markdown.blocks) {
       if (block.kind !== 'fence' || !DIAGRAM_FENCE.test(block.info) || !isClosed(block)) continue
@@ -34,16 +34,16 @@ export function diagrams(inspection: Inspection): Views {
       if (mark === 'd2 illustrative') continue
       const fault = markFault(mark, block, document)
       if (fault) {
-        found.mismarked.push({ location: { path, line: block.line }, ...fault })
+        found.wronglyMarked.push({ location: { path, line: block.line }, ...fault })
         continue
       }
       try {
         const diagram = parseDiagram(block.content, block.line + 1)
-        const depicted = inspection.shared(shapeNames).resolve(diagram, owner)
-        found.views.push({ ...diagram, path, owner, depicted })
+        const targets = specIndex.cached(shapeNames).resolve(diagram, owner)
+        found.views.push({ ...diagram, path, owner, targets })
       } catch (error) {
-        if (!(error instanceof BeyondSubset)) throw error
-        found.beyondSubset.push({
+        if (!(error instanceof UnsupportedD2Error)) throw error
+        found.unsupported.push({
           location: { path, line: error.line },
           detail: error.message,
           remedy: `${error.hint}Write only "key: Label", "key { … }" and "a -> b: label", and quote a name with marks in it. For free D2, open the fence with ${block.marks}d2 illustrative`,
@@ -55,7 +55,7 @@ export function diagrams(inspection: Inspection): Views {
 }
 
 /** For `inspection.shared`. */
-export function shapeNames({ nodes }: Inspection): ShapeNames {
+export function shapeNames({ nodes }: SpecIndex): ShapeNames {
   return new ShapeNames(nodes)
 }
 

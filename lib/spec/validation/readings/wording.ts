@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { CODE_WORD } from '../../reading/inline.ts'
-import { ODD_SPACES } from '../../reading/malformed-headings.ts'
+import { INVISIBLE_CHARACTERS } from '../../reading/malformed-headings.ts'
 
 const MAX_EXCERPT = 60
 
@@ -11,8 +11,8 @@ export function excerpt(text: string): string {
 }
 
 /** The end of a sentence that names what an excerpt of `text` cannot show. */
-export function oddSpaceIn(text: string): string {
-  const code = text.match(ODD_SPACES)?.[0].codePointAt(0)?.toString(16).toUpperCase()
+export function invisibleCharacterNote(text: string): string {
+  const code = text.match(INVISIBLE_CHARACTERS)?.[0].codePointAt(0)?.toString(16).toUpperCase()
   return code ? `, and holds the invisible character U+${code.padStart(4, '0')}` : ''
 }
 

@@ -4,57 +4,61 @@ import { covers, isReserved } from '../../../base/ownership/entries.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf } from '../../load/model.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { findRepeats } from './declared.ts'
 import { boundEntries, firstWithin, kindFault, patternsAndTrees } from './entries.ts'
-import { missingExternals, overlappingExternals } from './externals.ts'
-import { skippedFiles, unboundFiles } from './unbound.ts'
+import { findMissingExternals, findOverlappingExternals } from './externals.ts'
+import { findSkippedFiles, findUnboundFiles } from './unbound.ts'
 
 export const BINDING_RULES: Rule[] = [
   error(
     'CHK.binds.exists',
     'An entry, pattern or tree is malformed, or an entry is missing or is a file written as a directory or the reverse.',
-    missingEntries,
+    findMissingEntries,
   ),
   error(
     'CHK.binds.disjoint',
     'A Module lists the same entry, pattern or tree twice.',
-    repeatedEntries,
+    findRepeatedEntries,
   ),
   error(
     'CHK.binds.no-spec',
     'A document, the glossary, `generated/` or `.concorde/` is bound, or a bound directory holds a document.',
-    boundSpecs,
+    findBoundSpecs,
   ),
-  error('CHK.binds.installed', 'A directory entry covers an installed file.', coveredInstallation),
-  error('CHK.binds.unbound', 'A tracked file that is not exempt has no Module.', unboundFiles),
+  error(
+    'CHK.binds.installed',
+    'A directory entry covers an installed file.',
+    findCoveredInstalledFiles,
+  ),
+  error('CHK.binds.unbound', 'A tracked file that is not exempt has no Module.', findUnboundFiles),
   warning(
     'CHK.binds.skipped',
     'A tracked file has no Module, because the directory entry above it skips `build/` and `dist/`.',
-    skippedFiles,
+    findSkippedFiles,
   ),
   error(
     'CHK.external.exists',
     'External material is missing, or Git does not track it.',
-    missingExternals,
+    findMissingExternals,
   ),
   error(
     'CHK.external.no-overlap',
     'External material overlaps a document or a realization entry.',
-    overlappingExternals,
+    findOverlappingExternals,
   ),
 ]
 
-function* missingEntries(inspection: Inspection): Iterable<Problem> {
-  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
-    const fault = isReserved(path) ? undefined : kindFault(inspection.specs.tree, path)
+function* findMissingEntries(specIndex: SpecIndex): Iterable<Problem> {
+  for (const { path, subject, locate } of specIndex.cached(boundEntries)) {
+    const fault = isReserved(path) ? undefined : kindFault(specIndex.specs.tree, path)
     if (fault) yield { ...fault, location: locate(), subject }
   }
 }
 
-function* repeatedEntries(inspection: Inspection): Iterable<Problem> {
-  const all = [...inspection.shared(boundEntries), ...inspection.shared(patternsAndTrees)]
-  for (const [again, first] of repeats(all, ({ owner, key, path }) => [owner, key, path])) {
+function* findRepeatedEntries(specIndex: SpecIndex): Iterable<Problem> {
+  const all = [...specIndex.cached(boundEntries), ...specIndex.cached(patternsAndTrees)]
+  for (const [again, first] of findRepeats(all, ({ owner, key, path }) => [owner, key, path])) {
     yield {
       location: again.locate(),
       detail: `${again.owner} must list "${again.path}" once, but ${first.subject} lists it already`,
@@ -64,12 +68,12 @@ function* repeatedEntries(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function* boundSpecs(inspection: Inspection): Iterable<Problem> {
-  const { documents, glossary } = inspection.specs
+function* findBoundSpecs(specIndex: SpecIndex): Iterable<Problem> {
+  const { documents, glossary } = specIndex.specs
   const specFiles = [...documents.values()].flatMap(filesOf).concat(glossary?.path ?? [])
   const held = firstWithin(specFiles)
-  const reserved = inspection.shared(patternsAndTrees).filter(({ path }) => isReserved(path))
-  for (const { path, subject, locate } of [...inspection.shared(boundEntries), ...reserved]) {
+  const reserved = specIndex.cached(patternsAndTrees).filter(({ path }) => isReserved(path))
+  for (const { path, subject, locate } of [...specIndex.cached(boundEntries), ...reserved]) {
     const problem = (detail: string, remedy = 'Delete this entry.') => {
       return { location: locate(), detail, remedy, subject }
     }
@@ -87,10 +91,10 @@ function* boundSpecs(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function* coveredInstallation(inspection: Inspection): Iterable<Problem> {
+function* findCoveredInstalledFiles(specIndex: SpecIndex): Iterable<Problem> {
   let installed: string[]
   try {
-    installed = installedFiles(inspection.specs.tree).owned
+    installed = installedFiles(specIndex.specs.tree).owned
   } catch (refusal) {
     if (!(refusal instanceof Refusal)) throw refusal
     yield { location: {}, ...refusal.fields }
@@ -103,7 +107,7 @@ function* coveredInstallation(inspection: Inspection): Iterable<Problem> {
         .map((folder) => [folder, file] as const),
     ),
   )
-  for (const { path, subject, locate } of inspection.shared(boundEntries)) {
+  for (const { path, subject, locate } of specIndex.cached(boundEntries)) {
     const file = covered.get(path)
     if (file === undefined || isReserved(path)) continue
     yield {

@@ -2,14 +2,14 @@ import { groupBy } from '../../../base/collections.ts'
 import { listed } from '../../../base/text/text.ts'
 import { normalizedTitle } from '../../nodes.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { edges, isBlank, placeOf, repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { findRepeats, isBlank, listEdges, locateField } from './declared.ts'
 
 const MAX_CYCLE_SHOWN = 10
 
 /** A depth-first search with a stack of its own, which no chain is too long for. */
-export function* narrowingCycles(inspection: Inspection): Iterable<Problem> {
-  const unwalked = groupBy(edges(inspection, 'narrows'), ({ source }) => source)
+export function* findNarrowingCycles(specIndex: SpecIndex): Iterable<Problem> {
+  const unwalked = groupBy(listEdges(specIndex, 'narrows'), ({ source }) => source)
   for (const start of unwalked.keys()) {
     const trail = [start]
     const depths = new Map([[start, 0]])
@@ -37,11 +37,11 @@ export function* narrowingCycles(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* missingContrasts(inspection: Inspection): Iterable<Problem> {
-  const modules = groupBy(inspection.nodesOfKind('module'), ({ title }) => normalizedTitle(title))
-  for (const node of inspection.nodesOfKind('concept')) {
+export function* findMissingContrasts(specIndex: SpecIndex): Iterable<Problem> {
+  const modules = groupBy(specIndex.nodesOfKind('module'), ({ title }) => normalizedTitle(title))
+  for (const node of specIndex.nodesOfKind('concept')) {
     const { id, title, owner, contrasts = [] } = node.concept
-    if (isBlank(title) || !inspection.registered.has(owner)) continue
+    if (isBlank(title) || !specIndex.registered.has(owner)) continue
     const namesake = modules
       .get(normalizedTitle(title))
       ?.find(
@@ -49,7 +49,7 @@ export function* missingContrasts(inspection: Inspection): Iterable<Problem> {
       )
     if (!namesake) continue
     yield {
-      location: placeOf(inspection, node, 'title'),
+      location: locateField(specIndex, node, 'title'),
       detail: `${id} and ${namesake.id} are both titled "${title}", and no "contrasts" tells them apart`,
       remedy: `Add "contrasts": [{"target": "${namesake.id}", "reason": "…"}], or retitle one of them.`,
       subject: id,
@@ -57,8 +57,8 @@ export function* missingContrasts(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* badContrasts(inspection: Inspection): Iterable<Problem> {
-  const contrasts = edges(inspection, 'contrasts')
+export function* findBadContrasts(specIndex: SpecIndex): Iterable<Problem> {
+  const contrasts = listEdges(specIndex, 'contrasts')
   for (const { source, target, at } of contrasts.filter(({ reason }) => isBlank(reason))) {
     yield {
       location: at('reason'),
@@ -67,7 +67,9 @@ export function* badContrasts(inspection: Inspection): Iterable<Problem> {
       subject: source,
     }
   }
-  for (const [edge, first] of repeats(contrasts, ({ source, target }) => [source, target].sort())) {
+  for (const [edge, first] of findRepeats(contrasts, ({ source, target }) =>
+    [source, target].sort(),
+  )) {
     yield {
       location: edge.at(),
       detail: `a pair is contrasted once, but line ${first.at().line} contrasts ${first.source} with ${first.target} already`,

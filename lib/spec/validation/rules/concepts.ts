@@ -1,20 +1,20 @@
 import { count } from '../../../base/text/text.ts'
 import { conceptsInDefinition } from '../../grant/terms.ts'
 import { isText, Markdown } from '../../reading/markdown.ts'
-import { sentencesOf } from '../../reading/sentences.ts'
+import { splitSentences } from '../../reading/sentences.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { declared, edges, isBlank, placeOf } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { isBlank, listDeclared, listEdges, locateField } from './declared.ts'
 
-export function* badDefinitions(inspection: Inspection): Iterable<Problem> {
-  for (const node of inspection.nodesOfKind('concept')) {
+export function* findBadDefinitions(specIndex: SpecIndex): Iterable<Problem> {
+  for (const node of specIndex.nodesOfKind('concept')) {
     const markdown = new Markdown(node.concept.definition.trim())
     const sentences = markdown.blocks
       .filter(isText)
-      .flatMap((block) => sentencesOf(markdown.inline(block).prose))
+      .flatMap((block) => splitSentences(markdown.inline(block).prose))
     if (sentences.length === 1) continue
     yield {
-      location: placeOf(inspection, node, 'definition'),
+      location: locateField(specIndex, node, 'definition'),
       detail: `the definition of ${node.id} must be one sentence, but has ${count(sentences.length, 'sentence')}`,
       remedy: `Say in one sentence what it is, and put the rest at ${node.concept.explanation}.`,
       subject: node.id,
@@ -22,12 +22,12 @@ export function* badDefinitions(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* badRetirements(inspection: Inspection): Iterable<Problem> {
-  for (const node of inspection.nodesOfKind('concept')) {
+export function* findBadRetirements(specIndex: SpecIndex): Iterable<Problem> {
+  for (const node of specIndex.nodesOfKind('concept')) {
     const { id, retired, supersedes } = node.concept
     if (retired && isBlank(retired.reason)) {
       yield {
-        location: placeOf(inspection, node, 'retired'),
+        location: locateField(specIndex, node, 'retired'),
         detail: `a retired concept must say why, but ${id} gives no reason`,
         remedy: 'Write "retired": {"reason": "…"}.',
         subject: id,
@@ -35,7 +35,7 @@ export function* badRetirements(inspection: Inspection): Iterable<Problem> {
     }
     if (!retired && supersedes !== undefined) {
       yield {
-        location: placeOf(inspection, node, 'supersedes'),
+        location: locateField(specIndex, node, 'supersedes'),
         detail: `only a retired concept may have "supersedes", but ${id} is not retired`,
         remedy: 'Add "retired": {"reason": "…"}, or delete "supersedes".',
         subject: id,
@@ -44,15 +44,15 @@ export function* badRetirements(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* localConcepts(inspection: Inspection): Iterable<Problem> {
-  const { glossary } = inspection.specs
-  if (!glossary || inspection.partlyRead.size > 0) return
+export function* findLocalConcepts(specIndex: SpecIndex): Iterable<Problem> {
+  const { glossary } = specIndex.specs
+  if (!glossary || specIndex.partlyRead.size > 0) return
   const shared = new Set<string>()
-  for (const [module, ids] of mentions(inspection, glossary.path)) {
+  for (const [module, ids] of mentions(specIndex, glossary.path)) {
     for (const id of ids) if (glossary.concepts.get(id)?.owner !== module) shared.add(id)
   }
-  for (const { id, owner, locate } of inspection.nodesOfKind('concept')) {
-    if (shared.has(id) || owner === glossary.module || !inspection.registered.has(owner)) continue
+  for (const { id, owner, locate } of specIndex.nodesOfKind('concept')) {
+    if (shared.has(id) || owner === glossary.module || !specIndex.registered.has(owner)) continue
     yield {
       location: locate(),
       detail: `the glossary is for terms that Modules share, but none besides ${owner} links or names ${id}`,
@@ -63,15 +63,15 @@ export function* localConcepts(inspection: Inspection): Iterable<Problem> {
 }
 
 /** Pairs of a Module and ids that it links or names. */
-function* mentions(inspection: Inspection, glossary: string): Iterable<[string, string[]]> {
-  for (const [{ owner }, reading] of inspection.readings) {
+function* mentions(specIndex: SpecIndex, glossary: string): Iterable<[string, string[]]> {
+  for (const [{ owner }, reading] of specIndex.readings) {
     yield [owner, reading.linkedConcepts(glossary)]
   }
-  for (const { module, relies_on = [] } of declared(inspection, 'contains', 'uses')) {
+  for (const { module, relies_on = [] } of listDeclared(specIndex, 'contains', 'uses')) {
     yield [module.id, relies_on]
   }
-  for (const { owner, target } of edges(inspection)) yield [owner, [target]]
-  for (const { owner, concept } of inspection.nodesOfKind('concept')) {
+  for (const { owner, target } of listEdges(specIndex)) yield [owner, [target]]
+  for (const { owner, concept } of specIndex.nodesOfKind('concept')) {
     yield [owner, conceptsInDefinition(concept)]
   }
 }

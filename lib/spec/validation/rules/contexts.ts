@@ -1,20 +1,24 @@
 /** The rules on what a Module's Spec context holds. */
 
 import { groupBy } from '../../../base/collections.ts'
-import { contextModules, type SelectionReason, specContext } from '../../grant/spec-context.ts'
+import {
+  contextModules,
+  type SelectionReason,
+  selectSpecContext,
+} from '../../grant/spec-context.ts'
 import type { SpecModule } from '../../load/model.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { declared, edges } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { listDeclared, listEdges } from './declared.ts'
 import { includesItself } from './dependencies.ts'
 
-export function* redundantInclusions(inspection: Inspection): Iterable<Problem> {
-  const { modules, documentsById } = inspection.specs
-  const inclusions = declared(inspection, 'includes').filter(
-    (inclusion) => inclusion.kind !== 'external' && !includesItself(inspection, inclusion),
+export function* findRedundantInclusions(specIndex: SpecIndex): Iterable<Problem> {
+  const { modules, documentsById } = specIndex.specs
+  const inclusions = listDeclared(specIndex, 'includes').filter(
+    (inclusion) => inclusion.kind !== 'external' && !includesItself(specIndex, inclusion),
   )
   for (const [module, own] of groupBy(inclusions, (inclusion) => inclusion.module)) {
-    const context = knownContext(inspection, module)
+    const context = knownContext(specIndex, module)
     for (const { kind, target, at } of context ? own : []) {
       const documents =
         kind === 'module' ? modules.get(target)?.documents : [documentsById.get(target)]
@@ -34,10 +38,10 @@ export function* redundantInclusions(inspection: Inspection): Iterable<Problem> 
   }
 }
 
-export function* unreconciledContexts(inspection: Inspection): Iterable<Problem> {
-  for (const [owner, needs] of groupBy(foreignNeeds(inspection), (need) => need.owner)) {
-    const module = inspection.specs.modules.get(owner)
-    const context = module && knownContext(inspection, module)
+export function* findDocumentsOutsideContext(specIndex: SpecIndex): Iterable<Problem> {
+  for (const [owner, needs] of groupBy(referencesToOtherModules(specIndex), (need) => need.owner)) {
+    const module = specIndex.specs.modules.get(owner)
+    const context = module && knownContext(specIndex, module)
     for (const { id, document, locate } of needs) {
       if (!context || context.has(document)) continue
       const inclusion = JSON.stringify({ kind: 'document', target: document.id, reason: '…' })
@@ -52,26 +56,26 @@ export function* unreconciledContexts(inspection: Inspection): Iterable<Problem>
 }
 
 /** The documents of other Modules that define what a Module's relations name. */
-function foreignNeeds(inspection: Inspection) {
-  const contracts = declared(inspection, 'participates').map(({ module, contract, at }) => {
+function referencesToOtherModules(specIndex: SpecIndex) {
+  const contracts = listDeclared(specIndex, 'participates').map(({ module, contract, at }) => {
     return { owner: module.id, id: contract, kinds: ['contract'], locate: () => at('contract') }
   })
-  const related = edges(inspection, 'relates').map(({ owner, target, at }) => {
+  const related = listEdges(specIndex, 'relates').map(({ owner, target, at }) => {
     return { owner, id: target, kinds: ['realization', 'module'], locate: () => at('target') }
   })
   return [...contracts, ...related].flatMap((need) => {
-    const [node, twin] = inspection.nodesWithId(need.id)
-    if (!node?.document || twin || node.owner === need.owner) return []
+    const [node, duplicate] = specIndex.nodesWithId(need.id)
+    if (!node?.document || duplicate || node.owner === need.owner) return []
     return need.kinds.includes(node.kind) ? [{ ...need, document: node.document }] : []
   })
 }
 
 /** The Module's Spec context, unless it draws on something unknown or unreadable. */
-function knownContext({ specs, partlyRead }: Inspection, module: SpecModule) {
+function knownContext({ specs, partlyRead }: SpecIndex, module: SpecModule) {
   const isKnown =
     contextModules(specs, module).every((id) => specs.modules.has(id) && !partlyRead.has(id)) &&
     module.block.includes.every(
       ({ kind, target }) => kind !== 'document' || specs.documentsById.has(target),
     )
-  return isKnown ? specContext(specs, module) : undefined
+  return isKnown ? selectSpecContext(specs, module) : undefined
 }

@@ -6,7 +6,7 @@ import type { Location } from '../../../base/errors/refusal.ts'
 import type { Field } from '../../../base/json/json.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 
 type BlockRelation = 'contains' | 'uses' | 'includes' | 'participates'
 
@@ -34,8 +34,8 @@ export interface Edge {
 }
 
 /** The items of the named lists in every Module's block. */
-export function declared<Relation extends BlockRelation>(
-  { specs }: Inspection,
+export function listDeclared<Relation extends BlockRelation>(
+  { specs }: SpecIndex,
   ...relations: Relation[]
 ): Declared<Relation>[] {
   return [...specs.modules.values()].flatMap((module) =>
@@ -49,12 +49,12 @@ export function declared<Relation extends BlockRelation>(
   )
 }
 
-export function edges(inspection: Inspection, type?: Edge['type']): Edge[] {
-  return inspection.shared(allEdges).filter((edge) => type === undefined || edge.type === type)
+export function listEdges(specIndex: SpecIndex, type?: Edge['type']): Edge[] {
+  return specIndex.cached(allEdges).filter((edge) => type === undefined || edge.type === type)
 }
 
 /** The place of a field in the record that declares `node`; for a promise, its first line. */
-export function placeOf({ specs }: Inspection, node: SpecNode, ...field: Field): Location {
+export function locateField({ specs }: SpecIndex, node: SpecNode, ...field: Field): Location {
   const metadata = node.document?.metadata
   if (node.kind === 'concept' && specs.glossary?.file) {
     return specs.glossary.file.locate(['concepts', node.index, ...field])
@@ -66,7 +66,7 @@ export function placeOf({ specs }: Inspection, node: SpecNode, ...field: Field):
 }
 
 /** Each item whose key an earlier one has, with the first of those. */
-export function* repeats<Item>(items: Iterable<Item>, keyOf: (item: Item) => string[]) {
+export function* findRepeats<Item>(items: Iterable<Item>, keyOf: (item: Item) => string[]) {
   const firsts = new Map<string, Item>()
   for (const item of items) {
     const key = keyOf(item).join('\0')
@@ -80,11 +80,11 @@ export function isBlank(text = ''): boolean {
   return text.trim() === ''
 }
 
-function allEdges(inspection: Inspection): Edge[] {
-  const inGlossary = inspection
+function allEdges(specIndex: SpecIndex): Edge[] {
+  const inGlossary = specIndex
     .nodesOfKind('concept')
-    .flatMap((node) => edgesOf(node.concept, (...field) => placeOf(inspection, node, ...field)))
-  return [...[...inspection.specs.documents.values()].flatMap(edgesIn), ...inGlossary]
+    .flatMap((node) => edgesOf(node.concept, (...field) => locateField(specIndex, node, ...field)))
+  return [...[...specIndex.specs.documents.values()].flatMap(edgesIn), ...inGlossary]
 }
 
 function edgesIn(document: SpecDocument): Edge[] {

@@ -3,18 +3,18 @@
 import { listed } from '../../../base/text/text.ts'
 import type { SpecNode } from '../../nodes.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { type Declared, declared, isBlank, repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { type Declared, findRepeats, isBlank, listDeclared } from './declared.ts'
 import { lacksGlossary } from './glossary.ts'
 import { linksInMeaning } from './meanings.ts'
 
-export function* wrongRootCount(inspection: Inspection): Iterable<Problem> {
-  const { modules, registry, faults } = inspection.specs
+export function* checkRootCount(specIndex: SpecIndex): Iterable<Problem> {
+  const { modules, registry, faults } = specIndex.specs
   // Where the tree is broken or partly unknown, a Module only seems to lack a parent.
   const isBroken =
-    modules.size < inspection.registered.size ||
+    modules.size < specIndex.registered.size ||
     faults.all.some(({ rule }) => rule.startsWith('contains.')) ||
-    declared(inspection, 'contains').some(({ target }) => !modules.has(target))
+    listDeclared(specIndex, 'contains').some(({ target }) => !modules.has(target))
   const roots = [...modules.values()].filter(({ parent }) => parent === undefined)
   const [first, second] = roots
   if (isBroken || roots.length === 1) return
@@ -34,8 +34,8 @@ export function* wrongRootCount(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function selfUses(inspection: Inspection): Problem[] {
-  return declared(inspection, 'uses')
+export function findSelfUses(specIndex: SpecIndex): Problem[] {
+  return listDeclared(specIndex, 'uses')
     .filter(({ module, target }) => target === module.id)
     .map(({ module, at }) => ({
       location: at('target'),
@@ -45,10 +45,10 @@ export function selfUses(inspection: Inspection): Problem[] {
     }))
 }
 
-export function repeatedTargets(relation: 'uses' | 'includes') {
-  return function* (inspection: Inspection): Iterable<Problem> {
-    const all = declared(inspection, relation)
-    for (const [again, first] of repeats(all, ({ module, target }) => [module.id, target])) {
+export function repeatedTargetsCheck(relation: 'uses' | 'includes') {
+  return function* (specIndex: SpecIndex): Iterable<Problem> {
+    const all = listDeclared(specIndex, relation)
+    for (const [again, first] of findRepeats(all, ({ module, target }) => [module.id, target])) {
       yield {
         location: again.at('target'),
         detail: `"${relation}" must name ${again.target} once, but line ${first.at('target').line} names it too`,
@@ -59,17 +59,21 @@ export function repeatedTargets(relation: 'uses' | 'includes') {
   }
 }
 
-export function* foreignReliances(inspection: Inspection): Iterable<Problem> {
-  const { nodes, registered, suggest } = inspection
-  for (const { module, target, relies_on = [], at } of declared(inspection, 'contains', 'uses')) {
+export function* findUnknownReliances(specIndex: SpecIndex): Iterable<Problem> {
+  const { nodes, registered, suggest } = specIndex
+  for (const { module, target, relies_on = [], at } of listDeclared(
+    specIndex,
+    'contains',
+    'uses',
+  )) {
     if (!registered.has(target)) continue
     const isOffered = (node: SpecNode) =>
       node.owner === target && (node.kind === 'concept' || 'promise' in node)
     for (const [index, id] of relies_on.entries()) {
-      const namesakes = inspection.nodesWithId(id)
+      const namesakes = specIndex.nodesWithId(id)
       const [node] = namesakes
-      if (namesakes.some(isOffered) || lacksGlossary(inspection, id)) continue
-      if (node ? !registered.has(node.owner) : mayBeUnreadIn(inspection, target, id)) continue
+      if (namesakes.some(isOffered) || lacksGlossary(specIndex, id)) continue
+      if (node ? !registered.has(node.owner) : mayBeUnreadIn(specIndex, target, id)) continue
       const offered = () => nodes.filter(isOffered).map((each) => each.id)
       yield {
         location: at('relies_on', index),
@@ -81,13 +85,13 @@ export function* foreignReliances(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* unlistedReliances(inspection: Inspection): Iterable<Problem> {
-  for (const dependency of declared(inspection, 'contains', 'uses')) {
+export function* findUnlistedReliances(specIndex: SpecIndex): Iterable<Problem> {
+  for (const dependency of listDeclared(specIndex, 'contains', 'uses')) {
     const { module, target, meaning, relies_on, at } = dependency
     if (!relies_on) continue
     const accounted = new Set(relies_on)
-    for (const { path, fragment } of linksInMeaning(inspection, dependency)) {
-      const node = inspection.node(fragment)
+    for (const { path, fragment } of linksInMeaning(specIndex, dependency)) {
+      const node = specIndex.node(fragment)
       const isPromise = node && 'promise' in node && node.document?.path === path
       if (!isPromise || node.owner !== target || accounted.has(fragment)) continue
       accounted.add(fragment)
@@ -101,9 +105,9 @@ export function* unlistedReliances(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function selfInclusions(inspection: Inspection): Problem[] {
-  return declared(inspection, 'includes')
-    .filter((inclusion) => includesItself(inspection, inclusion))
+export function findSelfInclusions(specIndex: SpecIndex): Problem[] {
+  return listDeclared(specIndex, 'includes')
+    .filter((inclusion) => includesItself(specIndex, inclusion))
     .map(({ module, target, at }) => ({
       location: at('target'),
       detail: `"includes" is for what lies outside ${module.id}, but ${target} is in its own Spec`,
@@ -112,14 +116,14 @@ export function selfInclusions(inspection: Inspection): Problem[] {
     }))
 }
 
-export function includesItself({ specs }: Inspection, inclusion: Declared<'includes'>): boolean {
+export function includesItself({ specs }: SpecIndex, inclusion: Declared<'includes'>): boolean {
   const { module, kind, target } = inclusion
   if (kind === 'document') return specs.documentsById.get(target)?.owner === module.id
   return kind === 'module' && target === module.id
 }
 
-export function inclusionsWithoutReason(inspection: Inspection): Problem[] {
-  return declared(inspection, 'includes')
+export function findInclusionsWithoutReason(specIndex: SpecIndex): Problem[] {
+  return listDeclared(specIndex, 'includes')
     .filter(({ reason }) => isBlank(reason))
     .map(({ module, target, at }) => ({
       location: at('reason'),
@@ -129,6 +133,6 @@ export function inclusionsWithoutReason(inspection: Inspection): Problem[] {
     }))
 }
 
-function mayBeUnreadIn(inspection: Inspection, module: string, id: string): boolean {
-  return id.startsWith('concept.') ? inspection.mayBeUnread(id) : inspection.partlyRead.has(module)
+function mayBeUnreadIn(specIndex: SpecIndex, module: string, id: string): boolean {
+  return id.startsWith('concept.') ? specIndex.mayBeUnread(id) : specIndex.partlyRead.has(module)
 }

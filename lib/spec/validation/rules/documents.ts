@@ -1,8 +1,8 @@
 import { nameOf } from '../../../base/files/paths.ts'
 import type { SpecNode } from '../../nodes.ts'
-import { mirroredRegistry } from '../../registry.ts'
+import { refreshRegistry } from '../../registry.ts'
 import { error, type Problem, type Rule } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 
 export const DOCUMENT_RULES: Rule[] = [
   error(
@@ -21,15 +21,19 @@ export const DOCUMENT_RULES: Rule[] = [
   error(
     'CHK.document.entry',
     'A Module has not exactly one entry, its `module` block is elsewhere, or `owns` omits the entry.',
-    secondEntries,
+    findSecondEntries,
   ),
-  error('CHK.registry.mirror', 'A registry record differs from its `module` block.', staleRecords),
+  error(
+    'CHK.registry.mirror',
+    'A registry record differs from its `module` block.',
+    findStaleRecords,
+  ),
   error('CHK.owns.unique', 'A document is owned twice.'),
-  error('CHK.defines.once', 'Two documents define the same node.', secondDefinitions),
+  error('CHK.defines.once', 'Two documents define the same node.', findSecondDefinitions),
   error(
     'CHK.defines.role',
     'A `module` document defines a requirement, scenario or contract.',
-    misplacedPromises,
+    findMisplacedPromises,
   ),
 ]
 
@@ -39,7 +43,7 @@ export function isRedefinition(node: SpecNode, first: SpecNode): boolean {
   return isDefined && node.kind === first.kind && node.document !== first.document
 }
 
-function* secondEntries({ specs }: Inspection): Iterable<Problem> {
+function* findSecondEntries({ specs }: SpecIndex): Iterable<Problem> {
   for (const { id, entry, documents } of specs.modules.values()) {
     for (const { path, metadata } of documents.filter((document) => document !== entry)) {
       if (metadata.value.module) {
@@ -61,8 +65,8 @@ function* secondEntries({ specs }: Inspection): Iterable<Problem> {
   }
 }
 
-function staleRecords({ specs }: Inspection): Problem[] {
-  return mirroredRegistry(specs).stale.map(({ id, index, fields }) => ({
+function findStaleRecords({ specs }: SpecIndex): Problem[] {
+  return refreshRegistry(specs).stale.map(({ id, index, fields }) => ({
     location: specs.registry.locate(['modules', index]),
     detail: `the record of ${id} differs from its module block in: ${fields.join(', ')}`,
     remedy: 'Run: concorde registry --write',
@@ -70,9 +74,9 @@ function staleRecords({ specs }: Inspection): Problem[] {
   }))
 }
 
-function* secondDefinitions(inspection: Inspection): Iterable<Problem> {
-  for (const node of inspection.nodes) {
-    const first = inspection.node(node.id)
+function* findSecondDefinitions(specIndex: SpecIndex): Iterable<Problem> {
+  for (const node of specIndex.nodes) {
+    const first = specIndex.node(node.id)
     if (!first || !isRedefinition(node, first)) continue
     yield {
       location: node.locate(),
@@ -83,7 +87,7 @@ function* secondDefinitions(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function* misplacedPromises({ nodes }: Inspection): Iterable<Problem> {
+function* findMisplacedPromises({ nodes }: SpecIndex): Iterable<Problem> {
   for (const node of nodes) {
     if (!('promise' in node) || node.document?.metadata.value.document.role !== 'module') continue
     yield {

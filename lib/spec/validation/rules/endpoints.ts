@@ -2,8 +2,8 @@
 
 import type { SpecNode } from '../../nodes.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { declared, type Edge, edges, isBlank, repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { type Edge, findRepeats, isBlank, listDeclared, listEdges } from './declared.ts'
 import { lacksGlossary } from './glossary.ts'
 
 type Kinds = SpecNode['kind'][]
@@ -15,33 +15,33 @@ const TARGET_KINDS: Record<Edge['type'], Kinds> = {
   contrasts: ['concept', 'module'],
 }
 
-export function* badEndpoints(inspection: Inspection): Iterable<Problem> {
-  for (const { type, source, target, owner, document, at } of edges(inspection)) {
+export function* findBadEndpoints(specIndex: SpecIndex): Iterable<Problem> {
+  for (const { type, source, target, owner, document, at } of listEdges(specIndex)) {
     const subject = document ? owner : source
-    const fault = endFault(inspection, `the target of "${type}"`, target, TARGET_KINDS[type])
+    const fault = endFault(specIndex, `the target of "${type}"`, target, TARGET_KINDS[type])
     if (fault) yield { ...fault, location: at('target'), subject }
     if (source === target && (type === 'supersedes' || type === 'contrasts')) {
       const detail = `"${type}" must lead to something else, but ${source} names itself`
       yield { location: at('target'), detail, remedy: 'Correct the id, or delete it.', subject }
     }
-    if (inspection.node(source)) continue
-    const lost = endFault(inspection, 'the source of "relates"', source, ['realization', 'module'])
+    if (specIndex.node(source)) continue
+    const lost = endFault(specIndex, 'the source of "relates"', source, ['realization', 'module'])
     if (lost) yield { ...lost, location: at('source'), subject }
   }
-  for (const { module, peer, at } of declared(inspection, 'participates')) {
+  for (const { module, peer, at } of listDeclared(specIndex, 'participates')) {
     if (peer === 'external') continue
-    const fault = endFault(inspection, 'a peer other than "external"', peer, ['module'])
+    const fault = endFault(specIndex, 'a peer other than "external"', peer, ['module'])
     if (fault) yield { ...fault, location: at('peer'), subject: module.id }
   }
 }
 
-export function* badSources(inspection: Inspection): Iterable<Problem> {
-  for (const { source, owner, document, at } of edges(inspection, 'relates')) {
-    const namesakes = inspection.nodesWithId(source)
+export function* findBadSources(specIndex: SpecIndex): Iterable<Problem> {
+  for (const { source, owner, document, at } of listEdges(specIndex, 'relates')) {
+    const namesakes = specIndex.nodesWithId(source)
     const [node] = namesakes
     const isHere = (each: SpecNode) => each.kind === 'realization' && each.document === document
     if (!document || !node || source === owner || namesakes.some(isHere)) continue
-    const home = node.kind === 'concept' ? inspection.specs.glossary : node.document?.metadata
+    const home = node.kind === 'concept' ? specIndex.specs.glossary : node.document?.metadata
     yield {
       location: at('source'),
       detail: `the source must be ${owner} or a realization that this document defines, but is the ${node.kind} ${source}`,
@@ -53,8 +53,8 @@ export function* badSources(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* badVerbs(inspection: Inspection): Iterable<Problem> {
-  const relations = edges(inspection, 'relates')
+export function* findBadVerbs(specIndex: SpecIndex): Iterable<Problem> {
+  const relations = listEdges(specIndex, 'relates')
   for (const { source, target, at } of relations.filter(({ verb }) => isBlank(verb))) {
     yield {
       location: at('verb'),
@@ -64,7 +64,7 @@ export function* badVerbs(inspection: Inspection): Iterable<Problem> {
     }
   }
   const tripleOf = ({ source, verb = '', target }: Edge) => [source, verb.trim(), target]
-  for (const [edge, first] of repeats(relations, tripleOf)) {
+  for (const [edge, first] of findRepeats(relations, tripleOf)) {
     const { path, line } = first.at()
     yield {
       location: edge.at(),
@@ -75,15 +75,15 @@ export function* badVerbs(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function endFault(inspection: Inspection, end: string, id: string, kinds: Kinds) {
-  const namesakes = inspection.nodesWithId(id)
+function endFault(specIndex: SpecIndex, end: string, id: string, kinds: Kinds) {
+  const namesakes = specIndex.nodesWithId(id)
   const [node] = namesakes
   const fits = ({ kind }: SpecNode) => kinds.includes(kind)
-  if (namesakes.some(fits) || lacksGlossary(inspection, id)) return undefined
-  if (!node && inspection.mayBeUnread(id)) return undefined
-  const candidates = () => inspection.nodes.filter(fits).map((each) => each.id)
+  if (namesakes.some(fits) || lacksGlossary(specIndex, id)) return undefined
+  if (!node && specIndex.mayBeUnread(id)) return undefined
+  const candidates = () => specIndex.nodes.filter(fits).map((each) => each.id)
   return {
     detail: `${end} must be a ${kinds.join(' or ')}, but "${id}" is ${node ? `a ${node.kind}` : 'not defined'}`,
-    remedy: `${inspection.suggest(id, candidates)}Correct the id, or delete the relation.`,
+    remedy: `${specIndex.suggest(id, candidates)}Correct the id, or delete the relation.`,
   }
 }

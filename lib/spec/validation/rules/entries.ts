@@ -10,20 +10,20 @@ import { covers } from '../../../base/ownership/entries.ts'
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import type { BindingKey } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { placeOf } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { locateField } from './declared.ts'
 
 /** Each entry of each realization, without the malformed ones, which loading has reported. */
-export function boundEntries(inspection: Inspection) {
-  return listedUnder('entries', inspection)
+export function boundEntries(specIndex: SpecIndex) {
+  return listedUnder('entries', specIndex)
 }
 
-export function patternsAndTrees(inspection: Inspection) {
-  return [...listedUnder('patterns', inspection), ...listedUnder('trees', inspection)]
+export function patternsAndTrees(specIndex: SpecIndex) {
+  return [...listedUnder('patterns', specIndex), ...listedUnder('trees', specIndex)]
 }
 
-function listedUnder(key: BindingKey, inspection: Inspection) {
-  return inspection
+function listedUnder(key: BindingKey, specIndex: SpecIndex) {
+  return specIndex
     .nodesOfKind('realization')
     .flatMap((node) =>
       (node.realization[key] ?? []).map((path, index) => ({
@@ -31,7 +31,7 @@ function listedUnder(key: BindingKey, inspection: Inspection) {
         key,
         owner: node.owner,
         subject: node.id,
-        locate: () => placeOf(inspection, node, key, index),
+        locate: () => locateField(specIndex, node, key, index),
       })),
     )
     .filter(({ path }) => !pathProblem(path) || (key === 'trees' && path === ROOT_TREE))

@@ -1,34 +1,38 @@
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { didYouMean } from '../../../base/errors/suggest.ts'
 import { missingInputs, readChecksFiles } from '../../../base/project/checks-files.ts'
-import { commentMark } from '../../declarations/comment.ts'
-import { owesTests, readDeclarations } from '../../declarations/declarations.ts'
+import { parseCommentMark } from '../../declarations/comment.ts'
+import { needsTests, readDeclarations } from '../../declarations/declarations.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { type Block, isText, type Markdown } from '../../reading/markdown.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 
 export const EVIDENCE_RULES: Rule[] = [
-  error('CHK.verifies.resolves', 'A test declares a scenario that no Spec defines.', unknownIds),
+  error(
+    'CHK.verifies.resolves',
+    'A test declares a scenario that no Spec defines.',
+    findUnknownScenarios,
+  ),
   error(
     'CHK.evidence.no-spec-coverage',
     'A reading holds a test declaration outside a fence or code span.',
-    declarationsInReadings,
+    findDeclarationsInReadings,
   ),
   warning(
     'CONCORDE-COVERAGE-001',
     'No test declares a scenario, and its Module binds files.',
-    undeclaredScenarios,
+    findUndeclaredScenarios,
   ),
   error(
     'CONCORDE-COVERAGE-003',
     'A test declaration names no scenario, holds more than ids, or stands above no test.',
-    malformedDeclarations,
+    findMalformedDeclarations,
   ),
   error(
     'CONCORDE-CHECK-001',
     'A file in `.concorde/checks/` is not read, or a checks file is unreadable, is named for no Module, repeats an id, or has a missing or unsafe input.',
-    faultyChecks,
+    findFaultyChecks,
   ),
 ]
 
@@ -38,32 +42,32 @@ const MOST_SUGGESTIONS = 50
 const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g
 const DECORATOR = /@(?:\w+\.)*verifies\s*\(/
 
-function declarations({ root, specs }: Inspection) {
+function declarations({ root, specs }: SpecIndex) {
   return readDeclarations(root, specs)
 }
 
-async function unknownIds(inspection: Inspection): Promise<Problem[]> {
-  const known = new Set(inspection.nodesOfKind('scenario').map(({ id }) => id))
-  const { sound } = await inspection.shared(declarations)
-  return sound
-    .filter(({ scenario_id }) => !known.has(scenario_id) && !inspection.mayBeUnread(scenario_id))
+async function findUnknownScenarios(specIndex: SpecIndex): Promise<Problem[]> {
+  const known = new Set(specIndex.nodesOfKind('scenario').map(({ id }) => id))
+  const { valid } = await specIndex.cached(declarations)
+  return valid
+    .filter(({ scenario_id }) => !known.has(scenario_id) && !specIndex.mayBeUnread(scenario_id))
     .map(({ scenario_id: id, path, line, name }, index) => {
       const suggestion = index < MOST_SUGGESTIONS ? didYouMean(id, known) : ''
       return {
         location: { path, line },
         detail: `the test "${name}" declares ${id}, and no Spec defines that scenario`,
         remedy: `${suggestion}Correct the id, or define it in an implementation document: ### ${id} — Title`,
-        subject: binderOf(inspection, path),
+        subject: ownerOf(specIndex, path),
       }
     })
 }
 
-async function undeclaredScenarios(inspection: Inspection): Promise<Problem[]> {
-  const { sound } = await inspection.shared(declarations)
-  const declared = new Set(sound.map(({ scenario_id }) => scenario_id))
-  return inspection
+async function findUndeclaredScenarios(specIndex: SpecIndex): Promise<Problem[]> {
+  const { valid } = await specIndex.cached(declarations)
+  const declared = new Set(valid.map(({ scenario_id }) => scenario_id))
+  return specIndex
     .nodesOfKind('scenario')
-    .filter(({ id, owner }) => !declared.has(id) && owesTests(inspection.specs.modules.get(owner)))
+    .filter(({ id, owner }) => !declared.has(id) && needsTests(specIndex.specs.modules.get(owner)))
     .map(({ id, locate }) => ({
       location: locate(),
       detail: `no test declares ${id}`,
@@ -72,23 +76,23 @@ async function undeclaredScenarios(inspection: Inspection): Promise<Problem[]> {
     }))
 }
 
-async function malformedDeclarations(inspection: Inspection): Promise<Problem[]> {
-  const { malformed } = await inspection.shared(declarations)
-  return malformed.map((each) => ({ ...each, subject: binderOf(inspection, each.location.path) }))
+async function findMalformedDeclarations(specIndex: SpecIndex): Promise<Problem[]> {
+  const { malformed } = await specIndex.cached(declarations)
+  return malformed.map((each) => ({ ...each, subject: ownerOf(specIndex, each.location.path) }))
 }
 
 /** Naming the Module lets `spec-validation MODULE` report on that Module's tests. */
-function binderOf(inspection: Inspection, path = ''): string | undefined {
-  return ownershipOf(inspection.specs).of(path)[0]?.module
+function ownerOf(specIndex: SpecIndex, path = ''): string | undefined {
+  return ownershipOf(specIndex.specs).of(path)[0]?.module
 }
 
-function* declarationsInReadings({ readings }: Inspection): Iterable<Problem> {
+function* findDeclarationsInReadings({ readings }: SpecIndex): Iterable<Problem> {
   for (const { path, markdown } of readings.values()) {
     for (const block of markdown.blocks) {
       if (block.kind === 'fence' || !/verifies/i.test(block.content)) continue
       for (const [offset, text] of shownText(markdown, block).split('\n').entries()) {
         const line = block.line + offset
-        if (!DECORATOR.test(text) && !commentMark(text, line)?.ids.length) continue
+        if (!DECORATOR.test(text) && !parseCommentMark(text, line)?.ids.length) continue
         yield {
           location: { path, line },
           detail: 'a test declares what it verifies, and a Spec cannot declare it for the test',
@@ -108,7 +112,7 @@ function shownText(markdown: Markdown, block: Block): string {
   return (level === 1 ? '# ' : '') + markdown.inline(block).prose
 }
 
-function faultyChecks({ root, specs }: Inspection): Problem[] {
+function findFaultyChecks({ root, specs }: SpecIndex): Problem[] {
   const modules = specs.registry.value.modules.map(({ id }) => id)
   return readChecksFiles(root, modules).flatMap(({ module, checks, faults }) =>
     [...faults, ...checks.flatMap((check) => missingInputs(root, check))]

@@ -2,13 +2,13 @@ import { foldersAbove, pathProblem, withoutSlash } from '../../../base/files/pat
 import { shellCommand } from '../../../base/text/text.ts'
 import { filesOf } from '../../load/model.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { declared } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { listDeclared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin, kindFault } from './entries.ts'
 
-export async function missingExternals(inspection: Inspection): Promise<Problem[]> {
-  const { tree } = inspection.specs
-  const inclusions = externals(inspection).filter(({ target }) => tree.kind(target) !== 'link')
+export async function findMissingExternals(specIndex: SpecIndex): Promise<Problem[]> {
+  const { tree } = specIndex.specs
+  const inclusions = externals(specIndex).filter(({ target }) => tree.kind(target) !== 'link')
   if (inclusions.length === 0) return []
   const tracked = firstWithin(await tree.tracked())
   // Git lists a submodule as one path without a slash, and nothing that is in it.
@@ -24,11 +24,11 @@ export async function missingExternals(inspection: Inspection): Promise<Problem[
   })
 }
 
-export function* overlappingExternals(inspection: Inspection): Iterable<Problem> {
-  const inclusions = externals(inspection)
+export function* findOverlappingExternals(specIndex: SpecIndex): Iterable<Problem> {
+  const inclusions = externals(specIndex)
   if (inclusions.length === 0) return
-  const documents = firstWithin([...inspection.specs.documents.values()].flatMap(filesOf))
-  const binders = new Map(inspection.shared(boundEntries).map((it) => [it.path, it.subject]))
+  const documents = firstWithin([...specIndex.specs.documents.values()].flatMap(filesOf))
+  const binders = new Map(specIndex.cached(boundEntries).map((it) => [it.path, it.subject]))
   const entries = new Set(binders.keys())
   const entriesWithin = firstWithin(entries)
   for (const { module, target, at } of inclusions) {
@@ -52,8 +52,8 @@ export function* overlappingExternals(inspection: Inspection): Iterable<Problem>
 }
 
 /** Without the malformed ones, which loading has reported. */
-function externals(inspection: Inspection) {
-  return declared(inspection, 'includes').filter(
+function externals(specIndex: SpecIndex) {
+  return listDeclared(specIndex, 'includes').filter(
     ({ kind, target }) => kind === 'external' && !pathProblem(target),
   )
 }

@@ -1,43 +1,43 @@
 import { compareBytes } from '../../../base/files/paths.ts'
 import { listed } from '../../../base/text/text.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { badContrasts, missingContrasts, narrowingCycles } from './concept-relations.ts'
-import { badDefinitions, badRetirements, localConcepts } from './concepts.ts'
-import { declared, edges, isBlank, placeOf } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { findBadContrasts, findMissingContrasts, findNarrowingCycles } from './concept-relations.ts'
+import { findBadDefinitions, findBadRetirements, findLocalConcepts } from './concepts.ts'
+import { isBlank, listDeclared, listEdges, locateField } from './declared.ts'
 
 export const GLOSSARY_RULES: Rule[] = [
   error(
     'CHK.glossary.declared',
     'Two Modules declare a glossary, its Module has a parent, its file is missing, or concepts are named without one.',
-    (inspection) => [...glossaryBelowRoot(inspection), ...conceptsWithoutGlossary(inspection)],
+    (specIndex) => [...findGlossaryBelowRoot(specIndex), ...findConceptsWithoutGlossary(specIndex)],
   ),
   error(
     'CHK.glossary.schema',
     'The glossary has a wrong version, order or field, or names an unknown owner.',
-    (inspection) => [...disorder(inspection), ...unknownOwners(inspection)],
+    (specIndex) => [...findUnsortedConcept(specIndex), ...findUnknownOwners(specIndex)],
   ),
-  error('CHK.concept.definition', 'A definition is not one sentence.', badDefinitions),
+  error('CHK.concept.definition', 'A definition is not one sentence.', findBadDefinitions),
   warning(
     'CHK.concept.local',
     'No other Module links or names a concept, unless its owner declares the glossary.',
-    localConcepts,
+    findLocalConcepts,
   ),
   error(
     'CHK.concept.retired',
     '`retired` has no reason, or a concept that is not retired has `supersedes`.',
-    badRetirements,
+    findBadRetirements,
   ),
-  error('CHK.narrows.acyclic', '`narrows` runs in a circle.', narrowingCycles),
+  error('CHK.narrows.acyclic', '`narrows` runs in a circle.', findNarrowingCycles),
   error(
     'CHK.contrasts.required',
     'A concept has the title of a Module other than its owner, and no `contrasts` with it.',
-    missingContrasts,
+    findMissingContrasts,
   ),
-  error('CHK.contrasts.once', 'A pair is contrasted twice, or without a reason.', badContrasts),
+  error('CHK.contrasts.once', 'A pair is contrasted twice, or without a reason.', findBadContrasts),
 ]
 
-function* glossaryBelowRoot({ specs }: Inspection): Iterable<Problem> {
+function* findGlossaryBelowRoot({ specs }: SpecIndex): Iterable<Problem> {
   const module = specs.glossary && specs.modules.get(specs.glossary.module)
   // In a circle of "contains" every Module has a parent.
   if (!module?.parent || specs.faults.all.some(({ rule }) => rule === 'contains.acyclic')) return
@@ -49,17 +49,17 @@ function* glossaryBelowRoot({ specs }: Inspection): Iterable<Problem> {
   }
 }
 
-function* conceptsWithoutGlossary(inspection: Inspection): Iterable<Problem> {
-  if (inspection.specs.glossary) return
-  const reliances = declared(inspection, 'contains', 'uses').flatMap(
+function* findConceptsWithoutGlossary(specIndex: SpecIndex): Iterable<Problem> {
+  if (specIndex.specs.glossary) return
+  const reliances = listDeclared(specIndex, 'contains', 'uses').flatMap(
     ({ module, relies_on = [], at }) =>
       relies_on.map((target) => ({ target, owner: module.id, at: () => at('relies_on') })),
   )
-  const named = [...reliances, ...edges(inspection)].filter(({ target }) =>
-    lacksGlossary(inspection, target),
+  const named = [...reliances, ...listEdges(specIndex)].filter(({ target }) =>
+    lacksGlossary(specIndex, target),
   )
   const [first] = named
-  if (!first || inspection.mayBeUnread(first.target)) return
+  if (!first || specIndex.mayBeUnread(first.target)) return
   yield {
     location: first.at(),
     detail: `no Module declares a glossary, but the Specs name ${listed([...new Set(named.map(({ target }) => target))])}`,
@@ -70,12 +70,12 @@ function* conceptsWithoutGlossary(inspection: Inspection): Iterable<Problem> {
 }
 
 /** Whether `id` is unknown only because the project declares no glossary. */
-export function lacksGlossary(inspection: Inspection, id: string): boolean {
-  return !inspection.specs.glossary && id.startsWith('concept.') && !inspection.node(id)
+export function lacksGlossary(specIndex: SpecIndex, id: string): boolean {
+  return !specIndex.specs.glossary && id.startsWith('concept.') && !specIndex.node(id)
 }
 
-function* disorder(inspection: Inspection): Iterable<Problem> {
-  const concepts = inspection.nodesOfKind('concept')
+function* findUnsortedConcept(specIndex: SpecIndex): Iterable<Problem> {
+  const concepts = specIndex.nodesOfKind('concept')
   const index = concepts.findIndex(({ id }, at) => compareBytes(concepts[at - 1]?.id ?? '', id) > 0)
   const [before, node] = [concepts[index - 1], concepts[index]]
   if (!before || !node) return
@@ -87,13 +87,13 @@ function* disorder(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function* unknownOwners(inspection: Inspection): Iterable<Problem> {
-  const { registered, suggest } = inspection
-  for (const node of inspection.nodesOfKind('concept')) {
+function* findUnknownOwners(specIndex: SpecIndex): Iterable<Problem> {
+  const { registered, suggest } = specIndex
+  for (const node of specIndex.nodesOfKind('concept')) {
     const { id, owner } = node
-    if (registered.has(owner) || inspection.node(owner) || isBlank(owner)) continue
+    if (registered.has(owner) || specIndex.node(owner) || isBlank(owner)) continue
     yield {
-      location: placeOf(inspection, node, 'owner'),
+      location: locateField(specIndex, node, 'owner'),
       detail: `the owner of ${id} must be a registered Module, but is "${owner}"`,
       remedy: `${suggest(owner, () => registered)}Write the id of the Module that explains it.`,
       subject: id,

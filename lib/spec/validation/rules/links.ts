@@ -1,42 +1,42 @@
 import type { LoadedGlossary } from '../../load/model.ts'
 import type { ProjectLink } from '../../reading/reading.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { type Outline, outlines } from '../readings/outline.ts'
 import { definitions } from '../readings/passages.ts'
-import { unlinkedTerms } from '../readings/unlinked-terms.ts'
+import { findUnlinkedTerms } from '../readings/unlinked-terms.ts'
 import { hrefOf } from '../readings/wording.ts'
 
 export const LINK_RULES: Rule[] = [
   error(
     'CHK.term.link',
     'A term link misses the glossary or names no concept, or no Module declares a glossary.',
-    brokenTermLinks,
+    findBrokenTermLinks,
   ),
   warning(
     'CHK.term.unlinked',
     "A reading's prose uses a concept's title and never links it.",
-    unlinkedTerms,
+    findUnlinkedTerms,
   ),
   error(
     'CONCORDE-LINK-001',
     'A link names a requirement, scenario, contract or realization that the linked document does not define.',
-    brokenNodeLinks,
+    findBrokenNodeLinks,
   ),
 ]
 
 const NODE_FRAGMENT = /^(?:req|scenario|contract|realization)\./
 
-function* brokenTermLinks(inspection: Inspection): Generator<Problem> {
-  const { glossary, modules, registry } = inspection.specs
+function* findBrokenTermLinks(specIndex: SpecIndex): Generator<Problem> {
+  const { glossary, modules, registry } = specIndex.specs
   // The glossary, or the entry that declares it, could not be read, which is reported already.
   const unloaded = registry.value.modules.filter(({ id }) => !modules.has(id))
   if (glossary ? !glossary.file : unloaded.some((record) => record.glossary)) return
   const unknown = (id: string, { concepts, path }: LoadedGlossary) => ({
     detail: `a term link names a concept of ${path}, but there is no "${id}"`,
-    remedy: `${inspection.suggest(id, () => concepts.keys())}Correct the id after the #, or add the concept to the glossary.`,
+    remedy: `${specIndex.suggest(id, () => concepts.keys())}Correct the id after the #, or add the concept to the glossary.`,
   })
-  for (const { path, links } of inspection.readings.values()) {
+  for (const { path, links } of specIndex.readings.values()) {
     for (const link of links.filter((each) => isTermLink(each, glossary))) {
       const { fragment, line } = link
       const location = { path, line }
@@ -52,7 +52,7 @@ function* brokenTermLinks(inspection: Inspection): Generator<Problem> {
       }
     }
   }
-  for (const { inline, subject, locate } of inspection.shared(definitions)) {
+  for (const { inline, subject, locate } of specIndex.cached(definitions)) {
     for (const { href } of inline.links) {
       if (!glossary || !href.startsWith('#') || glossary.concepts.has(href.slice(1))) continue
       yield { location: locate(0), ...unknown(href.slice(1), glossary), subject }
@@ -71,16 +71,16 @@ function withoutGlossary(id: string): Pick<Problem, 'detail' | 'remedy'> {
   }
 }
 
-function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
-  const byPath = inspection.shared(outlines)
-  const registered = new Set(inspection.specs.registry.value.modules.flatMap(({ owns }) => owns))
+function* findBrokenNodeLinks(specIndex: SpecIndex): Generator<Problem> {
+  const byPath = specIndex.cached(outlines)
+  const registered = new Set(specIndex.specs.registry.value.modules.flatMap(({ owns }) => owns))
   let defined: Set<string> | undefined
-  for (const { path: from, links } of inspection.readings.values()) {
+  for (const { path: from, links } of specIndex.readings.values()) {
     for (const { path, fragment, line } of links) {
       if (!NODE_FRAGMENT.test(fragment)) continue
-      const home = inspection.node(fragment)?.document?.path
+      const home = specIndex.node(fragment)?.document?.path
       if (home === path) continue
-      defined ??= new Set(inspection.nodes.map(({ id, document }) => `${document?.path}#${id}`))
+      defined ??= new Set(specIndex.nodes.map(({ id, document }) => `${document?.path}#${id}`))
       const target = byPath.get(path)
       const isReported = target ? mayHide(target, fragment) : registered.has(path)
       if (defined.has(`${path}#${fragment}`) || (isReported && !home)) continue
@@ -89,7 +89,7 @@ function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
         detail: `a link to ${fragment} leads to the document that defines it, but ${path} ${target ? 'does not' : 'is no document of a Module'}`,
         remedy: home
           ? `Write (${hrefOf(from, home, fragment)}).`
-          : `${inspection.suggest(fragment, () => idsIn(inspection))}Correct the id after the #, or define it there.`,
+          : `${specIndex.suggest(fragment, () => idsIn(specIndex))}Correct the id after the #, or define it there.`,
         subject: fragment,
       }
     }
@@ -97,12 +97,12 @@ function* brokenNodeLinks(inspection: Inspection): Generator<Problem> {
 }
 
 /** Whether `id` is written in the reading, and missing only through a mistake of another rule. */
-function mayHide({ reading, flaws, strays }: Outline, id: string): boolean {
-  if (strays.some((stray) => stray.id === id)) return true
+function mayHide({ reading, markdownErrors, malformedHeadings }: Outline, id: string): boolean {
+  if (malformedHeadings.some((malformed) => malformed.id === id)) return true
   if (id.startsWith('contract.') && reading.text.includes(`"${id}"`)) return true
-  return flaws.length > 0 && reading.text.includes(` ${id} `)
+  return markdownErrors.length > 0 && reading.text.includes(` ${id} `)
 }
 
-function* idsIn({ nodes }: Inspection): Generator<string> {
+function* idsIn({ nodes }: SpecIndex): Generator<string> {
   for (const { id } of nodes) if (NODE_FRAGMENT.test(id)) yield id
 }

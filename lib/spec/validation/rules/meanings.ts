@@ -6,8 +6,8 @@ import type { Anchor } from '../../reading/anchors.ts'
 import { type Block, isText } from '../../reading/markdown.ts'
 import type { Reading } from '../../reading/reading.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { type Declared, declared, isBlank, placeOf } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { type Declared, isBlank, listDeclared, locateField } from './declared.ts'
 
 const WORD = /[\p{L}\p{N}\ufffc]/u
 
@@ -26,18 +26,18 @@ interface Pointer {
 
 type ModuleRelation = Declared<'contains' | 'uses' | 'participates'>
 
-export function lostNodeMeanings(inspection: Inspection): Problem[] {
-  return inspection.shared(nodePointers).flatMap((pointer) => problemsOf(inspection, pointer))
+export function findBrokenNodeMeanings(specIndex: SpecIndex): Problem[] {
+  return specIndex.cached(nodePointers).flatMap((pointer) => problemsOf(specIndex, pointer))
 }
 
-export function lostRelationMeanings(inspection: Inspection): Problem[] {
-  return inspection.shared(relationPointers).flatMap((pointer) => problemsOf(inspection, pointer))
+export function findBrokenRelationMeanings(specIndex: SpecIndex): Problem[] {
+  return specIndex.cached(relationPointers).flatMap((pointer) => problemsOf(specIndex, pointer))
 }
 
-export function* unexplainedAnchors(inspection: Inspection): Iterable<Problem> {
-  const pointers = [...inspection.shared(nodePointers), ...inspection.shared(relationPointers)]
-  const pointedAt = new Set(pointers.map((pointer) => follow(inspection, pointer).anchor))
-  for (const [{ path }, reading] of inspection.readings) {
+export function* findUnexplainedAnchors(specIndex: SpecIndex): Iterable<Problem> {
+  const pointers = [...specIndex.cached(nodePointers), ...specIndex.cached(relationPointers)]
+  const pointedAt = new Set(pointers.map((pointer) => follow(specIndex, pointer).anchor))
+  for (const [{ path }, reading] of specIndex.readings) {
     for (const anchor of reading.anchors) {
       if (anchor.blocks.some((block) => hasProse(reading, block))) continue
       const hasNoText = isEmpty(reading, anchor)
@@ -47,20 +47,20 @@ export function* unexplainedAnchors(inspection: Inspection): Iterable<Problem> {
         location: { path, line: anchor.line },
         detail: `the anchor #${anchor.id} should lead to prose, but its text is ${hasNoText ? 'empty' : 'only links, headings or fences'}`,
         remedy: 'Write a sentence that explains it right after the anchor.',
-        subject: inspection.node(anchor.id)?.id,
+        subject: specIndex.node(anchor.id)?.id,
       }
     }
   }
 }
 
 /** The links in the text that explains `relation`. */
-export function linksInMeaning(inspection: Inspection, relation: ModuleRelation) {
-  const { reading, anchor } = follow(inspection, pointerOf(relation))
+export function linksInMeaning(specIndex: SpecIndex, relation: ModuleRelation) {
+  const { reading, anchor } = follow(specIndex, pointerOf(relation))
   return reading && anchor ? reading.linksIn(anchor.blocks) : []
 }
 
-function nodePointers(inspection: Inspection): Pointer[] {
-  const realizations = inspection.nodesOfKind('realization').map(
+function nodePointers(specIndex: SpecIndex): Pointer[] {
+  const realizations = specIndex.nodesOfKind('realization').map(
     (node): Pointer => ({
       subject: node.id,
       owner: node.owner,
@@ -68,12 +68,12 @@ function nodePointers(inspection: Inspection): Pointer[] {
       home: node.document,
       allows: (document) => document === node.document,
       form: '"#anchor" in this document',
-      locate: () => placeOf(inspection, node, 'meaning'),
+      locate: () => locateField(specIndex, node, 'meaning'),
     }),
   )
-  const concepts = inspection
+  const concepts = specIndex
     .nodesOfKind('concept')
-    .filter(({ owner }) => inspection.registered.has(owner))
+    .filter(({ owner }) => specIndex.registered.has(owner))
     .map(
       (node): Pointer => ({
         subject: node.id,
@@ -82,14 +82,14 @@ function nodePointers(inspection: Inspection): Pointer[] {
         allows: ({ owner, metadata }) =>
           owner === node.owner && metadata.value.document.role === 'module',
         form: `"path#anchor" in a "module" document of ${node.owner}`,
-        locate: () => placeOf(inspection, node, 'explanation'),
+        locate: () => locateField(specIndex, node, 'explanation'),
       }),
     )
   return [...realizations, ...concepts]
 }
 
-function relationPointers(inspection: Inspection): Pointer[] {
-  return declared(inspection, 'contains', 'uses', 'participates').map(pointerOf)
+function relationPointers(specIndex: SpecIndex): Pointer[] {
+  return listDeclared(specIndex, 'contains', 'uses', 'participates').map(pointerOf)
 }
 
 function pointerOf({ module, meaning, at }: ModuleRelation): Pointer {
@@ -104,27 +104,27 @@ function pointerOf({ module, meaning, at }: ModuleRelation): Pointer {
   }
 }
 
-function follow(inspection: Inspection, { written, home, allows }: Pointer) {
+function follow(specIndex: SpecIndex, { written, home, allows }: Pointer) {
   const mark = written.lastIndexOf('#')
   const id = written.slice(mark + 1)
   if (mark < 0 || id === '') return { id }
-  const document = mark === 0 ? home : inspection.specs.documents.get(written.slice(0, mark))
+  const document = mark === 0 ? home : specIndex.specs.documents.get(written.slice(0, mark))
   if (!document) return { id, mayBeUnread: mark > 0 }
   if (!allows(document)) return { id }
-  const reading = inspection.readings.get(document)
-  const anchor = reading && inspection.shared(anchorsByReading).get(reading)?.get(id)
+  const reading = specIndex.readings.get(document)
+  const anchor = reading && specIndex.cached(anchorsByReading).get(reading)?.get(id)
   return { id, reading, anchor, mayBeUnread: !reading }
 }
 
-function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
+function problemsOf(specIndex: SpecIndex, pointer: Pointer): Problem[] {
   const { subject, owner, written, form } = pointer
-  const { id, reading, anchor, mayBeUnread } = follow(inspection, pointer)
+  const { id, reading, anchor, mayBeUnread } = follow(specIndex, pointer)
   const problem = (fault: string, remedy: string) => [
     { location: pointer.locate(), detail: `"${written}" ${fault}`, remedy, subject },
   ]
-  if (mayBeUnread && inspection.partlyRead.has(owner)) return []
+  if (mayBeUnread && specIndex.partlyRead.has(owner)) return []
   if (!reading) {
-    const path = pointer.home ? '' : inspection.specs.modules.get(owner)?.entry.path
+    const path = pointer.home ? '' : specIndex.specs.modules.get(owner)?.entry.path
     const anchor = written.includes('#') && id !== '' ? id : 'NAME'
     return problem(
       `is not ${form}`,
@@ -132,7 +132,7 @@ function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
     )
   }
   if (!anchor) {
-    const suggestion = inspection.suggest(id, () => reading.anchors.map((each) => each.id))
+    const suggestion = specIndex.suggest(id, () => reading.anchors.map((each) => each.id))
     return problem(
       `must lead to prose, but ${reading.path} has no such anchor`,
       `${suggestion}Open the paragraph that explains it with: <a id="${id}"></a>`,
@@ -146,7 +146,7 @@ function problemsOf(inspection: Inspection, pointer: Pointer): Problem[] {
 }
 
 /** The id of a promise serves as an anchor too. Of two anchors with one id, the first counts. */
-function anchorsByReading({ readings }: Inspection): Map<Reading, Map<string, Anchor>> {
+function anchorsByReading({ readings }: SpecIndex): Map<Reading, Map<string, Anchor>> {
   const anchorsOf = ({ anchors, promises }: Reading) => {
     const promised = promises.map(({ id, block, body }) => {
       return { id, line: block.line, blocks: [block, ...body] }

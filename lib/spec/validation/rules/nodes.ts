@@ -1,41 +1,41 @@
-import { foreignRecords } from '../../load/shape-faults.ts'
+import { findWrongTypeRecords } from '../../load/shape-faults.ts'
 import { isId, normalizedTitle, type SpecNode } from '../../nodes.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { isBlank, placeOf, repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { findRepeats, isBlank, locateField } from './declared.ts'
 import { isRedefinition } from './documents.ts'
-import { lostNodeMeanings, unexplainedAnchors } from './meanings.ts'
+import { findBrokenNodeMeanings, findUnexplainedAnchors } from './meanings.ts'
 
 export const NODE_RULES: Rule[] = [
   error(
     'CHK.node.id',
     'An id is malformed, repeated or without its prefix, or an anchor is repeated in its document.',
-    (inspection) => [...badIds(inspection), ...repeatedAnchors(inspection)],
+    (specIndex) => [...findBadIds(specIndex), ...findRepeatedAnchors(specIndex)],
   ),
-  error('CHK.node.type', 'A `defines` record is not a realization.', recordsBreaking('node.type')),
-  error('CHK.node.owner', 'The `owner` of a node is not one Module.', ownerlessConcepts),
+  error('CHK.node.type', 'A `defines` record is not a realization.', wrongTypeCheck('node.type')),
+  error('CHK.node.owner', 'The `owner` of a node is not one Module.', findOwnerlessConcepts),
   error(
     'CHK.node.title',
     'A title is empty, or is shared by two Modules, by two concepts, or by a realization and a node of its Module.',
-    badTitles,
+    findBadTitles,
   ),
   error(
     'CHK.node.meaning',
     "A realization's `meaning` or a concept's `explanation` leads to no text, or to a wrong document.",
-    lostNodeMeanings,
+    findBrokenNodeMeanings,
   ),
   warning(
     'CHK.node.explained',
     "An anchor's text is empty, or only links, headings or fences.",
-    unexplainedAnchors,
+    findUnexplainedAnchors,
   ),
 ]
 
 /** The check for records of a foreign type that have the right keys, and so were loaded. */
-export function recordsBreaking(wanted: string) {
-  return function* ({ specs }: Inspection): Iterable<Problem> {
+export function wrongTypeCheck(wanted: string) {
+  return function* ({ specs }: SpecIndex): Iterable<Problem> {
     for (const { metadata, owner } of specs.documents.values()) {
-      for (const { rule, field, detail, remedy } of foreignRecords(metadata.value)) {
+      for (const { rule, field, detail, remedy } of findWrongTypeRecords(metadata.value)) {
         if (rule !== wanted) continue
         yield { location: metadata.locate(field), detail, remedy, subject: owner }
       }
@@ -43,9 +43,9 @@ export function recordsBreaking(wanted: string) {
   }
 }
 
-function* badIds(inspection: Inspection): Iterable<Problem> {
-  for (const node of inspection.nodes) {
-    const fault = idFault(node, inspection.node(node.id) ?? node)
+function* findBadIds(specIndex: SpecIndex): Iterable<Problem> {
+  for (const node of specIndex.nodes) {
+    const fault = idFault(node, specIndex.node(node.id) ?? node)
     if (fault) yield { ...fault, location: node.locate(), subject: node.id }
   }
 }
@@ -80,9 +80,9 @@ function usableId(id: string): string {
   return isId(usable) ? usable : 'realization.billing.tax-rates'
 }
 
-function* repeatedAnchors({ readings }: Inspection): Iterable<Problem> {
+function* findRepeatedAnchors({ readings }: SpecIndex): Iterable<Problem> {
   for (const [{ path, id: subject }, { anchors }] of readings) {
-    for (const [{ id, line }, first] of repeats(anchors, (anchor) => [anchor.id])) {
+    for (const [{ id, line }, first] of findRepeats(anchors, (anchor) => [anchor.id])) {
       yield {
         location: { path, line },
         detail: `an anchor must be unique in its document, but line ${first.line} has #${id} too`,
@@ -94,12 +94,12 @@ function* repeatedAnchors({ readings }: Inspection): Iterable<Problem> {
 }
 
 /** An owner that names nothing at all is a fault of the glossary's schema. */
-function* ownerlessConcepts(inspection: Inspection): Iterable<Problem> {
-  for (const node of inspection.nodesOfKind('concept')) {
-    const named = inspection.node(node.owner)
-    if (inspection.registered.has(node.owner) || !(named || isBlank(node.owner))) continue
+function* findOwnerlessConcepts(specIndex: SpecIndex): Iterable<Problem> {
+  for (const node of specIndex.nodesOfKind('concept')) {
+    const named = specIndex.node(node.owner)
+    if (specIndex.registered.has(node.owner) || !(named || isBlank(node.owner))) continue
     yield {
-      location: placeOf(inspection, node, 'owner'),
+      location: locateField(specIndex, node, 'owner'),
       detail: `the owner of ${node.id} must be a Module, but is ${named ? `the ${named.kind} ${named.id}` : 'empty'}`,
       remedy: `Write "owner": "${node.document?.owner ?? 'module.NAME'}".`,
       subject: node.id,
@@ -107,16 +107,16 @@ function* ownerlessConcepts(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-function* badTitles(inspection: Inspection): Iterable<Problem> {
+function* findBadTitles(specIndex: SpecIndex): Iterable<Problem> {
   const problem = (node: SpecNode, detail: string) => ({
-    location: placeOf(inspection, node, 'title'),
+    location: locateField(specIndex, node, 'title'),
     detail,
     remedy: `Give this ${node.kind} a title of its own.`,
     subject: node.id,
   })
   // A node that repeats an id has its finding, and is most often a copy with the same title.
-  const nodes = inspection.nodes.filter(
-    (node) => !['document', 'contract'].includes(node.kind) && inspection.node(node.id) === node,
+  const nodes = specIndex.nodes.filter(
+    (node) => !['document', 'contract'].includes(node.kind) && specIndex.node(node.id) === node,
   )
   for (const node of nodes.filter(({ title }) => isBlank(title))) {
     yield problem(node, `${node.id} must have a title, but it is empty`)
@@ -131,12 +131,12 @@ function* badTitles(inspection: Inspection): Iterable<Problem> {
 
 function* sharedTitles(nodes: SpecNode[]) {
   const ofKind = (...kinds: SpecNode['kind'][]) => nodes.filter(({ kind }) => kinds.includes(kind))
-  yield* repeats(ofKind('module'), ({ title }) => [title.trim()])
-  yield* repeats(ofKind('concept'), ({ title }) => [normalizedTitle(title)])
+  yield* findRepeats(ofKind('module'), ({ title }) => [title.trim()])
+  yield* findRepeats(ofKind('concept'), ({ title }) => [normalizedTitle(title)])
   const owned = [...ofKind('concept', 'requirement', 'scenario'), ...ofKind('realization')]
   const titles = new Set(ofKind('realization').map(({ title }) => title.trim()))
-  const rivals = owned.filter(({ title }) => titles.has(title.trim()))
-  for (const pair of repeats(rivals, ({ owner, title }) => [owner, title.trim()])) {
+  const others = owned.filter(({ title }) => titles.has(title.trim()))
+  for (const pair of findRepeats(others, ({ owner, title }) => [owner, title.trim()])) {
     if (pair[0].kind === 'realization') yield pair
   }
 }

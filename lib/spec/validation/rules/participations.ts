@@ -1,21 +1,21 @@
 import { CONTRACT_FENCE } from '../../reading/promises.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { type Declared, declared, repeats } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { type Declared, findRepeats, listDeclared } from './declared.ts'
 
 const OTHER_ROLE = { provided: 'required', required: 'provided' } as const
 
-export function* staleParticipations(inspection: Inspection): Iterable<Problem> {
-  const contracts = () => inspection.nodesOfKind('contract').map(({ id }) => id)
-  for (const { module, contract, version, at } of declared(inspection, 'participates')) {
-    const node = inspection.node(contract)
-    if (!node && inspection.mayBeUnread(contract)) continue
+export function* findStaleParticipations(specIndex: SpecIndex): Iterable<Problem> {
+  const contracts = () => specIndex.nodesOfKind('contract').map(({ id }) => id)
+  for (const { module, contract, version, at } of listDeclared(specIndex, 'participates')) {
+    const node = specIndex.node(contract)
+    if (!node && specIndex.mayBeUnread(contract)) continue
     if (node?.kind !== 'contract') {
-      if (inspection.shared(inBrokenFences).has(contract)) continue
+      if (specIndex.cached(inBrokenFences).has(contract)) continue
       yield {
         location: at('contract'),
         detail: `"contract" must name a contract, but "${contract}" is ${node ? `a ${node.kind}` : 'not defined'}`,
-        remedy: `${inspection.suggest(contract, contracts)}Write the id that its concorde-contract fence gives.`,
+        remedy: `${specIndex.suggest(contract, contracts)}Write the id that its concorde-contract fence gives.`,
         subject: module.id,
       }
       continue
@@ -31,23 +31,24 @@ export function* staleParticipations(inspection: Inspection): Iterable<Problem> 
   }
 }
 
-export function* unansweredPeers(inspection: Inspection): Iterable<Problem> {
-  const { modules } = inspection.specs
-  const all = declared(inspection, 'participates')
+export function* findOneSidedParticipations(specIndex: SpecIndex): Iterable<Problem> {
+  const { modules } = specIndex.specs
+  const all = listDeclared(specIndex, 'participates')
   const sides = new Set(all.map((each) => sideOf(each).join('\0')))
   // A side with a mistyped contract or peer has its finding, and may be the missing answer.
-  const unsound = new Set(
+  const withMistypedSide = new Set(
     all
       .filter(
         ({ contract, peer }) =>
-          inspection.node(contract)?.kind !== 'contract' ||
-          (peer !== 'external' && !inspection.registered.has(peer)),
+          specIndex.node(contract)?.kind !== 'contract' ||
+          (peer !== 'external' && !specIndex.registered.has(peer)),
       )
       .map(({ module }) => module.id),
   )
   for (const { module, contract, version, role, peer, at } of all) {
     const other = modules.get(peer)
-    if (!other || unsound.has(peer) || inspection.node(contract)?.kind !== 'contract') continue
+    if (!other || withMistypedSide.has(peer) || specIndex.node(contract)?.kind !== 'contract')
+      continue
     if (sides.has([peer, contract, module.id, OTHER_ROLE[role]].join('\0'))) continue
     const answer = {
       contract,
@@ -65,8 +66,8 @@ export function* unansweredPeers(inspection: Inspection): Iterable<Problem> {
   }
 }
 
-export function* repeatedParticipations(inspection: Inspection): Iterable<Problem> {
-  for (const [again, first] of repeats(declared(inspection, 'participates'), sideOf)) {
+export function* findRepeatedParticipations(specIndex: SpecIndex): Iterable<Problem> {
+  for (const [again, first] of findRepeats(listDeclared(specIndex, 'participates'), sideOf)) {
     yield {
       location: again.at(),
       detail: `${again.contract} must be declared once for a peer and a role, but line ${first.at().line} has the same`,
@@ -81,10 +82,10 @@ function sideOf({ module, contract, peer, role }: Declared<'participates'>): str
 }
 
 /** The ids in contract fences whose JSON cannot be read. Such a fence has a finding of its own. */
-function inBrokenFences({ readings }: Inspection): Set<string> {
+function inBrokenFences({ readings }: SpecIndex): Set<string> {
   const broken = [...readings.values()].flatMap(({ markdown, promises }) => {
-    const sound = new Set(promises.map(({ block }) => block))
-    return markdown.blocks.filter((block) => block.info === CONTRACT_FENCE && !sound.has(block))
+    const parsed = new Set(promises.map(({ block }) => block))
+    return markdown.blocks.filter((block) => block.info === CONTRACT_FENCE && !parsed.has(block))
   })
   return new Set(broken.flatMap(({ content }) => content.match(/[\w.-]+/g) ?? []))
 }

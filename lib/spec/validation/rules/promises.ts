@@ -1,38 +1,45 @@
-import type { Stray } from '../../reading/malformed-headings.ts'
+import type { MalformedHeading } from '../../reading/malformed-headings.ts'
 import { error, type Problem, type Rule } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { brokenContracts, isContractFence } from '../readings/contracts.ts'
-import { flawProblem, strayProblem } from '../readings/markdown-problems.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { findBrokenContracts, isContractFence } from '../readings/contracts.ts'
+import { malformedHeadingProblem, markdownProblem } from '../readings/markdown-problems.ts'
 import { outlines } from '../readings/outline.ts'
-import { requirementFaults } from '../readings/statements.ts'
-import { scenarioFaults } from '../readings/steps.ts'
+import { findRequirementFaults } from '../readings/statements.ts'
+import { findScenarioFaults } from '../readings/steps.ts'
 
 export const PROMISE_RULES: Rule[] = [
   error(
     'CHK.requirement.statement',
     "A requirement's heading, statement or section is malformed, or an unclosed fence, an unclosed comment or too deep a nesting could hide one.",
-    (inspection) => [...malformed(inspection, 'requirement'), ...hiddenText(inspection, 'other')],
+    (specIndex) => [
+      ...findMalformedPromises(specIndex, 'requirement'),
+      ...findMarkdownProblems(specIndex, 'other'),
+    ],
   ),
   error(
     'CHK.scenario.steps',
     "A scenario's heading is malformed, or its steps lack a keyword, a WHEN or a THEN, or are out of order.",
-    (inspection) => malformed(inspection, 'scenario'),
+    (specIndex) => findMalformedPromises(specIndex, 'scenario'),
   ),
   error(
     'CHK.contract.fence',
     "A contract's fence, fields or schema is malformed, or its example does not satisfy its schema.",
-    async (inspection) => [
-      ...hiddenText(inspection, 'contract'),
-      ...(await brokenContracts(inspection)),
+    async (specIndex) => [
+      ...findMarkdownProblems(specIndex, 'contract'),
+      ...(await findBrokenContracts(specIndex)),
     ],
   ),
 ]
 
-const FAULTS_OF = { requirement: requirementFaults, scenario: scenarioFaults }
+const FAULTS_OF = { requirement: findRequirementFaults, scenario: findScenarioFaults }
 
-function* malformed(inspection: Inspection, kind: Stray['kind']): Generator<Problem> {
-  for (const [path, outline] of inspection.shared(outlines)) {
-    for (const stray of outline.strays) if (stray.kind === kind) yield strayProblem(path, stray)
+function* findMalformedPromises(
+  specIndex: SpecIndex,
+  kind: MalformedHeading['kind'],
+): Generator<Problem> {
+  for (const [path, outline] of specIndex.cached(outlines)) {
+    for (const malformed of outline.malformedHeadings)
+      if (malformed.kind === kind) yield malformedHeadingProblem(path, malformed)
     for (const section of outline.sections) {
       if (section.promise.kind !== kind) continue
       for (const { line, ...fault } of FAULTS_OF[kind](section, outline)) {
@@ -42,10 +49,14 @@ function* malformed(inspection: Inspection, kind: Stray['kind']): Generator<Prob
   }
 }
 
-function* hiddenText(inspection: Inspection, cause: 'contract' | 'other'): Generator<Problem> {
-  for (const [path, { flaws }] of inspection.shared(outlines)) {
-    for (const flaw of flaws) {
-      if (isContractFence(flaw.block) === (cause === 'contract')) yield flawProblem(path, flaw)
+function* findMarkdownProblems(
+  specIndex: SpecIndex,
+  cause: 'contract' | 'other',
+): Generator<Problem> {
+  for (const [path, { markdownErrors }] of specIndex.cached(outlines)) {
+    for (const markdownError of markdownErrors) {
+      if (isContractFence(markdownError.block) === (cause === 'contract'))
+        yield markdownProblem(path, markdownError)
     }
   }
 }

@@ -1,83 +1,95 @@
 import { error, type Rule, warning } from '../model/rule.ts'
-import { redundantInclusions, unreconciledContexts } from './contexts.ts'
+import { findDocumentsOutsideContext, findRedundantInclusions } from './contexts.ts'
 import {
-  foreignReliances,
-  inclusionsWithoutReason,
-  repeatedTargets,
-  selfInclusions,
-  selfUses,
-  unlistedReliances,
-  wrongRootCount,
+  checkRootCount,
+  findInclusionsWithoutReason,
+  findSelfInclusions,
+  findSelfUses,
+  findUnknownReliances,
+  findUnlistedReliances,
+  repeatedTargetsCheck,
 } from './dependencies.ts'
-import { badEndpoints, badSources, badVerbs } from './endpoints.ts'
-import { lostRelationMeanings } from './meanings.ts'
-import { recordsBreaking } from './nodes.ts'
-import { repeatedParticipations, staleParticipations, unansweredPeers } from './participations.ts'
+import { findBadEndpoints, findBadSources, findBadVerbs } from './endpoints.ts'
+import { findBrokenRelationMeanings } from './meanings.ts'
+import { wrongTypeCheck } from './nodes.ts'
+import {
+  findOneSidedParticipations,
+  findRepeatedParticipations,
+  findStaleParticipations,
+} from './participations.ts'
 
 export const RELATION_RULES: Rule[] = [
-  error('CHK.relation.type', 'A relation has an unknown type.', recordsBreaking('relation.type')),
+  error('CHK.relation.type', 'A relation has an unknown type.', wrongTypeCheck('relation.type')),
   error(
     'CHK.relation.endpoints',
     'An end of a relation is missing, unknown or of the wrong kind.',
-    badEndpoints,
+    findBadEndpoints,
   ),
   error(
     'CHK.relation.site',
     '`relations` holds a relation that belongs in the `module` block or the glossary.',
-    recordsBreaking('relation.site'),
+    wrongTypeCheck('relation.site'),
   ),
   error(
     'CHK.relation.meaning',
     "The `meaning` of a Module's relation leads to no text in its own documents.",
-    lostRelationMeanings,
+    findBrokenRelationMeanings,
   ),
   error('CHK.contains.acyclic', '`contains` runs in a circle.'),
   error('CHK.contains.single-parent', 'A Module is contained twice.'),
-  warning('CHK.contains.root', 'There is not exactly one root Module.', wrongRootCount),
-  error('CHK.uses.no-self', 'A Module uses itself.', selfUses),
-  error('CHK.uses.unique', 'A Module uses another twice.', repeatedTargets('uses')),
+  warning('CHK.contains.root', 'There is not exactly one root Module.', checkRootCount),
+  error('CHK.uses.no-self', 'A Module uses itself.', findSelfUses),
+  error('CHK.uses.unique', 'A Module uses another twice.', repeatedTargetsCheck('uses')),
   error(
     'CHK.relies-on.owned',
     '`relies_on` lists what is no requirement, scenario, contract or concept of the target.',
-    foreignReliances,
+    findUnknownReliances,
   ),
   error(
     'CHK.relies-on.linked',
     'The `meaning` text links a promise of the target that a given `relies_on` omits.',
-    unlistedReliances,
+    findUnlistedReliances,
   ),
-  error('CHK.includes.no-self', 'A Module includes itself or its own document.', selfInclusions),
-  error('CHK.includes.unique', 'A Module includes something twice.', repeatedTargets('includes')),
-  error('CHK.includes.reason', 'An inclusion has no reason.', inclusionsWithoutReason),
+  error(
+    'CHK.includes.no-self',
+    'A Module includes itself or its own document.',
+    findSelfInclusions,
+  ),
+  error(
+    'CHK.includes.unique',
+    'A Module includes something twice.',
+    repeatedTargetsCheck('includes'),
+  ),
+  error('CHK.includes.reason', 'An inclusion has no reason.', findInclusionsWithoutReason),
   warning(
     'CHK.includes.redundant',
     'An inclusion adds no document to the Spec context.',
-    redundantInclusions,
+    findRedundantInclusions,
   ),
   error(
     'CHK.relates.source',
     'The source of a `relates` is neither the owning Module nor a realization of that document.',
-    badSources,
+    findBadSources,
   ),
-  error('CHK.relates.verb', 'A `relates` has an empty verb, or is repeated.', badVerbs),
+  error('CHK.relates.verb', 'A `relates` has an empty verb, or is repeated.', findBadVerbs),
   error(
     'CHK.participates.version',
     'A Module participates in an unknown contract, or not in its current version.',
-    staleParticipations,
+    findStaleParticipations,
   ),
   error(
     'CHK.participates.complementary',
     'A peer that is a Module does not declare the other role back.',
-    unansweredPeers,
+    findOneSidedParticipations,
   ),
   error(
     'CHK.participates.unique',
     'A Module repeats a contract with the same peer and role.',
-    repeatedParticipations,
+    findRepeatedParticipations,
   ),
   error(
     'CHK.context.reconciled',
     "The contract of a `participates`, or the realization or Module of a `relates`, is defined outside the Module's Spec context.",
-    unreconciledContexts,
+    findDocumentsOutsideContext,
   ),
 ]

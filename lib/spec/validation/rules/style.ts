@@ -1,8 +1,8 @@
 import { Lines } from '../../../base/text/lines.ts'
 import { CODE_WORD } from '../../reading/inline.ts'
-import { type Sentence, sentencesOf } from '../../reading/sentences.ts'
+import { type Sentence, splitSentences } from '../../reading/sentences.ts'
 import { type Problem, type Rule, warning } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 import { definitions, type Passage, passagesByReading } from '../readings/passages.ts'
 import { excerpt } from '../readings/wording.ts'
 
@@ -12,25 +12,25 @@ export const STYLE_RULES: Rule[] = [
   warning(
     'CHK.style.sentence-length',
     `A sentence other than a requirement's statement has over ${MAX_WORDS.prose} words, or a definition over ${MAX_WORDS.definition}.`,
-    inEachSentence(tooLong),
+    inEachSentence(checkLength),
   ),
-  warning('CHK.style.semicolon', 'Prose holds a semicolon.', inEachSentence(semicolon)),
+  warning('CHK.style.semicolon', 'Prose holds a semicolon.', inEachSentence(checkSemicolon)),
   warning(
     'CHK.style.one-obligation',
     'A sentence holds more than one of MUST, SHALL, SHOULD and MAY.',
-    inEachSentence(severalObligations),
+    inEachSentence(checkObligations),
   ),
 ]
 
 /** What is wrong with a text. Where it finds nothing in a passage, it would in none of its sentences. */
-type Judge = (text: string, kind: Passage['kind']) => Verdict | undefined
+type TextCheck = (text: string, kind: Passage['kind']) => StyleProblem | undefined
 
-type Verdict = Pick<Problem, 'detail' | 'remedy'> & { offset?: number }
+type StyleProblem = Pick<Problem, 'detail' | 'remedy'> & { offset?: number }
 
 const HOLDS_A_WORD = new RegExp(`[\\p{L}\\p{N}${CODE_WORD}]`, 'u')
 const OBLIGATION = /\b(?:MUST|SHALL|SHOULD|MAY)\b/g
 
-function tooLong(text: string, kind: Passage['kind']): Verdict | undefined {
+function checkLength(text: string, kind: Passage['kind']): StyleProblem | undefined {
   const limit = MAX_WORDS[kind]
   // Each word takes a letter and a space.
   if (text.length < limit * 2) return undefined
@@ -45,7 +45,7 @@ function tooLong(text: string, kind: Passage['kind']): Verdict | undefined {
   }
 }
 
-function semicolon(text: string, kind: Passage['kind']): Verdict | undefined {
+function checkSemicolon(text: string, kind: Passage['kind']): StyleProblem | undefined {
   const offset = text.indexOf(';')
   if (offset < 0) return undefined
   return {
@@ -58,7 +58,7 @@ function semicolon(text: string, kind: Passage['kind']): Verdict | undefined {
   }
 }
 
-function severalObligations(text: string, kind: Passage['kind']): Verdict | undefined {
+function checkObligations(text: string, kind: Passage['kind']): StyleProblem | undefined {
   const found: string[] = text.match(OBLIGATION) ?? []
   if (found.length < 2) return undefined
   // That is an error of CHK.requirement.statement already.
@@ -70,26 +70,23 @@ function severalObligations(text: string, kind: Passage['kind']): Verdict | unde
   }
 }
 
-function inEachSentence(judge: Judge) {
-  return function* (inspection: Inspection): Generator<Problem> {
-    const groups = [
-      ...inspection.shared(passagesByReading).values(),
-      inspection.shared(definitions),
-    ]
+function inEachSentence(check: TextCheck) {
+  return function* (specIndex: SpecIndex): Generator<Problem> {
+    const groups = [...specIndex.cached(passagesByReading).values(), specIndex.cached(definitions)]
     for (const passages of groups) {
       for (const passage of passages) {
-        if (judge(passage.inline.prose, passage.kind)) yield* problemsIn(passage, judge)
+        if (check(passage.inline.prose, passage.kind)) yield* problemsIn(passage, check)
       }
     }
   }
 }
 
-function problemsIn({ inline, kind, subject, locate }: Passage, judge: Judge): Problem[] {
+function problemsIn({ inline, kind, subject, locate }: Passage, check: TextCheck): Problem[] {
   const lines = new Lines(inline.prose)
-  return sentencesOf(inline.prose).flatMap(({ text, start }: Sentence) => {
-    const verdict = judge(text, kind)
-    if (!verdict) return []
-    const { offset = 0, detail, remedy } = verdict
+  return splitSentences(inline.prose).flatMap(({ text, start }: Sentence) => {
+    const problem = check(text, kind)
+    if (!problem) return []
+    const { offset = 0, detail, remedy } = problem
     return { location: locate(lines.positionAt(start + offset).line - 1), detail, remedy, subject }
   })
 }

@@ -15,25 +15,25 @@ import { ownershipOf } from '../../grant/bindings.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'
 import type { Problem } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { declared } from './declared.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { listDeclared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin } from './entries.ts'
-import { howToList, unlistedTest } from './unlisted.ts'
+import { createUnlistedDocumentTest, howToList } from './unlisted.ts'
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
 const MAX_NAMED = 10
 
-export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
-  const tracked = await inspection.specs.tree.tracked()
-  const unbound = new Set(withoutModule(inspection, tracked))
+export async function findUnboundFiles(specIndex: SpecIndex): Promise<Problem[]> {
+  const tracked = await specIndex.specs.tree.tracked()
+  const unbound = new Set(withoutModule(specIndex, tracked))
   if (unbound.size === 0) return []
   const mixed = firstWithin(tracked.filter((path) => !unbound.has(path)))
   if (unbound.size <= MAX_FINDINGS) {
     // The widest folder that is all new, so that the next file in it needs no entry of its own.
     const entryFor = (path: string) =>
       foldersAbove(path).findLast((folder) => !mixed.has(folder) && covers(folder, path)) ?? path
-    return [...unbound].map((path) => fileProblem(inspection, path, entryFor(path)))
+    return [...unbound].map((path) => fileProblem(specIndex, path, entryFor(path)))
   }
 
   const folderOf = (path: string) =>
@@ -50,8 +50,8 @@ export async function unboundFiles(inspection: Inspection): Promise<Problem[]> {
 }
 
 /** Such a file may be a product of the build, which needs no Module, so this is only a warning. */
-export async function skippedFiles(inspection: Inspection): Promise<Problem[]> {
-  const skipped = skippedByEntries(inspection, await inspection.specs.tree.tracked())
+export async function findSkippedFiles(specIndex: SpecIndex): Promise<Problem[]> {
+  const skipped = skippedByEntries(specIndex, await specIndex.specs.tree.tracked())
   const groups = [...groupBy(skipped, parentOf)].slice(0, MAX_FINDINGS)
   return groups.map(([folder, files]) => ({
     location: { path: files[0] },
@@ -61,19 +61,19 @@ export async function skippedFiles(inspection: Inspection): Promise<Problem[]> {
 }
 
 /** Those of `paths` that lie in a `build/` or `dist/` below a directory entry, and have no Module. */
-export function skippedByEntries(inspection: Inspection, paths: string[]): string[] {
+export function skippedByEntries(specIndex: SpecIndex, paths: string[]): string[] {
   const candidates = paths.filter((path) => needsNoModule(path) && !isReserved(path))
   if (candidates.length === 0) return []
-  const entries = new Set(inspection.shared(boundEntries).map(({ path }) => path))
+  const entries = new Set(specIndex.cached(boundEntries).map(({ path }) => path))
   const below = candidates.filter((path) => foldersAbove(path).some((it) => entries.has(it)))
-  return unplaced(inspection, below)
+  return withoutOwner(specIndex, below)
 }
 
 /** No rule reads a new file that nothing lists, so a person who has just written one is told. */
-export async function noteOnNewFiles(inspection: Inspection): Promise<string> {
-  const paths = withoutModule(inspection, await untrackedFiles(inspection.root))
+export async function describeUncheckedFiles(specIndex: SpecIndex): Promise<string> {
+  const paths = withoutModule(specIndex, await untrackedFiles(specIndex.root))
   if (paths.length === 0) return ''
-  const remedies = paths.slice(0, MAX_NAMED).flatMap((path) => howToList(inspection, path) ?? [])
+  const remedies = paths.slice(0, MAX_NAMED).flatMap((path) => howToList(specIndex, path) ?? [])
   return [
     `note: not checked, since untracked and without a Module: ${listed(paths, MAX_NAMED)}`,
     ...new Set(remedies),
@@ -81,52 +81,52 @@ export async function noteOnNewFiles(inspection: Inspection): Promise<string> {
 }
 
 /** Those of `paths` that need a Module and have none. */
-export function withoutModule(inspection: Inspection, paths: string[]): string[] {
-  return unplaced(
-    inspection,
+export function withoutModule(specIndex: SpecIndex, paths: string[]): string[] {
+  return withoutOwner(
+    specIndex,
     paths.filter((path) => !needsNoModule(path)),
   )
 }
 
-function unplaced(inspection: Inspection, paths: string[]): string[] {
-  const { specs, registered } = inspection
+function withoutOwner(specIndex: SpecIndex, paths: string[]): string[] {
+  const { specs, registered } = specIndex
   // Metadata that could not be read may bind any file.
   if ([...registered].some((id) => !isLoaded(specs, id))) return []
-  const isPlaced = placement(inspection)
+  const isPlaced = createOwnerTest(specIndex)
   return paths.filter((path) => !isPlaced(path) && specs.tree.kind(path) === 'file')
 }
 
 /** Tells whether a path is bound, or is the Specs', the installer's or external material. */
-function placement(inspection: Inspection): (path: string) => boolean {
-  const { documents, modules, tree } = inspection.specs
+function createOwnerTest(specIndex: SpecIndex): (path: string) => boolean {
+  const { documents, modules, tree } = specIndex.specs
   const ours = new Set([
     ...[...documents.values()].flatMap(filesOf),
     // A later installation may add files, which must not make valid Specs invalid.
     ...installedFiles(tree).all,
-    ...[...modules.values()].flatMap(({ block }) => asMeant(block.glossary ?? '')),
+    ...[...modules.values()].flatMap(({ block }) => normalizedSpellings(block.glossary ?? '')),
   ])
   const entries = new Set(
-    inspection
+    specIndex
       .nodesOfKind('realization')
-      .flatMap((it) => (it.realization.entries ?? []).flatMap(asMeant)),
+      .flatMap((it) => (it.realization.entries ?? []).flatMap(normalizedSpellings)),
   )
   // A malformed tree has a finding of its own.
-  const hasUnusableTree = inspection
+  const hasUnusableTree = specIndex
     .nodesOfKind('realization')
     .some(({ realization }) =>
       realization.trees?.some(
         (it) => it !== ROOT_TREE && (pathProblem(it) || !isDirectoryEntry(it)),
       ),
     )
-  const looksUnlisted = unlistedTest(inspection.specs)
+  const looksUnlisted = createUnlistedDocumentTest(specIndex.specs)
   const isMatched = (path: string) => {
-    const [binding] = ownershipOf(inspection.specs).of(path)
+    const [binding] = ownershipOf(specIndex.specs).of(path)
     return binding !== undefined && !looksUnlisted(binding, path)
   }
   const externals = new Set(
-    declared(inspection, 'includes')
+    listDeclared(specIndex, 'includes')
       .filter(({ kind }) => kind === 'external')
-      .flatMap(({ target }) => asMeant(target)),
+      .flatMap(({ target }) => normalizedSpellings(target)),
   )
   return (path) =>
     entryCovering(entries, path) !== undefined ||
@@ -137,18 +137,18 @@ function placement(inspection: Inspection): (path: string) => boolean {
 }
 
 /** `./src` for `src/` has a finding of its own, and does not leave the files unbound as well. */
-function asMeant(written: string): string[] {
+function normalizedSpellings(written: string): string[] {
   const path = pathProblem(written)
     ? posix.normalize(`/${written.replaceAll('\\', '/')}`).slice(1)
     : written
   return [withoutSlash(path), `${withoutSlash(path)}/`]
 }
 
-function fileProblem(inspection: Inspection, path: string, entry: string): Problem {
+function fileProblem(specIndex: SpecIndex, path: string, entry: string): Problem {
   const problem = pathProblem(path)
   const remedy = problem
     ? `Rename the file: no entry can name a path that ${problem}.`
-    : howToList(inspection, path)
+    : howToList(specIndex, path)
   return {
     location: { path },
     detail: `every tracked file needs a Module, but no realization binds ${path}`,

@@ -4,7 +4,7 @@ import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import { parseJson } from '../../../base/json/json.ts'
 import { type PathBinding, ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { metadataPath, type Specs } from '../../load/model.ts'
-import type { Inspection } from '../model/spec-index.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
 
 const THEN_REFRESH = 'then run: concorde registry --write'
 
@@ -12,17 +12,17 @@ const THEN_REFRESH = 'then run: concorde registry --write'
  * How to list a file without a Module that looks like a part of the Specs. Binding it as code
  * would silence the finding, and leave what it says unread.
  */
-export function howToList(inspection: Inspection, path: string): string | undefined {
-  const { specs } = inspection
+export function howToList(specIndex: SpecIndex, path: string): string | undefined {
+  const { specs } = specIndex
   if (nameOf(path) === 'glossary.json' && !specs.glossary) {
     return `If it is the glossary, add "glossary": "${path}" to the root's "module" block, ${THEN_REFRESH}`
   }
   const reading = path.replace(/\.json$/, '')
   if (!reading.endsWith('.md')) return undefined
   const metadata = metadataOf(specs, reading)
-  const owner = metadata?.document.owner ?? inspection.shared(ownersByFolder).get(parentOf(path))
+  const owner = metadata?.document.owner ?? specIndex.cached(ownersByFolder).get(parentOf(path))
   if (owner === undefined) return undefined
-  if (metadata?.module && !inspection.registered.has(owner)) {
+  if (metadata?.module && !specIndex.registered.has(owner)) {
     return `Add {"id": "${owner}", "entry": "${reading}"} to ${specs.registry.path}, ${THEN_REFRESH}`
   }
   const entry = specs.modules.get(owner)?.entry.metadata.path ?? "its Module's entry"
@@ -34,7 +34,9 @@ export function howToList(inspection: Inspection, path: string): string | undefi
  * Module lists. It is if it has a document's metadata, or if it lies among documents and is not the
  * code that lies beside them.
  */
-export function unlistedTest(specs: Specs): (binding: PathBinding, path: string) => boolean {
+export function createUnlistedDocumentTest(
+  specs: Specs,
+): (binding: PathBinding, path: string) => boolean {
   const neighbours = ownersByFolder({ specs })
   const entries = [...specs.modules.values()].map(({ entry }) => entry.path)
   const specsFolders = new Set(entries.map((path) => parentOf(parentOf(path))))
@@ -50,7 +52,7 @@ export function unlistedTest(specs: Specs): (binding: PathBinding, path: string)
   }
 }
 
-function ownersByFolder({ specs }: Pick<Inspection, 'specs'>): Map<string, string> {
+function ownersByFolder({ specs }: Pick<SpecIndex, 'specs'>): Map<string, string> {
   return new Map([...specs.documents.values()].map(({ path, owner }) => [parentOf(path), owner]))
 }
 

@@ -1,62 +1,62 @@
 import { listed } from '../../../base/text/text.ts'
 import type { Edge } from '../../diagram/parse.ts'
-import { type Depicted, entriesNamed } from '../../diagram/resolve.ts'
+import { entriesNamed, type ShapeTarget } from '../../diagram/resolve.ts'
 import type { Specs } from '../../load/model.ts'
 import { writtenPaths } from '../../load/model.ts'
 import { error, type Problem, type Rule } from '../model/rule.ts'
-import type { Inspection } from '../model/spec-index.ts'
-import { diagrams, shapeNames } from '../readings/views.ts'
-import { excerpt, oddSpaceIn } from '../readings/wording.ts'
+import type { SpecIndex } from '../model/spec-index.ts'
+import { parseDiagrams, shapeNames } from '../readings/views.ts'
+import { excerpt, invisibleCharacterNote } from '../readings/wording.ts'
 
 export const VIEW_RULES: Rule[] = [
   error(
     'CHK.view.marked',
     'A diagram is Mermaid or has an unknown mark, or a checked one stands in an `implementation` document.',
-    (inspection) => inspection.shared(diagrams).mismarked,
+    (specIndex) => specIndex.cached(parseDiagrams).wronglyMarked,
   ),
   error(
     'CHK.view.subset',
     'A checked diagram holds more than shapes, nesting and `->` edges.',
-    (inspection) => inspection.shared(diagrams).beyondSubset,
+    (specIndex) => specIndex.cached(parseDiagrams).unsupported,
   ),
-  error('CHK.view.nodes', 'A shape names no Module, node or bound file.', unknownShapes),
+  error('CHK.view.nodes', 'A shape names no Module, node or bound file.', findUnknownShapes),
   error(
     'CHK.view.nesting',
     'A shape lies within one that does not contain, own or bind it.',
-    falseNesting,
+    findWrongNesting,
   ),
   error(
     'CHK.view.edges',
     'An edge shows a `uses` or `relates` that is not declared, lacks a label at a node, or touches a file.',
-    falseEdges,
+    findWrongEdges,
   ),
 ]
 
 type Fault = Pick<Problem, 'detail' | 'remedy'>
 
-function* unknownShapes(inspection: Inspection): Generator<Problem> {
-  const { registry, modules, glossary } = inspection.specs
+function* findUnknownShapes(specIndex: SpecIndex): Generator<Problem> {
+  const { registry, modules, glossary } = specIndex.specs
   // The names in a file that cannot be read are unknown, and that file is reported already.
   if (glossary && !glossary.file) return
   const unloaded = new Set(
     registry.value.modules.filter(({ id }) => !modules.has(id)).map(({ title }) => title),
   )
-  for (const { path, owner, shapes, depicted } of inspection.shared(diagrams).views) {
+  for (const { path, owner, shapes, targets } of specIndex.cached(parseDiagrams).views) {
     for (const shape of shapes) {
       const { name, line, parent } = shape
-      const around = parent && depicted.get(parent)
-      if (depicted.has(shape) || (parent && !around) || unloaded.has(name.split(' / ')[0] ?? ''))
+      const around = parent && targets.get(parent)
+      if (targets.has(shape) || (parent && !around) || unloaded.has(name.split(' / ')[0] ?? ''))
         continue
       const fault = unknownFile(name, around) ?? {
-        detail: `a shape names a Module, or a concept or realization of ${owner}, but ${excerpt(name)} is no such title${oddSpaceIn(name)}`,
-        remedy: `${inspection.suggest(name, () => inspection.shared(shapeNames).knownTo(owner))}Label it with the exact title, or with "Module title / node title" for another Module's node.`,
+        detail: `a shape names a Module, or a concept or realization of ${owner}, but ${excerpt(name)} is no such title${invisibleCharacterNote(name)}`,
+        remedy: `${specIndex.suggest(name, () => specIndex.cached(shapeNames).knownTo(owner))}Label it with the exact title, or with "Module title / node title" for another Module's node.`,
       }
       yield { location: { path, line }, ...fault }
     }
   }
 }
 
-function unknownFile(name: string, around: Depicted | undefined): Fault | undefined {
+function unknownFile(name: string, around: ShapeTarget | undefined): Fault | undefined {
   if (around?.kind !== 'realization') return undefined
   const matches = entriesNamed(name, around)
   return {
@@ -65,11 +65,11 @@ function unknownFile(name: string, around: Depicted | undefined): Fault | undefi
   }
 }
 
-function* falseNesting(inspection: Inspection): Generator<Problem> {
-  for (const { path, depicted } of inspection.shared(diagrams).views) {
-    for (const [{ parent, line }, inner] of depicted) {
-      const outer = parent && depicted.get(parent)
-      if (!outer || holds(outer, inner, inspection.specs)) continue
+function* findWrongNesting(specIndex: SpecIndex): Generator<Problem> {
+  for (const { path, targets } of specIndex.cached(parseDiagrams).views) {
+    for (const [{ parent, line }, inner] of targets) {
+      const outer = parent && targets.get(parent)
+      if (!outer || holds(outer, inner, specIndex.specs)) continue
       const isComposition = outer.kind === 'module' && inner.kind === 'module'
       yield {
         location: { path, line },
@@ -81,18 +81,18 @@ function* falseNesting(inspection: Inspection): Generator<Problem> {
   }
 }
 
-function holds(outer: Depicted, inner: Depicted, { modules }: Specs): boolean {
+function holds(outer: ShapeTarget, inner: ShapeTarget, { modules }: Specs): boolean {
   if (inner.kind === 'file') return true
   if (outer.kind !== 'module') return false
   if (inner.kind !== 'module') return inner.owner === outer.id
   return modules.get(outer.id)?.block.contains.some(({ target }) => target === inner.id) ?? false
 }
 
-function* falseEdges(inspection: Inspection): Generator<Problem> {
-  for (const { path, edges, depicted } of inspection.shared(diagrams).views) {
+function* findWrongEdges(specIndex: SpecIndex): Generator<Problem> {
+  for (const { path, edges, targets } of specIndex.cached(parseDiagrams).views) {
     for (const edge of edges) {
-      const [from, to] = [depicted.get(edge.from), depicted.get(edge.to)]
-      const fault = from && to && edgeFault(edge, from, to, inspection.shared(declaredEdges))
+      const [from, to] = [targets.get(edge.from), targets.get(edge.to)]
+      const fault = from && to && edgeFault(edge, from, to, specIndex.cached(declaredEdges))
       if (!fault) continue
       const subject = from.kind === 'file' ? undefined : from.id
       yield { location: { path, line: edge.line }, ...fault, subject }
@@ -102,8 +102,8 @@ function* falseEdges(inspection: Inspection): Generator<Problem> {
 
 function edgeFault(
   { label }: Edge,
-  from: Depicted,
-  to: Depicted,
+  from: ShapeTarget,
+  to: ShapeTarget,
   declared: Set<string>,
 ): Fault | undefined {
   const ends = `from ${from.id} to ${to.id}`
@@ -138,7 +138,7 @@ function edgeFault(
   }
 }
 
-function declaredEdges({ specs: { modules, documents, glossary } }: Inspection): Set<string> {
+function declaredEdges({ specs: { modules, documents, glossary } }: SpecIndex): Set<string> {
   return new Set([
     ...[...modules.values()].flatMap(({ id, block }) =>
       block.uses.map(({ target }) => `${id} uses ${target}`),
