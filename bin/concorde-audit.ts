@@ -1,13 +1,13 @@
 import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { usageError } from '../lib/base/errors/refusal.ts'
-import { mergeBase, requireCommit } from '../lib/base/git/queries.ts'
 import { command } from '../lib/cli/command.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { auditChange, BOUNDARY_RULE, findingsOf } from '../lib/harness/audit/gate.ts'
 import { sideOf } from '../lib/harness/audit/git-changes.ts'
 import { violationText } from '../lib/harness/audit/judge.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
+import { requireCommit, requireMergeBase } from '../lib/base/git/revisions.ts'
 
 export default command({
   name: 'audit',
@@ -46,7 +46,7 @@ export default command({
       throw usageError('--staged and --head each name what to judge', 'Give one of them.')
     }
     const head = input.head && (await requireCommit(root, input.head))
-    const base = await mergeBase(root, revision, head)
+    const base = await requireMergeBase(root, revision, head)
     const types = input.type.length > 0 ? [...new Set(input.type)] : [undefined]
     const [side, ...grants] = await Promise.all([
       sideOf(root, base, { head, staged }),

@@ -1,4 +1,3 @@
-import { requireCommit } from '../lib/base/git/queries.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { warningsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
@@ -13,6 +12,7 @@ import {
   GATES,
   RULES,
 } from '../lib/spec/queries/grant-diff/output.ts'
+import { requireCommit } from '../lib/base/git/revisions.ts'
 
 export default specCommand({
   name: 'grant-diff',

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
-import { requireCommit } from '../lib/base/git/queries.ts'
 import { lock } from '../lib/base/locks/lock.ts'
 import { cancellation } from '../lib/base/process/cancellation.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
@@ -15,6 +14,7 @@ import { ResultContract } from '../lib/harness/worker/result.ts'
 import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
 import { planOf, seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { requireCommit } from '../lib/base/git/revisions.ts'
 
 export default command({
   name: 'run-worker',

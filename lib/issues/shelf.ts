@@ -2,11 +2,11 @@
 import { basename } from 'node:path'
 import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
-import { findCommit, readBlobs } from '../base/git/queries.ts'
-import { gitList } from '../base/git/run.ts'
 import type { Project } from '../base/project/project.ts'
 import { isIssueId } from './identity.ts'
 import { ISSUES, type IssueRecord, parseRecord, placeOf } from './record.ts'
+import { type TreeEntry, listTree, readBlobs } from '../base/git/objects.ts'
+import { findCommit } from '../base/git/revisions.ts'
 
 export interface Shelf {
   /** By path. */
@@ -73,12 +73,9 @@ function isRecordPath(path: string): boolean {
   return isIssueId(id)
 }
 
-async function committedFiles(root: string): Promise<{ path: string; object: string }[]> {
-  const lines = await gitList(root, ['ls-tree', '-r', '-z', 'HEAD', '--', ISSUES]).catch(
-    async (error) => ((await findCommit(root, 'HEAD')) ? Promise.reject(error) : []),
+/** None before the first commit. */
+function committedFiles(root: string): Promise<TreeEntry[]> {
+  return listTree(root, 'HEAD', { below: ISSUES }).catch(async (error) =>
+    (await findCommit(root, 'HEAD')) ? Promise.reject(error) : [],
   )
-  return lines.map((line) => {
-    const tab = line.indexOf('\t')
-    return { path: line.slice(tab + 1), object: line.slice(line.lastIndexOf(' ', tab) + 1, tab) }
-  })
 }

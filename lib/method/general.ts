@@ -5,11 +5,12 @@ import type { ObservedChange } from '#schemas/general-output'
 import type { WorkerRound } from '#schemas/worker-round'
 import { replaceFile } from '../base/files/files.ts'
 import { compareBytes } from '../base/files/paths.ts'
-import { readBlobs } from '../base/git/queries.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { failing } from '../kernel/delivery/failure.ts'
-import { diffOf, snapshotOf } from '../kernel/delivery/snapshot.ts'
+import { snapshotOf } from '../kernel/delivery/snapshot.ts'
 import { appliedChanges } from './applied.ts'
+import { createPatch } from '../base/git/patches.ts'
+import { readBlobs } from '../base/git/objects.ts'
 
 const unobservable = failing('change_unobservable', 'Git could not record what the worker changes')
 
@@ -28,7 +29,7 @@ export async function watchChange({ project: { root }, folder }: Run) {
     }
     const paths = files.map(({ path }) => path)
     const trees: [string, string] = [start, paths.length > 0 ? await snapshotOf(root) : start]
-    replaceFile(change.diff, await diffOf(root, trees, paths, '--binary'))
+    replaceFile(change.diff, await createPatch(root, trees, paths, { binary: true }))
     const originals = await readBlobs(
       root,
       paths.map((path) => `${start}:${path}`),
@@ -37,7 +38,7 @@ export async function watchChange({ project: { root }, folder }: Run) {
     for (const [index, path] of paths.entries()) {
       if (originals[index]) replaceFile(join(change.before, path), originals[index])
     }
-    return { change, diff: await diffOf(root, trees, paths) }
+    return { change, diff: await createPatch(root, trees, paths) }
   }
   return (rounds: WorkerRound[]) => observe(rounds).catch(unobservable)
 }

@@ -4,9 +4,9 @@ import type { Grant } from '#schemas/grant'
 import { realPathIfPresent } from '../base/files/files.ts'
 import { nameOf } from '../base/files/paths.ts'
 import { MIB } from '../base/files/sizes.ts'
-import { readBlobs } from '../base/git/queries.ts'
-import { gitList } from '../base/git/run.ts'
 import { Levels, RANK } from '../base/ownership/levels.ts'
+import { listTrackedFiles } from '../base/git/list-files.ts'
+import { readBlobs } from '../base/git/objects.ts'
 
 /** What the installer writes into CLAUDE.md. It is guidance for the main agent, and would mislead a worker. */
 const MANAGED_BLOCK =
@@ -31,10 +31,7 @@ export class InstructionFiles {
   /** With a `commit`, each file is read as it was there. */
   static async open(root: string, grant: Grant, commit?: string): Promise<InstructionFiles> {
     // The grant lists most new files itself, which spares Git a walk of the worktree.
-    const listed = [
-      ...(await gitList(root, ['ls-files', '-z'])),
-      ...grant.entries.map(({ path }) => path),
-    ]
+    const listed = [...(await listTrackedFiles(root)), ...grant.entries.map(({ path }) => path)]
     return new InstructionFiles(root, new Levels(grant), new Set(listed), commit)
   }
 

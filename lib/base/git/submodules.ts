@@ -1,16 +1,31 @@
-/** A new worktree's submodules are empty folders. They are filled from the copies that are at hand. */
+/** A new worktree's submodules are empty folders. They are filled from another checkout's copies. */
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listIfPresent } from '../files/files.ts'
 import { pathIn } from '../project/project.ts'
-import { findCommit, SUBMODULE_MODE, trackedModes } from './queries.ts'
-import { git } from './run.ts'
+import { git, gitList } from './call.ts'
+import { readTrackedModes } from './list-files.ts'
+import { SUBMODULE_MODE } from './objects.ts'
+import { findCommit } from './revisions.ts'
 
 export interface Submodule {
   /** From the worktree's root. */
   path: string
   /** Why it stays empty. Absent when it was filled. */
   absence?: string
+}
+
+/** The paths at which the index holds a commit of another repository. */
+export async function listSubmodules(root: string): Promise<string[]> {
+  const modes = await readTrackedModes(root)
+  return [...modes.keys()].filter((path) => modes.get(path) === SUBMODULE_MODE)
+}
+
+/** The paths that `.gitmodules` names. */
+export async function listRegisteredSubmodules(root: string): Promise<string[]> {
+  const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']
+  const entries = await gitList(root, args, { answers: [1] })
+  return entries.map((entry) => entry.slice(entry.indexOf('\n') + 1))
 }
 
 /**
@@ -21,9 +36,8 @@ export interface Submodule {
 export async function fillSubmodules(source: string, worktree: string): Promise<Submodule[]> {
   if (!existsSync(join(worktree, '.gitmodules'))) return []
   const submodules: Submodule[] = []
-  for (const [path, mode] of await trackedModes(worktree)) {
-    if (mode !== SUBMODULE_MODE) continue
-    const absence = await fill(join(source, path), worktree, path)
+  for (const path of await listSubmodules(worktree)) {
+    const absence = await fillSubmodule(join(source, path), worktree, path)
     const nested = absence ? [] : await fillSubmodules(join(source, path), join(worktree, path))
     submodules.push(
       { path, absence },
@@ -33,15 +47,20 @@ export async function fillSubmodules(source: string, worktree: string): Promise<
   return submodules
 }
 
-async function fill(copy: string, worktree: string, path: string): Promise<string | undefined> {
+/** Returns why the submodule stays empty, if it does. */
+async function fillSubmodule(
+  copy: string,
+  worktree: string,
+  path: string,
+): Promise<string | undefined> {
   const folder = join(worktree, path)
-  // Where Git itself would put it, so that it goes with the worktree.
+  // Git itself puts the clone there, and so removes it with the worktree.
   const gitFolder = join(pathIn(join(worktree, '.git')), 'modules', path)
   if (existsSync(join(gitFolder, 'index'))) return undefined
   if (!existsSync(join(copy, '.git'))) return `it is not checked out at ${copy}`
   const commit = await git(worktree, ['rev-parse', `:0:${path}`])
 
-  // A kill may have left half a clone, which is made anew.
+  // A kill may have left half a clone, so the clone starts again.
   const removeClone = () => {
     for (const made of [join(folder, '.git'), gitFolder]) {
       rmSync(made, { recursive: true, force: true })
@@ -50,11 +69,17 @@ async function fill(copy: string, worktree: string, path: string): Promise<strin
   removeClone()
   if (listIfPresent(folder).length > 0) return 'its folder holds other files'
   mkdirSync(dirname(gitFolder), { recursive: true })
-  const clone = ['clone', '--quiet', '--no-checkout', `--separate-git-dir=${gitFolder}`]
-  await git(worktree, ['-c', 'protocol.file.allow=always', ...clone, '--', copy, folder])
+  const clone = [
+    'clone',
+    '--quiet',
+    '--no-checkout',
+    '--no-reject-shallow',
+    `--separate-git-dir=${gitFolder}`,
+  ]
+  await git(worktree, [...clone, '--', copy, folder], { settings: ['protocol.file.allow=always'] })
   try {
     if (!(await findCommit(folder, commit))) throw new Error(`${copy} lacks the commit ${commit}`)
-    await git(folder, ['checkout', '--quiet', '--detach', commit, '--'])
+    await git(folder, ['checkout', '--quiet', '--no-recurse-submodules', '--detach', commit, '--'])
     return undefined
   } catch (error) {
     removeClone()

@@ -1,12 +1,55 @@
 import { dirname, join } from 'node:path'
 import { listIfPresent, realPathIfPresent, unlessMissing } from '../files/files.ts'
 import { type Project, pathIn } from '../project/project.ts'
+import { git, NO_HOOKS } from './call.ts'
 
-/** The repository's worktrees besides this one, the primary checkout among them. */
-export function otherWorktrees({ root, primary, gitFolder }: Project): string[] {
+/** The repository's worktrees besides this one, the primary checkout among them. It starts no Git. */
+export function listOtherWorktrees({ root, primary, gitFolder }: Project): string[] {
   const linked = listIfPresent(join(gitFolder, 'worktrees')).flatMap(({ name }) => {
     const marker = unlessMissing(() => pathIn(join(gitFolder, 'worktrees', name, 'gitdir')))
     return (marker && realPathIfPresent(dirname(marker))) ?? []
   })
   return [primary, ...linked].filter((worktree) => worktree !== root)
+}
+
+/** The folders of the worktrees that Git still lists although they are gone. */
+export async function listPrunableWorktrees(root: string): Promise<string[]> {
+  // Without -z, which this command has only from Git 2.36 on.
+  const entries = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n')
+  return entries
+    .filter((entry) => /^prunable/m.test(entry))
+    .map((entry) => /^worktree (.*)/.exec(entry)?.[1] ?? '')
+}
+
+/** Checks out an existing branch in the new `folder`. The user's hooks run. */
+export async function addWorktree(root: string, folder: string, branch: string): Promise<void> {
+  // Only here is the short name right: Git would detach HEAD at a full one.
+  await git(root, ['worktree', 'add', '--quiet', '--', folder, branch])
+}
+
+/** Checks out `commit` in the new `folder`, on no branch. No hook runs. */
+export async function addDetachedWorktree(root: string, folder: string, commit: string) {
+  await git(root, ['worktree', 'add', '--quiet', '--detach', '--', folder, commit], {
+    settings: [NO_HOOKS],
+  })
+}
+
+export interface WorktreeRemoval {
+  /** A hook may have locked it, and Git locks a worktree until it has checked it out. */
+  evenIfLocked?: boolean
+  /** Does nothing if Git refuses, as when it lists no such worktree. */
+  ignoreRefusal?: boolean
+}
+
+/** Deletes a worktree with all that is uncommitted in it. */
+export async function removeWorktree(
+  root: string,
+  folder: string,
+  { evenIfLocked, ignoreRefusal }: WorktreeRemoval = {},
+): Promise<void> {
+  // Unforced, Git refuses any worktree with submodules, and `submodule deinit` would edit shared settings.
+  const force = ['--force', ...(evenIfLocked ? ['--force'] : [])]
+  await git(root, ['worktree', 'remove', ...force, '--', folder], {
+    answers: ignoreRefusal ? [1, 128] : [],
+  })
 }

@@ -5,11 +5,13 @@ import type { Project } from '../../base/project/project.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
 import { movedWorktree } from '../tasks/whereabouts.ts'
-import { currentBranch, headContains, mergeIntoItself, requireDelivery } from './delivered.ts'
+import { mergeIntoItself, requireDelivery } from './delivered.ts'
 import { mergedNote } from './ending.ts'
 import { freeHistoryKey } from './history.ts'
 import { alreadyEnded, currentTask, withEndingLocks } from './locks.ts'
 import { endTask } from './steps.ts'
+import { isMergedIntoHead } from '../../base/git/revisions.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
 
 export interface CloseRequest extends ErrorSources {
   task: string
@@ -42,10 +44,10 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
 /** Says where a task that was merged by hand has gone. */
 async function requireMerged({ root }: Project, record: TaskRecord): Promise<string> {
   const delivery = await requireDelivery(root, record)
-  const branch = (await currentBranch(root)) || 'HEAD'
+  const branch = (await readCurrentBranch(root)) || 'HEAD'
   const fault = mergeIntoItself(record, branch)
   if (fault) throw fault
-  if (await headContains(root, delivery)) return mergedNote(delivery, branch)
+  if (await isMergedIntoHead(root, delivery)) return mergedNote(delivery, branch)
   throw new Refusal({
     code: 'not_merged',
     reason: 'decision',

@@ -1,9 +1,8 @@
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { findCommit } from '../../base/git/queries.ts'
-import { git, runGit } from '../../base/git/run.ts'
 import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
 import { inWorktree } from '../tasks/whereabouts.ts'
+import { findBranchCommit } from '../../base/git/refs.ts'
 
 /** The head of the task's branch, which must be a delivery commit that verifies. */
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
@@ -11,7 +10,7 @@ export async function requireDelivery(root: string, record: TaskRecord): Promise
   const deliver = 'run: concorde delivery (without the part method: concorde task deliver)'
   const refuse = (code: string, detail: string, remedy = inWorktree(record, deliver)) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
-  const head = await findCommit(root, `refs/heads/${branch}`)
+  const head = await findBranchCommit(root, branch)
   if (!head) {
     const remedy = `Restore it with: git branch ${branch} COMMIT, or end the task with: concorde task close ${id}`
     throw refuse('not_merged', `the branch ${branch} no longer exists`, remedy)
@@ -27,16 +26,6 @@ export async function requireDelivery(root: string, record: TaskRecord): Promise
   if (latest.mismatches.length === 0) return head
   const mismatches = latest.mismatches.join('; ')
   throw refuse('delivery_unverified', `the delivery ${head} does not verify: ${mismatches}`)
-}
-
-export async function headContains(root: string, commit: string): Promise<boolean> {
-  const args = ['merge-base', '--is-ancestor', commit, 'HEAD']
-  return (await runGit(root, args, { answers: [1] })).exitCode === 0
-}
-
-/** Empty on a detached HEAD. */
-export function currentBranch(root: string): Promise<string> {
-  return git(root, ['branch', '--show-current'])
 }
 
 /** A task's own branch contains its delivery, so the task would end as merged with nothing merged. */

@@ -1,25 +1,28 @@
 /** Work that would go with a task's worktree is first put under a ref. */
 import { join } from 'node:path'
-import { findCommit, requireCommit, SUBMODULE_MODE, trackedModes } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
-import { Draft } from '../../kernel/delivery/scratch-index.ts'
+import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
+import { commitTree } from '../../base/git/commit.ts'
+import { fetchAllBranches, listRefs, setRef } from '../../base/git/refs.ts'
+import { findCommit, requireCommit } from '../../base/git/revisions.ts'
+import { findCommitOnNoBranch, findUnpushedCommit } from '../../base/git/log.ts'
+import { listSubmodules } from '../../base/git/submodules.ts'
 
 /** Keeps what the task's branch does not hold: uncommitted files, and commits made away from it. */
 export async function keepStrayWork(closure: Closure, hasChanges: boolean): Promise<void> {
   const { worktree, id } = closure.task.record
-  const commit = hasChanges ? await snapshot(worktree, id) : await commitOnNoBranch(worktree)
+  const commit = hasChanges
+    ? await commitWorktree(worktree, id)
+    : await findCommitOnNoBranch(worktree)
   // Named by the commit, so that a repeated close never replaces what an earlier one kept.
-  if (commit) await git(worktree, ['update-ref', refFor(closure, commit), commit])
+  if (commit) await setRef(worktree, refFor(closure, commit), commit)
   await keepSubmoduleCommits(closure, '')
 }
 
 /** Asks Git, so that a close which finishes a killed one tells of them too. */
 export async function tellOfKeptWork(closure: Closure): Promise<void> {
-  const query = ['for-each-ref', '--format=%(refname)', refFor(closure, '')]
-  const refs = await git(closure.project.primary, query)
-  for (const ref of refs.split('\n').filter(Boolean)) {
+  for (const ref of await listRefs(closure.project.primary, refFor(closure, ''))) {
     closure.warnings.push(
       `Work that was on no branch is kept as ${ref}. See it with: git show ${ref}, and drop it with: git update-ref -d ${ref}`,
     )
@@ -30,33 +33,24 @@ function refFor({ ending }: Closure, commit: string): string {
   return `refs/concorde/kept/${ending.history}/${commit.slice(0, 12)}`
 }
 
-async function snapshot(worktree: string, id: string): Promise<string> {
-  using draft = new Draft(worktree)
-  await draft.stage()
-  const tree = await draft.git(['write-tree'])
-  const subject = `concorde: keep the uncommitted work of ${id}`
-  return await git(worktree, ['commit-tree', '-p', 'HEAD', '-m', subject, tree])
-}
-
-function commitOnNoBranch(worktree: string): Promise<string> {
-  return git(worktree, ['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags', '--remotes'])
+async function commitWorktree(worktree: string, id: string): Promise<string> {
+  const message = `concorde: keep the uncommitted work of ${id}`
+  return commitTree(worktree, { tree: await snapshotOf(worktree), parent: 'HEAD', message })
 }
 
 /** A worktree has its own clone of each submodule, which may hold the only copy of a commit. */
 async function keepSubmoduleCommits(closure: Closure, above: string): Promise<void> {
   const { project, task, warnings } = closure
-  for (const [name, mode] of await trackedModes(join(task.record.worktree, above))) {
-    if (mode !== SUBMODULE_MODE) continue
+  for (const name of await listSubmodules(join(task.record.worktree, above))) {
     const path = join(above, name)
     const [clone, twin] = [join(task.record.worktree, path), join(project.primary, path)]
     if (!isWorktree(clone)) continue
     await keepSubmoduleCommits(closure, path)
     const keeper = isWorktree(twin) ? twin : project.primary
-    const own = await git(clone, ['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes'])
+    const own = await findUnpushedCommit(clone)
     if (!own || (await findCommit(keeper, own))) continue
     const refs = refFor(closure, own)
-    const fetch = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', clone]
-    await git(keeper, [...fetch, `HEAD:${refs}/HEAD`, `refs/heads/*:${refs}/heads/*`])
+    await fetchAllBranches(keeper, clone, refs)
     // Git only warns when it will not take the refs of a shallow clone.
     await requireCommit(keeper, `${refs}/HEAD`)
     warnings.push(

@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { git } from '../../base/git/run.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { dirtyWorktree, isWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
 import { keepStrayWork } from './keep.ts'
+import { removeWorktree } from '../../base/git/worktrees.ts'
 
 /** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
 export async function retireWorktree(closure: Closure): Promise<void> {
@@ -14,7 +14,7 @@ export async function retireWorktree(closure: Closure): Promise<void> {
   const { worktree, closed } = task.record
   if (closed) return
   try {
-    await removeWorktree(closure)
+    await keepWorkAndRemove(closure)
   } catch (error) {
     if (ending.by === 'close') throw error
     // Without its binding, no run can write into the folder that moves to the history.
@@ -29,20 +29,19 @@ export function removalOf(worktree: string): string {
   return shellCommand(['git', 'worktree', 'remove', '--force', worktree])
 }
 
-async function removeWorktree(closure: Closure): Promise<void> {
+async function keepWorkAndRemove(closure: Closure): Promise<void> {
   const { project, task, ending } = closure
   const { worktree } = task.record
-  // Forced, or Git refuses any worktree with submodules. `submodule deinit` would edit shared settings.
-  const remove = ['worktree', 'remove', '--force', '--', worktree]
   if (!isWorktree(worktree)) {
     // Git may still list one that was deleted by hand, and would keep its branch checked out.
-    if (!existsSync(worktree)) await git(project.primary, remove, { answers: [128] })
+    if (!existsSync(worktree))
+      await removeWorktree(project.primary, worktree, { ignoreRefusal: true })
     return
   }
   const changes = await requireDisposable(worktree, ending.force)
   try {
     await keepStrayWork(closure, changes.length > 0)
-    await git(project.primary, remove)
+    await removeWorktree(project.primary, worktree)
   } catch (error) {
     const cause = asRefusal(error)
     throw new Refusal({

@@ -3,7 +3,6 @@ import type { Merging, TaskRecord } from '#schemas/task'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import { isDiskFull } from '../../base/files/disk-space.ts'
 import { replaceFile } from '../../base/files/files.ts'
-import { git, gitList } from '../../base/git/run.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
@@ -11,17 +10,13 @@ import { taskTrailer } from '../closing/records.ts'
 import { inWorktree } from '../tasks/whereabouts.ts'
 import { dropHalfWritten } from './room.ts'
 import { standingOf } from './standing.ts'
-import { restoreMergedPaths, unmergedPaths } from './undo.ts'
-
-/** Each of these overrides a setting that would have Git make another kind of merge. */
-export const TRUE_MERGE = [
-  'merge',
-  '--no-ff',
-  '--no-squash',
-  '--no-autostash',
-  '--no-edit',
-  '--no-rerere-autoupdate',
-]
+import { restoreMergedPaths } from './undo.ts'
+import { commitOnly } from '../../base/git/commit.ts'
+import { createMergeCommit } from '../../base/git/merge.ts'
+import { diffTrees } from '../../base/git/diff.ts'
+import { listConflictedPaths } from '../../base/git/list-files.ts'
+import { restoreFiles } from '../../base/git/checkout.ts'
+import { stageFile } from '../../base/git/staging.ts'
 
 /**
  * Makes the merge commit, with `log` in it. Git commits the merge by itself and is then asked to add
@@ -31,12 +26,11 @@ export async function commitMerge(locked: Locked, merging: Merging, log: string)
   const { root } = locked.project
   const { record } = locked.task
   const subject = `Merge branch '${record.branch}' at ${merging.checked}`
-  const message = ['--quiet', '--message', `${subject}\n\n${taskTrailer(record.id)}`]
+  const message = `${subject}\n\n${taskTrailer(record.id)}\n`
   const mergeCommit = async () => (await standingOf(root, record.id, merging)).commit ?? ''
 
-  const merge = [...TRUE_MERGE, '--commit', '--no-log', ...message, merging.checked]
-  await git(root, merge).catch(async (cause) => {
-    const conflicts = await unmergedPaths(root)
+  await createMergeCommit(root, merging.branch, merging.checked, message).catch(async (cause) => {
+    const conflicts = await listConflictedPaths(root)
     if (conflicts.length > 0) throw mergeConflict(record, merging.branch, conflicts)
     if (isDiskFull(cause)) {
       const { commit, inProgress } = await standingOf(root, record.id, merging)
@@ -48,15 +42,14 @@ export async function commitMerge(locked: Locked, merging: Merging, log: string)
   try {
     const path = committedLogPath(merging.history)
     replaceFile(join(root, path), log)
-    const anyLineEnds = ['-c', 'core.safecrlf=false']
-    await git(root, [...anyLineEnds, 'add', '--force', '--', path])
-    await git(root, [...anyLineEnds, 'commit', '--amend', ...message, '--only', '--', path])
+    await stageFile(root, path)
+    await commitOnly(root, [path], message, { amend: true })
     const commit = await mergeCommit()
-    const added = await gitList(root, ['diff-tree', '-r', '-z', '--name-only', bare, commit])
+    const added = (await diffTrees(root, bare, commit)).map((change) => change.path)
     const others = added.filter((each) => each !== path)
     if (others.length > 0) throw rewritten(commit, others)
     // Git leaves the index behind when a hook reformats the log.
-    await git(root, ['restore', '--source=HEAD', '--staged', '--worktree', '--', path])
+    await restoreFiles(root, 'HEAD', [path])
     return commit
   } catch (error) {
     const refusal = asRefusal(error)

@@ -2,25 +2,22 @@ import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
-import { findCommit, requireCommit } from '../../base/git/queries.ts'
-import { gitList } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
 import { uncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
-import {
-  currentBranch,
-  headContains,
-  mergeIntoItself,
-  requireDelivery,
-} from '../closing/delivered.ts'
+import { mergeIntoItself, requireDelivery } from '../closing/delivered.ts'
 import { removalOf } from '../closing/worktree.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import type { Task } from '../tasks/record.ts'
 import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import { movedWorktree } from '../tasks/whereabouts.ts'
 import { lackOfRoomToMerge } from './room.ts'
+import { diffTrees } from '../../base/git/diff.ts'
+import { findMergeHead } from '../../base/git/merge.ts'
+import { isMergedIntoHead, requireCommit } from '../../base/git/revisions.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
 
 export interface Preflight {
   branch: string
@@ -36,12 +33,12 @@ export async function preflight(project: Project, task: Task): Promise<Preflight
   const { root } = project
   const { record } = task
   const [branch, before, delivery] = await Promise.all([
-    currentBranch(root),
+    readCurrentBranch(root),
     requireCommit(root, 'HEAD'),
     requireDelivery(root, record).catch((refusal: Refusal) => refusal),
   ])
   const checked = typeof delivery === 'string' ? delivery : undefined
-  const contained = checked !== undefined && (await headContains(root, checked))
+  const contained = checked !== undefined && (await isMergedIntoHead(root, checked))
   const findings = await Promise.all([
     movedWorktree(project, record),
     delivery,
@@ -81,7 +78,7 @@ async function unfitPrimary(root: string, branch: string): Promise<Refusal | und
       'Finish any rebase or bisection there, and switch to the branch to merge into.',
     )
   }
-  const [other, paths] = await Promise.all([findCommit(root, 'MERGE_HEAD'), uncommittedIn(root)])
+  const [other, paths] = await Promise.all([findMergeHead(root), uncommittedIn(root)])
   if (other) {
     return primaryDirty(
       `the primary checkout is in the middle of merging ${other}`,
@@ -93,10 +90,9 @@ async function unfitPrimary(root: string, branch: string): Promise<Refusal | und
 
 /** Git overwrites an ignored file without a word, and no undo could bring it back. */
 async function ignoredInTheWay(root: string, checked: string): Promise<Refusal | undefined> {
-  const added = ['diff-tree', '-r', '-z', '--name-only', '--diff-filter=A', 'HEAD', checked]
-  const paths = (await gitList(root, added)).filter((path) =>
-    statIfPresent(join(root, path))?.isFile(),
-  )
+  const paths = (await diffTrees(root, 'HEAD', checked))
+    .filter(({ path, change }) => change === 'added' && statIfPresent(join(root, path))?.isFile())
+    .map(({ path }) => path)
   if (paths.length === 0) return undefined
   return primaryDirty(
     `the task has files that the primary checkout holds untracked: ${listed(paths)}`,

@@ -6,8 +6,10 @@ import type { Refusal } from '../../base/errors/refusal.ts'
 import { lackOfRoom } from '../../base/files/disk-space.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
-import { git, gitList } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
+import { diffTrees } from '../../base/git/diff.ts'
+import { overwriteFromIndex } from '../../base/git/checkout.ts'
+import { sumObjectSizes } from '../../base/git/objects.ts'
 
 /** The least that a file or a folder takes. */
 const BLOCK = 4096
@@ -16,13 +18,14 @@ export async function lackOfRoomToMerge(
   { root, gitFolder }: Project,
   checked: string,
 ): Promise<Refusal | undefined> {
-  const fields = await gitList(root, ['diff-tree', '-r', '-z', '--diff-filter=d', 'HEAD', checked])
-  const paths = fields.filter((_, index) => index % 2 === 1)
-  const objects = fields.filter((_, index) => index % 2 === 0).map((line) => line.split(' ')[3])
-  const sizes = await git(root, ['cat-file', '--batch-check=%(objectsize)'], {
-    input: objects.map((object) => `${object}\n`).join(''),
-  })
-  const content = sizes.split('\n').reduce((sum, size) => sum + (Number(size) || 0), 0)
+  const written = (await diffTrees(root, 'HEAD', checked)).filter(
+    ({ change }) => change !== 'deleted',
+  )
+  const paths = written.map(({ path }) => path)
+  const content = await sumObjectSizes(
+    root,
+    written.map(({ object }) => object),
+  )
   const files = paths.length + new Set(paths.flatMap(foldersAbove)).size
   // Git writes a new index beside the old one, and a second to commit the log.
   const index = statSync(join(gitFolder, 'index'), { throwIfNoEntry: false })?.size ?? 0
@@ -31,12 +34,12 @@ export async function lackOfRoomToMerge(
 
 /** Takes back what such a merge has written. The checkout was clean a moment ago. */
 export async function dropHalfWritten(root: string, { before, checked }: Merging): Promise<void> {
-  const differing = (filter: string) =>
-    gitList(root, ['diff-tree', '-r', '-z', '--name-only', filter, before, checked])
+  const changes = await diffTrees(root, before, checked)
+  const added = changes.flatMap(({ path, change }) => (change === 'added' ? path : []))
+  const others = changes.flatMap(({ path, change }) => (change === 'added' ? [] : path))
   // The new files go first, which makes room for the old ones.
-  for (const file of (await differing('--diff-filter=A')).map((path) => join(root, path))) {
+  for (const file of added.map((path) => join(root, path))) {
     if (statIfPresent(file)?.isDirectory() === false) rmSync(file)
   }
-  const input = (await differing('--diff-filter=a')).map((path) => `${path}\0`).join('')
-  await git(root, ['checkout-index', '--force', '--quiet', '-z', '--stdin'], { input })
+  await overwriteFromIndex(root, others)
 }

@@ -1,8 +1,9 @@
 import type { Merging } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { findCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
-import { currentBranch } from '../closing/delivered.ts'
+import { diffIndex } from '../../base/git/diff.ts'
+import { findMergeHead } from '../../base/git/merge.ts'
+import { readCommit } from '../../base/git/log.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
 
 /** How far a merge has come, as Git tells it. The record may lag one step behind. */
 export interface Standing {
@@ -15,12 +16,11 @@ export interface Standing {
 /** Refuses when the primary branch is anywhere but before the merge or right after it. */
 export async function standingOf(root: string, id: string, merging: Merging): Promise<Standing> {
   const { before, checked, after } = merging
-  const [branch, line, other] = await Promise.all([
-    currentBranch(root),
-    git(root, ['rev-list', '--parents', '-1', 'HEAD', '--']),
-    findCommit(root, 'MERGE_HEAD'),
+  const [branch, { commit: head, parents }, other] = await Promise.all([
+    readCurrentBranch(root),
+    readCommit(root, 'HEAD'),
+    findMergeHead(root),
   ])
-  const [head = '', ...parents] = line.split(' ')
   const isMerged = after ? head === after : parents.join() === [before, checked].join()
   if (branch !== merging.branch || (head !== before && !isMerged)) {
     throw diverged(id, merging, branch, head)
@@ -29,8 +29,7 @@ export async function standingOf(root: string, id: string, merging: Merging): Pr
   const isUncommitted = head === before && after === null
   if (other) return { commit, inProgress: isUncommitted && other === checked ? 'ours' : 'foreign' }
   // Git writes MERGE_HEAD only after its pre-merge-commit hook. Killed sooner, it leaves what it staged.
-  const isStaged =
-    isUncommitted && (await git(root, ['diff-index', '--cached', before, '--'])) !== ''
+  const isStaged = isUncommitted && (await diffIndex(root, before)).length > 0
   return { commit, inProgress: isStaged ? 'ours' : undefined }
 }
 

@@ -4,7 +4,6 @@ import type { Merging } from '#schemas/task'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import { isDiskFull } from '../../base/files/disk-space.ts'
 import { replaceFile, statIfPresent } from '../../base/files/files.ts'
-import { git, gitList, runGit } from '../../base/git/run.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
 import type { Locked } from '../closing/locks.ts'
@@ -13,6 +12,12 @@ import type { Task } from '../tasks/record.ts'
 import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { attemptFolder } from './attempts.ts'
 import { standingOf } from './standing.ts'
+import { createUncommittedPatch } from '../../base/git/patches.ts'
+import { diffIndex, diffTrees } from '../../base/git/diff.ts'
+import { listConflictedPaths } from '../../base/git/list-files.ts'
+import { quitMerge } from '../../base/git/merge.ts'
+import { removeFromIndex } from '../../base/git/staging.ts'
+import { resetKeepingEdits, restoreFiles } from '../../base/git/checkout.ts'
 
 export interface Undone {
   /** The merge commit that was taken back. */
@@ -31,7 +36,7 @@ export async function undoMerge(locked: Locked, merging: Merging): Promise<Undon
     if (commit) await resetBranch(root, merging)
     if (inProgress === 'ours') {
       await restoreMergedPaths(locked, merging)
-      await git(root, ['merge', '--quit'])
+      await quitMerge(root)
     }
   } catch (error) {
     const first = isDiskFull(error)
@@ -80,54 +85,35 @@ export async function undoAfter(
 export async function restoreMergedPaths({ project, task }: Locked, merging: Merging) {
   const { root } = project
   const { before, checked } = merging
-  const { stdout: patch } = await runGit(root, ['diff-index', '--patch', '--binary', 'HEAD'])
+  const patch = await createUncommittedPatch(root)
   if (patch.length > 0) replaceFile(setAsideFile(task), patch)
   await dropConflicts(root)
-  const names = (...args: string[]) => gitList(root, [...args, '-z', '--name-only'])
   const [differing, staged] = await Promise.all([
-    names('diff-tree', '-r', before, checked),
-    names('diff-index', '--cached', before),
+    diffTrees(root, before, checked),
+    diffIndex(root, before),
   ])
-  const ours = new Set([...differing, committedLogPath(merging.history)])
-  const paths = staged.filter((path) => ours.has(path))
-  if (paths.length === 0) return
-  const restore = [
-    'restore',
-    `--source=${before}`,
-    '--staged',
-    '--worktree',
-    '--no-recurse-submodules',
-  ]
-  await git(root, [...restore, '--pathspec-from-file=-', '--pathspec-file-nul'], {
-    input: paths.map((path) => `:(literal)${path}\0`).join(''),
-  })
+  const ours = new Set([...differing.map(({ path }) => path), committedLogPath(merging.history)])
+  const paths = staged.map(({ path }) => path).filter((path) => ours.has(path))
+  await restoreFiles(root, before, paths)
 }
 
 export function setAsideFile(task: Task): string {
   return join(attemptFolder(task, 'merge'), 'set-aside.patch')
 }
 
-export async function unmergedPaths(root: string): Promise<string[]> {
-  const stages = await gitList(root, ['ls-files', '-z', '--unmerged'])
-  return [...new Set(stages.map((line) => line.slice(line.indexOf('\t') + 1)))]
-}
-
 /** Git restores no unmerged path that the source lacks. A folder here is a submodule's, and stays. */
 async function dropConflicts(root: string): Promise<void> {
-  const paths = await unmergedPaths(root)
+  const paths = await listConflictedPaths(root)
   for (const file of paths.map((path) => join(root, path))) {
     if (!statIfPresent(file)?.isDirectory()) rmSync(file, { force: true })
   }
-  const input = paths.map((path) => `${path}\0`).join('')
-  if (input) await git(root, ['update-index', '--force-remove', '-z', '--stdin'], { input })
+  await removeFromIndex(root, paths)
 }
 
 async function resetBranch(root: string, { before, after, history }: Merging): Promise<void> {
   // Until the merge commit is on record, the log may be written without being committed.
   if (after === null) rmSync(join(root, committedLogPath(history)), { force: true })
-  // A file that a check only touched would pass for an edit.
-  await git(root, ['update-index', '-q', '--refresh'], { answers: [1] })
-  await git(root, ['reset', '--quiet', '--keep', '--no-recurse-submodules', before])
+  await resetKeepingEdits(root, before)
 }
 
 export function foreignMerge(code = 'foreign_merge'): Refusal {

@@ -1,8 +1,6 @@
 /** The files that a task's sessions run by, in the task's folder. */
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
-import { git } from '../../base/git/run.ts'
 import { installedFile } from '../../base/installation/installation.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -10,6 +8,7 @@ import type { Task } from '../tasks/record.ts'
 import type { Policy } from './boundary/policy.ts'
 import { mcpConfigFor } from './servers.ts'
 import { GATE, settingsFor } from './settings.ts'
+import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 
 export interface Runtime {
   settings: string
@@ -27,7 +26,7 @@ export async function writeRuntime(task: Task): Promise<Runtime> {
     task: task.record.id,
     project,
     binFolder: pathOf('bin'),
-    usersIgnoreFile: await usersIgnoreFile(project.root),
+    usersIgnoreFile: await findUserIgnoreFile(project.root),
     ignoreFile: pathOf('ignore'),
   }
   const policyFile = pathOf('policy.json')
@@ -38,10 +37,4 @@ export async function writeRuntime(task: Task): Promise<Runtime> {
   replaceJson(runtime.settings, settingsFor(project, policyFile))
   replaceJson(runtime.mcp_config, mcpConfigFor(project))
   return runtime
-}
-
-async function usersIgnoreFile(root: string): Promise<string> {
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore')
-  const named = await git(root, ['config', '--type=path', 'core.excludesFile'], { answers: [1] })
-  return resolve(root, named || usual)
 }

@@ -3,7 +3,6 @@ import type { TaskSession } from '#schemas/task-shown'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
-import { currentBranch } from '../closing/delivered.ts'
 import { requireNoMerge } from '../tasks/change.ts'
 import { bindMain, requireSessionName } from '../tasks/rebind.ts'
 import { lockRecord, type Task, unendedTask } from '../tasks/record.ts'
@@ -14,6 +13,7 @@ import { Claude, failure, isAlive } from './claude.ts'
 import { firstPrompt } from './prompt.ts'
 import { adoptStrays, lookUp, recordedSessions, recordSession, sessionName } from './roster.ts'
 import { writeRuntime } from './runtime.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
 
 export interface SessionRequest {
   task: string
@@ -60,7 +60,10 @@ async function planFor(
   request: SessionRequest,
 ): Promise<SessionPlan> {
   const { main, model, permissionMode } = request
-  const [runtime, branch] = await Promise.all([writeRuntime(task), currentBranch(project.primary)])
+  const [runtime, branch] = await Promise.all([
+    writeRuntime(task),
+    readCurrentBranch(project.primary),
+  ])
   const command = [
     ...['claude', '--bg', '--name', sessionName(task)],
     ...['--settings', runtime.settings, '--mcp-config', runtime.mcp_config],

@@ -3,39 +3,28 @@ import { join } from 'node:path'
 import type { ChangedFile } from '#schemas/task-diff'
 import { statIfPresent } from '../../base/files/files.ts'
 import { compareBytes, withoutSlash } from '../../base/files/paths.ts'
-import { DIFF } from '../../base/git/changes.ts'
-import { untrackedFiles } from '../../base/git/queries.ts'
-import { gitList } from '../../base/git/run.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
+import { countChangedLines, diffTrackedFiles, diffTrees } from '../../base/git/diff.ts'
+import { listUntrackedFiles } from '../../base/git/list-files.ts'
 
-const CHANGES: Record<string, ChangedFile['change']> = { A: 'added', D: 'deleted' }
 const LARGEST_COUNTED = 64 * 1024 * 1024
 
 /** How `head` differs from `base`; without a head, how the worktree does. Sorted by path. */
 export async function changedFiles(root: string, base: string, head?: string) {
-  const range = [base, ...(head ? [head] : []), '--']
-  const [statuses, counts, untracked] = await Promise.all([
-    gitList(root, [...DIFF, '--name-status', ...range]),
-    gitList(root, [...DIFF, '--numstat', ...range]),
-    head ? [] : untrackedFiles(root),
+  const [changes, counts, untracked] = await Promise.all([
+    head ? diffTrees(root, base, head) : diffTrackedFiles(root, { commit: base }),
+    countChangedLines(root, base, head),
+    head ? [] : listUntrackedFiles(root),
   ])
-  const statusOf = new Map(statuses.flatMap((path, i) => (i % 2 ? [[path, statuses[i - 1]]] : [])))
-  const tracked = counts.map((line): ChangedFile => {
-    const [added, deleted, ...name] = line.split('\t')
-    const path = name.join('\t')
-    const change = CHANGES[statusOf.get(path) ?? ''] ?? 'modified'
-    return { path, change, added: lineCount(added), deleted: lineCount(deleted) }
-  })
+  const changeOf = new Map(changes.map(({ path, change }) => [path, change]))
+  const tracked = [...counts].map(
+    ([path, lines]): ChangedFile => ({ path, change: changeOf.get(path) ?? 'modified', ...lines }),
+  )
   const added = untracked
     .filter((path) => path !== BINDING && !isPlaceholder(root, path))
     .map((path) => newFile(root, path))
   return [...tracked, ...added].sort((left, right) => compareBytes(left.path, right.path))
-}
-
-/** Git writes "-" for a binary file. */
-function lineCount(field: string | undefined): number | null {
-  return field === '-' ? null : Number(field)
 }
 
 function newFile(root: string, path: string): ChangedFile {

@@ -5,8 +5,6 @@ import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { replaceFile, replaceJson, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
-import { git } from '../../base/git/run.ts'
-import { fillSubmodules } from '../../base/git/submodules.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
@@ -14,11 +12,12 @@ import { Trace } from '../../kernel/records/trace.ts'
 import { pruneInPassing } from '../../kernel/traces/prune.ts'
 import { logOpening } from './decision-log.ts'
 import type { Draft } from './draft.ts'
-import { checkoutOf, createBranch, fulfilIntent, ownsBranch, recordIntent } from './opening.ts'
+import { checkoutOf, createTaskBranch, fulfilIntent, ownsBranch, recordIntent } from './opening.ts'
 import { overlapWarnings } from './overlap.ts'
 import { taskPaths } from './record.ts'
-
-const IF_THERE = { answers: [1, 128] }
+import { addWorktree, removeWorktree } from '../../base/git/worktrees.ts'
+import { fillSubmodules } from '../../base/git/submodules.ts'
+import { tryDeleteBranch } from '../../base/git/refs.ts'
 
 /** Makes a task's branch, worktree, binding and records, all or none, and gives what to warn of. */
 export async function makeTask(project: Project, draft: Draft, signal: AbortSignal) {
@@ -42,7 +41,7 @@ export async function makeTask(project: Project, draft: Draft, signal: AbortSign
     'worktree_failed',
     `Git could not make ${record.worktree}`,
     async () => {
-      if (!begun) await createBranch(project, record)
+      if (!begun) await createTaskBranch(project, record)
       return Promise.all([
         checkOut(project, draft),
         overlapWarnings(project, record),
@@ -57,8 +56,8 @@ export async function makeTask(project: Project, draft: Draft, signal: AbortSign
 async function checkOut(project: Project, { record, begun }: Draft): Promise<string[]> {
   const { branch, worktree } = record
   const isThere = existsSync(worktree) && (await checkoutOf(project, record)) === 'whole'
-  if (begun && !isThere) await removeWorktree(project, worktree)
-  if (!isThere) await git(project.root, ['worktree', 'add', '--quiet', '--', worktree, branch])
+  if (begun && !isThere) await removePartialWorktree(project, worktree)
+  if (!isThere) await addWorktree(project.root, worktree, branch)
   return (await fillSubmodules(project.root, worktree))
     .filter(({ absence }) => absence)
     .map(
@@ -95,8 +94,8 @@ function writeRecords(project: Project, record: TaskRecord): void {
 /** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */
 async function undo(project: Project, record: TaskRecord, newFolders: string[]): Promise<void> {
   if (await ownsBranch(project, record)) {
-    await removeWorktree(project, record.worktree)
-    await git(project.root, ['branch', '--delete', '--force', record.branch], IF_THERE)
+    await removePartialWorktree(project, record.worktree)
+    await tryDeleteBranch(project.root, record.branch)
   }
   unlessMissing(() => rmSync(taskPaths(project, record.id).folder, { recursive: true }))
   for (const folder of newFolders) {
@@ -104,7 +103,6 @@ async function undo(project: Project, record: TaskRecord, newFolders: string[]):
   }
 }
 
-async function removeWorktree({ root }: Project, worktree: string): Promise<void> {
-  // Forced twice, since a hook, or Git while it was at work, may have locked it.
-  await git(root, ['worktree', 'remove', '--force', '--force', '--', worktree], IF_THERE)
+function removePartialWorktree({ root }: Project, worktree: string): Promise<void> {
+  return removeWorktree(root, worktree, { evenIfLocked: true, ignoreRefusal: true })
 }

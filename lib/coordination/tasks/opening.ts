@@ -12,12 +12,12 @@ import {
   replaceJson,
   statIfPresent,
 } from '../../base/files/files.ts'
-import { findCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import { taskPaths } from './record.ts'
+import { branchRef, createBranch, findBranchCommit, readCurrentBranch } from '../../base/git/refs.ts'
+import { readReflogMessages } from '../../base/git/log.ts'
 
 const INTENT = 'opening.json'
 
@@ -46,17 +46,13 @@ export async function begunOpening(project: Project, id: string): Promise<TaskRe
   return record && (await ownsBranch(project, record)) ? record : undefined
 }
 
-export async function createBranch({ root }: Project, record: TaskRecord): Promise<void> {
-  const onlyIfAbsent = ''
-  const change = [`refs/heads/${record.branch}`, record.base_commit, onlyIfAbsent]
-  await git(root, ['update-ref', '--create-reflog', '-m', signature(record), ...change])
+export function createTaskBranch({ root }: Project, record: TaskRecord): Promise<void> {
+  return createBranch(root, record.branch, record.base_commit, signature(record))
 }
 
 export async function ownsBranch({ root }: Project, record: TaskRecord): Promise<boolean> {
-  const ref = `refs/heads/${record.branch}`
-  if (!(await findCommit(root, ref))) return false
-  const reflog = await git(root, ['log', '--walk-reflogs', '--format=%gs', ref, '--'])
-  return reflog.split('\n').includes(signature(record))
+  if (!(await findBranchCommit(root, record.branch))) return false
+  return (await readReflogMessages(root, branchRef(record.branch))).includes(signature(record))
 }
 
 /** What lies where the task's worktree belongs. Git writes the index last, and locks until then. */
@@ -68,8 +64,8 @@ export async function checkoutOf(
   const own = isFile(marker) ? pathIn(marker) : undefined
   if (own === undefined || dirname(own) !== join(gitFolder, 'worktrees')) return 'foreign'
   if (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index'))) return 'partial'
-  const head = await git(worktree, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1, 128] })
-  return head === `refs/heads/${branch}` ? 'whole' : 'foreign'
+  const current = await readCurrentBranch(worktree).catch(() => undefined)
+  return current === branch ? 'whole' : 'foreign'
 }
 
 function intentFile(project: Project, id: string): string {

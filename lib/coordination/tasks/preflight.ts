@@ -4,12 +4,13 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
-import { findCommit, matchingIgnoreRules } from '../../base/git/queries.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { askSpecs, hasSpecTools } from '../../cli/call.ts'
 import { checkoutOf, isBeingOpened } from './opening.ts'
 import { taskPaths } from './record.ts'
+import { findCommit } from '../../base/git/revisions.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 /**
  * Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. What an
@@ -54,7 +55,7 @@ export async function requireRoom(
     )
   }
   const inside = `${relative(root, worktree)}/`
-  if (isWithin(worktree, root) && (await matchingIgnoreRules(root, [inside])).size === 0) {
+  if (isWithin(worktree, root) && (await matchIgnoreRules(root, [inside])).size === 0) {
     const detail = `the worktree would lie at ${inside} in this checkout, where Git does not ignore it`
     throw refuse(
       'worktree_not_ignored',

@@ -1,9 +1,10 @@
 /** Where a task's commits are found, also after it has ended. */
 
-import { findCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findTask, type Task } from './record.ts'
+import { findBranchCommit } from '../../base/git/refs.ts'
+import { findCommit } from '../../base/git/revisions.ts'
+import { findMergeWithLine } from '../../base/git/log.ts'
 
 export interface Span {
   head: string
@@ -18,7 +19,7 @@ export async function spanOf(project: Project, task: Task): Promise<Span | undef
   if (merged) return merged
   // The branch of that name is a later task's.
   if (closed && findTask(project, id).folder !== task.folder) return undefined
-  const head = await findCommit(project.primary, `refs/heads/${branch}`)
+  const head = await findBranchCommit(project.primary, branch)
   // A branch that was merged by hand is all in the primary branch, so only its base can tell.
   const unmerged = closed?.outcome === 'merged' ? base_commit : 'HEAD'
   return head === undefined ? undefined : { head, mainline: merging?.before ?? unmerged }
@@ -28,14 +29,7 @@ async function mergedSpan({ primary }: Project, { record }: Task): Promise<Span 
   const { id, base_commit, closed } = record
   const end = closed?.outcome === 'merged' && closed.primary_commit
   if (!end || !(await findCommit(primary, end))) return undefined
-  const search = ['-1', '--first-parent', '--merges', `--grep=^Concorde-Task: ${id}$`]
-  const line = await git(primary, [
-    'rev-list',
-    '--parents',
-    ...search,
-    `${base_commit}..${end}`,
-    '--',
-  ])
-  const [, mainline, head] = line.split(' ')
+  const merge = await findMergeWithLine(primary, base_commit, end, `Concorde-Task: ${id}`)
+  const [mainline, head] = merge?.parents ?? []
   return mainline && head ? { head, mainline } : undefined
 }

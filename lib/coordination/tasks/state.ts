@@ -1,24 +1,19 @@
 /** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
 import type { TaskRecord, TaskState } from '#schemas/task'
-import { git } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
 import { runFoldersIn } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
 import { withSpareIndex } from './spare-index.ts'
 import { uncommittedIn } from './uncommitted.ts'
-
-export interface Head {
-  commit: string
-  parents: string[]
-  subject: string
-}
+import { type CommitSummary } from '../../base/git/log.ts'
+import { readBranchTips } from '../../base/git/refs.ts'
 
 /** Whoever asks about many tasks reads their `heads` once, and has Git use its spare indexes. */
 export async function presentState(
   project: Project,
   task: Task,
-  heads?: Map<string, Head>,
+  heads?: Map<string, CommitSummary>,
 ): Promise<TaskState> {
   const { id, state, branch, base_commit, worktree } = task.record
   if (state !== 'open') return state
@@ -38,24 +33,19 @@ export async function presentState(
 export async function presentRecord(
   project: Project,
   task: Task,
-  heads?: Map<string, Head>,
+  heads?: Map<string, CommitSummary>,
 ): Promise<TaskRecord> {
   return { ...task.record, state: await presentState(project, task, heads) }
 }
 
 /** The last commit of each task's branch, by the branch's name. */
-export async function branchHeads({ primary }: Project, tasks: Task[]): Promise<Map<string, Head>> {
-  const format = '--format=%(refname:strip=2)%00%(objectname)%00%(parent)%00%(subject)'
-  const refs = tasks.map(({ record }) => `refs/heads/${record.branch}`)
-  const lines = refs.length > 0 ? await git(primary, ['for-each-ref', format, ...refs]) : ''
-  const heads = new Map<string, Head>()
-  for (const line of lines.split('\n').filter(Boolean)) {
-    const [branch = '', commit = '', parents = '', subject = ''] = line.split('\0')
-    heads.set(branch, { commit, parents: parents.split(' '), subject })
-  }
-  return heads
+export function branchHeads({ primary }: Project, tasks: Task[]) {
+  return readBranchTips(
+    primary,
+    tasks.map(({ record }) => record.branch),
+  )
 }
 
-export function delivers({ subject, parents }: Head, id: string): boolean {
+export function delivers({ subject, parents }: CommitSummary, id: string): boolean {
   return subject === deliverySubject(id) && parents.length === 1
 }

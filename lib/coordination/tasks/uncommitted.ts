@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { gitList } from '../../base/git/run.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { listed } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
+import { readStatus } from '../../base/git/status.ts'
 
 /** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
 export function isWorktree(folder: string): boolean {
@@ -18,20 +18,17 @@ export async function uncommittedIn(
   env?: Record<string, string>,
 ): Promise<string[]> {
   if (!isWorktree(worktree)) return []
-  const lines = await gitList(
-    worktree,
-    [
-      ...['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'],
-      `--ignore-submodules=${submodules === 'ignored' ? 'all' : 'none'}`,
+  const entries = await readStatus(
+    { root: worktree, env },
+    {
       // The binding is ours, also where the base commit does not ignore it.
-      ...['--', `:!${BINDING}`],
-    ],
-    { env },
+      except: BINDING,
+      withoutSubmodules: submodules === 'ignored',
+    },
   )
-  const pathOf = (line: string) => line.slice('XY '.length)
-  return lines
-    .filter((line) => !(line.startsWith('??') && isPlaceholder(worktree, pathOf(line))))
-    .map(pathOf)
+  return entries
+    .filter(({ path, isUntracked }) => !(isUntracked && isPlaceholder(worktree, path)))
+    .map(({ path }) => path)
 }
 
 export function dirtyWorktree(worktree: string, paths: string[], remedy: string): Refusal {

@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs'
 import { posix } from 'node:path'
 import { sortedByBytes } from '../../base/files/paths.ts'
-import { findCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
 import {
   bundlePath,
   COMMAND_TABLE,
@@ -14,6 +12,7 @@ import type { Declaration } from '../../cli/declaration.ts'
 import type { Outputs } from './bundler.ts'
 import { codeOf } from './executables.ts'
 import { NOTICES } from './notices.ts'
+import { summarizeStatus } from '../../base/git/status.ts'
 
 export async function commandTableOf(
   version: string,
@@ -49,7 +48,7 @@ export async function commandTableOf(
 }
 
 async function builtCommit(): Promise<string | null> {
-  const status = ['status', '--porcelain', '--untracked-files']
-  const isCommitted = existsSync('.git') && (await git('.', status)) === ''
-  return (isCommitted && (await findCommit('.', 'HEAD'))) || null
+  if (!existsSync('.git')) return null
+  const { commit = null, isClean } = await summarizeStatus('.')
+  return isClean ? commit : null
 }

@@ -1,8 +1,8 @@
-import { git as askGit } from '../../base/git/run.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import { problem, type Seen, type Subject } from './check.ts'
 import { isOlder, probe, versionIn } from './probe.ts'
+import { findIdentity } from '../../base/git/identity.ts'
 
 /** The first releases of Node 20 lack `Symbol.dispose` and `AbortSignal.any`, and pi needs 20.6. */
 export function node(): Seen {
@@ -29,10 +29,12 @@ export function bubblewrap(): Seen {
 }
 
 export async function gitIdentity({ project }: Subject): Promise<Seen> {
-  const identityOf = (role: string) =>
-    askGit(project?.root ?? '/', ['var', `GIT_${role}_IDENT`], { answers: [128] })
-  const [author, committer] = await Promise.all([identityOf('AUTHOR'), identityOf('COMMITTER')])
-  if (author && committer) return { summary: author.replace(/>.*/, '>') }
+  const folder = project?.root ?? '/'
+  const [author, committer] = await Promise.all([
+    findIdentity(folder, 'AUTHOR'),
+    findIdentity(folder, 'COMMITTER'),
+  ])
+  if (author && committer) return { summary: author }
   const detail = 'Git has no name or address to commit under, so no task or Issue can be recorded'
   const fix = 'git config --global user.name NAME && git config --global user.email ADDRESS'
   return { findings: [problem('identity_missing', detail, `Set them with: ${fix}`)] }

@@ -1,13 +1,12 @@
-import { git } from '../../base/git/run.ts'
+import { isWithin } from '../../base/files/paths.ts'
 import { commitHint } from '../../cli/text/commit-hint.ts'
 import type { Changes } from './changes.ts'
+import { readStatus } from '../../base/git/status.ts'
 
 /** The commit to make once `changes` are applied, if Git sees any of them. */
 export async function commitToMake({ project, paths }: Changes, subject: string): Promise<string> {
-  const named: string[] = []
-  for (const path of new Set(paths.map((it) => (it.startsWith('.concorde/') ? '.concorde' : it)))) {
-    const status = ['status', '--porcelain', '--untracked-files=all', '--', `:(literal)${path}`]
-    if ((await git(project.root, status)) !== '') named.push(path)
-  }
+  const written = [...new Set(paths.map((it) => (it.startsWith('.concorde/') ? '.concorde' : it)))]
+  const uncommitted = await readStatus(project.root, { paths: written })
+  const named = written.filter((each) => uncommitted.some(({ path }) => isWithin(path, each)))
   return named.length > 0 ? commitHint(project.root, named, subject) : ''
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import type { Receipt } from '#schemas/receipt'
 import { sortedByBytes } from '../../base/files/paths.ts'
-import { matchingIgnoreRules } from '../../base/git/queries.ts'
 import { commandTable, installedFile } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
@@ -19,6 +18,7 @@ import { keepRealizationInStep } from './realization.ts'
 import type { Installed } from './receipt.ts'
 import { publishesEverything } from './tool-advice.ts'
 import { toolIgnores } from './tool-ignores.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
 
@@ -54,7 +54,7 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
   const fresh = [...owned, ...amended].filter(
     (path) => isNew(path) && !path.startsWith('.concorde/'),
   )
-  const ignored = await matchingIgnoreRules(changes.project.root, fresh)
+  const ignored = await matchIgnoreRules(changes.project.root, fresh)
   const bindable = fresh.filter((path) => !ignored.has(path))
   keepRealizationInStep(changes, bindable, leftovers)
 
@@ -103,7 +103,7 @@ function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted)
 async function amendmentsFor(changes: Changes, wanted: Wanted): Promise<Amendment[]> {
   const { parts, mode, installed } = wanted
   const { root } = changes.project
-  const hidesLauncher = (await matchingIgnoreRules(root, [LAUNCHER])).size > 0
+  const hidesLauncher = (await matchIgnoreRules(root, [LAUNCHER])).size > 0
   const rules = [
     ...(mode === 'develop' ? [DEFECT_RULE] : []),
     ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),

@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent, realPathIfPresent } from '../../base/files/files.ts'
-import { git } from '../../base/git/run.ts'
 import { bundlePath, commandTable, installedFile } from '../../base/installation/installation.ts'
 import { findProject, type Project } from '../../base/project/project.ts'
 import { loadBundle } from '../../cli/bundle.ts'
 import type { Command } from '../../cli/command.ts'
 import { PACKAGE, SOURCE_NOTE } from './places.ts'
+import { summarizeStatus } from '../../base/git/status.ts'
 
 export function isRunning(folder: string): boolean {
   return realPathIfPresent(folder) === realPathIfPresent(installedFile())
@@ -47,14 +47,14 @@ export async function requireCommittedCheckout(): Promise<void> {
       'Run dist/bin/concorde.cjs of that worktree.',
     )
   }
-  const status = await git(folder, ['status', '--porcelain=v2', '--branch', '--untracked-files'])
-  if (status.includes('# branch.head (detached)')) {
+  const { commit, isDetached, isClean } = await summarizeStatus(folder)
+  if (isDetached) {
     throw unfit('is on no branch', 'Switch to its branch, and run: npm run build')
   }
-  if (/^[^#]/m.test(status)) {
+  if (!isClean) {
     throw unfit('has uncommitted changes', 'Commit them, and run: npm run build')
   }
-  if (!status.includes(`# branch.oid ${commandTable().commit}`)) {
+  if (commit !== commandTable().commit) {
     throw unfit('was not built from its last commit', 'There, run: npm run build')
   }
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFile } from '../../base/files/files.ts'
-import { gitList } from '../../base/git/run.ts'
 import type { ProjectFiles } from '../../base/project/scripts.ts'
+import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 
 /** A task borrows these from the primary checkout, even where the project forgot to ignore them. */
 export const INSTALLED_PACKAGES = ['node_modules', '.venv', 'venv']
@@ -13,10 +13,7 @@ export interface Files extends ProjectFiles {
 }
 
 export async function listFiles(root: string): Promise<Files> {
-  const paths = await gitList(root, [
-    ...['ls-files', '-z', '--cached', '--others', '--exclude-standard'],
-    ...INSTALLED_PACKAGES.map((name) => `--exclude=${name}/`),
-  ])
+  const paths = await listTrackedAndUntrackedFiles(root, INSTALLED_PACKAGES)
   const listed = new Set(paths)
   const has = (path: string) => listed.has(path) && isFile(join(root, path))
   const read = (path: string) => new TextDecoder().decode(readFileSync(join(root, path)))

@@ -4,12 +4,12 @@ import { join, normalize } from 'node:path'
 import configShape from '#schemas/config'
 import { replaceFile } from '../../base/files/files.ts'
 import { isWithin, nameOf, pathProblem, withoutSlash } from '../../base/files/paths.ts'
-import { ignoredEntries } from '../../base/git/queries.ts'
 import { withValue } from '../../base/json/edit.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { environmentPython } from './python.ts'
+import { listIgnoredEntries } from '../../base/git/list-files.ts'
 
 /** Gives what `{python}` stands for. The environment may have been made after the first setup. */
 export function configurePython(root: string): string | undefined {
@@ -29,7 +29,7 @@ export async function configureRuntime(root: string): Promise<void> {
   const bytes = readFileSync(join(root, CONFIG))
   const { runtime = [] } = parseShaped(bytes, CONFIG, configShape, 'invalid_config').value
   const known = runtimeSettings(root).runtime.map((path) => normalize(path))
-  const missing = [...(await ignoredEntries(root))]
+  const missing = [...(await listIgnoredEntries(root))]
     .filter((path) => INSTALLED.test(path) && !pathProblem(path))
     .map(withoutSlash)
     .filter((path) => !known.some((each) => isWithin(path, each) || nameOf(path) === each))

@@ -5,16 +5,16 @@ import type { BaseResult, CheckResult } from '#schemas/check-report'
 import { digestOfValue } from '../../base/files/digest.ts'
 import { listIfPresent, readIfPresent, replaceJson, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
-import { Scratch } from '../../base/files/scratch.ts'
-import { type GitChange, worktreeChanges } from '../../base/git/changes.ts'
-import { mergeBase, SUBMODULE_MODE } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
 import { progress } from '../../cli/output.ts'
 import { pathsInCommand } from './affected.ts'
 import { type AttemptSite, attemptCheck } from './attempt.ts'
 import { namesFailures, reportSameFailures } from './same-failure.ts'
 import type { SelectedCheck } from './selection.ts'
 import { fileOfTest } from './selective.ts'
+import { type GitChange, diffWorktree } from '../../base/git/diff.ts'
+import { SUBMODULE_MODE } from '../../base/git/objects.ts'
+import { exportCommitFiles } from '../../base/git/checkout.ts'
+import { requireMergeBase } from '../../base/git/revisions.ts'
 
 export interface Comparison {
   revision: string
@@ -32,8 +32,8 @@ export async function resultOnBase(
   site: AttemptSite,
 ): Promise<BaseResult | undefined> {
   const { root } = site.project
-  const commit = await mergeBase(root, revision)
-  const changes = await worktreeChanges(root, commit)
+  const commit = await requireMergeBase(root, revision)
+  const changes = await diffWorktree(root, commit)
   const former = asOnBase(check, changes)
   if (!former) return undefined
 
@@ -82,11 +82,6 @@ async function revertChanges(root: string, commit: string, changes: GitChange[],
       if (listIfPresent(folder).length === 0) unlessMissing(() => rmdirSync(folder))
     }
   }
-  using scratch = new Scratch()
-  const env = { GIT_INDEX_FILE: join(scratch.path, 'index') }
-  const settings = ['-c', 'core.splitIndex=false', '-c', 'core.hooksPath=/dev/null']
-  await git(root, [...settings, 'read-tree', commit], { env })
-  const input = changes.map(({ path, change }) => (change === 'added' ? '' : `${path}\0`)).join('')
-  const checkOut = ['checkout-index', '--force', `--prefix=${copy}/`, '-z', '--stdin']
-  await git(root, [...settings, ...checkOut], { env, input })
+  const paths = changes.flatMap(({ path, change }) => (change === 'added' ? [] : path))
+  await exportCommitFiles(root, commit, paths, copy)
 }

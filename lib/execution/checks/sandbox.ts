@@ -4,8 +4,6 @@ import { dirname, join } from 'node:path'
 import { realPathIfPresent } from '../../base/files/files.ts'
 import { foldersAbove, isWithin, parentOf } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
-import { gitList } from '../../base/git/run.ts'
-import { otherWorktrees } from '../../base/git/worktrees.ts'
 import { inherited } from '../../base/process/environment.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import { FRAMEWORK, WORKTREES } from '../../base/project/file-names.ts'
@@ -19,6 +17,8 @@ import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { credentialStores } from './credentials.ts'
 import { throwawayCopies } from './throwaway.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
+import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 
@@ -32,13 +32,7 @@ export async function findRuntime(project: Project): Promise<RuntimePath[]> {
     runtimeSettings(project.root).runtime,
     await trackedFixtures(project.root, project.primary),
   )
-  const files = await gitList(project.root, [
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-  ])
+  const files = await listTrackedAndUntrackedFiles(project.root)
   const parents = new Set([...files, ...finder.exact.map(({ path }) => path)].map(parentOf))
   const folders = new Set(['', ...parents, ...[...parents].flatMap(foldersAbove)])
   const search = () => [...folders].flatMap((folder) => finder.in(folder))
@@ -95,7 +89,7 @@ export function outermost(points: RuntimePath[]): RuntimePath[] {
 /** The real paths that no check may see. */
 export function hiddenPaths(project: Project): string[] {
   const worktrees = realPathIfPresent(join(project.root, WORKTREES)) ?? []
-  const paths = [...credentialStores(), ...otherWorktrees(project)].concat(worktrees)
+  const paths = [...credentialStores(), ...listOtherWorktrees(project)].concat(worktrees)
   return paths.filter((path) => path !== project.root && existsSync(path))
 }
 

@@ -1,15 +1,15 @@
 import { join } from 'node:path'
 import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
-import { requireCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
-import { fillSubmodules } from '../../base/git/submodules.ts'
 import { holderOf } from '../../base/locks/holders.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import { type Project, requireProject } from '../../base/project/project.ts'
 import { isRunId } from '../../kernel/records/runs.ts'
 import type { Admission } from './admission.ts'
 import type { Run } from './run.ts'
+import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
+import { fillSubmodules } from '../../base/git/submodules.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 
 const PREFIX = 'unbound-'
 
@@ -26,9 +26,8 @@ export async function checkOut(run: Run): Promise<Admission> {
   try {
     const commit = await requireCommit(origin.root, 'HEAD')
     await removeAbandoned(origin)
-    // A hook would run unconfined, and what a checkout needs is for the preparation to say.
-    const add = ['-c', 'core.hooksPath=/dev/null', 'worktree', 'add', '--quiet', '--detach']
-    await git(origin.root, [...add, '--', folder, commit])
+    // No hook runs, since it would run outside the sandbox. The preparation builds what is missing.
+    await addDetachedWorktree(origin.root, folder, commit)
     run.unbound = { origin: origin.root, commit }
     run.project = requireProject(folder)
     run.evidence.push(evidence('checkout', folder, `${origin.root} at ${commit}`))
@@ -58,5 +57,5 @@ async function removeAbandoned(project: Project): Promise<void> {
 }
 
 async function remove({ root }: Project, folder: string): Promise<void> {
-  await git(root, ['worktree', 'remove', '--force', '--force', '--', folder])
+  await removeWorktree(root, folder, { evenIfLocked: true })
 }

@@ -4,8 +4,6 @@ import preparationShape, { type PreparationCommand } from '#schemas/preparation'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent } from '../../base/files/files.ts'
 import { Scratch } from '../../base/files/scratch.ts'
-import { DIFF } from '../../base/git/changes.ts'
-import { gitList } from '../../base/git/run.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
@@ -16,6 +14,7 @@ import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { Log } from '../checks/log.ts'
 import { checkSandbox, findRuntime } from '../checks/sandbox.ts'
 import type { Run } from './run.ts'
+import { diffTrackedFiles } from '../../base/git/diff.ts'
 
 const PREPARATION = '.concorde/preparation.json'
 
@@ -88,14 +87,16 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
 
 async function requireSameCommit({ project, evidence: seen }: Run): Promise<void> {
   // A build may leave new files in a submodule, as it may anywhere.
-  const flags = ['--name-only', '--ignore-submodules=untracked']
-  const changed = await gitList(project.root, [...DIFF, ...flags, 'HEAD', '--'])
+  const changed = await diffTrackedFiles(project.root, {
+    commit: 'HEAD',
+    ignoreNewFilesInSubmodules: true,
+  })
   if (changed.length === 0) {
     return void seen.push(evidence('preparation-check', '', 'no tracked file changed'))
   }
   throw new Refusal({
     code: 'preparation_changed_commit',
-    detail: `the preparation changed tracked files, so the run would not examine the commit: ${listed(changed)}`,
+    detail: `the preparation changed tracked files, so the run would not examine the commit: ${listed(changed.map(({ path }) => path))}`,
     remedy: 'Have it write only files that Git does not track, or commit what it generates.',
   })
 }

@@ -1,18 +1,14 @@
 import { lstatSync, type Stats } from 'node:fs'
 import { readIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
-import {
-  type GitChange,
-  recordedChanges,
-  stagingIndex,
-  worktreeChanges,
-} from '../../base/git/changes.ts'
-import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/queries.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
 import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
 import { isLeaving } from './leavings.ts'
+import { type GitChange, diffIndex, diffTrees, diffWorktree } from '../../base/git/diff.ts'
+import { LINK_MODE, SUBMODULE_MODE, readBlobs } from '../../base/git/objects.ts'
+import { withHookIndex } from '../../base/git/staging.ts'
 
 const ODDITY_OF_MODE: Record<string, string> = {
   [LINK_MODE]: 'a symbolic link',
@@ -33,11 +29,12 @@ export async function sideOf(
   const { head, staged } = which
   if (!head && !staged) {
     const read = async (path: string) => readIfPresent(`${root}/${path}`)
-    return { changes: await worktreeChanges(root, base), read }
+    return { changes: await diffWorktree(root, base), read }
   }
   const read = async (path: string) =>
-    (await readBlobs(root, [`${head ?? ':0'}:${path}`], stagingIndex()))[0]
-  return { changes: await recordedChanges(root, base, head), read }
+    (await readBlobs(withHookIndex(root), [`${head ?? ':0'}:${path}`]))[0]
+  const changes = head ? diffTrees(root, base, head) : diffIndex(withHookIndex(root), base)
+  return { changes: await changes, read }
 }
 
 /** The changes in byte order, without untracked leavings. */

@@ -8,7 +8,6 @@ import {
   sortedByBytes,
   withoutSlash,
 } from '../../base/files/paths.ts'
-import { matchingIgnoreRules } from '../../base/git/queries.ts'
 import { isLitter } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
@@ -24,6 +23,7 @@ import {
   type JudgedFolder,
   type Staged,
 } from './leavings.ts'
+import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
 
 export interface ViewChange extends Change {
   before?: Item
@@ -141,7 +141,7 @@ function ignoredInWorktree(root: string, paths: string[]): Promise<Set<string>> 
     statIfPresent(`${root}/${withoutSlash(folder)}`)?.isSymbolicLink()
   const links = new Set([...new Set(paths.flatMap(foldersAbove))].filter(isLink))
   const askable = paths.filter((path) => !foldersAbove(path).some((folder) => links.has(folder)))
-  return matchingIgnoreRules(root, askable)
+  return matchIgnoreRules(root, askable)
 }
 
 /**
@@ -165,6 +165,5 @@ async function ignoredByNewRules(
     ([path, stats]) => nameOf(path) === '.gitignore' && !(stats && isRegular(stats)),
   )
   if (!hasNewRules || hasOddity) return new Set()
-  const env = { GIT_DIR: project.gitFolder, GIT_WORK_TREE: stage.path }
-  return matchingIgnoreRules(stage.path, fresh.filter(isWritable), env)
+  return matchIgnoreRulesOfCopy(project.gitFolder, stage.path, fresh.filter(isWritable))
 }

@@ -1,9 +1,9 @@
 import { parentOf } from '../../base/files/paths.ts'
-import { gitList } from '../../base/git/run.ts'
 import { covers } from '../../base/ownership/entries.ts'
 import { type Levels, RANK } from '../../base/ownership/levels.ts'
 import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { isCode } from '../../kernel/runtime/generated-signs.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
 
 /**
  * Generated code tells of the code around it, so it is shown only to those who may read that: the
@@ -15,7 +15,7 @@ export async function readableGenerated(
   generated: GeneratedFile[],
 ): Promise<GeneratedFile[]> {
   if (generated.length === 0) return []
-  const code = (await gitList(root, ['ls-files', '-z'])).filter(isCode)
+  const code = (await listTrackedFiles(root)).filter(isCode)
   const mayReadAround = (folder: string) => {
     const below = code.filter((path) => covers(folder, path))
     const beside = below.filter((path) => parentOf(path) === folder)

@@ -3,7 +3,6 @@ import { homedir } from 'node:os'
 import { delimiter, dirname, resolve } from 'node:path'
 import { realPathIfPresent, unlessMissing, withoutDetours } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
-import { otherWorktrees } from '../../base/git/worktrees.ts'
 import { type Environment, inherited } from '../../base/process/environment.ts'
 import { searchPath } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -11,6 +10,7 @@ import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { CERTIFICATE_VARIABLES, NETWORK_VARIABLES } from '../../kernel/bubblewrap/network.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { needsOfFolder, needsOfVirtualEnvironment } from './toolchains.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store']
 
@@ -44,7 +44,7 @@ export function hostView(
   project: Project,
   request: HostRequest,
 ): { mounts: Mount[]; env: Environment } {
-  const checkouts = [project.root, project.gitFolder, ...otherWorktrees(project)]
+  const checkouts = [project.root, project.gitFolder, ...listOtherWorktrees(project)]
   const home = realPathIfPresent(homedir())
   const secluded = home && home !== '/' ? [...checkouts, home] : checkouts
   const system = SYSTEM.flatMap((path) => realPathIfPresent(path) ?? [])

@@ -5,8 +5,6 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { realPathAhead, realPathIfPresent } from '../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
-import { LINK_MODE, trackedModes } from '../../base/git/queries.ts'
-import { otherWorktrees } from '../../base/git/worktrees.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
 import type { Environment } from '../../base/process/environment.ts'
 import { SANDBOX_USER } from '../../base/programs/bubblewrap.ts'
@@ -24,6 +22,9 @@ import { readableGenerated } from './generated.ts'
 import { hostView } from './host.ts'
 import { buildStage, type Stage } from './stage.ts'
 import { allFolders, type Folder, survey } from './survey.ts'
+import { LINK_MODE } from '../../base/git/objects.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
+import { readTrackedModes } from '../../base/git/list-files.ts'
 
 export const HOME = '/home/concorde'
 
@@ -145,7 +146,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
 
 /** Another worktree stays hidden even where it lies in a granted folder and Git does not ignore it. */
 function nestedWorktrees(project: Project): string[] {
-  return otherWorktrees(project)
+  return listOtherWorktrees(project)
     .filter((worktree) => isWithin(worktree, project.root))
     .map((worktree) => `${relative(project.root, worktree)}/`)
 }
@@ -172,7 +173,7 @@ function refuseOverlap({ entries }: Grant, runtime: RuntimePath[], read: string[
 async function hideUntrackedLinks(root: string, folders: Folder[]): Promise<void> {
   const withLinks = folders.filter(({ links }) => links.length > 0)
   if (withLinks.length === 0) return
-  const modes = await trackedModes(root)
+  const modes = await readTrackedModes(root)
   for (const folder of withLinks) {
     const tracked = folder.links.filter((path) => modes.get(path) === LINK_MODE)
     if (tracked.length < folder.links.length) folder.isMountable = false

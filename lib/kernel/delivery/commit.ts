@@ -1,14 +1,19 @@
 import type { DeliveryOutput } from '#schemas/delivery-output'
 import type { Inputs } from '#schemas/readiness'
 import { evidence, Refusal } from '../../base/errors/refusal.ts'
-import { findCommit } from '../../base/git/queries.ts'
-import { git, gitList } from '../../base/git/run.ts'
 import { listed } from '../../base/text/text.ts'
 import { deliveriesOf, deliverySubject } from './deliveries.ts'
 import { failing } from './failure.ts'
 import { unfaithfulStaging } from './fidelity.ts'
 import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
-import { Draft } from './scratch-index.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { branchRef, moveRef } from '../../base/git/refs.ts'
+import { commitIndex } from '../../base/git/commit.ts'
+import { diffIndex, diffTrees } from '../../base/git/diff.ts'
+import { findMergeHead } from '../../base/git/merge.ts'
+import { listConflictedPaths } from '../../base/git/list-files.ts'
+import { readCommit } from '../../base/git/log.ts'
+import { resetIndex, writeTree } from '../../base/git/staging.ts'
 
 /**
  * Commits exactly what `validated` measured, or nothing. Call it with the workspace's lock held.
@@ -21,20 +26,20 @@ export async function commitDelivery(
   const { root, branch } = workspace
   const { head, base } = validated
   await requireCommittable(workspace)
-  using draft = new Draft(root)
-  const { entries, inputs } = await stageAndMeasure(draft, workspace).catch(
+  using index = new PrivateIndex(root)
+  const { entries, inputs } = await stageAndMeasure(index, workspace).catch(
     failing('stage_failed', 'Git could not stage the change'),
   )
   requireSameInputs(validated, inputs)
-  const unfaithful = await unfaithfulStaging(draft, entries)
+  const unfaithful = await unfaithfulStaging(index, entries)
   if (unfaithful) throw unfaithful
 
   const earlier = await deliveriesOf(root, workspace.workspace, base, head)
   const latest = earlier.at(-1)
   const isAtDelivery = latest?.commit === head && latest.mismatches.length === 0
-  const recovered = isAtDelivery && (await draft.changesFrom(head)).length === 0
-  const commit = recovered ? head : await commitDraft(draft, workspace, head)
-  await git(root, ['reset', '--quiet', '--mixed']).catch(
+  const recovered = isAtDelivery && (await diffIndex(index, head)).length === 0
+  const commit = recovered ? head : await commitAndVerify(index, workspace, head)
+  await resetIndex(root).catch(
     failing(
       'index_unrecorded',
       `the delivery is committed as ${commit}, but the index lags behind`,
@@ -46,11 +51,11 @@ export async function commitDelivery(
 /** Measures the workspace, and tells in `unfaithful` why a commit would not hold what was measured. */
 export async function measureForDelivery(workspace: Workspace) {
   await requireBranch(workspace)
-  using draft = new Draft(workspace.root)
-  const { entries, inputs } = await stageAndMeasure(draft, workspace).catch(
+  using index = new PrivateIndex(workspace.root)
+  const { entries, inputs } = await stageAndMeasure(index, workspace).catch(
     failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
   )
-  return { inputs, unfaithful: await unfaithfulStaging(draft, entries) }
+  return { inputs, unfaithful: await unfaithfulStaging(index, entries) }
 }
 
 /** Refuses a worktree that no delivery could be committed in. Worth asking before long checks. */
@@ -63,11 +68,7 @@ export async function requireCommittable(workspace: Workspace): Promise<void> {
 }
 
 export async function unfinishedMerge(root: string): Promise<Refusal | undefined> {
-  const [merging, unmerged] = await Promise.all([
-    findCommit(root, 'MERGE_HEAD'),
-    gitList(root, ['ls-files', '-z', '--unmerged']),
-  ])
-  const conflicts = [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))]
+  const [merging, conflicts] = await Promise.all([findMergeHead(root), listConflictedPaths(root)])
   if (!merging && conflicts.length === 0) return undefined
   return new Refusal({
     code: 'index_unrecorded',
@@ -80,28 +81,29 @@ export async function unfinishedMerge(root: string): Promise<Refusal | undefined
 }
 
 /** Hooks run as for any commit, so what they made of it is looked at afterwards. */
-async function commitDraft(draft: Draft, workspace: Workspace, head: string): Promise<string> {
+async function commitAndVerify(
+  index: PrivateIndex,
+  workspace: Workspace,
+  head: string,
+): Promise<string> {
   const { root, branch, goal } = workspace
   const subject = deliverySubject(workspace.workspace)
-  const tree = await draft.git(['write-tree'])
-  const flags = ['--quiet', '--allow-empty', '--cleanup=verbatim', '--file=-']
-  await draft
-    .git(['commit', ...flags], { input: `${subject}\n\n${goal.trimEnd()}\n` })
-    .catch(failing('commit_failed', 'Git did not make the delivery commit; nothing has changed'))
+  const tree = await writeTree(index)
+  await commitIndex(index, `${subject}\n\n${goal.trimEnd()}\n`).catch(
+    failing('commit_failed', 'Git did not make the delivery commit; nothing has changed'),
+  )
 
-  const ref = `refs/heads/${branch}`
-  const format = ['-z', '--no-show-signature', '--format=%H%x00%P%x00%s']
-  const [commit = '', parents, written] = await gitList(root, ['log', '-1', ...format, ref, '--'])
-  const compare = ['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules=none']
-  const rewritten = await gitList(root, [...compare, tree, commit])
+  const ref = branchRef(branch)
+  const { commit, parents, subject: written } = await readCommit(root, ref)
+  const rewritten = (await diffTrees(root, tree, commit)).map(({ path }) => path)
   const mismatches = [
     rewritten.length > 0 && `it differs from what was validated in ${listed(rewritten)}`,
     written !== subject && `its subject is "${written}", not "${subject}"`,
-    parents !== head && `it does not follow ${head} alone`,
+    parents.join() !== head && `it does not follow ${head} alone`,
   ].filter(Boolean)
   if (mismatches.length === 0) return commit
 
-  await git(root, ['update-ref', '-m', 'concorde: take back a delivery', ref, head, commit])
+  await moveRef(root, ref, { from: commit, to: head, reason: 'concorde: take back a delivery' })
   throw new Refusal({
     code: 'commit_unverified',
     reason: 'decision',

@@ -1,4 +1,4 @@
-import { gitList } from '../../base/git/run.ts'
+import { listCommitsSince } from '../../base/git/log.ts'
 
 /** A commit that says that it delivers a workspace. It verifies when it has no mismatch. */
 export interface Delivery {
@@ -17,16 +17,10 @@ export async function deliveriesOf(
   base: string,
   head: string,
 ): Promise<Delivery[]> {
-  const format = ['-z', '--no-show-signature', '--format=%H%x00%P%x00%s']
-  const range = ['--first-parent', '--reverse', `${base}..${head}`, '--']
-  const fields = await gitList(root, ['log', ...format, ...range])
-  const deliveries: Delivery[] = []
-  for (let index = 0; index < fields.length; index += 3) {
-    const [commit = '', parents = '', subject] = fields.slice(index, index + 3)
-    if (subject !== deliverySubject(workspace)) continue
-    const { length } = parents.split(' ')
-    const mismatches = length === 1 ? [] : [`it has ${length} parents, and a delivery has one`]
-    deliveries.push({ commit, mismatches })
-  }
-  return deliveries
+  return (await listCommitsSince(root, base, head))
+    .filter(({ subject }) => subject === deliverySubject(workspace))
+    .map(({ commit, parents: { length } }) => ({
+      commit,
+      mismatches: length === 1 ? [] : [`it has ${length} parents, and a delivery has one`],
+    }))
 }

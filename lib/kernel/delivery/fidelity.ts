@@ -4,10 +4,12 @@ import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { digestOfFile } from '../../base/files/digest.ts'
 import { statIfPresent } from '../../base/files/files.ts'
-import { DIFF } from '../../base/git/changes.ts'
-import { SUBMODULE_MODE } from '../../base/git/queries.ts'
 import { listed } from '../../base/text/text.ts'
-import type { Draft, DraftEntry } from './scratch-index.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { SUBMODULE_MODE, hashUnfilteredFiles } from '../../base/git/objects.ts'
+import { type TrackedChange, diffTrackedFiles } from '../../base/git/diff.ts'
+import { exportIndexFiles } from '../../base/git/checkout.ts'
+import { listRegisteredSubmodules } from '../../base/git/submodules.ts'
 
 const DIFFERENCES = [
   {
@@ -29,11 +31,11 @@ const DIFFERENCES = [
 ]
 
 export async function unfaithfulStaging(
-  draft: Draft,
-  entries: DraftEntry[],
+  index: PrivateIndex,
+  entries: TrackedChange[],
 ): Promise<Refusal | undefined> {
   for (const { find, cause, remedy } of DIFFERENCES) {
-    const paths = await find(draft, entries)
+    const paths = await find(index, entries)
     if (paths.length === 0) continue
     return new Refusal({
       code: 'staged_unvalidated',
@@ -47,42 +49,37 @@ export async function unfaithfulStaging(
 }
 
 /** A file is kept if Git stores its bytes, or gives them back on checkout, as Git LFS does. */
-async function filteredFiles(draft: Draft, entries: DraftEntry[]): Promise<string[]> {
-  const onDisk = (path: string) => join(draft.root, path)
-  const files = entries.filter(({ path, mode }) => mode && statIfPresent(onDisk(path))?.isFile())
-  const input = files.map(({ path }) => `${quoted(path)}\n`).join('')
-  const unfiltered = await draft.git(['hash-object', '--no-filters', '--stdin-paths'], { input })
-  const objects = unfiltered.split('\n')
-  const converted = files.flatMap(({ path, object }, index) =>
-    object === objects[index] ? [] : path,
+async function filteredFiles(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
+  const onDisk = (path: string) => join(index.root, path)
+  const files = entries.filter(
+    ({ path, change }) => change !== 'deleted' && statIfPresent(onDisk(path))?.isFile(),
+  )
+  const objects = await hashUnfilteredFiles(
+    index.root,
+    files.map(({ path }) => path),
+  )
+  const converted = files.flatMap(({ path, object }, position) =>
+    object === objects[position] ? [] : path,
   )
   if (converted.length === 0) return []
 
-  const checkout = draft.scratch.folder('checkout')
-  await draft.git(['checkout-index', `--prefix=${checkout}/`, '-z', '--stdin'], {
-    input: converted.map((path) => `${path}\0`).join(''),
-  })
+  const checkout = index.scratch.folder('checkout')
+  await exportIndexFiles(index, converted, checkout)
   return converted.filter((path) => !isSameButForLineEnds(onDisk(path), join(checkout, path)))
 }
 
-function unstageablePaths(draft: Draft): Promise<string[]> {
-  return draft.gitList([...DIFF, '--name-only'])
+async function unstageablePaths(index: PrivateIndex): Promise<string[]> {
+  return (await diffTrackedFiles(index)).map(({ path }) => path)
 }
 
-async function strayRepositories(draft: Draft, entries: DraftEntry[]): Promise<string[]> {
+async function strayRepositories(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
   const links = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path)
   if (links.length === 0) return []
-  const query = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']
-  const registered = await draft.git(query, { answers: [1] })
-  return links.filter((path) => !registered.includes(`\n${path}\0`))
+  const registered = await listRegisteredSubmodules(index.root)
+  return links.filter((path) => !registered.includes(path))
 }
 
 function isSameButForLineEnds(left: string, right: string): boolean {
   const textOf = (file: string) => readFileSync(file, 'latin1').replaceAll('\r\n', '\n')
   return digestOfFile(left) === digestOfFile(right) || textOf(left) === textOf(right)
-}
-
-/** `hash-object` has no -z, but reads a path in C's quotes. */
-function quoted(path: string): string {
-  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
 }

@@ -5,13 +5,15 @@ import type { ChangedPath, Inputs } from '#schemas/readiness'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { canonicalJson, digest, digestOfFile, digestOfValue } from '../../base/files/digest.ts'
 import { readIfPresent, statIfPresent } from '../../base/files/files.ts'
-import { sortedByBytes } from '../../base/files/paths.ts'
-import { requireCommit } from '../../base/git/queries.ts'
-import { git } from '../../base/git/run.ts'
+import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { failing } from './failure.ts'
-import { Draft, type DraftEntry } from './scratch-index.ts'
+import { stageWorktree } from './snapshot.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { type TrackedChange, diffIndex } from '../../base/git/diff.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 
 /** As much of a binding as measuring and delivering need. */
 export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_commit' | 'goal'>
@@ -19,16 +21,18 @@ export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_co
 /** All that a workspace has changed since its base commit: committed, staged, unstaged and new. */
 export async function measureWorkspace(workspace: Workspace): Promise<Inputs> {
   await requireBranch(workspace)
-  using draft = new Draft(workspace.root)
-  const { inputs } = await stageAndMeasure(draft, workspace).catch(
+  using index = new PrivateIndex(workspace.root)
+  const { inputs } = await stageAndMeasure(index, workspace).catch(
     failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
   )
   return inputs
 }
 
-export async function stageAndMeasure(draft: Draft, { root, base_commit: base }: Workspace) {
-  const [head] = await Promise.all([requireCommit(root, 'HEAD'), draft.stage()])
-  const entries = await draft.changesFrom(base)
+export async function stageAndMeasure(index: PrivateIndex, { root, base_commit: base }: Workspace) {
+  const [head] = await Promise.all([requireCommit(root, 'HEAD'), stageWorktree(index)])
+  const entries = (await diffIndex(index, base)).sort((left, right) =>
+    compareBytes(left.path, right.path),
+  )
   const measured = {
     head,
     base,
@@ -40,7 +44,7 @@ export async function stageAndMeasure(draft: Draft, { root, base_commit: base }:
 }
 
 export async function requireBranch({ root, branch }: Workspace): Promise<void> {
-  const current = await git(root, ['branch', '--show-current'])
+  const current = await readCurrentBranch(root)
   if (current === branch) return
   throw new Refusal({
     code: 'wrong_branch',
@@ -70,8 +74,8 @@ function byPath({ changed }: Inputs): Map<string, string> {
 }
 
 /** The bytes on disk count, since those are what a check reads, whatever Git would store. */
-function measureEntry(root: string, { path, mode, object }: DraftEntry): ChangedPath {
-  if (mode === null) return { path, mode, digest: null }
+function measureEntry(root: string, { path, change, mode, object }: TrackedChange): ChangedPath {
+  if (change === 'deleted') return { path, mode: null, digest: null }
   const file = join(root, path)
   const stats = statIfPresent(file)
   if (stats?.isFile()) return { path, mode, digest: digestOfFile(file) }

@@ -1,33 +1,23 @@
-import { runGit } from '../../base/git/run.ts'
-import { Draft } from './scratch-index.ts'
+/** Records a worktree as it is now. The user's own index stays as it is. */
 
-/** Each of these overrides a setting with which Git would reword a diff, or run a program for it. */
-const DIFF = [
-  ...['-c', 'core.quotePath=false', '--literal-pathspecs', 'diff-tree', '-r', '--patch'],
-  ...['--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'],
-]
+import { possiblePlaceholders } from '../../base/ownership/placeholders.ts'
+import { BINDING } from '../records/binding.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { listUntrackedFiles } from '../../base/git/list-files.ts'
+import { removeFromIndex, stageAll, writeTree } from '../../base/git/staging.ts'
 
-/** Paths for one call of Git, well within what a command line holds. */
-const BATCH = 500
-
-/** The worktree as it is now, as a Git tree. The user's index stays as it is. */
-export async function snapshotOf(root: string): Promise<string> {
-  using draft = new Draft(root)
-  await draft.stage()
-  return await draft.git(['write-tree'])
+/** Stages all that Git does not ignore, but never the binding or a sandbox's placeholders. */
+export async function stageWorktree(index: PrivateIndex): Promise<void> {
+  index.copyWorktreeIndex()
+  const candidates = possiblePlaceholders(index.root)
+  const placeholders = candidates.length > 0 ? await listUntrackedFiles(index, candidates) : []
+  await stageAll(index)
+  await removeFromIndex(index, [BINDING, ...placeholders])
 }
 
-/** As bytes, since a patch of a file that is not UTF-8 would no longer apply as text. */
-export async function diffOf(
-  root: string,
-  trees: [string, string],
-  paths: string[],
-  ...flags: string[]
-) {
-  const parts: Buffer[] = []
-  for (let start = 0; start < paths.length; start += BATCH) {
-    const some = paths.slice(start, start + BATCH)
-    parts.push((await runGit(root, [...DIFF, ...flags, ...trees, '--', ...some])).stdout)
-  }
-  return Buffer.concat(parts)
+/** Stores what `stageWorktree` stages as a Git tree, and returns the tree's id. */
+export async function snapshotOf(root: string): Promise<string> {
+  using index = new PrivateIndex(root)
+  await stageWorktree(index)
+  return await writeTree(index)
 }

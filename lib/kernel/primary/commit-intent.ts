@@ -5,10 +5,13 @@ import intentShape, { type CommitIntent } from '#schemas/commit-intent'
 import { asRefusal, passedOn } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 import { readIfPresent, replaceJson } from '../../base/files/files.ts'
-import { git, gitList } from '../../base/git/run.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
+import { checkOutMissingFiles } from '../../base/git/checkout.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
+import { readStatus } from '../../base/git/status.ts'
+import { resetIndex } from '../../base/git/staging.ts'
 
 export interface Undone {
   path: string
@@ -49,33 +52,21 @@ export async function undoInterruptedCommit(project: Project): Promise<Undone[]>
 
 /** The files at or below `paths` that are staged, changed or untracked, be they ignored or not. */
 export async function uncommittedPaths(root: string, paths: string[]): Promise<string[]> {
-  if (paths.length === 0) return []
-  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']
-  const lines = await gitList(root, [...status, '--ignored', ...literally(paths)])
-  return [...new Set(lines.map((line) => line.slice('XY '.length)))]
+  const entries = await readStatus(root, { paths, withIgnored: true })
+  return [...new Set(entries.map(({ path }) => path))]
 }
 
 /** Makes `paths` what HEAD has, in the index and on disk. */
 export async function restoreToHead(root: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return
   try {
-    await resetEntries(root, paths)
+    await resetIndex(root, paths)
     for (const path of paths) rmSync(join(root, path), { force: true })
-    const input = await git(root, ['ls-files', '-z', ...literally(paths)])
-    await git(root, ['checkout-index', '--index', '-z', '--stdin'], { input })
+    await checkOutMissingFiles(root, await listTrackedFiles(root, paths))
   } catch (error) {
     const detail = `${listed(paths)} could not be put back after an unfinished commit`
     throw passedOn(asRefusal(error), detail, 'recovery_failed')
   }
-}
-
-export async function resetEntries(root: string, paths: string[]): Promise<void> {
-  await git(root, ['reset', '--quiet', ...literally(paths)])
-}
-
-/** The end of a Git command line that names just these paths, whatever characters they have. */
-export function literally(paths: string[]): string[] {
-  return ['--', ...paths.map((path) => `:(literal)${path}`)]
 }
 
 function intentFile({ gitFolder }: Project): string {

@@ -4,18 +4,15 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { replaceFile } from '../../base/files/files.ts'
-import { readBlobs } from '../../base/git/queries.ts'
-import { git, gitList } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
-import {
-  forgetIntent,
-  literally,
-  recordIntent,
-  resetEntries,
-  restoreToHead,
-  uncommittedPaths,
-} from './commit-intent.ts'
+import { forgetIntent, recordIntent, restoreToHead, uncommittedPaths } from './commit-intent.ts'
+import { commitOnly } from '../../base/git/commit.ts'
+import { diffWithParent } from '../../base/git/diff.ts'
+import { findLastCommitOf } from '../../base/git/log.ts'
+import { moveRef, readCurrentBranch } from '../../base/git/refs.ts'
+import { readBlobs } from '../../base/git/objects.ts'
+import { resetIndex, trackFiles } from '../../base/git/staging.ts'
 
 export interface PathCommit {
   /** The new text of each project path; null deletes it. */
@@ -44,7 +41,7 @@ export async function commitPaths(
   const refuse = (cause: unknown) => Promise.reject(notCommitted(failed, paths, cause))
   // Resetting changes nothing yet. If the index is locked, it fails before any file is written.
   await requireBranch(root)
-    .then(() => resetEntries(root, paths))
+    .then(() => resetIndex(root, paths))
     .catch(refuse)
 
   recordIntent(project, changes)
@@ -78,7 +75,7 @@ async function requireUnchanged(root: string, paths: string[]): Promise<void> {
 }
 
 async function requireBranch(root: string): Promise<void> {
-  if (await git(root, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] })) return
+  if (await readCurrentBranch(root)) return
   throw new Refusal({
     code: 'detached_head',
     detail: `${root} is on no branch, so a commit there would be lost`,
@@ -93,20 +90,18 @@ async function writeAndCommit(root: string, changes: Change[], message: string):
   }
   const paths = changes.map(([path]) => path)
   const written = changes.filter(([, content]) => content !== null).map(([path]) => path)
-  await git(root, ['add', '--intent-to-add', '--force', ...literally(written)])
-  // Our line ends are LF in a CRLF checkout too, which safecrlf would take for a mistake.
-  const commit = ['-c', 'core.safecrlf=false', 'commit', '--quiet', '--cleanup=whitespace']
-  await git(root, [...commit, '--file=-', '--only', ...literally(paths)], { input: message })
-  return commitOfOnly(root, paths)
+  await trackFiles(root, written)
+  await commitOnly(root, paths, message)
+  return verifyCommit(root, paths)
 }
 
 /** The commit just made. It is taken back if a hook has swept other files into it. */
-async function commitOfOnly(root: string, paths: string[]): Promise<string> {
-  const commit = await git(root, ['rev-list', '-1', 'HEAD', ...literally(paths)])
-  const diff = ['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', commit]
-  const others = (await gitList(root, diff)).filter((path) => !paths.includes(path))
+async function verifyCommit(root: string, paths: string[]): Promise<string> {
+  const commit = await findLastCommitOf(root, paths)
+  const changed = (await diffWithParent(root, commit)).map(({ path }) => path)
+  const others = changed.filter((path) => !paths.includes(path))
   if (others.length === 0) return commit
-  await git(root, ['update-ref', '-m', 'concorde: take back', 'HEAD', `${commit}^`, commit])
+  await moveRef(root, 'HEAD', { from: commit, to: `${commit}^`, reason: 'concorde: take back' })
   throw new Refusal({
     code: 'commit_rewritten',
     detail: `a hook added ${listed(others)} to the commit, which was taken back`,

@@ -1,7 +1,7 @@
 /** Tells a `node_modules` or `.venv` that holds installed packages from one that is the project's own files. */
 import { existsSync } from 'node:fs'
 import { groupBy } from '../../base/collections.ts'
-import { gitList } from '../../base/git/run.ts'
+import { listTrackedFilesInFoldersNamed, listUntrackedFiles } from '../../base/git/list-files.ts'
 
 export const PACKAGE_FOLDER_NAMES = ['.venv', 'node_modules']
 
@@ -32,10 +32,9 @@ export function mayBeNewFixture(root: string, folder: string): boolean {
 
 /** The package folders that Git tracks in any of these checkouts. One that a task has deleted must not be borrowed. */
 export async function trackedFixtures(...checkouts: string[]): Promise<Set<string>> {
-  const pathspecs = PACKAGE_FOLDER_NAMES.map((name) => `:(glob)**/${name}/**`)
   const inCheckout = async (root: string) => {
     const tracked = groupBy(
-      await gitList(root, ['ls-files', '-z', '--', ...pathspecs]),
+      await listTrackedFilesInFoldersNamed(root, PACKAGE_FOLDER_NAMES),
       packageFolderOf,
     )
     return [...tracked].flatMap(([folder, files]) =>
@@ -49,8 +48,7 @@ export async function trackedFixtures(...checkouts: string[]): Promise<Set<strin
 export async function newFixtures(root: string, folders: string[]): Promise<string[]> {
   const candidates = folders.filter((folder) => mayBeNewFixture(root, folder))
   if (candidates.length === 0) return []
-  const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--exclude-standard']
-  const files = groupBy(await gitList(root, [...listing, '--', ...candidates]), packageFolderOf)
+  const files = groupBy(await listUntrackedFiles(root, candidates), packageFolderOf)
   return candidates.filter((folder) => files.get(folder)?.some((path) => isInPackage(folder, path)))
 }
 

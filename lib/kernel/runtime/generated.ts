@@ -4,10 +4,11 @@ import { dirname, join } from 'node:path'
 import { isLinked, statIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
 import { MIB } from '../../base/files/sizes.ts'
-import { worktreeChanges } from '../../base/git/changes.ts'
-import { findCommit, matchingIgnoreRules } from '../../base/git/queries.ts'
 import type { Project } from '../../base/project/project.ts'
 import * as signs from './generated-signs.ts'
+import { diffWorktree } from '../../base/git/diff.ts'
+import { findCommit } from '../../base/git/revisions.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 /** All of it is copied for each round and each check. */
 const MOST = { entriesInFolder: 5000, bytesOfText: 16 * MIB, bytes: 256 * MIB }
@@ -142,7 +143,7 @@ async function usableIn({ root, primary }: Project, files: GeneratedFile[]) {
   const placeable = files.filter(({ path }) => hasRoomFor(root, path))
   if (placeable.length === 0) return []
   const [ignored, changes] = await Promise.all([
-    matchingIgnoreRules(
+    matchIgnoreRules(
       root,
       placeable.map(({ path }) => path),
     ),
@@ -167,5 +168,5 @@ function hasRoomFor(root: string, path: string): boolean {
 
 async function changesFrom(primary: string, root: string) {
   const commit = await findCommit(primary, 'HEAD')
-  return commit ? worktreeChanges(root, commit) : []
+  return commit ? diffWorktree(root, commit) : []
 }

@@ -1,7 +1,7 @@
-import { ignoredEntries } from '../../base/git/queries.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findGenerated, type GeneratedFile } from './generated.ts'
 import { runtimeSettings } from './settings.ts'
+import { listIgnoredEntries } from '../../base/git/list-files.ts'
 
 export interface Ignored {
   ignored: Set<string>
@@ -13,8 +13,8 @@ export async function findIgnored(project: Project): Promise<Ignored> {
   const { root, primary } = project
   const { findsGenerated } = runtimeSettings(root)
   const [ignored, inPrimary] = await Promise.all([
-    ignoredEntries(root),
-    findsGenerated && primary !== root ? ignoredEntries(primary) : new Set<string>(),
+    listIgnoredEntries(root),
+    findsGenerated && primary !== root ? listIgnoredEntries(primary) : new Set<string>(),
   ])
   const generated = findsGenerated ? await findGenerated(project, ignored, inPrimary) : []
   return { ignored, generated }

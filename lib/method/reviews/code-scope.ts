@@ -7,14 +7,15 @@ import changeScope from '../../../share/prompts/method/code-review-change.md'
 import moduleScope from '../../../share/prompts/method/code-review-module.md'
 import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
-import { mergeBase } from '../../base/git/queries.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
 import { askSpecs } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { diffOf, snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { diffText } from '../diff-text.ts'
 import { ownBase } from '../own-base.ts'
 import { bullets, fill } from '../prompt.ts'
+import { createPatch } from '../../base/git/patches.ts'
+import { requireMergeBase } from '../../base/git/revisions.ts'
 
 /** One reviewer's part. */
 export interface Share {
@@ -53,7 +54,7 @@ export async function scopeOf(
 
 async function baseOf({ project }: Run, named: string | undefined, binding?: Binding) {
   if (named !== undefined) {
-    return mergeBase(project.root, named).catch((error) => {
+    return requireMergeBase(project.root, named).catch((error) => {
       throw passedOn(asRefusal(error), `the base ${named} cannot be used`, 'unresolved_base')
     })
   }
@@ -90,7 +91,7 @@ async function changeSince({ project: { root }, modules }: Run, base: string): P
     const reviewed = own.filter(isReadable).map(({ path }) => path)
     const namedOnly = own.filter((each) => !isReadable(each)).map(({ path }) => path)
     const text = fill(changeScope, {
-      diff: diffText(await diffOf(root, [base, now], reviewed)),
+      diff: diffText(await createPatch(root, [base, now], reviewed)),
       named: bullets(namedOnly, 'There are none.'),
     })
     return { reviewed, namedOnly, unreadable: [...reviewed.filter(isGone), ...namedOnly], text }

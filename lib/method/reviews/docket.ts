@@ -7,10 +7,10 @@ import type { IssueShown } from '#schemas/issue-shown'
 import type { IssueSource } from '#schemas/issue-source'
 import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
-import { findCommit } from '../../base/git/queries.ts'
 import { ask, hasPart } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { fencedJson } from '../prompt.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 
 export interface EarlierIssue extends Pick<StoredReport, 'title' | 'description' | 'evidence'> {
   issue: string

@@ -8,10 +8,10 @@ import {
   pathProblem,
   sortedByBytes,
 } from '../../base/files/paths.ts'
-import { trackedModes, untrackedFiles } from '../../base/git/queries.ts'
 import { covers, isReserved } from '../../base/ownership/entries.ts'
 import { isLitter } from '../../base/ownership/tool-output.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
+import { listUntrackedFiles, readTrackedModes } from '../../base/git/list-files.ts'
 
 /**
  * The project's regular files that a Module could bind: tracked, or new and not ignored.
@@ -22,8 +22,8 @@ export async function listBindableFiles(
   proposalFile?: Stats,
 ): Promise<string[]> {
   const [tracked, untracked] = await Promise.all([
-    trackedModes(tree.root),
-    untrackedFiles(tree.root),
+    readTrackedModes(tree.root),
+    listUntrackedFiles(tree.root),
   ])
   const isBindable = (path: string) =>
     !pathProblem(path) && !isReserved(path) && tree.kind(path) === 'file'

@@ -1,9 +1,9 @@
 import { append } from '../../base/collections.ts'
 import { nameOf, parentOf } from '../../base/files/paths.ts'
-import { LINK_MODE, readBlobs, requireCommit, SUBMODULE_MODE } from '../../base/git/queries.ts'
-import { gitList } from '../../base/git/run.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { type Kind, Tree } from './tree.ts'
+import { LINK_MODE, SUBMODULE_MODE, type TreeEntry, listTree, readBlobs } from '../../base/git/objects.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 
 const KIND_OF_MODE: Record<string, Kind> = {
   '040000': 'folder',
@@ -20,17 +20,14 @@ export class CommitTree extends Tree {
 
   static async of(root: string, revision: string): Promise<CommitTree> {
     const commit = await requireCommit(root, revision)
-    return new CommitTree(root, await gitList(root, ['ls-tree', '-z', '-r', '-t', commit]))
+    return new CommitTree(root, await listTree(root, commit, { withFolders: true }))
   }
 
-  private constructor(root: string, listing: string[]) {
+  private constructor(root: string, entries: TreeEntry[]) {
     super()
     this.#root = root
-    for (const line of listing) {
-      const tab = line.indexOf('\t')
-      const path = line.slice(tab + 1)
-      const id = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
-      this.#objects.set(path, { kind: KIND_OF_MODE[line.slice(0, 6)] ?? 'file', id })
+    for (const { path, mode, object } of entries) {
+      this.#objects.set(path, { kind: KIND_OF_MODE[mode] ?? 'file', id: object })
       append(this.#children, parentOf(path), path)
     }
   }

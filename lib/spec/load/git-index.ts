@@ -1,7 +1,7 @@
 import { firstFrom } from '../../base/collections.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
-import { matchingIgnoreRules } from '../../base/git/queries.ts'
-import { gitList } from '../../base/git/run.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 /**
  * What Git tracks, and so does not ignore. Reading the index is ten times faster than having Git
@@ -14,7 +14,7 @@ export class GitIndex {
   #cursor = 0
 
   static async of(root: string): Promise<GitIndex> {
-    return new GitIndex(root, await gitList(root, ['ls-files', '-z']))
+    return new GitIndex(root, await listTrackedFiles(root))
   }
 
   private constructor(root: string, files: string[]) {
@@ -37,7 +37,7 @@ export class GitIndex {
   async ignored(paths: string[]): Promise<Set<string>> {
     const untracked = paths.filter((path) => !this.tracks(path))
     // With its slash, a folder would match the rule "folder/*", which is about what it holds.
-    const matches = await matchingIgnoreRules(this.#root, untracked.map(withoutSlash))
+    const matches = await matchIgnoreRules(this.#root, untracked.map(withoutSlash))
     return new Set(untracked.filter((path) => matches.has(withoutSlash(path))))
   }
 }

@@ -1,11 +1,11 @@
 import type { Finding } from '#schemas/envelope'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { canonicalJson } from '../../base/files/digest.ts'
-import { recordedChanges, worktreeChanges } from '../../base/git/changes.ts'
-import { mergeBase } from '../../base/git/queries.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
+import { diffTrees, diffWorktree } from '../../base/git/diff.ts'
+import { requireMergeBase } from '../../base/git/revisions.ts'
 
 /** What a worktree, or a later commit, has changed since a commit. */
 export interface Change {
@@ -23,8 +23,8 @@ export async function readChangeSince(
   revision: string,
   head?: string,
 ): Promise<Change> {
-  const commit = await mergeBase(root, revision, head)
-  const changes = await (head ? recordedChanges(root, commit, head) : worktreeChanges(root, commit))
+  const commit = await requireMergeBase(root, revision, head)
+  const changes = await (head ? diffTrees(root, commit, head) : diffWorktree(root, commit))
   const change: Change = {
     base: commit,
     paths: changes.map(({ path }) => path),

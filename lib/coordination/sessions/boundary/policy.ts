@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { realPathAhead, statIfPresent } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { LONGEST_PATH } from '../../../base/files/sizes.ts'
-import { otherWorktrees } from '../../../base/git/worktrees.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
+import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
 
 /** What the hook and the gate of one session go by. It lies where the session cannot write. */
 export interface Policy {
@@ -43,7 +43,7 @@ export function faultOfWriting({ task, project }: Policy, path: string): string 
   const { CLAUDE_JOB_DIR: job } = process.env
   const open = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
   // Each of these may lie in a temporary folder, or around one, so the innermost decides.
-  const closed = [...otherWorktrees(project), project.gitFolder, homedir()]
+  const closed = [...listOtherWorktrees(project), project.gitFolder, homedir()]
   const depthAmong = (folders: string[]) =>
     Math.max(
       0,

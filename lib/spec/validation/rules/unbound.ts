@@ -7,7 +7,6 @@ import {
   pathProblem,
   withoutSlash,
 } from '../../../base/files/paths.ts'
-import { untrackedFiles } from '../../../base/git/queries.ts'
 import { covers, isReserved, needsNoModule } from '../../../base/ownership/entries.ts'
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { count, listed } from '../../../base/text/text.ts'
@@ -19,6 +18,7 @@ import type { SpecIndex } from '../model/spec-index.ts'
 import { listDeclared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin } from './entries.ts'
 import { createUnlistedDocumentTest, howToList } from './unlisted.ts'
+import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
@@ -71,7 +71,7 @@ export function skippedByEntries(specIndex: SpecIndex, paths: string[]): string[
 
 /** No rule reads a new file that nothing lists, so a person who has just written one is told. */
 export async function describeUncheckedFiles(specIndex: SpecIndex): Promise<string> {
-  const paths = withoutModule(specIndex, await untrackedFiles(specIndex.root))
+  const paths = withoutModule(specIndex, await listUntrackedFiles(specIndex.root))
   if (paths.length === 0) return ''
   const remedies = paths.slice(0, MAX_NAMED).flatMap((path) => howToList(specIndex, path) ?? [])
   return [

@@ -1,0 +1,53 @@
+/** Writes files to disk from the index or a commit. Submodules stay as they are. */
+import { git, joinWithNul, literalPathspec, NO_HOOKS, type Repo } from './call.ts'
+import { PrivateIndex } from './private-index.ts'
+import { loadIndex } from './staging.ts'
+
+/** Writes `paths`, which are not on disk, as the index has them. */
+export function checkOutMissingFiles(repo: Repo, paths: string[]): Promise<void> {
+  return checkOutIndex(repo, ['--index'], paths)
+}
+
+/** Overwrites `paths` with what the index has, and skips those that it lacks. */
+export function overwriteFromIndex(root: string, paths: string[]): Promise<void> {
+  return checkOutIndex(root, ['--force', '--quiet'], paths)
+}
+
+/** Writes `paths` below `folder` as a checkout of the index would, with filters and line ends applied. */
+export function exportIndexFiles(repo: Repo, paths: string[], folder: string): Promise<void> {
+  return checkOutIndex(repo, ['--force', `--prefix=${folder}/`], paths)
+}
+
+/** Like `exportIndexFiles`, for the files of `commit`. No hook runs. */
+export async function exportCommitFiles(
+  root: string,
+  commit: string,
+  paths: string[],
+  folder: string,
+) {
+  using index = new PrivateIndex(root)
+  index.settings.push(NO_HOOKS)
+  await loadIndex(index, commit)
+  await exportIndexFiles(index, paths, folder)
+}
+
+/** Makes `paths` what they are in `commit`, in the index and on disk. */
+export async function restoreFiles(root: string, commit: string, paths: string[]): Promise<void> {
+  if (paths.length === 0) return
+  const flags = [`--source=${commit}`, '--staged', '--worktree', '--no-recurse-submodules']
+  await git(root, ['restore', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'], {
+    input: joinWithNul(paths.map(literalPathspec)),
+  })
+}
+
+/** Moves the current branch and its files to `commit`. It fails rather than overwrite an uncommitted edit. */
+export async function resetKeepingEdits(root: string, commit: string): Promise<void> {
+  // Without a refresh, Git would take a file that was only touched for an edit.
+  await git(root, ['update-index', '-q', '--refresh'], { answers: [1] })
+  await git(root, ['reset', '--quiet', '--keep', '--no-recurse-submodules', commit, '--'])
+}
+
+async function checkOutIndex(repo: Repo, flags: string[], paths: string[]): Promise<void> {
+  if (paths.length === 0) return
+  await git(repo, ['checkout-index', ...flags, '-z', '--stdin'], { input: joinWithNul(paths) })
+}

@@ -1,0 +1,25 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { git, gitList, joinWithNul, type Repo } from './call.ts'
+
+/** Those of `paths` that the ignore rules match, whether or not they exist. */
+export async function matchIgnoreRules(repo: Repo, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set()
+  // Without "./", Git would read a leading colon as pathspec magic.
+  const input = joinWithNul(paths.map((path) => `./${path}`))
+  const args = ['check-ignore', '-z', '--no-index', '--stdin']
+  const matches = await gitList(repo, args, { input, answers: [1] })
+  return new Set(matches.map((path) => path.slice('./'.length)))
+}
+
+/** Like `matchIgnoreRules`, but with the `.gitignore` files of `copy`, a copy of the worktree. */
+export function matchIgnoreRulesOfCopy(gitFolder: string, copy: string, paths: string[]) {
+  return matchIgnoreRules({ root: copy, env: { GIT_DIR: gitFolder, GIT_WORK_TREE: copy } }, paths)
+}
+
+/** The file of ignore rules that the user has for all repositories. It may not exist. */
+export async function findUserIgnoreFile(root: string): Promise<string> {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore')
+  const named = await git(root, ['config', '--type=path', 'core.excludesFile'], { answers: [1] })
+  return resolve(root, named || usual)
+}

@@ -1,0 +1,66 @@
+/** Lists the paths in the index, and those on disk that the index lacks. */
+import { gitList, literalPathspec, type Repo } from './call.ts'
+
+const UNTRACKED = ['--others', '--exclude-standard']
+
+/** With `paths`, only the files at or below them. */
+export function listTrackedFiles(repo: Repo, paths: string[] = []): Promise<string[]> {
+  return listIndex(repo, [], paths.map(literalPathspec))
+}
+
+/** The tracked files that have this name, in any folder. */
+export function listTrackedFilesNamed(repo: Repo, name: string): Promise<string[]> {
+  return listIndex(repo, [], [`:(glob)**/${name}`])
+}
+
+/** The tracked files below every folder, at any depth, that has one of these names. */
+export function listTrackedFilesInFoldersNamed(root: string, names: string[]): Promise<string[]> {
+  return listIndex(
+    root,
+    [],
+    names.map((name) => `:(glob)**/${name}/**`),
+  )
+}
+
+/** The mode of each path in the index. */
+export async function readTrackedModes(root: string): Promise<Map<string, string>> {
+  const lines = await listIndex(root, ['--stage'])
+  return new Map(lines.map((line) => [pathOfEntry(line), line.slice(0, 6)]))
+}
+
+export async function listConflictedPaths(repo: Repo): Promise<string[]> {
+  return [...new Set((await listIndex(repo, ['--unmerged'])).map(pathOfEntry))]
+}
+
+/**
+ * The untracked files that Git does not ignore. A nested repository ends in `/`. With `paths`, Git
+ * looks only there, which saves it a walk of the worktree.
+ */
+export function listUntrackedFiles(repo: Repo, paths: string[] = []): Promise<string[]> {
+  return listIndex(repo, UNTRACKED, paths.map(literalPathspec))
+}
+
+/** Like `listUntrackedFiles`, but a folder without tracked files is listed as one path that ends in `/`. */
+export function listUntrackedEntries(root: string, paths: string[]): Promise<string[]> {
+  const flags = [...UNTRACKED, '--directory', '--no-empty-directory']
+  return listIndex(root, flags, paths.map(literalPathspec))
+}
+
+/** The tracked files, and the untracked ones that are neither ignored nor in a folder with a name of `skippedFolders`. */
+export function listTrackedAndUntrackedFiles(root: string, skippedFolders: string[] = []) {
+  const exclusions = skippedFolders.map((name) => `--exclude=${name}/`)
+  return listIndex(root, ['--cached', ...UNTRACKED, ...exclusions])
+}
+
+/** The untracked paths that Git ignores. A folder ends in `/` and stands for all that it holds. */
+export async function listIgnoredEntries(root: string): Promise<Set<string>> {
+  return new Set(await listIndex(root, [...UNTRACKED, '--ignored', '--directory']))
+}
+
+function listIndex(repo: Repo, flags: string[], pathspecs: string[] = []): Promise<string[]> {
+  return gitList(repo, ['ls-files', '-z', ...flags, '--', ...pathspecs])
+}
+
+function pathOfEntry(line: string): string {
+  return line.slice(line.indexOf('\t') + 1)
+}

@@ -1,0 +1,96 @@
+/** Reads commits. `git rev-list` ignores the `log.*` settings, so it is used wherever it can answer. */
+import { git, gitLines, gitList, literalPathspec } from './call.ts'
+
+export interface CommitSummary {
+  commit: string
+  parents: string[]
+  subject: string
+}
+
+export interface LoggedCommit {
+  shortId: string
+  /** The day on which it was authored, as YYYY-MM-DD. */
+  date: string
+  message: string
+  /** `status` is Git's letter, such as A for an added file. */
+  files: { status: string; path: string }[]
+}
+
+/** Each flag overrides a setting with which `git log` would change its text, or run a program. */
+const LOG = ['log', '-z', '--no-show-signature', '--no-notes', '--no-color', '--encoding=UTF-8']
+
+/** The revision must exist. */
+export async function readCommit(root: string, revision: string): Promise<CommitSummary> {
+  return (await listCommits(root, ['-1', revision]))[0] as CommitSummary
+}
+
+/** The commits on the first-parent history from `base` to `head`, oldest first. */
+export function listCommitsSince(root: string, base: string, head: string) {
+  return listCommits(root, ['--first-parent', '--reverse', `${base}..${head}`])
+}
+
+/** The ids of the last `most` commits on the first-parent history of `head`, newest first. */
+export function listRecentCommitIds(root: string, head: string, most: number): Promise<string[]> {
+  return gitLines(root, ['rev-list', '--first-parent', `--max-count=${most}`, head, '--'])
+}
+
+/** The last merge on the first-parent history from `base` to `head` whose message has this line. */
+export async function findMergeWithLine(root: string, base: string, head: string, line: string) {
+  const pattern = `^${line.replace(/[.*[^$\\]/g, '\\$&')}$`
+  const search = ['-1', '--first-parent', '--merges', '--basic-regexp', `--grep=${pattern}`]
+  return (await listCommits(root, [...search, `${base}..${head}`])).at(0)
+}
+
+/** The last commit of HEAD's history that changed any of `paths`. Empty if there is none. */
+export function findLastCommitOf(root: string, paths: string[]): Promise<string> {
+  return git(root, ['rev-list', '-1', 'HEAD', '--', ...paths.map(literalPathspec)])
+}
+
+/** The commit of HEAD, if no branch, tag or remote branch contains it. */
+export async function findCommitOnNoBranch(root: string): Promise<string | undefined> {
+  const others = ['--branches', '--tags', '--remotes']
+  return (await git(root, ['rev-list', '-1', 'HEAD', '--not', ...others, '--'])) || undefined
+}
+
+/** The newest commit of HEAD or a branch that no remote branch contains. */
+export async function findUnpushedCommit(root: string): Promise<string | undefined> {
+  const args = ['rev-list', '-1', 'HEAD', '--branches', '--not', '--remotes', '--']
+  return (await git(root, args)) || undefined
+}
+
+/** The reason that was given for each change of `ref`, which must exist. */
+export function readReflogMessages(root: string, ref: string): Promise<string[]> {
+  return gitList(root, [...LOG, '--walk-reflogs', '--format=%gs', ref, '--'])
+}
+
+/** The last `most` commits of HEAD that are not merges, newest first, with the files that each changed. */
+export async function readRecentLog(root: string, most: number): Promise<LoggedCommit[]> {
+  const files = ['--name-status', '--no-renames', '--no-relative', '--ignore-submodules=none']
+  const commitFlags = ['--no-merges', `--max-count=${most}`, '--format=commit %h %as%x00%B']
+  const fields = await gitList(
+    root,
+    [...LOG, ...files, '-O/dev/null', ...commitFlags, 'HEAD', '--'],
+    {
+      settings: ['log.showRoot=true', 'core.abbrev=auto'],
+      // In a partial clone, Git would otherwise fetch what it lacks.
+      env: { GIT_NO_LAZY_FETCH: '1' },
+    },
+  )
+  const commits: LoggedCommit[] = []
+  // The fields come in pairs: a heading and a message, then a status and a path for each file.
+  for (let index = 0; index < fields.length; index += 2) {
+    const [word = '', shortId = '', date = ''] = (fields[index] ?? '').trim().split(' ')
+    const text = fields[index + 1] ?? ''
+    if (word === 'commit') commits.push({ shortId, date, message: text, files: [] })
+    else commits.at(-1)?.files.push({ status: word, path: text })
+  }
+  return commits
+}
+
+async function listCommits(root: string, selection: string[]): Promise<CommitSummary[]> {
+  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H%x00%P%x00%s']
+  return (await gitLines(root, ['rev-list', ...format, ...selection, '--'])).map((line) => {
+    const [commit = '', parents = '', subject = ''] = line.split('\0')
+    return { commit, parents: parents.split(' ').filter(Boolean), subject }
+  })
+}

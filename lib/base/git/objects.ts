@@ -1,0 +1,67 @@
+/** Reads blobs and trees. */
+import { git, gitLines, gitList, type Repo, runGit } from './call.ts'
+
+export const LINK_MODE = '120000'
+export const SUBMODULE_MODE = '160000'
+
+export interface TreeEntry {
+  path: string
+  mode: string
+  object: string
+}
+
+/** The files of a commit, at every depth. `below` narrows them to one folder. */
+export async function listTree(
+  root: string,
+  revision: string,
+  { below, withFolders }: { below?: string; withFolders?: boolean } = {},
+): Promise<TreeEntry[]> {
+  const flags = ['-z', '-r', ...(withFolders ? ['-t'] : [])]
+  const lines = await gitList(root, [
+    'ls-tree',
+    ...flags,
+    revision,
+    '--',
+    ...(below ? [below] : []),
+  ])
+  return lines.map((line) => {
+    const tab = line.indexOf('\t')
+    const object = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
+    return { path: line.slice(tab + 1), mode: line.slice(0, 6), object }
+  })
+}
+
+/** The content of each named blob (an object id, or `commit:path`), by one call to Git. */
+export async function readBlobs(repo: Repo, names: string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return []
+  // Git reads one name from each line, so a name with a line end counts as missing.
+  const input = names.map((name) => (name.includes('\n') ? '\n' : `${name}\n`)).join('')
+  const { stdout } = await runGit(repo, ['cat-file', '--batch'], { input })
+  let offset = 0
+  return names.map(() => {
+    const start = stdout.indexOf('\n', offset) + 1
+    const header = /^\w+ (\w+) (\d+)\n$/.exec(stdout.toString('utf8', offset, start))
+    offset = header ? start + Number(header[2]) + 1 : start
+    return header?.[1] === 'blob' ? stdout.subarray(start, offset - 1) : undefined
+  })
+}
+
+/** In bytes. An object that the repository lacks, such as a submodule's commit, counts as 0. */
+export async function sumObjectSizes(root: string, objects: string[]): Promise<number> {
+  const input = objects.map((object) => `${object}\n`).join('')
+  const sizes = await gitLines(root, ['cat-file', '--batch-check=%(objectsize)'], { input })
+  return sizes.reduce((sum, size) => sum + (Number(size) || 0), 0)
+}
+
+/** The object id that each file would have if Git stored its bytes with no filter or conversion. */
+export function hashUnfilteredFiles(root: string, paths: string[]): Promise<string[]> {
+  // This command has no -z, but reads a path that is quoted as in C.
+  const quote = (path: string) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
+  const input = paths.map((path) => `${quote(path)}\n`).join('')
+  return gitLines(root, ['hash-object', '--no-filters', '--stdin-paths'], { input })
+}
+
+/** `sha1` or `sha256`. */
+export function readObjectFormat(root: string): Promise<string> {
+  return git(root, ['rev-parse', '--show-object-format'])
+}

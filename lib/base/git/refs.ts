@@ -1,0 +1,76 @@
+/** Branches and other refs. Git gets a branch's full name, since a tag of the same name would win. */
+import { git, gitLines } from './call.ts'
+import type { CommitSummary } from './log.ts'
+import { findCommit } from './revisions.ts'
+
+const BRANCHES = 'refs/heads/'
+
+export function branchRef(branch: string): string {
+  return BRANCHES + branch
+}
+
+/** Empty on a detached HEAD. */
+export async function readCurrentBranch(root: string): Promise<string> {
+  const ref = await git(root, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] })
+  return ref.slice(BRANCHES.length)
+}
+
+export function findBranchCommit(root: string, branch: string): Promise<string | undefined> {
+  return findCommit(root, branchRef(branch))
+}
+
+/** The last commit of each of the branches that exist, by the branch's name. */
+export async function readBranchTips(root: string, branches: string[]) {
+  const tips = new Map<string, CommitSummary>()
+  if (branches.length === 0) return tips
+  const format = '--format=%(refname:strip=2)%00%(objectname)%00%(parent)%00%(subject)'
+  for (const line of await gitLines(root, ['for-each-ref', format, ...branches.map(branchRef)])) {
+    const [branch = '', commit = '', parents = '', subject = ''] = line.split('\0')
+    tips.set(branch, { commit, parents: parents.split(' ').filter(Boolean), subject })
+  }
+  return tips
+}
+
+/** The full names of the refs below `prefix`, which ends in a slash. */
+export function listRefs(root: string, prefix: string): Promise<string[]> {
+  return gitLines(root, ['for-each-ref', '--format=%(refname)', prefix])
+}
+
+/** Every ref, by the name that a person would type. */
+export function listShortRefNames(root: string): Promise<string[]> {
+  return gitLines(root, ['for-each-ref', '--format=%(refname:short)'])
+}
+
+/** Fails if the branch exists. `reason` goes into its reflog, even where reflogs are turned off. */
+export async function createBranch(root: string, branch: string, commit: string, reason: string) {
+  const onlyIfAbsent = ''
+  const change = [branchRef(branch), commit, onlyIfAbsent]
+  await git(root, ['update-ref', '--create-reflog', '-m', reason, ...change])
+}
+
+/** Does nothing if Git refuses, as when the branch is gone or is checked out. */
+export async function tryDeleteBranch(root: string, branch: string): Promise<void> {
+  await git(root, ['branch', '--delete', '--force', '--', branch], { answers: [1, 128] })
+}
+
+export async function setRef(root: string, ref: string, commit: string): Promise<void> {
+  await git(root, ['update-ref', ref, commit])
+}
+
+/** Fails if `ref` is no longer at `from`. The index and the files stay as they are. */
+export async function moveRef(
+  root: string,
+  ref: string,
+  { from, to, reason }: { from: string; to: string; reason: string },
+): Promise<void> {
+  await git(root, ['update-ref', '-m', reason, ref, to, from])
+}
+
+/** Copies HEAD and the branches of the repository in the folder `source` to refs below `prefix`. */
+export async function fetchAllBranches(root: string, source: string, prefix: string) {
+  const flags = ['--quiet', '--no-tags', '--no-prune', '--no-recurse-submodules']
+  const refspecs = [`HEAD:${prefix}/HEAD`, `${BRANCHES}*:${prefix}/heads/*`]
+  await git(root, ['fetch', ...flags, '--no-write-fetch-head', '--', source, ...refspecs], {
+    settings: ['protocol.file.allow=always'],
+  })
+}

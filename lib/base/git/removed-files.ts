@@ -1,0 +1,38 @@
+/** Finds when files were deleted, and where they were moved to. */
+import { gitList, type Repo } from './call.ts'
+
+/**
+ * Each file that was deleted along `commits`, with the last commit that had it. `commits` is a line
+ * of history, newest first, and so is the result.
+ */
+export async function listDeletions(root: string, commits: string[]) {
+  const parents = new Map(commits.slice(1).map((parent, index) => [commits[index], parent]))
+  const input = [...parents].map((pair) => `${pair.join(' ')}\n`).join('')
+  const flags = ['--stdin', '-r', '-z', '--name-only', '--no-renames', '--diff-filter=D']
+  const deletions: { path: string; lastCommit: string }[] = []
+  let lastCommit = ''
+  // Git prints each commit that deletes something, and then the paths that it deletes.
+  for (const field of await gitList(root, ['diff-tree', ...flags], { input })) {
+    const parent = parents.get(field)
+    if (parent) lastCommit = parent
+    else deletions.push({ path: field, lastCommit })
+  }
+  return deletions
+}
+
+/**
+ * For each file of `commit` that the worktree lacks, its new path, or null if it was deleted. Git finds
+ * a new path only if the index names it.
+ */
+export async function findRenames(repo: Repo, commit: string) {
+  const flags = ['-z', '--name-status', '--find-renames', '-l0', '--diff-filter=DR']
+  const fields = await gitList(repo, ['diff-index', ...flags, commit, '--'])
+  const renames = new Map<string, string | null>()
+  for (let index = 0; index < fields.length; ) {
+    const [status = '', from = '', to = ''] = fields.slice(index, index + 3)
+    const isRename = status.startsWith('R')
+    renames.set(from, isRename ? to : null)
+    index += isRename ? 3 : 2
+  }
+  return renames
+}

@@ -1,0 +1,59 @@
+/** Finds the commit that a name stands for, and the commits that two histories share. */
+import { Refusal } from '../errors/refusal.ts'
+import { shellCommand } from '../text/text.ts'
+import { git, gitLines, runGit } from './call.ts'
+
+export async function findCommit(root: string, revision: string): Promise<string | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]
+  return (await git(root, args, { answers: [1] })) || undefined
+}
+
+export async function requireCommit(root: string, revision: string): Promise<string> {
+  const commit = await findCommit(root, revision)
+  if (commit) return commit
+  throw new Refusal({
+    code: 'unknown_revision',
+    detail: `"${revision}" names no commit in ${root}`,
+    remedy: revision === 'HEAD' ? 'Make a first commit.' : await suggestFetch(root, revision),
+  })
+}
+
+/** The last commit that `head` shares with any of `others`. Git fails if there is none. */
+export function findLastSharedCommit(root: string, head: string, others: string[]) {
+  return git(root, ['merge-base', head, ...others])
+}
+
+/** The commit where `head` left the history of `revision`. */
+export async function requireMergeBase(root: string, revision: string, head = 'HEAD') {
+  const commits = await Promise.all([requireCommit(root, revision), requireCommit(root, head)])
+  const base = await git(root, ['merge-base', ...commits], { answers: [1] })
+  if (base) return base
+  throw new Refusal({
+    code: 'no_merge_base',
+    detail: `${head} and "${revision}" have no commit in common`,
+    remedy: await suggestFetch(root, revision),
+  })
+}
+
+export async function isMergedIntoHead(root: string, commit: string): Promise<boolean> {
+  const args = ['merge-base', '--is-ancestor', commit, 'HEAD']
+  return (await runGit(root, args, { answers: [1] })).exitCode === 0
+}
+
+/** CI checks out one commit of one branch, so neither the base nor the history down to it is there. */
+async function suggestFetch(root: string, revision: string): Promise<string> {
+  const [shallow, remotes] = await Promise.all([
+    git(root, ['rev-parse', '--is-shallow-repository']),
+    gitLines(root, ['remote']),
+  ])
+  const remote = remotes.find((name) => revision.startsWith(`${name}/`))
+  const branch = remote && [
+    remote,
+    `+refs/heads/${revision.slice(remote.length + 1)}:refs/remotes/${revision}`,
+  ]
+  const flags = [...(shallow === 'true' ? ['--unshallow'] : []), ...(branch || [])]
+  if (flags.length === 0) {
+    return 'Name a related branch, tag or commit that this repository has, or fetch it first.'
+  }
+  return `Fetch it with: ${shellCommand(['git', 'fetch', ...flags])}`
+}

@@ -1,0 +1,46 @@
+/** What is uncommitted in a worktree, whatever the user has set `git status` to show. */
+import { gitLines, gitList, literalPathspec, type Repo } from './call.ts'
+
+export interface StatusEntry {
+  path: string
+  isStaged: boolean
+  isUntracked: boolean
+}
+
+export interface StatusQuery {
+  /** Only what is at or below these paths. An empty list finds nothing. */
+  paths?: string[]
+  except?: string
+  withIgnored?: boolean
+  withoutSubmodules?: boolean
+}
+
+const STATUS = ['status', '--no-renames', '--untracked-files=all']
+
+/** The staged, changed and untracked files. */
+export async function readStatus(repo: Repo, query: StatusQuery = {}): Promise<StatusEntry[]> {
+  const { paths, except, withIgnored, withoutSubmodules } = query
+  if (paths?.length === 0) return []
+  const lines = await gitList(repo, [
+    ...[...STATUS, '--porcelain', '-z', ...(withIgnored ? ['--ignored'] : [])],
+    `--ignore-submodules=${withoutSubmodules ? 'all' : 'none'}`,
+    ...['--', ...(paths ?? []).map(literalPathspec)],
+    ...(except ? [`:(exclude,literal)${except}`] : []),
+  ])
+  return lines.map((line) => ({
+    path: line.slice('XY '.length),
+    isStaged: /^[^ ?!]/.test(line),
+    isUntracked: line.startsWith('??'),
+  }))
+}
+
+/** Where HEAD is, and whether all is committed. `commit` is undefined before the first commit. */
+export async function summarizeStatus(root: string) {
+  const flags = ['--porcelain=v2', '--branch', '--ignore-submodules=none']
+  const lines = await gitLines(root, [...STATUS, ...flags])
+  return {
+    commit: /^# branch\.oid (\w+)$/.exec(lines[0] ?? '')?.[1],
+    isDetached: lines.includes('# branch.head (detached)'),
+    isClean: lines.every((line) => line.startsWith('#')),
+  }
+}
