@@ -60,14 +60,17 @@ export default command({
     },
   },
   result: 'check-report',
+  resultWith: { list: 'CheckList' },
 
-  async run(input, { project }) {
+  async run(input, context) {
+    const { project } = context
     const { jobs = 1, format = 'json', junit } = input
     const selection = await selectChecks(project, { ...input, dependents: !input['no-dependents'] })
     if (input.list) return listing(selection, format)
 
     const output = await runChecks(project, selection, {
       jobs,
+      signal: context.signal,
       folder: input['trace-at'] && resolve(input['trace-at']),
       base: input['no-base-run'] ? undefined : input.base,
       baseFolder: input['base-runs-at'] && resolve(input['base-runs-at']),

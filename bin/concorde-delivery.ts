@@ -30,7 +30,7 @@ export default executionCommand({
     if (first?.kind === 'scenario' || first?.kind === 'commit') throw first.cause
     if (first) throw blockedBy('not_ready', assessment)
 
-    if (run.cancel.aborted) throw cancelled(run.cancel)
+    if (run.signal.aborted) throw cancelled(run.signal)
     run.step('committing')
     const delivery = await commitDelivery(binding, assessment.readiness.inputs)
     mends.keep()

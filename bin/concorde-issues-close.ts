@@ -22,7 +22,7 @@ export default issuesCommand({
   },
   result: 'issue-disposed',
 
-  async run(input, { project }) {
+  async run(input, context) {
     const { issue, reason, 'duplicate-of': original } = input
     if ((reason === 'duplicate') !== (original !== undefined)) {
       throw usageError(
@@ -36,6 +36,6 @@ export default issuesCommand({
         'Give --duplicate-of the id of the Issue that it repeats.',
       )
     }
-    return { output: await dispose(project, input) }
+    return { output: await dispose(context, input) }
   },
 })

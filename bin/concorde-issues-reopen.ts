@@ -7,7 +7,7 @@ export default issuesCommand({
   parameters: DISPOSITION_PARAMETERS,
   result: 'issue-disposed',
 
-  run: async (input, { project }) => ({
-    output: await dispose(project, { ...input, reason: 'reopened' }),
+  run: async (input, context) => ({
+    output: await dispose(context, { ...input, reason: 'reopened' }),
   }),
 })

@@ -31,6 +31,7 @@ export default issuesCommand({
     wait: WAIT_PARAMETER,
   },
   result: 'issue-reported',
+  resultWith: { check: 'Checked' },
 
   async run({ file, task, provenance, check, wait }, { project }) {
     const { root } = project

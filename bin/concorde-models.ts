@@ -18,6 +18,7 @@ export default command({
     format: { type: 'string', choices: ['json', 'text'], help: 'How to print; json by default.' },
   },
   result: 'models-reply',
+  resultWith: { available: 'Offers' },
 
   async run({ available, backend, format }, context) {
     if (available !== (backend !== undefined)) {

@@ -13,8 +13,8 @@ export default command({
   },
   result: 'refusal',
 
-  async run({ name = 'concorde', root }) {
-    await serve(projectService(name), root)
+  async run({ name = 'concorde', root }, { signal }) {
+    await serve(projectService(name), root, signal)
     return {}
   },
 

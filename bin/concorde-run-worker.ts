@@ -2,7 +2,6 @@ import { resolve } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
 import { lock } from '../lib/base/locks/lock.ts'
-import { cancellation } from '../lib/base/process/cancellation.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
 import { command } from '../lib/cli/command.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
@@ -70,9 +69,11 @@ export default command({
     },
   },
   result: 'worker-reply',
+  resultWith: { 'dry-run': 'WorkerPlan' },
   programs: Object.values(BACKENDS).flatMap(({ guard }) => guard ?? []),
 
-  async run(input, { project }) {
+  async run(input, context) {
+    const { project } = context
     const { operation, worker: workerId, resume } = input
     const keepsWork = input['keep-work']
     if (keepsWork && !resume) {
@@ -99,7 +100,7 @@ export default command({
 
     if (input['dry-run']) return { output: planOf(worker) }
 
-    const cancel = cancellation()
+    const cancel = context.signal
     const id = resumed?.id ?? newWorkerRunId()
     using _running = await lock(project, `runs/${id}`, {
       holder: 'concorde run-worker',

@@ -35,7 +35,8 @@ export default command({
   result: 'view',
   refuse: (refusal) => refusalReply(refusal, SANDBOX_ACTOR, SANDBOX_FAILED),
 
-  async run(input, { project }) {
+  async run(input, context) {
+    const { project } = context
     const { network, report, command: argv } = input
     const [name, ...args] = argv
     if (!name && !input['dry-run']) {
@@ -55,7 +56,11 @@ export default command({
     const plan = await planView(project, grant, { network, read, env })
     if (input['dry-run']) return { output: describeView(plan) }
 
-    const { exitCode, audit, error } = await runInView(plan, script ? [script, ...args] : argv)
+    const { exitCode, audit, error } = await runInView(
+      plan,
+      script ? [script, ...args] : argv,
+      context.signal,
+    )
     if (report !== undefined) writeFileSync(report, prettyJson({ ...audit, error }))
     return { exitCode, message: error ? chainText(error) : undefined }
   },

@@ -1,6 +1,5 @@
-import type { ModuleList } from '#schemas/modules'
 import type { Setup } from '#schemas/setup'
-import { askSpecs } from '../lib/cli/call.ts'
+import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { progress } from '../lib/cli/output.ts'
 import { specFolders } from '../lib/distribution/install/ignored-paths.ts'
@@ -36,7 +35,8 @@ export default command({
   },
   result: 'setup',
 
-  async run({ 'no-checks': noChecks, timeout = 900, format }, { project }) {
+  async run({ 'no-checks': noChecks, timeout = 900, format }, context) {
+    const { project } = context
     const { root } = project
     progress('Installing Concorde')
     const unfinished = moveUnfinishedSpecs(project)
@@ -46,12 +46,12 @@ export default command({
     const { specs, mended } = await ensureSpecs(project)
     // The installer has told the project's formatters where the Specs would be.
     if (specFolders(root).join() !== expected) await ensureInstalled(project)
-    const { modules } = await askSpecs<ModuleList>(root, 'modules', {})
+    const { modules } = (await callCommand({ root }, 'modules', {})).result
 
     const noSandbox = sandboxNote(root)
     const triesCommands = !noChecks && !noSandbox
     if (triesCommands) progress("Trying the project's own commands in a sandbox")
-    const commands = triesCommands ? await setUpChecks(project, modules, timeout) : []
+    const commands = triesCommands ? await setUpChecks(context, modules, timeout) : []
     progress('Validating the Specs')
     const faults = await judgeSpecs(root, specs)
 

@@ -12,8 +12,8 @@ export default command({
   parameters: { root: COMMON_PARAMETERS.root },
   result: 'spec-mcp-answer',
 
-  async run({ root }) {
-    await serve(SPEC_SERVICE, root)
+  async run({ root }, { signal }) {
+    await serve(SPEC_SERVICE, root, signal)
     return {}
   },
 

@@ -23,6 +23,7 @@ export default specCommand({
     rules: { type: 'switch', help: 'List the rules, and check nothing.' },
   },
   result: 'validation-result',
+  resultWith: { rules: 'RuleList' },
 
   async run({ target, format = 'json', strict, rules }, context) {
     if (rules) return listRules(format)

@@ -20,7 +20,7 @@ export default taskCommand({
   },
   result: 'task-delivered',
 
-  run: async ({ task, check, wait }, { project }) => ({
-    output: await deliverTask(project, { task, checks: check.map(checkWords), wait }),
+  run: async ({ task, check, wait }, context) => ({
+    output: await deliverTask(context, { task, checks: check.map(checkWords), wait }),
   }),
 })

@@ -1,6 +1,5 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
-import { cancellation } from '../lib/base/process/cancellation.ts'
 import { WAIT_PARAMETER, withEndingLocks } from '../lib/coordination/closing/locks.ts'
 import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
 import { forecastMerge } from '../lib/coordination/merge/dry-run.ts'
@@ -26,7 +25,8 @@ export default taskCommand({
   },
   result: 'task-merged',
 
-  async run({ task, check, resume, abort, 'dry-run': dryRun, wait }, { project }) {
+  async run({ task, check, resume, abort, 'dry-run': dryRun, wait }, context) {
+    const { project } = context
     const isRecovery = resume || abort
     if ((resume && abort) || (isRecovery && (dryRun || check.length > 0))) {
       throw usageError(
@@ -42,8 +42,8 @@ export default taskCommand({
       const { ready, blockers } = output.dry_run
       return { output, message: blockers.map(chainText).join('\n'), exitCode: ready ? 0 : 1 }
     }
-    const signal = cancellation()
-    const request = { by: 'merge', task, wait, isRecovery, signal } as const
+    const { signal, locks } = context
+    const request = { by: 'merge', task, wait, isRecovery, signal, locks } as const
     return withEndingLocks(project, request, async (locked) => {
       if (abort) return { output: await abortMerge(locked) }
       if (resume) return { output: await resumeMerge(locked, signal) }

@@ -27,9 +27,9 @@ export default taskCommand({
   },
   result: 'task-opened',
 
-  async run(request, { project }) {
-    requirePrimary(project)
-    const output = await openTask(project, { ...request, allow: allowedPaths(request.allow) })
+  async run(request, context) {
+    requirePrimary(context.project)
+    const output = await openTask(context, { ...request, allow: allowedPaths(request.allow) })
     return { output, message: warningsText(output.warnings) }
   },
 })

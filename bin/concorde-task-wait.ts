@@ -1,4 +1,3 @@
-import { cancellation } from '../lib/base/process/cancellation.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { waitFor } from '../lib/coordination/waits/wait.ts'
 
@@ -29,7 +28,7 @@ export default taskCommand({
   },
   result: 'task-waited',
 
-  run: async (request, { project }) => ({
-    output: await waitFor(project, request, cancellation()),
+  run: async (request, { project, signal }) => ({
+    output: await waitFor(project, request, signal),
   }),
 })

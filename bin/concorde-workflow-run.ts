@@ -1,5 +1,5 @@
 import { Refusal } from '../lib/base/errors/refusal.ts'
-import { askSpecs } from '../lib/cli/call.ts'
+import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
@@ -40,16 +40,16 @@ export default command({
   },
   result: 'workflow-report',
 
-  async run({ module, format, ...input }, { project }) {
+  async run({ module, format, ...input }, { project, signal }) {
     const { workflow, mode } = input
     const journal = new Journal(project)
     const answers = answersByStep(journal, await readAnswers(input.answers))
     const directions = { ...input, answers }
     if (!journal.read(workflow)?.steps.length) {
-      await askSpecs(project.root, 'modules', { modules: module })
+      await callCommand(project, 'modules', { modules: [module] })
     }
     requireSameSurvey(journal, module, directions)
-    const step = stepper(journal, directions)
+    const step = stepper(journal, directions, signal)
     await keepAnswers(journal, answers)
     await brownfield(step, module, mode === 'interactive')
     return reportReply(await report(journal, { workflow, mode, last: LAST_STEP }), format)

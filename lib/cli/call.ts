@@ -1,42 +1,140 @@
-import type { Envelope } from '#schemas/envelope'
+/** How one command runs another. The flags and the result are typed from the callee's declaration. */
+import { closeSync, openSync } from 'node:fs'
+import type { Commands } from '#commands'
+import type { ErrorRecord } from '#schemas/envelope'
 import { fromErrorRecord } from '../base/errors/error-record.ts'
-import { type Link, passedOn } from '../base/errors/refusal.ts'
-import { commandTable } from '../base/installation/installation.ts'
-import { isObject } from '../base/json/json.ts'
-import { type Part, partMissing } from '../base/parts.ts'
+import { type Link, passedOn, Refusal } from '../base/errors/refusal.ts'
+import { bundlePath, installedFile } from '../base/installation/installation.ts'
+import { isObject, jsonOrUndefined } from '../base/json/json.ts'
+import type { OpenLock } from '../base/locks/lock.ts'
+import type { Part } from '../base/parts.ts'
+import { cancelled } from '../base/process/cancellation.ts'
+import { isDebugging } from '../base/process/debug.ts'
+import { type ProgramOptions, type StartedProgram, startProgram } from '../base/process/run.ts'
 import type { Given } from './arguments.ts'
-import { isAvailable, loadCommand, missingPart } from './load.ts'
+import { CALLER_KEY, type CallerDetails } from './context.ts'
+import { loadCommand, missingPart } from './load.ts'
 
-export function hasPart(root: string, part: Part): boolean {
-  return commandTable().commands.some((entry) => entry.part === part && isAvailable(entry, root))
+export type CommandName = keyof Commands
+export type FlagsOf<Name extends CommandName> = Commands[Name]['flags']
+
+/** Without this, TypeScript would let a misspelt flag through wherever `Flags` is inferred. */
+type KnownFlags<Name extends CommandName, Flags> = Flags &
+  Record<Exclude<keyof Flags, keyof FlagsOf<Name>>, never>
+
+/** What the command prints. A switch such as `--dry-run` can select another kind of result. */
+export type ResultOf<Name extends CommandName, Flags = FlagsOf<Name>> = Select<
+  Commands[Name]['result'],
+  Commands[Name]['resultWith'],
+  Flags
+>
+
+type Select<Usual, With, Flags> = [SwitchesOn<With, Flags>] extends [never]
+  ? Exclude<Usual, With[keyof With]>
+  : With[SwitchesOn<With, Flags>]
+
+type SwitchesOn<With, Flags> = {
+  [Switch in keyof With]: Flags extends Record<Switch, true> ? Switch : never
+}[keyof With]
+
+/** Where the callee works, and what it takes over from the caller's context. A `Project` is one. */
+export interface Caller {
+  root: string
+  /** Cancels the callee. Give it to any command that waits, runs a program or takes long. */
+  signal?: AbortSignal
+  /** Locks that the caller holds, which the callee may take without waiting. */
+  locks?: OpenLock[]
+  /** The parts to treat as installed; by default those that the project's receipt names. */
+  parts?: Part[]
+  /** Receives what the callee would have printed on stderr. */
+  onMessage?(message: string): void
 }
 
-/** Whether the Spec tools are installed. To every part but `method` they are optional. */
-export function hasSpecTools(root: string): boolean {
-  return hasPart(root, 'spec')
+/** A callee's refusal. `link` is the error as that command printed it. */
+export class CalleeRefusal extends Refusal {
+  readonly link: Link
+
+  constructor(link: Link) {
+    super(passedOn(link, link.detail).fields)
+    this.link = link
+  }
 }
 
-/** Runs a command of another part and gives what it printed, or throws its refusal with its link below. */
-export async function ask<Output>(root: string, name: string, given: Given): Promise<Output> {
-  const missing = missingPart(root, name)
+/**
+ * Runs a command and gives what it printed, or throws its refusal. It runs in this process, which
+ * spares a start of Node. With `ownProcess` it runs in a child, in `root`, and stops in good order
+ * even if this process is killed.
+ */
+export async function callCommand<Name extends CommandName, const Flags extends FlagsOf<Name>>(
+  caller: Caller,
+  name: Name,
+  flags: KnownFlags<Name, Flags>,
+  { ownProcess = false } = {},
+): Promise<ResultOf<Name, Flags>> {
+  const { root, signal, locks, parts, onMessage } = caller
+  const missing = missingPart(parts ?? root, name)
   if (missing) throw missing
-  const { output } = await loadCommand(name).invoke({ ...given, root })
-  const link = refusalIn(output)
-  if (link) throw passedOn(link, link.detail)
-  return output as Output
+  const { output, message } = ownProcess
+    ? await runInChild(caller, name, flags)
+    : await loadCommand(name).invoke({ ...flags, root }, { signal, locks })
+  if (message) onMessage?.(message)
+  const refusal = refusalIn(output)
+  if (refusal) throw refusal
+  return output as ResultOf<Name, Flags>
 }
 
-/** The error, if that is all that a command printed. A result may have one too, among its fields. */
-export function refusalIn(output: unknown): Link | undefined {
-  const isRefusal = isObject(output) && Object.keys(output).join() === 'error'
-  return isRefusal ? (output.error as Link) : undefined
+export interface Background {
+  /** Where it runs; by default the current folder. */
+  cwd?: string
+  /** The files to which its output is appended. */
+  stdout: string
+  stderr: string
+  /** It inherits these, so they are never free in between, and are freed when it ends. */
+  locks?: OpenLock[]
 }
 
-/** Runs one of the Spec tools and gives its `result`, or throws its refusal. */
-export async function askSpecs<Result>(root: string, tool: string, given: Given): Promise<Result> {
-  if (!hasSpecTools(root)) throw partMissing(tool, 'spec')
-  const { output } = await loadCommand(tool).invoke({ ...given, root })
-  const { result, error } = output as Envelope
-  if (error) throw fromErrorRecord(error)
-  return result as Result
+/** Starts a command that outlives this process. `child` emits `message` once it has called `context.reportStarted`. */
+export async function startCommand<Name extends CommandName, const Flags extends FlagsOf<Name>>(
+  name: Name,
+  flags: KnownFlags<Name, Flags>,
+  { cwd, stdout, stderr, locks = [] }: Background,
+): Promise<StartedProgram> {
+  const files = [stdout, stderr].map((file) => openSync(file, 'a'))
+  try {
+    const stdio = ['pipe' as const, ...files, ...locks.map(({ descriptor }) => descriptor)]
+    const inherited = locks.map(({ file }, index) => ({ file, descriptor: 3 + index }))
+    return await startChild(name, flags, { locks: inherited }, { cwd, stdio, detached: true })
+  } finally {
+    for (const descriptor of files) closeSync(descriptor)
+  }
+}
+
+/** The refusal, if a command printed one in place of a result. A result may have an `error` field too. */
+export function refusalIn(output: unknown): Refusal | undefined {
+  if (!isObject(output) || !output.error) return undefined
+  if ('tool' in output) return fromErrorRecord(output.error as ErrorRecord)
+  return Object.keys(output).length === 1 ? new CalleeRefusal(output.error as Link) : undefined
+}
+
+async function runInChild({ root, signal }: Caller, name: string, flags: Given) {
+  if (signal?.aborted) throw cancelled(signal)
+  const stdio: ProgramOptions['stdio'] = ['pipe', 'pipe', isDebugging() ? 'inherit' : 'pipe']
+  const options = { cwd: root, stdio, stop: signal }
+  const { result } = await startChild(name, flags, { stopsWithCaller: true }, options)
+  const { stdout, stderr, failure = 'it printed no JSON' } = await result
+  const output = jsonOrUndefined(stdout)
+  if (signal?.aborted && (output === undefined || refusalIn(output))) throw cancelled(signal)
+  if (output !== undefined) return { output, message: stderr }
+  throw new Refusal({
+    code: 'host_error',
+    reason: 'environment',
+    detail: `concorde ${name} ended without a result: ${failure}`,
+    remedy: 'Check that the machine has free memory and disk space, then run the command again.',
+  })
+}
+
+function startChild(name: string, flags: Given, details: CallerDetails, options: ProgramOptions) {
+  const argv = [process.execPath, installedFile(bundlePath(name)), '--stdin']
+  const input = JSON.stringify({ ...flags, [CALLER_KEY]: details })
+  return startProgram(argv, { ...options, input, ipc: true })
 }

@@ -1,8 +1,15 @@
 import { asRefusal, type Refusal, usageError } from '../base/errors/refusal.ts'
 import { isObject, parseJson } from '../base/json/json.ts'
-import { type Project, requireProject } from '../base/project/project.ts'
 import { decodeText } from '../base/text/text.ts'
 import { type Given, parseArguments } from './arguments.ts'
+import {
+  CALLER_KEY,
+  type CallerDetails,
+  callerInvoker,
+  createContext,
+  type Invoker,
+  processInvoker,
+} from './context.ts'
 import { COMMON_PARAMETERS, type Declaration, type Parameters, type Reply } from './declaration.ts'
 import { refusalAnnotation } from './findings/github.ts'
 import { helpText } from './help.ts'
@@ -16,8 +23,8 @@ export interface Command {
   declaration: Declaration
   /** Runs as a process does: parses `argv`, prints, and sets the exit status. */
   main(argv: string[]): Promise<void>
-  /** Runs for another command in the same process. A refusal comes back as a reply too. */
-  invoke(given: Given): Promise<Reply>
+  /** Runs for `callCommand`, in the caller's process. A refusal comes back as a reply too. */
+  invoke(given: Given, caller?: Partial<Invoker>): Promise<Reply>
 }
 
 export function command<const Declared extends Parameters>(typed: Declaration<Declared>): Command {
@@ -25,7 +32,8 @@ export function command<const Declared extends Parameters>(typed: Declaration<De
   return {
     declaration,
     main: async (argv) => print(await orRefusal(declaration, () => answer(declaration, argv))),
-    invoke: (given) => orRefusal(declaration, () => run(declaration, given)),
+    invoke: (given, caller = {}) =>
+      orRefusal(declaration, () => run(declaration, given, callerInvoker(caller))),
   }
 }
 
@@ -33,27 +41,22 @@ async function answer(declaration: Declaration, argv: string[]): Promise<Reply> 
   const flags = parseArguments(argv, { ...declaration.parameters, ...COMMON_PARAMETERS })
   const { help, stdin } = checkInput({ help: flags.help, stdin: flags.stdin }, COMMON_PARAMETERS)
   if (help) return { text: `${helpText(declaration)}\n` }
-  const given = stdin ? { ...(await readParameters()), ...flags } : flags
+  const { [CALLER_KEY]: caller, ...given } = stdin
+    ? { ...(await readParameters()), ...flags }
+    : flags
   const { jq } = checkInput({ jq: given.jq }, COMMON_PARAMETERS)
   const filter = jq === undefined ? undefined : await compileFilter(jq)
-  const reply = await run(declaration, given).catch((error) => {
+  const invoker = processInvoker(caller as CallerDetails | undefined)
+  const reply = await run(declaration, given, invoker).catch((error) => {
     if (given.format === 'github') print({ message: refusalAnnotation(asRefusal(error)) })
     throw error
   })
   return filter && reply.output !== undefined ? filtered(reply, filter) : reply
 }
 
-async function run(declaration: Declaration, given: Given): Promise<Reply> {
+async function run(declaration: Declaration, given: Given, invoker: Invoker): Promise<Reply> {
   const input = checkInput(given, { ...declaration.parameters, ...COMMON_PARAMETERS })
-  let project: Project | undefined
-  const folder = input.root ?? '.'
-  return declaration.run(input, {
-    folder,
-    get project() {
-      project ??= requireProject(folder)
-      return project
-    },
-  })
+  return declaration.run(input, createContext(input.root ?? '.', invoker))
 }
 
 async function readParameters(): Promise<Given> {

@@ -1,7 +1,7 @@
 import type { Refusal } from '../base/errors/refusal.ts'
 import type { InnerProgram } from '../base/installation/installation.ts'
 import type { Part } from '../base/parts.ts'
-import type { Project } from '../base/project/project.ts'
+import type { Context } from './context.ts'
 
 /** One flag or argument. Parsing, `--help`, `--stdin` and the man page are all driven by these. */
 export interface Parameter {
@@ -48,13 +48,6 @@ export type Input<Declared extends Parameters> = {
   -readonly [Name in keyof Declared]: ValueOf<Declared[Name]>
 }
 
-export interface Context {
-  /** The worktree that `--root` or the current folder lies in. Reading it refuses outside Git. */
-  readonly project: Project
-  /** What the caller's project paths are relative to: `--root`, else the current folder. */
-  readonly folder: string
-}
-
 export interface Reply {
   /** The JSON value for stdout; absent when stdout belongs to a program that the command ran. */
   output?: unknown
@@ -73,6 +66,8 @@ export interface Declaration<Declared extends Parameters = Parameters> {
   parameters: Declared
   /** The file in schemas/ that describes the result. */
   result: string
+  /** For a switch that changes the kind of result: the name of that type in the same schema. */
+  resultWith?: Record<string, string>
   /** Files of the installation that the command reads, for the installer to copy. */
   assets?: string[]
   /** What it hands to an agent, for the build to bundle and the installer to copy. */

@@ -6,20 +6,28 @@ import {
   commandTable,
   installedFile,
 } from '../base/installation/installation.ts'
-import { installedParts, partMissing } from '../base/parts.ts'
+import { installedParts, type Part, partMissing } from '../base/parts.ts'
 import { loadBundle } from './bundle.ts'
 import type { Command } from './command.ts'
 
-/** Whether the running installation has the command, and the project's receipt names its part. */
-export function isAvailable({ name, part }: CommandEntry, root: string | undefined): boolean {
-  const named = part === 'distribution' || installedParts(root).includes(part)
+/** A project's root, whose receipt names its parts, or the parts themselves. Undefined means all. */
+type Installed = string | Part[] | undefined
+
+/** Whether the running installation has the command, and the project has its part. */
+export function isAvailable({ name, part }: CommandEntry, installed: Installed): boolean {
+  const parts = () => (Array.isArray(installed) ? installed : installedParts(installed))
+  const named = part === 'distribution' || parts().includes(part)
   return named && existsSync(installedFile(bundlePath(name)))
 }
 
+export function hasPart(root: string, part: Part): boolean {
+  return commandTable().commands.some((entry) => entry.part === part && isAvailable(entry, root))
+}
+
 /** The refusal for a command that the project does not have. */
-export function missingPart(root: string | undefined, name: string): Refusal | undefined {
+export function missingPart(installed: Installed, name: string): Refusal | undefined {
   const entry = commandTable().commands.find((each) => each.name === name)
-  return entry && !isAvailable(entry, root) ? partMissing(name, entry.part) : undefined
+  return entry && !isAvailable(entry, installed) ? partMissing(name, entry.part) : undefined
 }
 
 /** Loads another executable into this process, which spares a second start of Node. */

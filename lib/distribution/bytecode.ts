@@ -7,7 +7,7 @@ const WHOLE =
   /\/(?:concorde-(?:grant|sandbox|spec-validation|(?:task|issues)-list)|markdown-it)\.cjs$/
 
 /** These get that of their top level, which is small and still spares V8 a pass over the source. */
-const TOP_LEVEL = /\/(?:part-\w+|ajv|mcp|zx)\.cjs$/
+const TOP_LEVEL = /\/(?:part-\w+|ajv|mcp|execa)\.cjs$/
 
 export function isPrecompiled(bundle: string): boolean {
   return WHOLE.test(bundle) || TOP_LEVEL.test(bundle)

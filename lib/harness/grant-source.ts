@@ -6,7 +6,7 @@ import { ROOT_TREE } from '../base/ownership/ownership.ts'
 import { patternProblem } from '../base/ownership/patterns.ts'
 import { TASK_TYPES } from '../base/ownership/task-types.ts'
 import { withAllowed } from '../cli/allow.ts'
-import { askSpecs } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import type { Input, Parameters } from '../cli/declaration.ts'
 import { parseResult } from '../cli/produced.ts'
 import { readNamedFile } from '../cli/read.ts'
@@ -34,7 +34,7 @@ export async function obtainGrant(
 ): Promise<Grant> {
   if (grant !== undefined && modules.length === 0 && !type) return readGrant(grant)
   if (grant === undefined && modules.length > 0 && type) {
-    return askSpecs(root, 'grant', { modules, type, at })
+    return callCommand({ root }, 'grant', { modules, type, at }).then(({ result }) => result)
   }
   if (grant === undefined && type) {
     throw usageError('no Module is named', 'Give --modules at least one id from: concorde modules')

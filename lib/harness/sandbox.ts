@@ -1,5 +1,4 @@
 import { realpathSync } from 'node:fs'
-import { constants } from 'node:os'
 import { join, relative } from 'node:path'
 import type { ViewPlan as Description } from '#schemas/view'
 import type { ViewAudit } from '#schemas/view-audit'
@@ -8,7 +7,8 @@ import { ifRoom, requireRoom } from '../base/files/disk-space.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
 import { Scratch } from '../base/files/scratch.ts'
-import { cancellation, cancelled } from '../base/process/cancellation.ts'
+import { cancelled } from '../base/process/cancellation.ts'
+import { statusOfSignal } from '../base/process/exit.ts'
 import { requireBubblewrap } from '../base/programs/bubblewrap.ts'
 import { newRunId, stateFolder, statePath } from '../base/project/state-folders.ts'
 import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
@@ -30,11 +30,14 @@ export interface SandboxOutcome {
 }
 
 /** Runs any program in a view, with our own standard streams, and settles what it changed. */
-export async function runInView(plan: ViewPlan, argv: string[]): Promise<SandboxOutcome> {
+export async function runInView(
+  plan: ViewPlan,
+  argv: string[],
+  stop: AbortSignal,
+): Promise<SandboxOutcome> {
   const { project, grant } = plan
   requireBubblewrap()
   requireRoom(project.primary)
-  const stop = cancellation()
   using scratch = new Scratch()
   const view = layOutView(plan, scratch)
   const sandbox = { ...view.sandbox, cwd: startingFolder(plan) }
@@ -61,9 +64,7 @@ export async function runInView(plan: ViewPlan, argv: string[]): Promise<Sandbox
   )
   const failure = endedByItself ? refusal : withKeptWork(cancelled(stop), project.root, audit)
   const error = failure ? linkOf(failure) : null
-  const ownStatus = stop.aborted
-    ? 128 + constants.signals[stop.reason as NodeJS.Signals]
-    : SANDBOX_FAILED
+  const ownStatus = stop.aborted ? statusOfSignal(stop.reason) : SANDBOX_FAILED
   const exitCode = endedByItself && !error ? ending.exitCode : ownStatus
   ifRoom(() => {
     if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)

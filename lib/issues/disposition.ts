@@ -1,7 +1,7 @@
 import type { Disposition } from '#schemas/issue'
 import type { IssueDisposed } from '#schemas/issue-disposed'
 import { Refusal } from '../base/errors/refusal.ts'
-import type { Project } from '../base/project/project.ts'
+import type { Context } from '../cli/context.ts'
 import type { Input, Parameters } from '../cli/declaration.ts'
 import { lockPrimary } from '../kernel/primary/lock.ts'
 import { ISSUE_PARAMETER } from './command.ts'
@@ -26,12 +26,15 @@ interface Request extends Input<typeof DISPOSITION_PARAMETERS> {
 }
 
 /** Closes an Issue or reopens it, and moves its record to match. */
-export async function dispose(project: Project, request: Request): Promise<IssueDisposed> {
+export async function dispose(
+  { project, locks }: Context,
+  request: Request,
+): Promise<IssueDisposed> {
   const { issue: id, reason, note, evidence, wait, 'duplicate-of': duplicate_of = null } = request
   const [verb, status] =
     reason === 'reopened' ? (['reopen', 'open'] as const) : (['close', 'closed'] as const)
   const holder = `concorde issues ${verb}`
-  using _primary = await lockPrimary(project, { holder, waitSeconds: wait })
+  using _primary = await lockPrimary(project, { holder, waitSeconds: wait, locks })
   const { issue, path: former } = await requireIssue(project, id)
   if (issue.status === status) {
     throw new Refusal({

@@ -1,11 +1,10 @@
 import { join } from 'node:path'
-import type { CheckList, CheckResult, CheckRun } from '#schemas/check-report'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
 import type { CheckOutcome } from '#schemas/implement-output'
 import { asRefusal, evidence, Refusal } from '../base/errors/refusal.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { count } from '../base/text/text.ts'
-import type { Given } from '../cli/arguments.ts'
-import { ask } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import { excerptOf } from '../execution/checks/excerpt.ts'
 import { commandText } from '../execution/checks/failure.ts'
 import type { Run } from '../execution/runs/run.ts'
@@ -19,7 +18,9 @@ const MOST_EXCERPTS = 12
 
 /** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
-  const { checks } = await check<CheckList>(run, { modules: run.modules, list: true })
+  const { checks } = await withBase(run, (base) =>
+    callCommand(run, 'check', { modules: run.modules, base, list: true }),
+  )
   const lines = checks.map((each) => `${each.check_id}: \`${commandText(each)}\``)
   return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
 }
@@ -32,32 +33,34 @@ export async function runChecks(
 ): Promise<CheckRun> {
   if (run.rehearsal) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')
-  const report = await check<CheckRun>(run, {
-    modules: run.modules,
-    ...selection,
-    'trace-at': join(folder, 'checks'),
-    // One folder for all rounds, so that a check runs on the base only once.
-    'base-runs-at': join(run.folder, 'checks-on-base'),
-  })
+  const report = await withBase(run, (base) =>
+    callCommand(run, 'check', {
+      modules: run.modules,
+      base,
+      ...selection,
+      'trace-at': join(folder, 'checks'),
+      // One folder for all rounds, so that a check runs on the base only once.
+      'base-runs-at': join(run.folder, 'checks-on-base'),
+    }),
+  )
   for (const { check_id, status, exit_code, log } of report.checks) {
     run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))
   }
   return report
 }
 
-/** In this process: starting another for each round would cost more than a quick check does. */
-async function check<Output>(
-  { project, cancel, binding }: Run,
-  parameters: Given,
+/** Gives `check` the commit where the task's change begins. If it refuses, no check can judge the work. */
+async function withBase<Output>(
+  { project, signal, binding }: Run,
+  check: (base: string | undefined) => Promise<Output>,
 ): Promise<Output> {
   try {
-    cancel.throwIfAborted()
-    const base = binding && (await ownBase(project, binding.base_commit))
-    return await ask<Output>(project.root, 'check', { ...parameters, base })
+    signal.throwIfAborted()
+    return await check(binding && (await ownBase(project, binding.base_commit)))
   } catch (error) {
-    if (cancel.aborted) throw cancelled(cancel)
-    const { code, fields } = asRefusal(error)
-    const detail = `concorde check refused (${code})`
+    if (signal.aborted) throw cancelled(signal)
+    const { fields, message } = asRefusal(error)
+    const detail = `the checks could not be run: ${message}`
     throw new Refusal({ ...fields, code: 'checks_unavailable', detail })
   }
 }

@@ -1,7 +1,7 @@
 import type { Grant, TaskType } from '#schemas/grant'
 import { asRefusal, evidence, passedOn } from '../base/errors/refusal.ts'
 import { count } from '../base/text/text.ts'
-import { askSpecs } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 
 export interface GrantOptions {
@@ -18,12 +18,12 @@ export async function grantFor(
 ): Promise<Grant> {
   run.step('computing the grant')
   const allow = type === 'implement' ? run.binding?.allow : undefined
-  const drawn = await askSpecs<Grant>(run.project.root, 'grant', { modules, type, allow }).catch(
-    (error) => {
+  const drawn = await callCommand(run.project, 'grant', { modules, type, allow })
+    .then(({ result }) => result)
+    .catch((error) => {
       const cause = asRefusal(error)
       throw passedOn(cause, `concorde grant refused (${cause.code})`, 'grant_unavailable')
-    },
-  )
+    })
   const grant = readOnly ? withoutWriting(drawn) : drawn
   const { entries } = grant
   const writable = entries.filter(({ level }) => level === 'rw').length

@@ -1,7 +1,7 @@
 /** The pieces of a `Scrutiny` that several Operations share. */
-import type { ModuleList } from '#schemas/modules'
+
 import { didYouMean } from '../base/errors/suggest.ts'
-import { askSpecs } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 
 /** Objects unless `given` has each of `wanted` exactly once, and nothing else. */
@@ -23,7 +23,7 @@ export function repeatedIds(findings: { id: string }[]): string[] {
 
 /** Gives a function that objects to each id that is no registered Module's. */
 export async function moduleObjections({ project }: Run): Promise<(ids: string[]) => string[]> {
-  const { modules } = await askSpecs<ModuleList>(project.root, 'modules', {})
+  const { modules } = (await callCommand(project, 'modules', {})).result
   const known = modules.map(({ id }) => id)
   return (ids) =>
     [...new Set(ids)]

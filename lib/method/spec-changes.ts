@@ -1,9 +1,10 @@
 /** The host's side of work on the Specs: it keeps the registry, and tells new errors from old ones. */
+
 import type { Finding } from '#schemas/envelope'
 import type { ValidationItem } from '#schemas/specify-output'
 import { Refusal } from '../base/errors/refusal.ts'
 import { count } from '../base/text/text.ts'
-import { askSpecs } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { bullets } from './prompt.ts'
 import { specFinding } from './readiness/findings.ts'
@@ -20,7 +21,7 @@ export async function watchSpecs(run: Run): Promise<() => Promise<SpecState>> {
   const before = run.rehearsal ? [] : (await validateSpecs(run)).errors
   return async () => {
     // Metadata that is too broken to be mirrored is what the validation reports next.
-    await askSpecs(run.project.root, 'registry', { write: true }).catch(() => {})
+    await callCommand(run.project, 'registry', { write: true }).catch(() => {})
     const { errors, warnings } = await validateSpecs(run)
     const unmatched = before.map(identityOf)
     const old = errors.filter((error) => {

@@ -1,11 +1,10 @@
-import type { Impact } from '#schemas/impact'
 import type { ProposedDocument, SpecifyClaim } from '#schemas/specify-claim'
 import type { SpecifyOutput } from '#schemas/specify-output'
 import type { WorkerRound } from '#schemas/worker-round'
 import { asRefusal, evidence, type Link, Refusal } from '../base/errors/refusal.ts'
 import { sortedByBytes } from '../base/files/paths.ts'
 import { count, listed } from '../base/text/text.ts'
-import { askSpecs } from '../cli/call.ts'
+import { callCommand } from '../cli/call.ts'
 import { Blocked } from '../execution/runs/ending.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { worktreePath } from '../harness/worker/result.ts'
@@ -51,7 +50,10 @@ export async function specifyOutput(
   const made = stubs.flatMap(filesOf)
   const paths = [...added, ...modified, ...deleted]
   const impact =
-    paths.length > 0 && (await askSpecs<Impact>(project.root, 'impact', { paths }).catch(() => {}))
+    paths.length > 0 &&
+    (await callCommand(project, 'impact', { paths })
+      .then(({ result }) => result)
+      .catch(() => {}))
   const last = rounds.at(-1)?.worker
   return {
     intent,

@@ -8,6 +8,7 @@ import { type Link, passedOn, Refusal } from '../base/errors/refusal.ts'
 import { Scratch } from '../base/files/scratch.ts'
 import { writablePaths } from '../base/ownership/levels.ts'
 import { listed } from '../base/text/text.ts'
+import { callCommand, type FlagsOf } from '../cli/call.ts'
 import { Blocked } from '../execution/runs/ending.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { commonWords } from './briefing.ts'
@@ -15,7 +16,6 @@ import { conventionsText } from './conventions.ts'
 import { grantFor } from './grant-step.ts'
 import { ownBase } from './own-base.ts'
 import { bullets, fill, firstBullets } from './prompt.ts'
-import { call } from './toolbox.ts'
 import { recordRound } from './worker-evidence.ts'
 
 export interface Post {
@@ -113,7 +113,7 @@ export class Worker {
 
   /** Refuses now, before others are paid or long checks run, if this worker could not be launched. */
   async requireReady(): Promise<void> {
-    if (!this.#run.rehearsal) await this.#call('Nothing yet.', { 'dry-run': true })
+    if (!this.#run.rehearsal) await this.#plan('Nothing yet.')
   }
 
   /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
@@ -142,9 +142,7 @@ export class Worker {
       const paths = (round.audit?.violations ?? []).map(
         ({ change, detail }) => `${change}: ${detail}`,
       )
-      round = await this.#round(fill(strayWrites, { paths: firstBullets(paths) }), {
-        'keep-work': true,
-      })
+      round = await this.#round(fill(strayWrites, { paths: firstBullets(paths) }), true)
     }
     return round
   }
@@ -158,38 +156,42 @@ export class Worker {
     )
   }
 
-  async #round(message: string, flags?: object): Promise<WorkerRound> {
+  async #round(message: string, keepsWork = false): Promise<WorkerRound> {
     const run = this.#run
     run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
     if (run.rehearsal) {
-      const plan = await this.#call<WorkerPlan>(message, { 'dry-run': true })
+      const plan = await this.#plan(message)
       run.rehearsal.push({ ...plan, brief: message, grant: this.grant })
       throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
     }
-    const round = await this.#call<WorkerRound>(message, flags)
+    using scratch = new Scratch()
+    const flags = { ...this.#flags(message, scratch), 'keep-work': keepsWork }
+    // In a process of its own, so that the worker's changes are kept even if this run is killed.
+    const round = await callCommand(run, 'run-worker', flags, { ownProcess: true })
     this.rounds.push(round)
     recordRound(run, this.id, round)
     return round
   }
 
-  async #call<Reply>(message: string, flags?: object): Promise<Reply> {
+  async #plan(message: string): Promise<WorkerPlan> {
     using scratch = new Scratch()
+    const flags = this.#flags(message, scratch)
+    return await callCommand(this.#run, 'run-worker', { ...flags, 'dry-run': true })
+  }
+
+  #flags(message: string, scratch: Scratch): FlagsOf<'run-worker'> {
     const resume = this.rounds[0]?.worker_run
     const json = (name: string, value: object) => scratch.file(name, JSON.stringify(value))
-    return await call<Reply>(this.#run, 'run-worker', {
-      ...(resume
-        ? { resume }
-        : {
-            grant: json('grant.json', this.grant),
-            schema: json('schema.json', this.#assignment.schema),
-          }),
-      operation: this.#run.name,
+    return {
+      resume,
+      grant: resume ? undefined : json('grant.json', this.grant),
+      schema: resume ? undefined : json('schema.json', this.#assignment.schema),
+      operation: this.#run.name as FlagsOf<'run-worker'>['operation'],
       worker: this.id,
       base: this.#assignment.base,
       brief: scratch.file('brief.md', message),
       'trace-at': join(this.#run.folder, 'workers'),
-      ...flags,
-    })
+    }
   }
 }
 

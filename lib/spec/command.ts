@@ -2,7 +2,8 @@ import type { Envelope, Finding, Status } from '#schemas/envelope'
 import { toErrorRecord } from '../base/errors/error-record.ts'
 import { refusalText } from '../base/errors/text.ts'
 import { type Command, command } from '../cli/command.ts'
-import type { Context, Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
+import type { Context } from '../cli/context.ts'
+import type { Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
 
 /** What a Spec tool found. The envelope around it is the same for all of them. */
 export interface Answer extends Pick<Reply, 'text' | 'message'> {

@@ -5,7 +5,7 @@ import type { StepResult } from '#schemas/workflow-step'
 import { usageError } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
 import { holderOf } from '../base/locks/holders.ts'
-import { cancellation, cancelled } from '../base/process/cancellation.ts'
+import { cancelled } from '../base/process/cancellation.ts'
 import { oneLine } from '../cli/text/layout.ts'
 import type { Journal } from './journal.ts'
 import { standingOf } from './standing.ts'
@@ -25,14 +25,13 @@ export type Step = (
   options?: { independent: boolean },
 ) => Promise<StepResult>
 
-export function stepper(journal: Journal, directions: Directions): Step {
+export function stepper(journal: Journal, directions: Directions, stop: AbortSignal): Step {
   const { workflow, mode, answers, retry, restart } = directions
   const earlier = journal.read(workflow)?.steps ?? []
   requireKeys(
     [...retry, ...restart.map(([key]) => key)],
     earlier.map(({ base }) => base),
   )
-  const stop = cancellation()
 
   return async (key, argv, options) => {
     const known = earlier.findLast(({ base }) => base === key)

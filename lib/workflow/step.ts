@@ -4,7 +4,7 @@ import type { StepRequest } from '#schemas/workflow-request'
 import type { StepResult } from '#schemas/workflow-step'
 import { Refusal } from '../base/errors/refusal.ts'
 import { digestOfValue } from '../base/files/digest.ts'
-import { untilFree } from '../base/locks/lock.ts'
+import { waitUntilFree } from '../base/locks/lock.ts'
 import { newRunId } from '../base/project/state-folders.ts'
 import type { Journal } from './journal.ts'
 import { launch, runNameOf } from './launch.ts'
@@ -17,7 +17,7 @@ export async function takeStep(
   stop: AbortSignal,
 ): Promise<StepResult> {
   const step = await begin(journal, request)
-  await untilFree(journal.project, `runs/${step.run_id}`, stop).catch((error) => {
+  await waitUntilFree(journal.project, `runs/${step.run_id}`, stop).catch((error) => {
     if (!stop.aborted) throw error
   })
   using _journal = await journal.lock()

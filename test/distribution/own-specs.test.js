@@ -7,8 +7,8 @@ import t from '../support/tap.js'
 
 const BASELINE = '.concorde/drift.json'
 
-/** A call of another command, such as `ask<Shown>(root, 'issues show', …)`. */
-const CALL = /\b(?:ask|askSpecs|call|consult)(?:<[^(]*>)?\(\s*[^,']+,\s*'([^']+)'/g
+/** A call of another command, such as `callCommand(project, 'issues show', …)`. */
+const CALL = /\bcallCommand\(\s*(?:\{[^}]*\}|[^,']+),\s*'([^']+)'/g
 
 const copy = new Project(t)
 const checkout = copy.at(CHECKOUT)
@@ -39,7 +39,7 @@ t.test('the baseline accepts no import, and each gate can fail', async (t) => {
     .write({
       'share/stray.txt': '',
       'lib/kernel/importing.ts': "import '../spec/command.ts'\n",
-      'lib/kernel/calling.ts': "await ask<IssueList>(project.root, 'issues list', {})\n",
+      'lib/kernel/calling.ts': "await callCommand(project, 'issues list', {})\n",
       'test/kernel/locks.test.js': null,
     })
     .git('add', '--all')

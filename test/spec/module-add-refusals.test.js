@@ -19,7 +19,7 @@ const project = projectWith(t, {
 project.link('linked', 'app').commit()
 t.afterEach(() => restore(project))
 
-const LOCK = '.concorde/specs.lock'
+const LOCK = '.concorde/locks/specs.lock'
 const named = (id, title = 'New') => ['module', 'add', id, '--title', title]
 const NEW = named('module.new')
 
@@ -87,9 +87,11 @@ t.test('several roots need --parent, and broken or missing Specs are named', asy
   t.match(new Project(t).concorde(NEW).json.error, { code: 'not_initialized' })
 })
 
-t.test('a lock that is held is respected, and left alone', async (t) => {
+t.test('a lock that is held refuses the edit, and one whose holder is gone does not', async (t) => {
   project.write({ [LOCK]: '' })
-  refuses(t, NEW, 'specs_busy', /rm .*specs\.lock/)
+  const held = project.concorde(NEW, { through: ['flock', project.path(LOCK)] })
+  t.equal(held.json.error.code, 'specs_busy')
+  t.equal(project.concorde(NEW).status, 0)
 })
 
 /** Runs the command with a Git that first runs `script`, once, while the command is under way. */

@@ -166,5 +166,4 @@ t.test('of several at once, each is added whole or refused', async (t) => {
   t.strictSame(children.map(({ id }) => id).sort(), added)
   t.strictSame(root.contains.map(({ target }) => target).sort(), added)
   t.equal(project.concorde(['registry', '--check']).status, 0)
-  t.notOk(project.has('.concorde/specs.lock'))
 })

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process'
 import { diskFull, NO_ROOM, Refusal } from '../errors/refusal.ts'
 import { lackOfRoom } from '../files/disk-space.ts'
+import { waitForExit } from '../process/exit.ts'
+import { spawnProgram } from '../process/spawn.ts'
 import { shellCommand } from '../text/text.ts'
 
 export interface GitOptions {
@@ -14,35 +15,26 @@ export interface GitOptions {
 const LOCATING_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/
 
 /** Runs Git in `folder`. Every Git call of Concorde goes through here. */
-export function runGit(
+export async function runGit(
   folder: string,
   args: string[],
   { input, env, answers = [] }: GitOptions = {},
 ): Promise<{ stdout: Buffer; exitCode: number }> {
   const inherited = Object.entries(process.env).filter(([name]) => !LOCATING_VARIABLES.test(name))
-  const child = spawn('git', ['-C', folder, ...args], {
+  const child = spawnProgram('git', ['-C', folder, ...args], {
     env: { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', ...env },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
   })
-  const stdout: Buffer[] = []
-  const stderr: Buffer[] = []
-  child.stdout?.on('data', (chunk) => stdout.push(chunk))
-  child.stderr?.on('data', (chunk) => stderr.push(chunk))
   // Git may exit before it has read its input; its exit status then tells why.
   child.stdin?.on('error', () => {}).end(input)
-  return new Promise((resolve, reject) => {
-    child.on('error', (error) => reject(failure(args, error.message, 'Install Git 2.34 or later.')))
-    child.on('close', (exitCode) => {
-      if (exitCode === 0 || (exitCode !== null && answers.includes(exitCode))) {
-        return resolve({ stdout: Buffer.concat(stdout), exitCode })
-      }
-      const words = Buffer.concat(stderr).toString().trim() || `exit status ${exitCode}`
-      // Git does not always say why it could not write.
-      const full = NO_ROOM.test(words) ? diskFull('Git ran out of room') : lackOfRoom(folder)
-      const remedy = 'Put right what Git reports, then run the command again.'
-      reject(failure(args, words, remedy, full && [full]))
-    })
+  const { status, stdout, stderr } = await waitForExit(child).catch((error: Error) => {
+    throw failure(args, error.message, 'Install Git 2.34 or later.')
   })
+  if (status === 0 || answers.includes(status)) return { stdout, exitCode: status }
+  const words = stderr.toString().trim() || `exit status ${status}`
+  // Git does not always say why it could not write.
+  const full = NO_ROOM.test(words) ? diskFull('Git ran out of disk space') : lackOfRoom(folder)
+  throw failure(args, words, 'Fix what Git reports, then run the command again.', full && [full])
 }
 
 /** Git's answer as text, without its last line end. */

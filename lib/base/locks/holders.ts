@@ -1,13 +1,11 @@
-/** Looking at a lock. Taking one is the kernel part's. */
-import { spawnSync } from 'node:child_process'
+/** Finding out who holds a lock, without taking it. */
+
 import { join } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { readIfPresent } from '../files/files.ts'
 import { isObject, jsonOrUndefined } from '../json/json.ts'
 import type { Project } from '../project/project.ts'
-
-/** What `flock` is told to exit with when the lock is taken. */
-export const BUSY = 75
+import { isLocked } from './flock.ts'
 
 /** `merge`, or `workspaces/NAME` and the like. All worktrees share their locks. */
 export function lockFile(project: Project, name: string): string {
@@ -18,9 +16,7 @@ export function lockFile(project: Project, name: string): string {
 export function holderOf(project: Project, name: string): LockHolder | null {
   const file = lockFile(project, name)
   const holder = holderLine(file)
-  if (!holder) return null
-  const probe = spawnSync('flock', ['--shared', '--nonblock', '-E', `${BUSY}`, file, 'true'])
-  return probe.status === BUSY ? holder : null
+  return holder && isLocked(file) ? holder : null
 }
 
 export function holderLine(file: string): LockHolder | undefined {

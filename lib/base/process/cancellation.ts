@@ -1,19 +1,19 @@
+import { setMaxListeners } from 'node:events'
 import { Refusal } from '../errors/refusal.ts'
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /**
- * Turns Ctrl-C and its kin into an abort whose reason is the signal's name. The process lives on,
- * so that it can end its children, keep their work and leave a result.
+ * Turns Ctrl-C, SIGTERM and SIGHUP into an abort whose reason is the signal's name. The process
+ * lives on, so that it can end its children, keep their work and leave a result. Commands get the
+ * outcome as `context.signal`, and do not call this themselves.
  */
-export function cancellation(): AbortSignal {
+export function trapStopSignals(): AbortController {
   const controller = new AbortController()
-  // Each command that runs in this process listens, and past ten Node would warn of a leak.
-  process.setMaxListeners(0)
-  for (const name of STOP_SIGNALS) {
-    process.on(name, () => controller.abort(name))
-  }
-  return controller.signal
+  // Every running check and worker listens, and past ten Node would warn of a leak.
+  setMaxListeners(0, controller.signal)
+  for (const name of STOP_SIGNALS) process.on(name, () => controller.abort(name))
+  return controller
 }
 
 export function cancelled(signal: AbortSignal): Refusal {

@@ -2,7 +2,6 @@ import { finished } from 'node:stream/promises'
 import { asRefusal, type Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { commandTable } from '../../base/installation/installation.ts'
-import { STOP_SIGNALS } from '../../base/process/cancellation.ts'
 import { missingPart } from '../load.ts'
 import { rootFinder } from './root.ts'
 import {
@@ -27,7 +26,11 @@ export interface Service {
 }
 
 /** Speaks MCP on stdin and stdout until stdin ends. Calls under way by then are still answered. */
-export async function serve(service: Service, root: string | undefined): Promise<void> {
+export async function serve(
+  service: Service,
+  root: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const { name, instructions, experimental } = service
   const tools = new Map(Object.entries(service.tools))
   const server = new Server(
@@ -39,6 +42,7 @@ export async function serve(service: Service, root: string | undefined): Promise
 
   const connection: Connection = {
     ended: ended.signal,
+    signal,
     notify: (method, params) => server.notification({ method, params }),
   }
 
@@ -63,8 +67,7 @@ export async function serve(service: Service, root: string | undefined): Promise
   // With the transport closed or the client gone, nothing more can be answered.
   server.onclose = () => process.stdin.destroy()
   process.stdout.on('error', () => process.stdin.destroy())
-  // A command that has run here listens for these too, and would keep the process alive.
-  for (const signal of STOP_SIGNALS) process.on(signal, () => process.stdin.destroy())
+  signal.addEventListener('abort', () => process.stdin.destroy())
 
   await server.connect(new StdioServerTransport())
   await finished(process.stdin, { writable: false }).catch(() => {})

@@ -1,6 +1,7 @@
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import type { Given } from '../arguments.ts'
+import { type CommandName, callCommand } from '../call.ts'
 import type { Parameter } from '../declaration.ts'
 import { loadCommand } from '../load.ts'
 import { isRepeatable } from '../usage.ts'
@@ -8,7 +9,7 @@ import type { ToolListing } from './sdk.ts'
 
 /** A command offered as an MCP tool. Types, choices and help come from the command's declaration. */
 export interface Tool {
-  command: string
+  command: CommandName
   /** By default the command's summary. */
   description?: string
   /**
@@ -29,6 +30,8 @@ export interface Tool {
 export interface Connection {
   /** Aborts when the client has gone. */
   ended: AbortSignal
+  /** Aborts when the server is told to stop. */
+  signal: AbortSignal
   notify(method: string, params: Record<string, unknown>): Promise<void>
 }
 
@@ -65,8 +68,8 @@ export async function callTool(tool: Tool, given: Given, root: string, connectio
   )
   const parameters = Object.entries(tool.arguments).map(([key, name]) => [name, given[key]])
   const invoke = async (further?: Given) => {
-    const all = { ...Object.fromEntries(parameters), ...further, root }
-    return (await loadCommand(tool.command).invoke(all)).output
+    const all = { ...Object.fromEntries(parameters), ...further }
+    return callCommand({ root, signal: connection.signal }, tool.command, all as object)
   }
   return tool.answer({ ...connection, root, values, invoke })
 }

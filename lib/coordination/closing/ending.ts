@@ -1,7 +1,7 @@
 import type { Link } from '#schemas/link'
 import type { Closing } from '#schemas/task'
 import type { ResolvedIssue } from '#schemas/task-merged'
-import type { HeldLock } from '../../base/locks/lent.ts'
+import type { HeldLock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { Task } from '../tasks/record.ts'
 

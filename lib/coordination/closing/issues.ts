@@ -1,16 +1,15 @@
 import type { ResolvedIssue } from '#schemas/task-merged'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { lending } from '../../base/locks/lent.ts'
-import { ask } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Closure } from './ending.ts'
 
 /** Closes the Issues that a merged task resolves. The merge stands whether or not that works. */
 export async function resolveIssues(closure: Closure): Promise<void> {
-  const { task, ending, mergeLock, resolved, warnings } = closure
+  const { task, ending, resolved, warnings } = closure
   if (ending.outcome !== 'merged') return
   for (const id of task.record.resolves) {
     try {
-      resolved.push(await lending(mergeLock, () => resolveIssue(closure, id)))
+      resolved.push(await resolveIssue(closure, id))
     } catch (error) {
       warnings.push(
         `The Issue ${id} could not be closed: ${asRefusal(error).message}. Close it with: concorde issues close ${id} --reason resolved --note TEXT --evidence ${task.record.closed?.primary_commit}`,
@@ -19,18 +18,20 @@ export async function resolveIssues(closure: Closure): Promise<void> {
   }
 }
 
-async function resolveIssue({ project, task }: Closure, id: string): Promise<ResolvedIssue> {
+async function resolveIssue(
+  { project, task, mergeLock }: Closure,
+  id: string,
+): Promise<ResolvedIssue> {
   const { record } = task
-  type Shown = { issue: Pick<ResolvedIssue, 'status'>; revision: string }
-  const shown = await ask<Shown>(project.root, 'issues show', { issue: id })
+  const shown = await callCommand(project, 'issues show', { issue: id })
   const { revision } =
     shown.issue.status === 'closed'
       ? shown
-      : await ask<ResolvedIssue>(project.root, 'issues close', {
+      : await callCommand({ root: project.root, locks: [mergeLock] }, 'issues close', {
           issue: id,
           reason: 'resolved',
           note: `Resolved by the task ${record.id}. ${record.closed?.note}`,
-          evidence: [record.closed?.primary_commit],
+          evidence: [record.closed?.primary_commit ?? ''],
         })
   return { issue_id: id, status: 'closed', revision }
 }

@@ -1,5 +1,5 @@
 import { Refusal } from '../../base/errors/refusal.ts'
-import type { HeldLock } from '../../base/locks/lent.ts'
+import type { HeldLock, OpenLock } from '../../base/locks/lock.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
@@ -29,12 +29,13 @@ export interface LockingRequest {
   /** Whether the command has come to finish this task's interrupted merge. */
   isRecovery?: boolean
   signal?: AbortSignal
+  locks?: OpenLock[]
 }
 
 /** Does `work` under the locks that end a task, taken in the order that every command keeps. */
 export async function withEndingLocks<Value>(
   project: Project,
-  { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal }: LockingRequest,
+  { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal, locks }: LockingRequest,
   work: (locked: Locked) => Promise<Value>,
 ): Promise<Value> {
   const { id } = currentTask(project, name).record
@@ -45,6 +46,7 @@ export async function withEndingLocks<Value>(
     task: id,
     waitSeconds: Math.max(0, Math.round((wait - waited()) * 10) / 10),
     signal,
+    locks,
   })
   using attempt =
     by === 'merge'

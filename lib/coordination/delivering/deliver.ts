@@ -1,9 +1,9 @@
 import type { TaskDelivered } from '#schemas/task-delivered'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
-import { cancellation } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
-import { hasPart } from '../../cli/call.ts'
+import type { Context } from '../../cli/context.ts'
+import { hasPart } from '../../cli/load.ts'
 import { commitDelivery, requireCommittable } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace } from '../../kernel/delivery/measure.ts'
 import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
@@ -20,12 +20,11 @@ export interface DeliverRequest {
 }
 
 export async function deliverTask(
-  project: Project,
+  { project, signal }: Context,
   request: DeliverRequest,
 ): Promise<TaskDelivered> {
   const { root } = project
   const { id } = deliverableTask(project, request.task).record
-  const signal = cancellation()
   const began = performance.now()
   using _workspace = await lock(project, `workspaces/${id}`, {
     holder: 'concorde task deliver',

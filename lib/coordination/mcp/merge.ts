@@ -1,14 +1,9 @@
-/** A merge may take long and must outlive the server, so it is a process of its own. */
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { closeSync, openSync, readFileSync } from 'node:fs'
-import { asRefusal, passedOn } from '../../base/errors/refusal.ts'
-import { bundlePath, installedFile } from '../../base/installation/installation.ts'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 import { lockFile } from '../../base/locks/holders.ts'
-import { type HeldLock, LENT_LOCKS } from '../../base/locks/lent.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { refusalIn } from '../../cli/call.ts'
+import { refusalIn, startCommand } from '../../cli/call.ts'
 import { checkInput } from '../../cli/input.ts'
 import { loadCommand } from '../../cli/load.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'
@@ -20,8 +15,6 @@ import { NO_CHANNEL, wake } from './channel.ts'
 import { changing, invalidInput, projectOf } from './relay.ts'
 
 type Request = { task: string; check: string[]; resume: boolean; abort: boolean }
-
-const FIRST_LENT = 3
 
 export function mergeTool(channel: boolean): Tool {
   return {
@@ -42,9 +35,6 @@ export function mergeTool(channel: boolean): Tool {
       const project = projectOf(call)
       requirePrimary(project)
       const isRecovery = resume || abort
-      const flags = isRecovery
-        ? [resume ? '--resume' : '--abort']
-        : check.map((it) => `--check=${it}`)
 
       return withEndingLocks(
         project,
@@ -54,7 +44,7 @@ export function mergeTool(channel: boolean): Tool {
           const [blocker] =
             isRecovery || record.closed ? [] : (await preflight(project, locked.task)).blockers
           if (blocker) throw blocker
-          const started = await start(call, locked, [record.id, ...flags], channel)
+          const started = await start(call, locked, { check, resume, abort }, channel)
           const command = shellCommand(['concorde', 'task', 'wait', record.id, '--merge'])
           return {
             started,
@@ -71,24 +61,25 @@ export function mergeTool(channel: boolean): Tool {
 async function start(
   call: Call,
   { project, task, held }: Locked,
-  args: string[],
+  request: Omit<Request, 'task'>,
   channel: boolean,
 ) {
   const { id } = task.record
   // Beside the attempt's lock, since the task's own folder moves when the merge succeeds.
   const beside = (ending: string) => lockFile(project, `attempts/${id}`).replace(/lock$/, ending)
   const [output, messages] = [beside('json'), beside('log')]
-  const streams = [openSync(output, 'w'), openSync(messages, 'w')]
-  const child = spawn(process.execPath, [installedFile(bundlePath('task merge')), ...args], {
-    cwd: project.root,
-    env: { ...process.env, [LENT_LOCKS]: lentAs(held) },
-    stdio: ['ignore', ...streams, ...held.map(({ descriptor }) => descriptor)],
-    detached: true,
-  })
-  for (const descriptor of streams) closeSync(descriptor)
-  await once(child, 'spawn').catch((error) => {
-    throw passedOn(asRefusal(error), 'the merge could not be started', 'start_failed')
-  })
+  for (const file of [output, messages]) writeFileSync(file, '')
+  const background = { cwd: project.root, stdout: output, stderr: messages, locks: held }
+  const { child, result } = await startCommand('task merge', { ...request, task: id }, background)
+  if (child.pid === undefined) {
+    throw new Refusal({
+      code: 'start_failed',
+      reason: 'environment',
+      detail: `the merge failed: ${(await result).failure}`,
+      remedy: 'Check that the machine has free memory, then merge again.',
+    })
+  }
+  child.disconnect()
   for (const lock of held) lock.handOver()
   child.unref()
   if (channel) {
@@ -97,18 +88,19 @@ async function start(
       void wake(call, 'merge_ended', `The merge of ${id} ${endingIn(output)}`, meta)
     })
   }
-  const command = shellCommand(['concorde', 'task', 'merge', ...args])
+  const flags = [
+    ...(request.resume ? ['--resume'] : []),
+    ...(request.abort ? ['--abort'] : []),
+    ...request.check.map((line) => `--check=${line}`),
+  ]
+  const command = shellCommand(['concorde', 'task', 'merge', id, ...flags])
   return { command, pid: child.pid, output, messages }
-}
-
-function lentAs(held: HeldLock[]): string {
-  return JSON.stringify(Object.fromEntries(held.map(({ file }, n) => [file, FIRST_LENT + n])))
 }
 
 function endingIn(file: string): string {
   const output = jsonOrUndefined(readFileSync(file, 'utf8'))
   if (!isObject(output)) return 'was killed. See how it stands with task_show.'
   const error = refusalIn(output)
-  if (error) return `failed with ${error.code}: ${error.detail} (the whole chain is in ${file})`
+  if (error) return `failed with ${error.code}: ${error.message} (the whole chain is in ${file})`
   return `${output.abort ? 'is undone' : 'is done'}. Warnings: ${JSON.stringify(output.warnings)}`
 }

@@ -2,13 +2,14 @@ import reportSchema from '../../../schemas/issue-report.json'
 import requestSchema from '../../../schemas/workflow-request.json'
 import type { Refusal } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
+import { CalleeRefusal } from '../../cli/call.ts'
 import type { Service } from '../../cli/mcp/serve.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { CHANNEL_CAPABILITY, hasChannel } from './channel.ts'
 import { mergeTool } from './merge.ts'
 import { LOCKS, RUN_RESULT, unboundWorktree, WORKFLOW_REPORT } from './records.ts'
-import { changing, filesIn, invalidInput, NO_WAIT, Relayed, reading, relay } from './relay.ts'
+import { changing, filesIn, invalidInput, NO_WAIT, reading } from './relay.ts'
 import { waitTool } from './waits.ts'
 
 /** Clients give up on a call after about two minutes. */
@@ -130,7 +131,7 @@ const ISSUE_REPORT: Tool = {
     }
     using scratch = new Scratch()
     const path = file ?? scratch.file('report.json', JSON.stringify(report))
-    return await relay(call, { file: path, ...NO_WAIT })
+    return await call.invoke({ file: path, ...NO_WAIT })
   },
 }
 
@@ -141,6 +142,6 @@ function embedded({ $schema, definitions, title, ...schema }: Record<string, unk
 
 function failure(refusal: Refusal) {
   const reporter = { level: 'command', actor: 'concorde project-mcp' } as const
-  const link = refusal instanceof Relayed ? refusal.link : refusal.toLink(reporter)
+  const link = refusal instanceof CalleeRefusal ? refusal.link : refusal.toLink(reporter)
   return { error: { ...link, code: SERVER_CODES[link.code] ?? link.code } }
 }

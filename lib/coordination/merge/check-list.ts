@@ -4,7 +4,7 @@ import { split } from 'shlex'
 import { usageError } from '../../base/errors/refusal.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { hasSpecTools } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 
 const VALIDATION = ['concorde', 'spec-validation']
 
@@ -15,7 +15,7 @@ const SHELL_OPERATOR = /^(?:&&?|\|\|?|[12]?>>?|<|2>&1)$/
 export function mergeChecks(root: string, given: string[][]): string[][] {
   const isDue = given.length === 0 || existsSync(join(root, UPDATE_MARK))
   const isLast = given.at(-1)?.join(' ') === VALIDATION.join(' ')
-  return isDue && !isLast && hasSpecTools(root) ? [...given, VALIDATION] : given
+  return isDue && !isLast && hasPart(root, 'spec') ? [...given, VALIDATION] : given
 }
 
 /** The program and the arguments that one `--check` names. */

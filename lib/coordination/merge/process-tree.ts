@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs'
 import { constants } from 'node:os'
-import { LENT_LOCKS } from '../../base/locks/lent.ts'
 
 /**
  * Leaves a watcher in the program's process group, then becomes the program. Descriptor 3 ends when
@@ -28,7 +27,7 @@ export async function runTree({ argv, cwd, log, stop }: TreeLaunch): Promise<num
   const output = openSync(log, 'a')
   const child = spawn('/bin/sh', ['-c', WATCHED, 'check', ...argv], {
     cwd,
-    env: { ...process.env, [LENT_LOCKS]: undefined, [MARK]: mark },
+    env: { ...process.env, [MARK]: mark },
     stdio: ['ignore', output, output, 'pipe'],
     detached: true,
   })

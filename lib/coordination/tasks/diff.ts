@@ -1,11 +1,11 @@
-import type { Impact } from '#schemas/impact'
 import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
 import { append } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import { git } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
-import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import { changedFiles } from './changed-files.ts'
 import { findTask, type Task } from './record.ts'
 import { spanOf } from './span.ts'
@@ -47,9 +47,9 @@ export async function diffTask(project: Project, name: string): Promise<TaskDiff
 }
 
 async function impactsOn(root: string, files: ChangedFile[], base: string, head?: string) {
-  if (files.length === 0 || !hasSpecTools(root)) return []
+  if (files.length === 0 || !hasPart(root, 'spec')) return []
   const impact = async (given: Record<string, unknown>) =>
-    (await askSpecs<Impact>(root, 'impact', { ...given, 'no-dependents': true })).paths
+    (await callCommand({ root }, 'impact', { ...given, 'no-dependents': true })).result.paths
   // A deleted file is looked up in the Specs that still had it.
   const inCommit = (at: string, deleted: boolean) => {
     const paths = files.filter(({ change }) => (change === 'deleted') === deleted)

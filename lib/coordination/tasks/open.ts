@@ -1,6 +1,5 @@
 import type { TaskOpened } from '#schemas/task-opened'
-import { cancellation } from '../../base/process/cancellation.ts'
-import type { Project } from '../../base/project/project.ts'
+import type { Context } from '../../cli/context.ts'
 import { lockPrimary } from '../../kernel/primary/lock.ts'
 import { draftTask, type OpenRequest } from './draft.ts'
 import { makeTask } from './make.ts'
@@ -9,7 +8,8 @@ import { requireModules, requireRoom } from './preflight.ts'
 import { taskPaths } from './record.ts'
 import { requireOpenIssues } from './resolve.ts'
 
-export async function openTask(project: Project, request: OpenRequest): Promise<TaskOpened> {
+export async function openTask(context: Context, request: OpenRequest): Promise<TaskOpened> {
+  const { project } = context
   const { task, resolves, wait } = request
   requireTaskName(task)
   const first = await draftTask(project, request)
@@ -18,7 +18,7 @@ export async function openTask(project: Project, request: OpenRequest): Promise<
   await requireOpenIssues(project, resolves)
 
   // From here on, Ctrl-C ends the wait or Git, and leaves us to take back what was made.
-  const signal = cancellation()
+  const { signal } = context
   // A merge may move HEAD, or undo itself, so the base is read again with merges held off.
   using _merging = await lockPrimary(project, {
     holder: 'concorde task open',

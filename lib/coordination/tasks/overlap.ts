@@ -1,10 +1,9 @@
-import type { Impact } from '#schemas/impact'
-import type { ModuleList } from '#schemas/modules'
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
-import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import { readShelf } from './shelf.ts'
 
 /** One warning for each unended task that has a Module of the new one, or a Module with its files. */
@@ -31,8 +30,8 @@ export async function overlapWarnings(project: Project, record: TaskRecord): Pro
 
 /** The entries and bound files of a task's Modules, each with all the Modules that have it. */
 async function filesOf(root: string, { modules, base_commit: at }: TaskRecord) {
-  if (!hasSpecTools(root)) return []
-  const own = await askSpecs<ModuleList>(root, 'modules', { modules, files: true, at })
+  if (!hasPart(root, 'spec')) return []
+  const own = (await callCommand({ root }, 'modules', { modules, files: true, at })).result
   const paths = own.modules.flatMap(({ entry, files = [] }) => [entry, ...files])
-  return (await askSpecs<Impact>(root, 'impact', { paths, at, 'no-dependents': true })).paths
+  return (await callCommand({ root }, 'impact', { paths, at, 'no-dependents': true })).result.paths
 }

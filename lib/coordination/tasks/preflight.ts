@@ -6,7 +6,8 @@ import { statIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
-import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import { checkoutOf, isBeingOpened } from './opening.ts'
 import { taskPaths } from './record.ts'
 import { findCommit } from '../../base/git/revisions.ts'
@@ -70,9 +71,9 @@ export async function requireModules(
   root: string,
   { modules, base_commit }: TaskRecord,
 ): Promise<void> {
-  if (!hasSpecTools(root)) return
+  if (!hasPart(root, 'spec')) return
   try {
-    await askSpecs(root, 'modules', { modules, at: base_commit })
+    await callCommand({ root }, 'modules', { modules, at: base_commit })
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
     const commitFirst =

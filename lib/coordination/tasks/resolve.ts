@@ -1,7 +1,8 @@
 import { Refusal } from '../../base/errors/refusal.ts'
 import { partMissing } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
-import { ask, hasPart } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 
 /** The refusals of `issues show` that are about the id, and not about the Issues' health. */
 const WRONG_ID = new Set(['unknown_issue', 'invalid_command', 'usage'])
@@ -21,7 +22,7 @@ export async function requireOpenIssues({ primary }: Project, ids: string[]): Pr
 
 async function statusOf(root: string, id: string): Promise<string> {
   try {
-    const { issue } = await ask<{ issue: { status: string } }>(root, 'issues show', { issue: id })
+    const { issue } = await callCommand({ root }, 'issues show', { issue: id })
     return issue.status
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause

@@ -1,6 +1,6 @@
 /** Waits for work that holds a lock. The kernel ends them, also when that work is killed. */
 import { holderOf } from '../../base/locks/holders.ts'
-import { untilFree } from '../../base/locks/lock.ts'
+import { waitUntilFree } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { requireRun, resultIn } from '../../kernel/records/runs.ts'
 import { Trace } from '../../kernel/records/trace.ts'
@@ -36,7 +36,7 @@ export async function untilMergeEnds(project: Project, name: string, signal: Abo
 /** Gives who held the lock, or null if it was free. */
 async function outlast(project: Project, name: string, signal: AbortSignal) {
   const holder = holderOf(project, name)
-  if (holder) await untilFree(project, name, signal)
+  if (holder) await waitUntilFree(project, name, signal)
   return holder
 }
 

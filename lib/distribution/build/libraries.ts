@@ -5,9 +5,9 @@ import { bundle, type Outputs } from './bundler.ts'
 /** Large packages are bundled once, beside the executables, and loaded where they are imported. */
 const SHARED_PACKAGES: Record<string, string> = {
   ajv: 'ajv',
+  execa: 'execa',
   'jq-wasm/inline': 'jq',
   'markdown-it': 'markdown-it',
-  'zx/core': 'zx',
 }
 
 /** The MCP SDK has many entry points. One file of ours gathers what we use of them into one chunk. */

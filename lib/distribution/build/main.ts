@@ -1,9 +1,11 @@
 /** `npm run build`. With `--frozen` it fails instead of refreshing a tracked, generated text. */
+
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
+import { writeCommandTypes } from './command-types.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
@@ -26,6 +28,7 @@ const libraries = await buildLibraries()
 let declarations = await loadDeclarations()
 // Some declarations offer the Operations as choices.
 if (refresh(operationTable(declarations))) declarations = await loadDeclarations()
+writeCommandTypes(declarations)
 const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
 for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
   writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))

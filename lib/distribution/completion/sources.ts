@@ -1,9 +1,9 @@
 /** The values that a parameter may take. Each source is a glance: none loads the Specs. */
+
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Candidate, Native } from '#schemas/completion'
 import type { Config } from '#schemas/config'
-import type { IssueList } from '#schemas/issue-list'
 import type { Registry } from '#schemas/registry'
 import { listIfPresent } from '../../base/files/files.ts'
 import { git } from '../../base/git/run.ts'
@@ -12,7 +12,7 @@ import { PARTS } from '../../base/parts.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
-import { ask } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Completable, Parameter } from '../../cli/declaration.ts'
 import { pagesByTopic } from '../reference/manual.ts'
 import { schemaNames } from '../reference/schemas.ts'
@@ -43,7 +43,7 @@ const SOURCES: Record<Exclude<Completable, Native>, Source> = {
     return plain(entries.map(({ name }) => name).filter((name) => !name.startsWith('.')))
   },
   async issues(folder) {
-    const { issues } = await ask<IssueList>(requireProject(folder).root, 'issues list', {})
+    const { issues } = await callCommand(requireProject(folder), 'issues list', {})
     return issues.map(({ id, title }) => ({ word: id, help: title }))
   },
   async revisions(folder) {

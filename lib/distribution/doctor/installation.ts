@@ -9,11 +9,11 @@ import { type Part, RECEIPT } from '../../base/parts.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
 import { editedProtocolFiles } from '../install/copies.ts'
 import { PACKAGE } from '../install/places.ts'
 import { toolAdvice } from '../install/tool-advice.ts'
 import { findingOf, type InProject, problem, type Seen, skipped, warning } from './check.ts'
-import { consult } from './consult.ts'
 
 const FROM_FULL = 'From a Concorde package or checkout, run:'
 const NO_RECEIPT = skipped('Concorde is not installed here')
@@ -76,7 +76,7 @@ export function files({ project: { root } }: InProject): Seen {
 
 export async function protocol({ project }: InProject): Promise<Seen> {
   try {
-    await consult(project.root, 'modules')
+    await callCommand({ root: project.root, parts: ['spec'] }, 'modules', {})
     const edited = editedProtocolFiles(project.root)
     if (edited.length === 0) return { summary: 'the copy is whole and bound, and the Specs load' }
     const detail = `agents read these as the rules for Specs, but they were edited: ${listed(edited)}`

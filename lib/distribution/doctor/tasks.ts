@@ -1,23 +1,24 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Ailment } from '#schemas/doctor'
-import type { TaskRecord } from '#schemas/task'
+import type { TaskRecord, TaskState } from '#schemas/task'
 import { listIfPresent, realPathIfPresent } from '../../base/files/files.ts'
 import { git } from '../../base/git/run.ts'
 import { holderOf } from '../../base/locks/holders.ts'
+import { PARTS } from '../../base/parts.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { count, shellCommand } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
 import { type InProject, problem, type Seen } from './check.ts'
-import { consult } from './consult.ts'
 
-const UNENDED = ['open', 'active', 'delivered', 'merging']
+const UNENDED: TaskState[] = ['open', 'active', 'delivered', 'merging']
 
 export async function merges({ project }: InProject): Promise<Seen> {
   // Asked before and after, since a merge may begin or end while the records are read.
   const before = holderOf(project, 'merge')
-  const { output: tasks } = await tasksIn(project, ['merging'])
+  const { tasks } = await tasksIn(project, ['merging'])
   const holder = holderOf(project, 'merge') ?? before
   const findings = tasks
     .filter(({ id }) => id !== holder?.task)
@@ -31,16 +32,16 @@ export async function merges({ project }: InProject): Promise<Seen> {
 }
 
 export async function worktrees({ project, parts }: InProject): Promise<Seen> {
-  const { output: tasks, message } = parts.includes('coordination')
+  const { tasks, warnings } = parts.includes('coordination')
     ? await tasksIn(project, UNENDED)
-    : { output: [], message: '' }
+    : { tasks: [], warnings: [] }
   const known = await knownToGit(project)
   const folders = listIfPresent(join(project.primary, WORKTREES))
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(project.primary, WORKTREES, name))
   const inUse = new Set(tasks.map(({ worktree }) => realPathIfPresent(worktree)))
   const findings = [
-    ...message.split('\n').filter(Boolean).map(unreadableTask),
+    ...warnings.map(unreadableTask),
     ...tasks.filter(({ worktree }) => !existsSync(worktree)).map((task) => homeless(project, task)),
     ...folders
       .filter((folder) => !inUse.has(realPathIfPresent(folder)) && !isClaimed(project, folder))
@@ -55,8 +56,15 @@ export async function worktrees({ project, parts }: InProject): Promise<Seen> {
     : { summary: `${count(tasks.length, 'task')}, no leftover` }
 }
 
-function tasksIn({ primary }: Project, state: string[]) {
-  return consult<TaskRecord[]>(primary, 'task list', { state })
+async function tasksIn({ primary }: Project, state: TaskState[]) {
+  const warnings: string[] = []
+  // With all parts, since the receipt that names them may be what is broken.
+  const caller = {
+    root: primary,
+    parts: PARTS,
+    onMessage: (text: string) => warnings.push(...text.split('\n')),
+  }
+  return { tasks: await callCommand(caller, 'task list', { state }), warnings }
 }
 
 /** Without `-z`, which came to this command only in Git 2.36. */

@@ -1,8 +1,9 @@
-import type { Assignment, Assignments } from '#schemas/models-reply'
+import type { Assignment } from '#schemas/models-reply'
+import { PARTS } from '../../base/parts.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { count } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
 import { findingOf, type InProject, problem, type Seen, skipped } from './check.ts'
-import { consult } from './consult.ts'
 
 /** That a map is missing matters only to a project, so it is a finding of `workers`. */
 export function modelMap(): Seen {
@@ -29,5 +30,5 @@ export async function workers({ project }: InProject): Promise<Seen> {
 }
 
 export async function assignmentsIn(root: string): Promise<Assignment[]> {
-  return (await consult<Assignments>(root, 'models')).output.workers
+  return (await callCommand({ root, parts: PARTS }, 'models', {})).workers
 }

@@ -2,7 +2,7 @@ import type { ModuleSummary } from '#schemas/modules'
 import type { CommandOutcome } from '#schemas/setup'
 import { lock } from '../../base/locks/lock.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
-import type { Project } from '../../base/project/project.ts'
+import type { Context } from '../../cli/context.ts'
 import { adoptCommands } from './adopt.ts'
 import { findCandidates } from './candidates.ts'
 import { listFiles } from './files.ts'
@@ -13,10 +13,11 @@ import { removeTrialWorktree } from './trial-worktree.ts'
 
 /** Finds the project's commands, and makes a check of each that passes and has none yet. */
 export async function setUpChecks(
-  project: Project,
+  context: Context,
   modules: ModuleSummary[],
   timeout: number,
 ): Promise<CommandOutcome[]> {
+  const { project } = context
   const { root } = project
   const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' }
   using _alone = await lock(project, 'setup', request)
@@ -33,7 +34,7 @@ export async function setUpChecks(
   const candidates = findCandidates(files, await findPlaces(files, modules), configurePython(root))
   try {
     const existing = checksFiles.flatMap(({ checks }) => checks)
-    return await adoptCommands(files, candidates, existing, trialIn(project, timeout))
+    return await adoptCommands(files, candidates, existing, trialIn(context, timeout))
   } finally {
     await removeTrialWorktree(project)
   }

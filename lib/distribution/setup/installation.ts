@@ -2,7 +2,7 @@ import type { Setup } from '#schemas/setup'
 import { commandTable } from '../../base/installation/installation.ts'
 import { PARTS } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
-import { ask } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import { isOlder } from '../doctor/probe.ts'
 import { Changes } from '../install/changes.ts'
 import { hasFilesOf, hasRunningProtocol } from '../install/copies.ts'
@@ -21,7 +21,7 @@ export async function ensureInstalled(project: Project): Promise<Setup['installa
   const wanted = { parts, mode: installed?.mode ?? 'normal', withoutSandbox: true }
   if (!parts.every(hasFilesOf)) {
     // That command fetches them from where the project's Concorde came from.
-    await ask(project.root, 'install', { parts })
+    await callCommand(project, 'install', { parts })
     return 'updated'
   }
   if (installed && isOutdated(project, installed)) {

@@ -2,7 +2,7 @@ import type { Impact } from '#schemas/impact'
 import type { ModuleSummary } from '#schemas/modules'
 import { groupBy } from '../../base/collections.ts'
 import { foldersAbove, parentOf, pathProblem, sortedByBytes } from '../../base/files/paths.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import { type Place, slug } from './candidate.ts'
 import type { Files } from './files.ts'
 
@@ -21,7 +21,7 @@ export async function findPlaces(project: Files, modules: ModuleSummary[]): Prom
       MANIFEST.test(path) && path.includes('/') && !NOT_PRODUCT.test(path) && !pathProblem(path),
   )
   const { paths = [] }: Partial<Impact> =
-    manifests.length > 0 ? await askSpecs<Impact>(project.root, 'impact', { paths: manifests }) : {}
+    manifests.length > 0 ? (await callCommand(project, 'impact', { paths: manifests })).result : {}
   const owners = new Map(paths.map(({ path, owners }) => [parentOf(path), owners[0] ?? top]))
   const ownerOf = (folder: string) => (folder === '' ? top : (owners.get(folder) ?? top))
 

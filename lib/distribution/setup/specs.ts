@@ -1,14 +1,13 @@
 import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Envelope } from '#schemas/envelope'
-import type { Fixed } from '#schemas/fix'
 import type { Note, Setup } from '#schemas/setup'
+import { asRefusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent, replaceFile } from '../../base/files/files.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { count } from '../../base/text/text.ts'
-import { askSpecs } from '../../cli/call.ts'
-import { loadCommand } from '../../cli/load.ts'
+import { callCommand } from '../../cli/call.ts'
 import { specFolders } from '../install/ignored-paths.ts'
 
 /** Where concorde-drift(1) suggests keeping it. */
@@ -37,7 +36,7 @@ export async function ensureSpecs(project: Project): Promise<SpecsOutcome> {
   )
   replaceFile(intentFile(project), absent.join('\n'))
   try {
-    await askSpecs(root, 'init', { apply: true, discover: true })
+    await callCommand({ root }, 'init', { apply: true, discover: true })
   } finally {
     rmSync(intentFile(project))
   }
@@ -67,31 +66,42 @@ function intentFile({ gitFolder }: Project): string {
 }
 
 async function addGlossary(root: string): Promise<string[]> {
-  const { mends } = await askSpecs<Fixed>(root, 'fix', { glossary: true, 'dry-run': true })
+  const { mends } = (await callCommand({ root }, 'fix', { glossary: true, 'dry-run': true })).result
   if (!mends.some(({ kind }) => kind === 'glossary')) return []
-  const { output } = await loadCommand('fix').invoke({ root, glossary: true })
-  return (output as Envelope).artifacts
+  return (await callCommand({ root }, 'fix', { glossary: true })).artifacts
 }
 
 /** A note for each of the two commands that does not pass. */
 export async function judgeSpecs(root: string, specs: Setup['specs']): Promise<Note[]> {
-  const notes: Note[] = []
-  for (const [name, remedy] of Object.entries(REMEDIES)) {
-    // `init` has only just read every import, and declared it.
-    if (name === 'drift' && specs === 'written') continue
-    const hasBaseline = name === 'drift' && existsSync(join(root, BASELINE))
-    const given = hasBaseline ? { root, baseline: join(root, BASELINE) } : { root }
-    const { output, exitCode } = await loadCommand(name).invoke(given)
-    if (!exitCode) continue
-    const { findings, error } = output as Envelope
-    const errors = findings.filter(({ severity }) => severity === 'error')
-    const first = errors[0] ? `${errors[0].source}: ${errors[0].message}` : error?.message
-    notes.push({
-      detail: `concorde ${name} finds ${count(errors.length || 1, 'error')}. The first is ${first}`,
-      fix: hasBaseline
-        ? remedy.replace(/--format text|--uses/g, `$& --baseline ${BASELINE}`)
-        : remedy,
-    })
-  }
-  return notes
+  const validation = callCommand({ root }, 'spec-validation', {})
+  const notes = await noteOnFailure('spec-validation', validation, REMEDIES['spec-validation'])
+  // `init` has only just read every import, and declared it.
+  if (specs === 'written') return notes
+  const baseline = existsSync(join(root, BASELINE)) ? join(root, BASELINE) : undefined
+  const remedy = baseline
+    ? REMEDIES.drift.replace(/--format text|--uses/g, `$& --baseline ${BASELINE}`)
+    : REMEDIES.drift
+  const drift = callCommand({ root }, 'drift', { baseline })
+  return [...notes, ...(await noteOnFailure('drift', drift, remedy))]
+}
+
+async function noteOnFailure(
+  name: string,
+  call: Promise<Pick<Envelope, 'findings'>>,
+  fix: string,
+): Promise<Note[]> {
+  const errors = await call.then(
+    ({ findings }) =>
+      findings.flatMap(({ severity, source, message }) =>
+        severity === 'error' ? `${source}: ${message}` : [],
+      ),
+    (error) => [asRefusal(error).message],
+  )
+  if (errors.length === 0) return []
+  return [
+    {
+      detail: `concorde ${name} finds ${count(errors.length, 'error')}. The first is ${errors[0]}`,
+      fix,
+    },
+  ]
 }

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
-import type { CheckResult, CheckRun } from '#schemas/check-report'
+import type { CheckResult } from '#schemas/check-report'
 import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
-import type { Project } from '../../base/project/project.ts'
-import { ask } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import type { Context } from '../../cli/context.ts'
 import { type Candidate, idOf } from './candidate.ts'
 import { addCheck, definitionOf } from './checks-file.ts'
 import { openTrialWorktree } from './trial-worktree.ts'
@@ -18,13 +18,13 @@ export interface Tried {
 export type Trial = (candidates: Candidate[]) => Promise<Tried[]>
 
 /** Runs candidates with `concorde check`, in a worktree that is made when it is first needed. */
-export function trialIn(project: Project, timeout: number): Trial {
+export function trialIn(context: Context, timeout: number): Trial {
   let worktree: string | undefined
   return async (candidates) => {
-    worktree ??= await openTrialWorktree(project)
+    worktree ??= await openTrialWorktree(context.project)
     rmSync(join(worktree, CHECKS_FOLDER), { recursive: true, force: true })
     for (const each of candidates) addCheck(worktree, each.module, definitionOf(each, timeout))
-    const { checks } = await ask<CheckRun>(worktree, 'check', {})
+    const { checks } = await callCommand({ root: worktree, signal: context.signal }, 'check', {})
     return candidates.flatMap((candidate) => {
       const result = checks.find(({ check_id }) => check_id === idOf(candidate))
       if (!result) return []

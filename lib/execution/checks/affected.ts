@@ -1,11 +1,11 @@
 /** Which checks a change can have made fail. Every command that selects checks goes by this. */
+
 import { normalize } from 'node:path'
-import type { Impact } from '#schemas/impact'
 import type { ModuleSummary } from '#schemas/modules'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import { isSelective } from './selective.ts'
 
 export interface Reach {
@@ -26,11 +26,15 @@ export async function reachOf(
   const [ofNamed, ofChange] = await Promise.all([
     // A Module's entry stands for the Module: to `impact`, a change to either affects the same others.
     dependents && named.length > 0
-      ? askSpecs<Impact>(root, 'impact', { paths: named.map(({ entry }) => entry) })
+      ? callCommand({ root }, 'impact', { paths: named.map(({ entry }) => entry) }).then(
+          ({ result }) => result,
+        )
       : undefined,
     base === undefined
       ? undefined
-      : askSpecs<Impact>(root, 'impact', { base, 'no-dependents': !dependents }),
+      : callCommand({ root }, 'impact', { base, 'no-dependents': !dependents }).then(
+          ({ result }) => result,
+        ),
   ])
   const changed = ofChange?.paths ?? []
   const modules = dependents

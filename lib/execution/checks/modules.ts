@@ -1,16 +1,18 @@
 /** The Modules that checks belong to, as the Spec tools or else the checks' own files tell. */
-import type { ModuleList, ModuleSummary } from '#schemas/modules'
+
+import type { ModuleSummary } from '#schemas/modules'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { CHECKS_FOLDER, type Check } from '../../base/project/checks-files.ts'
-import { askSpecs, hasSpecTools } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 
 /** The bound files of some Modules. */
 export type ModuleFiles = Map<string, string[]>
 
 /** Undefined in a project without Specs, where a checks file's name is all there is to a Module. */
 export async function registeredModules(root: string): Promise<string[] | undefined> {
-  if (!hasSpecTools(root)) return undefined
+  if (!hasPart(root, 'spec')) return undefined
   try {
     return (await listModules(root, [])).map(({ id }) => id)
   } catch (error) {
@@ -21,12 +23,12 @@ export async function registeredModules(root: string): Promise<string[] | undefi
 
 /** The Modules with these ids, or all. An unknown id is refused. */
 export async function listModules(root: string, modules: string[]): Promise<ModuleSummary[]> {
-  return (await askSpecs<ModuleList>(root, 'modules', { modules })).modules
+  return (await callCommand({ root }, 'modules', { modules })).result.modules
 }
 
 export async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
   if (modules.length === 0) return new Map()
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules, files: true })
+  const list = (await callCommand({ root }, 'modules', { modules, files: true })).result
   return new Map(list.modules.map(({ id, files = [] }) => [id, files]))
 }
 

@@ -4,7 +4,6 @@ import pLimit from 'p-limit'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
 import { asRefusal, Refusal, type Reporter } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
-import { cancellation } from '../../base/process/cancellation.ts'
 import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
 import type { Project } from '../../base/project/project.ts'
 import { newRunId, stateFolder } from '../../base/project/state-folders.ts'
@@ -26,12 +25,13 @@ export interface RunOptions {
   base?: string
   /** Where those outcomes are kept; by default beside the logs. */
   baseFolder?: string
+  signal: AbortSignal
 }
 
 export async function runChecks(
   project: Project,
   selection: Selection,
-  { jobs, folder, base, baseFolder }: RunOptions,
+  { jobs, folder, base, baseFolder, signal }: RunOptions,
 ): Promise<CheckRun> {
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
@@ -53,7 +53,7 @@ export async function runChecks(
     const comparison = base
       ? { revision: base, folder: baseFolder ?? join(folder, '_base') }
       : undefined
-    const site = { project, views, folder, comparison }
+    const site = { project, views, folder, comparison, stop: signal }
     const report = reportOf(selection, await runAll(selection, jobs, site))
     await requireSameFiles(selection)
     trace?.end({ status: report.passed ? 'ok' : 'failed', error: report.error })
@@ -75,9 +75,9 @@ function unboundTrace(project: Project, id: string, { modules }: Selection): Tra
 }
 
 /** A check that fails stops no other. One that cannot be trusted stops them all. */
-async function runAll({ checks, files }: Selection, jobs: number, site: Omit<CheckSite, 'stop'>) {
+async function runAll({ checks, files }: Selection, jobs: number, site: CheckSite) {
   const giveUp = new AbortController()
-  const stop = AbortSignal.any([cancellation(), giveUp.signal])
+  const stop = AbortSignal.any([site.stop, giveUp.signal])
   // Each running check listens, and past ten Node would warn of a leak.
   setMaxListeners(jobs, stop)
   // All are measured before the worktree is copied, so a later edit cannot pass for what was checked.

@@ -1,7 +1,7 @@
-import type { Coverage, DeclaringTest } from '#schemas/coverage'
+import type { DeclaringTest } from '#schemas/coverage'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Check } from '../../base/project/checks-files.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 
 export const TESTS_WORD = '{tests}'
 
@@ -23,11 +23,9 @@ export async function selectTests(
   modules: string[],
   changed = new Set<string>(),
 ): Promise<SelectedTests> {
-  const { scenarios } = await askSpecs<Coverage>(
-    root,
-    'coverage',
-    changed.size > 0 ? {} : { modules },
-  )
+  const { scenarios } = (
+    await callCommand({ root }, 'coverage', changed.size > 0 ? {} : { modules })
+  ).result
   const selected = new Set(modules)
   const tests = scenarios.flatMap(({ module, tests }) =>
     tests.filter(({ path }) => selected.has(module) || changed.has(path)),

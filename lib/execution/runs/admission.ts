@@ -45,7 +45,7 @@ async function occupy(run: Run, job: Job, { workspace, traces }: Binding): Promi
     task: workspace,
     waitSeconds: job.input.wait ?? 0,
     busy: 'workspace_busy',
-    signal: run.cancel,
+    signal: run.signal,
   })
   try {
     if (readBinding(run.project.root)?.traces === traces) return { held }

@@ -1,12 +1,11 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { DetachedRun } from '#schemas/run-reply'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { chainText } from '../../base/errors/text.ts'
-import { bundlePath, installedFile } from '../../base/installation/installation.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
+import { type CommandName, startCommand } from '../../cli/call.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { folderFor } from './folder.ts'
@@ -15,7 +14,8 @@ import type { Job } from './parameters.ts'
 
 /** Starts the same command in a session of its own, and answers once its run is on record. */
 export async function detach(job: Job): Promise<Reply> {
-  const { kind, name, words, project, input } = job
+  const { kind, name, words, input } = job
+  const { project } = job.context
   if (Object.values(input).includes('-')) {
     throw usageError('a detached run has no standard input', 'Name a file in place of "-".')
   }
@@ -23,15 +23,17 @@ export async function detach(job: Job): Promise<Reply> {
   const trace = folderFor(job, id, readBinding(project.root))
   const lobby = join(stateFolder(project, 'lobby'), id)
   mkdirSync(lobby, { recursive: true })
-  const log = openSync(join(lobby, 'host.out'), 'a')
-  const child = spawn(process.execPath, [installedFile(bundlePath(words)), '--stdin'], {
-    stdio: ['pipe', log, log, 'ipc'],
-    detached: true,
+  const log = join(lobby, 'host.out')
+  const flags = { ...input, detach: false, stdin: false, jq: undefined, 'run-id': id }
+  const { child, result } = await startCommand(words as CommandName, flags as object, {
+    stdout: log,
+    stderr: log,
   })
-  closeSync(log)
-  const parameters = { ...input, detach: false, stdin: false, jq: undefined, 'run-id': id }
-  child.stdin?.on('error', () => {}).end(JSON.stringify(parameters))
-  const [word] = await Promise.race([once(child, 'message'), once(child, 'close')])
+  // A run that ends at once may be heard of only after it has exited, but before its channel closes.
+  const hasStarted = await Promise.race([
+    once(child, 'message').then(() => true),
+    (child.pid ? once(child, 'disconnect') : result).then(() => false),
+  ])
   child.unref()
 
   const output: DetachedRun = {
@@ -44,16 +46,9 @@ export async function detach(job: Job): Promise<Reply> {
     result: join(trace, 'result.json'),
     lobby,
   }
-  if (word === STARTED) return { output }
+  if (hasStarted) return { output }
   const error = neverStarted(lobby).toLink({ level: kind, actor: `concorde ${words}` })
   return { output: { ...output, error }, message: chainText(error), exitCode: 1 }
-}
-
-const STARTED = 'started'
-
-/** Tells the process that detached us, if there is one, that it may go. */
-export function announceStart(): void {
-  process.send?.(STARTED, () => process.connected && process.disconnect())
 }
 
 function neverStarted(lobby: string): Refusal {

@@ -7,7 +7,11 @@ import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Job } from './parameters.ts'
 
 /** Where a run's folder goes when it leaves the lobby. */
-export function folderFor({ project, input }: Job, id: string, binding?: Binding): string {
+export function folderFor(
+  { context: { project }, input }: Job,
+  id: string,
+  binding?: Binding,
+): string {
   const runs = binding ? join(binding.traces, 'runs') : stateFolder(project, 'unbound')
   if (input['trace-at'] === undefined) return join(runs, id)
   const folder = realPathAhead(resolve(input['trace-at']))

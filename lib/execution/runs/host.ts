@@ -5,7 +5,6 @@ import { lock } from '../../base/locks/lock.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { admit } from './admission.ts'
-import { announceStart } from './detach.ts'
 import { endingOf, failed, type RunEnd } from './ending.ts'
 import { runIdOf } from './identity.ts'
 import type { Job } from './parameters.ts'
@@ -16,9 +15,9 @@ export type Steps = (run: Run) => Promise<string>
 
 /** Carries a run from the lobby to its result. */
 export async function host(job: Job, steps: Steps): Promise<Reply> {
-  using begun = await begin(job, (id) => join(stateFolder(job.project, 'lobby'), id))
+  using begun = await begin(job, (id) => join(stateFolder(job.context.project, 'lobby'), id))
   const { run } = begun
-  announceStart()
+  job.context.reportStarted()
   const admission = await admit(run, job).catch(asRefusal)
   if (admission instanceof Refusal) return reply(run, refused(run, admission))
 
@@ -36,7 +35,7 @@ export async function begin(
   const id = runIdOf(job)
   const request = { holder: `concorde ${job.words}`, waitSeconds: 0, busy: 'run_exists' }
   try {
-    const held = await lock(job.project, `runs/${id}`, request)
+    const held = await lock(job.context.project, `runs/${id}`, request)
     return { ...held, run: new Run(job, id, firstFolder(id)) }
   } catch (error) {
     if (error instanceof Refusal) throw error

@@ -4,7 +4,7 @@ import { findRun, isRunId } from '../../kernel/records/runs.ts'
 import type { Job } from './parameters.ts'
 
 /** A new id, or the one that the caller made, if no run has had it. */
-export function runIdOf({ project, name, input }: Job): string {
+export function runIdOf({ context: { project }, name, input }: Job): string {
   const id = input['run-id']
   if (id === undefined) return newRunId(name)
   if (!isRunId(id)) {

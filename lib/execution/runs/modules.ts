@@ -1,6 +1,5 @@
-import type { ModuleList } from '#schemas/modules'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Run } from './run.ts'
 
 /**
@@ -10,7 +9,7 @@ import type { Run } from './run.ts'
 export async function registeredModules(run: Run, named: string[]): Promise<string[]> {
   const wanted = [...new Set(run.modules)]
   const isCommand = run.kind === 'command'
-  const asked = askSpecs<ModuleList>(run.project.root, 'modules', { modules: named })
+  const asked = callCommand(run.project, 'modules', { modules: named }).then(({ result }) => result)
   const list = await asked.catch(asRefusal)
   if (list instanceof Refusal) {
     if (list.code === 'unknown_module') throw list

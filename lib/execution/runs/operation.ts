@@ -56,10 +56,10 @@ function runCommand<Declared extends Parameters>(
     parameters: { ...parameters, ...RUN_PARAMETERS, ...ofItsKind },
     result: 'run-reply',
 
-    run(given, { project }) {
+    run(given, context) {
       const input = given as Input<Declared> & RunInput
       script.check?.(input)
-      const job = { kind, name, words, mayBeUnbound, project, input }
+      const job = { kind, name, words, mayBeUnbound, context, input }
       const steps: Steps = (run) => script.steps(input, run, run.binding)
       if (input['dry-run']) return rehearse(job, steps)
       return input.detach ? detach(job) : host(job, steps)

@@ -1,4 +1,4 @@
-import type { Project } from '../../base/project/project.ts'
+import type { Context } from '../../cli/context.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import type { RunKind } from './run.ts'
 
@@ -60,6 +60,6 @@ export interface Job {
   /** The words after `concorde`. */
   words: string
   mayBeUnbound: boolean
-  project: Project
+  context: Context
   input: RunInput
 }

@@ -5,7 +5,6 @@ import type { Rehearsal } from '#schemas/run-reply'
 import type { RunResult } from '#schemas/run-result'
 import type { Evidence, Reporter } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
-import { cancellation } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
 import { progress } from '../../cli/output.ts'
 import { Trace } from '../../kernel/records/trace.ts'
@@ -22,7 +21,8 @@ export class Run {
   readonly id: string
   readonly kind: RunKind
   readonly name: string
-  readonly cancel = cancellation()
+  /** Aborts when the run is cancelled. */
+  readonly signal: AbortSignal
   readonly evidence: Evidence[] = []
   readonly workerRuns: string[] = []
   binding: Binding | undefined
@@ -36,12 +36,18 @@ export class Run {
   #trace: Trace
 
   /** A run begins in the lobby, since its workspace may be busy, or closed before it gets in. */
-  constructor({ project, kind, name }: Job, id: string, folder: string) {
-    this.project = project
+  constructor({ context, kind, name }: Job, id: string, folder: string) {
+    this.project = context.project
+    this.signal = context.signal
     this.id = id
     this.kind = kind
     this.name = name
     this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name } })
+  }
+
+  /** With `signal`, this makes a run a `Caller` of other commands. */
+  get root(): string {
+    return this.project.root
   }
 
   get folder(): string {

@@ -30,7 +30,7 @@ export async function prepare(run: Run): Promise<void> {
     }
     await requireSameCommit(run)
   } catch (error) {
-    if (run.cancel.aborted) throw cancelled(run.cancel)
+    if (run.signal.aborted) throw cancelled(run.signal)
     const { code, fields } = asRefusal(error)
     const cause = new Refusal({
       ...fields,
@@ -64,7 +64,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
     argv,
     streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
     timeoutSeconds: timeout_seconds,
-    stop: run.cancel,
+    stop: run.signal,
   })
   log.close()
   // Left there empty, they would be taken for the checkout's own.

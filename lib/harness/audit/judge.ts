@@ -1,9 +1,8 @@
 import type { ChangeKind, Violation } from '#schemas/audit'
 import type { Grant } from '#schemas/grant'
-import type { Impact } from '#schemas/impact'
 import { Refusal } from '../../base/errors/refusal.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import { glossaryViolations } from './glossary.ts'
 
 /** One changed path, whether it was found in a view or by Git. A move is two of these. */
@@ -49,13 +48,13 @@ async function withOwners({ root, at }: Case, violations: Violation[]): Promise<
   // With "./", a name that is all blanks is not taken for an empty argument.
   const paths = violations.filter(({ owner }) => owner === null).map(({ path }) => `./${path}`)
   if (paths.length === 0) return violations
-  const impact = await askSpecs<Impact>(root, 'impact', { paths, at, 'no-dependents': true }).catch(
-    (error) => {
+  const impact = await callCommand({ root }, 'impact', { paths, at, 'no-dependents': true })
+    .then(({ result }) => result)
+    .catch((error) => {
       // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.
       if (error instanceof Refusal) return undefined
       throw error
-    },
-  )
+    })
   const owners = new Map(impact?.paths.map(({ path, owners }) => [path, owners[0]]))
   return violations.map((each) => ({ ...each, owner: each.owner ?? owners.get(each.path) ?? null }))
 }

@@ -1,10 +1,8 @@
-import type { Impact } from '#schemas/impact'
-import type { ModuleList } from '#schemas/modules'
 import type { SurveyClaim } from '#schemas/survey-claim'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { digestOfValue } from '../../base/files/digest.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { worktreePath } from '../../harness/worker/result.ts'
 import { type Division, planDivision } from '../../spec/edit/divide.ts'
@@ -23,7 +21,7 @@ export function soleModule({ modules }: Run): string {
 export async function requireUndivided({ project, binding }: Run, module: string): Promise<void> {
   if (!binding) return
   const base = await ownBase(project, binding.base_commit)
-  const { paths } = await askSpecs<Impact>(project.root, 'impact', { base, 'no-dependents': true })
+  const { paths } = (await callCommand(project, 'impact', { base, 'no-dependents': true })).result
   const changed = paths.filter(({ kind, owners }) => kind === 'document' && owners.includes(module))
   if (changed.length === 0) return
   throw new Refusal({
@@ -36,7 +34,7 @@ export async function requireUndivided({ project, binding }: Run, module: string
 
 /** The Module's files, and a digest that changes when a division of them may no longer fit. */
 export async function groundOf(root: string, module: string) {
-  const list = await askSpecs<ModuleList>(root, 'modules', { modules: [module], files: true })
+  const list = (await callCommand({ root }, 'modules', { modules: [module], files: true })).result
   const files = list.modules[0]?.files ?? []
   return { files, digest: digestOfValue({ module, files }) }
 }

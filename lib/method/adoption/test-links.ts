@@ -1,14 +1,13 @@
 /** The one change outside the Specs: the host, and never the worker, marks the tests that it names. */
+
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { CodeToSpecClaim } from '#schemas/code-to-spec-claim'
 import type { CodeToSpecOutput, TestLink } from '#schemas/code-to-spec-output'
-import type { Coverage } from '#schemas/coverage'
-import type { ModuleList } from '#schemas/modules'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { replaceFile } from '../../base/files/files.ts'
 import { decodeText } from '../../base/text/text.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { worktreePath } from '../../harness/worker/result.ts'
 import { addMark, removeMark } from '../../spec/declarations/mark.ts'
@@ -21,8 +20,8 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
   )
   const links: Links = { linked_tests: [], unlinked_tests: [] }
   if (named.length === 0) return links
-  const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { modules })
-  const all = await askSpecs<ModuleList>(root, 'modules', { files: true })
+  const { scenarios } = (await callCommand({ root }, 'coverage', { modules })).result
+  const all = (await callCommand({ root }, 'modules', { files: true })).result
   const bound = new Set(all.modules.flatMap(({ files = [] }) => files))
 
   for (const { scenario, test: written } of named) {
@@ -47,7 +46,9 @@ export async function unlinkDropped({ project: { root }, name, inputs }: Run): P
     .flatMap(({ output }) => (output as unknown as Links).linked_tests)
   if (earlier.length === 0) return
   // Specs that are too broken to ask are what the validation reports next.
-  const coverage = await askSpecs<Coverage>(root, 'coverage', {}).catch(() => undefined)
+  const coverage = await callCommand({ root }, 'coverage', {})
+    .then(({ result }) => result)
+    .catch(() => undefined)
   if (!coverage) return
   for (const link of earlier) {
     if (!coverage.scenarios.some(({ id }) => id === link.scenario)) edit(root, link, removeMark)

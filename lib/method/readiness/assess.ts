@@ -1,12 +1,11 @@
 import { join, relative } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { CheckResult, CheckRun } from '#schemas/check-report'
-import type { Impact } from '#schemas/impact'
 import type { Readiness, ReadinessCheck } from '#schemas/readiness'
 import { asRefusal, evidence, type Link, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
 import { count } from '../../base/text/text.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { measureForDelivery, unfinishedMerge } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
@@ -83,7 +82,7 @@ export async function assess(
 
 async function impactOn(root: string, base: string, isInvalid: boolean) {
   try {
-    return (await askSpecs<Impact>(root, 'impact', { base, 'no-dependents': true })).paths
+    return (await callCommand({ root }, 'impact', { base, 'no-dependents': true })).result.paths
   } catch (error) {
     if (isInvalid) return undefined
     throw passedOn(asRefusal(error), 'the change cannot be traced to Modules', 'measurement_failed')

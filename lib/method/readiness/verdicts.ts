@@ -1,9 +1,8 @@
-import type { Coverage } from '#schemas/coverage'
 import type { PathImpact } from '#schemas/impact'
 import type { Readiness } from '#schemas/readiness'
 import { evidence } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Parameters } from '../../cli/declaration.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
@@ -49,7 +48,7 @@ export async function unverifiedScenarios(run: Run, taskBase: string, paths?: Pa
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
   const { root } = run.project
   const base = await ownBase(run.project, taskBase)
-  const { scenarios } = await askSpecs<Coverage>(root, 'coverage', { base })
+  const { scenarios } = (await callCommand({ root }, 'coverage', { base })).result
   const untested = scenarios.filter(({ status }) => status === 'uncovered')
   const facts = `${untested.length} of ${count(scenarios.length, 'changed scenario')} without a test`
   run.evidence.push(evidence('scenario-tests', base, facts))

@@ -1,14 +1,14 @@
 /** What a code review looks at, and which Module's reviewer gets which part of it. */
+
 import type { Binding } from '#schemas/binding'
 import type { Grant } from '#schemas/grant'
-import type { Impact, PathImpact } from '#schemas/impact'
-import type { ModuleList } from '#schemas/modules'
+import type { PathImpact } from '#schemas/impact'
 import changeScope from '../../../share/prompts/method/code-review-change.md'
 import moduleScope from '../../../share/prompts/method/code-review-module.md'
 import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
-import { askSpecs } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { diffText } from '../diff-text.ts'
@@ -64,10 +64,12 @@ async function baseOf({ project }: Run, named: string | undefined, binding?: Bin
 }
 
 async function wholeModule({ project }: Run, module: string): Promise<Share> {
-  const list = await askSpecs<ModuleList>(project.root, 'modules', {
-    modules: [module],
-    files: true,
-  })
+  const list = (
+    await callCommand(project, 'modules', {
+      modules: [module],
+      files: true,
+    })
+  ).result
   const reviewed = list.modules[0]?.files ?? []
   const text = fill(moduleScope, { files: bullets(reviewed, '') })
   return { reviewed, namedOnly: [], unreadable: [], text }
@@ -75,7 +77,7 @@ async function wholeModule({ project }: Run, module: string): Promise<Share> {
 
 async function changeSince({ project: { root }, modules }: Run, base: string): Promise<Scope> {
   const [{ paths }, now] = await Promise.all([
-    askSpecs<Impact>(root, 'impact', { base }),
+    callCommand({ root }, 'impact', { base }).then(({ result }) => result),
     snapshotOf(root),
   ])
   const shareOf = async (module: string, grant: Grant): Promise<Share> => {

@@ -1,13 +1,13 @@
 /** A review builds on the Issues that it reported before, and closes none of them. */
+
 import type { Filing, StoredReport } from '#schemas/issue'
-import type { IssueList } from '#schemas/issue-list'
 import type { IssueReport } from '#schemas/issue-report'
-import type { Recorded } from '#schemas/issue-reported'
 import type { IssueShown } from '#schemas/issue-shown'
 import type { IssueSource } from '#schemas/issue-source'
 import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
-import { ask, hasPart } from '../../cli/call.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { fencedJson } from '../prompt.ts'
 import { findCommit } from '../../base/git/revisions.ts'
@@ -32,8 +32,8 @@ export class Docket {
     const { root } = run.project
     if (!hasPart(root, 'issues')) return undefined
     try {
-      const query = { status: 'open', module, operation: run.name }
-      const { issues } = await ask<IssueList>(root, 'issues list', query)
+      const query = { status: 'open', module, operation: run.name } as const
+      const { issues } = await callCommand({ root }, 'issues list', query)
       const earlier: EarlierIssue[] = []
       for (const { id, severity, tier, title } of issues) {
         const { reports } = (await show(root, id)).issue
@@ -82,7 +82,7 @@ export class Docket {
       }),
     }
     using scratch = new Scratch()
-    const { receipt } = await ask<Recorded>(project.root, 'issues report', {
+    const { receipt } = await callCommand(project, 'issues report', {
       file: scratch.file('report.json', JSON.stringify(whole)),
       provenance: scratch.file('source.json', JSON.stringify(source)),
     })
@@ -96,5 +96,5 @@ export function earlierText(docket: Docket | undefined): string {
 }
 
 function show(root: string, issue: string): Promise<IssueShown> {
-  return ask(root, 'issues show', { issue })
+  return callCommand({ root }, 'issues show', { issue })
 }

@@ -38,7 +38,7 @@ export async function settle<Found extends Finding>(run: Run, judgement: Judgeme
     const report = { tier, severity, title, impact, description, ...particulars(finding) }
     // After one failure the others would only wait for the same lock, or meet the same hook.
     const filing =
-      failure || run.cancel.aborted ? undefined : docket?.file(report, earlier, context)
+      failure || run.signal.aborted ? undefined : docket?.file(report, earlier, context)
     const issue = await filing?.catch((error) => {
       const detail = `the findings on ${module} could not all be recorded as Issues`
       failure = passedOn(asRefusal(error), detail, 'issues_unreported')

@@ -1,10 +1,11 @@
 /** From the outcomes of the Modules to the end of the run. */
+
 import type { EarlierIssues } from '#schemas/earlier-issues'
 import type { ReviewOutcome } from '#schemas/review-outcome'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { hasPart } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import { Blocked } from '../../execution/runs/ending.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
@@ -43,7 +44,7 @@ export function overall<Output extends ModuleOutput>(reviews: Reviewed<Output>[]
 
 /** The run's summary. A review that could not be finished ends the run with `code` instead. */
 export function conclude(run: Run, reviews: Reviewed<ModuleOutput>[], code: string): string {
-  if (run.cancel.aborted) throw cancelled(run.cancel)
+  if (run.signal.aborted) throw cancelled(run.signal)
   const unfinished = reviews.filter(({ failures }) => failures.length > 0)
   const causes = unfinished.flatMap(({ failures }) => failures)
   if (causes[0]) {

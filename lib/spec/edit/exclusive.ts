@@ -1,50 +1,39 @@
-import { rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { Refusal } from '../../base/errors/refusal.ts'
+import { lock } from '../../base/locks/lock.ts'
 import { STOP_SIGNALS } from '../../base/process/cancellation.ts'
-import { shellCommand } from '../../base/text/text.ts'
+import { findProgram } from '../../base/process/search-path.ts'
+import { requireProject } from '../../base/project/project.ts'
 import { loadConfiguration } from '../load/configuration.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 
-const MARKER = '.concorde/specs.lock'
-
-/**
- * Runs `edit` as the only editor of a worktree's Specs. Like Git's index.lock, the lock is a file
- * that only one process can create, which needs nothing of the kernel part or of Linux.
- */
+/** Runs `edit` as the only command that edits this worktree's Specs. */
 export async function exclusively<Value>(root: string, edit: () => Promise<Value>): Promise<Value> {
-  // A project without Specs is told so, and not that the marker has no folder.
+  // A project without Specs is told so before a folder is made for the lock.
   await loadConfiguration(new WorktreeTree(root))
-  const marker = join(root, MARKER)
-  claim(marker)
-  const release = () => {
-    rmSync(marker, { force: true })
-    for (const signal of STOP_SIGNALS) process.off(signal, releaseAndEnd)
+  using _lock = await lockSpecs(root)
+  const stopTrapping = () => {
+    for (const signal of STOP_SIGNALS) process.off(signal, raiseAgain)
   }
-  // A handler runs only between synchronous steps, so no signal can part the renames of an edit.
-  const releaseAndEnd = (signal: NodeJS.Signals) => {
-    release()
+  // A handler runs only between synchronous steps, so a signal cannot stop an edit between two renames.
+  const raiseAgain = (signal: NodeJS.Signals) => {
+    stopTrapping()
     process.kill(process.pid, signal)
   }
-  for (const signal of STOP_SIGNALS) process.on(signal, releaseAndEnd)
+  for (const signal of STOP_SIGNALS) process.on(signal, raiseAgain)
   try {
     return await edit()
   } finally {
-    release()
+    stopTrapping()
   }
 }
 
-function claim(marker: string): void {
-  try {
-    writeFileSync(marker, '', { flag: 'wx' })
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
-    throw new Refusal({
-      code: 'specs_busy',
-      reason: 'environment',
-      detail: 'another command is editing the Specs of this worktree',
-      remedy: `Try again when it has ended. If none is running: ${shellCommand(['rm', marker])}`,
-      location: { path: MARKER },
-    })
-  }
+/**
+ * The Spec tools also run where there is no `flock`, as on macOS. An edit is then protected only as it
+ * is from a text editor: it reads each file again just before it replaces it.
+ */
+function lockSpecs(root: string) {
+  if (!findProgram('flock')) return undefined
+  // Each worktree has Specs of its own, and a sandboxed shell cannot write the primary checkout.
+  const worktree = { ...requireProject(root), primary: root }
+  const holder = 'a command that edits the Specs'
+  return lock(worktree, 'specs', { holder, waitSeconds: 0, busy: 'specs_busy' })
 }

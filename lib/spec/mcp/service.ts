@@ -1,7 +1,8 @@
 import type { Envelope } from '#schemas/envelope'
 import type { Grant } from '#schemas/grant'
 import type { Impact } from '#schemas/impact'
-import { fromErrorRecord, toErrorRecord } from '../../base/errors/error-record.ts'
+import { toErrorRecord } from '../../base/errors/error-record.ts'
+import type { CommandName } from '../../cli/call.ts'
 import type { Service } from '../../cli/mcp/serve.ts'
 import type { Tool } from '../../cli/mcp/tool.ts'
 
@@ -24,7 +25,7 @@ export const SPEC_SERVICE: Service = {
 
 /** Only a refusal is a failure. Invalid Specs and a denied path are what the caller asked about. */
 function query(
-  command: string,
+  command: CommandName,
   parameters: Tool['arguments'],
   pick = ({ result }: Envelope): unknown => result,
 ): Tool {
@@ -34,7 +35,6 @@ function query(
     readOnly: true,
     async answer({ invoke }) {
       const envelope = (await invoke()) as Envelope
-      if (envelope.error) throw fromErrorRecord(envelope.error)
       return pick(envelope)
     },
   }

@@ -1,0 +1,21 @@
+/**
+ * Starts the programs for which execa does not serve. Git, `flock` and `mkfifo` often end sooner than
+ * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
+ */
+import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process'
+import { timeProgram } from './debug.ts'
+
+export type { ChildProcess }
+
+export function spawnProgram(program: string, args: string[], options: SpawnOptions): ChildProcess {
+  const log = timeProgram([program, ...args])
+  return spawn(program, args, options).on('exit', (exitCode, signal) => log(exitCode ?? signal))
+}
+
+/** For a program that ends at once. Its status is null if it could not be started. */
+export function spawnAndBlock(program: string, args: string[]) {
+  const log = timeProgram([program, ...args])
+  const { status, stderr, error } = spawnSync(program, args, { encoding: 'utf8' })
+  log(status)
+  return { status, complaint: error?.message ?? stderr.trim() }
+}

@@ -1,0 +1,79 @@
+import type { OpenLock } from '../base/locks/lock.ts'
+import { trapStopSignals } from '../base/process/cancellation.ts'
+import { type Project, requireProject } from '../base/project/project.ts'
+
+/** What a command gets besides its flags. Each part is made when it is first read. */
+export interface Context {
+  /** The worktree that holds `--root` or the current folder. Reading it refuses outside Git. */
+  readonly project: Project
+  /** What the caller's project paths are relative to: `--root`, else the current folder. */
+  readonly folder: string
+  /**
+   * Aborts when the command should stop. Until a command has read it, Ctrl-C simply ends the
+   * process. From then on, the command has to stop by itself when this aborts.
+   */
+  readonly signal: AbortSignal
+  /** Locks that the calling command holds, and that this one may take without waiting. */
+  readonly locks: OpenLock[]
+  /** Tells the command that started this one in the background that the work is on record. */
+  reportStarted(): void
+}
+
+/** The parts of a context that depend on who runs the command. */
+export type Invoker = Omit<Context, 'project' | 'folder'>
+
+/** In the `--stdin` object, a calling command passes its `CallerDetails` under this key. */
+export const CALLER_KEY = '$caller'
+
+export interface CallerDetails {
+  /** By the descriptors under which the child inherits them. */
+  locks?: OpenLock[]
+  stopsWithCaller?: boolean
+}
+
+export function createContext(folder: string, invoker: Invoker): Context {
+  let project: Project | undefined
+  return {
+    folder,
+    get project() {
+      project ??= requireProject(folder)
+      return project
+    },
+    get signal() {
+      return invoker.signal
+    },
+    locks: invoker.locks,
+    reportStarted: invoker.reportStarted,
+  }
+}
+
+/** For a command that is the whole process. `caller` is there if another command started it. */
+export function processInvoker(caller?: CallerDetails): Invoker {
+  let signal: AbortSignal | undefined
+  return {
+    get signal() {
+      signal ??= stopSignal(caller)
+      return signal
+    },
+    locks: caller?.locks ?? [],
+    reportStarted() {
+      if (caller) process.send?.('started', () => process.connected && process.disconnect())
+    },
+  }
+}
+
+/** For a command that another one runs in the same process. */
+export function callerInvoker({ signal, locks = [] }: Partial<Invoker>): Invoker {
+  return { signal: signal ?? new AbortController().signal, locks, reportStarted() {} }
+}
+
+function stopSignal(caller?: CallerDetails): AbortSignal {
+  const controller = trapStopSignals()
+  if (caller?.stopsWithCaller) {
+    // The kernel closes the channel however the caller ends. Its workspace is then free for others.
+    const stop = () => controller.abort('the end of the command that started it')
+    if (!process.connected) stop()
+    process.on('disconnect', stop).channel?.unref()
+  }
+  return controller.signal
+}
