@@ -1,13 +1,13 @@
 import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { usageError } from '../lib/base/errors/refusal.ts'
+import { requireCommit, requireMergeBase } from '../lib/base/git/revisions.ts'
 import { command } from '../lib/cli/command.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { auditChange, BOUNDARY_RULE, findingsOf } from '../lib/harness/audit/gate.ts'
 import { sideOf } from '../lib/harness/audit/git-changes.ts'
 import { violationText } from '../lib/harness/audit/judge.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
-import { requireCommit, requireMergeBase } from '../lib/base/git/revisions.ts'
 
 export default command({
   name: 'audit',

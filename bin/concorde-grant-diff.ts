@@ -1,3 +1,4 @@
+import { requireCommit } from '../lib/base/git/revisions.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { warningsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
@@ -12,7 +13,6 @@ import {
   GATES,
   RULES,
 } from '../lib/spec/queries/grant-diff/output.ts'
-import { requireCommit } from '../lib/base/git/revisions.ts'
 
 export default specCommand({
   name: 'grant-diff',

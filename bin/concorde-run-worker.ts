@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
+import { requireCommit } from '../lib/base/git/revisions.ts'
 import { lock } from '../lib/base/locks/lock.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
 import { command } from '../lib/cli/command.ts'
@@ -13,7 +14,6 @@ import { ResultContract } from '../lib/harness/worker/result.ts'
 import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
 import { planOf, seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
-import { requireCommit } from '../lib/base/git/revisions.ts'
 
 export default command({
   name: 'run-worker',

@@ -6,11 +6,11 @@ import sourceShape, { type IssueSource } from '#schemas/issue-source'
 import { Refusal } from '../base/errors/refusal.ts'
 import { digestOfValue } from '../base/files/digest.ts'
 import { readIfPresent, replaceJson } from '../base/files/files.ts'
+import { findCommit } from '../base/git/revisions.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import type { Project } from '../base/project/project.ts'
 import { readNamedFile } from '../cli/read.ts'
 import type { KnownModules } from './modules.ts'
-import { findCommit } from '../base/git/revisions.ts'
 
 export async function readProvenance(path: string): Promise<IssueSource> {
   const { bytes, name } = await readNamedFile(path)

@@ -2,11 +2,11 @@
 import { basename } from 'node:path'
 import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
+import { listTree, readBlobs, type TreeEntry } from '../base/git/objects.ts'
+import { findCommit } from '../base/git/revisions.ts'
 import type { Project } from '../base/project/project.ts'
 import { isIssueId } from './identity.ts'
 import { ISSUES, type IssueRecord, parseRecord, placeOf } from './record.ts'
-import { type TreeEntry, listTree, readBlobs } from '../base/git/objects.ts'
-import { findCommit } from '../base/git/revisions.ts'
 
 export interface Shelf {
   /** By path. */

@@ -5,12 +5,12 @@ import type { ObservedChange } from '#schemas/general-output'
 import type { WorkerRound } from '#schemas/worker-round'
 import { replaceFile } from '../base/files/files.ts'
 import { compareBytes } from '../base/files/paths.ts'
+import { readBlobs } from '../base/git/objects.ts'
+import { createPatch } from '../base/git/patches.ts'
 import type { Run } from '../execution/runs/run.ts'
 import { failing } from '../kernel/delivery/failure.ts'
 import { snapshotOf } from '../kernel/delivery/snapshot.ts'
 import { appliedChanges } from './applied.ts'
-import { createPatch } from '../base/git/patches.ts'
-import { readBlobs } from '../base/git/objects.ts'
 
 const unobservable = failing('change_unobservable', 'Git could not record what the worker changes')
 

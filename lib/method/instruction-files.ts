@@ -4,9 +4,9 @@ import type { Grant } from '#schemas/grant'
 import { realPathIfPresent } from '../base/files/files.ts'
 import { nameOf } from '../base/files/paths.ts'
 import { MIB } from '../base/files/sizes.ts'
-import { Levels, RANK } from '../base/ownership/levels.ts'
 import { listTrackedFiles } from '../base/git/list-files.ts'
 import { readBlobs } from '../base/git/objects.ts'
+import { Levels, RANK } from '../base/ownership/levels.ts'
 
 /** What the installer writes into CLAUDE.md. It is guidance for the main agent, and would mislead a worker. */
 const MANAGED_BLOCK =

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { ifRoom } from '../files/disk-space.ts'
 import { listIfPresent } from '../files/files.ts'
 import { RECEIPT } from '../parts.ts'
 import type { Project } from './project.ts'
@@ -15,19 +16,20 @@ export function statePath({ primary }: Project, kind: StateFolder): string {
 /** The same folder, created. Where no installer has told Git to ignore it, it does so itself. */
 export function stateFolder(project: Project, kind: StateFolder): string {
   const folder = statePath(project, kind)
-  const isNew = mkdirSync(folder, { recursive: true }) !== undefined
-  if (isNew && !existsSync(join(project.primary, RECEIPT))) {
-    writeFileSync(join(folder, '.gitignore'), '*\n')
-  }
+  const ignoreFile = join(folder, '.gitignore')
+  mkdirSync(folder, { recursive: true })
+  // An installation of the Spec tools alone has no ignore rule for the locks.
+  const hasRule = kind !== 'locks' && existsSync(join(project.primary, RECEIPT))
+  if (!hasRule && !existsSync(ignoreFile)) ifRoom(() => writeFileSync(ignoreFile, '*\n'))
   return folder
 }
 
 /** The folders of one kind of record. A name with a leading dot is on its way out. */
 export function recordFolders(project: Project, kind: StateFolder): string[] {
-  const shelf = statePath(project, kind)
-  return listIfPresent(shelf)
+  const parent = statePath(project, kind)
+  return listIfPresent(parent)
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
-    .map(({ name }) => `${shelf}/${name}`)
+    .map(({ name }) => `${parent}/${name}`)
 }
 
 /** Where a task may be: among the current ones, else the last that ended under its name, or `NAME.2`. */

@@ -1,6 +1,8 @@
 import type { Closing, TaskRecord } from '#schemas/task'
 import type { TaskClosed } from '#schemas/task-closed'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
+import { isMergedIntoHead } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { faultOfLog } from '../tasks/decision-log.ts'
 import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
@@ -10,8 +12,6 @@ import { mergedNote } from './ending.ts'
 import { freeHistoryKey } from './history.ts'
 import { alreadyEnded, currentTask, withEndingLocks } from './locks.ts'
 import { endTask } from './steps.ts'
-import { isMergedIntoHead } from '../../base/git/revisions.ts'
-import { readCurrentBranch } from '../../base/git/refs.ts'
 
 export interface CloseRequest extends ErrorSources {
   task: string

@@ -1,8 +1,8 @@
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { findBranchCommit } from '../../base/git/refs.ts'
 import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
 import { inWorktree } from '../tasks/whereabouts.ts'
-import { findBranchCommit } from '../../base/git/refs.ts'
 
 /** The head of the task's branch, which must be a delivery commit that verifies. */
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {

@@ -1,13 +1,13 @@
 /** Work that would go with a task's worktree is first put under a ref. */
 import { join } from 'node:path'
+import { commitTree } from '../../base/git/commit.ts'
+import { findCommitOnNoBranch, findUnpushedCommit } from '../../base/git/log.ts'
+import { fetchAllBranches, listRefs, setRef } from '../../base/git/refs.ts'
+import { findCommit, requireCommit } from '../../base/git/revisions.ts'
+import { listSubmodules } from '../../base/git/submodules.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
-import { commitTree } from '../../base/git/commit.ts'
-import { fetchAllBranches, listRefs, setRef } from '../../base/git/refs.ts'
-import { findCommit, requireCommit } from '../../base/git/revisions.ts'
-import { findCommitOnNoBranch, findUnpushedCommit } from '../../base/git/log.ts'
-import { listSubmodules } from '../../base/git/submodules.ts'
 
 /** Keeps what the task's branch does not hold: uncommitted files, and commits made away from it. */
 export async function keepStrayWork(closure: Closure, hasChanges: boolean): Promise<void> {

@@ -2,6 +2,7 @@
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { chainText } from '../../base/errors/text.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { commitPaths } from '../../kernel/primary/commit-paths.ts'
 import { Trace } from '../../kernel/records/trace.ts'
@@ -10,7 +11,6 @@ import { lockRecord, saveTask, type Task, taskIn } from '../tasks/record.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { Closure, Ending } from './ending.ts'
 import { committedLogPath } from './history.ts'
-import { findCommit } from '../../base/git/revisions.ts'
 
 /** Does `change` to the record as it is now: a report may have come in since it was read. */
 export async function changeRecord(

@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
+import { removeWorktree } from '../../base/git/worktrees.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { dirtyWorktree, isWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
 import type { Closure } from './ending.ts'
 import { keepStrayWork } from './keep.ts'
-import { removeWorktree } from '../../base/git/worktrees.ts'
 
 /** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
 export async function retireWorktree(closure: Closure): Promise<void> {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { MergeFacts, TaskMerged } from '#schemas/task-merged'
+import { findCommit } from '../../base/git/revisions.ts'
 import { listed } from '../../base/text/text.ts'
 import type { Ending } from '../closing/ending.ts'
 import { alreadyEnded, type Locked } from '../closing/locks.ts'
@@ -9,7 +10,6 @@ import { endTask } from '../closing/steps.ts'
 import { uncommittedIn } from '../tasks/uncommitted.ts'
 import { attemptFolder, lastAttempt } from './attempts.ts'
 import { checksFolder } from './checks.ts'
-import { findCommit } from '../../base/git/revisions.ts'
 
 export type Facts = Omit<MergeFacts, 'waited_seconds' | 'log'>
 

@@ -1,12 +1,12 @@
 import type { MergeForecast } from '#schemas/task-merged'
+import { findMergeConflicts } from '../../base/git/merge.ts'
+import { findBranchCommit } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
 import { unendedTask } from '../tasks/record.ts'
 import { presentState } from '../tasks/state.ts'
 import { mergeConflict } from './commit.ts'
 import { preflight } from './preflight.ts'
-import { findBranchCommit } from '../../base/git/refs.ts'
-import { findMergeConflicts } from '../../base/git/merge.ts'
 
 /** What a merge would meet now. It takes no lock, runs no check and writes nothing in the project. */
 export async function forecastMerge(

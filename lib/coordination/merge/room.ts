@@ -6,10 +6,10 @@ import type { Refusal } from '../../base/errors/refusal.ts'
 import { lackOfRoom } from '../../base/files/disk-space.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
-import type { Project } from '../../base/project/project.ts'
-import { diffTrees } from '../../base/git/diff.ts'
 import { overwriteFromIndex } from '../../base/git/checkout.ts'
+import { diffTrees } from '../../base/git/diff.ts'
 import { sumObjectSizes } from '../../base/git/objects.ts'
+import type { Project } from '../../base/project/project.ts'
 
 /** The least that a file or a folder takes. */
 const BLOCK = 4096

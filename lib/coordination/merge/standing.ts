@@ -1,8 +1,8 @@
 import type { Merging } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { diffIndex } from '../../base/git/diff.ts'
-import { findMergeHead } from '../../base/git/merge.ts'
 import { readCommit } from '../../base/git/log.ts'
+import { findMergeHead } from '../../base/git/merge.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 
 /** How far a merge has come, as Git tells it. The record may lag one step behind. */

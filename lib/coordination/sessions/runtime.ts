@@ -1,6 +1,7 @@
 /** The files that a task's sessions run by, in the task's folder. */
 import { join } from 'node:path'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
+import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 import { installedFile } from '../../base/installation/installation.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -8,7 +9,6 @@ import type { Task } from '../tasks/record.ts'
 import type { Policy } from './boundary/policy.ts'
 import { mcpConfigFor } from './servers.ts'
 import { GATE, settingsFor } from './settings.ts'
-import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 
 export interface Runtime {
   settings: string

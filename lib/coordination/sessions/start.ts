@@ -1,6 +1,7 @@
 import type { SessionPlan } from '#schemas/task-session'
 import type { TaskSession } from '#schemas/task-shown'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
 import { requireNoMerge } from '../tasks/change.ts'
@@ -13,7 +14,6 @@ import { Claude, failure, isAlive } from './claude.ts'
 import { firstPrompt } from './prompt.ts'
 import { adoptStrays, lookUp, recordedSessions, recordSession, sessionName } from './roster.ts'
 import { writeRuntime } from './runtime.ts'
-import { readCurrentBranch } from '../../base/git/refs.ts'
 
 export interface SessionRequest {
   task: string

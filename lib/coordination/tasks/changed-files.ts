@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import type { ChangedFile } from '#schemas/task-diff'
 import { statIfPresent } from '../../base/files/files.ts'
 import { compareBytes, withoutSlash } from '../../base/files/paths.ts'
-import { isPlaceholder } from '../../base/ownership/placeholders.ts'
-import { BINDING } from '../../kernel/records/binding.ts'
 import { countChangedLines, diffTrackedFiles, diffTrees } from '../../base/git/diff.ts'
 import { listUntrackedFiles } from '../../base/git/list-files.ts'
+import { isPlaceholder } from '../../base/ownership/placeholders.ts'
+import { BINDING } from '../../kernel/records/binding.ts'
 
 const LARGEST_COUNTED = 64 * 1024 * 1024
 

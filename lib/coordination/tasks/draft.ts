@@ -2,11 +2,11 @@ import { join, resolve } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { realPathAhead } from '../../base/files/files.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { begunOpening } from './opening.ts'
-import { requireCommit } from '../../base/git/revisions.ts'
 
 export interface OpenRequest {
   task: string

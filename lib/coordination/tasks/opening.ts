@@ -12,12 +12,17 @@ import {
   replaceJson,
   statIfPresent,
 } from '../../base/files/files.ts'
+import { readReflogMessages } from '../../base/git/log.ts'
+import {
+  branchRef,
+  createBranch,
+  findBranchCommit,
+  readCurrentBranch,
+} from '../../base/git/refs.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import { taskPaths } from './record.ts'
-import { branchRef, createBranch, findBranchCommit, readCurrentBranch } from '../../base/git/refs.ts'
-import { readReflogMessages } from '../../base/git/log.ts'
 
 const INTENT = 'opening.json'
 

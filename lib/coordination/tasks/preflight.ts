@@ -4,14 +4,14 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 import { checkoutOf, isBeingOpened } from './opening.ts'
 import { taskPaths } from './record.ts'
-import { findCommit } from '../../base/git/revisions.ts'
-import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 /**
  * Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. What an

@@ -1,10 +1,10 @@
 /** Where a task's commits are found, also after it has ended. */
 
-import type { Project } from '../../base/project/project.ts'
-import { findTask, type Task } from './record.ts'
+import { findMergeWithLine } from '../../base/git/log.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { findCommit } from '../../base/git/revisions.ts'
-import { findMergeWithLine } from '../../base/git/log.ts'
+import type { Project } from '../../base/project/project.ts'
+import { findTask, type Task } from './record.ts'
 
 export interface Span {
   head: string

@@ -1,13 +1,13 @@
 /** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
 import type { TaskRecord, TaskState } from '#schemas/task'
+import type { CommitSummary } from '../../base/git/log.ts'
+import { readBranchTips } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
 import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
 import { runFoldersIn } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
 import { withSpareIndex } from './spare-index.ts'
 import { uncommittedIn } from './uncommitted.ts'
-import { type CommitSummary } from '../../base/git/log.ts'
-import { readBranchTips } from '../../base/git/refs.ts'
 
 /** Whoever asks about many tasks reads their `heads` once, and has Git use its spare indexes. */
 export async function presentState(

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { readStatus } from '../../base/git/status.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { listed } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
-import { readStatus } from '../../base/git/status.ts'
 
 /** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
 export function isWorktree(folder: string): boolean {

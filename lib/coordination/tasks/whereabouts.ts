@@ -4,12 +4,12 @@ import type { Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent } from '../../base/files/files.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { isWorktree } from './uncommitted.ts'
-import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 
 /** A moved worktree would pass for a deleted one, and the work in it be overlooked. */
 export function movedWorktree(project: Project, record: TaskRecord): Refusal | undefined {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { posix } from 'node:path'
 import { sortedByBytes } from '../../base/files/paths.ts'
+import { summarizeStatus } from '../../base/git/status.ts'
 import {
   bundlePath,
   COMMAND_TABLE,
@@ -12,7 +13,6 @@ import type { Declaration } from '../../cli/declaration.ts'
 import type { Outputs } from './bundler.ts'
 import { codeOf } from './executables.ts'
 import { NOTICES } from './notices.ts'
-import { summarizeStatus } from '../../base/git/status.ts'
 
 export async function commandTableOf(
   version: string,

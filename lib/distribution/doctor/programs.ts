@@ -1,8 +1,8 @@
+import { findIdentity } from '../../base/git/identity.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import { problem, type Seen, type Subject } from './check.ts'
 import { isOlder, probe, versionIn } from './probe.ts'
-import { findIdentity } from '../../base/git/identity.ts'
 
 /** The first releases of Node 20 lack `Symbol.dispose` and `AbortSignal.any`, and pi needs 20.6. */
 export function node(): Seen {

@@ -1,7 +1,7 @@
 import { isWithin } from '../../base/files/paths.ts'
+import { readStatus } from '../../base/git/status.ts'
 import { commitHint } from '../../cli/text/commit-hint.ts'
 import type { Changes } from './changes.ts'
-import { readStatus } from '../../base/git/status.ts'
 
 /** The commit to make once `changes` are applied, if Git sees any of them. */
 export async function commitToMake({ project, paths }: Changes, subject: string): Promise<string> {

@@ -13,7 +13,7 @@ const MERGE_WAIT_SECONDS = 10
 
 /** Refuses while anything runs, and keeps merges out until it is disposed of. */
 export async function holdStill(project: Project, { parts }: Installed, holder: string) {
-  // The Spec tools alone run nothing and take no locks, and may be on a system without flock.
+  // The Spec tools alone run no workers, and may be on a system without flock.
   if (!parts.includes('kernel')) return undefined
   requireIdle(project)
   return lockPrimary(project, { holder, waitSeconds: MERGE_WAIT_SECONDS })

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { Receipt } from '#schemas/receipt'
 import { sortedByBytes } from '../../base/files/paths.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { commandTable, installedFile } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
@@ -18,7 +19,6 @@ import { keepRealizationInStep } from './realization.ts'
 import type { Installed } from './receipt.ts'
 import { publishesEverything } from './tool-advice.ts'
 import { toolIgnores } from './tool-ignores.ts'
-import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
 

@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent, realPathIfPresent } from '../../base/files/files.ts'
+import { summarizeStatus } from '../../base/git/status.ts'
 import { bundlePath, commandTable, installedFile } from '../../base/installation/installation.ts'
 import { findProject, type Project } from '../../base/project/project.ts'
 import { loadBundle } from '../../cli/bundle.ts'
 import type { Command } from '../../cli/command.ts'
 import { PACKAGE, SOURCE_NOTE } from './places.ts'
-import { summarizeStatus } from '../../base/git/status.ts'
 
 export function isRunning(folder: string): boolean {
   return realPathIfPresent(folder) === realPathIfPresent(installedFile())

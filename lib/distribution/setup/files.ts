@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isFile } from '../../base/files/files.ts'
-import type { ProjectFiles } from '../../base/project/scripts.ts'
 import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
+import type { ProjectFiles } from '../../base/project/scripts.ts'
 
 /** A task borrows these from the primary checkout, even where the project forgot to ignore them. */
 export const INSTALLED_PACKAGES = ['node_modules', '.venv', 'venv']

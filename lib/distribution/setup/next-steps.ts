@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { ModuleSummary } from '#schemas/modules'
 import { readIfPresent } from '../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../base/files/paths.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import { gitList } from '../../base/git/run.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
@@ -10,7 +11,6 @@ import { shellCommand } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
 import { specFolders } from '../install/ignored-paths.ts'
 import { specEntries } from '../install/realization.ts'
-import { findCommit } from '../../base/git/revisions.ts'
 
 /** The commands to type next, in their order. */
 export async function nextSteps(

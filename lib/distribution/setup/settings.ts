@@ -4,12 +4,12 @@ import { join, normalize } from 'node:path'
 import configShape from '#schemas/config'
 import { replaceFile } from '../../base/files/files.ts'
 import { isWithin, nameOf, pathProblem, withoutSlash } from '../../base/files/paths.ts'
+import { listIgnoredEntries } from '../../base/git/list-files.ts'
 import { withValue } from '../../base/json/edit.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { environmentPython } from './python.ts'
-import { listIgnoredEntries } from '../../base/git/list-files.ts'
 
 /** Gives what `{python}` stands for. The environment may have been made after the first setup. */
 export function configurePython(root: string): string | undefined {

@@ -5,14 +5,14 @@
 import { existsSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { commitTree } from '../../base/git/commit.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { findCommit } from '../../base/git/revisions.ts'
+import { stageAllReadable, writeTree } from '../../base/git/staging.ts'
+import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
-import { PrivateIndex } from '../../base/git/private-index.ts'
-import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
-import { commitTree } from '../../base/git/commit.ts'
-import { findCommit } from '../../base/git/revisions.ts'
-import { stageAllReadable, writeTree } from '../../base/git/staging.ts'
 
 /** No task can have this name. It has no leading dot, since some tools skip such a folder. */
 const TRIAL = `${WORKTREES}/_setup`

@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path'
 import { realPathIfPresent } from '../../base/files/files.ts'
 import { foldersAbove, isWithin, parentOf } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
+import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { inherited } from '../../base/process/environment.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import { FRAMEWORK, WORKTREES } from '../../base/project/file-names.ts'
@@ -17,8 +19,6 @@ import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { credentialStores } from './credentials.ts'
 import { throwawayCopies } from './throwaway.ts'
-import { listOtherWorktrees } from '../../base/git/worktrees.ts'
-import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 

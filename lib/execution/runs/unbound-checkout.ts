@@ -1,15 +1,15 @@
 import { join } from 'node:path'
 import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
+import { fillSubmodules } from '../../base/git/submodules.ts'
+import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import { holderOf } from '../../base/locks/holders.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import { type Project, requireProject } from '../../base/project/project.ts'
 import { isRunId } from '../../kernel/records/runs.ts'
 import type { Admission } from './admission.ts'
 import type { Run } from './run.ts'
-import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
-import { fillSubmodules } from '../../base/git/submodules.ts'
-import { requireCommit } from '../../base/git/revisions.ts'
 
 const PREFIX = 'unbound-'
 

@@ -4,6 +4,7 @@ import type { Audit } from '#schemas/audit'
 import type { Finding } from '#schemas/envelope'
 import type { Grant } from '#schemas/grant'
 import { withoutSlash } from '../../base/files/paths.ts'
+import { readBlobs } from '../../base/git/objects.ts'
 import { Levels, type PathLevels, RANK } from '../../base/ownership/levels.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -11,7 +12,6 @@ import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { judgeable, type Side } from './git-changes.ts'
 import { judge, verdictOf } from './judge.ts'
 import { onlyMirrors, registryPath } from './registry.ts'
-import { readBlobs } from '../../base/git/objects.ts'
 
 export const BOUNDARY_RULE: RuleDescription = {
   id: 'CONCORDE-AUDIT-001',

@@ -1,14 +1,14 @@
 import { lstatSync, type Stats } from 'node:fs'
 import { readIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
+import { diffIndex, diffTrees, diffWorktree, type GitChange } from '../../base/git/diff.ts'
+import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/objects.ts'
+import { withHookIndex } from '../../base/git/staging.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
 import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { isMisnamed, MISNAMED } from '../view/items.ts'
 import type { Change } from './judge.ts'
 import { isLeaving } from './leavings.ts'
-import { type GitChange, diffIndex, diffTrees, diffWorktree } from '../../base/git/diff.ts'
-import { LINK_MODE, SUBMODULE_MODE, readBlobs } from '../../base/git/objects.ts'
-import { withHookIndex } from '../../base/git/staging.ts'
 
 const ODDITY_OF_MODE: Record<string, string> = {
   [LINK_MODE]: 'a symbolic link',

@@ -3,10 +3,10 @@ import { dirname, join, relative } from 'node:path'
 import type { ViewAudit } from '#schemas/view-audit'
 import { isLinked, replaceFile, statIfPresent } from '../../base/files/files.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
+import { applyFolderPatch, createFolderPatch } from '../../base/git/folder-patches.ts'
 import { type Item, writeItemWithFolders } from '../view/items.ts'
 import type { Stage } from '../view/stage.ts'
 import type { ViewChange } from './view-changes.ts'
-import { applyFolderPatch, createFolderPatch } from '../../base/git/folder-patches.ts'
 
 /** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
 export async function keepPatches(

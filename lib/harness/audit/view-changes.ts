@@ -8,6 +8,7 @@ import {
   sortedByBytes,
   withoutSlash,
 } from '../../base/files/paths.ts'
+import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
 import { isLitter } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
@@ -23,7 +24,6 @@ import {
   type JudgedFolder,
   type Staged,
 } from './leavings.ts'
-import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
 
 export interface ViewChange extends Change {
   before?: Item

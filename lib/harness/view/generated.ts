@@ -1,9 +1,9 @@
 import { parentOf } from '../../base/files/paths.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { covers } from '../../base/ownership/entries.ts'
 import { type Levels, RANK } from '../../base/ownership/levels.ts'
 import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { isCode } from '../../kernel/runtime/generated-signs.ts'
-import { listTrackedFiles } from '../../base/git/list-files.ts'
 
 /**
  * Generated code tells of the code around it, so it is shown only to those who may read that: the

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { delimiter, dirname, resolve } from 'node:path'
 import { realPathIfPresent, unlessMissing, withoutDetours } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
+import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { type Environment, inherited } from '../../base/process/environment.ts'
 import { searchPath } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -10,7 +11,6 @@ import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { CERTIFICATE_VARIABLES, NETWORK_VARIABLES } from '../../kernel/bubblewrap/network.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { needsOfFolder, needsOfVirtualEnvironment } from './toolchains.ts'
-import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store']
 

@@ -4,14 +4,14 @@ import { join } from 'node:path'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
+import { diffTrees } from '../../base/git/diff.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
+import { readRecentLog } from '../../base/git/log.ts'
+import { createPatch } from '../../base/git/patches.ts'
 import { RANK } from '../../base/ownership/levels.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { allFolders } from '../view/survey.ts'
 import type { ViewPlan } from '../view/view.ts'
-import { createPatch } from '../../base/git/patches.ts'
-import { diffTrees } from '../../base/git/diff.ts'
-import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
-import { readRecentLog } from '../../base/git/log.ts'
 
 const MOST_COMMITS = 100
 const MOST_FILES_LISTED = 40

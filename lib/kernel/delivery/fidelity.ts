@@ -4,12 +4,12 @@ import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { digestOfFile } from '../../base/files/digest.ts'
 import { statIfPresent } from '../../base/files/files.ts'
-import { listed } from '../../base/text/text.ts'
-import { PrivateIndex } from '../../base/git/private-index.ts'
-import { SUBMODULE_MODE, hashUnfilteredFiles } from '../../base/git/objects.ts'
-import { type TrackedChange, diffTrackedFiles } from '../../base/git/diff.ts'
 import { exportIndexFiles } from '../../base/git/checkout.ts'
+import { diffTrackedFiles, type TrackedChange } from '../../base/git/diff.ts'
+import { hashUnfilteredFiles, SUBMODULE_MODE } from '../../base/git/objects.ts'
+import type { PrivateIndex } from '../../base/git/private-index.ts'
 import { listRegisteredSubmodules } from '../../base/git/submodules.ts'
+import { listed } from '../../base/text/text.ts'
 
 const DIFFERENCES = [
   {

@@ -6,14 +6,14 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { canonicalJson, digest, digestOfFile, digestOfValue } from '../../base/files/digest.ts'
 import { readIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
+import { diffIndex, type TrackedChange } from '../../base/git/diff.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { readCurrentBranch } from '../../base/git/refs.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { failing } from './failure.ts'
 import { stageWorktree } from './snapshot.ts'
-import { PrivateIndex } from '../../base/git/private-index.ts'
-import { type TrackedChange, diffIndex } from '../../base/git/diff.ts'
-import { readCurrentBranch } from '../../base/git/refs.ts'
-import { requireCommit } from '../../base/git/revisions.ts'
 
 /** As much of a binding as measuring and delivering need. */
 export type Workspace = Pick<Binding, 'workspace' | 'root' | 'branch' | 'base_commit' | 'goal'>

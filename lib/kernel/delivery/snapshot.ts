@@ -1,10 +1,10 @@
 /** Records a worktree as it is now. The user's own index stays as it is. */
 
+import { listUntrackedFiles } from '../../base/git/list-files.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { removeFromIndex, stageAll, writeTree } from '../../base/git/staging.ts'
 import { possiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { BINDING } from '../records/binding.ts'
-import { PrivateIndex } from '../../base/git/private-index.ts'
-import { listUntrackedFiles } from '../../base/git/list-files.ts'
-import { removeFromIndex, stageAll, writeTree } from '../../base/git/staging.ts'
 
 /** Stages all that Git does not ignore, but never the binding or a sandbox's placeholders. */
 export async function stageWorktree(index: PrivateIndex): Promise<void> {

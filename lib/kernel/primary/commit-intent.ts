@@ -5,13 +5,13 @@ import intentShape, { type CommitIntent } from '#schemas/commit-intent'
 import { asRefusal, passedOn } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 import { readIfPresent, replaceJson } from '../../base/files/files.ts'
+import { checkOutMissingFiles } from '../../base/git/checkout.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
+import { resetIndex } from '../../base/git/staging.ts'
+import { readStatus } from '../../base/git/status.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
-import { checkOutMissingFiles } from '../../base/git/checkout.ts'
-import { listTrackedFiles } from '../../base/git/list-files.ts'
-import { readStatus } from '../../base/git/status.ts'
-import { resetIndex } from '../../base/git/staging.ts'
 
 export interface Undone {
   path: string

@@ -4,11 +4,11 @@ import { dirname, join } from 'node:path'
 import { isLinked, statIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
 import { MIB } from '../../base/files/sizes.ts'
+import { diffWorktree } from '../../base/git/diff.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import * as signs from './generated-signs.ts'
-import { diffWorktree } from '../../base/git/diff.ts'
-import { findCommit } from '../../base/git/revisions.ts'
-import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 
 /** All of it is copied for each round and each check. */
 const MOST = { entriesInFolder: 5000, bytesOfText: 16 * MIB, bytes: 256 * MIB }

@@ -1,7 +1,7 @@
+import { listIgnoredEntries } from '../../base/git/list-files.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findGenerated, type GeneratedFile } from './generated.ts'
 import { runtimeSettings } from './settings.ts'
-import { listIgnoredEntries } from '../../base/git/list-files.ts'
 
 export interface Ignored {
   ignored: Set<string>

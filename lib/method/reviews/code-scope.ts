@@ -7,6 +7,8 @@ import changeScope from '../../../share/prompts/method/code-review-change.md'
 import moduleScope from '../../../share/prompts/method/code-review-module.md'
 import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
+import { createPatch } from '../../base/git/patches.ts'
+import { requireMergeBase } from '../../base/git/revisions.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
@@ -14,8 +16,6 @@ import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { diffText } from '../diff-text.ts'
 import { ownBase } from '../own-base.ts'
 import { bullets, fill } from '../prompt.ts'
-import { createPatch } from '../../base/git/patches.ts'
-import { requireMergeBase } from '../../base/git/revisions.ts'
 
 /** One reviewer's part. */
 export interface Share {

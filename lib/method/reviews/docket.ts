@@ -6,11 +6,11 @@ import type { IssueShown } from '#schemas/issue-shown'
 import type { IssueSource } from '#schemas/issue-source'
 import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { fencedJson } from '../prompt.ts'
-import { findCommit } from '../../base/git/revisions.ts'
 
 export interface EarlierIssue extends Pick<StoredReport, 'title' | 'description' | 'evidence'> {
   issue: string

@@ -8,10 +8,10 @@ import {
   pathProblem,
   sortedByBytes,
 } from '../../base/files/paths.ts'
+import { listUntrackedFiles, readTrackedModes } from '../../base/git/list-files.ts'
 import { covers, isReserved } from '../../base/ownership/entries.ts'
 import { isLitter } from '../../base/ownership/tool-output.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
-import { listUntrackedFiles, readTrackedModes } from '../../base/git/list-files.ts'
 
 /**
  * The project's regular files that a Module could bind: tracked, or new and not ignored.

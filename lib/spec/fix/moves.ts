@@ -1,13 +1,13 @@
 /** What Git knows of files that are gone: that they were deleted, or where they went. */
 
 import { append } from '../../base/collections.ts'
-import { CONFIG } from '../../base/project/file-names.ts'
-import { PrivateIndex } from '../../base/git/private-index.ts'
-import { findCommit } from '../../base/git/revisions.ts'
-import { findRenames, listDeletions } from '../../base/git/removed-files.ts'
 import { listRecentCommitIds } from '../../base/git/log.ts'
 import { listTree, readBlobs } from '../../base/git/objects.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
+import { findRenames, listDeletions } from '../../base/git/removed-files.ts'
+import { findCommit } from '../../base/git/revisions.ts'
 import { trackNewFiles } from '../../base/git/staging.ts'
+import { CONFIG } from '../../base/project/file-names.ts'
 
 /** How far back a deletion is looked for. */
 const MOST_COMMITS = 1000

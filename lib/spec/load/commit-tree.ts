@@ -1,9 +1,15 @@
 import { append } from '../../base/collections.ts'
 import { nameOf, parentOf } from '../../base/files/paths.ts'
+import {
+  LINK_MODE,
+  listTree,
+  readBlobs,
+  SUBMODULE_MODE,
+  type TreeEntry,
+} from '../../base/git/objects.ts'
+import { requireCommit } from '../../base/git/revisions.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { type Kind, Tree } from './tree.ts'
-import { LINK_MODE, SUBMODULE_MODE, type TreeEntry, listTree, readBlobs } from '../../base/git/objects.ts'
-import { requireCommit } from '../../base/git/revisions.ts'
 
 const KIND_OF_MODE: Record<string, Kind> = {
   '040000': 'folder',

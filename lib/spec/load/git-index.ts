@@ -1,7 +1,7 @@
 import { firstFrom } from '../../base/collections.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
-import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
+import { listTrackedFiles } from '../../base/git/list-files.ts'
 
 /**
  * What Git tracks, and so does not ignore. Reading the index is ten times faster than having Git

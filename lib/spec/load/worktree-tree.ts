@@ -2,13 +2,13 @@ import { type Dirent, readFileSync, statSync } from 'node:fs'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
+import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { isLitter, mayBeFixture } from '../../base/ownership/tool-output.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
-import { listUntrackedFiles } from '../../base/git/list-files.ts'
 
 /** Here a new log or `node_modules` that Git does not ignore is a test's input, and not a tool's output. */
 const TEST_DATA =

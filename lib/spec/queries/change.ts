@@ -1,11 +1,11 @@
 import type { Finding } from '#schemas/envelope'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { canonicalJson } from '../../base/files/digest.ts'
+import { diffTrees, diffWorktree } from '../../base/git/diff.ts'
+import { requireMergeBase } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
-import { diffTrees, diffWorktree } from '../../base/git/diff.ts'
-import { requireMergeBase } from '../../base/git/revisions.ts'
 
 /** What a worktree, or a later commit, has changed since a commit. */
 export interface Change {

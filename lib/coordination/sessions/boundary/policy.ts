@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { realPathAhead, statIfPresent } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { LONGEST_PATH } from '../../../base/files/sizes.ts'
+import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
-import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
 
 /** What the hook and the gate of one session go by. It lies where the session cannot write. */
 export interface Policy {

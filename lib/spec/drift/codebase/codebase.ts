@@ -1,11 +1,11 @@
 import { append } from '../../../base/collections.ts'
 import { isDirectoryEntry } from '../../../base/files/paths.ts'
+import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 import { listFilesByModule } from '../../grant/bindings.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import { Repository } from '../../repository/repository.ts'
 import { memoize } from './lookup.ts'
-import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 
 export const IN_NODE_MODULES = /(?:^|\/)node_modules\//
 

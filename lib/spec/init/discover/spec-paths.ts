@@ -1,12 +1,12 @@
 import { listIfPresent } from '../../../base/files/files.ts'
 import { withoutSlash } from '../../../base/files/paths.ts'
+import { matchIgnoreRules } from '../../../base/git/ignore-rules.ts'
 import { GLOSSARY_NAME } from '../../edit/glossary.ts'
 import { shortName } from '../../edit/identity.ts'
 import { filesOf } from '../../load/model.ts'
 import type { Repository } from '../../repository/repository.ts'
 import type { ProjectFiles } from '../plan/plan.ts'
 import { ROOT_MODULE } from '../plan/plan.ts'
-import { matchIgnoreRules } from '../../../base/git/ignore-rules.ts'
 
 /** Says where the glossary and the entry of each Module go: in a folder that holds nothing but these Specs. */
 export async function chooseSpecPaths(

@@ -7,6 +7,7 @@ import {
   pathProblem,
   withoutSlash,
 } from '../../../base/files/paths.ts'
+import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 import { covers, isReserved, needsNoModule } from '../../../base/ownership/entries.ts'
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { count, listed } from '../../../base/text/text.ts'
@@ -18,7 +19,6 @@ import type { SpecIndex } from '../model/spec-index.ts'
 import { listDeclared } from './declared.ts'
 import { boundEntries, entryCovering, firstWithin } from './entries.ts'
 import { createUnlistedDocumentTest, howToList } from './unlisted.ts'
-import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 
 /** Past this many, files are reported by folder, and folders in one last finding. */
 const MAX_FINDINGS = 50
