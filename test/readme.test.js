@@ -28,6 +28,11 @@ t.test('its commands print what it shows, and merge the work of a real agent', a
   t.equal(project.git('show', `main:${limit}`), 'export {}')
 })
 
+t.test('it has at most 900 words, as wc counts them', async (t) => {
+  const words = read('README.md').match(/\S+/g).length
+  t.ok(words <= 900, `${words} words`)
+})
+
 t.test('its figures are those of the page on speed', async (t) => {
   const rowsOf = (text) =>
     text.match(/^\| `.*/gm).map((row) =>
