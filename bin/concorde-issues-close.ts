@@ -1,6 +1,6 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
+import { closeOrReopenIssue, DISPOSITION_PARAMETERS } from '../lib/issues/close-or-reopen.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { DISPOSITION_PARAMETERS, dispose } from '../lib/issues/disposition.ts'
 
 export default issuesCommand({
   name: 'issues close',
@@ -36,6 +36,6 @@ export default issuesCommand({
         'Give --duplicate-of the id of the Issue that it repeats.',
       )
     }
-    return { output: await dispose(context, input) }
+    return { output: await closeOrReopenIssue(context, input) }
   },
 })

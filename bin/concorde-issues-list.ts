@@ -3,8 +3,8 @@ import { didYouMean } from '../lib/base/errors/suggest.ts'
 import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
 import { listIssues, SEVERITIES, TIERS } from '../lib/issues/list.ts'
-import { knownModules } from '../lib/issues/modules.ts'
-import { readShelf } from '../lib/issues/shelf.ts'
+import { readKnownModules } from '../lib/issues/modules.ts'
+import { readAllIssues } from '../lib/issues/read.ts'
 import { listText } from '../lib/issues/text.ts'
 
 export default issuesCommand({
@@ -27,13 +27,13 @@ export default issuesCommand({
   result: 'issue-list',
 
   async run({ format, ...query }, { project }) {
-    const shelf = await readShelf(project)
-    const issues = listIssues(shelf.records, query)
-    const unreadable = shelf.unreadable.map(({ locatedDetail }) => locatedDetail)
+    const committed = await readAllIssues(project)
+    const issues = listIssues(committed.records, query)
+    const unreadable = committed.unreadable.map(({ locatedDetail }) => locatedDetail)
     // A Module that is gone may still have Issues. One that has none may be mistyped.
-    const isUnheardOf = (module: string) =>
-      listIssues(shelf.records, { module, tier: [], severity: [] }).length === 0
-    if (query.module && isUnheardOf(query.module)) requireModule(project.root, query.module)
+    const hasNoIssues = (module: string) =>
+      listIssues(committed.records, { module, tier: [], severity: [] }).length === 0
+    if (query.module && hasNoIssues(query.module)) requireModule(project.root, query.module)
     return {
       output: { issues, unreadable },
       text: format === 'text' ? listText(issues) : undefined,
@@ -43,7 +43,7 @@ export default issuesCommand({
 })
 
 function requireModule(root: string, module: string): void {
-  const ids = knownModules(root)?.ids
+  const ids = readKnownModules(root)?.ids
   if (!ids || ids.includes(module)) return
   throw new Refusal({
     code: 'unknown_owner',

@@ -1,5 +1,5 @@
+import { closeOrReopenIssue, DISPOSITION_PARAMETERS } from '../lib/issues/close-or-reopen.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { DISPOSITION_PARAMETERS, dispose } from '../lib/issues/disposition.ts'
 
 export default issuesCommand({
   name: 'issues reopen',
@@ -8,6 +8,6 @@ export default issuesCommand({
   result: 'issue-disposed',
 
   run: async (input, context) => ({
-    output: await dispose(context, { ...input, reason: 'reopened' }),
+    output: await closeOrReopenIssue(context, { ...input, reason: 'reopened' }),
   }),
 })

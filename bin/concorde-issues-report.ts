@@ -1,7 +1,7 @@
+import { fileReport, findIssueForReport } from '../lib/issues/add-report.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { fileReport, placeReport } from '../lib/issues/filing.ts'
-import { knownModules } from '../lib/issues/modules.ts'
-import { commandProvenance, keptProvenance, readProvenance } from '../lib/issues/provenance.ts'
+import { readKnownModules } from '../lib/issues/modules.ts'
+import { createProvenance, persistProvenance, readProvenance } from '../lib/issues/provenance.ts'
 import { readReport } from '../lib/issues/report-file.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'
 import { lockPrimary } from '../lib/kernel/primary/lock.ts'
@@ -35,19 +35,19 @@ export default issuesCommand({
 
   async run({ file, task, provenance, check, wait }, { project }) {
     const { root } = project
-    const modules = knownModules(root)
+    const modules = readKnownModules(root)
     const report = await readReport(file, root, modules)
     const source = provenance
       ? await readProvenance(provenance)
-      : await commandProvenance(root, report, modules, task ?? readBinding(root)?.workspace)
+      : await createProvenance(root, report, modules, task ?? readBinding(root)?.workspace)
     if (check) {
-      await placeReport(project, report, source)
+      await findIssueForReport(project, report, source)
       const { report_key } = report
       return { output: { valid: true, file, report_key, reporting_module: source.target_id } }
     }
     const holder = 'concorde issues report'
     using _primary = await lockPrimary(project, { holder, waitSeconds: wait })
-    using kept = provenance ? undefined : keptProvenance(project, report, source)
-    return { output: await fileReport(project, report, kept?.source ?? source) }
+    using persisted = provenance ? undefined : persistProvenance(project, report, source)
+    return { output: await fileReport(project, report, persisted?.source ?? source) }
   },
 })

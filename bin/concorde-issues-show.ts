@@ -1,6 +1,6 @@
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { ISSUE_PARAMETER, issuesCommand } from '../lib/issues/command.ts'
-import { requireIssue } from '../lib/issues/shelf.ts'
+import { requireIssue } from '../lib/issues/read.ts'
 import { issueText } from '../lib/issues/text.ts'
 
 export default issuesCommand({

@@ -2,9 +2,12 @@ import { EXPLANATIONS, type Reason } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
 import { changeTask, requireNoMerge } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
-import { ERROR_SOURCE_PARAMETERS, errorsFrom } from '../lib/coordination/tasks/error-sources.ts'
+import {
+  ERROR_SOURCE_PARAMETERS,
+  readErrorSources,
+} from '../lib/coordination/tasks/error-sources.ts'
 import { escalate } from '../lib/coordination/tasks/escalate.ts'
-import { unendedTask } from '../lib/coordination/tasks/record.ts'
+import { requireUnendedTask } from '../lib/coordination/tasks/record.ts'
 
 export default taskCommand({
   name: 'task escalate',
@@ -38,8 +41,8 @@ export default taskCommand({
   result: 'task-escalated',
 
   async run(input, { project }) {
-    const named = unendedTask(project, input.task)
-    const causes = await errorsFrom(project, named, input)
+    const named = requireUnendedTask(project, input.task)
+    const causes = await readErrorSources(project, named, input)
     const by = input.by ?? (project.root === named.record.worktree ? 'task-session' : 'main-agent')
     return changeTask(project, input.task, 'escalate', (task, at) => {
       requireNoMerge(project, input.task)

@@ -2,7 +2,7 @@ import { requireProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import {
   contextText,
-  unendedTasks,
+  listUnendedTasks,
   unreadableText,
 } from '../lib/coordination/sessions/main-context.ts'
 
@@ -17,7 +17,7 @@ export default command({
     // A main agent's shell may be in a task's worktree just when its session is compacted.
     const project = requireProject((folder === '.' && process.env.CLAUDE_PROJECT_DIR) || folder)
     const output =
-      project.root === project.primary ? await unendedTasks(project) : { tasks: [], faults: [] }
+      project.root === project.primary ? await listUnendedTasks(project) : { tasks: [], faults: [] }
     return { output, text: contextText(output.tasks, output.faults) }
   },
 

@@ -1,8 +1,8 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { chainText } from '../lib/base/errors/text.ts'
-import { WAIT_PARAMETER, withEndingLocks } from '../lib/coordination/closing/locks.ts'
+import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
 import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
-import { forecastMerge } from '../lib/coordination/merge/dry-run.ts'
+import { dryRunMerge } from '../lib/coordination/merge/dry-run.ts'
 import { mergeTask } from '../lib/coordination/merge/merge.ts'
 import { abortMerge, resumeMerge } from '../lib/coordination/merge/recovery.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
@@ -38,13 +38,13 @@ export default taskCommand({
     const checks = () => mergeChecks(project.root, given)
     requirePrimary(project)
     if (dryRun) {
-      const output = await forecastMerge(project, task, checks())
+      const output = await dryRunMerge(project, task, checks())
       const { ready, blockers } = output.dry_run
       return { output, message: blockers.map(chainText).join('\n'), exitCode: ready ? 0 : 1 }
     }
     const { signal, locks } = context
     const request = { by: 'merge', task, wait, isRecovery, signal, locks } as const
-    return withEndingLocks(project, request, async (locked) => {
+    return withClosingLocks(project, request, async (locked) => {
       if (abort) return { output: await abortMerge(locked) }
       if (resume) return { output: await resumeMerge(locked, signal) }
       return { output: await mergeTask(locked, checks(), signal) }

@@ -1,7 +1,7 @@
 import { ALLOW_PARAMETER, allowedPaths } from '../lib/cli/allow.ts'
 import { warningsText } from '../lib/cli/text/layout.ts'
+import { openTask } from '../lib/coordination/opening/open.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
-import { openTask } from '../lib/coordination/tasks/open.ts'
 import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({

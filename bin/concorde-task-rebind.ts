@@ -1,7 +1,7 @@
 import { changeTask } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { bindMain } from '../lib/coordination/tasks/rebind.ts'
-import { presentRecord } from '../lib/coordination/tasks/state.ts'
+import { readCurrentRecord } from '../lib/coordination/tasks/state.ts'
 import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
@@ -20,6 +20,6 @@ export default taskCommand({
       bindMain(task, at, main)
       return { task, former }
     })
-    return { output: { record: await presentRecord(project, task), former } }
+    return { output: { record: await readCurrentRecord(project, task), former } }
   },
 })

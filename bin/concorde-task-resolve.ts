@@ -1,8 +1,8 @@
 import { changeTask, requireNoMerge } from '../lib/coordination/tasks/change.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { saveTask } from '../lib/coordination/tasks/record.ts'
-import { requireOpenIssues } from '../lib/coordination/tasks/resolve.ts'
-import { presentRecord } from '../lib/coordination/tasks/state.ts'
+import { requireOpenIssues } from '../lib/coordination/tasks/require-open-issues.ts'
+import { readCurrentRecord } from '../lib/coordination/tasks/state.ts'
 
 export default taskCommand({
   name: 'task resolve',
@@ -26,6 +26,6 @@ export default taskCommand({
       saveTask(task, { resolves: [...new Set([...task.record.resolves, ...issues])] })
       return task
     })
-    return { output: await presentRecord(project, task) }
+    return { output: await readCurrentRecord(project, task) }
   },
 })

@@ -1,8 +1,8 @@
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
-import { Journal } from '../lib/workflow/journal.ts'
-import { report } from '../lib/workflow/report.ts'
+import { createReport } from '../lib/workflow/report.ts'
+import { WorkflowStore } from '../lib/workflow/store.ts'
 
 export default command({
   name: 'workflow report',
@@ -22,5 +22,5 @@ export default command({
   result: 'workflow-report',
 
   run: async ({ format, ...request }, { project }) =>
-    reportReply(await report(new Journal(project), request), format),
+    reportReply(await createReport(new WorkflowStore(project), request), format),
 })

@@ -5,15 +5,15 @@ import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
 import {
   ANSWERS_PARAMETER,
-  answersByStep,
-  keepAnswers,
+  collectAnswersByStep,
   readAnswers,
+  saveAnswers,
 } from '../lib/workflow/answers.ts'
 import { MODE_PARAMETER, reportReply } from '../lib/workflow/command.ts'
-import { Journal } from '../lib/workflow/journal.ts'
-import { report } from '../lib/workflow/report.ts'
-import { type Directions, stepper } from '../lib/workflow/script.ts'
-import { standingOf } from '../lib/workflow/standing.ts'
+import { createReport } from '../lib/workflow/report.ts'
+import { createStepRunner, type ScriptOptions } from '../lib/workflow/script.ts'
+import { readStepStatus } from '../lib/workflow/step-status.ts'
+import { WorkflowStore } from '../lib/workflow/store.ts'
 
 export default command({
   name: 'workflow run',
@@ -42,29 +42,33 @@ export default command({
 
   async run({ module, format, ...input }, { project, signal }) {
     const { workflow, mode } = input
-    const journal = new Journal(project)
-    const answers = answersByStep(journal, await readAnswers(input.answers))
-    const directions = { ...input, answers }
-    if (!journal.read(workflow)?.steps.length) {
+    const store = new WorkflowStore(project)
+    const answers = collectAnswersByStep(store, await readAnswers(input.answers))
+    const options = { ...input, answers }
+    if (!store.read(workflow)?.steps.length) {
       await callCommand(project, 'modules', { modules: [module] })
     }
-    requireSameSurvey(journal, module, directions)
-    const step = stepper(journal, directions, signal)
-    await keepAnswers(journal, answers)
+    requireSameSurvey(store, module, options)
+    const step = createStepRunner(store, options, signal)
+    await saveAnswers(store, answers)
     await brownfield(step, module, mode === 'interactive')
-    return reportReply(await report(journal, { workflow, mode, last: LAST_STEP }), format)
+    return reportReply(await createReport(store, { workflow, mode, last: LAST_STEP }), format)
   },
 })
 
 /** A new survey would supersede every step, and could not undo the Modules that were made. */
-function requireSameSurvey(journal: Journal, module: string, { answers, restart }: Directions) {
-  const live = journal.read()?.steps.filter(({ superseded }) => !superseded) ?? []
+function requireSameSurvey(
+  store: WorkflowStore,
+  module: string,
+  { answers, restart }: ScriptOptions,
+) {
+  const live = store.read()?.steps.filter(({ superseded }) => !superseded) ?? []
   const [survey, scaffold] = live
   if (!survey) return
   const label = new Map(restart).get('survey') ?? survey.restart
-  const isAsked = JSON.stringify(answers.get('survey')) !== JSON.stringify(survey.answers)
-  const isDivided = scaffold && standingOf(journal, scaffold).result?.status === 'ok'
-  const isRedone = isDivided && (isAsked || label !== survey.restart)
+  const hasNewAnswers = JSON.stringify(answers.get('survey')) !== JSON.stringify(survey.answers)
+  const isScaffolded = scaffold && readStepStatus(store, scaffold).result?.status === 'ok'
+  const isRedone = isScaffolded && (hasNewAnswers || label !== survey.restart)
   if (survey.argv.includes(module) && !isRedone) return
   throw new Refusal({
     code: 'fresh_workspace_required',

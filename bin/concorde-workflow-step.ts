@@ -6,8 +6,8 @@ import { command } from '../lib/cli/command.ts'
 import { refusalReply, USAGE_STATUS } from '../lib/cli/output.ts'
 import { ANSWERS_PARAMETER, readAnswers } from '../lib/workflow/answers.ts'
 import { MODE_PARAMETER } from '../lib/workflow/command.ts'
-import { Journal } from '../lib/workflow/journal.ts'
-import { takeStep } from '../lib/workflow/step.ts'
+import { runStep } from '../lib/workflow/step.ts'
+import { WorkflowStore } from '../lib/workflow/store.ts'
 
 const EXIT_STATUS = { finished: 0, lost: 1, refused: 1, running: 3 }
 const LONGEST_TIMER = 2 ** 31 - 1
@@ -43,7 +43,7 @@ export default command({
       wait === undefined
         ? new AbortController().signal
         : AbortSignal.timeout(Math.min(Math.ceil(wait * 1000), LONGEST_TIMER))
-    const output = await takeStep(new Journal(project), request.value, stop)
+    const output = await runStep(new WorkflowStore(project), request.value, stop)
     const message = output.error ? chainText(output.error) : undefined
     return { output, message, exitCode: EXIT_STATUS[output.state] }
   },

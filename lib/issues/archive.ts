@@ -2,23 +2,23 @@ import type { IssuesArchived } from '#schemas/issues-archived'
 import type { Project } from '../base/project/project.ts'
 import { uncommittedPaths } from '../kernel/primary/commit-intent.ts'
 import { commitPaths } from '../kernel/primary/commit-paths.ts'
-import { ISSUES, placeOf, recordText } from './record.ts'
+import { readAllIssues } from './read.ts'
+import { ISSUES_FOLDER, issuePath, recordText } from './record.ts'
 import { commitMessage } from './save.ts'
-import { readShelf } from './shelf.ts'
 
 /** Moves every misplaced record to its place, in one commit. Call it with the merge lock held. */
 export async function archiveIssues(project: Project): Promise<IssuesArchived> {
-  const { records, unreadable } = await readShelf(project)
-  const uncommitted = new Set(await uncommittedPaths(project.primary, [ISSUES]))
+  const { records, unreadable } = await readAllIssues(project)
+  const uncommitted = new Set(await uncommittedPaths(project.primary, [ISSUES_FOLDER]))
   const left = unreadable.map(({ fields, message }) => ({
-    path: fields.location?.path ?? ISSUES,
+    path: fields.location?.path ?? ISSUES_FOLDER,
     reason: message,
   }))
   const taken = new Set([...records, ...left].map(({ path }) => path))
   const moved: IssuesArchived['moved'] = []
   const files: Record<string, string | null> = {}
   for (const { issue, path: from } of records) {
-    const to = placeOf(issue)
+    const to = issuePath(issue)
     if (from === to) continue
     if (taken.has(to)) left.push({ path: from, reason: `${to} exists too` })
     else if (uncommitted.has(from) || uncommitted.has(to)) {

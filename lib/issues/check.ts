@@ -3,26 +3,30 @@ import type { IssuesChecked } from '#schemas/issues-checked'
 import { groupBy } from '../base/collections.ts'
 import type { Project } from '../base/project/project.ts'
 import { uncommittedPaths } from '../kernel/primary/commit-intent.ts'
-import { issueId, reportId } from './identity.ts'
-import { knownModules } from './modules.ts'
-import { ISSUES, latestOf, placeOf } from './record.ts'
-import { readShelf, recordedTwice } from './shelf.ts'
+import { issueId, reportId } from './ids.ts'
+import { readKnownModules } from './modules.ts'
+import { readAllIssues, recordedTwice } from './read.ts'
+import { ISSUES_FOLDER, issuePath, latestReport } from './record.ts'
 
 /** What is wrong with the committed records, and what else about them is worth knowing. */
 export async function checkIssues(project: Project): Promise<IssuesChecked> {
   const [{ records, unreadable, others }, uncommitted] = await Promise.all([
-    readShelf(project),
-    uncommittedPaths(project.primary, [ISSUES]),
+    readAllIssues(project),
+    uncommittedPaths(project.primary, [ISSUES_FOLDER]),
   ])
-  const modules = knownModules(project.primary)
-  const twins = [...groupBy(records, ({ issue }) => issue.id)].filter(([, all]) => all.length > 1)
+  const modules = readKnownModules(project.primary)
+  const duplicates = [...groupBy(records, ({ issue }) => issue.id)].filter(
+    ([, all]) => all.length > 1,
+  )
   const errors = [
     ...unreadable.map(({ locatedDetail }) => locatedDetail),
-    ...twins.map(([id]) => recordedTwice(id).message),
-    ...records.flatMap(({ issue, path }) => faultsOf(issue, path).map((it) => `${path}: ${it}`)),
+    ...duplicates.map(([id]) => recordedTwice(id).message),
+    ...records.flatMap(({ issue, path }) =>
+      findInconsistencies(issue, path).map((it) => `${path}: ${it}`),
+    ),
   ]
   const orphans = records.flatMap(({ issue, path }) => {
-    const owner = latestOf(issue).report.owner_target_id
+    const owner = latestReport(issue).report.owner_target_id
     const isOrphan = issue.status === 'open' && owner && modules && !modules.ids.includes(owner)
     return isOrphan ? `${path}: its owner ${owner} is no longer a Module` : []
   })
@@ -34,19 +38,21 @@ export async function checkIssues(project: Project): Promise<IssuesChecked> {
   return { errors, notes }
 }
 
-function faultsOf(issue: Issue, path: string): string[] {
+function findInconsistencies(issue: Issue, path: string): string[] {
   const { id, schema_version, status, reports, dispositions } = issue
-  const [first = latestOf(issue)] = reports
-  const isInTurn = dispositions.every(({ reason }, n) => (reason === 'reopened') === (n % 2 === 1))
+  const [first = latestReport(issue)] = reports
+  const alternates = dispositions.every(
+    ({ reason }, n) => (reason === 'reopened') === (n % 2 === 1),
+  )
   const isGraded = ({ report }: typeof first) =>
     (report.tier || schema_version < 3) && (report.severity || schema_version < 4)
   return [
-    path !== placeOf(issue) && `it belongs at ${placeOf(issue)}; run: concorde issues archive`,
+    path !== issuePath(issue) && `it belongs at ${issuePath(issue)}; run: concorde issues archive`,
     id !== issueId(first.source.invocation_id, first.report.report_key) &&
       'its id does not follow from its first report',
     ...reports.map((each, n) => each.id !== reportId(each) && `report ${n + 1} has been edited`),
     !reports.every(isGraded) && 'a report lacks its tier or severity',
-    !isInTurn && 'its closings and reopenings do not take turns',
+    !alternates && 'its closings and reopenings do not take turns',
     (status === 'closed') !== (dispositions.length % 2 === 1) &&
       `it is ${status}, against its dispositions`,
   ].filter((fault) => typeof fault === 'string')

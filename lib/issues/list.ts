@@ -1,7 +1,7 @@
 import type { Issue } from '#schemas/issue'
 import type { ListedIssue } from '#schemas/issue-list'
 import { compareBytes } from '../base/files/paths.ts'
-import { type IssueRecord, latestOf } from './record.ts'
+import { type IssueRecord, latestReport } from './record.ts'
 
 /** Each from what should be taken up first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const
@@ -19,15 +19,18 @@ export interface IssueQuery {
 export function listIssues(records: IssueRecord[], query: IssueQuery): ListedIssue[] {
   const order = query.sort === 'severity' ? byUrgency : () => 0
   return records
-    .filter(({ issue }) => fits(issue, query))
+    .filter(({ issue }) => matchesQuery(issue, query))
     .sort(
       ({ issue: left }, { issue: right }) => order(left, right) || compareBytes(left.id, right.id),
     )
-    .map(listed)
+    .map(issueSummary)
 }
 
-function fits(issue: Issue, { status, module, operation, tier, severity }: IssueQuery): boolean {
-  const { report, source } = latestOf(issue)
+function matchesQuery(
+  issue: Issue,
+  { status, module, operation, tier, severity }: IssueQuery,
+): boolean {
+  const { report, source } = latestReport(issue)
   const isAmong = (wanted: string[], value = '') => wanted.length === 0 || wanted.includes(value)
   return (
     (!status || status === issue.status) &&
@@ -42,7 +45,7 @@ function byUrgency(left: Issue, right: Issue): number {
   const rank = (scale: readonly string[], value?: string) =>
     value ? scale.indexOf(value) : scale.length
   const firstSeen = ({ reports: [first] }: Issue) => Date.parse(first?.created_at ?? '')
-  const [one, other] = [latestOf(left).report, latestOf(right).report]
+  const [one, other] = [latestReport(left).report, latestReport(right).report]
   return (
     rank(SEVERITIES, one.severity) - rank(SEVERITIES, other.severity) ||
     rank(TIERS, one.tier) - rank(TIERS, other.tier) ||
@@ -50,9 +53,9 @@ function byUrgency(left: Issue, right: Issue): number {
   )
 }
 
-function listed({ issue, revision }: IssueRecord): ListedIssue {
+function issueSummary({ issue, revision }: IssueRecord): ListedIssue {
   const { id, status } = issue
-  const { report, source } = latestOf(issue)
+  const { report, source } = latestReport(issue)
   const { severity = null, tier = null, type, subtype, title, owner_target_id } = report
   const { target_id } = source
   return { id, severity, tier, type, subtype, title, status, target_id, owner_target_id, revision }

@@ -16,7 +16,7 @@ export interface KnownModules {
 }
 
 /** Undefined in a project without Specs. */
-export function knownModules(root: string): KnownModules | undefined {
+export function readKnownModules(root: string): KnownModules | undefined {
   const settings = readIfPresent(join(root, CONFIG))
   const config = settings && parseShaped(settings, CONFIG, configShape, 'unreadable_registry')
   const path = config?.value.registry ?? DEFAULT_REGISTRY

@@ -18,7 +18,7 @@ export async function readProvenance(path: string): Promise<IssueSource> {
 }
 
 /** The source of a report that brings none of its own. */
-export async function commandProvenance(
+export async function createProvenance(
   root: string,
   report: StoredReport,
   modules: KnownModules | undefined,
@@ -49,7 +49,11 @@ export async function commandProvenance(
  * work is done: the same report after a kill gets it again, and finds what was already committed.
  * Call it with the merge lock held.
  */
-export function keptProvenance({ gitFolder }: Project, report: StoredReport, fresh: IssueSource) {
+export function persistProvenance(
+  { gitFolder }: Project,
+  report: StoredReport,
+  fresh: IssueSource,
+) {
   const file = join(gitFolder, 'concorde', 'reports', digestOfValue([report, fresh.change_id]))
   const bytes = readIfPresent(file)
   const source = bytes ? parseShaped(bytes, file, sourceShape, 'recovery_failed').value : fresh

@@ -10,14 +10,14 @@ import { decodeText } from '../base/text/text.ts'
 
 export type IssueRecord = IssueShown
 
-export const ISSUES = '.concorde/issues'
+export const ISSUES_FOLDER = '.concorde/issues'
 export const LARGEST_RECORD = 16 * 1024 * 1024
 
 const RECORD = /^(\s*# +\S+\s+```json)(\s.*\n)```\s*$/s
 
 /** Where an Issue belongs. The open ones lie directly in the folder, for people to browse. */
-export function placeOf({ id, status }: Pick<Issue, 'id' | 'status'>): string {
-  return `${ISSUES}/${status === 'closed' ? 'closed/' : ''}${id}.md`
+export function issuePath({ id, status }: Pick<Issue, 'id' | 'status'>): string {
+  return `${ISSUES_FOLDER}/${status === 'closed' ? 'closed/' : ''}${id}.md`
 }
 
 export function recordText(issue: Issue): string {
@@ -40,6 +40,6 @@ export function parseRecord(bytes: Buffer, path: string): IssueRecord {
 }
 
 /** The last report speaks for the Issue. */
-export function latestOf({ reports }: Issue): Filing {
+export function latestReport({ reports }: Issue): Filing {
   return reports.at(-1) as Filing
 }

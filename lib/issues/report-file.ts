@@ -28,14 +28,14 @@ export async function readReport(
     })
   }
   const file = parseShaped(bytes, name, reportShape, 'invalid_issue')
-  requireFittingSubtype(file)
+  requireValidSubtype(file)
   if (modules) requireOwner(file, modules.ids)
   requireEvidence(file, root)
   const { $schema: _, subtype = null, owner_target_id = null, ...report } = file.value
   return { ...report, subtype, owner_target_id }
 }
 
-function requireFittingSubtype(file: JsonFile<IssueReport>): void {
+function requireValidSubtype(file: JsonFile<IssueReport>): void {
   const { type, subtype } = file.value
   if ((type === 'gap') === Boolean(subtype)) return
   const [detail, remedy] = subtype

@@ -2,8 +2,8 @@ import type { Issue } from '#schemas/issue'
 import { Refusal } from '../base/errors/refusal.ts'
 import type { Project } from '../base/project/project.ts'
 import { commitPaths } from '../kernel/primary/commit-paths.ts'
-import { type IssueRecord, LARGEST_RECORD, placeOf, recordText } from './record.ts'
-import { requireIssue } from './shelf.ts'
+import { requireIssue } from './read.ts'
+import { type IssueRecord, issuePath, LARGEST_RECORD, recordText } from './record.ts'
 
 export const WAIT_PARAMETER = {
   type: 'number',
@@ -16,7 +16,7 @@ export async function saveIssue(
   project: Project,
   issue: Issue,
   subject: string,
-  former = placeOf(issue),
+  former = issuePath(issue),
 ): Promise<IssueRecord> {
   const text = recordText(issue)
   if (Buffer.byteLength(text) > LARGEST_RECORD) {
@@ -26,7 +26,7 @@ export async function saveIssue(
       remedy: 'Report a new Issue that names this one.',
     })
   }
-  const files = { [former]: null, [placeOf(issue)]: text }
+  const files = { [former]: null, [issuePath(issue)]: text }
   await commitPaths(project, { files, message: commitMessage(subject, [issue.id]) })
   // Read back, since a hook may have reformatted it, and its revision is that of its bytes.
   return requireIssue(project, issue.id)

@@ -3,7 +3,7 @@ import type { Disposition, Filing, Issue } from '#schemas/issue'
 import type { ListedIssue } from '#schemas/issue-list'
 import { chainText } from '../base/errors/text.ts'
 import { asText, linesOf, section, table } from '../cli/text/layout.ts'
-import { latestOf } from './record.ts'
+import { latestReport } from './record.ts'
 
 export function listText(issues: ListedIssue[]): string {
   if (issues.length === 0) return 'No Issues.\n'
@@ -14,7 +14,7 @@ export function listText(issues: ListedIssue[]): string {
 }
 
 export function issueText(issue: Issue): string {
-  const { title, severity, tier, type, subtype, owner_target_id } = latestOf(issue).report
+  const { title, severity, tier, type, subtype, owner_target_id } = latestReport(issue).report
   const facts = [issue.status, severity, tier, subtype ?? type, owner_target_id].filter(Boolean)
   const history = [...issue.reports, ...issue.dispositions]
     .sort((left, right) => Date.parse(left.created_at) - Date.parse(right.created_at))

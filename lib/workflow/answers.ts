@@ -4,8 +4,8 @@ import { didYouMean } from '../base/errors/suggest.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import { listed } from '../base/text/text.ts'
 import { readNamedFile } from '../cli/read.ts'
-import type { Journal } from './journal.ts'
-import { standingOf } from './standing.ts'
+import { readStepStatus } from './step-status.ts'
+import type { WorkflowStore } from './store.ts'
 
 export const ANSWERS_PARAMETER = {
   type: 'string',
@@ -35,15 +35,15 @@ export function unknownQuestions(ids: string[], asked: string[]): Refusal {
 }
 
 /** All answers so far under each step's key: those on record, and the `fresh` ones in their place. */
-export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, Answer[]> {
-  const { steps = [], answers: kept = {} } = journal.read() ?? {}
+export function collectAnswersByStep(store: WorkflowStore, fresh: Answer[]): Map<string, Answer[]> {
+  const { steps = [], answers: saved = {} } = store.read() ?? {}
   const used = steps.map(({ base, answers }) => [base, answers] as const)
-  const byStep = new Map([...used, ...Object.entries(kept)])
+  const byStep = new Map([...used, ...Object.entries(saved)])
   // An answered step builds on its last good run, which knows nothing of what an older one asked.
-  const good = steps
-    .map((step) => standingOf(journal, step))
+  const succeeded = steps
+    .map((step) => readStepStatus(store, step))
     .filter(({ result }) => result?.status === 'ok')
-  const open = new Map(good.map(({ step, notes }) => [step.base, notes.decision_points]))
+  const open = new Map(succeeded.map(({ step, notes }) => [step.base, notes.decision_points]))
   const asked = [...byStep].flatMap(([step, answers]) =>
     [...answers, ...(open.get(step) ?? [])].map(({ id, question }) => ({ id, question, step })),
   )
@@ -54,7 +54,7 @@ export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, An
 
   for (const given of fresh) {
     const points = new Map(pointsFor(given).map((point) => [point.step, point]))
-    if (points.size > 1) throw ambiguous(given.id, [...points.keys()])
+    if (points.size > 1) throw ambiguousAnswer(given.id, [...points.keys()])
     for (const [step, { id, question }] of points) {
       const answer = {
         id,
@@ -74,15 +74,18 @@ export function answersByStep(journal: Journal, fresh: Answer[]): Map<string, An
 }
 
 /** A failure or a kill may end the script before it comes to a step that has been answered. */
-export async function keepAnswers(journal: Journal, byStep: Map<string, Answer[]>): Promise<void> {
+export async function saveAnswers(
+  store: WorkflowStore,
+  byStep: Map<string, Answer[]>,
+): Promise<void> {
   const answered = [...byStep].filter(([, answers]) => answers.length > 0)
   if (answered.length === 0) return
-  using _journal = await journal.lock()
-  const record = journal.read()
-  if (record) journal.save({ ...record, answers: Object.fromEntries(answered) })
+  using _lock = await store.lock()
+  const record = store.read()
+  if (record) store.save({ ...record, answers: Object.fromEntries(answered) })
 }
 
-function ambiguous(id: string, steps: string[]): Refusal {
+function ambiguousAnswer(id: string, steps: string[]): Refusal {
   return new Refusal({
     code: 'invalid_answers',
     detail: `${id} was asked by several steps: ${listed(steps)}`,

@@ -4,9 +4,9 @@ import type { ReportedStep, WorkflowReport } from '#schemas/workflow-report'
 import { Refusal } from '../base/errors/refusal.ts'
 import { listIfPresent, replaceFile, replaceJson } from '../base/files/files.ts'
 import { count, listed } from '../base/text/text.ts'
-import type { Journal } from './journal.ts'
 import { reportText } from './report-text.ts'
-import { closeStep, type Standing, standingOf, stepLost } from './standing.ts'
+import { endStepTrace, readStepStatus, type StepStatus, stepLost } from './step-status.ts'
+import type { WorkflowStore } from './store.ts'
 
 export interface ReportRequest {
   workflow?: string
@@ -17,11 +17,14 @@ export interface ReportRequest {
 }
 
 /** Sums up the workflow as it stands, and saves that as its next report. */
-export async function report(journal: Journal, request: ReportRequest): Promise<WorkflowReport> {
-  using _journal = await journal.lock()
-  const stored = journal.read(request.workflow)
+export async function createReport(
+  store: WorkflowStore,
+  request: ReportRequest,
+): Promise<WorkflowReport> {
+  using _lock = await store.lock()
+  const stored = store.read(request.workflow)
   if (!stored) {
-    const detail = `no workflow has run in ${journal.binding.workspace}`
+    const detail = `no workflow has run in ${store.binding.workspace}`
     throw new Refusal({
       code: 'no_workflow',
       detail,
@@ -29,56 +32,56 @@ export async function report(journal: Journal, request: ReportRequest): Promise<
     })
   }
   const record = { ...stored, mode: request.mode ?? stored.mode, last: request.last ?? stored.last }
-  const standings = record.steps.map((step) => standingOf(journal, step))
-  for (const standing of standings) closeStep(journal, standing)
-  const output = reportOn(journal, record, standings, request.lost ?? [])
+  const statuses = record.steps.map((step) => readStepStatus(store, step))
+  for (const stepStatus of statuses) endStepTrace(store, stepStatus)
+  const output = buildReport(store, record, statuses, request.lost ?? [])
 
-  const folder = join(journal.folder, 'reports')
+  const folder = join(store.folder, 'reports')
   const number = listIfPresent(folder).filter(({ name }) => name.endsWith('.json')).length + 1
   replaceFile(join(folder, `${number}.md`), reportText(output))
   replaceJson(join(folder, `${number}.json`), output)
   const { status, error } = output
-  const trace = journal.save(record)
+  const trace = store.save(record)
   if (status !== 'running') {
     trace.end({ status: status === 'awaiting_decision' ? 'blocked' : status, error })
   }
   return output
 }
 
-function reportOn(
-  journal: Journal,
+function buildReport(
+  store: WorkflowStore,
   record: WorkflowRecord,
-  standings: Standing[],
+  statuses: StepStatus[],
   lost: string[],
 ): WorkflowReport {
-  const live = standings.filter(({ step }) => !step.superseded)
-  const gathered = <Item>(itemsOf: (notes: Standing['notes']) => Item[]) =>
+  const live = statuses.filter(({ step }) => !step.superseded)
+  const gathered = <Item>(itemsOf: (notes: StepStatus['notes']) => Item[]) =>
     live.flatMap(({ step: { base, run_id }, notes }) =>
       itemsOf(notes).map((item) => ({ ...item, step: base, run_id })),
     )
   const decision_points = gathered((notes) => notes.decision_points)
   const pending = record.mode === 'interactive' ? decision_points : []
-  const gone = lost.map((key) => stepLost(key).toLink(journal.reporter))
+  const lostErrors = lost.map((key) => stepLost(key).toLink(store.reporter))
   const problems = [
-    ...live.flatMap((standing) => {
-      const { key, run_id, status } = listedStep(standing)
-      return standing.error ? { step: key, run_id, status, error: standing.error } : []
+    ...live.flatMap((stepStatus) => {
+      const { key, run_id, status } = stepSummary(stepStatus)
+      return stepStatus.error ? { step: key, run_id, status, error: stepStatus.error } : []
     }),
-    ...gone.map((error, n) => ({ step: lost[n] ?? '', run_id: null, status: 'lost', error })),
+    ...lostErrors.map((error, n) => ({ step: lost[n] ?? '', run_id: null, status: 'lost', error })),
   ]
-  const [status, reason] = gone[0]
-    ? (['failed', gone[0]] as const)
-    : verdictOn(record, live, pending)
-  const error = reason instanceof Refusal ? reason.toLink(journal.reporter) : reason
-  const tally = `${count(live.length, 'step')}, ${count(problems.length, 'problem')} and ${count(decision_points.length, 'point')} to review`
+  const [status, reason] = lostErrors[0]
+    ? (['failed', lostErrors[0]] as const)
+    : decideStatus(record, live, pending)
+  const error = reason instanceof Refusal ? reason.toLink(store.reporter) : reason
+  const counts = `${count(live.length, 'step')}, ${count(problems.length, 'problem')} and ${count(decision_points.length, 'point')} to review`
   return {
     workflow: record.workflow,
-    workspace: journal.binding.workspace,
+    workspace: store.binding.workspace,
     mode: record.mode,
     status,
-    summary: error?.detail ?? `${status}, with ${tally}`,
-    steps: live.map(listedStep),
-    superseded: standings.filter(({ step }) => step.superseded).map(listedStep),
+    summary: error?.detail ?? `${status}, with ${counts}`,
+    steps: live.map(stepSummary),
+    superseded: statuses.filter(({ step }) => step.superseded).map(stepSummary),
     decisions: gathered((notes) => notes.decisions),
     decision_points,
     deviations: gathered((notes) => notes.deviations),
@@ -91,7 +94,11 @@ function reportOn(
 }
 
 /** The last step decides. A failure that the script went past is among the problems. */
-function verdictOn({ last: goal }: WorkflowRecord, live: Standing[], pending: { id: string }[]) {
+function decideStatus(
+  { last: goal }: WorkflowRecord,
+  live: StepStatus[],
+  pending: { id: string }[],
+) {
   const last = live.at(-1)
   const refusal = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
@@ -116,7 +123,7 @@ function verdictOn({ last: goal }: WorkflowRecord, live: Standing[], pending: { 
   return ['failed', refusal('incomplete', detail, 'Run it again.')] as const
 }
 
-function listedStep({ step: { key, name, run_id }, state, result }: Standing): ReportedStep {
+function stepSummary({ step: { key, name, run_id }, state, result }: StepStatus): ReportedStep {
   const status = state === 'finished' && result ? result.status : state
   return {
     key,

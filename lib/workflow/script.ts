@@ -7,11 +7,11 @@ import { didYouMean } from '../base/errors/suggest.ts'
 import { holderOf } from '../base/locks/holders.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { oneLine } from '../cli/text/layout.ts'
-import type { Journal } from './journal.ts'
-import { standingOf } from './standing.ts'
-import { takeStep } from './step.ts'
+import { runStep } from './step.ts'
+import { readStepStatus } from './step-status.ts'
+import type { WorkflowStore } from './store.ts'
 
-export interface Directions {
+export interface ScriptOptions {
   workflow: string
   mode: WorkflowRecord['mode']
   answers: Map<string, Answer[]>
@@ -19,38 +19,44 @@ export interface Directions {
   restart: [key: string, label: string][]
 }
 
-export type Step = (
+export type RunStep = (
   key: string,
   argv: string[],
   options?: { independent: boolean },
 ) => Promise<StepResult>
 
-export function stepper(journal: Journal, directions: Directions, stop: AbortSignal): Step {
-  const { workflow, mode, answers, retry, restart } = directions
-  const earlier = journal.read(workflow)?.steps ?? []
-  requireKeys(
+export function createStepRunner(
+  store: WorkflowStore,
+  scriptOptions: ScriptOptions,
+  stop: AbortSignal,
+): RunStep {
+  const { workflow, mode, answers, retry, restart } = scriptOptions
+  const earlier = store.read(workflow)?.steps ?? []
+  requireKnownKeys(
     [...retry, ...restart.map(([key]) => key)],
     earlier.map(({ base }) => base),
   )
 
   return async (key, argv, options) => {
     const known = earlier.findLast(({ base }) => base === key)
-    const { state, result } = known ? standingOf(journal, known) : { state: '', result: undefined }
+    const { state, result } = known
+      ? readStepStatus(store, known)
+      : { state: '', result: undefined }
     // Such a step never came to an outcome, so there is nothing to put right before it is repeated.
-    const wasCutShort =
+    const wasInterrupted =
       state === 'lost' || state === 'refused' || result?.error?.code === 'cancelled'
     const request = {
       ...{ workflow, mode, key, argv, ...options },
       answers: answers.get(key),
-      retry: wasCutShort || retry.includes(key),
+      retry: wasInterrupted || retry.includes(key),
       restart: new Map(restart).get(key) ?? known?.restart,
     }
     if (stop.aborted) throw cancelled(stop)
     console.error(`${key} ...`)
-    const step = await takeStep(journal, request, stop)
+    const step = await runStep(store, request, stop)
     if (stop.aborted) {
       // Its run is in a session of its own, which no Ctrl-C reaches.
-      const holder = holderOf(journal.project, `runs/${step.run_id}`)
+      const holder = holderOf(store.project, `runs/${step.run_id}`)
       if (holder) process.kill(holder.pid, 'SIGTERM')
       throw cancelled(stop)
     }
@@ -59,7 +65,7 @@ export function stepper(journal: Journal, directions: Directions, stop: AbortSig
   }
 }
 
-function requireKeys(keys: string[], known: string[]): void {
+function requireKnownKeys(keys: string[], known: string[]): void {
   const unknown = keys.find((key) => !known.includes(key))
   if (unknown === undefined) return
   const remedy = `${didYouMean(unknown, known)}The steps so far are: ${[...new Set(known)].join(', ') || 'none'}.`

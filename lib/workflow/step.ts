@@ -6,27 +6,27 @@ import { Refusal } from '../base/errors/refusal.ts'
 import { digestOfValue } from '../base/files/digest.ts'
 import { waitUntilFree } from '../base/locks/lock.ts'
 import { newRunId } from '../base/project/state-folders.ts'
-import type { Journal } from './journal.ts'
-import { launch, runNameOf } from './launch.ts'
-import { closeStep, type Standing, standingOf } from './standing.ts'
+import { findRunName, launchStep } from './launch.ts'
+import { endStepTrace, readStepStatus, type StepStatus } from './step-status.ts'
+import type { WorkflowStore } from './store.ts'
 
 /** Starts a step unless it has been started, and tells how it stands once it has ended or `stop` aborts. */
-export async function takeStep(
-  journal: Journal,
+export async function runStep(
+  store: WorkflowStore,
   request: StepRequest,
   stop: AbortSignal,
 ): Promise<StepResult> {
-  const step = await begin(journal, request)
-  await waitUntilFree(journal.project, `runs/${step.run_id}`, stop).catch((error) => {
+  const step = await startStepOnce(store, request)
+  await waitUntilFree(store.project, `runs/${step.run_id}`, stop).catch((error) => {
     if (!stop.aborted) throw error
   })
-  using _journal = await journal.lock()
-  const standing = standingOf(journal, step)
-  closeStep(journal, standing)
-  const { state, result, resultPath, notes, error } = standing
+  using _lock = await store.lock()
+  const stepStatus = readStepStatus(store, step)
+  endStepTrace(store, stepStatus)
+  const { state, result, resultPath, notes, error } = stepStatus
   return {
     workflow: request.workflow,
-    workspace: journal.binding.workspace,
+    workspace: store.binding.workspace,
     key: step.key,
     name: step.name,
     run_id: step.run_id,
@@ -42,26 +42,26 @@ export async function takeStep(
 }
 
 /** The run's id is on record before the run starts, so no kill in between can make it run twice. */
-async function begin(journal: Journal, request: StepRequest): Promise<StepRecord> {
+async function startStepOnce(store: WorkflowStore, request: StepRequest): Promise<StepRecord> {
   const { workflow, mode, key: base, answers = [], restart } = request
   const argv = request.argv.slice(request.argv[0] === 'concorde' ? 1 : 0)
-  const name = runNameOf(journal.project.root, argv)
+  const name = findRunName(store.project.root, argv)
   const digest = answers.length > 0 ? `@${digestOfValue(answers).slice('sha256:'.length, 15)}` : ''
   const key = `${base}${restart ? `#${restart}` : ''}${digest}`
 
-  using _journal = await journal.lock()
-  const before = { workflow, steps: [], ...journal.read(workflow), mode }
-  const standings = before.steps.map((step) => standingOf(journal, step))
-  const live = standings.filter(({ step }) => !step.superseded)
+  using _lock = await store.lock()
+  const before = { workflow, steps: [], ...store.read(workflow), mode }
+  const statuses = before.steps.map((step) => readStepStatus(store, step))
+  const live = statuses.filter(({ step }) => !step.superseded)
   const known = live.find(({ step }) => step.base === base)
   if (known?.step.key === key && !(request.retry && hasFailed(known))) {
-    if (!known.hasRun) await launch(journal, known.step)
-    journal.save(before)
+    if (!known.hasRun) await launchStep(store, known.step)
+    store.save(before)
     return known.step
   }
 
-  requireIdle(live)
-  const answered = standings.findLast(
+  requireNoRunningStep(live)
+  const answered = statuses.findLast(
     ({ step, result }) => step.base === base && result?.status === 'ok',
   )
   const input = answers.length > 0 && answered ? ['--input', answered.step.run_id] : []
@@ -79,27 +79,27 @@ async function begin(journal: Journal, request: StepRequest): Promise<StepRecord
   const steps = before.steps.map((each) =>
     known && isOutdatedBy(each, known.step, request) ? { ...each, superseded: true } : each,
   )
-  journal.save({ ...before, steps: [...steps, step] }).reopen()
-  await launch(journal, step).catch((refusal) => {
-    journal.save(before)
-    rmSync(journal.folderOf(step), { recursive: true })
+  store.save({ ...before, steps: [...steps, step] }).reopen()
+  await launchStep(store, step).catch((refusal) => {
+    store.save(before)
+    rmSync(store.stepFolder(step), { recursive: true })
     throw refusal
   })
   return step
 }
 
-function hasFailed({ state, hasRun, result }: Standing): boolean {
+function hasFailed({ state, hasRun, result }: StepStatus): boolean {
   return hasRun && state !== 'running' && result?.status !== 'ok'
 }
 
 /** What came after a step was built on its outcome, and so goes with it. */
 function isOutdatedBy(step: StepRecord, redone: StepRecord, { independent }: StepRequest): boolean {
-  const familyOf = ({ base }: StepRecord) => base.split(':')[0]
-  const isSpared = independent && step !== redone && familyOf(step) === familyOf(redone)
-  return step.number >= redone.number && !isSpared
+  const keyPrefix = ({ base }: StepRecord) => base.split(':')[0]
+  const isIndependent = independent && step !== redone && keyPrefix(step) === keyPrefix(redone)
+  return step.number >= redone.number && !isIndependent
 }
 
-function requireIdle(live: Standing[]): void {
+function requireNoRunningStep(live: StepStatus[]): void {
   const busy = live.find(({ state }) => state === 'running')?.step
   if (!busy) return
   throw new Refusal({

@@ -4,14 +4,14 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 import { isMergedIntoHead } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
-import { faultOfLog } from '../tasks/decision-log.ts'
-import { type ErrorSources, errorsFrom } from '../tasks/error-sources.ts'
-import { movedWorktree } from '../tasks/whereabouts.ts'
-import { mergeIntoItself, requireDelivery } from './delivered.ts'
-import { mergedNote } from './ending.ts'
-import { freeHistoryKey } from './history.ts'
-import { alreadyEnded, currentTask, withEndingLocks } from './locks.ts'
-import { endTask } from './steps.ts'
+import { checkLogReadable } from '../tasks/decision-log.ts'
+import { type ErrorSources, readErrorSources } from '../tasks/error-sources.ts'
+import { checkWorktreeNotMoved } from '../tasks/missing-worktree.ts'
+import { mergedNote } from './context.ts'
+import { endTask } from './end-task.ts'
+import { findFreeHistoryKey } from './history.ts'
+import { alreadyEnded, requireCurrentTask, withClosingLocks } from './locks.ts'
+import { refusalIfOwnBranch, requireDelivery } from './require-delivery.ts'
 
 export interface CloseRequest extends ErrorSources {
   task: string
@@ -23,20 +23,20 @@ export interface CloseRequest extends ErrorSources {
 
 export async function closeTask(project: Project, request: CloseRequest): Promise<TaskClosed> {
   const { outcome, force } = request
-  const errors = await errorsFrom(project, currentTask(project, request.task), request)
-  return withEndingLocks(project, { ...request, by: 'close' }, async (locked) => {
+  const errors = await readErrorSources(project, requireCurrentTask(project, request.task), request)
+  return withClosingLocks(project, { ...request, by: 'close' }, async (locked) => {
     const { record } = locked.task
     if (record.closed && record.closed.outcome !== outcome) {
       const remedy = `Its closing was cut short. Finish it with: concorde task close ${record.id} --${record.closed.outcome}`
       throw alreadyEnded(locked.task, remedy)
     }
-    const fault = movedWorktree(project, record) ?? faultOfLog(locked.task)
-    if (fault) throw fault
+    const refusal = checkWorktreeNotMoved(project, record) ?? checkLogReadable(locked.task)
+    if (refusal) throw refusal
     const merged = outcome === 'merged' && !record.closed && (await requireMerged(project, record))
     const note = [merged, request.note].filter(Boolean).join(' ')
-    const history = freeHistoryKey(project, record.id)
-    const ending = { by: 'close', outcome, note, errors, history, force } as const
-    const { task, warnings } = await endTask(locked, ending)
+    const history = findFreeHistoryKey(project, record.id)
+    const plan = { by: 'close', outcome, note, errors, history, force } as const
+    const { task, warnings } = await endTask(locked, plan)
     return { record: task.record, warnings }
   })
 }
@@ -45,8 +45,8 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
 async function requireMerged({ root }: Project, record: TaskRecord): Promise<string> {
   const delivery = await requireDelivery(root, record)
   const branch = (await readCurrentBranch(root)) || 'HEAD'
-  const fault = mergeIntoItself(record, branch)
-  if (fault) throw fault
+  const refusal = refusalIfOwnBranch(record, branch)
+  if (refusal) throw refusal
   if (await isMergedIntoHead(root, delivery)) return mergedNote(delivery, branch)
   throw new Refusal({
     code: 'not_merged',

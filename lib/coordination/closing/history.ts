@@ -2,8 +2,8 @@ import { existsSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Project } from '../../base/project/project.ts'
 import { stateFolder, statePath } from '../../base/project/state-folders.ts'
-import { lockRecord, type Task, taskIn, taskPaths } from '../tasks/record.ts'
-import type { Closure } from './ending.ts'
+import { lockRecord, readTask, type Task, taskPaths } from '../tasks/record.ts'
+import type { ClosingContext } from './context.ts'
 
 /** Where the primary branch keeps the decision log of an ended task. */
 export function committedLogPath(key: string): string {
@@ -11,7 +11,7 @@ export function committedLogPath(key: string): string {
 }
 
 /** The task's name, or `NAME.2` and so on. Logs outlive a pruned history, so both places count. */
-export function freeHistoryKey(project: Project, id: string): string {
+export function findFreeHistoryKey(project: Project, id: string): string {
   const isTaken = (key: string) =>
     existsSync(join(statePath(project, 'history'), key)) ||
     existsSync(join(project.primary, committedLogPath(key)))
@@ -25,9 +25,9 @@ export function isInHistory(project: Project, { folder, record }: Task): boolean
   return folder !== taskPaths(project, record.id).folder
 }
 
-export async function moveToHistory({ project, task, ending }: Closure): Promise<void> {
-  using _record = await lockRecord(project, task.record.id, `concorde task ${ending.by}`)
-  const folder = join(stateFolder(project, 'history'), ending.history)
+export async function moveToHistory({ project, task, plan }: ClosingContext): Promise<void> {
+  using _record = await lockRecord(project, task.record.id, `concorde task ${plan.by}`)
+  const folder = join(stateFolder(project, 'history'), plan.history)
   renameSync(task.folder, folder)
-  Object.assign(task, taskIn(folder))
+  Object.assign(task, readTask(folder))
 }

@@ -3,7 +3,7 @@ import type { HeldLock, OpenLock } from '../../base/locks/lock.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
-import { findTask, type Task } from '../tasks/record.ts'
+import { requireTask, type Task } from '../tasks/record.ts'
 import { isInHistory } from './history.ts'
 
 export const WAIT_PARAMETER = {
@@ -13,12 +13,12 @@ export const WAIT_PARAMETER = {
 } as const
 
 /** A task, as it was read with everyone else kept away from it and from the primary branch. */
-export interface Locked {
+export interface LockedTask {
   project: Project
   task: Task
   mergeLock: HeldLock
   /** That one and the others, in the order of taking. */
-  held: HeldLock[]
+  heldLocks: HeldLock[]
   waited: number
 }
 
@@ -33,14 +33,14 @@ export interface LockingRequest {
 }
 
 /** Does `work` under the locks that end a task, taken in the order that every command keeps. */
-export async function withEndingLocks<Value>(
+export async function withClosingLocks<Value>(
   project: Project,
   { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal, locks }: LockingRequest,
-  work: (locked: Locked) => Promise<Value>,
+  work: (locked: LockedTask) => Promise<Value>,
 ): Promise<Value> {
-  const { id } = currentTask(project, name).record
-  const began = performance.now()
-  const waited = () => Math.round(performance.now() - began) / 1000
+  const { id } = requireCurrentTask(project, name).record
+  const startedAt = performance.now()
+  const waited = () => Math.round(performance.now() - startedAt) / 1000
   const request = () => ({
     holder: `concorde task ${by}`,
     task: id,
@@ -58,13 +58,19 @@ export async function withEndingLocks<Value>(
   })
   const finishing = isRecovery ? id : undefined
   using mergeLock = await lockPrimary(project, { ...request(), finishing })
-  const held = [...(attempt ? [attempt] : []), workspace, mergeLock]
-  return await work({ project, task: currentTask(project, id), mergeLock, held, waited: waited() })
+  const heldLocks = [...(attempt ? [attempt] : []), workspace, mergeLock]
+  return await work({
+    project,
+    task: requireCurrentTask(project, id),
+    mergeLock,
+    heldLocks,
+    waited: waited(),
+  })
 }
 
 /** A task that has not ended, or whose closing was cut short. */
-export function currentTask(project: Project, name: string): Task {
-  const task = findTask(project, name)
+export function requireCurrentTask(project: Project, name: string): Task {
+  const task = requireTask(project, name)
   if (!isInHistory(project, task)) return task
   throw alreadyEnded(task, `Read it with: concorde task show ${name}`)
 }

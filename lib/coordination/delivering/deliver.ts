@@ -8,10 +8,10 @@ import { commitDelivery, requireCommittable } from '../../kernel/delivery/commit
 import { measureWorkspace } from '../../kernel/delivery/measure.ts'
 import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
-import { attemptFolder, attempting } from '../merge/attempts.ts'
+import { findAttemptFolder, recordAttempt } from '../merge/attempts.ts'
 import { checksFolder, passChecks } from '../merge/checks.ts'
-import { type Task, unendedTask } from '../tasks/record.ts'
-import { presentState } from '../tasks/state.ts'
+import { requireUnendedTask, type Task } from '../tasks/record.ts'
+import { readCurrentState } from '../tasks/state.ts'
 
 export interface DeliverRequest {
   task?: string
@@ -38,7 +38,7 @@ export async function deliverTask(
   const workspace = { ...task.record, workspace: id, root }
   await requireCommittable(workspace)
 
-  const delivered = await attempting(task, 'delivery', async (attempt) => {
+  const delivered = await recordAttempt(task, 'delivery', async (attempt) => {
     const validated = await measureWorkspace(workspace)
     const remedy = 'Put right what it reports, then deliver again. Nothing is committed.'
     const checks = await passChecks(request.checks, { attempt, cwd: root, signal }, remedy)
@@ -46,9 +46,9 @@ export async function deliverTask(
     attempt.refer(recovered ? 'found_commit' : 'commit', commit)
     return { commit, recovered, checks }
   })
-  const log = checksFolder(attemptFolder(task, 'delivery'))
+  const log = checksFolder(findAttemptFolder(task, 'delivery'))
   return {
-    record: { ...task.record, state: await presentState(project, task) },
+    record: { ...task.record, state: await readCurrentState(project, task) },
     delivery: { ...delivered, waited_seconds, log },
     warnings: [],
   }
@@ -63,7 +63,7 @@ function deliverableTask(project: Project, name = readBinding(project.root)?.wor
       remedy: "In the task's worktree, run: concorde delivery",
     })
   }
-  const task = name === undefined ? undefined : unendedTask(project, name)
+  const task = name === undefined ? undefined : requireUnendedTask(project, name)
   if (task?.record.worktree !== root) {
     throw new Refusal({
       code: 'not_task_worktree',

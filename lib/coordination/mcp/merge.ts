@@ -8,9 +8,9 @@ import { checkInput } from '../../cli/input.ts'
 import { loadCommand } from '../../cli/load.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'
 import { requirePrimary } from '../../kernel/primary/lock.ts'
-import { type Locked, withEndingLocks } from '../closing/locks.ts'
+import { type LockedTask, withClosingLocks } from '../closing/locks.ts'
+import { inspectMerge } from '../merge/blockers.ts'
 import { checkWords } from '../merge/check-list.ts'
-import { preflight } from '../merge/preflight.ts'
 import { NO_CHANNEL, wake } from './channel.ts'
 import { changing, invalidInput, projectOf } from './relay.ts'
 
@@ -36,19 +36,19 @@ export function mergeTool(channel: boolean): Tool {
       requirePrimary(project)
       const isRecovery = resume || abort
 
-      return withEndingLocks(
+      return withClosingLocks(
         project,
         { by: 'merge', task, wait: 0, isRecovery },
         async (locked) => {
           const { record } = locked.task
           const [blocker] =
-            isRecovery || record.closed ? [] : (await preflight(project, locked.task)).blockers
+            isRecovery || record.closed ? [] : (await inspectMerge(project, locked.task)).blockers
           if (blocker) throw blocker
           const started = await start(call, locked, { check, resume, abort }, channel)
           const command = shellCommand(['concorde', 'task', 'wait', record.id, '--merge'])
           return {
             started,
-            locks: locked.held.map(({ file }) => file),
+            locks: locked.heldLocks.map(({ file }) => file),
             wake: channel ? { channel } : { channel, command, explanation: NO_CHANNEL },
           }
         },
@@ -60,7 +60,7 @@ export function mergeTool(channel: boolean): Tool {
 /** The process inherits the locks, so they are never free in between, and are freed when it ends. */
 async function start(
   call: Call,
-  { project, task, held }: Locked,
+  { project, task, heldLocks: held }: LockedTask,
   request: Omit<Request, 'task'>,
   channel: boolean,
 ) {

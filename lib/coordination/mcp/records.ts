@@ -9,7 +9,7 @@ import { statePath } from '../../base/project/state-folders.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { requireRun, resultIn } from '../../kernel/records/runs.ts'
-import { readShelf } from '../tasks/shelf.ts'
+import { readAllTasks } from '../tasks/read-all.ts'
 import { invalidInput, projectOf, reading } from './relay.ts'
 
 export const RUN_RESULT: Tool = {
@@ -30,7 +30,7 @@ export const LOCKS: Tool = {
   description: "Tell who holds the merge lock and each task's workspace; null where nobody does.",
   answer(call) {
     const project = projectOf(call)
-    const ids = readShelf(project, 'tasks').tasks.map(({ record }) => record.id)
+    const ids = readAllTasks(project, 'tasks').tasks.map(({ record }) => record.id)
     const workspaces = ids.map((id) => [id, holderOf(project, `workspaces/${id}`)])
     return { merge: holderOf(project, 'merge'), workspaces: Object.fromEntries(workspaces) }
   },

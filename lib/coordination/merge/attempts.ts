@@ -10,27 +10,27 @@ const KINDS = {
   delivery: { folder: 'deliveries', command: 'deliver' },
 }
 
-type Kind = keyof typeof KINDS
+type AttemptKind = keyof typeof KINDS
 
 /** Records `work` as the task's next attempt. Call it with the workspace's lock held. */
-export async function attempting<Facts extends object>(
+export async function recordAttempt<Facts extends object>(
   task: Task,
-  kind: Kind,
+  kind: AttemptKind,
   work: (attempt: Trace) => Promise<Facts>,
 ): Promise<Facts> {
   const { id, branch } = task.record
-  const killed = lastAttempt(task, kind)
+  const killed = readLastAttempt(task, kind)
   if (killed?.node.status === 'running') killed.end({ status: 'failed', outcome: 'interrupted' })
-  const number = lastNumber(task, kind) + 1
-  const attempt = Trace.start(attemptFolder(task, kind, number), {
+  const number = findLastAttemptNumber(task, kind) + 1
+  const attempt = Trace.start(findAttemptFolder(task, kind, number), {
     id: `${id}-${kind}-${number}`,
     kind,
     metadata: { task: id, branch },
   })
   try {
-    const facts = await work(attempt)
-    attempt.end({ status: 'ok', data: facts as Record<string, unknown> })
-    return facts
+    const result = await work(attempt)
+    attempt.end({ status: 'ok', data: result as Record<string, unknown> })
+    return result
   } catch (error) {
     const actor = `Tasks (concorde task ${KINDS[kind].command})`
     attempt.end({ status: 'failed', error: asRefusal(error).toLink({ level: 'command', actor }) })
@@ -38,15 +38,19 @@ export async function attempting<Facts extends object>(
   }
 }
 
-export function lastAttempt(task: Task, kind: Kind): Trace | undefined {
-  return Trace.read(attemptFolder(task, kind))
+export function readLastAttempt(task: Task, kind: AttemptKind): Trace | undefined {
+  return Trace.read(findAttemptFolder(task, kind))
 }
 
-export function attemptFolder(task: Task, kind: Kind, number = lastNumber(task, kind)): string {
+export function findAttemptFolder(
+  task: Task,
+  kind: AttemptKind,
+  number = findLastAttemptNumber(task, kind),
+): string {
   return join(task.folder, KINDS[kind].folder, `${number}`)
 }
 
-export function lastNumber(task: Task, kind: Kind): number {
+export function findLastAttemptNumber(task: Task, kind: AttemptKind): number {
   const entries = listIfPresent(join(task.folder, KINDS[kind].folder))
   return Math.max(0, ...entries.map(({ name }) => Number(name) || 0))
 }

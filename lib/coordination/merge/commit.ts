@@ -11,43 +11,48 @@ import { createMergeCommit } from '../../base/git/merge.ts'
 import { stageFile } from '../../base/git/staging.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
-import type { Locked } from '../closing/locks.ts'
-import { taskTrailer } from '../closing/records.ts'
-import { inWorktree } from '../tasks/whereabouts.ts'
-import { dropHalfWritten } from './room.ts'
-import { standingOf } from './standing.ts'
+import type { LockedTask } from '../closing/locks.ts'
+import { taskTrailer } from '../closing/write-records.ts'
+import { remedyInWorktree } from '../tasks/missing-worktree.ts'
+import { undoPartialCheckout } from './disk-space.ts'
+import { readMergeProgress } from './progress.ts'
 import { restoreMergedPaths } from './undo.ts'
 
 /**
  * Makes the merge commit, with `log` in it. Git commits the merge by itself and is then asked to add
  * the log, since only so does it run the merge's hooks. Whoever calls this undoes what a failure leaves.
  */
-export async function commitMerge(locked: Locked, merging: Merging, log: string): Promise<string> {
+export async function commitMerge(
+  locked: LockedTask,
+  merging: Merging,
+  log: string,
+): Promise<string> {
   const { root } = locked.project
   const { record } = locked.task
   const subject = `Merge branch '${record.branch}' at ${merging.checked}`
   const message = `${subject}\n\n${taskTrailer(record.id)}\n`
-  const mergeCommit = async () => (await standingOf(root, record.id, merging)).commit ?? ''
+  const readMergeCommit = async () =>
+    (await readMergeProgress(root, record.id, merging)).commit ?? ''
 
   await createMergeCommit(root, merging.branch, merging.checked, message).catch(async (cause) => {
     const conflicts = await listConflictedPaths(root)
     if (conflicts.length > 0) throw mergeConflict(record, merging.branch, conflicts)
     if (isDiskFull(cause)) {
-      const { commit, inProgress } = await standingOf(root, record.id, merging)
-      if (!commit && !inProgress) await dropHalfWritten(root, merging)
+      const { commit, inProgress } = await readMergeProgress(root, record.id, merging)
+      if (!commit && !inProgress) await undoPartialCheckout(root, merging)
     }
-    throw refused(cause)
+    throw commitFailed(cause)
   })
-  const bare = await mergeCommit()
+  const withoutLog = await readMergeCommit()
   try {
     const path = committedLogPath(merging.history)
     replaceFile(join(root, path), log)
     await stageFile(root, path)
     await commitOnly(root, [path], message, { amend: true })
-    const commit = await mergeCommit()
-    const added = (await diffTrees(root, bare, commit)).map((change) => change.path)
-    const others = added.filter((each) => each !== path)
-    if (others.length > 0) throw rewritten(commit, others)
+    const commit = await readMergeCommit()
+    const added = (await diffTrees(root, withoutLog, commit)).map((change) => change.path)
+    const unexpected = added.filter((each) => each !== path)
+    if (unexpected.length > 0) throw changedByHook(commit, unexpected)
     // Git leaves the index behind when a hook reformats the log.
     await restoreFiles(root, 'HEAD', [path])
     return commit
@@ -56,7 +61,7 @@ export async function commitMerge(locked: Locked, merging: Merging, log: string)
     if (refusal.code === 'merge_diverged') throw refusal
     // A hook may have rewritten merged files, which would stop the undo.
     await restoreMergedPaths(locked, merging)
-    throw refusal.code === 'git_failed' ? refused(refusal) : refusal
+    throw refusal.code === 'git_failed' ? commitFailed(refusal) : refusal
   }
 }
 
@@ -66,14 +71,14 @@ export function mergeConflict(record: TaskRecord, branch: string, paths: string[
     reason: 'decision',
     explanation: "a conflict is resolved and checked in the task's worktree, never here",
     detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
-    remedy: inWorktree(
+    remedy: remedyInWorktree(
       record,
       `run: git merge ${branch}. Resolve the conflict, commit, and deliver again.`,
     ),
   })
 }
 
-function refused(cause: Refusal): Refusal {
+function commitFailed(cause: Refusal): Refusal {
   return new Refusal({
     code: 'git_failed',
     reason: 'environment',
@@ -84,7 +89,7 @@ function refused(cause: Refusal): Refusal {
   })
 }
 
-function rewritten(commit: string, paths: string[]): Refusal {
+function changedByHook(commit: string, paths: string[]): Refusal {
   return new Refusal({
     code: 'commit_unverified',
     reason: 'decision',

@@ -3,20 +3,20 @@ import { findMergeConflicts } from '../../base/git/merge.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
-import { unendedTask } from '../tasks/record.ts'
-import { presentState } from '../tasks/state.ts'
+import { requireUnendedTask } from '../tasks/record.ts'
+import { readCurrentState } from '../tasks/state.ts'
+import { inspectMerge } from './blockers.ts'
 import { mergeConflict } from './commit.ts'
-import { preflight } from './preflight.ts'
 
 /** What a merge would meet now. It takes no lock, runs no check and writes nothing in the project. */
-export async function forecastMerge(
+export async function dryRunMerge(
   project: Project,
   name: string,
   checks: string[][],
 ): Promise<MergeForecast> {
-  const task = unendedTask(project, name)
+  const task = requireUnendedTask(project, name)
   const { record } = task
-  const { blockers, checked, branch, before, contained } = await preflight(project, task)
+  const { blockers, checked, branch, before, contained } = await inspectMerge(project, task)
   // Conflicts are worth knowing of before the task is delivered, too.
   const head = checked ?? (await findBranchCommit(project.root, record.branch))
   const conflicts =
@@ -29,7 +29,7 @@ export async function forecastMerge(
   ]
   const actor = 'Tasks (concorde task merge)'
   return {
-    record: { ...record, state: await presentState(project, task) },
+    record: { ...record, state: await readCurrentState(project, task) },
     dry_run: {
       ready: refusals.length === 0,
       branch,

@@ -3,27 +3,27 @@ import { existsSync } from 'node:fs'
 import type { Merging } from '#schemas/task'
 import type { MergeAborted, TaskMerged } from '#schemas/task-merged'
 import { Refusal } from '../../base/errors/refusal.ts'
-import type { Locked } from '../closing/locks.ts'
-import { presentState } from '../tasks/state.ts'
-import { uncommittedIn } from '../tasks/uncommitted.ts'
-import { attempting } from './attempts.ts'
-import { finishClosing } from './conclude.ts'
-import { carryOut, mergeTask } from './merge.ts'
-import { uncommittedInPrimary } from './preflight.ts'
-import { standingOf } from './standing.ts'
-import { foreignMerge, setAsideFile, undoMerge } from './undo.ts'
+import type { LockedTask } from '../closing/locks.ts'
+import { readCurrentState } from '../tasks/state.ts'
+import { listUncommittedPaths } from '../tasks/uncommitted.ts'
+import { recordAttempt } from './attempts.ts'
+import { uncommittedInPrimary } from './blockers.ts'
+import { resumeClosing } from './close-merged-task.ts'
+import { commitCheckAndClose, mergeTask } from './merge.ts'
+import { readMergeProgress } from './progress.ts'
+import { findBackupPatchPath, foreignMerge, undoMerge } from './undo.ts'
 
-export async function resumeMerge(locked: Locked, signal: AbortSignal): Promise<TaskMerged> {
+export async function resumeMerge(locked: LockedTask, signal: AbortSignal): Promise<TaskMerged> {
   const { root } = locked.project
   const { id, closed } = locked.task.record
-  if (closed) return finishClosing(locked)
+  if (closed) return resumeClosing(locked)
   const merging = requireMerging(locked)
-  const { commit = merging.before, inProgress } = await standingOf(root, id, merging)
+  const { commit = merging.before, inProgress } = await readMergeProgress(root, id, merging)
   if (inProgress === 'foreign') throw foreignMerge('not_resumable')
   if (commit === merging.after) {
-    const changed = await uncommittedIn(root, 'ignored')
+    const changed = await listUncommittedPaths(root, 'ignored')
     if (changed.length > 0) throw uncommittedInPrimary(changed)
-    return carryOut(locked, { ...merging, pid: process.pid }, signal)
+    return commitCheckAndClose(locked, { ...merging, pid: process.pid }, signal)
   }
   // A merge commit that is not on record may lack its log, and nobody has looked at it.
   const { warnings } = await abortMerge(locked)
@@ -31,19 +31,19 @@ export async function resumeMerge(locked: Locked, signal: AbortSignal): Promise<
   return { ...merged, warnings: [...warnings, ...merged.warnings] }
 }
 
-export async function abortMerge(locked: Locked): Promise<MergeAborted> {
+export async function abortMerge(locked: LockedTask): Promise<MergeAborted> {
   const { task, waited } = locked
   const merging = requireMerging(locked)
-  const undone = await attempting(task, 'merge', () => undoMerge(locked, merging))
-  const patch = setAsideFile(task)
+  const undone = await recordAttempt(task, 'merge', () => undoMerge(locked, merging))
+  const patch = findBackupPatchPath(task)
   const warnings = existsSync(patch)
     ? [`The merge was not committed. If you had edited its files, take your edits from ${patch}`]
     : []
-  const record = { ...task.record, state: await presentState(locked.project, task) }
+  const record = { ...task.record, state: await readCurrentState(locked.project, task) }
   return { record, warnings, abort: { before: merging.before, ...undone, waited_seconds: waited } }
 }
 
-function requireMerging({ task: { record } }: Locked): Merging {
+function requireMerging({ task: { record } }: LockedTask): Merging {
   if (record.merging) return record.merging
   throw new Refusal({
     code: 'not_merging',

@@ -12,14 +12,14 @@ import { createUncommittedPatch } from '../../base/git/patches.ts'
 import { removeFromIndex } from '../../base/git/staging.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
-import type { Locked } from '../closing/locks.ts'
-import { changeRecord } from '../closing/records.ts'
+import type { LockedTask } from '../closing/locks.ts'
+import { updateTaskRecord } from '../closing/write-records.ts'
 import type { Task } from '../tasks/record.ts'
-import { uncommittedIn } from '../tasks/uncommitted.ts'
-import { attemptFolder } from './attempts.ts'
-import { standingOf } from './standing.ts'
+import { listUncommittedPaths } from '../tasks/uncommitted.ts'
+import { findAttemptFolder } from './attempts.ts'
+import { readMergeProgress } from './progress.ts'
 
-export interface Undone {
+export interface UndoResult {
   /** The merge commit that was taken back. */
   undone: string | null
   /** What is still uncommitted in the primary checkout, being none of the merge's. */
@@ -27,10 +27,10 @@ export interface Undone {
 }
 
 /** Puts the primary branch back and reopens the task. If it cannot, the task stays `merging`. */
-export async function undoMerge(locked: Locked, merging: Merging): Promise<Undone> {
+export async function undoMerge(locked: LockedTask, merging: Merging): Promise<UndoResult> {
   const { root } = locked.project
   const { id } = locked.task.record
-  const { commit, inProgress } = await standingOf(root, id, merging)
+  const { commit, inProgress } = await readMergeProgress(root, id, merging)
   try {
     if (commit && inProgress) throw foreignMerge()
     if (commit) await resetBranch(root, merging)
@@ -51,26 +51,26 @@ export async function undoMerge(locked: Locked, merging: Merging): Promise<Undon
       causes: [asRefusal(error)],
     })
   }
-  await changeRecord(locked, () => ({ state: 'open', merging: null }))
-  return { undone: commit ?? null, left: await uncommittedIn(root) }
+  await updateTaskRecord(locked, () => ({ state: 'open', merging: null }))
+  return { undone: commit ?? null, left: await listUncommittedPaths(root) }
 }
 
 /** Undoes the merge, and gives `failure` with what that came to. */
-export async function undoAfter(
-  locked: Locked,
+export async function undoFailedMerge(
+  locked: LockedTask,
   merging: Merging,
   failure: Refusal,
 ): Promise<Refusal> {
   if (failure.code === 'merge_diverged') return failure
   try {
     const { left } = await undoMerge(locked, merging)
-    const stays = left.length > 0 ? `; uncommitted work stays in ${listed(left)}` : ''
-    const patch = setAsideFile(locked.task)
-    const kept = existsSync(patch) ? [evidence('git', patch, 'what the undo overwrote')] : []
+    const remaining = left.length > 0 ? `; uncommitted work stays in ${listed(left)}` : ''
+    const patch = findBackupPatchPath(locked.task)
+    const backup = existsSync(patch) ? [evidence('git', patch, 'what the undo overwrote')] : []
     return new Refusal({
       ...failure.fields,
-      detail: `${failure.message}. Nothing is merged: ${merging.branch} is at ${merging.before}${stays}`,
-      evidence: [...(failure.fields.evidence ?? []), ...kept],
+      detail: `${failure.message}. Nothing is merged: ${merging.branch} is at ${merging.before}${remaining}`,
+      evidence: [...(failure.fields.evidence ?? []), ...backup],
     })
   } catch (error) {
     const { fields } = asRefusal(error)
@@ -82,27 +82,30 @@ export async function undoAfter(
  * Makes the paths that the merge may have written what they were before it, and keeps what they held
  * as a patch. `git merge --abort` would also drop whatever else someone has staged meanwhile.
  */
-export async function restoreMergedPaths({ project, task }: Locked, merging: Merging) {
+export async function restoreMergedPaths({ project, task }: LockedTask, merging: Merging) {
   const { root } = project
   const { before, checked } = merging
   const patch = await createUncommittedPatch(root)
-  if (patch.length > 0) replaceFile(setAsideFile(task), patch)
-  await dropConflicts(root)
+  if (patch.length > 0) replaceFile(findBackupPatchPath(task), patch)
+  await removeConflictedFiles(root)
   const [differing, staged] = await Promise.all([
     diffTrees(root, before, checked),
     diffIndex(root, before),
   ])
-  const ours = new Set([...differing.map(({ path }) => path), committedLogPath(merging.history)])
-  const paths = staged.map(({ path }) => path).filter((path) => ours.has(path))
+  const mergedPaths = new Set([
+    ...differing.map(({ path }) => path),
+    committedLogPath(merging.history),
+  ])
+  const paths = staged.map(({ path }) => path).filter((path) => mergedPaths.has(path))
   await restoreFiles(root, before, paths)
 }
 
-export function setAsideFile(task: Task): string {
-  return join(attemptFolder(task, 'merge'), 'set-aside.patch')
+export function findBackupPatchPath(task: Task): string {
+  return join(findAttemptFolder(task, 'merge'), 'set-aside.patch')
 }
 
 /** Git restores no unmerged path that the source lacks. A folder here is a submodule's, and stays. */
-async function dropConflicts(root: string): Promise<void> {
+async function removeConflictedFiles(root: string): Promise<void> {
   const paths = await listConflictedPaths(root)
   for (const file of paths.map((path) => join(root, path))) {
     if (!statIfPresent(file)?.isDirectory()) rmSync(file, { force: true })

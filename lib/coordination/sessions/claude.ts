@@ -7,7 +7,7 @@ import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 
 /** One entry of `claude agents`. */
-export interface Listed {
+export interface ListedSession {
   /** What `claude stop` and `claude rm` take. */
   id: string
   /** Names the transcript. */
@@ -37,24 +37,27 @@ export class Claude {
   requireLogin(): void {
     const status = jsonOrUndefined(this.#spawn(['auth', 'status']).stdout)
     if (!isObject(status) || status.loggedIn !== false) return
-    throw failure('Claude Code is not logged in', 'Log in with: claude auth login')
+    throw sessionFailed('Claude Code is not logged in', 'Log in with: claude auth login')
   }
 
   /** Runs `claude --bg …` in `worktree`, and gives the id of the session. */
   start(args: string[], worktree: string, remedy: string): string {
-    const said = this.#run(args, remedy, worktree)
-    const id = /^backgrounded\W+([0-9a-f]{8,})\b/m.exec(said)?.[1]
+    const output = this.#run(args, remedy, worktree)
+    const id = /^backgrounded\W+([0-9a-f]{8,})\b/m.exec(output)?.[1]
     if (id) return id
-    throw failure(`claude --bg named no session: ${said}`, 'Look for it with: claude agents')
+    throw sessionFailed(
+      `claude --bg named no session: ${output}`,
+      'Look for it with: claude agents',
+    )
   }
 
   /** Stopped sessions too. */
-  list(): Listed[] {
+  list(): ListedSession[] {
     const remedy = 'Check that this works: claude agents --json --all'
-    const said = this.#run(['agents', '--json', '--all'], remedy)
-    const sessions = jsonOrUndefined(said)
+    const output = this.#run(['agents', '--json', '--all'], remedy)
+    const sessions = jsonOrUndefined(output)
     if (Array.isArray(sessions)) return sessions.filter((session) => session.id)
-    throw failure(`claude agents printed no list: ${said}`, remedy)
+    throw sessionFailed(`claude agents printed no list: ${output}`, remedy)
   }
 
   stop(id: string): void {
@@ -68,9 +71,9 @@ export class Claude {
   #run(args: string[], remedy: string, cwd?: string): string {
     const { status, signal, error, stdout, stderr } = this.#spawn(args, cwd)
     if (status === 0) return stripVTControlCharacters(stdout).trim()
-    const said = stripVTControlCharacters(stderr || stdout || '').trim()
-    const reason = error?.message ?? (said || `it ended with ${signal ?? status}`)
-    throw failure(`claude ${args[0]} failed: ${reason}`, remedy)
+    const output = stripVTControlCharacters(stderr || stdout || '').trim()
+    const reason = error?.message ?? (output || `it ended with ${signal ?? status}`)
+    throw sessionFailed(`claude ${args[0]} failed: ${reason}`, remedy)
   }
 
   #spawn(args: string[], cwd?: string) {
@@ -86,18 +89,18 @@ export class Claude {
 }
 
 /** A session that has finished its turn keeps its process, and a message would set it going again. */
-export function isAlive({ pid, state }: Listed): boolean {
+export function isAlive({ pid, state }: ListedSession): boolean {
   return pid !== undefined || state === 'working' || state === 'blocked'
 }
 
-export function failure(detail: string, remedy: string): Refusal {
+export function sessionFailed(detail: string, remedy: string): Refusal {
   return new Refusal({ code: 'session_failed', reason: 'environment', detail, remedy })
 }
 
 function requireClaude(): string {
   const program = findProgram('claude')
   if (program) return program
-  throw failure(
+  throw sessionFailed(
     'claude, the program of Claude Code, is not on PATH',
     'Install it with: npm install -g @anthropic-ai/claude-code, and log in with: claude auth login',
   )

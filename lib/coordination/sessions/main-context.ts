@@ -20,7 +20,7 @@ const ADVICE = [
   "A task that names another live session is that session's: leave it alone.",
 ]
 
-export async function unendedTasks(project: Project) {
+export async function listUnendedTasks(project: Project) {
   const { records, faults } = await listTasks(project, { state: [...UNENDED] })
   const session = process.env.CLAUDE_CODE_SESSION_ID
   const tasks = records.map(
@@ -36,26 +36,28 @@ export async function unendedTasks(project: Project) {
 }
 
 export function contextText(tasks: UnendedTask[], faults: string[]): string {
-  const trouble = faults.length > 0 ? unreadableText(listed(faults, 3)) : ''
-  if (tasks.length === 0) return trouble
+  const unreadable = faults.length > 0 ? unreadableText(listed(faults, 3)) : ''
+  if (tasks.length === 0) return unreadable
   const opening = [`Concorde has ${count(tasks.length, 'task')} not ended.`, ...ADVICE, '']
-  const whole = asText([...opening, ...tasks.flatMap(withReports)]) + trouble
+  const whole = asText([...opening, ...tasks.flatMap(taskWithReportLines)]) + unreadable
   // Every task's line matters more than any report's words.
-  return whole.length <= LONGEST_TEXT ? whole : asText([...opening, ...tasks.map(lineOf)]) + trouble
+  return whole.length <= LONGEST_TEXT
+    ? whole
+    : asText([...opening, ...tasks.map(taskLine)]) + unreadable
 }
 
 export function unreadableText(reason: string): string {
   return `Concorde cannot read all of its tasks: ${oneLine(reason)}. See: concorde task list\n`
 }
 
-function withReports(task: UnendedTask): string[] {
+function taskWithReportLines(task: UnendedTask): string[] {
   const reports = task.unanswered.map(
     ({ number, text }) => `  report ${number}: ${excerpt(text, LONGEST_REPORT)}`,
   )
-  return [lineOf(task), ...reports]
+  return [taskLine(task), ...reports]
 }
 
-function lineOf({ id, state, main, is_own, unanswered }: UnendedTask): string {
+function taskLine({ id, state, main, is_own, unanswered }: UnendedTask): string {
   const named = main === null ? 'names no session' : `names ${JSON.stringify(main)}`
   const own = is_own ? ', which was this conversation' : ''
   return `- ${id} (${state}) ${named}${own}; ${count(unanswered.length, 'unanswered report')}`

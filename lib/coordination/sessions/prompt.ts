@@ -7,7 +7,11 @@ import type { Task } from '../tasks/record.ts'
 const LONGEST_GOAL = 20_000
 
 /** The task's facts, and then how to work, in the sections of the parts that its worktree has. */
-export function firstPrompt({ record, decisionLog }: Task, main: string, primaryBranch: string) {
+export function buildFirstPrompt(
+  { record, decisionLog }: Task,
+  main: string,
+  primaryBranch: string,
+) {
   const { id, goal, worktree } = record
   const facts = Object.entries({
     Task: id,

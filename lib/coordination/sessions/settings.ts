@@ -4,7 +4,7 @@ import { installedFile } from '../../base/installation/installation.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BOUNDARY_FILES } from './boundary/policy.ts'
-import { serverChoices } from './servers.ts'
+import { readServerApprovals } from './mcp-servers.ts'
 
 export const HOOK = {
   source: 'lib/coordination/sessions/boundary/hook.ts',
@@ -19,22 +19,22 @@ export const GATE = {
 const GIT_COMMANDS = ['add', 'rm', 'mv', 'restore', 'commit', 'revert', 'merge']
 
 /** Claude Code lets a command line past the sandbox only if each of its parts is one of these. */
-const PAST_THE_SANDBOX = ['concorde *', ...GIT_COMMANDS.map((word) => `git ${word} *`)]
+const UNSANDBOXED_COMMANDS = ['concorde *', ...GIT_COMMANDS.map((word) => `git ${word} *`)]
 
-export function settingsFor(project: Project, policyFile: string): object {
+export function buildSessionSettings(project: Project, policyFile: string): object {
   const { root, gitFolder } = project
   // Any other failure of a hook would let the tool go ahead.
   const command = `${shellCommand([process.execPath, installedFile(HOOK.bundle), policyFile])} || exit 2`
   const hooks = [{ type: 'command', command }]
   return {
-    ...serverChoices(project),
+    ...readServerApprovals(project),
     disableAllHooks: false,
     hooks: {
       SessionStart: [{ hooks }],
       PreToolUse: [{ matcher: 'Write|Edit|NotebookEdit|Bash', hooks }],
     },
     permissions: {
-      allow: [...PAST_THE_SANDBOX.map((pattern) => `Bash(${pattern})`), 'mcp__concorde'],
+      allow: [...UNSANDBOXED_COMMANDS.map((pattern) => `Bash(${pattern})`), 'mcp__concorde'],
       // Nobody is there to answer, and the session has its worktree.
       deny: ['AskUserQuestion', 'EnterWorktree', 'ExitWorktree'],
     },
@@ -42,7 +42,7 @@ export function settingsFor(project: Project, policyFile: string): object {
       enabled: true,
       failIfUnavailable: true,
       allowUnsandboxedCommands: false,
-      excludedCommands: PAST_THE_SANDBOX,
+      excludedCommands: UNSANDBOXED_COMMANDS,
       filesystem: {
         // In a linked worktree, Claude Code would let the shell move every branch.
         denyWrite: [gitFolder, ...BOUNDARY_FILES.map((name) => join(root, name))],

@@ -5,15 +5,21 @@ import { readCurrentBranch } from '../../base/git/refs.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
 import { requireNoMerge } from '../tasks/change.ts'
+import { checkWorktreeNotMoved, remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { bindMain, requireSessionName } from '../tasks/rebind.ts'
-import { lockRecord, type Task, unendedTask } from '../tasks/record.ts'
-import { listedSession } from '../tasks/show.ts'
+import { lockRecord, requireUnendedTask, type Task } from '../tasks/record.ts'
+import { sessionSummary } from '../tasks/show.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
-import { inWorktree, movedWorktree } from '../tasks/whereabouts.ts'
-import { Claude, failure, isAlive } from './claude.ts'
-import { firstPrompt } from './prompt.ts'
-import { adoptStrays, lookUp, recordedSessions, recordSession, sessionName } from './roster.ts'
-import { writeRuntime } from './runtime.ts'
+import { Claude, isAlive, sessionFailed } from './claude.ts'
+import { buildFirstPrompt } from './prompt.ts'
+import {
+  readSessions,
+  recordSession,
+  recordUnknownSessions,
+  refreshSession,
+  sessionName,
+} from './records.ts'
+import { writeRuntimeFiles } from './runtime-files.ts'
 
 export interface SessionRequest {
   task: string
@@ -29,62 +35,62 @@ export async function startSession(
   project: Project,
   request: SessionRequest,
 ): Promise<TaskSession> {
-  const { id } = workableTask(project, request).record
+  const { id } = requireStartableTask(project, request).record
   const claude = new Claude()
   claude.requireLogin()
   requireSandbox()
   // Held throughout, so that neither a second start nor the task's end can miss this session.
   using _record = await lockRecord(project, id, 'concorde task session')
-  const task = workableTask(project, request)
-  requireNoneAlive(task)
-  const { command, cwd } = await planFor(project, task, request)
+  const task = requireStartableTask(project, request)
+  requireNoLiveSession(task)
+  const { command, cwd } = await prepareLaunch(project, task, request)
   const startedAt = new Date()
   const remedy = `Put right what Claude Code reports. If it asks for trust, run claude once in ${project.primary} and accept.`
   const started = claude.start(command.slice(1), cwd, remedy)
   const session = recordSession(task, started, { ...request, startedAt })
   bindMain(task, startedAt.toISOString(), request.main)
-  lookUp(session)
-  return listedSession(session.trace)
+  refreshSession(session)
+  return sessionSummary(session.trace)
 }
 
 /** Writes the files that the command names, so that it can be run as it is. */
 export async function planSession(project: Project, request: SessionRequest): Promise<SessionPlan> {
-  const { id } = workableTask(project, request).record
+  const { id } = requireStartableTask(project, request).record
   using _record = await lockRecord(project, id, 'concorde task session')
-  return await planFor(project, workableTask(project, request), request)
+  return await prepareLaunch(project, requireStartableTask(project, request), request)
 }
 
-async function planFor(
+async function prepareLaunch(
   project: Project,
   task: Task,
   request: SessionRequest,
 ): Promise<SessionPlan> {
   const { main, model, permissionMode } = request
   const [runtime, branch] = await Promise.all([
-    writeRuntime(task),
+    writeRuntimeFiles(task),
     readCurrentBranch(project.primary),
   ])
   const command = [
     ...['claude', '--bg', '--name', sessionName(task)],
     ...['--settings', runtime.settings, '--mcp-config', runtime.mcp_config],
     ...['--permission-mode', permissionMode, ...(model ? ['--model', model] : [])],
-    firstPrompt(task, main, branch),
+    buildFirstPrompt(task, main, branch),
   ]
   return { command, cwd: task.record.worktree, ...runtime }
 }
 
-function workableTask(project: Project, { task: name, main }: SessionRequest): Task {
+function requireStartableTask(project: Project, { task: name, main }: SessionRequest): Task {
   requireSessionName(main)
-  const task = unendedTask(project, name)
+  const task = requireUnendedTask(project, name)
   const { record } = task
   requireNoMerge(project, record.id)
   if (isWorktree(record.worktree)) return task
   throw (
-    movedWorktree(project, record) ??
+    checkWorktreeNotMoved(project, record) ??
     new Refusal({
       code: 'missing_worktree',
       detail: `the task ${record.id} has no worktree for a session to work in`,
-      remedy: inWorktree(record, 'start it again'),
+      remedy: remedyInWorktree(record, 'start it again'),
     })
   )
 }
@@ -92,17 +98,17 @@ function workableTask(project: Project, { task: name, main }: SessionRequest): T
 function requireSandbox(): void {
   for (const [program, name] of Object.entries(SANDBOX_PACKAGES)) {
     if (findProgram(program)) continue
-    throw failure(
+    throw sessionFailed(
       `${program}, which the sandbox of the session's shell needs, is not on PATH`,
       `Install it with: sudo apt-get install ${name} (or your distribution's package of that name).`,
     )
   }
 }
 
-function requireNoneAlive(task: Task): void {
-  adoptStrays(task)
-  for (const session of recordedSessions(task)) {
-    const listed = lookUp(session)
+function requireNoLiveSession(task: Task): void {
+  recordUnknownSessions(task)
+  for (const session of readSessions(task)) {
+    const listed = refreshSession(session)
     if (!listed || !isAlive(listed)) continue
     throw new Refusal({
       code: 'session_running',

@@ -3,31 +3,31 @@ import { join } from 'node:path'
 import type { Usage } from '#schemas/trace'
 import { listIfPresent, replaceFile, unlessMissing } from '../../base/files/files.ts'
 import { sumUsage } from '../../kernel/records/usage.ts'
-import { failure } from './claude.ts'
-import type { Session } from './roster.ts'
-import { usageIn } from './usage.ts'
+import { sessionFailed } from './claude.ts'
+import type { Session } from './records.ts'
+import { countUsage } from './usage.ts'
 
-export interface Kept {
+export interface CopiedTranscripts {
   /** Relative to the session's trace node. */
   artifacts: string[]
   usage: Partial<Usage>
 }
 
 /** Copies the session's transcript, and those of its subagents, into its trace node. */
-export function keepTranscripts(session: Session): Kept {
-  const copies = transcriptsOf(session)
+export function copyTranscripts(session: Session): CopiedTranscripts {
+  const copies = findTranscripts(session)
   const usages = [...copies].map(([name, source]) => {
     const bytes = readFileSync(source)
     // A conversation holds whatever the session read, so it is no more public than the original.
     replaceFile(join(session.trace.folder, name), bytes, 0o600)
-    return usageIn(bytes)
+    return countUsage(bytes)
   })
   const { duration_seconds: _, ...usage } = sumUsage(usages)
   return { artifacts: [...copies.keys()], usage }
 }
 
 /** Each transcript's path, by the name that it is kept under. */
-function transcriptsOf({ id, trace, claude }: Session): Map<string, string> {
+function findTranscripts({ id, trace, claude }: Session): Map<string, string> {
   // After a /clear the session goes on under a conversation id that does not begin with its own.
   const isOurs = (name: string) => name.startsWith(id) || name === `${trace.data.reported_id}.jsonl`
   // Searched for, since Claude Code shortens a long worktree's folder name in a way of its own.
@@ -39,17 +39,17 @@ function transcriptsOf({ id, trace, claude }: Session): Map<string, string> {
         .map(({ name }) => join(folder, name.replace(/\.jsonl$/, ''))),
     )
   if (conversations.length === 0) {
-    throw failure(`${claude.transcriptsFolder} has none`, `Read it with: claude attach ${id}`)
+    throw sessionFailed(`${claude.transcriptsFolder} has none`, `Read it with: claude attach ${id}`)
   }
   return new Map(
     conversations.flatMap((path, index) => [
       [index === 0 ? 'transcript.jsonl' : `transcript-${index + 1}.jsonl`, `${path}.jsonl`],
-      ...subagentsIn(path).map((name): [string, string] => [name, join(path, name)]),
+      ...listSubagentTranscripts(path).map((name): [string, string] => [name, join(path, name)]),
     ]),
   )
 }
 
-function subagentsIn(folder: string): string[] {
+function listSubagentTranscripts(folder: string): string[] {
   const paths = unlessMissing(() => readdirSync(folder, { recursive: true, encoding: 'utf8' }))
   return paths?.filter((path) => path.endsWith('.jsonl')) ?? []
 }

@@ -2,7 +2,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { describeHolder, holderOf } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
-import { lockRecord, type Task, unendedTask } from './record.ts'
+import { lockRecord, requireUnendedTask, type Task } from './record.ts'
 
 /** Runs `change` on an unended task as it is now, while nobody else may write it. */
 export async function changeTask<Value>(
@@ -11,9 +11,9 @@ export async function changeTask<Value>(
   command: string,
   change: (task: Task, at: string) => Value,
 ): Promise<Value> {
-  const { id } = unendedTask(project, name).record
+  const { id } = requireUnendedTask(project, name).record
   using _record = await lockRecord(project, id, `concorde task ${command}`)
-  return change(unendedTask(project, name), new Date().toISOString())
+  return change(requireUnendedTask(project, name), new Date().toISOString())
 }
 
 /** An interrupted merge holds up every task. One that is still at work holds up only its own. */

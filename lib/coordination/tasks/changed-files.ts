@@ -8,10 +8,10 @@ import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 
-const LARGEST_COUNTED = 64 * 1024 * 1024
+const LARGEST_COUNTED_BYTES = 64 * 1024 * 1024
 
 /** How `head` differs from `base`; without a head, how the worktree does. Sorted by path. */
-export async function changedFiles(root: string, base: string, head?: string) {
+export async function listChangedFiles(root: string, base: string, head?: string) {
   const [changes, counts, untracked] = await Promise.all([
     head ? diffTrees(root, base, head) : diffTrackedFiles(root, { commit: base }),
     countChangedLines(root, base, head),
@@ -23,13 +23,13 @@ export async function changedFiles(root: string, base: string, head?: string) {
   )
   const added = untracked
     .filter((path) => path !== BINDING && !isPlaceholder(root, path))
-    .map((path) => newFile(root, path))
+    .map((path) => describeUntrackedFile(root, path))
   return [...tracked, ...added].sort((left, right) => compareBytes(left.path, right.path))
 }
 
-function newFile(root: string, path: string): ChangedFile {
+function describeUntrackedFile(root: string, path: string): ChangedFile {
   const stats = statIfPresent(join(root, path))
-  const isReadable = stats?.isFile() && stats.size <= LARGEST_COUNTED
+  const isReadable = stats?.isFile() && stats.size <= LARGEST_COUNTED_BYTES
   const text = isReadable ? readFileSync(join(root, path), 'latin1') : undefined
   const file = { path: withoutSlash(path), change: 'added' } as const
   if (text === undefined || text.includes('\0')) return { ...file, added: null, deleted: null }

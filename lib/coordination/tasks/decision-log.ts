@@ -5,7 +5,7 @@ import type { Task } from './record.ts'
 
 const LINE_END = /\r\n?|\n/
 
-export function logOpening(id: string, goal: string): string {
+export function logHeader(id: string, goal: string): string {
   const [first, ...rest] = goal.trim().split(LINE_END)
   const further = rest.length > 0 ? `${quoted(rest.join('\n'))}\n` : ''
   return `# Decision log: ${id}\n\nGoal: ${first}\n${further}`
@@ -15,14 +15,14 @@ export function logOpening(id: string, goal: string): string {
 export function readLog({ decisionLog, record }: Task): string {
   try {
     const bytes = readIfPresent(decisionLog)
-    return bytes ? decodeText(bytes, decisionLog) : logOpening(record.id, record.goal)
+    return bytes ? decodeText(bytes, decisionLog) : logHeader(record.id, record.goal)
   } catch (error) {
     throw passedOn(asRefusal(error), 'the decision log cannot be read', 'decision_log_failed')
   }
 }
 
 /** Why the log could not be added to. Worth asking before a step that cannot be taken back. */
-export function faultOfLog(task: Task): Refusal | undefined {
+export function checkLogReadable(task: Task): Refusal | undefined {
   try {
     readLog(task)
     return undefined

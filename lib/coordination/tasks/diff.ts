@@ -6,24 +6,30 @@ import { git } from '../../base/git/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
-import { changedFiles } from './changed-files.ts'
-import { findTask, type Task } from './record.ts'
-import { spanOf } from './span.ts'
+import { listChangedFiles } from './changed-files.ts'
+import { findTaskCommits } from './commits.ts'
+import { requireTask, type Task } from './record.ts'
 import { isWorktree } from './uncommitted.ts'
 
 /** What a task has changed, under each Module that has the file. */
 export async function diffTask(project: Project, name: string): Promise<TaskDiff> {
-  const task = findTask(project, name)
+  const task = requireTask(project, name)
   const { id, modules, base_commit, worktree, closed } = task.record
-  const span = await spanOf(project, task)
-  if (!span) throw commitsGone(task)
+  const commits = await findTaskCommits(project, task)
+  if (!commits) throw commitsGone(task)
   // Given three commits, Git finds the last that the first shares with either of the others.
-  const base = await git(project.primary, ['merge-base', span.head, base_commit, span.mainline])
-  const [root, head] = !closed && isWorktree(worktree) ? [worktree] : [project.primary, span.head]
-  const files = await changedFiles(root, base, head)
+  const base = await git(project.primary, [
+    'merge-base',
+    commits.head,
+    base_commit,
+    commits.mainline,
+  ])
+  const [root, head] =
+    !closed && isWorktree(worktree) ? [worktree] : [project.primary, commits.head]
+  const files = await listChangedFiles(root, base, head)
 
   const warnings: string[] = []
-  const impacts = await impactsOn(root, files, base, head).catch((error: Error) => {
+  const impacts = await findOwners(root, files, base, head).catch((error: Error) => {
     warnings.push(`the Specs cannot tell whose the files are: ${error.message}`)
     return []
   })
@@ -35,7 +41,7 @@ export async function diffTask(project: Project, name: string): Promise<TaskDiff
   return {
     task: id,
     base,
-    head: span.head,
+    head: commits.head,
     modules: sortedByBytes(byModule.keys()).map((module) => ({
       module,
       in_task: modules.includes(module),
@@ -46,7 +52,7 @@ export async function diffTask(project: Project, name: string): Promise<TaskDiff
   }
 }
 
-async function impactsOn(root: string, files: ChangedFile[], base: string, head?: string) {
+async function findOwners(root: string, files: ChangedFile[], base: string, head?: string) {
   if (files.length === 0 || !hasPart(root, 'spec')) return []
   const impact = async (given: Record<string, unknown>) =>
     (await callCommand({ root }, 'impact', { ...given, 'no-dependents': true })).result.paths

@@ -26,19 +26,19 @@ export const ERROR_SOURCE_PARAMETERS = {
 export type ErrorSources = Partial<Input<typeof ERROR_SOURCE_PARAMETERS>>
 
 /** The chains that `sources` name, unchanged: those of runs, then of files, then of escalations. */
-export async function errorsFrom(
+export async function readErrorSources(
   project: Project,
   task: Task,
   { run = [], 'error-file': files = [], escalation = [] }: ErrorSources,
 ): Promise<Link[]> {
   return [
-    ...[...new Set(run)].map((id) => errorOfRun(project, id)),
-    ...(await Promise.all([...new Set(files)].map(errorInFile))),
+    ...[...new Set(run)].map((id) => readRunError(project, id)),
+    ...(await Promise.all([...new Set(files)].map(readErrorFile))),
     ...[...new Set(escalation)].map((number) => requireEscalation(task, number).error),
   ]
 }
 
-function errorOfRun(project: Project, id: string): Link {
+function readRunError(project: Project, id: string): Link {
   const { folder, node, status } = requireRun(project, id)
   const error = resultIn(folder)?.error ?? node.error
   if (error) return error
@@ -52,7 +52,7 @@ function errorOfRun(project: Project, id: string): Link {
   }).toLink({ level: 'component', actor: 'Tasks (concorde task)' })
 }
 
-async function errorInFile(path: string): Promise<Link> {
+async function readErrorFile(path: string): Promise<Link> {
   const { bytes, name } = await readNamedFile(path)
   const file = parseJson(decodeText(bytes, name), name, 'invalid_error')
   const { value } = file

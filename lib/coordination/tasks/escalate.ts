@@ -4,11 +4,11 @@ import { chainText } from '../../base/errors/text.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { appendToLog } from './decision-log.ts'
-import { escalationsOf } from './escalations.ts'
+import { readEscalations } from './escalations.ts'
 import type { Task } from './record.ts'
 
 /** What the one who escalates adds on top of the errors that it received. */
-export interface Account {
+export interface EscalationRequest {
   by: Escalation['by']
   code: string
   detail: string
@@ -25,15 +25,20 @@ const LEVELS = {
 }
 
 /** Records the chain in the task's log and trace. Call it with the record's lock held. */
-export function escalate(task: Task, at: string, account: Account, causes: Link[]): Escalation {
+export function escalate(
+  task: Task,
+  at: string,
+  request: EscalationRequest,
+  causes: Link[],
+): Escalation {
   const { id, created_at } = task.record
-  const { by, attempt: attempts, option: options, recommendation: remedy = '', ...fields } = account
-  requireCode(account.code)
+  const { by, attempt: attempts, option: options, recommendation: remedy = '', ...fields } = request
+  requireCode(request.code)
   const { actor, receiver } = LEVELS[by]
   const own = new Refusal({ ...fields, attempts, options, remedy, causes })
   const error = own.toLink({ level: by, actor: `${actor} (task ${id})` })
 
-  const earlier = escalationsOf(task)
+  const earlier = readEscalations(task)
   const escalation = { number: earlier.length + 1, at, by, error }
   const json = `\`\`\`json\n${prettyJson(error)}\`\`\``
   appendToLog(task, `Escalated to ${receiver}`, at, `${chainText(error)}\n\n${json}`)

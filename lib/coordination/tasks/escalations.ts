@@ -6,7 +6,7 @@ import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from './record.ts'
 
 /** A task's escalations, oldest first. Its trace node keeps them. */
-export function escalationsOf({ folder }: Task): Escalation[] {
+export function readEscalations({ folder }: Task): Escalation[] {
   const escalations = Trace.read(folder)?.data.escalations ?? []
   if (Array.isArray(escalations) && escalations.every((each) => escalationShape(each))) {
     return escalations
@@ -20,7 +20,7 @@ export function escalationsOf({ folder }: Task): Escalation[] {
 }
 
 export function requireEscalation(task: Task, number: string): Escalation {
-  const escalations = escalationsOf(task)
+  const escalations = readEscalations(task)
   const escalation = escalations.find((each) => each.number === Number(number))
   if (escalation) return escalation
   const { id } = task.record

@@ -1,8 +1,8 @@
 import type { TaskRecord, TaskState } from '#schemas/task'
 import { compareBytes } from '../../base/files/paths.ts'
 import type { Project } from '../../base/project/project.ts'
-import { readShelf } from './shelf.ts'
-import { branchHeads, presentRecord } from './state.ts'
+import { readAllTasks } from './read-all.ts'
+import { readBranchHeads, readCurrentRecord } from './state.ts'
 
 export interface TaskQuery {
   /** Empty for every state. */
@@ -15,15 +15,18 @@ export async function listTasks(project: Project, { state, main }: TaskQuery) {
   const wants = (each: TaskState) => state.length === 0 || state.includes(each)
   const hasMain = ({ record }: { record: TaskRecord }) => main === undefined || record.main === main
 
-  const current = readShelf(project, 'tasks')
+  const current = readAllTasks(project, 'tasks')
   const tasks = current.tasks.filter(hasMain)
-  const heads = await branchHeads(project, tasks)
-  const presented = Promise.all(tasks.map((task) => presentRecord(project, task, heads)))
+  const heads = await readBranchHeads(project, tasks)
+  const withStates = Promise.all(tasks.map((task) => readCurrentRecord(project, task, heads)))
   // Read while Git looks at the worktrees. A task that has ended meanwhile is met twice.
-  const history = wants('closed') || wants('failed') ? readShelf(project, 'history') : undefined
+  const history = wants('closed') || wants('failed') ? readAllTasks(project, 'history') : undefined
   const ended = history?.tasks.filter(hasMain).map(({ record }) => record) ?? []
   const byIdentity = new Map(
-    [...(await presented), ...ended].map((record) => [`${record.created_at} ${record.id}`, record]),
+    [...(await withStates), ...ended].map((record) => [
+      `${record.created_at} ${record.id}`,
+      record,
+    ]),
   )
   const records = [...byIdentity.values()]
     .filter((record) => wants(record.state))

@@ -21,7 +21,7 @@ export function taskPaths(project: Project, id: string) {
   return pathsIn(join(statePath(project, 'tasks'), id))
 }
 
-export function taskIn(folder: string): Task | undefined {
+export function readTask(folder: string): Task | undefined {
   const paths = pathsIn(folder)
   const bytes = readIfPresent(paths.file)
   if (!bytes) return undefined
@@ -29,19 +29,19 @@ export function taskIn(folder: string): Task | undefined {
 }
 
 /** The current task of that name, else the last that ended under it. `NAME.2` is a key in the history. */
-export function findTask(project: Project, name: string): Task {
+export function requireTask(project: Project, name: string): Task {
   const [id = '', ...suffix] = name.split('.')
   if (!isTaskName(id) || !/^\d*$/.test(suffix.join('.'))) throw unknownTask(project, name)
   for (const folder of taskFolders(project, name)) {
-    const task = taskIn(folder)
+    const task = readTask(folder)
     if (task) return task
   }
   throw unknownTask(project, name)
 }
 
 /** A task that has not ended. */
-export function unendedTask(project: Project, name: string): Task {
-  const task = findTask(project, name)
+export function requireUnendedTask(project: Project, name: string): Task {
+  const task = requireTask(project, name)
   const { closed } = task.record
   if (!closed) return task
   throw new Refusal({

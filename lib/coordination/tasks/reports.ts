@@ -18,7 +18,7 @@ export function addReport(task: Task, at: string, text: string, cited: string[])
 }
 
 export function answerReports(task: Task, at: string, text: string, numbers: string[]): Report[] {
-  const answered = [...new Set(numbers.map((number) => unansweredReport(task, number)))]
+  const answered = [...new Set(numbers.map((number) => requireUnansweredReport(task, number)))]
   const named = answered.map(({ number }) => number).join(', ')
   appendToLog(task, `Answer to report(s) ${named} of the task session`, at, quoted(text))
   for (const report of answered) report.answer = { at, text, by: 'main-agent' }
@@ -26,7 +26,7 @@ export function answerReports(task: Task, at: string, text: string, numbers: str
   return answered
 }
 
-function unansweredReport({ record: { id, reports } }: Task, number: string): Report {
+function requireUnansweredReport({ record: { id, reports } }: Task, number: string): Report {
   const report = reports.find((each) => each.number === Number(number))
   if (!report) {
     throw new Refusal({

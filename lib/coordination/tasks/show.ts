@@ -7,24 +7,27 @@ import type { Project } from '../../base/project/project.ts'
 import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
 import { type RunRecord, readRun, runFoldersIn } from '../../kernel/records/runs.ts'
 import { Trace } from '../../kernel/records/trace.ts'
-import { escalationsOf } from './escalations.ts'
-import { findTask, type Task } from './record.ts'
-import { spanOf } from './span.ts'
-import { presentRecord } from './state.ts'
+import { findTaskCommits } from './commits.ts'
+import { readEscalations } from './escalations.ts'
+import { requireTask, type Task } from './record.ts'
+import { readCurrentRecord } from './state.ts'
 
 export async function showTask(project: Project, name: string): Promise<TaskShown> {
-  const task = findTask(project, name)
+  const task = requireTask(project, name)
   const { id, base_commit, closed } = task.record
-  const [record, span] = await Promise.all([presentRecord(project, task), spanOf(project, task)])
+  const [record, commits] = await Promise.all([
+    readCurrentRecord(project, task),
+    findTaskCommits(project, task),
+  ])
   return {
     record,
     runs: runFoldersIn(task.workspace)
       .flatMap((each) => readRun(project, each) ?? [])
-      .map(listedRun)
+      .map(runSummary)
       .sort(byStart),
-    deliveries: span ? await deliveriesOf(project.primary, id, base_commit, span.head) : [],
-    sessions: sessionsOf(task),
-    escalations: escalationsOf(task),
+    deliveries: commits ? await deliveriesOf(project.primary, id, base_commit, commits.head) : [],
+    sessions: listSessions(task),
+    escalations: readEscalations(task),
     busy: closed ? null : holderOf(project, `workspaces/${id}`),
     decision_log: task.decisionLog,
     folder: task.folder,
@@ -32,17 +35,17 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
 }
 
 /** The task sessions that were started for a task, oldest first. */
-function sessionsOf(task: Task): TaskSession[] {
-  return sessionTraces(task).map(listedSession).sort(byStart)
+function listSessions(task: Task): TaskSession[] {
+  return readSessionTraces(task).map(sessionSummary).sort(byStart)
 }
 
-export function sessionTraces({ folder }: Task): Trace[] {
+export function readSessionTraces({ folder }: Task): Trace[] {
   return listIfPresent(join(folder, 'sessions'))
     .flatMap(({ name }) => Trace.read(join(folder, 'sessions', name)) ?? [])
     .filter(({ node }) => node.kind === 'session')
 }
 
-export function listedSession({ node, data, folder }: Trace): TaskSession {
+export function sessionSummary({ node, data, folder }: Trace): TaskSession {
   const text = (value: unknown) => (typeof value === 'string' ? value : null)
   return {
     id: node.id,
@@ -55,7 +58,7 @@ export function listedSession({ node, data, folder }: Trace): TaskSession {
   }
 }
 
-function listedRun({ node, status }: RunRecord): TaskRun {
+function runSummary({ node, status }: RunRecord): TaskRun {
   const { operation, command, modules = [] } = node.metadata
   return {
     run_id: node.id,

@@ -39,7 +39,7 @@ export function shownText(shown: TaskShown): string {
     `${closed?.history ?? id}: ${state}`,
     ...section('Goal', linesOf(goal)),
     '',
-    ...table(factsOf(shown)),
+    ...table(summaryRows(shown)),
     ...section(`Ended ${closed?.outcome}, ${closed?.at}`, closed ? linesOf(closed.note ?? '') : []),
     ...Object.entries(rows).flatMap(([heading, cells]) => section(heading, table(cells))),
     ...reports.flatMap(reportLines),
@@ -57,7 +57,7 @@ export function diffText({ task, base, modules, unowned }: TaskDiff): string {
   ])
 }
 
-function factsOf({ record, busy, decision_log }: TaskShown): string[][] {
+function summaryRows({ record, busy, decision_log }: TaskShown): string[][] {
   const { merging, closed, worktree } = record
   return Object.entries({
     Modules: record.modules.join(', '),

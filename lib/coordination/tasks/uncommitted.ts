@@ -12,7 +12,7 @@ export function isWorktree(folder: string): boolean {
 }
 
 /** The staged, changed and untracked paths of a worktree, whatever Git is set to show. */
-export async function uncommittedIn(
+export async function listUncommittedPaths(
   worktree: string,
   submodules: 'included' | 'ignored' = 'included',
   env?: Record<string, string>,

@@ -3,13 +3,8 @@ import type { TaskWaited } from '#schemas/task-waited'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
-import {
-  untilMergeEnds,
-  untilMergeLockIsFree,
-  untilRunEnds,
-  untilWorkspaceIsFree,
-} from './on-locks.ts'
-import { untilRebound, untilState } from './on-tasks.ts'
+import { waitForMerge, waitForMergeLock, waitForRun, waitForWorkspaceLock } from './on-locks.ts'
+import { waitForRebind, waitForState } from './on-tasks.ts'
 
 export interface WaitRequest {
   task?: string
@@ -31,9 +26,9 @@ export async function waitFor(
   request: WaitRequest,
   cancel: AbortSignal,
 ): Promise<TaskWaited> {
-  const { what, start } = formOf(project, request)
+  const { what, start } = selectWait(project, request)
   const { timeout } = request
-  const began = performance.now()
+  const startedAt = performance.now()
   const expiry = new AbortController()
   const timer =
     timeout === undefined
@@ -41,7 +36,7 @@ export async function waitFor(
       : setTimeout(() => expiry.abort(), Math.min(timeout * 1000, LONGEST_TIMER))
   try {
     const outcome = await start(AbortSignal.any([cancel, expiry.signal]))
-    return { ...outcome, waited_seconds: Math.round(performance.now() - began) / 1000 }
+    return { ...outcome, waited_seconds: Math.round(performance.now() - startedAt) / 1000 }
   } catch (error) {
     if (cancel.aborted) throw cancelled(cancel)
     const isAbort = !(error instanceof Refusal) || error.code === 'cancelled'
@@ -58,51 +53,51 @@ export async function waitFor(
   }
 }
 
-function formOf(project: Project, request: WaitRequest) {
+function selectWait(project: Project, request: WaitRequest) {
   const { task = '', until = [], rebound = '', run = '', lock, merge } = request
-  const forms = [
+  const waits = [
     {
       given: until.length > 0,
       usage: `TASK --until ${until}`,
       what: `the task ${task} to be ${until.join(' or ')}`,
-      start: (signal: AbortSignal) => untilState(project, task, until, signal),
+      start: (signal: AbortSignal) => waitForState(project, task, until, signal),
     },
     {
       given: rebound,
       usage: 'TASK --rebound NAME',
       what: `the task ${task} to name another session than ${rebound}`,
-      start: (signal: AbortSignal) => untilRebound(project, task, rebound, signal),
+      start: (signal: AbortSignal) => waitForRebind(project, task, rebound, signal),
     },
     {
       given: merge,
       usage: 'TASK --merge',
       what: `the merge of ${task} to end`,
-      start: (signal: AbortSignal) => untilMergeEnds(project, task, signal),
+      start: (signal: AbortSignal) => waitForMerge(project, task, signal),
     },
     {
       given: lock === 'workspace',
       usage: 'TASK --lock workspace',
       what: `the workspace ${task} to be free`,
-      start: (signal: AbortSignal) => untilWorkspaceIsFree(project, task, signal),
+      start: (signal: AbortSignal) => waitForWorkspaceLock(project, task, signal),
     },
     {
       given: lock === 'merge',
       usage: '--lock merge',
       what: 'the merge lock to be free',
-      start: (signal: AbortSignal) => untilMergeLockIsFree(project, signal),
+      start: (signal: AbortSignal) => waitForMergeLock(project, signal),
     },
     {
       given: run,
       usage: '--run RUN_ID',
       what: `the run ${run} to end`,
-      start: (signal: AbortSignal) => untilRunEnds(project, run, signal),
+      start: (signal: AbortSignal) => waitForRun(project, run, signal),
     },
   ]
-  const [form, another] = forms.filter(({ given }) => given)
-  if (!form || another) {
+  const [selected, another] = waits.filter(({ given }) => given)
+  if (!selected || another) {
     const remedy = 'Give one of --until, --rebound, --merge, --lock and --run.'
-    throw usageError(`a wait is for one thing, but got ${form ? 'several' : 'none'}`, remedy)
+    throw usageError(`a wait is for one thing, but got ${selected ? 'several' : 'none'}`, remedy)
   }
-  if (task || !form.usage.startsWith('TASK')) return form
-  throw usageError('this wait needs a task', `Write: concorde task wait ${form.usage}`)
+  if (task || !selected.usage.startsWith('TASK')) return selected
+  throw usageError('this wait needs a task', `Write: concorde task wait ${selected.usage}`)
 }

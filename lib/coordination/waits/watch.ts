@@ -4,18 +4,18 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { unlessMissing } from '../../base/files/files.ts'
 
 /** What was waited for, or the folders of which one must change before it can come. */
-export type Sight<Value> = { found: Value } | { folders: string[] }
+export type WatchResult<Value> = { found: Value } | { folders: string[] }
 
 /** Looks again whenever a folder changes. A look counts only if its folders were watched before it. */
 export async function watchUntil<Value>(
-  look: () => Promise<Sight<Value>>,
+  check: () => Promise<WatchResult<Value>>,
   signal: AbortSignal,
 ): Promise<Value> {
   for (let watched = new Set<string>(); ; ) {
-    using change = nextChange(watched, signal)
-    const sight = await look()
-    if ('found' in sight) return sight.found
-    const folders = new Set(sight.folders.map(nearestExisting))
+    using change = watchForChange(watched, signal)
+    const result = await check()
+    if ('found' in result) return result.found
+    const folders = new Set(result.folders.map(findNearestExisting))
     if ([...folders].every((folder) => watched.has(folder))) await change.happened
     signal.throwIfAborted()
     watched = folders
@@ -23,7 +23,7 @@ export async function watchUntil<Value>(
 }
 
 /** Also ends at an abort, and at once if a folder has gone. */
-function nextChange(folders: Set<string>, signal: AbortSignal) {
+function watchForChange(folders: Set<string>, signal: AbortSignal) {
   const watchers: FSWatcher[] = []
   let wake = () => {}
   const happened = new Promise<void>((resolve) => {
@@ -49,8 +49,8 @@ function nextChange(folders: Set<string>, signal: AbortSignal) {
 }
 
 /** A folder that is yet to be made announces itself in the one above. */
-function nearestExisting(folder: string): string {
-  return existsSync(folder) ? folder : nearestExisting(dirname(folder))
+function findNearestExisting(folder: string): string {
+  return existsSync(folder) ? folder : findNearestExisting(dirname(folder))
 }
 
 function unwatchable({ message }: Error): Refusal {

@@ -1,12 +1,12 @@
 /** Describes existing code in Specs. Each step that has run is only looked up, so this can be started again. */
 import type { StepResult } from '#schemas/workflow-step'
-import type { Step } from '../../workflow/script.ts'
+import type { RunStep } from '../../workflow/script.ts'
 import type { Undescribed } from './undescribed.ts'
 
 export const LAST_STEP = 'delivery'
 
 export async function brownfield(
-  step: Step,
+  step: RunStep,
   module: string,
   isInteractive: boolean,
 ): Promise<void> {

@@ -15,10 +15,10 @@ import { COMMON_PARAMETERS } from '../../../cli/declaration.ts'
 import { dispatch } from '../../../cli/dispatch.ts'
 import { isAvailable, loadCommand } from '../../../cli/load.ts'
 import { print, refusalReply } from '../../../cli/output.ts'
-import { outsideTask, requireOwnBusiness } from './calls.ts'
+import { outsideTask, requireCallWithinTask } from './allowed-calls.ts'
 import { readPolicy } from './policy.ts'
 
-const SANDBOXED =
+const SANDBOXED_HINT =
   'concorde ran inside the sandbox, where it can only read. To let it write, give it a shell call of its own, with no pipe, redirection, cd, variable setting, $(…) or backtick.'
 
 const [policyFile, ...words] = process.argv.slice(2)
@@ -27,10 +27,10 @@ main().catch((error) => print(refusalReply(asRefusal(error), 'concorde')))
 
 async function main(): Promise<void> {
   const sandboxed = isSandboxed()
-  if (!sandboxed) judgeCall()
-  if (/^(?:run|run-worker|sandbox)$/.test(words[0] ?? '')) useOwnIgnoreRules()
+  if (!sandboxed) requireAllowedCall()
+  if (/^(?:run|run-worker|sandbox)$/.test(words[0] ?? '')) restoreUsersIgnoreFile()
   await dispatch(words)
-  if (sandboxed && process.exitCode) process.stderr.write(`${SANDBOXED}\n`)
+  if (sandboxed && process.exitCode) process.stderr.write(`${SANDBOXED_HINT}\n`)
 }
 
 function isSandboxed(): boolean {
@@ -43,23 +43,27 @@ function isSandboxed(): boolean {
 }
 
 /** What names no command of ours is left to the dispatcher, to list the commands or refuse. */
-function judgeCall(): void {
+function requireAllowedCall(): void {
   const [first = '', second = ''] = words
   if (first.startsWith('--root')) throw outsideTask('--root leads the call', 'Leave it out.')
   const entry = commandNamed(commandTable().commands, words)
   if (!entry) {
-    const own = [`${first} ${second}`, first].map(executableName).find(findProgram)
-    if (own) throw outsideTask(`${own} is no part of Concorde`, `Run it in the sandbox, as: ${own}`)
+    const external = [`${first} ${second}`, first].map(executableName).find(findProgram)
+    if (external)
+      throw outsideTask(
+        `${external} is no part of Concorde`,
+        `Run it in the sandbox, as: ${external}`,
+      )
   } else if (isAvailable(entry, undefined)) {
     const { parameters } = loadCommand(entry.name).declaration
     const rest = words.slice(entry.name.split(' ').length)
     const given = parseArguments(rest, { ...parameters, ...COMMON_PARAMETERS })
-    if (given.help !== 'true') requireOwnBusiness(policy, entry.name, given)
+    if (given.help !== 'true') requireCallWithinTask(policy, entry.name, given)
   }
 }
 
 /** A worker's new files are dropped where Git ignores them, and its `.mcp.json` is no placeholder. */
-function useOwnIgnoreRules(): void {
+function restoreUsersIgnoreFile(): void {
   for (const [name, value] of Object.entries(process.env)) {
     if (value === policy.ignoreFile) process.env[name] = policy.usersIgnoreFile
   }

@@ -3,8 +3,8 @@ import { appendFileSync, readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { isWithin } from '../../../base/files/paths.ts'
 import { shellCommand } from '../../../base/text/text.ts'
-import { refreshIgnoreFile } from './ignore.ts'
-import { faultOfWriting, readPolicy } from './policy.ts'
+import { refreshIgnoreFile } from './ignore-file.ts'
+import { checkWritePath, readPolicy } from './policy.ts'
 
 const policy = readPolicy(process.argv[2])
 const {
@@ -15,8 +15,8 @@ const {
 } = JSON.parse(readFileSync(0, 'utf8'))
 
 if (event === 'SessionStart') prepareShell()
-else if (input.command === undefined) judgeWrite()
-else judgeCommand()
+else if (input.command === undefined) checkWrite()
+else checkShellCommand()
 
 /** The shell reads this file after the user's own start-up files, so no other `concorde` comes first. */
 function prepareShell(): void {
@@ -29,13 +29,13 @@ function prepareShell(): void {
   appendFileSync(process.env.CLAUDE_ENV_FILE ?? '', `${lines.join('\n')}\n`)
 }
 
-function judgeWrite(): void {
-  const fault = faultOfWriting(policy, resolve(cwd, input.file_path ?? input.notebook_path))
-  if (fault) deny(`${fault}. If the task needs this change, report it to the main agent.`)
+function checkWrite(): void {
+  const denial = checkWritePath(policy, resolve(cwd, input.file_path ?? input.notebook_path))
+  if (denial) deny(`${denial}. If the task needs this change, report it to the main agent.`)
 }
 
 /** Git runs outside the sandbox, on whichever checkout the shell is in. */
-function judgeCommand(): void {
+function checkShellCommand(): void {
   const { root } = policy.project
   refreshIgnoreFile(policy)
   if (isWithin(cwd, root) || input.command === `cd ${shellCommand([root])}`) return

@@ -33,7 +33,7 @@ export function readPolicy(file = ''): Policy {
 }
 
 /** Why the session may not write the absolute `path`, or undefined if it may. */
-export function faultOfWriting({ task, project }: Policy, path: string): string | undefined {
+export function checkWritePath({ task, project }: Policy, path: string): string | undefined {
   if (path.length > LONGEST_PATH) return `a path has at most ${LONGEST_PATH} characters`
   const real = realPathAhead(path)
   if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a link that leads nowhere`
@@ -41,14 +41,14 @@ export function faultOfWriting({ task, project }: Policy, path: string): string 
     return `${real} is part of this session's own boundary`
   }
   const { CLAUDE_JOB_DIR: job } = process.env
-  const open = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
+  const writable = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
   // Each of these may lie in a temporary folder, or around one, so the innermost decides.
-  const closed = [...listOtherWorktrees(project), project.gitFolder, homedir()]
+  const forbidden = [...listOtherWorktrees(project), project.gitFolder, homedir()]
   const depthAmong = (folders: string[]) =>
     Math.max(
       0,
       ...folders.map(realPathAhead).map((folder) => (isWithin(real, folder) ? folder.length : 0)),
     )
-  if (depthAmong(open) > depthAmong(closed)) return undefined
+  if (depthAmong(writable) > depthAmong(forbidden)) return undefined
   return `${real} is outside the task ${task}, whose session writes only ${project.root} and temporary folders`
 }

@@ -6,7 +6,7 @@ import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 import { LAUNCHER } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 
-const OURS = 'concorde'
+const CONCORDE_SERVER = 'concorde'
 
 /** The primary checkout's launcher, since the server is not sandboxed and the session can edit its own. */
 export function mcpConfigFor({ root, primary }: Project): object {
@@ -16,23 +16,23 @@ export function mcpConfigFor({ root, primary }: Project): object {
     // No channel event wakes a background session.
     env: { CONCORDE_CHANNEL: '0', CLAUDE_PROJECT_DIR: root },
   }
-  return { mcpServers: { [OURS]: server } }
+  return { mcpServers: { [CONCORDE_SERVER]: server } }
 }
 
 /**
  * Over a server in a `.mcp.json` that nobody has decided on, a session stops before its first prompt.
  * So it gets those that the user has approved for the primary checkout, and is denied the rest.
  */
-export function serverChoices({ root, primary }: Project): object {
-  const answers = answersFor(primary)
-  const lists = (key: string, name: string) =>
-    answers.some((answer) => [answer[key]].flat().includes(name))
-  const approvesAll = answers.some((answer) => answer.enableAllProjectMcpServers === true)
+export function readServerApprovals({ root, primary }: Project): object {
+  const settings = readUserSettings(primary)
+  const isListedUnder = (key: string, name: string) =>
+    settings.some((file) => [file[key]].flat().includes(name))
+  const approvesAll = settings.some((file) => file.enableAllProjectMcpServers === true)
   const isApproved = (name: string) =>
-    name !== OURS &&
-    !lists('disabledMcpjsonServers', name) &&
-    (approvesAll || lists('enabledMcpjsonServers', name))
-  const names = [...new Set([OURS, ...serversFrom(root)])]
+    name !== CONCORDE_SERVER &&
+    !isListedUnder('disabledMcpjsonServers', name) &&
+    (approvesAll || isListedUnder('enabledMcpjsonServers', name))
+  const names = [...new Set([CONCORDE_SERVER, ...listProjectServers(root)])]
   return {
     enabledMcpjsonServers: names.filter(isApproved),
     disabledMcpjsonServers: names.filter((name) => !isApproved(name)),
@@ -40,23 +40,23 @@ export function serverChoices({ root, primary }: Project): object {
 }
 
 /** Claude Code reads the `.mcp.json` of every folder above its own too. */
-function serversFrom(folder: string): string[] {
-  const own = Object.keys(asObject(objectIn(join(folder, '.mcp.json')).mcpServers))
-  return folder === dirname(folder) ? own : [...own, ...serversFrom(dirname(folder))]
+function listProjectServers(folder: string): string[] {
+  const own = Object.keys(asObject(readJsonObject(join(folder, '.mcp.json')).mcpServers))
+  return folder === dirname(folder) ? own : [...own, ...listProjectServers(dirname(folder))]
 }
 
-function answersFor(primary: string): Record<string, unknown>[] {
+function readUserSettings(primary: string): Record<string, unknown>[] {
   const folder = process.env.CLAUDE_CONFIG_DIR
-  const { projects } = objectIn(join(folder || homedir(), '.claude.json'))
+  const { projects } = readJsonObject(join(folder || homedir(), '.claude.json'))
   return [
     asObject(asObject(projects)[primary]),
-    objectIn(join(folder || join(homedir(), '.claude'), 'settings.json')),
-    objectIn(join(primary, '.claude/settings.json')),
-    objectIn(join(primary, '.claude/settings.local.json')),
+    readJsonObject(join(folder || join(homedir(), '.claude'), 'settings.json')),
+    readJsonObject(join(primary, '.claude/settings.json')),
+    readJsonObject(join(primary, '.claude/settings.local.json')),
   ]
 }
 
-function objectIn(file: string): Record<string, unknown> {
+function readJsonObject(file: string): Record<string, unknown> {
   return asObject(jsonOrUndefined(readIfPresent(file)?.toString() ?? ''))
 }
 

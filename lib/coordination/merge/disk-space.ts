@@ -12,9 +12,9 @@ import { sumObjectSizes } from '../../base/git/objects.ts'
 import type { Project } from '../../base/project/project.ts'
 
 /** The least that a file or a folder takes. */
-const BLOCK = 4096
+const BLOCK_BYTES = 4096
 
-export async function lackOfRoomToMerge(
+export async function checkDiskSpaceForMerge(
   { root, gitFolder }: Project,
   checked: string,
 ): Promise<Refusal | undefined> {
@@ -22,24 +22,27 @@ export async function lackOfRoomToMerge(
     ({ change }) => change !== 'deleted',
   )
   const paths = written.map(({ path }) => path)
-  const content = await sumObjectSizes(
+  const contentBytes = await sumObjectSizes(
     root,
     written.map(({ object }) => object),
   )
   const files = paths.length + new Set(paths.flatMap(foldersAbove)).size
   // Git writes a new index beside the old one, and a second to commit the log.
-  const index = statSync(join(gitFolder, 'index'), { throwIfNoEntry: false })?.size ?? 0
-  return lackOfRoom(root, { bytes: content + files * BLOCK + 2 * index, files })
+  const indexBytes = statSync(join(gitFolder, 'index'), { throwIfNoEntry: false })?.size ?? 0
+  return lackOfRoom(root, { bytes: contentBytes + files * BLOCK_BYTES + 2 * indexBytes, files })
 }
 
 /** Takes back what such a merge has written. The checkout was clean a moment ago. */
-export async function dropHalfWritten(root: string, { before, checked }: Merging): Promise<void> {
+export async function undoPartialCheckout(
+  root: string,
+  { before, checked }: Merging,
+): Promise<void> {
   const changes = await diffTrees(root, before, checked)
   const added = changes.flatMap(({ path, change }) => (change === 'added' ? path : []))
-  const others = changes.flatMap(({ path, change }) => (change === 'added' ? [] : path))
+  const existing = changes.flatMap(({ path, change }) => (change === 'added' ? [] : path))
   // The new files go first, which makes room for the old ones.
   for (const file of added.map((path) => join(root, path))) {
     if (statIfPresent(file)?.isDirectory() === false) rmSync(file)
   }
-  await overwriteFromIndex(root, others)
+  await overwriteFromIndex(root, existing)
 }

@@ -2,13 +2,13 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
-import { inWorktree } from '../tasks/whereabouts.ts'
+import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 
 /** The head of the task's branch, which must be a delivery commit that verifies. */
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
   const { id, branch, base_commit } = record
   const deliver = 'run: concorde delivery (without the part method: concorde task deliver)'
-  const refuse = (code: string, detail: string, remedy = inWorktree(record, deliver)) =>
+  const refuse = (code: string, detail: string, remedy = remedyInWorktree(record, deliver)) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
   const head = await findBranchCommit(root, branch)
   if (!head) {
@@ -29,7 +29,7 @@ export async function requireDelivery(root: string, record: TaskRecord): Promise
 }
 
 /** A task's own branch contains its delivery, so the task would end as merged with nothing merged. */
-export function mergeIntoItself(record: TaskRecord, primaryBranch: string): Refusal | undefined {
+export function refusalIfOwnBranch(record: TaskRecord, primaryBranch: string): Refusal | undefined {
   if (primaryBranch !== record.branch) return undefined
   return new Refusal({
     code: 'primary_dirty',

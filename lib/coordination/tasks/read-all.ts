@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders } from '../../base/project/state-folders.ts'
-import { isBeingOpened } from './opening.ts'
-import { type Task, taskIn } from './record.ts'
+import { readTask, type Task } from './record.ts'
+import { isBeingOpened } from './unfinished-open.ts'
 
 /** The current tasks or the ended ones, and what is wrong with each that cannot be read. */
-export function readShelf(project: Project, kind: 'tasks' | 'history') {
+export function readAllTasks(project: Project, kind: 'tasks' | 'history') {
   const tasks: Task[] = []
   const faults: string[] = []
   for (const folder of recordFolders(project, kind)) {
     try {
       // An open may have finished, or a close moved the folder, since it was looked at.
-      const task = taskIn(folder) ?? (isBeingOpened(folder) ? null : taskIn(folder))
+      const task = readTask(folder) ?? (isBeingOpened(folder) ? null : readTask(folder))
       if (task) tasks.push(task)
       else if (task !== null && existsSync(folder)) faults.push(`${folder} has no task.json`)
     } catch (error) {

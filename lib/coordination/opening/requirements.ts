@@ -10,17 +10,17 @@ import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
-import { checkoutOf, isBeingOpened } from './opening.ts'
-import { taskPaths } from './record.ts'
+import { taskPaths } from '../tasks/record.ts'
+import { inspectWorktreeFolder, isBeingOpened } from '../tasks/unfinished-open.ts'
 
 /**
  * Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. What an
  * interrupted open has `begun` is not in the way.
  */
-export async function requireRoom(
+export async function requireFreeNameAndPath(
   project: Project,
   record: TaskRecord,
-  begun: boolean,
+  isResumed: boolean,
 ): Promise<void> {
   const { root } = project
   const { id, branch, worktree } = record
@@ -34,14 +34,17 @@ export async function requireRoom(
       `Choose another name, or see it with: concorde task show ${id}`,
     )
   }
-  if (!begun && (await findCommit(root, `refs/heads/${branch}`))) {
+  if (!isResumed && (await findCommit(root, `refs/heads/${branch}`))) {
     throw refuse(
       'branch_exists',
       `the branch ${branch} exists`,
       `Choose another name. An ended task leaves its branch: to use its name again, run: git branch -d ${branch}`,
     )
   }
-  if (statIfPresent(worktree) && !(begun && (await checkoutOf(project, record)) !== 'foreign')) {
+  if (
+    statIfPresent(worktree) &&
+    !(isResumed && (await inspectWorktreeFolder(project, record)) !== 'foreign')
+  ) {
     throw refuse(
       'path_exists',
       `${worktree} exists`,

@@ -6,7 +6,7 @@ import type { Project } from '../../base/project/project.ts'
 import type { Task } from '../tasks/record.ts'
 
 /** How a task is to end. */
-export interface Ending {
+export interface ClosingPlan {
   by: 'merge' | 'close'
   outcome: Closing['outcome']
   note: string | null
@@ -16,16 +16,16 @@ export interface Ending {
   /** Whether uncommitted work may be set aside, so that the worktree can go. */
   force?: boolean
   /** When the closing entry was drafted, where that was before the end. */
-  draftedAt?: string
+  logEntryAt?: string
   /** The log as the merge commit was given it. */
   committedLog?: string
 }
 
 /** What the steps of one closing share. */
-export interface Closure {
+export interface ClosingContext {
   project: Project
   task: Task
-  ending: Ending
+  plan: ClosingPlan
   mergeLock: HeldLock
   warnings: string[]
   resolved: ResolvedIssue[]

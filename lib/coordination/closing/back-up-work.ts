@@ -7,30 +7,33 @@ import { findCommit, requireCommit } from '../../base/git/revisions.ts'
 import { listSubmodules } from '../../base/git/submodules.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
-import type { Closure } from './ending.ts'
+import type { ClosingContext } from './context.ts'
 
 /** Keeps what the task's branch does not hold: uncommitted files, and commits made away from it. */
-export async function keepStrayWork(closure: Closure, hasChanges: boolean): Promise<void> {
-  const { worktree, id } = closure.task.record
+export async function backUpWorkOutsideBranch(
+  context: ClosingContext,
+  hasChanges: boolean,
+): Promise<void> {
+  const { worktree, id } = context.task.record
   const commit = hasChanges
     ? await commitWorktree(worktree, id)
     : await findCommitOnNoBranch(worktree)
   // Named by the commit, so that a repeated close never replaces what an earlier one kept.
-  if (commit) await setRef(worktree, refFor(closure, commit), commit)
-  await keepSubmoduleCommits(closure, '')
+  if (commit) await setRef(worktree, backupRef(context, commit), commit)
+  await backUpSubmoduleCommits(context, '')
 }
 
 /** Asks Git, so that a close which finishes a killed one tells of them too. */
-export async function tellOfKeptWork(closure: Closure): Promise<void> {
-  for (const ref of await listRefs(closure.project.primary, refFor(closure, ''))) {
-    closure.warnings.push(
+export async function warnOfBackups(context: ClosingContext): Promise<void> {
+  for (const ref of await listRefs(context.project.primary, backupRef(context, ''))) {
+    context.warnings.push(
       `Work that was on no branch is kept as ${ref}. See it with: git show ${ref}, and drop it with: git update-ref -d ${ref}`,
     )
   }
 }
 
-function refFor({ ending }: Closure, commit: string): string {
-  return `refs/concorde/kept/${ending.history}/${commit.slice(0, 12)}`
+function backupRef({ plan }: ClosingContext, commit: string): string {
+  return `refs/concorde/kept/${plan.history}/${commit.slice(0, 12)}`
 }
 
 async function commitWorktree(worktree: string, id: string): Promise<string> {
@@ -39,22 +42,22 @@ async function commitWorktree(worktree: string, id: string): Promise<string> {
 }
 
 /** A worktree has its own clone of each submodule, which may hold the only copy of a commit. */
-async function keepSubmoduleCommits(closure: Closure, above: string): Promise<void> {
-  const { project, task, warnings } = closure
-  for (const name of await listSubmodules(join(task.record.worktree, above))) {
-    const path = join(above, name)
-    const [clone, twin] = [join(task.record.worktree, path), join(project.primary, path)]
+async function backUpSubmoduleCommits(context: ClosingContext, parentPath: string): Promise<void> {
+  const { project, task, warnings } = context
+  for (const name of await listSubmodules(join(task.record.worktree, parentPath))) {
+    const path = join(parentPath, name)
+    const [clone, primaryClone] = [join(task.record.worktree, path), join(project.primary, path)]
     if (!isWorktree(clone)) continue
-    await keepSubmoduleCommits(closure, path)
-    const keeper = isWorktree(twin) ? twin : project.primary
-    const own = await findUnpushedCommit(clone)
-    if (!own || (await findCommit(keeper, own))) continue
-    const refs = refFor(closure, own)
-    await fetchAllBranches(keeper, clone, refs)
+    await backUpSubmoduleCommits(context, path)
+    const destination = isWorktree(primaryClone) ? primaryClone : project.primary
+    const unpushed = await findUnpushedCommit(clone)
+    if (!unpushed || (await findCommit(destination, unpushed))) continue
+    const refs = backupRef(context, unpushed)
+    await fetchAllBranches(destination, clone, refs)
     // Git only warns when it will not take the refs of a shallow clone.
-    await requireCommit(keeper, `${refs}/HEAD`)
+    await requireCommit(destination, `${refs}/HEAD`)
     warnings.push(
-      `The submodule ${path} had commits on no remote. They are kept under ${refs}/ in ${keeper}; push them from there.`,
+      `The submodule ${path} had commits on no remote. They are kept under ${refs}/ in ${destination}; push them from there.`,
     )
   }
 }

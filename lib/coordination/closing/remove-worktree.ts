@@ -4,33 +4,33 @@ import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { removeWorktree } from '../../base/git/worktrees.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
-import { dirtyWorktree, isWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
-import type { Closure } from './ending.ts'
-import { keepStrayWork } from './keep.ts'
+import { dirtyWorktree, isWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
+import { backUpWorkOutsideBranch } from './back-up-work.ts'
+import type { ClosingContext } from './context.ts'
 
 /** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
-export async function retireWorktree(closure: Closure): Promise<void> {
-  const { task, ending, warnings } = closure
+export async function removeTaskWorktree(context: ClosingContext): Promise<void> {
+  const { task, plan, warnings } = context
   const { worktree, closed } = task.record
   if (closed) return
   try {
-    await keepWorkAndRemove(closure)
+    await backUpAndRemove(context)
   } catch (error) {
-    if (ending.by === 'close') throw error
+    if (plan.by === 'close') throw error
     // Without its binding, no run can write into the folder that moves to the history.
     rmSync(join(worktree, BINDING), { force: true })
     warnings.push(
-      `The worktree stays, since ${asRefusal(error).message}. Save what you need of it, then run: ${removalOf(worktree)}`,
+      `The worktree stays, since ${asRefusal(error).message}. Save what you need of it, then run: ${worktreeRemovalCommand(worktree)}`,
     )
   }
 }
 
-export function removalOf(worktree: string): string {
+export function worktreeRemovalCommand(worktree: string): string {
   return shellCommand(['git', 'worktree', 'remove', '--force', worktree])
 }
 
-async function keepWorkAndRemove(closure: Closure): Promise<void> {
-  const { project, task, ending } = closure
+async function backUpAndRemove(context: ClosingContext): Promise<void> {
+  const { project, task, plan } = context
   const { worktree } = task.record
   if (!isWorktree(worktree)) {
     // Git may still list one that was deleted by hand, and would keep its branch checked out.
@@ -38,9 +38,9 @@ async function keepWorkAndRemove(closure: Closure): Promise<void> {
       await removeWorktree(project.primary, worktree, { ignoreRefusal: true })
     return
   }
-  const changes = await requireDisposable(worktree, ending.force)
+  const changes = await requireRemovableWorktree(worktree, plan.force)
   try {
-    await keepStrayWork(closure, changes.length > 0)
+    await backUpWorkOutsideBranch(context, changes.length > 0)
     await removeWorktree(project.primary, worktree)
   } catch (error) {
     const cause = asRefusal(error)
@@ -55,8 +55,8 @@ async function keepWorkAndRemove(closure: Closure): Promise<void> {
 }
 
 /** Gives the uncommitted paths, if they may be set aside and a commit can hold them. */
-export async function requireDisposable(worktree: string, force = false): Promise<string[]> {
-  const changes = await uncommittedIn(worktree)
+export async function requireRemovableWorktree(worktree: string, force = false): Promise<string[]> {
+  const changes = await listUncommittedPaths(worktree)
   const repositories = changes.filter((path) => isWorktree(join(worktree, path)))
   if (repositories.length > 0) {
     const remedy =

@@ -4,28 +4,34 @@ import { findMergeWithLine } from '../../base/git/log.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
-import { findTask, type Task } from './record.ts'
+import { requireTask, type Task } from './record.ts'
 
-export interface Span {
+export interface TaskCommits {
   head: string
   /** The primary branch without the task: what the task took over from there is not its change. */
   mainline: string
 }
 
 /** Undefined when the task's commits are no longer to be had. */
-export async function spanOf(project: Project, task: Task): Promise<Span | undefined> {
+export async function findTaskCommits(
+  project: Project,
+  task: Task,
+): Promise<TaskCommits | undefined> {
   const { id, branch, base_commit, merging, closed } = task.record
-  const merged = await mergedSpan(project, task)
+  const merged = await findMergedCommits(project, task)
   if (merged) return merged
   // The branch of that name is a later task's.
-  if (closed && findTask(project, id).folder !== task.folder) return undefined
+  if (closed && requireTask(project, id).folder !== task.folder) return undefined
   const head = await findBranchCommit(project.primary, branch)
   // A branch that was merged by hand is all in the primary branch, so only its base can tell.
   const unmerged = closed?.outcome === 'merged' ? base_commit : 'HEAD'
   return head === undefined ? undefined : { head, mainline: merging?.before ?? unmerged }
 }
 
-async function mergedSpan({ primary }: Project, { record }: Task): Promise<Span | undefined> {
+async function findMergedCommits(
+  { primary }: Project,
+  { record }: Task,
+): Promise<TaskCommits | undefined> {
   const { id, base_commit, closed } = record
   const end = closed?.outcome === 'merged' && closed.primary_commit
   if (!end || !(await findCommit(primary, end))) return undefined

@@ -3,10 +3,10 @@ import type { Recorded } from '#schemas/issue-reported'
 import type { IssueSource } from '#schemas/issue-source'
 import { Refusal } from '../base/errors/refusal.ts'
 import type { Project } from '../base/project/project.ts'
-import { issueId, reportId } from './identity.ts'
+import { issueId, reportId } from './ids.ts'
+import { findIssue, requireIssue } from './read.ts'
 import type { IssueRecord } from './record.ts'
 import { saveIssue } from './save.ts'
-import { findIssue, requireIssue } from './shelf.ts'
 
 /** Makes a new Issue of a report, or adds it to the one that it names. Call it with the merge lock held. */
 export async function fileReport(
@@ -14,9 +14,9 @@ export async function fileReport(
   report: StoredReport,
   source: IssueSource,
 ): Promise<Recorded> {
-  const { id, filing, record, isFiled } = await placeReport(project, report, source)
-  const fresh: Issue = { schema_version: 4, id, status: 'open', reports: [], dispositions: [] }
-  const issue = record?.issue ?? fresh
+  const { id, filing, record, isFiled } = await findIssueForReport(project, report, source)
+  const newIssue: Issue = { schema_version: 4, id, status: 'open', reports: [], dispositions: [] }
+  const issue = record?.issue ?? newIssue
   const subject = `${record ? 'report to' : 'record'} Issue ${id}`
   const { path, revision } =
     record && isFiled
@@ -31,17 +31,24 @@ export async function fileReport(
 }
 
 /** Finds where a report would go, and refuses if it cannot go there. */
-export async function placeReport(project: Project, report: StoredReport, source: IssueSource) {
+export async function findIssueForReport(
+  project: Project,
+  report: StoredReport,
+  source: IssueSource,
+) {
   const id = report.issue_id ?? issueId(source.invocation_id, report.report_key)
   const created_at = new Date().toISOString()
   const filing: Filing = { id: reportId({ report, source }), created_at, report, source }
   const record = await (report.issue_id ? requireIssue : findIssue)(project, id)
   const isFiled = record?.issue.reports.some((each) => each.id === filing.id) ?? false
-  if (record && !isFiled) requireRoom(record, report)
+  if (record && !isFiled) requireAppendable(record, report)
   return { id, filing, record, isFiled }
 }
 
-function requireRoom({ issue: { id, status }, revision }: IssueRecord, report: StoredReport): void {
+function requireAppendable(
+  { issue: { id, status }, revision }: IssueRecord,
+  report: StoredReport,
+): void {
   const refuse = (code: string, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
   if (!report.issue_id) {

@@ -7,10 +7,10 @@ import type { StepState } from '#schemas/workflow-step'
 import { type Link, passedOn, Refusal } from '../base/errors/refusal.ts'
 import { findRun, resultIn } from '../kernel/records/runs.ts'
 import { Trace } from '../kernel/records/trace.ts'
-import type { Journal } from './journal.ts'
 import { workflowNotes } from './notes.ts'
+import type { WorkflowStore } from './store.ts'
 
-export interface Standing {
+export interface StepStatus {
   step: StepRecord
   state: StepState
   /** False for a step that is on record, and was killed before it was launched. */
@@ -21,26 +21,29 @@ export interface Standing {
   error: Link | null
 }
 
-export function standingOf(journal: Journal, step: StepRecord): Standing {
-  const run = findRun(journal.project, step.run_id)
+export function readStepStatus(store: WorkflowStore, step: StepRecord): StepStatus {
+  const run = findRun(store.project, step.run_id)
   const result = run && run.status !== 'running' ? resultIn(run.folder) : undefined
-  const ending = result?.error?.code === 'refused' ? 'refused' : 'finished'
-  const state = run?.status === 'running' ? 'running' : result ? ending : 'lost'
-  const told = result?.output?.workflow
+  const outcome = result?.error?.code === 'refused' ? 'refused' : 'finished'
+  const state = run?.status === 'running' ? 'running' : result ? outcome : 'lost'
+  const reported = result?.output?.workflow
   return {
     step,
     state,
     hasRun: run !== undefined,
     result,
     resultPath: run && result ? join(run.folder, 'result.json') : null,
-    notes: notesShape(told) ? told : workflowNotes({}),
-    error: failureOf(step.key, state, result)?.toLink(journal.reporter) ?? null,
+    notes: notesShape(reported) ? reported : workflowNotes({}),
+    error: stepFailure(step.key, state, result)?.toLink(store.reporter) ?? null,
   }
 }
 
 /** Ends the step's trace node, once its run has ended. */
-export function closeStep(journal: Journal, { step, state, result, error }: Standing): void {
-  const trace = Trace.read(journal.folderOf(step))
+export function endStepTrace(
+  store: WorkflowStore,
+  { step, state, result, error }: StepStatus,
+): void {
+  const trace = Trace.read(store.stepFolder(step))
   if (state === 'running' || trace?.node.status !== 'running') return
   trace.end({ status: result?.status ?? 'failed', error })
 }
@@ -54,11 +57,11 @@ export function stepLost(key: string): Refusal {
   })
 }
 
-function failureOf(key: string, state: StepState, result?: RunResult): Refusal | undefined {
+function stepFailure(key: string, state: StepState, result?: RunResult): Refusal | undefined {
   if (state === 'lost') return stepLost(key)
   if (!result?.error) return undefined
-  const ending = state === 'refused' ? state : result.status
-  const { fields } = passedOn(result.error, `the step ${key} ended ${ending}`, `step_${ending}`)
+  const outcome = state === 'refused' ? state : result.status
+  const { fields } = passedOn(result.error, `the step ${key} ended ${outcome}`, `step_${outcome}`)
   const retry = `Then run the workflow again with: --retry ${key.split(/[#@]/)[0]}`
   return new Refusal({ ...fields, remedy: `${fields.remedy} ${retry}` })
 }

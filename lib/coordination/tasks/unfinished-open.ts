@@ -24,59 +24,66 @@ import { type Project, pathIn } from '../../base/project/project.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import { taskPaths } from './record.ts'
 
-const INTENT = 'opening.json'
+const PENDING_RECORD = 'opening.json'
 
-export function recordIntent(project: Project, record: TaskRecord): void {
+export function writePendingRecord(project: Project, record: TaskRecord): void {
   stateFolder(project, 'tasks')
-  replaceJson(intentFile(project, record.id), record)
+  replaceJson(pendingRecordFile(project, record.id), record)
 }
 
 /** The task exists from this moment. */
-export function fulfilIntent(project: Project, id: string): void {
-  renameSync(intentFile(project, id), taskPaths(project, id).file)
+export function publishPendingRecord(project: Project, id: string): void {
+  renameSync(pendingRecordFile(project, id), taskPaths(project, id).file)
 }
 
 /** Whether a folder without a record is an open's. One killed at once has at most a draft in it. */
 export function isBeingOpened(folder: string): boolean {
-  if (existsSync(join(folder, INTENT))) return true
-  const isDraft = ({ name }: { name: string }) => name.startsWith('.concorde-draft-')
-  return statIfPresent(folder)?.isDirectory() === true && listIfPresent(folder).every(isDraft)
+  if (existsSync(join(folder, PENDING_RECORD))) return true
+  const isTemporaryFile = ({ name }: { name: string }) => name.startsWith('.concorde-draft-')
+  return (
+    statIfPresent(folder)?.isDirectory() === true && listIfPresent(folder).every(isTemporaryFile)
+  )
 }
 
 /** The intent of an earlier open of this name that came as far as making its branch. */
-export async function begunOpening(project: Project, id: string): Promise<TaskRecord | undefined> {
-  const file = intentFile(project, id)
+export async function findUnfinishedOpen(
+  project: Project,
+  id: string,
+): Promise<TaskRecord | undefined> {
+  const file = pendingRecordFile(project, id)
   const bytes = readIfPresent(file)
   const record = bytes && parseShaped(bytes, file, taskShape, 'record_unreadable').value
-  return record && (await ownsBranch(project, record)) ? record : undefined
+  return record && (await isBranchFromOpen(project, record)) ? record : undefined
 }
 
 export function createTaskBranch({ root }: Project, record: TaskRecord): Promise<void> {
-  return createBranch(root, record.branch, record.base_commit, signature(record))
+  return createBranch(root, record.branch, record.base_commit, reflogMessage(record))
 }
 
-export async function ownsBranch({ root }: Project, record: TaskRecord): Promise<boolean> {
+export async function isBranchFromOpen({ root }: Project, record: TaskRecord): Promise<boolean> {
   if (!(await findBranchCommit(root, record.branch))) return false
-  return (await readReflogMessages(root, branchRef(record.branch))).includes(signature(record))
+  return (await readReflogMessages(root, branchRef(record.branch))).includes(reflogMessage(record))
 }
 
 /** What lies where the task's worktree belongs. Git writes the index last, and locks until then. */
-export async function checkoutOf(
+export async function inspectWorktreeFolder(
   { gitFolder }: Project,
   { worktree, branch }: TaskRecord,
 ): Promise<'whole' | 'partial' | 'foreign'> {
-  const marker = join(worktree, '.git')
-  const own = isFile(marker) ? pathIn(marker) : undefined
-  if (own === undefined || dirname(own) !== join(gitFolder, 'worktrees')) return 'foreign'
-  if (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index'))) return 'partial'
+  const gitFile = join(worktree, '.git')
+  const adminFolder = isFile(gitFile) ? pathIn(gitFile) : undefined
+  if (adminFolder === undefined || dirname(adminFolder) !== join(gitFolder, 'worktrees'))
+    return 'foreign'
+  if (existsSync(join(adminFolder, 'locked')) && !existsSync(join(adminFolder, 'index')))
+    return 'partial'
   const current = await readCurrentBranch(worktree).catch(() => undefined)
   return current === branch ? 'whole' : 'foreign'
 }
 
-function intentFile(project: Project, id: string): string {
-  return join(taskPaths(project, id).folder, INTENT)
+function pendingRecordFile(project: Project, id: string): string {
+  return join(taskPaths(project, id).folder, PENDING_RECORD)
 }
 
-function signature({ id, created_at }: TaskRecord): string {
+function reflogMessage({ id, created_at }: TaskRecord): string {
   return `concorde task open ${id} at ${created_at}`
 }

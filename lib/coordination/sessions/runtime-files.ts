@@ -7,10 +7,10 @@ import { requireProject } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import type { Task } from '../tasks/record.ts'
 import type { Policy } from './boundary/policy.ts'
-import { mcpConfigFor } from './servers.ts'
-import { GATE, settingsFor } from './settings.ts'
+import { mcpConfigFor } from './mcp-servers.ts'
+import { buildSessionSettings, GATE } from './settings.ts'
 
-export interface Runtime {
+export interface RuntimeFiles {
   settings: string
   mcp_config: string
 }
@@ -19,7 +19,7 @@ export function runtimeFolder({ folder }: Task): string {
   return join(folder, 'runtime')
 }
 
-export async function writeRuntime(task: Task): Promise<Runtime> {
+export async function writeRuntimeFiles(task: Task): Promise<RuntimeFiles> {
   const pathOf = (name: string) => join(runtimeFolder(task), name)
   const project = requireProject(task.record.worktree)
   const policy: Policy = {
@@ -34,7 +34,7 @@ export async function writeRuntime(task: Task): Promise<Runtime> {
   const gate = shellCommand([process.execPath, installedFile(GATE.bundle), policyFile])
   replaceJson(policyFile, policy)
   replaceFile(join(policy.binFolder, 'concorde'), `#!/bin/sh\nexec ${gate} "$@"\n`, 0o755)
-  replaceJson(runtime.settings, settingsFor(project, policyFile))
+  replaceJson(runtime.settings, buildSessionSettings(project, policyFile))
   replaceJson(runtime.mcp_config, mcpConfigFor(project))
   return runtime
 }

@@ -5,8 +5,8 @@ import type { Context } from '../cli/context.ts'
 import type { Input, Parameters } from '../cli/declaration.ts'
 import { lockPrimary } from '../kernel/primary/lock.ts'
 import { ISSUE_PARAMETER } from './command.ts'
+import { requireIssue } from './read.ts'
 import { saveIssue, WAIT_PARAMETER } from './save.ts'
-import { requireIssue } from './shelf.ts'
 
 export const DISPOSITION_PARAMETERS = {
   issue: ISSUE_PARAMETER,
@@ -26,7 +26,7 @@ interface Request extends Input<typeof DISPOSITION_PARAMETERS> {
 }
 
 /** Closes an Issue or reopens it, and moves its record to match. */
-export async function dispose(
+export async function closeOrReopenIssue(
   { project, locks }: Context,
   request: Request,
 ): Promise<IssueDisposed> {
@@ -47,8 +47,8 @@ export async function dispose(
 
   const created_at = new Date().toISOString()
   const disposition = { reason, note, evidence, duplicate_of, actor: 'main-agent', created_at }
-  const disposed = { ...issue, status, dispositions: [...issue.dispositions, disposition] }
+  const updated = { ...issue, status, dispositions: [...issue.dispositions, disposition] }
   const subject = `${verb} Issue ${id}${status === 'closed' ? ` (${reason})` : ''}`
-  const { revision, path } = await saveIssue(project, disposed, subject, former)
+  const { revision, path } = await saveIssue(project, updated, subject, former)
   return { issue_id: id, status, revision, path }
 }

@@ -5,13 +5,13 @@ import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 
 /** The refusals of `issues show` that are about the id, and not about the Issues' health. */
-const WRONG_ID = new Set(['unknown_issue', 'invalid_command', 'usage'])
+const WRONG_ID_CODES = new Set(['unknown_issue', 'invalid_command', 'usage'])
 
 /** A task can resolve only Issues that exist and are open. */
 export async function requireOpenIssues({ primary }: Project, ids: string[]): Promise<void> {
   if (ids.length > 0 && !hasPart(primary, 'issues')) throw partMissing('issues', 'issues')
   for (const id of ids) {
-    if ((await statusOf(primary, id)) === 'open') continue
+    if ((await readIssueStatus(primary, id)) === 'open') continue
     throw new Refusal({
       code: 'invalid_issue',
       detail: `the Issue ${id} is closed already`,
@@ -20,13 +20,13 @@ export async function requireOpenIssues({ primary }: Project, ids: string[]): Pr
   }
 }
 
-async function statusOf(root: string, id: string): Promise<string> {
+async function readIssueStatus(root: string, id: string): Promise<string> {
   try {
     const { issue } = await callCommand({ root }, 'issues show', { issue: id })
     return issue.status
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
-    const code = WRONG_ID.has(cause.code) ? 'invalid_issue' : 'issues_unavailable'
+    const code = WRONG_ID_CODES.has(cause.code) ? 'invalid_issue' : 'issues_unavailable'
     throw new Refusal({ ...cause.fields, code })
   }
 }

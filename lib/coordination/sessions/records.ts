@@ -2,8 +2,8 @@
 import { join } from 'node:path'
 import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from '../tasks/record.ts'
-import { sessionTraces } from '../tasks/show.ts'
-import { Claude, type Listed } from './claude.ts'
+import { readSessionTraces } from '../tasks/show.ts'
+import { Claude, type ListedSession } from './claude.ts'
 
 export interface Session {
   id: string
@@ -12,7 +12,7 @@ export interface Session {
   claude: Claude
 }
 
-interface Facts {
+interface SessionStart {
   main?: string | null
   model?: string
   startedAt: Date
@@ -22,11 +22,15 @@ export function sessionName({ record }: Task): string {
   return `task-${record.id}`
 }
 
-export function recordedSessions(task: Task): Session[] {
-  return sessionTraces(task).map(sessionOf)
+export function readSessions(task: Task): Session[] {
+  return readSessionTraces(task).map(sessionFromTrace)
 }
 
-export function recordSession(task: Task, id: string, { main, model, startedAt }: Facts): Session {
+export function recordSession(
+  task: Task,
+  id: string,
+  { main, model, startedAt }: SessionStart,
+): Session {
   const config_folder = new Claude().configFolder
   const trace = Trace.start(join(task.folder, 'sessions', id), {
     id,
@@ -35,13 +39,13 @@ export function recordSession(task: Task, id: string, { main, model, startedAt }
     metadata: { task: task.record.id, backend: 'claude', model },
     data: { name: sessionName(task), main, model: model ?? null, reported_id: null, config_folder },
   })
-  return sessionOf(trace)
+  return sessionFromTrace(trace)
 }
 
 /** Records those that a killed `task session` started, or a user with the command of a dry run. */
-export function adoptStrays(task: Task): void {
+export function recordUnknownSessions(task: Task): void {
   const { worktree, created_at, main } = task.record
-  const known = recordedSessions(task).map(({ id }) => id)
+  const known = readSessions(task).map(({ id }) => id)
   for (const { id, name, cwd, startedAt } of new Claude().list()) {
     const isOurs = name === sessionName(task) && cwd === worktree
     // An earlier task of this name may have left its session in the list.
@@ -52,7 +56,7 @@ export function adoptStrays(task: Task): void {
 }
 
 /** The session as Claude Code lists it now; undefined once it has been removed. */
-export function lookUp({ id, trace, claude }: Session): Listed | undefined {
+export function refreshSession({ id, trace, claude }: Session): ListedSession | undefined {
   const listed = claude.list().find((each) => each.id === id)
   if (listed && listed.sessionId !== trace.data.reported_id) {
     trace.note({ reported_id: listed.sessionId })
@@ -60,7 +64,7 @@ export function lookUp({ id, trace, claude }: Session): Listed | undefined {
   return listed
 }
 
-function sessionOf(trace: Trace): Session {
+function sessionFromTrace(trace: Trace): Session {
   const { config_folder: folder } = trace.data
   return {
     id: trace.node.id,

@@ -6,7 +6,7 @@ import { requireCommit } from '../../base/git/revisions.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { begunOpening } from './opening.ts'
+import { findUnfinishedOpen } from '../tasks/unfinished-open.ts'
 
 export interface OpenRequest {
   task: string
@@ -19,17 +19,17 @@ export interface OpenRequest {
   wait?: number
 }
 
-export interface Draft {
+export interface OpenPlan {
   record: TaskRecord
   /** Whether an interrupted open has made the branch already. Its base and place then stay. */
-  begun: boolean
+  isResumed: boolean
 }
 
 /** The record that a request would make, as things stand. */
-export async function draftTask(project: Project, request: OpenRequest): Promise<Draft> {
+export async function planOpen(project: Project, request: OpenRequest): Promise<OpenPlan> {
   const { task: id, goal, allow, base, path } = request
-  const earlier = await begunOpening(project, id)
-  const place = path ?? earlier?.worktree ?? join(project.root, WORKTREES, id)
+  const earlier = await findUnfinishedOpen(project, id)
+  const worktree = path ?? earlier?.worktree ?? join(project.root, WORKTREES, id)
   const now = new Date().toISOString()
   const record: TaskRecord = {
     schema_version: 6,
@@ -38,7 +38,7 @@ export async function draftTask(project: Project, request: OpenRequest): Promise
     modules: [...new Set(request.modules)],
     ...(allow.length > 0 && { allow }),
     branch: `concorde/${id}`,
-    worktree: realPathAhead(resolve(place)),
+    worktree: realPathAhead(resolve(worktree)),
     base_commit: await requireCommit(project.root, base ?? earlier?.base_commit ?? 'HEAD'),
     main: null,
     main_session: null,
@@ -52,7 +52,7 @@ export async function draftTask(project: Project, request: OpenRequest): Promise
     closed: null,
   }
   if (earlier) requireSameStart(record, earlier)
-  return { record, begun: earlier !== undefined }
+  return { record, isResumed: earlier !== undefined }
 }
 
 function requireSameStart(record: TaskRecord, { branch, base_commit, worktree }: TaskRecord): void {

@@ -5,10 +5,10 @@ import { didYouMean } from '../base/errors/suggest.ts'
 import { listTree, readBlobs, type TreeEntry } from '../base/git/objects.ts'
 import { findCommit } from '../base/git/revisions.ts'
 import type { Project } from '../base/project/project.ts'
-import { isIssueId } from './identity.ts'
-import { ISSUES, type IssueRecord, parseRecord, placeOf } from './record.ts'
+import { isIssueId } from './ids.ts'
+import { ISSUES_FOLDER, type IssueRecord, issuePath, parseRecord } from './record.ts'
 
-export interface Shelf {
+export interface CommittedIssues {
   /** By path. */
   records: IssueRecord[]
   unreadable: Refusal[]
@@ -16,43 +16,43 @@ export interface Shelf {
   others: string[]
 }
 
-export async function readShelf({ primary }: Project): Promise<Shelf> {
-  const files = await committedFiles(primary)
+export async function readAllIssues({ primary }: Project): Promise<CommittedIssues> {
+  const files = await listCommittedFiles(primary)
   const named = files.filter(({ path }) => isRecordPath(path))
   const blobs = await readBlobs(
     primary,
     named.map(({ object }) => object),
   )
   const others = files.map(({ path }) => path).filter((path) => !isRecordPath(path))
-  const shelf: Shelf = { records: [], unreadable: [], others }
+  const issues: CommittedIssues = { records: [], unreadable: [], others }
   for (const [index, { path }] of named.entries()) {
     try {
-      shelf.records.push(parseRecord(blobs[index] ?? Buffer.of(), path))
+      issues.records.push(parseRecord(blobs[index] ?? Buffer.of(), path))
     } catch (error) {
-      shelf.unreadable.push(asRefusal(error))
+      issues.unreadable.push(asRefusal(error))
     }
   }
-  return shelf
+  return issues
 }
 
 export async function findIssue({ primary }: Project, id: string) {
   if (!isIssueId(id)) return undefined
-  const paths = (['open', 'closed'] as const).map((status) => placeOf({ id, status }))
+  const paths = (['open', 'closed'] as const).map((status) => issuePath({ id, status }))
   const blobs = await readBlobs(
     primary,
     paths.map((path) => `HEAD:${path}`),
   )
-  const [record, twin] = paths.flatMap((path, index) =>
+  const [record, duplicate] = paths.flatMap((path, index) =>
     blobs[index] ? parseRecord(blobs[index], path) : [],
   )
-  if (twin) throw recordedTwice(id)
+  if (duplicate) throw recordedTwice(id)
   return record
 }
 
 export async function requireIssue(project: Project, id: string): Promise<IssueRecord> {
   const record = await findIssue(project, id)
   if (record) return record
-  const known = (await committedFiles(project.primary)).map(({ path }) => basename(path, '.md'))
+  const known = (await listCommittedFiles(project.primary)).map(({ path }) => basename(path, '.md'))
   throw new Refusal({
     code: 'unknown_issue',
     detail: `there is no Issue "${id}"`,
@@ -63,19 +63,19 @@ export async function requireIssue(project: Project, id: string): Promise<IssueR
 export function recordedTwice(id: string): Refusal {
   return new Refusal({
     code: 'invalid_issue',
-    detail: `the Issue ${id} has a record both in ${ISSUES}/ and in closed/`,
+    detail: `the Issue ${id} has a record both in ${ISSUES_FOLDER}/ and in closed/`,
     remedy: 'Keep the one with the later history, delete the other, and commit.',
   })
 }
 
 function isRecordPath(path: string): boolean {
-  const [, id = ''] = /^(?:closed\/)?(.*)\.md$/.exec(path.slice(ISSUES.length + 1)) ?? []
+  const [, id = ''] = /^(?:closed\/)?(.*)\.md$/.exec(path.slice(ISSUES_FOLDER.length + 1)) ?? []
   return isIssueId(id)
 }
 
 /** None before the first commit. */
-function committedFiles(root: string): Promise<TreeEntry[]> {
-  return listTree(root, 'HEAD', { below: ISSUES }).catch(async (error) =>
+function listCommittedFiles(root: string): Promise<TreeEntry[]> {
+  return listTree(root, 'HEAD', { below: ISSUES_FOLDER }).catch(async (error) =>
     (await findCommit(root, 'HEAD')) ? Promise.reject(error) : [],
   )
 }

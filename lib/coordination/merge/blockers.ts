@@ -11,15 +11,15 @@ import { statePath } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
 import { uncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
-import { mergeIntoItself, requireDelivery } from '../closing/delivered.ts'
-import { removalOf } from '../closing/worktree.ts'
-import { faultOfLog } from '../tasks/decision-log.ts'
+import { worktreeRemovalCommand } from '../closing/remove-worktree.ts'
+import { refusalIfOwnBranch, requireDelivery } from '../closing/require-delivery.ts'
+import { checkLogReadable } from '../tasks/decision-log.ts'
+import { checkWorktreeNotMoved } from '../tasks/missing-worktree.ts'
 import type { Task } from '../tasks/record.ts'
-import { dirtyWorktree, uncommittedIn } from '../tasks/uncommitted.ts'
-import { movedWorktree } from '../tasks/whereabouts.ts'
-import { lackOfRoomToMerge } from './room.ts'
+import { dirtyWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
+import { checkDiskSpaceForMerge } from './disk-space.ts'
 
-export interface Preflight {
+export interface MergeInspection {
   branch: string
   before: string
   /** The delivery commit, unless the task has none to merge. */
@@ -29,26 +29,26 @@ export interface Preflight {
   blockers: Refusal[]
 }
 
-export async function preflight(project: Project, task: Task): Promise<Preflight> {
+export async function inspectMerge(project: Project, task: Task): Promise<MergeInspection> {
   const { root } = project
   const { record } = task
-  const [branch, before, delivery] = await Promise.all([
+  const [branch, before, deliveryOrRefusal] = await Promise.all([
     readCurrentBranch(root),
     requireCommit(root, 'HEAD'),
     requireDelivery(root, record).catch((refusal: Refusal) => refusal),
   ])
-  const checked = typeof delivery === 'string' ? delivery : undefined
+  const checked = typeof deliveryOrRefusal === 'string' ? deliveryOrRefusal : undefined
   const contained = checked !== undefined && (await isMergedIntoHead(root, checked))
   const findings = await Promise.all([
-    movedWorktree(project, record),
-    delivery,
-    undeliveredWork(record),
-    unfitPrimary(root, branch),
-    mergeIntoItself(record, branch),
-    checked && !contained && ignoredInTheWay(root, checked),
-    workLeftOutside(project),
-    faultOfLog(task),
-    checked && lackOfRoomToMerge(project, checked),
+    checkWorktreeNotMoved(project, record),
+    deliveryOrRefusal,
+    checkTaskWorktree(record),
+    checkPrimaryCheckout(root, branch),
+    refusalIfOwnBranch(record, branch),
+    checked && !contained && checkIgnoredFiles(root, checked),
+    checkEndedWorktrees(project),
+    checkLogReadable(task),
+    checked && checkDiskSpaceForMerge(project, checked),
   ])
   const blockers = findings.filter((finding) => finding instanceof Refusal)
   return { branch, before, checked, contained, blockers }
@@ -65,23 +65,23 @@ export function uncommittedInPrimary(paths: string[]): Refusal {
   )
 }
 
-async function undeliveredWork({ worktree }: TaskRecord): Promise<Refusal | undefined> {
-  const paths = await uncommittedIn(worktree)
+async function checkTaskWorktree({ worktree }: TaskRecord): Promise<Refusal | undefined> {
+  const paths = await listUncommittedPaths(worktree)
   const remedy = 'Deliver again to have it merged, or discard it.'
   return paths.length > 0 ? dirtyWorktree(worktree, paths, remedy) : undefined
 }
 
-async function unfitPrimary(root: string, branch: string): Promise<Refusal | undefined> {
+async function checkPrimaryCheckout(root: string, branch: string): Promise<Refusal | undefined> {
   if (!branch) {
     return primaryDirty(
       'the primary checkout is on no branch',
       'Finish any rebase or bisection there, and switch to the branch to merge into.',
     )
   }
-  const [other, paths] = await Promise.all([findMergeHead(root), uncommittedIn(root)])
-  if (other) {
+  const [mergeHead, paths] = await Promise.all([findMergeHead(root), listUncommittedPaths(root)])
+  if (mergeHead) {
     return primaryDirty(
-      `the primary checkout is in the middle of merging ${other}`,
+      `the primary checkout is in the middle of merging ${mergeHead}`,
       'Conclude that with git commit, or give it up with: git merge --abort',
     )
   }
@@ -89,7 +89,7 @@ async function unfitPrimary(root: string, branch: string): Promise<Refusal | und
 }
 
 /** Git overwrites an ignored file without a word, and no undo could bring it back. */
-async function ignoredInTheWay(root: string, checked: string): Promise<Refusal | undefined> {
+async function checkIgnoredFiles(root: string, checked: string): Promise<Refusal | undefined> {
   const paths = (await diffTrees(root, 'HEAD', checked))
     .filter(({ path, change }) => change === 'added' && statIfPresent(join(root, path))?.isFile())
     .map(({ path }) => path)
@@ -101,20 +101,20 @@ async function ignoredInTheWay(root: string, checked: string): Promise<Refusal |
 }
 
 /** Someone may be working on in an ended task's worktree, whose changes no merge will ever take. */
-async function workLeftOutside(project: Project): Promise<Refusal | undefined> {
+async function checkEndedWorktrees(project: Project): Promise<Refusal | undefined> {
   const history = statePath(project, 'history')
   for (const { name } of listIfPresent(history)) {
     const record = uncheckedRecord(join(history, name))
     if (record?.closed?.worktree_removed !== false) continue
     // A later task may have its worktree in the same place.
     if (statIfPresent(join(record.worktree, BINDING))) continue
-    const paths = await uncommittedIn(record.worktree)
+    const paths = await listUncommittedPaths(record.worktree)
     if (paths.length === 0) continue
     return new Refusal({
       code: 'changed_outside',
       reason: 'decision',
       detail: `the ended task ${name} has left uncommitted work in ${record.worktree}: ${listed(paths)}`,
-      remedy: `Carry what you need of it into a new task, then run: ${removalOf(record.worktree)}`,
+      remedy: `Carry what you need of it into a new task, then run: ${worktreeRemovalCommand(record.worktree)}`,
     })
   }
   return undefined

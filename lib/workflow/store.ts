@@ -8,7 +8,7 @@ import type { Project } from '../base/project/project.ts'
 import { BINDING, readBinding } from '../kernel/records/binding.ts'
 import { Trace } from '../kernel/records/trace.ts'
 
-export class Journal {
+export class WorkflowStore {
   readonly project: Project
   readonly binding: Binding
   readonly folder: string
@@ -71,7 +71,7 @@ export class Journal {
     throw new Refusal({ code: 'workspace_retired', detail, remedy: 'Open a new task.' })
   }
 
-  folderOf({ number, base }: StepRecord): string {
+  stepFolder({ number, base }: StepRecord): string {
     return join(this.folder, 'steps', `${number}-${base}`)
   }
 

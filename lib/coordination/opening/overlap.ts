@@ -4,14 +4,14 @@ import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
-import { readShelf } from './shelf.ts'
+import { readAllTasks } from '../tasks/read-all.ts'
 
 /** One warning for each unended task that has a Module of the new one, or a Module with its files. */
-export async function overlapWarnings(project: Project, record: TaskRecord): Promise<string[]> {
+export async function findOverlapWarnings(project: Project, record: TaskRecord): Promise<string[]> {
   try {
-    const others = readShelf(project, 'tasks').tasks.filter((task) => !task.record.closed)
+    const others = readAllTasks(project, 'tasks').tasks.filter((task) => !task.record.closed)
     if (others.length === 0) return []
-    const files = await filesOf(project.root, record)
+    const files = await listModuleFiles(project.root, record)
     return others.flatMap(({ record: { id, modules } }) => {
       const isTheirs = (module: string) => modules.includes(module)
       const common = record.modules.filter(isTheirs)
@@ -29,7 +29,7 @@ export async function overlapWarnings(project: Project, record: TaskRecord): Pro
 }
 
 /** The entries and bound files of a task's Modules, each with all the Modules that have it. */
-async function filesOf(root: string, { modules, base_commit: at }: TaskRecord) {
+async function listModuleFiles(root: string, { modules, base_commit: at }: TaskRecord) {
   if (!hasPart(root, 'spec')) return []
   const own = (await callCommand({ root }, 'modules', { modules, files: true, at })).result
   const paths = own.modules.flatMap(({ entry, files = [] }) => [entry, ...files])

@@ -13,51 +13,61 @@ import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { pruneInPassing } from '../../kernel/traces/prune.ts'
-import { logOpening } from './decision-log.ts'
-import type { Draft } from './draft.ts'
-import { checkoutOf, createTaskBranch, fulfilIntent, ownsBranch, recordIntent } from './opening.ts'
-import { overlapWarnings } from './overlap.ts'
-import { taskPaths } from './record.ts'
+import { logHeader } from '../tasks/decision-log.ts'
+import { taskPaths } from '../tasks/record.ts'
+import {
+  createTaskBranch,
+  inspectWorktreeFolder,
+  isBranchFromOpen,
+  publishPendingRecord,
+  writePendingRecord,
+} from '../tasks/unfinished-open.ts'
+import { findOverlapWarnings } from './overlap.ts'
+import type { OpenPlan } from './plan.ts'
 
 /** Makes a task's branch, worktree, binding and records, all or none, and gives what to warn of. */
-export async function makeTask(project: Project, draft: Draft, signal: AbortSignal) {
-  const { record, begun } = draft
+export async function createTask(project: Project, plan: OpenPlan, signal: AbortSignal) {
+  const { record, isResumed } = plan
   const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
   const step = async <Value>(code: string, detail: string, work: () => Value | Promise<Value>) => {
     try {
       return await work()
     } catch (cause) {
       // Someone may have worked in what an earlier open left, so that is never taken back.
-      if (!begun) await undo(project, record, newFolders)
+      if (!isResumed) await undoCreate(project, record, newFolders)
       if (signal.aborted) throw cancelled(signal)
       const remedy = 'Put right what the cause names, then open the task again.'
       throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
     }
   }
-  const unwritten = "the task's records could not be written"
-  await step('binding_failed', unwritten, () => recordIntent(project, record))
+  const writeFailure = "the task's records could not be written"
+  await step('binding_failed', writeFailure, () => writePendingRecord(project, record))
   // The Specs are compared, and old traces pruned, while Git checks out.
   const warnings = await step(
     'worktree_failed',
     `Git could not make ${record.worktree}`,
     async () => {
-      if (!begun) await createTaskBranch(project, record)
+      if (!isResumed) await createTaskBranch(project, record)
       return Promise.all([
-        checkOut(project, draft),
-        overlapWarnings(project, record),
+        createWorktree(project, plan),
+        findOverlapWarnings(project, record),
         Promise.resolve(project).then(pruneInPassing),
       ])
     },
   )
-  await step('binding_failed', unwritten, () => writeRecords(project, record))
+  await step('binding_failed', writeFailure, () => writeRecords(project, record))
   return warnings.flat()
 }
 
-async function checkOut(project: Project, { record, begun }: Draft): Promise<string[]> {
+async function createWorktree(
+  project: Project,
+  { record, isResumed }: OpenPlan,
+): Promise<string[]> {
   const { branch, worktree } = record
-  const isThere = existsSync(worktree) && (await checkoutOf(project, record)) === 'whole'
-  if (begun && !isThere) await removePartialWorktree(project, worktree)
-  if (!isThere) await addWorktree(project.root, worktree, branch)
+  const isComplete =
+    existsSync(worktree) && (await inspectWorktreeFolder(project, record)) === 'whole'
+  if (isResumed && !isComplete) await removePartialWorktree(project, worktree)
+  if (!isComplete) await addWorktree(project.root, worktree, branch)
   return (await fillSubmodules(project.root, worktree))
     .filter(({ absence }) => absence)
     .map(
@@ -82,18 +92,22 @@ function writeRecords(project: Project, record: TaskRecord): void {
     concorde: join(project.root, '.concorde'),
   }
   replaceJson(join(worktree, BINDING), binding)
-  replaceFile(paths.decisionLog, logOpening(id, goal))
+  replaceFile(paths.decisionLog, logHeader(id, goal))
   Trace.start(paths.folder, {
     id,
     kind: 'task',
     metadata: { task: id, modules, branch, base_commit },
   })
-  fulfilIntent(project, id)
+  publishPendingRecord(project, id)
 }
 
 /** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */
-async function undo(project: Project, record: TaskRecord, newFolders: string[]): Promise<void> {
-  if (await ownsBranch(project, record)) {
+async function undoCreate(
+  project: Project,
+  record: TaskRecord,
+  newFolders: string[],
+): Promise<void> {
+  if (await isBranchFromOpen(project, record)) {
     await removePartialWorktree(project, record.worktree)
     await tryDeleteBranch(project.root, record.branch)
   }

@@ -6,7 +6,7 @@ import { findMergeHead } from '../../base/git/merge.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 
 /** How far a merge has come, as Git tells it. The record may lag one step behind. */
-export interface Standing {
+export interface MergeProgress {
   /** The merge commit, if the primary branch is at it. */
   commit?: string
   /** Whose uncommitted merge the primary checkout is in the middle of. */
@@ -14,26 +14,31 @@ export interface Standing {
 }
 
 /** Refuses when the primary branch is anywhere but before the merge or right after it. */
-export async function standingOf(root: string, id: string, merging: Merging): Promise<Standing> {
+export async function readMergeProgress(
+  root: string,
+  id: string,
+  merging: Merging,
+): Promise<MergeProgress> {
   const { before, checked, after } = merging
-  const [branch, { commit: head, parents }, other] = await Promise.all([
+  const [branch, { commit: head, parents }, mergeHead] = await Promise.all([
     readCurrentBranch(root),
     readCommit(root, 'HEAD'),
     findMergeHead(root),
   ])
   const isMerged = after ? head === after : parents.join() === [before, checked].join()
   if (branch !== merging.branch || (head !== before && !isMerged)) {
-    throw diverged(id, merging, branch, head)
+    throw mergeDiverged(id, merging, branch, head)
   }
   const commit = head === before ? undefined : head
   const isUncommitted = head === before && after === null
-  if (other) return { commit, inProgress: isUncommitted && other === checked ? 'ours' : 'foreign' }
+  if (mergeHead)
+    return { commit, inProgress: isUncommitted && mergeHead === checked ? 'ours' : 'foreign' }
   // Git writes MERGE_HEAD only after its pre-merge-commit hook. Killed sooner, it leaves what it staged.
   const isStaged = isUncommitted && (await diffIndex(root, before)).length > 0
   return { commit, inProgress: isStaged ? 'ours' : undefined }
 }
 
-function diverged(id: string, merging: Merging, branch: string, head: string): Refusal {
+function mergeDiverged(id: string, merging: Merging, branch: string, head: string): Refusal {
   const { before, after } = merging
   const goBack =
     branch === merging.branch

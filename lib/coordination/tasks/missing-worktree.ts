@@ -12,7 +12,7 @@ import { BINDING } from '../../kernel/records/binding.ts'
 import { isWorktree } from './uncommitted.ts'
 
 /** A moved worktree would pass for a deleted one, and the work in it be overlooked. */
-export function movedWorktree(project: Project, record: TaskRecord): Refusal | undefined {
+export function checkWorktreeNotMoved(project: Project, record: TaskRecord): Refusal | undefined {
   const { id, worktree, base_commit, closed } = record
   if (closed || isWorktree(worktree)) return undefined
   // Git loses track of a worktree that moved with the whole project.
@@ -31,7 +31,7 @@ export function movedWorktree(project: Project, record: TaskRecord): Refusal | u
 }
 
 /** Advice that is to be followed in the task's worktree, or the way on without one. */
-export function inWorktree({ id, branch, worktree }: TaskRecord, advice: string): string {
-  if (isWorktree(worktree)) return `In ${worktree}, ${advice}`
+export function remedyInWorktree({ id, branch, worktree }: TaskRecord, remedy: string): string {
+  if (isWorktree(worktree)) return `In ${worktree}, ${remedy}`
   return `The worktree ${worktree} is gone. Go on in a new task, opened with --base ${branch}, and end this one with: concorde task close ${id}`
 }

@@ -1,15 +1,15 @@
 import type { ResolvedIssue } from '#schemas/task-merged'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { callCommand } from '../../cli/call.ts'
-import type { Closure } from './ending.ts'
+import type { ClosingContext } from './context.ts'
 
 /** Closes the Issues that a merged task resolves. The merge stands whether or not that works. */
-export async function resolveIssues(closure: Closure): Promise<void> {
-  const { task, ending, resolved, warnings } = closure
-  if (ending.outcome !== 'merged') return
+export async function resolveIssues(context: ClosingContext): Promise<void> {
+  const { task, plan, resolved, warnings } = context
+  if (plan.outcome !== 'merged') return
   for (const id of task.record.resolves) {
     try {
-      resolved.push(await resolveIssue(closure, id))
+      resolved.push(await resolveIssue(context, id))
     } catch (error) {
       warnings.push(
         `The Issue ${id} could not be closed: ${asRefusal(error).message}. Close it with: concorde issues close ${id} --reason resolved --note TEXT --evidence ${task.record.closed?.primary_commit}`,
@@ -19,7 +19,7 @@ export async function resolveIssues(closure: Closure): Promise<void> {
 }
 
 async function resolveIssue(
-  { project, task, mergeLock }: Closure,
+  { project, task, mergeLock }: ClosingContext,
   id: string,
 ): Promise<ResolvedIssue> {
   const { record } = task

@@ -1,0 +1,52 @@
+import { asRefusal } from '../../base/errors/refusal.ts'
+import { pruneInPassing } from '../../kernel/traces/prune.ts'
+import { warnOfBackups } from './back-up-work.ts'
+import type { ClosingContext, ClosingPlan } from './context.ts'
+import { archiveSessions, stopSessions } from './end-sessions.ts'
+import { moveToHistory } from './history.ts'
+import type { LockedTask } from './locks.ts'
+import { removeTaskWorktree } from './remove-worktree.ts'
+import { resolveIssues } from './resolve-issues.ts'
+import { appendClosingEntry, commitDecisionLog, endTrace, markTaskEnded } from './write-records.ts'
+
+type ClosingStep = (context: ClosingContext) => unknown
+
+/** Each step sees for itself whether it is done, so going through them again finishes a closing. */
+const CLOSING_STEPS: ClosingStep[] = [
+  stopSessions,
+  removeTaskWorktree,
+  markTaskEnded,
+  appendClosingEntry,
+  warnOnFailure("The task's trace could not be ended", endTrace),
+  commitDecisionLog,
+  resolveIssues,
+  warnOfBackups,
+  warnOnFailure("The task's sessions could not be ended", archiveSessions),
+  moveToHistory,
+  ({ project, warnings }) => warnings.push(...pruneInPassing(project)),
+]
+
+/** Ends a task, for `task merge` and `task close` alike. An end that is on record holds. */
+export async function endTask({ project, task, mergeLock }: LockedTask, plan: ClosingPlan) {
+  const context: ClosingContext = {
+    project,
+    task,
+    mergeLock,
+    plan: { ...plan, ...task.record.closed },
+    warnings: [],
+    resolved: [],
+  }
+  for (const step of CLOSING_STEPS) await step(context)
+  return context
+}
+
+function warnOnFailure(failure: string, step: ClosingStep): ClosingStep {
+  return async (context) => {
+    try {
+      await step(context)
+    } catch (error) {
+      const { locatedDetail, fields } = asRefusal(error)
+      context.warnings.push(`${failure}: ${locatedDetail}. ${fields.remedy}`)
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import type { TaskOpened } from '#schemas/task-opened'
+import type { Context } from '../../cli/context.ts'
+import { lockPrimary } from '../../kernel/primary/lock.ts'
+import { requireTaskName } from '../tasks/name.ts'
+import { taskPaths } from '../tasks/record.ts'
+import { requireOpenIssues } from '../tasks/require-open-issues.ts'
+import { createTask } from './create.ts'
+import { type OpenRequest, planOpen } from './plan.ts'
+import { requireFreeNameAndPath, requireModules } from './requirements.ts'
+
+export async function openTask(context: Context, request: OpenRequest): Promise<TaskOpened> {
+  const { project } = context
+  const { task, resolves, wait } = request
+  requireTaskName(task)
+  const unlockedPlan = await planOpen(project, request)
+  await requireModules(project.root, unlockedPlan.record)
+  await requireFreeNameAndPath(project, unlockedPlan.record, unlockedPlan.isResumed)
+  await requireOpenIssues(project, resolves)
+
+  // From here on, Ctrl-C ends the wait or Git, and leaves us to take back what was made.
+  const { signal } = context
+  // A merge may move HEAD, or undo itself, so the base is read again with merges held off.
+  using _mergeLock = await lockPrimary(project, {
+    holder: 'concorde task open',
+    task,
+    waitSeconds: wait,
+    signal,
+  })
+  const plan = await planOpen(project, request)
+  const { record } = plan
+  if (record.base_commit !== unlockedPlan.record.base_commit)
+    await requireModules(project.root, record)
+  await requireFreeNameAndPath(project, record, plan.isResumed)
+
+  const warnings = await createTask(project, plan, signal)
+  return { record, decision_log: taskPaths(project, task).decisionLog, warnings }
+}
