@@ -146,13 +146,13 @@ export const PARSERS = {
     },
   ),
   "a session's call": of(
-    ['cli/arguments', 'coordination/sessions/boundary/calls', 'base/project/project'],
+    ['cli/arguments', 'coordination/sessions/boundary/allowed-calls', 'base/project/project'],
     '--modules module.a --junit src/../out/junit.xml',
     (lib, text, root) => {
       const policy = { task: 'job', project: lib.findProject(root) }
       const given = lib.parseArguments(wordsOf(text), declarationOf('check').parameters)
       try {
-        lib.requireOwnBusiness(policy, 'check', {
+        lib.requireCallWithinTask(policy, 'check', {
           ...given,
           root,
           junit: [given.junit ?? []].flat().map((path) => `${root}/${path}`),
