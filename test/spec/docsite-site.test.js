@@ -155,6 +155,8 @@ t.test('search finds a word and an id', async (t) => {
     ['xylophone', 'specs/payments/#awkward'],
     ['req.ledger.balanced', 'specs/ledger/promises.html#req.ledger.balanced'],
   ]) {
+    // The search box remembers the last query, and would show its results first.
+    await page.evaluate(() => sessionStorage.clear())
     await visit('')
     await page.click('.DocSearch-Button')
     await page.fill('#localsearch-input', query)

@@ -14,7 +14,7 @@ const SHARED_PACKAGES: Record<string, string> = {
 const MCP_SDK = { prefix: '@modelcontextprotocol/sdk/', file: 'mcp', entry: 'lib/cli/mcp/sdk.ts' }
 
 const PAGE_WRITER_BANNER = `// Generated: Concorde's Spec reader and page writer. Do not edit.
-// Includes markdown-it and its dependencies, jsonc-parser and parts of ajv, under their own licences.`
+// Includes markdown-it and its dependencies, jsonc-parser, xss, cssfilter, github-slugger and parts of ajv, under their own licences.`
 
 /** Builds what the executables load, start or hand out. */
 export async function buildLibraries(): Promise<Outputs> {

@@ -124,14 +124,14 @@ export const PARSERS = {
   ),
 
   "the docsite's Markdown and HTML": of(
-    ['spec/docsite/markdown/render', 'spec/reading/reading'],
+    ['spec/docsite/markdown/render', 'spec/docsite/html/ids', 'spec/reading/reading'],
     samples.HTML,
     (lib, text) => {
       const specs = { tree: { kind: () => 'missing' } }
       const tools = { highlight: (code) => code, draw: async () => 'no drawing' }
       const site = { specs, routes: new Map(), scenarios: new Map(), warnings: new Set(), tools }
       return lib.renderDocument(
-        { site, reading: new lib.Reading('a.md', text), ids: new Set() },
+        { site, reading: new lib.Reading('a.md', text), ids: new lib.PageIds() },
         'A',
       )
     },

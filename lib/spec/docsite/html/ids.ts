@@ -1,22 +1,24 @@
-/** A heading's id as GitHub makes it, so that links which work there work here. */
+import GithubSlugger, { slug } from 'github-slugger'
+
+/** The ids on one page. A heading gets the id that GitHub gives it, so the same links work in both. */
+export class PageIds {
+  readonly #slugger = new GithubSlugger()
+
+  has(id: string): boolean {
+    return id in this.#slugger.occurrences
+  }
+
+  /** Keeps an id that the document declares from being given to a heading. */
+  reserve(id: string): void {
+    this.#slugger.occurrences[id] ??= 0
+  }
+
+  /** Makes a new id from a heading's text, with a number at its end if that id is taken. */
+  create(text: string): string {
+    return this.#slugger.slug(slugOf(text))
+  }
+}
+
 export function slugOf(text: string): string {
-  const words = text
-    .trim()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}\s_-]/gu, '')
-  return words.replace(/\s/g, '-') || 'section'
+  return slug(text.trim().replace(/\s/g, ' ')) || 'section'
 }
-
-/** Takes `wanted`, or the first numbered form of it that is free. */
-export function claimId(taken: Set<string>, wanted: string): string {
-  const numbers = lastNumbers.get(taken) ?? new Map<string, number>()
-  let number = numbers.get(wanted) ?? 0
-  let id = wanted
-  while (taken.has(id)) id = `${wanted}-${++number}`
-  lastNumbers.set(taken, numbers.set(wanted, number))
-  taken.add(id)
-  return id
-}
-
-/** For each page, so that the thousandth heading of one name does not try a thousand ids. */
-const lastNumbers = new WeakMap<Set<string>, Map<string, number>>()

@@ -1,4 +1,5 @@
 import type { Reading } from '../../reading/reading.ts'
+import type { PageIds } from '../html/ids.ts'
 import type { Publication } from '../site/publication.ts'
 
 /** The document that is being rendered, which the parser hands to each rule. */
@@ -6,5 +7,5 @@ export interface RenderContext {
   site: Publication
   reading: Reading
   /** The ids that the page has so far, or that its anchors will take. */
-  ids: Set<string>
+  ids: PageIds
 }

@@ -5,7 +5,6 @@ import { parseInline } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import { coverageTag } from '../html/coverage-tag.ts'
 import { byline, type Content, type Html, heading, html, tag } from '../html/html.ts'
-import { claimId, slugOf } from '../html/ids.ts'
 import type { RenderContext } from './context.ts'
 import { renderFence } from './fences.ts'
 import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
@@ -18,9 +17,9 @@ export async function renderDocument(context: RenderContext, fallbackTitle: stri
   const tokens = parser.parse(withoutFrontMatter(reading.text), context)
   const promises = new Map(reading.promises.map((promise) => [promise.block.line, promise]))
   const declared = new Set<string>()
-  for (const { id } of [...reading.anchors, ...reading.promises]) ids.add(id)
+  for (const { id } of [...reading.anchors, ...reading.promises]) ids.reserve(id)
   const titleAt = tokens.findIndex(({ type, tag }) => type === 'heading_open' && tag === 'h1')
-  const ownTitle = titleAt < 0 && heading(1, claimId(ids, slugOf(fallbackTitle)), fallbackTitle)
+  const ownTitle = titleAt < 0 && heading(1, ids.create(fallbackTitle), fallbackTitle)
 
   let isInScenario = false
   for (const [index, token] of tokens.entries()) {
@@ -53,7 +52,7 @@ function renderHeading(
   const named = promise?.id ?? explicit
   // Search refuses two sections with one id, which invalid Specs may well declare.
   const isFirst = named !== '' && !declared.has(named)
-  const id = isFirst ? named : claimId(context.ids, slugOf(parseInline(words).text))
+  const id = isFirst ? named : context.ids.create(parseInline(words).text)
   declared.add(id)
   if (!promise) return heading(level, id, renderInline(words, context))
   const scenario = context.site.scenarios.get(promise.id)

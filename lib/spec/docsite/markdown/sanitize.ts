@@ -1,4 +1,5 @@
 import { unescapeAll } from 'markdown-it/lib/common/utils.mjs'
+import { FilterXSS } from 'xss'
 import type { Reading } from '../../reading/reading.ts'
 import { escapeHtml } from '../html/html.ts'
 import { resolveLink } from '../site/links.ts'
@@ -13,25 +14,42 @@ const PLAIN_ATTRIBUTES = new Set(
   'id name title alt width height align open colspan rowspan'.split(' '),
 )
 
-const MARKUP =
-  /<!--.*?(?:-->|$)|<(\/?)([a-z][a-z0-9]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?)\/?>|[<>]/gis
 const CODE = /```.*?```|`[^`\n]*`/gs
 const TAG = /(?<=<)(?:[a-z0-9]+(?=[\s>])|\/[a-z0-9]+(?=\s*>))/g
-const ATTRIBUTE = /([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?/g
+/** The library takes quadratic time in the number of spaces in a tag. */
+const MOST_WORDS_IN_A_TAG = 500
 
-/** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is text. */
+const filters = new WeakMap<RenderContext, FilterXSS>()
+
+/** Keeps harmless HTML and drops comments. Anything else, such as `<task>` or `<script>`, is shown as text. */
 export function sanitizeHtml(markup: string, context: RenderContext): string {
-  return markup.replace(MARKUP, (whole, slash: string, written?: string, attributes = '') => {
-    if (whole.startsWith('<!--')) {
-      const isClosed = whole.slice('<!--'.length).endsWith('-->')
-      return isClosed ? '' : sanitizeHtml(whole.replaceAll('<!--', '&lt;!--'), context)
-    }
-    const name = written?.toLowerCase()
-    if (!name || !isElement(name, context)) return escapeHtml(whole)
-    // A stray </div> would close an element of the theme, which has no <section> around a page.
-    const element = name === 'div' ? 'section' : name
-    return slash ? `</${element}>` : `<${element}${safeAttributes(attributes, context)}>`
+  const filter = filters.get(context) ?? createFilter(context)
+  filters.set(context, filter)
+  // An unmatched </div> would close an element of the theme, which has no <section> around a page.
+  return filter.process(escapeUnclosedComments(markup)).replace(/(?<=<\/?)div\b/g, 'section')
+}
+
+function createFilter(context: RenderContext): FilterXSS {
+  return new FilterXSS({
+    allowList: Object.fromEntries([...EMPTY, ...PAIRED].map((name) => [name, []])),
+    css: false,
+    onTag: (name, tag) =>
+      isElement(name, context) && tag.split(/\s/).length <= MOST_WORDS_IN_A_TAG
+        ? undefined
+        : escapeHtml(tag),
+    onIgnoreTagAttr: (_, name, value) =>
+      Object.entries(safeAttributes(name, unescapeAll(value), context))
+        .map(([key, text]) => `${key}="${escapeHtml(text)}"`)
+        .join(' '),
   })
+}
+
+/** The library would drop all the text after a `<!--` that nothing closes. */
+function escapeUnclosedComments(markup: string): string {
+  const lastEnd = markup.lastIndexOf('-->')
+  return markup.replace(/<!--/g, (opening, at) =>
+    at + opening.length <= lastEnd ? opening : '&lt;!--',
+  )
 }
 
 /** Whether a block that the parser took for HTML opens with any that is kept. */
@@ -57,17 +75,14 @@ function tagsIn(reading: Reading): Set<string> {
   return tags
 }
 
-function safeAttributes(written: string, { site, reading, ids }: RenderContext): string {
-  const kept: Record<string, string> = {}
-  for (const [, key = '', double, single, bare] of written.matchAll(ATTRIBUTE)) {
-    const name = key.toLowerCase()
-    const value = unescapeAll(double ?? single ?? bare ?? '')
-    if (PLAIN_ATTRIBUTES.has(name)) kept[name] = value
-    if (name === 'id') ids.add(value)
-    if (name === 'href') Object.assign(kept, resolveLink(site, reading.path, value))
-    if (name === 'src') kept.src = resolveLink(site, reading.path, value).href ?? ''
-  }
-  return Object.entries(kept)
-    .map(([name, value]) => ` ${name}="${escapeHtml(value)}"`)
-    .join('')
+/** What is published for one written attribute. `resolveLink` drops an address with an unsafe scheme. */
+function safeAttributes(
+  name: string,
+  value: string,
+  { site, reading, ids }: RenderContext,
+): Record<string, string> {
+  if (name === 'href') return resolveLink(site, reading.path, value)
+  if (name === 'src') return { src: resolveLink(site, reading.path, value).href ?? '' }
+  if (name === 'id') ids.reserve(value)
+  return PLAIN_ATTRIBUTES.has(name) ? { [name]: value } : {}
 }

@@ -2,6 +2,7 @@ import type { Concept } from '#schemas/glossary'
 import type { LoadedGlossary } from '../../load/model.ts'
 import { Reading } from '../../reading/reading.ts'
 import { byline, type Content, facts, heading, html, joined, list, tag } from '../html/html.ts'
+import { PageIds } from '../html/ids.ts'
 import { renderInline } from '../markdown/parser.ts'
 import { nodeLink, pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
@@ -23,7 +24,7 @@ function conceptSection(site: Publication, glossary: string, concept: Concept): 
   const explainer = site.routes.has(path)
     ? html`<a href="${pageUrl(site, path, anchor)}">${site.nodes.get(owner)?.title ?? owner}</a>`
     : link(owner)
-  const context = { site, reading: new Reading(glossary, definition), ids: new Set<string>() }
+  const context = { site, reading: new Reading(glossary, definition), ids: new PageIds() }
   return [
     heading(2, id, title),
     byline(retired && tag('retired', 'caution'), id, html`<span>explained in ${explainer}</span>`),

@@ -1,7 +1,6 @@
 import { count } from '../../../base/text/text.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import { type Content, facts, heading, html, joined, list } from '../html/html.ts'
-import { claimId } from '../html/ids.ts'
 import type { RenderContext } from '../markdown/context.ts'
 import { fileLink, nodeLink, pageUrl } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
@@ -33,9 +32,7 @@ export function moduleDetails({ site, ids }: RenderContext, module: SpecModule):
     ['module-coverage', 'Scenario coverage', coverageRows(site, module.id)],
   ]
   return [
-    sections.map(
-      ([id, title, content]) => content && [heading(2, claimId(ids, id), title), content],
-    ),
+    sections.map(([id, title, content]) => content && [heading(2, ids.create(id), title), content]),
     implementationDocuments(site, module),
   ]
 }

@@ -1,4 +1,5 @@
 import { heading, html, list } from '../html/html.ts'
+import { PageIds } from '../html/ids.ts'
 import { renderDocument } from '../markdown/render.ts'
 import type { Collection } from '../site/collections.ts'
 import { pageUrl } from '../site/links.ts'
@@ -24,7 +25,7 @@ export async function* renderPages(site: Publication): AsyncGenerator<Page> {
 async function renderPlainPage(site: Publication, path: string): Promise<Page> {
   const title = titleOf(site, path)
   const parts = await renderDocument(
-    { site, reading: readingAt(site, path), ids: new Set() },
+    { site, reading: readingAt(site, path), ids: new PageIds() },
     title,
   )
   return { path, title, body: html`${parts.title}${parts.body}` }

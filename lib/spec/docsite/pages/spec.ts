@@ -1,6 +1,7 @@
 import type { SpecDocument } from '../../load/model.ts'
 import { requireModule } from '../../load/specs.ts'
 import { byline, type Content, Html, html, joined, tag } from '../html/html.ts'
+import { PageIds } from '../html/ids.ts'
 import type { RenderContext } from '../markdown/context.ts'
 import { renderDocument } from '../markdown/render.ts'
 import { nodeLink } from '../site/links.ts'
@@ -16,7 +17,7 @@ export async function renderSpecPage(site: Publication, document: SpecDocument):
   const module = requireModule(site.specs, owner)
   const isEntry = document === module.entry
   const title = isEntry ? module.block.title : titleOf(site, path)
-  const context: RenderContext = { site, reading: readingAt(site, path), ids: new Set() }
+  const context: RenderContext = { site, reading: readingAt(site, path), ids: new PageIds() }
   const reading = await renderDocument(context, title)
   const above = pathFromRoot(site.specs, isEntry ? module.parent : owner)
   const trail = joined(
@@ -53,6 +54,6 @@ function addRealizationAnchors(
 
 function addAnchors(wanted: string[], { ids }: RenderContext): Content {
   const missing = wanted.filter((id) => !ids.has(id))
-  for (const id of missing) ids.add(id)
+  for (const id of missing) ids.reserve(id)
   return missing.map((id) => html`<a id="${id}"></a>`)
 }
