@@ -165,3 +165,25 @@ t.test('why takes a path from the current folder, and reads a commit on request'
   t.strictSame([levelWith(), levelWith('--at', 'HEAD')], ['none', 'ro'])
   t.equal(runWhy('../x').json.error.code, 'outside_root')
 })
+
+t.test('why says that a tree does not bind a file in a submodule', async (t) => {
+  const outer = projectWith(t, { modules: { a: { binds: ['src/a.c'] } }, files: { 'src/a.c': '' } })
+  const metadata = JSON.parse(outer.read('specs/a/module.md.json'))
+  metadata.defines[0].trees = ['src/']
+  const inner = outer.write({ 'specs/a/module.md.json': metadata }).at(outer.path('src/sub'))
+  inner.write({ 'b.c': '' }).git('init', '--quiet')
+  inner.commit()
+  outer.commit()
+  const flags = ['--modules', 'module.a', '--type', 'implement']
+  const { level, obstacles, remedies } = outer.concorde(['why', 'src/sub/b.c', ...flags]).json
+    .result
+  t.strictSame(
+    [level, obstacles.map(({ code }) => code), remedies.map(({ kind }) => kind)],
+    ['none', ['submodule'], ['includes']],
+  )
+  t.match(obstacles[0].message, 'It is part of src/sub/, which is a submodule')
+
+  metadata.module.includes = [{ kind: 'external', target: 'src/sub/b.c', reason: 'It is called.' }]
+  outer.write({ 'specs/a/module.md.json': metadata })
+  t.equal(outer.concorde(['why', 'src/sub/b.c', ...flags]).json.result.level, 'ro')
+})

@@ -16,14 +16,14 @@ import type { QueriedPath } from './queried-path.ts'
  */
 export function suggestEdits(request: GrantRequest, queried: QueriedPath): Remedy[] {
   const { specs, bound } = request
-  const { path, kind, isIgnored } = queried
+  const { path, kind, isIgnored, repository } = queried
   const isAbove = (entry: string) => isDirectoryEntry(entry) && path.startsWith(entry)
   const module = bound.find(({ entries }) => entries.some(isAbove)) ?? bound[0]
   if (!module || path === specs.glossary?.path) return []
   const document = documentAt(specs, path)
   if (document) return [inclusion(module, 'document', document.id)]
 
-  if (!isIgnored && ownershipOf(specs).of(path).length > 0) return []
+  if (!isIgnored && !repository && ownershipOf(specs).of(path).length > 0) return []
   const all = [...specs.modules.values()]
   const entries = all.flatMap((each) => each.entries)
   const externals = all.flatMap((each) => each.externals)
@@ -34,7 +34,7 @@ export function suggestEdits(request: GrantRequest, queried: QueriedPath): Remed
 
   const level = levelOnceBound(request, queried)
   const isExternal = externals.some((each) => each === path || isAbove(each) || isInside(each))
-  const canBind = level !== undefined && !isReserved(path) && !isExternal
+  const canBind = level !== undefined && !isReserved(path) && !isExternal && !repository
   const canInclude = kind !== 'missing' && !isIgnored && !entries.some(isAbove)
   return [
     ...(canBind ? [binding(module, path, level)] : []),

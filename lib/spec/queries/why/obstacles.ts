@@ -34,7 +34,7 @@ export function findObstacles(
   queried: QueriedPath,
   entries: GrantEntry[],
 ): Obstacle[] {
-  const { path, kind } = queried
+  const { path, kind, repository } = queried
   const written = [...specs.modules.values()].flatMap((module) => [
     ...module.entries,
     ...module.externals,
@@ -53,6 +53,10 @@ export function findObstacles(
     obstacles.push({ code: 'reserved', message: `No Module can bind ${topOf(path)}.` })
   }
   const isNamed = written.includes(path) || above.some((entry) => covers(entry, path))
+  if (repository && !isNamed) {
+    const message = `It is part of ${repository}, which is a submodule or another Git repository. No pattern or tree binds files there, and a task cannot commit a change to them.`
+    obstacles.push({ code: 'submodule', message })
+  }
   if (kind === 'missing' && isNamed) {
     const message = 'It does not exist, and what is granted file by file holds only existing files.'
     obstacles.push({ code: 'missing', message })

@@ -1,6 +1,8 @@
 import { isDirectoryEntry, withoutSlash } from '../../../base/files/paths.ts'
 import { type Access, type Boundary, Levels } from '../../../base/ownership/levels.ts'
-import type { Kind, Tree } from '../../load/tree.ts'
+import { listNestedRepositories } from '../../grant/bindings.ts'
+import type { Specs } from '../../load/model.ts'
+import type { Kind } from '../../load/tree.ts'
 
 /** The path that is asked about, with what its name alone does not tell. */
 export interface QueriedPath {
@@ -8,16 +10,20 @@ export interface QueriedPath {
   path: string
   kind: Kind
   isIgnored: boolean
+  /** The submodule or nested repository that it lies in, with a trailing slash. */
+  repository: string | undefined
 }
 
-export async function inspectPath(tree: Tree, typed: string): Promise<QueriedPath> {
+export async function inspectPath(specs: Specs, typed: string): Promise<QueriedPath> {
+  const { tree } = specs
   const kind = tree.kind(typed)
   const name = withoutSlash(typed)
   const spellings: Partial<Record<Kind, string>> = { folder: `${name}/`, file: name }
   const path = spellings[kind] ?? typed
   // Git refuses to look beyond a link.
   const isIgnored = kind !== 'link' && (await tree.ignored([path])).has(path)
-  return { path, kind, isIgnored }
+  const repository = (await listNestedRepositories(specs)).find((each) => path.startsWith(each))
+  return { path, kind, isIgnored, repository }
 }
 
 /** What a worker gets of the subject under a grant. */

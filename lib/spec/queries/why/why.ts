@@ -33,7 +33,7 @@ export async function explainLevel(
 ): Promise<Why> {
   const request = await resolveRequest(specs, ids, type)
   const boundary = await computeBoundary(request)
-  const queried = await inspectPath(specs.tree, path)
+  const queried = await inspectPath(specs, path)
   const level = accessTo(queried, boundary)
   const why: Why = {
     path: queried.path,
