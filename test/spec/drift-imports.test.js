@@ -1,4 +1,5 @@
 import { projectWith } from '../support/project.js'
+import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 
 /**
@@ -104,6 +105,70 @@ t.test('aliases and workspace packages lead to sources, with nothing built', asy
     ],
   })
   t.match(result.notes, [{ path: 'app/tsconfig.app.json', message: 'generated.json' }])
+})
+
+t.test(
+  'a tsconfig inherits from a package that is not installed, and survives wrong values',
+  async (t) => {
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: TypeScript's own placeholder
+    const fromConfigDir = '${configDir}/../lib/x'
+    const paths = {
+      '@x': [fromConfigDir],
+      '@y/*': ['../y/*'],
+      '@z/*': ['z/*'],
+      '*a*': ['*'],
+      '@n': 1,
+    }
+    const files = {
+      ...empty('lib/x.ts', 'lib/y/y.ts', 'lib/config/z/z.ts', 'lib/merged/m.ts'),
+      'lib/config/package.json': { name: '@shop/config' },
+      'lib/config/base.json': {
+        compilerOptions: { paths, rootDirs: ['../merged', '../../app'], baseUrl: '..' },
+      },
+      'app/tsconfig.json': {
+        extends: ['@tsconfig/node20', '@shop/config/base.json', 7],
+        compilerOptions: { baseUrl: '../lib/config', outDir: 7, target: 7 },
+      },
+    }
+    holdsTargets(t, files, {
+      'app/a.ts': [
+        ["import '@x'", 'lib/x.ts'],
+        ["import '@y/y'", 'lib/y/y.ts'],
+        ["import '@z/z'", 'lib/config/z/z.ts'],
+        ["import './m'", 'lib/merged/m.ts'],
+        ["import '@n'", 'not_found'],
+      ],
+    })
+  },
+)
+
+t.test("a commit's imports follow the tsconfig of that commit", async (t) => {
+  const aliasTo = (target) => ({ compilerOptions: { paths: { '@x': [target] } } })
+  const project = projectWith(t, {
+    modules: { app: { binds: ['app/'] } },
+    files: {
+      ...empty('app/old.ts', 'app/new.ts'),
+      'app/a.ts': "import '@x'",
+      'app/tsconfig.json': { extends: './base.json' },
+      'app/base.json': aliasTo('./old.ts'),
+    },
+  })
+  project.write({ 'app/tsconfig.json': aliasTo('./new.ts'), 'app/base.json': {} })
+  const { openSpecs } = await importTypeScript('lib/spec/load/specs.ts')
+  const { Codebase } = await importTypeScript('lib/spec/drift/codebase/codebase.ts')
+  const { readSources } = await importTypeScript('lib/spec/drift/sources.ts')
+  for (const [at, path] of [
+    ['HEAD', 'app/old.ts'],
+    [undefined, 'app/new.ts'],
+  ]) {
+    const specs = await openSpecs(project.root, { at })
+    const codebase = await Codebase.load(project.root, specs)
+    await specs.tree.prefetch(codebase.files)
+    t.strictSame(
+      readSources(codebase).imports.map(({ target }) => target),
+      [{ path }],
+    )
+  }
 })
 
 t.test('Python imports lead to the module that the interpreter would load', async (t) => {

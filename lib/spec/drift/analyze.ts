@@ -27,7 +27,7 @@ export async function analyzeWorktree(root: string, folder: string, edges: Edge[
 
 export async function analyzeImports(specs: Specs, root: string, folder: string, edges: Edge[]) {
   const codebase = await Codebase.load(root, specs)
-  const { files, imports: own } = readSources(codebase, specs.tree)
+  const { files, imports: own } = readSources(codebase)
   const given = resolveEdges(codebase, folder, edges)
   const imports = [...own, ...notAmong(own, given)]
 

@@ -1,4 +1,3 @@
-import type { Tree } from '../load/tree.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import type { Import, ImportReader } from './codebase/imports.ts'
 import { languageOf } from './codebase/languages.ts'
@@ -15,7 +14,7 @@ export const READERS: Record<string, (codebase: Codebase) => ImportReader> = {
 }
 
 /** The imports of every bound file in a built-in language. None of them is run. */
-export function readSources(codebase: Codebase, tree: Tree) {
+export function readSources(codebase: Codebase) {
   const readerOf = memoize((language) => READERS[language]?.(codebase))
   // A file saved as Latin-1 still has its imports in ASCII, so bad bytes are let through.
   const decoder = new TextDecoder()
@@ -23,7 +22,7 @@ export function readSources(codebase: Codebase, tree: Tree) {
   for (const path of codebase.files) {
     const read = codebase.isBound(path) && readerOf(languageOf(path) ?? '')
     if (!read) continue
-    const bytes = tree.content(path)
+    const bytes = codebase.tree.content(path)
     if (bytes.length > LARGEST_SOURCE) codebase.addNote(path, 'it is over 4 MiB, and was not read')
     else perFile.push(read(path, decoder.decode(bytes).replace(/\r\n?/g, '\n')))
   }

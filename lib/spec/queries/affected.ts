@@ -42,7 +42,7 @@ export async function findAffectedModules(
   const codebase = await Codebase.load(tree.root, specs)
   const former = await readBaseImports(tree.root, change)
   if (!former) return all
-  const dependencies = [...declared, ...readModuleImports(codebase, tree), ...former]
+  const dependencies = [...declared, ...readModuleImports(codebase), ...former]
   return withAncestors(
     specs,
     dependingOn(dependencies, [...changed, ...modulesBelowSettings(codebase, impacts)]),
@@ -72,5 +72,5 @@ async function readBaseImports(root: string, change?: Change): Promise<Dependenc
   await before.tree.prefetch(
     codebase.files.filter((path) => languageOf(path) || MANIFEST.test(path)),
   )
-  return readModuleImports(codebase, before.tree)
+  return readModuleImports(codebase)
 }

@@ -3,7 +3,6 @@ import type { Import } from '../drift/codebase/imports.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
 import { countDependencies, findBoundImports } from '../drift/module-imports.ts'
 import { READERS, readSources } from '../drift/sources.ts'
-import type { Tree } from '../load/tree.ts'
 
 /** `from` depends on `to`. Each is a Module's id, or a language that stands for all code in it. */
 export interface Dependency {
@@ -15,8 +14,8 @@ export interface Dependency {
  * Which Modules import from which, whatever their Specs declare. A Module whose imports cannot all be
  * followed is taken to import from every Module with code in the same language.
  */
-export function readModuleImports(codebase: Codebase, tree: Tree): Dependency[] {
-  const { imports } = readSources(codebase, tree)
+export function readModuleImports(codebase: Codebase): Dependency[] {
+  const { imports } = readSources(codebase)
   const isUnclear = ({ target }: Import) =>
     typeof target === 'object'
       ? languageOf(target.path) !== undefined && codebase.ownersOf(target.path).length === 0

@@ -23,14 +23,14 @@ const PARSERS = {
 /** The project's files, and their content. What cannot be read is noted once, and then absent. */
 export class Repository {
   readonly files: string[]
-  readonly #tree: Tree
+  readonly tree: Tree
   readonly #paths: Set<string>
   readonly #parsed = new Map<string, unknown>()
   readonly #notes = new Map<string, { path: string; message: string }>()
   #byFolder: Map<string, string[]> | undefined
 
   constructor(tree: Tree, files: string[]) {
-    this.#tree = tree
+    this.tree = tree
     this.files = sortedByBytes(files)
     this.#paths = new Set(files)
   }
@@ -77,7 +77,7 @@ export class Repository {
   #read<Value>(path: string, parse: (text: string) => Value): Value | undefined {
     if (!this.has(path)) return undefined
     try {
-      return parse(decodeText(this.#tree.content(path), path))
+      return parse(decodeText(this.tree.content(path), path))
     } catch (error) {
       const reason = error instanceof Refusal ? error.fields.detail : (error as Error).message
       this.addNote(path, `skipped, since it cannot be read: ${reason.split('\n')[0]}`)

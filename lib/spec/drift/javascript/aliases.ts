@@ -14,8 +14,8 @@ export function aliasFor({ paths }: Options, specifier: string) {
   return matches.sort((left, right) => right.prefix.length - left.prefix.length)[0]
 }
 
-/** The same place in each of the folders that `rootDirs` merges into one. */
-export function mergedPlaces({ rootDirs }: Options, path: string): string[] {
+/** The same path in each of the folders that `rootDirs` merges into one. */
+export function pathsInRootDirs({ rootDirs }: Options, path: string): string[] {
   return rootDirs
     .filter((root) => path.startsWith(root))
     .flatMap((root) => rootDirs.map((other) => other + path.slice(root.length)))

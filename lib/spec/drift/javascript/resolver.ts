@@ -4,7 +4,7 @@ import { folderAt } from '../../repository/ecosystem.ts'
 import { type Codebase, IN_NODE_MODULES } from '../codebase/codebase.ts'
 import { type Target, targetOfPath } from '../codebase/imports.ts'
 import { firstOf, memoize, pathFrom } from '../codebase/lookup.ts'
-import { aliasFor, mergedPlaces } from './aliases.ts'
+import { aliasFor, pathsInRootDirs } from './aliases.ts'
 import { possibleSourcesOf } from './build-output.ts'
 import { findImportedFile } from './find-file.ts'
 import { Packages, splitSpecifier } from './packages.ts'
@@ -52,7 +52,8 @@ export class Resolver {
 
   #resolveRelative(folder: string, path: string): Target {
     if (path.startsWith('../') || IN_NODE_MODULES.test(path)) return 'external'
-    const merged = () => this.#tsconfigs.optionsIn(folder).flatMap((it) => mergedPlaces(it, path))
+    const merged = () =>
+      this.#tsconfigs.optionsIn(folder).flatMap((it) => pathsInRootDirs(it, path))
     return targetOfPath(
       this.#sourceAt(path) ?? this.#mainOf(folderAt(path, '')) ?? firstOf(merged(), this.#sourceAt),
     )

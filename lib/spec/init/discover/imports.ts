@@ -11,7 +11,7 @@ export type ImportGraph = Map<string, string[]>
 export function readImportGraph(tree: WorktreeTree, files: string[]): ImportGraph {
   const codebase = new Codebase(tree.root, tree, files)
   const graph: ImportGraph = new Map()
-  for (const { from, target } of readSources(codebase, tree).imports) {
+  for (const { from, target } of readSources(codebase).imports) {
     if (typeof target !== 'object') continue
     const isFolder = target.path === '' || isDirectoryEntry(target.path)
     for (const file of isFolder ? codebase.filesIn(target.path) : [target.path]) {
