@@ -1,3 +1,7 @@
+/**
+ * Converts a page of man/ to roff. marked-man and remark-man are not used because they break our tables:
+ * the first puts link macros in cells, which mandoc rejects, and the second never wraps a cell.
+ */
 import MarkdownIt, { type Token } from 'markdown-it'
 import { escapeRoff, fillLines, type PageNames, textLine, wordsOf } from './inline.ts'
 import { renderTable } from './table.ts'
