@@ -28,7 +28,7 @@ t.test("a file that the worker's own .gitignore hides is dropped, and it is told
   )
   t.equal(result.error.code, 'checks_failed')
   t.notOk(task.has('src/a/data.txt'))
-  t.match(task.read('src/a/told.txt'), /thrown away.*- src\/a\/data\.txt/s)
+  t.match(task.read('src/a/told.txt'), /were discarded.*- src\/a\/data\.txt/s)
 })
 
 t.test('a file that was moved out of the grant is back in its place', async (t) => {
