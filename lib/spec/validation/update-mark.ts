@@ -11,7 +11,7 @@ const UNVALIDATED = error(
 export const VALIDATED: Rule = {
   id: 'CONCORDE-UPDATE-002',
   severity: 'warning',
-  failsWhen: 'Never. It tells of the first validation that passes after an update.',
+  failsWhen: 'Never. It reports the first validation that passes after an update.',
 }
 
 export const UPDATE_RULES = [UNVALIDATED, VALIDATED]

@@ -23,7 +23,7 @@ export const BINDING_RULES: Rule[] = [
   ),
   error(
     'CHK.binds.no-spec',
-    'A document, the glossary, `generated/` or `.concorde/` is bound, or a bound directory holds a document.',
+    'A document, the glossary, `generated/` or `.concorde/` is bound, or a bound directory contains a document.',
     findBoundSpecs,
   ),
   error(

@@ -7,20 +7,23 @@ import type { SpecIndex } from '../model/spec-index.ts'
 export const DOCUMENT_RULES: Rule[] = [
   error(
     'CHK.document.pair',
-    'A reading or its metadata is missing, empty or unreadable, or names another owner than the Module that lists it.',
+    'A reading or its metadata is missing, empty or unreadable, or names an owner other than the Module that lists it.',
   ),
   error(
     'CHK.document.path',
-    'The path of a document is malformed, does not end in `.md`, or passes a symbolic link.',
+    'The path of a document is malformed, does not end in `.md`, or passes through a symbolic link.',
   ),
-  error('CHK.document.role', "A document's role is missing, or is not one of the two."),
+  error(
+    'CHK.document.role',
+    "A document's role is missing, or is neither `module` nor `implementation`.",
+  ),
   error(
     'CHK.document.schema',
     'Metadata is not strict JSON, or has a wrong version, a wrong field or an unknown key.',
   ),
   error(
     'CHK.document.entry',
-    'A Module has not exactly one entry, its `module` block is elsewhere, or `owns` omits the entry.',
+    'A Module does not have exactly one entry, its `module` block is outside the entry, or `owns` omits the entry.',
     findSecondEntries,
   ),
   error(

@@ -16,7 +16,7 @@ export const EVIDENCE_RULES: Rule[] = [
   ),
   error(
     'CHK.evidence.no-spec-coverage',
-    'A reading holds a test declaration outside a fence or code span.',
+    'A reading contains a test declaration outside a fence or code span.',
     findDeclarationsInReadings,
   ),
   warning(
@@ -26,7 +26,7 @@ export const EVIDENCE_RULES: Rule[] = [
   ),
   error(
     'CONCORDE-COVERAGE-003',
-    'A test declaration names no scenario, holds more than ids, or stands above no test.',
+    'A test declaration names no scenario, contains anything other than ids, or has no test after it.',
     findMalformedDeclarations,
   ),
   error(

@@ -9,7 +9,7 @@ import { isBlank, listDeclared, listEdges, locateField } from './declared.ts'
 export const GLOSSARY_RULES: Rule[] = [
   error(
     'CHK.glossary.declared',
-    'Two Modules declare a glossary, its Module has a parent, its file is missing, or concepts are named without one.',
+    'Two Modules declare a glossary, a Module with a parent declares it, its file is missing, or concepts are used without a glossary.',
     (specIndex) => [...findGlossaryBelowRoot(specIndex), ...findConceptsWithoutGlossary(specIndex)],
   ),
   error(
@@ -28,7 +28,7 @@ export const GLOSSARY_RULES: Rule[] = [
     '`retired` has no reason, or a concept that is not retired has `supersedes`.',
     findBadRetirements,
   ),
-  error('CHK.narrows.acyclic', '`narrows` runs in a circle.', findNarrowingCycles),
+  error('CHK.narrows.acyclic', '`narrows` relations form a cycle.', findNarrowingCycles),
   error(
     'CHK.contrasts.required',
     'A concept has the title of a Module other than its owner, and no `contrasts` with it.',

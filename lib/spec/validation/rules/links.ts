@@ -10,7 +10,7 @@ import { hrefOf } from '../readings/wording.ts'
 export const LINK_RULES: Rule[] = [
   error(
     'CHK.term.link',
-    'A term link misses the glossary or names no concept, or no Module declares a glossary.',
+    'A term link does not point to the glossary or names no concept, or no Module declares a glossary.',
     findBrokenTermLinks,
   ),
   warning(

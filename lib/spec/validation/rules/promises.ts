@@ -10,7 +10,7 @@ import { findScenarioFaults } from '../readings/steps.ts'
 export const PROMISE_RULES: Rule[] = [
   error(
     'CHK.requirement.statement',
-    "A requirement's heading, statement or section is malformed, or an unclosed fence, an unclosed comment or too deep a nesting could hide one.",
+    "A requirement's heading, statement or section is malformed, or an unclosed fence, an unclosed comment or too much nesting could hide a requirement.",
     (specIndex) => [
       ...findMalformedPromises(specIndex, 'requirement'),
       ...findMarkdownProblems(specIndex, 'other'),

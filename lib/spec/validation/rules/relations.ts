@@ -22,12 +22,12 @@ export const RELATION_RULES: Rule[] = [
   error('CHK.relation.type', 'A relation has an unknown type.', wrongTypeCheck('relation.type')),
   error(
     'CHK.relation.endpoints',
-    'An end of a relation is missing, unknown or of the wrong kind.',
+    'The source, target or peer of a relation is missing, unknown or of the wrong kind.',
     findBadEndpoints,
   ),
   error(
     'CHK.relation.site',
-    '`relations` holds a relation that belongs in the `module` block or the glossary.',
+    '`relations` contains a relation that belongs in the `module` block or the glossary.',
     wrongTypeCheck('relation.site'),
   ),
   error(
@@ -35,14 +35,14 @@ export const RELATION_RULES: Rule[] = [
     "The `meaning` of a Module's relation leads to no text in its own documents.",
     findBrokenRelationMeanings,
   ),
-  error('CHK.contains.acyclic', '`contains` runs in a circle.'),
+  error('CHK.contains.acyclic', '`contains` relations form a cycle.'),
   error('CHK.contains.single-parent', 'A Module is contained twice.'),
   warning('CHK.contains.root', 'There is not exactly one root Module.', checkRootCount),
   error('CHK.uses.no-self', 'A Module uses itself.', findSelfUses),
   error('CHK.uses.unique', 'A Module uses another twice.', repeatedTargetsCheck('uses')),
   error(
     'CHK.relies-on.owned',
-    '`relies_on` lists what is no requirement, scenario, contract or concept of the target.',
+    '`relies_on` lists something that is not a requirement, scenario, contract or concept of the target.',
     findUnknownReliances,
   ),
   error(
@@ -79,7 +79,7 @@ export const RELATION_RULES: Rule[] = [
   ),
   error(
     'CHK.participates.complementary',
-    'A peer that is a Module does not declare the other role back.',
+    'A peer that is a Module does not declare the opposite role with this Module as its peer.',
     findOneSidedParticipations,
   ),
   error(

@@ -14,10 +14,10 @@ export const STYLE_RULES: Rule[] = [
     `A sentence other than a requirement's statement has over ${MAX_WORDS.prose} words, or a definition over ${MAX_WORDS.definition}.`,
     inEachSentence(checkLength),
   ),
-  warning('CHK.style.semicolon', 'Prose holds a semicolon.', inEachSentence(checkSemicolon)),
+  warning('CHK.style.semicolon', 'Prose contains a semicolon.', inEachSentence(checkSemicolon)),
   warning(
     'CHK.style.one-obligation',
-    'A sentence holds more than one of MUST, SHALL, SHOULD and MAY.',
+    'A sentence contains more than one of MUST, SHALL, SHOULD and MAY.',
     inEachSentence(checkObligations),
   ),
 ]

@@ -11,18 +11,18 @@ import { excerpt, invisibleCharacterNote } from '../readings/wording.ts'
 export const VIEW_RULES: Rule[] = [
   error(
     'CHK.view.marked',
-    'A diagram is Mermaid or has an unknown mark, or a checked one stands in an `implementation` document.',
+    'A diagram is Mermaid or has an unknown word after `d2`, or a checked diagram is in an `implementation` document.',
     (specIndex) => specIndex.cached(parseDiagrams).wronglyMarked,
   ),
   error(
     'CHK.view.subset',
-    'A checked diagram holds more than shapes, nesting and `->` edges.',
+    'A checked diagram contains anything other than shapes, nesting and `->` edges.',
     (specIndex) => specIndex.cached(parseDiagrams).unsupported,
   ),
   error('CHK.view.nodes', 'A shape names no Module, node or bound file.', findUnknownShapes),
   error(
     'CHK.view.nesting',
-    'A shape lies within one that does not contain, own or bind it.',
+    'A shape is nested in a shape that does not contain, own or bind it.',
     findWrongNesting,
   ),
   error(
