@@ -1,13 +1,18 @@
-import { usageError } from '../base/errors/refusal.ts'
+import { readFileSync } from 'node:fs'
+import type { Jq } from 'jq-wasm'
+import { Refusal, usageError } from '../base/errors/refusal.ts'
+import { installedFile, JQ_WASM } from '../base/installation/installation.ts'
+
+/** TypeScript declares it only among the types for browsers. */
+declare const WebAssembly: { Module: new (bytes: Uint8Array) => object }
 
 const COMPILE_ERROR = 3
 
 export type Filter = (value: unknown) => string
 
-/** Compiles `expression` at once, so that a typing slip is refused before the command acts. */
+/** Compiles `expression` at once, so that a mistake in it is refused before the command acts. */
 export async function compileFilter(expression: string): Promise<Filter> {
-  const { loadJq } = await import('jq-wasm/inline')
-  const jq = await loadJq()
+  const jq = await startJq()
   const run = (input: string) => jq.raw(input, ` ${expression}`, ['-c'])
   const refuse = (words: string) => usageError(`--jq failed: ${words}`, 'Correct the expression.')
 
@@ -20,4 +25,20 @@ export async function compileFilter(expression: string): Promise<Filter> {
     const lines = stdout.split('\n').filter(Boolean)
     return lines.map((line) => `${line.startsWith('"') ? JSON.parse(line) : line}\n`).join('')
   }
+}
+
+async function startJq(): Promise<Jq> {
+  const { loadJq } = await import('jq-wasm')
+  // Given bytes instead of a module, the library would also print its errors itself.
+  const wasmModule = new WebAssembly.Module(readFileSync(installedFile(JQ_WASM)))
+  return loadJq({ wasmModule }).catch((error) => {
+    if (!(error instanceof RangeError)) throw error
+    throw new Refusal({
+      code: 'system_error',
+      reason: 'environment',
+      detail: '--jq could not reserve the 10 GB of virtual memory that WebAssembly needs',
+      remedy:
+        'Raise "ulimit -v" to 12 GB, or on Node 20.15 and later set NODE_OPTIONS=--disable-wasm-trap-handler.',
+    })
+  })
 }

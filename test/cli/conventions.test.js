@@ -92,6 +92,18 @@ t.test('a filter that fails on the result leaves the result whole', async (t) =>
   t.match(stderr, /--jq failed/)
 })
 
+t.test('under a limit on virtual memory, --jq names the limit and a way around it', async (t) => {
+  const limited = (env) =>
+    project.run(['prlimit', '--as=8000000000', DISPATCHER, ...GRANT, '--jq', '.status'], { env })
+  const { status, json, stderr } = limited({})
+  t.strictSame([status, json.error.code], [3, 'system_error'])
+  t.match(stderr, /^concorde grant: --jq could not reserve.*\n.*ulimit -v/)
+  const [, NODE_OPTIONS] = /NODE_OPTIONS=([\w-]+)/.exec(stderr)
+  if (process.allowedNodeEnvironmentFlags.has('--disable-wasm-trap-handler')) {
+    t.equal(limited({ NODE_OPTIONS }).stdout, 'success\n')
+  }
+})
+
 t.test('a command works from a subfolder, and from anywhere with --root', async (t) => {
   t.equal(project.concorde(GRANT, { cwd: 'src/ledger' }).stdout, expected)
   t.equal(project.concorde([...GRANT, '--root', 'project/src'], { cwd: '..' }).stdout, expected)

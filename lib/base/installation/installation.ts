@@ -32,6 +32,7 @@ export function installedFile(...segments: string[]): string {
 
 export const DISPATCHER = 'dist/bin/concorde.cjs'
 export const COMMAND_TABLE = 'dist/commands.json'
+export const JQ_WASM = 'dist/lib/jq.wasm'
 
 export function commandTable(): CommandTable {
   return JSON.parse(readFileSync(installedFile(COMMAND_TABLE), 'utf8'))

@@ -1,12 +1,14 @@
+import { readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import type { Plugin } from 'esbuild'
+import { JQ_WASM } from '../../base/installation/installation.ts'
 import { bundle, type Outputs } from './bundler.ts'
 
 /** Large packages are bundled once, beside the executables, and loaded where they are imported. */
 const SHARED_PACKAGES: Record<string, string> = {
   ajv: 'ajv',
   execa: 'execa',
-  'jq-wasm/inline': 'jq',
+  'jq-wasm': 'jq',
   'markdown-it': 'markdown-it',
 }
 
@@ -38,6 +40,7 @@ export async function buildLibraries(): Promise<Outputs> {
       banner: { js: PAGE_WRITER_BANNER },
     }),
   ])
+  writeFileSync(JQ_WASM, readFileSync(resolve('jq-wasm/jq.wasm')))
   return Object.assign({}, ...outputs)
 }
 

@@ -7,6 +7,7 @@ import {
   COMMAND_TABLE,
   type CommandTable,
   DISPATCHER,
+  JQ_WASM,
 } from '../../base/installation/installation.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
 import type { Declaration } from '../../cli/declaration.ts'
@@ -28,7 +29,7 @@ export async function commandTableOf(
     const code = members.map(codeOf)
     return sortedByBytes(
       new Set([
-        ...(part === 'distribution' ? [DISPATCHER, COMMAND_TABLE, NOTICES] : []),
+        ...(part === 'distribution' ? [DISPATCHER, COMMAND_TABLE, NOTICES, JQ_WASM] : []),
         ...members.flatMap(({ name, assets = [], programs = [] }) => [
           bundlePath(name),
           ...assets,
