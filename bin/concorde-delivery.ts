@@ -1,8 +1,6 @@
 import { evidence } from '../lib/base/errors/refusal.ts'
-import { cancelled } from '../lib/base/process/cancellation.ts'
 import { executionCommand } from '../lib/execution/runs/operation.ts'
-import { commitDelivery, requireCommittable } from '../lib/kernel/delivery/commit.ts'
-import { measureWorkspace } from '../lib/kernel/delivery/measure.ts'
+import { deliver } from '../lib/kernel/delivery/deliver.ts'
 import { assess } from '../lib/method/readiness/assess.ts'
 import { mendSpecs } from '../lib/method/readiness/mends.ts'
 import {
@@ -19,26 +17,28 @@ export default executionCommand({
   parameters: READINESS_PARAMETERS,
 
   async steps(input, run, binding) {
-    await requireCommittable(binding)
-    const { changed, base } = await measureWorkspace(binding)
-    if (changed.length === 0) throw nothingToDeliver(base)
-
-    using mends = await mendSpecs(run)
-    const assessment = await assess(run, binding, input)
-    const [first] = assessment.blockers
-    // These two kinds come last, and have codes of their own.
-    if (first?.kind === 'scenario' || first?.kind === 'commit') throw first.cause
-    if (first) throw blockedBy('not_ready', assessment)
-
-    if (run.signal.aborted) throw cancelled(run.signal)
-    run.step('committing')
-    const delivery = await commitDelivery(binding, assessment.readiness.inputs)
-    mends.keep()
+    let summary = ''
+    const delivery = await deliver(binding, {
+      signal: run.signal,
+      trace: run.trace,
+      prepare({ changed, base }) {
+        if (changed.length === 0) throw nothingToDeliver(base)
+        return mendSpecs(run)
+      },
+      async validate() {
+        const assessment = await assess(run, binding, input)
+        const [first] = assessment.blockers
+        // These two kinds are listed last, and the manual gives them error codes of their own.
+        if (first?.kind === 'scenario' || first?.kind === 'commit') throw first.cause
+        if (first) throw blockedBy('not_ready', assessment)
+        summary = readySummary(assessment.readiness)
+        run.step('committing')
+        return assessment.readiness.inputs
+      },
+    })
     const { commit, branch, recovered } = delivery
     run.output = delivery
     run.evidence.push(evidence('commit', commit, branch))
-    run.trace.refer(recovered ? 'found_commit' : 'commit', commit)
-    const verb = recovered ? 'Already delivered' : 'Delivered'
-    return `${verb} as ${commit.slice(0, 12)}: ${readySummary(assessment.readiness)}`
+    return `${recovered ? 'Already delivered' : 'Delivered'} as ${commit.slice(0, 12)}: ${summary}`
   },
 })

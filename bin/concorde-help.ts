@@ -9,8 +9,8 @@ import { isAvailable } from '../lib/cli/load.ts'
 import { familyOf, familyOverview } from '../lib/cli/overview.ts'
 import { columns } from '../lib/cli/usage.ts'
 import {
+  findManCommand,
   MARKDOWN,
-  manCommand,
   pagesByTopic,
   ROFF,
   readPage,
@@ -56,7 +56,7 @@ export default command({
 
     const page = readPage(...found)
     const isForEyes = process.stdout.isTTY && !input.markdown && !('jq' in input && input.jq)
-    const man = isForEyes && manCommand(page)
+    const man = isForEyes && (await findManCommand(page))
     if (!man) return { output: page, text: page.markdown }
     return { exitCode: await runExternal(man[0], [man[1]]) }
   },

@@ -48,7 +48,7 @@ export default command({
     if (specFolders(root).join() !== expected) await ensureInstalled(project)
     const { modules } = (await callCommand({ root }, 'modules', {})).result
 
-    const noSandbox = sandboxNote(root)
+    const noSandbox = await sandboxNote(root)
     const triesCommands = !noChecks && !noSandbox
     if (triesCommands) progress("Trying the project's own commands in a sandbox")
     const commands = triesCommands ? await setUpChecks(context, modules, timeout) : []

@@ -6,13 +6,13 @@ import { asRefusal, type Link, type Refusal } from '../base/errors/refusal.ts'
 import { ifRoom, requireRoom } from '../base/files/disk-space.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
-import { Scratch } from '../base/files/scratch.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { statusOfSignal } from '../base/process/exit.ts'
 import { requireBubblewrap } from '../base/programs/bubblewrap.ts'
 import { newRunId, stateFolder, statePath } from '../base/project/state-folders.ts'
 import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../kernel/bubblewrap/run.ts'
+import { SandboxScratch } from '../kernel/bubblewrap/scratch.ts'
 import { Trace } from '../kernel/records/trace.ts'
 import { settle } from './audit/transaction.ts'
 import { withKeptWork } from './audit/withheld.ts'
@@ -38,7 +38,7 @@ export async function runInView(
   const { project, grant } = plan
   requireBubblewrap()
   requireRoom(project.primary)
-  using scratch = new Scratch()
+  using scratch = new SandboxScratch()
   const view = layOutView(plan, scratch)
   const sandbox = { ...view.sandbox, cwd: startingFolder(plan) }
   const startedAt = new Date()

@@ -5,9 +5,9 @@ import { asRefusal, evidence, Refusal } from '../base/errors/refusal.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { count } from '../base/text/text.ts'
 import { callCommand } from '../cli/call.ts'
-import { excerptOf } from '../execution/checks/excerpt.ts'
-import { commandText } from '../execution/checks/failure.ts'
 import type { Run } from '../execution/runs/run.ts'
+import { excerptOf } from '../kernel/checks/excerpt.ts'
+import { commandText } from '../kernel/checks/failure.ts'
 import { ownBase } from './own-base.ts'
 import { bullets, fenced } from './prompt.ts'
 
@@ -21,7 +21,7 @@ export async function describeChecks(run: Run): Promise<string> {
   const { checks } = await withBase(run, (base) =>
     callCommand(run, 'check', { modules: run.modules, base, list: true }),
   )
-  const lines = checks.map((each) => `${each.check_id}: \`${commandText(each)}\``)
+  const lines = checks.map((each) => `${each.check_id}: \`${commandText(each.argv)}\``)
   return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
 }
 

@@ -137,21 +137,11 @@ t.test('a merge holds its locks, and merges the commit that it checked', async (
   t.same([project.has('src/first.txt'), project.has('src/late.txt')], [true, false])
 })
 
-t.test('a merge works with locks that are handed to it, and closes its Issues', async (t) => {
+t.test('a merge closes its Issues, and warns of one that is gone', async (t) => {
   const [open, gone] = [reportIssue(project, 'open'), reportIssue(project, 'gone')]
-  deliveredTask(project, 'lent', undefined, '--resolves', `${gone},${open}`)
+  deliveredTask(project, 'resolving', undefined, '--resolves', `${gone},${open}`)
   project.git('rm', '--quiet', `.concorde/issues/${gone}.md`)
-  const files = ['attempts/lent', 'workspaces/lent', 'merge'].map((name) =>
-    project.write({ [`.concorde/locks/${name}.lock`]: '' }).path(`.concorde/locks/${name}.lock`),
-  )
-  const lent = Object.fromEntries(files.map((file, index) => [file, index + 7]))
-  const lender = 'exec 7>>"$1" 8>>"$2" 9>>"$3"; flock 7; flock 8; flock 9; shift 3; exec "$@"'
-  const { resolved, warnings } = project
-    .commit()
-    .concorde(merging('lent', '--wait', '0', ...QUICK), {
-      env: { CONCORDE_INHERITED_LOCKS: JSON.stringify(lent) },
-      through: ['sh', '-c', lender, 'sh', ...files],
-    }).json
+  const { resolved, warnings } = project.commit().concorde(merging('resolving', ...QUICK)).json
   t.has(resolved, [{ issue_id: open, status: 'closed' }])
   t.match(warnings.at(-1), `The Issue ${gone} could not be closed`)
   t.equal(project.concorde(['issues', 'show', open]).json.issue.status, 'closed')

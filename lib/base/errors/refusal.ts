@@ -1,4 +1,5 @@
 import type { Evidence, Link, Reason } from '#schemas/link'
+import { debug } from './debug.ts'
 
 export type { Evidence, Link, Reason }
 
@@ -95,7 +96,9 @@ export function asRefusal(error: unknown): Refusal {
     const remedy = 'Check that the path exists and that you may use it.'
     return new Refusal({ code: 'system_error', reason: 'environment', detail, remedy })
   }
-  const remedy = 'This is a defect in Concorde. Report it with the command that you ran.'
+  if (error instanceof Error) debug(error.stack ?? detail)
+  const remedy =
+    'This is a bug in Concorde. Run the command again with CONCORDE_DEBUG=1, and report the output.'
   return new Refusal({ code: 'internal_error', reason: 'capability', detail, remedy })
 }
 

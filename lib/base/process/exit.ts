@@ -1,6 +1,6 @@
-import type { ChildProcess } from 'node:child_process'
 import { constants } from 'node:os'
 import type { Readable } from 'node:stream'
+import type { ChildProcess } from './spawn.ts'
 
 /** Node reads up to 2 MiB from a pipe in each turn of the event loop, which is more than a pipe holds. */
 const TURNS_TO_EMPTY_A_PIPE = 3

@@ -1,9 +1,10 @@
 /** Starts, times out and ends other programs. None is started through a shell. */
-import type { ChildProcess } from 'node:child_process'
+
 import { stripVTControlCharacters } from 'node:util'
 import type { Options } from 'execa'
-import { timeProgram } from './debug.ts'
 import { waitForExit } from './exit.ts'
+import type { ChildProcess } from './spawn.ts'
+import { timeProgram } from './timing.ts'
 
 /** `pipe` collects the output, and a number is an open descriptor. */
 type Stream = 'pipe' | 'ignore' | 'inherit' | number

@@ -3,7 +3,7 @@
  * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
  */
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process'
-import { timeProgram } from './debug.ts'
+import { timeProgram } from './timing.ts'
 
 export type { ChildProcess }
 
@@ -17,5 +17,5 @@ export function spawnAndBlock(program: string, args: string[]) {
   const log = timeProgram([program, ...args])
   const { status, stderr, error } = spawnSync(program, args, { encoding: 'utf8' })
   log(status)
-  return { status, complaint: error?.message ?? stderr.trim() }
+  return { status, stderr: error?.message ?? stderr.trim() }
 }

@@ -1,11 +1,11 @@
 import type { TaskDelivered } from '#schemas/task-delivered'
+import type { CommandCheck } from '#schemas/task-merged'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { Context } from '../../cli/context.ts'
 import { hasPart } from '../../cli/load.ts'
-import { commitDelivery, requireCommittable } from '../../kernel/delivery/commit.ts'
-import { measureWorkspace } from '../../kernel/delivery/measure.ts'
+import { deliver } from '../../kernel/delivery/deliver.ts'
 import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { findAttemptFolder, recordAttempt } from '../merge/attempts.ts'
@@ -36,14 +36,18 @@ export async function deliverTask(
   const waited_seconds = Math.round(performance.now() - began) / 1000
   const task = deliverableTask(project, id)
   const workspace = { ...task.record, workspace: id, root }
-  await requireCommittable(workspace)
 
   const delivered = await recordAttempt(task, 'delivery', async (attempt) => {
-    const validated = await measureWorkspace(workspace)
-    const remedy = 'Put right what it reports, then deliver again. Nothing is committed.'
-    const checks = await passChecks(request.checks, { attempt, cwd: root, signal }, remedy)
-    const { commit, recovered } = await commitDelivery(workspace, validated)
-    attempt.refer(recovered ? 'found_commit' : 'commit', commit)
+    let checks: CommandCheck[] = []
+    const { commit, recovered } = await deliver(workspace, {
+      signal,
+      trace: attempt,
+      async validate(change) {
+        const remedy = 'Nothing was committed. Fix what the check reports, then deliver again.'
+        checks = await passChecks(request.checks, { attempt, cwd: root, signal }, remedy)
+        return change
+      },
+    })
     return { commit, recovered, checks }
   })
   const log = checksFolder(findAttemptFolder(task, 'delivery'))

@@ -1,7 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Assignment } from '#schemas/models-reply'
+import { Scratch } from '../../base/files/scratch.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import {
   AGENTS,
@@ -26,14 +24,14 @@ export async function agents({ project, parts }: Subject): Promise<Seen> {
     return hasSessions && agent === 'claude' ? 'task sessions run on it' : undefined
   }
   const weighed = (agent: AgentName, seen: Seen) => (hasWorkers(agent) ? seen : asWarnings(seen))
-  const seen = [
-    ...(Object.keys(AGENTS) as AgentName[]).map((agent) =>
-      weighed(agent, builtIn(agent, needOf(agent))),
+  const seen = await Promise.all([
+    ...(Object.keys(AGENTS) as AgentName[]).map(async (agent) =>
+      weighed(agent, await builtIn(agent, needOf(agent))),
     ),
-    ...(needOf('claude') ? [weighed('claude', attempted(socat))] : []),
+    ...(needOf('claude') ? [weighed('claude', await attempted(socat))] : []),
     ...(hasSessions ? [asWarnings(claudeOfSessions())] : []),
     ...commandModels(seats).map((model) => attempted(() => ownAgent(model))),
-  ]
+  ])
   return {
     summary: seen.flatMap(({ summary }) => summary ?? []).join('; '),
     findings: seen.flatMap(({ findings = [] }) => findings),
@@ -45,9 +43,9 @@ function asWarnings({ summary, findings = [] }: Seen): Seen {
   return { summary, findings: findings.map(({ code, detail, fix }) => warning(code, detail, fix)) }
 }
 
-function builtIn(agent: AgentName, need: string | undefined): Seen {
+async function builtIn(agent: AgentName, need: string | undefined): Promise<Seen> {
   const { title, package: name, oldestTested } = AGENTS[agent]
-  const { summary: version, findings: [fault] = [] } = attempted(() => versionOf(agent))
+  const { summary: version, findings: [fault] = [] } = await attempted(() => versionOf(agent))
   if (fault && need) return { findings: [{ ...fault, detail: `${fault.detail} (${need})` }] }
   if (!version) {
     const state = fault?.code === 'backend_missing' ? 'is not installed' : 'does not run'
@@ -60,25 +58,21 @@ function builtIn(agent: AgentName, need: string | undefined): Seen {
   return { summary, findings: [warning('agent_outdated', detail, fix)] }
 }
 
-function versionOf(agent: AgentName): Seen {
+async function versionOf(agent: AgentName): Promise<Seen> {
   const program = findAgent(agent)
-  const { output, complaint = 'it names no version' } = askVersion(agent, program)
+  const { output, failure = 'it names no version' } = await askVersion(agent, program)
   const version = versionIn(output)
   if (version) return { summary: version }
   const fix = `Check that this Node is new enough for it, and install it again with: npm install --global ${AGENTS[agent].package}`
-  return { findings: [problem('agent_failed', `${program} --version: ${complaint}`, fix)] }
+  return { findings: [problem('agent_failed', `${program} --version: ${failure}`, fix)] }
 }
 
 /** An agent may set up or migrate its settings at any start, so it is given a folder to throw away. */
-function askVersion(agent: AgentName, program: string): Probed {
-  const folder = mkdtempSync(join(tmpdir(), 'concorde-doctor-'))
+async function askVersion(agent: AgentName, program: string): Promise<Probed> {
+  using scratch = new Scratch()
   const { folderVariable, offline } = AGENTS[agent]
-  const own = { [folderVariable]: folder, TMPDIR: folder }
-  try {
-    return probe(program, ['--version'], { ...process.env, ...own, ...offline })
-  } finally {
-    rmSync(folder, { recursive: true, force: true })
-  }
+  const own = { [folderVariable]: scratch.path, TMPDIR: scratch.path }
+  return await probe(program, ['--version'], { ...process.env, ...own, ...offline })
 }
 
 function claudeOfSessions(): Seen {
@@ -104,9 +98,9 @@ function ownAgent(model: string): Seen {
   return { summary: found && `${model} is ${found.program ?? found.name}` }
 }
 
-function attempted(examine: () => Seen): Seen {
+async function attempted(examine: () => Seen | Promise<Seen>): Promise<Seen> {
   try {
-    return examine()
+    return await examine()
   } catch (error) {
     return { findings: [findingOf(error)] }
   }

@@ -10,17 +10,17 @@ export function node(): Seen {
   return atLeast('Node', process.versions.node, '20.6', fix)
 }
 
-export function git(): Seen {
+export async function git(): Promise<Seen> {
   const fix = "Install Git 2.34 or later with the system's package manager."
   return versionOf('git', findProgram('git'), '2.34', fix)
 }
 
-export function flock(): Seen {
+export async function flock(): Promise<Seen> {
   const fix = 'Install it with: sudo apt-get install util-linux'
   return versionOf('flock', findProgram('flock'), '0', fix)
 }
 
-export function bubblewrap(): Seen {
+export async function bubblewrap(): Promise<Seen> {
   if (process.platform !== 'linux') {
     const fix = 'Use a Linux machine or VM. Here, install only the Spec tools: --parts spec'
     return { findings: [problem('not_linux', 'bubblewrap runs only on Linux', fix)] }
@@ -40,12 +40,17 @@ export async function gitIdentity({ project }: Subject): Promise<Seen> {
   return { findings: [problem('identity_missing', detail, `Set them with: ${fix}`)] }
 }
 
-function versionOf(name: string, program: string | undefined, least: string, fix: string): Seen {
+async function versionOf(
+  name: string,
+  program: string | undefined,
+  least: string,
+  fix: string,
+): Promise<Seen> {
   if (!program) return { findings: [problem('program_missing', `${name} is not on PATH`, fix)] }
-  const { output, complaint = 'it names no version' } = probe(program, ['--version'])
+  const { output, failure = 'it names no version' } = await probe(program, ['--version'])
   const version = versionIn(output)
   if (version) return atLeast(name, version, least, fix)
-  return { findings: [problem('program_failed', `${program} --version: ${complaint}`, fix)] }
+  return { findings: [problem('program_failed', `${program} --version: ${failure}`, fix)] }
 }
 
 function atLeast(name: string, version: string, least: string, fix: string): Seen {

@@ -11,18 +11,18 @@ import { probe } from './probe.ts'
 const MOUNTS = ['--ro-bind', '/', '/', '--proc', '/proc', '--dev', '/dev']
 const STARTED = ['/bin/sh', '-c', 'echo started']
 
-export function sandbox(): Seen {
-  start(STARTED)
+export async function sandbox(): Promise<Seen> {
+  await start(STARTED)
   return { summary: 'one was started' }
 }
 
-export function nestedSandbox(): Seen {
-  start([requireBubblewrap(), '--dev-bind', '/', '/', ...nestedIsolation(), '--', ...STARTED])
+export async function nestedSandbox(): Promise<Seen> {
+  await start([requireBubblewrap(), '--dev-bind', '/', '/', ...nestedIsolation(), '--', ...STARTED])
   return { summary: 'one was started inside another' }
 }
 
-function start(argv: string[]): void {
+async function start(argv: string[]): Promise<void> {
   const flags = [...isolation({ network: false, user: SANDBOX_USER }), ...MOUNTS]
-  const { output, complaint } = probe(requireBubblewrap(), [...flags, '--', ...argv], {})
-  if (output !== 'started\n') throw couldNotStart(complaint ?? 'it ran no program')
+  const { output, failure } = await probe(requireBubblewrap(), [...flags, '--', ...argv], {})
+  if (output !== 'started\n') throw couldNotStart(failure ?? 'it ran no program')
 }

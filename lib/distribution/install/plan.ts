@@ -35,7 +35,7 @@ export interface Wanted {
 export async function planInstallation(changes: Changes, wanted: Wanted): Promise<Receipt> {
   const { parts, mode, installed } = wanted
   const { version, commit } = commandTable()
-  requireNeeds(wanted.withoutSandbox ? ['distribution'] : parts)
+  await requireNeeds(wanted.withoutSandbox ? ['distribution'] : parts)
 
   const owned = placeOwnFiles(changes, wanted)
   const foundEmpty = { ...installed?.foundEmpty }

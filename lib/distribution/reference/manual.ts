@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { Page } from '#schemas/help-reply'
@@ -7,6 +6,7 @@ import {
   executableName,
   installedFile,
 } from '../../base/installation/installation.ts'
+import { runProgram } from '../../base/process/run.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 
 export const MARKDOWN = 'man/'
@@ -29,10 +29,13 @@ export function readPage(topic: string, name: string): Required<Page> {
 }
 
 /** The command that shows a page through `man`, if this machine has one that can. */
-export function manCommand({ name, section }: Page): [program: string, file: string] | undefined {
+export async function findManCommand({
+  name,
+  section,
+}: Page): Promise<[program: string, file: string] | undefined> {
   const man = findProgram('man')
   const file = installedFile(ROFF, `${name}.${section}`)
   // Minimized images have a `man` that only says that it is not installed, and exits with 0.
-  const finds = man && spawnSync(man, ['-w', file], { encoding: 'utf8' }).stdout?.includes(name)
+  const finds = man && (await runProgram([man, '-w', file])).stdout.includes(name)
   return finds ? [man, file] : undefined
 }

@@ -9,12 +9,12 @@ import { faultIn } from '../install/needs.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
 /** Why no check can run here, if that is so. */
-export function sandboxNote(root: string): Note | undefined {
+export async function sandboxNote(root: string): Promise<Note | undefined> {
   if (!hasPart(root, 'execution')) {
     const fix = 'Add it with: concorde install --parts execution. Then run concorde setup again.'
     return { detail: 'No check was tried, since the part "execution" is not installed.', fix }
   }
-  const fault = faultIn(bubblewrap) ?? faultIn(flock) ?? faultIn(sandbox)
+  const fault = (await faultIn(bubblewrap)) ?? (await faultIn(flock)) ?? (await faultIn(sandbox))
   if (!fault) return undefined
   const detail = `Checks and workers need a sandbox, so they cannot run here yet: ${fault.detail}`
   return { detail, fix: `${fault.fix} Then run concorde setup again.` }

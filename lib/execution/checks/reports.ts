@@ -6,7 +6,7 @@ import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
 import { html as xml } from '../../base/text/html.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { asText, linesOf, section, table } from '../../cli/text/layout.ts'
-import { excerptOf } from './excerpt.ts'
+import { excerptOf } from '../../kernel/checks/excerpt.ts'
 
 export const CHECK_RULE: RuleDescription = {
   id: 'CONCORDE-CHECK-FAILED',

@@ -1,17 +1,17 @@
 import { join } from 'node:path'
 import type { CheckResult } from '#schemas/check-report'
-import { asRefusal, type Link, Refusal } from '../../base/errors/refusal.ts'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { digestOfFile } from '../../base/files/digest.ts'
 import { listed } from '../../base/text/text.ts'
 import { progress } from '../../cli/output.ts'
+import { commandText } from '../../kernel/checks/failure.ts'
+import { type CheckOutcome, recordCheck } from '../../kernel/checks/record.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { type AttemptSite, attemptCheck } from './attempt.ts'
-import { commandText, failureOf } from './failure.ts'
+import { moduleCheckFailure } from './failure.ts'
 import { differingPaths, type Measurement, sourceDigest } from './measure.ts'
 import { type Comparison, resultOnBase } from './on-base.ts'
 import type { SelectedCheck } from './selection.ts'
-
-const LOG = 'output.log'
 
 export interface CheckSite extends AttemptSite {
   /** Each check gets a folder in this one, named by its id. */
@@ -26,14 +26,11 @@ export interface MeasuredCheck {
   measureAgain(): Measurement
 }
 
-export interface CheckOutcome {
-  result: CheckResult
-  /** Why the check did not pass. */
-  error: Link | undefined
-}
-
 /** Runs one check and records it. Throws when its result could not be trusted. */
-export async function runCheck(measured: MeasuredCheck, site: CheckSite): Promise<CheckOutcome> {
+export function runCheck(
+  measured: MeasuredCheck,
+  site: CheckSite,
+): Promise<CheckOutcome<CheckResult>> {
   const { check } = measured
   const { id, module } = check
   const trace = Trace.start(join(site.folder, id), {
@@ -41,31 +38,17 @@ export async function runCheck(measured: MeasuredCheck, site: CheckSite): Promis
     kind: 'check',
     metadata: { check: id, module },
   })
-  const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'check', actor: id })
-  try {
-    progress(`check ${id}: ${commandText(check)}`)
-    const { result, failure } = await execute(measured, site, join(trace.folder, LOG))
-    const error = failure && linkOf(failure)
-    trace.end({
-      status: error ? 'failed' : 'ok',
-      outcome: result.status,
-      error,
-      artifacts: [LOG],
-      data: { ...result },
-    })
-    return { result, error }
-  } catch (error) {
-    trace.end({ status: 'failed', error: linkOf(asRefusal(error)), artifacts: [LOG] })
-    throw error
-  }
+  progress(`check ${id}: ${commandText(check.argv)}`)
+  return recordCheck(trace, id, (logFile) => runAndCompare(measured, site, logFile))
 }
 
-async function execute(
+async function runAndCompare(
   { check, before, measureAgain }: MeasuredCheck,
   site: CheckSite,
   logFile: string,
 ) {
-  const { status, exit_code, seconds, log } = await attemptCheck(check, site, logFile)
+  const execution = await attemptCheck(check, site, logFile)
+  const { status, exit_code, seconds } = execution
   const moved = differingPaths(before, measureAgain())
   if (moved.length > 0) throw staleEvidence(check.id, moved)
 
@@ -79,10 +62,10 @@ async function execute(
     log_digest: digestOfFile(logFile),
     seconds,
   }
-  if (status === 'passed') return { result, failure: undefined }
+  if (status === 'passed') return { result, outcome: status }
   const base = site.comparison && (await resultOnBase(check, result, site.comparison, site))
   if (base) result.base = base
-  return { result, failure: failureOf(check, result, log) }
+  return { result, outcome: status, failure: moduleCheckFailure(check, execution, base) }
 }
 
 export function staleEvidence(subject: string, paths: string[]): Refusal {

@@ -8,9 +8,10 @@ import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../base/programs/bubb
 import type { Project } from '../../base/project/project.ts'
 import { newRunId, stateFolder } from '../../base/project/state-folders.ts'
 import { count, listed } from '../../base/text/text.ts'
+import type { CheckOutcome } from '../../kernel/checks/record.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { measure, requirePlainPaths } from './measure.ts'
-import { type CheckOutcome, type CheckSite, runCheck, staleEvidence } from './run-check.ts'
+import { type CheckSite, runCheck, staleEvidence } from './run-check.ts'
 import { measuredModules, type Selection } from './selection.ts'
 import { Views } from './views.ts'
 
@@ -107,7 +108,10 @@ async function requireSameFiles({ checks, files, listFiles }: Selection): Promis
   if (added.length > 0) throw staleEvidence('the checks', added)
 }
 
-function reportOf({ modules, skipped }: Selection, outcomes: CheckOutcome[]): CheckRun {
+function reportOf(
+  { modules, skipped }: Selection,
+  outcomes: CheckOutcome<CheckResult>[],
+): CheckRun {
   const causes = outcomes.flatMap(({ error }) => error ?? [])
   const names = outcomes.flatMap(({ result, error }) => (error ? nameOfFailed(result) : []))
   const failure = new Refusal({

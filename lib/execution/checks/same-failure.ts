@@ -1,9 +1,14 @@
-import { ERROR_WORDS, FAILURE_PATTERNS, isRoutine, readLogLines } from './log-lines.ts'
+import {
+  ERROR_WORDS,
+  FAILURE_PATTERNS,
+  isRoutine,
+  readLogLines,
+} from '../../kernel/checks/log-lines.ts'
 
 /** What differs between two runs of the same failing test, or moves when code and tests are added. */
 const INCIDENTAL = new RegExp(
   [
-    /\/concorde-\w{6}\/[^\s'"]*/, // temporary paths
+    /\/(?:concorde-\w{6}|dev\/shm\/check)\/[^\s'"]*/, // temporary paths
     /\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+|\b\d\d:\d\d:\d\d[\d.,]*/, // times of day
     /[\d.]+ ?(?:[mµn]?s|secs?|seconds|min)\b|duration_ms:? [\d.]+/, // durations
     /\b0x[\da-f]+|:\d+|^ *\d+(?=:\d)|\(\d+(?:,\d+)?\)|\bline \d+/, // addresses, ports and positions

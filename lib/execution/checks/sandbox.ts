@@ -20,6 +20,9 @@ import { runtimeSettings } from '../../kernel/runtime/settings.ts'
 import { credentialStores } from './credentials.ts'
 import { throwawayCopies } from './throwaway.ts'
 
+/** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
+const OWN_FOLDER = '/dev/shm/check'
+
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 
 /** Java ignores TMPDIR. It announces JAVA_TOOL_OPTIONS on stderr, so only these programs get that. */
@@ -51,7 +54,10 @@ export function checkSandbox(
 ): Sandbox {
   const { root } = project
   const own = scratch.folder('check')
-  const folderIn = (name: string) => mkdirSync(join(own, name), { recursive: true }) as string
+  const folderIn = (name: string) => {
+    mkdirSync(join(own, name))
+    return join(OWN_FOLDER, name)
+  }
   const temporary = folderIn('tmp')
   const env = {
     ...inherited(['PATH', 'LANG', ...(check.network ? NETWORK_VARIABLES : [])]),
@@ -76,7 +82,7 @@ export function checkSandbox(
     ...fromPrimary(project, runtime),
     ...runtimeMounts(project, unwritten, scratch),
     ...throwaway.map(({ path, copy }) => writable(copy, join(root, path))),
-    writable(own),
+    writable(own, OWN_FOLDER),
   ]
   return { mounts, cwd: root, env, network: check.network }
 }

@@ -1,13 +1,14 @@
 /** The project as a check sees it: a copy that it may write, with Git and the runtime paths mounted in. */
+
 import { mkdirSync, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { statIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, isWithin, withoutSlash } from '../../base/files/paths.ts'
-import { Scratch } from '../../base/files/scratch.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
+import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { findIgnored, type Ignored } from '../../kernel/runtime/ignored.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
@@ -33,7 +34,7 @@ export class Views implements Disposable {
   readonly #project: Project
   readonly #ignored: Set<string>
   readonly #generated: GeneratedFile[]
-  readonly #scratch = new Scratch()
+  readonly #scratch = new SandboxScratch()
   readonly #idle: WorktreeCopy[] = []
   /** Made for the first view, so after the checks' files were measured. */
   #listing: Listing | undefined

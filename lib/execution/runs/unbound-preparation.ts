@@ -3,16 +3,15 @@ import { join } from 'node:path'
 import preparationShape, { type PreparationCommand } from '#schemas/preparation'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent } from '../../base/files/files.ts'
-import { Scratch } from '../../base/files/scratch.ts'
 import { diffTrackedFiles } from '../../base/git/diff.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
-import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
-import { Log } from '../checks/log.ts'
+import { executeCheck } from '../../kernel/checks/execute.ts'
+import { describeOutcome } from '../../kernel/checks/failure.ts'
 import { checkSandbox, findRuntime } from '../checks/sandbox.ts'
 import type { Run } from './run.ts'
 
@@ -50,36 +49,30 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   const { project } = run
   const words = shellCommand(argv)
   run.step(`preparing: ${words}`)
-  using scratch = new Scratch()
   const borrowed = runtime ? (await findRuntime(project)).filter((each) => each.isBorrowed) : []
   const mountPoints = borrowed
     .map(({ path }) => join(project.root, path))
     .filter((path) => !existsSync(path))
-  const sandbox = checkSandbox(project, { argv, env, network, scratch: [] }, borrowed, scratch, [
-    writable(project.root),
-    readOnly(join(project.root, '.git')),
-  ])
-  const log = new Log(logFile)
-  const ending = await runSandboxed(sandbox, {
-    argv,
-    streams: capturedStreams(scratch, { onStdout: (text) => log.add(text) }),
+  const mounts = [writable(project.root), readOnly(join(project.root, '.git'))]
+  const check = { argv, env, network, scratch: [] }
+  const execution = await executeCheck({
+    logFile,
     timeoutSeconds: timeout_seconds,
-    stop: run.signal,
+    signal: run.signal,
+    start: (launch, scratch) =>
+      runSandboxed(checkSandbox(project, check, borrowed, scratch, mounts), { ...launch, argv }),
   })
-  log.close()
   // Left there empty, they would be taken for the checkout's own.
   for (const path of mountPoints) rmSync(path, { recursive: true, force: true })
 
-  const outcome =
-    ending.cause === 'exit'
-      ? `exited with status ${ending.exitCode}`
-      : `was stopped after ${timeout_seconds} s`
+  const outcome = describeOutcome(execution, timeout_seconds)
   run.evidence.push(evidence('preparation', logFile, `${words} ${outcome}`))
-  if (ending.cause === 'exit' && ending.exitCode === 0) return
+  if (execution.status === 'passed') return
+  const hasFailed = execution.status === 'failed'
   throw new Refusal({
-    code: ending.cause === 'exit' ? 'preparation_command_failed' : 'preparation_timed_out',
-    reason: ending.cause === 'exit' ? 'capability' : 'exhausted',
-    detail: `${words} ${outcome}. ${log.quotation}`,
+    code: hasFailed ? 'preparation_command_failed' : 'preparation_timed_out',
+    reason: hasFailed ? 'capability' : 'exhausted',
+    detail: `${words} ${outcome}. ${execution.log.quotation}`,
     evidence: [evidence('preparation', logFile)],
     remedy: `Correct ${PREPARATION} or what it runs, and commit that. A command that installs packages needs "runtime": false.`,
   })

@@ -7,8 +7,8 @@ import keptMessage from '../../../share/prompts/harness/kept.md'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import { ifRoom, requireRoom } from '../../base/files/disk-space.ts'
 import { replaceJson } from '../../base/files/files.ts'
-import { Scratch } from '../../base/files/scratch.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
+import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
 import { settle } from '../audit/transaction.ts'
 import { HISTORY } from '../backends/places.ts'
@@ -127,7 +127,7 @@ async function work(
 ): Promise<Refusal | undefined> {
   const { root } = plan.project
   requireRoom(plan.project.primary)
-  using scratch = new Scratch()
+  using scratch = new SandboxScratch()
   const view = layOutView(plan, scratch)
   const history = scratch.folder('history')
   if (base) await writeHistory(plan, base, history)

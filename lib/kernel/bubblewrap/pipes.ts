@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, constants, openSync } from 'node:fs'
 import { Socket } from 'node:net'
 import { join } from 'node:path'
 import type { Scratch } from '../../base/files/scratch.ts'
+import { drainPipes } from '../../base/process/exit.ts'
+import { spawnAndBlock } from '../../base/process/spawn.ts'
 
 export type Listener = (text: string) => void
 
@@ -16,7 +17,7 @@ export interface Captured {
 
 export interface Streams {
   descriptors: [stdin: number, stdout: number, stderr: number]
-  /** Call when the program has ended. Resolves once all its output has been heard. */
+  /** Call when the program has ended. Resolves once all its output has been passed on. */
   close(): Promise<unknown>
 }
 
@@ -33,16 +34,18 @@ export function capturedStreams(
   const descriptors: Streams['descriptors'] = [stdin, stdout.writeEnd, stderr.writeEnd]
   return {
     descriptors,
-    close() {
+    async close() {
       for (const descriptor of new Set(descriptors)) closeSync(descriptor)
-      return Promise.all([stdout.drained, stderr.drained])
+      await drainPipes([stdout.reader, stderr.reader])
+      await Promise.all([stdout.closed, stderr.closed])
     },
   }
 }
 
 function openPipe(scratch: Scratch, listener: Listener) {
   const path = join(scratch.folder('pipe'), 'fifo')
-  execFileSync('mkfifo', [path])
+  const { status, stderr } = spawnAndBlock('mkfifo', [path])
+  if (status !== 0) throw Object.assign(new Error(stderr), { syscall: 'mkfifo' })
   const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
   const writeEnd = openSync(path, 'w')
   const reader = new Socket({ fd: readEnd, writable: false }).setEncoding('utf8')
@@ -54,7 +57,7 @@ function openPipe(scratch: Scratch, listener: Listener) {
       reader.destroy(error as Error)
     }
   })
-  const drained = once(reader, 'close')
-  drained.catch(() => {})
-  return { writeEnd, drained }
+  const closed = once(reader, 'close')
+  closed.catch(() => {})
+  return { writeEnd, reader, closed }
 }

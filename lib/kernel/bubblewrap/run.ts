@@ -1,12 +1,12 @@
-import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import type { Environment } from '../../base/process/environment.ts'
+import { type ChildProcess, spawnProgram } from '../../base/process/spawn.ts'
 import { couldNotStart, isolation, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
-import { coveringInherited } from './descriptors.ts'
+import { replaceInheritedDescriptors } from './descriptors.ts'
+import { type Launch, type ProgramEnd, watchLaunch } from './launch.ts'
 import { type Mount, mountArguments } from './mounts.ts'
-import type { Streams } from './pipes.ts'
 
 export interface Sandbox {
   mounts: Mount[]
@@ -18,16 +18,6 @@ export interface Sandbox {
   user?: number
 }
 
-export interface Launch {
-  argv: string[]
-  streams: Streams
-  timeoutSeconds?: number
-  /** Ends the program and all that it started. */
-  stop: AbortSignal
-}
-
-export type Ending = { cause: 'exit'; exitCode: number } | { cause: 'timeout' | 'stopped' }
-
 /**
  * Swaps descriptors 2 and 4, then becomes bubblewrap. Node makes only a child's first three
  * descriptors blocking, and on any other a program's writes to a full pipe would fail.
@@ -35,63 +25,49 @@ export type Ending = { cause: 'exit'; exitCode: number } | { cause: 'timeout' | 
 const SWAP_STDERR = 'exec "$@" 7>&2 2>&4 4>&7 7>&-'
 
 /**
- * The sandbox's process 1. It reports on descriptor 3 that the boundary stands, and gives the
+ * The sandbox's process 1. It reports on descriptor 3 that the sandbox is set up, and gives the
  * program descriptor 4 as its stderr, apart from bubblewrap's. When it ends the kernel kills all
  * that is left in the sandbox, and only then does bubblewrap exit.
  */
 const FIRST_PROCESS = 'echo started >&3; (exec "$@" 2>&4 3>&- 4>&-); exit $?'
 
-const LONGEST_TIMER = 2 ** 31 - 1
-
 /** Runs a program in bubblewrap. When this resolves, no process of the sandbox is alive. */
-export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<Ending> {
+export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<ProgramEnd> {
   try {
-    return launch.stop.aborted ? { cause: 'stopped' } : await supervise(sandbox, launch)
+    return launch.stop.aborted ? { cause: 'stopped' } : await runBubblewrap(sandbox, launch)
   } finally {
     await launch.streams.close()
   }
 }
 
-async function supervise(sandbox: Sandbox, launch: Launch): Promise<Ending> {
+async function runBubblewrap(sandbox: Sandbox, launch: Launch): Promise<ProgramEnd> {
   const child = startBubblewrap(sandbox, launch)
-  const [, , , started, complaint, info, settings] = child.stdio as unknown as Pipes
-  // If bubblewrap ends before it has read these, its complaint tells why.
+  const [, , , started, errors, info, settings] = child.stdio as unknown as Pipes
+  // If bubblewrap exits before it has read these, its stderr says why.
   settings.on('error', () => {}).end(environmentArguments(sandbox.env))
-  const firstProcess = firstProcessOf(info)
+  const firstProcess = readFirstProcessId(info)
 
-  let interruption: 'timeout' | 'stopped' | undefined
-  const interrupt = (cause: 'timeout' | 'stopped') => {
-    interruption ??= cause
+  using watch = watchLaunch(launch, () => {
     void firstProcess.then((pid) => process.kill(pid, 'SIGKILL')).catch(() => {})
-  }
-  const onStop = () => interrupt('stopped')
-  const milliseconds = Math.min((launch.timeoutSeconds ?? Infinity) * 1000, LONGEST_TIMER)
-  const timer =
-    launch.timeoutSeconds === undefined ? undefined : setTimeout(interrupt, milliseconds, 'timeout')
-  launch.stop.addEventListener('abort', onStop)
-  try {
-    const [[exitCode], marks, words] = await Promise.all([
-      once(child, 'exit'),
-      started.toArray(),
-      complaint.toArray(),
-    ])
-    if (interruption || exitCode === null) return { cause: interruption ?? 'stopped' }
-    if (marks.length > 0) return { cause: 'exit', exitCode }
-    throw couldNotStart(words.join('').trim() || `exit status ${exitCode}`)
-  } finally {
-    launch.stop.removeEventListener('abort', onStop)
-    clearTimeout(timer)
-  }
+  })
+  const [[exitCode], startMarks, errorOutput] = await Promise.all([
+    once(child, 'exit'),
+    started.toArray(),
+    errors.toArray(),
+  ])
+  if (watch.cause || exitCode === null) return { cause: watch.cause ?? 'stopped' }
+  if (startMarks.length > 0) return { cause: 'exit', exitCode }
+  throw couldNotStart(errorOutput.join('').trim() || `exit status ${exitCode}`)
 }
 
-type Pipes = [null, null, null, started: Socket, complaint: Socket, info: Socket, settings: Socket]
+type Pipes = [null, null, null, started: Socket, errors: Socket, info: Socket, settings: Socket]
 
 function startBubblewrap(sandbox: Sandbox, { argv, streams }: Launch): ChildProcess {
   const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, argv)]
   const nothing = openSync('/dev/null', 'r')
   try {
-    return spawn('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
-      stdio: coveringInherited(
+    return spawnProgram('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
+      stdio: replaceInheritedDescriptors(
         [...streams.descriptors, 'pipe', 'pipe', 'pipe', 'pipe'] as const,
         nothing,
       ),
@@ -123,8 +99,8 @@ function environmentArguments(env: Environment): string {
   return words.map((word) => `${word}\0`).join('')
 }
 
-/** Process 1 as the host numbers it, which bubblewrap tells as soon as it exists. */
-function firstProcessOf(info: Socket): Promise<number> {
+/** The host's id for the sandbox's process 1. bubblewrap reports it as soon as that process exists. */
+function readFirstProcessId(info: Socket): Promise<number> {
   return new Promise((resolve) => {
     let text = ''
     info.on('data', (chunk) => {

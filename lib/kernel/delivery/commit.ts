@@ -12,8 +12,8 @@ import { resetIndex, writeTree } from '../../base/git/staging.ts'
 import { listed } from '../../base/text/text.ts'
 import { deliveriesOf, deliverySubject } from './deliveries.ts'
 import { failing } from './failure.ts'
-import { unfaithfulStaging } from './fidelity.ts'
 import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
+import { unfaithfulStaging } from './staging-mismatch.ts'
 
 /**
  * Commits exactly what `validated` measured, or nothing. Call it with the workspace's lock held.

@@ -1,14 +1,5 @@
-import { writeSync } from 'node:fs'
+import { debug, isDebugging } from '../errors/debug.ts'
 import { shellCommand } from '../text/text.ts'
-
-/** `CONCORDE_DEBUG=1` asks for what a bug report needs, on stderr. */
-export function isDebugging(): boolean {
-  return !['', '0'].includes(process.env.CONCORDE_DEBUG ?? '')
-}
-
-export function debug(text: string): void {
-  if (isDebugging()) writeSync(2, `concorde debug [${process.pid}]: ${text}\n`)
-}
 
 const MOST_WORDS = 40
 

@@ -1,0 +1,40 @@
+import type { Streams } from './pipes.ts'
+
+/** A program to run, and when to stop it. */
+export interface Launch {
+  argv: string[]
+  streams: Streams
+  timeoutSeconds?: number
+  /** Ends the program and all that it started. */
+  stop: AbortSignal
+}
+
+type Interruption = 'timeout' | 'stopped'
+
+export type ProgramEnd = { cause: 'exit'; exitCode: number } | { cause: Interruption }
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER = 2 ** 31 - 1
+
+/** Calls `kill` when the time is up or `stop` aborts. `cause` then says which came first. */
+export function watchLaunch({ timeoutSeconds, stop }: Launch, kill: () => void) {
+  const interrupt = (cause: Interruption) => {
+    watch.cause ??= cause
+    kill()
+  }
+  const onStop = () => interrupt('stopped')
+  const timer =
+    timeoutSeconds === undefined
+      ? undefined
+      : setTimeout(interrupt, Math.min(timeoutSeconds * 1000, LONGEST_TIMER), 'timeout')
+  const watch = {
+    cause: undefined as Interruption | undefined,
+    [Symbol.dispose]() {
+      stop.removeEventListener('abort', onStop)
+      clearTimeout(timer)
+    },
+  }
+  stop.addEventListener('abort', onStop)
+  if (stop.aborted) onStop()
+  return watch
+}

@@ -1,0 +1,15 @@
+import { Scratch } from '../../base/files/scratch.ts'
+import { spawnAndBlock } from '../../base/process/spawn.ts'
+
+/** `find` opens each locked folder before it enters it. */
+const REMOVE = 'find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; exec rm -rf -- "$1"'
+
+/**
+ * A temporary folder that a sandboxed program may write. Node cannot remove all that such a program
+ * leaves: Go makes its folders read-only, and a file's name need not be UTF-8.
+ */
+export class SandboxScratch extends Scratch {
+  override [Symbol.dispose](): void {
+    spawnAndBlock('/bin/sh', ['-c', REMOVE, 'concorde', this.path])
+  }
+}

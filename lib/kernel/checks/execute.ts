@@ -1,0 +1,43 @@
+/** Runs one check's command. A Module's checks and the `--check` commands of a task all go through here. */
+import type { CheckResult } from '#schemas/check-report'
+import { cancelled } from '../../base/process/cancellation.ts'
+import type { Launch, ProgramEnd } from '../bubblewrap/launch.ts'
+import { capturedStreams } from '../bubblewrap/pipes.ts'
+import { SandboxScratch } from '../bubblewrap/scratch.ts'
+import { CheckLog } from './log.ts'
+
+/** The `exit_code` of a check that Concorde stopped. */
+export const NO_EXIT_CODE = -1
+
+export interface ExecuteOptions {
+  logFile: string
+  timeoutSeconds: number
+  signal: AbortSignal
+  /** Starts the command, in a sandbox or unconfined, and resolves when all its processes have ended. */
+  start(launch: Omit<Launch, 'argv'>, scratch: SandboxScratch): Promise<ProgramEnd>
+}
+
+export interface CheckExecution extends Pick<CheckResult, 'status' | 'exit_code' | 'seconds'> {
+  log: CheckLog
+}
+
+/** A check that fails is a result. This throws only when it is cancelled or cannot be started. */
+export async function executeCheck(options: ExecuteOptions): Promise<CheckExecution> {
+  const { logFile, timeoutSeconds, signal, start } = options
+  const began = performance.now()
+  using scratch = new SandboxScratch()
+  const log = new CheckLog(logFile)
+  const streams = capturedStreams(scratch, { onStdout: (text) => log.append(text) })
+  const stop = AbortSignal.any([signal, log.overflowed])
+  const end = await start({ streams, timeoutSeconds, stop }, scratch)
+  log.close()
+  const isCancelled = end.cause === 'stopped' && (signal.aborted || !log.overflowed.aborted)
+  if (isCancelled) throw cancelled(signal)
+  const exitCode = end.cause === 'exit' ? end.exitCode : NO_EXIT_CODE
+  return {
+    status: exitCode === 0 ? 'passed' : end.cause === 'timeout' ? 'timeout' : 'failed',
+    exit_code: exitCode,
+    seconds: Math.round(performance.now() - began) / 1000,
+    log,
+  }
+}
