@@ -1,11 +1,11 @@
 import { resolve } from 'node:path'
 import type { CheckList } from '#schemas/check-report'
-import { chainText } from '../lib/base/errors/text.ts'
 import { replaceFile } from '../lib/base/files/files.ts'
 import { CHECKS_FOLDER } from '../lib/base/project/checks-files.ts'
 import { shellCommand } from '../lib/base/text/text.ts'
 import { command } from '../lib/cli/command.ts'
 import type { Reply } from '../lib/cli/declaration.ts'
+import { errorMessages } from '../lib/cli/errors.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { asText, table } from '../lib/cli/text/layout.ts'
 import { CHECK_RULE, findingsOf, junitReport, runText } from '../lib/execution/checks/reports.ts'
@@ -82,7 +82,7 @@ export default command({
       return {
         output,
         text,
-        message: format === 'text' ? '' : chainText(output.error),
+        ...(format !== 'text' && errorMessages([output.error])),
         exitCode: 1,
       }
     }

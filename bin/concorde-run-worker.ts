@@ -1,10 +1,10 @@
 import { resolve } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
-import { chainText } from '../lib/base/errors/text.ts'
 import { requireCommit } from '../lib/base/git/revisions.ts'
 import { lock } from '../lib/base/locks/lock.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
 import { command } from '../lib/cli/command.ts'
+import { errorMessages } from '../lib/cli/errors.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
@@ -111,6 +111,6 @@ export default command({
     const record =
       resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, commission)
     const output = await runRound(worker, record, { cancel, base, keepsWork })
-    return output.error ? { output, message: chainText(output.error), exitCode: 1 } : { output }
+    return { output, ...errorMessages([output.error]), exitCode: output.error ? 1 : 0 }
   },
 })

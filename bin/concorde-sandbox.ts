@@ -2,13 +2,12 @@ import { existsSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { Refusal, usageError } from '../lib/base/errors/refusal.ts'
-import { chainText } from '../lib/base/errors/text.ts'
 import { isFile, mayAccess, statIfPresent } from '../lib/base/files/files.ts'
 import { prettyJson } from '../lib/base/json/json.ts'
 import { inherited } from '../lib/base/process/environment.ts'
 import { ALLOW_PARAMETER, withAllowed } from '../lib/cli/allow.ts'
 import { command } from '../lib/cli/command.ts'
-import { refusalReply } from '../lib/cli/output.ts'
+import { errorMessages, refusalReply } from '../lib/cli/errors.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 import { describeView, runInView, SANDBOX_ACTOR, SANDBOX_FAILED } from '../lib/harness/sandbox.ts'
 import { planView } from '../lib/harness/view/view.ts'
@@ -62,7 +61,7 @@ export default command({
       context.signal,
     )
     if (report !== undefined) writeFileSync(report, prettyJson({ ...audit, error }))
-    return { exitCode, message: error ? chainText(error) : undefined }
+    return { exitCode, ...errorMessages([error]) }
   },
 })
 

@@ -1,5 +1,5 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
-import { chainText } from '../lib/base/errors/text.ts'
+import { errorMessages } from '../lib/cli/errors.ts'
 import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
 import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
 import { dryRunMerge } from '../lib/coordination/merge/dry-run.ts'
@@ -40,7 +40,7 @@ export default taskCommand({
     if (dryRun) {
       const output = await dryRunMerge(project, task, checks())
       const { ready, blockers } = output.dry_run
-      return { output, message: blockers.map(chainText).join('\n'), exitCode: ready ? 0 : 1 }
+      return { output, ...errorMessages(blockers), exitCode: ready ? 0 : 1 }
     }
     const { signal, locks } = context
     const request = { by: 'merge', task, wait, isRecovery, signal, locks } as const

@@ -1,9 +1,8 @@
 import requestShape from '#schemas/workflow-request'
 import { Refusal } from '../lib/base/errors/refusal.ts'
-import { chainText } from '../lib/base/errors/text.ts'
 import { parseShaped } from '../lib/base/json/shape.ts'
 import { command } from '../lib/cli/command.ts'
-import { refusalReply, USAGE_STATUS } from '../lib/cli/output.ts'
+import { errorMessages, refusalReply, USAGE_STATUS } from '../lib/cli/errors.ts'
 import { ANSWERS_PARAMETER, readAnswers } from '../lib/workflow/answers.ts'
 import { MODE_PARAMETER } from '../lib/workflow/command.ts'
 import { runStep } from '../lib/workflow/step.ts'
@@ -44,8 +43,7 @@ export default command({
         ? new AbortController().signal
         : AbortSignal.timeout(Math.min(Math.ceil(wait * 1000), LONGEST_TIMER))
     const output = await runStep(new WorkflowStore(project), request.value, stop)
-    const message = output.error ? chainText(output.error) : undefined
-    return { output, message, exitCode: EXIT_STATUS[output.state] }
+    return { output, ...errorMessages([output.error]), exitCode: EXIT_STATUS[output.state] }
   },
 
   refuse({ fields }) {

@@ -11,11 +11,12 @@ import {
   processInvoker,
 } from './context.ts'
 import { COMMON_PARAMETERS, type Declaration, type Parameters, type Reply } from './declaration.ts'
+import { refusalReply, USAGE_STATUS } from './errors.ts'
 import { refusalAnnotation } from './findings/github.ts'
 import { helpText } from './help.ts'
 import { checkInput } from './input.ts'
 import { compileFilter, type Filter } from './jq.ts'
-import { print, refusalReply, USAGE_STATUS } from './output.ts'
+import { print, printOptions } from './output.ts'
 import { readNamedFile } from './read.ts'
 
 /** The default export of every file in bin/. */
@@ -31,7 +32,8 @@ export function command<const Declared extends Parameters>(typed: Declaration<De
   const declaration = typed as Declaration
   return {
     declaration,
-    main: async (argv) => print(await orRefusal(declaration, () => answer(declaration, argv))),
+    main: async (argv) =>
+      print(await orRefusal(declaration, () => answer(declaration, argv)), printOptions(argv)),
     invoke: (given, caller = {}) =>
       orRefusal(declaration, () => run(declaration, given, callerInvoker(caller))),
   }

@@ -55,6 +55,8 @@ export interface Reply {
   text?: string
   /** Words for a person, on stderr. */
   message?: string
+  /** For an error: what a terminal shows in place of `message` and the JSON. */
+  shortMessage?: string
   exitCode?: number
 }
 
@@ -83,5 +85,6 @@ export const COMMON_PARAMETERS = {
   root: { type: 'string', value: 'DIR', help: 'Work in the worktree that holds DIR.' },
   stdin: { type: 'switch', help: 'Read the parameters from one JSON object on standard input.' },
   jq: { type: 'string', value: 'EXPR', help: 'Filter the result with jq; strings print raw.' },
+  verbose: { type: 'switch', help: 'On a terminal, print the whole error and its JSON.' },
   help: { type: 'switch', help: 'Print this help.' },
 } as const satisfies Parameters

@@ -6,9 +6,10 @@ import { completeInstallation } from '../base/installation/journal.ts'
 import { partMissing } from '../base/parts.ts'
 import { findProgram } from '../base/process/search-path.ts'
 import { findProject } from '../base/project/project.ts'
+import { refusalReply, USAGE_STATUS } from './errors.ts'
 import { runExternal } from './external.ts'
 import { isAvailable, loadCommand } from './load.ts'
-import { print, refusalReply, USAGE_STATUS } from './output.ts'
+import { print, printOptions } from './output.ts'
 import { familyOverview, overview } from './overview.ts'
 
 /** What people try first, where no likeness of spelling leads to the command. */
@@ -27,7 +28,7 @@ export async function dispatch(argv: string[]): Promise<void> {
   try {
     await route(rootAfterCommand(argv))
   } catch (error) {
-    print(refusalReply(asRefusal(error), 'concorde'))
+    print(refusalReply(asRefusal(error), 'concorde'), printOptions(argv))
   }
 }
 

@@ -1,30 +1,25 @@
-import type { Refusal } from '../base/errors/refusal.ts'
-import { chainText } from '../base/errors/text.ts'
 import type { Reply } from './declaration.ts'
 import { paint } from './text/colour.ts'
 
-export const USAGE_STATUS = 2
-
-const USAGE_CODES = new Set(['invalid_command', 'not_a_repository'])
-
-/** The usual shape of a refusal: `{"error": link}`, and the same chain as text for a person. */
-export function refusalReply(refusal: Refusal, actor: string, exitCode = 1): Reply {
-  const error = refusal.toLink({ level: 'command', actor })
-  return {
-    output: { error },
-    message: chainText(error),
-    exitCode: USAGE_CODES.has(refusal.code) ? USAGE_STATUS : exitCode,
-  }
-}
-
 /** Never calls `process.exit`, which would cut off the output for a slow reader. */
-export function print({ output, text, message, exitCode = 0 }: Reply): void {
+export function print(reply: Reply, { verbose = false } = {}): void {
+  const { output, text, message, shortMessage, exitCode = 0 } = reply
+  const isShort = shortMessage !== undefined && process.stderr.isTTY && !verbose
+  // A person reads the short error. The JSON beside it would scroll it off the screen.
+  const showsJson = output !== undefined && !(isShort && process.stdout.isTTY)
   process.exitCode = exitCode
   if (text !== undefined) write(process.stdout, text)
-  else if (output !== undefined) {
+  else if (showsJson) {
     write(process.stdout, `${JSON.stringify(output, null, process.stdout.isTTY ? 2 : 0)}\n`)
   }
-  if (message) write(process.stderr, `${message}\n`)
+  const words = isShort ? shortMessage : message
+  if (words) write(process.stderr, `${words}\n`)
+}
+
+/** Looks at the raw arguments, so that it also serves when they cannot be parsed. */
+export function printOptions(argv: string[]): { verbose: boolean } {
+  const own = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
+  return { verbose: own.includes('--verbose') }
 }
 
 /** Tells a person who is watching what happens. Pipes and logs get none of it. */

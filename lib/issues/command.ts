@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { Refusal } from '../base/errors/refusal.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Declaration, Parameters } from '../cli/declaration.ts'
-import { refusalReply, USAGE_STATUS } from '../cli/output.ts'
+import { refusalReply, USAGE_STATUS } from '../cli/errors.ts'
 
 export const ISSUE_PARAMETER = {
   type: 'string',

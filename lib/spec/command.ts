@@ -4,6 +4,7 @@ import { refusalText } from '../base/errors/text.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Context } from '../cli/context.ts'
 import type { Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
+import { errorMessages } from '../cli/errors.ts'
 
 /** What a Spec tool found. The envelope around it is the same for all of them. */
 export interface Answer extends Pick<Reply, 'text' | 'message'> {
@@ -48,7 +49,11 @@ export function specCommand<const Declared extends Parameters>(tool: SpecTool<De
     refuse(refusal) {
       const status = CONFLICTS.has(refusal.code) ? 'conflict' : 'failed'
       const message = `concorde ${tool.name}: ${refusalText(refusal)}`
-      return { ...enveloped(tool.name, { status, error: toErrorRecord(refusal) }), message }
+      const { shortMessage } = errorMessages([
+        refusal.toLink({ level: 'command', actor: tool.name }),
+      ])
+      const error = toErrorRecord(refusal)
+      return { ...enveloped(tool.name, { status, error }), message, shortMessage }
     },
   })
 }

@@ -1,6 +1,6 @@
 import type { WorkflowReport } from '#schemas/workflow-report'
-import { chainText } from '../base/errors/text.ts'
 import type { Reply } from '../cli/declaration.ts'
+import { errorMessages } from '../cli/errors.ts'
 import { reportText } from './report-text.ts'
 
 export const MODE_PARAMETER = {
@@ -13,7 +13,8 @@ export function reportReply(output: WorkflowReport, format?: string): Reply {
   return {
     output,
     text: format === 'text' ? reportText(output) : undefined,
-    message: output.error && format !== 'text' ? chainText(output.error) : undefined,
+    ...(format !== 'text' &&
+      errorMessages([output.error], 'concorde workflow report --format text')),
     exitCode: output.status === 'ok' ? 0 : 1,
   }
 }

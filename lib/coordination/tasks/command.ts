@@ -1,6 +1,6 @@
 import { type Command, command } from '../../cli/command.ts'
 import type { Declaration, Parameters } from '../../cli/declaration.ts'
-import { refusalReply } from '../../cli/output.ts'
+import { refusalReply } from '../../cli/errors.ts'
 
 export const TASK_PARAMETER = {
   type: 'string',

@@ -117,9 +117,9 @@ function reportOf(
   const failure = new Refusal({
     code: 'checks_failed',
     reason: 'capability',
-    explanation: 'a check reports, and repairs nothing',
+    explanation: 'a check only reports problems and does not fix them',
     detail: `${causes.length} of ${count(outcomes.length, 'check')} did not pass: ${listed(names)}`,
-    remedy: 'Put right what each cause reports.',
+    remedy: causes[0]?.recommendation ?? '',
     causes,
   })
   const passed = causes.length === 0

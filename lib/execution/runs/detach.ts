@@ -3,10 +3,10 @@ import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { DetachedRun } from '#schemas/run-reply'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
-import { chainText } from '../../base/errors/text.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import { type CommandName, startCommand } from '../../cli/call.ts'
 import type { Reply } from '../../cli/declaration.ts'
+import { errorMessages } from '../../cli/errors.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { folderFor } from './folder.ts'
 import { runIdOf } from './identity.ts'
@@ -48,7 +48,7 @@ export async function detach(job: Job): Promise<Reply> {
   }
   if (hasStarted) return { output }
   const error = neverStarted(lobby).toLink({ level: kind, actor: `concorde ${words}` })
-  return { output: { ...output, error }, message: chainText(error), exitCode: 1 }
+  return { output: { ...output, error }, ...errorMessages([error]), exitCode: 1 }
 }
 
 function neverStarted(lobby: string): Refusal {

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
-import { chainText } from '../../base/errors/text.ts'
 import { lock } from '../../base/locks/lock.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Reply } from '../../cli/declaration.ts'
+import { errorMessages } from '../../cli/errors.ts'
 import { admit } from './admission.ts'
 import { endingOf, failed, type RunEnd } from './ending.ts'
 import { runIdOf } from './identity.ts'
@@ -53,14 +53,15 @@ function refused(run: Run, cause: Refusal): RunEnd {
 
 function reply(run: Run, end: RunEnd): Reply {
   const output = run.resultOf(end)
-  const messages = output.error ? [chainText(output.error)] : []
   try {
     run.finish(output)
   } catch (error) {
     // The work is done, so its result is printed even so.
     const detail = 'the result was printed, but not saved'
     const unsaved = passedOn(asRefusal(error), detail, 'result_unsaved')
-    messages.push(chainText(unsaved.toLink(run.reporter)))
+    const { message } = errorMessages([output.error, unsaved.toLink(run.reporter)])
+    return { output, message, exitCode: 1 }
   }
-  return { output, message: messages.join('\n'), exitCode: messages.length > 0 ? 1 : 0 }
+  const messages = errorMessages([output.error], `concorde trace show ${output.run_id}`)
+  return { output, ...messages, exitCode: output.error ? 1 : 0 }
 }
