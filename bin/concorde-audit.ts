@@ -4,9 +4,9 @@ import { usageError } from '../lib/base/errors/refusal.ts'
 import { requireCommit, requireMergeBase } from '../lib/base/git/revisions.ts'
 import { command } from '../lib/cli/command.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
-import { auditChange, BOUNDARY_RULE, findingsOf } from '../lib/harness/audit/gate.ts'
-import { sideOf } from '../lib/harness/audit/git-changes.ts'
-import { violationText } from '../lib/harness/audit/judge.ts'
+import { auditChange, BOUNDARY_RULE, toFindings } from '../lib/harness/audit/git-audit.ts'
+import { readChangeSet } from '../lib/harness/audit/git-changes.ts'
+import { violationText } from '../lib/harness/audit/violations.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 
 export default command({
@@ -48,14 +48,14 @@ export default command({
     const head = input.head && (await requireCommit(root, input.head))
     const base = await requireMergeBase(root, revision, head)
     const types = input.type.length > 0 ? [...new Set(input.type)] : [undefined]
-    const [side, ...grants] = await Promise.all([
-      sideOf(root, base, { head, staged }),
+    const [changeSet, ...grants] = await Promise.all([
+      readChangeSet(root, base, { head, staged }),
       ...types.map((type) => obtainGrant(root, { ...input, type }, base)),
     ])
     const allow = input.allow.map((path) => posix.normalize(path))
-    const output = await auditChange({ root, base, side, grants: grants as [Grant], allow })
+    const output = await auditChange({ root, base, changeSet, grants: grants as [Grant], allow })
 
-    const findings = findingsOf(output, grants[0]?.modules ?? [])
+    const findings = toFindings(output, grants[0]?.modules ?? [])
     const text = formatFindings(format, { root, rules: [BOUNDARY_RULE], findings })
     const message = format === 'text' ? undefined : output.violations.map(violationText).join('\n')
     return { output, text, message, exitCode: output.verdict === 'clean' ? 0 : 1 }

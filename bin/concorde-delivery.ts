@@ -1,13 +1,13 @@
 import { evidence } from '../lib/base/errors/refusal.ts'
 import { executionCommand } from '../lib/execution/runs/operation.ts'
 import { deliver } from '../lib/kernel/delivery/deliver.ts'
-import { assess } from '../lib/method/readiness/assess.ts'
-import { mendSpecs } from '../lib/method/readiness/mends.ts'
+import { assessReadiness } from '../lib/method/readiness/assess.ts'
+import { applySpecFixes } from '../lib/method/readiness/spec-fixes.ts'
 import {
   blockedBy,
   nothingToDeliver,
   READINESS_PARAMETERS,
-  readySummary,
+  summarizeReadiness,
 } from '../lib/method/readiness/verdicts.ts'
 
 export default executionCommand({
@@ -23,15 +23,15 @@ export default executionCommand({
       trace: run.trace,
       prepare({ changed, base }) {
         if (changed.length === 0) throw nothingToDeliver(base)
-        return mendSpecs(run)
+        return applySpecFixes(run)
       },
       async validate() {
-        const assessment = await assess(run, binding, input)
+        const assessment = await assessReadiness(run, binding, input)
         const [first] = assessment.blockers
         // These two kinds are listed last, and the manual gives them error codes of their own.
         if (first?.kind === 'scenario' || first?.kind === 'commit') throw first.cause
         if (first) throw blockedBy('not_ready', assessment)
-        summary = readySummary(assessment.readiness)
+        summary = summarizeReadiness(assessment.readiness)
         run.step('committing')
         return assessment.readiness.inputs
       },

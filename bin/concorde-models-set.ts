@@ -1,8 +1,8 @@
 import { WORKERS_FILE } from '../lib/base/project/file-names.ts'
 import { command } from '../lib/cli/command.ts'
 import { commitHint } from '../lib/cli/text/commit-hint.ts'
-import { ALL_LEVELS } from '../lib/harness/backends/backend.ts'
 import { BACKEND_NAMES } from '../lib/harness/backends/backends.ts'
+import { ALL_LEVELS } from '../lib/harness/backends/common/backend.ts'
 import { setModel } from '../lib/harness/models/set.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
 

@@ -1,7 +1,11 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { command } from '../lib/cli/command.ts'
-import { assignments, assignmentsText } from '../lib/harness/models/assignments.ts'
-import { LISTING_BACKENDS, offersOf, offersText } from '../lib/harness/models/offers.ts'
+import { assignmentsText, listAssignments } from '../lib/harness/models/assignments.ts'
+import {
+  availableModelsText,
+  LISTING_BACKENDS,
+  listAvailableModels,
+} from '../lib/harness/models/available.ts'
 
 export default command({
   name: 'models',
@@ -27,10 +31,10 @@ export default command({
       throw usageError('--available and --backend go together', remedy)
     }
     if (backend) {
-      const output = offersOf(backend)
-      return { output, text: format === 'text' ? offersText(output) : undefined }
+      const output = listAvailableModels(backend)
+      return { output, text: format === 'text' ? availableModelsText(output) : undefined }
     }
-    const output = assignments(context.project.root)
+    const output = listAssignments(context.project.root)
     return { output, text: format === 'text' ? assignmentsText(output) : undefined }
   },
 })

@@ -2,10 +2,14 @@ import pLimit from 'p-limit'
 import type { CodeReviewOutput } from '#schemas/code-review-output'
 import { sortedByBytes } from '../lib/base/files/paths.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
-import { assign, reviewCode } from '../lib/method/reviews/code.ts'
-import { scopeOf } from '../lib/method/reviews/code-scope.ts'
-import { conclude, MOST_AT_ONCE, overall } from '../lib/method/reviews/verdict.ts'
+import { createCodeReviewer, reviewCode } from '../lib/method/reviews/code.ts'
+import { resolveScope } from '../lib/method/reviews/code-scope.ts'
+import {
+  combineReviews,
+  MAX_PARALLEL_WORKERS,
+  summarizeOrThrow,
+} from '../lib/method/reviews/verdict.ts'
+import { describeCheckResults, runChecks, toCheckOutcome } from '../lib/method/steps/checks.ts'
 
 export default operation({
   name: 'code_review',
@@ -28,24 +32,31 @@ export default operation({
   mayBeUnbound: true,
 
   async steps(input, run, binding) {
-    const scope = await scopeOf(run, input, binding)
-    const posts = await pLimit(1).map(run.modules, (module) => assign(run, module, scope))
-    await posts[0]?.worker.requireReady()
+    const scope = await resolveScope(run, input, binding)
+    const reviewers = await pLimit(1).map(run.modules, (module) =>
+      createCodeReviewer(run, module, scope),
+    )
+    await reviewers[0]?.worker.requireReady()
     const report = await runChecks(run, run.folder)
-    const told = { focus: input.focus ?? 'Nothing in particular.', checks: checksText(run, report) }
-    const reviews = await pLimit(MOST_AT_ONCE).map(posts, (post) => reviewCode(run, post, told))
+    const sections = {
+      focus: input.focus ?? 'Nothing in particular.',
+      checks: describeCheckResults(run, report),
+    }
+    const reviews = await pLimit(MAX_PARALLEL_WORKERS).map(reviewers, (reviewer) =>
+      reviewCode(run, reviewer, sections),
+    )
 
     const paths = (key: 'reviewed' | 'namedOnly') =>
-      sortedByBytes(new Set(posts.flatMap(({ share }) => share[key])))
+      sortedByBytes(new Set(reviewers.flatMap(({ moduleScope }) => moduleScope[key])))
     run.output = {
       scope: scope.scope,
       base: scope.base,
       focus: input.focus ?? null,
       reviewed_paths: paths('reviewed'),
       named_only_paths: paths('namedOnly'),
-      checks: report.checks.map(outcomeOf),
-      ...overall(reviews),
+      checks: report.checks.map(toCheckOutcome),
+      ...combineReviews(reviews),
     } satisfies CodeReviewOutput
-    return conclude(run, reviews, 'review_incomplete')
+    return summarizeOrThrow(run, reviews, 'review_incomplete')
   },
 })

@@ -1,17 +1,17 @@
 import { count } from '../lib/base/text/text.ts'
 import { Blocked, operation } from '../lib/execution/runs/operation.ts'
 import {
-  descriptionOutput,
-  descriptionScrutiny,
-  errorsToMend,
-  makeRoomForPromises,
+  addPromiseStubs,
+  buildDescriptionOutput,
+  createDescriptionValidators,
+  selectErrorsToFix,
 } from '../lib/method/adoption/description.ts'
-import { answeredIn, answersText } from '../lib/method/adoption/doubts.ts'
-import { linkTests, unlinkDropped } from '../lib/method/adoption/test-links.ts'
-import { fill } from '../lib/method/prompt.ts'
-import { PROTOCOL as protocol } from '../lib/method/protocol.ts'
-import { errorsText, stillInvalid, watchSpecs } from '../lib/method/spec-changes.ts'
-import { hire } from '../lib/method/worker-steps.ts'
+import { answersText, loadAnswers } from '../lib/method/adoption/questions.ts'
+import { linkTests, unlinkDroppedScenarios } from '../lib/method/adoption/test-links.ts'
+import { fillTemplate } from '../lib/method/brief/markdown.ts'
+import { PROTOCOL as protocol } from '../lib/method/brief/protocol.ts'
+import { errorsText, specsStillInvalid, trackSpecErrors } from '../lib/method/steps/spec-errors.ts'
+import { createWorker } from '../lib/method/steps/worker.ts'
 import { removeUnusedStubs } from '../lib/spec/edit/add-documents.ts'
 import { ANSWERS_PARAMETER } from '../lib/workflow/answers.ts'
 import claimSchema from '../schemas/code-to-spec-claim.json'
@@ -27,20 +27,20 @@ export default operation({
   parameters: { answers: ANSWERS_PARAMETER },
 
   async steps(input, run, { root }) {
-    const answered = await answeredIn(run, input.answers)
-    const scrutiny = await descriptionScrutiny(run, answered)
-    const judge = await watchSpecs(run)
-    const stubs = await makeRoomForPromises(run)
+    const answered = await loadAnswers(run, input.answers)
+    const validators = await createDescriptionValidators(run, answered)
+    const revalidate = await trackSpecErrors(run)
+    const stubs = await addPromiseStubs(run)
 
     const describe = async () => {
-      const worker = await hire(run, { grant: 'code-to-spec', schema: claimSchema })
-      let message = worker.brief(brief, { answers: answersText(answered), protocol })
+      const worker = await createWorker(run, { grant: 'code-to-spec', schema: claimSchema })
+      let message = worker.buildBrief(brief, { answers: answersText(answered), protocol })
       while (true) {
-        const claim = await worker.ask(message, scrutiny)
-        await unlinkDropped(run)
-        const errors = errorsToMend(await judge(), worker)
+        const claim = await worker.requestOutput(message, validators)
+        await unlinkDroppedScenarios(run)
+        const errors = selectErrorsToFix(await revalidate(), worker)
         if (errors.length === 0 || !worker.mayResume()) return { worker, claim }
-        message = fill(repair, { errors: errorsText(errors) })
+        message = fillTemplate(repair, { errors: errorsText(errors) })
       }
     }
     let removed: string[] = []
@@ -49,12 +49,20 @@ export default operation({
       if (stubs.length > 0) removed = await removeUnusedStubs(root, stubs).catch(() => [])
     })
 
-    const state = await judge()
-    const isValid = state.fresh.length === 0
+    const state = await revalidate()
+    const isValid = state.newErrors.length === 0
     const links = await linkTests(run, isValid ? claim : { ...claim, promises: [] })
-    const output = descriptionOutput(run, { worker, claim, answered, stubs, removed, state, links })
+    const output = buildDescriptionOutput(run, {
+      worker,
+      claim,
+      answered,
+      stubs,
+      removed,
+      state,
+      links,
+    })
     run.output = output
-    if (!isValid) throw new Blocked(stillInvalid(state.fresh, worker.rounds.length).fields)
+    if (!isValid) throw new Blocked(specsStillInvalid(state.newErrors, worker.rounds.length).fields)
     const files = output.changed_documents.length + output.created_documents.length
     return `${count(files, 'Spec file')} written and ${count(links.linked_tests.length, 'test')} marked, with ${count(output.open_questions.length, 'open question')}`
   },

@@ -5,14 +5,14 @@ import { usageError } from '../lib/base/errors/refusal.ts'
 import { TASK_TYPES } from '../lib/base/ownership/task-types.ts'
 import { count } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { diffText } from '../lib/method/diff-text.ts'
-import { watchChange } from '../lib/method/general.ts'
-import { grantFor, withoutWriting } from '../lib/method/grant-step.ts'
-import { keepFile, keepText } from '../lib/method/kept-text.ts'
-import { repeatedIds, verdictOn } from '../lib/method/objections.ts'
-import { plainLocation } from '../lib/method/places.ts'
-import { fenced } from '../lib/method/prompt.ts'
-import { hire, requireOk } from '../lib/method/worker-steps.ts'
+import { formatDiff } from '../lib/method/brief/diff.ts'
+import { fenced } from '../lib/method/brief/markdown.ts'
+import { snapshotWorktree } from '../lib/method/operations/general.ts'
+import { normalizeLocation } from '../lib/method/output/locations.ts'
+import { decideVerdict, validateUniqueIds } from '../lib/method/output/validators.ts'
+import { computeGrant, toReadOnly } from '../lib/method/steps/grant.ts'
+import { saveFile, saveText } from '../lib/method/steps/save-text.ts'
+import { createWorker, requireOk } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/general-claim.json'
 import reviewSchema from '../schemas/general-review-claim.json'
 import brief from '../share/prompts/method/general.md'
@@ -37,20 +37,20 @@ export default operation({
 
   async steps({ type, instruction = '', 'instruction-file': file, 'read-only': readOnly }, run) {
     const { text, record } = file
-      ? await keepFile(run, 'instruction', file)
-      : keepText(run, 'instruction', instruction)
-    const grant = await grantFor(run, type, { readOnly })
-    const reviewer = await hire(run, {
+      ? await saveFile(run, 'instruction', file)
+      : saveText(run, 'instruction', instruction)
+    const grant = await computeGrant(run, type, { readOnly })
+    const reviewer = await createWorker(run, {
       id: 'reviewer',
-      grant: withoutWriting(grant),
+      grant: toReadOnly(grant),
       schema: reviewSchema,
     })
     await reviewer.requireReady()
 
-    const observe = await watchChange(run)
-    const worker = await hire(run, { grant, schema: claimSchema })
-    const round = await worker.tell(worker.brief(brief, { instruction: text }))
-    const { change, diff } = await observe(worker.rounds)
+    const recordChange = await snapshotWorktree(run)
+    const worker = await createWorker(run, { grant, schema: claimSchema })
+    const round = await worker.send(worker.buildBrief(brief, { instruction: text }))
+    const { change, diff } = await recordChange(worker.rounds)
     const answer =
       (round.worker?.output as GeneralClaim | null)?.answer ?? round.worker?.summary ?? ''
     const output: GeneralOutput = {
@@ -64,14 +64,17 @@ export default operation({
     run.output = output
     requireOk(round)
 
-    const told = { instruction: fenced(text), answer: fenced(answer), diff: diffText(diff) }
-    const review = await reviewer.ask<GeneralReviewClaim>(reviewer.brief(reviewBrief, told), {
-      inconsistent_review: ({ findings }) => repeatedIds(findings),
-    })
+    const sections = { instruction: fenced(text), answer: fenced(answer), diff: formatDiff(diff) }
+    const review = await reviewer.requestOutput<GeneralReviewClaim>(
+      reviewer.buildBrief(reviewBrief, sections),
+      {
+        inconsistent_review: ({ findings }) => validateUniqueIds(findings),
+      },
+    )
     for (const finding of review.findings) {
-      finding.locations = finding.locations.map((each) => plainLocation(run.project.root, each))
+      finding.locations = finding.locations.map((each) => normalizeLocation(run.project.root, each))
     }
-    output.review = { ...review, verdict: verdictOn(review.findings) }
+    output.review = { ...review, verdict: decideVerdict(review.findings) }
     return `${count(change.files.length, 'file')} changed; the review: ${output.review.verdict}, with ${count(review.findings.length, 'finding')}`
   },
 })

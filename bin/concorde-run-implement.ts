@@ -1,17 +1,17 @@
 import type { CheckRun } from '#schemas/check-report'
 import { evidence } from '../lib/base/errors/refusal.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { describeChecks, runChecks } from '../lib/method/check-steps.ts'
 import {
-  checksToRepair,
-  failingBefore,
-  implementOutput,
-  implementSummary,
-  repairMessage,
-  stillFailing,
-} from '../lib/method/implement.ts'
-import { roundFolder } from '../lib/method/worker-evidence.ts'
-import { hire, requireOk } from '../lib/method/worker-steps.ts'
+  buildImplementOutput,
+  buildRepairMessage,
+  checksFailedBeforeTask,
+  checksStillFail,
+  selectChecksToRepair,
+  summarizeImplement,
+} from '../lib/method/operations/implement.ts'
+import { describeChecks, runChecks } from '../lib/method/steps/checks.ts'
+import { roundFolder } from '../lib/method/steps/record-round.ts'
+import { createWorker, requireOk } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/implement-claim.json'
 import asGoal from '../share/prompts/method/checks-as-goal.md'
 import brief from '../share/prompts/method/implement.md'
@@ -33,30 +33,33 @@ export default operation({
 
   async steps(input, run, binding) {
     const goal = input.goal ?? binding.goal
-    const worker = await hire(run, {
+    const worker = await createWorker(run, {
       grant: 'implement',
       schema: claimSchema,
       rounds: input.rounds,
     })
-    let message = worker.brief(brief, { goal, checks: `${await describeChecks(run)}\n\n${asGoal}` })
+    let message = worker.buildBrief(brief, {
+      goal,
+      checks: `${await describeChecks(run)}\n\n${asGoal}`,
+    })
 
     let report: CheckRun | undefined
     while (true) {
-      const round = await worker.tell(message)
-      run.output = implementOutput(goal, worker.rounds, report)
+      const round = await worker.send(message)
+      run.output = buildImplementOutput(goal, worker.rounds, report)
       requireOk(round)
 
       report = await runChecks(run, roundFolder(round))
-      const output = implementOutput(goal, worker.rounds, report)
+      const output = buildImplementOutput(goal, worker.rounds, report)
       run.output = output
-      const toRepair = checksToRepair(report, output)
+      const toRepair = selectChecksToRepair(report, output)
       if (toRepair.length > 0 && worker.mayResume()) {
-        message = repairMessage(toRepair, round)
+        message = buildRepairMessage(toRepair, round)
         continue
       }
       run.evidence.push(evidence('rounds', `${round.round}`))
-      if (report.passed) return implementSummary(output)
-      throw (toRepair.length > 0 ? stillFailing : failingBefore)(report, round.round)
+      if (report.passed) return summarizeImplement(output)
+      throw (toRepair.length > 0 ? checksStillFail : checksFailedBeforeTask)(report, round.round)
     }
   },
 })

@@ -1,12 +1,16 @@
 import type { PlanReviewOutput } from '#schemas/plan-review-output'
 import { count } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { Citations } from '../lib/method/citations.ts'
-import { keepFile } from '../lib/method/kept-text.ts'
-import { verdictOn } from '../lib/method/objections.ts'
-import { discussionOf, discussionText, planScrutiny } from '../lib/method/plan-review.ts'
-import { fenced } from '../lib/method/prompt.ts'
-import { hire } from '../lib/method/worker-steps.ts'
+import { fenced } from '../lib/method/brief/markdown.ts'
+import {
+  createPlanValidators,
+  discussionText,
+  loadDiscussion,
+} from '../lib/method/operations/plan-review.ts'
+import { Citations } from '../lib/method/output/citations.ts'
+import { decideVerdict } from '../lib/method/output/validators.ts'
+import { saveFile } from '../lib/method/steps/save-text.ts'
+import { createWorker } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/plan-review-claim.json'
 import brief from '../share/prompts/method/plan-review.md'
 
@@ -26,20 +30,27 @@ export default operation({
   },
 
   async steps(input, run) {
-    const plan = await keepFile(run, 'plan', input.plan)
-    const discussion = discussionOf(run, input.accept, input.reject)
-    const reviewer = await hire(run, { id: 'reviewer', grant: 'review-code', schema: claimSchema })
+    const plan = await saveFile(run, 'plan', input.plan)
+    const discussion = loadDiscussion(run, input.accept, input.reject)
+    const reviewer = await createWorker(run, {
+      id: 'reviewer',
+      grant: 'review-code',
+      schema: claimSchema,
+    })
     const citations = new Citations(run.project.root, reviewer.grant)
-    const claim = await reviewer.ask(
-      reviewer.brief(brief, { plan: fenced(plan.text), discussion: discussionText(discussion) }),
-      await planScrutiny(run, discussion, citations),
+    const claim = await reviewer.requestOutput(
+      reviewer.buildBrief(brief, {
+        plan: fenced(plan.text),
+        discussion: discussionText(discussion),
+      }),
+      await createPlanValidators(run, discussion, citations),
     )
     const findings = claim.findings.map((finding) => ({
       ...finding,
-      basis: citations.plainBasis(finding.basis),
-      locations: finding.locations.map((location) => citations.plain(location)),
+      basis: citations.normalizeBasis(finding.basis),
+      locations: finding.locations.map((location) => citations.normalizeLocation(location)),
     }))
-    const verdict = verdictOn(findings)
+    const verdict = decideVerdict(findings)
     const output = { plan: plan.record, ...discussion, ...claim, findings, verdict }
     run.output = output satisfies PlanReviewOutput
     return `Review ${discussion.iteration} of the plan: ${verdict}, with ${count(findings.length, 'finding')}`

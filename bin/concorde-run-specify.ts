@@ -1,11 +1,16 @@
 import type { ProposedDocument } from '#schemas/specify-claim'
 import type { WorkerRound } from '#schemas/worker-round'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { bullets, fill } from '../lib/method/prompt.ts'
-import { PROTOCOL as protocol } from '../lib/method/protocol.ts'
-import { errorsText, stillInvalid, watchSpecs } from '../lib/method/spec-changes.ts'
-import { documentsWanted, provide, specifyOutput, specifySummary } from '../lib/method/specify.ts'
-import { hire, requireOk } from '../lib/method/worker-steps.ts'
+import { bullets, fillTemplate } from '../lib/method/brief/markdown.ts'
+import { PROTOCOL as protocol } from '../lib/method/brief/protocol.ts'
+import {
+  buildSpecifyOutput,
+  createRequestedDocuments,
+  listRequestedDocuments,
+  summarizeSpecify,
+} from '../lib/method/operations/specify.ts'
+import { errorsText, specsStillInvalid, trackSpecErrors } from '../lib/method/steps/spec-errors.ts'
+import { createWorker, requireOk } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/specify-claim.json'
 import brief from '../share/prompts/method/specify.md'
 import provided from '../share/prompts/method/specify-provided.md'
@@ -22,37 +27,37 @@ export default operation({
 
   async steps(input, run, binding) {
     const intent = input.intent ?? binding.goal
-    const judge = await watchSpecs(run)
+    const revalidate = await trackSpecErrors(run)
     const earlier: WorkerRound[] = []
     let stubs: ProposedDocument[] = []
-    let worker = await hire(run, { grant: 'specify', schema: claimSchema })
-    let message = worker.brief(brief, { intent, protocol, provided: '' })
+    let worker = await createWorker(run, { grant: 'specify', schema: claimSchema })
+    let message = worker.buildBrief(brief, { intent, protocol, provided: '' })
 
     while (true) {
-      const round = await worker.tell(message)
-      const state = await judge()
+      const round = await worker.send(message)
+      const state = await revalidate()
       const rounds = [...earlier, ...worker.rounds]
-      const output = await specifyOutput(run, { intent, rounds, stubs, state })
+      const output = await buildSpecifyOutput(run, { intent, rounds, stubs, state })
       run.output = output
 
-      const wanted = stubs.length === 0 ? documentsWanted(run, round) : []
-      if (wanted.length > 0) {
-        await provide(run, wanted, round)
-        stubs = wanted
+      const requested = stubs.length === 0 ? listRequestedDocuments(run, round) : []
+      if (requested.length > 0) {
+        await createRequestedDocuments(run, requested, round)
+        stubs = requested
         earlier.push(...worker.rounds)
-        worker = await hire(run, { grant: 'specify', schema: claimSchema })
+        worker = await createWorker(run, { grant: 'specify', schema: claimSchema })
         const documents = bullets(
           stubs.map(({ path, reason }) => `${path}: ${reason}`),
           '',
         )
-        const handover = fill(provided, { documents, summary: output.summary })
-        message = worker.brief(brief, { intent, protocol, provided: handover })
+        const handover = fillTemplate(provided, { documents, summary: output.summary })
+        message = worker.buildBrief(brief, { intent, protocol, provided: handover })
         continue
       }
       requireOk(round)
-      if (state.fresh.length === 0) return specifySummary(output)
-      if (!worker.mayResume()) throw stillInvalid(state.fresh, rounds.length)
-      message = fill(repair, { errors: errorsText(state.fresh) })
+      if (state.newErrors.length === 0) return summarizeSpecify(output)
+      if (!worker.mayResume()) throw specsStillInvalid(state.newErrors, rounds.length)
+      message = fillTemplate(repair, { errors: errorsText(state.newErrors) })
     }
   },
 })

@@ -2,28 +2,28 @@ import type { SurveyOutput } from '#schemas/survey-output'
 import { count, listed } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
 import {
-  answeredIn,
   answersText,
-  forWorkflow,
-  settleDoubts,
-} from '../lib/method/adoption/doubts.ts'
+  applyAnswers,
+  loadAnswers,
+  toWorkflowNotes,
+} from '../lib/method/adoption/questions.ts'
 import {
-  checkNotes,
-  divisionIn,
-  groundOf,
+  createSurveyValidators,
+  listModuleFiles,
+  normalizeDivision,
+  proposedCheckNotes,
+  requireSingleModule,
   requireUndivided,
-  soleModule,
-  surveyScrutiny,
 } from '../lib/method/adoption/survey.ts'
-import { grantFor } from '../lib/method/grant-step.ts'
-import { hire } from '../lib/method/worker-steps.ts'
+import { computeGrant } from '../lib/method/steps/grant.ts'
+import { createWorker } from '../lib/method/steps/worker.ts'
 import { planDivision } from '../lib/spec/edit/divide.ts'
 import { ANSWERS_PARAMETER } from '../lib/workflow/answers.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 import claimSchema from '../schemas/survey-claim.json'
 import brief from '../share/prompts/method/survey.md'
 
-const MOST_ENTRIES_TOLD = 300
+const MAX_ENTRIES_IN_BRIEF = 300
 
 export default operation({
   name: 'survey',
@@ -35,27 +35,30 @@ export default operation({
 
   async steps(input, run) {
     const { root } = run.project
-    const module = soleModule(run)
+    const module = requireSingleModule(run)
     await requireUndivided(run, module)
-    const answered = await answeredIn(run, input.answers)
-    const ground = await groundOf(root, module)
+    const answered = await loadAnswers(run, input.answers)
+    const moduleFiles = await listModuleFiles(root, module)
     const undivided = await planDivision(root, module, { children: [], externals: [] })
 
-    const grant = await grantFor(run, 'code-to-spec', { readOnly: true })
-    const worker = await hire(run, { grant, schema: claimSchema })
-    const told = {
-      entries: listed(undivided.entries.before, MOST_ENTRIES_TOLD),
-      files: count(ground.files.length, 'file'),
+    const grant = await computeGrant(run, 'code-to-spec', { readOnly: true })
+    const worker = await createWorker(run, { grant, schema: claimSchema })
+    const sections = {
+      entries: listed(undivided.entries.before, MAX_ENTRIES_IN_BRIEF),
+      files: count(moduleFiles.files.length, 'file'),
       answers: answersText(answered),
     }
-    const claim = await worker.ask(worker.brief(brief, told), await surveyScrutiny(run, module))
+    const claim = await worker.requestOutput(
+      worker.buildBrief(brief, sections),
+      await createSurveyValidators(run, module),
+    )
 
     const { children, externals, entries } = await planDivision(
       root,
       module,
-      divisionIn(root, claim),
+      normalizeDivision(root, claim),
     )
-    const doubts = settleDoubts(claim, answered)
+    const questions = applyAnswers(claim, answered)
     run.output = {
       module,
       summary: claim.summary,
@@ -69,10 +72,10 @@ export default operation({
       externals,
       remaining_entries: entries.after,
       checks: claim.checks,
-      ...doubts,
-      source_digest: ground.digest,
-      workflow: workflowNotes({ ...forWorkflow(doubts), notes: checkNotes(claim) }),
+      ...questions,
+      source_digest: moduleFiles.digest,
+      workflow: workflowNotes({ ...toWorkflowNotes(questions), notes: proposedCheckNotes(claim) }),
     } satisfies SurveyOutput
-    return `The survey proposes ${count(children.length, 'child Module')} and ${count(claim.checks.length, 'check')}, with ${count(doubts.open_questions.length, 'open question')}`
+    return `The survey proposes ${count(children.length, 'child Module')} and ${count(claim.checks.length, 'check')}, with ${count(questions.open_questions.length, 'open question')}`
   },
 })

@@ -2,10 +2,15 @@ import type { TestClaim } from '#schemas/test-claim'
 import type { TestOutput } from '#schemas/test-output'
 import { count, listed } from '../lib/base/text/text.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { allPassed, checksText, outcomeOf, runChecks } from '../lib/method/check-steps.ts'
-import { eachOnce } from '../lib/method/objections.ts'
-import { plainLocation } from '../lib/method/places.ts'
-import { hire } from '../lib/method/worker-steps.ts'
+import { normalizeLocation } from '../lib/method/output/locations.ts'
+import { validateEachOnce } from '../lib/method/output/validators.ts'
+import {
+  describeAllPassed,
+  describeCheckResults,
+  runChecks,
+  toCheckOutcome,
+} from '../lib/method/steps/checks.ts'
+import { createWorker } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/test-claim.json'
 import brief from '../share/prompts/method/test.md'
 
@@ -19,31 +24,31 @@ export default operation({
   },
 
   async steps({ focus }, run) {
-    const worker = await hire(run, { grant: 'test', schema: claimSchema })
+    const worker = await createWorker(run, { grant: 'test', schema: claimSchema })
     await worker.requireReady()
     const report = await runChecks(run, run.folder)
-    const checks = report.checks.map(outcomeOf)
+    const checks = report.checks.map(toCheckOutcome)
     const failed = checks.filter(({ outcome }) => outcome !== 'passed').map(({ check }) => check)
     const seen = { focus: focus ?? null, passed: report.passed, checks }
     run.output = { ...seen, summary: '', failures: [], notes: [] } satisfies TestOutput
 
-    const message = worker.brief(brief, {
+    const message = worker.buildBrief(brief, {
       focus: focus ?? 'Nothing in particular.',
-      checks: checksText(run, report),
+      checks: describeCheckResults(run, report),
     })
-    const claim = await worker.ask<TestClaim>(message, {
+    const claim = await worker.requestOutput<TestClaim>(message, {
       worker_result_invalid: ({ failures }) =>
-        eachOnce(
+        validateEachOnce(
           failed,
           failures.map(({ check }) => check),
           '"failures"',
         ),
     })
     for (const failure of claim.failures) {
-      failure.locations = failure.locations.map((each) => plainLocation(run.project.root, each))
+      failure.locations = failure.locations.map((each) => normalizeLocation(run.project.root, each))
     }
     run.output = { ...seen, summary: run.worker?.summary ?? '', ...claim } satisfies TestOutput
-    if (report.passed) return `The result: ${allPassed(checks)}`
+    if (report.passed) return `The result: ${describeAllPassed(checks)}`
     const old = checks.filter(({ fails_on_base }) => fails_on_base).map(({ check }) => check)
     const before = old.length > 0 ? `; already failing on the base commit: ${listed(old)}` : ''
     return `The result: ${failed.length} of ${count(checks.length, 'check')} did not pass${before}`

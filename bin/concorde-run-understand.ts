@@ -1,9 +1,12 @@
 import type { UnderstandOutput } from '#schemas/understand-output'
 import { Refusal } from '../lib/base/errors/refusal.ts'
 import { operation } from '../lib/execution/runs/operation.ts'
-import { worktreePath } from '../lib/harness/worker/result.ts'
-import { assessmentScrutiny, assessmentSummary } from '../lib/method/understand.ts'
-import { hire } from '../lib/method/worker-steps.ts'
+import { toWorktreePath } from '../lib/harness/worker/result.ts'
+import {
+  createAssessmentValidators,
+  summarizeAssessment,
+} from '../lib/method/operations/understand.ts'
+import { createWorker } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/understand-claim.json'
 import brief from '../share/prompts/method/understand.md'
 import planning from '../share/prompts/method/understand-plan.md'
@@ -25,17 +28,17 @@ export default operation({
       const detail = 'outside a task, nothing says what to understand'
       throw new Refusal({ code: 'invalid_input', detail, remedy: 'Say it with --goal TEXT.' })
     }
-    const worker = await hire(run, { grant: 'understand', schema: claimSchema })
+    const worker = await createWorker(run, { grant: 'understand', schema: claimSchema })
     const plan = input.plan ? planning : 'No plan is wanted: leave `plan` null.'
-    const claim = await worker.ask(
-      worker.brief(brief, { goal, plan }),
-      await assessmentScrutiny(run, input.plan),
+    const claim = await worker.requestOutput(
+      worker.buildBrief(brief, { goal, plan }),
+      await createAssessmentValidators(run, input.plan),
     )
-    for (const gap of claim.gaps) gap.document = worktreePath(run.project.root, gap.document)
+    for (const gap of claim.gaps) gap.document = toWorktreePath(run.project.root, gap.document)
     for (const file of claim.plan?.new_files ?? []) {
-      file.path = worktreePath(run.project.root, file.path)
+      file.path = toWorktreePath(run.project.root, file.path)
     }
     run.output = { goal, ...claim } satisfies UnderstandOutput
-    return assessmentSummary(claim)
+    return summarizeAssessment(claim)
   },
 })

@@ -8,12 +8,12 @@ import { errorMessages } from '../lib/cli/errors.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
-import { readBrief, readContract } from '../lib/harness/worker/input.ts'
+import { readBrief, readResultSchema } from '../lib/harness/worker/input.ts'
 import { WorkerRecord } from '../lib/harness/worker/record.ts'
-import { ResultContract } from '../lib/harness/worker/result.ts'
-import { keptAssignment, requireSameWork } from '../lib/harness/worker/resume.ts'
+import { ResultSchema } from '../lib/harness/worker/result.ts'
+import { loadWorkerInput, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
-import { planOf, seatOf, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { describeWorker, resolveWorkerId, setUpWorker } from '../lib/harness/worker/setup.ts'
 
 export default command({
   name: 'run-worker',
@@ -70,11 +70,11 @@ export default command({
   },
   result: 'worker-reply',
   resultWith: { 'dry-run': 'WorkerPlan' },
-  programs: Object.values(BACKENDS).flatMap(({ guard }) => guard ?? []),
+  programs: Object.values(BACKENDS).flatMap(({ toolGuard }) => toolGuard ?? []),
 
   async run(input, context) {
     const { project } = context
-    const { operation, worker: workerId, resume } = input
+    const { operation, worker: workerName, resume } = input
     const keepsWork = input['keep-work']
     if (keepsWork && !resume) {
       throw usageError('--keep-work needs an earlier round', 'Add --resume WORKER_RUN.')
@@ -84,21 +84,24 @@ export default command({
     const resumed = resume
       ? WorkerRecord.open(given || statePath(project, 'unbound'), resume)
       : undefined
-    const kept = resumed && (await keptAssignment(resumed))
+    const earlier = resumed && (await loadWorkerInput(resumed))
 
-    const seat = kept && !operation && !workerId ? kept.seat : seatOf(operation, workerId)
-    const grant = input.grant ? await readGrant(input.grant) : kept?.grant
+    const workerId =
+      earlier && !operation && !workerName
+        ? earlier.workerId
+        : resolveWorkerId(operation, workerName)
+    const grant = input.grant ? await readGrant(input.grant) : earlier?.grant
     if (!grant) {
       throw usageError('--grant is required', 'Give --grant FILE, or --resume WORKER_RUN.')
     }
     const brief = await readBrief(input.brief)
-    const contract = input.schema
-      ? await readContract(input.schema)
-      : (kept?.contract ?? ResultContract.ANY_OUTPUT)
-    const worker = await setUpWorker(project, { seat, grant, brief, contract })
+    const resultSchema = input.schema
+      ? await readResultSchema(input.schema)
+      : (earlier?.resultSchema ?? ResultSchema.ANY_OUTPUT)
+    const worker = await setUpWorker(project, { workerId, grant, brief, resultSchema })
     if (resumed) requireSameWork(resumed, worker)
 
-    if (input['dry-run']) return { output: planOf(worker) }
+    if (input['dry-run']) return { output: describeWorker(worker) }
 
     const cancel = context.signal
     const id = resumed?.id ?? newWorkerRunId()
@@ -107,9 +110,14 @@ export default command({
       waitSeconds: 0,
       busy: 'worker_busy',
     })
-    const commission = { ...worker, root: project.root, grant, outputSchema: contract.outputSchema }
+    const workerRun = {
+      ...worker,
+      root: project.root,
+      grant,
+      outputSchema: resultSchema.outputSchema,
+    }
     const record =
-      resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, commission)
+      resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, workerRun)
     const output = await runRound(worker, record, { cancel, base, keepsWork })
     return { output, ...errorMessages([output.error]), exitCode: output.error ? 1 : 0 }
   },

@@ -48,9 +48,9 @@ export default command({
     const env = inherited(['TERM', 'NO_COLOR', ...input.env.map(variableName)])
     if (report !== undefined) requireWritable(report)
 
-    const grant = obtainGrant(project.root, input).then((drawn) => {
-      if (input.grant !== undefined) requireFolderSlashes(project.root, drawn)
-      return withAllowed(drawn, input.allow)
+    const grant = obtainGrant(project.root, input).then((obtained) => {
+      if (input.grant !== undefined) requireFolderSlashes(project.root, obtained)
+      return withAllowed(obtained, input.allow)
     })
     const plan = await planView(project, grant, { network, read, env })
     if (input['dry-run']) return { output: describeView(plan) }

@@ -4,8 +4,8 @@ import { asRefusal, passedOn, Refusal } from '../lib/base/errors/refusal.ts'
 import { sortedByBytes } from '../lib/base/files/paths.ts'
 import { count } from '../lib/base/text/text.ts'
 import { Blocked, executionCommand } from '../lib/execution/runs/operation.ts'
-import { groundOf } from '../lib/method/adoption/survey.ts'
-import { stubsBelow } from '../lib/method/adoption/undescribed.ts'
+import { findStubsBelow } from '../lib/method/adoption/stubs.ts'
+import { listModuleFiles } from '../lib/method/adoption/survey.ts'
 import { planDivision } from '../lib/spec/edit/divide.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
@@ -24,7 +24,7 @@ export default executionCommand({
       throw new Refusal({ code: 'invalid_request', detail, remedy: 'Name its run with --input.' })
     }
     const { module: parent, children, externals } = survey
-    if ((await groundOf(root, parent)).digest !== survey.source_digest) {
+    if ((await listModuleFiles(root, parent)).digest !== survey.source_digest) {
       throw new Blocked({
         code: 'stale_proposal',
         reason: 'decision',
@@ -36,7 +36,7 @@ export default executionCommand({
     const { edits, created, entries } = await planDivision(root, parent, survey).catch((error) => {
       throw passedOn(asRefusal(error), 'the survey cannot be made into Specs', 'scaffold_invalid')
     })
-    const earlier_stubs = stubsBelow(await openSpecs(root), parent)
+    const earlier_stubs = findStubsBelow(await openSpecs(root), parent)
     edits.write()
 
     const created_modules = children.map(({ id, uses }) => ({

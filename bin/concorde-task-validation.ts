@@ -1,7 +1,11 @@
 import { executionCommand } from '../lib/execution/runs/operation.ts'
-import { assess } from '../lib/method/readiness/assess.ts'
-import { mendSpecs } from '../lib/method/readiness/mends.ts'
-import { blockedBy, READINESS_PARAMETERS, readySummary } from '../lib/method/readiness/verdicts.ts'
+import { assessReadiness } from '../lib/method/readiness/assess.ts'
+import { applySpecFixes } from '../lib/method/readiness/spec-fixes.ts'
+import {
+  blockedBy,
+  READINESS_PARAMETERS,
+  summarizeReadiness,
+} from '../lib/method/readiness/verdicts.ts'
 import { workflowNotes } from '../lib/workflow/notes.ts'
 
 export default executionCommand({
@@ -11,8 +15,8 @@ export default executionCommand({
   parameters: READINESS_PARAMETERS,
 
   async steps(input, run, binding) {
-    using _mends = await mendSpecs(run)
-    const assessment = await assess(run, binding, input)
+    using _fixes = await applySpecFixes(run)
+    const assessment = await assessReadiness(run, binding, input)
     const { readiness } = assessment
     // Before any change, this command only tells whether the base is sound. That is no failure.
     const isUntouched = readiness.inputs.changed.length === 0 && assessment.blockers.length === 1
@@ -22,6 +26,6 @@ export default executionCommand({
     const workflow = workflowNotes({ blocking, data: { ready: readiness.ready } })
     run.output = { ...readiness, workflow }
     if (refusal) throw refusal
-    return `${isUntouched ? 'Nothing to deliver yet' : 'Ready'}: ${readySummary(readiness)}`
+    return `${isUntouched ? 'Nothing to deliver yet' : 'Ready'}: ${summarizeReadiness(readiness)}`
   },
 })

@@ -2,7 +2,7 @@ import { Refusal } from '../lib/base/errors/refusal.ts'
 import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
-import { brownfield, LAST_STEP } from '../lib/method/adoption/brownfield.ts'
+import { LAST_STEP, runBrownfield } from '../lib/method/adoption/brownfield.ts'
 import {
   ANSWERS_PARAMETER,
   collectAnswersByStep,
@@ -51,7 +51,7 @@ export default command({
     requireSameSurvey(store, module, options)
     const step = createStepRunner(store, options, signal)
     await saveAnswers(store, answers)
-    await brownfield(step, module, mode === 'interactive')
+    await runBrownfield(step, module, mode === 'interactive')
     return reportReply(await createReport(store, { workflow, mode, last: LAST_STEP }), format)
   },
 })

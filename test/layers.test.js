@@ -49,9 +49,6 @@ t.test('an executable imports only what its declared part may', async (t) => {
 /** Pairs of folders that still import each other. Remove a pair when it is untangled, and add none. */
 const KNOWN_TWO_WAY_IMPORTS = [
   'lib/distribution/doctor and lib/distribution/install',
-  'lib/harness/backends and lib/harness/backends/claude',
-  'lib/harness/backends and lib/harness/backends/pi',
-  'lib/method and lib/method/readiness',
 ]
 
 t.test(

@@ -54,7 +54,8 @@ export async function readGrant(path: string): Promise<Grant> {
   const seen = new Set<string>()
   for (const [index, { path, level }] of file.value.entries.entries()) {
     const misspelling = pathProblem(path)
-    const problem = misspelling ?? (seen.has(path) ? 'is listed twice' : reservation(path, level))
+    const problem =
+      misspelling ?? (seen.has(path) ? 'is listed twice' : describeReservedPath(path, level))
     if (problem) {
       const field = ['entries', index, 'path']
       const removal = seen.has(path)
@@ -76,7 +77,7 @@ export async function readGrant(path: string): Promise<Grant> {
   return withAllowed(grant, allow)
 }
 
-function reservation(path: string, level: string): string | undefined {
+function describeReservedPath(path: string, level: string): string | undefined {
   if (isGitMetadata(path)) return 'is Git metadata, which no grant may show'
   return level === 'rw' && isReserved(path)
     ? 'lies where nothing can be granted for writing'

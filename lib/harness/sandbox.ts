@@ -14,9 +14,9 @@ import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../kernel/bubblewrap/run.ts'
 import { SandboxScratch } from '../kernel/bubblewrap/scratch.ts'
 import { Trace } from '../kernel/records/trace.ts'
-import { settle } from './audit/transaction.ts'
-import { withKeptWork } from './audit/withheld.ts'
-import { allFolders } from './view/survey.ts'
+import { withKeptWork } from './audit/not-applied.ts'
+import { auditAndApply } from './audit/transaction.ts'
+import { allFolders } from './view/scan.ts'
 import { layOutView, type ViewPlan } from './view/view.ts'
 
 /** As with `env`: the failure is the wrapper's, not the program's. */
@@ -42,7 +42,7 @@ export async function runInView(
   const view = layOutView(plan, scratch)
   const sandbox = { ...view.sandbox, cwd: startingFolder(plan) }
   const startedAt = new Date()
-  const ending = await runSandboxed(sandbox, { argv, streams: OUR_STREAMS, stop })
+  const exit = await runSandboxed(sandbox, { argv, streams: OUR_STREAMS, stop })
 
   const id = newRunId('sandbox')
   const folder = join(statePath(project, 'unbound'), id)
@@ -55,8 +55,8 @@ export async function runInView(
   })
   const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'command', actor: SANDBOX_ACTOR })
 
-  const endedByItself = ending.cause === 'exit'
-  const { audit, refusal } = await settle(view, { endedByItself, folder, scratch }).catch(
+  const endedByItself = exit.cause === 'exit'
+  const { audit, refusal } = await auditAndApply(view, { endedByItself, folder, scratch }).catch(
     (cause) => {
       trace?.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
       throw cause
@@ -65,7 +65,7 @@ export async function runInView(
   const failure = endedByItself ? refusal : withKeptWork(cancelled(stop), project.root, audit)
   const error = failure ? linkOf(failure) : null
   const ownStatus = stop.aborted ? statusOfSignal(stop.reason) : SANDBOX_FAILED
-  const exitCode = endedByItself && !error ? ending.exitCode : ownStatus
+  const exitCode = endedByItself && !error ? exit.exitCode : ownStatus
   ifRoom(() => {
     if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
     const data = { argv, exit_code: exitCode }
@@ -75,16 +75,16 @@ export async function runInView(
 }
 
 /** The current folder where the view has it, as a caller of `env` would expect; else the root. */
-function startingFolder({ project: { root }, surveyed }: ViewPlan): string {
+function startingFolder({ project: { root }, rootFolder }: ViewPlan): string {
   const current = relative(root, realpathSync('.'))
   const isVisible =
-    current !== '' && allFolders(surveyed).some(({ path }) => path === `${current}/`)
+    current !== '' && allFolders(rootFolder).some(({ path }) => path === `${current}/`)
   return isVisible ? join(root, current) : root
 }
 
 export function describeView(plan: ViewPlan): Description {
-  const folders = allFolders(plan.surveyed)
-  const host = plan.hostMounts.filter(({ kind }) => kind === 'read-only').map(({ at }) => at)
+  const folders = allFolders(plan.rootFolder)
+  const host = plan.systemMounts.filter(({ kind }) => kind === 'read-only').map(({ at }) => at)
   return {
     root: plan.project.root,
     entries: folders

@@ -8,24 +8,24 @@ import { type CommandName, startCommand } from '../../cli/call.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { errorMessages } from '../../cli/errors.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
-import { folderFor } from './folder.ts'
-import { runIdOf } from './identity.ts'
-import type { Job } from './parameters.ts'
+import { chooseRunFolder } from './folder.ts'
+import type { RunRequest } from './parameters.ts'
+import { chooseRunId } from './run-id.ts'
 
 /** Starts the same command in a session of its own, and answers once its run is on record. */
-export async function detach(job: Job): Promise<Reply> {
-  const { kind, name, words, input } = job
-  const { project } = job.context
+export async function startDetached(request: RunRequest): Promise<Reply> {
+  const { kind, name, commandName, input } = request
+  const { project } = request.context
   if (Object.values(input).includes('-')) {
     throw usageError('a detached run has no standard input', 'Name a file in place of "-".')
   }
-  const id = runIdOf(job)
-  const trace = folderFor(job, id, readBinding(project.root))
+  const id = chooseRunId(request)
+  const trace = chooseRunFolder(request, id, readBinding(project.root))
   const lobby = join(stateFolder(project, 'lobby'), id)
   mkdirSync(lobby, { recursive: true })
   const log = join(lobby, 'host.out')
   const flags = { ...input, detach: false, stdin: false, jq: undefined, 'run-id': id }
-  const { child, result } = await startCommand(words as CommandName, flags as object, {
+  const { child, result } = await startCommand(commandName as CommandName, flags as object, {
     stdout: log,
     stderr: log,
   })
@@ -47,16 +47,16 @@ export async function detach(job: Job): Promise<Reply> {
     lobby,
   }
   if (hasStarted) return { output }
-  const error = neverStarted(lobby).toLink({ level: kind, actor: `concorde ${words}` })
+  const error = neverStarted(lobby).toLink({ level: kind, actor: `concorde ${commandName}` })
   return { output: { ...output, error }, ...errorMessages([error]), exitCode: 1 }
 }
 
 function neverStarted(lobby: string): Refusal {
-  const words = readFileSync(join(lobby, 'host.out'), 'utf8').trim().slice(-2000)
+  const printed = readFileSync(join(lobby, 'host.out'), 'utf8').trim().slice(-2000)
   return new Refusal({
     code: 'detach_failed',
     reason: 'environment',
-    detail: `the run's process ended before the run began: ${words || 'it was killed'}`,
+    detail: `the run's process ended before the run began: ${printed || 'it was killed'}`,
     remedy: 'Run the command without --detach to see why.',
   })
 }

@@ -4,11 +4,11 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
-import type { Job } from './parameters.ts'
+import type { RunRequest } from './parameters.ts'
 
 /** Where a run's folder goes when it leaves the lobby. */
-export function folderFor(
-  { context: { project }, input }: Job,
+export function chooseRunFolder(
+  { context: { project }, input }: RunRequest,
   id: string,
   binding?: Binding,
 ): string {

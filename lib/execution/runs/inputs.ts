@@ -9,7 +9,7 @@ export interface EarlierRun extends RunResult {
   folder: string
 }
 
-export function admissibleInput({ project, binding }: Run, id: string): EarlierRun {
+export function loadInputRun({ project, binding }: Run, id: string): EarlierRun {
   const refuse = (fault: string) =>
     new Refusal({
       code: 'input_not_admissible',

@@ -6,7 +6,7 @@ import type { Run } from './run.ts'
  * The named Modules, or else those of the binding that the Specs still have. A worker needs a grant,
  * but a command goes on without: broken Specs, or a removed Module, may be what it has come to judge.
  */
-export async function registeredModules(run: Run, named: string[]): Promise<string[]> {
+export async function resolveModules(run: Run, named: string[]): Promise<string[]> {
   const wanted = [...new Set(run.modules)]
   const isCommand = run.kind === 'command'
   const asked = callCommand(run.project, 'modules', { modules: named }).then(({ result }) => result)

@@ -2,15 +2,15 @@ import type { Binding } from '#schemas/binding'
 import type { Part } from '../../base/parts.ts'
 import { type Command, command } from '../../cli/command.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
-import { detach } from './detach.ts'
-import { rehearse } from './dry-run.ts'
-import { host, type Steps } from './host.ts'
+import { startDetached } from './detach.ts'
+import { executeDryRun } from './dry-run.ts'
+import { executeRun, type Steps } from './execute.ts'
 import { DRY_RUN_PARAMETER, RUN_PARAMETERS, type RunInput } from './parameters.ts'
 import type { Run, RunKind } from './run.ts'
 
-export { Blocked } from './ending.ts'
+export { Blocked } from './outcome.ts'
 
-interface Script<Declared extends Parameters, MayBeUnbound extends boolean> {
+interface RunDeclaration<Declared extends Parameters, MayBeUnbound extends boolean> {
   name: string
   part: Part
   summary: string
@@ -29,40 +29,40 @@ interface Script<Declared extends Parameters, MayBeUnbound extends boolean> {
 
 /** Makes `concorde run NAME` of an Operation's steps: one run at a time, and always one result. */
 export function operation<const Declared extends Parameters, MayBeUnbound extends boolean = false>(
-  script: Script<Declared, MayBeUnbound> & { workers: string[] },
+  declaration: RunDeclaration<Declared, MayBeUnbound> & { workers: string[] },
 ): Command {
-  return runCommand('operation', `run ${script.name}`, script, DRY_RUN_PARAMETER)
+  return declareRunCommand('operation', `run ${declaration.name}`, declaration, DRY_RUN_PARAMETER)
 }
 
 /** The same for steps that need no worker. They are `concorde NAME`. */
 export function executionCommand<const Declared extends Parameters>(
-  script: Script<Declared, false>,
+  declaration: RunDeclaration<Declared, false>,
 ): Command {
-  return runCommand('command', script.name, script, {})
+  return declareRunCommand('command', declaration.name, declaration, {})
 }
 
-function runCommand<Declared extends Parameters>(
+function declareRunCommand<Declared extends Parameters>(
   kind: RunKind,
-  words: string,
-  script: Script<Declared, boolean> & { workers?: string[] },
-  ofItsKind: Parameters,
+  commandName: string,
+  declaration: RunDeclaration<Declared, boolean> & { workers?: string[] },
+  extraParameters: Parameters,
 ): Command {
-  const { name, part, summary, workers, parameters, mayBeUnbound = false } = script
+  const { name, part, summary, workers, parameters, mayBeUnbound = false } = declaration
   return command({
-    name: words,
+    name: commandName,
     part,
     summary,
     workers,
-    parameters: { ...parameters, ...RUN_PARAMETERS, ...ofItsKind },
+    parameters: { ...parameters, ...RUN_PARAMETERS, ...extraParameters },
     result: 'run-reply',
 
     run(given, context) {
       const input = given as Input<Declared> & RunInput
-      script.check?.(input)
-      const job = { kind, name, words, mayBeUnbound, context, input }
-      const steps: Steps = (run) => script.steps(input, run, run.binding)
-      if (input['dry-run']) return rehearse(job, steps)
-      return input.detach ? detach(job) : host(job, steps)
+      declaration.check?.(input)
+      const request = { kind, name, commandName, mayBeUnbound, context, input }
+      const steps: Steps = (run) => declaration.steps(input, run, run.binding)
+      if (input['dry-run']) return executeDryRun(request, steps)
+      return input.detach ? startDetached(request) : executeRun(request, steps)
     },
   })
 }

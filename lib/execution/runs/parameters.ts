@@ -54,11 +54,11 @@ export const DRY_RUN_PARAMETER = {
 export type RunInput = Input<typeof RUN_PARAMETERS> & Partial<Input<typeof DRY_RUN_PARAMETER>>
 
 /** A run that was asked for. */
-export interface Job {
+export interface RunRequest {
   kind: RunKind
   name: string
   /** The words after `concorde`. */
-  words: string
+  commandName: string
   mayBeUnbound: boolean
   context: Context
   input: RunInput

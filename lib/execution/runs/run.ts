@@ -1,16 +1,16 @@
 import { mkdirSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Binding } from '#schemas/binding'
-import type { Rehearsal } from '#schemas/run-reply'
+import type { Rehearsal as DryRunReply } from '#schemas/run-reply'
 import type { RunResult } from '#schemas/run-result'
 import type { Evidence, Reporter } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
 import type { Project } from '../../base/project/project.ts'
 import { progress } from '../../cli/output.ts'
 import { Trace } from '../../kernel/records/trace.ts'
-import type { RunEnd } from './ending.ts'
 import type { EarlierRun } from './inputs.ts'
-import type { Job } from './parameters.ts'
+import type { RunOutcome } from './outcome.ts'
+import type { RunRequest } from './parameters.ts'
 
 export type RunKind = RunResult['kind']
 
@@ -28,7 +28,7 @@ export class Run {
   binding: Binding | undefined
   unbound: { origin: string; commit: string } | undefined
   /** Only in a dry run: the workers that would have been launched. */
-  rehearsal: Rehearsal['workers'] | undefined
+  dryRunWorkers: DryRunReply['workers'] | undefined
   modules: string[] = []
   inputs: EarlierRun[] = []
   output: object | null = null
@@ -36,7 +36,7 @@ export class Run {
   #trace: Trace
 
   /** A run begins in the lobby, since its workspace may be busy, or closed before it gets in. */
-  constructor({ context, kind, name }: Job, id: string, folder: string) {
+  constructor({ context, kind, name }: RunRequest, id: string, folder: string) {
     this.project = context.project
     this.signal = context.signal
     this.id = id
@@ -48,6 +48,10 @@ export class Run {
   /** With `signal`, this makes a run a `Caller` of other commands. */
   get root(): string {
     return this.project.root
+  }
+
+  get isDryRun(): boolean {
+    return this.dryRunWorkers !== undefined
   }
 
   get folder(): string {
@@ -69,7 +73,7 @@ export class Run {
   }
 
   /** Moves the run out of the lobby. Call it with the workspace's lock held. */
-  enter(folder: string): void {
+  moveTo(folder: string): void {
     const { workspace, branch, base_commit } = this.binding ?? {}
     mkdirSync(dirname(folder), { recursive: true })
     renameSync(this.folder, folder)
@@ -102,7 +106,7 @@ export class Run {
     })
   }
 
-  resultOf(end: RunEnd): RunResult {
+  buildResult(outcome: RunOutcome): RunResult {
     const { id, kind, name, binding, reporter } = this
     return {
       kind,
@@ -111,13 +115,13 @@ export class Run {
       commit: this.unbound?.commit ?? null,
       modules: this.modules,
       run_id: id,
-      status: end.status,
-      summary: end.status === 'ok' ? end.summary : end.refusal.message,
+      status: outcome.status,
+      summary: outcome.status === 'ok' ? outcome.summary : outcome.refusal.message,
       output: this.output && { ...this.output },
       worker: this.worker,
       worker_runs: this.workerRuns,
       host_evidence: [...this.evidence, { kind: 'trace', ref: this.folder, detail: '' }],
-      error: end.status === 'ok' ? null : end.refusal.toLink(reporter),
+      error: outcome.status === 'ok' ? null : outcome.refusal.toLink(reporter),
       started_at: this.#trace.node.started_at,
       finished_at: new Date().toISOString(),
     }

@@ -8,13 +8,13 @@ import { holderOf } from '../../base/locks/holders.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import { type Project, requireProject } from '../../base/project/project.ts'
 import { isRunId } from '../../kernel/records/runs.ts'
-import type { Admission } from './admission.ts'
 import type { Run } from './run.ts'
+import type { RunResources } from './set-up.ts'
 
 const PREFIX = 'unbound-'
 
 /** Moves a run into a throwaway checkout of the last commit, so that the user can go on editing. */
-export async function checkOut(run: Run): Promise<Admission> {
+export async function createCheckout(run: Run): Promise<RunResources> {
   const origin = run.project
   const folder = join(origin.primary, WORKTREES, PREFIX + run.id)
   const removeCheckout = () =>

@@ -18,7 +18,7 @@ import type { Run } from './run.ts'
 const PREPARATION = '.concorde/preparation.json'
 
 /** Builds what an unbound run's checkout lacks, by the commands that its commit names. */
-export async function prepare(run: Run): Promise<void> {
+export async function prepareCheckout(run: Run): Promise<void> {
   const bytes = readIfPresent(join(run.project.root, PREPARATION))
   if (!bytes) return
   const file = parseShaped(bytes, PREPARATION, preparationShape, 'preparation_invalid')
@@ -47,8 +47,8 @@ export async function prepare(run: Run): Promise<void> {
 async function runCommand(run: Run, command: PreparationCommand, logFile: string): Promise<void> {
   const { argv, timeout_seconds, env = {}, network = true, runtime = true } = command
   const { project } = run
-  const words = shellCommand(argv)
-  run.step(`preparing: ${words}`)
+  const commandLine = shellCommand(argv)
+  run.step(`preparing: ${commandLine}`)
   const borrowed = runtime ? (await findRuntime(project)).filter((each) => each.isBorrowed) : []
   const mountPoints = borrowed
     .map(({ path }) => join(project.root, path))
@@ -66,13 +66,13 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   for (const path of mountPoints) rmSync(path, { recursive: true, force: true })
 
   const outcome = describeOutcome(execution, timeout_seconds)
-  run.evidence.push(evidence('preparation', logFile, `${words} ${outcome}`))
+  run.evidence.push(evidence('preparation', logFile, `${commandLine} ${outcome}`))
   if (execution.status === 'passed') return
   const hasFailed = execution.status === 'failed'
   throw new Refusal({
     code: hasFailed ? 'preparation_command_failed' : 'preparation_timed_out',
     reason: hasFailed ? 'capability' : 'exhausted',
-    detail: `${words} ${outcome}. ${execution.log.quotation}`,
+    detail: `${commandLine} ${outcome}. ${execution.log.quotation}`,
     evidence: [evidence('preparation', logFile)],
     remedy: `Correct ${PREPARATION} or what it runs, and commit that. A command that installs packages needs "runtime": false.`,
   })

@@ -6,7 +6,7 @@ import { isSameItem, readItem } from '../view/items.ts'
 import type { ViewChange } from './view-changes.ts'
 
 /** The changed paths at which the worktree no longer is what the view was made from. */
-export function conflictsIn(root: string, changes: ViewChange[]): string[] {
+export function findConflicts(root: string, changes: ViewChange[]): string[] {
   const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path))
   const statOf = (path: string) => statIfPresent(`${root}/${withoutSlash(path)}`)
 

@@ -7,7 +7,7 @@ const CACHE_NAMES = ['.pytest_cache', '.ruff_cache', '.mypy_cache']
 
 /** The first line of a CACHEDIR.TAG, as https://bford.info/cachedir/ defines it. */
 const TAG_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55'
-const LARGEST_MARK = 4096
+const LARGEST_MARKER = 4096
 
 /**
  * Whether a folder that a program has made in the `stage` says that it is a cache. Marking a folder
@@ -16,23 +16,24 @@ const LARGEST_MARK = 4096
 export function isNewCache(stage: string, root: string, folder: string): boolean {
   const real = withoutSlash(`${root}/${folder}`)
   return (
-    marksItself(`${stage}/${withoutSlash(folder)}`) && (!statIfPresent(real) || marksItself(real))
+    isMarkedAsCache(`${stage}/${withoutSlash(folder)}`) &&
+    (!statIfPresent(real) || isMarkedAsCache(real))
   )
 }
 
-function marksItself(folder: string): boolean {
+function isMarkedAsCache(folder: string): boolean {
   if (CACHE_NAMES.includes(nameOf(folder))) return true
-  if (markIn(`${folder}/CACHEDIR.TAG`).startsWith(TAG_SIGNATURE)) return true
+  if (readMarker(`${folder}/CACHEDIR.TAG`).startsWith(TAG_SIGNATURE)) return true
   // With "!.gitignore" as well, it is the usual way to commit an empty folder.
-  const rules = markIn(`${folder}/.gitignore`)
+  const rules = readMarker(`${folder}/.gitignore`)
     .split(/\r?\n/)
     .filter((line) => line.trim() !== '' && !line.startsWith('#'))
   return rules.length > 0 && rules.every((rule) => ['*', '/*', '**'].includes(rule.trimEnd()))
 }
 
 /** Never through a link, and never from a FIFO, which would block. */
-function markIn(file: string): string {
+function readMarker(file: string): string {
   const stats = statIfPresent(file)
-  const isPlain = stats?.isFile() && stats.size <= LARGEST_MARK && mayAccess(file, 'read')
+  const isPlain = stats?.isFile() && stats.size <= LARGEST_MARKER && mayAccess(file, 'read')
   return isPlain ? readFileSync(file, 'utf8') : ''
 }

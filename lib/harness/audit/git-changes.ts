@@ -6,26 +6,26 @@ import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/objects.ts'
 import { withHookIndex } from '../../base/git/staging.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
 import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
-import { isMisnamed, MISNAMED } from '../view/items.ts'
-import type { Change } from './judge.ts'
-import { isLeaving } from './leavings.ts'
+import { hasNonUtf8Name, NON_UTF8_NAME } from '../view/items.ts'
+import { isToolOutput } from './tool-output.ts'
+import type { Change } from './violations.ts'
 
-const ODDITY_OF_MODE: Record<string, string> = {
+const SPECIAL_KIND_OF_MODE: Record<string, string> = {
   [LINK_MODE]: 'a symbolic link',
   [SUBMODULE_MODE]: 'another repository',
 }
 
 /** What is judged: a worktree, an index or a commit, against a base. */
-export interface Side {
+export interface ChangeSet {
   changes: GitChange[]
   read(path: string): Promise<Buffer | undefined>
 }
 
-export async function sideOf(
+export async function readChangeSet(
   root: string,
   base: string,
   which: { head?: string; staged: boolean },
-): Promise<Side> {
+): Promise<ChangeSet> {
   const { head, staged } = which
   if (!head && !staged) {
     const read = async (path: string) => readIfPresent(`${root}/${path}`)
@@ -38,27 +38,27 @@ export async function sideOf(
 }
 
 /** The changes in byte order, without untracked leavings. */
-export async function judgeable(
+export async function listChangesToAudit(
   root: string,
-  { changes }: Side,
+  { changes }: ChangeSet,
   levels: PathLevels,
 ): Promise<Change[]> {
   const hasPackages = changes.some(({ path, mode }) => !mode && packageFolderOf(path))
   const fixtures = hasPackages ? await trackedFixtures(root) : new Set<string>()
   return changes
     .flatMap(({ path, change, mode }) => {
-      if (mode !== undefined) return { path, change, oddity: ODDITY_OF_MODE[mode] }
+      if (mode !== undefined) return { path, change, oddity: SPECIAL_KIND_OF_MODE[mode] }
       const file = `${root}/${path}`
-      const stats = isMisnamed(file) ? undefined : lstatSync(file)
-      return isLeaving(path, stats, { root, levels, fixtures })
+      const stats = hasNonUtf8Name(file) ? undefined : lstatSync(file)
+      return isToolOutput(path, stats, { root, levels, fixtures })
         ? []
-        : { path, change, oddity: oddityOfUntracked(stats) }
+        : { path, change, oddity: specialKindOfUntracked(stats) }
     })
     .sort((left, right) => compareBytes(left.path, right.path))
 }
 
-function oddityOfUntracked(stats: Stats | undefined): string | undefined {
-  if (!stats) return MISNAMED
-  if (stats.isSymbolicLink()) return ODDITY_OF_MODE[LINK_MODE]
-  return stats.isDirectory() ? ODDITY_OF_MODE[SUBMODULE_MODE] : undefined
+function specialKindOfUntracked(stats: Stats | undefined): string | undefined {
+  if (!stats) return NON_UTF8_NAME
+  if (stats.isSymbolicLink()) return SPECIAL_KIND_OF_MODE[LINK_MODE]
+  return stats.isDirectory() ? SPECIAL_KIND_OF_MODE[SUBMODULE_MODE] : undefined
 }

@@ -6,29 +6,36 @@ import { canonicalJson } from '../../base/files/digest.ts'
 import { isObject, parseJson } from '../../base/json/json.ts'
 import { decodeText } from '../../base/text/text.ts'
 
-type Fault = Pick<Violation, 'detail'> & Partial<Violation>
+type GlossaryViolation = Pick<Violation, 'detail'> & Partial<Violation>
 type Entry = Record<string, unknown>
 
 /** The glossary is one file with many owners: an entry may change only if a bound Module owns it throughout. */
-export function glossaryViolations(
+export function findGlossaryViolations(
   { glossary, modules }: Grant,
   before: Buffer | undefined,
   after: Buffer | undefined,
-): Fault[] {
+): GlossaryViolation[] {
   if (after === undefined) return [{ detail: `${glossary} is the glossary of every Module` }]
   const read = (bytes: Buffer | undefined) => entriesById(bytes, String(glossary))
   try {
     const [old, current] = [read(before), read(after)]
-    return [...new Set([...old.keys(), ...current.keys()])].sort().flatMap((entry): Fault[] => {
-      const [was = [], is = []] = [old.get(entry), current.get(entry)]
-      const foreign = [...was, ...is].find(({ owner }) => !modules.includes(owner as string))
-      if (!foreign || canonicalJson(was) === canonicalJson(is)) return []
-      const change = was.length === 0 ? 'added' : is.length === 0 ? 'deleted' : 'modified'
-      const owner = typeof foreign.owner === 'string' ? foreign.owner : null
-      return [
-        { entry, change, owner, detail: `the entry ${entry} of ${glossary} is no bound Module's` },
-      ]
-    })
+    return [...new Set([...old.keys(), ...current.keys()])]
+      .sort()
+      .flatMap((entry): GlossaryViolation[] => {
+        const [was = [], is = []] = [old.get(entry), current.get(entry)]
+        const foreign = [...was, ...is].find(({ owner }) => !modules.includes(owner as string))
+        if (!foreign || canonicalJson(was) === canonicalJson(is)) return []
+        const change = was.length === 0 ? 'added' : is.length === 0 ? 'deleted' : 'modified'
+        const owner = typeof foreign.owner === 'string' ? foreign.owner : null
+        return [
+          {
+            entry,
+            change,
+            owner,
+            detail: `the entry ${entry} of ${glossary} is no bound Module's`,
+          },
+        ]
+      })
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     return [{ detail: `the glossary cannot be compared entry by entry: ${error.locatedDetail}` }]

@@ -9,7 +9,7 @@ import type { Stage } from '../view/stage.ts'
 import type { ViewChange } from './view-changes.ts'
 
 /** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
-export async function keepPatches(
+export async function savePatches(
   root: string,
   changes: ViewChange[],
   violating: Set<string>,
@@ -44,7 +44,7 @@ export async function patchStage(
 }
 
 /** Where no patch has room, the stage itself is kept, less what did not change. That takes none. */
-export function keepFiles(changes: ViewChange[], stage: Stage, scratch: Scratch): string {
+export function saveChangedFiles(changes: ViewChange[], stage: Stage, scratch: Scratch): string {
   const changed = new Set(changes.flatMap(({ path, after }) => (after ? path : [])))
   for (const path of stage.items.keys()) {
     const file = join(stage.path, path)

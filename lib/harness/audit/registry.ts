@@ -8,24 +8,24 @@ import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 
 type Read = (path: string) => Promise<Buffer | undefined>
 
-export interface RegistryCase {
+export interface RegistryChange {
   before: Read
   after: Read
   isWritable(path: string): boolean
   isApproved(path: string): boolean
 }
 
-export async function registryPath(read: Read): Promise<string> {
-  const config = await jsonAt(read, CONFIG)
+export async function readRegistryPath(read: Read): Promise<string> {
+  const config = await readJson(read, CONFIG)
   return (configShape(config) && config.registry) || DEFAULT_REGISTRY
 }
 
 /** Whether each record that differs only repeats metadata which the change was free to edit. */
-export async function onlyMirrors(path: string, matter: RegistryCase): Promise<boolean> {
-  const { isWritable, isApproved } = matter
+export async function onlyCopiesMetadata(path: string, change: RegistryChange): Promise<boolean> {
+  const { isWritable, isApproved } = change
   const [before, after] = await Promise.all([
-    jsonAt(matter.before, path),
-    jsonAt(matter.after, path),
+    readJson(change.before, path),
+    readJson(change.after, path),
   ])
   if (!registryShape(before) || !registryShape(after)) return false
   const byId = (records: RegistryRecord[]) => new Map(records.map((record) => [record.id, record]))
@@ -40,17 +40,20 @@ export async function onlyMirrors(path: string, matter: RegistryCase): Promise<b
       was?.entry === is?.entry
         ? isWritable(`${is?.entry}.json`) || isApproved(`${is?.entry}.json`)
         : [was, is].every((record) => !record || isApproved(`${record.entry}.json`))
-    if (!isPermitted || (is && !(await mirrors(is, matter.after)))) return false
+    if (!isPermitted || (is && !(await matchesMetadata(is, change.after)))) return false
   }
   return true
 }
 
-async function mirrors({ id, entry, ...block }: RegistryRecord, read: Read): Promise<boolean> {
-  const metadata = await jsonAt(read, `${entry}.json`)
+async function matchesMetadata(
+  { id, entry, ...block }: RegistryRecord,
+  read: Read,
+): Promise<boolean> {
+  const metadata = await readJson(read, `${entry}.json`)
   if (!metadataShape(metadata) || metadata.document.owner !== id) return false
   return canonicalJson(metadata.module ?? null) === canonicalJson(block)
 }
 
-async function jsonAt(read: Read, path: string): Promise<unknown> {
+async function readJson(read: Read, path: string): Promise<unknown> {
   return jsonOrUndefined(new TextDecoder().decode(await read(path)))
 }

@@ -7,13 +7,13 @@ import type { Scratch } from '../../base/files/scratch.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Item } from '../view/items.ts'
 import type { View } from '../view/view.ts'
-import { applyChanges, conflictsIn } from './apply.ts'
-import { judge, verdictOf } from './judge.ts'
-import { keepFiles, keepPatches } from './patches.ts'
-import { type ViewChange, viewChanges } from './view-changes.ts'
-import { whyNotApplied, withKeptWork } from './withheld.ts'
+import { applyChanges, findConflicts } from './apply.ts'
+import { explainNotApplied, withKeptWork } from './not-applied.ts'
+import { saveChangedFiles, savePatches } from './patches.ts'
+import { findViewChanges, type ViewChange } from './view-changes.ts'
+import { findViolations, verdictOf } from './violations.ts'
 
-export interface Round {
+export interface ApplyOptions {
   /** False after a timeout or a cancellation, when the view may hold half an edit. */
   endedByItself: boolean
   /** Files that a worker without a shell asks to have deleted. */
@@ -23,27 +23,29 @@ export interface Round {
   scratch: Scratch
 }
 
-export interface Settlement {
+export interface ApplyResult {
   audit: ViewAudit
   /** Why changes that were complete did not reach the worktree. */
   refusal?: Refusal
 }
 
 /** Ends a round: the worktree gets all of the view's changes, or none of them. */
-export async function settle(view: View, round: Round): Promise<Settlement> {
-  const { changes, audit, excess } = await auditView(view, round.deletions ?? []).catch((cause) => {
-    throw new Refusal({
-      code: 'audit_unavailable',
-      reason: 'environment',
-      detail: 'the view could not be audited, so nothing was applied',
-      remedy: 'Put right what the cause names, then run the command again.',
-      causes: [asRefusal(cause)],
-    })
-  })
+export async function auditAndApply(view: View, options: ApplyOptions): Promise<ApplyResult> {
+  const { changes, audit, sizeRefusal } = await auditView(view, options.deletions ?? []).catch(
+    (cause) => {
+      throw new Refusal({
+        code: 'audit_unavailable',
+        reason: 'environment',
+        detail: 'the view could not be audited, so nothing was applied',
+        remedy: 'Put right what the cause names, then run the command again.',
+        causes: [asRefusal(cause)],
+      })
+    },
+  )
   let failure: Refusal | undefined
-  if (round.endedByItself && audit.verdict === 'clean' && !excess) {
+  if (options.endedByItself && audit.verdict === 'clean' && !sizeRefusal) {
     try {
-      audit.conflicts = await applyUnlessMoved(view, changes)
+      audit.conflicts = await applyUnlessConflicting(view, changes)
       audit.applied = audit.conflicts.length === 0
     } catch (error) {
       failure = asRefusal(error)
@@ -53,44 +55,45 @@ export async function settle(view: View, round: Round): Promise<Settlement> {
 
   const violating = withSourcesOfMoves(changes, new Set(audit.violations.map(({ path }) => path)))
   try {
-    audit.patches = await keepPatches(
+    audit.patches = await savePatches(
       view.project.root,
       changes,
       violating,
-      round.folder,
-      round.scratch,
+      options.folder,
+      options.scratch,
     )
   } catch (error) {
     if (!isDiskFull(error)) throw error
-    audit.kept_files = keepFiles(changes, view.stage, round.scratch)
+    audit.kept_files = saveChangedFiles(changes, view.stage, options.scratch)
   }
-  const fields = excess ?? whyNotApplied(audit, failure)
+  const fields = sizeRefusal ?? explainNotApplied(audit, failure)
   return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
 }
 
 /** A file that was moved out of the grant is deleted only in the patch that also adds it. */
 function withSourcesOfMoves(changes: ViewChange[], violating: Set<string>): Set<string> {
-  const marksOf = (path: string, item?: Item) =>
+  const fingerprintsOf = (path: string, item?: Item) =>
     item?.kind === 'file'
       ? [nameOf(path), ...(item.content.length > 0 ? [digest(item.content)] : [])]
       : []
   const targets = new Set(
     changes.flatMap(({ path, before, after }) =>
-      !before && violating.has(path) ? marksOf(path, after) : [],
+      !before && violating.has(path) ? fingerprintsOf(path, after) : [],
     ),
   )
   const sources = changes.filter(
-    ({ path, before, after }) => !after && marksOf(path, before).some((mark) => targets.has(mark)),
+    ({ path, before, after }) =>
+      !after && fingerprintsOf(path, before).some((fingerprint) => targets.has(fingerprint)),
   )
   return new Set([...violating, ...sources.map(({ path }) => path)])
 }
 
 async function auditView(view: View, deletions: string[]) {
   const { project, grant, levels } = view
-  const found = await viewChanges(view)
+  const found = await findViewChanges(view)
   const { changes, refused } = withDeletions(view, found.changes, deletions)
   const contentOf = (item?: Item) => (item?.kind === 'file' ? item.content : undefined)
-  const violations = await judge({
+  const violations = await findViolations({
     root: project.root,
     grant,
     levels,
@@ -114,7 +117,7 @@ async function auditView(view: View, deletions: string[]) {
     applied: false,
     patches: { granted: null, outside: null },
   }
-  return { changes, audit, excess: found.excess }
+  return { changes, audit, sizeRefusal: found.sizeRefusal }
 }
 
 /** Deletions join the list of changes, so that they are judged and applied with all the others. */
@@ -131,7 +134,7 @@ function withDeletions({ levels, stage, grant }: View, found: ViewChange[], dele
   return { changes: sorted, refused }
 }
 
-async function applyUnlessMoved(
+async function applyUnlessConflicting(
   { project, stage }: View,
   changes: ViewChange[],
 ): Promise<string[]> {
@@ -142,7 +145,7 @@ async function applyUnlessMoved(
     waitSeconds: 300,
     busy: 'worktree_busy',
   })
-  const conflicts = conflictsIn(project.root, changes)
+  const conflicts = findConflicts(project.root, changes)
   if (conflicts.length === 0) applyChanges(project.root, stage.path, changes)
   return conflicts
 }

@@ -11,19 +11,19 @@ import {
 import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
 import { isLitter } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
-import { type Item, isMisnamed, isSameItem, MISNAMED, readItem } from '../view/items.ts'
+import { hasNonUtf8Name, type Item, isSameItem, NON_UTF8_NAME, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
 import { isNewCache } from './caches.ts'
-import { excessOf, type Growth, MOST_SEEN } from './excess.ts'
-import type { Change } from './judge.ts'
+import { checkSizeLimits, type Growth, MAX_SCANNED } from './size-limits.ts'
 import {
+  type AuditedFolder,
+  type FileStats,
   isFixturePath,
-  isLeaving,
   isNamedByGrant,
   isRegular,
-  type JudgedFolder,
-  type Staged,
-} from './leavings.ts'
+  isToolOutput,
+} from './tool-output.ts'
+import type { Change } from './violations.ts'
 
 export interface ViewChange extends Change {
   before?: Item
@@ -31,24 +31,24 @@ export interface ViewChange extends Change {
 }
 
 /** Compares the stage with what was laid out. Nothing may be running in it any more. */
-export async function viewChanges(
+export async function findViewChanges(
   view: View,
-): Promise<{ changes: ViewChange[]; dropped: string[]; excess?: RefusalFields }> {
+): Promise<{ changes: ViewChange[]; dropped: string[]; sizeRefusal?: RefusalFields }> {
   const { stage, levels, fixtures } = view
-  const place = { root: stage.path, levels, fixtures }
-  const { found, skipped, unseen } = walkStage(view, place)
+  const audited = { root: stage.path, levels, fixtures }
+  const { found, skipped, stoppedIn } = walkStage(view, audited)
   // Git ignores generated code, so nothing that a program does to it is a change.
   for (const { path } of view.generated) found.delete(path)
-  const fresh = [...found].filter(([path]) => !stage.items.has(path))
-  const leavings = fresh
-    .filter(([path, stats]) => isLeaving(path, stats, place))
+  const added = [...found].filter(([path]) => !stage.items.has(path))
+  const toolOutput = added
+    .filter(([path, stats]) => isToolOutput(path, stats, audited))
     .map(([path]) => path)
-  const dropped = new Set([...skipped, ...leavings])
-  const undecided = fresh
+  const dropped = new Set([...skipped, ...toolOutput])
+  const undecided = added
     .map(([path]) => path)
     .filter((path) => !dropped.has(path) && !isNamedByGrant(path, levels))
-  for (const path of await ignoredInWorktree(view.project.root, undecided)) dropped.add(path)
-  for (const path of await ignoredByNewRules(
+  for (const path of await findIgnoredInWorktree(view.project.root, undecided)) dropped.add(path)
+  for (const path of await findIgnoredByNewRules(
     view,
     found,
     undecided.filter((each) => !dropped.has(each)),
@@ -56,36 +56,40 @@ export async function viewChanges(
     dropped.add(path)
   for (const path of dropped) found.delete(path)
   const growths = [...found].map(([path, stats]) => growthOf(path, stage.items.get(path), stats))
-  const excess = excessOf(growths, unseen)
+  const exceeded = checkSizeLimits(growths, stoppedIn)
 
   const changes: ViewChange[] = []
   for (const [path, before] of stage.items) {
     if (!found.has(path)) changes.push({ path, change: 'deleted', before })
   }
   for (const [path, stats] of found) {
-    if (excess?.leftOut.has(path)) continue
+    if (exceeded?.leftOut.has(path)) continue
     const before = stage.items.get(path)
     const after = readStaged(`${stage.path}/${path}`, stats)
     if (!before || !isSameItem(before, after)) changes.push(changeTo(path, before, after))
   }
   changes.sort((left, right) => compareBytes(left.path, right.path))
-  return { changes, dropped: excess ? [] : sortedByBytes(dropped), excess: excess?.refusal }
+  return {
+    changes,
+    dropped: exceeded ? [] : sortedByBytes(dropped),
+    sizeRefusal: exceeded?.refusal,
+  }
 }
 
-function growthOf(path: string, before: Item | undefined, stats: Staged | undefined): Growth {
+function growthOf(path: string, before: Item | undefined, stats: FileStats | undefined): Growth {
   const had = before?.kind === 'file' ? before.content.length : 0
   return { path, isNew: !before, bytes: Math.max(0, (stats?.size ?? 0) - had) }
 }
 
-function walkStage(view: View, place: JudgedFolder) {
+function walkStage(view: View, audited: AuditedFolder) {
   const { stage } = view
-  const isSkipped = skippedFolders(view, place)
-  const found = new Map<string, Staged | undefined>()
+  const isSkipped = createSkipTest(view, audited)
+  const found = new Map<string, FileStats | undefined>()
   const skipped: string[] = []
   const folders = new Set([...stage.items.keys()].flatMap(foldersAbove))
   const isLaidOut = (path: string) => stage.items.has(path) || folders.has(`${path}/`)
   let seen = 0
-  let unseen: string | undefined
+  let stoppedIn: string | undefined
   const pending = ['']
   for (const folder of pending) {
     // The program may have locked a folder, and an audit must see into all of them.
@@ -97,31 +101,31 @@ function walkStage(view: View, place: JudgedFolder) {
     }
     const known = names.filter((name) => isLaidOut(folder + name))
     seen += names.length - known.length
-    if (seen > MOST_SEEN) unseen ??= folder
-    for (const name of unseen === undefined ? names : known) {
+    if (seen > MAX_SCANNED) stoppedIn ??= folder
+    for (const name of stoppedIn === undefined ? names : known) {
       const file = `${stage.path}/${folder}${name}`
-      const stats = isMisnamed(file) ? undefined : lstatSync(file)
+      const stats = hasNonUtf8Name(file) ? undefined : lstatSync(file)
       if (stats?.isDirectory()) pending.push(`${folder}${name}/`)
       else found.set(folder + name, stats && { mode: stats.mode, size: stats.size })
     }
   }
-  return { found, skipped, unseen }
+  return { found, skipped, stoppedIn }
 }
 
 /** Tells the folders that are dropped whole. None holds a file that was laid out or that the grant names. */
-function skippedFolders({ stage, levels, project }: View, place: JudgedFolder) {
+function createSkipTest({ stage, levels, project }: View, audited: AuditedFolder) {
   const granted = [...stage.items.keys(), ...levels.writablePlaces()]
   const mustEnter = new Set(['', ...granted, ...granted.flatMap(foldersAbove)])
   const mayHoldFixture = (folder: string) =>
-    isFixturePath(folder, place) &&
-    (levels.takesNewFiles(folder) || place.fixtures.has(packageFolderOf(folder) ?? ''))
+    isFixturePath(folder, audited) &&
+    (levels.takesNewFiles(folder) || audited.fixtures.has(packageFolderOf(folder) ?? ''))
   return (folder: string) =>
     !mustEnter.has(folder) &&
     ((isLitter(folder) && !mayHoldFixture(folder)) || isNewCache(stage.path, project.root, folder))
 }
 
-function readStaged(file: string, stats: Staged | undefined): Item {
-  if (!stats) return { kind: 'special', description: MISNAMED }
+function readStaged(file: string, stats: FileStats | undefined): Item {
+  if (!stats) return { kind: 'special', description: NON_UTF8_NAME }
   const isLocked = isRegular(stats) && (stats.mode & 0o400) === 0
   if (isLocked) chmodSync(file, stats.mode | 0o400)
   const item = readItem(file)
@@ -131,11 +135,11 @@ function readStaged(file: string, stats: Staged | undefined): Item {
 function changeTo(path: string, before: Item | undefined, after: Item): ViewChange {
   const change: ViewChange = { path, change: before ? 'modified' : 'added', before, after }
   if (after.kind === 'file') return change
-  return { ...change, oddity: after.kind === 'link' ? 'a symbolic link' : after.description }
+  return { ...change, specialKind: after.kind === 'link' ? 'a symbolic link' : after.description }
 }
 
 /** By the worktree's own rules, so that a program cannot hide a file by editing its copy of them. */
-function ignoredInWorktree(root: string, paths: string[]): Promise<Set<string>> {
+function findIgnoredInWorktree(root: string, paths: string[]): Promise<Set<string>> {
   // Git refuses to say anything about a path that leads through a link.
   const isLink = (folder: string) =>
     statIfPresent(`${root}/${withoutSlash(folder)}`)?.isSymbolicLink()
@@ -148,10 +152,10 @@ function ignoredInWorktree(root: string, paths: string[]): Promise<Set<string>> 
  * The new files that the round's own edits to a .gitignore would keep out of the commit. Applied, they
  * would let a check pass on files that the merge then lacks.
  */
-async function ignoredByNewRules(
+async function findIgnoredByNewRules(
   { project, stage, levels }: View,
-  found: Map<string, Staged | undefined>,
-  fresh: string[],
+  found: Map<string, FileStats | undefined>,
+  added: string[],
 ): Promise<Set<string>> {
   const isWritable = (path: string) => levels.of(path) === 'rw'
   const hasNewRules = [...found].some(([path, stats]) => {
@@ -161,9 +165,9 @@ async function ignoredByNewRules(
     return !before || !isSameItem(before, readStaged(`${stage.path}/${path}`, stats))
   })
   // Git would wait for ever on a FIFO in a .gitignore's place, and such a round is refused anyway.
-  const hasOddity = [...found].some(
+  const hasSpecialFile = [...found].some(
     ([path, stats]) => nameOf(path) === '.gitignore' && !(stats && isRegular(stats)),
   )
-  if (!hasNewRules || hasOddity) return new Set()
-  return matchIgnoreRulesOfCopy(project.gitFolder, stage.path, fresh.filter(isWritable))
+  if (!hasNewRules || hasSpecialFile) return new Set()
+  return matchIgnoreRulesOfCopy(project.gitFolder, stage.path, added.filter(isWritable))
 }

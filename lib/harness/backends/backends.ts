@@ -1,8 +1,8 @@
 import type { ModelIds } from '#schemas/model-map'
 import type { BackendName } from '#schemas/workers'
-import type { Backend } from './backend.ts'
 import { claude } from './claude/claude.ts'
-import { command } from './command.ts'
+import { command } from './command/command.ts'
+import type { Backend } from './common/backend.ts'
 import { pi } from './pi/pi.ts'
 
 export type IdOn<Name extends BackendName> = NonNullable<ModelIds[Name]>

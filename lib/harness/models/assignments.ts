@@ -5,21 +5,21 @@ import { modelMapFile } from '../../base/programs/model-map.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { asText, section, table } from '../../cli/text/layout.ts'
 import { chooseModel, resolveChoice } from './choice.ts'
-import { localModel } from './map.ts'
-import { allSeats, limitsOf, readSettings, type Seat, type Settings } from './settings.ts'
+import { requireLocalModel } from './map.ts'
+import { limitsOf, listAllWorkers, readSettings, type Settings, type WorkerId } from './settings.ts'
 
 /** What every worker would run on. One that could not start says why, and hides no other. */
-export function assignments(root: string): Assignments {
+export function listAssignments(root: string): Assignments {
   const settings = readSettings(root)
-  const workers = allSeats().map((seat) => assignmentOf(settings, seat))
+  const workers = listAllWorkers().map((workerId) => assignmentOf(settings, workerId))
   return { workers, limits: limitsOf(settings), map: modelMapFile() }
 }
 
-function assignmentOf(settings: Settings, seat: Required<Seat>): Assignment {
-  const { backend, model, reasoning, chosenBy } = resolveChoice(settings, seat)
+function assignmentOf(settings: Settings, workerId: Required<WorkerId>): Assignment {
+  const { backend, model, reasoning, chosenBy } = resolveChoice(settings, workerId)
   const nameOf = (key: keyof typeof chosenBy) => (chosenBy[key] ? fieldName(chosenBy[key]) : null)
   const known = {
-    ...seat,
+    ...workerId,
     backend,
     model: model ?? null,
     reasoning: reasoning ?? null,
@@ -30,7 +30,7 @@ function assignmentOf(settings: Settings, seat: Required<Seat>): Assignment {
     },
   }
   try {
-    const local = localModel(chooseModel(settings, seat).model, backend)
+    const local = requireLocalModel(chooseModel(settings, workerId).model, backend)
     return {
       ...known,
       id: typeof local === 'string' ? local : shellCommand(local.argv),

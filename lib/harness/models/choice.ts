@@ -1,7 +1,13 @@
 import type { BackendName } from '#schemas/workers'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { BACKENDS } from '../backends/backends.ts'
-import { allSeats, type Entry, entriesFor, type Seat, type Settings } from './settings.ts'
+import {
+  entriesFor,
+  listAllWorkers,
+  type Settings,
+  type SettingsEntry,
+  type WorkerId,
+} from './settings.ts'
 
 const DEFAULT_BACKEND: BackendName = 'pi'
 
@@ -14,28 +20,28 @@ export interface ModelChoice {
 }
 
 /** The backend, model and level of one worker, once the levels of all workers prove usable. */
-export function chooseModel(settings: Settings, seat: Seat): ModelChoice {
-  for (const each of [seat, ...allSeats()]) requireKnownLevel(settings, each)
-  const { backend, model, reasoning } = resolveChoice(settings, seat)
+export function chooseModel(settings: Settings, workerId: WorkerId): ModelChoice {
+  for (const each of [workerId, ...listAllWorkers()]) requireKnownLevel(settings, each)
+  const { backend, model, reasoning } = resolveChoice(settings, workerId)
   if (model !== undefined) return { backend, model, reasoning: reasoning ?? null }
   const [enabled] = Object.keys(settings.value.enabled_models)
   throw settings.refusal(
     'model_unresolved',
     ['default'],
-    `no entry names a model for ${seat.operation ? `${seat.worker} of ${seat.operation}` : 'this worker'}`,
+    `no entry names a model for ${workerId.operation ? `${workerId.worker} of ${workerId.operation}` : 'this worker'}`,
     `Give the default a model, such as: "default": {"model": "${enabled}"}`,
   )
 }
 
 /** What applies to a seat, and the entry that set each field. */
-export function resolveChoice(settings: Settings, seat: Seat) {
-  const entries = entriesFor(settings, seat)
+export function resolveChoice(settings: Settings, workerId: WorkerId) {
+  const entries = entriesFor(settings, workerId)
   const ofBackend = entries.find(({ choice }) => choice.backend)
   const chooser = entries.findIndex(({ choice }) => choice.model)
   const model = entries[chooser]?.choice.model
 
   // A model's own level ranks just below the entry that chose the model.
-  const own: Entry[] = model
+  const own: SettingsEntry[] = model
     ? [{ field: ['enabled_models', model], choice: settings.value.enabled_models[model] ?? {} }]
     : []
   const ofLevel = entries
@@ -53,8 +59,8 @@ export function resolveChoice(settings: Settings, seat: Seat) {
   }
 }
 
-function requireKnownLevel(settings: Settings, seat: Seat): void {
-  const { backend, reasoning, chosenBy } = resolveChoice(settings, seat)
+function requireKnownLevel(settings: Settings, workerId: WorkerId): void {
+  const { backend, reasoning, chosenBy } = resolveChoice(settings, workerId)
   const { levels } = BACKENDS[backend]
   if (reasoning === undefined || levels.includes(reasoning)) return
   throw settings.refusal(

@@ -4,7 +4,10 @@ import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { BACKENDS, type IdOn } from '../backends/backends.ts'
 
 /** How this machine reaches a project model on one backend. The name itself is never a fallback. */
-export function localModel<Name extends BackendName>(model: string, backend: Name): IdOn<Name> {
+export function requireLocalModel<Name extends BackendName>(
+  model: string,
+  backend: Name,
+): IdOn<Name> {
   const entry = { [model]: { [backend]: BACKENDS[backend].placeholderId } }
   const map = readModelMap()
   if (!map) {

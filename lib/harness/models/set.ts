@@ -10,8 +10,8 @@ import { JsonFile, prettyJson } from '../../base/json/json.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import { chooseModel } from './choice.ts'
-import { localModel } from './map.ts'
-import { checkedSettings, readSettings } from './settings.ts'
+import { requireLocalModel } from './map.ts'
+import { readSettings, validateSettings } from './settings.ts'
 
 export interface ModelRequest {
   backend: BackendName
@@ -36,8 +36,8 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
 
   const before = readIfPresent(join(root, WORKERS_FILE)) && readSettings(root).value
   const settings = withChoice(before, request)
-  const draft = checkedSettings(new JsonFile(WORKERS_FILE, prettyJson(settings), settings))
-  chooseModel(draft, { operation, worker: worker ?? 'worker' })
+  const checked = validateSettings(new JsonFile(WORKERS_FILE, prettyJson(settings), settings))
+  chooseModel(checked, { operation, worker: worker ?? 'worker' })
 
   const files = [
     {
@@ -47,7 +47,7 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
       after: settings as object,
     },
   ]
-  if (id === undefined) localModel(model, backend)
+  if (id === undefined) requireLocalModel(model, backend)
   else {
     const map = readModelMap()?.value
     files.push({
@@ -89,7 +89,7 @@ function withId(
   id: string,
 ): ModelMap {
   const ids = before?.models[model]
-  const local = backend === 'command' ? { ...ids?.command, argv: wordsOf(id) } : id
+  const local = backend === 'command' ? { ...ids?.command, argv: splitCommandLine(id) } : id
   return {
     schema_version: 1,
     ...before,
@@ -97,7 +97,7 @@ function withId(
   }
 }
 
-function wordsOf(commandLine: string): string[] {
+function splitCommandLine(commandLine: string): string[] {
   try {
     return split(commandLine)
   } catch (error) {

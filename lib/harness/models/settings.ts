@@ -23,12 +23,12 @@ const DEFAULT_LIMITS: Required<Limits> = {
 export type Settings = JsonFile<WorkerSettings>
 
 /** One worker of one Operation. Without an Operation, only the project's default applies. */
-export interface Seat {
+export interface WorkerId {
   operation?: string
   worker: string
 }
 
-export interface Entry {
+export interface SettingsEntry {
   field: Field
   choice: Choice
 }
@@ -45,10 +45,10 @@ export function readSettings(root: string): Settings {
       location: { path: WORKERS_FILE },
     })
   }
-  return checkedSettings(parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid'))
+  return validateSettings(parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid'))
 }
 
-export function checkedSettings(settings: Settings): Settings {
+export function validateSettings(settings: Settings): Settings {
   for (const [operation, { workers = {} }] of Object.entries(settings.value.operations ?? {})) {
     const field = ['operations', operation]
     requireKnown(settings, field, 'Operation', [...OPERATIONS.keys()])
@@ -61,7 +61,7 @@ export function checkedSettings(settings: Settings): Settings {
       )
     }
   }
-  for (const entry of allSeats().flatMap((seat) => entriesFor(settings, seat))) {
+  for (const entry of listAllWorkers().flatMap((workerId) => entriesFor(settings, workerId))) {
     requireEnabled(settings, entry)
   }
   return settings
@@ -71,14 +71,17 @@ export function limitsOf({ value }: Settings): Required<Limits> {
   return { ...DEFAULT_LIMITS, ...value.limits }
 }
 
-export function allSeats(): Required<Seat>[] {
+export function listAllWorkers(): Required<WorkerId>[] {
   return [...OPERATIONS].flatMap(([operation, workers]) =>
     workers.map((worker) => ({ operation, worker })),
   )
 }
 
 /** The entries that apply to a seat, the most specific first. */
-export function entriesFor({ value }: Settings, { operation = '', worker }: Seat): Entry[] {
+export function entriesFor(
+  { value }: Settings,
+  { operation = '', worker }: WorkerId,
+): SettingsEntry[] {
   const own = value.operations?.[operation]
   const candidates: [Field, Choice | undefined][] = [
     [['operations', operation, 'workers', worker], own?.workers?.[worker]],
@@ -95,7 +98,7 @@ function requireKnown(settings: Settings, field: Field, noun: string, known: str
   throw settings.refusal('config_invalid', field, `there is no ${noun} "${name}"`, remedy)
 }
 
-function requireEnabled(settings: Settings, { field, choice: { model } }: Entry): void {
+function requireEnabled(settings: Settings, { field, choice: { model } }: SettingsEntry): void {
   const enabled = Object.keys(settings.value.enabled_models)
   if (model === undefined || enabled.includes(model)) return
   throw settings.refusal(

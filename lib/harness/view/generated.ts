@@ -9,7 +9,7 @@ import { isCode } from '../../kernel/runtime/generated-signs.ts'
  * Generated code tells of the code around it, so it is shown only to those who may read that: the
  * code in the same folder or, where that has none, all the code below it.
  */
-export async function readableGenerated(
+export async function selectReadableGenerated(
   root: string,
   levels: Levels,
   generated: GeneratedFile[],

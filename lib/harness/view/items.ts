@@ -12,9 +12,9 @@ export type Item =
 export const EMPTY_FILE: Item = { kind: 'file', mode: 0o644, content: Buffer.alloc(0) }
 
 /** Node lists such a name with U+FFFD for its bad bytes, and then finds nothing by that name. */
-export const MISNAMED = 'something whose name is not UTF-8'
+export const NON_UTF8_NAME = 'something whose name is not UTF-8'
 
-export function isMisnamed(file: string): boolean {
+export function hasNonUtf8Name(file: string): boolean {
   return file.includes('\ufffd') && statIfPresent(file) === undefined
 }
 

@@ -4,8 +4,8 @@ import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { EMPTY_FILE, type Item, readItem, writeItem } from './items.ts'
-import { planLayout } from './plan.ts'
-import type { Folder } from './survey.ts'
+import { planLayout } from './layout.ts'
+import type { Folder } from './scan.ts'
 
 /** A read-only file above this size is mounted by itself instead of being copied. */
 const LARGEST_COPY = 8 * 2 ** 20
@@ -18,8 +18,8 @@ export interface Stage {
   items: Map<string, Item>
 }
 
-export function buildStage(root: string, surveyed: Folder, scratch: Scratch): Stage {
-  const { mounted } = planLayout(surveyed)
+export function buildStage(root: string, rootFolder: Folder, scratch: Scratch): Stage {
+  const { mounted } = planLayout(rootFolder)
   const stage: Stage = { path: scratch.folder('view'), mounts: [], items: new Map() }
   const real = (path: string) => withoutSlash(`${root}/${path}`)
   const staged = (path: string) => withoutSlash(`${stage.path}/${path}`)
@@ -62,6 +62,6 @@ export function buildStage(root: string, surveyed: Folder, scratch: Scratch): St
     for (const child of folder.folders) layOut(child, isMounted)
   }
 
-  layOut(surveyed, true)
+  layOut(rootFolder, true)
   return stage
 }

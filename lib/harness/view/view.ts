@@ -21,10 +21,10 @@ import { findIgnored } from '../../kernel/runtime/ignored.ts'
 import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { runtimeSettings } from '../../kernel/runtime/settings.ts'
-import { readableGenerated } from './generated.ts'
-import { hostView } from './host.ts'
+import { selectReadableGenerated } from './generated.ts'
+import { allFolders, type Folder, scanWorktree } from './scan.ts'
 import { buildStage, type Stage } from './stage.ts'
-import { allFolders, type Folder, survey } from './survey.ts'
+import { planSystemMounts } from './system-mounts.ts'
 
 export const HOME = '/home/concorde'
 
@@ -40,12 +40,12 @@ export interface ViewPlan {
   project: Project
   grant: Grant
   levels: Levels
-  surveyed: Folder
+  rootFolder: Folder
   runtime: RuntimePath[]
   generated: GeneratedFile[]
   /** The `node_modules` and `.venv` folders that are project files. */
   fixtures: Set<string>
-  hostMounts: Mount[]
+  systemMounts: Mount[]
   env: Environment
   network: boolean
 }
@@ -74,10 +74,10 @@ export async function planView(
     .map((path) => relative(root, path))
     .filter((path) => RANK[levels.of(path)] < RANK.ro)
   const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, fixtures, readInProject)
-  const generated = (await readableGenerated(root, levels, allGenerated)).filter(
+  const generated = (await selectReadableGenerated(root, levels, allGenerated)).filter(
     ({ path }) => !finder.exact.some((each) => isWithin(path, each.path)),
   )
-  const terrain = {
+  const scanRequest = {
     root,
     entries: grant.entries,
     levels,
@@ -85,11 +85,11 @@ export async function planView(
     runtime: finder,
     generated,
   }
-  let surveyed = survey(terrain)
-  if (await finder.learnNewFixtures(allFolders(surveyed).flatMap(({ runtime }) => runtime))) {
-    surveyed = survey(terrain)
+  let rootFolder = scanWorktree(scanRequest)
+  if (await finder.learnNewFixtures(allFolders(rootFolder).flatMap(({ runtime }) => runtime))) {
+    rootFolder = scanWorktree(scanRequest)
   }
-  const folders = allFolders(surveyed)
+  const folders = allFolders(rootFolder)
   const runtime = folders.flatMap((folder) => folder.runtime)
   refuseOverlap(grant, runtime, readInProject)
   await hideUntrackedLinks(root, folders)
@@ -97,9 +97,9 @@ export async function planView(
   const isShown = (path: string) =>
     runtime.some(({ source }) => isWithin(realPathAhead(path), source))
   const read = access.read.filter((path) => !(isWithin(path, root) && isShown(path)))
-  const host = hostView(project, { network: access.network, read, runtime })
+  const system = planSystemMounts(project, { network: access.network, read, runtime })
   const env = {
-    ...host.env,
+    ...system.env,
     HOME,
     TMPDIR: '/tmp',
     LANG: process.env.LANG ?? 'C.UTF-8',
@@ -109,11 +109,11 @@ export async function planView(
     project,
     grant,
     levels,
-    surveyed,
+    rootFolder,
     runtime,
     generated: folders.flatMap((folder) => folder.generated),
     fixtures,
-    hostMounts: host.mounts,
+    systemMounts: system.mounts,
     env,
     network: access.network,
   }
@@ -121,7 +121,7 @@ export async function planView(
 
 export function layOutView(plan: ViewPlan, scratch: Scratch): View {
   const { project, runtime, env, network } = plan
-  const stage = buildStage(project.root, plan.surveyed, scratch)
+  const stage = buildStage(project.root, plan.rootFolder, scratch)
   copyGenerated(plan.generated, stage.path)
   const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
   const own = (name: string, content: string) =>
@@ -132,7 +132,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
     ...(network ? [] : [own('hosts', '127.0.0.1 localhost\n::1 localhost\n')]),
     { kind: 'temporary', at: '/tmp' },
     { kind: 'temporary', at: HOME },
-    ...plan.hostMounts,
+    ...plan.systemMounts,
     ...(borrows ? primaryStandIn(project, readdirSync(stage.path)) : []),
     ...stage.mounts,
     ...runtimeMounts(project, runtime, scratch),

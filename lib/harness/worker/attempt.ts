@@ -4,17 +4,22 @@ import { inMebibytes, MIB } from '../../base/files/sizes.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
-import { type Conclusion, type Job, type Launch, limitReached } from '../backends/backend.ts'
+import {
+  type AgentOutcome,
+  type Launch,
+  type LaunchRequest,
+  limitReached,
+} from '../backends/common/backend.ts'
 import type { View } from '../view/view.ts'
 import { LineSplitter } from './line-splitter.ts'
 
 /** How long an agent that has given its result may take to exit. */
 const GRACE_MS = 3000
 /** Of stdout and stderr together. */
-const MOST_OUTPUT = { bytes: 64 * MIB, lines: 500_000, line: 16 * MIB }
+const MAX_OUTPUT = { bytes: 64 * MIB, lines: 500_000, line: 16 * MIB }
 const STDERR_QUOTED = 3000
 
-export interface Supervision {
+export interface AttemptOptions {
   view: View
   transcript: string
   stderrLog: string
@@ -22,48 +27,48 @@ export interface Supervision {
   cancel: AbortSignal
 }
 
-export interface Attempt extends Conclusion {
+export interface Attempt extends AgentOutcome {
   /** False when the agent was cut off in the middle of its work. */
   endedByItself: boolean
 }
 
-type Stop = 'finished' | 'unconfined' | 'flood' | 'cancelled'
+type StopReason = 'finished' | 'unconfined' | 'flood' | 'cancelled'
 
 /** Starts the agent once, in the view, and keeps what it says. */
-export async function attempt(
+export async function runAttempt(
   launch: Launch,
-  job: Job,
-  supervision: Supervision,
+  request: LaunchRequest,
+  options: AttemptOptions,
 ): Promise<Attempt> {
-  const { view, transcript, stderrLog, timeoutSeconds, cancel } = supervision
+  const { view, transcript, stderrLog, timeoutSeconds, cancel } = options
   const controller = new AbortController()
-  const stop = (why: Stop) => controller.abort(why)
-  let lingering: NodeJS.Timeout | undefined
+  const stop = (why: StopReason) => controller.abort(why)
+  let graceTimer: NodeJS.Timeout | undefined
   let stderrEnd = ''
   const recorded = { bytes: 0, lines: 0 }
-  let excess: string | undefined
+  let exceeded: string | undefined
 
   // What is recorded counts, since a short line grows many times over in the transcript.
   const listen = (file: string, recordOf: (line: string) => string | undefined) => {
     const lines = new LineSplitter((batch) => {
-      const records = batch.flatMap((line) => recordOf(job.redact(line)) ?? [])
+      const records = batch.flatMap((line) => recordOf(request.redact(line)) ?? [])
       const text = records.map((record) => `${record}\n`).join('')
       recorded.bytes += Buffer.byteLength(text)
       recorded.lines += records.length
       appendFileSync(file, text)
     })
     const onText = (text: string) => {
-      excess ??= excessOf(recorded, lines.waiting)
-      if (excess) stop('flood')
+      exceeded ??= describeExceededLimit(recorded, lines.waiting)
+      if (exceeded) stop('flood')
       else lines.add(text)
     }
-    return { onText, end: () => excess || lines.end() }
+    return { onText, end: () => exceeded || lines.end() }
   }
   const stdout = listen(transcript, (line) => {
-    const record = launch.hear(line)
+    const record = launch.handleLine(line)
     if (launch.mustStop?.()) stop('unconfined')
-    clearTimeout(lingering)
-    if (launch.isFinished()) lingering = setTimeout(stop, GRACE_MS, 'finished')
+    clearTimeout(graceTimer)
+    if (launch.isFinished()) graceTimer = setTimeout(stop, GRACE_MS, 'finished')
     return record
   })
   const stderr = listen(stderrLog, (line) => {
@@ -80,51 +85,48 @@ export async function attempt(
     mounts: [...mounts, ...launch.mounts],
     env: { ...env, ...launch.env },
   }
-  const streams = capturedStreams(job.scratch, {
+  const streams = capturedStreams(request.scratch, {
     input: launch.input,
     onStdout: stdout.onText,
     onStderr: stderr.onText,
   })
-  const ending = await runSandboxed(sandbox, {
+  const exit = await runSandboxed(sandbox, {
     argv: launch.argv,
     streams,
     timeoutSeconds,
     stop: controller.signal,
   })
-  const why: Stop | undefined = controller.signal.reason
+  const why: StopReason | undefined = controller.signal.reason
   stdout.end()
   stderr.end()
-  clearTimeout(lingering)
+  clearTimeout(graceTimer)
   cancel.removeEventListener('abort', onCancel)
 
-  const conclusion = launch.conclude(
-    ending.cause === 'exit' ? ending.exitCode : undefined,
-    stderrEnd.trim(),
-  )
+  const outcome = launch.finish(exit.cause === 'exit' ? exit.exitCode : undefined, stderrEnd.trim())
   const cutOff = (failure?: Refusal): Attempt => ({
-    usage: conclusion.usage,
+    usage: outcome.usage,
     failure,
     endedByItself: false,
   })
-  if (excess) return cutOff(flooded(excess))
-  if (why === 'unconfined') return cutOff(conclusion.failure)
+  if (exceeded) return cutOff(tooMuchOutput(exceeded))
+  if (why === 'unconfined') return cutOff(outcome.failure)
   const hadFinished = why !== 'cancelled' && launch.isFinished()
-  if (ending.cause === 'exit' || hadFinished) return { ...conclusion, endedByItself: true }
-  if (ending.cause === 'stopped') return cutOff(cancelled(cancel))
+  if (exit.cause === 'exit' || hadFinished) return { ...outcome, endedByItself: true }
+  if (exit.cause === 'stopped') return cutOff(cancelled(cancel))
   return cutOff(limitReached('timeout_seconds', 'the round has used all its time'))
 }
 
-function excessOf({ bytes, lines }: { bytes: number; lines: number }, line: number) {
-  if (line > MOST_OUTPUT.line) return `${inMebibytes(MOST_OUTPUT.line)} in one line`
-  if (lines > MOST_OUTPUT.lines) return `${MOST_OUTPUT.lines} lines`
-  return bytes > MOST_OUTPUT.bytes ? inMebibytes(MOST_OUTPUT.bytes) : undefined
+function describeExceededLimit({ bytes, lines }: { bytes: number; lines: number }, line: number) {
+  if (line > MAX_OUTPUT.line) return `${inMebibytes(MAX_OUTPUT.line)} in one line`
+  if (lines > MAX_OUTPUT.lines) return `${MAX_OUTPUT.lines} lines`
+  return bytes > MAX_OUTPUT.bytes ? inMebibytes(MAX_OUTPUT.bytes) : undefined
 }
 
-function flooded(excess: string): Refusal {
+function tooMuchOutput(exceeded: string): Refusal {
   return new Refusal({
     code: 'worker_limit_reached',
     reason: 'exhausted',
-    detail: `the worker's output has gone past ${excess}`,
+    detail: `the worker's output has gone past ${exceeded}`,
     remedy: 'Read the transcript to see what it repeated.',
   })
 }

@@ -10,14 +10,14 @@ import { readRecentLog } from '../../base/git/log.ts'
 import { createPatch } from '../../base/git/patches.ts'
 import { RANK } from '../../base/ownership/levels.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
-import { allFolders } from '../view/survey.ts'
+import { allFolders } from '../view/scan.ts'
 import type { ViewPlan } from '../view/view.ts'
 
 const MOST_COMMITS = 100
 const MOST_FILES_LISTED = 40
 const LONGEST_MESSAGE = 2000
 
-const WITHHELD =
+const MESSAGE_HIDDEN =
   '(The message is left out, since the commit also changed files that you may not read.)'
 
 type Readable = (paths: string[]) => Promise<Set<string>>
@@ -25,10 +25,10 @@ type Readable = (paths: string[]) => Promise<Set<string>>
 /** Writes `change.diff`, from the commit `base` to the worktree, and `log.txt`. */
 export async function writeHistory(plan: ViewPlan, base: string, folder: string): Promise<void> {
   const { root } = plan.project
-  const readable = readableIn(plan)
+  const readable = createReadableFilter(plan)
   const files = {
-    'change.diff': changeSince(root, base, readable),
-    'log.txt': logOf(root, readable),
+    'change.diff': createDiffSince(root, base, readable),
+    'log.txt': readLog(root, readable),
   }
   await Promise.all(
     Object.entries(files).map(async ([name, content]) => {
@@ -41,9 +41,9 @@ export async function writeHistory(plan: ViewPlan, base: string, folder: string)
 }
 
 /** Picks the paths that the view shows with their content, or would show if they had not been deleted. */
-function readableIn({ project: { root }, surveyed, levels }: ViewPlan): Readable {
+function createReadableFilter({ project: { root }, rootFolder, levels }: ViewPlan): Readable {
   const shown = new Set(
-    allFolders(surveyed).flatMap(({ files }) =>
+    allFolders(rootFolder).flatMap(({ files }) =>
       files.filter(({ level }) => level !== 'names').map(({ path }) => path),
     ),
   )
@@ -65,7 +65,7 @@ function readableIn({ project: { root }, surveyed, levels }: ViewPlan): Readable
   }
 }
 
-async function changeSince(root: string, base: string, readable: Readable): Promise<Buffer> {
+async function createDiffSince(root: string, base: string, readable: Readable): Promise<Buffer> {
   const trees: [string, string] = [base, await snapshotOf(root)]
   const changed = (await diffTrees(root, ...trees)).map(({ path }) => path)
   // Git takes a path for a folder too, and a file may have replaced a folder of hidden files.
@@ -74,16 +74,17 @@ async function changeSince(root: string, base: string, readable: Readable): Prom
   return createPatch(root, trees, [...paths])
 }
 
-async function logOf(root: string, readable: Readable): Promise<string> {
+async function readLog(root: string, readable: Readable): Promise<string> {
   const commits = await readRecentLog(root, MOST_COMMITS)
   const paths = await readable(commits.flatMap(({ files }) => files.map(({ path }) => path)))
   const texts = commits.flatMap(({ shortId, date, message, files }) => {
     const shown = files.filter(({ path }) => paths.has(path))
     if (shown.length === 0) return []
-    const words = shown.length < files.length ? WITHHELD : message.trim().slice(0, LONGEST_MESSAGE)
+    const text =
+      shown.length < files.length ? MESSAGE_HIDDEN : message.trim().slice(0, LONGEST_MESSAGE)
     const lines = shown.slice(0, MOST_FILES_LISTED).map(({ status, path }) => `${status}\t${path}`)
     if (shown.length > lines.length) lines.push(`and ${shown.length - lines.length} more files`)
-    return `commit ${shortId} ${date}\n\n${words.replace(/^(?=.)/gm, '    ')}\n\n${lines.join('\n')}\n`
+    return `commit ${shortId} ${date}\n\n${text.replace(/^(?=.)/gm, '    ')}\n\n${lines.join('\n')}\n`
   })
   return texts.join('\n')
 }

@@ -1,7 +1,7 @@
 import { usageError } from '../../base/errors/refusal.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { readNamedFile } from '../../cli/read.ts'
-import { ResultContract } from './result.ts'
+import { ResultSchema } from './result.ts'
 
 export async function readBrief(file: string): Promise<string> {
   const { bytes, name } = await readNamedFile(file)
@@ -12,7 +12,7 @@ export async function readBrief(file: string): Promise<string> {
   return brief
 }
 
-export async function readContract(file: string): Promise<ResultContract> {
+export async function readResultSchema(file: string): Promise<ResultSchema> {
   const { bytes, name } = await readNamedFile(file)
-  return ResultContract.parse(bytes, name)
+  return ResultSchema.parse(bytes, name)
 }

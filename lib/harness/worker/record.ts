@@ -8,11 +8,11 @@ import { listIfPresent, replaceFile, replaceJson } from '../../base/files/files.
 import { Trace } from '../../kernel/records/trace.ts'
 import { sumUsage } from '../../kernel/records/usage.ts'
 import type { ModelChoice } from '../models/choice.ts'
-import type { Seat } from '../models/settings.ts'
+import type { WorkerId } from '../models/settings.ts'
 
-export interface Commission {
+export interface NewWorkerRun {
   root: string
-  seat: Seat
+  workerId: WorkerId
   choice: ModelChoice
   grant: Grant
   brief: string
@@ -23,15 +23,15 @@ export interface Commission {
 export class WorkerRecord {
   readonly trace: Trace
 
-  static create(parent: string, id: string, commission: Commission): WorkerRecord {
-    const { root, seat, choice, grant, brief, outputSchema } = commission
+  static create(parent: string, id: string, workerRun: NewWorkerRun): WorkerRecord {
+    const { root, workerId, choice, grant, brief, outputSchema } = workerRun
     const folder = join(parent, id)
     replaceJson(join(folder, 'grant.json'), grant)
     replaceFile(join(folder, 'brief.md'), brief)
     if (outputSchema) replaceJson(join(folder, 'schema.json'), outputSchema)
     const { task_type, modules, context_identity } = grant
     const digests = { grant_digest: digestOfValue(grant), brief_digest: digest(brief) }
-    const metadata = { ...seat, ...choice, task_type, modules, context_identity, ...digests }
+    const metadata = { ...workerId, ...choice, task_type, modules, context_identity, ...digests }
     return new WorkerRecord(
       Trace.start(folder, { id, kind: 'worker-run', metadata, data: { root } }),
     )
@@ -59,8 +59,8 @@ export class WorkerRecord {
     return String(this.trace.node.content?.data.root)
   }
 
-  get seat(): Seat {
-    const { operation, worker } = this.trace.node.metadata as unknown as Seat
+  get workerId(): WorkerId {
+    const { operation, worker } = this.trace.node.metadata as unknown as WorkerId
     return { operation, worker }
   }
 

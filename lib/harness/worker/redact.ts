@@ -2,7 +2,7 @@
 const SHORTEST_SECRET = 8
 
 /** A function that takes the secrets out of a text, also where JSON has escaped them. */
-export function redactor(secrets: string[]): (text: string) => string {
+export function createRedactor(secrets: string[]): (text: string) => string {
   // Output is redacted line by line, so each line of a longer secret is one of its own.
   const spellings = secrets
     .flatMap((secret) => secret.split(/\r?\n/))

@@ -9,14 +9,14 @@ import { MAX_DEPTH } from '../../base/json/syntax-errors.ts'
 import { decodeText } from '../../base/text/text.ts'
 
 /** What a worker must return: the common result, around an `output` of the job's own shape. */
-export class ResultContract {
+export class ResultSchema {
   /** The schema of `output` alone, as the caller gave it. */
   readonly outputSchema: Record<string, unknown> | undefined
   readonly #outputShape: Shape<unknown> | undefined
 
-  static readonly ANY_OUTPUT: ResultContract = new ResultContract()
+  static readonly ANY_OUTPUT: ResultSchema = new ResultSchema()
 
-  static async parse(bytes: Buffer, name: string): Promise<ResultContract> {
+  static async parse(bytes: Buffer, name: string): Promise<ResultSchema> {
     const file = parseJson(decodeText(bytes, name), name, 'invalid_schema')
     const refuse = (detail: string) =>
       file.refusal(
@@ -36,7 +36,7 @@ export class ResultContract {
     const { Ajv } = await import('ajv')
     try {
       const options = { allErrors: true, verbose: true, strictTypes: false, validateFormats: false }
-      return new ResultContract(schema, new Ajv(options).compile(schema))
+      return new ResultSchema(schema, new Ajv(options).compile(schema))
     } catch (error) {
       throw refuse((error as Error).message)
     }
@@ -65,7 +65,7 @@ export class ResultContract {
   }
 
   /** The result with its optional fields filled in. Throws the reason when it is none. */
-  accept(given: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
+  validate(given: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
     if (isTooDeep(given)) throw invalidResult(`the result is nested over ${MAX_DEPTH} deep`)
     const value = withoutBlanks(given)
     if (value === undefined) throw invalidResult('the worker ended without a result')
@@ -113,13 +113,13 @@ export function invalidResult(detail: string): Refusal {
 }
 
 /** Workers often answer with absolute paths, or with `./`. One outside the worktree stays as it is. */
-export function worktreePath(root: string, typed: string): string {
+export function toWorktreePath(root: string, typed: string): string {
   const path = normalize(typed)
   return isAbsolute(path) && isWithin(path, root) ? relative(root, path) : path
 }
 
 /** The worker's own account of why it stopped, as a link of the chain. */
-export function workerLink(
+export function toWorkerLink(
   root: string,
   actor: string,
   { status, error }: WorkerResult,
@@ -133,7 +133,7 @@ export function workerLink(
     code,
     detail,
     evidence: evidence.map((item) =>
-      isAbsolute(item.ref) ? { ...item, ref: worktreePath(root, item.ref) } : item,
+      isAbsolute(item.ref) ? { ...item, ref: toWorktreePath(root, item.ref) } : item,
     ),
     attempts,
     unhandled: error.unhandled ?? { reason, explanation: EXPLANATIONS[reason] },

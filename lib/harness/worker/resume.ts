@@ -2,26 +2,29 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { readIfPresent } from '../../base/files/files.ts'
 import { readGrant } from '../grant-source.ts'
 import type { WorkerRecord } from './record.ts'
-import { ResultContract } from './result.ts'
-import type { Assignment, Worker } from './setup.ts'
+import { ResultSchema } from './result.ts'
+import type { PreparedWorker, WorkerInput } from './setup.ts'
 
 /** What a worker run was first given, for a later round that does not say it again. */
-export async function keptAssignment(record: WorkerRecord): Promise<Omit<Assignment, 'brief'>> {
+export async function loadWorkerInput(record: WorkerRecord): Promise<Omit<WorkerInput, 'brief'>> {
   const schemaFile = record.path('schema.json')
   const schema = readIfPresent(schemaFile)
   return {
-    seat: record.seat,
+    workerId: record.workerId,
     grant: await readGrant(record.path('grant.json')),
-    contract: schema ? await ResultContract.parse(schema, schemaFile) : ResultContract.ANY_OUTPUT,
+    resultSchema: schema ? await ResultSchema.parse(schema, schemaFile) : ResultSchema.ANY_OUTPUT,
   }
 }
 
 /** A conversation goes on only where it began, as the same worker on the same job. */
-export function requireSameWork(record: WorkerRecord, { plan, choice, seat }: Worker): void {
+export function requireSameWork(
+  record: WorkerRecord,
+  { plan, choice, workerId }: PreparedWorker,
+): void {
   const first = record.trace.node.metadata
   const comparisons = {
     worktree: [record.root, plan.project.root],
-    worker: [seatText(record.seat), seatText(seat)],
+    worker: [workerIdText(record.workerId), workerIdText(workerId)],
     backend: [first.backend, choice.backend],
     'task type': [first.task_type, plan.grant.task_type],
     Modules: [String(first.modules), plan.grant.modules.join()],
@@ -36,6 +39,6 @@ export function requireSameWork(record: WorkerRecord, { plan, choice, seat }: Wo
   }
 }
 
-function seatText({ operation, worker }: Assignment['seat']): string {
+function workerIdText({ operation, worker }: WorkerInput['workerId']): string {
   return operation ? `${operation}/${worker}` : worker
 }

@@ -10,18 +10,18 @@ import { replaceJson } from '../../base/files/files.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
-import { settle } from '../audit/transaction.ts'
-import { HISTORY } from '../backends/places.ts'
+import { auditAndApply } from '../audit/transaction.ts'
+import { HISTORY_FOLDER } from '../backends/common/folders.ts'
 import { layOutView } from '../view/view.ts'
 import type { Attempt } from './attempt.ts'
-import { converse } from './converse.ts'
 import { writeHistory } from './history.ts'
 import { restoreKeptWork } from './kept-work.ts'
 import type { WorkerRecord } from './record.ts'
-import { redactor } from './redact.ts'
-import { type ResultContract, worktreePath } from './result.ts'
-import type { Worker } from './setup.ts'
-import { roundFailure } from './verdict.ts'
+import { createRedactor } from './redact.ts'
+import { type ResultSchema, toWorktreePath } from './result.ts'
+import { runAgentWithRetries } from './retry.ts'
+import { findRoundFailure } from './round-failure.ts'
+import type { PreparedWorker } from './setup.ts'
 
 const TRANSCRIPT = 'transcript.jsonl'
 
@@ -41,7 +41,7 @@ export interface RoundOptions {
 }
 
 /** A round that has begun. */
-interface Started extends RoundOptions {
+interface StartedRound extends RoundOptions {
   round: Trace
   number: number
   /** The folder of the round whose granted changes it begins with. */
@@ -50,7 +50,7 @@ interface Started extends RoundOptions {
 
 /** One round: the agent works in a fresh view, and the host settles what it changed. */
 export async function runRound(
-  worker: Worker,
+  worker: PreparedWorker,
   record: WorkerRecord,
   options: RoundOptions,
 ): Promise<WorkerRound> {
@@ -66,7 +66,7 @@ export async function runRound(
   )
 
   const progress: Progress = {}
-  const failure = await work(
+  const failure = await runAgentAndApply(
     worker,
     record,
     { ...options, round, number, keptFrom },
@@ -119,10 +119,10 @@ export async function runRound(
   }
 }
 
-async function work(
-  { plan, agent, limits, seat, contract }: Worker,
+async function runAgentAndApply(
+  { plan, agent, limits, workerId, resultSchema }: PreparedWorker,
   record: WorkerRecord,
-  { round, number, cancel, base, keptFrom }: Started,
+  { round, number, cancel, base, keptFrom }: StartedRound,
   progress: Progress,
 ): Promise<Refusal | undefined> {
   const { root } = plan.project
@@ -132,11 +132,11 @@ async function work(
   const history = scratch.folder('history')
   if (base) await writeHistory(plan, base, history)
   if (keptFrom) await restoreKeptWork(view, keptFrom, history, scratch)
-  if (base || keptFrom) view.sandbox.mounts.push(readOnly(history, HISTORY))
+  if (base || keptFrom) view.sandbox.mounts.push(readOnly(history, HISTORY_FOLDER))
   const proxyLogins = Object.values(plan.env).flatMap(
     (value) => /:\/\/([^/@]+)@/.exec(value)?.[1] ?? [],
   )
-  const outcome = await converse({
+  const outcome = await runAgentWithRetries({
     agent,
     limits,
     view,
@@ -144,40 +144,46 @@ async function work(
     spent: record.spent(),
     transcript: record.path(TRANSCRIPT),
     stderrLog: join(round.folder, 'stderr.log'),
-    job: {
+    request: {
       root,
       grant: plan.grant,
-      worker: seat.worker,
+      worker: workerId.worker,
       round: number,
       messages: record.messages(),
-      resultSchema: contract.schema,
+      resultSchema: resultSchema.schema,
       conversation: record.path('conversation'),
       scratch,
-      redact: redactor([...agent.secrets, ...proxyLogins]),
+      redact: createRedactor([...agent.secrets, ...proxyLogins]),
     },
   })
   progress.usage = outcome.usage
 
-  const claim = claimOf(outcome, contract)
+  const claim = validateClaim(outcome, resultSchema)
   if (!(claim instanceof Refusal)) progress.worker = claim
   const proposed =
     progress.worker?.status === 'ok' ? (progress.worker.proposed_deletions ?? []) : []
-  const settlement = await settle(view, {
+  const applyResult = await auditAndApply(view, {
     endedByItself: outcome.endedByItself,
-    deletions: proposed.map((path) => worktreePath(root, path)),
+    deletions: proposed.map((path) => toWorktreePath(root, path)),
     folder: round.folder,
     scratch,
   })
-  progress.audit = settlement.audit
-  return roundFailure({ root, actor: `${seat.worker} (${record.id})`, outcome, claim, settlement })
+  progress.audit = applyResult.audit
+  return findRoundFailure({
+    root,
+    actor: `${workerId.worker} (${record.id})`,
+    outcome,
+    claim,
+    applyResult,
+  })
 }
 
-function claimOf(
+function validateClaim(
   { result, isPlainText }: Attempt,
-  contract: ResultContract,
+  resultSchema: ResultSchema,
 ): WorkerResult | Refusal {
   try {
-    return contract.accept(result, { needsOutput: !isPlainText })
+    return resultSchema.validate(result, { needsOutput: !isPlainText })
   } catch (error) {
     return asRefusal(error)
   }

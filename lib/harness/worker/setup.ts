@@ -5,23 +5,23 @@ import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import type { Project } from '../../base/project/project.ts'
-import type { Agent } from '../backends/backend.ts'
 import { BACKENDS } from '../backends/backends.ts'
+import type { Agent } from '../backends/common/backend.ts'
 import { chooseModel, type ModelChoice } from '../models/choice.ts'
-import { localModel } from '../models/map.ts'
-import { limitsOf, OPERATIONS, readSettings, type Seat } from '../models/settings.ts'
+import { requireLocalModel } from '../models/map.ts'
+import { limitsOf, OPERATIONS, readSettings, type WorkerId } from '../models/settings.ts'
 import { planView, type ViewPlan } from '../view/view.ts'
-import type { ResultContract } from './result.ts'
+import type { ResultSchema } from './result.ts'
 
-export interface Assignment {
-  seat: Seat
+export interface WorkerInput {
+  workerId: WorkerId
   grant: Grant
   brief: string
-  contract: ResultContract
+  resultSchema: ResultSchema
 }
 
 /** All that a round needs, found and checked before anything is written. */
-export interface Worker extends Omit<Assignment, 'grant'> {
+export interface PreparedWorker extends Omit<WorkerInput, 'grant'> {
   choice: ModelChoice
   limits: Required<Limits>
   agent: Agent
@@ -30,19 +30,32 @@ export interface Worker extends Omit<Assignment, 'grant'> {
 
 export async function setUpWorker(
   project: Project,
-  { grant, ...assignment }: Assignment,
-): Promise<Worker> {
-  const configured = configure(project.root, assignment.seat, grant)
+  { grant, ...input }: WorkerInput,
+): Promise<PreparedWorker> {
+  const configured = configure(project.root, input.workerId, grant)
   requireBubblewrap()
   const plan = await planView(project, grant, configured.agent.access)
-  return { ...assignment, ...configured, plan }
+  return { ...input, ...configured, plan }
 }
 
-export function planOf({ seat, choice, limits, contract }: Worker): WorkerPlan {
-  return { worker: seat.worker, model: choice, limits, result_schema: { ...contract.schema } }
+export function describeWorker({
+  workerId,
+  choice,
+  limits,
+  resultSchema,
+}: PreparedWorker): WorkerPlan {
+  return {
+    worker: workerId.worker,
+    model: choice,
+    limits,
+    result_schema: { ...resultSchema.schema },
+  }
 }
 
-export function seatOf(operation: string | undefined, worker: string | undefined): Seat {
+export function resolveWorkerId(
+  operation: string | undefined,
+  worker: string | undefined,
+): WorkerId {
   const workers = OPERATIONS.get(operation ?? '') ?? ['worker']
   const [only] = workers.length === 1 ? workers : []
   const id = worker ?? only
@@ -56,10 +69,10 @@ export function seatOf(operation: string | undefined, worker: string | undefined
   )
 }
 
-function configure(root: string, seat: Seat, grant: Grant) {
+function configure(root: string, workerId: WorkerId, grant: Grant) {
   try {
     const settings = readSettings(root)
-    const choice = chooseModel(settings, seat)
+    const choice = chooseModel(settings, workerId)
     const limits = limitsOf(settings)
     return { choice, limits, agent: prepareAgent(choice, limits, grant) }
   } catch (cause) {
@@ -80,7 +93,7 @@ function prepareAgent<Name extends BackendName>(
   grant: Grant,
 ): Agent {
   return BACKENDS[backend].prepare({
-    id: localModel<Name>(model, backend),
+    id: requireLocalModel<Name>(model, backend),
     reasoning,
     limits,
     grant,

@@ -1,29 +1,26 @@
 /** Describes existing code in Specs. Each step that has run is only looked up, so this can be started again. */
 import type { StepResult } from '#schemas/workflow-step'
 import type { RunStep } from '../../workflow/script.ts'
-import type { Undescribed } from './undescribed.ts'
+import type { StubModule } from './stubs.ts'
 
 export const LAST_STEP = 'delivery'
 
-export async function brownfield(
+export async function runBrownfield(
   step: RunStep,
   module: string,
   isInteractive: boolean,
 ): Promise<void> {
   const isOk = ({ status }: StepResult) => status === 'ok'
-  const asks = ({ decision_points }: StepResult) => isInteractive && decision_points > 0
+  const hasQuestions = ({ decision_points }: StepResult) => isInteractive && decision_points > 0
 
   const survey = await step('survey', ['run', 'survey', '--modules', module])
-  if (!isOk(survey) || asks(survey)) return
+  if (!isOk(survey) || hasQuestions(survey)) return
   const scaffold = await step('scaffold', ['scaffold', '--input', survey.run_id])
   if (!isOk(scaffold)) return
 
-  const { earlier_stubs = [], created_modules = [] } = scaffold.data as Record<
-    string,
-    Undescribed[]
-  >
+  const { earlier_stubs = [], created_modules = [] } = scaffold.data as Record<string, StubModule[]>
   // Every Module is described before the workflow stops, so that all questions are asked together.
-  const modules = [...providersFirst([...earlier_stubs, ...created_modules]), module]
+  const modules = [...sortProvidersFirst([...earlier_stubs, ...created_modules]), module]
   const described: StepResult[] = []
   for (const id of modules) {
     const argv = ['run', 'code_to_spec', '--modules', id]
@@ -31,7 +28,7 @@ export async function brownfield(
     if (isInteractive && !isOk(description)) return
     described.push(description)
   }
-  if (described.some(asks)) return
+  if (described.some(hasQuestions)) return
 
   const all = ['--modules', modules.join(',')]
   const panel = await step('spec_panel', ['run', 'spec_panel', ...all])
@@ -41,11 +38,11 @@ export async function brownfield(
 }
 
 /** A Module can then rely on what its providers promise. Those in a cycle keep their order. */
-function providersFirst(stubs: Undescribed[]): string[] {
+function sortProvidersFirst(stubs: StubModule[]): string[] {
   const waiting = [...stubs]
   const ordered: string[] = []
   while (waiting.length > 0) {
-    const isReady = ({ uses }: Undescribed) => !waiting.some(({ id }) => uses.includes(id))
+    const isReady = ({ uses }: StubModule) => !waiting.some(({ id }) => uses.includes(id))
     const next = waiting.splice(Math.max(0, waiting.findIndex(isReady)), 1)
     ordered.push(...next.map(({ id }) => id))
   }

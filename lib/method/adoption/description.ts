@@ -9,43 +9,45 @@ import { addDocuments, isUnusedStub, type NewDocument } from '../../spec/edit/ad
 import { filesOf } from '../../spec/load/model.ts'
 import { openSpecs, requireModule } from '../../spec/load/specs.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
-import { appliedChanges } from '../applied.ts'
-import { moduleObjections } from '../objections.ts'
-import { itemOf, type SpecState } from '../spec-changes.ts'
-import type { Scrutiny, Worker } from '../worker-steps.ts'
-import { forWorkflow, objectionsToDoubts, settleDoubts } from './doubts.ts'
+import { createModuleValidator } from '../output/validators.ts'
+import { sumAppliedChanges } from '../steps/applied-changes.ts'
+import { type SpecErrors, toValidationItem } from '../steps/spec-errors.ts'
+import type { OutputValidators, Worker } from '../steps/worker.ts'
+import { applyAnswers, toWorkflowNotes, validateDecisions } from './questions.ts'
 
 /** Promises need an implementation document, and a grant covers only those that exist. */
-export async function makeRoomForPromises(run: Run): Promise<NewDocument[]> {
+export async function addPromiseStubs(run: Run): Promise<NewDocument[]> {
   const specs = await openSpecs(run.project.root)
   const stubs = run.modules.flatMap((module): NewDocument[] => {
     const { documents, entry } = requireModule(specs, module)
     const path = posix.join(posix.dirname(entry.path), 'promises.md')
     // A run that was killed has left its stub, which is now this run's to fill or to remove.
-    const hasRoom = documents.some(
+    const hasPromisesDocument = documents.some(
       (each) =>
         each.metadata.value.document.role === 'implementation' &&
         !(each.path === path && isUnusedStub(specs, path)),
     )
-    return hasRoom ? [] : [{ module, path, role: 'implementation' }]
+    return hasPromisesDocument ? [] : [{ module, path, role: 'implementation' }]
   })
-  if (run.rehearsal) return []
+  if (run.isDryRun) return []
   const missing = stubs.filter(({ path }) => !isUnusedStub(specs, path))
   if (missing.length > 0) await addDocuments(run.project.root, missing)
   return stubs
 }
 
-export async function descriptionScrutiny(
+export async function createDescriptionValidators(
   run: Run,
   answered: Decision[],
-): Promise<Scrutiny<CodeToSpecClaim>> {
-  const unknown = await moduleObjections(run)
+): Promise<OutputValidators<CodeToSpecClaim>> {
+  const findUnknownModules = await createModuleValidator(run)
   const isAnswered = (question: string | null) => answered.some(({ id }) => id === question)
   return {
     unknown_modules: ({ promises, decisions, open_questions, deviations }) =>
-      unknown([promises, decisions, open_questions, deviations].flat().map(({ module }) => module)),
+      findUnknownModules(
+        [promises, decisions, open_questions, deviations].flat().map(({ module }) => module),
+      ),
     inconsistent_description: (claim) => [
-      ...objectionsToDoubts(claim),
+      ...validateDecisions(claim),
       ...claim.promises.flatMap(({ module, id, description, source, question }) => [
         !run.modules.includes(module) && `${id ?? description}: ${module} is not yours to describe`,
         source === 'answer' &&
@@ -64,10 +66,13 @@ export async function descriptionScrutiny(
 }
 
 /** With those that were in its documents already, or a retry would pass over what a failed run left. */
-export function errorsToMend({ fresh, old }: SpecState, { grant }: Worker): Finding[] {
+export function selectErrorsToFix(
+  { newErrors, oldErrors }: SpecErrors,
+  { grant }: Worker,
+): Finding[] {
   const isWritable = ({ source }: Finding) =>
     grant.entries.some(({ path, level }) => level === 'rw' && path === source)
-  return [...fresh, ...old.filter(isWritable)]
+  return [...newErrors, ...oldErrors.filter(isWritable)]
 }
 
 export interface Description {
@@ -76,14 +81,14 @@ export interface Description {
   answered: Decision[]
   stubs: NewDocument[]
   removed: string[]
-  state: SpecState
+  state: SpecErrors
   links: Pick<CodeToSpecOutput, 'linked_tests' | 'unlinked_tests'>
 }
 
-export function descriptionOutput(run: Run, description: Description): CodeToSpecOutput {
+export function buildDescriptionOutput(run: Run, description: Description): CodeToSpecOutput {
   const { worker, claim, answered, stubs, removed, state, links } = description
-  const made = stubs.filter(({ path }) => !removed.includes(path)).flatMap(filesOf)
-  const doubts = settleDoubts(claim, answered)
+  const created = stubs.filter(({ path }) => !removed.includes(path)).flatMap(filesOf)
+  const questions = applyAnswers(claim, answered)
   const deviations = claim.deviations.map(({ question: point, ...rest }) => ({
     ...rest,
     point,
@@ -97,16 +102,19 @@ export function descriptionOutput(run: Run, description: Description): CodeToSpe
   return {
     modules: run.modules,
     summary: worker.rounds.at(-1)?.worker?.summary ?? '',
-    changed_documents: appliedChanges(worker.rounds).modified.filter(
-      (path) => !made.includes(path),
+    changed_documents: sumAppliedChanges(worker.rounds).modified.filter(
+      (path) => !created.includes(path),
     ),
-    created_documents: sortedByBytes(made),
+    created_documents: sortedByBytes(created),
     removed_stubs: removed,
     promises: claim.promises,
-    ...doubts,
+    ...questions,
     deviations: claim.deviations,
     ...links,
-    validation: { new_errors: state.fresh.map(itemOf), preexisting_errors: state.old.length },
-    workflow: workflowNotes({ ...forWorkflow(doubts), deviations, notes }),
+    validation: {
+      new_errors: state.newErrors.map(toValidationItem),
+      preexisting_errors: state.oldErrors.length,
+    },
+    workflow: workflowNotes({ ...toWorkflowNotes(questions), deviations, notes }),
   }
 }

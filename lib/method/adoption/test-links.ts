@@ -9,7 +9,7 @@ import { replaceFile } from '../../base/files/files.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { worktreePath } from '../../harness/worker/result.ts'
+import { toWorktreePath } from '../../harness/worker/result.ts'
 import { addMark, removeMark } from '../../spec/declarations/mark.ts'
 
 type Links = Pick<CodeToSpecOutput, 'linked_tests' | 'unlinked_tests'>
@@ -26,13 +26,13 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
 
   for (const { scenario, test: written } of named) {
     const [file = '', ...parts] = written.split('::')
-    const path = worktreePath(root, file)
+    const path = toWorktreePath(root, file)
     const link = { scenario, test: [path, ...parts].join('::') }
     const reason =
       (!scenarios.some(({ id }) => id === scenario) && 'the Modules have no such scenario') ||
       (parts.length === 0 && 'it names no test, as PATH::NAME would') ||
       (!bound.has(path) && 'no Module binds such a file') ||
-      edit(root, link, addMark)
+      editTestFile(root, link, addMark)
     if (reason) links.unlinked_tests.push({ ...link, reason })
     else links.linked_tests.push(link)
   }
@@ -40,7 +40,11 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
 }
 
 /** A worker may drop a scenario of its earlier work, and cannot take back the marks that it got. */
-export async function unlinkDropped({ project: { root }, name, inputs }: Run): Promise<void> {
+export async function unlinkDroppedScenarios({
+  project: { root },
+  name,
+  inputs,
+}: Run): Promise<void> {
   const earlier = inputs
     .filter((input) => input.name === name)
     .flatMap(({ output }) => (output as unknown as Links).linked_tests)
@@ -51,12 +55,13 @@ export async function unlinkDropped({ project: { root }, name, inputs }: Run): P
     .catch(() => undefined)
   if (!coverage) return
   for (const link of earlier) {
-    if (!coverage.scenarios.some(({ id }) => id === link.scenario)) edit(root, link, removeMark)
+    if (!coverage.scenarios.some(({ id }) => id === link.scenario))
+      editTestFile(root, link, removeMark)
   }
 }
 
 /** Gives why the test's file could not be changed, if it could not. */
-function edit(
+function editTestFile(
   root: string,
   { test, scenario }: TestLink,
   change: typeof addMark,

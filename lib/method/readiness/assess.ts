@@ -9,21 +9,21 @@ import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { measureForDelivery, unfinishedMerge } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
-import { runChecks } from '../check-steps.ts'
-import { validateSpecs } from '../validation-step.ts'
+import { runChecks } from '../steps/checks.ts'
+import { validateSpecs } from '../steps/validate-specs.ts'
 import {
   type Assessment,
-  blockerOf,
-  failedChecks,
-  specFinding,
-  unboundPath,
-  unusableCheck,
+  failedCheckBlockers,
+  invalidCheckBlocker,
+  specBlocker,
+  toBlocker,
+  unboundPathBlocker,
   withoutCause,
-} from './findings.ts'
-import { nothingToDeliver, unverifiedScenarios } from './verdicts.ts'
+} from './blockers.ts'
+import { findUnverifiedScenarios, nothingToDeliver } from './verdicts.ts'
 
 /** The faults of a checks file, which the task can put right. Any other refusal is the machine's. */
-const FAULTS_OF_CHECKS = new Set([
+const CHECKS_FILE_ERRORS = new Set([
   'invalid_check',
   'invalid_encoding',
   'check_input_missing',
@@ -31,7 +31,7 @@ const FAULTS_OF_CHECKS = new Set([
 ])
 
 /** Finds all that stands between the workspace and its delivery. No blocker stops the search for the others. */
-export async function assess(
+export async function assessReadiness(
   run: Run,
   binding: Binding,
   { adoption }: { adoption: boolean },
@@ -39,28 +39,28 @@ export async function assess(
   const { root, workspace } = binding
   const { inputs, unfaithful } = await measureForDelivery(binding)
   const { errors, warnings, loads } = await validateSpecs(run)
-  const paths = await impactOn(root, inputs.base, errors.length > 0)
+  const paths = await findChangedPaths(root, inputs.base, errors.length > 0)
   const existing = new Set(inputs.changed.flatMap(({ path, mode }) => (mode ? path : [])))
   const unbound = (paths ?? [])
     .filter(({ path, kind }) => kind === 'unbound' && existing.has(path))
     .map(({ path }) => path)
   const structural = errors
     .filter(({ rule_id, source }) => rule_id !== 'CHK.binds.unbound' || !unbound.includes(source))
-    .map((finding) => specFinding(finding, loads ? 'structural' : 'load'))
+    .map((finding) => specBlocker(finding, loads ? 'structural' : 'load'))
 
-  const checked = paths && (await check(run))
+  const checked = paths && (await runReadinessChecks(run))
   requireSameInputs(inputs, await measureWorkspace(binding))
 
   const unfinished = await unfinishedMerge(root)
-  const unverified = adoption ? undefined : await unverifiedScenarios(run, inputs.base, paths)
+  const unverified = adoption ? undefined : await findUnverifiedScenarios(run, inputs.base, paths)
   const uncommittable = inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : unfaithful
   const blockers = [
-    ...(unfinished ? [blockerOf('structural', unfinished)] : []),
+    ...(unfinished ? [toBlocker('structural', unfinished)] : []),
     ...structural,
-    ...unbound.map(unboundPath),
+    ...unbound.map(unboundPathBlocker),
     ...(checked?.blockers ?? []),
-    ...(unverified ? [blockerOf('scenario', unverified)] : []),
-    ...(uncommittable && !unfinished ? [blockerOf('commit', uncommittable)] : []),
+    ...(unverified ? [toBlocker('scenario', unverified)] : []),
+    ...(uncommittable && !unfinished ? [toBlocker('commit', uncommittable)] : []),
   ]
   const readiness: Readiness = {
     workspace,
@@ -68,8 +68,8 @@ export async function assess(
     inputs,
     modules: checked?.modules ?? [],
     blocking: blockers.map(withoutCause),
-    warnings: warnings.map((finding) => withoutCause(specFinding(finding, 'structural'))),
-    checks: checked?.checks.map((result) => checkOf(run, result)) ?? [],
+    warnings: warnings.map((finding) => withoutCause(specBlocker(finding, 'structural'))),
+    checks: checked?.checks.map((result) => toReadinessCheck(run, result)) ?? [],
   }
   const file = join(run.folder, 'readiness.json')
   replaceJson(file, readiness)
@@ -80,7 +80,7 @@ export async function assess(
   return { readiness, blockers }
 }
 
-async function impactOn(root: string, base: string, isInvalid: boolean) {
+async function findChangedPaths(root: string, base: string, isInvalid: boolean) {
   try {
     return (await callCommand({ root }, 'impact', { base, 'no-dependents': true })).result.paths
   } catch (error) {
@@ -89,20 +89,20 @@ async function impactOn(root: string, base: string, isInvalid: boolean) {
   }
 }
 
-async function check(run: Run) {
+async function runReadinessChecks(run: Run) {
   const report: CheckRun | Refusal = await runChecks(run, run.folder, {
     readiness: true,
   }).catch(asRefusal)
-  if (!(report instanceof Refusal)) return { ...report, blockers: failedChecks(report) }
+  if (!(report instanceof Refusal)) return { ...report, blockers: failedCheckBlockers(report) }
   const [cause] = (report.fields.causes ?? []) as Link[]
-  if (cause && FAULTS_OF_CHECKS.has(cause.code)) {
-    return { modules: [], checks: [], blockers: [unusableCheck(cause)] }
+  if (cause && CHECKS_FILE_ERRORS.has(cause.code)) {
+    return { modules: [], checks: [], blockers: [invalidCheckBlocker(cause)] }
   }
   if (cause?.code !== 'stale_evidence') throw report
   throw passedOn(cause, 'the workspace changed while it was checked', 'inputs_changed')
 }
 
-function checkOf({ folder }: Run, result: CheckResult): ReadinessCheck {
+function toReadinessCheck({ folder }: Run, result: CheckResult): ReadinessCheck {
   const { check_id, module, status, exit_code, source_digest, log } = result
   return {
     check: check_id,

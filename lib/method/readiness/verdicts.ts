@@ -4,11 +4,11 @@ import { evidence } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Parameters } from '../../cli/declaration.ts'
-import { Blocked } from '../../execution/runs/ending.ts'
+import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { allPassed } from '../check-steps.ts'
-import { ownBase } from '../own-base.ts'
-import type { Assessment } from './findings.ts'
+import { describeAllPassed } from '../steps/checks.ts'
+import { findTaskBase } from '../steps/task-base.ts'
+import type { Assessment } from './blockers.ts'
 
 export const READINESS_PARAMETERS = {
   adoption: {
@@ -17,8 +17,8 @@ export const READINESS_PARAMETERS = {
   },
 } as const satisfies Parameters
 
-export function readySummary({ inputs, checks }: Readiness): string {
-  return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${allPassed(checks)}`
+export function summarizeReadiness({ inputs, checks }: Readiness): string {
+  return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${describeAllPassed(checks)}`
 }
 
 export function blockedBy(code: string, { blockers }: Assessment): Blocked {
@@ -44,10 +44,10 @@ export function nothingToDeliver(base: string): Blocked {
 }
 
 /** A task that changes code owes a test to each scenario that it has added or reworded. */
-export async function unverifiedScenarios(run: Run, taskBase: string, paths?: PathImpact[]) {
+export async function findUnverifiedScenarios(run: Run, taskBase: string, paths?: PathImpact[]) {
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
   const { root } = run.project
-  const base = await ownBase(run.project, taskBase)
+  const base = await findTaskBase(run.project, taskBase)
   const { scenarios } = (await callCommand({ root }, 'coverage', { base })).result
   const untested = scenarios.filter(({ status }) => status === 'uncovered')
   const facts = `${untested.length} of ${count(scenarios.length, 'changed scenario')} without a test`

@@ -13,12 +13,12 @@ import { Levels, RANK } from '../../base/ownership/levels.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
-import { diffText } from '../diff-text.ts'
-import { ownBase } from '../own-base.ts'
-import { bullets, fill } from '../prompt.ts'
+import { formatDiff } from '../brief/diff.ts'
+import { bullets, fillTemplate } from '../brief/markdown.ts'
+import { findTaskBase } from '../steps/task-base.ts'
 
 /** One reviewer's part. */
-export interface Share {
+export interface ModuleScope {
   reviewed: string[]
   namedOnly: string[]
   /** The files that it may cite though it cannot read them: they are gone, or only named. */
@@ -27,20 +27,20 @@ export interface Share {
   text: string
 }
 
-export interface Scope {
+export interface ReviewScope {
   scope: 'change' | 'module'
   base: string | null
-  shareOf(module: string, grant: Grant): Promise<Share>
+  forModule(module: string, grant: Grant): Promise<ModuleScope>
 }
 
 /** Outside a task, a review is of a change exactly when it has a base. */
-export async function scopeOf(
+export async function resolveScope(
   run: Run,
-  asked: { scope?: Scope['scope']; base?: string },
+  asked: { scope?: ReviewScope['scope']; base?: string },
   binding: Binding | undefined,
-): Promise<Scope> {
+): Promise<ReviewScope> {
   const scope = asked.scope ?? (binding || asked.base ? 'change' : 'module')
-  if (scope === 'change') return changeSince(run, await baseOf(run, asked.base, binding))
+  if (scope === 'change') return loadChangeSince(run, await resolveBase(run, asked.base, binding))
   if (asked.base !== undefined) {
     const detail = "a review of a Module's whole code has no base"
     throw new Refusal({
@@ -49,21 +49,21 @@ export async function scopeOf(
       remedy: 'Leave out --base or --scope.',
     })
   }
-  return { scope, base: null, shareOf: (module) => wholeModule(run, module) }
+  return { scope, base: null, forModule: (module) => loadWholeModule(run, module) }
 }
 
-async function baseOf({ project }: Run, named: string | undefined, binding?: Binding) {
+async function resolveBase({ project }: Run, named: string | undefined, binding?: Binding) {
   if (named !== undefined) {
     return requireMergeBase(project.root, named).catch((error) => {
       throw passedOn(asRefusal(error), `the base ${named} cannot be used`, 'unresolved_base')
     })
   }
-  if (binding) return ownBase(project, binding.base_commit)
+  if (binding) return findTaskBase(project, binding.base_commit)
   const detail = 'outside a task, nothing says where the change begins'
   throw new Refusal({ code: 'no_base', detail, remedy: 'Give --base REV, or --scope module.' })
 }
 
-async function wholeModule({ project }: Run, module: string): Promise<Share> {
+async function loadWholeModule({ project }: Run, module: string): Promise<ModuleScope> {
   const list = (
     await callCommand(project, 'modules', {
       modules: [module],
@@ -71,16 +71,19 @@ async function wholeModule({ project }: Run, module: string): Promise<Share> {
     })
   ).result
   const reviewed = list.modules[0]?.files ?? []
-  const text = fill(moduleScope, { files: bullets(reviewed, '') })
+  const text = fillTemplate(moduleScope, { files: bullets(reviewed, '') })
   return { reviewed, namedOnly: [], unreadable: [], text }
 }
 
-async function changeSince({ project: { root }, modules }: Run, base: string): Promise<Scope> {
+async function loadChangeSince(
+  { project: { root }, modules }: Run,
+  base: string,
+): Promise<ReviewScope> {
   const [{ paths }, now] = await Promise.all([
     callCommand({ root }, 'impact', { base }).then(({ result }) => result),
     snapshotOf(root),
   ])
-  const shareOf = async (module: string, grant: Grant): Promise<Share> => {
+  const forModule = async (module: string, grant: Grant): Promise<ModuleScope> => {
     const levels = new Levels(grant)
     // A path of none of the run's Modules needs a reviewer too, if only to be called out of scope.
     const isOwn = ({ owners }: PathImpact) =>
@@ -92,11 +95,11 @@ async function changeSince({ project: { root }, modules }: Run, base: string): P
     const own = paths.filter(isOwn)
     const reviewed = own.filter(isReadable).map(({ path }) => path)
     const namedOnly = own.filter((each) => !isReadable(each)).map(({ path }) => path)
-    const text = fill(changeScope, {
-      diff: diffText(await createPatch(root, [base, now], reviewed)),
+    const text = fillTemplate(changeScope, {
+      diff: formatDiff(await createPatch(root, [base, now], reviewed)),
       named: bullets(namedOnly, 'There are none.'),
     })
     return { reviewed, namedOnly, unreadable: [...reviewed.filter(isGone), ...namedOnly], text }
   }
-  return { scope: 'change', base, shareOf }
+  return { scope: 'change', base, forModule }
 }

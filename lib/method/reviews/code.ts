@@ -7,21 +7,21 @@ import brief from '../../../share/prompts/method/code-review.md'
 import findingsGuide from '../../../share/prompts/method/common/findings.md'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { Citations } from '../citations.ts'
-import { grantFor } from '../grant-step.ts'
-import { placeOf } from '../places.ts'
-import { fill } from '../prompt.ts'
-import { hire } from '../worker-steps.ts'
-import { citedReview } from './cited.ts'
-import type { Scope } from './code-scope.ts'
-import { Docket, earlierText, type Report } from './docket.ts'
-import { settle } from './settle.ts'
+import { fillTemplate } from '../brief/markdown.ts'
+import { Citations } from '../output/citations.ts'
+import { parseLocation } from '../output/locations.ts'
+import { computeGrant } from '../steps/grant.ts'
+import { createWorker } from '../steps/worker.ts'
+import { requestCitedReview } from './cited-review.ts'
+import type { ReviewScope } from './code-scope.ts'
+import { earlierIssuesText, ModuleIssues, type NewReport } from './module-issues.ts'
+import { recordFindings } from './record-findings.ts'
 import type { Reviewed } from './verdict.ts'
 
 /** Which Issue each kind of finding is, and whether it has to name what it rests on. */
 const KINDS: Record<
   CodeFinding['kind'],
-  Pick<Report, 'type' | 'subtype'> & { needsBasis: boolean }
+  Pick<NewReport, 'type' | 'subtype'> & { needsBasis: boolean }
 > = {
   violation: { type: 'gap', subtype: 'implementation-spec-mismatch', needsBasis: true },
   defect: { type: 'bug', subtype: null, needsBasis: false },
@@ -39,16 +39,16 @@ const NOTHING_TO_REVIEW = {
 }
 
 /** The reviewer of one Module, with its part of the scope. It has not been launched yet. */
-export async function assign(run: Run, module: string, scope: Scope) {
-  const grant = await grantFor(run, 'review-code', { modules: [module] })
-  const worker = await hire(run, { grant, schema: claimSchema })
-  return { module, worker, share: await scope.shareOf(module, grant) }
+export async function createCodeReviewer(run: Run, module: string, scope: ReviewScope) {
+  const grant = await computeGrant(run, 'review-code', { modules: [module] })
+  const worker = await createWorker(run, { grant, schema: claimSchema })
+  return { module, worker, moduleScope: await scope.forModule(module, grant) }
 }
 
 export async function reviewCode(
   run: Run,
-  { module, worker, share }: Awaited<ReturnType<typeof assign>>,
-  told: { focus: string; checks: string },
+  { module, worker, moduleScope }: Awaited<ReturnType<typeof createCodeReviewer>>,
+  sections: { focus: string; checks: string },
 ): Promise<Reviewed<ModuleReview>> {
   const { root } = run.project
   const context = worker.grant.context_identity
@@ -60,30 +60,30 @@ export async function reviewCode(
     ...nothing,
   }
   try {
-    const docket = await Docket.of(run, module)
-    const citations = new Citations(root, worker.grant, share.unreadable)
-    const guide = fill(findingsGuide, { earlier: earlierText(docket) })
+    const issues = await ModuleIssues.load(run, module)
+    const citations = new Citations(root, worker.grant, moduleScope.unreadable)
+    const guide = fillTemplate(findingsGuide, { earlier: earlierIssuesText(issues) })
     const { summary, rejected, resolved, ...claim } =
-      share.reviewed.length + share.namedOnly.length === 0
+      moduleScope.reviewed.length + moduleScope.namedOnly.length === 0
         ? NOTHING_TO_REVIEW
-        : await citedReview<CodeReviewClaim>(
+        : await requestCitedReview<CodeReviewClaim>(
             worker,
-            worker.brief(brief, { ...told, scope: share.text, findings: guide }),
+            worker.buildBrief(brief, { ...sections, scope: moduleScope.text, findings: guide }),
             ({ kind, basis, locations }) => [
-              citations.faultOfBasis(basis, { isNeeded: KINDS[kind].needsBasis }),
-              ...locations.map((location) => citations.faultOfLocation(location)),
+              citations.validateBasis(basis, { isNeeded: KINDS[kind].needsBasis }),
+              ...locations.map((location) => citations.validateLocation(location)),
             ],
           )
     const findings = claim.findings.map((finding) => ({
       ...finding,
-      basis: citations.plainBasis(finding.basis),
-      locations: finding.locations.map((location) => citations.plain(location)),
+      basis: citations.normalizeBasis(finding.basis),
+      locations: finding.locations.map((location) => citations.normalizeLocation(location)),
     }))
-    const particulars = (finding: CodeFinding) => particularsOf(root, finding)
-    const judgement = { module, docket, context, findings, resolved, particulars }
-    const { failure, ...settled } = await settle(run, judgement)
+    const issueFields = (finding: CodeFinding) => issueFieldsOf(root, finding)
+    const review = { module, issues, context, findings, resolved, issueFields }
+    const { failure, ...recorded } = await recordFindings(run, review)
     return {
-      output: { ...output, summary, rejected, ...settled },
+      output: { ...output, summary, rejected, ...recorded },
       failures: failure ? [failure] : [],
     }
   } catch (error) {
@@ -91,10 +91,10 @@ export async function reviewCode(
   }
 }
 
-function particularsOf(root: string, { kind, basis, locations }: CodeFinding) {
+function issueFieldsOf(root: string, { kind, basis, locations }: CodeFinding) {
   const { type, subtype } = KINDS[kind]
   const evidence = locations
-    .map((location) => ({ path: placeOf(location).path, description: location }))
+    .map((location) => ({ path: parseLocation(location).path, description: location }))
     .filter(({ path }) => existsSync(join(root, path)))
   return { type, subtype, basis: basis ?? `A review of ${locations.join(', ')}`, evidence }
 }

@@ -6,30 +6,38 @@ import brief from '../../../share/prompts/method/panel-chair.md'
 import { evidence } from '../../base/errors/refusal.ts'
 import { count } from '../../base/text/text.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { Citations } from '../citations.ts'
-import { eachOnce } from '../objections.ts'
-import { fencedJson } from '../prompt.ts'
-import { hire, type Worker } from '../worker-steps.ts'
-import type { Docket } from './docket.ts'
-import { faultOfPlace, panelWords, placeIn } from './panel-seats.ts'
+import { fencedJson } from '../brief/markdown.ts'
+import { Citations } from '../output/citations.ts'
+import { validateEachOnce } from '../output/validators.ts'
+import { createWorker, type Worker } from '../steps/worker.ts'
+import type { ModuleIssues } from './module-issues.ts'
+import { buildPanelSections, locateFinding, validateFindingLocation } from './panel-members.ts'
 
-export function hireChair(run: Run, grant: Grant): Promise<Worker> {
-  return hire(run, { id: 'chair', grant, schema: claimSchema })
+export function createChair(run: Run, grant: Grant): Promise<Worker> {
+  return createWorker(run, { id: 'chair', grant, schema: claimSchema })
 }
 
 /** One report from all the reviews, in which each of their findings is merged or rejected, once. */
-export async function merge(run: Run, chair: Worker, reviews: PanelReview[], docket?: Docket) {
+export async function mergeReviews(
+  run: Run,
+  chair: Worker,
+  reviews: PanelReview[],
+  issues?: ModuleIssues,
+) {
   const sources = reviews.flatMap(({ findings }) => findings)
   const labels = sources.map(({ label }) => label)
   if (labels.length === 0 && reviews.every(({ resolved }) => resolved.length === 0)) {
     return { findings: [], rejected: [], resolved: [] }
   }
   const citations = new Citations(run.project.root, chair.grant)
-  const heard = reviews.map(({ worker, findings, resolved }) => ({ worker, findings, resolved }))
-  const message = chair.brief(brief, { ...panelWords(docket), reviews: fencedJson(heard) })
-  const report = await chair.ask<SpecChairClaim>(message, {
+  const received = reviews.map(({ worker, findings, resolved }) => ({ worker, findings, resolved }))
+  const message = chair.buildBrief(brief, {
+    ...buildPanelSections(issues),
+    reviews: fencedJson(received),
+  })
+  const report = await chair.requestOutput<SpecChairClaim>(message, {
     report_unaccounted: ({ findings, rejected }) =>
-      eachOnce(
+      validateEachOnce(
         labels,
         [...findings.flatMap(({ sources }) => sources), ...rejected.map(({ source }) => source)],
         '"sources" and "rejected" together',
@@ -39,12 +47,12 @@ export async function merge(run: Run, chair: Worker, reviews: PanelReview[], doc
   run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
   // The place of a source has been checked already, and stands in for one that the chair got wrong.
   const cited = (finding: MergedFinding) =>
-    (faultOfPlace(citations, finding) &&
+    (validateFindingLocation(citations, finding) &&
       sources.find(({ label }) => label === finding.sources[0])) ||
     finding
   const findings = report.findings.map((finding) => ({
     ...finding,
-    ...placeIn(citations, cited(finding)),
+    ...locateFinding(citations, cited(finding)),
     workers: new Set(finding.sources.map((label) => label.split('.')[0])).size,
   }))
   return { ...report, findings }

@@ -2,13 +2,13 @@ import type { LimitFunction } from 'p-limit'
 import type { ModulePanel } from '#schemas/spec-panel-output'
 import type { SpecFinding } from '#schemas/spec-review-claim'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { Blocked } from '../../execution/runs/ending.ts'
+import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { grantFor } from '../grant-step.ts'
-import { Docket, type Report } from './docket.ts'
-import { hireChair, merge } from './panel-chair.ts'
-import { seatsOf, sit } from './panel-seats.ts'
-import { settle } from './settle.ts'
+import { computeGrant } from '../steps/grant.ts'
+import { ModuleIssues, type NewReport } from './module-issues.ts'
+import { createChair, mergeReviews } from './panel-chair.ts'
+import { listMembers, runMember } from './panel-members.ts'
+import { recordFindings } from './record-findings.ts'
 import type { Reviewed } from './verdict.ts'
 
 export interface PanelSize {
@@ -17,7 +17,7 @@ export interface PanelSize {
 }
 
 /** A fault of any other dimension leaves the Spec true, and only harder to use. */
-const GAPS: Partial<Record<SpecFinding['dimension'], Report['subtype']>> = {
+const GAPS: Partial<Record<SpecFinding['dimension'], NewReport['subtype']>> = {
   obligations: 'missing-contract',
   context: 'missing-contract',
   interfaces: 'missing-contract',
@@ -28,42 +28,49 @@ const GAPS: Partial<Record<SpecFinding['dimension'], Report['subtype']>> = {
 }
 
 /** The panel of one Module, with its grants drawn. It has launched nobody yet. */
-export async function convene(run: Run, module: string, { reviewers, architects }: PanelSize) {
+export async function createPanel(run: Run, module: string, { reviewers, architects }: PanelSize) {
   const modules = [module]
-  const own = await grantFor(run, 'review-spec', { modules })
-  const whole = architects > 0 ? await grantFor(run, 'review-architecture', { modules }) : undefined
-  const seats = [
-    ...seatsOf('reviewer', reviewers, own),
-    ...seatsOf('architect', architects, whole ?? own),
+  const own = await computeGrant(run, 'review-spec', { modules })
+  const whole =
+    architects > 0 ? await computeGrant(run, 'review-architecture', { modules }) : undefined
+  const members = [
+    ...listMembers('reviewer', reviewers, own),
+    ...listMembers('architect', architects, whole ?? own),
   ]
   const identities = {
     context_identity: own.context_identity,
     architecture_identity: whole?.context_identity ?? null,
   }
-  return { module, identities, seats, chair: await hireChair(run, whole ?? own) }
+  return { module, identities, members, chair: await createChair(run, whole ?? own) }
 }
 
-export async function deliberate(
+export async function runPanel(
   run: Run,
-  { module, identities, seats, chair }: Awaited<ReturnType<typeof convene>>,
-  inTurn: LimitFunction,
+  { module, identities, members, chair }: Awaited<ReturnType<typeof createPanel>>,
+  limit: LimitFunction,
 ): Promise<Reviewed<ModulePanel>> {
   const nothing = { reviews: [], findings: [], rejected: [], earlier_issues: null }
   const output: ModulePanel = { module, outcome: 'incomplete', ...identities, ...nothing }
   const failures: Refusal[] = []
   try {
-    const docket = await Docket.of(run, module)
-    const sittings = await inTurn.map(seats, (seat) => sit(run, module, seat, docket))
-    output.reviews = sittings.map(({ review }) => review)
-    const absences = sittings.flatMap(({ failure }) => failure ?? [])
-    if (absences.length > 0) failures.push(panelShort(module, absences, seats.length))
+    const issues = await ModuleIssues.load(run, module)
+    const results = await limit.map(members, (member) => runMember(run, module, member, issues))
+    output.reviews = results.map(({ review }) => review)
+    const memberFailures = results.flatMap(({ failure }) => failure ?? [])
+    if (memberFailures.length > 0)
+      failures.push(panelIncomplete(module, memberFailures, members.length))
 
     // The reviews that were finished are paid for, so they are merged and filed all the same.
-    const { rejected, ...report } = await inTurn(() => merge(run, chair, output.reviews, docket))
+    const { rejected, ...report } = await limit(() =>
+      mergeReviews(run, chair, output.reviews, issues),
+    )
     const context = chair.grant.context_identity
-    const judgement = { module, docket, context, ...report, particulars }
-    const { failure, ...settled } = await settle<(typeof report.findings)[number]>(run, judgement)
-    Object.assign(output, settled, { rejected })
+    const review = { module, issues, context, ...report, issueFields }
+    const { failure, ...recorded } = await recordFindings<(typeof report.findings)[number]>(
+      run,
+      review,
+    )
+    Object.assign(output, recorded, { rejected })
     if (failure) failures.push(failure)
   } catch (error) {
     failures.push(asRefusal(error))
@@ -71,7 +78,7 @@ export async function deliberate(
   return { output, failures }
 }
 
-function particulars({ dimension, path, line, anchor }: SpecFinding) {
+function issueFields({ dimension, path, line, anchor }: SpecFinding) {
   const subtype = GAPS[dimension] ?? null
   const description = [line && `line ${line}`, anchor && `at #${anchor}`].filter(Boolean).join(', ')
   return {
@@ -82,12 +89,12 @@ function particulars({ dimension, path, line, anchor }: SpecFinding) {
   }
 }
 
-function panelShort(module: string, causes: Refusal[], seats: number): Refusal {
-  const Ending = causes.every((cause) => cause instanceof Blocked) ? Blocked : Refusal
-  return new Ending({
+function panelIncomplete(module: string, causes: Refusal[], members: number): Refusal {
+  const ErrorClass = causes.every((cause) => cause instanceof Blocked) ? Blocked : Refusal
+  return new ErrorClass({
     code: 'panel_short',
     reason: causes[0]?.fields.reason,
-    detail: `${causes.length} of the ${seats} members of the panel on ${module} gave no review`,
+    detail: `${causes.length} of the ${members} members of the panel on ${module} gave no review`,
     remedy: causes[0]?.fields.remedy ?? '',
     causes,
   })

@@ -6,12 +6,12 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
-import { Blocked } from '../../execution/runs/ending.ts'
+import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
 
 /** As many workers as a default panel has, and some to spare. More would meet a provider's rate limit. */
-export const MOST_AT_ONCE = 8
+export const MAX_PARALLEL_WORKERS = 8
 
 const OUTCOMES: ReviewOutcome[] = ['accepted', 'changes_required', 'incomplete']
 
@@ -29,7 +29,7 @@ export interface Reviewed<Output extends ModuleOutput> {
   failures: Refusal[]
 }
 
-export function overall<Output extends ModuleOutput>(reviews: Reviewed<Output>[]) {
+export function combineReviews<Output extends ModuleOutput>(reviews: Reviewed<Output>[]) {
   const modules = reviews.map(({ output, failures }) =>
     failures.length > 0 ? { ...output, outcome: 'incomplete' as const } : output,
   )
@@ -43,14 +43,18 @@ export function overall<Output extends ModuleOutput>(reviews: Reviewed<Output>[]
 }
 
 /** The run's summary. A review that could not be finished ends the run with `code` instead. */
-export function conclude(run: Run, reviews: Reviewed<ModuleOutput>[], code: string): string {
+export function summarizeOrThrow(
+  run: Run,
+  reviews: Reviewed<ModuleOutput>[],
+  code: string,
+): string {
   if (run.signal.aborted) throw cancelled(run.signal)
   const unfinished = reviews.filter(({ failures }) => failures.length > 0)
   const causes = unfinished.flatMap(({ failures }) => failures)
   if (causes[0]) {
-    const Ending = causes.every((cause) => cause instanceof Blocked) ? Blocked : Refusal
+    const ErrorClass = causes.every((cause) => cause instanceof Blocked) ? Blocked : Refusal
     const modules = unfinished.map(({ output }) => output.module)
-    throw new Ending({
+    throw new ErrorClass({
       code,
       reason: causes[0].fields.reason,
       detail: `the review of ${listed(modules)} is incomplete`,
@@ -58,7 +62,7 @@ export function conclude(run: Run, reviews: Reviewed<ModuleOutput>[], code: stri
       causes,
     })
   }
-  const { verdict, modules } = overall(reviews)
+  const { verdict, modules } = combineReviews(reviews)
   const total = (list: (output: ModuleOutput) => unknown[] | undefined) =>
     modules.flatMap((output) => list(output) ?? []).length
   const issues = hasPart(run.project.root, 'issues')

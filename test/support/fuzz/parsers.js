@@ -70,9 +70,9 @@ const discovering = (path, sample) =>
 
 const issueFile = (root) => `.concorde/issues/${readdirSync(join(root, '.concorde/issues'))[0]}`
 
-const hearing = (events, text) => {
-  for (const line of text.split('\n')) events.hear(line)
-  events.conclude(0, '')
+const feedEvents = (events, text) => {
+  for (const line of text.split('\n')) events.handleLine(line)
+  events.finish(0, '')
 }
 
 export const PARSERS = {
@@ -175,25 +175,25 @@ export const PARSERS = {
   ),
 
   "a command's output": of(
-    ['harness/backends/printed', 'harness/worker/result'],
+    ['harness/backends/command/output', 'harness/worker/result'],
     samples.COMMAND_OUTPUT,
     (lib, text) => {
-      const printed = new lib.Printed()
+      const printed = new lib.CommandOutput()
       for (const line of text.split('\n')) printed.add(line)
       // As when it is recorded.
-      JSON.stringify(lib.ResultContract.ANY_OUTPUT.accept(printed.result, { needsOutput: true }))
+      JSON.stringify(lib.ResultSchema.ANY_OUTPUT.validate(printed.result, { needsOutput: true }))
     },
   ),
   "Claude Code's output": of('harness/backends/claude/events', samples.CLAUDE_OUTPUT, (lib, text) =>
-    hearing(new lib.Events(true), text),
+    feedEvents(new lib.Events(true), text),
   ),
   "pi's output": of('harness/backends/pi/events', samples.PI_OUTPUT, (lib, text) =>
-    hearing(new lib.Events({ turnsLeft: 9, budgetLeft: null }), text),
+    feedEvents(new lib.Events({ turnsLeft: 9, budgetLeft: null }), text),
   ),
   'a place that a worker cites': of(
-    'method/places',
+    'method/output/locations',
     '`./specs/a.md#L12C3 - L14 (the end)`',
-    (lib, text) => lib.plainLocation('/project', text),
+    (lib, text) => lib.normalizeLocation('/project', text),
   ),
 
   'CLAUDE.md': amending(

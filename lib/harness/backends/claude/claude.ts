@@ -4,13 +4,13 @@ import { inherited } from '../../../base/process/environment.ts'
 import { findAgent, requireSocat } from '../../../base/programs/agents.ts'
 import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
-import { abilitiesOf, requireGuard } from '../agents.ts'
-import type { Agent, Backend, Job, Launch, Terms } from '../backend.ts'
+import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
+import type { Agent, AgentSettings, Backend, Launch, LaunchRequest } from '../common/backend.ts'
 import { Conversation } from './conversation.ts'
 import { Events } from './events.ts'
 import type { HookPolicy } from './hook.ts'
-import { claudeLogin } from './login.ts'
-import { INSIDE, settingsFor, toolsFor } from './settings.ts'
+import { readClaudeLogin } from './login.ts'
+import { buildSettings, PATHS_IN_VIEW, toolsFor } from './settings.ts'
 
 const HOOK = { source: 'lib/harness/backends/claude/hook.ts', bundle: 'dist/lib/claude-hook.cjs' }
 
@@ -35,7 +35,7 @@ const SWITCHES = {
 export const claude: Backend = {
   placeholderId: 'MODEL',
   levels: ['low', 'medium', 'high', 'xhigh', 'max'],
-  guard: HOOK,
+  toolGuard: HOOK,
   listModels() {
     findAgent('claude')
     // It has no command that lists models. It takes these aliases, and any model's full id.
@@ -44,12 +44,12 @@ export const claude: Backend = {
   prepare,
 }
 
-function prepare({ id, reasoning, limits, grant }: Terms): Agent {
+function prepare({ id, reasoning, limits, grant }: AgentSettings): Agent {
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell) requireSocat()
-  requireGuard('claude', HOOK)
+  requireToolGuard('claude', HOOK)
   const credentials = {
-    ...claudeLogin(limits.timeout_seconds),
+    ...readClaudeLogin(limits.timeout_seconds),
     ...inherited(['ANTHROPIC_CUSTOM_HEADERS']),
   }
   const command = [program, '--model', id, ...(reasoning ? ['--effort', reasoning] : [])]
@@ -60,15 +60,15 @@ function prepare({ id, reasoning, limits, grant }: Terms): Agent {
       env: { ...credentials, ...inherited(ENDPOINT_VARIABLES) },
     },
     secrets: Object.values(credentials),
-    launch: (job) => launch(command, job),
+    launch: (request) => launch(command, request),
   }
 }
 
-function launch(command: string[], job: Job): Launch {
-  const { root, grant, scratch, messages, budgetLeft } = job
+function launch(command: string[], request: LaunchRequest): Launch {
+  const { root, grant, scratch, messages, budgetLeft } = request
   const tools = toolsFor(grant)
   const config = scratch.folder('claude')
-  const conversation = new Conversation(job, config)
+  const conversation = new Conversation(request, config)
   const events = new Events(tools.includes('Bash'))
   const policy: HookPolicy = { root, boundary: boundaryOf(grant) }
   const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
@@ -78,32 +78,37 @@ function launch(command: string[], job: Job): Launch {
       ...['--print', '--output-format', 'stream-json', '--verbose'],
       // Nothing of the project's or the user's own configuration, and no prompt that nobody answers.
       ...['--setting-sources', '', '--strict-mcp-config', '--permission-mode', 'default'],
-      ...['--settings', INSIDE.settings, '--tools', tools.join(',')],
-      ...['--json-schema', JSON.stringify(job.resultSchema), '--max-turns', `${job.turnsLeft}`],
+      ...['--settings', PATHS_IN_VIEW.settings, '--tools', tools.join(',')],
+      ...[
+        '--json-schema',
+        JSON.stringify(request.resultSchema),
+        '--max-turns',
+        `${request.turnsLeft}`,
+      ],
       ...(budgetLeft === null ? [] : ['--max-budget-usd', `${budgetLeft}`]),
       ...[conversation.isResumed ? '--resume' : '--session-id', conversation.id],
     ],
     // Claude Code would take a leading slash for one of its own commands.
     input: prompt.replace(/^\s*\//, 'Your brief:\n\n/'),
-    env: { ...SWITCHES, CLAUDE_CONFIG_DIR: INSIDE.config },
+    env: { ...SWITCHES, CLAUDE_CONFIG_DIR: PATHS_IN_VIEW.config },
     mounts: [
-      writable(config, INSIDE.config),
-      readOnly(installedFile(HOOK.bundle), INSIDE.hook),
+      writable(config, PATHS_IN_VIEW.config),
+      readOnly(installedFile(HOOK.bundle), PATHS_IN_VIEW.hook),
       readOnly(
-        scratch.file('settings.json', JSON.stringify(settingsFor(tools, conversation.outputs))),
-        INSIDE.settings,
+        scratch.file('settings.json', JSON.stringify(buildSettings(tools, conversation.outputs))),
+        PATHS_IN_VIEW.settings,
       ),
-      readOnly(scratch.file('policy.json', JSON.stringify(policy)), INSIDE.policy),
+      readOnly(scratch.file('policy.json', JSON.stringify(policy)), PATHS_IN_VIEW.policy),
     ],
-    hear(line) {
-      events.hear(line)
+    handleLine(line) {
+      events.handleLine(line)
       return line
     },
     mustStop: () => events.isUnconfined,
     isFinished: () => events.result !== undefined,
-    conclude(exitCode, stderr) {
-      conversation.keep()
-      return events.conclude(exitCode, stderr)
+    finish(exitCode, stderr) {
+      conversation.save()
+      return events.finish(exitCode, stderr)
     },
   }
 }

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { copyFileSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { listIfPresent, replaceFile } from '../../../base/files/files.ts'
-import type { Job } from '../backend.ts'
-import { keepOutputs, restoreOutputs } from '../saved-outputs.ts'
+import type { LaunchRequest } from '../common/backend.ts'
+import { restoreOutputs, saveOutputs } from '../common/saved-outputs.ts'
 
 /** With these lines a resumed session would report, and hold against its budget, the cost of earlier ones. */
 const COST_SO_FAR = /^\{"type":"cost-state".*\n/gm
@@ -16,30 +16,32 @@ export class Conversation {
   readonly isResumed: boolean
   /** Where Claude Code saves the long outputs of its tools, from its configuration folder. */
   readonly outputs: string
-  readonly #job: Job
+  readonly #request: LaunchRequest
   readonly #projects: string
 
   /** Puts the kept session, if there is one, where Claude Code will look for it in `config`. */
-  constructor(job: Job, config: string) {
-    const kept = listIfPresent(job.conversation).find(({ name }) => name.endsWith('.jsonl'))?.name
-    this.#job = job
+  constructor(request: LaunchRequest, config: string) {
+    const kept = listIfPresent(request.conversation).find(({ name }) =>
+      name.endsWith('.jsonl'),
+    )?.name
+    this.#request = request
     this.#projects = join(config, 'projects')
     this.id = kept ? basename(kept, '.jsonl') : randomUUID()
     this.isResumed = kept !== undefined
-    const folder = join('projects', job.root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
+    const folder = join('projects', request.root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
     this.outputs = join(folder, this.id, OUTPUTS)
-    restoreOutputs(job, join(config, this.outputs))
-    if (kept) copyFileSync(join(job.conversation, kept), join(config, folder, kept))
+    restoreOutputs(request, join(config, this.outputs))
+    if (kept) copyFileSync(join(request.conversation, kept), join(config, folder, kept))
   }
 
-  keep(): void {
+  save(): void {
     const name = `${this.id}.jsonl`
     for (const folder of listIfPresent(this.#projects).filter((entry) => entry.isDirectory())) {
       const path = join(this.#projects, folder.name)
-      keepOutputs(this.#job, join(path, this.id, OUTPUTS))
+      saveOutputs(this.#request, join(path, this.id, OUTPUTS))
       if (!listIfPresent(path).some((entry) => entry.name === name && entry.isFile())) continue
       const session = readFileSync(join(path, name), 'utf8').replace(COST_SO_FAR, '')
-      replaceFile(join(this.#job.conversation, name), this.#job.redact(session))
+      replaceFile(join(this.#request.conversation, name), this.#request.redact(session))
     }
   }
 }

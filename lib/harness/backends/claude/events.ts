@@ -1,8 +1,8 @@
 import type { Usage } from '#schemas/trace'
 import type { Refusal } from '../../../base/errors/refusal.ts'
 import { isAmount } from '../../../kernel/records/usage.ts'
-import { agentFailed, apiFailure, eventIn } from '../agents.ts'
-import { type Conclusion, limitReached } from '../backend.ts'
+import { agentFailed, apiFailure, parseEvent } from '../common/agents.ts'
+import { type AgentOutcome, limitReached } from '../common/backend.ts'
 
 interface Tokens {
   input_tokens?: number
@@ -44,8 +44,8 @@ export class Events {
     this.#needsSandbox = needsSandbox
   }
 
-  hear(line: string): void {
-    const event = eventIn<Event>(line)
+  handleLine(line: string): void {
+    const event = parseEvent<Event>(line)
     if (event?.type === 'result') this.result = event
     if (event?.type === 'assistant' && event.message && event.message.model !== SYNTHETIC) {
       this.#replies.set(event.message.id, event.message.usage ?? {})
@@ -55,19 +55,19 @@ export class Events {
     }
   }
 
-  conclude(exitCode: number | undefined, stderr: string): Conclusion {
+  finish(exitCode: number | undefined, stderr: string): AgentOutcome {
     const usage = this.#usage()
     const { result } = this
     if (this.isUnconfined) {
       return {
         usage,
-        failure: failed('Claude Code started without its shell sandbox', stderr),
+        failure: claudeFailed('Claude Code started without its shell sandbox', stderr),
       }
     }
     if (!result) {
       return {
         usage,
-        failure: failed(`Claude Code exited with status ${exitCode} and no result`, stderr),
+        failure: claudeFailed(`Claude Code exited with status ${exitCode} and no result`, stderr),
       }
     }
     if (!result.is_error) return { usage, result: result.structured_output }
@@ -93,8 +93,8 @@ export class Events {
   }
 }
 
-function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage'> {
-  const words = [result.result, result.errors].flat().filter(Boolean).join('; ') || result.subtype
+function failureOf(result: ResultEvent, stderr: string): Omit<AgentOutcome, 'usage'> {
+  const message = [result.result, result.errors].flat().filter(Boolean).join('; ') || result.subtype
   switch (result.subtype) {
     case 'error_max_turns':
       return { failure: limitReached('max_turns', 'the worker has used all its turns') }
@@ -104,12 +104,12 @@ function failureOf(result: ResultEvent, stderr: string): Omit<Conclusion, 'usage
       return {}
   }
   if (result.terminal_reason !== 'api_error') {
-    return { failure: failed(`Claude Code failed: ${words}`, stderr) }
+    return { failure: claudeFailed(`Claude Code failed: ${message}`, stderr) }
   }
-  return apiFailure('claude', { words, status: result.api_error_status, stderr })
+  return apiFailure('claude', { message, status: result.api_error_status, stderr })
 }
 
-function failed(detail: string, stderr: string): Refusal {
+function claudeFailed(detail: string, stderr: string): Refusal {
   const remedy =
     'Check that Claude Code is up to date, and that bubblewrap and socat are installed.'
   return agentFailed('claude', detail, stderr, remedy)

@@ -5,7 +5,7 @@
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
-import { explainRefusal } from '../explain.ts'
+import { explainRefusal } from '../common/explain-refusal.ts'
 
 export interface HookPolicy {
   root: string

@@ -4,7 +4,7 @@ import { Refusal } from '../../../base/errors/refusal.ts'
 import { readIfPresent } from '../../../base/files/files.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 import { type Environment, inherited } from '../../../base/process/environment.ts'
-import { expiryOf } from '../agents.ts'
+import { describeExpiry } from '../common/agents.ts'
 
 /** The variables that carry a credential. The agent gets them, and its shell does not. */
 export const CREDENTIAL_VARIABLES = [
@@ -20,19 +20,19 @@ const LASTING_TOKEN =
  * The credential for a worker that may run for `seconds`. Of a stored login only the access token
  * is passed: a worker that used the refresh token would rotate it, and so log the user out.
  */
-export function claudeLogin(seconds: number): Environment {
+export function readClaudeLogin(seconds: number): Environment {
   const given = inherited(CREDENTIAL_VARIABLES)
   if (Object.keys(given).length > 0) return given
 
   const folder = process.env.CLAUDE_CONFIG_DIR
   const file = join(folder || join(homedir(), '.claude'), '.credentials.json')
-  const login = storedValue(file, 'claudeAiOauth')
+  const login = readStoredValue(file, 'claudeAiOauth')
   if (isObject(login) && typeof login.accessToken === 'string') {
-    const expiry = expiryOf(login.expiresAt, seconds)
+    const expiry = describeExpiry(login.expiresAt, seconds)
     if (!expiry) return { CLAUDE_CODE_OAUTH_TOKEN: login.accessToken }
     throw refusal('login_expiring', file, expiry, 'Renew it with: claude auth login.')
   }
-  const key = storedValue(join(folder || homedir(), '.claude.json'), 'primaryApiKey')
+  const key = readStoredValue(join(folder || homedir(), '.claude.json'), 'primaryApiKey')
   if (typeof key === 'string') return { ANTHROPIC_API_KEY: key }
   throw refusal(
     'login_missing',
@@ -42,7 +42,7 @@ export function claudeLogin(seconds: number): Environment {
   )
 }
 
-function storedValue(file: string, key: string): unknown {
+function readStoredValue(file: string, key: string): unknown {
   const stored = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
   return isObject(stored) ? stored[key] : undefined
 }

@@ -1,16 +1,16 @@
 import type { Grant } from '#schemas/grant'
 import { shellCommand } from '../../../base/text/text.ts'
 import { HOME } from '../../view/view.ts'
-import { abilitiesOf } from '../agents.ts'
-import { CONTROL, HISTORY } from '../places.ts'
+import { abilitiesOf } from '../common/agents.ts'
+import { AGENT_FOLDER, HISTORY_FOLDER } from '../common/folders.ts'
 import { CREDENTIAL_VARIABLES } from './login.ts'
 
 /** Claude Code's own files, as they are named inside the view. */
-export const INSIDE = {
-  config: `${CONTROL}/config`,
-  settings: `${CONTROL}/settings.json`,
-  hook: `${CONTROL}/hook.cjs`,
-  policy: `${CONTROL}/policy.json`,
+export const PATHS_IN_VIEW = {
+  config: `${AGENT_FOLDER}/config`,
+  settings: `${AGENT_FOLDER}/settings.json`,
+  hook: `${AGENT_FOLDER}/hook.cjs`,
+  policy: `${AGENT_FOLDER}/policy.json`,
 }
 
 /** By default, a hook that hangs would hold up the round for minutes at each use of a tool. */
@@ -28,11 +28,11 @@ export function toolsFor(grant: Grant): string[] {
 }
 
 /** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */
-export function settingsFor(tools: string[], outputs: string): object {
-  const saved = `${INSIDE.config}/${outputs}`
+export function buildSettings(tools: string[], outputs: string): object {
+  const saved = `${PATHS_IN_VIEW.config}/${outputs}`
   // A rule takes an absolute path after two slashes.
-  const reads = [saved, HISTORY].map((folder) => `Read(/${folder}/**)`)
-  const command = `${shellCommand([process.execPath, INSIDE.hook, INSIDE.policy])} || exit 2`
+  const reads = [saved, HISTORY_FOLDER].map((folder) => `Read(/${folder}/**)`)
+  const command = `${shellCommand([process.execPath, PATHS_IN_VIEW.hook, PATHS_IN_VIEW.policy])} || exit 2`
   const hooks = [{ type: 'command', command, timeout: HOOK_SECONDS }]
   const settings = {
     permissions: { allow: reads },
@@ -52,7 +52,11 @@ export function settingsFor(tools: string[], outputs: string): object {
       // Started by root, bubblewrap covers parts of /proc, and the kernel then refuses a nested one.
       enableWeakerNestedSandbox: process.getuid?.() === 0,
       network: { allowedDomains: [] },
-      filesystem: { denyRead: [INSIDE.config], allowRead: [saved], allowWrite: [HOME, '/tmp'] },
+      filesystem: {
+        denyRead: [PATHS_IN_VIEW.config],
+        allowRead: [saved],
+        allowWrite: [HOME, '/tmp'],
+      },
       credentials: {
         envVars: [...CREDENTIAL_VARIABLES, 'ANTHROPIC_CUSTOM_HEADERS'].map((name) => ({
           name,

@@ -1,6 +1,6 @@
 import { sumUsage } from '../../../kernel/records/usage.ts'
-import { agentFailed, apiFailure, eventIn } from '../agents.ts'
-import { type Conclusion, type Job, limitReached } from '../backend.ts'
+import { agentFailed, apiFailure, parseEvent } from '../common/agents.ts'
+import { type AgentOutcome, type LaunchRequest, limitReached } from '../common/backend.ts'
 import { RESULT_TOOL } from './policy.ts'
 
 export interface Message {
@@ -31,23 +31,23 @@ const REPETITION = /^\{"type":"(?:message_(?:start|update)|tool_execution_update
 
 /** pi passes on the words of many SDKs, which have no field for the status. */
 const STATUS = /^\D{0,40}?\b([45]\d\d)\b|"(?:code|status)": ?([45]\d\d)\b/
-const LASTING = /api key|unauthori[sz]ed|log ?in|context (?:window|length)/i
+const PERMANENT_FAILURE = /api key|unauthori[sz]ed|log ?in|context (?:window|length)/i
 
 /** Follows the JSON output of one pi process, which exits with 0 whatever has happened. */
 export class Events {
   hasEnded = false
-  readonly #job: Job
+  readonly #request: LaunchRequest
   readonly #replies: Message[] = []
   #result: unknown
 
-  constructor(job: Job) {
-    this.#job = job
+  constructor(request: LaunchRequest) {
+    this.#request = request
   }
 
   /** Gives the transcript's line for it, if it gets one. */
-  hear(line: string): string | undefined {
+  handleLine(line: string): string | undefined {
     if (REPETITION.test(line)) return undefined
-    const event = eventIn<Event>(line)
+    const event = parseEvent<Event>(line)
     if (event?.type === 'message_end' && event.message?.role === 'assistant') {
       this.#replies.push(event.message)
     }
@@ -60,10 +60,10 @@ export class Events {
     return JSON.stringify({ type: event.type })
   }
 
-  conclude(exitCode: number | undefined, stderr: string): Conclusion {
+  finish(exitCode: number | undefined, stderr: string): AgentOutcome {
     const usage = sumUsage(this.#replies.map(usageOf))
     if (this.#result !== undefined) return { usage, result: this.#result }
-    const { turnsLeft, budgetLeft } = this.#job
+    const { turnsLeft, budgetLeft } = this.#request
     const last = this.#replies.at(-1)
     if (last?.stopReason !== 'stop' && (usage.turns ?? 0) >= turnsLeft) {
       return { usage, failure: limitReached('max_turns', 'the worker has used all its turns') }
@@ -75,10 +75,10 @@ export class Events {
       }
     }
     if (last?.stopReason === 'error') {
-      const words = last.errorMessage ?? 'pi gave no reason'
-      const [, leading, inner] = STATUS.exec(words) ?? []
-      const status = leading ?? inner ?? (LASTING.test(words) ? 400 : undefined)
-      return { usage, ...apiFailure('pi', { words, status, stderr }) }
+      const message = last.errorMessage ?? 'pi gave no reason'
+      const [, leading, inner] = STATUS.exec(message) ?? []
+      const status = leading ?? inner ?? (PERMANENT_FAILURE.test(message) ? 400 : undefined)
+      return { usage, ...apiFailure('pi', { message, status, stderr }) }
     }
     if (last && exitCode === 0) return { usage }
     const detail = `pi exited with status ${exitCode} and no result`

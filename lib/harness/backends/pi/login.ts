@@ -9,7 +9,7 @@ import { isObject } from '../../../base/json/json.ts'
 import { type Environment, inherited, withHome } from '../../../base/process/environment.ts'
 import { Lines } from '../../../base/text/lines.ts'
 import { decodeText } from '../../../base/text/text.ts'
-import { expiryOf } from '../agents.ts'
+import { describeExpiry } from '../common/agents.ts'
 
 /** Any other provider reads `NAME_API_KEY`. */
 const VARIABLES: [provider: RegExp, names: RegExp][] = [
@@ -37,7 +37,7 @@ export interface Login {
 }
 
 /** For a worker that may run for `seconds`. */
-export function piLogin(provider: string, seconds: number): Login {
+export function readPiLogin(provider: string, seconds: number): Login {
   const folder = withHome(process.env.PI_CODING_AGENT_DIR || '~/.pi/agent')
   const fileOf = (name: string) => join(folder, name)
   const stored = readSettings(fileOf('auth.json'))[provider]
@@ -52,7 +52,7 @@ export function piLogin(provider: string, seconds: number): Login {
     }
     if (typeof value !== 'string' || !SECRET_NAME.test(key)) return value
     const variables = [...value.matchAll(/^(\w+)$|\$\{?(\w+)/g)].map(([, a, b]) => a ?? b ?? '')
-    const text = value.startsWith('!') ? outputOf(value.slice(1)) : value
+    const text = value.startsWith('!') ? runKeyCommand(value.slice(1)) : value
     named.push(...variables)
     if (!variables.some((name) => process.env[name])) secrets.push(text)
     return text
@@ -61,7 +61,9 @@ export function piLogin(provider: string, seconds: number): Login {
   const definition = resolved(isObject(providers) ? providers[provider] : undefined)
 
   const env = inherited(named)
-  secrets.push(...Object.entries(env).flatMap(([name, value]) => (isPlace(name) ? [] : value)))
+  secrets.push(
+    ...Object.entries(env).flatMap(([name, value]) => (isPublicSetting(name) ? [] : value)),
+  )
   return {
     files: {
       'auth.json': { [provider]: login },
@@ -75,7 +77,7 @@ export function piLogin(provider: string, seconds: number): Login {
 /** A worker that used the refresh token would rotate it, and so log the user out. */
 function withoutRefresh(login: unknown, path: string, seconds: number): unknown {
   if (!isObject(login) || login.type !== 'oauth') return login
-  const detail = expiryOf(login.expires, seconds)
+  const detail = describeExpiry(login.expires, seconds)
   if (!detail) return { ...login, refresh: '' }
   const remedy = 'Renew it with /login in pi, lower limits.timeout_seconds, or use an API key.'
   const location = { path }
@@ -88,12 +90,12 @@ function variablesOf(provider: string): string[] {
   return [`${provider.toUpperCase().replaceAll('-', '_')}_API_KEY`]
 }
 
-function isPlace(variable: string): boolean {
+function isPublicSetting(variable: string): boolean {
   return /_(?:REGION|LOCATION|PROJECT|PROFILE|VERSION|URL|NAME|MAP)$/.test(variable)
 }
 
 /** pi would run this itself, but in the view no keyring or password manager can be reached. */
-function outputOf(command: string): string {
+function runKeyCommand(command: string): string {
   const { status, stdout } = spawnSync('/bin/sh', ['-c', command], {
     cwd: homedir(),
     stdio: ['ignore', 'pipe', 'ignore'],

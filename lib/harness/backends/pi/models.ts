@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { findAgent } from '../../../base/programs/agents.ts'
-import type { Listing } from '../backend.ts'
+import type { ModelListing } from '../common/backend.ts'
 
 /** Only models with a login are listed. Older releases print the table on standard error. */
-export function listModels(): Listing {
+export function listModels(): ModelListing {
   // Outside the project, whose own .pi/ folder no worker reads either.
   const { status, stdout, stderr, error } = spawnSync(
     findAgent('pi'),

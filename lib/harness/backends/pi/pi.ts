@@ -11,22 +11,22 @@ import { modelMapFile } from '../../../base/programs/model-map.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../../kernel/bubblewrap/network.ts'
 import { needsOfProgram } from '../../view/toolchains.ts'
-import { abilitiesOf, requireGuard } from '../agents.ts'
+import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import {
   type Agent,
+  type AgentSettings,
   ALL_LEVELS,
   type Backend,
-  type Job,
   type Launch,
-  type Terms,
-} from '../backend.ts'
-import { CONTROL } from '../places.ts'
-import { keepOutputs, restoreOutputs } from '../saved-outputs.ts'
+  type LaunchRequest,
+} from '../common/backend.ts'
+import { AGENT_FOLDER } from '../common/folders.ts'
+import { restoreOutputs, saveOutputs } from '../common/saved-outputs.ts'
 import { Events } from './events.ts'
-import { type Login, piLogin } from './login.ts'
+import { type Login, readPiLogin } from './login.ts'
 import { listModels } from './models.ts'
-import { INSIDE, type Policy, RESULT_TOOL } from './policy.ts'
-import { withoutReferences } from './schema.ts'
+import { PATHS_IN_VIEW, type Policy, RESULT_TOOL } from './policy.ts'
+import { inlineReferences } from './schema.ts'
 
 /** pi loads only a module as an extension. */
 const EXTENSION = {
@@ -36,9 +36,9 @@ const EXTENSION = {
 
 const SESSION = 'session.jsonl'
 const SWITCHES = {
-  PI_CODING_AGENT_DIR: INSIDE.agent,
+  PI_CODING_AGENT_DIR: PATHS_IN_VIEW.agent,
   PI_OFFLINE: '1',
-  NODE_COMPILE_CACHE: INSIDE.cache,
+  NODE_COMPILE_CACHE: PATHS_IN_VIEW.cache,
 }
 
 interface Setup {
@@ -52,15 +52,15 @@ interface Setup {
 export const pi: Backend = {
   placeholderId: 'PROVIDER/MODEL',
   levels: ALL_LEVELS,
-  guard: EXTENSION,
+  toolGuard: EXTENSION,
   listModels,
   prepare,
 }
 
-function prepare({ id: model, reasoning, limits }: Terms): Agent {
+function prepare({ id: model, reasoning, limits }: AgentSettings): Agent {
   const program = findAgent('pi')
-  const extension = requireGuard('pi', EXTENSION)
-  const login = piLogin(providerOf(model), limits.timeout_seconds)
+  const extension = requireToolGuard('pi', EXTENSION)
+  const login = readPiLogin(providerOf(model), limits.timeout_seconds)
   return {
     access: {
       network: true,
@@ -68,7 +68,7 @@ function prepare({ id: model, reasoning, limits }: Terms): Agent {
       env: login.env,
     },
     secrets: login.secrets,
-    launch: (job) => launch({ program, extension, model, reasoning, login }, job),
+    launch: (request) => launch({ program, extension, model, reasoning, login }, request),
   }
 }
 
@@ -83,52 +83,58 @@ function providerOf(model: string): string {
   })
 }
 
-function launch(setup: Setup, job: Job): Launch {
-  const { scratch, messages } = job
+function launch(setup: Setup, request: LaunchRequest): Launch {
+  const { scratch, messages } = request
   const [agent, session] = [scratch.folder('pi'), scratch.folder('session')]
-  const files = { ...setup.login.files, 'settings.json': settingsFor(setup) }
+  const files = { ...setup.login.files, 'settings.json': buildSettings(setup) }
   for (const [name, content] of Object.entries(files)) replaceJson(join(agent, name), content)
-  const kept = readIfPresent(join(job.conversation, SESSION))
+  const kept = readIfPresent(join(request.conversation, SESSION))
   if (kept) replaceFile(join(session, SESSION), kept)
   const outputs = scratch.folder('outputs')
-  restoreOutputs(job, outputs)
-  const events = new Events(job)
+  restoreOutputs(request, outputs)
+  const events = new Events(request)
   return {
-    argv: commandOf(setup, job),
+    argv: buildCommandLine(setup, request),
     input: (kept ? messages.slice(-1) : messages).join('\n\n'),
     env: SWITCHES,
     mounts: [
-      writable(agent, INSIDE.agent),
-      ...compileCache(),
-      writable(session, INSIDE.session),
-      writable(outputs, INSIDE.outputs),
-      readOnly(setup.extension, INSIDE.extension),
-      readOnly(scratch.file('policy.json', JSON.stringify(policyOf(setup, job))), INSIDE.policy),
+      writable(agent, PATHS_IN_VIEW.agent),
+      ...mountCompileCache(),
+      writable(session, PATHS_IN_VIEW.session),
+      writable(outputs, PATHS_IN_VIEW.outputs),
+      readOnly(setup.extension, PATHS_IN_VIEW.extension),
+      readOnly(
+        scratch.file('policy.json', JSON.stringify(buildPolicy(setup, request))),
+        PATHS_IN_VIEW.policy,
+      ),
     ],
-    hear: (line) => events.hear(line),
+    handleLine: (line) => events.handleLine(line),
     isFinished: () => events.hasEnded,
-    conclude(exitCode, stderr) {
+    finish(exitCode, stderr) {
       const text = readIfPresent(join(session, SESSION))?.toString()
-      if (text) replaceFile(join(job.conversation, SESSION), job.redact(text))
-      keepOutputs(job, outputs)
-      return events.conclude(exitCode, stderr)
+      if (text) replaceFile(join(request.conversation, SESSION), request.redact(text))
+      saveOutputs(request, outputs)
+      return events.finish(exitCode, stderr)
     },
   }
 }
 
 /** Compiling itself anew is a third of pi's start. No tool of the worker can reach this folder. */
-function compileCache(): Mount[] {
+function mountCompileCache(): Mount[] {
   const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'concorde/pi')
   try {
     mkdirSync(folder, { recursive: true })
-    return [writable(folder, INSIDE.cache)]
+    return [writable(folder, PATHS_IN_VIEW.cache)]
   } catch {
     // A home that cannot be written only makes it slower.
     return []
   }
 }
 
-function commandOf({ program, model, reasoning }: Setup, { grant }: Job): string[] {
+function buildCommandLine(
+  { program, model, reasoning }: Setup,
+  { grant }: LaunchRequest,
+): string[] {
   const { canWrite, hasShell } = abilitiesOf(grant)
   const tools = [
     ...['read', 'grep', 'find', 'ls', RESULT_TOOL],
@@ -138,16 +144,16 @@ function commandOf({ program, model, reasoning }: Setup, { grant }: Job): string
   const unloaded = ['extensions', 'skills', 'context-files', 'prompt-templates', 'themes']
   return [
     // Started in the worktree, some releases obey the project's .pi/, whatever the flags say.
-    ...['env', `--chdir=${INSIDE.session}`, program],
+    ...['env', `--chdir=${PATHS_IN_VIEW.session}`, program],
     ...['--print', '--mode', 'json', '--offline', '--model', model],
     ...(reasoning ? ['--thinking', reasoning] : []),
     ...unloaded.map((kind) => `--no-${kind}`),
-    ...['--extension', INSIDE.extension, '--tools', tools.join(',')],
-    ...['--session', join(INSIDE.session, SESSION)],
+    ...['--extension', PATHS_IN_VIEW.extension, '--tools', tools.join(',')],
+    ...['--session', join(PATHS_IN_VIEW.session, SESSION)],
   ]
 }
 
-function settingsFor({ reasoning }: Setup): object {
+function buildSettings({ reasoning }: Setup): object {
   return {
     // Retrying is ours, by the project's limits.
     retry: { enabled: false, provider: { maxRetries: 0 } },
@@ -156,22 +162,22 @@ function settingsFor({ reasoning }: Setup): object {
   }
 }
 
-function policyOf({ model, login }: Setup, job: Job): Policy {
-  const { root, grant, turnsLeft, budgetLeft } = job
+function buildPolicy({ model, login }: Setup, request: LaunchRequest): Policy {
+  const { root, grant, turnsLeft, budgetLeft } = request
   return {
     root,
     boundary: boundaryOf(grant),
     model,
     systemPrompt: `${systemPrompt}\nThe current folder is ${root}`,
-    resultSchema: withoutReferences(job.resultSchema),
+    resultSchema: inlineReferences(request.resultSchema),
     turnsLeft,
     budgetLeft,
-    confinement: [
-      ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', CONTROL],
-      ...['--ro-bind', INSIDE.outputs, INSIDE.outputs],
+    sandboxCommand: [
+      ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', AGENT_FOLDER],
+      ...['--ro-bind', PATHS_IN_VIEW.outputs, PATHS_IN_VIEW.outputs],
       ...nestedIsolation(),
       ...['--chdir', root, '--'],
     ],
-    withheld: [...Object.keys({ ...login.env, ...SWITCHES }), ...NETWORK_VARIABLES],
+    hiddenVariables: [...Object.keys({ ...login.env, ...SWITCHES }), ...NETWORK_VARIABLES],
   }
 }

@@ -1,16 +1,16 @@
 /** What the host and its extension inside pi agree on. */
 import type { Boundary } from '../../../base/ownership/levels.ts'
-import { CONTROL } from '../places.ts'
+import { AGENT_FOLDER } from '../common/folders.ts'
 
 export const RESULT_TOOL = 'concorde_result'
 
 /** pi's own files, as they are named inside the view. */
-export const INSIDE = {
-  agent: `${CONTROL}/agent`,
-  cache: `${CONTROL}/cache`,
-  session: `${CONTROL}/session`,
-  extension: `${CONTROL}/extension.mjs`,
-  policy: `${CONTROL}/policy.json`,
+export const PATHS_IN_VIEW = {
+  agent: `${AGENT_FOLDER}/agent`,
+  cache: `${AGENT_FOLDER}/cache`,
+  session: `${AGENT_FOLDER}/session`,
+  extension: `${AGENT_FOLDER}/extension.mjs`,
+  policy: `${AGENT_FOLDER}/policy.json`,
   /** The whole text of outputs that were cut for the model. Its tools may read this one. */
   outputs: '/run/outputs',
 }
@@ -25,7 +25,7 @@ export interface Policy {
   turnsLeft: number
   budgetLeft: number | null
   /** The command that runs what follows it without the network and pi's own files. */
-  confinement: string[]
+  sandboxCommand: string[]
   /** The variables that pi has, and its tools must not. */
-  withheld: string[]
+  hiddenVariables: string[]
 }

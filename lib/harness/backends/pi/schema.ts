@@ -4,7 +4,7 @@ import { fieldAt, isObject } from '../../../base/json/json.ts'
  * The schema with each `$ref` replaced by what it names, since pi may drop the definitions on the way
  * to the model. Where it refers to itself anything is allowed, and the host checks the rest.
  */
-export function withoutReferences(schema: object): object {
+export function inlineReferences(schema: object): object {
   const inline = (value: unknown, within: string[]): unknown => {
     if (Array.isArray(value)) return value.map((item) => inline(item, within))
     if (!isObject(value)) return value

@@ -36,6 +36,6 @@ export interface Pi {
   registerTool(tool: Tool): void
 }
 
-export function saying(text: string): ToolResult {
+export function textResult(text: string): ToolResult {
   return { content: [{ type: 'text', text }], details: {} }
 }

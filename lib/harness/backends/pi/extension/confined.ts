@@ -3,12 +3,12 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFileSync } from 'node:fs'
 import { MIB } from '../../../../base/files/sizes.ts'
-import { INSIDE, type Policy } from '../policy.ts'
+import { PATHS_IN_VIEW, type Policy } from '../policy.ts'
 
 /** How much of a long output's start, and of its end, the model gets. */
-const KEPT = 20_000
+const SHOWN_CHARACTERS = 20_000
 /** How much of its start is saved in a file. */
-const SAVED = 8 * MIB
+const SAVED_CHARACTERS = 8 * MIB
 
 export interface Outcome {
   output: string
@@ -18,11 +18,11 @@ export interface Outcome {
 
 /** Runs a program without the network and the login. Nothing that it starts outlives it. */
 export async function runConfined(
-  { confinement: [program = '', ...flags], withheld }: Policy,
+  { sandboxCommand: [program = '', ...flags], hiddenVariables }: Policy,
   argv: string[],
   { seconds, signal }: { seconds?: number; signal?: AbortSignal },
 ): Promise<Outcome> {
-  const env = Object.entries(process.env).filter(([name]) => !withheld.includes(name))
+  const env = Object.entries(process.env).filter(([name]) => !hiddenVariables.includes(name))
   const child = spawn(program, [...flags, ...argv], {
     env: Object.fromEntries(env),
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -34,22 +34,27 @@ export async function runConfined(
   let cut = 0
   let start = ''
   const add = (text: string) => {
-    if (start.length < SAVED) start += text
+    if (start.length < SAVED_CHARACTERS) start += text
     output += text
-    if (output.length <= 2 * KEPT) return
-    cut += output.length - 2 * KEPT
-    output = output.slice(0, KEPT) + output.slice(-KEPT)
+    if (output.length <= 2 * SHOWN_CHARACTERS) return
+    cut += output.length - 2 * SHOWN_CHARACTERS
+    output = output.slice(0, SHOWN_CHARACTERS) + output.slice(-SHOWN_CHARACTERS)
   }
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', add)
   const [exitCode] = await once(child, 'close')
   const gap =
-    cut > 0 ? `\n[... ${cut} characters left out${saved(start, cut + output.length)} ...]\n` : ''
-  return { output: (output.slice(0, KEPT) + gap + output.slice(KEPT)).trimEnd(), exitCode }
+    cut > 0
+      ? `\n[... ${cut} characters left out${saveOutput(start, cut + output.length)} ...]\n`
+      : ''
+  return {
+    output: (output.slice(0, SHOWN_CHARACTERS) + gap + output.slice(SHOWN_CHARACTERS)).trimEnd(),
+    exitCode,
+  }
 }
 
 /** Saves the `start` of an output of `length` characters, and gives the words that say where. */
-function saved(start: string, length: number): string {
-  const file = `${INSIDE.outputs}/${randomUUID().slice(0, 8)}.txt`
+function saveOutput(start: string, length: number): string {
+  const file = `${PATHS_IN_VIEW.outputs}/${randomUUID().slice(0, 8)}.txt`
   try {
     writeFileSync(file, start)
   } catch {

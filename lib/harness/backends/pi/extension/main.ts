@@ -6,22 +6,22 @@ import { readFileSync, writeSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { Levels } from '../../../../base/ownership/levels.ts'
 import { withHome } from '../../../../base/process/environment.ts'
-import { explainRefusal } from '../../explain.ts'
-import { INSIDE, type Policy, RESULT_TOOL } from '../policy.ts'
-import { type Pi, saying } from './api.ts'
+import { explainRefusal } from '../../common/explain-refusal.ts'
+import { PATHS_IN_VIEW, type Policy, RESULT_TOOL } from '../policy.ts'
+import { type Pi, textResult } from './api.ts'
 import { confinedTools } from './tools.ts'
 
 const USES: Record<string, 'read' | 'write'> = { read: 'read', edit: 'write', write: 'write' }
 
 export default function extension(pi: Pi): void {
-  const policy: Policy = JSON.parse(readFileSync(INSIDE.policy, 'utf8'))
-  introduce(pi, policy)
+  const policy: Policy = JSON.parse(readFileSync(PATHS_IN_VIEW.policy, 'utf8'))
+  checkModelAndSetPrompt(pi, policy)
   guardFileTools(pi, policy)
   for (const tool of confinedTools(policy)) pi.registerTool(tool)
-  endInTime(pi, policy)
+  stopOnResultOrLimit(pi, policy)
 }
 
-function introduce(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
+function checkModelAndSetPrompt(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
   pi.on('before_agent_start', (_, { model }) => {
     // pi takes an id for a pattern, and would settle for any model that is like it.
     const chosen = `${model?.provider}/${model?.id}`
@@ -47,7 +47,7 @@ function guardFileTools(pi: Pi, { root, boundary }: Policy): void {
 }
 
 /** The round ends with the turn that gives the result, or that uses up the turns or the budget. */
-function endInTime(pi: Pi, policy: Policy): void {
+function stopOnResultOrLimit(pi: Pi, policy: Policy): void {
   let hasResult = false
   let turnsLeft = policy.turnsLeft
   let budgetLeft = policy.budgetLeft ?? Number.POSITIVE_INFINITY
@@ -58,7 +58,7 @@ function endInTime(pi: Pi, policy: Policy): void {
     parameters: policy.resultSchema,
     async execute(_, result) {
       hasResult = true
-      return { ...saying('Received.'), details: result, terminate: true }
+      return { ...textResult('Received.'), details: result, terminate: true }
     },
   })
   pi.on('turn_end', ({ message }, context) => {

@@ -1,6 +1,6 @@
 /** These take the place of pi's own, which would run with its network and its keys. */
 import type { Policy } from '../policy.ts'
-import { saying, type Tool } from './api.ts'
+import { type Tool, textResult } from './api.ts'
 import { runConfined } from './confined.ts'
 
 interface Input {
@@ -19,7 +19,7 @@ interface Program {
   properties: Record<string, object>
   argv(input: Input, root: string): string[]
   /** The exit statuses that are answers. */
-  answers: number[]
+  successStatuses: number[]
 }
 
 const text = (description: string) => ({ type: 'string', description })
@@ -36,7 +36,7 @@ const PROGRAMS: Record<string, Program> = {
       timeout: { type: 'number', minimum: 0, description: 'End it after so many seconds.' },
     },
     argv: ({ command }) => ['bash', '-c', command],
-    answers: [0],
+    successStatuses: [0],
   },
   grep: {
     description: 'Searches the text of files, and gives path:line:text for each match.',
@@ -50,11 +50,11 @@ const PROGRAMS: Record<string, Program> = {
     },
     argv: ({ pattern, path, glob, ignoreCase, literal }) => [
       ...['grep', '-rnIH', literal ? '-F' : '-P', ...(ignoreCase ? ['-i'] : [])],
-      ...(glob ? withoutBraces(glob).map((each) => `--include=${each.split('/').at(-1)}`) : []),
+      ...(glob ? expandBraces(glob).map((each) => `--include=${each.split('/').at(-1)}`) : []),
       ...PACKAGE_FOLDERS.filter((name) => !path?.includes(name)).map((it) => `--exclude-dir=${it}`),
       ...['-e', pattern, '--', ...(path ? [path] : [])],
     ],
-    answers: [0, 1],
+    successStatuses: [0, 1],
   },
   find: {
     description: 'Lists the files whose paths fit a glob, at any depth.',
@@ -67,20 +67,20 @@ const PROGRAMS: Record<string, Program> = {
       ...['!', '-type', 'd', ...pathTest(pattern, root)],
       '-print',
     ],
-    answers: [0],
+    successStatuses: [0],
   },
   ls: {
     description: "Lists a folder. A folder's name ends in a slash.",
     required: [],
     properties: { path: PATH },
     argv: ({ path }) => ['ls', '-Ap', '--', path || '.'],
-    answers: [0],
+    successStatuses: [0],
   },
 }
 
 /** The words with which `find` tests for a glob. */
 function pathTest(glob: string, root: string): string[] {
-  const tests = withoutBraces(glob).flatMap((each) => {
+  const tests = expandBraces(glob).flatMap((each) => {
     const ending = each.replace(`${root}/`, '').replace(/^\.?\//, '')
     return ['-o', '-path', `*/${ending.replaceAll('**/', '*')}`]
   })
@@ -88,9 +88,9 @@ function pathTest(glob: string, root: string): string[] {
 }
 
 /** Neither `find` nor `grep` knows `*.{js,ts}`, and each would answer that there is no such file. */
-function withoutBraces(glob: string): string[] {
+function expandBraces(glob: string): string[] {
   const [, before, choices, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob) ?? []
-  return choices?.split(',').flatMap((choice) => withoutBraces(before + choice + after)) ?? [glob]
+  return choices?.split(',').flatMap((choice) => expandBraces(before + choice + after)) ?? [glob]
 }
 
 export function confinedTools(policy: Policy): Tool<Input>[] {
@@ -107,7 +107,7 @@ export function confinedTools(policy: Policy): Tool<Input>[] {
         limits,
       )
       if (exitCode === null) throw new Error(`${output}\n\nIt ran out of time.`)
-      if (program.answers.includes(exitCode)) return saying(output || '(no output)')
+      if (program.successStatuses.includes(exitCode)) return textResult(output || '(no output)')
       throw new Error(`${output}\n\nIt exited with status ${exitCode}.`)
     },
   }))

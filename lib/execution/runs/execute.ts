@@ -1,0 +1,75 @@
+import { join } from 'node:path'
+import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { lock } from '../../base/locks/lock.ts'
+import { stateFolder } from '../../base/project/state-folders.ts'
+import type { Reply } from '../../cli/declaration.ts'
+import { errorMessages } from '../../cli/errors.ts'
+import { awaitOutcome, outcomeOfError, type RunOutcome } from './outcome.ts'
+import type { RunRequest } from './parameters.ts'
+import { Run } from './run.ts'
+import { chooseRunId } from './run-id.ts'
+import { setUpRun } from './set-up.ts'
+import { prepareCheckout } from './unbound-preparation.ts'
+
+export type Steps = (run: Run) => Promise<string>
+
+/** Carries a run from the lobby to its result. */
+export async function executeRun(request: RunRequest, steps: Steps): Promise<Reply> {
+  using started = await startRun(request, (id) =>
+    join(stateFolder(request.context.project, 'lobby'), id),
+  )
+  const { run } = started
+  request.context.reportStarted()
+  const resources = await setUpRun(run, request).catch(asRefusal)
+  if (resources instanceof Refusal) return saveResult(run, outcomeOfFailedSetUp(run, resources))
+
+  using _workspace = resources.workspaceLock
+  const outcome = await awaitOutcome(
+    run.unbound ? prepareCheckout(run).then(() => steps(run)) : steps(run),
+  )
+  await resources.removeCheckout?.()
+  return saveResult(run, outcome)
+}
+
+/** The lock is held for the life of the run, so a run with neither it nor a result is known to be lost. */
+export async function startRun(
+  request: RunRequest,
+  firstFolder: (id: string) => string,
+): Promise<Disposable & { run: Run }> {
+  const id = chooseRunId(request)
+  const lockRequest = {
+    holder: `concorde ${request.commandName}`,
+    waitSeconds: 0,
+    busy: 'run_exists',
+  }
+  try {
+    const runLock = await lock(request.context.project, `runs/${id}`, lockRequest)
+    return { ...runLock, run: new Run(request, id, firstFolder(id)) }
+  } catch (error) {
+    if (error instanceof Refusal) throw error
+    const detail = 'the run cannot be recorded, so it did not start'
+    throw passedOn(asRefusal(error), detail, 'run_unrecorded')
+  }
+}
+
+function outcomeOfFailedSetUp(run: Run, cause: Refusal): RunOutcome {
+  if (cause.code === 'cancelled') return outcomeOfError(cause)
+  run.evidence.push(evidence('refused', cause.code, cause.message))
+  const detail = `the run was refused before its first step (${cause.code})`
+  return outcomeOfError(passedOn(cause, detail, 'refused'))
+}
+
+function saveResult(run: Run, outcome: RunOutcome): Reply {
+  const output = run.buildResult(outcome)
+  try {
+    run.finish(output)
+  } catch (error) {
+    // The work is done, so its result is printed even so.
+    const detail = 'the result was printed, but not saved'
+    const unsaved = passedOn(asRefusal(error), detail, 'result_unsaved')
+    const { message } = errorMessages([output.error, unsaved.toLink(run.reporter)])
+    return { output, message, exitCode: 1 }
+  }
+  const messages = errorMessages([output.error], `concorde trace show ${output.run_id}`)
+  return { output, ...messages, exitCode: output.error ? 1 : 0 }
+}

@@ -1,0 +1,19 @@
+import { Refusal, usageError } from '../../base/errors/refusal.ts'
+import { newRunId } from '../../base/project/state-folders.ts'
+import { findRun, isRunId } from '../../kernel/records/runs.ts'
+import type { RunRequest } from './parameters.ts'
+
+/** A new id, or the one that the caller made, if no run has had it. */
+export function chooseRunId({ context: { project }, name, input }: RunRequest): string {
+  const id = input['run-id']
+  if (id === undefined) return newRunId(name)
+  if (!isRunId(id)) {
+    throw usageError(`"${id}" is no run id`, `Make one of this form: ${newRunId(name)}`)
+  }
+  if (!findRun(project, id)) return id
+  throw new Refusal({
+    code: 'run_exists',
+    detail: `the run ${id} has been started before`,
+    remedy: `Wait for its result with: concorde task wait --run ${id}`,
+  })
+}

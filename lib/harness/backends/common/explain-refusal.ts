@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs'
+import { relative, resolve } from 'node:path'
+import { realPathAhead } from '../../../base/files/files.ts'
+import { isWithin } from '../../../base/files/paths.ts'
+import type { Levels } from '../../../base/ownership/levels.ts'
+import { AGENT_FOLDER } from './folders.ts'
+
+/** The agent's own environment and configuration, which hold its login. */
+const SECRET_FOLDERS = ['/proc', AGENT_FOLDER]
+
+/** Claude Code saves long outputs among its configuration, and tells the model to read them there. */
+const SAVED_OUTPUTS = new RegExp(`^${AGENT_FOLDER}/config/projects/[^/]+/[^/]+/tool-results/`)
+
+const STOP =
+  'If the job cannot be done without it, stop with the status "blocked" and say what you need.'
+
+/**
+ * Why a worker's file tool may not use `typed`, or undefined when it may. This runs inside the view.
+ * The mounts and the audit are the boundary; this tells the worker before it wastes a round.
+ */
+export function explainRefusal(
+  levels: Levels,
+  root: string,
+  use: 'read' | 'write',
+  typed: string,
+): string | undefined {
+  const real = realPathAhead(resolve(root, typed))
+  if (!isWithin(real, root)) {
+    const isSecret =
+      SECRET_FOLDERS.some((folder) => isWithin(real, folder)) && !SAVED_OUTPUTS.test(real)
+    return use === 'write' || isSecret ? `${typed} lies outside the worktree. ${STOP}` : undefined
+  }
+  const path = relative(root, real)
+  const level = levels.of(path)
+  if (use === 'write') return level === 'rw' ? undefined : `${levels.whyNotWritable(path)}. ${STOP}`
+  if (level === 'names') {
+    return `${path} is known by name only under this grant, so it is empty here. ${STOP}`
+  }
+  const isHidden = level === 'none' && !existsSync(real)
+  return isHidden ? `${path} is outside this grant, or does not exist. ${STOP}` : undefined
+}

@@ -1,0 +1,33 @@
+/** The long outputs that an agent has saved as files. Its conversation names them in later rounds too. */
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isLinked, listIfPresent, replaceFile } from '../../../base/files/files.ts'
+import { MIB } from '../../../base/files/sizes.ts'
+import type { LaunchRequest } from './backend.ts'
+
+const KEPT_FOLDER = 'outputs'
+
+/** Of one worker. Beyond it, an output lasts only for the round that made it. */
+const MAX_KEPT_BYTES = 32 * MIB
+
+export function restoreOutputs({ conversation }: LaunchRequest, folder: string): void {
+  const kept = join(conversation, KEPT_FOLDER)
+  mkdirSync(folder, { recursive: true })
+  if (existsSync(kept)) cpSync(kept, folder, { recursive: true })
+}
+
+export function saveOutputs({ conversation, redact }: LaunchRequest, folder: string): void {
+  // The sandbox could write this folder, and a link in it would lead to a file of the host.
+  if (isLinked(folder)) return
+  const kept = join(conversation, KEPT_FOLDER)
+  const sizeOf = (parent: string, name: string) => lstatSync(join(parent, name)).size
+  let room = listIfPresent(kept).reduce(
+    (left, { name }) => left - sizeOf(kept, name),
+    MAX_KEPT_BYTES,
+  )
+  for (const { name } of listIfPresent(folder).filter((entry) => entry.isFile())) {
+    if (existsSync(join(kept, name)) || sizeOf(folder, name) > room) continue
+    room -= sizeOf(folder, name)
+    replaceFile(join(kept, name), redact(readFileSync(join(folder, name), 'utf8')))
+  }
+}

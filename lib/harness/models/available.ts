@@ -1,0 +1,37 @@
+import type { Offers } from '#schemas/models-reply'
+import type { BackendName } from '#schemas/workers'
+import { readModelMap } from '../../base/programs/model-map.ts'
+import { asText, section, table } from '../../cli/text/layout.ts'
+import { BACKEND_NAMES, BACKENDS } from '../backends/backends.ts'
+
+export const LISTING_BACKENDS = BACKEND_NAMES.filter((name) => BACKENDS[name].listModels)
+
+/** The agent's models, each with the names that the map gives it, and the map's ids that it lacks. */
+export function listAvailableModels(backend: BackendName): Offers {
+  const { ids = [], isComplete = false } = BACKENDS[backend].listModels?.() ?? {}
+  const mapped = Object.entries(readModelMap()?.value.models ?? {}).flatMap(
+    ([name, { [backend]: id }]) => (typeof id === 'string' ? { name, id } : []),
+  )
+  const namesOf = (wanted: string) =>
+    mapped.filter(({ id }) => id === wanted).map(({ name }) => name)
+  const unlisted = mapped.filter(({ id }) => !ids.includes(id))
+  const offered = new Set(isComplete ? ids : [...ids, ...unlisted.map(({ id }) => id)])
+  return {
+    backend,
+    models: [...offered].map((id) => ({ id, names: namesOf(id) })),
+    stale: isComplete ? unlisted : [],
+  }
+}
+
+export function availableModelsText({ backend, models, stale }: Offers): string {
+  const rows = models.map(({ id, names }) => [id, names.join(', ')])
+  return asText([
+    ...(rows.length > 0
+      ? table([['LOCAL ID', 'NAMES IN THE MAP'], ...rows])
+      : [`${backend} has a login for no model.`]),
+    ...section(
+      `In the map, but not offered by ${backend}:`,
+      stale.map(({ name, id }) => `${name}: ${id}`),
+    ),
+  ])
+}

@@ -1,0 +1,46 @@
+import type { WorkerResult } from '#schemas/worker-result'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { withKeptWork } from '../audit/not-applied.ts'
+import type { ApplyResult } from '../audit/transaction.ts'
+import type { Attempt } from './attempt.ts'
+import { invalidResult, toWorkerLink } from './result.ts'
+
+export interface RoundFacts {
+  root: string
+  actor: string
+  outcome: Attempt
+  /** The worker's result, or why there is none. */
+  claim: WorkerResult | Refusal
+  applyResult: ApplyResult
+}
+
+/** Why a round is not `ok`. What the host saw comes before anything that the worker says. */
+export function findRoundFailure({
+  root,
+  actor,
+  outcome,
+  claim,
+  applyResult,
+}: RoundFacts): Refusal | undefined {
+  const { audit, refusal } = applyResult
+  if (outcome.failure) {
+    const failure = new Refusal({ ...outcome.failure.fields, causes: refusal ? [refusal] : [] })
+    return refusal ? failure : withKeptWork(failure, root, audit)
+  }
+  if (refusal) return refusal
+  if (claim instanceof Refusal) return claim
+  if (outcome.isSilent && audit.changed.length === 0) {
+    return invalidResult('the worker ended without a result, and changed nothing')
+  }
+
+  const workerError = toWorkerLink(root, actor, claim)
+  if (!workerError) return undefined
+  const isBlocked = claim.status === 'blocked'
+  return new Refusal({
+    code: isBlocked ? 'worker_blocked' : 'worker_failed',
+    reason: isBlocked ? 'decision' : 'capability',
+    detail: isBlocked ? 'the worker stopped for a decision' : 'the worker could not do the job',
+    remedy: "Read the worker's own account in the cause.",
+    causes: [workerError],
+  })
+}

@@ -1,0 +1,84 @@
+import type { Concept } from '#schemas/glossary'
+import type { Grant } from '#schemas/grant'
+import type { RunResult } from '#schemas/run-result'
+import context from '../../../share/prompts/method/common/context.md'
+import ending from '../../../share/prompts/method/common/ending.md'
+import openFiles from '../../../share/prompts/method/common/open-files.md'
+import readOnly from '../../../share/prompts/method/common/read-only.md'
+import specGap from '../../../share/prompts/method/common/spec-gap.md'
+import writing from '../../../share/prompts/method/common/writing.md'
+import { writablePaths } from '../../base/ownership/levels.ts'
+import { count } from '../../base/text/text.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { bullets, fencedJson, fillTemplate, firstBullets } from './markdown.ts'
+
+const BINDING_NOTES = {
+  entry: '',
+  pattern: ' (every file that matches, new ones too)',
+  tree: ' (every file below it that no other Module owns, new ones and dotfiles too)',
+}
+
+/** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
+export function buildCommonSections(
+  { binding, inputs }: Run,
+  grant: Grant,
+  conventions: string,
+): Record<string, string> {
+  return {
+    modules: grant.modules.join(', '),
+    task: binding?.goal ?? 'There is no task. You examine the last commit of the project.',
+    context: contextText(grant, inputs, conventions),
+    boundary: boundaryText(grant),
+    spec_gap: specGap,
+    ending,
+  }
+}
+
+function boundaryText(grant: Grant): string {
+  const all = writablePaths(grant)
+  if (all.length === 0) return readOnly
+  const lineOf = ({ kind, path }: (typeof all)[number]) =>
+    path === grant.glossary ? `${path}, but only your Modules' entries` : path + BINDING_NOTES[kind]
+  // In a large project, the tests of the other Modules would fill the brief.
+  const isOthers = ({ open, module }: (typeof all)[number]) =>
+    open && !grant.modules.includes(module ?? '')
+  const others = all.filter(isOthers).map(lineOf)
+  const lists = [
+    bullets(all.filter((each) => !isOthers(each)).map(lineOf), ''),
+    others.length > 0 && fillTemplate(openFiles, { paths: firstBullets(others) }),
+  ]
+  return fillTemplate(writing, { writable: lists.filter(Boolean).join('\n\n') })
+}
+
+/** The Spec documents that a grant lets be read. */
+export function listReadableSpecs({ entries }: Grant): string[] {
+  const paths = new Set(entries.flatMap(({ path, level }) => (level === 'names' ? [] : path)))
+  return [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
+}
+
+function contextText(grant: Grant, inputs: RunResult[], conventions: string): string {
+  const { terms, externals = [] } = grant
+  return fillTemplate(context, {
+    documents: bullets(listReadableSpecs(grant), 'There are none.'),
+    terms: bullets(terms.map(termLine), 'There are none.'),
+    external: bullets(externals, 'There is none.'),
+    code: codeAccessText(grant),
+    conventions,
+    inputs: inputs.map(inputText).join('\n\n') || 'There is none.',
+  })
+}
+
+/** A list of the names would drown the brief in a large project, and the worker can list them itself. */
+function codeAccessText({ entries }: Grant): string {
+  const named = entries.filter(({ level }) => level === 'names').length
+  if (named === 0) return 'You may read all of the code that is there.'
+  return `You know the code by name only: its ${count(named, 'file')} can be listed, but appear empty. Draw no conclusion from that.`
+}
+
+function termLine({ id, title, definition, retired }: Concept): string {
+  return `**${title}** (${id}${retired ? ', retired' : ''}): ${definition}`
+}
+
+function inputText({ name, run_id, output }: RunResult): string {
+  return `The output of \`${name}\` (${run_id}):\n\n${fencedJson(output)}`
+}

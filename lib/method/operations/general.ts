@@ -1,0 +1,44 @@
+/** What free-form work did to the worktree, as the host saw it. */
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ObservedChange } from '#schemas/general-output'
+import type { WorkerRound } from '#schemas/worker-round'
+import { replaceFile } from '../../base/files/files.ts'
+import { compareBytes } from '../../base/files/paths.ts'
+import { readBlobs } from '../../base/git/objects.ts'
+import { createPatch } from '../../base/git/patches.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { failing } from '../../kernel/delivery/failure.ts'
+import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { sumAppliedChanges } from '../steps/applied-changes.ts'
+
+const unobservable = failing('change_unobservable', 'Git could not record what the worker changes')
+
+/** Notes how the worktree is now, and gives the function that tells what some rounds have made of it. */
+export async function snapshotWorktree({ project: { root }, folder }: Run) {
+  const start = await snapshotOf(root).catch(unobservable)
+  const recordChange = async (rounds: WorkerRound[]) => {
+    const applied = sumAppliedChanges(rounds)
+    const files = (['added', 'modified', 'deleted'] as const)
+      .flatMap((change) => applied[change].map((path) => ({ path, change })))
+      .sort((left, right) => compareBytes(left.path, right.path))
+    const change: ObservedChange = {
+      files,
+      diff: join(folder, 'change.diff'),
+      before: join(folder, 'before'),
+    }
+    const paths = files.map(({ path }) => path)
+    const trees: [string, string] = [start, paths.length > 0 ? await snapshotOf(root) : start]
+    replaceFile(change.diff, await createPatch(root, trees, paths, { binary: true }))
+    const originals = await readBlobs(
+      root,
+      paths.map((path) => `${start}:${path}`),
+    )
+    mkdirSync(change.before)
+    for (const [index, path] of paths.entries()) {
+      if (originals[index]) replaceFile(join(change.before, path), originals[index])
+    }
+    return { change, diff: await createPatch(root, trees, paths) }
+  }
+  return (rounds: WorkerRound[]) => recordChange(rounds).catch(unobservable)
+}

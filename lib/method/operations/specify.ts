@@ -1,0 +1,103 @@
+import type { ProposedDocument, SpecifyClaim } from '#schemas/specify-claim'
+import type { SpecifyOutput } from '#schemas/specify-output'
+import type { WorkerRound } from '#schemas/worker-round'
+import { asRefusal, evidence, type Link, Refusal } from '../../base/errors/refusal.ts'
+import { sortedByBytes } from '../../base/files/paths.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
+import { Blocked } from '../../execution/runs/outcome.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { toWorktreePath } from '../../harness/worker/result.ts'
+import { addDocuments } from '../../spec/edit/add-documents.ts'
+import { filesOf } from '../../spec/load/model.ts'
+import { sumAppliedChanges } from '../steps/applied-changes.ts'
+import { type SpecErrors, toValidationItem } from '../steps/spec-errors.ts'
+
+/** The documents that a worker lacks, if that is why it has stopped. */
+export function listRequestedDocuments(
+  run: Run,
+  { status, worker }: WorkerRound,
+): ProposedDocument[] {
+  const proposed = status === 'blocked' ? claimOf(worker)?.proposed_documents : undefined
+  return (proposed ?? []).map((each) => ({
+    ...each,
+    path: toWorktreePath(run.project.root, each.path),
+  }))
+}
+
+/** Makes them as stubs, since a grant covers only documents that exist. */
+export async function createRequestedDocuments(
+  run: Run,
+  requested: ProposedDocument[],
+  round: WorkerRound,
+) {
+  try {
+    const foreign = requested.filter(({ module }) => !run.modules.includes(module))
+    if (foreign.length > 0) throw outsideModules(foreign)
+    await addDocuments(run.project.root, requested)
+  } catch (error) {
+    const cause = asRefusal(error)
+    throw new Blocked({
+      code: 'worker_blocked',
+      reason: 'decision',
+      detail: `the worker needs new documents, and the host cannot make them (${cause.code})`,
+      remedy: cause.fields.remedy,
+      causes: [cause, round.error as Link],
+    })
+  }
+  run.evidence.push(...requested.map(({ path, module }) => evidence('stub', path, module)))
+}
+
+export async function buildSpecifyOutput(
+  { project }: Run,
+  work: { intent: string; rounds: WorkerRound[]; stubs: ProposedDocument[]; state: SpecErrors },
+): Promise<SpecifyOutput> {
+  const { intent, rounds, stubs, state } = work
+  const { added, modified, deleted } = sumAppliedChanges(rounds)
+  const created = stubs.flatMap(filesOf)
+  const paths = [...added, ...modified, ...deleted]
+  const impact =
+    paths.length > 0 &&
+    (await callCommand(project, 'impact', { paths })
+      .then(({ result }) => result)
+      .catch(() => {}))
+  const last = rounds.at(-1)?.worker
+  return {
+    intent,
+    summary: last?.summary ?? '',
+    changed_documents: modified.filter((path) => !created.includes(path)),
+    created_documents: sortedByBytes(
+      [...added, ...created].filter((path) => !deleted.includes(path)),
+    ),
+    deleted_documents: deleted.filter((path) => !created.includes(path)),
+    promise_changes: claimOf(last)?.promise_changes ?? [],
+    proposed_documents: [...stubs, ...(claimOf(last)?.proposed_documents ?? [])],
+    affected_modules: impact ? impact.modules : [],
+    validation: {
+      new_errors: state.newErrors.map(toValidationItem),
+      pre_existing_errors: state.oldErrors.map(toValidationItem),
+      warnings: state.warnings.map(toValidationItem),
+    },
+  }
+}
+
+export function summarizeSpecify(output: SpecifyOutput): string {
+  const { changed_documents, created_documents, deleted_documents, validation } = output
+  const { length } = [...changed_documents, ...created_documents, ...deleted_documents]
+  const earlier = validation.pre_existing_errors.length
+  return `${count(length, 'Spec file')} changed, with no new error${earlier > 0 ? `; ${earlier} were there before` : ''}`
+}
+
+function claimOf(worker: WorkerRound['worker'] | undefined): SpecifyClaim | undefined {
+  return (worker?.output ?? undefined) as SpecifyClaim | undefined
+}
+
+function outsideModules(documents: ProposedDocument[]): Refusal {
+  const modules = listed([...new Set(documents.map(({ module }) => module))])
+  return new Refusal({
+    code: 'outside_modules',
+    reason: 'permission',
+    detail: `the run does not work on ${modules}`,
+    remedy: 'If the change belongs there, run specify with --modules for those too.',
+  })
+}

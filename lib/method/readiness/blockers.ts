@@ -1,0 +1,52 @@
+/** What can stand between a workspace and its delivery. */
+import type { CheckRun } from '#schemas/check-report'
+import type { Finding } from '#schemas/envelope'
+import type { Readiness, ReadinessFinding } from '#schemas/readiness'
+import { type Link, Refusal } from '../../base/errors/refusal.ts'
+import { toSpecRefusal } from '../steps/validate-specs.ts'
+
+/** A finding, with the error that tells how to put it right. */
+export interface Blocker extends ReadinessFinding {
+  cause: Link | Refusal
+}
+
+export interface Assessment {
+  readiness: Readiness
+  blockers: Blocker[]
+}
+
+export function specBlocker(finding: Finding, kind: 'load' | 'structural'): Blocker {
+  const { source: path, line } = finding
+  const cause = toSpecRefusal(finding, kind === 'load' ? 'specs_unloadable' : 'structural_error')
+  return { kind, ref: line ? `${path}:${line}` : path, detail: cause.message, cause }
+}
+
+export function unboundPathBlocker(path: string): Blocker {
+  const detail = 'the task has this file, but no Module binds it'
+  const remedy =
+    'If it is a Spec document, add it to "owns" in its Module. Otherwise add it to the "entries" of a realization, move it, or delete it.'
+  const cause = new Refusal({ code: 'unbound_path', detail, remedy, location: { path } })
+  return { kind: 'unbound', ref: path, detail, cause }
+}
+
+export function toBlocker(kind: Blocker['kind'], cause: Refusal): Blocker {
+  return { kind, ref: cause.code, detail: cause.message, cause }
+}
+
+export function failedCheckBlockers({ checks, error }: CheckRun): Blocker[] {
+  return (error?.causes ?? []).map((cause) => {
+    const check = checks.find(({ check_id }) => check_id === cause.actor)
+    const detail =
+      check?.status === 'timeout' ? 'it timed out' : `it exited with status ${check?.exit_code}`
+    const age = check?.base?.same_failure ? ', as it already does on the base commit' : ''
+    return { kind: 'check', ref: cause.actor, detail: detail + age, cause }
+  })
+}
+
+export function invalidCheckBlocker(cause: Link): Blocker {
+  return { kind: 'check', ref: cause.code, detail: cause.detail, cause }
+}
+
+export function withoutCause({ kind, ref, detail }: Blocker): ReadinessFinding {
+  return { kind, ref, detail }
+}

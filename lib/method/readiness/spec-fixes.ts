@@ -1,0 +1,26 @@
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { describeFix, planFixes } from '../../spec/fix/fix.ts'
+
+/**
+ * Mends the Specs as `concorde fix` does, so that what is validated is what a delivery commits. The
+ * mends are taken back at the end of the block, unless `keep` was called.
+ */
+export async function applySpecFixes(run: Run): Promise<Disposable & { keep(): void }> {
+  run.step('mending the Specs')
+  let fixes = await planFixes(run.project.root).catch((error) => {
+    // Specs that cannot be read are for validation to report.
+    if (error instanceof Refusal && error.fields.reason !== 'environment') return undefined
+    throw error
+  })
+  // The run holds the workspace's lock. The editors' lock is a file, which a kill would leave behind.
+  fixes?.edits.write()
+  for (const fix of fixes?.mends ?? [])
+    run.evidence.push(evidence('mend', fix.path, describeFix(fix)))
+  return {
+    keep() {
+      fixes = undefined
+    },
+    [Symbol.dispose]: () => fixes?.edits.undo(),
+  }
+}

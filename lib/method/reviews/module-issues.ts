@@ -1,0 +1,104 @@
+/** A review builds on the Issues that it reported before, and closes none of them. */
+
+import type { Filing, StoredReport } from '#schemas/issue'
+import type { IssueReport } from '#schemas/issue-report'
+import type { IssueShown } from '#schemas/issue-shown'
+import type { IssueSource } from '#schemas/issue-source'
+import { asRefusal, evidence, passedOn } from '../../base/errors/refusal.ts'
+import { Scratch } from '../../base/files/scratch.ts'
+import { findCommit } from '../../base/git/revisions.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { fencedJson } from '../brief/markdown.ts'
+
+export interface EarlierIssue extends Pick<StoredReport, 'title' | 'description' | 'evidence'> {
+  issue: string
+  severity: string | null
+  tier: string | null
+}
+
+export type NewReport = Omit<IssueReport, 'report_key' | 'owner_target_id'>
+
+/** The Issues of one Module under one review. */
+export class ModuleIssues {
+  readonly earlier: EarlierIssue[]
+  readonly #run: Run
+  readonly #module: string
+  #reported = 0
+
+  /** Undefined in a project without the part `issues`. */
+  static async load(run: Run, module: string): Promise<ModuleIssues | undefined> {
+    const { root } = run.project
+    if (!hasPart(root, 'issues')) return undefined
+    try {
+      const query = { status: 'open', module, operation: run.name } as const
+      const { issues } = await callCommand({ root }, 'issues list', query)
+      const earlier: EarlierIssue[] = []
+      for (const { id, severity, tier, title } of issues) {
+        const { reports } = (await showIssue(root, id)).issue
+        const { description, evidence } = (reports.at(-1) as Filing).report
+        earlier.push({ issue: id, severity, tier, title, description, evidence })
+      }
+      return new ModuleIssues(run, module, earlier)
+    } catch (error) {
+      const detail = `the earlier Issues of ${module} cannot be read`
+      throw passedOn(asRefusal(error), detail, 'issues_unreadable')
+    }
+  }
+
+  private constructor(run: Run, module: string, earlier: EarlierIssue[]) {
+    this.#run = run
+    this.#module = module
+    this.earlier = earlier
+  }
+
+  has(id: string): boolean {
+    return this.earlier.some(({ issue }) => issue === id)
+  }
+
+  /** Records a finding, as an addition to `earlier` while that is open. Gives the Issue's id. */
+  async report(
+    fields: NewReport,
+    earlier: string | null | undefined,
+    context: string,
+  ): Promise<string> {
+    const { id, name, binding, project } = this.#run
+    const module = this.#module
+    const source: IssueSource = {
+      invocation_id: id,
+      agent: 'operation',
+      operation: name,
+      phase: 'report',
+      target_id: module,
+      context_id: context,
+      change_id: binding?.workspace ?? null,
+      head: (await findCommit(project.root, 'HEAD')) ?? null,
+    }
+    const record = earlier && this.has(earlier) ? await showIssue(project.root, earlier) : undefined
+    const whole: IssueReport = {
+      report_key: `${module}/${++this.#reported}`,
+      ...fields,
+      owner_target_id: module,
+      ...(record?.issue.status === 'open' && {
+        issue_id: record.issue.id,
+        expected_revision: record.revision,
+      }),
+    }
+    using scratch = new Scratch()
+    const { receipt } = await callCommand(project, 'issues report', {
+      file: scratch.file('report.json', JSON.stringify(whole)),
+      provenance: scratch.file('source.json', JSON.stringify(source)),
+    })
+    this.#run.evidence.push(evidence('issue', receipt.issue_id, receipt.path))
+    return receipt.issue_id
+  }
+}
+
+export function earlierIssuesText(issues: ModuleIssues | undefined): string {
+  return issues?.earlier.length ? fencedJson(issues.earlier) : 'There are none.'
+}
+
+function showIssue(root: string, issue: string): Promise<IssueShown> {
+  return callCommand({ root }, 'issues show', { issue })
+}

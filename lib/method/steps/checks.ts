@@ -1,0 +1,112 @@
+import { join } from 'node:path'
+import type { CheckResult, CheckRun } from '#schemas/check-report'
+import type { CheckOutcome } from '#schemas/implement-output'
+import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { count } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { excerptOf } from '../../kernel/checks/excerpt.ts'
+import { commandText } from '../../kernel/checks/failure.ts'
+import { bullets, fenced } from '../brief/markdown.ts'
+import { findTaskBase } from './task-base.ts'
+
+/** In characters: what a worker is shown of one log, and of all logs together. */
+const LONGEST_EXCERPT = 12_000
+const ALL_EXCERPTS = 36_000
+const MOST_EXCERPTS = 12
+
+/** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
+export async function describeChecks(run: Run): Promise<string> {
+  const { checks } = await withTaskBase(run, (base) =>
+    callCommand(run, 'check', { modules: run.modules, base, list: true }),
+  )
+  const lines = checks.map((each) => `${each.check_id}: \`${commandText(each.argv)}\``)
+  return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
+}
+
+/** Runs the checks that the run's Modules and the task's own change can affect, with their logs in `folder`. */
+export async function runChecks(
+  run: Run,
+  folder: string,
+  selection: { readiness?: boolean } = {},
+): Promise<CheckRun> {
+  if (run.isDryRun) return { passed: true, checks: [], skipped: [], error: null }
+  run.step('running the checks')
+  const report = await withTaskBase(run, (base) =>
+    callCommand(run, 'check', {
+      modules: run.modules,
+      base,
+      ...selection,
+      'trace-at': join(folder, 'checks'),
+      // One folder for all rounds, so that a check runs on the base only once.
+      'base-runs-at': join(run.folder, 'checks-on-base'),
+    }),
+  )
+  for (const { check_id, status, exit_code, log } of report.checks) {
+    run.evidence.push(evidence('check', log, `${check_id}: ${status}, exit status ${exit_code}`))
+  }
+  return report
+}
+
+/** Gives `check` the commit where the task's change begins. If it refuses, no check can judge the work. */
+async function withTaskBase<Output>(
+  { project, signal, binding }: Run,
+  check: (base: string | undefined) => Promise<Output>,
+): Promise<Output> {
+  try {
+    signal.throwIfAborted()
+    return await check(binding && (await findTaskBase(project, binding.base_commit)))
+  } catch (error) {
+    if (signal.aborted) throw cancelled(signal)
+    const { fields, message } = asRefusal(error)
+    const detail = `the checks could not be run: ${message}`
+    throw new Refusal({ ...fields, code: 'checks_unavailable', detail })
+  }
+}
+
+/** The checks that did not pass, for a worker, which cannot read their logs itself. */
+export function describeFailedChecks(checks: CheckResult[]): string {
+  const failed = checks.filter(({ status }) => status !== 'passed')
+  const limit = Math.min(LONGEST_EXCERPT, ALL_EXCERPTS / Math.min(failed.length, MOST_EXCERPTS))
+  const sections = failed.map((result, index) => {
+    const { check_id, status, exit_code, log } = result
+    const exitText =
+      status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
+    const excerpt = index < MOST_EXCERPTS ? ` Its log:\n\n${fenced(excerptOf(log, limit))}` : ''
+    return `## ${check_id}\n\n${exitText}${describeBaseResult(result)}${excerpt}`
+  })
+  return sections.join('\n\n')
+}
+
+function describeBaseResult({ base }: CheckResult): string {
+  if (!base || base.status === 'passed') return ''
+  return base.same_failure
+    ? ' It already failed in the same way before this task.'
+    : ' It failed before this task too, but perhaps for another reason.'
+}
+
+export function toCheckOutcome(result: CheckResult): CheckOutcome {
+  const { check_id, module, status, exit_code, log, base } = result
+  return {
+    check: check_id,
+    module,
+    outcome: status === 'timeout' ? 'timed_out' : status,
+    exit_code: status === 'timeout' ? null : exit_code,
+    log,
+    ...(base?.same_failure && { fails_on_base: true }),
+  }
+}
+
+export function describeAllPassed({ length }: unknown[]): string {
+  return length === 0 ? 'no check applies' : `${count(length, 'check')} passed`
+}
+
+/** How the checks ended, for a worker that judges them. */
+export function describeCheckResults({ isDryRun }: Run, report: CheckRun): string {
+  if (isDryRun) return '[The results of the checks go here. A dry run runs none.]'
+  const lines = report.checks.map(
+    ({ check_id, module, status }) => `${check_id} (${module}): ${status}`,
+  )
+  return `${bullets(lines, 'No check applies to these Modules.')}\n\n${describeFailedChecks(report.checks)}`
+}

@@ -1,0 +1,36 @@
+import { join, resolve } from 'node:path'
+import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { digest } from '../../base/files/digest.ts'
+import { replaceFile } from '../../base/files/files.ts'
+import { decodeText } from '../../base/text/text.ts'
+import { readNamedFile } from '../../cli/read.ts'
+import type { Run } from '../../execution/runs/run.ts'
+
+/** A text that a run was given. The run keeps its own copy, so that the original may change or go. */
+export interface SavedText {
+  text: string
+  record: { file: string | null; copy: string; digest: string }
+}
+
+export function saveText(
+  run: Run,
+  name: string,
+  text: string,
+  file: string | null = null,
+): SavedText {
+  const copy = join(run.folder, `${name}.md`)
+  replaceFile(copy, text)
+  return { text, record: { file, copy, digest: digest(text) } }
+}
+
+export async function saveFile(run: Run, name: string, file: string): Promise<SavedText> {
+  const code = `${name}_unreadable`
+  const text = await readNamedFile(file)
+    .then(({ bytes }) => decodeText(bytes, file))
+    .catch((error) =>
+      Promise.reject(passedOn(asRefusal(error), `the ${name} cannot be read`, code)),
+    )
+  if (text.trim()) return saveText(run, name, text, file === '-' ? null : resolve(file))
+  const detail = `the ${name} is empty`
+  throw new Refusal({ code, detail, remedy: 'Write it there.', location: { path: file } })
+}

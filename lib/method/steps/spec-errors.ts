@@ -1,0 +1,60 @@
+/** The host's side of work on the Specs: it keeps the registry, and tells new errors from old ones. */
+
+import type { Finding } from '#schemas/envelope'
+import type { ValidationItem } from '#schemas/specify-output'
+import { Refusal } from '../../base/errors/refusal.ts'
+import { count } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { bullets } from '../brief/markdown.ts'
+import { toSpecRefusal, validateSpecs } from './validate-specs.ts'
+
+export interface SpecErrors {
+  newErrors: Finding[]
+  oldErrors: Finding[]
+  warnings: Finding[]
+}
+
+/** Notes the errors that the Specs have now, and gives the function that judges them after a change. */
+export async function trackSpecErrors(run: Run): Promise<() => Promise<SpecErrors>> {
+  const before = run.isDryRun ? [] : (await validateSpecs(run)).errors
+  return async () => {
+    // Metadata that is too broken to be mirrored is what the validation reports next.
+    await callCommand(run.project, 'registry', { write: true }).catch(() => {})
+    const { errors, warnings } = await validateSpecs(run)
+    const unmatched = before.map(errorKey)
+    const oldErrors = errors.filter((error) => {
+      const index = unmatched.indexOf(errorKey(error))
+      return index >= 0 && unmatched.splice(index, 1)
+    })
+    return { newErrors: errors.filter((error) => !oldErrors.includes(error)), oldErrors, warnings }
+  }
+}
+
+export function errorsText(errors: Finding[]): string {
+  const lines = errors.map(
+    ({ source, line, message, remediation }) =>
+      `${source}:${line ?? 1}: ${message}. ${remediation}`,
+  )
+  return bullets(lines, '')
+}
+
+export function toValidationItem({ rule_id, source, message }: Finding): ValidationItem {
+  return { rule_id, path: source, message }
+}
+
+export function specsStillInvalid(errors: Finding[], rounds: number): Refusal {
+  return new Refusal({
+    code: 'new_structural_errors',
+    reason: 'exhausted',
+    detail: `after ${count(rounds, 'round')}, the Specs have ${count(errors.length, 'new error')}`,
+    remedy:
+      "The worker's changes are in the worktree. Correct them as the causes say, or take them back.",
+    causes: errors.map((error) => toSpecRefusal(error)),
+  })
+}
+
+/** An error is the same one when lines have moved above it. */
+function errorKey({ rule_id, source, message }: Finding): string {
+  return [rule_id, source, message.replace(/(?<=:|line )\d+/g, '')].join('\0')
+}

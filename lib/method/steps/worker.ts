@@ -1,0 +1,228 @@
+import { join } from 'node:path'
+import type { Grant, TaskType } from '#schemas/grant'
+import type { WorkerPlan } from '#schemas/worker-reply'
+import type { WorkerRound } from '#schemas/worker-round'
+import invalidResultPrompt from '../../../share/prompts/method/invalid-result.md'
+import outsideGrantPrompt from '../../../share/prompts/method/stray-writes.md'
+import { type Link, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { Scratch } from '../../base/files/scratch.ts'
+import { writablePaths } from '../../base/ownership/levels.ts'
+import { listed } from '../../base/text/text.ts'
+import { callCommand, type FlagsOf } from '../../cli/call.ts'
+import { Blocked } from '../../execution/runs/outcome.ts'
+import type { Run } from '../../execution/runs/run.ts'
+import { buildCommonSections } from '../brief/common-sections.ts'
+import { readConventions } from '../brief/conventions.ts'
+import { bullets, fillTemplate, firstBullets } from '../brief/markdown.ts'
+import { computeGrant } from './grant.ts'
+import { recordRound } from './record-round.ts'
+import { findTaskBase } from './task-base.ts'
+
+export interface WorkerOptions {
+  /** One of the `workers` that the Operation declares; `worker` by default. */
+  id?: string
+  /** A task type, for a grant on the run's Modules, or a grant that was drawn already. */
+  grant: TaskType | Grant
+  /** The JSON Schema of its `output`. */
+  schema: object
+  /** How often it may be resumed; `limits.rounds` by default. */
+  rounds?: number
+}
+
+/** All that is known of a worker before its first round. */
+interface WorkerSetup extends Omit<WorkerOptions, 'id' | 'grant'> {
+  id: string
+  grant: Grant
+  /** The commit at which the task's change begins. */
+  base: string
+  /** The section of its brief that holds the project's CLAUDE.md and AGENTS.md. */
+  conventions: string
+}
+
+/**
+ * What the host holds an output to beyond its schema: under each code that may end the run, the
+ * objections to it. A false one is none.
+ */
+export type OutputValidators<Output> = Record<
+  string,
+  (output: Output) => Problems | Promise<Problems>
+>
+
+type Problems = (string | false)[]
+
+export async function createWorker(
+  run: Run,
+  { id = 'worker', ...options }: WorkerOptions,
+): Promise<Worker> {
+  const { project, binding } = run
+  const [grant, base] = await Promise.all([
+    typeof options.grant === 'string' ? computeGrant(run, options.grant) : options.grant,
+    // Without a base that Git knows, the history is only shorter.
+    binding ? findTaskBase(project, binding.base_commit).catch(() => 'HEAD') : 'HEAD',
+  ])
+  const conventions = await readConventions(project.root, grant, base)
+  return new Worker(run, { ...options, id, grant, base, conventions })
+}
+
+/** One worker of an Operation, from round to round. Each round's facts go into the run's evidence. */
+export class Worker {
+  readonly id: string
+  readonly grant: Grant
+  readonly rounds: WorkerRound[] = []
+  readonly #run: Run
+  readonly #setup: WorkerSetup
+  #messagesSent = 0
+
+  constructor(run: Run, setup: WorkerSetup) {
+    this.id = setup.id
+    this.grant = setup.grant
+    this.#run = run
+    this.#setup = setup
+  }
+
+  /** Fills a prompt with `values` and with the words that every worker may be told. */
+  buildBrief(template: string, values: Record<string, string> = {}): string {
+    return fillTemplate(template, {
+      ...buildCommonSections(this.#run, this.grant, this.#setup.conventions),
+      ...values,
+    })
+  }
+
+  /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
+  async requestOutput<Output>(
+    message: string,
+    validators: OutputValidators<Output> = {},
+  ): Promise<Output> {
+    const findProblems = async (output: Output) => {
+      const all = []
+      for (const [code, validate] of Object.entries(validators)) {
+        all.push(
+          ...(await validate(output)).flatMap((problem) => (problem ? { code, problem } : [])),
+        )
+      }
+      return all
+    }
+    const first = requireOutput<Output>(await this.send(message))
+    const reasons = (await findProblems(first)).map(({ problem }) => problem)
+    if (reasons.length === 0) return first
+
+    const second = requireOutput<Output>(await this.requestCorrection(reasons))
+    const remaining = await findProblems(second)
+    if (!remaining[0]) return second
+    throw new Refusal({
+      code: remaining[0].code,
+      reason: 'capability',
+      // The objections quote the worker, and the detail becomes the run's summary.
+      detail: `the result of ${this.id} does not hold together`,
+      attempts: [
+        `sent it back once: ${listed(reasons)}`,
+        `checked its second answer: ${listed(remaining.map(({ problem }) => problem))}`,
+      ],
+      remedy: 'Run the Operation again, or give this worker a stronger model.',
+    })
+  }
+
+  /** Refuses now, before others are paid or long checks run, if this worker could not be launched. */
+  async requireReady(): Promise<void> {
+    if (!this.#run.isDryRun) await this.#planRound('Nothing yet.')
+  }
+
+  /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
+  async send(message: string): Promise<WorkerRound> {
+    this.#messagesSent++
+    const round = await this.#runUntilWithinGrant(message)
+    return round.error?.code === 'worker_result_invalid'
+      ? this.requestCorrection([round.error.detail])
+      : round
+  }
+
+  requestCorrection(reasons: string[]): Promise<WorkerRound> {
+    return this.#runUntilWithinGrant(
+      fillTemplate(invalidResultPrompt, { reasons: bullets(reasons, '') }),
+    )
+  }
+
+  /** Whether it may be told to repair its work once more. */
+  mayResume(): boolean {
+    return this.#messagesSent <= (this.#setup.rounds ?? this.rounds[0]?.rounds_left ?? 0)
+  }
+
+  /** A worker that wrote outside its grant is told where, and goes on with the rest of its work. */
+  async #runUntilWithinGrant(message: string): Promise<WorkerRound> {
+    let round = await this.#runRound(message)
+    while (this.#canRetryViolation(round) && this.mayResume()) {
+      this.#messagesSent++
+      const paths = (round.audit?.violations ?? []).map(
+        ({ change, detail }) => `${change}: ${detail}`,
+      )
+      round = await this.#runRound(
+        fillTemplate(outsideGrantPrompt, { paths: firstBullets(paths) }),
+        true,
+      )
+    }
+    return round
+  }
+
+  /** Not if it may write nothing, or if the disk had no room for the patch of its work. */
+  #canRetryViolation({ error, audit }: WorkerRound): boolean {
+    return (
+      error?.code === 'audit_violation' &&
+      !audit?.kept_files &&
+      writablePaths(this.grant).length > 0
+    )
+  }
+
+  async #runRound(message: string, keepsWork = false): Promise<WorkerRound> {
+    const run = this.#run
+    run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
+    if (run.dryRunWorkers) {
+      const plan = await this.#planRound(message)
+      run.dryRunWorkers.push({ ...plan, brief: message, grant: this.grant })
+      throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
+    }
+    using scratch = new Scratch()
+    const flags = { ...this.#buildFlags(message, scratch), 'keep-work': keepsWork }
+    // In a process of its own, so that the worker's changes are kept even if this run is killed.
+    const round = await callCommand(run, 'run-worker', flags, { ownProcess: true })
+    this.rounds.push(round)
+    recordRound(run, this.id, round)
+    return round
+  }
+
+  async #planRound(message: string): Promise<WorkerPlan> {
+    using scratch = new Scratch()
+    const flags = this.#buildFlags(message, scratch)
+    return await callCommand(this.#run, 'run-worker', { ...flags, 'dry-run': true })
+  }
+
+  #buildFlags(message: string, scratch: Scratch): FlagsOf<'run-worker'> {
+    const resume = this.rounds[0]?.worker_run
+    const json = (name: string, value: object) => scratch.file(name, JSON.stringify(value))
+    return {
+      resume,
+      grant: resume ? undefined : json('grant.json', this.grant),
+      schema: resume ? undefined : json('schema.json', this.#setup.schema),
+      operation: this.#run.name as FlagsOf<'run-worker'>['operation'],
+      worker: this.id,
+      base: this.#setup.base,
+      brief: scratch.file('brief.md', message),
+      'trace-at': join(this.#run.folder, 'workers'),
+    }
+  }
+}
+
+/** Ends the run when a round did not end `ok`. The words are the host's; the worker's lie below. */
+export function requireOk({ status, round, error }: WorkerRound): void {
+  if (status === 'ok') return
+  const cause = error as Link
+  const refusal = passedOn(cause, `round ${round} of the worker ended ${status} (${cause.code})`)
+  if (status === 'failed') throw refusal
+  const remedy =
+    'Take the decision that the worker asks for. For a Spec gap, state the promise in the Spec first.'
+  throw new Blocked({ ...refusal.fields, remedy })
+}
+
+export function requireOutput<Output>(round: WorkerRound): Output {
+  requireOk(round)
+  return round.worker?.output as Output
+}
