@@ -10,7 +10,7 @@ export default issuesCommand({
       type: 'string',
       required: true,
       choices: ['resolved', 'duplicate', 'not-actionable'],
-      help: 'How it ends.',
+      help: 'Why the Issue is closed.',
     },
     'duplicate-of': {
       type: 'string',
@@ -26,8 +26,8 @@ export default issuesCommand({
     const { issue, reason, 'duplicate-of': original } = input
     if ((reason === 'duplicate') !== (original !== undefined)) {
       throw usageError(
-        'a duplicate, and nothing else, names the other Issue that it repeats',
-        'Give --reason duplicate and --duplicate-of ID together.',
+        '--reason duplicate and --duplicate-of must be used together',
+        'Give both, as in --reason duplicate --duplicate-of ID, or neither.',
       )
     }
     if (original === issue) {

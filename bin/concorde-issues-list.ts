@@ -11,16 +11,16 @@ export default issuesCommand({
   name: 'issues list',
   summary: 'List the Issues',
   parameters: {
-    status: { type: 'string', choices: ['open', 'closed'], help: 'Only those with this status.' },
-    module: { type: 'string', value: 'ID', help: 'Only those that this Module has to fix.' },
-    tier: { type: 'ids', value: 'TIER', choices: TIERS, help: 'Only those of these tiers.' },
+    status: { type: 'string', choices: ['open', 'closed'], help: 'Only Issues with this status.' },
+    module: { type: 'string', value: 'ID', help: 'Only Issues that this Module has to fix.' },
+    tier: { type: 'ids', value: 'TIER', choices: TIERS, help: 'Only Issues of these tiers.' },
     severity: {
       type: 'ids',
       value: 'SEVERITY',
       choices: SEVERITIES,
-      help: 'Only those of these severities.',
+      help: 'Only Issues of these severities.',
     },
-    operation: { type: 'string', value: 'NAME', help: 'Only those that this Operation reported.' },
+    operation: { type: 'string', value: 'NAME', help: 'Only Issues that this Operation reported.' },
     sort: { type: 'string', choices: ['id', 'severity'], help: 'The order; by id by default.' },
     format: FORMAT_PARAMETER,
   },
@@ -30,14 +30,16 @@ export default issuesCommand({
     const committed = await readAllIssues(project)
     const issues = listIssues(committed.records, query)
     const unreadable = committed.unreadable.map(({ locatedDetail }) => locatedDetail)
-    // A Module that is gone may still have Issues. One that has none may be mistyped.
+    // A removed Module may still have Issues, so look for a typo only when none matches.
     const hasNoIssues = (module: string) =>
       listIssues(committed.records, { module, tier: [], severity: [] }).length === 0
     if (query.module && hasNoIssues(query.module)) requireModule(project.root, query.module)
     return {
       output: { issues, unreadable },
       text: format === 'text' ? listText(issues) : undefined,
-      message: warningsText(unreadable.map((fault) => `an Issue is left out: ${fault}`)),
+      message: warningsText(
+        unreadable.map((fault) => `an unreadable Issue is not listed: ${fault}`),
+      ),
     }
   },
 })
@@ -47,7 +49,7 @@ function requireModule(root: string, module: string): void {
   if (!ids || ids.includes(module)) return
   throw new Refusal({
     code: 'unknown_owner',
-    detail: `no Module is "${module}"`,
+    detail: `there is no Module "${module}"`,
     remedy: `${didYouMean(module, ids)}List the Modules with: concorde modules`,
   })
 }

@@ -6,15 +6,15 @@ import { lockPrimary } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues recover',
-  summary: 'Clear away what a killed write of an Issue has left uncommitted',
+  summary: 'Remove the uncommitted files that an interrupted Issue command left behind',
   parameters: { wait: WAIT_PARAMETER },
   result: 'issues-recovered',
 
   async run({ wait }, { project }) {
     const holder = 'concorde issues recover'
-    // Taking the lock is what recovers, as it does for every other write.
+    // Taking the merge lock undoes any interrupted commit, so there is nothing else to do.
     using primary = await lockPrimary(project, { holder, waitSeconds: wait })
-    const reason = 'Concorde did not write this change, so it is yours to commit or take back'
+    const reason = 'Concorde did not write this change, so commit or discard it yourself'
     const paths = await uncommittedPaths(project.primary, [ISSUES_FOLDER])
     return { output: { recovered: primary.undone, left: paths.map((path) => ({ path, reason })) } }
   },

@@ -20,14 +20,14 @@ export default issuesCommand({
     task: {
       type: 'string',
       value: 'TASK',
-      help: "The task in which it was found; by default this worktree's.",
+      help: "The task in which the problem was found; by default this worktree's.",
     },
     provenance: {
       type: 'string',
       value: 'FILE',
-      help: "The report's whole source, as JSON, for a program that reports.",
+      help: 'For programs: who reports and from where, as JSON.',
     },
-    check: { type: 'switch', help: 'Only tell whether it would be taken.' },
+    check: { type: 'switch', help: 'Only validate the report; record nothing.' },
     wait: WAIT_PARAMETER,
   },
   result: 'issue-reported',

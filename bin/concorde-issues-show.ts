@@ -5,7 +5,7 @@ import { issueText } from '../lib/issues/text.ts'
 
 export default issuesCommand({
   name: 'issues show',
-  summary: 'Print an Issue with all its reports and dispositions',
+  summary: 'Print an Issue with all its reports, closings and reopenings',
   parameters: { issue: ISSUE_PARAMETER, format: FORMAT_PARAMETER },
   result: 'issue-shown',
 

@@ -8,7 +8,12 @@ export default taskCommand({
   summary: "Record the main agent's answer to reports of a task",
   parameters: {
     task: TASK_PARAMETER,
-    report: { type: 'ids', value: 'N', required: true, help: 'The reports that it answers.' },
+    report: {
+      type: 'ids',
+      value: 'N',
+      required: true,
+      help: 'The numbers of the reports to answer.',
+    },
     text: { type: 'string', value: 'TEXT', required: true, help: 'The answer.' },
   },
   result: 'task-answered',

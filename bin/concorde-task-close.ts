@@ -7,26 +7,38 @@ import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 const OUTCOMES = ['completed', 'failed', 'merged'] as const
 
-const FORMS = {
-  completed: '--completed --note TEXT',
-  failed: '--failed --reason TEXT, with --run or --error-file for its errors, or else --no-error',
-  merged: '--merged [--note TEXT]',
+const USAGE = {
+  completed: {
+    rule: '--completed needs --note, and takes no --reason, --run, --error-file or --no-error',
+    flags: '--completed --note TEXT',
+  },
+  failed: {
+    rule: '--failed needs --reason, and either an error (--run, --error-file) or --no-error; it takes no --note',
+    flags: '--failed --reason TEXT --run RUN_ID (or --error-file FILE, or --no-error)',
+  },
+  merged: {
+    rule: '--merged takes no --reason, --run, --error-file or --no-error',
+    flags: '--merged [--note TEXT]',
+  },
 }
 
 export default taskCommand({
   name: 'task close',
-  summary: 'End a task without merging it: completed, failed, or merged by hand',
+  summary: 'End a task without merging it, as completed, failed or merged by hand',
   parameters: {
     task: TASK_PARAMETER,
-    completed: { type: 'switch', help: 'It reached its goal without a merge.' },
-    failed: { type: 'switch', help: 'It did not reach its goal.' },
-    merged: { type: 'switch', help: 'The primary branch already contains its delivery.' },
-    note: { type: 'string', value: 'TEXT', help: 'What it achieved.' },
-    reason: { type: 'string', value: 'TEXT', help: 'Why it failed.' },
+    completed: { type: 'switch', help: 'The task reached its goal without a merge.' },
+    failed: { type: 'switch', help: 'The task did not reach its goal.' },
+    merged: { type: 'switch', help: 'The primary branch already contains the delivery commit.' },
+    note: { type: 'string', value: 'TEXT', help: 'What the task achieved.' },
+    reason: { type: 'string', value: 'TEXT', help: 'Why the task failed.' },
     run: ERROR_SOURCE_PARAMETERS.run,
     'error-file': ERROR_SOURCE_PARAMETERS['error-file'],
     'no-error': { type: 'switch', help: 'No error caused the failure.' },
-    force: { type: 'switch', help: 'Keep uncommitted work under a ref, and close all the same.' },
+    force: {
+      type: 'switch',
+      help: 'Close even with uncommitted work, which is saved under a Git ref.',
+    },
     wait: WAIT_PARAMETER,
   },
   result: 'task-closed',
@@ -35,21 +47,22 @@ export default taskCommand({
     const [outcome, another] = OUTCOMES.filter((each) => input[each])
     if (!outcome || another) {
       throw usageError(
-        'a task ends in exactly one way',
-        `Give ${Object.values(FORMS).join('; or ')}.`,
+        'task close needs exactly one of --completed, --failed and --merged',
+        `For example, run: concorde task close ${input.task} ${USAGE.completed.flags}`,
       )
     }
     const { note, reason, 'no-error': noError } = input
     const hasErrors = input.run.length + input['error-file'].length > 0
-    const tellsOfFailure = reason !== undefined || hasErrors || noError
-    const fits = {
-      completed: note !== undefined && !tellsOfFailure,
+    const hasFailureFlags = reason !== undefined || hasErrors || noError
+    const isValid = {
+      completed: note !== undefined && !hasFailureFlags,
       failed: reason !== undefined && note === undefined && hasErrors !== noError,
-      merged: !tellsOfFailure,
+      merged: !hasFailureFlags,
     }
-    if (!fits[outcome]) {
-      const detail = `the flags do not fit a task that ends ${outcome}`
-      throw new Refusal({ code: 'invalid_input', detail, remedy: `Give ${FORMS[outcome]}.` })
+    if (!isValid[outcome]) {
+      const { rule, flags } = USAGE[outcome]
+      const remedy = `Run: concorde task close ${input.task} ${flags}`
+      throw new Refusal({ code: 'invalid_input', detail: rule, remedy })
     }
     requirePrimary(project)
     return { output: await closeTask(project, { ...input, outcome, note: note ?? reason }) }

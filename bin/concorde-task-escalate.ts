@@ -11,7 +11,7 @@ import { requireUnendedTask } from '../lib/coordination/tasks/record.ts'
 
 export default taskCommand({
   name: 'task escalate',
-  summary: 'Hand an error to the level above, with your own link on top of its chain',
+  summary: 'Pass a problem up to the main agent or the developer, with the errors that caused it',
   parameters: {
     task: TASK_PARAMETER,
     code: {
@@ -24,13 +24,18 @@ export default taskCommand({
       type: 'string',
       required: true,
       choices: Object.keys(EXPLANATIONS) as Reason[],
-      help: 'Why you cannot deal with it.',
+      help: 'Why you cannot solve it yourself.',
     },
-    explanation: { type: 'string', value: 'TEXT', required: true, help: 'That reason, in words.' },
+    explanation: {
+      type: 'string',
+      value: 'TEXT',
+      required: true,
+      help: 'That reason, in a sentence.',
+    },
     ...ERROR_SOURCE_PARAMETERS,
     attempt: { type: 'list', value: 'TEXT', help: 'Something that you tried.' },
-    option: { type: 'list', value: 'TEXT', help: 'A way on that you see.' },
-    recommendation: { type: 'string', value: 'TEXT', help: 'What you would choose.' },
+    option: { type: 'list', value: 'TEXT', help: 'A possible next step.' },
+    recommendation: { type: 'string', value: 'TEXT', help: 'The option that you would choose.' },
     by: {
       type: 'string',
       value: 'LEVEL',
@@ -41,9 +46,10 @@ export default taskCommand({
   result: 'task-escalated',
 
   async run(input, { project }) {
-    const named = requireUnendedTask(project, input.task)
-    const causes = await readErrorSources(project, named, input)
-    const by = input.by ?? (project.root === named.record.worktree ? 'task-session' : 'main-agent')
+    const unlocked = requireUnendedTask(project, input.task)
+    const causes = await readErrorSources(project, unlocked, input)
+    const by =
+      input.by ?? (project.root === unlocked.record.worktree ? 'task-session' : 'main-agent')
     return changeTask(project, input.task, 'escalate', (task, at) => {
       requireNoMerge(project, input.task)
       const { number, error } = escalate(task, at, { ...input, by }, causes)

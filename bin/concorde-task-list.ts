@@ -5,7 +5,7 @@ import { listText } from '../lib/coordination/tasks/text.ts'
 
 export default taskCommand({
   name: 'task list',
-  summary: 'List the tasks, the ended ones too',
+  summary: 'List the tasks, including ended ones',
   parameters: {
     state: {
       type: 'ids',
@@ -23,7 +23,7 @@ export default taskCommand({
     return {
       output: records,
       text: format === 'text' ? listText(records) : undefined,
-      message: warningsText(faults.map((fault) => `a task is left out: ${fault}`)),
+      message: warningsText(faults.map((fault) => `an unreadable task is not listed: ${fault}`)),
     }
   },
 })

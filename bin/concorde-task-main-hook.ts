@@ -9,18 +9,18 @@ import {
 export default command({
   name: 'task main-hook',
   part: 'coordination',
-  summary: "Tell a main agent's session, as it starts, of the tasks that have not ended",
+  summary: "List the unfinished tasks for a main agent's session when it starts",
   parameters: {},
   result: 'task-main-hook',
 
   async run(_, { folder }) {
-    // A main agent's shell may be in a task's worktree just when its session is compacted.
+    // The main agent's shell may be in a task worktree when this hook runs after a compaction.
     const project = requireProject((folder === '.' && process.env.CLAUDE_PROJECT_DIR) || folder)
     const output =
       project.root === project.primary ? await listUnendedTasks(project) : { tasks: [], faults: [] }
     return { output, text: contextText(output.tasks, output.faults) }
   },
 
-  // A hook that fails would greet the developer with an error at every start.
+  // A failing hook would show the developer an error at every session start.
   refuse: (refusal) => ({ text: unreadableText(refusal.locatedDetail) }),
 })

@@ -16,11 +16,11 @@ export default taskCommand({
     check: {
       type: 'list',
       value: 'COMMAND',
-      help: 'A command that the merged project must pass; concorde spec-validation by default.',
+      help: 'A command that must pass on the merged result; concorde spec-validation by default.',
     },
-    resume: { type: 'switch', help: 'Finish an interrupted merge, with the checks that it had.' },
+    resume: { type: 'switch', help: 'Finish an interrupted merge, using its original checks.' },
     abort: { type: 'switch', help: 'Undo an interrupted merge.' },
-    'dry-run': { type: 'switch', help: 'Report what is in the way, and change nothing.' },
+    'dry-run': { type: 'switch', help: 'Report what would block the merge, and change nothing.' },
     wait: WAIT_PARAMETER,
   },
   result: 'task-merged',
@@ -30,15 +30,16 @@ export default taskCommand({
     const isRecovery = resume || abort
     if ((resume && abort) || (isRecovery && (dryRun || check.length > 0))) {
       throw usageError(
-        '--resume and --abort go with neither each other, --check nor --dry-run',
-        'To merge with other checks, run --abort first.',
+        '--resume and --abort cannot be combined with each other, --check or --dry-run',
+        `To merge with other checks, first run: concorde task merge ${task} --abort`,
       )
     }
-    const given = check.map(checkWords)
-    const checks = () => mergeChecks(project.root, given)
+    const givenChecks = check.map(checkWords)
+    // Chosen late, because an update that holds the merge lock may add a required check.
+    const chooseChecks = () => mergeChecks(project.root, givenChecks)
     requirePrimary(project)
     if (dryRun) {
-      const output = await dryRunMerge(project, task, checks())
+      const output = await dryRunMerge(project, task, chooseChecks())
       const { ready, blockers } = output.dry_run
       return { output, ...errorMessages(blockers), exitCode: ready ? 0 : 1 }
     }
@@ -47,7 +48,7 @@ export default taskCommand({
     return withClosingLocks(project, request, async (locked) => {
       if (abort) return { output: await abortMerge(locked) }
       if (resume) return { output: await resumeMerge(locked, signal) }
-      return { output: await mergeTask(locked, checks(), signal) }
+      return { output: await mergeTask(locked, chooseChecks(), signal) }
     })
   },
 })

@@ -6,7 +6,7 @@ import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task open',
-  summary: 'Open a task: a branch, a worktree bound to it, a record and a decision log',
+  summary: 'Open a task, with its own branch, worktree, record and decision log',
   parameters: {
     task: { ...TASK_PARAMETER, completes: 'nothing' },
     goal: { type: 'string', value: 'TEXT', required: true, help: 'What the task is to achieve.' },
@@ -22,7 +22,7 @@ export default taskCommand({
     wait: {
       type: 'number',
       value: 'SECONDS',
-      help: 'Wait so long for the merge lock; 300 by default.',
+      help: 'Seconds to wait for the merge lock; 300 by default.',
     },
   },
   result: 'task-opened',

@@ -6,10 +6,10 @@ import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task rebind',
-  summary: "Name the main agent's session that a task reports to",
+  summary: "Set the main agent's session that a task reports to",
   parameters: {
     task: TASK_PARAMETER,
-    main: { type: 'string', value: 'NAME', required: true, help: "The session's present name." },
+    main: { type: 'string', value: 'NAME', required: true, help: "The session's current name." },
   },
   result: 'task-rebound',
 

@@ -8,7 +8,11 @@ export default taskCommand({
   parameters: {
     task: TASK_PARAMETER,
     text: { type: 'string', value: 'TEXT', required: true, help: 'The report.' },
-    escalation: { type: 'ids', value: 'N', help: "The task's escalations that it carries." },
+    escalation: {
+      type: 'ids',
+      value: 'N',
+      help: "The numbers of the task's escalations to attach.",
+    },
   },
   result: 'task-reported',
 

@@ -6,7 +6,7 @@ import { readCurrentRecord } from '../lib/coordination/tasks/state.ts'
 
 export default taskCommand({
   name: 'task resolve',
-  summary: "Add Issues to those that a task's merge will close",
+  summary: "Add Issues for a task's merge to close",
   parameters: {
     task: TASK_PARAMETER,
     issues: {
@@ -14,7 +14,7 @@ export default taskCommand({
       position: 'argument',
       value: 'ISSUE',
       required: true,
-      help: 'Open Issues.',
+      help: 'The ids of open Issues.',
     },
   },
   result: 'task',

@@ -11,14 +11,15 @@ import { workflowNotes } from '../lib/workflow/notes.ts'
 export default executionCommand({
   name: 'task-validation',
   part: 'method',
-  summary: "Decide whether a task's workspace is ready to deliver, and name all that blocks it",
+  summary: 'Check whether a task worktree is ready to deliver, and list everything that blocks it',
   parameters: READINESS_PARAMETERS,
 
   async steps(input, run, binding) {
     using _fixes = await applySpecFixes(run)
     const assessment = await assessReadiness(run, binding, input)
     const { readiness } = assessment
-    // Before any change, this command only tells whether the base is sound. That is no failure.
+    // With no change yet, this command only validates the base, so "nothing to deliver" is not a
+    // failure.
     const isUntouched = readiness.inputs.changed.length === 0 && assessment.blockers.length === 1
     const refusal =
       readiness.ready || isUntouched ? undefined : blockedBy('not_deliverable', assessment)

@@ -3,7 +3,7 @@ import { waitFor } from '../lib/coordination/waits/wait.ts'
 
 export default taskCommand({
   name: 'task wait',
-  summary: 'Sleep until a task, a run, a merge or a lock has come to something',
+  summary: 'Wait for a task to change, a run or a merge to end, or a lock to be free',
   parameters: {
     task: { ...TASK_PARAMETER, required: false },
     until: {
@@ -15,16 +15,20 @@ export default taskCommand({
     rebound: {
       type: 'string',
       value: 'NAME',
-      help: 'Until the task names another session than this.',
+      help: 'Until the task reports to a session other than this one.',
     },
     merge: { type: 'switch', help: "Until the task's merge has ended." },
     lock: {
       type: 'string',
       choices: ['merge', 'workspace'],
-      help: "Until the merge lock, or the task's workspace, is free.",
+      help: "Until the merge lock, or the task's workspace lock, is free.",
     },
     run: { type: 'string', value: 'RUN_ID', help: 'Until this run has ended.' },
-    timeout: { type: 'number', value: 'SECONDS', help: 'Give up after so long; never by default.' },
+    timeout: {
+      type: 'number',
+      value: 'SECONDS',
+      help: 'Seconds to wait before giving up; no limit by default.',
+    },
   },
   result: 'task-waited',
 

@@ -7,15 +7,23 @@ import { WorkflowStore } from '../lib/workflow/store.ts'
 export default command({
   name: 'workflow report',
   part: 'workflow',
-  summary: "Sum up the task's workflow: its steps, decisions, open questions and problems",
+  summary: "Summarize the task's workflow: its steps, decisions, open questions and problems",
   parameters: {
-    workflow: { type: 'string', value: 'NAME', help: 'Refuse if another one has run here.' },
+    workflow: {
+      type: 'string',
+      value: 'NAME',
+      help: 'Refuse if a different workflow has run in this task.',
+    },
     mode: MODE_PARAMETER,
-    last: { type: 'string', value: 'KEY', help: 'The step without which it is incomplete.' },
+    last: {
+      type: 'string',
+      value: 'KEY',
+      help: 'The final step. Until it has run, the workflow is incomplete.',
+    },
     lost: {
       type: 'list',
       value: 'KEY',
-      help: 'A step that the script could not follow to its end.',
+      help: 'A step whose result the script never received.',
     },
     format: FORMAT_PARAMETER,
   },

@@ -18,7 +18,7 @@ import { WorkflowStore } from '../lib/workflow/store.ts'
 export default command({
   name: 'workflow run',
   part: 'method',
-  summary: 'Run a workflow, or go on with it. brownfield describes existing code in Specs',
+  summary: 'Run or resume a workflow. brownfield describes existing code in Specs',
   parameters: {
     workflow: {
       type: 'string',
@@ -27,7 +27,7 @@ export default command({
       choices: ['brownfield'],
       help: 'The workflow.',
     },
-    module: { type: 'string', value: 'ID', required: true, help: 'The Module that has the code.' },
+    module: { type: 'string', value: 'ID', required: true, help: 'The Module that owns the code.' },
     mode: { ...MODE_PARAMETER, required: true },
     answers: ANSWERS_PARAMETER,
     retry: { type: 'ids', value: 'KEY', help: 'Run these steps again if they did not end ok.' },
@@ -56,7 +56,9 @@ export default command({
   },
 })
 
-/** A new survey would supersede every step, and could not undo the Modules that were made. */
+/**
+ * A new survey would replace every later step, but could not undo the Modules that those created.
+ */
 function requireSameSurvey(
   store: WorkflowStore,
   module: string,
@@ -74,8 +76,8 @@ function requireSameSurvey(
     code: 'fresh_workspace_required',
     reason: 'decision',
     detail: isRedone
-      ? 'the Module has been divided as the survey said, so that survey can no longer be changed here'
-      : `this workspace has surveyed another Module than ${module}`,
-    remedy: 'Edit the Specs by hand, or begin again in a new task.',
+      ? 'the survey cannot be changed, because its Modules have already been created'
+      : `this task has already surveyed a Module other than ${module}`,
+    remedy: 'Edit the Specs by hand, or start again in a new task with: concorde task open',
   })
 }

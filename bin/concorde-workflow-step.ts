@@ -14,21 +14,38 @@ const LONGEST_TIMER = 2 ** 31 - 1
 export default command({
   name: 'workflow step',
   part: 'workflow',
-  summary: 'Make one run a step of a workflow, which starts once however often it is asked for',
+  summary: 'Run one step of a workflow. Repeating the command does not start the step again',
   parameters: {
     workflow: { type: 'string', value: 'NAME', help: "The workflow's name." },
     mode: MODE_PARAMETER,
     key: { type: 'string', help: "The step's name in the workflow." },
     answers: ANSWERS_PARAMETER,
-    retry: { type: 'switch', help: 'Run it again if it did not end ok.' },
-    restart: { type: 'string', value: 'LABEL', help: 'Run it again, once for each new label.' },
+    retry: { type: 'switch', help: 'Run the step again if it did not end ok.' },
+    restart: {
+      type: 'string',
+      value: 'LABEL',
+      help: 'Run the step again, once for each new label.',
+    },
     independent: {
       type: 'switch',
-      help: 'When it runs again, keep the later steps whose keys are the same up to the colon.',
+      help: 'When the step runs again, keep later steps whose keys have the same prefix before the colon.',
     },
-    json: { type: 'string', value: 'REQUEST', help: 'All of the above and argv, as one object.' },
-    wait: { type: 'number', value: 'SECONDS', help: 'Wait only so long for it to end.' },
-    argv: { type: 'list', position: 'command', value: 'WORD', help: 'The words after concorde.' },
+    json: {
+      type: 'string',
+      value: 'REQUEST',
+      help: 'The flags above and argv, as one JSON object.',
+    },
+    wait: {
+      type: 'number',
+      value: 'SECONDS',
+      help: 'Seconds to wait for the step to end; no limit by default.',
+    },
+    argv: {
+      type: 'list',
+      position: 'command',
+      value: 'WORD',
+      help: 'The command to run, without the word concorde.',
+    },
   },
   result: 'workflow-step',
 

@@ -8,7 +8,10 @@ import { findIssue, requireIssue } from './read.ts'
 import type { IssueRecord } from './record.ts'
 import { saveIssue } from './save.ts'
 
-/** Makes a new Issue of a report, or adds it to the one that it names. Call it with the merge lock held. */
+/**
+ * Creates an Issue from the report, or adds the report to the Issue that it names. Call it with the
+ * merge lock held.
+ */
 export async function fileReport(
   project: Project,
   report: StoredReport,
@@ -30,7 +33,7 @@ export async function fileReport(
   return { receipt: { issue_id: id, report_id: filing.id, path }, revision }
 }
 
-/** Finds where a report would go, and refuses if it cannot go there. */
+/** Finds the Issue that the report belongs to, and refuses if the report cannot be added to it. */
 export async function findIssueForReport(
   project: Project,
   report: StoredReport,
@@ -54,7 +57,7 @@ function requireAppendable(
   if (!report.issue_id) {
     throw refuse(
       'issue_key_conflict',
-      `this invocation has used the key "${report.report_key}" for another report, in ${id}`,
+      `this invocation already used the key "${report.report_key}" for another report, in ${id}`,
       'Choose another key, or add to that Issue with "issue_id" and "expected_revision".',
     )
   }
@@ -62,13 +65,13 @@ function requireAppendable(
     throw refuse(
       'closed_issue',
       `the Issue ${id} is closed`,
-      `Report a new one, or first run: concorde issues reopen ${id}`,
+      `Report a new one, or first run: concorde issues reopen ${id} --note TEXT --evidence REF`,
     )
   }
   if (report.expected_revision === revision) return
   throw refuse(
     'stale_issue',
     `the Issue ${id} is at the revision ${revision}, not ${report.expected_revision}`,
-    `Read what has changed, and take the revision from: concorde issues show ${id}`,
+    `Read what has changed, and get the current revision, with: concorde issues show ${id}`,
   )
 }

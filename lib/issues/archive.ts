@@ -6,7 +6,9 @@ import { readAllIssues } from './read.ts'
 import { ISSUES_FOLDER, issuePath, recordText } from './record.ts'
 import { commitMessage } from './save.ts'
 
-/** Moves every misplaced record to its place, in one commit. Call it with the merge lock held. */
+/**
+ * Moves each record to the folder for its status, in one commit. Call it with the merge lock held.
+ */
 export async function archiveIssues(project: Project): Promise<IssuesArchived> {
   const { records, unreadable } = await readAllIssues(project)
   const uncommitted = new Set(await uncommittedPaths(project.primary, [ISSUES_FOLDER]))
@@ -20,7 +22,7 @@ export async function archiveIssues(project: Project): Promise<IssuesArchived> {
   for (const { issue, path: from } of records) {
     const to = issuePath(issue)
     if (from === to) continue
-    if (taken.has(to)) left.push({ path: from, reason: `${to} exists too` })
+    if (taken.has(to)) left.push({ path: from, reason: `${to} already exists` })
     else if (uncommitted.has(from) || uncommitted.has(to)) {
       left.push({ path: from, reason: 'it has an uncommitted change' })
     } else {

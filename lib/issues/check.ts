@@ -8,7 +8,7 @@ import { readKnownModules } from './modules.ts'
 import { readAllIssues, recordedTwice } from './read.ts'
 import { ISSUES_FOLDER, issuePath, latestReport } from './record.ts'
 
-/** What is wrong with the committed records, and what else about them is worth knowing. */
+/** Returns errors for damaged or misplaced records, and notes on harmless oddities. */
 export async function checkIssues(project: Project): Promise<IssuesChecked> {
   const [{ records, unreadable, others }, uncommitted] = await Promise.all([
     readAllIssues(project),
@@ -49,11 +49,11 @@ function findInconsistencies(issue: Issue, path: string): string[] {
   return [
     path !== issuePath(issue) && `it belongs at ${issuePath(issue)}; run: concorde issues archive`,
     id !== issueId(first.source.invocation_id, first.report.report_key) &&
-      'its id does not follow from its first report',
+      'its id does not match its first report',
     ...reports.map((each, n) => each.id !== reportId(each) && `report ${n + 1} has been edited`),
     !reports.every(isGraded) && 'a report lacks its tier or severity',
-    !alternates && 'its closings and reopenings do not take turns',
+    !alternates && 'its closings and reopenings do not alternate',
     (status === 'closed') !== (dispositions.length % 2 === 1) &&
-      `it is ${status}, against its dispositions`,
+      `its status is ${status}, which contradicts its closings and reopenings`,
   ].filter((fault) => typeof fault === 'string')
 }

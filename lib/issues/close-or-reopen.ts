@@ -10,12 +10,12 @@ import { saveIssue, WAIT_PARAMETER } from './save.ts'
 
 export const DISPOSITION_PARAMETERS = {
   issue: ISSUE_PARAMETER,
-  note: { type: 'string', value: 'TEXT', required: true, help: 'Why, in words.' },
+  note: { type: 'string', value: 'TEXT', required: true, help: 'The reason, in a sentence.' },
   evidence: {
     type: 'list',
     value: 'REF...',
     required: true,
-    help: 'What bears it out, such as a commit, a run or a path.',
+    help: 'Supporting evidence, such as a commit, a run or a path.',
   },
   wait: WAIT_PARAMETER,
 } as const satisfies Parameters
@@ -25,7 +25,7 @@ interface Request extends Input<typeof DISPOSITION_PARAMETERS> {
   'duplicate-of'?: string
 }
 
-/** Closes an Issue or reopens it, and moves its record to match. */
+/** Also moves the record to the folder for its new status. */
 export async function closeOrReopenIssue(
   { project, locks }: Context,
   request: Request,
@@ -39,7 +39,7 @@ export async function closeOrReopenIssue(
   if (issue.status === status) {
     throw new Refusal({
       code: `${status}_issue`,
-      detail: `the Issue ${id} is ${status} already`,
+      detail: `the Issue ${id} is already ${status}`,
       remedy: `See its history with: concorde issues show ${id} --format text`,
     })
   }

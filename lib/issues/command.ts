@@ -14,7 +14,7 @@ export const ISSUE_PARAMETER = {
   help: "The Issue's id.",
 } as const
 
-/** The Issue commands have names of their own for a wrong command line and a wrong place. */
+/** The Issue commands report these common errors under their own documented codes. */
 const OWN_CODES: Record<string, string> = {
   invalid_command: 'usage',
   not_a_repository: 'not_a_project',
@@ -45,7 +45,7 @@ function requireConcorde(primary: string): void {
   if (existsSync(join(primary, '.concorde'))) return
   throw new Refusal({
     code: 'not_a_project',
-    detail: `${primary} has no .concorde/, so it keeps no Issues`,
+    detail: `${primary} has no .concorde/, so it has no Issues`,
     remedy: 'Name your project with --root DIR, or set this one up with: concorde install',
   })
 }

@@ -4,7 +4,10 @@ import { canonicalJson, digest } from '../base/files/digest.ts'
 
 const URL_NAMESPACE = Buffer.from('6ba7b8119dad11d180b400c04fd430c8', 'hex')
 
-/** A UUID of version 5, so that a run which reports a problem twice makes one Issue. */
+/**
+ * A version 5 UUID is derived from its inputs, so a run that reports a problem twice creates one
+ * Issue.
+ */
 export function issueId(invocation: string, reportKey: string): string {
   const name = asciiJson([invocation, reportKey])
   const uuid = createHash('sha1').update(URL_NAMESPACE).update(name).digest().subarray(0, 16)

@@ -3,7 +3,7 @@ import type { ListedIssue } from '#schemas/issue-list'
 import { compareBytes } from '../base/files/paths.ts'
 import { type IssueRecord, latestReport } from './record.ts'
 
-/** Each from what should be taken up first. */
+/** Both lists are ordered most urgent first. */
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const
 export const TIERS = ['decision-needed', 'preferred-fix', 'obvious-fix', 'suggestion'] as const
 

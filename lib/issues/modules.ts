@@ -1,4 +1,4 @@
-/** The registry is all that Issues need of the Specs, so a Spec that is broken can still be reported. */
+/** Reads only the registry and no Spec, so that a broken Spec can still be reported as an Issue. */
 import { join } from 'node:path'
 import configShape from '#schemas/config'
 import registryShape from '#schemas/registry'
@@ -15,7 +15,7 @@ export interface KnownModules {
   digest: string
 }
 
-/** Undefined in a project without Specs. */
+/** Returns undefined in a project without Specs. */
 export function readKnownModules(root: string): KnownModules | undefined {
   const settings = readIfPresent(join(root, CONFIG))
   const config = settings && parseShaped(settings, CONFIG, configShape, 'unreadable_registry')

@@ -17,7 +17,7 @@ export async function readProvenance(path: string): Promise<IssueSource> {
   return parseShaped(bytes, name, sourceShape, 'invalid_issue').value
 }
 
-/** The source of a report that brings none of its own. */
+/** The source of a report that was given without --provenance. */
 export async function createProvenance(
   root: string,
   report: StoredReport,
@@ -28,8 +28,8 @@ export async function createProvenance(
   if (target_id === undefined) {
     throw new Refusal({
       code: 'no_reporting_module',
-      detail: 'the report has no owner, and there is no root Module to report it',
-      remedy: 'Give "owner_target_id". Without Specs, any name will do.',
+      detail: 'the report has no owner, and the project has no root Module to use as its reporter',
+      remedy: 'Add "owner_target_id" to the report. Without Specs, any name will do.',
     })
   }
   return {
@@ -45,9 +45,9 @@ export async function createProvenance(
 }
 
 /**
- * Each command is a new invocation, and so makes a new Issue. The source is therefore kept until the
- * work is done: the same report after a kill gets it again, and finds what was already committed.
- * Call it with the merge lock held.
+ * Saves the source in a file until the report is committed. Every command gets a new invocation id,
+ * from which the Issue's id is derived, so repeating a killed command would otherwise create a
+ * second Issue. Call it with the merge lock held.
  */
 export function persistProvenance(
   { gitFolder }: Project,

@@ -1,4 +1,6 @@
-/** Issues are read from the primary branch's last commit, so no reader sees a write half done. */
+/**
+ * Reads Issues from the primary branch's last commit, so that no reader sees a half-finished write.
+ */
 import { basename } from 'node:path'
 import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
@@ -9,10 +11,10 @@ import { isIssueId } from './ids.ts'
 import { ISSUES_FOLDER, type IssueRecord, issuePath, parseRecord } from './record.ts'
 
 export interface CommittedIssues {
-  /** By path. */
+  /** Sorted by path. */
   records: IssueRecord[]
   unreadable: Refusal[]
-  /** The files whose names are no Issue's. */
+  /** Files in the Issues' folder that are not named like a record. */
   others: string[]
 }
 
@@ -73,7 +75,7 @@ function isRecordPath(path: string): boolean {
   return isIssueId(id)
 }
 
-/** None before the first commit. */
+/** Returns an empty list in a repository without commits. */
 function listCommittedFiles(root: string): Promise<TreeEntry[]> {
   return listTree(root, 'HEAD', { below: ISSUES_FOLDER }).catch(async (error) =>
     (await findCommit(root, 'HEAD')) ? Promise.reject(error) : [],

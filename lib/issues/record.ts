@@ -1,4 +1,6 @@
-/** An Issue's file: a heading and one JSON fence, so that it reads well wherever Markdown is shown. */
+/**
+ * An Issue's file is a heading and one JSON code block, so that any Markdown viewer can show it.
+ */
 import { basename } from 'node:path'
 import issueShape, { type Filing, type Issue } from '#schemas/issue'
 import type { IssueShown } from '#schemas/issue-shown'
@@ -15,7 +17,9 @@ export const LARGEST_RECORD = 16 * 1024 * 1024
 
 const RECORD = /^(\s*# +\S+\s+```json)(\s.*\n)```\s*$/s
 
-/** Where an Issue belongs. The open ones lie directly in the folder, for people to browse. */
+/**
+ * Open Issues are directly in the folder, where people can browse them, and closed ones in closed/.
+ */
 export function issuePath({ id, status }: Pick<Issue, 'id' | 'status'>): string {
   return `${ISSUES_FOLDER}/${status === 'closed' ? 'closed/' : ''}${id}.md`
 }
@@ -26,20 +30,21 @@ export function recordText(issue: Issue): string {
 
 export function parseRecord(bytes: Buffer, path: string): IssueRecord {
   const refuse = (detail: string) => {
-    const remedy = `Restore an earlier version. They are listed by: git log -- ${path}`
+    const remedy = `Restore an earlier version. List the versions with: git log -- ${path}`
     return new Refusal({ code: 'invalid_issue', detail, remedy, location: { path } })
   }
   if (bytes.length > LARGEST_RECORD) throw refuse('the record is larger than 16 MiB')
   const [, opening = '', json] = RECORD.exec(decodeText(bytes, path)) ?? []
-  if (!json) throw refuse('a record is the heading "# ID" and one json fence, and nothing else')
-  // The opening's line ends stay, so that a fault has its line in the file.
+  if (!json) throw refuse('a record must consist of the heading "# ID" and one json code block')
+  // Keep the heading's newlines, so that a JSON error reports the right line of the file.
   const file = parseJson(opening.replace(/[^\n]/g, '') + json, path, 'invalid_issue')
   const issue = requireShape(file, issueShape, 'invalid_issue').value
-  if (basename(path, '.md') !== issue.id) throw refuse(`the record holds the Issue ${issue.id}`)
+  if (basename(path, '.md') !== issue.id)
+    throw refuse(`the file's name does not match the Issue ${issue.id} in it`)
   return { issue, revision: digest(bytes), path }
 }
 
-/** The last report speaks for the Issue. */
+/** The last report gives the Issue its title, severity, tier and owner. */
 export function latestReport({ reports }: Issue): Filing {
   return reports.at(-1) as Filing
 }

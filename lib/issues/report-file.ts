@@ -12,7 +12,9 @@ import type { KnownModules } from './modules.ts'
 
 const LARGEST_REPORT = 64 * 1024
 
-/** Reads a report, and holds it to the worktree at `root` and its Modules. */
+/**
+ * Reads a report, and checks that its owner and its evidence paths exist in the worktree at `root`.
+ */
 export async function readReport(
   path: string,
   root: string,
@@ -22,8 +24,8 @@ export async function readReport(
   if (bytes.length > LARGEST_REPORT) {
     throw new Refusal({
       code: 'invalid_issue',
-      detail: `a report has at most 64 KiB, but this one has ${bytes.length} bytes`,
-      remedy: 'Shorten it, and name long material as evidence.',
+      detail: `a report may have at most 64 KiB, but this one has ${bytes.length} bytes`,
+      remedy: 'Shorten it, and put long material in a file that "evidence" lists.',
       location: { path: name },
     })
   }
@@ -39,7 +41,7 @@ function requireValidSubtype(file: JsonFile<IssueReport>): void {
   const { type, subtype } = file.value
   if ((type === 'gap') === Boolean(subtype)) return
   const [detail, remedy] = subtype
-    ? [`only a gap has a subtype, and this is a ${type}`, 'Write null.']
+    ? [`only a gap has a subtype, and this is a ${type}`, 'Set "subtype" to null.']
     : [
         'a gap needs a subtype',
         'Write "implementation-spec-mismatch", "spec-conflict" or "missing-contract".',
@@ -51,7 +53,7 @@ function requireOwner(file: JsonFile<IssueReport>, ids: string[]): void {
   const owner = file.value.owner_target_id ?? null
   if (owner === null || ids.includes(owner)) return
   const remedy = `${didYouMean(owner, ids)}Name a registered Module, or write null.`
-  throw file.refusal('unknown_owner', ['owner_target_id'], `no Module is "${owner}"`, remedy)
+  throw file.refusal('unknown_owner', ['owner_target_id'], `there is no Module "${owner}"`, remedy)
 }
 
 function requireEvidence(file: JsonFile<IssueReport>, root: string): void {
@@ -64,8 +66,8 @@ function requireEvidence(file: JsonFile<IssueReport>, root: string): void {
     throw file.refusal(
       'missing_evidence',
       ['evidence', index, 'path'],
-      `"${path}" is no path of ${projects.join(' or ')}`,
-      "Write it from the project's root, and put any line number in the description.",
+      `"${path}" does not exist in ${projects.join(' or ')}`,
+      "Give the path relative to the project's root, and put any line number in the description.",
     )
   }
 }

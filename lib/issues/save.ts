@@ -8,10 +8,13 @@ import { type IssueRecord, issuePath, LARGEST_RECORD, recordText } from './recor
 export const WAIT_PARAMETER = {
   type: 'number',
   value: 'SECONDS',
-  help: 'Wait so long for the merge lock; 300 by default.',
+  help: 'Seconds to wait for the merge lock; 300 by default.',
 } as const
 
-/** Commits an Issue in its place, and takes it from `former`. Call it with the merge lock held. */
+/**
+ * Commits the Issue, and removes the file `former` if its path has changed. Call it with the merge
+ * lock held.
+ */
 export async function saveIssue(
   project: Project,
   issue: Issue,
@@ -28,7 +31,8 @@ export async function saveIssue(
   }
   const files = { [former]: null, [issuePath(issue)]: text }
   await commitPaths(project, { files, message: commitMessage(subject, [issue.id]) })
-  // Read back, since a hook may have reformatted it, and its revision is that of its bytes.
+  // Read it back, because a Git hook may have reformatted it, and the revision is a digest of its
+  // bytes.
   return requireIssue(project, issue.id)
 }
 

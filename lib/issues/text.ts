@@ -1,4 +1,4 @@
-/** Issues for people to read. */
+/** The `--format text` output of the Issue commands. */
 import type { Disposition, Filing, Issue } from '#schemas/issue'
 import type { ListedIssue } from '#schemas/issue-list'
 import { chainText } from '../base/errors/text.ts'

@@ -10,7 +10,7 @@ import type { WorkflowStore } from './store.ts'
 export const ANSWERS_PARAMETER = {
   type: 'string',
   value: 'FILE',
-  help: 'Answers to its decisions and open questions, as {"answers": [{"id", "answer"}]}.',
+  help: 'Answers to decisions and open questions, as {"answers": [{"id", "answer"}]}.',
 } as const
 
 export async function readAnswers(path: string | undefined): Promise<Answer[]> {
@@ -21,7 +21,12 @@ export async function readAnswers(path: string | undefined): Promise<Answer[]> {
   const repeat = keys.findIndex((key, index) => keys.indexOf(key) < index)
   if (repeat < 0) return file.value.answers
   const detail = `${file.value.answers[repeat]?.id} is answered twice`
-  throw file.refusal('invalid_answers', ['answers', repeat], detail, 'Keep one of the two.')
+  throw file.refusal(
+    'invalid_answers',
+    ['answers', repeat],
+    detail,
+    'Remove one of the two answers.',
+  )
 }
 
 export function unknownQuestions(ids: string[], asked: string[]): Refusal {
@@ -29,17 +34,20 @@ export function unknownQuestions(ids: string[], asked: string[]): Refusal {
     asked.length > 0 ? `The ids are: ${listed(asked, 30)}.` : 'Nothing has been asked yet.'
   return new Refusal({
     code: 'invalid_answers',
-    detail: `nothing is asked under ${listed(ids)}`,
+    detail: `there is no question with the id ${listed(ids)}`,
     remedy: didYouMean(ids[0] ?? '', asked) + known,
   })
 }
 
-/** All answers so far under each step's key: those on record, and the `fresh` ones in their place. */
+/**
+ * Groups the saved answers by step key, and adds the `fresh` ones, which replace earlier answers.
+ */
 export function collectAnswersByStep(store: WorkflowStore, fresh: Answer[]): Map<string, Answer[]> {
   const { steps = [], answers: saved = {} } = store.read() ?? {}
   const used = steps.map(({ base, answers }) => [base, answers] as const)
   const byStep = new Map([...used, ...Object.entries(saved)])
-  // An answered step builds on its last good run, which knows nothing of what an older one asked.
+  // A step that is rerun with answers builds on its last successful run, so only that run's
+  // questions are open.
   const succeeded = steps
     .map((step) => readStepStatus(store, step))
     .filter(({ result }) => result?.status === 'ok')
@@ -63,7 +71,8 @@ export function collectAnswersByStep(store: WorkflowStore, fresh: Answer[]): Map
         answered_by: given.answered_by ?? 'developer',
       }
       const others = (byStep.get(step) ?? []).filter((each) => each.id !== id)
-      // Sorted, so that the same answers in another order are the same step.
+      // Sort them, because a step's key includes a digest of its answers, which must not depend on
+      // their order.
       byStep.set(
         step,
         [...others, answer].sort((left, right) => (left.id < right.id ? -1 : 1)),
@@ -73,7 +82,10 @@ export function collectAnswersByStep(store: WorkflowStore, fresh: Answer[]): Map
   return byStep
 }
 
-/** A failure or a kill may end the script before it comes to a step that has been answered. */
+/**
+ * Saves the answers up front, because the script may fail or be killed before it reaches their
+ * steps.
+ */
 export async function saveAnswers(
   store: WorkflowStore,
   byStep: Map<string, Answer[]>,
@@ -89,6 +101,6 @@ function ambiguousAnswer(id: string, steps: string[]): Refusal {
   return new Refusal({
     code: 'invalid_answers',
     detail: `${id} was asked by several steps: ${listed(steps)}`,
-    remedy: `Say which one you answer, as with "step": "${steps[0]}".`,
+    remedy: `Add the step to the answer, for example "step": "${steps[0]}".`,
   })
 }

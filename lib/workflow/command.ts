@@ -6,7 +6,7 @@ import { reportText } from './report-text.ts'
 export const MODE_PARAMETER = {
   type: 'string',
   choices: ['interactive', 'no-ask'],
-  help: 'Whether the workflow stops for decisions, or takes them itself.',
+  help: 'Whether the workflow stops for decisions, or makes them itself.',
 } as const
 
 export function reportReply(output: WorkflowReport, format?: string): Reply {

@@ -13,7 +13,10 @@ import type { WorkflowStore } from './store.ts'
 
 const RESERVED_FLAGS = /^--(?:root|stdin|detach|run-id|trace-at|dry-run|jq)(?:=|$)/
 
-/** The name of the run that `argv` starts. Only a run can be found again by its id. */
+/**
+ * Returns the name of the run that `argv` starts. Other commands are refused, because they have no
+ * run id to find them by.
+ */
 export function findRunName(root: string, argv: string[]): string {
   return requireRunCommand(root, argv).name.replace(/^run /, '')
 }
@@ -21,7 +24,7 @@ export function findRunName(root: string, argv: string[]): string {
 function requireRunCommand(root: string, argv: string[]) {
   const reserved = argv.find((word) => RESERVED_FLAGS.test(word))
   if (reserved) {
-    const detail = `the workflow says where and how a step runs, so the step cannot have ${reserved}`
+    const detail = `a step cannot use ${reserved}, because the workflow controls where and how it runs`
     throw new Refusal({ code: 'invalid_request', detail, remedy: 'Leave that flag out.' })
   }
   const names = [argv.slice(0, 2).join(' '), argv[0]]
@@ -34,12 +37,15 @@ function requireRunCommand(root: string, argv: string[]) {
   }
   throw new Refusal({
     code: 'invalid_request',
-    detail: `a step is an Operation or an execution command, and "${names[0]}" is neither`,
-    remedy: 'Give the words after concorde, such as: run implement, or: delivery',
+    detail: `a step must be an Operation or an execution command, and "${names[0]}" is neither`,
+    remedy: 'Give a command that starts a run, such as: run implement, or: delivery',
   })
 }
 
-/** Starts the step's run in the background, under the id on record. Twice, it still starts one. */
+/**
+ * Starts the step's run in the background under its recorded id. Calling it twice starts only one
+ * run.
+ */
 export async function launchStep(store: WorkflowStore, step: StepRecord): Promise<void> {
   const folder = store.stepFolder(step)
   Trace.start(folder, { id: step.key, kind: 'step' })
@@ -52,7 +58,8 @@ export async function launchStep(store: WorkflowStore, step: StepRecord): Promis
       ...(step.answers.length > 0 && { answers }),
       ...{ detach: true, 'run-id': step.run_id, 'trace-at': join(folder, 'run') },
     }
-    // In a process of its own, so that a relative path in the step's flags starts at the worktree's root.
+    // Use a separate process, so that relative paths in the step's flags resolve from the
+    // worktree's root.
     const { error } = (await callCommand(store.project, name, flags as object, {
       ownProcess: true,
     })) as DetachedRun

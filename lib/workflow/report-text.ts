@@ -39,7 +39,7 @@ function item(first: string, ...below: (string | null)[]): string {
   )
 }
 
-/** A worker's words stay on their line, and open no tag. */
+/** Keeps a worker's text on one line, and stops it from opening an HTML tag. */
 function plain(text: string): string {
   return oneLine(linesOf(text).join(' ')).replaceAll('<', '\\<')
 }

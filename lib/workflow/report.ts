@@ -12,11 +12,11 @@ export interface ReportRequest {
   workflow?: string
   mode?: WorkflowRecord['mode']
   last?: string
-  /** Steps that the script has lost sight of. */
+  /** Steps whose results the script never received. */
   lost?: string[]
 }
 
-/** Sums up the workflow as it stands, and saves that as its next report. */
+/** Summarizes the workflow's current state, and saves the summary as its next numbered report. */
 export async function createReport(
   store: WorkflowStore,
   request: ReportRequest,
@@ -93,7 +93,10 @@ function buildReport(
   }
 }
 
-/** The last step decides. A failure that the script went past is among the problems. */
+/**
+ * The last step decides the status. Earlier failures that the script continued past are only listed
+ * as problems.
+ */
 function decideStatus(
   { last: goal }: WorkflowRecord,
   live: StepStatus[],
@@ -110,17 +113,22 @@ function decideStatus(
     const detail = `the step ${last.step.key} says: ${last.notes.blocking.detail}`
     return [
       'blocked',
-      refusal('step_blocked', detail, 'Put that right, and restart the step.'),
+      refusal(
+        'step_blocked',
+        detail,
+        `Fix that, then run the workflow again with: --restart ${last.step.base} LABEL`,
+      ),
     ] as const
   }
   if (pending.length > 0) {
     const detail = `the workflow waits for answers to ${listed(pending.map(({ id }) => id))}`
-    const remedy = 'Answer what "pending" lists in a file, and run it again with: --answers FILE'
+    const remedy =
+      'Write answers to the "pending" questions in a file, and run the workflow again with: --answers FILE'
     return ['awaiting_decision', refusal('awaiting_decision', detail, remedy)] as const
   }
   if (last && (goal ?? last.step.base) === last.step.base) return ['ok', null] as const
-  const detail = `the workflow has not come to ${goal ? `its step ${goal}` : 'any step'}`
-  return ['failed', refusal('incomplete', detail, 'Run it again.')] as const
+  const detail = `the workflow has not reached ${goal ? `its step ${goal}` : 'any step'}`
+  return ['failed', refusal('incomplete', detail, 'Run the workflow again.')] as const
 }
 
 function stepSummary({ step: { key, name, run_id }, state, result }: StepStatus): ReportedStep {

@@ -1,4 +1,7 @@
-/** What a workflow's script needs around the primitives: answers, retries, progress and Ctrl-C. */
+/**
+ * The `step` function that a workflow's script calls. It adds answers, retries, progress and Ctrl-C
+ * to `runStep`.
+ */
 import type { Answer } from '#schemas/answers'
 import type { WorkflowRecord } from '#schemas/workflow-record'
 import type { StepResult } from '#schemas/workflow-step'
@@ -42,7 +45,7 @@ export function createStepRunner(
     const { state, result } = known
       ? readStepStatus(store, known)
       : { state: '', result: undefined }
-    // Such a step never came to an outcome, so there is nothing to put right before it is repeated.
+    // An interrupted step has no failure to fix, so it is retried without --retry.
     const wasInterrupted =
       state === 'lost' || state === 'refused' || result?.error?.code === 'cancelled'
     const request = {
@@ -55,7 +58,7 @@ export function createStepRunner(
     console.error(`${key} ...`)
     const step = await runStep(store, request, stop)
     if (stop.aborted) {
-      // Its run is in a session of its own, which no Ctrl-C reaches.
+      // The run is detached, so Ctrl-C does not reach it.
       const holder = holderOf(store.project, `runs/${step.run_id}`)
       if (holder) process.kill(holder.pid, 'SIGTERM')
       throw cancelled(stop)

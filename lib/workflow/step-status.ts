@@ -1,4 +1,4 @@
-/** How a step stands is read from its run each time, so a kill can leave nothing stale. */
+/** A step's status is read from its run each time, so a kill cannot leave it out of date. */
 import { join } from 'node:path'
 import type { RunResult } from '#schemas/run-result'
 import notesShape, { type WorkflowNotes } from '#schemas/workflow-notes'
@@ -13,7 +13,7 @@ import type { WorkflowStore } from './store.ts'
 export interface StepStatus {
   step: StepRecord
   state: StepState
-  /** False for a step that is on record, and was killed before it was launched. */
+  /** False if the step was recorded, but the command was killed before it launched the run. */
   hasRun: boolean
   result: RunResult | undefined
   resultPath: string | null
@@ -52,8 +52,9 @@ export function stepLost(key: string): Refusal {
   return new Refusal({
     code: 'step_lost',
     reason: 'environment',
-    detail: `the step ${key} was killed before it left a result`,
-    remedy: 'Run the workflow again. A script of your own has to retry the step.',
+    detail: `the step ${key} was killed before it wrote a result`,
+    remedy:
+      'Run the workflow again. In a script of your own, pass --retry to concorde workflow step.',
   })
 }
 

@@ -10,7 +10,10 @@ import { findRunName, launchStep } from './launch.ts'
 import { endStepTrace, readStepStatus, type StepStatus } from './step-status.ts'
 import type { WorkflowStore } from './store.ts'
 
-/** Starts a step unless it has been started, and tells how it stands once it has ended or `stop` aborts. */
+/**
+ * Starts the step unless it has already started, waits until it ends or `stop` aborts, and returns
+ * its status.
+ */
 export async function runStep(
   store: WorkflowStore,
   request: StepRequest,
@@ -41,7 +44,10 @@ export async function runStep(
   }
 }
 
-/** The run's id is on record before the run starts, so no kill in between can make it run twice. */
+/**
+ * Records the run's id before starting the run, so that a kill in between cannot make the step run
+ * twice.
+ */
 async function startStepOnce(store: WorkflowStore, request: StepRequest): Promise<StepRecord> {
   const { workflow, mode, key: base, answers = [], restart } = request
   const argv = request.argv.slice(request.argv[0] === 'concorde' ? 1 : 0)
@@ -92,7 +98,7 @@ function hasFailed({ state, hasRun, result }: StepStatus): boolean {
   return hasRun && state !== 'running' && result?.status !== 'ok'
 }
 
-/** What came after a step was built on its outcome, and so goes with it. */
+/** Later steps were built on the result of the step that is run again, so they are outdated too. */
 function isOutdatedBy(step: StepRecord, redone: StepRecord, { independent }: StepRequest): boolean {
   const keyPrefix = ({ base }: StepRecord) => base.split(':')[0]
   const isIndependent = independent && step !== redone && keyPrefix(step) === keyPrefix(redone)

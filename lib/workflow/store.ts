@@ -1,4 +1,4 @@
-/** A workspace's workflow: which steps it has begun, each with the id of its run. */
+/** Stores a task's workflow record: the steps that have started, each with the id of its run. */
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import recordShape, { type StepRecord, type WorkflowRecord } from '#schemas/workflow-record'
@@ -27,14 +27,17 @@ export class WorkflowStore {
     this.folder = join(binding.traces, 'workflow')
   }
 
-  /** Undefined before the first step. With `name`, a record of another workflow is refused. */
+  /**
+   * Returns undefined before the first step. With `name`, it refuses the record of another
+   * workflow.
+   */
   read(name?: string): WorkflowRecord | undefined {
     const record = Trace.read(this.folder)?.data
     if (record === undefined) return undefined
     if (!recordShape(record)) {
       const [detail, remedy] = [
-        "this is no workflow's record",
-        'Move its folder away to start anew.',
+        'this file is not a valid workflow record',
+        'Move its folder away to start the workflow again.',
       ]
       const location = { path: join(this.folder, 'trace.json') }
       throw new Refusal({ code: 'record_unreadable', detail, remedy, location })
@@ -42,8 +45,8 @@ export class WorkflowStore {
     if (name === undefined || name === record.workflow) return record
     throw new Refusal({
       code: 'workflow_conflict',
-      detail: `this workspace runs the workflow ${record.workflow}, and not ${name}`,
-      remedy: 'Open another task for it.',
+      detail: `this task already runs the workflow ${record.workflow}, so it cannot run ${name}`,
+      remedy: 'Open another task for it with: concorde task open',
     })
   }
 
@@ -64,11 +67,16 @@ export class WorkflowStore {
       ...request,
       busy: 'workflow_busy',
     })
-    // Writing now would bring back the folder that the end of the task has moved.
+    // If the task ended while we waited, writing would recreate the folder that moved to the
+    // history.
     if (readBinding(this.project.root)) return held
     held[Symbol.dispose]()
     const detail = `the task ${workspace} has ended`
-    throw new Refusal({ code: 'workspace_retired', detail, remedy: 'Open a new task.' })
+    throw new Refusal({
+      code: 'workspace_retired',
+      detail,
+      remedy: 'Open a new task with: concorde task open',
+    })
   }
 
   stepFolder({ number, base }: StepRecord): string {

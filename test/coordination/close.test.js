@@ -141,7 +141,7 @@ t.test(
     const commit = headOf(clone.commit())
     task.commit('concorde: deliver sub')
     const { warnings } = project.concorde(merging('sub', '--check', 'true')).json
-    t.match(warnings.join('\n'), /commits on no remote.*git submodule update/s)
+    t.match(warnings.join('\n'), /unpushed commits.*git submodule update/s)
     t.notOk(project.has('.claude/worktrees/sub'))
     project.git(...submodule, 'update', '--no-fetch')
     t.equal(headOf(project.at(project.path('src/lib'))), commit)

@@ -32,7 +32,7 @@ t.test('a failed check undoes the merge, and keeps what the user did meanwhile',
   const before = primary()
   const edits = 'echo mine > src/a.txt; echo new > new.txt; git add new.txt; touch src/fails.txt'
   const { error } = merge('fails', ...QUICK, ...checking(`${edits}; echo broken; exit 3`))
-  t.match(error, { code: 'check_failed', detail: 'stays in src/a.txt, new.txt' })
+  t.match(error, { code: 'check_failed', detail: 'remains in src/a.txt, new.txt' })
   t.match(error.causes, [{ level: 'check', detail: /status 3.*broken/s }])
   t.equal(project.read('.concorde/tasks/fails/merges/1/checks/2/output.log'), 'broken\n')
   t.has(project.readJson('.concorde/tasks/fails/merges/1/trace.json'), { outcome: 'check_failed' })

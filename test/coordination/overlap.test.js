@@ -18,7 +18,10 @@ const open = (name, key) =>
 t.test('an open warns of each task with its Modules or files, and of no other', async (t) => {
   t.same(open('on-a', 'a').warnings, [])
   t.same(open('on-c', 'c').warnings, [])
-  t.match(open('on-b', 'b').warnings, { length: 1, 0: 'on-a also may change shared.txt,' })
+  t.match(open('on-b', 'b').warnings, {
+    length: 1,
+    0: 'on-a also may change shared.txt. That is normal',
+  })
   t.match(open('also-c', 'c').warnings, {
     length: 1,
     0: /on-c also works on module.c.*src.c.c.txt/,

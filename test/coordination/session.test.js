@@ -135,7 +135,7 @@ t.test('a session whose transcript cannot be kept stays in the list', async (t) 
   openTask(project, 'unkept')
   const { id, transcript } = started('unkept')
   const closed = project.write({ [transcript]: null }).concorde(completing('unkept'))
-  t.match(aboutSessions(closed), [new RegExp(`could not be kept.*claude rm ${id}`)])
+  t.match(aboutSessions(closed), [new RegExp(`could not be copied.*claude rm ${id}`)])
   t.match(project.read('../home/list'), 'stopped')
 })
 

@@ -1,4 +1,4 @@
-/** Work that would go with a task's worktree is first put under a ref. */
+/** Saves work under a Git ref when removing the task's worktree would otherwise lose it. */
 import { join } from 'node:path'
 import { commitTree } from '../../base/git/commit.ts'
 import { findCommitOnNoBranch, findUnpushedCommit } from '../../base/git/log.ts'
@@ -9,7 +9,7 @@ import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { ClosingContext } from './context.ts'
 
-/** Keeps what the task's branch does not hold: uncommitted files, and commits made away from it. */
+/** Saves uncommitted files, commits on a detached HEAD and unpushed commits in submodules. */
 export async function backUpWorkOutsideBranch(
   context: ClosingContext,
   hasChanges: boolean,
@@ -18,12 +18,14 @@ export async function backUpWorkOutsideBranch(
   const commit = hasChanges
     ? await commitWorktree(worktree, id)
     : await findCommitOnNoBranch(worktree)
-  // Named by the commit, so that a repeated close never replaces what an earlier one kept.
+  // The ref is named after the commit, so a repeated close never overwrites an earlier backup.
   if (commit) await setRef(worktree, backupRef(context, commit), commit)
   await backUpSubmoduleCommits(context, '')
 }
 
-/** Asks Git, so that a close which finishes a killed one tells of them too. */
+/**
+ * Lists the refs from Git, so that backups made by an earlier, interrupted close are reported too.
+ */
 export async function warnOfBackups(context: ClosingContext): Promise<void> {
   for (const ref of await listRefs(context.project.primary, backupRef(context, ''))) {
     context.warnings.push(
@@ -54,10 +56,10 @@ async function backUpSubmoduleCommits(context: ClosingContext, parentPath: strin
     if (!unpushed || (await findCommit(destination, unpushed))) continue
     const refs = backupRef(context, unpushed)
     await fetchAllBranches(destination, clone, refs)
-    // Git only warns when it will not take the refs of a shallow clone.
+    // Verify the fetch: for a shallow clone, Git may skip the refs with only a warning.
     await requireCommit(destination, `${refs}/HEAD`)
     warnings.push(
-      `The submodule ${path} had commits on no remote. They are kept under ${refs}/ in ${destination}; push them from there.`,
+      `The submodule ${path} had unpushed commits. They are kept under ${refs}/ in ${destination}; push them from there.`,
     )
   }
 }

@@ -11,7 +11,7 @@ import { mergedNote } from './context.ts'
 import { endTask } from './end-task.ts'
 import { findFreeHistoryKey } from './history.ts'
 import { alreadyEnded, requireCurrentTask, withClosingLocks } from './locks.ts'
-import { refusalIfOwnBranch, requireDelivery } from './require-delivery.ts'
+import { checkNotOwnBranch, requireDelivery } from './require-delivery.ts'
 
 export interface CloseRequest extends ErrorSources {
   task: string
@@ -27,13 +27,14 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
   return withClosingLocks(project, { ...request, by: 'close' }, async (locked) => {
     const { record } = locked.task
     if (record.closed && record.closed.outcome !== outcome) {
-      const remedy = `Its closing was cut short. Finish it with: concorde task close ${record.id} --${record.closed.outcome}`
+      const remedy = `Its close was interrupted. Finish it with: concorde task close ${record.id} --${record.closed.outcome}`
       throw alreadyEnded(locked.task, remedy)
     }
     const refusal = checkWorktreeNotMoved(project, record) ?? checkLogReadable(locked.task)
     if (refusal) throw refusal
-    const merged = outcome === 'merged' && !record.closed && (await requireMerged(project, record))
-    const note = [merged, request.note].filter(Boolean).join(' ')
+    const mergeNote =
+      outcome === 'merged' && !record.closed && (await requireMerged(project, record))
+    const note = [mergeNote, request.note].filter(Boolean).join(' ')
     const history = findFreeHistoryKey(project, record.id)
     const plan = { by: 'close', outcome, note, errors, history, force } as const
     const { task, warnings } = await endTask(locked, plan)
@@ -41,17 +42,17 @@ export async function closeTask(project: Project, request: CloseRequest): Promis
   })
 }
 
-/** Says where a task that was merged by hand has gone. */
+/** Requires that the delivery commit was merged by hand, and returns the note for the record. */
 async function requireMerged({ root }: Project, record: TaskRecord): Promise<string> {
   const delivery = await requireDelivery(root, record)
   const branch = (await readCurrentBranch(root)) || 'HEAD'
-  const refusal = refusalIfOwnBranch(record, branch)
+  const refusal = checkNotOwnBranch(record, branch)
   if (refusal) throw refusal
   if (await isMergedIntoHead(root, delivery)) return mergedNote(delivery, branch)
   throw new Refusal({
     code: 'not_merged',
     reason: 'decision',
-    detail: `${branch} does not contain the delivery ${delivery}`,
-    remedy: `Merge it with: concorde task merge ${record.id}. After a squash or a rebase, close it with --completed.`,
+    detail: `${branch} does not contain the delivery commit ${delivery}`,
+    remedy: `Merge it with: concorde task merge ${record.id}. After a squash or a rebase, run: concorde task close ${record.id} --completed --note TEXT`,
   })
 }

@@ -5,23 +5,25 @@ import type { HeldLock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { Task } from '../tasks/record.ts'
 
-/** How a task is to end. */
+/** How a task will end. `task merge` and `task close` each build one and pass it to `endTask`. */
 export interface ClosingPlan {
   by: 'merge' | 'close'
   outcome: Closing['outcome']
   note: string | null
   errors: Link[]
-  /** Its name in history/ and decisions/. */
+  /** The task's key in .concorde/history/ and .concorde/decisions/. */
   history: string
-  /** Whether uncommitted work may be set aside, so that the worktree can go. */
+  /** Whether to back up uncommitted work and remove the worktree anyway. */
   force?: boolean
-  /** When the closing entry was drafted, where that was before the end. */
+  /** The time of the log's closing entry, if a merge wrote that entry in advance. */
   logEntryAt?: string
-  /** The log as the merge commit was given it. */
+  /**
+   * The decision log's text in the merge commit. If it is unchanged, no second commit is needed.
+   */
   committedLog?: string
 }
 
-/** What the steps of one closing share. */
+/** The state that the steps of `endTask` share. */
 export interface ClosingContext {
   project: Project
   task: Task

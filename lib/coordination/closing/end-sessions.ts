@@ -1,4 +1,4 @@
-/** The end of a task is the end of its sessions. */
+/** Stops and archives a task's Claude Code sessions when the task ends. */
 import { existsSync } from 'node:fs'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { findProgram } from '../../base/process/search-path.ts'
@@ -15,16 +15,16 @@ import type { Task } from '../tasks/record.ts'
 import type { ClosingContext } from './context.ts'
 import { requireRemovableWorktree } from './remove-worktree.ts'
 
-/** A close may come in the middle of a session's work, and is about to take its worktree away. */
+/** `task close` is about to remove the worktree, in which a session may still be working. */
 export async function stopSessions({ task, plan, warnings }: ClosingContext): Promise<void> {
   if (plan.by !== 'close' || task.record.closed || !mayHaveSessions(task)) return
-  // A close that is going to be refused leaves the session at its work.
+  // Check this first, so that a refused close does not stop the session.
   await requireRemovableWorktree(task.record.worktree, plan.force)
   try {
-    recordUnknownSessions(task)
+    await recordUnknownSessions(task)
     for (const session of readSessions(task)) {
-      const listed = refreshSession(session)
-      if (listed && isAlive(listed)) session.claude.stop(session.id)
+      const listed = await refreshSession(session)
+      if (listed && isAlive(listed)) await session.claude.stop(session.id)
     }
   } catch (error) {
     const cause = asRefusal(error)
@@ -34,61 +34,65 @@ export async function stopSessions({ task, plan, warnings }: ClosingContext): Pr
       code: 'session_stop_failed',
       reason: 'environment',
       detail: `a ${detail}`,
-      remedy: 'Put right what the cause names and close the task again, or add --force.',
+      remedy: `Fix that and run concorde task close ${task.record.id} again, or add --force.`,
       causes: [cause],
     })
   }
 }
 
-/** Done before the task's folder moves, so that repeating a killed end finishes this too. */
-export function archiveSessions({ task, warnings }: ClosingContext): void {
+/**
+ * Copies each session's transcripts and removes it from Claude Code's list. This runs before the
+ * task moves to the history, so that repeating an interrupted close repeats it too.
+ */
+export async function archiveSessions({ task, warnings }: ClosingContext): Promise<void> {
   if (!mayHaveSessions(task)) return
   try {
-    recordUnknownSessions(task)
+    await recordUnknownSessions(task)
   } catch (error) {
-    // For a session that is on record, the same failure is told below with its id.
+    // A recorded session meets the same failure below, where the warning can name it.
     if (readSessions(task).length === 0) throw error
   }
   for (const session of readSessions(task)) {
-    const warning = archiveSession(session)
+    const warning = await archiveSession(session)
     if (warning) warnings.push(warning)
   }
 }
 
-/** A task that was worked by hand ends without Claude Code. */
+/** Avoids calling `claude` for a task that never had a session, since it may not be installed. */
 function mayHaveSessions(task: Task): boolean {
   const wasPrepared = existsSync(runtimeFolder(task)) && findProgram('claude') !== undefined
   return wasPrepared || existsSync(`${task.folder}/sessions`)
 }
 
-function archiveSession(session: Session): string | undefined {
+/** Returns a warning if a step fails. */
+async function archiveSession(session: Session): Promise<string | undefined> {
   const { id, claude, trace } = session
   let isListed = true
-  // First, since Claude Code also tells which conversation the session has come to.
-  const listFailure = catchFailure(() => {
-    isListed = refreshSession(session) !== undefined
+  // Refresh first, because the session's current conversation id is needed to find its transcript.
+  const listFailure = await catchFailure(async () => {
+    isListed = (await refreshSession(session)) !== undefined
   })
   const saveTranscripts = () =>
     trace.end({ status: 'ok', outcome: 'ended', ...copyTranscripts(session) })
-  const copyFailure = catchFailure(saveTranscripts)
+  const copyFailure = await catchFailure(saveTranscripts)
   if (copyFailure) {
     trace.end({ status: 'unknown', outcome: 'transcript_not_kept' })
     const advice = `It stays in Claude's list, so that nothing is lost. Remove it with: claude rm ${id}`
-    return `The transcript of the task session ${id} could not be kept: ${copyFailure}. ${isListed ? advice : 'The session itself is gone.'}`
+    return `The transcript of the task session ${id} could not be copied: ${copyFailure}. ${isListed ? advice : 'The session itself is gone.'}`
   }
   if (!isListed) return undefined
-  const removeFailure = listFailure ?? catchFailure(() => claude.remove(id))
+  const removeFailure = listFailure ?? (await catchFailure(() => claude.remove(id)))
   if (removeFailure) {
     return `The task session ${id} could not be removed: ${removeFailure}. Remove it with: claude rm ${id}`
   }
-  // As it ends, a session writes its last words and its cost.
+  // Copy again, because a session appends its last messages and its cost when it exits.
   saveTranscripts()
   return undefined
 }
 
-function catchFailure(attempt: () => void): string | undefined {
+async function catchFailure(attempt: () => unknown): Promise<string | undefined> {
   try {
-    attempt()
+    await attempt()
     return undefined
   } catch (error) {
     return asRefusal(error).locatedDetail

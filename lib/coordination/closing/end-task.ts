@@ -11,7 +11,10 @@ import { appendClosingEntry, commitDecisionLog, endTrace, markTaskEnded } from '
 
 type ClosingStep = (context: ClosingContext) => unknown
 
-/** Each step sees for itself whether it is done, so going through them again finishes a closing. */
+/**
+ * Each step skips work that is already done, so running them all again finishes an interrupted
+ * close.
+ */
 const CLOSING_STEPS: ClosingStep[] = [
   stopSessions,
   removeTaskWorktree,
@@ -21,12 +24,15 @@ const CLOSING_STEPS: ClosingStep[] = [
   commitDecisionLog,
   resolveIssues,
   warnOfBackups,
-  warnOnFailure("The task's sessions could not be ended", archiveSessions),
+  warnOnFailure("The task's sessions could not be archived", archiveSessions),
   moveToHistory,
   ({ project, warnings }) => warnings.push(...pruneInPassing(project)),
 ]
 
-/** Ends a task, for `task merge` and `task close` alike. An end that is on record holds. */
+/**
+ * Ends a task for both `task merge` and `task close`. An outcome that is already recorded overrides
+ * `plan`.
+ */
 export async function endTask({ project, task, mergeLock }: LockedTask, plan: ClosingPlan) {
   const context: ClosingContext = {
     project,

@@ -10,7 +10,10 @@ export function committedLogPath(key: string): string {
   return `.concorde/decisions/${key}.md`
 }
 
-/** The task's name, or `NAME.2` and so on. Logs outlive a pruned history, so both places count. */
+/**
+ * Returns the task's name, or `NAME.2` and so on if that is taken. A committed decision log also
+ * takes a key, because it remains after the history is pruned.
+ */
 export function findFreeHistoryKey(project: Project, id: string): string {
   const isTaken = (key: string) =>
     existsSync(join(statePath(project, 'history'), key)) ||
@@ -20,7 +23,10 @@ export function findFreeHistoryKey(project: Project, id: string): string {
   return key
 }
 
-/** Whether its closing has come to the end. Until then, the same command again goes on with it. */
+/**
+ * Moving to the history is the last step that changes a task, so this tells whether its close has
+ * finished.
+ */
 export function isInHistory(project: Project, { folder, record }: Task): boolean {
   return folder !== taskPaths(project, record.id).folder
 }

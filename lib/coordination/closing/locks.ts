@@ -9,16 +9,17 @@ import { isInHistory } from './history.ts'
 export const WAIT_PARAMETER = {
   type: 'number',
   value: 'SECONDS',
-  help: 'Wait so long for the locks, all told; 300 by default.',
+  help: 'Seconds to wait for the locks, in total; 300 by default.',
 } as const
 
-/** A task, as it was read with everyone else kept away from it and from the primary branch. */
+/** A task that was read while this process holds its workspace lock and the merge lock. */
 export interface LockedTask {
   project: Project
   task: Task
   mergeLock: HeldLock
-  /** That one and the others, in the order of taking. */
+  /** All locks that are held, including `mergeLock`, in the order they were taken. */
   heldLocks: HeldLock[]
+  /** Seconds spent waiting for the locks. */
   waited: number
 }
 
@@ -26,13 +27,16 @@ export interface LockingRequest {
   by: 'merge' | 'close'
   task: string
   wait?: number
-  /** Whether the command has come to finish this task's interrupted merge. */
+  /** True for --resume and --abort, which may lock while this task's merge is unfinished. */
   isRecovery?: boolean
   signal?: AbortSignal
   locks?: OpenLock[]
 }
 
-/** Does `work` under the locks that end a task, taken in the order that every command keeps. */
+/**
+ * Runs `work` with the locks needed to end a task. All commands take them in this order, to avoid
+ * deadlock.
+ */
 export async function withClosingLocks<Value>(
   project: Project,
   { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal, locks }: LockingRequest,
@@ -48,6 +52,7 @@ export async function withClosingLocks<Value>(
     signal,
     locks,
   })
+  // `task wait --merge` waits for this lock.
   using attempt =
     by === 'merge'
       ? await lock(project, `attempts/${id}`, { ...request(), busy: 'merge_busy' })
@@ -68,14 +73,14 @@ export async function withClosingLocks<Value>(
   })
 }
 
-/** A task that has not ended, or whose closing was cut short. */
+/** Returns a task that has not ended, or whose close was interrupted. */
 export function requireCurrentTask(project: Project, name: string): Task {
   const task = requireTask(project, name)
   if (!isInHistory(project, task)) return task
-  throw alreadyEnded(task, `Read it with: concorde task show ${name}`)
+  throw alreadyEnded(task, `See how it ended with: concorde task show ${name}`)
 }
 
 export function alreadyEnded({ record: { id, closed } }: Task, remedy: string): Refusal {
-  const detail = `the task ${id} ended ${closed?.outcome} at ${closed?.at}, and that is final`
+  const detail = `the task ${id} already ended as ${closed?.outcome} at ${closed?.at}`
   return new Refusal({ code: 'invalid_transition', detail, remedy })
 }

@@ -8,7 +8,10 @@ import { dirtyWorktree, isWorktree, listUncommittedPaths } from '../tasks/uncomm
 import { backUpWorkOutsideBranch } from './back-up-work.ts'
 import type { ClosingContext } from './context.ts'
 
-/** A close stops at a worktree that cannot go. A merge has happened by now, and leaves it standing. */
+/**
+ * If the worktree cannot be removed, `task close` refuses. `task merge` only warns, because the
+ * merge is already done.
+ */
 export async function removeTaskWorktree(context: ClosingContext): Promise<void> {
   const { task, plan, warnings } = context
   const { worktree, closed } = task.record
@@ -17,10 +20,10 @@ export async function removeTaskWorktree(context: ClosingContext): Promise<void>
     await backUpAndRemove(context)
   } catch (error) {
     if (plan.by === 'close') throw error
-    // Without its binding, no run can write into the folder that moves to the history.
+    // Remove the binding, so that no run started there writes into the ended task's folder.
     rmSync(join(worktree, BINDING), { force: true })
     warnings.push(
-      `The worktree stays, since ${asRefusal(error).message}. Save what you need of it, then run: ${worktreeRemovalCommand(worktree)}`,
+      `The worktree was not removed, because ${asRefusal(error).message}. Save what you need from it, then run: ${worktreeRemovalCommand(worktree)}`,
     )
   }
 }
@@ -33,7 +36,7 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
   const { project, task, plan } = context
   const { worktree } = task.record
   if (!isWorktree(worktree)) {
-    // Git may still list one that was deleted by hand, and would keep its branch checked out.
+    // Git still lists a worktree that was deleted by hand, and treats its branch as checked out.
     if (!existsSync(worktree))
       await removeWorktree(project.primary, worktree, { ignoreRefusal: true })
     return
@@ -48,22 +51,25 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
       code: 'worktree_failed',
       reason: 'environment',
       detail: `the worktree ${worktree} could not be removed: ${cause.message}`,
-      remedy: 'Put right what Git reports, then close the task again. It has not ended.',
+      remedy: `The task has not ended. Fix that, then run concorde task close ${task.record.id} again.`,
       causes: [cause],
     })
   }
 }
 
-/** Gives the uncommitted paths, if they may be set aside and a commit can hold them. */
+/**
+ * Refuses if removing the worktree would lose work. Returns the uncommitted paths that --force must
+ * back up.
+ */
 export async function requireRemovableWorktree(worktree: string, force = false): Promise<string[]> {
   const changes = await listUncommittedPaths(worktree)
   const repositories = changes.filter((path) => isWorktree(join(worktree, path)))
   if (repositories.length > 0) {
     const remedy =
-      'Not even --force can keep work that lies in a repository of its own. Commit it there and here, or discard it.'
+      '--force cannot back up work in a nested repository. Run git commit in that repository and then in the worktree, or discard the work.'
     throw dirtyWorktree(worktree, repositories, remedy)
   }
   if (changes.length === 0 || force) return changes
-  const remedy = 'Commit or discard it, or add --force, which keeps it under refs/concorde/kept/.'
+  const remedy = 'Commit or discard it, or add --force, which saves it under refs/concorde/kept/.'
   throw dirtyWorktree(worktree, changes, remedy)
 }

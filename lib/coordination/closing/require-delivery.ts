@@ -1,13 +1,14 @@
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
+import { hasPart } from '../../cli/load.ts'
 import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 
-/** The head of the task's branch, which must be a delivery commit that verifies. */
+/** Returns the head of the task's branch, which must be a valid delivery commit. */
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
   const { id, branch, base_commit } = record
-  const deliver = 'run: concorde delivery (without the part method: concorde task deliver)'
+  const deliver = `run: ${deliveryCommand(root)}`
   const refuse = (code: string, detail: string, remedy = remedyInWorktree(record, deliver)) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
   const head = await findBranchCommit(root, branch)
@@ -20,21 +21,29 @@ export async function requireDelivery(root: string, record: TaskRecord): Promise
   if (latest.commit !== head) {
     throw refuse(
       'not_merged',
-      `${branch} has gone on to ${head} since the delivery ${latest.commit}`,
+      `${branch} has new commits, up to ${head}, after the delivery commit ${latest.commit}`,
     )
   }
   if (latest.mismatches.length === 0) return head
   const mismatches = latest.mismatches.join('; ')
-  throw refuse('delivery_unverified', `the delivery ${head} does not verify: ${mismatches}`)
+  throw refuse('delivery_unverified', `the delivery commit ${head} is not valid: ${mismatches}`)
 }
 
-/** A task's own branch contains its delivery, so the task would end as merged with nothing merged. */
-export function refusalIfOwnBranch(record: TaskRecord, primaryBranch: string): Refusal | undefined {
+/** The command that delivers a task in this project, for use in remedies. */
+export function deliveryCommand(root: string): string {
+  return hasPart(root, 'method') ? 'concorde delivery' : 'concorde task deliver'
+}
+
+/**
+ * The task's own branch already contains the delivery, so the task would end as merged although
+ * nothing was.
+ */
+export function checkNotOwnBranch(record: TaskRecord, primaryBranch: string): Refusal | undefined {
   if (primaryBranch !== record.branch) return undefined
   return new Refusal({
     code: 'primary_dirty',
     reason: 'decision',
     detail: `the primary checkout is on ${record.branch}, the task's own branch`,
-    remedy: 'Switch to the branch that is to have the change.',
+    remedy: 'Switch to the branch to merge into, with: git switch BRANCH',
   })
 }

@@ -3,7 +3,10 @@ import { asRefusal } from '../../base/errors/refusal.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { ClosingContext } from './context.ts'
 
-/** Closes the Issues that a merged task resolves. The merge stands whether or not that works. */
+/**
+ * Closes the Issues that a merged task resolves. A failure is only a warning, because the merge is
+ * done.
+ */
 export async function resolveIssues(context: ClosingContext): Promise<void> {
   const { task, plan, resolved, warnings } = context
   if (plan.outcome !== 'merged') return

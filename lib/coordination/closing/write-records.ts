@@ -1,4 +1,4 @@
-/** What the end of a task writes in its record, its decision log and its trace. */
+/** Writes a task's end to its record, its decision log and its trace. */
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { chainText } from '../../base/errors/text.ts'
@@ -12,7 +12,10 @@ import { isWorktree } from '../tasks/uncommitted.ts'
 import type { ClosingContext, ClosingPlan } from './context.ts'
 import { committedLogPath } from './history.ts'
 
-/** Does `change` to the record as it is now: a report may have come in since it was read. */
+/**
+ * Rereads the record under its lock before changing it, because a report may have been added
+ * meanwhile.
+ */
 export async function updateTaskRecord(
   { project, task }: { project: Project; task: Task },
   change: (record: TaskRecord) => Partial<TaskRecord>,
@@ -31,6 +34,7 @@ export async function markTaskEnded(context: ClosingContext): Promise<void> {
   const worktree_removed = !isWorktree(task.record.worktree)
   await updateTaskRecord(context, ({ reports }) => {
     const at = new Date().toISOString()
+    // Nobody can answer a report after the task has ended, so the unanswered ones get this.
     const answer = { at, text: closingAnswer(plan), by }
     return {
       state,
@@ -41,7 +45,7 @@ export async function markTaskEnded(context: ClosingContext): Promise<void> {
   })
 }
 
-/** The log as it will be once the task has ended, for the merge commit to hold. */
+/** Returns the decision log with its closing entry, so that the merge commit can include it. */
 export function buildFinalLog(task: Task, plan: ClosingPlan, at: string): string {
   return withEntry(readLog(task), closingHeading(plan), at, closingEntry(task, plan))
 }
@@ -61,7 +65,7 @@ export async function appendClosingEntry({
   }
   if (beforeClosing.trimEnd() !== logHeader(id, goal).trimEnd()) return
   warnings.push(
-    `Nobody wrote in the decision log of ${id}: it holds only the goal and the end. Add what was decided to ${committedLogPath(plan.history)}, and commit it.`,
+    `Nobody wrote in the decision log of ${id}. To record what was decided, edit and commit ${committedLogPath(plan.history)}`,
   )
 }
 
@@ -78,13 +82,14 @@ export async function commitDecisionLog({ project, task, plan }: ClosingContext)
   await commitPaths(project, {
     files: { [committedLogPath(plan.history)]: log },
     message: `concorde: keep the decision log of ${id}\n\nTask ${id} ended ${plan.outcome}.\n\n${taskTrailer(id)}\n`,
-  }).catch((cause) => {
+  }).catch((error) => {
+    const cause = asRefusal(error)
     throw new Refusal({
       code: 'decision_log_uncommitted',
       reason: 'environment',
-      detail: `the task ${id} has ended ${plan.outcome}, but its decision log is not committed yet`,
-      remedy: 'Put right what the cause names, then run the same command again to finish.',
-      causes: [asRefusal(cause)],
+      detail: `the task ${id} has ended as ${plan.outcome}, but its decision log could not be committed: ${cause.message}`,
+      remedy: 'Fix that, then run the same command again to finish.',
+      causes: [cause],
     })
   })
 }

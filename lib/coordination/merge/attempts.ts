@@ -1,4 +1,4 @@
-/** The trace nodes of a task's tries to merge or to deliver, numbered from 1. */
+/** Each attempt to merge or deliver a task has a trace node, numbered from 1. */
 import { join } from 'node:path'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
@@ -12,15 +12,17 @@ const KINDS = {
 
 type AttemptKind = keyof typeof KINDS
 
-/** Records `work` as the task's next attempt. Call it with the workspace's lock held. */
-export async function recordAttempt<Facts extends object>(
+/** Runs `work` and records it as the task's next attempt. Call it with the workspace lock held. */
+export async function recordAttempt<Result extends object>(
   task: Task,
   kind: AttemptKind,
-  work: (attempt: Trace) => Promise<Facts>,
-): Promise<Facts> {
+  work: (attempt: Trace) => Promise<Result>,
+): Promise<Result> {
   const { id, branch } = task.record
-  const killed = readLastAttempt(task, kind)
-  if (killed?.node.status === 'running') killed.end({ status: 'failed', outcome: 'interrupted' })
+  const previous = readLastAttempt(task, kind)
+  // The lock was free, so an attempt that is still marked as running was killed.
+  if (previous?.node.status === 'running')
+    previous.end({ status: 'failed', outcome: 'interrupted' })
   const number = findLastAttemptNumber(task, kind) + 1
   const attempt = Trace.start(findAttemptFolder(task, kind, number), {
     id: `${id}-${kind}-${number}`,

@@ -1,3 +1,7 @@
+/**
+ * Finds everything that would block a merge. Each `check…` function returns its refusal without
+ * throwing it, so that --dry-run can list them all.
+ */
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -12,7 +16,7 @@ import { listed } from '../../base/text/text.ts'
 import { uncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { worktreeRemovalCommand } from '../closing/remove-worktree.ts'
-import { refusalIfOwnBranch, requireDelivery } from '../closing/require-delivery.ts'
+import { checkNotOwnBranch, deliveryCommand, requireDelivery } from '../closing/require-delivery.ts'
 import { checkLogReadable } from '../tasks/decision-log.ts'
 import { checkWorktreeNotMoved } from '../tasks/missing-worktree.ts'
 import type { Task } from '../tasks/record.ts'
@@ -20,12 +24,15 @@ import { dirtyWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
 import { checkDiskSpaceForMerge } from './disk-space.ts'
 
 export interface MergeInspection {
+  /** The primary checkout's branch. Empty for a detached HEAD. */
   branch: string
+  /** The primary checkout's commit before the merge. */
   before: string
-  /** The delivery commit, unless the task has none to merge. */
+  /** The task's delivery commit, if it has a valid one. */
   checked?: string
+  /** Whether the primary branch already contains the delivery commit. */
   contained: boolean
-  /** All that stands in the merge's way, the weightiest first. */
+  /** The most important first, because a real merge reports only the first. */
   blockers: Refusal[]
 }
 
@@ -42,9 +49,9 @@ export async function inspectMerge(project: Project, task: Task): Promise<MergeI
   const findings = await Promise.all([
     checkWorktreeNotMoved(project, record),
     deliveryOrRefusal,
-    checkTaskWorktree(record),
+    checkTaskWorktree(root, record),
     checkPrimaryCheckout(root, branch),
-    refusalIfOwnBranch(record, branch),
+    checkNotOwnBranch(record, branch),
     checked && !contained && checkIgnoredFiles(root, checked),
     checkEndedWorktrees(project),
     checkLogReadable(task),
@@ -61,13 +68,16 @@ function primaryDirty(detail: string, remedy: string): Refusal {
 export function uncommittedInPrimary(paths: string[]): Refusal {
   return primaryDirty(
     `the primary checkout has uncommitted work: ${listed(paths)}`,
-    'Commit it, or put it aside with: git stash --include-untracked. For a submodule, run: git submodule update',
+    'Commit it, or stash it with: git stash --include-untracked. For a submodule, run: git submodule update',
   )
 }
 
-async function checkTaskWorktree({ worktree }: TaskRecord): Promise<Refusal | undefined> {
+async function checkTaskWorktree(
+  root: string,
+  { worktree }: TaskRecord,
+): Promise<Refusal | undefined> {
   const paths = await listUncommittedPaths(worktree)
-  const remedy = 'Deliver again to have it merged, or discard it.'
+  const remedy = `Discard it, or include it by running in that worktree: ${deliveryCommand(root)}`
   return paths.length > 0 ? dirtyWorktree(worktree, paths, remedy) : undefined
 }
 
@@ -75,32 +85,35 @@ async function checkPrimaryCheckout(root: string, branch: string): Promise<Refus
   if (!branch) {
     return primaryDirty(
       'the primary checkout is on no branch',
-      'Finish any rebase or bisection there, and switch to the branch to merge into.',
+      'Finish any rebase or bisect there, then run: git switch BRANCH',
     )
   }
   const [mergeHead, paths] = await Promise.all([findMergeHead(root), listUncommittedPaths(root)])
   if (mergeHead) {
     return primaryDirty(
       `the primary checkout is in the middle of merging ${mergeHead}`,
-      'Conclude that with git commit, or give it up with: git merge --abort',
+      'Finish that merge with git commit, or cancel it with: git merge --abort',
     )
   }
   return paths.length > 0 ? uncommittedInPrimary(paths) : undefined
 }
 
-/** Git overwrites an ignored file without a word, and no undo could bring it back. */
+/** A Git merge silently overwrites ignored files, and undoing the merge could not restore them. */
 async function checkIgnoredFiles(root: string, checked: string): Promise<Refusal | undefined> {
   const paths = (await diffTrees(root, 'HEAD', checked))
     .filter(({ path, change }) => change === 'added' && statIfPresent(join(root, path))?.isFile())
     .map(({ path }) => path)
   if (paths.length === 0) return undefined
   return primaryDirty(
-    `the task has files that the primary checkout holds untracked: ${listed(paths)}`,
-    'Move them away, or take them out of the task.',
+    `the merge would overwrite untracked files in the primary checkout: ${listed(paths)}`,
+    'Move them out of the primary checkout, or remove them from the task with git rm.',
   )
 }
 
-/** Someone may be working on in an ended task's worktree, whose changes no merge will ever take. */
+/**
+ * Someone may still be working in the worktree of an ended task, where no merge would pick up the
+ * changes.
+ */
 async function checkEndedWorktrees(project: Project): Promise<Refusal | undefined> {
   const history = statePath(project, 'history')
   for (const { name } of listIfPresent(history)) {
@@ -114,7 +127,7 @@ async function checkEndedWorktrees(project: Project): Promise<Refusal | undefine
       code: 'changed_outside',
       reason: 'decision',
       detail: `the ended task ${name} has left uncommitted work in ${record.worktree}: ${listed(paths)}`,
-      remedy: `Carry what you need of it into a new task, then run: ${worktreeRemovalCommand(record.worktree)}`,
+      remedy: `Copy what you need into a new task, then run: ${worktreeRemovalCommand(record.worktree)}`,
     })
   }
   return undefined

@@ -1,4 +1,4 @@
-/** What follows a merge that has passed its checks. */
+/** Closes the task after its merge has passed the checks. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { MergeFacts, TaskMerged } from '#schemas/task-merged'
@@ -24,17 +24,20 @@ export async function closeMergedTask(
   return { record: task.record, resolved, merge, warnings }
 }
 
-/** Goes on with the closing of a merge that had passed its checks when it was cut short. */
+/** Finishes a merge that was interrupted after its checks had passed. */
 export function resumeClosing(locked: LockedTask): Promise<TaskMerged> {
   const { id, closed } = locked.task.record
   const attempt = readLastAttempt(locked.task, 'merge')
   if (closed?.outcome === 'merged' && attempt?.node.outcome === 'ok' && attempt.data.after) {
     return closeMergedTask(locked, { ...closed, by: 'merge' }, attempt.data as MergeSummary)
   }
-  throw alreadyEnded(locked.task, `Finish its closing by repeating: concorde task close ${id}`)
+  throw alreadyEnded(
+    locked.task,
+    `Finish the interrupted close by repeating: concorde task close ${id}`,
+  )
 }
 
-/** What is left for the user to do after a merge that went well. */
+/** Warns of what the user still has to do after a successful merge. */
 export async function collectFollowUpWarnings(
   { project, task }: LockedTask,
   delivery: string,
@@ -47,8 +50,8 @@ export async function collectFollowUpWarnings(
   return [
     head &&
       head !== delivery &&
-      `${branch} went on to ${head} during the merge. Its new commits are not merged: open a task for them with --base ${branch}`,
+      `${branch} got new commits, up to ${head}, during the merge. They are not merged. Open a task for them with: concorde task open NAME --base ${branch}`,
     staleSubmodules.length > 0 &&
-      `The merge moved ${listed(staleSubmodules)}. Follow it with: git submodule update`,
+      `The merge changed the commit of the submodule ${listed(staleSubmodules)}. Check it out with: git submodule update`,
   ].filter((warning) => typeof warning === 'string')
 }

@@ -12,6 +12,7 @@ import { stageFile } from '../../base/git/staging.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
 import type { LockedTask } from '../closing/locks.ts'
+import { deliveryCommand } from '../closing/require-delivery.ts'
 import { taskTrailer } from '../closing/write-records.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { undoPartialCheckout } from './disk-space.ts'
@@ -19,8 +20,9 @@ import { readMergeProgress } from './progress.ts'
 import { restoreMergedPaths } from './undo.ts'
 
 /**
- * Makes the merge commit, with `log` in it. Git commits the merge by itself and is then asked to add
- * the log, since only so does it run the merge's hooks. Whoever calls this undoes what a failure leaves.
+ * Creates the merge commit, and then amends it to add the decision log. This takes two steps
+ * because Git runs its merge hooks only when it commits the merge itself. After a failure, the
+ * caller undoes the merge.
  */
 export async function commitMerge(
   locked: LockedTask,
@@ -36,12 +38,12 @@ export async function commitMerge(
 
   await createMergeCommit(root, merging.branch, merging.checked, message).catch(async (cause) => {
     const conflicts = await listConflictedPaths(root)
-    if (conflicts.length > 0) throw mergeConflict(record, merging.branch, conflicts)
+    if (conflicts.length > 0) throw mergeConflict(root, record, merging.branch, conflicts)
     if (isDiskFull(cause)) {
       const { commit, inProgress } = await readMergeProgress(root, record.id, merging)
       if (!commit && !inProgress) await undoPartialCheckout(root, merging)
     }
-    throw commitFailed(cause)
+    throw commitFailed(record.id, cause)
   })
   const withoutLog = await readMergeCommit()
   try {
@@ -52,50 +54,55 @@ export async function commitMerge(
     const commit = await readMergeCommit()
     const added = (await diffTrees(root, withoutLog, commit)).map((change) => change.path)
     const unexpected = added.filter((each) => each !== path)
-    if (unexpected.length > 0) throw changedByHook(commit, unexpected)
-    // Git leaves the index behind when a hook reformats the log.
+    if (unexpected.length > 0) throw changedByHook(root, commit, unexpected)
+    // If a hook reformatted the log, the index still has the old text.
     await restoreFiles(root, 'HEAD', [path])
     return commit
   } catch (error) {
     const refusal = asRefusal(error)
     if (refusal.code === 'merge_diverged') throw refusal
-    // A hook may have rewritten merged files, which would stop the undo.
+    // A hook may have edited merged files, and the undo refuses to overwrite edits.
     await restoreMergedPaths(locked, merging)
-    throw refusal.code === 'git_failed' ? commitFailed(refusal) : refusal
+    throw refusal.code === 'git_failed' ? commitFailed(record.id, refusal) : refusal
   }
 }
 
-export function mergeConflict(record: TaskRecord, branch: string, paths: string[]): Refusal {
+export function mergeConflict(
+  root: string,
+  record: TaskRecord,
+  branch: string,
+  paths: string[],
+): Refusal {
   return new Refusal({
     code: 'merge_conflict',
     reason: 'decision',
-    explanation: "a conflict is resolved and checked in the task's worktree, never here",
+    explanation: 'conflicts are resolved in the task worktree, not in the primary checkout',
     detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
     remedy: remedyInWorktree(
       record,
-      `run: git merge ${branch}. Resolve the conflict, commit, and deliver again.`,
+      `run: git merge ${branch}. Resolve the conflict, commit, then run: ${deliveryCommand(root)}`,
     ),
   })
 }
 
-function commitFailed(cause: Refusal): Refusal {
+function commitFailed(id: string, cause: Refusal): Refusal {
   return new Refusal({
     code: 'git_failed',
     reason: 'environment',
     explanation: "the repository's hooks and signing are never bypassed",
-    detail: 'Git did not make the merge commit',
-    remedy: 'Put right what Git reports, then merge again.',
+    detail: `Git could not create the merge commit: ${cause.message}`,
+    remedy: `Fix what Git reports, then run: concorde task merge ${id}`,
     causes: [cause],
   })
 }
 
-function changedByHook(commit: string, paths: string[]): Refusal {
+function changedByHook(root: string, commit: string, paths: string[]): Refusal {
   return new Refusal({
     code: 'commit_unverified',
     reason: 'decision',
-    explanation: 'a merge commit holds the delivery and the decision log, and nothing else',
+    explanation: 'a merge commit may contain only the delivery and the decision log',
     detail: `a hook changed ${listed(paths)} in the merge commit`,
-    evidence: [evidence('commit', commit, 'what the hook made')],
-    remedy: 'Make that change in the task and deliver again, or have the hook leave it out.',
+    evidence: [evidence('commit', commit, 'the commit with the changes of the hook')],
+    remedy: `Stop the hook from changing these files, or make its change in the task worktree and run: ${deliveryCommand(root)}`,
   })
 }

@@ -1,4 +1,4 @@
-/** On a full disk, Git's merge stops with some of its files written and no note of which. */
+/** On a full disk, `git merge` stops partway and does not record which files it has written. */
 import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
@@ -11,7 +11,7 @@ import { diffTrees } from '../../base/git/diff.ts'
 import { sumObjectSizes } from '../../base/git/objects.ts'
 import type { Project } from '../../base/project/project.ts'
 
-/** The least that a file or a folder takes. */
+/** The minimum disk space that a file or folder uses. */
 const BLOCK_BYTES = 4096
 
 export async function checkDiskSpaceForMerge(
@@ -27,12 +27,15 @@ export async function checkDiskSpaceForMerge(
     written.map(({ object }) => object),
   )
   const files = paths.length + new Set(paths.flatMap(foldersAbove)).size
-  // Git writes a new index beside the old one, and a second to commit the log.
+  // Git writes one new index for the merge, and another to commit the decision log.
   const indexBytes = statSync(join(gitFolder, 'index'), { throwIfNoEntry: false })?.size ?? 0
   return lackOfRoom(root, { bytes: contentBytes + files * BLOCK_BYTES + 2 * indexBytes, files })
 }
 
-/** Takes back what such a merge has written. The checkout was clean a moment ago. */
+/**
+ * Reverts the files that such a merge wrote. No user edit is lost, because the checkout was clean
+ * just before.
+ */
 export async function undoPartialCheckout(
   root: string,
   { before, checked }: Merging,
@@ -40,7 +43,7 @@ export async function undoPartialCheckout(
   const changes = await diffTrees(root, before, checked)
   const added = changes.flatMap(({ path, change }) => (change === 'added' ? path : []))
   const existing = changes.flatMap(({ path, change }) => (change === 'added' ? [] : path))
-  // The new files go first, which makes room for the old ones.
+  // Delete the added files first, to free space for restoring the others.
   for (const file of added.map((path) => join(root, path))) {
     if (statIfPresent(file)?.isDirectory() === false) rmSync(file)
   }

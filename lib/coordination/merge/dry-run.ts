@@ -8,7 +8,7 @@ import { readCurrentState } from '../tasks/state.ts'
 import { inspectMerge } from './blockers.ts'
 import { mergeConflict } from './commit.ts'
 
-/** What a merge would meet now. It takes no lock, runs no check and writes nothing in the project. */
+/** Reports what would block a merge now. It takes no lock, runs no check and changes nothing. */
 export async function dryRunMerge(
   project: Project,
   name: string,
@@ -17,7 +17,7 @@ export async function dryRunMerge(
   const task = requireUnendedTask(project, name)
   const { record } = task
   const { blockers, checked, branch, before, contained } = await inspectMerge(project, task)
-  // Conflicts are worth knowing of before the task is delivered, too.
+  // Without a delivery, use the branch's head, so that conflicts show up early.
   const head = checked ?? (await findBranchCommit(project.root, record.branch))
   const conflicts =
     head && !contained ? await findMergeConflicts(project.gitFolder, before, head) : []
@@ -25,7 +25,7 @@ export async function dryRunMerge(
   const refusals = [
     ...(unfinished ? [mergeIncomplete(unfinished)] : []),
     ...blockers,
-    ...(conflicts.length > 0 ? [mergeConflict(record, branch, conflicts)] : []),
+    ...(conflicts.length > 0 ? [mergeConflict(project.root, record, branch, conflicts)] : []),
   ]
   const actor = 'Tasks (concorde task merge)'
   return {

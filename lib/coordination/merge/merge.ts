@@ -1,3 +1,11 @@
+/**
+ * The main path of `task merge`: look for blockers, create the merge commit, run the checks, close
+ * the task. A failure before the close undoes the merge.
+ *
+ * The task's record holds a `Merging` throughout, so that recovery.ts can finish or undo a killed
+ * merge. In it, `checked` is the task's delivery commit, `before` is the primary branch's commit
+ * before the merge, and `after` is the merge commit, or null until that exists.
+ */
 import type { Merging } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { listed } from '../../base/text/text.ts'
@@ -5,6 +13,7 @@ import type { Trace } from '../../kernel/records/trace.ts'
 import { type ClosingPlan, mergedNote } from '../closing/context.ts'
 import { findFreeHistoryKey } from '../closing/history.ts'
 import type { LockedTask } from '../closing/locks.ts'
+import { deliveryCommand } from '../closing/require-delivery.ts'
 import { buildFinalLog, updateTaskRecord } from '../closing/write-records.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { listUncommittedPaths } from '../tasks/uncommitted.ts'
@@ -23,6 +32,7 @@ import { undoFailedMerge } from './undo.ts'
 
 export async function mergeTask(locked: LockedTask, checks: string[][], signal: AbortSignal) {
   const { project, task } = locked
+  // An earlier merge passed its checks, and was interrupted while closing the task.
   if (task.record.closed) return resumeClosing(locked)
   const { blockers, checked, branch, before, contained } = await inspectMerge(project, task)
   if (blockers.length > 0 || !checked) throw blockers[0]
@@ -30,6 +40,7 @@ export async function mergeTask(locked: LockedTask, checks: string[][], signal: 
     before,
     checked,
     branch,
+    // If the primary branch already contains the delivery, no merge commit is needed.
     after: contained ? before : null,
     history: findFreeHistoryKey(project, task.record.id),
     checks,
@@ -39,7 +50,7 @@ export async function mergeTask(locked: LockedTask, checks: string[][], signal: 
   return commitCheckAndClose(locked, merging, signal)
 }
 
-/** Makes the merge commit unless it exists, checks it, and ends the task; or undoes it all. */
+/** Also called by --resume, when the merge commit may already exist. */
 export async function commitCheckAndClose(
   locked: LockedTask,
   merging: Merging,
@@ -72,10 +83,8 @@ export async function commitCheckAndClose(
     }
   })
   const merged = await closeMergedTask(locked, plan, summary)
-  return {
-    ...merged,
-    warnings: [...merged.warnings, ...(await collectFollowUpWarnings(locked, checked))],
-  }
+  const followUps = await collectFollowUpWarnings(locked, checked)
+  return { ...merged, warnings: [...merged.warnings, ...followUps] }
 }
 
 async function runMergeChecks(
@@ -88,19 +97,20 @@ async function runMergeChecks(
   const { record } = locked.task
   const remedy = remedyInWorktree(
     record,
-    `put it right, if need be after: git merge ${merging.branch}. Then deliver again.`,
+    `fix the failure (git merge ${merging.branch} gives you the code that was checked), then run: ${deliveryCommand(root)}`,
   )
   const checks = await passChecks(merging.checks, { attempt, cwd: root, signal }, remedy)
+  // The checks only count if nobody, including a check, changed the checkout while they ran.
   const [{ commit = merging.before }, changed] = await Promise.all([
     readMergeProgress(root, record.id, merging),
-    // A merge that moves a submodule does not check it out.
+    // Git does not update submodules in a merge, so an outdated one is expected here.
     listUncommittedPaths(root, 'ignored'),
   ])
   if (commit === merging.after && changed.length === 0) return checks
   throw new Refusal({
     code: 'check_failed',
     reason: 'decision',
-    detail: `the primary checkout changed while the merge was checked: ${listed(changed) || 'HEAD'}`,
-    remedy: 'Commit or discard that, have Git ignore what a check writes, and merge again.',
+    detail: `the primary checkout changed while the checks ran: ${listed(changed) || 'HEAD'}`,
+    remedy: `Commit or discard the change, or add it to .gitignore if a check wrote it. Then run: concorde task merge ${record.id}`,
   })
 }

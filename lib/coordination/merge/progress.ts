@@ -5,15 +5,17 @@ import { readCommit } from '../../base/git/log.ts'
 import { findMergeHead } from '../../base/git/merge.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 
-/** How far a merge has come, as Git tells it. The record may lag one step behind. */
+/**
+ * How far a merge has got according to Git. After a kill, the task's record may be one step behind.
+ */
 export interface MergeProgress {
-  /** The merge commit, if the primary branch is at it. */
+  /** The merge commit, if it is the head of the primary branch. */
   commit?: string
-  /** Whose uncommitted merge the primary checkout is in the middle of. */
+  /** Set if the primary checkout has an uncommitted merge: this task's, or someone else's. */
   inProgress?: 'ours' | 'foreign'
 }
 
-/** Refuses when the primary branch is anywhere but before the merge or right after it. */
+/** Refuses unless the primary branch is at the commit before the merge, or at the merge commit. */
 export async function readMergeProgress(
   root: string,
   id: string,
@@ -33,7 +35,8 @@ export async function readMergeProgress(
   const isUncommitted = head === before && after === null
   if (mergeHead)
     return { commit, inProgress: isUncommitted && mergeHead === checked ? 'ours' : 'foreign' }
-  // Git writes MERGE_HEAD only after its pre-merge-commit hook. Killed sooner, it leaves what it staged.
+  // Git writes MERGE_HEAD only after the pre-merge-commit hook. If it is killed earlier, staged
+  // files are the only sign of the merge.
   const isStaged = isUncommitted && (await diffIndex(root, before)).length > 0
   return { commit, inProgress: isStaged ? 'ours' : undefined }
 }
@@ -42,13 +45,13 @@ function mergeDiverged(id: string, merging: Merging, branch: string, head: strin
   const { before, after } = merging
   const goBack =
     branch === merging.branch
-      ? `Keep the new commits with: git branch KEPT, and go back with: git reset --keep ${after ?? before}`
+      ? `Save the new commits with: git branch KEPT, and go back with: git reset --keep ${after ?? before}`
       : `Go back with: git switch ${merging.branch}`
   return new Refusal({
     code: 'merge_diverged',
     reason: 'decision',
-    explanation: 'someone else has moved the primary checkout, and what to keep is theirs to say',
-    detail: `the merge of ${id} took ${merging.branch} from ${before} to ${after ?? 'no recorded commit'}, but ${branch || 'a detached HEAD'} is now at ${head}`,
+    explanation: 'someone else has changed the primary checkout, and must decide what to keep',
+    detail: `the merge of ${id} moved ${merging.branch} from ${before} to ${after ?? 'no recorded commit'}, but ${branch || 'a detached HEAD'} is now at ${head}`,
     remedy: `${goBack}. Then run: concorde task merge ${id} --resume, or --abort`,
   })
 }

@@ -1,4 +1,4 @@
-/** Finishing or undoing a merge whose command was killed. */
+/** `task merge --resume` and `--abort`, which finish or undo a merge whose command was killed. */
 import { existsSync } from 'node:fs'
 import type { Merging } from '#schemas/task'
 import type { MergeAborted, TaskMerged } from '#schemas/task-merged'
@@ -25,7 +25,8 @@ export async function resumeMerge(locked: LockedTask, signal: AbortSignal): Prom
     if (changed.length > 0) throw uncommittedInPrimary(changed)
     return commitCheckAndClose(locked, { ...merging, pid: process.pid }, signal)
   }
-  // A merge commit that is not on record may lack its log, and nobody has looked at it.
+  // No merge commit was recorded. If one exists it may lack the decision log, so undo it and merge
+  // again.
   const { warnings } = await abortMerge(locked)
   const merged = await mergeTask(locked, merging.checks, signal)
   return { ...merged, warnings: [...warnings, ...merged.warnings] }
@@ -37,7 +38,7 @@ export async function abortMerge(locked: LockedTask): Promise<MergeAborted> {
   const undone = await recordAttempt(task, 'merge', () => undoMerge(locked, merging))
   const patch = findBackupPatchPath(task)
   const warnings = existsSync(patch)
-    ? [`The merge was not committed. If you had edited its files, take your edits from ${patch}`]
+    ? [`The merge was not committed. If you had edited its files, your edits are saved in ${patch}`]
     : []
   const record = { ...task.record, state: await readCurrentState(locked.project, task) }
   return { record, warnings, abort: { before: merging.before, ...undone, waited_seconds: waited } }
@@ -47,7 +48,7 @@ function requireMerging({ task: { record } }: LockedTask): Merging {
   if (record.merging) return record.merging
   throw new Refusal({
     code: 'not_merging',
-    detail: `no merge of ${record.id} is unfinished`,
+    detail: `the task ${record.id} has no interrupted merge`,
     remedy: `Merge it with: concorde task merge ${record.id}`,
   })
 }

@@ -20,13 +20,13 @@ import { findAttemptFolder } from './attempts.ts'
 import { readMergeProgress } from './progress.ts'
 
 export interface UndoResult {
-  /** The merge commit that was taken back. */
+  /** The merge commit that was undone, if there was one. */
   undone: string | null
-  /** What is still uncommitted in the primary checkout, being none of the merge's. */
+  /** Uncommitted paths in the primary checkout that did not come from the merge. */
   left: string[]
 }
 
-/** Puts the primary branch back and reopens the task. If it cannot, the task stays `merging`. */
+/** Resets the primary branch and reopens the task. If that fails, the task stays `merging`. */
 export async function undoMerge(locked: LockedTask, merging: Merging): Promise<UndoResult> {
   const { root } = locked.project
   const { id } = locked.task.record
@@ -39,15 +39,15 @@ export async function undoMerge(locked: LockedTask, merging: Merging): Promise<U
       await quitMerge(root)
     }
   } catch (error) {
-    const first = isDiskFull(error)
-      ? 'Make room on the disk'
-      : 'Put aside what is in the way, as with git stash'
+    const firstStep = isDiskFull(error)
+      ? 'Free some disk space'
+      : 'Stash the uncommitted changes with git stash'
     throw new Refusal({
       code: 'rollback_failed',
       reason: 'environment',
       explanation: 'an undo never overwrites uncommitted work',
-      detail: `${merging.branch} could not be put back to ${merging.before}, so the task is still merging`,
-      remedy: `${first}, then run: concorde task merge ${id} --abort`,
+      detail: `${merging.branch} could not be reset to ${merging.before}, so the task is still merging`,
+      remedy: `${firstStep}, then run: concorde task merge ${id} --abort`,
       causes: [asRefusal(error)],
     })
   }
@@ -55,16 +55,17 @@ export async function undoMerge(locked: LockedTask, merging: Merging): Promise<U
   return { undone: commit ?? null, left: await listUncommittedPaths(root) }
 }
 
-/** Undoes the merge, and gives `failure` with what that came to. */
+/** Undoes the merge, and returns `failure` with the result of the undo added to it. */
 export async function undoFailedMerge(
   locked: LockedTask,
   merging: Merging,
   failure: Refusal,
 ): Promise<Refusal> {
+  // Someone else has moved the branch, so a reset would drop their commits.
   if (failure.code === 'merge_diverged') return failure
   try {
     const { left } = await undoMerge(locked, merging)
-    const remaining = left.length > 0 ? `; uncommitted work stays in ${listed(left)}` : ''
+    const remaining = left.length > 0 ? `; uncommitted work remains in ${listed(left)}` : ''
     const patch = findBackupPatchPath(locked.task)
     const backup = existsSync(patch) ? [evidence('git', patch, 'what the undo overwrote')] : []
     return new Refusal({
@@ -79,8 +80,8 @@ export async function undoFailedMerge(
 }
 
 /**
- * Makes the paths that the merge may have written what they were before it, and keeps what they held
- * as a patch. `git merge --abort` would also drop whatever else someone has staged meanwhile.
+ * Restores only the paths that the merge may have written, after saving their content as a patch.
+ * `git merge --abort` would also discard anything else that someone has staged meanwhile.
  */
 export async function restoreMergedPaths({ project, task }: LockedTask, merging: Merging) {
   const { root } = project
@@ -104,7 +105,10 @@ export function findBackupPatchPath(task: Task): string {
   return join(findAttemptFolder(task, 'merge'), 'set-aside.patch')
 }
 
-/** Git restores no unmerged path that the source lacks. A folder here is a submodule's, and stays. */
+/**
+ * `git restore` fails on a conflicted path that the source commit lacks. A conflicted folder is a
+ * submodule, and is not deleted.
+ */
 async function removeConflictedFiles(root: string): Promise<void> {
   const paths = await listConflictedPaths(root)
   for (const file of paths.map((path) => join(root, path))) {
@@ -114,7 +118,7 @@ async function removeConflictedFiles(root: string): Promise<void> {
 }
 
 async function resetBranch(root: string, { before, after, history }: Merging): Promise<void> {
-  // Until the merge commit is on record, the log may be written without being committed.
+  // If no merge commit is recorded yet, the decision log may exist as an uncommitted file.
   if (after === null) rmSync(join(root, committedLogPath(history)), { force: true })
   await resetKeepingEdits(root, before)
 }
@@ -123,7 +127,7 @@ export function foreignMerge(code = 'foreign_merge'): Refusal {
   return new Refusal({
     code,
     reason: 'decision',
-    detail: 'the primary checkout is in the middle of another Git merge, which is left alone',
-    remedy: 'Give that one up with: git merge --abort, then run this command again.',
+    detail: 'the primary checkout is in the middle of a Git merge that Concorde did not start',
+    remedy: 'Cancel that merge with: git merge --abort, then run this command again.',
   })
 }

@@ -25,27 +25,41 @@ import {
 import { findOverlapWarnings } from './overlap.ts'
 import type { OpenPlan } from './plan.ts'
 
-/** Makes a task's branch, worktree, binding and records, all or none, and gives what to warn of. */
+/**
+ * Creates the task's branch, worktree, binding and records, and returns warnings. A failure undoes
+ * all of it.
+ */
 export async function createTask(project: Project, plan: OpenPlan, signal: AbortSignal) {
   const { record, isResumed } = plan
   const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
-  const step = async <Value>(code: string, detail: string, work: () => Value | Promise<Value>) => {
+  const runOrUndo = async <Value>(
+    code: string,
+    detail: string,
+    work: () => Value | Promise<Value>,
+  ) => {
     try {
       return await work()
-    } catch (cause) {
-      // Someone may have worked in what an earlier open left, so that is never taken back.
+    } catch (error) {
+      // Never remove what an earlier, interrupted open created, because someone may have worked in
+      // it.
       if (!isResumed) await undoCreate(project, record, newFolders)
       if (signal.aborted) throw cancelled(signal)
-      const remedy = 'Put right what the cause names, then open the task again.'
-      throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
+      const cause = asRefusal(error)
+      throw new Refusal({
+        code,
+        reason: 'environment',
+        detail: `${detail}: ${cause.message}`,
+        remedy: `Fix that, then run concorde task open ${record.id} again.`,
+        causes: [cause],
+      })
     }
   }
   const writeFailure = "the task's records could not be written"
-  await step('binding_failed', writeFailure, () => writePendingRecord(project, record))
-  // The Specs are compared, and old traces pruned, while Git checks out.
-  const warnings = await step(
+  await runOrUndo('binding_failed', writeFailure, () => writePendingRecord(project, record))
+  // The checkout is slow, so look for overlaps and prune old traces at the same time.
+  const warnings = await runOrUndo(
     'worktree_failed',
-    `Git could not make ${record.worktree}`,
+    `Git could not create the worktree ${record.worktree}`,
     async () => {
       if (!isResumed) await createTaskBranch(project, record)
       return Promise.all([
@@ -55,7 +69,7 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
       ])
     },
   )
-  await step('binding_failed', writeFailure, () => writeRecords(project, record))
+  await runOrUndo('binding_failed', writeFailure, () => writeRecords(project, record))
   return warnings.flat()
 }
 
@@ -65,7 +79,7 @@ async function createWorktree(
 ): Promise<string[]> {
   const { branch, worktree } = record
   const isComplete =
-    existsSync(worktree) && (await inspectWorktreeFolder(project, record)) === 'whole'
+    existsSync(worktree) && (await inspectWorktreeFolder(project, record)) === 'complete'
   if (isResumed && !isComplete) await removePartialWorktree(project, worktree)
   if (!isComplete) await addWorktree(project.root, worktree, branch)
   return (await fillSubmodules(project.root, worktree))
@@ -101,7 +115,9 @@ function writeRecords(project: Project, record: TaskRecord): void {
   publishPendingRecord(project, id)
 }
 
-/** Takes back as much as was made. None of it existed before, so nothing of the user's can go. */
+/**
+ * Removes what this open has created. None of it existed before, so no work of the user's is lost.
+ */
 async function undoCreate(
   project: Project,
   record: TaskRecord,

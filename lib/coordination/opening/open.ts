@@ -17,9 +17,10 @@ export async function openTask(context: Context, request: OpenRequest): Promise<
   await requireFreeNameAndPath(project, unlockedPlan.record, unlockedPlan.isResumed)
   await requireOpenIssues(project, resolves)
 
-  // From here on, Ctrl-C ends the wait or Git, and leaves us to take back what was made.
+  // From here on, Ctrl-C only aborts the lock wait or Git, so that a half-created task can be
+  // undone.
   const { signal } = context
-  // A merge may move HEAD, or undo itself, so the base is read again with merges held off.
+  // A merge may move HEAD or undo itself, so plan and check again under the merge lock.
   using _mergeLock = await lockPrimary(project, {
     holder: 'concorde task open',
     task,

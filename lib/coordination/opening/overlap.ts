@@ -6,7 +6,7 @@ import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 import { readAllTasks } from '../tasks/read-all.ts'
 
-/** One warning for each unended task that has a Module of the new one, or a Module with its files. */
+/** Returns one notice for each unended task that shares a Module or files with the new one. */
 export async function findOverlapWarnings(project: Project, record: TaskRecord): Promise<string[]> {
   try {
     const others = readAllTasks(project, 'tasks').tasks.filter((task) => !task.record.closed)
@@ -21,14 +21,14 @@ export async function findOverlapWarnings(project: Project, record: TaskRecord):
         paths.length > 0 && `may change ${listed(paths)}`,
       ].filter(Boolean)
       if (shared.length === 0) return []
-      return `the task ${id} also ${shared.join(' and ')}, so their merges may conflict`
+      return `the task ${id} also ${shared.join(' and ')}. That is normal: the merges conflict only if both change the same lines`
     })
   } catch (error) {
     return [`the task could not be compared with the other tasks: ${asRefusal(error).message}`]
   }
 }
 
-/** The entries and bound files of a task's Modules, each with all the Modules that have it. */
+/** Lists the entry documents and files of the task's Modules, each with all of its owners. */
 async function listModuleFiles(root: string, { modules, base_commit: at }: TaskRecord) {
   if (!hasPart(root, 'spec')) return []
   const own = (await callCommand({ root }, 'modules', { modules, files: true, at })).result

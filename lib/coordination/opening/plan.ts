@@ -21,11 +21,14 @@ export interface OpenRequest {
 
 export interface OpenPlan {
   record: TaskRecord
-  /** Whether an interrupted open has made the branch already. Its base and place then stay. */
+  /**
+   * Whether an interrupted `task open` already created the branch. Its base and path are then
+   * reused.
+   */
   isResumed: boolean
 }
 
-/** The record that a request would make, as things stand. */
+/** Builds the record that the request would create now. It writes nothing. */
 export async function planOpen(project: Project, request: OpenRequest): Promise<OpenPlan> {
   const { task: id, goal, allow, base, path } = request
   const earlier = await findUnfinishedOpen(project, id)
@@ -60,7 +63,7 @@ function requireSameStart(record: TaskRecord, { branch, base_commit, worktree }:
   const flags = shellCommand(['--base', base_commit, '--path', worktree])
   throw new Refusal({
     code: 'branch_exists',
-    detail: `an interrupted open has made the branch ${branch}, from another base or for another place`,
-    remedy: `Choose another name, or finish that open by giving: ${flags}`,
+    detail: `an interrupted task open created the branch ${branch} with a different --base or --path`,
+    remedy: `Choose another name, or finish it by repeating the command with: ${flags}`,
   })
 }

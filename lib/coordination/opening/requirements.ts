@@ -14,8 +14,8 @@ import { taskPaths } from '../tasks/record.ts'
 import { inspectWorktreeFolder, isBeingOpened } from '../tasks/unfinished-open.ts'
 
 /**
- * Refuses a task whose name, branch or folder is taken, or whose worktree Git would see. What an
- * interrupted open has `begun` is not in the way.
+ * Refuses if the task's name, branch or folder is taken, or if Git would not ignore its worktree.
+ * When resuming an interrupted open, the branch and worktree that it created are accepted.
  */
 export async function requireFreeNameAndPath(
   project: Project,
@@ -30,15 +30,15 @@ export async function requireFreeNameAndPath(
   if (existsSync(file)) {
     throw refuse(
       'task_exists',
-      `the task ${id} exists`,
+      `the task ${id} already exists`,
       `Choose another name, or see it with: concorde task show ${id}`,
     )
   }
   if (!isResumed && (await findCommit(root, `refs/heads/${branch}`))) {
     throw refuse(
       'branch_exists',
-      `the branch ${branch} exists`,
-      `Choose another name. An ended task leaves its branch: to use its name again, run: git branch -d ${branch}`,
+      `the branch ${branch} already exists`,
+      `Choose another name. To reuse the name of an ended task, first run: git branch -d ${branch}`,
     )
   }
   if (
@@ -47,29 +47,29 @@ export async function requireFreeNameAndPath(
   ) {
     throw refuse(
       'path_exists',
-      `${worktree} exists`,
-      'Move it away, or name another place with --path.',
+      `${worktree} already exists`,
+      'Move it away, or choose another folder with --path.',
     )
   }
   if (statIfPresent(folder) && !isBeingOpened(folder)) {
     throw refuse(
       'path_exists',
-      `${folder} exists, but holds no task record`,
+      `${folder} exists, but has no task record`,
       'Move it away, or choose another name.',
     )
   }
   const inside = `${relative(root, worktree)}/`
   if (isWithin(worktree, root) && (await matchIgnoreRules(root, [inside])).size === 0) {
-    const detail = `the worktree would lie at ${inside} in this checkout, where Git does not ignore it`
+    const detail = `the worktree would be at ${inside} inside this checkout, and Git does not ignore that path`
     throw refuse(
       'worktree_not_ignored',
       detail,
-      'Add its folder to .gitignore, as `concorde install` does for the default.',
+      'Add its folder to .gitignore. For the default folder, concorde install does that.',
     )
   }
 }
 
-/** The task's worktree will hold the base commit, so that is where its Modules must be. */
+/** The worktree will be a checkout of the base commit, so the Modules must exist in that commit. */
 export async function requireModules(
   root: string,
   { modules, base_commit }: TaskRecord,
@@ -84,9 +84,9 @@ export async function requireModules(
     if (cause.code === 'unknown_module') {
       throw new Refusal({ ...cause.fields, remedy: `${cause.fields.remedy}. ${commitFirst}` })
     }
-    // The cause's own remedy, a first Spec, would be refused here.
+    // The cause advises creating the first Spec, which is wrong if the Specs are only uncommitted.
     const isUncommitted = cause.code === 'not_initialized' && existsSync(join(root, CONFIG))
-    const remedy = 'Commit the Specs and .concorde/, which only the worktree has.'
+    const remedy = 'Commit the Specs and .concorde/, which are not in any commit yet.'
     throw new Refusal({
       code: 'specs_unloadable',
       detail: `the base commit ${base_commit.slice(0, 12)} has no usable Specs`,

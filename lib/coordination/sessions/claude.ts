@@ -1,16 +1,16 @@
 /** Claude Code's commands for background sessions. */
-import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { stripVTControlCharacters } from 'node:util'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { type ProgramResult, runProgram } from '../../base/process/run.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 
 /** One entry of `claude agents`. */
 export interface ListedSession {
-  /** What `claude stop` and `claude rm` take. */
+  /** The id that `claude stop` and `claude rm` take. */
   id: string
-  /** Names the transcript. */
+  /** The conversation's id, which is also the name of its transcript file. */
   sessionId: string
   name?: string
   cwd: string
@@ -21,7 +21,7 @@ export interface ListedSession {
 
 const LONGEST_CALL_SECONDS = 40
 
-/** The Claude Code whose sessions lie in `configFolder`, or in its default place for null. */
+/** Runs `claude` with `configFolder` as its CLAUDE_CONFIG_DIR. Null means Claude Code's default. */
 export class Claude {
   readonly configFolder: string | null
 
@@ -33,62 +33,60 @@ export class Claude {
     return `${this.configFolder ?? `${homedir()}/.claude`}/projects`
   }
 
-  /** Without a login a session does start, and then waits for somebody to log in. */
-  requireLogin(): void {
-    const status = jsonOrUndefined(this.#spawn(['auth', 'status']).stdout)
+  /** Without a login, a session would start and then wait unseen for someone to log in. */
+  async requireLogin(): Promise<void> {
+    const status = jsonOrUndefined((await this.#run(['auth', 'status'])).stdout)
     if (!isObject(status) || status.loggedIn !== false) return
     throw sessionFailed('Claude Code is not logged in', 'Log in with: claude auth login')
   }
 
-  /** Runs `claude --bg …` in `worktree`, and gives the id of the session. */
-  start(args: string[], worktree: string, remedy: string): string {
-    const output = this.#run(args, remedy, worktree)
+  /** Runs `claude --bg …` in `worktree`, and returns the new session's id. */
+  async start(args: string[], worktree: string, remedy: string): Promise<string> {
+    const output = await this.#runOrRefuse(args, remedy, worktree)
     const id = /^backgrounded\W+([0-9a-f]{8,})\b/m.exec(output)?.[1]
     if (id) return id
     throw sessionFailed(
-      `claude --bg named no session: ${output}`,
+      `claude --bg printed no session id: ${output}`,
       'Look for it with: claude agents',
     )
   }
 
-  /** Stopped sessions too. */
-  list(): ListedSession[] {
+  /** Includes stopped sessions. */
+  async list(): Promise<ListedSession[]> {
     const remedy = 'Check that this works: claude agents --json --all'
-    const output = this.#run(['agents', '--json', '--all'], remedy)
+    const output = await this.#runOrRefuse(['agents', '--json', '--all'], remedy)
     const sessions = jsonOrUndefined(output)
     if (Array.isArray(sessions)) return sessions.filter((session) => session.id)
     throw sessionFailed(`claude agents printed no list: ${output}`, remedy)
   }
 
-  stop(id: string): void {
-    this.#run(['stop', id], `Stop it with: claude stop ${id}`)
+  async stop(id: string): Promise<void> {
+    await this.#runOrRefuse(['stop', id], `Stop it with: claude stop ${id}`)
   }
 
-  remove(id: string): void {
-    this.#run(['rm', id], `Remove it with: claude rm ${id}`)
+  async remove(id: string): Promise<void> {
+    await this.#runOrRefuse(['rm', id], `Remove it with: claude rm ${id}`)
   }
 
-  #run(args: string[], remedy: string, cwd?: string): string {
-    const { status, signal, error, stdout, stderr } = this.#spawn(args, cwd)
-    if (status === 0) return stripVTControlCharacters(stdout).trim()
-    const output = stripVTControlCharacters(stderr || stdout || '').trim()
-    const reason = error?.message ?? (output || `it ended with ${signal ?? status}`)
-    throw sessionFailed(`claude ${args[0]} failed: ${reason}`, remedy)
+  async #runOrRefuse(args: string[], remedy: string, cwd?: string): Promise<string> {
+    const { stdout, failure } = await this.#run(args, cwd)
+    if (failure) throw sessionFailed(`claude ${args[0]} failed: ${failure}`, remedy)
+    return stripVTControlCharacters(stdout).trim()
   }
 
-  #spawn(args: string[], cwd?: string) {
-    return spawnSync(requireClaude(), args, {
+  #run(args: string[], cwd?: string): Promise<ProgramResult> {
+    return runProgram([requireClaude(), ...args], {
       cwd,
       env: { ...process.env, CLAUDE_CONFIG_DIR: this.configFolder ?? undefined },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      encoding: 'utf8',
-      timeout: LONGEST_CALL_SECONDS * 1000,
-      killSignal: 'SIGKILL',
+      timeoutSeconds: LONGEST_CALL_SECONDS,
     })
   }
 }
 
-/** A session that has finished its turn keeps its process, and a message would set it going again. */
+/**
+ * An idle session counts as alive while it has a process, because a message would make it work
+ * again.
+ */
 export function isAlive({ pid, state }: ListedSession): boolean {
   return pid !== undefined || state === 'working' || state === 'blocked'
 }
@@ -101,7 +99,7 @@ function requireClaude(): string {
   const program = findProgram('claude')
   if (program) return program
   throw sessionFailed(
-    'claude, the program of Claude Code, is not on PATH',
+    'claude (Claude Code) is not on PATH',
     'Install it with: npm install -g @anthropic-ai/claude-code, and log in with: claude auth login',
   )
 }

@@ -1,4 +1,4 @@
-/** What a main agent is told of the tasks when its session starts. */
+/** The summary of tasks that a main agent receives when its session starts. */
 import type { UnendedTask } from '#schemas/task-main-hook'
 import type { Project } from '../../base/project/project.ts'
 import { count, listed } from '../../base/text/text.ts'
@@ -40,7 +40,7 @@ export function contextText(tasks: UnendedTask[], faults: string[]): string {
   if (tasks.length === 0) return unreadable
   const opening = [`Concorde has ${count(tasks.length, 'task')} not ended.`, ...ADVICE, '']
   const whole = asText([...opening, ...tasks.flatMap(taskWithReportLines)]) + unreadable
-  // Every task's line matters more than any report's words.
+  // If the text is too long, drop the report excerpts so that every task is still listed.
   return whole.length <= LONGEST_TEXT
     ? whole
     : asText([...opening, ...tasks.map(taskLine)]) + unreadable

@@ -8,20 +8,24 @@ import type { Project } from '../../base/project/project.ts'
 
 const CONCORDE_SERVER = 'concorde'
 
-/** The primary checkout's launcher, since the server is not sandboxed and the session can edit its own. */
+/**
+ * Uses the primary checkout's launcher, because the server is not sandboxed and the session can
+ * edit the worktree's copy.
+ */
 export function mcpConfigFor({ root, primary }: Project): object {
   const server = {
     command: join(primary, LAUNCHER),
     args: ['project-mcp'],
-    // No channel event wakes a background session.
+    // Channel events do not wake a background session.
     env: { CONCORDE_CHANNEL: '0', CLAUDE_PROJECT_DIR: root },
   }
   return { mcpServers: { [CONCORDE_SERVER]: server } }
 }
 
 /**
- * Over a server in a `.mcp.json` that nobody has decided on, a session stops before its first prompt.
- * So it gets those that the user has approved for the primary checkout, and is denied the rest.
+ * A session stops before its first prompt to ask about any server in `.mcp.json` that is neither
+ * approved nor denied. So approve those that the user approved for the primary checkout, and deny
+ * the rest.
  */
 export function readServerApprovals({ root, primary }: Project): object {
   const settings = readUserSettings(primary)
@@ -39,7 +43,7 @@ export function readServerApprovals({ root, primary }: Project): object {
   }
 }
 
-/** Claude Code reads the `.mcp.json` of every folder above its own too. */
+/** Claude Code also reads the `.mcp.json` of every parent folder. */
 function listProjectServers(folder: string): string[] {
   const own = Object.keys(asObject(readJsonObject(join(folder, '.mcp.json')).mcpServers))
   return folder === dirname(folder) ? own : [...own, ...listProjectServers(dirname(folder))]

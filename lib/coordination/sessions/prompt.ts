@@ -3,10 +3,10 @@ import { composeGuidance } from '../../cli/guidance.ts'
 import { quoted } from '../tasks/decision-log.ts'
 import type { Task } from '../tasks/record.ts'
 
-/** The prompt is one argument, and Linux gives an argument 128 KiB. */
+/** The prompt is passed as one argument, which Linux limits to 128 KiB. */
 const LONGEST_GOAL = 20_000
 
-/** The task's facts, and then how to work, in the sections of the parts that its worktree has. */
+/** The task's details, followed by the guidance of each part that is installed in its worktree. */
 export function buildFirstPrompt(
   { record, decisionLog }: Task,
   main: string,

@@ -1,4 +1,4 @@
-/** A task's sessions: their trace nodes, and what Claude Code lists of them. */
+/** Records a task's sessions as trace nodes, and keeps them in step with Claude Code's own list. */
 import { join } from 'node:path'
 import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from '../tasks/record.ts'
@@ -8,7 +8,7 @@ import { Claude, type ListedSession } from './claude.ts'
 export interface Session {
   id: string
   trace: Trace
-  /** The one that started it: another shell may have another CLAUDE_CONFIG_DIR. */
+  /** Uses the CLAUDE_CONFIG_DIR that the session was started with, which may differ from ours. */
   claude: Claude
 }
 
@@ -42,11 +42,14 @@ export function recordSession(
   return sessionFromTrace(trace)
 }
 
-/** Records those that a killed `task session` started, or a user with the command of a dry run. */
-export function recordUnknownSessions(task: Task): void {
+/**
+ * Records sessions that Claude Code lists for this task but that have no trace node: those of a
+ * killed `task session`, and those that a user started with the command from --dry-run.
+ */
+export async function recordUnknownSessions(task: Task): Promise<void> {
   const { worktree, created_at, main } = task.record
   const known = readSessions(task).map(({ id }) => id)
-  for (const { id, name, cwd, startedAt } of new Claude().list()) {
+  for (const { id, name, cwd, startedAt } of await new Claude().list()) {
     const isOurs = name === sessionName(task) && cwd === worktree
     // An earlier task of this name may have left its session in the list.
     if (isOurs && startedAt >= Date.parse(created_at) && !known.includes(id)) {
@@ -55,9 +58,16 @@ export function recordUnknownSessions(task: Task): void {
   }
 }
 
-/** The session as Claude Code lists it now; undefined once it has been removed. */
-export function refreshSession({ id, trace, claude }: Session): ListedSession | undefined {
-  const listed = claude.list().find((each) => each.id === id)
+/**
+ * Saves the session's current conversation id, and returns its entry in Claude Code's list, if it
+ * still has one.
+ */
+export async function refreshSession({
+  id,
+  trace,
+  claude,
+}: Session): Promise<ListedSession | undefined> {
+  const listed = (await claude.list()).find((each) => each.id === id)
   if (listed && listed.sessionId !== trace.data.reported_id) {
     trace.note({ reported_id: listed.sessionId })
   }

@@ -1,4 +1,4 @@
-/** The files that a task's sessions run by, in the task's folder. */
+/** Writes the settings, the policy and the `concorde` wrapper that a task's sessions use. */
 import { join } from 'node:path'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
 import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'

@@ -15,15 +15,18 @@ export const GATE = {
   bundle: 'dist/lib/session-gate.cjs',
 }
 
-/** These write the shared Git folder, but none can leave the task's branch or move another. */
+/** These need to write the shared Git folder, but cannot switch branches or move another branch. */
 const GIT_COMMANDS = ['add', 'rm', 'mv', 'restore', 'commit', 'revert', 'merge']
 
-/** Claude Code lets a command line past the sandbox only if each of its parts is one of these. */
+/**
+ * Claude Code runs a command line outside the sandbox only if every command in it matches one of
+ * these.
+ */
 const UNSANDBOXED_COMMANDS = ['concorde *', ...GIT_COMMANDS.map((word) => `git ${word} *`)]
 
 export function buildSessionSettings(project: Project, policyFile: string): object {
   const { root, gitFolder } = project
-  // Any other failure of a hook would let the tool go ahead.
+  // Only exit status 2 blocks the tool, so a crash of the hook must end with that status.
   const command = `${shellCommand([process.execPath, installedFile(HOOK.bundle), policyFile])} || exit 2`
   const hooks = [{ type: 'command', command }]
   return {
@@ -35,7 +38,7 @@ export function buildSessionSettings(project: Project, policyFile: string): obje
     },
     permissions: {
       allow: [...UNSANDBOXED_COMMANDS.map((pattern) => `Bash(${pattern})`), 'mcp__concorde'],
-      // Nobody is there to answer, and the session has its worktree.
+      // A background session has nobody to ask, and must stay in the task's worktree.
       deny: ['AskUserQuestion', 'EnterWorktree', 'ExitWorktree'],
     },
     sandbox: {
@@ -44,7 +47,8 @@ export function buildSessionSettings(project: Project, policyFile: string): obje
       allowUnsandboxedCommands: false,
       excludedCommands: UNSANDBOXED_COMMANDS,
       filesystem: {
-        // In a linked worktree, Claude Code would let the shell move every branch.
+        // Claude Code would otherwise let a linked worktree's shell write the shared Git folder,
+        // and so move any branch.
         denyWrite: [gitFolder, ...BOUNDARY_FILES.map((name) => join(root, name))],
       },
     },

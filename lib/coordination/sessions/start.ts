@@ -28,7 +28,10 @@ export interface SessionRequest {
   permissionMode: string
 }
 
-/** The packages of the programs without which a session would start, and then end unseen. */
+/**
+ * The programs that Claude Code's sandbox needs, with their packages. Without one, a session exits
+ * silently.
+ */
 const SANDBOX_PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' }
 
 export async function startSession(
@@ -37,23 +40,25 @@ export async function startSession(
 ): Promise<TaskSession> {
   const { id } = requireStartableTask(project, request).record
   const claude = new Claude()
-  claude.requireLogin()
+  await claude.requireLogin()
   requireSandbox()
-  // Held throughout, so that neither a second start nor the task's end can miss this session.
+  // Hold the lock until the session is recorded, so that a second start or a close cannot miss it.
   using _record = await lockRecord(project, id, 'concorde task session')
   const task = requireStartableTask(project, request)
-  requireNoLiveSession(task)
+  await requireNoLiveSession(task)
   const { command, cwd } = await prepareLaunch(project, task, request)
   const startedAt = new Date()
-  const remedy = `Put right what Claude Code reports. If it asks for trust, run claude once in ${project.primary} and accept.`
-  const started = claude.start(command.slice(1), cwd, remedy)
-  const session = recordSession(task, started, { ...request, startedAt })
+  const remedy = `Fix what Claude Code reports. If it asks for trust, run claude once in ${project.primary} and accept.`
+  const sessionId = await claude.start(command.slice(1), cwd, remedy)
+  const session = recordSession(task, sessionId, { ...request, startedAt })
   bindMain(task, startedAt.toISOString(), request.main)
-  refreshSession(session)
+  await refreshSession(session)
   return sessionSummary(session.trace)
 }
 
-/** Writes the files that the command names, so that it can be run as it is. */
+/**
+ * For --dry-run. It still writes the settings files, so that the printed command works as it is.
+ */
 export async function planSession(project: Project, request: SessionRequest): Promise<SessionPlan> {
   const { id } = requireStartableTask(project, request).record
   using _record = await lockRecord(project, id, 'concorde task session')
@@ -105,16 +110,16 @@ function requireSandbox(): void {
   }
 }
 
-function requireNoLiveSession(task: Task): void {
-  recordUnknownSessions(task)
+async function requireNoLiveSession(task: Task): Promise<void> {
+  await recordUnknownSessions(task)
   for (const session of readSessions(task)) {
-    const listed = refreshSession(session)
+    const listed = await refreshSession(session)
     if (!listed || !isAlive(listed)) continue
     throw new Refusal({
       code: 'session_running',
       reason: 'decision',
-      detail: `the task ${task.record.id} has the session ${session.id} already, which is ${listed.state}`,
-      remedy: `Send ${sessionName(task)} a message. To start afresh, first run: claude stop ${session.id}`,
+      detail: `the task ${task.record.id} already has the session ${session.id}, which is ${listed.state}`,
+      remedy: `Send ${sessionName(task)} a message. To start a new session, first run: claude stop ${session.id}`,
     })
   }
 }

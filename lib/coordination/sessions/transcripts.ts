@@ -18,7 +18,7 @@ export function copyTranscripts(session: Session): CopiedTranscripts {
   const copies = findTranscripts(session)
   const usages = [...copies].map(([name, source]) => {
     const bytes = readFileSync(source)
-    // A conversation holds whatever the session read, so it is no more public than the original.
+    // A transcript contains whatever the session read, so only its owner may read the copy.
     replaceFile(join(session.trace.folder, name), bytes, 0o600)
     return countUsage(bytes)
   })
@@ -26,11 +26,11 @@ export function copyTranscripts(session: Session): CopiedTranscripts {
   return { artifacts: [...copies.keys()], usage }
 }
 
-/** Each transcript's path, by the name that it is kept under. */
+/** Maps the name of each copy to the path of the original. */
 function findTranscripts({ id, trace, claude }: Session): Map<string, string> {
-  // After a /clear the session goes on under a conversation id that does not begin with its own.
+  // After /clear, the conversation id no longer starts with the session's id.
   const isOurs = (name: string) => name.startsWith(id) || name === `${trace.data.reported_id}.jsonl`
-  // Searched for, since Claude Code shortens a long worktree's folder name in a way of its own.
+  // Search every folder, because Claude Code shortens the folder name of a long worktree path.
   const conversations = listIfPresent(claude.transcriptsFolder)
     .map(({ name }) => join(claude.transcriptsFolder, name))
     .flatMap((folder) =>
@@ -39,7 +39,10 @@ function findTranscripts({ id, trace, claude }: Session): Map<string, string> {
         .map(({ name }) => join(folder, name.replace(/\.jsonl$/, ''))),
     )
   if (conversations.length === 0) {
-    throw sessionFailed(`${claude.transcriptsFolder} has none`, `Read it with: claude attach ${id}`)
+    throw sessionFailed(
+      `${claude.transcriptsFolder} has no transcript of it`,
+      `Read it with: claude attach ${id}`,
+    )
   }
   return new Map(
     conversations.flatMap((path, index) => [

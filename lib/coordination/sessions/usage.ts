@@ -8,16 +8,16 @@ interface TranscriptEntry {
   message?: { id: string; model?: string; usage?: Record<string, number | undefined> }
 }
 
-/** What one of Claude Code's transcripts has used. A line that was cut short counts for nothing. */
+/** Adds up the tokens and cost in a Claude Code transcript. A truncated line is skipped. */
 export function countUsage(transcript: Buffer): Usage {
-  // A reply takes a line for each of its blocks, and each repeats its usage so far.
+  // A reply has one line per content block, each with the usage so far, so keep only the last.
   const replies = new Map<string, Partial<Usage>>()
   // A running total that includes the subagents, written when the session's process ends.
   let cost_usd: number | undefined
   for (const line of splitLines(transcript)) {
     const { type, message, totalCostUSD } = (jsonOrUndefined(line) ?? {}) as TranscriptEntry
     if (type === 'cost-state') cost_usd = totalCostUSD
-    // Claude Code words its own errors as replies of a model called "<synthetic>".
+    // Claude Code logs its own errors as replies from a model named "<synthetic>".
     if (type !== 'assistant' || !message?.usage || message.model === '<synthetic>') continue
     replies.set(message.id, {
       tokens_in: message.usage.input_tokens,
@@ -30,7 +30,7 @@ export function countUsage(transcript: Buffer): Usage {
   return sumUsage([...replies.values(), { cost_usd }])
 }
 
-/** One at a time, since a long session's transcript can be too large for a string. */
+/** Decodes one line at a time, because a long transcript can exceed the maximum string length. */
 function* splitLines(bytes: Buffer): Generator<string> {
   for (let start = 0; start < bytes.length; ) {
     const end = bytes.indexOf('\n', start) + 1 || bytes.length

@@ -4,7 +4,7 @@ import type { Project } from '../../base/project/project.ts'
 import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
 import { lockRecord, requireUnendedTask, type Task } from './record.ts'
 
-/** Runs `change` on an unended task as it is now, while nobody else may write it. */
+/** Rereads an unended task under its record lock, and runs `change` on it. */
 export async function changeTask<Value>(
   project: Project,
   name: string,
@@ -16,20 +16,20 @@ export async function changeTask<Value>(
   return change(requireUnendedTask(project, name), new Date().toISOString())
 }
 
-/** An interrupted merge holds up every task. One that is still at work holds up only its own. */
+/** An interrupted merge blocks every task. A running merge blocks only its own task. */
 export function requireNoMerge(project: Project, name: string): void {
   const merging = mergingTask(project)
   if (!merging) return
   const holder = holderOf(project, 'merge')
   if (holder?.task !== merging.id) {
-    // It may have ended, and let go of the lock, just after it was read.
+    // Read again, because the merge may have finished and released its lock between the two reads.
     if (mergingTask(project)?.id === merging.id) throw mergeIncomplete(merging)
   } else if (merging.id === name) {
     throw new Refusal({
       code: 'merge_busy',
       reason: 'environment',
       detail: `${describeHolder(holder)} is merging this task`,
-      remedy: `See how that ends with: concorde task wait ${name} --merge`,
+      remedy: `Wait for it with: concorde task wait ${name} --merge`,
     })
   }
 }

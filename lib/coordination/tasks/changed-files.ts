@@ -10,7 +10,10 @@ import { BINDING } from '../../kernel/records/binding.ts'
 
 const LARGEST_COUNTED_BYTES = 64 * 1024 * 1024
 
-/** How `head` differs from `base`; without a head, how the worktree does. Sorted by path. */
+/**
+ * Compares `head`, or the worktree if there is no `head`, with `base`. The result is sorted by
+ * path.
+ */
 export async function listChangedFiles(root: string, base: string, head?: string) {
   const [changes, counts, untracked] = await Promise.all([
     head ? diffTrees(root, base, head) : diffTrackedFiles(root, { commit: base }),

@@ -1,4 +1,4 @@
-/** Where a task's commits are found, also after it has ended. */
+/** Finds a task's commits, even after the task has ended. */
 
 import { findMergeWithLine } from '../../base/git/log.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
@@ -8,11 +8,14 @@ import { requireTask, type Task } from './record.ts'
 
 export interface TaskCommits {
   head: string
-  /** The primary branch without the task: what the task took over from there is not its change. */
+  /**
+   * The primary branch without this task. Changes that the task merged in from there are not its
+   * own.
+   */
   mainline: string
 }
 
-/** Undefined when the task's commits are no longer to be had. */
+/** Returns undefined if the task's commits can no longer be found. */
 export async function findTaskCommits(
   project: Project,
   task: Task,
@@ -20,10 +23,10 @@ export async function findTaskCommits(
   const { id, branch, base_commit, merging, closed } = task.record
   const merged = await findMergedCommits(project, task)
   if (merged) return merged
-  // The branch of that name is a later task's.
+  // A later task has reused the name, so the branch belongs to that task.
   if (closed && requireTask(project, id).folder !== task.folder) return undefined
   const head = await findBranchCommit(project.primary, branch)
-  // A branch that was merged by hand is all in the primary branch, so only its base can tell.
+  // After a merge by hand, HEAD contains the whole branch, so compare with the base commit.
   const unmerged = closed?.outcome === 'merged' ? base_commit : 'HEAD'
   return head === undefined ? undefined : { head, mainline: merging?.before ?? unmerged }
 }

@@ -11,17 +11,25 @@ export function logHeader(id: string, goal: string): string {
   return `# Decision log: ${id}\n\nGoal: ${first}\n${further}`
 }
 
-/** The log's text. People and agents write in it by hand too, and may have removed it. */
+/** People and agents also edit the log by hand. If it was deleted, this returns a new header. */
 export function readLog({ decisionLog, record }: Task): string {
   try {
     const bytes = readIfPresent(decisionLog)
     return bytes ? decodeText(bytes, decisionLog) : logHeader(record.id, record.goal)
   } catch (error) {
-    throw passedOn(asRefusal(error), 'the decision log cannot be read', 'decision_log_failed')
+    const cause = asRefusal(error)
+    throw passedOn(
+      cause,
+      `the decision log cannot be read: ${cause.locatedDetail}`,
+      'decision_log_failed',
+    )
   }
 }
 
-/** Why the log could not be added to. Worth asking before a step that cannot be taken back. */
+/**
+ * Returns the refusal that reading the log would throw. Call it before a step that cannot be
+ * undone.
+ */
 export function checkLogReadable(task: Task): Refusal | undefined {
   try {
     readLog(task)
@@ -45,13 +53,13 @@ export function appendToLog(task: Task, heading: string, at: string, body: strin
       code: 'decision_log_failed',
       reason: 'environment',
       detail: `the decision log cannot be written: ${(error as Error).message}`,
-      remedy: 'Check that you may write it and that the disk has room.',
+      remedy: 'Check the permissions of the file and the free disk space.',
       location: { path: task.decisionLog },
     })
   }
 }
 
-/** A user's text as a quotation, so that nothing in it can pass for an entry of the log. */
+/** Formats text as a Markdown quotation, so that no line of it can look like a log entry. */
 export function quoted(text: string): string {
   return text
     .trimEnd()

@@ -11,13 +11,14 @@ import { findTaskCommits } from './commits.ts'
 import { requireTask, type Task } from './record.ts'
 import { isWorktree } from './uncommitted.ts'
 
-/** What a task has changed, under each Module that has the file. */
+/** Lists the files that a task has changed, grouped by the Modules that own them. */
 export async function diffTask(project: Project, name: string): Promise<TaskDiff> {
   const task = requireTask(project, name)
   const { id, modules, base_commit, worktree, closed } = task.record
   const commits = await findTaskCommits(project, task)
   if (!commits) throw commitsGone(task)
-  // Given three commits, Git finds the last that the first shares with either of the others.
+  // With three commits, Git finds the newest ancestor that the first shares with either of the
+  // others.
   const base = await git(project.primary, [
     'merge-base',
     commits.head,
@@ -30,7 +31,7 @@ export async function diffTask(project: Project, name: string): Promise<TaskDiff
 
   const warnings: string[] = []
   const impacts = await findOwners(root, files, base, head).catch((error: Error) => {
-    warnings.push(`the Specs cannot tell whose the files are: ${error.message}`)
+    warnings.push(`the owners of the files could not be read from the Specs: ${error.message}`)
     return []
   })
   const owners = new Map(impacts.map((impact) => [impact.path, impact.owners]))
@@ -68,7 +69,7 @@ async function findOwners(root: string, files: ChangedFile[], base: string, head
 function commitsGone({ record: { id, branch } }: Task): Refusal {
   return new Refusal({
     code: 'unknown_revision',
-    detail: `the commits of the task ${id} are not to be found: its branch ${branch} is gone`,
-    remedy: 'If you know its last commit, restore the branch with git branch.',
+    detail: `the commits of the task ${id} cannot be found, because its branch ${branch} was deleted`,
+    remedy: `If you know its last commit, run: git branch ${branch} COMMIT`,
   })
 }

@@ -1,4 +1,4 @@
-/** The errors that an escalation, or the failure of a task, builds on. */
+/** Reads the errors that are given as the causes of an escalation or of a failed task. */
 import envelopeShape from '#schemas/envelope'
 import linkShape from '#schemas/link'
 import { fromErrorRecord } from '../../base/errors/error-record.ts'
@@ -14,18 +14,18 @@ import { requireEscalation } from './escalations.ts'
 import type { Task } from './record.ts'
 
 export const ERROR_SOURCE_PARAMETERS = {
-  run: { type: 'ids', value: 'RUN_ID', help: 'Runs whose errors are causes.' },
+  run: { type: 'ids', value: 'RUN_ID', help: 'Runs whose errors caused this.' },
   'error-file': {
     type: 'list',
     value: 'FILE',
-    help: "A cause: an error link, or a command's whole output; - is standard input.",
+    help: "A JSON file with an error that caused this, or with a command's whole output; - is standard input.",
   },
-  escalation: { type: 'ids', value: 'N', help: "The task's earlier escalations that are causes." },
+  escalation: { type: 'ids', value: 'N', help: "The task's earlier escalations that caused this." },
 } as const satisfies Parameters
 
 export type ErrorSources = Partial<Input<typeof ERROR_SOURCE_PARAMETERS>>
 
-/** The chains that `sources` name, unchanged: those of runs, then of files, then of escalations. */
+/** Returns the error chains unchanged: those of runs first, then of files, then of escalations. */
 export async function readErrorSources(
   project: Project,
   task: Task,
@@ -46,7 +46,7 @@ function readRunError(project: Project, id: string): Link {
   return new Refusal({
     code: 'run_lost',
     reason: 'environment',
-    detail: `the run ${id} was killed before it left a result`,
+    detail: `the run ${id} was killed before it wrote a result`,
     evidence: [evidence('trace', folder)],
     remedy: 'Run it again.',
   }).toLink({ level: 'component', actor: 'Tasks (concorde task)' })
@@ -59,7 +59,7 @@ async function readErrorFile(path: string): Promise<Link> {
   if (!isObject(value) || !('error' in value)) {
     return requireShape(file, linkShape, 'invalid_error').value
   }
-  if (value.error === null) throw nothingToEscalate(`${name} holds a result without an error`)
+  if (value.error === null) throw nothingToEscalate(`${name} contains a result without an error`)
   if (envelopeShape(value) && value.error) {
     const actor = `concorde ${value.tool}`
     return fromErrorRecord(value.error).toLink({ level: 'command', actor })

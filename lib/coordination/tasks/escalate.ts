@@ -7,7 +7,7 @@ import { appendToLog } from './decision-log.ts'
 import { readEscalations } from './escalations.ts'
 import type { Task } from './record.ts'
 
-/** What the one who escalates adds on top of the errors that it received. */
+/** What the escalating agent adds to the errors that it received. */
 export interface EscalationRequest {
   by: Escalation['by']
   code: string
@@ -53,7 +53,7 @@ function requireCode(code: string): void {
   if (/^[a-z][a-z0-9_]*$/.test(code)) return
   throw new Refusal({
     code: 'invalid_error',
-    detail: `a code has a-z, 0-9 and "_", and starts with a letter, but got "${code}"`,
-    remedy: 'Write it like spec_decision, and put the words in --detail.',
+    detail: `--code must start with a letter and use only a-z, 0-9 and "_", but got "${code}"`,
+    remedy: 'Write it like spec_decision, and put the description in --detail.',
   })
 }

@@ -5,7 +5,7 @@ import { count } from '../../base/text/text.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from './record.ts'
 
-/** A task's escalations, oldest first. Its trace node keeps them. */
+/** Reads the escalations from the task's trace node, oldest first. */
 export function readEscalations({ folder }: Task): Escalation[] {
   const escalations = Trace.read(folder)?.data.escalations ?? []
   if (Array.isArray(escalations) && escalations.every((each) => escalationShape(each))) {
@@ -13,7 +13,7 @@ export function readEscalations({ folder }: Task): Escalation[] {
   }
   throw new Refusal({
     code: 'record_unreadable',
-    detail: 'content.data.escalations is no list of {number, at, by, error}',
+    detail: 'content.data.escalations is not a list of {number, at, by, error}',
     remedy: "Restore it from the task's decision log, which has every chain as JSON.",
     location: { path: join(folder, 'trace.json') },
   })

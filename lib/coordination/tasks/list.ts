@@ -10,7 +10,9 @@ export interface TaskQuery {
   main?: string
 }
 
-/** The records that fit, oldest first, and what is wrong with those that cannot be read. */
+/**
+ * Returns the matching records, oldest first, and a message for each record that cannot be read.
+ */
 export async function listTasks(project: Project, { state, main }: TaskQuery) {
   const wants = (each: TaskState) => state.length === 0 || state.includes(each)
   const hasMain = ({ record }: { record: TaskRecord }) => main === undefined || record.main === main
@@ -19,7 +21,8 @@ export async function listTasks(project: Project, { state, main }: TaskQuery) {
   const tasks = current.tasks.filter(hasMain)
   const heads = await readBranchHeads(project, tasks)
   const withStates = Promise.all(tasks.map((task) => readCurrentRecord(project, task, heads)))
-  // Read while Git looks at the worktrees. A task that has ended meanwhile is met twice.
+  // Read the history while Git checks the worktrees. A task that ends meanwhile is in both lists,
+  // so the map below removes duplicates.
   const history = wants('closed') || wants('failed') ? readAllTasks(project, 'history') : undefined
   const ended = history?.tasks.filter(hasMain).map(({ record }) => record) ?? []
   const byIdentity = new Map(

@@ -1,4 +1,6 @@
-/** A task's worktree may have been moved or deleted by hand, and the record does not follow it. */
+/**
+ * Handles a task worktree that was moved or deleted by hand, and so is not where the record says.
+ */
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
@@ -11,11 +13,14 @@ import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { isWorktree } from './uncommitted.ts'
 
-/** A moved worktree would pass for a deleted one, and the work in it be overlooked. */
+/**
+ * Without this check, a moved worktree would look deleted and its uncommitted work would be missed.
+ */
 export function checkWorktreeNotMoved(project: Project, record: TaskRecord): Refusal | undefined {
   const { id, worktree, base_commit, closed } = record
   if (closed || isWorktree(worktree)) return undefined
-  // Git loses track of a worktree that moved with the whole project.
+  // Also look in the default folder, because Git loses track of worktrees when the whole project is
+  // moved.
   const places = [...listOtherWorktrees(project), join(project.primary, WORKTREES, id)]
   const found = places.filter(isWorktree).find((place) => {
     const text = readIfPresent(join(place, BINDING))?.toString() ?? ''
@@ -26,12 +31,14 @@ export function checkWorktreeNotMoved(project: Project, record: TaskRecord): Ref
   return new Refusal({
     code: 'binding_misplaced',
     detail: `the worktree of ${id} has moved from ${worktree} to ${found}`,
-    remedy: 'Move it back. Or save what is uncommitted in it, and delete it.',
+    remedy: `Move it back to ${worktree}. Or save its uncommitted work and delete it.`,
   })
 }
 
-/** Advice that is to be followed in the task's worktree, or the way on without one. */
+/**
+ * Tells the user to follow `remedy` in the task's worktree, or what to do if the worktree is gone.
+ */
 export function remedyInWorktree({ id, branch, worktree }: TaskRecord, remedy: string): string {
   if (isWorktree(worktree)) return `In ${worktree}, ${remedy}`
-  return `The worktree ${worktree} is gone. Go on in a new task, opened with --base ${branch}, and end this one with: concorde task close ${id}`
+  return `The worktree ${worktree} is gone. Continue with concorde task open NAME --base ${branch}, and end this one with: concorde task close ${id}`
 }

@@ -7,7 +7,7 @@ export function isTaskName(id: string): boolean {
   return NAME.test(id)
 }
 
-/** A task's name is also a branch's and a folder's, on any file system. */
+/** The name is also used for a branch and a folder, so it must be valid on every file system. */
 export function requireTaskName(id: string): void {
   if (isTaskName(id)) return
   const words = id
@@ -19,7 +19,7 @@ export function requireTaskName(id: string): void {
     words?.join('-').slice(0, LONGEST_NAME) ?? `task-${new Date().toISOString().slice(0, 10)}`
   throw new Refusal({
     code: 'invalid_task_id',
-    detail: `"${id}" cannot name a task: a name has 1 to ${LONGEST_NAME} of a-z, 0-9 and "-", and does not start with "-"`,
+    detail: `"${id}" is not a valid task name: use 1 to ${LONGEST_NAME} of a-z, 0-9 and "-", and do not start with "-"`,
     remedy: `Name it ${usable}, for example. The goal may be in any language.`,
   })
 }

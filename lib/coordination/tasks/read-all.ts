@@ -5,13 +5,14 @@ import { recordFolders } from '../../base/project/state-folders.ts'
 import { readTask, type Task } from './record.ts'
 import { isBeingOpened } from './unfinished-open.ts'
 
-/** The current tasks or the ended ones, and what is wrong with each that cannot be read. */
+/** Reads the current tasks or the ended ones, with a message for each that cannot be read. */
 export function readAllTasks(project: Project, kind: 'tasks' | 'history') {
   const tasks: Task[] = []
   const faults: string[] = []
   for (const folder of recordFolders(project, kind)) {
     try {
-      // An open may have finished, or a close moved the folder, since it was looked at.
+      // Read twice, because an open may finish between the first read and the test for an
+      // unfinished one.
       const task = readTask(folder) ?? (isBeingOpened(folder) ? null : readTask(folder))
       if (task) tasks.push(task)
       else if (task !== null && existsSync(folder)) faults.push(`${folder} has no task.json`)

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors/refusal.ts'
 import { saveTask, type Task } from './record.ts'
 
-/** Names the main agent's session, which is the one that calls. The record keeps every name it had. */
+/** Records the calling session as the task's main agent. Earlier names stay in `mains`. */
 export function bindMain(task: Task, at: string, main: string): void {
   requireSessionName(main)
   const { record } = task
@@ -15,7 +15,7 @@ export function requireSessionName(name: string): void {
   if (!/\p{Cc}/u.test(name)) return
   throw new Refusal({
     code: 'invalid_input',
-    detail: `a session's name is one line of text, but got ${JSON.stringify(name)}`,
+    detail: `a session's name must be one line of text, but got ${JSON.stringify(name)}`,
     remedy: 'Give the name that ListAgents shows for this session.',
   })
 }

@@ -11,12 +11,12 @@ import { statePath, taskFolders } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
 import { isTaskName } from './name.ts'
 
-/** A task's record as it is stored, and where its files lie. */
+/** A task's stored record, with the paths of its files. */
 export interface Task extends ReturnType<typeof pathsIn> {
   record: TaskRecord
 }
 
-/** Where a current task keeps its files. */
+/** The paths of a task that has not moved to the history. */
 export function taskPaths(project: Project, id: string) {
   return pathsIn(join(statePath(project, 'tasks'), id))
 }
@@ -28,7 +28,10 @@ export function readTask(folder: string): Task | undefined {
   return { ...paths, record: parseShaped(bytes, paths.file, taskShape, 'record_unreadable').value }
 }
 
-/** The current task of that name, else the last that ended under it. `NAME.2` is a key in the history. */
+/**
+ * Returns the current task with this name, or else the last one that ended. `NAME.2` selects one in
+ * the history.
+ */
 export function requireTask(project: Project, name: string): Task {
   const [id = '', ...suffix] = name.split('.')
   if (!isTaskName(id) || !/^\d*$/.test(suffix.join('.'))) throw unknownTask(project, name)
@@ -39,19 +42,21 @@ export function requireTask(project: Project, name: string): Task {
   throw unknownTask(project, name)
 }
 
-/** A task that has not ended. */
 export function requireUnendedTask(project: Project, name: string): Task {
   const task = requireTask(project, name)
   const { closed } = task.record
   if (!closed) return task
   throw new Refusal({
     code: 'task_closed',
-    detail: `the task ${name} ended ${closed.outcome} at ${closed.at}`,
+    detail: `the task ${name} ended as ${closed.outcome} at ${closed.at}`,
     remedy: `Open a new task. This one can still be read with: concorde task show ${name}`,
   })
 }
 
-/** Held for a moment, from reading a task's record, log or trace to writing it. It is taken last. */
+/**
+ * Guards each change to a task's record, log or trace. To avoid deadlock, take it after all other
+ * locks.
+ */
 export function lockRecord(project: Project, id: string, holder: string): Promise<HeldLock> {
   return lock(project, `tasks/${id}`, {
     holder,

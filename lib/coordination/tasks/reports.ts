@@ -1,4 +1,7 @@
-/** What a task session and the main agent say to each other. The log is written first: a step that fails there can be repeated. */
+/**
+ * A task session's reports, and the main agent's answers. The log is written before the record, so
+ * that a command which fails to write the log can be repeated.
+ */
 import type { Report } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { count } from '../../base/text/text.ts'
@@ -38,7 +41,7 @@ function requireUnansweredReport({ record: { id, reports } }: Task, number: stri
   if (!report.answer) return report
   throw new Refusal({
     code: 'already_answered',
-    detail: `report ${number} was answered at ${report.answer.at}, and an answer is never replaced`,
+    detail: `report ${number} was already answered at ${report.answer.at}`,
     remedy: `Leave it out. To add to the answer, use: concorde task log ${id} --text TEXT`,
   })
 }

@@ -4,7 +4,10 @@ import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 
-/** The refusals of `issues show` that are about the id, and not about the Issues' health. */
+/**
+ * The codes with which `issues show` refuses a wrong id. Any other code means that Issues cannot be
+ * read.
+ */
 const WRONG_ID_CODES = new Set(['unknown_issue', 'invalid_command', 'usage'])
 
 /** A task can resolve only Issues that exist and are open. */
@@ -14,8 +17,8 @@ export async function requireOpenIssues({ primary }: Project, ids: string[]): Pr
     if ((await readIssueStatus(primary, id)) === 'open') continue
     throw new Refusal({
       code: 'invalid_issue',
-      detail: `the Issue ${id} is closed already`,
-      remedy: `Leave it out, or first run: concorde issues reopen ${id}`,
+      detail: `the Issue ${id} is already closed`,
+      remedy: `Leave it out, or first run: concorde issues reopen ${id} --note TEXT --evidence REF`,
     })
   }
 }

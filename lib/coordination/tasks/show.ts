@@ -34,7 +34,7 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
   }
 }
 
-/** The task sessions that were started for a task, oldest first. */
+/** Oldest first. */
 function listSessions(task: Task): TaskSession[] {
   return readSessionTraces(task).map(sessionSummary).sort(byStart)
 }

@@ -1,4 +1,7 @@
-/** The record stores only `open`. How far the work has come is read from the facts, so it cannot be stale. */
+/**
+ * The record stores `open` for the states open, active and delivered. Which of them applies is read
+ * from Git and the task's runs each time, so it cannot be out of date.
+ */
 import type { TaskRecord, TaskState } from '#schemas/task'
 import type { CommitSummary } from '../../base/git/log.ts'
 import { readBranchTips } from '../../base/git/refs.ts'
@@ -29,7 +32,7 @@ export async function readCurrentState(
   return hasRuns || (await hasChanges()) ? 'active' : 'open'
 }
 
-/** The record as it is printed. */
+/** The record with its current state in place of the stored one. */
 export async function readCurrentRecord(
   project: Project,
   task: Task,
@@ -38,7 +41,7 @@ export async function readCurrentRecord(
   return { ...task.record, state: await readCurrentState(project, task, heads) }
 }
 
-/** The last commit of each task's branch, by the branch's name. */
+/** Maps each task's branch name to its last commit. */
 export function readBranchHeads({ primary }: Project, tasks: Task[]) {
   return readBranchTips(
     primary,

@@ -1,4 +1,4 @@
-/** Tasks for people to read. */
+/** The `--format text` output of the task commands. */
 import type { Report, TaskRecord } from '#schemas/task'
 import type { ChangedFile, TaskDiff } from '#schemas/task-diff'
 import type { TaskShown } from '#schemas/task-shown'

@@ -6,12 +6,15 @@ import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { listed } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 
-/** Without its marker the folder is no worktree, and Git would answer for the checkout around it. */
+/**
+ * Check this before running Git in the folder: without `.git`, Git would use the enclosing
+ * checkout.
+ */
 export function isWorktree(folder: string): boolean {
   return existsSync(join(folder, '.git'))
 }
 
-/** The staged, changed and untracked paths of a worktree, whatever Git is set to show. */
+/** Lists the staged, changed and untracked paths. A missing worktree has none. */
 export async function listUncommittedPaths(
   worktree: string,
   submodules: 'included' | 'ignored' = 'included',
@@ -21,7 +24,7 @@ export async function listUncommittedPaths(
   const entries = await readStatus(
     { root: worktree, env },
     {
-      // The binding is ours, also where the base commit does not ignore it.
+      // Concorde wrote the binding file, so skip it even if .gitignore does not.
       except: BINDING,
       withoutSubmodules: submodules === 'ignored',
     },

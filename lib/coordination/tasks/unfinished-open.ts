@@ -1,6 +1,7 @@
 /**
- * An open that has begun. Its intent is the future record, under another name, and its branch is
- * signed in the reflog. So what a killed open left is told apart from a user's own branch or folder.
+ * Recognizes what an interrupted `task open` left behind, so that it is never confused with a
+ * user's own branch or folder. An open first writes the task's record as opening.json, and marks
+ * the branch that it creates with a reflog message.
  */
 import { existsSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -31,12 +32,15 @@ export function writePendingRecord(project: Project, record: TaskRecord): void {
   replaceJson(pendingRecordFile(project, record.id), record)
 }
 
-/** The task exists from this moment. */
+/** The task exists once this rename is done. */
 export function publishPendingRecord(project: Project, id: string): void {
   renameSync(pendingRecordFile(project, id), taskPaths(project, id).file)
 }
 
-/** Whether a folder without a record is an open's. One killed at once has at most a draft in it. */
+/**
+ * Whether an unfinished `task open` created this folder. One that was killed early leaves only a
+ * temporary file.
+ */
 export function isBeingOpened(folder: string): boolean {
   if (existsSync(join(folder, PENDING_RECORD))) return true
   const isTemporaryFile = ({ name }: { name: string }) => name.startsWith('.concorde-draft-')
@@ -45,7 +49,9 @@ export function isBeingOpened(folder: string): boolean {
   )
 }
 
-/** The intent of an earlier open of this name that came as far as making its branch. */
+/**
+ * Returns the pending record of an earlier open with this name, if that open created its branch.
+ */
 export async function findUnfinishedOpen(
   project: Project,
   id: string,
@@ -65,11 +71,15 @@ export async function isBranchFromOpen({ root }: Project, record: TaskRecord): P
   return (await readReflogMessages(root, branchRef(record.branch))).includes(reflogMessage(record))
 }
 
-/** What lies where the task's worktree belongs. Git writes the index last, and locks until then. */
+/**
+ * Tells whether the folder at the task's worktree path is its complete worktree, one whose checkout
+ * was interrupted, or something else. `git worktree add` keeps a `locked` file until it has written
+ * the index.
+ */
 export async function inspectWorktreeFolder(
   { gitFolder }: Project,
   { worktree, branch }: TaskRecord,
-): Promise<'whole' | 'partial' | 'foreign'> {
+): Promise<'complete' | 'partial' | 'foreign'> {
   const gitFile = join(worktree, '.git')
   const adminFolder = isFile(gitFile) ? pathIn(gitFile) : undefined
   if (adminFolder === undefined || dirname(adminFolder) !== join(gitFolder, 'worktrees'))
@@ -77,7 +87,7 @@ export async function inspectWorktreeFolder(
   if (existsSync(join(adminFolder, 'locked')) && !existsSync(join(adminFolder, 'index')))
     return 'partial'
   const current = await readCurrentBranch(worktree).catch(() => undefined)
-  return current === branch ? 'whole' : 'foreign'
+  return current === branch ? 'complete' : 'foreign'
 }
 
 function pendingRecordFile(project: Project, id: string): string {

@@ -1,4 +1,4 @@
-/** Waits for work that holds a lock. The kernel ends them, also when that work is killed. */
+/** Waits for work that holds a lock. The kernel frees the lock even if that work is killed. */
 import { holderOf } from '../../base/locks/holders.ts'
 import { waitUntilFree } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -10,7 +10,7 @@ import { requireTask, type Task } from '../tasks/record.ts'
 export async function waitForRun(project: Project, run: string, signal: AbortSignal) {
   requireRun(project, run)
   await waitForRelease(project, `runs/${run}`, signal)
-  // Found again, since it may have left the lobby.
+  // Look the run up again, because its folder may have moved while we waited.
   const { status, folder } = requireRun(project, run)
   return { run, status, result: resultIn(folder) ?? null }
 }
@@ -29,11 +29,11 @@ export async function waitForWorkspaceLock(project: Project, name: string, signa
 export async function waitForMerge(project: Project, name: string, signal: AbortSignal) {
   const { id } = requireTask(project, name).record
   const held_by = await waitForRelease(project, `attempts/${id}`, signal)
-  // Found again, since a merge moves the task into the history.
+  // Look the task up again, because a merge moves it to the history.
   return { task: id, attempt: readLastMerge(requireTask(project, name)), held_by }
 }
 
-/** Gives who held the lock, or null if it was free. */
+/** Returns who held the lock, or null if it was free. */
 async function waitForRelease(project: Project, name: string, signal: AbortSignal) {
   const holder = holderOf(project, name)
   if (holder) await waitUntilFree(project, name, signal)
@@ -45,7 +45,7 @@ function readLastMerge(task: Task) {
   const trace = Trace.read(findAttemptFolder(task, 'merge', number))
   if (!trace) return null
   const { status, outcome, error } = trace.node
-  // Its lock has been let go, so an attempt that never ended was killed.
+  // The lock is free, so an attempt that is still marked as running was killed.
   const finalStatus = status === 'running' ? ('lost' as const) : status
   return { number, folder: trace.folder, status: finalStatus, outcome, error }
 }

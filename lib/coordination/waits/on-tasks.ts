@@ -1,4 +1,4 @@
-/** Waits for what a task's record and branch say. */
+/** Waits for a change in a task's record or branch. */
 import { dirname, join } from 'node:path'
 import type { TaskState } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -31,7 +31,7 @@ export function waitForRebind(project: Project, name: string, former: string, si
   return watchUntil(async (): Promise<WatchResult<Rebound>> => {
     const task = requireTask(project, name)
     const { id, main, closed } = task.record
-    if (closed) throw unreachable(task, 'name another session')
+    if (closed) throw unreachable(task, 'report to another session')
     if (main === null || main === former) return { folders: [task.folder] }
     return { found: { task: id, main, former } }
   }, signal)
@@ -45,7 +45,7 @@ async function checkDelivered(project: Project, task: Task): Promise<WatchResult
   if (!head || head.commit === base_commit || !isDeliveryCommit(head, id)) return { folders }
   const paths = await listUncommittedPaths(worktree)
   if (paths.length === 0) return { found: { task: id, state: 'delivered' } }
-  // What is not committed goes away by an edit of its own, or by one of the index.
+  // An uncommitted change can go away through an edit of its file or of the index, so watch both.
   const edited = paths.map((path) => dirname(join(worktree, path)))
   return { folders: [...folders, ...edited, pathIn(join(worktree, '.git'))] }
 }
@@ -53,7 +53,7 @@ async function checkDelivered(project: Project, task: Task): Promise<WatchResult
 function unreachable({ record: { id, closed } }: Task, awaited: string): Refusal {
   return new Refusal({
     code: 'wait_unreachable',
-    detail: `the task ${id} ended ${closed?.outcome}, so it will never ${awaited}`,
+    detail: `the task ${id} ended as ${closed?.outcome}, so it will never ${awaited}`,
     remedy: `Stop waiting. See how it ended with: concorde task show ${id}`,
   })
 }

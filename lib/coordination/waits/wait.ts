@@ -13,14 +13,14 @@ export interface WaitRequest {
   run?: string
   lock?: 'merge' | 'workspace'
   merge?: boolean
-  /** In seconds. Zero looks once, and without it the wait has no end. */
+  /** In seconds. Zero checks once, and undefined waits without a limit. */
   timeout?: number
 }
 
-/** A timer counts milliseconds in 31 bits. */
+/** The longest delay that setTimeout accepts, in milliseconds. */
 const LONGEST_TIMER = 2 ** 31 - 1
 
-/** Waits for one thing. It touches nothing of the process, so a server may have many under way. */
+/** Changes no process-wide state, so the MCP server can run many waits at once. */
 export async function waitFor(
   project: Project,
   request: WaitRequest,
@@ -44,9 +44,9 @@ export async function waitFor(
     throw new Refusal({
       code: 'wait_timeout',
       reason: 'environment',
-      explanation: 'what was awaited is up to other work',
-      detail: `waited ${timeout} s in vain for ${what}`,
-      remedy: 'Wait again, or with a longer --timeout.',
+      explanation: 'the wait depends on another process',
+      detail: `timed out after ${timeout} s waiting for ${what}`,
+      remedy: 'Run the command again, with a longer --timeout if needed.',
     })
   } finally {
     clearTimeout(timer)
@@ -65,7 +65,7 @@ function selectWait(project: Project, request: WaitRequest) {
     {
       given: rebound,
       usage: 'TASK --rebound NAME',
-      what: `the task ${task} to name another session than ${rebound}`,
+      what: `the task ${task} to report to a session other than ${rebound}`,
       start: (signal: AbortSignal) => waitForRebind(project, task, rebound, signal),
     },
     {
@@ -96,8 +96,14 @@ function selectWait(project: Project, request: WaitRequest) {
   const [selected, another] = waits.filter(({ given }) => given)
   if (!selected || another) {
     const remedy = 'Give one of --until, --rebound, --merge, --lock and --run.'
-    throw usageError(`a wait is for one thing, but got ${selected ? 'several' : 'none'}`, remedy)
+    throw usageError(
+      `task wait needs exactly one condition, but got ${selected ? 'several' : 'none'}`,
+      remedy,
+    )
   }
   if (task || !selected.usage.startsWith('TASK')) return selected
-  throw usageError('this wait needs a task', `Write: concorde task wait ${selected.usage}`)
+  throw usageError(
+    'this condition needs the name of a task',
+    `Run: concorde task wait ${selected.usage}`,
+  )
 }

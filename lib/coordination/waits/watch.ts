@@ -3,10 +3,13 @@ import { dirname } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { unlessMissing } from '../../base/files/files.ts'
 
-/** What was waited for, or the folders of which one must change before it can come. */
+/** Either the awaited value, or the folders to watch for a change before checking again. */
 export type WatchResult<Value> = { found: Value } | { folders: string[] }
 
-/** Looks again whenever a folder changes. A look counts only if its folders were watched before it. */
+/**
+ * Runs `check` again whenever a folder changes. It sleeps only if all the folders were already
+ * watched during the last check, so that no change is missed.
+ */
 export async function watchUntil<Value>(
   check: () => Promise<WatchResult<Value>>,
   signal: AbortSignal,
@@ -22,7 +25,7 @@ export async function watchUntil<Value>(
   }
 }
 
-/** Also ends at an abort, and at once if a folder has gone. */
+/** `happened` also resolves on an abort, and at once if a folder no longer exists. */
 function watchForChange(folders: Set<string>, signal: AbortSignal) {
   const watchers: FSWatcher[] = []
   let wake = () => {}
@@ -48,7 +51,7 @@ function watchForChange(folders: Set<string>, signal: AbortSignal) {
   return { happened, [Symbol.dispose]: stop }
 }
 
-/** A folder that is yet to be made announces itself in the one above. */
+/** A missing folder cannot be watched, but creating it changes its parent. */
 function findNearestExisting(folder: string): string {
   return existsSync(folder) ? folder : findNearestExisting(dirname(folder))
 }

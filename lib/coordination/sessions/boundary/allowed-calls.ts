@@ -5,14 +5,14 @@ import { findProject } from '../../../base/project/project.ts'
 import type { Given } from '../../../cli/arguments.ts'
 import { checkWritePath, type Policy } from './policy.ts'
 
-/** They change the installation, the machine or other tasks' records, from whichever worktree. */
+/** These change the installation, the machine or other tasks' records, wherever they are run. */
 const MAIN_AGENT_ONLY_COMMANDS = ['install', 'update', 'uninstall', 'models set', 'trace prune']
 
 const TASK_CHANGING_COMMANDS = ['log', 'report', 'escalate', 'resolve', 'deliver'].map(
   (word) => `task ${word}`,
 )
 
-/** The flags, of any command, that name a place to write. */
+/** The flags, in any command, whose value is a path to write. */
 const OUTPUT_PATH_FLAGS = ['trace-at', 'junit', 'report', 'out', 'output', 'write-baseline']
 
 const REPORT_TO_MAIN = 'If the task needs this, report it to the main agent.'
@@ -20,9 +20,13 @@ const REPORT_TO_MAIN = 'If the task needs this, report it to the main agent.'
 export function requireCallWithinTask(policy: Policy, command: string, given: Given): void {
   const valuesOf = (name: string) => [given[name] ?? []].flat().map(String)
   if (MAIN_AGENT_ONLY_COMMANDS.includes(command)) {
-    throw outsideTask(`concorde ${command} reaches beyond the task`)
+    throw outsideTask(`concorde ${command} changes things outside the task`)
   }
-  if (given.stdin) throw outsideTask('--stdin would hide what the call asks for', 'Use flags.')
+  if (given.stdin)
+    throw outsideTask(
+      'a task session cannot use --stdin, because its flags could not be checked',
+      'Use flags.',
+    )
   const root = valuesOf('root').at(-1) ?? '.'
   if (findProject(root)?.root !== policy.project.root) {
     const detail = `${resolve(root)} is not in the worktree of the task ${policy.task}`

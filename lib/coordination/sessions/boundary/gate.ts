@@ -1,6 +1,7 @@
 /**
- * The `concorde` of a task session. Claude Code lets it past the shell's sandbox, so it looks at each
- * call first. It sees the words as the shell has expanded them, which no hook could.
+ * The `concorde` command inside a task session. Claude Code runs it outside the shell's sandbox, so
+ * it checks each call before running it. A hook could not do that, because a hook sees the command
+ * line before the shell expands it.
  */
 import { accessSync, constants } from 'node:fs'
 import { asRefusal } from '../../../base/errors/refusal.ts'
@@ -43,16 +44,17 @@ function isSandboxed(): boolean {
   }
 }
 
-/** What names no command of ours is left to the dispatcher, to list the commands or refuse. */
+/** An unknown command is left to the dispatcher, which lists the commands or refuses. */
 function requireAllowedCall(): void {
   const [first = '', second = ''] = words
-  if (first.startsWith('--root')) throw outsideTask('--root leads the call', 'Leave it out.')
+  if (first.startsWith('--root'))
+    throw outsideTask('a task session cannot put --root before the command', 'Leave it out.')
   const entry = commandNamed(commandTable().commands, words)
   if (!entry) {
     const external = [`${first} ${second}`, first].map(executableName).find(findProgram)
     if (external)
       throw outsideTask(
-        `${external} is no part of Concorde`,
+        `${external} is not part of Concorde`,
         `Run it in the sandbox, as: ${external}`,
       )
   } else if (isAvailable(entry, undefined)) {
@@ -63,7 +65,10 @@ function requireAllowedCall(): void {
   }
 }
 
-/** A worker's new files are dropped where Git ignores them, and its `.mcp.json` is no placeholder. */
+/**
+ * The session's ignore file hides sandbox placeholders such as `.mcp.json`. A worker's ignored
+ * files are dropped, so with that file a real `.mcp.json` from a worker would be lost.
+ */
 function restoreUsersIgnoreFile(): void {
   for (const [name, value] of Object.entries(process.env)) {
     if (value === policy.ignoreFile) process.env[name] = policy.usersIgnoreFile

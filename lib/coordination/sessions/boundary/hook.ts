@@ -18,7 +18,10 @@ if (event === 'SessionStart') prepareShell()
 else if (input.command === undefined) checkWrite()
 else checkShellCommand()
 
-/** The shell reads this file after the user's own start-up files, so no other `concorde` comes first. */
+/**
+ * The shell reads CLAUDE_ENV_FILE after the user's start-up files, so our `concorde` is first on
+ * PATH.
+ */
 function prepareShell(): void {
   const lines = [
     `export PATH=${shellCommand([policy.binFolder])}:"$PATH"`,
@@ -34,7 +37,10 @@ function checkWrite(): void {
   if (denial) deny(`${denial}. If the task needs this change, report it to the main agent.`)
 }
 
-/** Git runs outside the sandbox, on whichever checkout the shell is in. */
+/**
+ * Git runs outside the sandbox and acts on the shell's current checkout, so the shell must stay in
+ * the task worktree.
+ */
 function checkShellCommand(): void {
   const { root } = policy.project
   refreshIgnoreFile(policy)

@@ -1,12 +1,14 @@
-/** Keeps the sandbox's placeholders out of commits, without a change to the repository's settings. */
+/**
+ * Keeps the sandbox's placeholder files out of commits, without changing the repository's settings.
+ */
 import { join } from 'node:path'
 import { listIfPresent, readIfPresent, replaceFile } from '../../../base/files/files.ts'
 import { isPlaceholder, PLACEHOLDER_NAMES } from '../../../base/ownership/placeholders.ts'
 import type { Policy } from './policy.ts'
 
 /**
- * Lists each name that a placeholder has now or could take at any moment, as a sandboxed command may
- * start while a delivery runs. A name that has come to hold something is work, and is left out.
+ * Ignores every name that a placeholder has or could get, because a sandboxed command may create
+ * one while a delivery runs. A path with real content is the session's work, and is not ignored.
  */
 export function refreshIgnoreFile({
   project: { root },
@@ -20,7 +22,7 @@ export function refreshIgnoreFile({
     ...PLACEHOLDER_NAMES.filter((name) => isPlaceholder(root, name)).map((name) => `/${name}`),
     '/.claude/*',
     ...real.map((path) => `!/${path.replace(/[\\*?[ ]/g, '\\$&')}`),
-    // Last, so that they win.
+    // The user's rules come last, so that they take precedence.
     readIfPresent(usersIgnoreFile) ?? '',
   ].join('\n')
   if (readIfPresent(ignoreFile)?.toString() !== rules) replaceFile(ignoreFile, rules)

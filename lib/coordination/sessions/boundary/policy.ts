@@ -8,19 +8,19 @@ import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
 
-/** What the hook and the gate of one session go by. It lies where the session cannot write. */
+/** The settings of one session's hook and gate. They are stored where the session cannot write. */
 export interface Policy {
   task: string
-  /** As seen from the task's worktree. */
+  /** The project, with the task's worktree as its root. */
   project: Project
-  /** Holds the session's `concorde`. */
+  /** The folder of the session's `concorde` wrapper. */
   binFolder: string
-  /** The user's own `core.excludesFile`, and the one that stands in for it in the session. */
+  /** The user's own `core.excludesFile`, and the file that replaces it in the session. */
   usersIgnoreFile: string
   ignoreFile: string
 }
 
-/** Files of the worktree that say where the session, Git and Concorde may write. */
+/** Files in the worktree that control where the session, Git and Concorde may write. */
 export const BOUNDARY_FILES = [
   '.git',
   BINDING,
@@ -32,17 +32,17 @@ export function readPolicy(file = ''): Policy {
   return JSON.parse(readFileSync(file, 'utf8'))
 }
 
-/** Why the session may not write the absolute `path`, or undefined if it may. */
+/** Returns why the session may not write the absolute `path`, or undefined if it may. */
 export function checkWritePath({ task, project }: Policy, path: string): string | undefined {
   if (path.length > LONGEST_PATH) return `a path has at most ${LONGEST_PATH} characters`
   const real = realPathAhead(path)
-  if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a link that leads nowhere`
+  if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a broken symbolic link`
   if (BOUNDARY_FILES.some((name) => isWithin(real, join(project.root, name)))) {
     return `${real} is part of this session's own boundary`
   }
   const { CLAUDE_JOB_DIR: job } = process.env
   const writable = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
-  // Each of these may lie in a temporary folder, or around one, so the innermost decides.
+  // A forbidden folder may be inside a writable one, or contain one, so the deepest match decides.
   const forbidden = [...listOtherWorktrees(project), project.gitFolder, homedir()]
   const depthAmong = (folders: string[]) =>
     Math.max(
