@@ -11,6 +11,7 @@ import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'
 import { bundle, type Outputs, requireBuilt } from './bundler.ts'
 import { sharedPackages } from './libraries.ts'
+import { buildValidators, sharedValidators } from './validators.ts'
 
 /**
  * These run in loops, and start sooner as bundles of their own. The others share one bundle for each
@@ -58,7 +59,8 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
   for (const file of [DISPATCHER, ...declarations.map(({ name }) => bundlePath(name))]) {
     chmodSync(file, 0o755)
   }
-  return Object.assign({}, ...outputs)
+  const bundles: Outputs = Object.assign({}, ...outputs)
+  return { ...bundles, ...(await buildValidators(bundles)) }
 }
 
 /** The file that holds a command's code. */
@@ -70,7 +72,7 @@ export function codeOf({ name, part }: Declaration): string {
 function bundleTogether(sources: string[], outfile: string): Promise<Outputs> {
   const loaders = sources.map((file) => `'${file}': () => require('./${file}')`)
   const stdin = { contents: `module.exports = { ${loaders.join(', ')} }`, resolveDir: 'bin' }
-  return bundle({ stdin, outfile, plugins: [sharedPackages] })
+  return bundle({ stdin, outfile, plugins: [sharedPackages, sharedValidators] })
 }
 
 function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outputs> {

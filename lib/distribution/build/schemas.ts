@@ -13,6 +13,8 @@ export async function compileSchemas(): Promise<void> {
     allErrors: true,
     verbose: true,
     allowUnionTypes: true,
+    // A loop over the required keys is much less code than one test for each.
+    loopRequired: 1,
     code: { source: true, esm: true },
   })
   mkdirSync('dist/schemas', { recursive: true })
