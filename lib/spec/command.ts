@@ -6,7 +6,7 @@ import type { Context } from '../cli/context.ts'
 import type { Declaration, Input, Parameters, Reply } from '../cli/declaration.ts'
 import { errorMessages } from '../cli/errors.ts'
 
-/** What a Spec tool found. The envelope around it is the same for all of them. */
+/** What a Spec tool returns. Every tool prints it inside the same envelope. */
 export interface Answer extends Pick<Reply, 'text' | 'message'> {
   result: object
   status?: Status
@@ -29,7 +29,7 @@ const EXIT_STATUS: Record<Status, number> = {
   failed: 3,
 }
 
-/** Refusals for a sound request that the project's present state stands against. */
+/** Error codes for a valid request that conflicts with the project's current state. */
 const CONFLICTS = new Set(['already_initialized', 'stale_proposal'])
 
 export const AT_PARAMETER = {

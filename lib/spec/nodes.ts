@@ -30,8 +30,8 @@ export type SpecNode = NodeFields &
 export type Readings = Map<SpecDocument, Reading>
 
 /**
- * Whether `text` matches `^[a-z][a-z0-9]*(?:[.-][a-z0-9-]+)*$`. Run as written, that pattern takes
- * exponential time on a row of hyphens. `ID` takes the same texts, each in one way only.
+ * Whether `text` matches `^[a-z][a-z0-9]*(?:[.-][a-z0-9-]+)*$`. That pattern takes exponential time on
+ * a row of hyphens, so `ID` matches the same texts without backtracking.
  */
 export function isId(text: string): boolean {
   return ID.test(text)

@@ -4,7 +4,7 @@ import { LONGEST_NAME, type Mark } from './declaration.ts'
 /** An empty line, a comment, or an attribute such as `#[test]`, `@Test` or `[Fact]` on its own. */
 const NO_CODE = /^(?:$|\/[/*]|\*|#|--|\[.*\]$|@[\w.]+(?:\(.*\))?$)/
 
-/** Ways to find a test's name in its first line, the surest first. */
+/** Patterns that find a test's name in its first line, the most reliable first. */
 const NAMES = [
   // func TestTotal(, fn total(, def test_total, fun `adds up`(
   /\b(?:func|fn|fun|def|function|sub|class)\s+(?:\([^()]*\)\s*)?(?:`([^`]+)`|(\w+))/,
@@ -16,7 +16,7 @@ const NAMES = [
   /\b(\w+)\s*\([^()]*\)[^()]*$/,
 ]
 
-/** The marks of a file whose strings and blocks are unknown: each is for the next line of code. */
+/** Finds the `verifies` comments in a language that we do not parse. Each applies to the next line of code. */
 export function findLineMarks(text: string): Mark[] {
   const marks: Mark[] = []
   let waiting: Mark[] = []

@@ -4,7 +4,7 @@ const COMMENT = /^\s*(\/\/+|#+|--+)\s*(verifies)\s*:(.*)$/is
 const MENTIONS_SCENARIO = /\bscenario\.\S/i
 const DOTTED_NAME = /^[\w-]+\.[\w-][\w.-]*$/
 
-/** The mark that a comment on a line of its own makes, if it makes one. */
+/** Parses a comment line. Undefined unless it is a `verifies` comment. */
 export function parseCommentMark(text: string, line: number): Mark | undefined {
   const [, opening, keyword, rest = ''] = COMMENT.exec(text) ?? []
   if (keyword === undefined) return undefined

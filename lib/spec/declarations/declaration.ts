@@ -1,4 +1,4 @@
-/** That a test verifies a scenario. `line` is that of the comment or decorator. */
+/** Says that a test verifies a scenario. `line` is the line of the comment or decorator. */
 export interface TestDeclaration {
   scenario_id: string
   path: string
@@ -6,14 +6,14 @@ export interface TestDeclaration {
   name: string
 }
 
-/** Where a name is free text, such as a title or a line of code, it is cut here. */
+/** A test name that is free text, such as a title or a line of code, is cut to this length. */
 export const LONGEST_NAME = 200
 
 /** A `verifies` comment or decorator, as the reader of one language found it. */
 export interface Mark {
   line: number
   ids: string[]
-  /** The test that it stands above; absent when there is none. */
+  /** The name of the test below it, if there is one. */
   name?: string
   /** Why its ids cannot be read. */
   error?: MarkError
@@ -24,7 +24,7 @@ export interface MarkError {
   remedy: string
 }
 
-/** What follows the prefix is not judged here: a wrong id is best reported as an unknown one. */
+/** Only the prefix is checked, because a misspelt id is better reported later as an unknown scenario. */
 export function isScenarioId(word: string): boolean {
   return /^scenario\.[\w.-]+$/.test(word)
 }

@@ -20,7 +20,7 @@ const LANGUAGES = [
 ]
 const ANY_LANGUAGE = { marksIn: findLineMarks, test: 'code' }
 
-/** What the bound files of the worktree at `root` declare. None of them is run. */
+/** Reads the test declarations in the worktree's bound files, without running any of them. */
 export async function readDeclarations(root: string, specs: Specs): Promise<Declarations> {
   const bound = sortedByBytes(new Set(await listOwnedFiles(specs, allBindings(specs))))
   const { valid, malformed }: Declarations = { valid: [], malformed: [] }
@@ -48,7 +48,7 @@ export function needsTests(module: SpecModule | undefined): boolean {
 
 function noTestError(test: string): MarkError {
   return {
-    detail: `a declaration stands above its test, and no ${test} follows this one`,
-    remedy: 'Move the line directly above the test that it speaks of, or delete it.',
+    detail: `a declaration must be above its test, but no ${test} follows this one`,
+    remedy: 'Move the line directly above the test that it belongs to, or delete it.',
   }
 }

@@ -4,7 +4,7 @@ import { LONGEST_NAME, type Mark } from './declaration.ts'
 
 const TEST_FUNCTIONS = new Set(['it', 'test', 'describe'])
 
-/** What may follow one of them in a test. `test.beforeEach(…)` and `test.use(…)` are none. */
+/** What may follow a test function's name in a test call. `test.beforeEach(…)` and `test.use(…)` are not tests. */
 const MODIFIERS = new Set([
   ...['each', 'for', 'only', 'skip', 'todo', 'if', 'skipIf', 'runIf', 'describe'],
   ...['concurrent', 'sequential', 'serial', 'parallel', 'fail', 'fails', 'failing', 'fixme'],
@@ -13,13 +13,16 @@ const MODIFIERS = new Set([
 const OPENING = new Set('([{')
 const CLOSING = new Set(')]}')
 
-/** In tokens. */
+/** The most tokens that type arguments may have. */
 const LONGEST_TYPE = 200
 
 const NO_CODE = /WhiteSpace|LineTerminator|Comment/
 const LITERAL = /^(?:StringLiteral|NoSubstitutionTemplate)$/
 
-/** The marks of a JavaScript or TypeScript file, each for the next `it`, `test` or `describe`. */
+/**
+ * Finds the `verifies` comments of a JavaScript or TypeScript file. Each applies to the next `it`,
+ * `test` or `describe`.
+ */
 export function findJavascriptMarks(text: string): Mark[] {
   const code: Token[] = []
   const marks: { mark: Mark; before: number }[] = []
@@ -70,7 +73,7 @@ function testAt(code: Token[], groupEnds: Map<number, number>, start: number): s
   return titleOf(argument).slice(0, LONGEST_NAME) || word(start)
 }
 
-/** A title that is worked out at run time is given as it is written. */
+/** A title that is computed at run time is returned as its source text. */
 function titleOf(argument: Token[]): string {
   const written = argument.map(({ value }) => value).join('')
   const isLiteral = argument.length === 1 && LITERAL.test(argument[0]?.type ?? '')
@@ -89,7 +92,7 @@ function groupEndsIn(code: Token[]): Map<number, number> {
   return ends
 }
 
-/** A `<` that is not soon closed is a comparison, and no call follows it. */
+/** A `<` with no `>` soon after it is a comparison, not the start of type arguments. */
 function endOfTypeArguments(code: Token[], start: number): number {
   let depth = 0
   for (const [offset, { value }] of code.slice(start, start + LONGEST_TYPE).entries()) {

@@ -1,4 +1,4 @@
-/** Writes the declarations that the other files here read. */
+/** Adds and removes `verifies` comments and decorators in test files. */
 import { Refusal } from '../../base/errors/refusal.ts'
 import { lineEndOf } from '../../base/json/edit.ts'
 import { markReaderFor } from './declarations.ts'
@@ -7,7 +7,10 @@ import { splitLogicalLines } from './python-lines.ts'
 const BOM = '\ufeff'
 const PYTHON = /\.py$/
 
-/** How a comment opens, and which lines a test may begin on. By default, any that has its name. */
+/**
+ * For each language: how a comment starts, and which lines can start a test. The default is any line
+ * with the test's name.
+ */
 const SYNTAX: { files: RegExp; opening: string; begins?: RegExp }[] = [
   { files: PYTHON, opening: '#', begins: /^\s*(?:async\s+)?(?:def|class)\s/ },
   {
@@ -23,7 +26,7 @@ const SYNTAX: { files: RegExp; opening: string; begins?: RegExp }[] = [
   { files: /\.(?:lua|hs|sql)$/, opening: '--' },
 ]
 
-/** In the test's own file, so that the project's tests need nothing of Concorde. */
+/** This is written into the test's own file, so that the project's tests do not depend on Concorde. */
 const DECORATOR = [
   'def verifies(*scenarios):',
   '    """Names the scenarios of the Specs that a test verifies."""',
@@ -32,10 +35,13 @@ const DECORATOR = [
   '',
 ]
 
-/** Such a comment speaks of the line below it, so nothing may come between the two. */
+/** Such a comment applies to the next line, so nothing may be inserted below it. */
 const FOR_NEXT_LINE = /^\s*\/[/*].*(?:next-?line|disable:next)/i
 
-/** The file's text with the test `name` declaring `scenario`. No line that it had is changed. */
+/**
+ * Returns the file's text with a declaration of `scenario` above the test `name`. Existing lines are
+ * not changed.
+ */
 export function addMark(path: string, text: string, name: string, scenario: string): string {
   const bom = text.startsWith(BOM) ? BOM : ''
   const lines = text.slice(bom.length).split(/(?<=\n)/)
@@ -61,7 +67,7 @@ export function addMark(path: string, text: string, name: string, scenario: stri
   return bom + lines.join('')
 }
 
-/** The file's text without the line that `withMark` has added for this test and scenario. */
+/** Returns the file's text without the line that `addMark` added for this test and scenario. */
 export function removeMark(path: string, text: string, name: string, scenario: string): string {
   const bom = text.startsWith(BOM) ? BOM : ''
   const lines = text.slice(bom.length).split(/(?<=\n)/)
@@ -81,7 +87,7 @@ function nameAsParsed(path: string, text: string, name: string): string {
     : name.replace(/^.*(?:::| [>›] )/, '')
 }
 
-/** Where the project has its own use for the name, a decorator would call that or hide it. */
+/** If the project already uses the decorator's name, our decorator would call or shadow the project's function. */
 function decoratorStatus(lines: string[], at: number): 'defined' | 'missing' | 'unusable' {
   const shows = (line: string) =>
     line === DECORATOR[1] || /^\s*@verifies\(["']scenario\./.test(line)
@@ -92,7 +98,10 @@ function decoratorStatus(lines: string[], at: number): 'defined' | 'missing' | '
   return isTaken ? 'unusable' : 'missing'
 }
 
-/** Tries a declaration above each likely line, and asks the reader which of them lands on the test. */
+/**
+ * Inserts a declaration above each candidate line in turn, and parses the result to see which one
+ * applies to the test.
+ */
 function findTest(path: string, lines: string[], name: string) {
   const syntax = SYNTAX.find(({ files }) => files.test(path))
   if (!syntax) throw unmarkableError('it is not known how to write a comment in this kind of file')
@@ -110,7 +119,7 @@ function findTest(path: string, lines: string[], name: string) {
   throw unmarkableError(`the file has ${places.length || 'no'} tests of that name`)
 }
 
-/** Above every test, and so above all that will ever be marked, with the comments that lead to it. */
+/** The top-level statement with the first definition, or the comments above it. No test comes earlier. */
 function firstDefinition(lines: string[]): number {
   const statements = [...splitLogicalLines(lines.join('\n'))].filter(
     ({ tokens }) => !tokens[0]?.startsWith('#'),

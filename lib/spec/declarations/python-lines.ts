@@ -13,7 +13,7 @@ const TOKEN = new RegExp(`#[^\\n]*|${STRING}|[\\w\\x80-\\uffff]+|\\\\?\\n|\\S`, 
 
 const NESTING = new Map(Object.entries({ '(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1 }))
 
-/** Splits Python as its own tokenizer does, but never gives up on a file that is half written. */
+/** Splits Python into logical lines as its tokenizer does, but also accepts a file with syntax errors. */
 export function splitLogicalLines(text: string): LogicalLine[] {
   const lines: LogicalLine[] = []
   let open: LogicalLine | undefined

@@ -11,7 +11,7 @@ interface Definition {
   indent: number
 }
 
-/** The marks of a Python file, each named `function`, `Class.method` or `Class`. */
+/** Finds the `verifies` declarations of a Python file. Tests are named `function`, `Class.method` or `Class`. */
 export function findPythonMarks(text: string): Mark[] {
   const marks: Mark[] = []
   let waiting: Mark[] = []
@@ -26,7 +26,7 @@ export function findPythonMarks(text: string): Mark[] {
     }
     around = around.filter((outer) => outer.indent < indent)
     const definition = definitionOf(statement)
-    // No test runner finds what a function defines, so that is a helper and declares nothing.
+    // Test runners do not collect what is defined inside a function, so it is not a test.
     const isHelper = definition && around.some(({ isFunction }) => isFunction)
     if (definition) around.push(definition)
     const name = definition && around.map((each) => each.name).join('.')

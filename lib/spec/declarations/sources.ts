@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 
-/** Far above any test that a person wrote. */
+/** Far larger than any hand-written test file. */
 const LARGEST_SOURCE = 4 * 2 ** 20
 
-/** Git calls a file binary when a NUL comes this early. */
+/** Git treats a file as binary if it has a NUL within this many bytes. */
 const BINARY_WITHIN = 8000
 
 /** Documentation and data, which can show a declaration but hold no test. */
@@ -18,7 +18,7 @@ const SKIPPED_ERRORS = new Set(['ENOENT', 'EACCES'])
  */
 export function* readCandidateSources(root: string, paths: Iterable<string>) {
   const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1)
-  // A test saved as Latin-1 still has its ids in ASCII, so bad bytes are let through.
+  // The ids in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
   const decoder = new TextDecoder()
   for (const path of paths) {
     if (NO_SOURCE.test(path)) continue

@@ -3,7 +3,7 @@ import { Scanner, UnsupportedD2Error } from './scanner.ts'
 export interface Shape {
   /** Its label, or else its key. */
   name: string
-  /** Where it got that name. */
+  /** The line that gives it that name. */
   line: number
   parent: Shape | undefined
 }
@@ -17,12 +17,12 @@ export interface Edge {
 }
 
 export interface Diagram {
-  /** Each comes after the shape around it. */
+  /** A nested shape comes after its parent. */
   shapes: Shape[]
   edges: Edge[]
 }
 
-/** Reads checked D2, and throws `BeyondSubset` at the first thing that is not. */
+/** Parses the subset of D2 that a checked diagram may use, and throws `UnsupportedD2Error` at anything else. */
 export function parseDiagram(source: string, firstLine: number): Diagram {
   return new Parser(new Scanner(source, firstLine)).parse()
 }
@@ -72,7 +72,7 @@ class Parser {
     }
   }
 
-  /** As in D2, a key is looked up only within the open braces, and makes its shape if it is new. */
+  /** As in D2, a key is looked up only within the open braces, and a new key creates a shape. */
   #parseShape(): Shape {
     let shape = this.#parseChild(this.#open.at(-1)?.shape)
     while (this.#scanner.consume('.')) shape = this.#parseChild(shape)

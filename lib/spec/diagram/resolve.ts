@@ -48,7 +48,7 @@ export class ShapeNames {
   #node(name: string, owner: string, around?: ShapeTarget): SpecNode | undefined {
     const module = this.#modules.get(name)
     const own = this.#nodes.get(this.#qualified(owner, name))
-    // No Module lies within itself, so there its title can only mean its node.
+    // A Module cannot contain itself, so inside its own shape its title means its node of the same title.
     if (module && module === around) return own ?? module
     return module ?? own ?? this.#nodes.get(name)
   }

@@ -37,7 +37,7 @@ const NOT_IN_A_KEY: [RegExp, string][] = [
   [/^\(/, 'a reference to an edge'],
 ]
 
-/** Reads the words and marks of checked D2, each with the spaces and the comment after it. */
+/** Splits checked D2 into words and punctuation, and skips the spaces and comment after each. */
 export class Scanner {
   line: number
   readonly #source: string
@@ -57,7 +57,7 @@ export class Scanner {
     return this.#source.startsWith(mark, this.#at)
   }
 
-  /** Passes `mark` if it comes next. */
+  /** Skips `mark` if it comes next, and tells whether it did. */
   consume(mark: string): boolean {
     if (!this.isAt(mark)) return false
     this.#at += mark.length
@@ -77,7 +77,7 @@ export class Scanner {
     return key
   }
 
-  /** Empty where there is none. */
+  /** Returns an empty string if no label follows. */
   readLabel(): string {
     return this.#readQuoted() ?? this.#readUnquoted(LABEL_END, NOT_IN_A_LABEL)
   }

@@ -18,7 +18,10 @@ import { findUsesWithoutImport } from './uses.ts'
 
 export type ImportAnalysis = Awaited<ReturnType<typeof analyzeWorktree>>
 
-/** Holds the imports of the worktree at `root`, and `edges` as given in `folder`, to its Specs. */
+/**
+ * Compares the worktree's imports with its Specs. `edges` adds another tool's imports, with paths
+ * relative to `folder`.
+ */
 export async function analyzeWorktree(root: string, folder: string, edges: Edge[]) {
   const specs = await openSpecs(root, { listing: true })
   specs.faults.refuse()
@@ -48,7 +51,7 @@ export async function analyzeImports(specs: Specs, root: string, folder: string,
   }
 }
 
-/** An edge that we have read ourselves, with its line, is not reported twice. */
+/** Drops the given imports that we found ourselves, so that none is reported twice. */
 function notAmong(own: Import[], given: Import[]): Import[] {
   const keyOf = ({ from, target }: Import) =>
     typeof target === 'object' ? pairKey({ from, to: target.path }) : undefined
@@ -56,7 +59,7 @@ function notAmong(own: Import[], given: Import[]): Import[] {
   return given.filter((each) => !known.has(keyOf(each) ?? ''))
 }
 
-/** Those that the other tool has evidently read. */
+/** The languages that the other tool must have read, judging by its edges. */
 function languagesOf(codebase: Codebase, given: Import[]): string[] {
   const importers = given.filter(({ target }) => target !== 'unknown_importer')
   return [...new Set(importers.map(({ from }) => from))]

@@ -6,7 +6,7 @@ import { parseShaped } from '../../base/json/shape.ts'
 import { readNamedFile } from '../../cli/read.ts'
 import { pairKey } from './module-imports.ts'
 
-/** The drift that a project has accepted. It holds no line, so code may move within its file. */
+/** The drift that a project has accepted. It has no line numbers, so code may move within its file. */
 export type Baseline = Pick<DriftBaseline, 'imports' | 'uses'>
 
 export async function readBaseline(file: string): Promise<Baseline> {
@@ -31,7 +31,7 @@ export function writeBaseline(file: string, { imports, uses }: Baseline): void {
   }
 }
 
-/** Divides the drift that there is by whether `accepted` lists it. `stale` is what has gone. */
+/** Splits the current drift by whether `accepted` lists it. `stale` is what it lists that no longer drifts. */
 export function compareWithBaseline<Drift extends Pair>(present: Drift[], baseline: Pair[]) {
   const [presentKeys, baselineKeys] = [present, baseline].map((all) => new Set(all.map(pairKey)))
   return {
@@ -41,7 +41,7 @@ export function compareWithBaseline<Drift extends Pair>(present: Drift[], baseli
   }
 }
 
-/** Each pair once and in order, so that the file changes only where the drift does. */
+/** Sorted and unique, so that the baseline file changes only when the drift does. */
 function sortedUniquePairs(pairs: Pair[]): Pair[] {
   return [...new Map(pairs.map(({ from, to }) => [pairKey({ from, to }), { from, to }]))]
     .sort(([left], [right]) => compareBytes(left, right))

@@ -26,7 +26,7 @@ export async function readEdges(file: string): Promise<Edge[]> {
       location: { path: name },
     })
   }
-  // No string holds a line end, so these braces can only part two objects.
+  // A JSON string cannot contain a line break, so these braces always separate two objects.
   const list = /^\s*\{/.test(text) ? `[${text.replace(/\}(?=[ \t]*\n\s*\{)/g, '},')}]` : text
   return requireShape(parseJson(list, name, CODE), edgesShape, CODE).value
 }
@@ -44,7 +44,7 @@ export function resolveEdges(codebase: Codebase, folder: string, edges: Edge[]):
     if (codebase.has(path)) return { path }
     const asFolder = path === '' ? '' : `${path}/`
     if (codebase.filesIn(asFolder).length > 0) return { path: asFolder }
-    // `fmt` and `github.com/x/y` start with no name of the project.
+    // The first segment of `fmt` or `github.com/x/y` names nothing in the project.
     const top = relative(base, absolute).split('/')[0] ?? ''
     const isInOurFolder = codebase.filesBelow(`${relative(root, resolve(base, top))}/`).length > 0
     return isInOurFolder ? 'not_found' : 'external'

@@ -35,7 +35,7 @@ export function undeclaredFinding(specs: Specs, link: BoundImport): Finding {
   }
 }
 
-/** Why a relation that is there does not cover the import. */
+/** Explains why an existing relation does not allow the import. */
 function explainInsufficientRelation(
   { modules }: Specs,
   user: SpecModule,

@@ -4,7 +4,10 @@ import { type Baseline, compareWithBaseline } from './baseline.ts'
 import type { Import } from './codebase/imports.ts'
 import { undeclaredFinding, unusedFinding } from './findings.ts'
 
-/** The findings that `accepted` does not list, the result, and what is left of `accepted`. */
+/**
+ * Returns the findings that `accepted` does not list, the result, and the part of `accepted` that still
+ * applies.
+ */
 export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
   const imports = compareWithBaseline(analysis.undeclared, baseline.imports)
   const uses = compareWithBaseline(analysis.unused, baseline.uses)

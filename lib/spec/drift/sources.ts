@@ -5,7 +5,7 @@ import { memoize } from './codebase/lookup.ts'
 import { createJavascriptReader } from './javascript/reader.ts'
 import { createPythonReader } from './python/reader.ts'
 
-/** Far above any source that a person wrote. One string of a larger file can overflow a tokenizer. */
+/** Far larger than any hand-written source file. A string in a larger file can overflow a tokenizer. */
 const LARGEST_SOURCE = 4 * 2 ** 20
 
 export const READERS: Record<string, (codebase: Codebase) => ImportReader> = {
@@ -13,10 +13,10 @@ export const READERS: Record<string, (codebase: Codebase) => ImportReader> = {
   python: createPythonReader,
 }
 
-/** The imports of every bound file in a built-in language. None of them is run. */
+/** Reads the imports of every bound file in a built-in language, without running any of them. */
 export function readSources(codebase: Codebase) {
   const readerOf = memoize((language) => READERS[language]?.(codebase))
-  // A file saved as Latin-1 still has its imports in ASCII, so bad bytes are let through.
+  // The imports in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
   const decoder = new TextDecoder()
   const perFile: Import[][] = []
   for (const path of codebase.files) {

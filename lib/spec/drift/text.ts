@@ -3,7 +3,7 @@ import { count } from '../../base/text/text.ts'
 
 const MOST_LISTED = 10
 
-/** What the findings do not tell: how much was seen, and what was not. */
+/** Says how much was read and what was skipped, which the findings do not show. */
 export function summaryText(result: Drift): string {
   const { summary, unresolved, unjudged_uses, stale_baseline, notes } = result
   const { imports, files, crossing, external, baselined } = summary
@@ -24,6 +24,6 @@ export function summaryText(result: Drift): string {
       `The baseline lists ${count(stale_baseline.length, 'pair')} with no drift left. To drop those, add --write-baseline with the same file.`,
     ...notes.map(({ path, message }) => `${path}: ${message}`),
   ]
-  // A specifier is the project's text, which must not drive the terminal.
+  // A specifier comes from the project's files, so its control characters must not reach the terminal.
   return lines.flatMap((line) => (line ? `${line.replace(/\p{Cc}/gu, ' ')}\n` : [])).join('')
 }

@@ -12,8 +12,8 @@ export interface Use {
 }
 
 /**
- * The `uses` that no import shows. One is `unused` only where an import could have been seen: the two
- * Modules have a language in common, and all that they have in common were read.
+ * Finds the `uses` that no import supports. One is `unused` only if an import could have been seen: the
+ * two Modules share a language, and every language that they share was read.
  */
 export function findUsesWithoutImport(
   specs: Specs,

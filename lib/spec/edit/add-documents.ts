@@ -20,7 +20,7 @@ export interface NewDocument {
   role: 'module' | 'implementation'
 }
 
-/** Gives Modules new documents that say nothing yet, or refuses and writes nothing. */
+/** Adds placeholder documents to Modules, or refuses and writes nothing. */
 export function addDocuments(root: string, wanted: NewDocument[]): Promise<void> {
   return exclusively(root, async () => {
     const specs = await openSpecs(root)
@@ -51,7 +51,7 @@ export function addDocuments(root: string, wanted: NewDocument[]): Promise<void>
   })
 }
 
-/** Takes back those of the `added` documents that nobody has written in, and gives their paths. */
+/** Removes those of the `added` documents that are still placeholders, and returns their paths. */
 export function removeUnusedStubs(root: string, added: NewDocument[]): Promise<string[]> {
   return exclusively(root, async () => {
     const specs = await openSpecs(root)

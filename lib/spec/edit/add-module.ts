@@ -78,7 +78,7 @@ async function planModule(
   const { contains, passage } = childPassage(specs, parent, identity)
   edits.append(parent.entry.path, passage)
   edits.setJson(parent.entry.metadata, ['module', 'contains', -1], contains)
-  // The stub counts as taken, since no directory entry may hold a document.
+  // The new Module's entry counts as taken, because a directory entry must not contain a document.
   const released = await releasePaths(
     edits,
     tree,

@@ -11,7 +11,7 @@ import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { NOT_A_FILE } from '../load/tree.ts'
 
-/** Paths that a new child of `parent` cannot take, and what to say of one that it asks for. */
+/** Paths that a new child of `parent` cannot take, with the message for each refusal. */
 interface ForbiddenPaths {
   paths: string[]
   code: string
@@ -21,7 +21,7 @@ interface ForbiddenPaths {
 
 const BIND_BESIDE = 'Bind the files and folders beside it instead.'
 
-/** The asked paths as entries, once each is known to be free for a child of `parent` to take. */
+/** Checks that a child of `parent` may take each requested path, and returns the paths as entries. */
 export async function checkPaths(
   specs: Specs,
   parent: SpecModule,
@@ -70,7 +70,8 @@ function asEntry(specs: Specs, path: string): string {
     new Refusal({ code: 'invalid_path', detail: `the path "${path}" ${problem}`, remedy })
   const problem = pathProblem(path)
   if (problem) throw refuse(problem, 'Rename it, or leave it out.')
-  if (isReserved(path)) throw refuse('lies where no Module can bind anything', 'Leave it out.')
+  if (isReserved(path))
+    throw refuse('is in a reserved folder, which no Module can bind', 'Leave it out.')
   const kind = specs.tree.kind(path)
   if (kind === 'folder') return `${withoutSlash(path)}/`
   const mayComeLater =
@@ -81,7 +82,7 @@ function asEntry(specs: Specs, path: string): string {
   if (mayComeLater && !path.includes(',')) {
     throw refuse(
       NOT_A_FILE.missing,
-      `Correct it. For a folder that is still to come, write "${path}/".`,
+      `Correct it. For a folder that does not exist yet, write "${path}/".`,
     )
   }
   if (kind !== 'file') {
@@ -118,7 +119,7 @@ function listForbiddenPaths(specs: Specs, parent: SpecModule, newEntry: string):
     ...modules
       .filter((module) => module !== parent)
       .map(({ id, bindings }) => ({
-        // A tree around the path is not in its way, since the parent's deeper one may own it.
+        // A tree that contains the path is no conflict, because a deeper tree of the parent may own it.
         paths: bindings.map((it) => (it.kind === 'tree' ? withoutSlash(it.path) : it.path)),
         ...ownedByOther(id, parent),
       })),

@@ -26,7 +26,7 @@ export interface Division {
 
 type Child = SurveyedChild & ModuleIdentity
 
-/** The division as a draft that gives the Specs no new error. Nothing is written until it is. */
+/** Prepares the edits that divide a Module, and checks that they add no error to the Specs. Writes nothing. */
 export async function planDivision(root: string, parentId: string, division: Division) {
   const tree = new WorktreeTree(root)
   const specs = await loadSpecs(tree)
@@ -83,7 +83,10 @@ export async function planDivision(root: string, parentId: string, division: Div
   return { edits, created, children, externals, entries }
 }
 
-/** The division with its paths as entries, once no path is missing, foreign or given twice. */
+/**
+ * Checks that no path is missing, given twice or another Module's, and returns the division with its
+ * paths as entries.
+ */
 async function checkDivision(specIndex: SpecIndex, parent: SpecModule, division: Division) {
   const { specs } = specIndex
   const children: Child[] = []

@@ -3,7 +3,7 @@ import { decodeText } from '../../base/text/text.ts'
 import type { Kind } from '../load/tree.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 
-/** A worktree as it would be with `drafts` written, to try a change before making it. */
+/** A worktree as it would be after some edits, for checking a change before it is written. */
 export class EditedTree extends WorktreeTree {
   readonly #contents: Map<string, string>
   readonly #folders: Set<string>

@@ -14,8 +14,8 @@ import { isLitter } from '../../base/ownership/tool-output.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 
 /**
- * The project's regular files that a Module could bind: tracked, or new and not ignored.
- * A proposal that is saved inside the project, in `proposalFile`, is none of them.
+ * The regular files that a Module could bind: tracked, or new and not ignored. `proposalFile`, a
+ * proposal saved inside the project, is left out.
  */
 export async function listBindableFiles(
   tree: WorktreeTree,

@@ -16,7 +16,7 @@ export interface ModuleIdentity {
 }
 
 const OTHER_KIND = /^(?:req|scenario|contract|concept|realization|document)\./
-/** The id names a folder, and file systems end at 255 bytes. */
+/** The id becomes a folder name, which file systems limit to 255 bytes. */
 const MAX_ID_LENGTH = 200
 
 export async function checkIdentity(

@@ -43,7 +43,10 @@ export async function planChildBindings(
   }
 }
 
-/** Drafts `parent` without `taken`, and with every other file that it binds now. `dropped` go too, whoever has them. */
+/**
+ * Removes `taken` from the bindings of `parent`, which keeps all its other files. `dropped` are removed
+ * from whichever Module has them.
+ */
 export async function releasePaths(
   edits: PendingEdits,
   tree: Tree,

@@ -8,7 +8,7 @@ import { decodeText } from '../../base/text/text.ts'
 
 const PERMISSIONS = 0o777
 
-/** Changes to a worktree's files, held in memory. A file keeps the manner in which it was saved. */
+/** Changes to a worktree's files, held in memory until `write`. Each file keeps its formatting. */
 export class PendingEdits {
   /** The new text of each file, in the order of writing. */
   readonly contents = new Map<string, string>()
@@ -43,7 +43,7 @@ export class PendingEdits {
   setJson(file: JsonFile, field: Field, value: unknown): void {
     const { path } = file
     const text = this.#text(path)
-    // The caller has read the file from the disk, or from this draft.
+    // The caller may have read the file from the disk or from these pending edits.
     const isAsRead = (each = '') => decodeText(Buffer.from(each), path) === file.text
     if (!this.#verified.has(file) && ![this.#originals.get(path), text].some(isAsRead))
       throw fileChangedError(path)
@@ -51,7 +51,7 @@ export class PendingEdits {
     this.contents.set(path, withValue(text, field, value))
   }
 
-  /** Writes every file or none. An editor takes no lock, so each is read once more first. */
+  /** Writes every file or none. A text editor takes no lock, so each file is first checked for changes. */
   write(): void {
     for (const path of this.contents.keys()) {
       if (this.#read(path) !== this.#originals.get(path)) throw fileChangedError(path)

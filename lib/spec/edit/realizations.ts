@@ -15,7 +15,7 @@ export interface NewRealization extends PathLists {
   open?: boolean
 }
 
-/** The metadata and the passages of those of `wanted` that bind anything. */
+/** Builds the metadata and the Markdown for each of `wanted` that binds at least one path. */
 export function buildRealizations(wanted: NewRealization[]) {
   const binding = wanted.filter((each) => writtenPaths(each).length > 0)
   const defines = binding.map(
@@ -31,7 +31,7 @@ export function buildRealizations(wanted: NewRealization[]) {
   return { defines, passages: binding.map(({ id, prose }) => `<a id="${id}"></a>${prose}`) }
 }
 
-/** The lists as they are written: always `entries`, and the others only where they hold something. */
+/** The path lists to write: always `entries`, and the others only if they are not empty. */
 export function listedPaths({ entries = [], patterns = [], trees = [] }: PathLists) {
   return { entries, ...(patterns.length > 0 && { patterns }), ...(trees.length > 0 && { trees }) }
 }
@@ -48,8 +48,8 @@ export function addRealization(
 }
 
 /**
- * Puts other paths, or none, in the place of some bindings. A realization that is left with no path
- * is removed. Gives the ids of those.
+ * Replaces some bindings with other paths, or with none. Removes each realization that is left without
+ * a path, and returns their ids.
  */
 export function replaceBindings(
   edits: PendingEdits,

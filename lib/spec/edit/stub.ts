@@ -11,7 +11,7 @@ import { buildRealizations, type NewRealization, type PathLists } from './realiz
 const USES_HEADING = 'Uses'
 const CHILDREN_HEADING = 'Child Modules'
 
-/** As much of another Module as it takes to declare a relation to it. */
+/** What is needed of another Module to declare a relation to it. */
 type Target = Pick<ModuleIdentity, 'id' | 'title' | 'entry'>
 
 export interface RelatedModules {
@@ -113,7 +113,7 @@ export function childPassage(specs: Specs, parent: SpecModule, child: ModuleIden
   }
 }
 
-/** Declares further `uses` of a Module, each with a sentence at the end of its section on them. */
+/** Adds `uses` to a Module, each with a sentence at the end of the section that explains its `uses`. */
 export function addUses(
   edits: PendingEdits,
   specs: Specs,

@@ -10,7 +10,7 @@ import type { PendingEdits } from './pending-edits.ts'
 
 const MAX_CAUSES = 20
 
-/** Validates the Specs as `draft` would leave them. Errors that they have already do not count. */
+/** Validates the Specs as the edits would leave them. Errors that they already have are ignored. */
 export async function refuseNewErrors(before: SpecIndex, edits: PendingEdits, removed: string[]) {
   const { root } = before
   const edited = await loadSpecs(new EditedTree(root, edits.contents))

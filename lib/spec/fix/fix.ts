@@ -1,4 +1,4 @@
-/** Mends what has one right answer in a worktree's Specs. */
+/** Makes those corrections to a worktree's Specs that have only one right answer. */
 
 import type { Mend } from '#schemas/fix'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -17,7 +17,7 @@ import { runRules } from '../validation/validate.ts'
 import { fixMissingPaths } from './missing-paths.ts'
 import { fixUnownedFiles } from './unowned-files.ts'
 
-/** One kind of mend. It edits `draft`, and says what it changed. */
+/** One kind of fix. It adds to the pending edits, and returns what it changed. */
 export type Fixer = (root: string, specs: Specs, edits: PendingEdits) => Mend[] | Promise<Mend[]>
 
 export function writeFixes(root: string, extraFixers: Fixer[] = []) {
@@ -29,15 +29,15 @@ export function writeFixes(root: string, extraFixers: Fixer[] = []) {
 }
 
 /**
- * Drafts the mends that are always right and the `further` ones, and writes nothing. `findings`
- * validates the Specs as the draft would leave them.
+ * Prepares the standard fixes and the extra ones, and writes nothing. `findings` validates the Specs as
+ * the fixes would leave them.
  */
 export async function planFixes(root: string, extraFixers: Fixer[] = []) {
   const edits = new PendingEdits(root)
   const mends: Mend[] = []
   const tree = new WorktreeTree(root).prefetchListing()
   let specs = await loadSpecs(tree)
-  // Metadata that cannot be read may bind any file, so nothing has one right answer then.
+  // Unreadable metadata might bind any file, so no fix is safe then.
   specs.faults.refuse()
   // The registry comes last, since it mirrors what the others write.
   for (const fixer of [fixMissingPaths, fixUnownedFiles, ...extraFixers, fixRegistry]) {

@@ -1,4 +1,4 @@
-/** Mends the entries, patterns and trees whose files were all deleted or renamed. */
+/** Fixes the entries, patterns and trees whose files were all deleted or renamed. */
 import type { Mend } from '#schemas/fix'
 import { groupBy } from '../../base/collections.ts'
 import {
@@ -45,7 +45,7 @@ export async function fixMissingPaths(
     )
     // An empty pattern or tree is valid, and its files may come back.
     if (successors.length === 0 && binding.kind !== 'entry') continue
-    // An open pattern such as *.md is there for files to come, too.
+    // An open pattern such as *.md is also meant for future files.
     if (binding.open && hasWildcard(binding.path) && binding.kind === 'pattern') continue
     replacements.set(binding, successors)
   }
@@ -92,7 +92,7 @@ async function findReplacementPaths(
   }
   const arrived = new Set(moves.map(([, to]) => to))
   const { files } = await specs.tree.listing()
-  // A folder that had other files before is not this one under a new name.
+  // A folder that already had other files is not a renamed copy of this one.
   return newFolders(binding, misassigned).filter((folder) => {
     const inside = files.filter((path) => path.startsWith(folder))
     const others = inside.filter((path) => !arrived.has(path))
@@ -104,10 +104,10 @@ async function findReplacementPaths(
   })
 }
 
-/** Whether `path` has no owner, or has only fallen to the tree of a Module around the binding's. */
+/** Whether `path` has no owner, or is owned only through the tree of a Module above the binding's. */
 function wouldChangeOwner(specs: Specs, binding: SpecBinding, path: string): boolean {
   if (isReserved(path) || pathProblem(path)) return false
-  // An open file that falls to a closed tree of its own Module is open no longer.
+  // An open file also changes status if a closed tree of its own Module now owns it.
   const around = [...(binding.open ? [binding.module] : []), ...ancestorsOf(specs, binding.module)]
   return ownershipOf(specs)
     .of(path)

@@ -1,4 +1,4 @@
-/** What Git knows of files that are gone: that they were deleted, or where they went. */
+/** Asks Git whether missing files were deleted or renamed. */
 
 import { append } from '../../base/collections.ts'
 import { listRecentCommitIds } from '../../base/git/log.ts'
@@ -13,8 +13,8 @@ import { CONFIG } from '../../base/project/file-names.ts'
 const MOST_COMMITS = 1000
 
 /**
- * For each file that the worktree lacks and that `isWanted`, its new path, or null if it was deleted.
- * A file that the last commits never had is left out.
+ * For each missing file that `isWanted`, its new path, or null if it was deleted. Files that no recent
+ * commit had are left out.
  */
 export async function movesOf(root: string, isWanted: (path: string) => boolean) {
   const moves = new Map<string, string | null>()
@@ -45,7 +45,7 @@ async function lastCommitsWith(root: string, isWanted: (path: string) => boolean
   for (const { path } of await listTree(root, head)) note(head, path)
 
   const all = await listRecentCommitIds(root, head, MOST_COMMITS)
-  // What was moved before the project had Specs says nothing about them.
+  // Renames from before the project had Specs are irrelevant.
   const configs = await readBlobs(
     root,
     all.map((commit) => `${commit}:${CONFIG}`),

@@ -30,7 +30,7 @@ export async function fixUnownedFiles(
   edits: PendingEdits,
 ): Promise<Mend[]> {
   const { files } = await specs.tree.listing()
-  // Reading every document is slow, and mostly there is nothing to mend.
+  // Reading every document is slow, and usually there is nothing to fix.
   const ours = new Set(pathsExcludedFromPatterns(specs))
   const isPlaced = (path: string) =>
     ours.has(path) || isReserved(path) || ownershipOf(specs).of(path).length > 0
@@ -70,7 +70,10 @@ export async function fixUnownedFiles(
   return mends
 }
 
-/** Gives a function that finds the bindings closest to a path: a folder's own entry, else those in it. */
+/**
+ * Returns a function that finds the bindings closest to a path: the entry for its folder, else the
+ * entries in that folder.
+ */
 function nearestBindings(bindings: SpecBinding[]): (path: string) => SpecBinding[] {
   const whole = groupBy(bindings, ({ path }) => path)
   const beside = new Map<string, SpecBinding[]>()
@@ -81,7 +84,7 @@ function nearestBindings(bindings: SpecBinding[]): (path: string) => SpecBinding
       const files = inFolder.filter((it) => !isDirectoryEntry(it.path))
       const found = whole.get(folder) ?? (files.length > 0 ? files : undefined)
       if (found) return found
-      // A folder of other Modules' folders is theirs together, and so their parent's.
+      // A folder that holds several Modules' folders belongs to their common parent.
       if (inFolder.length > 1) return inFolder
     }
     return []
@@ -108,7 +111,7 @@ function newEntries(files: string[], taken: string[]): string[] {
   )
 }
 
-/** Each goes to its place in the order, so that two branches seldom add to the same line. */
+/** Entries are inserted in sorted order, so that two branches seldom edit the same line. */
 function addEntries(
   edits: PendingEdits,
   module: SpecModule,
@@ -124,7 +127,7 @@ function addEntries(
   }
 }
 
-/** The passage of a realization that was removed keeps its anchor, so that id is not free either. */
+/** A removed realization leaves its anchor in the text, so that id is taken too. */
 function newRealization(specIndex: SpecIndex, { id, block, entry }: SpecModule) {
   const { anchors } = readingOf(specIndex.specs, entry)
   const isTaken = (wanted: string) =>

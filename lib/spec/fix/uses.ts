@@ -17,7 +17,7 @@ export async function fixUses(
   const { undeclared } = await analyzeImports(specs, root, root, [])
   const { fresh } = compareWithBaseline(undeclared, baseline?.imports ?? [])
   const mends: Mend[] = []
-  // Of a shared file's Modules, one relation is enough.
+  // If several Modules share the file, a relation of one of them is enough.
   for (const [user, links] of groupBy(fresh, ({ users }) => users[0] as SpecModule)) {
     const byProvider = [...groupBy(links, ({ providers }) => providers[0] as SpecModule)]
     byProvider.sort(([left], [right]) => compareBytes(left.id, right.id))

@@ -27,7 +27,10 @@ export async function computeBoundary(request: GrantRequest): Promise<Boundary> 
   }
 }
 
-/** With only closed entries in the Specs, the grant's own entries say all that there is to say. */
+/**
+ * The bindings that decide who owns a new file. Undefined if the Specs have only closed entries, since
+ * the grant's entries then suffice.
+ */
 async function ownersOfNewFiles({ specs, policy }: GrantRequest): Promise<Grant['owners']> {
   const all = policy.codeScope === 'rw' ? allBindings(specs) : []
   if (!all.some((binding) => binding.open || isPatternOrTree(binding))) return undefined
@@ -73,11 +76,14 @@ async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
     path,
     level: levels.get(path) as Level,
   }))
-  // Only its exact entry keeps an installed file read-only inside a writable directory.
+  // An installed file inside a writable directory stays read-only only if it keeps its exact entry.
   return withoutCovered(entries, new Set([...guarded, ...ignored]))
 }
 
-/** The task's trees that hold nothing of another's. A directory entry says so, and spares a list of their files. */
+/**
+ * The task's trees that contain nothing of another Module. Each is granted as one directory entry
+ * instead of a list of files.
+ */
 async function findWhollyOwnedTrees({ specs, bound }: GrantRequest): Promise<string[]> {
   const own = bound.flatMap(({ bindings }) => bindings)
   const trees = own
@@ -108,14 +114,14 @@ async function findWhollyOwnedTrees({ specs, bound }: GrantRequest): Promise<str
   return undivided.filter((tree) => !ignored.has(tree))
 }
 
-/** A directory entry does not cover what Git ignores, so an exact entry for that stands alone. */
+/** A directory entry does not cover what Git ignores, so an exact entry for an ignored file must be kept. */
 function findIgnoredExactEntries({ specs, bound, policy }: GrantRequest): Promise<Set<string>> {
   const modules = policy.projectCode ? [...specs.modules.values()] : bound
   const written = modules.flatMap(({ entries, externals }) => [...entries, ...externals])
   return specs.tree.ignored(written.filter((path) => !isDirectoryEntry(path)))
 }
 
-/** Drops each exact path, but those to `keep`, that a directory of at least its level covers. */
+/** Drops each exact path that a directory of at least its level covers, except those in `keep`. */
 function withoutCovered(sorted: GrantEntry[], keep: Set<string>): GrantEntry[] {
   // In sorted order, all that lies in a directory follows it directly.
   let above: GrantEntry[] = []

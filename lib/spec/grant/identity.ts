@@ -5,7 +5,7 @@ import type { SpecDocument, Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
 import { listCoveredFiles } from './bindings.ts'
 
-/** Images, video, fonts, PDFs, archives and packaged binaries, which are no material for a model. */
+/** Images, video, fonts, PDFs, archives and packaged binaries, which a model is not given to read. */
 const NOT_TEXT =
   /\.(?:png|jpe?g|gif|webp|avif|bmp|ico|svg|tiff?|mp4|mov|avi|mkv|webm|woff2?|[ot]tf|eot|pdf|zip|tar|t?gz|bz2|xz|zst|7z|rar|whl|egg|jar|deb|rpm|exe|dll|so|dylib|wasm)$/i
 
@@ -16,8 +16,8 @@ export interface ContextContent {
 }
 
 /**
- * A digest of everything that a worker is told from the Specs. The declarations that selected it
- * are covered too, since they stand in the metadata of a selected document.
+ * A digest of everything that a worker is told from the Specs. It also covers the declarations that
+ * selected the context, since they are in the metadata of a selected document.
  */
 export async function digestContext(specs: Specs, content: ContextContent): Promise<string> {
   const { tree } = specs

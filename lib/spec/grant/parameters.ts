@@ -1,7 +1,7 @@
 import { TASK_TYPES } from '../../base/ownership/task-types.ts'
 import type { Parameters } from '../../cli/declaration.ts'
 
-/** How a command is told which grant is meant. */
+/** The flags that tell a command which grant to compute. */
 export const TASK_PARAMETERS = {
   modules: {
     type: 'ids',

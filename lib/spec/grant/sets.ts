@@ -53,12 +53,12 @@ const IS_IN: Record<BindingSource, (binding: SpecBinding) => boolean> = {
   open: ({ open }) => open === true,
 }
 
-/** None for a holding of documents or external material. */
+/** Empty unless `origin` is a kind of binding. */
 export function bindingsIn(origin: PathSource, { bindings }: SpecModule): SpecBinding[] {
   return origin in IS_IN ? bindings.filter(IS_IN[origin as BindingSource]) : []
 }
 
-/** The paths of a holding, as the Specs write them. */
+/** The paths that each source names, as the Specs write them. */
 export const DECLARED_PATHS: Record<
   PathSource,
   (module: SpecModule, request: GrantRequest) => string[]
@@ -72,14 +72,14 @@ export const DECLARED_PATHS: Record<
   externals: ({ externals }) => externals,
 }
 
-/** One holding of some Modules, at the level that a task gets it. */
+/** The paths that some Modules name in one way, with the level at which a task gets them. */
 export interface GrantComponent extends SetMember {
   set: PathSet
   level: Level
   modules: SpecModule[]
 }
 
-/** All that the grant of a task is made of. `grant` adds these up, and `why` looks into each. */
+/** The components of a task's grant. `grant` merges them, and `why` examines each. */
 export function componentsOf({ specs, bound, policy }: GrantRequest): GrantComponent[] {
   const modules = { bound, all: [...specs.modules.values()] }
   return (Object.entries(policy) as [PathSet, Level][]).flatMap(([set, level]) =>
@@ -87,7 +87,7 @@ export function componentsOf({ specs, bound, policy }: GrantRequest): GrantCompo
   )
 }
 
-/** The paths that a share puts into the grant. */
+/** The paths that one component puts into the grant. */
 export async function listGrantedPaths(
   request: GrantRequest,
   { origin, modules, listsFiles, level }: GrantComponent,
@@ -100,7 +100,7 @@ export async function listGrantedPaths(
   return level === 'rw' ? files.filter((path) => mayWrite(request, path)) : files
 }
 
-/** Whether each owner of `path` is one of the task's Modules, or has opened it. */
+/** Whether each owner of `path` is one of the task's Modules or has declared it open. */
 export function mayWrite({ specs, bound }: GrantRequest, path: string): boolean {
   const needed = modulesNeededFor(path, ownershipOf(specs).of(path))
   return !isProtected(path) && needed.every((module) => bound.some(({ id }) => id === module))

@@ -9,7 +9,10 @@ interface SharedPath {
   module: string
 }
 
-/** Refuses to let a task write what a Module outside the task binds too, and has not opened. */
+/**
+ * Refuses to let a task write a file that a Module outside the task also binds, unless that Module
+ * declares it open.
+ */
 export async function refuseSharedFiles(
   specs: Specs,
   bound: SpecModule[],
@@ -27,7 +30,8 @@ export async function refuseSharedFiles(
   throw new Refusal({
     code: 'shared_file',
     detail: `the task would write what Modules outside it also bind: ${listed([...pairs].sort(), 100)}`,
-    explanation: "a change to a shared file could break another Module's promises unseen",
+    explanation:
+      'a change to a shared file could break the promises of a Module that the worker does not see',
     remedy: `Bind them too, with --modules ${[...needed].sort().join(',')}, or give each file one Module.`,
     location: { path: shared[0]?.path, subject: shared[0]?.module },
   })
@@ -57,7 +61,7 @@ async function sharedMatches(specs: Specs, ids: string[]): Promise<SharedPath[]>
   for (const [path, owning] of await listMatchedFiles(specs)) {
     if (owning.length < 2 || !owning.some(({ module }) => ids.includes(module))) continue
     const outsiders = modulesNeededFor(path, owning).filter((module) => !ids.includes(module))
-    // A Module that has opened a file does not claim it, so its tasks need not write it.
+    // A Module that declares a file open does not claim it, so its tasks need not write it.
     const isClaimed = modulesNeededFor(path, owning).length > outsiders.length
     if (isClaimed) shared.push(...outsiders.map((module) => ({ path, module })))
   }

@@ -2,7 +2,7 @@ import type { Dependency } from '#schemas/metadata'
 import type { SpecDocument, SpecModule, Specs } from '../load/model.ts'
 import { readingOf } from '../reading/reading.ts'
 
-/** Why something is in a Module's context: the relation that selected it, and that one's target. */
+/** Why something is in a Module's context: the relation that selected it, and the relation's target. */
 export interface SelectionReason {
   relation: string
   kind?: string
@@ -28,7 +28,10 @@ export function contextModules(specs: Specs, { id, block }: SpecModule): string[
   return [id, ...[...block.contains, ...block.uses].map(({ target }) => target), ...included]
 }
 
-/** Makes the readings that the contexts of `modules` may need readable. */
+/**
+ * Fetches the documents that the contexts of `modules` may need, which is required before reading from
+ * a commit.
+ */
 export function prefetchContexts(specs: Specs, modules: Iterable<SpecModule>): Promise<void> {
   const owners = new Set([...modules].flatMap((module) => contextModules(specs, module)))
   const documents = [...owners].flatMap((id) => specs.modules.get(id)?.documents ?? [])

@@ -6,7 +6,7 @@ import { requireModule } from '../load/specs.ts'
 import { contextModules, prefetchContexts, selectSpecContext } from './spec-context.ts'
 import { POLICIES, type Policy } from './task-types.ts'
 
-/** A request for a grant, once it is clear that nothing the grant rests on is at fault. */
+/** A request for a grant, after checking that the Specs it depends on have no fault. */
 export interface GrantRequest {
   specs: Specs
   type: TaskType
@@ -43,7 +43,7 @@ function requireLoadedModules(specs: Specs, ids: string[], policy: Policy): Spec
   }
   const bound = sortedByBytes(ids).map((id) => requireModule(specs, id))
   const needed = bound.flatMap((module) => contextModules(specs, module))
-  // Without the Module that declares the glossary, a grant would lack its terms and not say so.
+  // If the Module that declares the glossary cannot be read, the grant would silently lack its terms.
   const declarers = specs.glossary
     ? []
     : specs.registry.value.modules.filter(({ glossary }) => glossary)

@@ -44,7 +44,7 @@ export function selectTerms(
     }
     add(related, 'relates', document.id)
   }
-  // A Map's iterator also visits what is added meanwhile, which closes the set.
+  // A Map's iterator also visits entries added during the loop, so indirectly needed terms are found too.
   for (const concept of terms.keys()) {
     const { id, narrows = [], supersedes, relates = [] } = concept
     add(conceptsInDefinition(concept), 'mentions', id)

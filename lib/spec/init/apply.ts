@@ -50,7 +50,8 @@ export async function applyDiscovered(root: string, request: { name?: string; py
 }
 
 async function writeProposal(root: string, proposal: InitProposal, source: string, remedy: string) {
-  // The configuration marks a project as initialized. Written last, a killed apply can be repeated.
+  // The configuration marks a project as initialized. It is written last, so that an interrupted apply
+  // can be repeated.
   const isConfig = ({ path }: { path: string }) => Number(path === CONFIG)
   const ordered = proposal.files.toSorted((left, right) => isConfig(left) - isConfig(right))
   const contents = new Map(ordered.map(({ path, content }) => [path, content]))
@@ -80,7 +81,7 @@ async function refuseUnloadableSpecs(
     if (!(cause instanceof Refusal)) throw cause
     throw new Refusal({
       code: 'invalid_proposal',
-      detail: 'the proposed files are not sound Specs',
+      detail: 'the proposed files are not valid Specs',
       remedy,
       location: { path: source },
       causes: [cause],

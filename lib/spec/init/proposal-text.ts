@@ -22,7 +22,7 @@ export function proposalText(proposal: InitProposal): string {
   return asText([
     `${name}: ${count(modules?.length ?? 1, 'Module')}`,
     ...section('Modules', modulesTree(modules ?? [])),
-    ...section('Test commands seen, and not configured', table(commands)),
+    ...section('Test commands that were found, but not set up as checks', table(commands)),
     ...section('Notes', notesOf(proposal)),
     ...section('Files of the Specs', writtenPathsOf(proposal)),
   ])
@@ -32,7 +32,10 @@ export function notesOf({ notes = [] }: InitProposal): string[] {
   return notes.map(({ path, message }) => oneLine(`${path}: ${message}`))
 }
 
-/** What a proposal writes. Discovered Specs have a folder to themselves, which stands for them. */
+/**
+ * The paths that a proposal writes. Discovered Specs have their own folder, which is listed instead of
+ * its files.
+ */
 export function writtenPathsOf({ files, modules }: InitProposal): string[] {
   const placeOf = (path: string) =>
     !modules || isWithin(path, '.concorde') ? path : (foldersAbove(path).at(-1) ?? path)

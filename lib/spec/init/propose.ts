@@ -26,7 +26,7 @@ interface Request {
   python?: string
   discover?: boolean
   proposalFile?: Stats
-  /** The paths of the proposal that is being applied. They are no files of the project. */
+  /** The paths of the proposal being applied. They do not count as project files. */
   written?: string[]
 }
 
@@ -98,7 +98,7 @@ function buildSpecs({ root, descendants, glossary }: Plan, installation: string[
 export function alreadyInitialized(path: string): Refusal {
   return new Refusal({
     code: 'already_initialized',
-    detail: 'this file of a first Spec exists already',
+    detail: 'init would write this file, but it already exists',
     remedy: 'Edit the Specs that are there. To start again, move the file away first.',
     location: { path },
   })

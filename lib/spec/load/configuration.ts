@@ -24,7 +24,7 @@ export interface Configuration {
   registry: JsonFile<Registry>
 }
 
-/** Reads what must be right before any Spec can be found. A fault here is thrown, not collected. */
+/** Reads the configuration that is needed to find any Spec. A fault here is thrown, not collected. */
 export async function loadConfiguration(tree: Tree): Promise<Configuration> {
   await tree.prefetch([CONFIG, MANIFEST, RECEIPT, DEFAULT_REGISTRY])
   const config = readConfig(tree)
@@ -73,8 +73,8 @@ export async function readProtocolBinding(tree: Tree, missing: { code: string; r
 }
 
 /**
- * The digest is of the manifest as we write it, so that a formatter does not change it. That of its
- * text counts too, since another implementation lays it out in another way.
+ * The first digest is of the manifest in our own layout, so that a formatter does not change it. The
+ * digest of its exact text is also accepted, because the Python implementation uses another layout.
  */
 function readManifest(tree: Tree, missing: { code: string; remedy: string }) {
   const text = decodeText(tree.require(MANIFEST, missing), MANIFEST)
@@ -102,7 +102,7 @@ function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): void {
   throw config.refusal(code, ['protocol'], detail, remedy)
 }
 
-/** The files that the installer wrote, and among them those that are wholly its own. */
+/** The files that the installer wrote or amended. `owned` leaves out the amended ones. */
 export function installedFiles(tree: Tree): { all: string[]; owned: string[] } {
   if (tree.kind(RECEIPT) !== 'file') return { all: [], owned: [] }
   const json = parseJson(tree.text(RECEIPT), RECEIPT, 'invalid_receipt')

@@ -5,7 +5,7 @@ import { count } from '../../base/text/text.ts'
 export interface Fault {
   /** The validation rule that it breaks, without `CHK.`. */
   rule: string
-  /** The Module whose declarations it spoils. Without one, it spoils every boundary. */
+  /** The Module whose declarations it affects. Without one, it affects every boundary. */
   module?: string
   /** The id of the node concerned, where that is not `module`. */
   subject?: string
@@ -24,12 +24,15 @@ export class Faults {
     this.all.push({ subject: fault.module, ...fault })
   }
 
-  /** A fault that may only follow from another. It spoils a boundary, but is no finding. */
+  /**
+   * Records a fault that may be just a consequence of another. It blocks a boundary, but is not
+   * reported as a finding.
+   */
   addConsequence(fault: Fault): void {
     this.#consequences.push(fault)
   }
 
-  /** Gives what `read` returns. If it refuses, that becomes a fault and loading goes on. */
+  /** Returns what `read` returns. If it throws a refusal, that is recorded as a fault and loading continues. */
   attempt<Value>(rule: string, module: string | undefined, read: () => Value): Value | undefined {
     try {
       return read()
@@ -56,7 +59,7 @@ export class Faults {
     if (!first) return
     throw new Refusal({
       code: 'specs_unloadable',
-      detail: `the Specs cannot be trusted, for ${count(relevant.length, 'fault')}`,
+      detail: `the Specs cannot be used, because they have ${count(relevant.length, 'fault')}`,
       explanation: 'a boundary drawn from these Specs could allow too much or too little',
       remedy: 'Correct what each cause names.',
       location: first.fields.location,

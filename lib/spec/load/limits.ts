@@ -2,13 +2,16 @@ import { type Location, Refusal } from '../../base/errors/refusal.ts'
 
 const MIB = 1024 * 1024
 
-/** The most that Concorde reads. Each is far above real use, and still loads in seconds. */
+/**
+ * Limits on what Concorde reads. Each is far above real use, and a project at the limit still loads in
+ * seconds.
+ */
 export const LIMITS = {
   readingBytes: { most: 8 * MIB, unit: 'bytes in a reading', remedy: 'Split the document.' },
   fileBytes: {
     most: 32 * MIB,
     unit: 'bytes in a file',
-    remedy: 'Shorten the file, or restore it from Git if a tool has blown it up.',
+    remedy: 'Shorten the file, or restore it from Git if a tool made it this large.',
   },
   modules: { most: 20_000, unit: 'Modules', remedy: 'Merge Modules, or split the project.' },
   documents: { most: 100_000, unit: 'documents', remedy: 'Merge documents, or split the project.' },

@@ -52,7 +52,10 @@ export function collectExternals(specs: Specs, module: SpecModule): void {
   }
 }
 
-/** Its files would silently fall to another Module's tree. Validation has a finding of its own for the type. */
+/**
+ * Otherwise its files would silently go to another Module's tree. Validation reports the wrong type
+ * separately.
+ */
 function addWrongTypeFault(
   { faults }: Specs,
   { owner, metadata }: SpecDocument,

@@ -8,7 +8,7 @@ const HOW_TO_REGISTER = {
   document: 'A new document needs its path in "owns".',
 }
 
-/** Holds each relation between Modules to a known target, and `contains` to a forest. */
+/** Checks that each relation between Modules has a known target, and that `contains` forms a forest. */
 export function linkModules(specs: Specs): void {
   findUnknownTargets(specs)
   for (const module of specs.modules.values()) linkChildren(specs, module)
@@ -31,7 +31,7 @@ function findUnknownTargets(specs: Specs): void {
           rule: 'relation.endpoints',
           module: module.id,
           location: locate(module, [relation, index, 'target']),
-          detail: `${module.id} ${relation} ${target}, which is no known ${kind}`,
+          detail: `${module.id} ${relation} ${target}, which is not a known ${kind}`,
           remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation. ${HOW_TO_REGISTER[kind]}`,
         }
         if (kind === 'document' && lacksDocuments) faults.addConsequence(fault)

@@ -7,7 +7,7 @@ export interface ShapeFault extends Mismatch {
 
 const MAX_PER_FILE = 20
 
-/** The rule that a wrong shape breaks, by field, where one is more telling than the file's own. */
+/** For some fields, a more specific rule to report than the general rule for the file's shape. */
 const RULE_OF_FIELD: [RegExp, string][] = [
   [/^document\.role$/, 'document.role'],
   [/^(?:document|concepts\[\d+\])\.owner$/, 'node.owner'],

@@ -28,7 +28,7 @@ export async function loadSpecs(tree: Tree): Promise<Specs> {
   return specs
 }
 
-/** The Specs of a worktree, or of its commit `at`. Say `listing` when bound files will be listed. */
+/** Loads the Specs of a worktree, or of its commit `at`. Set `listing` if bound files will be listed. */
 export async function openSpecs(root: string, options: { at?: string; listing?: boolean } = {}) {
   if (options.at !== undefined) return loadSpecs(await CommitTree.of(root, options.at))
   const tree = new WorktreeTree(root)

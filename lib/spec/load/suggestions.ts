@@ -3,7 +3,7 @@ import { didYouMean } from '../../base/errors/suggest.ts'
 const MAX_SUGGESTIONS = 50
 
 /**
- * A `didYouMean` that falls silent after a while. Each suggestion measures every candidate, which
+ * A `didYouMean` that stops suggesting after a while. Each suggestion compares every candidate, which
  * for thousands of unknown ids would take minutes.
  */
 export function limitedSuggestions() {

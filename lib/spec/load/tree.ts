@@ -48,7 +48,7 @@ export abstract class Tree {
         if (kind === 'file') listing.files.push(path)
         else if (kind === 'folder') listing.repositories.push(path)
       }
-      // A tracked file that has become a folder is no repository.
+      // A tracked file that has become a folder is not a repository.
       listing.repositories = listing.repositories.filter(
         (folder) => !listing.files.some((file) => isWithin(file, folder)),
       )
@@ -62,7 +62,7 @@ export abstract class Tree {
     return decodeText(this.#limitedContent(path), path)
   }
 
-  /** Names the files that will be read next, for a tree that fetches many faster than one. */
+  /** Announces the files that will be read next, so that a commit's tree can fetch them in one call. */
   async prefetch(_paths: string[]): Promise<void> {}
 
   /** A path with a symbolic link anywhere on its way is a `link`. */

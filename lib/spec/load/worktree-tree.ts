@@ -31,7 +31,7 @@ export class WorktreeTree extends Tree {
     return this
   }
 
-  /** Documents lie side by side, so one listing of their folder spares a `stat` for each. */
+  /** Documents share folders, so listing a folder once saves a `stat` for each. */
   protected kindOfLeaf(path: string): Kind {
     const folder = parentOf(path)
     if (!this.#listed.has(folder)) {

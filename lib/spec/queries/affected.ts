@@ -57,13 +57,16 @@ async function withoutPlaceholders({ tree }: Specs, impacts: PathImpact[]): Prom
   return impacts.filter(({ path }) => !empty.includes(path) || tracked.includes(path))
 }
 
-/** A parent's checks often cover the Modules inside it. This also drops what is no Module of today. */
+/** A parent's checks often cover the Modules inside it. This also drops ids of Modules that no longer exist. */
 function withAncestors(specs: Specs, ids: Set<string>): string[] {
   const existing = [...ids].filter((id) => specs.modules.has(id))
   return [...new Set(existing.flatMap((id) => [id, ...ancestorsOf(specs, id)]))]
 }
 
-/** An import of a deleted file leads nowhere now, so only the base tells who had one. Undefined if it cannot. */
+/**
+ * Reads the imports of the base, the only place that shows who imported a deleted file. Undefined if
+ * the base's Specs cannot be read.
+ */
 async function readBaseImports(root: string, change?: Change): Promise<Dependency[] | undefined> {
   if (!change || change.deleted.every(isProse)) return []
   const { before, findings } = change

@@ -14,7 +14,7 @@ export interface Change {
   deleted: string[]
   /** The Specs of that commit, as far as they can be read. */
   before?: Specs
-  /** A warning when they are at fault. A refusal would stop the very branch that repairs them. */
+  /** A warning if the Specs of that commit have faults. A refusal would block the branch that repairs them. */
   findings: Finding[]
 }
 
@@ -54,7 +54,7 @@ function unreadableBase(commit: string, refusal: Refusal): Finding {
     rule_id: 'CONCORDE-SOURCE-008',
     severity: 'warning',
     source: refusal.fields.location?.path ?? CONFIG,
-    message: 'the Specs of the merge base are at fault, so what they said there may be missed',
+    message: 'the Specs of the merge base have errors, so some affected Modules may be missing',
     remediation: `See the faults with: concorde modules --at ${commit}`,
   }
 }

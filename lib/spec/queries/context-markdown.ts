@@ -24,10 +24,10 @@ export function contextMarkdown(
   const contents = `${count(texts.length, 'file')} and ${count(terms.length, 'term')}`
   const textStating = ({ bytes, estimated_tokens }: ContextSize) => {
     const summary = `${contents} in ${bytes} bytes, about ${estimated_tokens} tokens.`
-    const guide = 'Each file stands whole in one fenced block below its path.'
+    const guide = 'Each file is shown in full, in one fenced block below its path.'
     return `${[`# Context of ${oneLine(module)}`, `${summary}\n${guide}`, ...sections].join('\n\n')}\n`
   }
-  // The digits of the size count too. It can only grow, and settles in a few rounds.
+  // The stated size includes its own digits, so it is recomputed until it stops growing.
   for (let bytes = 0; ; ) {
     const size = { bytes, estimated_tokens: Math.ceil(bytes / BYTES_PER_TOKEN) }
     const markdown = textStating(size)

@@ -6,7 +6,7 @@ import { asText, type Branch, drawTrees } from '../../cli/text/layout.ts'
 
 const HIGHEST_FIRST: Level[] = ['rw', 'ro', 'names']
 
-/** Of the things in one folder that have the same levels, so many are named. The rest is counted. */
+/** How many items of one folder with the same levels are named. The rest are only counted. */
 const MOST_NAMED = 5
 
 /** A file or folder, with the entries at and below it. */
@@ -26,7 +26,7 @@ export function grantText({ task_type, modules, entries, terms }: Grant): string
 
 function branchesIn(folder: string, entries: GrantEntry[]): Branch[] {
   const items = [...groupBy(entries, ({ path }) => stepDown(folder, path))]
-  // A folder says more about a grant than a file beside it, so it is the last to be only counted.
+  // A folder says more about a grant than a file does, so folders are named first.
   const isFile = ([path]: Item) => Number(!isDirectoryEntry(path))
   const foldersFirst = [...items].sort((left, right) => isFile(left) - isFile(right))
   const alike = groupBy(foldersFirst, ([, below]) => levelsOf(below))
@@ -48,7 +48,7 @@ function branchOf(parent: string, [path, entries]: Item): Branch {
   const own = entries.find((entry) => entry.path === path)
   const below = entries.filter((entry) => entry !== own)
   const steps = groupBy(below, (entry) => stepDown(path, entry.path))
-  // A folder that only leads on shares its line with what it leads to.
+  // A folder with a single child shares its line with that child.
   const [only] = steps
   if (!own && only && steps.size === 1) return branchOf(parent, only)
 

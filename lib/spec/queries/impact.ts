@@ -27,7 +27,7 @@ export async function computeImpact(
   return { paths: impacts, modules: sortedByBytes(modules), dependents: sortedByBytes(dependents) }
 }
 
-/** What is gone, be it a file or a term, can only be looked up in the Specs that still had it. */
+/** A deleted file or term can be looked up only in the Specs that still had it. */
 async function findChangeModules(specs: Specs, { paths, deleted, before }: Change) {
   if (!before) return findPathModules(specs, paths)
   const terms = changedTerms(before, specs)
@@ -39,7 +39,7 @@ async function findChangeModules(specs: Specs, { paths, deleted, before }: Chang
 }
 
 function impact({ modules }: Specs, path: string, lookups: PathModules[]): PathImpact {
-  // No other command could be given the id of a Module that is gone.
+  // Removed Modules are left out, because other commands would refuse their ids.
   const existing = (ids: string[]) => sortedByBytes(new Set(ids.filter((id) => modules.has(id))))
   const owners = lookups.flatMap((lookup) => lookup.owners)
   const readers = lookups.flatMap((lookup) => lookup.readers)

@@ -13,7 +13,7 @@ const PROSE =
 const SETTINGS_AS_CODE =
   /^\.|[.-](?:config|conf|setup|workspace)\.\w+$|^(?:conftest|setup|noxfile|__init__)\.py$|^build\.\w+$|^(?:gulp|grunt)file\./i
 
-/** What Concorde keeps in Git and no check's outcome rests on. A checks file affects only its own checks. */
+/** Concorde's tracked files that cannot change a check's outcome. A checks file affects only its own checks. */
 const RECORDS =
   /^\.concorde\/(?:(?:checks|issues|decisions|protocol)\/|(?:workspace|tracing)\.json$)/
 
@@ -21,7 +21,7 @@ export function isProse(path: string): boolean {
   return PROSE.test(nameOf(path))
 }
 
-/** Whether nothing tells what a change to the path affects, since no Module owns or includes it. */
+/** Whether a change to the path might affect anything, because no Module owns or includes it. */
 export function mayAffectAll({ registry }: Specs, { path, kind, modules }: PathImpact): boolean {
   if (kind === 'document' || kind === 'glossary') return false
   return modules.length === 0 && path !== registry.path && !RECORDS.test(path)
@@ -35,13 +35,13 @@ export function descendantsOfOwners(specs: Specs, impacts: PathImpact[]): string
   )
 }
 
-/** A file that is not source code may be a setting, which holds for all that lies below its folder. */
+/** A file that is not source code may be a setting that applies to everything below its folder. */
 export function modulesBelowSettings(codebase: Codebase, impacts: PathImpact[]): string[] {
   const folders = impacts
     .filter(isCodeOrData)
     .filter(({ path }) => !languageOf(path) || SETTINGS_AS_CODE.test(nameOf(path)))
     .map(({ path }) => (path.endsWith('/') ? path : parentOf(path)))
-    // What lies in a folder such as .cargo/ holds for the folder above that.
+    // A file in a folder such as .cargo/ applies to the folder above that one.
     .map((folder) => folder.replace(/(?<=^|\/)\..*/, ''))
   return [...new Set(folders)]
     .flatMap((folder) => codebase.filesBelow(folder))

@@ -4,7 +4,7 @@ import { withoutHeadingId } from './anchors.ts'
 import type { Block, Markdown } from './markdown.ts'
 import type { SpecPromise } from './promises.ts'
 
-/** Text that was meant to declare a requirement or scenario, and does not do so as it stands. */
+/** Text that was meant to declare a requirement or scenario, but is malformed. */
 export interface MalformedHeading {
   kind: 'requirement' | 'scenario'
   /** The id and title that it would have if it were well written. */
@@ -14,7 +14,7 @@ export interface MalformedHeading {
   line: number
 }
 
-/** Typed by accident or pasted, these look like a space or like nothing, and undo a heading. */
+/** These characters look like a space or like nothing, and stop a heading from being recognised. */
 export const INVISIBLE_CHARACTERS = /(?![ \t\n])[\p{Zs}\p{Cf}\p{Cc}]/gu
 
 const PREFIXES = { requirement: 'req', scenario: 'scenario' }
@@ -40,7 +40,7 @@ export function findMalformedHeadings(
       : block.kind !== 'fence' && MENTIONS_ID.test(block.content)
   return markdown.blocks.filter(isSuspect).flatMap((block) => {
     if (block.kind !== 'heading') return findHeadingsInText(block)
-    // A heading that is a link points at a promise, and makes none.
+    // A heading that is a link refers to a promise, and does not declare one.
     if (/^\[[^\]]*\][([]/.test(block.content)) return []
     const text = stripVTControlCharacters(markdown.inline(block).text)
     return parseMalformedHeading(withoutHeadingId(text), block, block.line)

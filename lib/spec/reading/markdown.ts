@@ -36,7 +36,7 @@ export interface Block {
   marks: string
   /** The innermost list item around it. */
   item: ListItem | undefined
-  /** Kept here by `Markdown.inline`, which is the way to ask for it. */
+  /** The cache of `Markdown.inline`. Call that method instead of reading this. */
   parsed: Inline | undefined
 }
 

@@ -1,6 +1,6 @@
 import { type Block, isText, type Markdown } from './markdown.ts'
 
-/** A place from which the Markdown is not read as its writer meant it. */
+/** A place after which the Markdown is not parsed as its writer meant. */
 export interface MarkdownError {
   kind: 'fence' | 'comment' | 'nesting'
   line: number
@@ -24,7 +24,7 @@ export function findMarkdownErrors(markdown: Markdown): MarkdownError[] {
     : [...markdownErrors, { kind: 'nesting', line: tooDeepAt }]
 }
 
-/** A fence in which a like one opens has only borrowed the closing marks of that one. */
+/** If a fence contains the opening of a similar fence, the closing marks belong to that inner one. */
 export function isClosed({ content, marks, line, endLine }: Block): boolean {
   const hasClosingLine = breaksIn(content) === endLine - line - 2
   const inner = [...content.matchAll(OPENING_MARKS)]

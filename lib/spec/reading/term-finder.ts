@@ -1,4 +1,7 @@
-/** Spaces, `-` and `_` only part words. Any other mark is a word, so no title is found across it. */
+/**
+ * Spaces, `-` and `_` only separate words. Any other punctuation counts as a word, so a title never
+ * matches across it.
+ */
 const WORD = /[\p{L}\p{N}\p{M}]+|[^\s_-]/gu
 
 /** Bounds the work at each word of the prose. */
@@ -23,7 +26,7 @@ export class TermFinder<Term extends Titled> {
   readonly #firstWords = new Set<string>()
 
   constructor(terms: Term[]) {
-    // Plurals first, so that a title which is another's plural stands for itself.
+    // Plurals are added first, so that a title which is also another title's plural wins.
     for (const ending of ['s', '']) {
       for (const term of terms) this.#add(`${term.title.trim()}${ending}`, term)
     }

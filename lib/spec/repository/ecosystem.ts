@@ -6,7 +6,7 @@ export interface Ecosystem {
   kind: string
   /** Matches the path of a manifest. */
   manifest: RegExp
-  /** Gives nothing for a manifest that is broken, or that declares no package. */
+  /** Returns undefined for a manifest that is broken or declares no package. */
   read(repository: Repository, path: string): Manifest | undefined
   workspaces?(repository: Repository): Workspace[]
   /** The form in which two spellings of one name are equal. */

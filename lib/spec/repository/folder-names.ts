@@ -1,4 +1,4 @@
-/** What custom says of a folder by its name. */
+/** Guesses what a folder is from naming conventions. */
 
 /** At any depth, these hold tests, samples, other people's code or output. */
 const SAMPLES = anyOf(
@@ -7,16 +7,16 @@ const SAMPLES = anyOf(
   'node_modules bower_components site-packages _?vendor(?:ed)? third[-_]?party 3rdparty dist',
 )
 
-/** These mostly hold no product, but deep in the source or in a workspace's list they may. */
+/** These usually hold no product code, except deep in the source or when a workspace lists them. */
 const AUXILIARY = anyOf(
   'specs? docs? documentation guides man example sample demos? templates? bench(?:es|marks?)? fuzz',
   '[^/]*[-_]tests? deps extern(?:al)? build out target coverage debian',
 )
 
-/** At the top of a repository, loose source in these serves the project's upkeep. */
+/** At the top of a repository, source files in these folders are maintenance scripts. */
 const TOOLING = anyOf('scripts? tools utils hack ci contrib packaging assets static public m4 t')
 
-/** From the top of a repository down, these group the parts of a program, and are none themselves. */
+/** Near the top of a repository, these folders only group the parts of a program. */
 const CONTAINERS = anyOf(
   'src sources? libs? apps? pkg internal cmd packages crates modules services plugins main',
 )

@@ -22,7 +22,7 @@ export interface Package {
 
 type Members = ReturnType<typeof membersOf>
 
-/** The packages of one ecosystem. That at the repository's root is one of them. */
+/** The packages of one ecosystem, including the one at the repository's root. */
 export function findPackages(repository: Repository, ecosystem: Ecosystem): Package[] {
   const manifests = groupBy(
     repository.files.filter((path) => ecosystem.manifest.test(path)),
@@ -79,7 +79,7 @@ interface PackageConditions {
   needsName: boolean
 }
 
-/** On what terms a folder with a manifest is a package, if at all. */
+/** The conditions under which a folder with a manifest is a package. Undefined if it cannot be one. */
 function conditionsFor(folder: string, workspaces: Members[]): PackageConditions | undefined {
   if (folder === '') return { needsName: false }
   if (isInSamples(parentOf(folder))) return undefined
@@ -96,7 +96,7 @@ function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const isUsable = (glob: string) => {
     const isPlain = !isTooIntricate(glob)
     if (!isPlain) {
-      repository.addNote(path, 'a pattern is skipped, since it is too long or too intricate')
+      repository.addNote(path, 'a pattern is skipped, since it is too long or too complex')
     }
     return isPlain
   }
@@ -113,7 +113,7 @@ function membersOf({ path, ...globs }: Workspace, repository: Repository) {
     path,
     root,
     lists: (folder: string) => isMember(folder) && !isExcluded(folder),
-    /** A `**` sweeps in whatever lies below, so it says little of any one folder. */
+    /** A `**` matches everything below it, so it is weak evidence for any one folder. */
     listsClosely: matcher(members.filter((glob) => !glob.includes('**'))),
   }
 }

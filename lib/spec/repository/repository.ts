@@ -11,7 +11,7 @@ import type { Tree } from '../load/tree.ts'
 const LONGEST_YAML = 50_000
 
 const PARSERS = {
-  // Not our strict JSON: package managers accept a repeated key.
+  // Our strict JSON parser is not used, because package managers accept a repeated key.
   json: (text: string): unknown => JSON.parse(text),
   toml: (text: string): unknown => parseToml(text),
   yaml(text: string): unknown {
@@ -20,7 +20,7 @@ const PARSERS = {
   },
 }
 
-/** The project's files, and their content. What cannot be read is noted once, and then absent. */
+/** The project's files and their content. A file that cannot be read gets one note, and counts as absent. */
 export class Repository {
   readonly files: string[]
   readonly tree: Tree

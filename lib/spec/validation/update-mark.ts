@@ -16,7 +16,7 @@ export const VALIDATED: Rule = {
 
 export const UPDATE_RULES = [UNVALIDATED, VALIDATED]
 
-/** What a validation of the whole project means for an update that waits for one. */
+/** Updates the state of a pending Concorde update after the whole project was validated. */
 export function resolvePendingUpdate(
   root: string,
   hasErrors: boolean,
@@ -25,7 +25,8 @@ export function resolvePendingUpdate(
   if (!existsSync(mark)) return undefined
   const location = { path: UPDATE_MARK }
   if (hasErrors) {
-    const detail = 'the project is unvalidated since Concorde was updated, so nothing merges'
+    const detail =
+      'the Specs have not passed validation since Concorde was updated, so no task can merge'
     return [
       UNVALIDATED,
       { location, detail, remedy: 'Repair the other errors, and validate again.' },

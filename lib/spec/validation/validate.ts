@@ -19,7 +19,7 @@ export interface ValidationOutcome {
   specIndex?: SpecIndex
 }
 
-/** Holds a worktree's Specs to every rule. With `target`, reports only on that Module. */
+/** Checks a worktree's Specs against every rule. With `target`, reports only on that Module. */
 export async function validate(root: string, target?: string): Promise<ValidationOutcome> {
   const outcome = await checkSpecs(root, target)
   const update =
@@ -105,7 +105,7 @@ function unreadableOutcome(refusal: Refusal): ValidationOutcome {
 }
 
 function isAboutModule(specs: Specs, target: string): (finding: Finding) => boolean {
-  // A Module whose entry is broken is not loaded, and what is wrong with it is what was asked.
+  // A Module with a broken entry is not loaded, but its faults are exactly what the caller asked for.
   const entry = specs.registry.value.modules.find(({ id }) => id === target)?.entry
   const module = entry === undefined ? requireModule(specs, target) : specs.modules.get(target)
   const files = new Set(

@@ -1,4 +1,4 @@
-/** Markup that is safe to publish. Any other text gets escaped on its way in. */
+/** Markup that is safe to publish. Plain strings are escaped when they are inserted into it. */
 export class Html {
   readonly text: string
 
@@ -33,7 +33,7 @@ export function tag(text: string, kind = ''): Html {
   return html`<span class="tag ${kind}">${text}</span>`
 }
 
-/** The line under a title: an id, among whatever else identifies its node. */
+/** The line under a title, with the node's kind, its id and other details. */
 export function byline(kind: Content, id: string, rest?: Content): Html {
   return html`<p class="byline">${kind} <span class="id">${id}</span> ${rest}</p>\n`
 }

@@ -5,7 +5,7 @@ import type { SpecPromise } from '../../reading/promises.ts'
 import { byline, Html, html, tag } from '../html/html.ts'
 import type { RenderContext } from './context.ts'
 
-const CHECKED = html`${tag('checked')} Validation holds each shape and arrow to the declared relations.`
+const CHECKED = html`${tag('checked')} Validation checks each shape and arrow against the declared relations.`
 const ILLUSTRATIVE = html`${tag('illustrative', 'caution')} A sketch. It declares nothing and is not checked.`
 
 export function renderFence(

@@ -55,9 +55,13 @@ export function replaceToken(token: Token, markup: Html): void {
   Object.assign(token, { type: 'rendered', content: markup.text })
 }
 
-/** A line that opens with `<task>` or `<script>` would take the Markdown after it along as HTML. */
+/**
+ * The parser treats a line that starts with `<task>` or `<script>`, and the Markdown after it, as HTML.
+ * This parses it again.
+ */
 function reparseFalseHtmlBlocks(tokens: Token[], context: RenderContext, depth = 0): Token[] {
-  // Each level reads all the rest again. What remains is still escaped, but not as Markdown.
+  // Each level parses the remaining text again, so the depth is limited. Deeper text is escaped, but
+  // not rendered as Markdown.
   if (depth > MAX_NESTING) return tokens
   return tokens.flatMap((token) => {
     if (token.type !== 'html_block' || opensWithHtml(token.content, context)) return token

@@ -11,7 +11,7 @@ import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
 
 const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
 
-/** A document's opening title, or else `fallbackTitle`, and all that follows it. */
+/** Renders a document's title, which defaults to `fallbackTitle`, and its body. */
 export async function renderDocument(context: RenderContext, fallbackTitle: string) {
   const { reading, ids } = context
   const tokens = parser.parse(withoutFrontMatter(reading.text), context)
@@ -50,7 +50,7 @@ function renderHeading(
   const words = withoutHeadingId(content)
   const explicit = content.slice(words.length).trim().slice(2, -1)
   const named = promise?.id ?? explicit
-  // Search refuses two sections with one id, which invalid Specs may well declare.
+  // The search index rejects two sections with the same id, and invalid Specs may declare an id twice.
   const isFirst = named !== '' && !declared.has(named)
   const id = isFirst ? named : context.ids.create(parseInline(words).text)
   declared.add(id)

@@ -52,7 +52,7 @@ function escapeUnclosedComments(markup: string): string {
   )
 }
 
-/** Whether a block that the parser took for HTML opens with any that is kept. */
+/** Whether an HTML block starts with a comment or with a tag that is allowed. */
 export function opensWithHtml(block: string, context: RenderContext): boolean {
   const [opening, name] = /^\s*<(?:\/?([a-z][a-z0-9]*)[\s/>]|!--.*?-->)/is.exec(block) ?? []
   return name === undefined ? opening !== undefined : isElement(name.toLowerCase(), context)

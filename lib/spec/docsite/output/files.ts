@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { isFile, readIfPresent } from '../../../base/files/files.ts'
 import type { Page } from '../pages/page.ts'
 
-/** Not `$frontmatter`, which is the open page's even where search shows an excerpt of another. */
+/** `$frontmatter` would give the open page's data, also inside a search excerpt of another page. */
 const COMPONENT = `<script setup>
 const { html } = __pageData.frontmatter
 </script>
@@ -26,7 +26,10 @@ export function pageFile({ title, body }: Page): string {
   return `---json\n${json}\n---\n\n${COMPONENT}`
 }
 
-/** Makes `folder` hold just `files`. A running server sees a change only where there is one. */
+/**
+ * Makes `folder` contain exactly `files`. Unchanged files are not rewritten, so a running server does
+ * not reload them.
+ */
 export function syncFolder(folder: string, files: Map<string, string | Buffer>): void {
   mkdirSync(folder, { recursive: true })
   for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {

@@ -24,7 +24,7 @@ export function buildNavigation(site: Publication): Pick<Site, 'nav' | 'sidebar'
   const modules = {
     text: 'Modules',
     link: linkTo(site, rootModule(specs).entry.path),
-    // Without user documents, the home page is one of this tab's.
+    // Without user documents, this tab also has the home page.
     prefix: tabs[0]?.prefix === '' ? MODULES_PREFIX : '',
     items: [
       ...childrenOf(specs, undefined).map((root) => ({
@@ -58,7 +58,7 @@ function moduleItem(site: Publication, module: SpecModule): SidebarItem {
   return items.length > 0 ? { ...item, items, collapsed: true } : item
 }
 
-/** A folder's pages but its front page, then its subfolders. */
+/** A folder's pages except its front page, then its subfolders. */
 function folderItems(site: Publication, folder: string, documents: string[]): SidebarItem[] {
   const front = frontPageOf(folder, documents)
   const sorted = documents.filter((path) => path !== front).sort(byName)

@@ -1,7 +1,7 @@
 import type { Section } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
 import type { Page } from '../pages/page.ts'
 
-/** As `heading` in markdown/html.ts writes it. */
+/** Matches what `heading` in html/html.ts writes. */
 const HEADING = /<h(\d) id="([^"]*)" tabindex="-1">(.*?)<a class="header-anchor".*?<\/h\1>/s
 
 /** The search box shows titles as HTML, so they keep their entities. */

@@ -7,7 +7,7 @@ import type { Publication } from '../site/publication.ts'
 import { coverageMeter, coverageRows } from './coverage.ts'
 import { readingAt, titleOf } from './titles.ts'
 
-/** What a reader wants to know before the prose. */
+/** The facts shown above a Module's text. */
 export function moduleSummary(site: Publication, { id, block }: SpecModule): Content {
   const links = (ids: string[]) => joined(ids.map((each) => nodeLink(site, each)))
   const users = (site.users.get(id) ?? []).map(({ user }) => user.id)
@@ -24,7 +24,7 @@ export function moduleSummary(site: Publication, { id, block }: SpecModule): Con
   )
 }
 
-/** What the metadata and the tests say, after the prose. */
+/** The sections shown below a Module's text, from its metadata and tests. */
 export function moduleDetails({ site, ids }: RenderContext, module: SpecModule): Content {
   const sections: [string, string, Content][] = [
     ['module-relations', 'Declared relations', relations(site, module)],

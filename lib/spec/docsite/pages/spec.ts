@@ -11,7 +11,7 @@ import { moduleDetails, moduleSummary } from './module.ts'
 import type { Page } from './page.ts'
 import { readingAt, titleOf } from './titles.ts'
 
-/** A Spec document's reading, with its place above it and, for an entry, the Module's facts. */
+/** Renders a Spec document with its breadcrumbs and, for a Module's entry, the Module's facts. */
 export async function renderSpecPage(site: Publication, document: SpecDocument): Promise<Page> {
   const { path, id, owner, metadata } = document
   const module = requireModule(site.specs, owner)
@@ -37,7 +37,7 @@ export async function renderSpecPage(site: Publication, document: SpecDocument):
   return { path, title, body }
 }
 
-/** A realization whose `meaning` has another name gets its own id at the same place. */
+/** If a realization's `meaning` anchor differs from its id, the id is added as a second anchor there. */
 function addRealizationAnchors(
   body: Content,
   { metadata }: SpecDocument,

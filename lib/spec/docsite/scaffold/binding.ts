@@ -16,7 +16,7 @@ export function bindingFor(specs: Specs, paths: string[]): Binding {
   const unbound = paths.filter((path) => ownershipOf(specs).of(path).length === 0)
   if (unbound.length === 0) return null
   const others = [...bound, ...[...specs.documents.values()].flatMap(filesOf)]
-  // The workflow is bound alone: other workflows are none of the site's.
+  // The workflow is bound as a single file, because the other workflows do not belong to the site.
   const site = unbound.filter((path) => path !== WORKFLOW)
   const root = rootModule(specs)
   return {

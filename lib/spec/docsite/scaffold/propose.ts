@@ -13,11 +13,11 @@ import { readSiteTemplate, readWorkflowTemplate, WORKFLOW } from './template.ts'
 interface Request {
   title?: string
   githubPages?: boolean
-  /** The files of the proposal that is being applied, which a killed apply may have left. */
+  /** The files of the proposal being applied. An interrupted apply may already have written some. */
   ours?: Map<string, string>
 }
 
-/** A project that has its site can still get the workflow. */
+/** A project that already has a site can still add the workflow. */
 export function proposeSite(specs: Specs, request: Request): DocsiteProposal {
   const { githubPages = false, ours } = request
   specs.faults.refuse()

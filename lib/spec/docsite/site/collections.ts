@@ -8,7 +8,7 @@ import { slugOf } from '../html/ids.ts'
 import { isReservedSegment, MODULES_PREFIX } from './routes.ts'
 import { SITE_FOLDER } from './settings.ts'
 
-/** A folder of Markdown that is no Spec, published as one tab. */
+/** A folder of Markdown files that are not Specs, published as one tab. */
 export interface Collection {
   label: string
   /** A project path with its slash. */
@@ -72,7 +72,7 @@ async function listCollectionFiles(
     )
   }
   if (pathProblem(folder) || specs.tree.kind(folder) !== 'folder') {
-    throw invalid(`"${written}" is no folder of the project`)
+    throw invalid(`"${written}" is not a folder of the project`)
   }
   const files = sortedByBytes(new Set(await specs.tree.covered([folder])))
   const documents = files.filter((path) => path.endsWith('.md'))

@@ -9,7 +9,7 @@ import { addressOf } from './routes.ts'
 
 const SAFE_ELSEWHERE = /^(?:https?:|mailto:|tel:|data:image\/|\/\/)/i
 const IMAGE = /\.(?:avif|gif|jpe?g|png|svg|webp)$/i
-/** With a target, the site's router leaves a link to the browser. */
+/** The site's router does not intercept a link that has a `target`. */
 const LEAVES_SITE = { target: '_blank', rel: 'noreferrer' }
 
 /** The attributes of a link as written in the file `from`. One that leads nowhere has no `href`. */

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../base/errors/refusal.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
 
-/** Of several roots, which validation only warns of, the first in the registry. */
+/** The root Module. Validation only warns about several roots, so this picks the first in the registry. */
 export function rootModule(specs: Specs): SpecModule {
   const [root] = childrenOf(specs, undefined)
   if (root) return root
@@ -13,7 +13,7 @@ export function rootModule(specs: Specs): SpecModule {
   })
 }
 
-/** In the order of `contains`. The children of no Module are the roots. */
+/** The children in the order of `contains`. Without a Module, this returns the roots. */
 export function childrenOf({ modules }: Specs, module: SpecModule | undefined): SpecModule[] {
   if (!module) return [...modules.values()].filter(({ parent }) => !parent)
   return module.block.contains.flatMap(({ target }) => modules.get(target) ?? [])

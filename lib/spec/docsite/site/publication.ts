@@ -12,7 +12,7 @@ import { type Collection, readCollections } from './collections.ts'
 import { assignRoutes } from './routes.ts'
 import { readSettings } from './settings.ts'
 
-/** All that pages are made from, and what they leave to be published beside them. */
+/** The input of all pages, and the attachments and warnings that rendering them collects. */
 export interface Publication extends Pick<SiteSettings, 'title' | 'repository'> {
   base: string
   specs: Specs

@@ -12,14 +12,14 @@ export function isReservedSegment(segment: string): boolean {
 
 /**
  * The route of each page, such as `specs/ledger/index`, by the project path of its source. A
- * collection's folder has one too: that of its README, or else of a list of its pages.
+ * collection's folder also gets a route: its README's, or that of a generated list of its pages.
  */
 export function assignRoutes(specs: Specs, collections: Collection[]): Map<string, string> {
   const routes = new Map<string, string>()
   const taken = new Set<string>()
   const add = (path: string, wanted: string) => {
     let route = wanted
-    // VitePress names a page's script without case or slashes.
+    // VitePress ignores case and slashes when it names a page's script, so such routes would collide.
     const key = () => route.toLowerCase().replaceAll('/', '_')
     for (let number = 2; taken.has(key()); number++) route = `${wanted}-${number}`
     taken.add(key())

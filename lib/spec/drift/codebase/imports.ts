@@ -11,7 +11,7 @@ export interface WrittenImport {
   isComputed?: boolean
 }
 
-/** Where an import leads: to a path of the project, out of the project, or nowhere that we can tell. */
+/** Where an import leads: to a project path, out of the project, or to a place that cannot be determined. */
 export type Target = { path: string } | 'external' | UnresolvedImport['reason']
 
 export interface Import extends Omit<WrittenImport, 'isComputed'> {
@@ -22,7 +22,7 @@ export interface Import extends Omit<WrittenImport, 'isComputed'> {
 /** Gives the imports in the text of the file `from`. */
 export type ImportReader = (from: string, text: string) => Import[]
 
-/** The target that a search for a path of the project came to. */
+/** Turns the result of a search for a project path into a target. */
 export function targetOfPath(path: string | undefined): Target {
   return path === undefined ? 'not_found' : { path }
 }

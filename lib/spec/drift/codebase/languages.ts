@@ -1,6 +1,6 @@
 import { extname } from 'node:path'
 
-/** Files of one row can import each other. Whatever has no row is not code. */
+/** Files of the same row can import each other. A file with any other extension is not code. */
 const EXTENSIONS = {
   javascript: 'js jsx mjs cjs ts tsx mts cts vue svelte astro',
   python: 'py pyi',

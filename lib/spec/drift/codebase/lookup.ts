@@ -26,7 +26,7 @@ export function upwardsFrom(folder: string): string[] {
   return folder === '' ? [''] : [folder, ...foldersAbove(folder), '']
 }
 
-/** What `relative` means in `folder`. It ends in `/`, or is `''`, where it can only be a folder. */
+/** Resolves `relative` in `folder`. A result that can only be a folder ends in `/`, or is `''`. */
 export function pathFrom(folder: string, relative: string): string {
   const path = posix.join(folder, relative.replace(/(?:^|\/)\.\.?$/, '$&/'))
   return path === './' || path === '.' ? '' : path

@@ -6,7 +6,7 @@ import { findPackages } from '../../repository/packages.ts'
 import type { Codebase } from '../codebase/codebase.ts'
 import { firstOf, memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
 
-/** Any of these may lead to a file that Git has. Those that name sources come first. */
+/** Any of these conditions may lead to a tracked file. Those that usually name sources come first. */
 const CONDITIONS = [
   ['source', 'development'],
   ['import', 'node'],
@@ -37,7 +37,7 @@ export class Packages {
     upwardsFrom(folder).filter((above) => this.#codebase.has(`${above}package.json`)),
   )
 
-  /** The version range with which code in `folder` depends on `name`, and who says so. */
+  /** The version range with which code in `folder` depends on `name`, and the package that declares it. */
   dependency(folder: string, name: string) {
     return firstOf(this.packageFoldersAbove(folder), (home) => {
       const range = firstOf(DEPENDENCIES, (key) => this.#text(home, key, name))

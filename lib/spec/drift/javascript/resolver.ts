@@ -90,7 +90,10 @@ export class Resolver {
     }),
   )
 
-  /** Whichever file a package's entry is built from, its Module is known if the package has one only. */
+  /**
+   * If a package has only one Module, an import of it leads to that Module even when the source file is
+   * unknown.
+   */
   #manifestIfOneModule(home: string): string | undefined {
     const manifest = `${home}package.json`
     const owners = this.#codebase.ownersOf(manifest)
@@ -100,7 +103,7 @@ export class Resolver {
     return isUndivided ? manifest : undefined
   }
 
-  /** A product of the build has no Module even where it is committed, so its source goes first. */
+  /** Build output has no Module even if it is committed, so its source file is preferred. */
   readonly #sourceAt = memoize((path): string | undefined => {
     const file = findImportedFile(this.#codebase, path)
     if (file && this.#codebase.isBound(file)) return file

@@ -15,11 +15,11 @@ const LITERAL = /^(?:StringLiteral|NoSubstitutionTemplate)$/
 const CLAUSE = /^(?:IdentifierName|StringLiteral)$/
 const CLAUSE_MARKS = new Set('{},*')
 
-/** TypeScript heeds the directive only among the comments that open a file. */
+/** TypeScript reads the directive only in the comments at the top of a file. */
 const HEADER = /^(?:\s+|#!.*|\/\/.*|\/\*[\s\S]*?\*\/)*/
 const REFERENCE = /^(\/\/\/\s*<reference\s+path\s*=\s*)['"](.+?)['"]/gm
 
-/** The imports of JavaScript or TypeScript, but none that stands in a string or a comment. */
+/** Finds the imports of JavaScript or TypeScript, ignoring strings and comments. */
 export function scanJavascript(text: string, jsx: boolean): WrittenImport[] {
   const lines = new Lines(text)
   const written: WrittenImport[] = referencesIn(text).map(

@@ -17,7 +17,7 @@ export function createPythonReader(codebase: Codebase): ImportReader {
       if (written.isComputed) return { ...written, from, target: 'computed' as const }
       const { specifier } = written
       const targetOf = targetsIn(parentOf(from))
-      // `from package import name` takes the module of that name, else something from the package.
+      // `from package import name` imports the submodule of that name if there is one, else the package itself.
       const taken = names.map((name) => {
         const submodule = specifier.endsWith('.') ? specifier + name : `${specifier}.${name}`
         return typeof targetOf(submodule) === 'object' ? submodule : specifier

@@ -20,9 +20,9 @@ const ROOT_SETTINGS = [
 /** The folders that are likely on `sys.path`, which only a running interpreter knows for sure. */
 export class ImportRoots {
   readonly #codebase: Codebase
-  /** Those of the repository's other projects, which may be installed beside the importer. */
+  /** The roots of the repository's other projects, which may be installed in the same environment. */
   readonly installed: string[]
-  /** Those that no manifest declares, and that hold a top-level package. */
+  /** Folders that hold a top-level package although no manifest declares them. */
   readonly implied: string[]
 
   constructor(codebase: Codebase) {
@@ -41,10 +41,10 @@ export class ImportRoots {
     )
   }
 
-  /** Those that the projects around `folder` declare, nearest first. */
+  /** The roots that the projects around `folder` declare, nearest first. */
   readonly declaredAround = memoize((folder) => upwardsFrom(folder).flatMap(this.#declaredIn))
 
-  /** Those, and then each folder above that is no package, as that of a script is. */
+  /** The declared roots, then each folder above that is not a package, such as a script's folder. */
   readonly around = memoize((folder) => {
     const plain = upwardsFrom(folder).filter((above) => !this.#isPackage(above))
     const sources = plain.flatMap((above) => [above, `${above}src/`])

@@ -9,7 +9,7 @@ export interface PythonImport extends WrittenImport {
 const LOADERS = new Set(['import_module', '__import__'])
 const MODULE_NAME = /^(['"])([\p{ID_Continue}.]+)\1$/u
 
-/** The imports of a Python file, at any depth, but none that stands in a string or a comment. */
+/** Finds the imports of a Python file at any depth, ignoring strings and comments. */
 export function scanPython(text: string): PythonImport[] {
   return splitLogicalLines(text).flatMap(({ line, tokens }) =>
     tokens.flatMap((token, at) => {

@@ -1,4 +1,4 @@
-/** Decides what each part's realizations list. */
+/** Decides which paths each unit's realizations list. */
 
 import { groupBy } from '../../../base/collections.ts'
 import {
@@ -19,7 +19,7 @@ import { findOwnTests } from './own-tests.ts'
 import { assignSharedTests } from './shared-tests.ts'
 import { nearestEnclosing, type Unit, type UnitTree } from './units.ts'
 
-/** The lists of each part: its code, and its tests and documentation, which are open. */
+/** The path lists of each unit: its code, and its tests and documentation, which are open. */
 export function planBindings<Member extends Unit>(
   repository: Repository,
   tree: UnitTree<Member>,
@@ -60,7 +60,7 @@ export function planBindings<Member extends Unit>(
 
 /**
  * A folder becomes a tree. A file becomes a pattern, which stays valid when the file is deleted. The
- * pattern also takes new files whose names begin alike, unless that would take another's file.
+ * pattern also matches new files with the same prefix, unless it would then match another unit's file.
  */
 function listsOf(repository: Repository, claimed: string[]): Required<PathLists> {
   const isFolder = (path: string) => path === '' || isDirectoryEntry(path)

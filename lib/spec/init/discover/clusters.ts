@@ -4,7 +4,7 @@ export type Edge = [string, string]
 
 interface Cluster {
   members: string[]
-  /** The ends of edges that lie in it. */
+  /** How many edges end at its members. */
   degree: number
   /** How many edges lead to each other cluster. */
   links: Map<Cluster, number>
@@ -40,7 +40,7 @@ function bestPair(clusters: Set<Cluster>, edgeCount: number): [Cluster, Cluster]
   let most = 0
   for (const cluster of clusters) {
     for (const [other, links] of cluster.links) {
-      // The edges between the two, less those that chance would put there.
+      // The edges between the two clusters, minus the number that a random graph would have.
       const gain = links - (cluster.degree * other.degree) / (2 * edgeCount)
       if (gain > most) [best, most] = [[cluster, other], gain]
     }

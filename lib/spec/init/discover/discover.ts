@@ -66,7 +66,7 @@ function projectName(root: string, packages: Package[]): string {
   return titleOf(unscoped(declared ?? '')) || titleOf(basename(root)) || 'Project'
 }
 
-/** The parts below the root, in the order of their paths. */
+/** The units below the root, sorted by path. */
 function findUnits(repository: Repository, packages: Package[], imports: ImportGraph): Unit[] {
   const byFolder = groupBy(packages, ({ folder }) => folder)
   byFolder.delete('')
@@ -77,7 +77,10 @@ function findUnits(repository: Repository, packages: Package[], imports: ImportG
   ].sort((left, right) => compareBytes(withoutSlash(left.folder), withoutSlash(right.folder)))
 }
 
-/** Of the packages in one folder, that of the folder's name: a gem, not the scripts that it ships. */
+/**
+ * Of several packages in one folder, picks the one named like the folder: a gem, not the scripts that
+ * it ships.
+ */
 function mainPackage(sharing: Package[]): Package[] {
   const namesake = sharing.find(({ name, folder }) => unscoped(name) === nameOf(folder))
   return namesake ? [namesake] : sharing.slice(0, 1)

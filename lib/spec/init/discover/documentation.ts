@@ -1,4 +1,4 @@
-/** Finds the changelog and the user documentation, which come along with a change to any Module. */
+/** Finds the changelog and the user documentation, which a change to any Module may need to edit. */
 import { append, groupBy } from '../../../base/collections.ts'
 import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
 import { hasWildcard } from '../../../base/ownership/patterns.ts'
@@ -21,7 +21,7 @@ const PAGES = /^(?:documentation|guides?|man|manual|website|wiki)\/$/i
 const NOTES =
   /^(?:\.changeset|\.changes|changelog\.d|changelogs?|changes|news|newsfragments|releasenotes)\/$/i
 
-/** The documentation of each part that has any. The root also has the prose at the top. */
+/** The documentation of each unit that has any. The root also gets the text files at the top of the repository. */
 export function findDocumentation<Member extends Unit>(
   repository: Repository,
   tree: UnitTree<Member>,
@@ -61,7 +61,7 @@ export function findDocumentation<Member extends Unit>(
   })
 }
 
-/** Files at the top that are prose by their names, but that no task should change in passing. */
+/** Text files at the top of the repository that an ordinary task should not change. */
 export function licenceFiles(repository: Repository): string[] {
   return repository.filesIn('').filter((path) => LICENCE.test(path) && !hasWildcard(path))
 }

@@ -1,4 +1,4 @@
-/** What custom says of a file by its name. */
+/** Guesses what a file is from naming conventions. */
 import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
 import { slugOf } from './names.ts'
 

@@ -10,15 +10,15 @@ import type { Unit } from './units.ts'
 
 /** How many source files a folder must hold directly. Finding groups in more would take too long. */
 const FILES = { least: 12, most: 2000 }
-/** The least share of the project's source. One folder among many is a Module already. */
+/** The smallest share of the project's source that the folder must have. A smaller folder stays one Module. */
 const LEAST_SHARE = 0.2
 const SMALLEST_GROUP = 3
-/** A group has more than so many links within it for each that leaves it. */
+/** A group needs more than this many internal links for each link that leaves it. */
 const COHESION = 1.5
 const MOST_GROUPS = 20
-/** A file that is linked with this share of the folder serves all of it, and joins no group. */
+/** A file that is linked with this share of the folder's files is a hub, and joins no group. */
 const HUB_SHARE = 0.5
-/** These only gather or start the other files. */
+/** These files only re-export or start the other files. */
 const ENTRY_POINT = /(?:^|\/)(?:index|__init__|__main__)\.[^/]*$/
 
 export function findImportGroups(repository: Repository, imports: ImportGraph): Unit[] {
@@ -58,7 +58,7 @@ function findGroups(files: string[], imports: ImportGraph) {
   const isImported = (by: string[], of: string[]) =>
     by.some((path) => imports.get(path)?.some((target) => of.includes(target)))
   const groups = findClusters(edges).filter((members) => {
-    // A hub that only serves the group, or only uses it, says nothing against the group.
+    // Links to a hub do not count against a group if they all go in one direction.
     const isApart = (hub: string) => !isImported([hub], members) || !isImported(members, [hub])
     const own = all.filter((edge) => edge.some((path) => members.includes(path)))
     const inner = own.filter((edge) => edge.every((path) => members.includes(path)))

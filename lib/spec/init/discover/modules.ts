@@ -1,4 +1,4 @@
-/** Makes a planned Module of each part, and the row that reports it. */
+/** Turns each unit into a planned Module and a row of the report. */
 import { groupBy } from '../../../base/collections.ts'
 import type { Package } from '../../repository/packages.ts'
 import type { Repository } from '../../repository/repository.ts'
@@ -20,7 +20,7 @@ interface Discovered {
   unitTree: UnitTree<NamedUnit>
 }
 
-/** Gives a function that describes one part. Its `uses` depend on what all the parts own. */
+/** Returns a function that plans one unit's Module. Its `uses` depend on what all the units own. */
 export function createModulePlanner(discovered: Discovered, entryOf: (id: string) => string) {
   const { repository, packages, imports, unitTree } = discovered
   const bindingsOf = planBindings(repository, unitTree, imports)

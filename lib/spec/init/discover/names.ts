@@ -8,10 +8,10 @@ import type { Unit } from './units.ts'
 
 const LONGEST_SLUG = 60
 const LONGEST_TITLE = 120
-/** With these marks, a heading could read as a requirement, a scenario or a test's declaration. */
+/** A heading with these characters could be read as a requirement, a scenario or a test declaration. */
 const NOT_IN_A_TITLE = /[\p{Cc}:;—–]|\s-+/gu
 
-/** Gives each part an id and a title. Namesakes are all told apart by their folders. */
+/** Gives each unit an id and a title. Units with the same name are told apart by their folders. */
 export function nameUnits(units: Unit[], projectTitle: string) {
   const slugs = chooseUniqueNames(
     units.map(({ name, folder, files }) => [
@@ -52,7 +52,7 @@ export function titleOf(name: string): string {
   return [...singleSpaced(name.replace(NOT_IN_A_TITLE, ' '))].slice(0, LONGEST_TITLE).join('')
 }
 
-/** Of each pair the short name if no other wants it, else the long one, numbered if need be. */
+/** Picks each pair's short name if it is unique, else its long name, with a number if that is taken too. */
 function chooseUniqueNames(
   pairs: [short: string, long: string][],
   { taken, keyOf, separator }: { taken: string; keyOf(name: string): string; separator: string },

@@ -1,4 +1,4 @@
-/** Finds the tests that lie inside a part: in test folders of its own, or beside the source. */
+/** Finds the tests inside a unit: in its own test folders, or beside the source. */
 import { groupBy } from '../../../base/collections.ts'
 import { foldersAbove, nameOf, parentOf, sortedByBytes } from '../../../base/files/paths.ts'
 import { hasWildcard } from '../../../base/ownership/patterns.ts'
@@ -6,7 +6,7 @@ import { isInSamples } from '../../repository/folder-names.ts'
 import { isSource } from './file-names.ts'
 import type { Unit } from './units.ts'
 
-/** From the part's own folder. Deeper down, a singular `test` is as often a part of the product. */
+/** Relative to the unit's folder. Deeper down, a folder named `test` is often part of the product. */
 const TEST_FOLDER = /^(?:src\/)?test\/$|(?:^|\/)(?:tests|__tests__|__snapshots__|testdata)\/$/
 /** The part of a test's name that all tests of its kind have. */
 const TEST_NAME = /^test_(?=.*\.py$)|(?:[._-](?:test|spec)|(?<=[a-z])Tests?)\.\w+$/
@@ -14,8 +14,8 @@ const TEST_NAME = /^test_(?=.*\.py$)|(?:[._-](?:test|spec)|(?<=[a-z])Tests?)\.\w
 const MOST_FOLDERS = 3
 
 /**
- * The trees and patterns for the tests among `files`, which are the part's. A pattern wins over any
- * tree, so it must not reach into a folder of `mixed`, which are those that hold another part's files.
+ * The trees and patterns for the tests among a unit's `files`. A pattern wins over any tree, so it must
+ * not reach into the `mixed` folders, which hold another unit's files.
  */
 export function findOwnTests(
   unit: Unit,

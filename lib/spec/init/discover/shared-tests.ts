@@ -1,4 +1,4 @@
-/** Gives the tests in a test folder that several parts share to the part whose code they test. */
+/** Assigns each test in a shared test folder to the unit whose code it tests. */
 import { groupBy } from '../../../base/collections.ts'
 import { foldersAbove, isDirectoryEntry, nameOf, withoutSlash } from '../../../base/files/paths.ts'
 import { isInSamples } from '../../repository/folder-names.ts'
@@ -9,13 +9,13 @@ import { unscoped } from './names.ts'
 import { productSources } from './source-folders.ts'
 import { childOf, type Unit, type UnitTree } from './units.ts'
 
-/** Deeper down, a singular `test` or `spec` is as often a part of the product. */
+/** Deeper down, a folder named `test` or `spec` is often part of the product. */
 const TEST_FOLDER =
   /^(?:src\/)?(?:test|specs?|e2e|testdata|fixtures)\/$|(?:^|\/)(?:tests|__tests__)\/$/i
 /** Where a project that has no test folder yet will put its first test. */
 const FIRST_TEST_FOLDERS = ['test/', 'tests/']
 const LEVEL = /^(?:unit|integration|functional|e2e|acceptance|system)$/
-/** In a test folder, these names mostly mean what the tests share, or say nothing. */
+/** In a test folder, these names usually mean shared helpers, and do not point to a unit. */
 const SUPPORT =
   /^(?:utils?|helpers?|support|common|shared|lib|data|config|setup|mocks?|types|index|init|main|mod|conftest)$/
 
@@ -23,8 +23,8 @@ const SUPPORT =
 const TYPES = /\.d\.[cm]?ts$|(?:^|\/)typ(?:es|ings)\//
 
 /**
- * Each shared test folder with the part that holds it, and the files and folders in it that belong to
- * another part than the folder around them.
+ * Returns each shared test folder with the unit that holds it, and the files and folders in it that
+ * belong to a different unit than their parent folder.
  */
 export function assignSharedTests<Member extends Unit>(
   repository: Repository,
@@ -37,7 +37,10 @@ export function assignSharedTests<Member extends Unit>(
   const mirrored = new Set([...above].map(nameOf))
   const claims = new Map<string, Member>()
 
-  /** A part beside others does not take a general folder, since tests of the others will come. */
+  /**
+   * A unit with siblings does not get a generically named folder, because the siblings' tests will go
+   * there too.
+   */
   const unitOfFolder = (folder: string, files: string[], isGeneral: boolean) => {
     const unit = evidence.unitOfMost(files, folder)
     return unit && (!isGeneral || units.length === 1 || evidence.hasChildren(unit))
@@ -58,7 +61,7 @@ export function assignSharedTests<Member extends Unit>(
       if (unit !== owner) claims.set(child, unit)
       if (!isFolder || isSampleFolder(child)) continue
       const leadsOn = named !== undefined || isGeneral
-      // A folder that is named for a part without children is wholly that part's.
+      // A folder named after a unit without children belongs wholly to that unit.
       if (!named || evidence.hasChildren(named))
         claimBelow(child, below, unit, namesCount && leadsOn)
     }
@@ -87,12 +90,12 @@ export function assignSharedTests<Member extends Unit>(
   return claims
 }
 
-/** What lies in these is input to tests, whatever it imports. */
+/** Files in these folders are test input, whatever they import. */
 function isSampleFolder(folder: string): boolean {
   return isInSamples(`${nameOf(folder)}/`) && !TEST_FOLDER.test(`${nameOf(folder)}/`)
 }
 
-/** What the names and imports of tests show. */
+/** Works out from names and imports which unit a test belongs to. */
 class TestEvidence<Member extends Unit> {
   readonly #tree: UnitTree<Member>
   readonly #imports: ImportGraph
@@ -122,7 +125,7 @@ class TestEvidence<Member extends Unit> {
     return this.#parents.has(unit)
   }
 
-  /** The one part whose name a test, or a folder of `files`, carries. */
+  /** The single unit that a test, or a folder of `files`, is named after. */
   unitNamed(path: string, files: string[]): Member | undefined {
     const subject = subjectOf(path)
     const [match, conflicting] = this.#unitsByName.get(subject) ?? []
@@ -130,7 +133,10 @@ class TestEvidence<Member extends Unit> {
     return isTest && !conflicting ? match?.unit : undefined
   }
 
-  /** The part of the source file that a test is named for, or else the one around all that it imports. */
+  /**
+   * The unit of the source file that a test is named after, or else the innermost unit that contains
+   * all that it imports.
+   */
   unitTested(path: string, namesCount: boolean): Member | undefined {
     const subject = subjectOf(path)
     if (!isSource(path) || (SUPPORT.test(subject) && !isTestFile(path))) return undefined
@@ -144,7 +150,7 @@ class TestEvidence<Member extends Unit> {
     return units.find((unit) => unit && unit !== this.#tree.root)
   }
 
-  /** The part around what a folder's tests test, if that is known of most of them. */
+  /** The innermost unit that contains what a folder's tests test, if that is known for most of them. */
   unitOfMost(files: string[], folder: string): Member | undefined {
     if (isSampleFolder(folder) || SUPPORT.test(subjectOf(folder))) return undefined
     const sources = files.filter(

@@ -11,14 +11,14 @@ const MOST_SUBFOLDERS = 40
 /** A minor folder is divided only while the list of Modules stays this short. */
 const SHORT_LIST = 20
 const ENOUGH_FILES = 3
-/** A folder with no more than this share outside its one subfolder only leads there. */
+/** A folder with at most this share outside its one subfolder is treated as just the path to that subfolder. */
 const NEGLIGIBLE = 0.1
 
 /** Shares of all the source files. */
 const SHARE = {
   /** In a small project, a folder with this much is worth a Module, however few files that is. */
   notable: 0.02,
-  /** A language with less is only a script here and there. */
+  /** A language with a smaller share is used only for occasional scripts. */
   language: 0.1,
   major: 1 / 3,
   /** A folder with this much is the program itself, whatever it is called. */
@@ -57,7 +57,7 @@ export function findSourceFolders(repository: Repository, packages: Set<string>)
     const divides = subfolders.length > 1 || left <= sources.length * NEGLIGIBLE
     const fits = shareOf(sources) >= SHARE.major || chosen.size + subfolders.length <= SHORT_LIST
     if (!divides || !fits) continue
-    // One of several named parts keeps its name and its own files, as the parent of its subfolders.
+    // A named folder with siblings stays a unit with its own files, and becomes the parent of its subfolders.
     const isNamedUnit = !isContainer(folder) && left > 0 && chosen.size > 1
     if (!isNamedUnit && left * 2 <= sources.length) chosen.delete(candidate)
     for (const subfolder of subfolders) chosen.add(subfolder)

@@ -7,11 +7,11 @@ export interface Unit {
   name: string
   kind: string
   declaredBy: string | null
-  /** Only for a part that has some of its folder's files, and not the folder. */
+  /** Set only for a unit that has some of its folder's files instead of the whole folder. */
   files?: string[]
 }
 
-/** The parts of a project as a tree. */
+/** The units of a project as a tree. */
 export class UnitTree<Member extends Unit> {
   readonly root: Member
   /** All but the root. */
@@ -26,7 +26,7 @@ export class UnitTree<Member extends Unit> {
     }
   }
 
-  /** The innermost part that has the file or folder. */
+  /** The innermost unit that has the file or folder. */
   ownerOf(path: string): Member {
     return this.#byPath.get(nearestEnclosing(this.#byPath, path)) ?? this.root
   }
@@ -36,13 +36,13 @@ export class UnitTree<Member extends Unit> {
     return this.ownerOf(unit.files ? unit.folder : parentOf(unit.folder))
   }
 
-  /** `part` and the parts around it, innermost first. */
+  /** `unit` and the units around it, innermost first. */
   withAncestors(unit: Member): Member[] {
     const parent = this.parentOf(unit)
     return [unit, ...(parent ? this.withAncestors(parent) : [])]
   }
 
-  /** The innermost part that is or contains each of `parts`. */
+  /** The innermost unit that is or contains each of `units`. */
   commonAncestor(units: Member[]): Member | undefined {
     const [first, ...others] = [...new Set(units)].map((unit) => this.withAncestors(unit))
     return first?.find((unit) => others.every((line) => line.includes(unit)))

@@ -2,7 +2,7 @@ import type { InitProposal } from '#schemas/init-proposal'
 import type { PathLists } from '../../edit/realizations.ts'
 import type { WorktreeTree } from '../../load/worktree-tree.ts'
 
-/** The project as a first Spec finds it. */
+/** The project's files before its first Spec is written. */
 export interface ProjectFiles {
   tree: WorktreeTree
   /** The files to bind, without those of the installer. */

@@ -1,4 +1,4 @@
-/** Compares who may write the code. A path's writers change when a binding comes, and also when one goes. */
+/** Compares who may write the code. Both adding and removing a binding can change a path's writers. */
 
 import type { GrantChange } from '#schemas/grant-diff'
 import { groupBy } from '../../../base/collections.ts'
@@ -32,7 +32,7 @@ export function findCodeGains(specs: Specs, others: Specs | undefined): Gain[] {
     }
   }
   for (const binding of allBindings(specs)) compare(binding, [binding], true)
-  // What a binding of the other side owned falls to the patterns and trees around it.
+  // The paths of a removed binding go to the patterns and trees around it.
   for (const gone of others ? allBindings(others) : []) {
     const around = now(gone).filter(
       (it) => it.path !== gone.path && (isPatternOrTree(it) || it.open),
@@ -47,7 +47,7 @@ export function findCodeGains(specs: Specs, others: Specs | undefined): Gain[] {
   return [...gains.values()]
 }
 
-/** Gives a function that tells who owns, in `specs`, the paths that a binding of either side names. */
+/** Returns a function that tells who owns, in `specs`, the paths that a binding of either side names. */
 function ownersIn(specs: Specs): (probe: SpecBinding) => SpecBinding[] {
   const ownership = ownershipOf(specs)
   const matching = allBindings(specs).filter(isPatternOrTree)
@@ -55,7 +55,8 @@ function ownersIn(specs: Specs): (probe: SpecBinding) => SpecBinding[] {
   return (probe) => {
     const same = byText.get(`${probe.kind} ${probe.path}`)
     if (same || probe.path === ROOT_TREE) return same ?? []
-    // Taken as a file's name, a pattern lies in the folders and wider patterns that hold its matches.
+    // Looking a pattern up as if it were a file name finds the folders and wider patterns that contain
+    // its matches.
     return ownership.of(probe.path)
   }
 }

@@ -26,7 +26,7 @@ const UNCHANGED = 'No grant and no promise has changed.'
 /** GitHub refuses a comment of over 65,536 characters. */
 const MOST_ROWS = 80
 
-/** Those of the kinds in `failOn` are errors. */
+/** Changes of the kinds in `failOn` are errors. */
 export function findingsOf({ grants, promises }: GrantDiff, failOn: Gate[]): Finding[] {
   const finding = (
     gate: Gate,
@@ -40,7 +40,7 @@ export function findingsOf({ grants, promises }: GrantDiff, failOn: Gate[]): Fin
     message,
     remediation: 'If this is meant, have a reviewer approve it. Otherwise take the edit back.',
   })
-  // The line of something that is gone is one of the old file.
+  // The line number of a removed item refers to the old file.
   return [
     ...grants.map((change) => {
       const { path, line } = change.declarations[0] ?? { path: change.path, line: undefined }

@@ -33,7 +33,7 @@ const SITES: Record<
   externals: (module, written) => relationSites(module, 'includes', written),
 }
 
-/** Where the grounds are declared: each place once, at its highest level, the highest first. */
+/** Where the sources of a grant are declared: each place once, at its highest level, the highest first. */
 export function locateDeclarations(specs: Specs, sources: GrantSource[]): GivingDeclaration[] {
   const declarations = new Map<string, GivingDeclaration>()
   const ranked = [...sources].sort(

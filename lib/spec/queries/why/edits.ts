@@ -11,8 +11,8 @@ import { documentAt } from '../document-at.ts'
 import type { QueriedPath } from './queried-path.ts'
 
 /**
- * What to add to a bound Module's Specs so that the same request gives the denied subject. An edit
- * that would share a file, or overlap what the Specs name already, is not offered.
+ * Suggests what to add to a bound Module's Specs so that the same request grants the denied path. An
+ * edit that would share a file, or overlap what the Specs already name, is not offered.
  */
 export function suggestEdits(request: GrantRequest, queried: QueriedPath): Remedy[] {
   const { specs, bound } = request

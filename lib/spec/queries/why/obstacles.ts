@@ -7,7 +7,7 @@ import { isPatternOrTree, ownershipOf } from '../../grant/bindings.ts'
 import type { Specs } from '../../load/model.ts'
 import type { QueriedPath } from './queried-path.ts'
 
-/** Why no declaration could ever give the subject, where that is so. */
+/** The reason, if there is one, why no declaration could ever grant the path. */
 export function findPermanentObstacle({
   path,
   kind,
@@ -28,7 +28,7 @@ export function findPermanentObstacle({
   return { code: 'reserved', message: `No Module can bind or include ${topOf(path)}.` }
 }
 
-/** Why the Specs as they stand leave the subject out of the grant whose `entries` these are. */
+/** Why the current Specs leave the path out of the grant that has these `entries`. */
 export function findObstacles(
   specs: Specs,
   queried: QueriedPath,
@@ -58,7 +58,7 @@ export function findObstacles(
     obstacles.push({ code: 'submodule', message })
   }
   if (kind === 'missing' && isNamed) {
-    const message = 'It does not exist, and what is granted file by file holds only existing files.'
+    const message = 'It does not exist, and this part of the grant lists only existing files.'
     obstacles.push({ code: 'missing', message })
   }
   const inside = kind === 'folder' ? entries.filter((entry) => entry.path.startsWith(path)) : []

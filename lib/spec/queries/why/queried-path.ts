@@ -4,7 +4,7 @@ import { listNestedRepositories } from '../../grant/bindings.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Kind } from '../../load/tree.ts'
 
-/** The path that is asked about, with what its name alone does not tell. */
+/** The path that is asked about, with what the tree and Git say about it. */
 export interface QueriedPath {
   /** A folder that exists has its trailing slash, however it was typed. */
   path: string
@@ -26,7 +26,7 @@ export async function inspectPath(specs: Specs, typed: string): Promise<QueriedP
   return { path, kind, isIgnored, repository }
 }
 
-/** What a worker gets of the subject under a grant. */
+/** The access that a worker has to the path under a grant. */
 export function accessTo({ path, kind, isIgnored }: QueriedPath, boundary: Boundary): Access {
   if (kind === 'link' || kind === 'other') return 'none'
   if (isIgnored && isDirectoryEntry(path)) return 'none'

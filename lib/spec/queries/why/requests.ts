@@ -10,7 +10,7 @@ import type { Specs } from '../../load/model.ts'
 import { accessTo, type QueriedPath } from './queried-path.ts'
 import { findSourcesNear } from './sources.ts'
 
-/** Each is tried by computing its grant, and a much-used document is in a thousand contexts. */
+/** Trying a Module means computing a grant, and a much-used document can be in a thousand Modules' contexts. */
 const MOST_MODULES = 5
 
 interface Alternative {
@@ -45,7 +45,7 @@ export async function suggestRequests(request: GrantRequest, queried: QueriedPat
   )
 }
 
-/** The Modules outside the task that hold the subject in some way, its owners first. */
+/** The Modules outside the task that declare the path in some way, its owners first. */
 async function findModulesDeclaring(
   request: GrantRequest,
   queried: QueriedPath,
@@ -63,7 +63,7 @@ async function findModulesDeclaring(
   return [...new Set(holders)].slice(0, MOST_MODULES)
 }
 
-/** The subject's level under a request, if the request is granted and that is above `level`. */
+/** The path's level under a request, if the request is granted and that level is above `level`. */
 async function levelAbove(
   level: Access,
   specs: Specs,

@@ -11,14 +11,14 @@ import type { GrantRequest } from '../../grant/task.ts'
 import type { SpecModule } from '../../load/model.ts'
 import { accessTo, type QueriedPath } from './queried-path.ts'
 
-/** A path that a Module's Specs write, and the share of the grant that it belongs to. */
+/** A path that a Module's Specs declare, and the component of the grant that it belongs to. */
 export interface GrantSource {
   component: GrantComponent
   module: SpecModule
   written: string
 }
 
-/** What each of the task's sets holds at the subject's path, or at a folder above it. */
+/** The sources of the task's grant that name the queried path or a folder above it. */
 export function findSourcesNear(request: GrantRequest, { path }: QueriedPath): GrantSource[] {
   const owning = ownershipOf(request.specs).of(path)
   const isNear = (written: string) =>
@@ -36,7 +36,7 @@ export function findSourcesNear(request: GrantRequest, { path }: QueriedPath): G
   )
 }
 
-/** The grounds of which each, even alone, would put the subject into the grant. */
+/** The sources that would each be enough to put the path into the grant. */
 export function findGrantingSources(request: GrantRequest, queried: QueriedPath): GrantSource[] {
   const { path, kind, isIgnored } = queried
   return findSourcesNear(request, queried).filter(

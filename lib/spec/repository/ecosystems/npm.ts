@@ -42,7 +42,7 @@ export const npm: Ecosystem = {
         .map((path) => {
           const data = repository.readData(path, format)
           if (textAt(data, ...keys)) {
-            repository.addNote(path, `"${keys.join('.')}" is skipped, since it is no list`)
+            repository.addNote(path, `"${keys.join('.')}" is skipped, since it is not a list`)
           }
           const globs = textsAt(data, ...keys)
           return {

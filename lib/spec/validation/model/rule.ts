@@ -18,7 +18,7 @@ export interface Rule {
   severity: Finding['severity']
   /** When it fails, as one sentence. This is also its row in the Protocol's table of checks. */
   failsWhen: string
-  /** Absent where loading the Specs finds all there is to find. Its faults are reported either way. */
+  /** Absent if loading the Specs already finds every violation. Faults from loading are always reported. */
   check?(specIndex: SpecIndex): Iterable<Problem> | Promise<Iterable<Problem>>
 }
 

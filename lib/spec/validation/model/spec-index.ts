@@ -56,7 +56,7 @@ export class SpecIndex {
     return (this.#nodesByKind.get(kind) ?? []) as (SpecNode & { kind: Kind })[]
   }
 
-  /** What `derive` gives, worked out once however many rules ask. */
+  /** Returns what `derive` returns, computed only once for all rules. */
   cached<Value>(derive: (specIndex: SpecIndex) => Value): Value {
     if (!this.#shared.has(derive)) this.#shared.set(derive, derive(this))
     return this.#shared.get(derive) as Value

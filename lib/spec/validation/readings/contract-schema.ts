@@ -8,13 +8,13 @@ type Subschema = Record<string, unknown>
 const DEFINITIONS = '#/$defs/'
 
 /**
- * Readies a well-shaped schema for compiling, in place, and gives the first fault that its shape
- * could not show: a `$ref` to nothing, or a `pattern` that is no regular expression.
+ * Prepares a well-shaped schema for compiling, in place. Returns the first fault that the shape check
+ * cannot find: a `$ref` to nothing, or a `pattern` that is not a regular expression.
  */
 export function prepareSchema(root: unknown): Mismatch | undefined {
   const definitions = isObject(root) && isObject(root.$defs) ? root.$defs : {}
   for (const [schema, field] of subschemasOf(root, ['schema'])) {
-    // Here they are only labels. They would change the draft, and what a `$ref` is relative to.
+    // In a contract these keys are only labels. Ajv would use them to pick the draft and the base of a `$ref`.
     delete schema.$schema
     delete schema.$id
     const fault = danglingRef(schema, field, definitions) ?? badPattern(schema, field)

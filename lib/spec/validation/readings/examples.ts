@@ -23,7 +23,7 @@ const OPTIONS: Options = {
   formats: { 'project-path': (path: string) => pathProblem(path) === undefined },
 }
 
-/** Holds contracts' examples to their schemas, within a limit of time. */
+/** Checks contracts' examples against their schemas, within a time limit. */
 export class ExampleChecker {
   readonly #ajv: Ajv
   readonly #budget = new TimeBudget()

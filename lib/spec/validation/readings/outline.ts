@@ -6,7 +6,7 @@ import type { Reading } from '../../reading/reading.ts'
 import { findMarkdownErrors, type MarkdownError } from '../../reading/syntax-errors.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
 
-/** A reading's promises, and what keeps it from declaring others. */
+/** A reading's promises, and the mistakes that may hide further ones. */
 export interface Outline {
   document: SpecDocument
   reading: Reading
@@ -15,20 +15,20 @@ export interface Outline {
   sections: Section[]
 }
 
-/** A requirement or scenario with the text that is surely its own. */
+/** A requirement or scenario with the text that certainly belongs to it. */
 export interface Section {
   promise: SpecPromise
   /** Up to the next heading, or what was meant as one. */
   blocks: Block[]
-  /** A heading within it that is no stray. */
+  /** A well-formed heading inside it. */
   deeper: Block | undefined
-  /** Whether a flaw may hide some of it. */
+  /** Whether a Markdown error may hide some of it. */
   mayBeIncomplete: boolean
   /** For a requirement: its first paragraph. */
   statement: Block | undefined
 }
 
-/** By the path of the reading. For `inspection.shared`. */
+/** By the path of the reading. Call it through `SpecIndex.cached`. */
 export function outlines(specIndex: SpecIndex): Map<string, Outline> {
   const all = new Map<string, Outline>()
   for (const [document, reading] of specIndex.readings) {

@@ -14,13 +14,13 @@ export interface Passage {
   locate(breaks: number): Location
 }
 
-/** The prose of each reading. For `inspection.shared`. */
+/** The prose of each reading. Call it through `SpecIndex.cached`. */
 export function passagesByReading(specIndex: SpecIndex): Map<Outline, Passage[]> {
   const all = [...specIndex.cached(outlines).values()]
   return new Map(all.map((outline) => [outline, passagesOf(outline)]))
 }
 
-/** For `inspection.shared`. */
+/** Call it through `SpecIndex.cached`. */
 export function definitions(specIndex: SpecIndex): Passage[] {
   const file = specIndex.specs.glossary?.file
   if (!file) return []

@@ -1,13 +1,13 @@
 import { createContext, Script } from 'node:vm'
 
 const LIMIT_MS = 1000
-/** What each piece of work may take without drawing on the reserve. */
+/** How long each piece of work may take before it uses the shared reserve. */
 const ALLOWANCE_MS = 20
 const RESERVE_MS = 4000
 
 export class OutOfTime extends Error {}
 
-/** Runs work that may never end, with a limit on each piece and on what all of them overrun. */
+/** Runs work that may never end, with a time limit on each piece and on their total overrun. */
 export class TimeBudget {
   readonly #context = createContext({})
   readonly #script = new Script('work()')

@@ -23,7 +23,7 @@ interface Views {
 
 const DIAGRAM_FENCE = /^(?:d2|mermaid)\b/i
 
-/** Every diagram but the illustrative ones. For `inspection.shared`. */
+/** Every diagram except the illustrative ones. Call it through `SpecIndex.cached`. */
 export function parseDiagrams(specIndex: SpecIndex): Views {
   const found: Views = { views: [], wronglyMarked: [], unsupported: [] }
   for (const [document, { markdown }] of specIndex.readings) {
@@ -54,7 +54,7 @@ export function parseDiagrams(specIndex: SpecIndex): Views {
   return found
 }
 
-/** For `inspection.shared`. */
+/** Call it through `SpecIndex.cached`. */
 export function shapeNames({ nodes }: SpecIndex): ShapeNames {
   return new ShapeNames(nodes)
 }

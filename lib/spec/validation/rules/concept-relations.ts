@@ -7,7 +7,7 @@ import { findRepeats, isBlank, listEdges, locateField } from './declared.ts'
 
 const MAX_CYCLE_SHOWN = 10
 
-/** A depth-first search with a stack of its own, which no chain is too long for. */
+/** A depth-first search with an explicit stack, so that a long chain cannot overflow the call stack. */
 export function* findNarrowingCycles(specIndex: SpecIndex): Iterable<Problem> {
   const unwalked = groupBy(listEdges(specIndex, 'narrows'), ({ source }) => source)
   for (const start of unwalked.keys()) {

@@ -55,7 +55,7 @@ export function kindFault(tree: Tree, path: string) {
   }
 }
 
-/** Maps each of `paths` to itself, and each folder above them to the first that it holds. */
+/** Maps each of `paths` to itself, and each folder above them to the first path inside it. */
 export function firstWithin(paths: Iterable<string>): Map<string, string> {
   const held = new Map<string, string>()
   for (const path of paths) {

@@ -96,7 +96,10 @@ function* findBrokenNodeLinks(specIndex: SpecIndex): Generator<Problem> {
   }
 }
 
-/** Whether `id` is written in the reading, and missing only through a mistake of another rule. */
+/**
+ * Whether `id` is written in the reading, but was not recognised because of a mistake that another rule
+ * reports.
+ */
 function mayHide({ reading, markdownErrors, malformedHeadings }: Outline, id: string): boolean {
   if (malformedHeadings.some((malformed) => malformed.id === id)) return true
   if (id.startsWith('contract.') && reading.text.includes(`"${id}"`)) return true

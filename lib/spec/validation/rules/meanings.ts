@@ -41,7 +41,7 @@ export function* findUnexplainedAnchors(specIndex: SpecIndex): Iterable<Problem>
     for (const anchor of reading.anchors) {
       if (anchor.blocks.some((block) => hasProse(reading, block))) continue
       const hasNoText = isEmpty(reading, anchor)
-      // What points at an empty anchor has an error already.
+      // A pointer to an empty anchor is already reported as an error.
       if (hasNoText && pointedAt.has(anchor)) continue
       yield {
         location: { path, line: anchor.line },

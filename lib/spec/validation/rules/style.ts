@@ -22,7 +22,10 @@ export const STYLE_RULES: Rule[] = [
   ),
 ]
 
-/** What is wrong with a text. Where it finds nothing in a passage, it would in none of its sentences. */
+/**
+ * Finds what is wrong with a text. If it finds nothing in a passage, it must find nothing in any of its
+ * sentences.
+ */
 type TextCheck = (text: string, kind: Passage['kind']) => StyleProblem | undefined
 
 type StyleProblem = Pick<Problem, 'detail' | 'remedy'> & { offset?: number }

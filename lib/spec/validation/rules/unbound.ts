@@ -69,7 +69,7 @@ export function skippedByEntries(specIndex: SpecIndex, paths: string[]): string[
   return withoutOwner(specIndex, below)
 }
 
-/** No rule reads a new file that nothing lists, so a person who has just written one is told. */
+/** Validation does not read a new file that nothing lists, so this tells its author that it was not checked. */
 export async function describeUncheckedFiles(specIndex: SpecIndex): Promise<string> {
   const paths = withoutModule(specIndex, await listUntrackedFiles(specIndex.root))
   if (paths.length === 0) return ''

@@ -30,9 +30,9 @@ export function howToList(specIndex: SpecIndex, path: string): string | undefine
 }
 
 /**
- * Gives a function that tells whether a file which a pattern or tree owns is really a document that no
- * Module lists. It is if it has a document's metadata, or if it lies among documents and is not the
- * code that lies beside them.
+ * Returns a function that tells whether a file owned by a pattern or tree is really a document that no
+ * Module lists. It is one if it has a document's metadata, or if it lies among documents and is not
+ * bound with the code beside them.
  */
 export function createUnlistedDocumentTest(
   specs: Specs,
