@@ -32,7 +32,7 @@ function assertInstalls(t, source) {
   const installed = join(prefix, 'lib/node_modules/concorde')
   t.notOk(existsSync(join(installed, 'node_modules')), 'it depends on nothing')
   const notices = readFileSync(join(installed, 'dist/NOTICES.txt'), 'utf8')
-  for (const holder of [/^markdown-it \d/m, /^zx \d/m, /^zod \d/m, /Oniguruma LICENSE/]) {
+  for (const holder of [/^markdown-it \d/m, /^execa \d/m, /^zod \d/m, /Oniguruma LICENSE/]) {
     t.match(notices, holder)
   }
   assertMainJob(t, join(prefix, 'bin'))
