@@ -9,6 +9,7 @@ import { readIfPresent, replaceJson } from '../base/files/files.ts'
 import { findCommit } from '../base/git/revisions.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import type { Project } from '../base/project/project.ts'
+import { stateFolder } from '../base/project/state-folders.ts'
 import { readNamedFile } from '../cli/read.ts'
 import type { KnownModules } from './modules.ts'
 
@@ -49,12 +50,11 @@ export async function createProvenance(
  * from which the Issue's id is derived, so repeating a killed command would otherwise create a
  * second Issue. Call it with the merge lock held.
  */
-export function persistProvenance(
-  { gitFolder }: Project,
-  report: StoredReport,
-  fresh: IssueSource,
-) {
-  const file = join(gitFolder, 'concorde', 'reports', digestOfValue([report, fresh.change_id]))
+export function persistProvenance(project: Project, report: StoredReport, fresh: IssueSource) {
+  const file = join(
+    stateFolder(project, 'pending'),
+    `report-${digestOfValue([report, fresh.change_id])}`,
+  )
   const bytes = readIfPresent(file)
   const source = bytes ? parseShaped(bytes, file, sourceShape, 'recovery_failed').value : fresh
   replaceJson(file, source)

@@ -6,7 +6,7 @@ import { listIfPresent } from '../files/files.ts'
 import { RECEIPT } from '../parts.ts'
 import type { Project } from './project.ts'
 
-export type StateFolder = 'locks' | 'unbound' | 'lobby' | 'tasks' | 'history'
+export type StateFolder = 'locks' | 'pending' | 'unbound' | 'lobby' | 'tasks' | 'history'
 
 /** Where the primary checkout keeps one kind of record. The folder may not exist yet. */
 export function statePath({ primary }: Project, kind: StateFolder): string {
@@ -18,8 +18,8 @@ export function stateFolder(project: Project, kind: StateFolder): string {
   const folder = statePath(project, kind)
   const ignoreFile = join(folder, '.gitignore')
   mkdirSync(folder, { recursive: true })
-  // An installation of the Spec tools alone has no ignore rule for the locks.
-  const hasRule = kind !== 'locks' && existsSync(join(project.primary, RECEIPT))
+  // Some installations have no ignore rule for these two.
+  const hasRule = !['locks', 'pending'].includes(kind) && existsSync(join(project.primary, RECEIPT))
   if (!hasRule && !existsSync(ignoreFile)) ifRoom(() => writeFileSync(ignoreFile, '*\n'))
   return folder
 }

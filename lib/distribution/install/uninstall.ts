@@ -21,7 +21,8 @@ import { toolIgnores } from './tool-ignores.ts'
 
 /** The framework is last, so that a kill leaves it there to complete the work. */
 const OWN = [
-  ...[places.NPM_IGNORE, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', RECEIPT],
+  ...[places.NPM_IGNORE, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', '.concorde/pending'],
+  RECEIPT,
   ...[places.LAUNCHER_ATTRIBUTES, LAUNCHER, FRAMEWORK],
 ]
 

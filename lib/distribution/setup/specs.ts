@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import type { Envelope } from '#schemas/envelope'
 import type { Note, Setup } from '#schemas/setup'
@@ -6,6 +6,7 @@ import { asRefusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent, replaceFile } from '../../base/files/files.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
+import { stateFolder, statePath } from '../../base/project/state-folders.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { specFolders } from '../install/ignored-paths.ts'
@@ -34,6 +35,7 @@ export async function ensureSpecs(project: Project): Promise<SpecsOutcome> {
   const absent = [...specFolders(root), DEFAULT_REGISTRY].filter(
     (path) => !existsSync(join(root, path)),
   )
+  stateFolder(project, 'pending')
   replaceFile(intentFile(project), absent.join('\n'))
   try {
     await callCommand({ root }, 'init', { apply: true, discover: true })
@@ -54,15 +56,18 @@ export function moveUnfinishedSpecs(project: Project): Note[] {
   const left = [...intent.split('\n'), ...drafts].filter(
     (path) => path !== '' && existsSync(join(root, path)) && !existsSync(join(root, CONFIG)),
   )
-  const aside = left.length > 0 ? mkdtempSync(`${intentFile(project)}-unfinished-`) : ''
+  const kept = join(project.gitFolder, 'concorde')
+  mkdirSync(kept, { recursive: true })
+  const aside = left.length > 0 ? mkdtempSync(join(kept, 'unfinished-specs-')) : ''
   for (const path of left) renameSync(join(root, path), join(aside, basename(path)))
   rmSync(intentFile(project))
   const detail = `An interrupted setup left unfinished Specs. They were moved to ${aside}`
   return aside ? [{ detail, fix: 'Delete that folder, unless you have edited them.' }] : []
 }
 
-function intentFile({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'first-specs')
+/** `git clean` removes the unfinished Specs and this list alike, so it need not be in the Git folder. */
+function intentFile(project: Project): string {
+  return join(statePath(project, 'pending'), 'first-specs')
 }
 
 async function addGlossary(root: string): Promise<string[]> {
