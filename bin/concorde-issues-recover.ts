@@ -1,7 +1,7 @@
 import { issuesCommand } from '../lib/issues/command.ts'
 import { ISSUES_FOLDER } from '../lib/issues/record.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { uncommittedPaths } from '../lib/kernel/primary/commit-intent.ts'
+import { listUncommittedPaths } from '../lib/kernel/primary/commit-intent.ts'
 import { lockPrimary } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
@@ -15,7 +15,7 @@ export default issuesCommand({
     // Taking the merge lock undoes any interrupted commit, so there is nothing else to do.
     using primary = await lockPrimary(project, { holder, waitSeconds: wait })
     const reason = 'Concorde did not write this change, so commit or discard it yourself'
-    const paths = await uncommittedPaths(project.primary, [ISSUES_FOLDER])
+    const paths = await listUncommittedPaths(project.primary, [ISSUES_FOLDER])
     return { output: { recovered: primary.undone, left: paths.map((path) => ({ path, reason })) } }
   },
 })

@@ -64,7 +64,7 @@ async function run(declaration: Declaration, given: Given, invoker: Invoker): Pr
 async function readParameters(): Promise<Given> {
   const { bytes, name } = await readNamedFile('-')
   const text = decodeText(bytes, name)
-  // Git's `--stdin` takes lines, and those are no slip in the JSON.
+  // Git's `--stdin` takes lines, so input that is not an object gets its own message.
   const value = /^\s*\{/.test(text) && parseJson(text, name, 'invalid_command').value
   if (!isObject(value)) {
     const remedy =

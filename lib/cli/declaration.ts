@@ -14,7 +14,7 @@ export interface Parameter {
   choices?: readonly string[]
   /** What a shell offers for it, where neither `choices` nor the placeholder tells. */
   completes?: Completable
-  /** The code that refuses a wrong value, where it is not `invalid_command`. */
+  /** The error code for a wrong value, if it is not `invalid_command`. */
   refusal?: string
   /** For a number: the least value, and whether fractions are refused. */
   minimum?: number

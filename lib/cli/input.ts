@@ -4,7 +4,7 @@ import type { Given } from './arguments.ts'
 import type { Input, Parameter, Parameters } from './declaration.ts'
 import { flagName, helpFor, isRepeatable, usageOf } from './usage.ts'
 
-/** Holds given values to their declarations, whether they came as flags or as JSON. */
+/** Checks the given values against their declarations, whether they came as flags or as JSON. */
 export function checkInput<Declared extends Parameters>(
   given: Given,
   parameters: Declared,
@@ -23,7 +23,7 @@ export function checkInput<Declared extends Parameters>(
   return Object.fromEntries(values)
 }
 
-/** Explains all that are missing at once, so that the next try can be the last. */
+/** Names all the missing parameters at once, so that the user need not try again for each. */
 function requireAll(given: Given, parameters: Parameters): void {
   const missing = Object.entries(parameters).filter(
     ([name, { required }]) => required && [given[name] ?? []].flat(2).length === 0,

@@ -34,6 +34,6 @@ function write(stream: NodeJS.WriteStream, text: string): void {
 }
 
 function onWriteError({ code }: NodeJS.ErrnoException): void {
-  // A reader that has seen enough, such as `head`, is no failure. A full disk is one.
+  // A closed pipe, as after `head`, is not a failure. A full disk is.
   if (code !== 'EPIPE') process.exitCode ||= 1
 }

@@ -5,7 +5,7 @@ let stdinIsTaken = false
 
 /** The content of a file that the caller named, where `-` is standard input, and its name for messages. */
 export async function readNamedFile(file: string): Promise<{ bytes: Buffer; name: string }> {
-  if (file === '-') return { bytes: await takeStdin(), name: '(standard input)' }
+  if (file === '-') return { bytes: await readStdin(), name: '(standard input)' }
   try {
     return { bytes: readFileSync(file), name: file }
   } catch (error) {
@@ -18,7 +18,7 @@ export async function readNamedFile(file: string): Promise<{ bytes: Buffer; name
   }
 }
 
-async function takeStdin(): Promise<Buffer> {
+async function readStdin(): Promise<Buffer> {
   if (stdinIsTaken) {
     throw usageError('standard input was named twice', 'Put one of the two inputs in a file.')
   }

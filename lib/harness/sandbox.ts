@@ -3,7 +3,7 @@ import { join, relative } from 'node:path'
 import type { ViewPlan as Description } from '#schemas/view'
 import type { ViewAudit } from '#schemas/view-audit'
 import { asRefusal, type Link, type Refusal } from '../base/errors/refusal.ts'
-import { ifRoom, requireRoom } from '../base/files/disk-space.ts'
+import { ignoreFullDisk, requireDiskSpace } from '../base/files/disk-space.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
 import { cancelled } from '../base/process/cancellation.ts'
@@ -37,7 +37,7 @@ export async function runInView(
 ): Promise<SandboxOutcome> {
   const { project, grant } = plan
   requireBubblewrap()
-  requireRoom(project.primary)
+  requireDiskSpace(project.primary)
   using scratch = new SandboxScratch()
   const view = layOutView(plan, scratch)
   const sandbox = { ...view.sandbox, cwd: startingFolder(plan) }
@@ -49,7 +49,7 @@ export async function runInView(
   const { task_type, modules, context_identity } = grant
   const metadata = { command: 'sandbox', task_type, modules, context_identity }
   // From here on, a record that has no room must not cost the program's work or hide its fate.
-  const trace = ifRoom(() => {
+  const trace = ignoreFullDisk(() => {
     stateFolder(project, 'unbound')
     return Trace.start(folder, { id, kind: 'run', metadata, startedAt })
   })
@@ -66,7 +66,7 @@ export async function runInView(
   const error = failure ? linkOf(failure) : null
   const ownStatus = stop.aborted ? statusOfSignal(stop.reason) : SANDBOX_FAILED
   const exitCode = endedByItself && !error ? exit.exitCode : ownStatus
-  ifRoom(() => {
+  ignoreFullDisk(() => {
     if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
     const data = { argv, exit_code: exitCode }
     trace?.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })

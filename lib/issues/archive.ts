@@ -1,6 +1,6 @@
 import type { IssuesArchived } from '#schemas/issues-archived'
 import type { Project } from '../base/project/project.ts'
-import { uncommittedPaths } from '../kernel/primary/commit-intent.ts'
+import { listUncommittedPaths } from '../kernel/primary/commit-intent.ts'
 import { commitPaths } from '../kernel/primary/commit-paths.ts'
 import { readAllIssues } from './read.ts'
 import { ISSUES_FOLDER, issuePath, recordText } from './record.ts'
@@ -11,7 +11,7 @@ import { commitMessage } from './save.ts'
  */
 export async function archiveIssues(project: Project): Promise<IssuesArchived> {
   const { records, unreadable } = await readAllIssues(project)
-  const uncommitted = new Set(await uncommittedPaths(project.primary, [ISSUES_FOLDER]))
+  const uncommitted = new Set(await listUncommittedPaths(project.primary, [ISSUES_FOLDER]))
   const left = unreadable.map(({ fields, message }) => ({
     path: fields.location?.path ?? ISSUES_FOLDER,
     reason: message,

@@ -2,7 +2,7 @@ import type { Issue } from '#schemas/issue'
 import type { IssuesChecked } from '#schemas/issues-checked'
 import { groupBy } from '../base/collections.ts'
 import type { Project } from '../base/project/project.ts'
-import { uncommittedPaths } from '../kernel/primary/commit-intent.ts'
+import { listUncommittedPaths } from '../kernel/primary/commit-intent.ts'
 import { issueId, reportId } from './ids.ts'
 import { readKnownModules } from './modules.ts'
 import { readAllIssues, recordedTwice } from './read.ts'
@@ -12,7 +12,7 @@ import { ISSUES_FOLDER, issuePath, latestReport } from './record.ts'
 export async function checkIssues(project: Project): Promise<IssuesChecked> {
   const [{ records, unreadable, others }, uncommitted] = await Promise.all([
     readAllIssues(project),
-    uncommittedPaths(project.primary, [ISSUES_FOLDER]),
+    listUncommittedPaths(project.primary, [ISSUES_FOLDER]),
   ])
   const modules = readKnownModules(project.primary)
   const duplicates = [...groupBy(records, ({ issue }) => issue.id)].filter(

@@ -7,7 +7,7 @@ import type { WorkflowRecord } from '#schemas/workflow-record'
 import type { StepResult } from '#schemas/workflow-step'
 import { usageError } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
-import { holderOf } from '../base/locks/holders.ts'
+import { findLockHolder } from '../base/locks/holders.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { oneLine } from '../cli/text/layout.ts'
 import { runStep } from './step.ts'
@@ -59,7 +59,7 @@ export function createStepRunner(
     const step = await runStep(store, request, stop)
     if (stop.aborted) {
       // The run is detached, so Ctrl-C does not reach it.
-      const holder = holderOf(store.project, `runs/${step.run_id}`)
+      const holder = findLockHolder(store.project, `runs/${step.run_id}`)
       if (holder) process.kill(holder.pid, 'SIGTERM')
       throw cancelled(stop)
     }

@@ -32,10 +32,10 @@ export interface RefusalFields {
 export const EXPLANATIONS: Record<Reason, string> = {
   input: 'only the caller can correct what was given',
   environment: 'the cause lies in this machine, outside what Concorde may change',
-  permission: 'going on would take more than the grant allows',
-  decision: 'going on takes a decision from the level above',
+  permission: 'continuing would need more than the grant allows',
+  decision: 'whoever started this work has to decide how to continue',
   scope: 'the cause lies outside this job',
-  capability: 'this level has no means to put it right',
+  capability: 'this step has no way to fix it',
   exhausted: 'the limit set for this work is used up',
 }
 
@@ -92,7 +92,7 @@ export function asRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error
   const detail = error instanceof Error ? error.message : String(error)
   if (error instanceof Error && 'syscall' in error) {
-    if (NO_ROOM.test(detail)) return diskFull(detail)
+    if (DISK_FULL_MESSAGE.test(detail)) return diskFull(detail)
     const remedy = 'Check that the path exists and that you may use it.'
     return new Refusal({ code: 'system_error', reason: 'environment', detail, remedy })
   }
@@ -103,7 +103,7 @@ export function asRefusal(error: unknown): Refusal {
 }
 
 /** How Node, Git and the shell's tools say that a disk or a quota is full. */
-export const NO_ROOM = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/
+export const DISK_FULL_MESSAGE = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/
 
 export function diskFull(detail: string): Refusal {
   const remedy = 'Make room on the disk, then run the command again.'
@@ -119,7 +119,7 @@ export function evidence(kind: string, ref: string, detail = ''): Evidence {
   return { kind, ref, detail }
 }
 
-/** A refusal above one that this level cannot deal with, with the same reason and remedy. */
+/** Wraps an error that this level cannot handle, and keeps its reason and remedy. */
 export function passedOn(cause: Link | Refusal, detail: string, code = cause.code): Refusal {
   const { reason, remedy } =
     cause instanceof Refusal

@@ -8,7 +8,7 @@ export function nearestFirst(word: string, candidates: Iterable<string>): string
     .map(({ candidate }) => candidate)
 }
 
-/** A question to open a remedy with, or `''` when nothing is close enough to have been meant. */
+/** The first sentence of a remedy, or `''` when nothing is close enough to have been meant. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const [nearest] = nearestFirst(word, candidates)
   // That two ids both start with `module.` makes them no more alike.

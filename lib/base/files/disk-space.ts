@@ -11,10 +11,10 @@ export interface Room {
 const RESERVE: Room = { bytes: MIB, files: 64 }
 
 /** Why the disk of `folder` cannot take `needed` and a reserve, if it cannot. */
-export function lackOfRoom(folder: string, needed?: Room): Refusal | undefined {
+export function describeLackOfSpace(folder: string, needed?: Room): Refusal | undefined {
   const bytes = RESERVE.bytes + (needed?.bytes ?? 0)
   const files = RESERVE.files + (needed?.files ?? 0)
-  const free = roomAt(folder)
+  const free = readFreeSpace(folder)
   const disk = `the disk of ${folder}`
   if (free.bytes < bytes) {
     return diskFull(`${disk} has ${inMebibytes(free.bytes)} free, of ${inMebibytes(bytes)} needed`)
@@ -23,8 +23,8 @@ export function lackOfRoom(folder: string, needed?: Room): Refusal | undefined {
   return diskFull(`${disk} has ${free.files} inodes free, of ${files} needed`)
 }
 
-export function requireRoom(folder: string, needed?: Room): void {
-  const lack = lackOfRoom(folder, needed)
+export function requireDiskSpace(folder: string, needed?: Room): void {
+  const lack = describeLackOfSpace(folder, needed)
   if (lack) throw lack
 }
 
@@ -36,8 +36,8 @@ export function isDiskFull(error: unknown): boolean {
   return names(asRefusal(error))
 }
 
-/** For a record of what has happened already: its loss must not hide that from the user. */
-export function ifRoom<Value>(write: () => Value): Value | undefined {
+/** For writing a record of finished work. A full disk must not turn that work into an error. */
+export function ignoreFullDisk<Value>(write: () => Value): Value | undefined {
   try {
     return write()
   } catch (error) {
@@ -47,7 +47,7 @@ export function ifRoom<Value>(write: () => Value): Value | undefined {
 }
 
 /** Btrfs counts no inodes, and some FUSE and network file systems count nothing. */
-function roomAt(folder: string): Room {
+function readFreeSpace(folder: string): Room {
   try {
     const { blocks, bsize, bavail, files, ffree } = statfsSync(folder)
     return { bytes: blocks > 0 ? bavail * bsize : Infinity, files: files > 0 ? ffree : Infinity }

@@ -5,7 +5,7 @@ import { prettyJson } from '../json/json.ts'
 /** Replaces `file` in one step: a reader, or a crash, sees the old content or the new. */
 export function replaceFile(file: string, content: string | Uint8Array, mode?: number): void {
   fs.mkdirSync(dirname(file), { recursive: true })
-  const draft = writeDraft(dirname(file), content, mode)
+  const draft = writeTemporaryFile(dirname(file), content, mode)
   try {
     fs.renameSync(draft, file)
   } catch (error) {
@@ -19,7 +19,11 @@ export function replaceJson(file: string, value: unknown): void {
 }
 
 /** Writes `content` durably under a fresh name in `folder`, ready to be renamed into place. */
-export function writeDraft(folder: string, content: string | Uint8Array, mode?: number): string {
+export function writeTemporaryFile(
+  folder: string,
+  content: string | Uint8Array,
+  mode?: number,
+): string {
   const draft = join(
     folder,
     `.concorde-draft-${process.pid}-${Math.random().toString(36).slice(2)}`,
@@ -57,19 +61,19 @@ export function realPathIfPresent(path: string): string | undefined {
 }
 
 /** The real path that `path` has, or would have once it is created. */
-export function realPathAhead(path: string): string {
-  return realPathIfPresent(path) ?? join(realPathAhead(dirname(path)), basename(path))
+export function futureRealPath(path: string): string {
+  return realPathIfPresent(path) ?? join(futureRealPath(dirname(path)), basename(path))
 }
 
 /** The absolute `path` without `..`, `.` or `//`. After a link, `..` leads where the kernel goes. */
-export function withoutDetours(path: string): string {
+export function normalizeThroughLinks(path: string): string {
   const [, detour, rest = ''] = /^(.*\/\.\.)(\/.*)?$/s.exec(path) ?? []
-  return resolve(detour ? realPathAhead(detour) + rest : path)
+  return resolve(detour ? futureRealPath(detour) + rest : path)
 }
 
 /** Whether the absolute `path` is a symbolic link, or has one on its way. */
 export function isLinked(path: string): boolean {
-  return realPathAhead(path) !== path || statIfPresent(path)?.isSymbolicLink() === true
+  return futureRealPath(path) !== path || statIfPresent(path)?.isSymbolicLink() === true
 }
 
 export function unlessMissing<Value>(read: () => Value): Value | undefined {

@@ -18,7 +18,7 @@ export function pathProblem(path: string): string | undefined {
 export const PATH_REMEDY =
   'Write the path from the project root, with "/" between its names and no "." or ".." segment.'
 
-/** What to open a remedy with when a path that does not exist was probably meant as a pattern. */
+/** The first sentence of the remedy when a path that does not exist was probably meant as a pattern. */
 export function wildcardHint(path: string): string {
   return /[*?]/.test(path) ? 'A path takes no wildcard: name the folder, or each file. ' : ''
 }

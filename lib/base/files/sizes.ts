@@ -1,6 +1,6 @@
 export const MIB = 2 ** 20
 
-/** Linux opens no longer one. */
+/** Linux's PATH_MAX. */
 export const LONGEST_PATH = 4096
 
 /** `1.5 MiB`, or `64 MiB` */

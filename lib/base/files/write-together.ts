@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { statIfPresent, writeDraft } from './files.ts'
+import { statIfPresent, writeTemporaryFile } from './files.ts'
 
 export interface NewFile {
   path: string
@@ -23,7 +23,7 @@ export function prepareFiles(root: string, files: Iterable<NewFile>): () => void
         mkdirSync(folder)
         made.push(folder)
       }
-      drafts.set(file, writeDraft(dirname(file), content, mode))
+      drafts.set(file, writeTemporaryFile(dirname(file), content, mode))
     }
   } catch (error) {
     for (const draft of drafts.values()) rmSync(draft)

@@ -1,5 +1,5 @@
-import { diskFull, NO_ROOM, Refusal } from '../errors/refusal.ts'
-import { lackOfRoom } from '../files/disk-space.ts'
+import { DISK_FULL_MESSAGE, diskFull, Refusal } from '../errors/refusal.ts'
+import { describeLackOfSpace } from '../files/disk-space.ts'
 import { waitForExit } from '../process/exit.ts'
 import { spawnProgram } from '../process/spawn.ts'
 import { shellCommand } from '../text/text.ts'
@@ -33,7 +33,9 @@ export async function runGit(
   if (status === 0 || answers.includes(status)) return { stdout, exitCode: status }
   const words = stderr.toString().trim() || `exit status ${status}`
   // Git does not always say why it could not write.
-  const full = NO_ROOM.test(words) ? diskFull('Git ran out of disk space') : lackOfRoom(folder)
+  const full = DISK_FULL_MESSAGE.test(words)
+    ? diskFull('Git ran out of disk space')
+    : describeLackOfSpace(folder)
   throw failure(args, words, 'Fix what Git reports, then run the command again.', full && [full])
 }
 

@@ -12,34 +12,34 @@ export interface Journal {
   removals: string[]
 }
 
-/** It lies in the Git folder, where no commit can put one. */
+/** In the Git folder, so that it survives `git clean` and a commit cannot plant one. */
 export function journalFile({ gitFolder }: Project): string {
   return join(gitFolder, 'concorde', 'install-journal.json')
 }
 
-export function modifiedAt(file: string): number {
+export function readModifiedTime(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0
 }
 
 /** Each step can be repeated, also by two commands at once. */
 export function completeInstallation(project: Project): void {
   const file = journalFile(project)
-  if (!modifiedAt(file)) return
+  if (!readModifiedTime(file)) return
   const at = (path: string) => join(project.primary, path)
-  unlessDone(() => {
+  ignoreMissing(() => {
     const { moves, removals }: Journal = JSON.parse(readFileSync(file, 'utf8'))
     for (const { draft, path, modified } of moves) {
-      const isEditedSince = modified !== undefined && modified !== modifiedAt(at(path))
+      const isEditedSince = modified !== undefined && modified !== readModifiedTime(at(path))
       if (isEditedSince) continue
       mkdirSync(dirname(at(path)), { recursive: true })
-      unlessDone(() => renameSync(at(draft), at(path)))
+      ignoreMissing(() => renameSync(at(draft), at(path)))
     }
     for (const path of removals) rmSync(at(path), { recursive: true, force: true })
     rmSync(file)
   })
 }
 
-function unlessDone(step: () => void): void {
+function ignoreMissing(step: () => void): void {
   try {
     step()
   } catch (error) {

@@ -52,7 +52,7 @@ export function firstFault(text: string): Fault {
   return new Fault(0, 'not valid JSON', SYNTAX_REMEDY)
 }
 
-/** The slips that people often make, by the text around the place. The parser's own words are the rest. */
+/** Common mistakes, recognised by the text around the error. Any other gets the parser's own message. */
 const SLIPS: [before: RegExp, found: RegExp, detail: string, remedy: string][] = [
   [/^$/, /^$/, 'there is nothing in it', 'Write its JSON, or restore it from Git.'],
   [/,$/, /^[\]}]/, 'a comma comes before this closing bracket', 'Delete that comma.'],

@@ -13,13 +13,13 @@ export function lockFile(project: Project, name: string): string {
 }
 
 /** Who holds the lock now, or null. A line that a killed holder left behind does not count. */
-export function holderOf(project: Project, name: string): LockHolder | null {
+export function findLockHolder(project: Project, name: string): LockHolder | null {
   const file = lockFile(project, name)
-  const holder = holderLine(file)
+  const holder = readHolderLine(file)
   return holder && isLocked(file) ? holder : null
 }
 
-export function holderLine(file: string): LockHolder | undefined {
+export function readHolderLine(file: string): LockHolder | undefined {
   const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
   return isObject(line) ? (line as unknown as LockHolder) : undefined
 }

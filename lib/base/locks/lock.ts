@@ -2,19 +2,19 @@ import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:f
 import { dirname } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { Refusal } from '../errors/refusal.ts'
-import { ifRoom } from '../files/disk-space.ts'
+import { ignoreFullDisk } from '../files/disk-space.ts'
 import { readIfPresent, unlessMissing } from '../files/files.ts'
 import type { Project } from '../project/project.ts'
 import { stateFolder } from '../project/state-folders.ts'
 import { flock } from './flock.ts'
-import { describeHolder, holderLine, lockFile } from './holders.ts'
+import { describeHolder, lockFile, readHolderLine } from './holders.ts'
 
 export interface LockRequest {
   /** The command that will hold the lock, for whoever finds it taken. */
   holder: string
   task?: string
   waitSeconds: number
-  /** The code that refuses when the wait runs out. */
+  /** The error code to use when the wait runs out. */
   busy: string
   signal?: AbortSignal
   /** `context.locks`. If the lock is among them, it is taken over without waiting. */
@@ -61,7 +61,7 @@ export async function lock(
     task,
   }
   ftruncateSync(descriptor)
-  ifRoom(() => writeSync(descriptor, `${JSON.stringify(line)}\n`))
+  ignoreFullDisk(() => writeSync(descriptor, `${JSON.stringify(line)}\n`))
   let isHandedOver = false
   return {
     file,
@@ -71,7 +71,7 @@ export async function lock(
     },
     [Symbol.dispose]() {
       if (!isHandedOver) ftruncateSync(descriptor)
-      if (callersLine) ifRoom(() => writeSync(descriptor, callersLine))
+      if (callersLine) ignoreFullDisk(() => writeSync(descriptor, callersLine))
       release()
     },
   }
@@ -88,7 +88,7 @@ export async function waitUntilFree(project: Project, name: string, signal: Abor
 }
 
 function busy(file: string, request: LockRequest): Refusal {
-  const line = holderLine(file)
+  const line = readHolderLine(file)
   const who = line ? describeHolder(line) : 'another process'
   return new Refusal({
     code: request.busy,

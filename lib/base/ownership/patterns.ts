@@ -14,7 +14,7 @@ export function hasWildcard(text: string): boolean {
   return WILDCARD.test(text)
 }
 
-export function isTooIntricate(pattern: string): boolean {
+export function hasTooManyWildcards(pattern: string): boolean {
   return pattern.length > LONGEST_PATTERN || pattern.split(/\*+/).length > MOST_WILDCARDS + 1
 }
 
@@ -22,7 +22,7 @@ export function isTooIntricate(pattern: string): boolean {
 export function patternProblem(pattern: string): string | undefined {
   if (pattern.startsWith('!')) return 'starts with "!", but a pattern cannot exclude files'
   if (isDirectoryEntry(pattern)) return 'ends in "/", but a pattern matches files'
-  if (isTooIntricate(pattern)) {
+  if (hasTooManyWildcards(pattern)) {
     return `has more than ${MOST_WILDCARDS} stars or ${LONGEST_PATTERN} characters`
   }
   return pathProblem(pattern)

@@ -17,7 +17,7 @@ export function isPlaceholder(worktree: string, path: string): boolean {
 }
 
 /** The paths of a worktree that are placeholders, unless Git tracks them. */
-export function possiblePlaceholders(worktree: string): string[] {
+export function listPossiblePlaceholders(worktree: string): string[] {
   const inside = listIfPresent(join(worktree, '.claude')).map(({ name }) => `.claude/${name}`)
   return [...PLACEHOLDER_NAMES, ...inside].filter(
     (path) => statIfPresent(join(worktree, path)) && isPlaceholder(worktree, path),

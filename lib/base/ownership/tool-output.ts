@@ -8,7 +8,7 @@ const NEVER_A_FIXTURE = [
 ]
 
 /** Whether a new path has a name that tools leave behind, ignored by Git or not. */
-export function isLitter(path: string): boolean {
+export function hasToolOutputName(path: string): boolean {
   return TOOL_LEAVINGS.test(path)
 }
 

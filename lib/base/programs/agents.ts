@@ -5,7 +5,7 @@ import { dirname, isAbsolute, normalize, resolve } from 'node:path'
 import type { ModelIds } from '#schemas/model-map'
 import agents from '../../../share/agents.json'
 import { Refusal } from '../errors/refusal.ts'
-import { isFile, withoutDetours } from '../files/files.ts'
+import { isFile, normalizeThroughLinks } from '../files/files.ts'
 import { withHome } from '../process/environment.ts'
 import { findProgram } from '../process/search-path.ts'
 import { shellCommand } from '../text/text.ts'
@@ -73,7 +73,7 @@ function programMissing(name: string): Refusal {
 
 /** A view lacks the folders that a path only passes through, as `a` in `/a/../script`. */
 function asSeenInView(word: string): string {
-  return isAbsolute(word) && isFile(word) ? withoutDetours(word) : word
+  return isAbsolute(word) && isFile(word) ? normalizeThroughLinks(word) : word
 }
 
 export function requireSocat(): void {

@@ -4,7 +4,7 @@ import { findProgram } from '../process/search-path.ts'
 export const INSTALL_BUBBLEWRAP =
   "Install it with: sudo apt-get install bubblewrap (or your distribution's package of that name)."
 
-/** What to do about bubblewrap's own complaints, first match first. */
+/** Remedies for bubblewrap's own errors. The first match is used. */
 const REMEDIES: [RegExp, string][] = [
   [
     /mount proc/i,
@@ -21,10 +21,10 @@ const REMEDIES: [RegExp, string][] = [
 
 export const SANDBOX_UNAVAILABLE = 'sandbox_unavailable'
 
-/** Whom a worker's sandbox runs as. Under user 0 a nested sandbox could not start. */
+/** The user id inside a worker's sandbox. Under user 0 a nested sandbox could not start. */
 export const SANDBOX_USER = process.getuid?.() || 1000
 
-/** The flags that cut a sandbox off. `concorde doctor` tries the very same ones. */
+/** The flags that isolate a sandbox. `concorde doctor` tries the very same ones. */
 export function isolation({ network, user }: { network: boolean; user?: number }): string[] {
   return [
     ...['--unshare-all', '--unshare-user', ...(network ? ['--share-net'] : [])],
@@ -54,7 +54,7 @@ export function couldNotStart(complaint: string): Refusal {
   const remedy = REMEDIES.find(([pattern]) => pattern.test(complaint))?.[1]
   return unavailable(
     `bubblewrap could not build the sandbox: ${complaint}`,
-    remedy ?? 'Put right what bubblewrap reports, then run the command again.',
+    remedy ?? 'Fix what bubblewrap reports, then run the command again.',
   )
 }
 

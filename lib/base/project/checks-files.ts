@@ -28,7 +28,7 @@ export interface ChecksFile {
 
 const CHECKS_FILE = /^[^.].*\.json$/i
 
-/** What Git, editors and file managers leave in a folder, and a README. Nobody takes these for checks. */
+/** Files that are ignored in the checks folder: a README, and what Git, editors and file managers leave. */
 const UNRELATED_FILE =
   /^\.(?!module\..*\.json$)|~$|^#.*#$|^(?:Thumbs\.db|desktop\.ini|README(?:\.md)?)$/i
 
@@ -37,21 +37,21 @@ export function readChecksFiles(root: string, modules: string[] | undefined): Ch
   const names = listIfPresent(join(root, CHECKS_FOLDER)).map(({ name }) => name)
   const seen = new Map<string, Check>()
   return sortedByBytes(names.filter((name) => !UNRELATED_FILE.test(name))).map((name) => {
-    if (!CHECKS_FILE.test(name)) return unreadFile(name)
+    if (!CHECKS_FILE.test(name)) return unreadFileError(name)
     const path = `${CHECKS_FOLDER}/${name}`
     const { module, checks, faults } = readChecksFile(root, path, name.slice(0, -'.json'.length))
     for (const check of checks) {
       const twin = seen.get(check.id)
       if (twin) faults.push(repeatedId(check, twin))
       else seen.set(check.id, check)
-      faults.push(...unsoundPaths(check))
+      faults.push(...invalidPathErrors(check))
     }
-    if (modules && !modules.includes(module)) faults.push(strayFile(path, module, modules))
+    if (modules && !modules.includes(module)) faults.push(unknownModuleError(path, module, modules))
     return { module, checks, faults }
   })
 }
 
-/** A refusal for each input that is not plainly there. `root` is a real path. */
+/** A refusal for each input that is missing or is a symbolic link. `root` is a real path. */
 export function missingInputs(root: string, check: Check): Refusal[] {
   return check.inputs.flatMap((path, index) => {
     if (pathProblem(path)) return []
@@ -95,7 +95,7 @@ function repeatedId(check: Check, twin: Check): Refusal {
   return check.refusal('invalid_check', ['id'], detail, 'Give each check an id of its own.')
 }
 
-function unsoundPaths(check: Check): Refusal[] {
+function invalidPathErrors(check: Check): Refusal[] {
   return (['inputs', 'scratch'] as const).flatMap((key) =>
     check[key].flatMap((path, index) => {
       const problem = pathProblem(path)
@@ -106,7 +106,7 @@ function unsoundPaths(check: Check): Refusal[] {
 }
 
 /** Its checks would never run, and nobody would notice. */
-function unreadFile(name: string): ChecksFile {
+function unreadFileError(name: string): ChecksFile {
   const module = name.replace(/^\.|\.(?:json\w*|ya?ml|toml|txt)\b.*$/gi, '')
   const fileName = module.startsWith('module.') ? module : 'MODULE_ID'
   const fault = new Refusal({
@@ -119,7 +119,7 @@ function unreadFile(name: string): ChecksFile {
 }
 
 /** A file named for no Module would never run, and nobody would notice. */
-function strayFile(path: string, module: string, modules: string[]): Refusal {
+function unknownModuleError(path: string, module: string, modules: string[]): Refusal {
   return new Refusal({
     code: 'invalid_check',
     detail: `a checks file is named for its Module, and no Module has the id "${module}"`,

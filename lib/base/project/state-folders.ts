@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { ifRoom } from '../files/disk-space.ts'
+import { ignoreFullDisk } from '../files/disk-space.ts'
 import { listIfPresent } from '../files/files.ts'
 import { RECEIPT } from '../parts.ts'
 import type { Project } from './project.ts'
@@ -20,11 +20,11 @@ export function stateFolder(project: Project, kind: StateFolder): string {
   mkdirSync(folder, { recursive: true })
   // Some installations have no ignore rule for these two.
   const hasRule = !['locks', 'pending'].includes(kind) && existsSync(join(project.primary, RECEIPT))
-  if (!hasRule && !existsSync(ignoreFile)) ifRoom(() => writeFileSync(ignoreFile, '*\n'))
+  if (!hasRule && !existsSync(ignoreFile)) ignoreFullDisk(() => writeFileSync(ignoreFile, '*\n'))
   return folder
 }
 
-/** The folders of one kind of record. A name with a leading dot is on its way out. */
+/** The folders of one kind of record. A name with a leading dot is being deleted. */
 export function recordFolders(project: Project, kind: StateFolder): string[] {
   const parent = statePath(project, kind)
   return listIfPresent(parent)

@@ -21,7 +21,7 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`
 }
 
-/** A list for a message, cut off where it would drown the message. */
+/** A list for a message, shortened if it is long. */
 export function listed(items: readonly string[], limit = 10): string {
   const rest = items.length - limit
   return items.slice(0, limit).join(', ') + (rest > 0 ? ` and ${rest} more` : '')

@@ -5,7 +5,7 @@ import { findCommitOnNoBranch, findUnpushedCommit } from '../../base/git/log.ts'
 import { fetchAllBranches, listRefs, setRef } from '../../base/git/refs.ts'
 import { findCommit, requireCommit } from '../../base/git/revisions.ts'
 import { listSubmodules } from '../../base/git/submodules.ts'
-import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { ClosingContext } from './context.ts'
 
@@ -40,7 +40,7 @@ function backupRef({ plan }: ClosingContext, commit: string): string {
 
 async function commitWorktree(worktree: string, id: string): Promise<string> {
   const message = `concorde: keep the uncommitted work of ${id}`
-  return commitTree(worktree, { tree: await snapshotOf(worktree), parent: 'HEAD', message })
+  return commitTree(worktree, { tree: await writeWorktreeTree(worktree), parent: 'HEAD', message })
 }
 
 /** A worktree has its own clone of each submodule, which may hold the only copy of a commit. */

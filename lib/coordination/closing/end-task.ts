@@ -1,5 +1,5 @@
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { pruneInPassing } from '../../kernel/traces/prune.ts'
+import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
 import { warnOfBackups } from './back-up-work.ts'
 import type { ClosingContext, ClosingPlan } from './context.ts'
 import { archiveSessions, stopSessions } from './end-sessions.ts'
@@ -26,7 +26,7 @@ const CLOSING_STEPS: ClosingStep[] = [
   warnOfBackups,
   warnOnFailure("The task's sessions could not be archived", archiveSessions),
   moveToHistory,
-  ({ project, warnings }) => warnings.push(...pruneInPassing(project)),
+  ({ project, warnings }) => warnings.push(...pruneWithWarnings(project)),
 ]
 
 /**

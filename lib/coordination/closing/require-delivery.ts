@@ -2,7 +2,7 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { hasPart } from '../../cli/load.ts'
-import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
+import { listDeliveries } from '../../kernel/delivery/deliveries.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 
 /** Returns the head of the task's branch, which must be a valid delivery commit. */
@@ -16,7 +16,7 @@ export async function requireDelivery(root: string, record: TaskRecord): Promise
     const remedy = `Restore it with: git branch ${branch} COMMIT, or end the task with: concorde task close ${id}`
     throw refuse('not_merged', `the branch ${branch} no longer exists`, remedy)
   }
-  const latest = (await deliveriesOf(root, id, base_commit, head)).at(-1)
+  const latest = (await listDeliveries(root, id, base_commit, head)).at(-1)
   if (!latest) throw refuse('not_merged', `the task ${id} has not been delivered`)
   if (latest.commit !== head) {
     throw refuse(

@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import type { Call, Tool } from '../../cli/mcp/tool.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
@@ -31,8 +31,8 @@ export const LOCKS: Tool = {
   answer(call) {
     const project = projectOf(call)
     const ids = readAllTasks(project, 'tasks').tasks.map(({ record }) => record.id)
-    const workspaces = ids.map((id) => [id, holderOf(project, `workspaces/${id}`)])
-    return { merge: holderOf(project, 'merge'), workspaces: Object.fromEntries(workspaces) }
+    const workspaces = ids.map((id) => [id, findLockHolder(project, `workspaces/${id}`)])
+    return { merge: findLockHolder(project, 'merge'), workspaces: Object.fromEntries(workspaces) }
   },
 }
 

@@ -13,7 +13,7 @@ import { isMergedIntoHead, requireCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
-import { uncheckedRecord } from '../../kernel/primary/lock.ts'
+import { readUncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { worktreeRemovalCommand } from '../closing/remove-worktree.ts'
 import { checkNotOwnBranch, deliveryCommand, requireDelivery } from '../closing/require-delivery.ts'
@@ -117,7 +117,7 @@ async function checkIgnoredFiles(root: string, checked: string): Promise<Refusal
 async function checkEndedWorktrees(project: Project): Promise<Refusal | undefined> {
   const history = statePath(project, 'history')
   for (const { name } of listIfPresent(history)) {
-    const record = uncheckedRecord(join(history, name))
+    const record = readUncheckedRecord(join(history, name))
     if (record?.closed?.worktree_removed !== false) continue
     // A later task may have its worktree in the same place.
     if (statIfPresent(join(record.worktree, BINDING))) continue

@@ -3,7 +3,7 @@ import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
 import type { Refusal } from '../../base/errors/refusal.ts'
-import { lackOfRoom } from '../../base/files/disk-space.ts'
+import { describeLackOfSpace } from '../../base/files/disk-space.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
 import { overwriteFromIndex } from '../../base/git/checkout.ts'
@@ -29,7 +29,10 @@ export async function checkDiskSpaceForMerge(
   const files = paths.length + new Set(paths.flatMap(foldersAbove)).size
   // Git writes one new index for the merge, and another to commit the decision log.
   const indexBytes = statSync(join(gitFolder, 'index'), { throwIfNoEntry: false })?.size ?? 0
-  return lackOfRoom(root, { bytes: contentBytes + files * BLOCK_BYTES + 2 * indexBytes, files })
+  return describeLackOfSpace(root, {
+    bytes: contentBytes + files * BLOCK_BYTES + 2 * indexBytes,
+    files,
+  })
 }
 
 /**

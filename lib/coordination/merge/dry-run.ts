@@ -2,7 +2,7 @@ import type { MergeForecast } from '#schemas/task-merged'
 import { findMergeConflicts } from '../../base/git/merge.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
-import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
+import { findMergingTask, mergeIncomplete } from '../../kernel/primary/lock.ts'
 import { requireUnendedTask } from '../tasks/record.ts'
 import { readCurrentState } from '../tasks/state.ts'
 import { inspectMerge } from './blockers.ts'
@@ -21,7 +21,7 @@ export async function dryRunMerge(
   const head = checked ?? (await findBranchCommit(project.root, record.branch))
   const conflicts =
     head && !contained ? await findMergeConflicts(project.gitFolder, before, head) : []
-  const unfinished = mergingTask(project)
+  const unfinished = findMergingTask(project)
   const refusals = [
     ...(unfinished ? [mergeIncomplete(unfinished)] : []),
     ...blockers,

@@ -12,7 +12,7 @@ import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
-import { pruneInPassing } from '../../kernel/traces/prune.ts'
+import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
 import { logHeader } from '../tasks/decision-log.ts'
 import { taskPaths } from '../tasks/record.ts'
 import {
@@ -65,7 +65,7 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
       return Promise.all([
         createWorktree(project, plan),
         findOverlapWarnings(project, record),
-        Promise.resolve(project).then(pruneInPassing),
+        Promise.resolve(project).then(pruneWithWarnings),
       ])
     },
   )

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { realPathAhead } from '../../base/files/files.ts'
+import { futureRealPath } from '../../base/files/files.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -41,7 +41,7 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
     modules: [...new Set(request.modules)],
     ...(allow.length > 0 && { allow }),
     branch: `concorde/${id}`,
-    worktree: realPathAhead(resolve(worktree)),
+    worktree: futureRealPath(resolve(worktree)),
     base_commit: await requireCommit(project.root, base ?? earlier?.base_commit ?? 'HEAD'),
     main: null,
     main_session: null,

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors/refusal.ts'
-import { describeHolder, holderOf } from '../../base/locks/holders.ts'
+import { describeHolder, findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
-import { mergeIncomplete, mergingTask } from '../../kernel/primary/lock.ts'
+import { findMergingTask, mergeIncomplete } from '../../kernel/primary/lock.ts'
 import { lockRecord, requireUnendedTask, type Task } from './record.ts'
 
 /** Rereads an unended task under its record lock, and runs `change` on it. */
@@ -18,12 +18,12 @@ export async function changeTask<Value>(
 
 /** An interrupted merge blocks every task. A running merge blocks only its own task. */
 export function requireNoMerge(project: Project, name: string): void {
-  const merging = mergingTask(project)
+  const merging = findMergingTask(project)
   if (!merging) return
-  const holder = holderOf(project, 'merge')
+  const holder = findLockHolder(project, 'merge')
   if (holder?.task !== merging.id) {
     // Read again, because the merge may have finished and released its lock between the two reads.
-    if (mergingTask(project)?.id === merging.id) throw mergeIncomplete(merging)
+    if (findMergingTask(project)?.id === merging.id) throw mergeIncomplete(merging)
   } else if (merging.id === name) {
     throw new Refusal({
       code: 'merge_busy',

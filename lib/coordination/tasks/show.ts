@@ -2,10 +2,10 @@ import { join } from 'node:path'
 import type { TaskRun, TaskSession, TaskShown } from '#schemas/task-shown'
 import { listIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
-import { deliveriesOf } from '../../kernel/delivery/deliveries.ts'
-import { type RunRecord, readRun, runFoldersIn } from '../../kernel/records/runs.ts'
+import { listDeliveries } from '../../kernel/delivery/deliveries.ts'
+import { listRunFolders, type RunRecord, readRun } from '../../kernel/records/runs.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { findTaskCommits } from './commits.ts'
 import { readEscalations } from './escalations.ts'
@@ -21,14 +21,14 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
   ])
   return {
     record,
-    runs: runFoldersIn(task.workspace)
+    runs: listRunFolders(task.workspace)
       .flatMap((each) => readRun(project, each) ?? [])
       .map(runSummary)
       .sort(byStart),
-    deliveries: commits ? await deliveriesOf(project.primary, id, base_commit, commits.head) : [],
+    deliveries: commits ? await listDeliveries(project.primary, id, base_commit, commits.head) : [],
     sessions: listSessions(task),
     escalations: readEscalations(task),
-    busy: closed ? null : holderOf(project, `workspaces/${id}`),
+    busy: closed ? null : findLockHolder(project, `workspaces/${id}`),
     decision_log: task.decisionLog,
     folder: task.folder,
   }

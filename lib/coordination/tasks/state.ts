@@ -7,7 +7,7 @@ import type { CommitSummary } from '../../base/git/log.ts'
 import { readBranchTips } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
 import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
-import { runFoldersIn } from '../../kernel/records/runs.ts'
+import { listRunFolders } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
 import { withSpareIndex } from './spare-index.ts'
 import { listUncommittedPaths } from './uncommitted.ts'
@@ -28,7 +28,7 @@ export async function readCurrentState(
   if (head && head.commit !== base_commit) {
     return isDeliveryCommit(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
   }
-  const hasRuns = runFoldersIn(task.workspace).length > 0
+  const hasRuns = listRunFolders(task.workspace).length > 0
   return hasRuns || (await hasChanges()) ? 'active' : 'open'
 }
 

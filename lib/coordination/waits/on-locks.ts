@@ -1,5 +1,5 @@
 /** Waits for work that holds a lock. The kernel frees the lock even if that work is killed. */
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import { waitUntilFree } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { requireRun, resultIn } from '../../kernel/records/runs.ts'
@@ -35,7 +35,7 @@ export async function waitForMerge(project: Project, name: string, signal: Abort
 
 /** Returns who held the lock, or null if it was free. */
 async function waitForRelease(project: Project, name: string, signal: AbortSignal) {
-  const holder = holderOf(project, name)
+  const holder = findLockHolder(project, name)
   if (holder) await waitUntilFree(project, name, signal)
   return holder
 }

@@ -4,7 +4,7 @@ import type { Ailment } from '#schemas/doctor'
 import type { TaskRecord, TaskState } from '#schemas/task'
 import { listIfPresent, realPathIfPresent } from '../../base/files/files.ts'
 import { git } from '../../base/git/run.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import { PARTS } from '../../base/parts.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -17,9 +17,9 @@ const UNENDED: TaskState[] = ['open', 'active', 'delivered', 'merging']
 
 export async function merges({ project }: InProject): Promise<Seen> {
   // Asked before and after, since a merge may begin or end while the records are read.
-  const before = holderOf(project, 'merge')
+  const before = findLockHolder(project, 'merge')
   const { tasks } = await tasksIn(project, ['merging'])
-  const holder = holderOf(project, 'merge') ?? before
+  const holder = findLockHolder(project, 'merge') ?? before
   const findings = tasks
     .filter(({ id }) => id !== holder?.task)
     .map(({ id }) => {
@@ -80,7 +80,7 @@ async function knownToGit({ primary }: Project) {
 function isClaimed(project: Project, folder: string): boolean {
   const name = basename(folder)
   if (existsSync(join(statePath(project, 'tasks'), name))) return true
-  return holderOf(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
+  return findLockHolder(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
 }
 
 function unreadableTask(line: string): Ailment {

@@ -11,14 +11,19 @@ import {
 } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { requireRoom } from '../../base/files/disk-space.ts'
-import { readIfPresent, replaceJson, statIfPresent, writeDraft } from '../../base/files/files.ts'
+import { requireDiskSpace } from '../../base/files/disk-space.ts'
+import {
+  readIfPresent,
+  replaceJson,
+  statIfPresent,
+  writeTemporaryFile,
+} from '../../base/files/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import {
   completeInstallation,
   type Journal,
   journalFile,
-  modifiedAt,
+  readModifiedTime,
 } from '../../base/installation/journal.ts'
 import { FRAMEWORK } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -73,7 +78,7 @@ export class Changes {
 
   /** A file of the user's, which is left alone if they save it before the change is complete. */
   amend(path: string, content: Buffer | string): void {
-    this.write(path, { content: Buffer.from(content), modified: modifiedAt(this.at(path)) })
+    this.write(path, { content: Buffer.from(content), modified: readModifiedTime(this.at(path)) })
   }
 
   remove(path: string): void {
@@ -86,7 +91,7 @@ export class Changes {
   apply(): void {
     if (this.paths.length === 0) return
     const writes = [...this.writes.values()]
-    requireRoom(this.project.root, {
+    requireDiskSpace(this.project.root, {
       bytes: writes.reduce((sum, { content }) => sum + content.length, 0),
       // The folders are made only after the journal, when there is no way back.
       files: writes.length + new Set([...this.writes.keys()].flatMap(foldersAbove)).size,
@@ -96,7 +101,7 @@ export class Changes {
     const fromRoot = (file: string) => relative(this.project.root, file)
     try {
       const moves = [...this.writes].map(([path, { content, mode, modified }]) => {
-        return { draft: fromRoot(writeDraft(drafts, content, mode)), path, modified }
+        return { draft: fromRoot(writeTemporaryFile(drafts, content, mode)), path, modified }
       })
       const journal: Journal = { moves, removals: [fromRoot(drafts), ...this.removals] }
       replaceJson(journalFile(this.project), journal)

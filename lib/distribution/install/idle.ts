@@ -2,11 +2,11 @@ import { basename, dirname } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { evidence, Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
-import { holderOf, lockFile } from '../../base/locks/holders.ts'
+import { findLockHolder, lockFile } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
-import { lockPrimary, uncheckedRecord } from '../../kernel/primary/lock.ts'
+import { lockPrimary, readUncheckedRecord } from '../../kernel/primary/lock.ts'
 import type { Installed } from './receipt.ts'
 
 const MERGE_WAIT_SECONDS = 10
@@ -24,7 +24,7 @@ export function requireIdle(project: Project): void {
   const runs = listIfPresent(dirname(lockFile(project, 'runs/any')))
     .map(({ name }) => basename(name, '.lock'))
     .flatMap((id) => {
-      const holder = holderOf(project, `runs/${id}`)
+      const holder = findLockHolder(project, `runs/${id}`)
       return holder ? evidence('run', id, holder.holder) : []
     })
   if (runs.length === 0) return
@@ -39,5 +39,5 @@ export function requireIdle(project: Project): void {
 }
 
 export function openTasks(project: Project): TaskRecord[] {
-  return recordFolders(project, 'tasks').flatMap((folder) => uncheckedRecord(folder) ?? [])
+  return recordFolders(project, 'tasks').flatMap((folder) => readUncheckedRecord(folder) ?? [])
 }

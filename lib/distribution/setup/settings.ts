@@ -8,7 +8,7 @@ import { listIgnoredEntries } from '../../base/git/list-files.ts'
 import { withValue } from '../../base/json/edit.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
-import { runtimeSettings } from '../../kernel/runtime/settings.ts'
+import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
 import { environmentPython } from './python.ts'
 
 /** Gives what `{python}` stands for. The environment may have been made after the first setup. */
@@ -28,7 +28,7 @@ const INSTALLED =
 export async function configureRuntime(root: string): Promise<void> {
   const bytes = readFileSync(join(root, CONFIG))
   const { runtime = [] } = parseShaped(bytes, CONFIG, configShape, 'invalid_config').value
-  const known = runtimeSettings(root).runtime.map((path) => normalize(path))
+  const known = readRuntimeSettings(root).runtime.map((path) => normalize(path))
   const missing = [...(await listIgnoredEntries(root))]
     .filter((path) => INSTALLED.test(path) && !pathProblem(path))
     .map(withoutSlash)

@@ -4,7 +4,7 @@
  */
 import { existsSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { futureRealPath, listIfPresent } from '../../base/files/files.ts'
 import { commitTree } from '../../base/git/commit.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findCommit } from '../../base/git/revisions.ts'
@@ -21,7 +21,7 @@ const IDENTITY = { name: 'Concorde', email: 'setup@concorde.invalid' }
 
 /** Holds the checkout as it is now, with its uncommitted changes. No branch or index is touched. */
 export async function openTrialWorktree({ root }: Project): Promise<string> {
-  const path = realPathAhead(join(root, TRIAL))
+  const path = futureRealPath(join(root, TRIAL))
   using index = new PrivateIndex(root)
   index.copyWorktreeIndex()
   // A task's worktree would not have the files that Git cannot add either.
@@ -38,7 +38,7 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
 
 /** Also one that a killed setup has left. It holds nothing but copies. */
 export async function removeTrialWorktree({ root }: Project): Promise<void> {
-  const path = realPathAhead(join(root, TRIAL))
+  const path = futureRealPath(join(root, TRIAL))
   rmSync(path, { recursive: true, force: true })
   await removeWorktree(root, path, { evenIfLocked: true, ignoreRefusal: true })
   if (existsSync(dirname(path)) && listIfPresent(dirname(path)).length === 0)

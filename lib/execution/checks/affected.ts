@@ -1,4 +1,4 @@
-/** Which checks a change can have made fail. Every command that selects checks goes by this. */
+/** Which checks a change can have made fail. Every command that selects checks uses this. */
 
 import { normalize } from 'node:path'
 import type { ModuleSummary } from '#schemas/modules'
@@ -8,7 +8,7 @@ import { CONFIG } from '../../base/project/file-names.ts'
 import { callCommand } from '../../cli/call.ts'
 import { isSelective } from './selective.ts'
 
-export interface Reach {
+export interface Affected {
   /** The Modules whose checks must run. */
   modules: Set<string>
   /** The changed paths. */
@@ -18,13 +18,13 @@ export interface Reach {
 }
 
 /** What a change to the `named` Modules, and the worktree's change since `base`, can affect. */
-export async function reachOf(
+export async function findAffected(
   root: string,
   named: ModuleSummary[],
   { base, dependents }: { base?: string; dependents: boolean },
-): Promise<Reach> {
+): Promise<Affected> {
   const [ofNamed, ofChange] = await Promise.all([
-    // A Module's entry stands for the Module: to `impact`, a change to either affects the same others.
+    // `impact` takes paths, so each named Module is passed as the path of its main document.
     dependents && named.length > 0
       ? callCommand({ root }, 'impact', { paths: named.map(({ entry }) => entry) }).then(
           ({ result }) => result,
@@ -60,7 +60,7 @@ export async function reachOf(
   }
 }
 
-/** Each word that may be a path, also inside a script for `sh -c`. A pattern stands for its folder. */
+/** Each word that may be a path, also inside a script for `sh -c`. For a wildcard pattern, it gives the folder. */
 export function pathsInCommand({ argv }: Check): string[] {
   const pieces = argv
     .flatMap((word) => (word === '{python}' ? CONFIG : word.split(/[\s'"=;:,()<>|&]+/)))

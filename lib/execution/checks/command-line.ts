@@ -5,7 +5,7 @@ import { inMebibytes, MIB } from '../../base/files/sizes.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import type { Project } from '../../base/project/project.ts'
-import { runtimeSettings } from '../../kernel/runtime/settings.ts'
+import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
 import { TESTS_WORD } from './selective.ts'
 
 /** Linux gives a program 2 MiB for its arguments and its environment, unless the stack is set otherwise. */
@@ -34,7 +34,7 @@ function withinLimit(tests: string[], check: Check, index: number): string[] {
 }
 
 function projectPython({ root, primary }: Project, check: Check, index: number): string {
-  const { python } = runtimeSettings(root)
+  const { python } = readRuntimeSettings(root)
   const refuse = (detail: string) =>
     check.refusal(
       'project_python_missing',

@@ -4,7 +4,7 @@ import { realPathIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { inherited } from '../../base/process/environment.ts'
 
-/** From the home folder, unless absolute. Sockets that lend out the user's rights count too. */
+/** Relative to the home folder, unless absolute. Includes sockets through which a program could act as the user. */
 const STORES = [
   ...['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.netrc', '.vault-token'],
   ...['.git-credentials', '.config/git/credentials', '.config/gh', '.config/glab-cli'],
@@ -27,7 +27,7 @@ const VARIABLES_THAT_NAME_STORES = [
 ]
 
 /** The real paths of the well-known credential stores that this machine has. */
-export function credentialStores(): string[] {
+export function findCredentialStores(): string[] {
   const named = Object.values(inherited(VARIABLES_THAT_NAME_STORES))
     .flatMap((list) => list.split(delimiter))
     .filter(Boolean)

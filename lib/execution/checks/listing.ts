@@ -1,4 +1,4 @@
-/** What a check's copy of the worktree holds. All that is left out of it is decided here. */
+/** Decides which files go into a check's copy of the worktree. */
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { sum } from '../../base/collections.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'

@@ -11,7 +11,7 @@ import type { SelectedCheck } from './selection.ts'
 /** The digest of each file that a check's result depends on, by path. */
 export type Measurement = Map<string, string>
 
-/** Refuses a check whose paths are not plainly in the project. Called before any command runs. */
+/** Refuses a check whose paths are missing, or lead through a symbolic link. Called before any command runs. */
 export function requirePlainPaths(root: string, check: Check, runtime: RuntimePath[]): void {
   const [missing] = missingInputs(root, check)
   if (missing) throw missing

@@ -1,4 +1,4 @@
-/** The Modules that checks belong to, as the Spec tools or else the checks' own files tell. */
+/** Finds the Modules that checks belong to: from the Specs, or without Specs from the names of the checks files. */
 
 import type { ModuleSummary } from '#schemas/modules'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -10,8 +10,8 @@ import { hasPart } from '../../cli/load.ts'
 /** The bound files of some Modules. */
 export type ModuleFiles = Map<string, string[]>
 
-/** Undefined in a project without Specs, where a checks file's name is all there is to a Module. */
-export async function registeredModules(root: string): Promise<string[] | undefined> {
+/** Undefined in a project without Specs, where a Module is only the name of a checks file. */
+export async function readRegisteredModules(root: string): Promise<string[] | undefined> {
   if (!hasPart(root, 'spec')) return undefined
   try {
     return (await listModules(root, [])).map(({ id }) => id)
@@ -26,7 +26,7 @@ export async function listModules(root: string, modules: string[]): Promise<Modu
   return (await callCommand({ root }, 'modules', { modules })).result.modules
 }
 
-export async function boundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
+export async function listBoundFiles(root: string, modules: string[]): Promise<ModuleFiles> {
   if (modules.length === 0) return new Map()
   const list = (await callCommand({ root }, 'modules', { modules, files: true })).result
   return new Map(list.modules.map(({ id, files = [] }) => [id, files]))

@@ -18,14 +18,14 @@ import { fileOfTest } from './selective.ts'
 
 export interface Comparison {
   revision: string
-  /** Keeps the outcomes on the base. One that is there already is used again. */
+  /** The folder that caches the results on the base commit. */
   folder: string
 }
 
 type Outcome = Pick<BaseResult, 'status' | 'exit_code' | 'log'>
 
 /** Undefined when the base has nothing that the result could be compared with. */
-export async function resultOnBase(
+export async function runOnBase(
   check: SelectedCheck,
   result: CheckResult,
   { revision, folder }: Comparison,
@@ -62,7 +62,7 @@ export async function resultOnBase(
   return { commit, status, exit_code, log, same_failure: isSame }
 }
 
-/** A check that the change has added or edited would fail on the base for lack of what it runs. */
+/** A check that the change added or edited would fail on the base only because its script is not there yet. */
 function asOnBase(check: SelectedCheck, changes: GitChange[]): SelectedCheck | undefined {
   const changed = new Set(changes.map(({ path }) => path))
   // A submodule cannot be put back without its own checkout.

@@ -6,7 +6,7 @@ import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
 import { html as xml } from '../../base/text/html.ts'
 import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { asText, linesOf, section, table } from '../../cli/text/layout.ts'
-import { excerptOf } from '../../kernel/checks/excerpt.ts'
+import { readExcerpt } from '../../kernel/checks/excerpt.ts'
 
 export const CHECK_RULE: RuleDescription = {
   id: 'CONCORDE-CHECK-FAILED',
@@ -67,6 +67,6 @@ ${checks.map(testCase)}${unrun}  </testsuite>
 function testCase({ check_id, module, status, exit_code, seconds, log }: CheckResult) {
   const message = status === 'timeout' ? 'ran out of time' : `exited with status ${exit_code}`
   const failure =
-    status !== 'passed' && xml`<failure message="${message}">${excerptOf(log, QUOTED)}</failure>`
+    status !== 'passed' && xml`<failure message="${message}">${readExcerpt(log, QUOTED)}</failure>`
   return xml`    <testcase classname="${module}" name="${check_id}" time="${seconds}">${failure}</testcase>\n`
 }

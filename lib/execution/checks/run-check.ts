@@ -10,7 +10,7 @@ import { Trace } from '../../kernel/records/trace.ts'
 import { type AttemptSite, attemptCheck } from './attempt.ts'
 import { moduleCheckFailure } from './failure.ts'
 import { differingPaths, type Measurement, sourceDigest } from './measure.ts'
-import { type Comparison, resultOnBase } from './on-base.ts'
+import { type Comparison, runOnBase } from './on-base.ts'
 import type { SelectedCheck } from './selection.ts'
 
 export interface CheckSite extends AttemptSite {
@@ -63,7 +63,7 @@ async function runAndCompare(
     seconds,
   }
   if (status === 'passed') return { result, outcome: status }
-  const base = site.comparison && (await resultOnBase(check, result, site.comparison, site))
+  const base = site.comparison && (await runOnBase(check, result, site.comparison, site))
   if (base) result.base = base
   return { result, outcome: status, failure: moduleCheckFailure(check, execution, base) }
 }
@@ -72,7 +72,7 @@ export function staleEvidence(subject: string, paths: string[]): Refusal {
   return new Refusal({
     code: 'stale_evidence',
     reason: 'environment',
-    explanation: 'the result would speak of files that are no longer there',
+    explanation: 'the result would be for files that have changed since',
     detail: `inputs changed while ${subject} ran: ${listed(paths)}`,
     remedy: 'Run the checks again when nothing else is writing to the worktree.',
   })

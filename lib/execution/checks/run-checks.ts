@@ -22,7 +22,7 @@ export interface RunOptions {
   jobs: number
   /** Where the logs go. Without it, the checks are recorded as an unbound run. */
   folder?: string
-  /** A revision on whose merge base each check that fails is run too. */
+  /** Each failing check is also run on the merge base with this revision. */
   base?: string
   /** Where those outcomes are kept; by default beside the logs. */
   baseFolder?: string
@@ -43,11 +43,11 @@ export async function runChecks(
     }
     requireBubblewrap()
     const id = newRunId('check')
-    // Held so that its record reads as running, and not as lost.
+    // Without this lock, other commands would report the run as lost.
     const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' }
     using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
     if (folder === undefined) {
-      trace = unboundTrace(project, id, selection)
+      trace = startUnboundTrace(project, id, selection)
       folder = join(trace.folder, 'checks')
     }
     // No check's id can begin with an underscore.
@@ -70,12 +70,12 @@ export async function runChecks(
   }
 }
 
-function unboundTrace(project: Project, id: string, { modules }: Selection): Trace {
+function startUnboundTrace(project: Project, id: string, { modules }: Selection): Trace {
   const metadata = { command: 'check', modules }
   return Trace.start(join(stateFolder(project, 'unbound'), id), { id, kind: 'run', metadata })
 }
 
-/** A check that fails stops no other. One that cannot be trusted stops them all. */
+/** A failing check does not stop the others. A check that throws, as when its inputs changed, stops them all. */
 async function runAll({ checks, files }: Selection, jobs: number, site: CheckSite) {
   const giveUp = new AbortController()
   const stop = AbortSignal.any([site.stop, giveUp.signal])

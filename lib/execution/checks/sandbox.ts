@@ -13,12 +13,12 @@ import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { NETWORK_VARIABLES } from '../../kernel/bubblewrap/network.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
-import { trackedFixtures } from '../../kernel/runtime/fixtures.ts'
-import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
+import { listTrackedFixtures } from '../../kernel/runtime/fixtures.ts'
+import { primaryCheckoutLinks, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
-import { runtimeSettings } from '../../kernel/runtime/settings.ts'
-import { credentialStores } from './credentials.ts'
-import { throwawayCopies } from './throwaway.ts'
+import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
+import { findCredentialStores } from './credentials.ts'
+import { copyScratchPaths } from './throwaway.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
 const OWN_FOLDER = '/dev/shm/check'
@@ -32,8 +32,8 @@ const JAVA_BUILD_TOOL = /(?:^|[\s/])(?:mvn|gradle)w?(?:\s|$)/
 export async function findRuntime(project: Project): Promise<RuntimePath[]> {
   const finder = new RuntimeFinder(
     project,
-    runtimeSettings(project.root).runtime,
-    await trackedFixtures(project.root, project.primary),
+    readRuntimeSettings(project.root).runtime,
+    await listTrackedFixtures(project.root, project.primary),
   )
   const files = await listTrackedAndUntrackedFiles(project.root)
   const parents = new Set([...files, ...finder.exact.map(({ path }) => path)].map(parentOf))
@@ -49,7 +49,7 @@ export function checkSandbox(
   check: Pick<Check, 'argv' | 'env' | 'network' | 'scratch'>,
   runtime: RuntimePath[],
   scratch: Scratch,
-  /** What stands in the worktree's place. */
+  /** The mounts that replace the worktree. */
   worktree: Mount[],
 ): Sandbox {
   const { root } = project
@@ -73,7 +73,7 @@ export function checkSandbox(
     ...check.env,
   }
 
-  const throwaway = throwawayCopies(check.scratch, runtime, scratch)
+  const throwaway = copyScratchPaths(check.scratch, runtime, scratch)
   const unwritten = runtime.filter(({ path }) => !throwaway.some((copy) => copy.path === path))
   const mounts = [
     readOnly('/'),
@@ -93,15 +93,15 @@ export function outermost(points: RuntimePath[]): RuntimePath[] {
 }
 
 /** The real paths that no check may see. */
-export function hiddenPaths(project: Project): string[] {
+export function findHiddenPaths(project: Project): string[] {
   const worktrees = realPathIfPresent(join(project.root, WORKTREES)) ?? []
-  const paths = [...credentialStores(), ...listOtherWorktrees(project)].concat(worktrees)
+  const paths = [...findCredentialStores(), ...listOtherWorktrees(project)].concat(worktrees)
   return paths.filter((path) => path !== project.root && existsSync(path))
 }
 
 function masks(project: Project, scratch: Scratch): Mount[] {
   const { root } = project
-  const hidden = hiddenPaths(project)
+  const hidden = findHiddenPaths(project)
   const isHiddenAlready = (path: string) =>
     hidden.some(
       (outer) => isWithin(dirname(path), outer) && !(isWithin(root, outer) && isWithin(path, root)),
@@ -119,5 +119,5 @@ function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
   if (root === primary) return []
   const names = [...readdirSync(root), ...runtime.map(({ path }) => path.replace(/\/.*/, ''))]
   const needed = [gitFolder, join(primary, FRAMEWORK)].filter(existsSync)
-  return [...primaryStandIn(project, names), ...needed.map((path) => readOnly(path))]
+  return [...primaryCheckoutLinks(project, names), ...needed.map((path) => readOnly(path))]
 }

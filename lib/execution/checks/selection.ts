@@ -4,14 +4,14 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { type Check, readChecksFiles } from '../../base/project/checks-files.ts'
 import type { Project } from '../../base/project/project.ts'
-import { reachOf } from './affected.ts'
+import { findAffected } from './affected.ts'
 import { commandOf } from './command-line.ts'
 import {
-  boundFiles,
+  listBoundFiles,
   listModules,
   type ModuleFiles,
   modulesByFileName,
-  registeredModules,
+  readRegisteredModules,
 } from './modules.ts'
 import { isSelective, type SelectedTests, selectTests } from './selective.ts'
 import { inShard } from './shard.ts'
@@ -47,14 +47,15 @@ export interface Selection {
 /** The checks of the Modules that a request selects, and then every selective check. */
 export async function selectChecks(project: Project, request: CheckRequest): Promise<Selection> {
   const { root } = project
-  const registered = await registeredModules(root)
+  const registered = await readRegisteredModules(root)
   const all = loadChecks(root, registered)
   const isInShard = inShard(request.shard)
   requireChecks(request.only, all)
   const isNarrowed = request.base !== undefined || request.modules.length > 0
   const named =
     registered && request.modules.length > 0 ? await listModules(root, request.modules) : []
-  const reach = registered && isNarrowed ? await reachFor(root, all, named, request) : undefined
+  const reach =
+    registered && isNarrowed ? await findAffectedIfNeeded(root, all, named, request) : undefined
   const wanted = all.filter(
     ({ id }) => isInShard(id) && (request.only.length === 0 || request.only.includes(id)),
   )
@@ -67,14 +68,14 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   )
   const selective = wanted.filter(isSelective)
   const isDue = ({ when }: Check) => when === 'always' || request.readiness
-  // A change to a selective check itself concerns every test that it could be given.
+  // If a selective check itself has changed, it runs every test that it can.
   const tested = touched.some(isSelective) ? (registered ?? []) : modules
   const tests =
     registered && tested.length > 0 && selective.some(isDue)
       ? await selectTests(root, tested, reach?.paths)
       : undefined
   const withoutTests =
-    reach && tested.length === 0 ? 'the change concerns no Module' : lackIn(tests)
+    reach && tested.length === 0 ? 'the change concerns no Module' : reasonToSkip(tests)
 
   const checks: SelectedCheck[] = []
   const skipped: SkippedCheck[] = []
@@ -87,30 +88,30 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   }
 
   const measured = registered ? [...new Set(checks.flatMap(measuredModules))] : []
-  const listFiles = () => boundFiles(root, measured)
+  const listFiles = () => listBoundFiles(root, measured)
   return { modules, checks, skipped, files: await listFiles(), listFiles }
 }
 
 /** Finding the dependents means reading every import, so it is done only if that could add a check. */
-async function reachFor(
+async function findAffectedIfNeeded(
   root: string,
   checks: Check[],
   named: ModuleSummary[],
   request: CheckRequest,
 ) {
-  if (!request.dependents || checks.some(isSelective)) return reachOf(root, named, request)
+  if (!request.dependents || checks.some(isSelective)) return findAffected(root, named, request)
   const [direct, all] = await Promise.all([
-    reachOf(root, named, { ...request, dependents: false }),
+    findAffected(root, named, { ...request, dependents: false }),
     listModules(root, []),
   ])
   const parents = new Map(all.map(({ id, parent }) => [id, parent]))
   for (const id of direct.modules) direct.modules.add(parents.get(id) ?? id)
   const isComplete = checks.every(({ module }) => direct.modules.has(module))
-  return isComplete ? direct : reachOf(root, named, request)
+  return isComplete ? direct : findAffected(root, named, request)
 }
 
 /** Why a selective check has nothing to run. */
-function lackIn(tests: SelectedTests | undefined): string | undefined {
+function reasonToSkip(tests: SelectedTests | undefined): string | undefined {
   if (!tests) return '{tests} needs Specs and the Spec tools, and they are not both here'
   return tests.words.length === 0
     ? 'no test declares a scenario of the selected Modules'
@@ -132,10 +133,14 @@ function requireChecks(ids: string[], all: Check[]): void {
   const unknown = ids.find((id) => !known.includes(id))
   if (unknown === undefined) return
   const remedy = `${didYouMean(unknown, known)}List them with: concorde check --list --readiness`
-  throw new Refusal({ code: 'unknown_check', detail: `no check is "${unknown}"`, remedy })
+  throw new Refusal({
+    code: 'unknown_check',
+    detail: `there is no check with the id "${unknown}"`,
+    remedy,
+  })
 }
 
-/** One bad file refuses them all. */
+/** One invalid checks file refuses the whole command, so that no check is left out unnoticed. */
 function loadChecks(root: string, registered: string[] | undefined): Check[] {
   const files = readChecksFiles(root, registered)
   const [fault] = files.flatMap(({ faults }) => faults)

@@ -31,7 +31,7 @@ export async function selectTests(
     tests.filter(({ path }) => selected.has(module) || changed.has(path)),
   )
   const words = new Set(tests.map(wordFor))
-  // A Python class that is named already brings its methods.
+  // Naming a Python class already runs its methods.
   const isInNamedClass = (word: string) =>
     [...word.matchAll(/::/g)].some(({ index }) => words.has(word.slice(0, index)))
   return {

@@ -1,7 +1,7 @@
 import { usageError } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 
-/** By its id alone, so that every machine agrees, and a check stays in its shard when others come and go. */
+/** The shard depends only on the check's id, so that every machine agrees, and a check stays in its shard when others come and go. */
 export function inShard(shard: string | undefined): (id: string) => boolean {
   if (shard === undefined) return () => true
   const [, index = 0, count = 0] = (/^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(shard) ?? []).map(Number)

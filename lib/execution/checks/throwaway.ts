@@ -7,7 +7,7 @@ import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { isData } from './listing.ts'
 
 /** A private copy that a check may write, and the project path to mount it at. */
-export interface Throwaway {
+export interface ScratchCopy {
   path: string
   copy: string
 }
@@ -18,11 +18,11 @@ interface Original {
 }
 
 /** Copies of those scratch paths that lie in a read-only runtime path. A check can write the others anyway. */
-export function throwawayCopies(
+export function copyScratchPaths(
   paths: string[],
   runtime: RuntimePath[],
   scratch: Scratch,
-): Throwaway[] {
+): ScratchCopy[] {
   const originals = paths.flatMap((path) => {
     const holder = runtime.find((each) => isWithin(path, each.path))
     return (holder && partOf(holder, path)) ?? []

@@ -13,7 +13,7 @@ import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generate
 import { findIgnored, type Ignored } from '../../kernel/runtime/ignored.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { type Listing, listWorktree, toRaw } from './listing.ts'
-import { findRuntime, hiddenPaths, outermost } from './sandbox.ts'
+import { findHiddenPaths, findRuntime, outermost } from './sandbox.ts'
 import { WorktreeCopy } from './worktree-copy.ts'
 
 /** A copy has other inodes than the index records. Git would read every file again, or call it changed. */
@@ -87,7 +87,7 @@ export class Views implements Disposable {
   /** The project paths that a mount will cover. */
   #mountedPaths(): string[] {
     const { root } = this.#project
-    const hidden = [...hiddenPaths(this.#project), this.#scratch.path]
+    const hidden = [...findHiddenPaths(this.#project), this.#scratch.path]
     return [
       ...this.readOnlyPaths.map(({ path }) => path),
       ...hidden.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),

@@ -33,7 +33,7 @@ export class WorktreeCopy {
     this.#entries = entries
   }
 
-  /** Makes the copy hold just what was listed. A folder is mended before its content, so no link is followed. */
+  /** Makes the copy hold just what was listed. A folder is restored before its content, so no link is followed. */
   async restore(linked: Set<RawPath>, stop: AbortSignal): Promise<void> {
     for (const path of [...linked, ...this.#linked]) {
       if (linked.has(path) !== this.#linked.has(path)) this.#states.delete(path)
@@ -91,7 +91,7 @@ export class WorktreeCopy {
     fs.rmdirSync(this.#at(path))
   }
 
-  /** Lists a folder that a check may have closed to us. */
+  /** Lists a folder, which a check may have made unreadable. */
   #open(folder: RawPath): RawPath[] {
     fs.chmodSync(this.#at(folder), 0o755)
     return fs.readdirSync(this.#at(folder), 'latin1').map((name) => folder + name)

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { futureRealPath, listIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { RunRequest } from './parameters.ts'
@@ -14,7 +14,7 @@ export function chooseRunFolder(
 ): string {
   const runs = binding ? join(binding.traces, 'runs') : stateFolder(project, 'unbound')
   if (input['trace-at'] === undefined) return join(runs, id)
-  const folder = realPathAhead(resolve(input['trace-at']))
+  const folder = futureRealPath(resolve(input['trace-at']))
   const isInside = binding && isWithin(dirname(folder), binding.traces)
   if (isInside && listIfPresent(folder).length === 0) return folder
   throw new Refusal({

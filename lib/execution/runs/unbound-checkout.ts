@@ -4,7 +4,7 @@ import { listIfPresent } from '../../base/files/files.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import { type Project, requireProject } from '../../base/project/project.ts'
 import { isRunId } from '../../kernel/records/runs.ts'
@@ -50,7 +50,7 @@ async function removeAbandoned(project: Project): Promise<void> {
   const worktrees = join(project.primary, WORKTREES)
   for (const { name } of listIfPresent(worktrees)) {
     const id = name.slice(PREFIX.length)
-    if (!name.startsWith(PREFIX) || !isRunId(id) || holderOf(project, `runs/${id}`)) continue
+    if (!name.startsWith(PREFIX) || !isRunId(id) || findLockHolder(project, `runs/${id}`)) continue
     // Another run may be removing it just now.
     await remove(project, join(worktrees, name)).catch(() => {})
   }

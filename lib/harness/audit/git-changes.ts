@@ -5,7 +5,7 @@ import { diffIndex, diffTrees, diffWorktree, type GitChange } from '../../base/g
 import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/objects.ts'
 import { withHookIndex } from '../../base/git/staging.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
-import { packageFolderOf, trackedFixtures } from '../../kernel/runtime/fixtures.ts'
+import { listTrackedFixtures, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { hasNonUtf8Name, NON_UTF8_NAME } from '../view/items.ts'
 import { isToolOutput } from './tool-output.ts'
 import type { Change } from './violations.ts'
@@ -44,7 +44,7 @@ export async function listChangesToAudit(
   levels: PathLevels,
 ): Promise<Change[]> {
   const hasPackages = changes.some(({ path, mode }) => !mode && packageFolderOf(path))
-  const fixtures = hasPackages ? await trackedFixtures(root) : new Set<string>()
+  const fixtures = hasPackages ? await listTrackedFixtures(root) : new Set<string>()
   return changes
     .flatMap(({ path, change, mode }) => {
       if (mode !== undefined) return { path, change, oddity: SPECIAL_KIND_OF_MODE[mode] }

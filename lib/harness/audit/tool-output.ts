@@ -2,7 +2,7 @@ import { constants, type Stats } from 'node:fs'
 import { nameOf } from '../../base/files/paths.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
 import { PLACEHOLDER_NAMES } from '../../base/ownership/placeholders.ts'
-import { isLitter, mayBeFixture } from '../../base/ownership/tool-output.ts'
+import { hasToolOutputName, mayBeFixture } from '../../base/ownership/tool-output.ts'
 import { mayBeNewFixture, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 
 /** As much of a path's status as the audit needs. It may hold this for very many. */
@@ -25,7 +25,7 @@ export function isToolOutput(
   // In any folder, since a worker's shell keeps the one that it has changed to.
   const hasSuchName = PLACEHOLDER_NAMES.includes(nameOf(path)) || /(?:^|\/)\.claude\/./.test(path)
   if (stats?.size === 0 && isRegular(stats) && hasSuchName) return true
-  if (!isLitter(path) || isNamedByGrant(path, audited.levels)) return false
+  if (!hasToolOutputName(path) || isNamedByGrant(path, audited.levels)) return false
   const isInFixture = audited.fixtures.has(packageFolderOf(path) ?? '')
   return !(isFixturePath(path, audited) && (isInFixture || audited.levels.of(path) === 'rw'))
 }

@@ -9,7 +9,7 @@ import {
   withoutSlash,
 } from '../../base/files/paths.ts'
 import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
-import { isLitter } from '../../base/ownership/tool-output.ts'
+import { hasToolOutputName } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { hasNonUtf8Name, type Item, isSameItem, NON_UTF8_NAME, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
@@ -121,7 +121,8 @@ function createSkipTest({ stage, levels, project }: View, audited: AuditedFolder
     (levels.takesNewFiles(folder) || audited.fixtures.has(packageFolderOf(folder) ?? ''))
   return (folder: string) =>
     !mustEnter.has(folder) &&
-    ((isLitter(folder) && !mayHoldFixture(folder)) || isNewCache(stage.path, project.root, folder))
+    ((hasToolOutputName(folder) && !mayHoldFixture(folder)) ||
+      isNewCache(stage.path, project.root, folder))
 }
 
 function readStaged(file: string, stats: FileStats | undefined): Item {

@@ -4,7 +4,7 @@ import type { ModelMap } from '#schemas/model-map'
 import type { ModelSet } from '#schemas/models-set'
 import type { BackendName, Choice, Reasoning, WorkerSettings } from '#schemas/workers'
 import { usageError } from '../../base/errors/refusal.ts'
-import { readIfPresent, realPathAhead } from '../../base/files/files.ts'
+import { futureRealPath, readIfPresent } from '../../base/files/files.ts'
 import { prepareFiles } from '../../base/files/write-together.ts'
 import { JsonFile, prettyJson } from '../../base/json/json.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
@@ -60,7 +60,7 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
   const changed = files.filter((file) => prettyJson(file.before) !== prettyJson(file.after))
   // Through links, since a map often lies among a user's dotfiles.
   const contents = changed.map(({ path, after }) => ({
-    path: realPathAhead(path),
+    path: futureRealPath(path),
     content: prettyJson(after),
   }))
   prepareFiles('/', contents)()

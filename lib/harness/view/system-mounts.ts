@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, resolve } from 'node:path'
-import { realPathIfPresent, unlessMissing, withoutDetours } from '../../base/files/files.ts'
+import { normalizeThroughLinks, realPathIfPresent, unlessMissing } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { type Environment, inherited } from '../../base/process/environment.ts'
@@ -91,7 +91,7 @@ export function planSystemMounts(
 
 /** Each path that exists, mounted where it really is, and linked from where it was named. */
 function mountReadOnly(paths: string[]): Mount[] {
-  const mounts = [...new Set(paths.map(withoutDetours))].flatMap((path): Mount[] => {
+  const mounts = [...new Set(paths.map(normalizeThroughLinks))].flatMap((path): Mount[] => {
     const real = realPathIfPresent(path)
     if (real === undefined) return []
     return real === path

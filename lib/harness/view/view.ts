@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs'
 import { relative } from 'node:path'
 import type { Grant } from '#schemas/grant'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { realPathAhead, realPathIfPresent } from '../../base/files/files.ts'
+import { futureRealPath, realPathIfPresent } from '../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { readTrackedModes } from '../../base/git/list-files.ts'
@@ -15,12 +15,12 @@ import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
-import { trackedFixtures } from '../../kernel/runtime/fixtures.ts'
+import { listTrackedFixtures } from '../../kernel/runtime/fixtures.ts'
 import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { findIgnored } from '../../kernel/runtime/ignored.ts'
-import { primaryStandIn, runtimeMounts } from '../../kernel/runtime/mounts.ts'
+import { primaryCheckoutLinks, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
-import { runtimeSettings } from '../../kernel/runtime/settings.ts'
+import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
 import { selectReadableGenerated } from './generated.ts'
 import { allFolders, type Folder, scanWorktree } from './scan.ts'
 import { buildStage, type Stage } from './stage.ts'
@@ -65,7 +65,7 @@ export async function planView(
   const [grant, { ignored, generated: allGenerated }, fixtures] = await Promise.all([
     pendingGrant,
     findIgnored(project),
-    trackedFixtures(root, project.primary),
+    listTrackedFixtures(root, project.primary),
   ])
   const levels = new Levels(grant)
   const readInProject = access.read
@@ -73,7 +73,12 @@ export async function planView(
     .filter((path) => path !== root && isWithin(path, root))
     .map((path) => relative(root, path))
     .filter((path) => RANK[levels.of(path)] < RANK.ro)
-  const finder = new RuntimeFinder(project, runtimeSettings(root).runtime, fixtures, readInProject)
+  const finder = new RuntimeFinder(
+    project,
+    readRuntimeSettings(root).runtime,
+    fixtures,
+    readInProject,
+  )
   const generated = (await selectReadableGenerated(root, levels, allGenerated)).filter(
     ({ path }) => !finder.exact.some((each) => isWithin(path, each.path)),
   )
@@ -95,7 +100,7 @@ export async function planView(
   await hideUntrackedLinks(root, folders)
 
   const isShown = (path: string) =>
-    runtime.some(({ source }) => isWithin(realPathAhead(path), source))
+    runtime.some(({ source }) => isWithin(futureRealPath(path), source))
   const read = access.read.filter((path) => !(isWithin(path, root) && isShown(path)))
   const system = planSystemMounts(project, { network: access.network, read, runtime })
   const env = {
@@ -133,7 +138,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch): View {
     { kind: 'temporary', at: '/tmp' },
     { kind: 'temporary', at: HOME },
     ...plan.systemMounts,
-    ...(borrows ? primaryStandIn(project, readdirSync(stage.path)) : []),
+    ...(borrows ? primaryCheckoutLinks(project, readdirSync(stage.path)) : []),
     ...stage.mounts,
     ...runtimeMounts(project, runtime, scratch),
   ]

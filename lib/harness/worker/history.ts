@@ -9,7 +9,7 @@ import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { readRecentLog } from '../../base/git/log.ts'
 import { createPatch } from '../../base/git/patches.ts'
 import { RANK } from '../../base/ownership/levels.ts'
-import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { allFolders } from '../view/scan.ts'
 import type { ViewPlan } from '../view/view.ts'
 
@@ -66,7 +66,7 @@ function createReadableFilter({ project: { root }, rootFolder, levels }: ViewPla
 }
 
 async function createDiffSince(root: string, base: string, readable: Readable): Promise<Buffer> {
-  const trees: [string, string] = [base, await snapshotOf(root)]
+  const trees: [string, string] = [base, await writeWorktreeTree(root)]
   const changed = (await diffTrees(root, ...trees)).map(({ path }) => path)
   // Git takes a path for a folder too, and a file may have replaced a folder of hidden files.
   const folders = new Set(changed.flatMap(foldersAbove))

@@ -5,7 +5,7 @@ import type { WorkerRound } from '#schemas/worker-round'
 import discardedMessage from '../../../share/prompts/harness/discarded.md'
 import keptMessage from '../../../share/prompts/harness/kept.md'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
-import { ifRoom, requireRoom } from '../../base/files/disk-space.ts'
+import { ignoreFullDisk, requireDiskSpace } from '../../base/files/disk-space.ts'
 import { replaceJson } from '../../base/files/files.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
@@ -78,7 +78,7 @@ export async function runRound(
   const error = failure?.toLink({ level: 'workers', actor }) ?? null
   error?.evidence.push(evidence('transcript', record.path(TRANSCRIPT)))
 
-  ifRoom(() => {
+  ignoreFullDisk(() => {
     if (audit) replaceJson(join(round.folder, 'audit.json'), audit)
     if (progress.worker) replaceJson(join(round.folder, 'worker.json'), progress.worker)
   })
@@ -126,7 +126,7 @@ async function runAgentAndApply(
   progress: Progress,
 ): Promise<Refusal | undefined> {
   const { root } = plan.project
-  requireRoom(plan.project.primary)
+  requireDiskSpace(plan.project.primary)
   using scratch = new SandboxScratch()
   const view = layOutView(plan, scratch)
   const history = scratch.folder('history')

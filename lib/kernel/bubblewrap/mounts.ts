@@ -24,7 +24,7 @@ export function mountArguments(mounts: Mount[]): string[] {
   const ordered = unique
     .filter((mount) => mount.kind !== 'link' || !givesWay(mount))
     .sort((left, right) => left.at.length - right.at.length)
-  // Sealed last, since a mount point cannot be made in a read-only folder.
+  // Made read-only last, since a mount point cannot be made in a read-only folder.
   const sealed = ['/', ...ordered.filter(({ kind }) => kind === 'empty').map(({ at }) => at)]
   return [...ordered.flatMap(argumentsFor), ...sealed.flatMap((at) => ['--remount-ro', at])]
 }

@@ -4,7 +4,7 @@ const LINES_BEFORE = 8
 const LINES_AFTER = 60
 
 /** The parts of a log that tell what failed, in at most `limit` characters. */
-export function excerptOf(logFile: string, limit: number): string {
+export function readExcerpt(logFile: string, limit: number): string {
   const lines = readLogLines(logFile)
   const whole = lines.join('\n')
   if (whole.length <= limit) return whole

@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from 'node:fs'
 import { MIB } from '../../base/files/sizes.ts'
-import { excerptOf } from './excerpt.ts'
+import { readExcerpt } from './excerpt.ts'
 import { GAP } from './log-lines.ts'
 
 /** A check that prints more is stopped, and has failed. */
@@ -27,7 +27,7 @@ export class CheckLog {
 
   /** The lines that show what failed, introduced for use in an error message. */
   get quotation(): string {
-    const excerpt = excerptOf(this.file, QUOTED_CHARACTERS)
+    const excerpt = readExcerpt(this.file, QUOTED_CHARACTERS)
     if (!excerpt) return 'It printed nothing.'
     return `${excerpt.includes(GAP) ? 'From its log' : 'Its log ends'}:\n${excerpt}`
   }

@@ -10,10 +10,10 @@ import { PrivateIndex } from '../../base/git/private-index.ts'
 import { branchRef, moveRef } from '../../base/git/refs.ts'
 import { resetIndex, writeTree } from '../../base/git/staging.ts'
 import { listed } from '../../base/text/text.ts'
-import { deliveriesOf, deliverySubject } from './deliveries.ts'
-import { failing } from './failure.ts'
+import { deliverySubject, listDeliveries } from './deliveries.ts'
+import { rethrowAs } from './failure.ts'
 import { requireBranch, requireSameInputs, stageAndMeasure, type Workspace } from './measure.ts'
-import { unfaithfulStaging } from './staging-mismatch.ts'
+import { findStagingMismatch } from './staging-mismatch.ts'
 
 /**
  * Commits exactly what `validated` measured, or nothing. Call it with the workspace's lock held.
@@ -28,19 +28,19 @@ export async function commitDelivery(
   await requireCommittable(workspace)
   using index = new PrivateIndex(root)
   const { entries, inputs } = await stageAndMeasure(index, workspace).catch(
-    failing('stage_failed', 'Git could not stage the change'),
+    rethrowAs('stage_failed', 'Git could not stage the change'),
   )
   requireSameInputs(validated, inputs)
-  const unfaithful = await unfaithfulStaging(index, entries)
-  if (unfaithful) throw unfaithful
+  const mismatch = await findStagingMismatch(index, entries)
+  if (mismatch) throw mismatch
 
-  const earlier = await deliveriesOf(root, workspace.workspace, base, head)
+  const earlier = await listDeliveries(root, workspace.workspace, base, head)
   const latest = earlier.at(-1)
   const isAtDelivery = latest?.commit === head && latest.mismatches.length === 0
   const recovered = isAtDelivery && (await diffIndex(index, head)).length === 0
   const commit = recovered ? head : await commitAndVerify(index, workspace, head)
   await resetIndex(root).catch(
-    failing(
+    rethrowAs(
       'index_unrecorded',
       `the delivery is committed as ${commit}, but the index lags behind`,
     ),
@@ -48,26 +48,26 @@ export async function commitDelivery(
   return { commit, branch, sequence: earlier.length + (recovered ? 0 : 1), recovered }
 }
 
-/** Measures the workspace, and tells in `unfaithful` why a commit would not hold what was measured. */
+/** Measures the workspace, and tells in `mismatch` why a commit would not hold what was measured. */
 export async function measureForDelivery(workspace: Workspace) {
   await requireBranch(workspace)
   using index = new PrivateIndex(workspace.root)
   const { entries, inputs } = await stageAndMeasure(index, workspace).catch(
-    failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
+    rethrowAs('measurement_failed', `the change in ${workspace.root} could not be measured`),
   )
-  return { inputs, unfaithful: await unfaithfulStaging(index, entries) }
+  return { inputs, mismatch: await findStagingMismatch(index, entries) }
 }
 
-/** Refuses a worktree that no delivery could be committed in. Worth asking before long checks. */
+/** Refuses a worktree that no delivery could be committed in. Call it before slow checks. */
 export async function requireCommittable(workspace: Workspace): Promise<void> {
   const [unfinished] = await Promise.all([
-    unfinishedMerge(workspace.root),
+    findUnfinishedMerge(workspace.root),
     requireBranch(workspace),
   ])
   if (unfinished) throw unfinished
 }
 
-export async function unfinishedMerge(root: string): Promise<Refusal | undefined> {
+export async function findUnfinishedMerge(root: string): Promise<Refusal | undefined> {
   const [merging, conflicts] = await Promise.all([findMergeHead(root), listConflictedPaths(root)])
   if (!merging && conflicts.length === 0) return undefined
   return new Refusal({
@@ -90,7 +90,7 @@ async function commitAndVerify(
   const subject = deliverySubject(workspace.workspace)
   const tree = await writeTree(index)
   await commitIndex(index, `${subject}\n\n${goal.trimEnd()}\n`).catch(
-    failing('commit_failed', 'Git did not make the delivery commit; nothing has changed'),
+    rethrowAs('commit_failed', 'Git did not make the delivery commit; nothing has changed'),
   )
 
   const ref = branchRef(branch)

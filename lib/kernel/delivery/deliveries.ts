@@ -1,6 +1,6 @@
 import { listCommitsSince } from '../../base/git/log.ts'
 
-/** A commit that says that it delivers a workspace. It verifies when it has no mismatch. */
+/** A commit that says that it delivers a workspace. It is valid if it has no mismatch. */
 export interface Delivery {
   commit: string
   mismatches: string[]
@@ -11,7 +11,7 @@ export function deliverySubject(workspace: string): string {
 }
 
 /** The delivery commits on the first-parent history from `base` to `head`, oldest first. */
-export async function deliveriesOf(
+export async function listDeliveries(
   root: string,
   workspace: string,
   base: string,

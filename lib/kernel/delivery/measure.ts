@@ -12,7 +12,7 @@ import { readCurrentBranch } from '../../base/git/refs.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
-import { failing } from './failure.ts'
+import { rethrowAs } from './failure.ts'
 import { stageWorktree } from './snapshot.ts'
 
 /** As much of a binding as measuring and delivering need. */
@@ -23,7 +23,7 @@ export async function measureWorkspace(workspace: Workspace): Promise<Inputs> {
   await requireBranch(workspace)
   using index = new PrivateIndex(workspace.root)
   const { inputs } = await stageAndMeasure(index, workspace).catch(
-    failing('measurement_failed', `the change in ${workspace.root} could not be measured`),
+    rethrowAs('measurement_failed', `the change in ${workspace.root} could not be measured`),
   )
   return inputs
 }

@@ -3,20 +3,20 @@
 import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { removeFromIndex, stageAll, writeTree } from '../../base/git/staging.ts'
-import { possiblePlaceholders } from '../../base/ownership/placeholders.ts'
+import { listPossiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { BINDING } from '../records/binding.ts'
 
 /** Stages all that Git does not ignore, but never the binding or a sandbox's placeholders. */
 export async function stageWorktree(index: PrivateIndex): Promise<void> {
   index.copyWorktreeIndex()
-  const candidates = possiblePlaceholders(index.root)
+  const candidates = listPossiblePlaceholders(index.root)
   const placeholders = candidates.length > 0 ? await listUntrackedFiles(index, candidates) : []
   await stageAll(index)
   await removeFromIndex(index, [BINDING, ...placeholders])
 }
 
 /** Stores what `stageWorktree` stages as a Git tree, and returns the tree's id. */
-export async function snapshotOf(root: string): Promise<string> {
+export async function writeWorktreeTree(root: string): Promise<string> {
   using index = new PrivateIndex(root)
   await stageWorktree(index)
   return await writeTree(index)

@@ -13,24 +13,24 @@ import { listed } from '../../base/text/text.ts'
 
 const DIFFERENCES = [
   {
-    find: filteredFiles,
+    find: findFilteredFiles,
     cause: 'a Git filter rewrites',
     remedy:
       'Apply the filter to the files yourself, or take it off them in .gitattributes, then deliver again.',
   },
   {
-    find: unstageablePaths,
+    find: findUnstageablePaths,
     cause: 'a commit cannot hold the uncommitted work in',
     remedy: 'Commit or discard the changes inside each submodule, then deliver again.',
   },
   {
-    find: strayRepositories,
+    find: findNestedRepositories,
     cause: 'a commit would hold none of the files of the nested repository',
     remedy: 'Delete its .git, ignore it, or register it with: git submodule add',
   },
 ]
 
-export async function unfaithfulStaging(
+export async function findStagingMismatch(
   index: PrivateIndex,
   entries: TrackedChange[],
 ): Promise<Refusal | undefined> {
@@ -49,7 +49,7 @@ export async function unfaithfulStaging(
 }
 
 /** A file is kept if Git stores its bytes, or gives them back on checkout, as Git LFS does. */
-async function filteredFiles(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
+async function findFilteredFiles(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
   const onDisk = (path: string) => join(index.root, path)
   const files = entries.filter(
     ({ path, change }) => change !== 'deleted' && statIfPresent(onDisk(path))?.isFile(),
@@ -65,21 +65,24 @@ async function filteredFiles(index: PrivateIndex, entries: TrackedChange[]): Pro
 
   const checkout = index.scratch.folder('checkout')
   await exportIndexFiles(index, converted, checkout)
-  return converted.filter((path) => !isSameButForLineEnds(onDisk(path), join(checkout, path)))
+  return converted.filter((path) => !differsOnlyInLineEnds(onDisk(path), join(checkout, path)))
 }
 
-async function unstageablePaths(index: PrivateIndex): Promise<string[]> {
+async function findUnstageablePaths(index: PrivateIndex): Promise<string[]> {
   return (await diffTrackedFiles(index)).map(({ path }) => path)
 }
 
-async function strayRepositories(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
+async function findNestedRepositories(
+  index: PrivateIndex,
+  entries: TrackedChange[],
+): Promise<string[]> {
   const links = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path)
   if (links.length === 0) return []
   const registered = await listRegisteredSubmodules(index.root)
   return links.filter((path) => !registered.includes(path))
 }
 
-function isSameButForLineEnds(left: string, right: string): boolean {
+function differsOnlyInLineEnds(left: string, right: string): boolean {
   const textOf = (file: string) => readFileSync(file, 'latin1').replaceAll('\r\n', '\n')
   return digestOfFile(left) === digestOfFile(right) || textOf(left) === textOf(right)
 }

@@ -1,4 +1,4 @@
-/** What `commitPaths` is about to write, so that whoever comes after a kill can clear it away. */
+/** What `commitPaths` is about to write, so that after a kill the next command can undo it. */
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import intentShape, { type CommitIntent } from '#schemas/commit-intent'
@@ -41,7 +41,7 @@ export async function undoInterruptedCommit(project: Project): Promise<Undone[]>
       return content === undefined || digest(content) === written
     })
     .map(({ path }) => path)
-  const paths = await uncommittedPaths(root, untouched)
+  const paths = await listUncommittedPaths(root, untouched)
   await restoreToHead(root, paths)
   forgetIntent(project)
   return paths.map((path) => ({
@@ -50,8 +50,8 @@ export async function undoInterruptedCommit(project: Project): Promise<Undone[]>
   }))
 }
 
-/** The files at or below `paths` that are staged, changed or untracked, be they ignored or not. */
-export async function uncommittedPaths(root: string, paths: string[]): Promise<string[]> {
+/** The files at or below `paths` that are staged, changed or untracked, including ignored ones. */
+export async function listUncommittedPaths(root: string, paths: string[]): Promise<string[]> {
   const entries = await readStatus(root, { paths, withIgnored: true })
   return [...new Set(entries.map(({ path }) => path))]
 }

@@ -1,4 +1,4 @@
-/** Concorde's own commits on the primary branch, made while the user may be at work there. */
+/** Concorde's own commits on the primary branch, which must not disturb the user's own edits there. */
 
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -12,13 +12,13 @@ import { moveRef, readCurrentBranch } from '../../base/git/refs.ts'
 import { resetIndex, trackFiles } from '../../base/git/staging.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
-import { forgetIntent, recordIntent, restoreToHead, uncommittedPaths } from './commit-intent.ts'
+import { forgetIntent, listUncommittedPaths, recordIntent, restoreToHead } from './commit-intent.ts'
 
 export interface PathCommit {
   /** The new text of each project path; null deletes it. */
   files: Record<string, string | null>
   message: string
-  /** The code that refuses when Git does not make the commit. */
+  /** The error code to use when Git does not make the commit. */
   failed?: string
 }
 
@@ -49,7 +49,7 @@ export async function commitPaths(
     return await writeAndCommit(root, changes, message).catch(refuse)
   } finally {
     // Also after a success: Git leaves the index behind when a hook reformats our files.
-    await restoreToHead(root, await uncommittedPaths(root, paths))
+    await restoreToHead(root, await listUncommittedPaths(root, paths))
     forgetIntent(project)
   }
 }
@@ -64,7 +64,7 @@ async function missingFromHead(root: string, changes: Change[]): Promise<Change[
 }
 
 async function requireUnchanged(root: string, paths: string[]): Promise<void> {
-  const changed = await uncommittedPaths(root, paths)
+  const changed = await listUncommittedPaths(root, paths)
   if (changed.length === 0) return
   throw new Refusal({
     code: 'uncommitted_change',
@@ -95,7 +95,7 @@ async function writeAndCommit(root: string, changes: Change[], message: string):
   return verifyCommit(root, paths)
 }
 
-/** The commit just made. It is taken back if a hook has swept other files into it. */
+/** The commit just made. It is undone if a hook added other files to it. */
 async function verifyCommit(root: string, paths: string[]): Promise<string> {
   const commit = await findLastCommitOf(root, paths)
   const changed = (await diffWithParent(root, commit)).map(({ path }) => path)

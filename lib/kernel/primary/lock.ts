@@ -19,7 +19,7 @@ export interface PrimaryRequest extends Omit<LockRequest, 'busy' | 'waitSeconds'
 }
 
 export interface PrimaryLock extends HeldLock {
-  /** What a killed holder had written without committing it. */
+  /** The uncommitted files of a killed command, which taking the lock has restored or removed. */
   undone: Undone[]
 }
 
@@ -28,7 +28,7 @@ export async function lockPrimary(project: Project, request: PrimaryRequest): Pr
   const { waitSeconds = USUAL_WAIT_SECONDS, finishing } = request
   const held = await lock(project, 'merge', { ...request, waitSeconds, busy: 'merge_busy' })
   try {
-    const unfinished = mergingTask(project)
+    const unfinished = findMergingTask(project)
     if (unfinished && unfinished.id !== finishing) throw mergeIncomplete(unfinished)
     return { ...held, undone: await undoInterruptedCommit(project) }
   } catch (error) {
@@ -37,16 +37,16 @@ export async function lockPrimary(project: Project, request: PrimaryRequest): Pr
   }
 }
 
-/** The task whose merge has begun and not ended. A damaged record is for `task list` to name. */
-export function mergingTask(project: Project): TaskRecord | undefined {
+/** The task whose merge has begun and not ended. It skips a damaged record, which `task list` reports. */
+export function findMergingTask(project: Project): TaskRecord | undefined {
   const tasks = statePath(project, 'tasks')
   return listIfPresent(tasks)
-    .map(({ name }) => uncheckedRecord(join(tasks, name)))
+    .map(({ name }) => readUncheckedRecord(join(tasks, name)))
     .find((record) => record?.state === 'merging')
 }
 
 /** The record in a task's folder, for a look at one field. It may have been saved with a BOM. */
-export function uncheckedRecord(folder: string): TaskRecord | undefined {
+export function readUncheckedRecord(folder: string): TaskRecord | undefined {
   const text = new TextDecoder().decode(readIfPresent(join(folder, 'task.json')))
   return jsonOrUndefined(text) as TaskRecord | undefined
 }
@@ -58,7 +58,7 @@ export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {
   return new Refusal({
     code: 'merge_incomplete',
     reason: 'decision',
-    detail: `the merge of ${id} was interrupted: the branch stood at ${merging?.before}, and ${commit}`,
+    detail: `the merge of ${id} was interrupted: the branch was at ${merging?.before}, and ${commit}`,
     remedy: `Finish it with: concorde task merge ${id} --resume, or undo it with --abort.`,
   })
 }

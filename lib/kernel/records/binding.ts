@@ -6,7 +6,7 @@ import { parseShaped } from '../../base/json/shape.ts'
 
 export const BINDING = '.concorde/workspace.json'
 
-/** The binding of the worktree at `root`, or undefined when it is no workspace. */
+/** The binding of the worktree at `root`, or undefined if it is not a task worktree. */
 export function readBinding(root: string): Binding | undefined {
   const file = join(root, BINDING)
   const bytes = readIfPresent(file)

@@ -1,4 +1,4 @@
-/** Finding runs by their records, for whoever did not start them. */
+/** Finds runs on disk, for commands that did not start them. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import resultShape, { type RunResult } from '#schemas/run-result'
@@ -6,7 +6,7 @@ import type { TraceNode } from '#schemas/trace'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
 import { parseShaped } from '../../base/json/shape.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
 import { Trace } from './trace.ts'
@@ -24,7 +24,7 @@ export function isRunId(id: string): boolean {
 
 export function readRun(project: Project, folder: string): RunRecord | undefined {
   const first = Trace.read(folder)?.node
-  const isUnheld = first?.status === 'running' && !holderOf(project, `runs/${first.id}`)
+  const isUnheld = first?.status === 'running' && !findLockHolder(project, `runs/${first.id}`)
   // It may have ended, and let go of its lock, just after it was read.
   const node = isUnheld ? Trace.read(folder)?.node : first
   if (!node) return undefined
@@ -40,11 +40,13 @@ export function resultIn(folder: string): RunResult | undefined {
 }
 
 /** The folders of the runs in a workspace's folder, also those that `--trace-at` put elsewhere in it. */
-export function runFoldersIn(workspace: string): string[] {
+export function listRunFolders(workspace: string): string[] {
   return listIfPresent(workspace)
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(workspace, name))
-    .flatMap((folder) => (existsSync(join(folder, 'status.json')) ? folder : runFoldersIn(folder)))
+    .flatMap((folder) =>
+      existsSync(join(folder, 'status.json')) ? folder : listRunFolders(folder),
+    )
 }
 
 /** A run by its id: in the lobby, unbound, or in a current or an ended task. */
@@ -57,7 +59,7 @@ export function findRun(project: Project, id: string): RunRecord | undefined {
   }
   for (const kind of ['tasks', 'history'] as const) {
     for (const task of recordFolders(project, kind)) {
-      const folder = runFoldersIn(join(task, 'workspace')).find((each) => isRun(each, id))
+      const folder = listRunFolders(join(task, 'workspace')).find((each) => isRun(each, id))
       if (folder) return readRun(project, folder)
     }
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import traceShape, { type TraceNode, type TraceStatus, type Usage } from '#schemas/trace'
 import type { Link } from '../../base/errors/refusal.ts'
 import { digestOfFile } from '../../base/files/digest.ts'
-import { ifRoom } from '../../base/files/disk-space.ts'
+import { ignoreFullDisk } from '../../base/files/disk-space.ts'
 import { readIfPresent, replaceJson } from '../../base/files/files.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 
@@ -34,7 +34,7 @@ export interface TraceEnd {
   data?: Record<string, unknown>
 }
 
-/** The record of one piece of work. It is written at the start, so that a kill leaves it too. */
+/** The record of one piece of work. It is written at the start, so that it exists even after a kill. */
 export class Trace {
   readonly folder: string
   readonly node: TraceNode
@@ -94,9 +94,9 @@ export class Trace {
     this.#save({ status: 'running', ended_at: null, outcome: null, error: null })
   }
 
-  /** A failure that cannot be recorded for lack of room is still the one to report. */
+  /** If the disk is too full to record a failure, that failure is still the error to report. */
   end(ending: TraceEnd): void {
-    if (ending.error) ifRoom(() => this.#end(ending))
+    if (ending.error) ignoreFullDisk(() => this.#end(ending))
     else this.#end(ending)
   }
 

@@ -12,7 +12,7 @@ export function sumUsage(parts: Partial<Usage>[]): Usage {
   return total
 }
 
-/** An agent's own figures may be anything. */
+/** An agent reports these figures itself, so they are not trusted to be numbers. */
 export function isAmount(value: unknown): value is number {
   return Number.isFinite(value) && (value as number) >= 0
 }

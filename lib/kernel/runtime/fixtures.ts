@@ -31,7 +31,7 @@ export function mayBeNewFixture(root: string, folder: string): boolean {
 }
 
 /** The package folders that Git tracks in any of these checkouts. One that a task has deleted must not be borrowed. */
-export async function trackedFixtures(...checkouts: string[]): Promise<Set<string>> {
+export async function listTrackedFixtures(...checkouts: string[]): Promise<Set<string>> {
   const inCheckout = async (root: string) => {
     const tracked = groupBy(
       await listTrackedFilesInFoldersNamed(root, PACKAGE_FOLDER_NAMES),
@@ -45,7 +45,7 @@ export async function trackedFixtures(...checkouts: string[]): Promise<Set<strin
 }
 
 /** Those of `folders` that the next commit would add as fixtures. Naming them spares Git a walk of the worktree. */
-export async function newFixtures(root: string, folders: string[]): Promise<string[]> {
+export async function listNewFixtures(root: string, folders: string[]): Promise<string[]> {
   const candidates = folders.filter((folder) => mayBeNewFixture(root, folder))
   if (candidates.length === 0) return []
   const files = groupBy(await listUntrackedFiles(root, candidates), packageFolderOf)

@@ -1,4 +1,4 @@
-/** What the name and the text of a Git-ignored file say about it. Whatever is in doubt is not generated code. */
+/** What the name and the text of a Git-ignored file say about it. When in doubt, a file does not count as generated code. */
 import { nameOf } from '../../base/files/paths.ts'
 
 const CODE =

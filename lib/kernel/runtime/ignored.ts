@@ -1,7 +1,7 @@
 import { listIgnoredEntries } from '../../base/git/list-files.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findGenerated, type GeneratedFile } from './generated.ts'
-import { runtimeSettings } from './settings.ts'
+import { readRuntimeSettings } from './settings.ts'
 
 export interface Ignored {
   ignored: Set<string>
@@ -11,7 +11,7 @@ export interface Ignored {
 /** What Git ignores in the worktree, and the generated code that a view or a check gets all the same. */
 export async function findIgnored(project: Project): Promise<Ignored> {
   const { root, primary } = project
-  const { findsGenerated } = runtimeSettings(root)
+  const { findsGenerated } = readRuntimeSettings(root)
   const [ignored, inPrimary] = await Promise.all([
     listIgnoredEntries(root),
     findsGenerated && primary !== root ? listIgnoredEntries(primary) : new Set<string>(),

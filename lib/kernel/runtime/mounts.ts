@@ -19,7 +19,7 @@ export function runtimeMounts(project: Project, runtime: RuntimePath[], scratch:
  * Stands in for the primary checkout with links into the worktree. What was installed there names
  * it by absolute path (a script's first line, an editable install) and must find the code under test.
  */
-export function primaryStandIn({ root, primary }: Project, topLevelNames: string[]): Mount[] {
+export function primaryCheckoutLinks({ root, primary }: Project, topLevelNames: string[]): Mount[] {
   if (isWithin(primary, root)) return []
   return topLevelNames
     .filter((name) => name !== '.git')

@@ -3,7 +3,7 @@ import { normalize } from 'node:path'
 import { listIfPresent } from '../../base/files/files.ts'
 import { isWithin, nameOf, parentOf } from '../../base/files/paths.ts'
 import type { Project } from '../../base/project/project.ts'
-import { newFixtures, packageFolderOf } from './fixtures.ts'
+import { listNewFixtures, packageFolderOf } from './fixtures.ts'
 
 /** Something that the project's code needs in order to run, such as its installed packages. */
 export interface RuntimePath {
@@ -57,7 +57,7 @@ export class RuntimeFinder {
   /** Adds to the fixtures those `found` paths that are new ones. If there are any, the caller must search again. */
   async learnNewFixtures(found: RuntimePath[]): Promise<boolean> {
     const own = found.filter((each) => !each.isBorrowed && !this.exact.includes(each))
-    const fresh = await newFixtures(
+    const fresh = await listNewFixtures(
       this.#roots[0] as string,
       own.map(({ path }) => path),
     )

@@ -17,7 +17,7 @@ export interface RuntimeSettings {
 }
 
 /** What the project's code needs in order to run, besides its own files. */
-export function runtimeSettings(root: string): RuntimeSettings {
+export function readRuntimeSettings(root: string): RuntimeSettings {
   const workers = readSettings(root, WORKERS_FILE, 'config_invalid')
   const config = readSettings(root, CONFIG, 'invalid_config')
   const runtime = [

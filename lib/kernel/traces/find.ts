@@ -21,7 +21,7 @@ export function findNode(project: Project, name: string | undefined): string {
   const known = topFolders(project, SHELVES).map((each) => basename(each))
   throw new Refusal({
     code: 'unknown_node',
-    detail: `"${name}" is no task, run or folder that has a trace`,
+    detail: `"${name}" is not a task, a run or a folder with a trace`,
     remedy: `${didYouMean(name, known)}List them with: concorde trace list --history --unbound --format tree`,
   })
 }
@@ -43,7 +43,7 @@ function ownTask({ root }: Project): string {
   if (binding) return dirname(binding.traces)
   throw new Refusal({
     code: 'no_node',
-    detail: `no trace is named, and ${root} is no task's worktree`,
+    detail: `no task or run was named, and ${root} is not a task worktree`,
     remedy: 'Name a task or a run. They are listed by: concorde trace list --format tree',
   })
 }

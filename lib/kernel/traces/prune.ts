@@ -1,4 +1,4 @@
-/** Retention. What may still be at work is never removed, and neither is a current task. */
+/** Removes old records. It never removes work that may still be running, or a current task. */
 import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { TracePruned } from '#schemas/trace-pruned'
@@ -6,7 +6,7 @@ import tracingShape, { type Retention } from '#schemas/tracing'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent, unlessMissing } from '../../base/files/files.ts'
 import { parseShaped } from '../../base/json/shape.ts'
-import { holderOf, lockFile } from '../../base/locks/holders.ts'
+import { findLockHolder, lockFile } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
 import { Trace } from '../records/trace.ts'
@@ -18,7 +18,7 @@ const DAY = 24 * 60 * 60 * 1000
 /** A worker's transcript and its agent's own copy of it, and a task session's transcripts. */
 const CONVERSATION = /(?:^|\/)(?:transcript\.jsonl|conversation)$|^sessions\/.*\.jsonl$/
 
-/** Left in an ended task, which spares searching it again at every open and close. */
+/** Marks an ended task as pruned, so that it is not searched again at every open and close. */
 const PRUNED_MARK = '.conversations-pruned'
 const DOOMED = '.removing-'
 
@@ -26,7 +26,7 @@ export function prune(project: Project, dryRun: boolean): TracePruned {
   const { unbound_days, history_days, conversation_days } = retentionOf(project)
   const result: TracePruned = { removed: [], failed: [], dry_run: dryRun }
   const remove = (path: string) => {
-    if (!dryRun) removeAtOnce(path)
+    if (!dryRun) removeAtomically(path)
     result.removed.push(path)
   }
   const forEach = (kind: 'unbound' | 'lobby' | 'history', visit: (folder: string) => void) => {
@@ -42,7 +42,7 @@ export function prune(project: Project, dryRun: boolean): TracePruned {
   }
   const pruneRun = (folder: string) => {
     const lock = `runs/${basename(folder)}`
-    if (!hasExpired(folder, unbound_days) || holderOf(project, lock)) return
+    if (!hasExpired(folder, unbound_days) || findLockHolder(project, lock)) return
     remove(folder)
     if (!dryRun) rmSync(lockFile(project, lock), { force: true })
   }
@@ -58,8 +58,8 @@ export function prune(project: Project, dryRun: boolean): TracePruned {
   return result
 }
 
-/** For a command that prunes on the side: what went wrong, as warnings. */
-export function pruneInPassing(project: Project): string[] {
+/** For a command whose main job is something else: a failure to prune becomes a warning. */
+export function pruneWithWarnings(project: Project): string[] {
   const warning = (fault: string) => `expired traces could not be removed: ${fault}`
   try {
     return prune(project, false).failed.map(({ error }) => warning(error))
@@ -88,8 +88,8 @@ function conversationsIn(folder: string): string[] {
     .map((path) => join(folder, path))
 }
 
-/** Renamed first, so that a kill leaves no half of a record for a reader to find. */
-function removeAtOnce(path: string): void {
+/** Renamed first, so that a kill cannot leave a half-deleted record. */
+function removeAtomically(path: string): void {
   const doomed = join(dirname(path), DOOMED + basename(path))
   renameSync(path, doomed)
   rmSync(doomed, { recursive: true, force: true })

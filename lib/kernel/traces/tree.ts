@@ -6,14 +6,14 @@ import type { TraceTree } from '#schemas/trace-tree'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
-import { holderOf } from '../../base/locks/holders.ts'
+import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { readRun } from '../records/runs.ts'
 import { NO_USAGE, Trace } from '../records/trace.ts'
 import { sumUsage } from '../records/usage.ts'
 import { ACTOR } from './command.ts'
 
-/** The lock that is held for as long as a node of that kind is at work. */
+/** The lock that is held for as long as a node of that kind is running. */
 const LOCKS: Record<string, (node: TraceNode) => string> = {
   'worker-run': ({ id }) => `runs/${id}`,
   merge: ({ metadata }) => `attempts/${metadata.task}`,
@@ -58,7 +58,7 @@ export function nodesBelow(folder: string): string[] {
 
 function readNode(project: Project, path: string, isOrphan: boolean): Omit<TraceTree, 'rolled_up'> {
   try {
-    const { node, status } = standingOf(project, path, isOrphan)
+    const { node, status } = readNodeStatus(project, path, isOrphan)
     const { id, kind, outcome, started_at, ended_at, usage, metadata, references, error } = node
     const end = status === 'running' ? Date.now() : Date.parse(ended_at ?? '')
     const duration_seconds = Number.isNaN(end) ? null : (end - Date.parse(started_at)) / 1000
@@ -73,12 +73,12 @@ function readNode(project: Project, path: string, isOrphan: boolean): Omit<Trace
   }
 }
 
-function standingOf(project: Project, folder: string, isOrphan: boolean) {
+function readNodeStatus(project: Project, folder: string, isOrphan: boolean) {
   const node = Trace.read(folder)?.node
   if (!node) throw new Error(`${folder} was moved or removed while it was read`)
   if (node.status !== 'running') return { node, status: node.status }
   const run = node.kind === 'run' ? readRun(project, folder) : undefined
   const lock = LOCKS[node.kind]?.(node)
-  const isLost = lock ? !holderOf(project, lock) : isOrphan
+  const isLost = lock ? !findLockHolder(project, lock) : isOrphan
   return run ?? { node, status: isLost ? ('lost' as const) : node.status }
 }

@@ -1,4 +1,4 @@
-/** How a node reads, in a terminal and on a page alike. */
+/** The text that describes a trace node, both in a terminal and on a page. */
 import type { TraceTree } from '#schemas/trace-tree'
 import { sum } from '../../base/collections.ts'
 

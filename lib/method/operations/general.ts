@@ -8,15 +8,18 @@ import { compareBytes } from '../../base/files/paths.ts'
 import { readBlobs } from '../../base/git/objects.ts'
 import { createPatch } from '../../base/git/patches.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { failing } from '../../kernel/delivery/failure.ts'
-import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { rethrowAs } from '../../kernel/delivery/failure.ts'
+import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { sumAppliedChanges } from '../steps/applied-changes.ts'
 
-const unobservable = failing('change_unobservable', 'Git could not record what the worker changes')
+const unobservable = rethrowAs(
+  'change_unobservable',
+  'Git could not record what the worker changes',
+)
 
 /** Notes how the worktree is now, and gives the function that tells what some rounds have made of it. */
 export async function snapshotWorktree({ project: { root }, folder }: Run) {
-  const start = await snapshotOf(root).catch(unobservable)
+  const start = await writeWorktreeTree(root).catch(unobservable)
   const recordChange = async (rounds: WorkerRound[]) => {
     const applied = sumAppliedChanges(rounds)
     const files = (['added', 'modified', 'deleted'] as const)
@@ -28,7 +31,10 @@ export async function snapshotWorktree({ project: { root }, folder }: Run) {
       before: join(folder, 'before'),
     }
     const paths = files.map(({ path }) => path)
-    const trees: [string, string] = [start, paths.length > 0 ? await snapshotOf(root) : start]
+    const trees: [string, string] = [
+      start,
+      paths.length > 0 ? await writeWorktreeTree(root) : start,
+    ]
     replaceFile(change.diff, await createPatch(root, trees, paths, { binary: true }))
     const originals = await readBlobs(
       root,

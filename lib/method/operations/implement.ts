@@ -6,7 +6,7 @@ import checksFailed from '../../../share/prompts/method/checks-failed.md'
 import droppedFiles from '../../../share/prompts/method/dropped-files.md'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { isDirectoryEntry } from '../../base/files/paths.ts'
-import { isLitter } from '../../base/ownership/tool-output.ts'
+import { hasToolOutputName } from '../../base/ownership/tool-output.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { fillTemplate, firstBullets } from '../brief/markdown.ts'
 import { sumAppliedChanges } from '../steps/applied-changes.ts'
@@ -87,7 +87,7 @@ export function checksFailedBeforeTask({ checks, error }: CheckRun, rounds: numb
 /** What a worker is told of its failed checks. A file that was dropped may be why they fail. */
 export function buildRepairMessage(failed: CheckResult[], { audit }: WorkerRound): string {
   const lost = (audit?.dropped ?? []).filter(
-    (path) => !isLitter(path) && !isDirectoryEntry(path) && !/(?:^|\/)\./.test(path),
+    (path) => !hasToolOutputName(path) && !isDirectoryEntry(path) && !/(?:^|\/)\./.test(path),
   )
   const note = lost.length > 0 ? fillTemplate(droppedFiles, { paths: firstBullets(lost, 10) }) : ''
   return fillTemplate(checksFailed, { failures: `${describeFailedChecks(failed)}\n\n${note}` })

@@ -7,7 +7,7 @@ import { replaceJson } from '../../base/files/files.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { measureForDelivery, unfinishedMerge } from '../../kernel/delivery/commit.ts'
+import { findUnfinishedMerge, measureForDelivery } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
 import { runChecks } from '../steps/checks.ts'
 import { validateSpecs } from '../steps/validate-specs.ts'
@@ -37,7 +37,7 @@ export async function assessReadiness(
   { adoption }: { adoption: boolean },
 ): Promise<Assessment> {
   const { root, workspace } = binding
-  const { inputs, unfaithful } = await measureForDelivery(binding)
+  const { inputs, mismatch } = await measureForDelivery(binding)
   const { errors, warnings, loads } = await validateSpecs(run)
   const paths = await findChangedPaths(root, inputs.base, errors.length > 0)
   const existing = new Set(inputs.changed.flatMap(({ path, mode }) => (mode ? path : [])))
@@ -51,9 +51,9 @@ export async function assessReadiness(
   const checked = paths && (await runReadinessChecks(run))
   requireSameInputs(inputs, await measureWorkspace(binding))
 
-  const unfinished = await unfinishedMerge(root)
+  const unfinished = await findUnfinishedMerge(root)
   const unverified = adoption ? undefined : await findUnverifiedScenarios(run, inputs.base, paths)
-  const uncommittable = inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : unfaithful
+  const uncommittable = inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : mismatch
   const blockers = [
     ...(unfinished ? [toBlocker('structural', unfinished)] : []),
     ...structural,

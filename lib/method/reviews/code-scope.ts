@@ -12,7 +12,7 @@ import { requireMergeBase } from '../../base/git/revisions.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { snapshotOf } from '../../kernel/delivery/snapshot.ts'
+import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { formatDiff } from '../brief/diff.ts'
 import { bullets, fillTemplate } from '../brief/markdown.ts'
 import { findTaskBase } from '../steps/task-base.ts'
@@ -81,7 +81,7 @@ async function loadChangeSince(
 ): Promise<ReviewScope> {
   const [{ paths }, now] = await Promise.all([
     callCommand({ root }, 'impact', { base }).then(({ result }) => result),
-    snapshotOf(root),
+    writeWorktreeTree(root),
   ])
   const forModule = async (module: string, grant: Grant): Promise<ModuleScope> => {
     const levels = new Levels(grant)

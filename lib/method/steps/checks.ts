@@ -6,7 +6,7 @@ import { cancelled } from '../../base/process/cancellation.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
-import { excerptOf } from '../../kernel/checks/excerpt.ts'
+import { readExcerpt } from '../../kernel/checks/excerpt.ts'
 import { commandText } from '../../kernel/checks/failure.ts'
 import { bullets, fenced } from '../brief/markdown.ts'
 import { findTaskBase } from './task-base.ts'
@@ -73,7 +73,7 @@ export function describeFailedChecks(checks: CheckResult[]): string {
     const { check_id, status, exit_code, log } = result
     const exitText =
       status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
-    const excerpt = index < MOST_EXCERPTS ? ` Its log:\n\n${fenced(excerptOf(log, limit))}` : ''
+    const excerpt = index < MOST_EXCERPTS ? ` Its log:\n\n${fenced(readExcerpt(log, limit))}` : ''
     return `## ${check_id}\n\n${exitText}${describeBaseResult(result)}${excerpt}`
   })
   return sections.join('\n\n')

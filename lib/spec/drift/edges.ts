@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
 import edgesShape, { type Edge } from '#schemas/drift-edges'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { realPathAhead } from '../../base/files/files.ts'
+import { futureRealPath } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { parseJson } from '../../base/json/json.ts'
 import { requireShape } from '../../base/json/shape.ts'
@@ -37,7 +37,7 @@ export function resolveEdges(codebase: Codebase, folder: string, edges: Edge[]):
   const base = realpathSync(folder)
   const targetOf = memoize((typed): Target => {
     const given = resolve(base, typed.replaceAll('\\', '/'))
-    const absolute = isWithin(given, root) ? given : realPathAhead(given)
+    const absolute = isWithin(given, root) ? given : futureRealPath(given)
     if (!isWithin(absolute, root) || IN_NODE_MODULES.test(absolute.slice(root.length)))
       return 'external'
     const path = relative(root, absolute)

@@ -10,7 +10,7 @@ import {
 } from '../../base/files/paths.ts'
 import { listUntrackedFiles, readTrackedModes } from '../../base/git/list-files.ts'
 import { covers, isReserved } from '../../base/ownership/entries.ts'
-import { isLitter } from '../../base/ownership/tool-output.ts'
+import { hasToolOutputName } from '../../base/ownership/tool-output.ts'
 import type { WorktreeTree } from '../load/worktree-tree.ts'
 
 /**
@@ -33,7 +33,9 @@ export async function listBindableFiles(
   }
   return [
     ...[...tracked.keys()].filter(isBindable),
-    ...untracked.filter((path) => isBindable(path) && !isLitter(path) && !isProposal(path)),
+    ...untracked.filter(
+      (path) => isBindable(path) && !hasToolOutputName(path) && !isProposal(path),
+    ),
   ]
 }
 

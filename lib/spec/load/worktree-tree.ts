@@ -5,7 +5,7 @@ import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
 import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
-import { isLitter, mayBeFixture } from '../../base/ownership/tool-output.ts'
+import { hasToolOutputName, mayBeFixture } from '../../base/ownership/tool-output.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { GitIndex } from './git-index.ts'
 import { type Kind, Tree } from './tree.ts'
@@ -65,7 +65,8 @@ export class WorktreeTree extends Tree {
 
   protected async untracked(): Promise<string[]> {
     const paths = await listUntrackedFiles(this.root)
-    const isOurs = (path: string) => !isLitter(path) || (mayBeFixture(path) && TEST_DATA.test(path))
+    const isOurs = (path: string) =>
+      !hasToolOutputName(path) || (mayBeFixture(path) && TEST_DATA.test(path))
     return paths.filter((path) => isOurs(path) && !isPlaceholder(this.root, path))
   }
 

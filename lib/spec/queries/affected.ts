@@ -1,5 +1,5 @@
 import type { PathImpact } from '#schemas/impact'
-import { possiblePlaceholders } from '../../base/ownership/placeholders.ts'
+import { listPossiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { Codebase } from '../drift/codebase/codebase.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
 import { ancestorsOf, type Specs } from '../load/model.ts'
@@ -51,7 +51,7 @@ export async function findAffectedModules(
 
 /** An agent's sandbox leaves empty files such as `.bashrc` in a worktree. They are never delivered. */
 async function withoutPlaceholders({ tree }: Specs, impacts: PathImpact[]): Promise<PathImpact[]> {
-  const empty = tree instanceof WorktreeTree ? possiblePlaceholders(tree.root) : []
+  const empty = tree instanceof WorktreeTree ? listPossiblePlaceholders(tree.root) : []
   if (empty.length === 0) return impacts
   const tracked = await tree.tracked()
   return impacts.filter(({ path }) => !empty.includes(path) || tracked.includes(path))

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch'
 import { groupBy } from '../../base/collections.ts'
 import { nameOf, parentOf, withoutSlash } from '../../base/files/paths.ts'
-import { isTooIntricate } from '../../base/ownership/patterns.ts'
+import { hasTooManyWildcards } from '../../base/ownership/patterns.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { type Ecosystem, folderAt, type PackageDependency, type Workspace } from './ecosystem.ts'
 import { isAuxiliary, isInSamples } from './folder-names.ts'
@@ -94,7 +94,7 @@ function conditionsFor(folder: string, workspaces: Members[]): PackageConditions
 function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const root = parentOf(path)
   const isUsable = (glob: string) => {
-    const isPlain = !isTooIntricate(glob)
+    const isPlain = !hasTooManyWildcards(glob)
     if (!isPlain) {
       repository.addNote(path, 'a pattern is skipped, since it is too long or too complex')
     }

@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import { importTypeScript } from '../../support/source.js'
 import t from '../../support/tap.js'
 
-const { excerptOf } = await importTypeScript('lib/kernel/checks/excerpt.ts')
+const { readExcerpt } = await importTypeScript('lib/kernel/checks/excerpt.ts')
 
-const excerpt = (t, text) => excerptOf(join(t.testdir({ log: text }), 'log'), 3000)
+const excerpt = (t, text) => readExcerpt(join(t.testdir({ log: text }), 'log'), 3000)
 const repeated = (length, lineOf) => Array.from({ length }, (_, n) => `${lineOf(n)}\n`).join('')
 const noise = (length) => repeated(length, (n) => `Error: logged on purpose ${n}`)
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { realPathAhead, statIfPresent } from '../../../base/files/files.ts'
+import { futureRealPath, statIfPresent } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { LONGEST_PATH } from '../../../base/files/sizes.ts'
 import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
@@ -35,7 +35,7 @@ export function readPolicy(file = ''): Policy {
 /** Returns why the session may not write the absolute `path`, or undefined if it may. */
 export function checkWritePath({ task, project }: Policy, path: string): string | undefined {
   if (path.length > LONGEST_PATH) return `a path has at most ${LONGEST_PATH} characters`
-  const real = realPathAhead(path)
+  const real = futureRealPath(path)
   if (statIfPresent(real)?.isSymbolicLink()) return `${path} is a broken symbolic link`
   if (BOUNDARY_FILES.some((name) => isWithin(real, join(project.root, name)))) {
     return `${real} is part of this session's own boundary`
@@ -47,7 +47,7 @@ export function checkWritePath({ task, project }: Policy, path: string): string 
   const depthAmong = (folders: string[]) =>
     Math.max(
       0,
-      ...folders.map(realPathAhead).map((folder) => (isWithin(real, folder) ? folder.length : 0)),
+      ...folders.map(futureRealPath).map((folder) => (isWithin(real, folder) ? folder.length : 0)),
     )
   if (depthAmong(writable) > depthAmong(forbidden)) return undefined
   return `${real} is outside the task ${task}, whose session writes only ${project.root} and temporary folders`

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
-import { realPathAhead } from '../../../base/files/files.ts'
+import { futureRealPath } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import type { Levels } from '../../../base/ownership/levels.ts'
 import { AGENT_FOLDER } from './folders.ts'
@@ -24,7 +24,7 @@ export function explainRefusal(
   use: 'read' | 'write',
   typed: string,
 ): string | undefined {
-  const real = realPathAhead(resolve(root, typed))
+  const real = futureRealPath(resolve(root, typed))
   if (!isWithin(real, root)) {
     const isSecret =
       SECRET_FOLDERS.some((folder) => isWithin(real, folder)) && !SAVED_OUTPUTS.test(real)
