@@ -6,7 +6,7 @@ import { specFolders } from '../lib/distribution/install/ignored-paths.ts'
 import { toolAdvice } from '../lib/distribution/install/tool-advice.ts'
 import { setUpChecks } from '../lib/distribution/setup/checks.ts'
 import { ensureInstalled } from '../lib/distribution/setup/installation.ts'
-import { nextSteps } from '../lib/distribution/setup/next-steps.ts'
+import { listNextSteps } from '../lib/distribution/setup/next-steps.ts'
 import {
   noChecksNote,
   sandboxNote,
@@ -63,7 +63,7 @@ export default command({
       ...(await unignoredPackagesNote(root)),
       ...toolAdvice(root),
     ]
-    const next = await nextSteps(root, modules, { mended, hasSandbox: !noSandbox })
+    const next = await listNextSteps(root, modules, { mended, hasSandbox: !noSandbox })
     const valid = faults.length === 0
     const output: Setup = { installation, specs, mended, valid, modules, commands, notes, next }
     const isText = format ? format === 'text' : process.stdout.isTTY

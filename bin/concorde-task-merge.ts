@@ -24,6 +24,7 @@ export default taskCommand({
     wait: WAIT_PARAMETER,
   },
   result: 'task-merged',
+  resultWith: { 'dry-run': 'MergeForecast' },
 
   async run({ task, check, resume, abort, 'dry-run': dryRun, wait }, context) {
     const { project } = context

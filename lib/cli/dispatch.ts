@@ -16,7 +16,6 @@ import { familyOverview, overview } from './overview.ts'
 const GUESSES = new Map([
   ['validate', 'spec-validation'],
   ['module list', 'modules'],
-  ['status', 'task list'],
   ['task status', 'task show'],
   ['task create', 'task open'],
   ['task new', 'task open'],

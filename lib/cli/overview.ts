@@ -13,7 +13,7 @@ const JOBS: Record<string, string[]> = {
   'Hold a change to them': ['sandbox', 'audit', 'check', 'grant-diff', 'drift'],
   'Run workers': ['run', 'run-worker', 'models', 'workflow', 'scaffold'],
   'Take a task from goal to merge': ['task', 'task-validation', 'delivery', 'project-mcp'],
-  'Look things up': ['issues', 'trace', 'help', 'schema'],
+  'Look things up': ['status', 'issues', 'trace', 'help', 'schema'],
 }
 
 const FOOTER = 'Each command takes --help, --root DIR, --stdin and --jq EXPR.'

@@ -4,7 +4,7 @@ import type { ModuleSummary } from '#schemas/modules'
 import { readIfPresent } from '../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../base/files/paths.ts'
 import { findCommit } from '../../base/git/revisions.ts'
-import { gitList } from '../../base/git/run.ts'
+import { readStatus } from '../../base/git/status.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -12,20 +12,20 @@ import { hasPart } from '../../cli/load.ts'
 import { specFolders } from '../install/ignored-paths.ts'
 import { specEntries } from '../install/realization.ts'
 
+export const CHOOSE_MODEL = 'concorde models set --backend claude --model sonnet --id sonnet'
+
 /** The commands to type next, in their order. */
-export async function nextSteps(
+export async function listNextSteps(
   root: string,
   modules: ModuleSummary[],
   { mended, hasSandbox }: { mended: string[]; hasSandbox: boolean },
 ) {
-  const example = (
-    modules.find(({ id, parent }) => parent && !/example|test|doc/.test(id)) ?? modules[0]
-  )?.id
+  const example = pickExampleModule(modules)
   const canWork = hasSandbox && hasPart(root, 'method') && hasPart(root, 'coordination')
   const needsModel = canWork && !existsSync(join(root, WORKERS_FILE))
-  const commit = await commitCommand(root, mended, needsModel)
+  const commit = await buildCommitCommand(root, { subject: 'Set up Concorde', mended, needsModel })
   return [
-    ...(needsModel ? ['concorde models set --backend claude --model sonnet --id sonnet'] : []),
+    ...(needsModel ? [CHOOSE_MODEL] : []),
     ...(commit ? [commit] : []),
     canWork
       ? `concorde task open first-change --goal 'What to change' --modules ${example}`
@@ -33,37 +33,48 @@ export async function nextSteps(
   ]
 }
 
-/** It names only Concorde's files, so that the user's unfinished work stays out of the commit. */
-async function commitCommand(root: string, mended: string[], withModel: boolean) {
+/** A Module that probably holds product code, to name in a sample command. */
+export function pickExampleModule(modules: ModuleSummary[]): string | undefined {
+  return (modules.find(({ id, parent }) => parent && !/example|test|doc/.test(id)) ?? modules[0])
+    ?.id
+}
+
+interface CommitRequest {
+  subject: string
+  /** Further files that setup has changed. */
+  mended?: string[]
+  /** The user will have chosen a model by then, which changes `.concorde/`. */
+  needsModel?: boolean
+}
+
+/**
+ * The command that commits Concorde's files, if any has changed. It names only those, so that the
+ * user's unfinished work stays out of the commit.
+ */
+export async function buildCommitCommand(root: string, request: CommitRequest) {
+  const { subject, mended = [], needsModel } = request
   const git = root === process.cwd() ? ['git'] : ['git', '-C', root]
-  const subject = ['-m', 'Set up Concorde']
+  const commit = [...git, 'commit', '-m', subject]
   if (!(await findCommit(root, 'HEAD'))) {
-    return `${shellCommand([...git, 'add', '--all'])} && ${shellCommand([...git, 'commit', ...subject])}`
+    return `${shellCommand([...git, 'add', '--all'])} && ${shellCommand(commit)}`
   }
   const { files = [] }: { files?: string[] } = JSON.parse(
     `${readIfPresent(join(root, RECEIPT))}`.trim(),
   )
   const folders = ['.concorde', ...specFolders(root).map(withoutSlash)]
   // The installer lists its files in the root Module's metadata.
-  const amended = specEntries(root)
+  const rootMetadata = specEntries(root)
     .slice(0, 1)
     .map((entry) => `${entry}.json`)
-  const loose = [...new Set([...files, ...amended, ...mended])].filter(
+  const otherFiles = [...new Set([...files, ...rootMetadata, ...mended])].filter(
     (path) => !folders.some((each) => isWithin(path, each)),
   )
-  const changed = await gitList(root, [
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--untracked-files=all',
-  ])
-  const paths = [...folders, ...loose].filter(
+  const changed = await readStatus(root)
+  const paths = [...folders, ...otherFiles].filter(
     (path) =>
-      (withModel && path === '.concorde') || changed.some((line) => isWithin(line.slice(3), path)),
+      (needsModel && path === '.concorde') || changed.some((entry) => isWithin(entry.path, path)),
   )
   if (paths.length === 0) return undefined
-  const add = shellCommand([...git, 'add', '--', ...paths])
-  const isIndexClean = changed.every((line) => /^[ ?]/.test(line))
-  return `${add} && ${shellCommand([...git, 'commit', ...subject, ...(isIndexClean ? [] : ['--', ...paths])])}`
+  const onlyOurs = changed.some(({ isStaged }) => isStaged) ? ['--', ...paths] : []
+  return `${shellCommand([...git, 'add', '--', ...paths])} && ${shellCommand([...commit, ...onlyOurs])}`
 }

@@ -1,0 +1,46 @@
+import type { ProjectStatus } from '#schemas/status'
+import { command } from '../lib/cli/command.ts'
+import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { chooseNextStep } from '../lib/distribution/status/next-step.ts'
+import { listActiveRuns, listKeptWork, readUnboundRuns } from '../lib/distribution/status/runs.ts'
+import { openScope } from '../lib/distribution/status/scope.ts'
+import { readSpecStatus } from '../lib/distribution/status/specs.ts'
+import { readTasks, toTaskStatus } from '../lib/distribution/status/tasks.ts'
+import { formatStatus } from '../lib/distribution/status/text.ts'
+
+export default command({
+  name: 'status',
+  part: 'distribution',
+  summary: 'Show the open tasks, what each waits for, and the next command to run',
+  parameters: {
+    format: {
+      ...FORMAT_PARAMETER,
+      help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
+    },
+  },
+  result: 'status',
+
+  async run({ format }, { project }) {
+    const scope = openScope(project)
+    const [tasks, unboundRuns, specs] = await Promise.all([
+      readTasks(scope),
+      readUnboundRuns(scope),
+      readSpecStatus(scope),
+    ])
+    const runs = [...tasks.flatMap((task) => task.runs), ...unboundRuns]
+    const next = await chooseNextStep(scope, tasks, specs)
+    const output: ProjectStatus = {
+      project: project.root,
+      set_up: scope.isSetUp,
+      current_task: tasks.find(({ isCurrent }) => isCurrent)?.record.id ?? null,
+      tasks: tasks.map(toTaskStatus),
+      running: listActiveRuns(runs),
+      kept: listKeptWork(runs),
+      specs,
+      problems: scope.problems,
+      next,
+    }
+    const isText = format ? format === 'text' : process.stdout.isTTY
+    return { output, text: isText ? formatStatus(output) : undefined }
+  },
+})

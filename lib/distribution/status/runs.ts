@@ -1,0 +1,99 @@
+/** What `status` takes from traces: the runs, which of them are running, and what work they kept. */
+import { existsSync } from 'node:fs'
+import type { Link } from '#schemas/link'
+import type { ActiveRun, KeptWork } from '#schemas/status'
+import type { TraceTree } from '#schemas/trace-tree'
+import { compareBytes } from '../../base/files/paths.ts'
+import { callCommand } from '../../cli/call.ts'
+import { recordProblem, type Scope } from './scope.ts'
+
+/** A run, a merge, a delivery or a session. `task` is null outside any task. */
+export type Run = TraceTree & { task: string | null }
+
+const RUN_KINDS = ['run', 'worker-run', 'merge', 'delivery', 'session']
+
+/** The runs of a task, oldest first. */
+export async function readTaskRuns(scope: Scope, task: string): Promise<Run[]> {
+  const tree = await callCommand(scope, 'trace show', { node: task })
+  return findRuns(tree)
+    .map((run) => ({ ...run, task }))
+    .sort(byStart)
+}
+
+export async function readUnboundRuns(scope: Scope): Promise<Run[]> {
+  if (!scope.parts.includes('kernel')) return []
+  const read = async () => {
+    const nodes = await callCommand(scope, 'trace list', { unbound: true })
+    const runs = nodes.filter(({ kind }) => RUN_KINDS.includes(kind))
+    // The list leaves out the children, among which are the workers.
+    const withWorkers = runs.map((run) =>
+      isRunning(run) ? callCommand(scope, 'trace show', { node: run.path }) : run,
+    )
+    return (await Promise.all(withWorkers)).map((run) => ({ ...run, task: null }))
+  }
+  return (await read().catch(recordProblem(scope, 'the runs outside tasks'))) ?? []
+}
+
+export function listActiveRuns(runs: Run[]): ActiveRun[] {
+  return runs
+    .filter((run) => isRunning(run) && run.kind !== 'session')
+    .sort(byStart)
+    .map((run) => ({
+      run_id: run.id,
+      name: nameOf(run),
+      task: run.task,
+      started_at: run.started_at ?? '',
+      workers: countRunningWorkers(run),
+    }))
+}
+
+export function listKeptWork(runs: Run[]): KeptWork[] {
+  return [...runs]
+    .sort(byStart)
+    .reverse()
+    .flatMap((run) => {
+      const { id, task, error } = run
+      const paths = findKeptPaths(run)
+      return error && paths.length > 0 ? { run_id: id, task, code: error.code, paths } : []
+    })
+}
+
+/** The patches and folders that the run's error names, unless the user has deleted them. */
+export function findKeptPaths({ error }: Run): string[] {
+  const named = flattenError(error)
+    .flatMap(({ evidence }) => evidence)
+    .filter(({ kind }) => kind === 'patch' || kind === 'files')
+  return [...new Set(named.map(({ ref }) => ref))].filter((path) => existsSync(path))
+}
+
+/** An error followed by all its causes. */
+export function flattenError(error: Link | null): Link[] {
+  return error ? [error, ...error.causes.flatMap(flattenError)] : []
+}
+
+export function nameOf({ metadata, kind }: Run): string {
+  return String(metadata.operation ?? metadata.command ?? kind)
+}
+
+export function isRunning({ status }: TraceTree): boolean {
+  return status === 'running'
+}
+
+export function countRunningWorkers(node: TraceTree): number {
+  if (node.kind === 'worker-run') return Number(isRunning(node))
+  return (node.children ?? []).reduce((sum, child) => sum + countRunningWorkers(child), 0)
+}
+
+/** In milliseconds. A run that was killed has no end, so its last recorded step counts. */
+export function findEndTime({ started_at, ended_at, children = [] }: TraceTree): number {
+  return Math.max(Date.parse(ended_at ?? started_at ?? '') || 0, ...children.map(findEndTime))
+}
+
+/** A workflow's runs lie below its steps, not directly below the task. */
+function findRuns(node: TraceTree): TraceTree[] {
+  return RUN_KINDS.includes(node.kind) ? [node] : (node.children ?? []).flatMap(findRuns)
+}
+
+function byStart(left: Run, right: Run): number {
+  return compareBytes(left.started_at ?? '', right.started_at ?? '')
+}

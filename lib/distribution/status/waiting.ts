@@ -1,0 +1,260 @@
+/** Decides what a task waits for, and which command moves it on. */
+import type { WaitsFor } from '#schemas/status'
+import type { TaskRecord } from '#schemas/task'
+import { findLockHolder } from '../../base/locks/holders.ts'
+import { count, listed, shellCommand, singleSpaced } from '../../base/text/text.ts'
+import { commandIn, isShellIn, shortenPath } from './commands.ts'
+import {
+  countRunningWorkers,
+  findEndTime,
+  findKeptPaths,
+  flattenError,
+  isRunning,
+  nameOf,
+  type Run,
+} from './runs.ts'
+import type { Scope } from './scope.ts'
+import { hasWorktree, type WorktreeChanges } from './worktree.ts'
+
+export interface TaskFacts {
+  record: TaskRecord
+  /** Oldest first. */
+  runs: Run[]
+  changes: WorktreeChanges
+  isCurrent: boolean
+}
+
+export interface Wait {
+  waitsFor: WaitsFor
+  /** A few words for the task's row. */
+  detail: string
+  /** What the user should do, as a sentence. */
+  advice: string
+  command: string
+  /** The command starts a worker, so it needs a model. */
+  needsModel?: boolean
+}
+
+type Rule = (task: TaskFacts, scope: Scope) => Wait | undefined
+
+/** The first rule that applies decides. */
+const RULES: Rule[] = [
+  checkUnfinishedMerge,
+  checkRunningRun,
+  checkUnansweredReport,
+  checkDelivered,
+  checkWorktree,
+  checkSession,
+  checkFailedRun,
+  checkChanges,
+]
+
+/** These prepare the work. Even if they changed the Specs, the code is still to be written. */
+const PREPARING_RUNS = ['specify', 'understand', 'plan_review']
+
+const ERROR_FILTER = '.error | recurse(.causes[]) | .detail, .recommendation'
+
+export function decideWait(task: TaskFacts, scope: Scope): Wait {
+  for (const rule of RULES) {
+    const wait = rule(task, scope)
+    if (wait) return wait
+  }
+  return { waitsFor: 'work', detail: 'nothing has changed yet', ...suggestWork(task, scope) }
+}
+
+function checkUnfinishedMerge(
+  { record: { id, state } }: TaskFacts,
+  scope: Scope,
+): Wait | undefined {
+  if (state !== 'merging') return undefined
+  if (findLockHolder(scope, 'merge')?.task === id) return waitForMerge(id, scope)
+  return {
+    waitsFor: 'recovery',
+    detail: 'its merge was interrupted, and blocks all other merges',
+    advice: `Finish the interrupted merge of ${id}, or undo it with --abort.`,
+    command: commandIn(scope.primary, 'concorde', 'task', 'merge', id, '--resume'),
+  }
+}
+
+function waitForMerge(id: string, { primary }: Scope): Wait {
+  return {
+    waitsFor: 'run',
+    detail: 'it is being merged',
+    advice: `Wait for the merge of ${id} to end.`,
+    command: commandIn(primary, 'concorde', 'task', 'wait', id, '--merge'),
+  }
+}
+
+function checkRunningRun({ record: { id }, runs }: TaskFacts, scope: Scope): Wait | undefined {
+  const run = runs.find((each) => isRunning(each) && each.kind !== 'session')
+  if (!run) return undefined
+  if (run.kind === 'merge') return waitForMerge(id, scope)
+  return {
+    waitsFor: countRunningWorkers(run) > 0 ? 'worker' : 'run',
+    detail: `${nameOf(run)} is running`,
+    advice: `Wait for ${nameOf(run)} to end in ${id}.`,
+    command: commandIn(scope.root, 'concorde', 'task', 'wait', id, '--lock', 'workspace'),
+  }
+}
+
+function checkUnansweredReport({ record }: TaskFacts, { primary }: Scope): Wait | undefined {
+  // A session also reports that it has delivered. The merge answers that report.
+  const report = record.reports.find(
+    ({ answer, escalations }) =>
+      !answer && (record.state !== 'delivered' || escalations.length > 0),
+  )
+  if (!report) return undefined
+  const flags = ['--report', `${report.number}`, '--text', 'Your answer']
+  return {
+    waitsFor: 'answer',
+    detail: `report ${report.number}: ${singleSpaced(report.text)}`,
+    advice: `Read the report (concorde task show ${record.id} --format text), and answer it.`,
+    command: commandIn(primary, 'concorde', 'task', 'answer', record.id, ...flags),
+  }
+}
+
+function checkDelivered({ record, runs }: TaskFacts, scope: Scope): Wait | undefined {
+  if (record.state !== 'delivered') return undefined
+  const last = runs.findLast(({ kind }) => kind !== 'session')
+  const failed = last?.kind === 'merge' ? listFailedChecks(last) : []
+  if (last && failed.length > 0) {
+    return {
+      waitsFor: 'checks',
+      detail: `its merge was undone, because this failed: ${listed(failed)}`,
+      advice: `Read why the merge of ${record.id} failed. Repair that, and merge again.`,
+      command: showError(last, scope),
+    }
+  }
+  return {
+    waitsFor: 'merge',
+    detail: 'it is delivered',
+    advice: `Merge ${record.id}.`,
+    command: commandIn(scope.primary, 'concorde', 'task', 'merge', record.id),
+  }
+}
+
+function checkWorktree({ record, changes }: TaskFacts, { root }: Scope): Wait | undefined {
+  if (!hasWorktree(record)) {
+    return {
+      waitsFor: 'repair',
+      detail: 'its worktree was moved or deleted',
+      advice: `See how to go on without the worktree of ${record.id}.`,
+      command: commandIn(root, 'concorde', 'doctor', '--format', 'text'),
+    }
+  }
+  if (!changes.isMerging) return undefined
+  return {
+    waitsFor: 'repair',
+    detail: 'a git merge in its worktree is not finished',
+    advice: `Resolve the conflicts in ${record.id}, and commit.`,
+    command: commandIn(record.worktree, 'git', 'status'),
+  }
+}
+
+function checkSession({ record, runs, isCurrent }: TaskFacts, { root }: Scope): Wait | undefined {
+  // In the task's worktree, the reader may be that very session.
+  if (isCurrent || !runs.some((run) => run.kind === 'session' && !run.ended_at)) return undefined
+  return {
+    waitsFor: 'session',
+    detail: 'a task session was started for it',
+    advice: `Wait for the session of ${record.id} to deliver.`,
+    command: commandIn(root, 'concorde', 'task', 'wait', record.id, '--until', 'delivered'),
+  }
+}
+
+function checkFailedRun(task: TaskFacts, scope: Scope): Wait | undefined {
+  const run = findLastRunUnlessEdited(task)
+  if (!run || run.status === 'ok' || run.error?.code === 'nothing_to_deliver') return undefined
+  const { id, worktree } = task.record
+  const name = nameOf(run)
+  const errors = flattenError(run.error)
+  const codes = errors.map(({ code }) => code)
+
+  const patch = findKeptPaths(run).find((path) => path.endsWith('/granted.patch'))
+  // After `worktree_changed`, the patch conflicts with the worktree.
+  if (patch && !codes.includes('worktree_changed')) {
+    return {
+      waitsFor: 'decision',
+      detail: `${name} failed (${codes[0]}), and its work is kept`,
+      advice: `Apply the allowed part of the kept work to ${id}, or run ${name} again.`,
+      // In a subfolder, `git apply` would silently skip the files outside it.
+      command: shellCommand([
+        'git',
+        '-C',
+        shortenPath(worktree),
+        'apply',
+        '--whitespace=nowarn',
+        patch,
+      ]),
+    }
+  }
+  const failed = listFailedChecks(run)
+  if (failed.length > 0) {
+    // A worker repairs a check that already failed on the base only if the goal names it.
+    const failedBefore = name === 'implement' && run.error?.unhandled.reason === 'decision'
+    const goal = failedBefore ? ['--goal', `Make ${listed(failed)} pass`] : []
+    const detail = `${listed(failed)} failed in ${name}`
+    return { waitsFor: 'checks', detail, ...suggestWork(task, scope, goal) }
+  }
+  if (run.status === 'lost' || codes.includes('cancelled')) {
+    if (name !== 'implement') return undefined
+    return { waitsFor: 'work', detail: 'implement was interrupted', ...suggestWork(task, scope) }
+  }
+  return {
+    waitsFor: codes.includes('worker_blocked') ? 'decision' : 'repair',
+    detail: `${name}: ${errors.at(-1)?.detail ?? run.status}`,
+    advice: `Read why ${name} stopped in ${id}. Deal with that, and run it again.`,
+    command: showError(run, scope),
+  }
+}
+
+function checkChanges(task: TaskFacts, scope: Scope): Wait | undefined {
+  const { record, changes } = task
+  if (changes.files === 0) return undefined
+  const last = findLastRunUnlessEdited(task)
+  if (last && PREPARING_RUNS.includes(nameOf(last))) {
+    return { waitsFor: 'work', detail: `${nameOf(last)} has ended`, ...suggestWork(task, scope) }
+  }
+  return {
+    waitsFor: 'delivery',
+    detail: `${count(changes.files, 'file')} changed`,
+    advice: `When the work in ${record.id} is complete, check and commit it.`,
+    command: deliveryCommand(task, scope),
+  }
+}
+
+function suggestWork(task: TaskFacts, scope: Scope, flags: string[] = []) {
+  const { id, worktree } = task.record
+  if (!scope.parts.includes('method')) {
+    const advice = `Edit the files in the worktree of ${id}, then deliver them.`
+    const enter = shellCommand(['cd', shortenPath(worktree)])
+    return { advice, command: isShellIn(worktree) ? deliveryCommand(task, scope) : enter }
+  }
+  return {
+    advice: `Start a worker on ${id}, or edit its files yourself.`,
+    command: commandIn(worktree, 'concorde', 'run', 'implement', ...flags),
+    needsModel: true,
+  }
+}
+
+function deliveryCommand({ record: { worktree }, runs }: TaskFacts, { parts }: Scope): string {
+  if (!parts.includes('method')) return commandIn(worktree, 'concorde', 'task', 'deliver')
+  const describesOldCode = runs.some((run) => nameOf(run) === 'code_to_spec')
+  return commandIn(worktree, 'concorde', 'delivery', ...(describesOldCode ? ['--adoption'] : []))
+}
+
+/** An edit after a run may have repaired what the run reported, so its result is then out of date. */
+function findLastRunUnlessEdited({ runs, changes }: TaskFacts): Run | undefined {
+  const run = runs.findLast(({ kind }) => kind === 'run' || kind === 'delivery')
+  return run && changes.changedAt <= findEndTime(run) ? run : undefined
+}
+
+function listFailedChecks({ error }: Run): string[] {
+  const links = flattenError(error).filter(({ level }) => level === 'check')
+  return [...new Set(links.map(({ actor }) => actor))]
+}
+
+function showError({ path, kind, id }: Run, { root }: Scope): string {
+  const node = kind === 'run' ? id : path
+  return commandIn(root, 'concorde', 'trace', 'show', node, '--jq', ERROR_FILTER)
+}
