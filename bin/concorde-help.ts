@@ -6,7 +6,7 @@ import { command } from '../lib/cli/command.ts'
 import type { Reply } from '../lib/cli/declaration.ts'
 import { runExternal } from '../lib/cli/external.ts'
 import { isAvailable } from '../lib/cli/load.ts'
-import { familyOf, familyOverview } from '../lib/cli/overview.ts'
+import { familyOf, formatFamilyOverview } from '../lib/cli/overview.ts'
 import { columns } from '../lib/cli/usage.ts'
 import {
   findManCommand,
@@ -50,7 +50,7 @@ export default command({
     )
     if (!found && members.length > 0) {
       const own = members.map(({ name }) => summaryOf(name, executableName(name)))
-      return { output: { pages: own }, text: familyOverview(typed, members) }
+      return { output: { pages: own }, text: formatFamilyOverview(typed, members) }
     }
     if (!found) throw unknownPage(typed, [...pages.keys()])
 

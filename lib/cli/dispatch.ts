@@ -10,7 +10,7 @@ import { refusalReply, USAGE_STATUS } from './errors.ts'
 import { runExternal } from './external.ts'
 import { isAvailable, loadCommand } from './load.ts'
 import { print, printOptions } from './output.ts'
-import { familyOverview, overview } from './overview.ts'
+import { formatFamilyOverview, formatOverview } from './overview.ts'
 
 /** What people try first, where no likeness of spelling leads to the command. */
 const GUESSES = new Map([
@@ -50,7 +50,8 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   if (['', '--help', '-h'].includes(word)) {
     const available = members.filter((member) => isAvailable(member, worktree))
     if (available.length === 0 && members[0]) throw partMissing(first, members[0].part)
-    const text = family.length > 0 ? familyOverview(first, available) : overview(available)
+    const text =
+      family.length > 0 ? formatFamilyOverview(first, available) : formatOverview(available)
     return print({ text, exitCode: word === '' ? USAGE_STATUS : 0 })
   }
 

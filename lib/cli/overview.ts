@@ -1,19 +1,29 @@
 import { groupBy } from '../base/collections.ts'
 import type { CommandEntry } from '../base/installation/installation.ts'
+import type { CommandName } from './call.ts'
 import { columns } from './usage.ts'
 
-/** Each job with the first words of its commands, in the order in which a newcomer needs them. */
-const JOBS: Record<string, string[]> = {
-  'Set up a project': ['setup', 'install', 'update', 'uninstall', 'doctor', 'completion'],
-  'Write the Specs': ['init', 'module', 'spec-validation', 'fix', 'registry', 'docsite'],
-  'Ask the Specs': [
-    ...['modules', 'context', 'grant', 'why'],
-    ...['impact', 'coverage', 'graph', 'spec-mcp'],
-  ],
-  'Hold a change to them': ['sandbox', 'audit', 'check', 'grant-diff', 'drift'],
-  'Run workers': ['run', 'run-worker', 'models', 'workflow', 'scaffold'],
-  'Take a task from goal to merge': ['task', 'task-validation', 'delivery', 'project-mcp'],
-  'Look things up': ['status', 'issues', 'trace', 'help', 'schema'],
+/** In the order in which a change needs them, each with what it does in a few words. */
+const DAILY: [CommandName, string][] = [
+  ['setup', 'Prepare this project: install Concorde, and write the first Specs and checks'],
+  ['status', 'Show the open tasks, what each waits for, and the next command to run'],
+  ['task open', 'Start a change, in a branch and a worktree of its own'],
+  ['run implement', 'Have an AI worker change the code until the checks pass'],
+  ['delivery', "Check the task's work, and commit it"],
+  ['task merge', 'Merge a delivered task into your branch'],
+  ['why', 'Explain why a worker may or may not read or write a file'],
+  ['fix', 'Update the Specs after files were added, renamed or deleted'],
+]
+
+/** The other commands, by their first word. */
+const GROUPS: Record<string, string[]> = {
+  Tasks: ['task', 'task-validation', 'project-mcp'],
+  Workers: ['run', 'run-worker', 'models', 'workflow', 'scaffold'],
+  'Write the Specs': ['init', 'module', 'spec-validation', 'registry', 'docsite'],
+  'Query the Specs': ['modules', 'context', 'grant', 'impact', 'coverage', 'graph', 'spec-mcp'],
+  'Confine and check a change': ['sandbox', 'audit', 'check', 'grant-diff', 'drift'],
+  'Look things up': ['issues', 'trace', 'help', 'schema'],
+  'Maintain the installation': ['install', 'update', 'uninstall', 'doctor', 'completion'],
 }
 
 const FOOTER = 'Each command takes --help, --root DIR, --stdin and --jq EXPR.'
@@ -23,25 +33,29 @@ export function familyOf({ name }: CommandEntry): string {
   return name.replace(/ .*/, '')
 }
 
-/** What `concorde --help` prints: a line for each command or family, by job. */
-export function overview(commands: CommandEntry[]): string {
+/** What `concorde --help` prints: the commands of daily use, then a line for each other command or family. */
+export function formatOverview(commands: CommandEntry[]): string {
+  const daily = DAILY.filter(([name]) => commands.some((entry) => entry.name === name))
   const families = groupBy(commands, familyOf)
-  const placed = Object.values(JOBS).flat()
+  const placed = [...daily.map(([name]) => name), ...Object.values(GROUPS).flat()]
   const others = [...families.keys()].filter((family) => !placed.includes(family))
-  const width = Math.max(...[...families.keys()].map(({ length }) => length))
-  const jobs = Object.entries({ ...JOBS, Other: others }).flatMap(([job, words]) => {
+  const width = Math.max(
+    ...[...families.keys(), ...daily.map(([name]) => name)].map(({ length }) => length),
+  )
+  const groups = Object.entries({ ...GROUPS, Other: others }).flatMap(([heading, words]) => {
     const rows = words.flatMap((word) => rowsFor(word, families.get(word) ?? []))
-    return rows.length === 0 ? [] : `${job}\n${columns(rows, width)}`
+    return rows.length === 0 ? [] : `${heading}\n${columns(rows, width)}`
   })
   return [
     'usage: concorde COMMAND [ARGUMENT...]',
-    ...jobs,
+    `Every day\n${columns(daily, width)}`,
+    ...groups,
     `${FOOTER} More: concorde help [COMMAND]\n`,
   ].join('\n\n')
 }
 
 /** What `concorde task --help` prints. */
-export function familyOverview(family: string, members: CommandEntry[]): string {
+export function formatFamilyOverview(family: string, members: CommandEntry[]): string {
   return [
     `usage: concorde ${family} COMMAND [ARGUMENT...]`,
     columns(members.map(({ name, summary }) => [name, summary])),
@@ -50,7 +64,7 @@ export function familyOverview(family: string, members: CommandEntry[]): string 
 }
 
 function rowsFor(family: string, members: CommandEntry[]): [string, string][] {
-  const isFolded = members.length > 1 && members.every(({ name }) => name !== family)
-  if (!isFolded) return members.map(({ name, summary }) => [name, summary])
+  const isOneRow = members.length > 1 && members.every(({ name }) => name !== family)
+  if (!isOneRow) return members.map(({ name, summary }) => [name, summary])
   return [[`${family} ...`, members.map(({ name }) => name.slice(family.length + 1)).join(', ')]]
 }

@@ -20,16 +20,20 @@ t.test('--help lists every command, and no command at all is a usage error', asy
   const named = rows.flatMap(([, name, text]) =>
     name.endsWith(' ...') ? text.split(', ').map((word) => name.replace('...', word)) : name,
   )
-  t.strictSame(named.sort(), COMMANDS.map(({ name }) => name).sort())
-  t.notMatch(stdout, /^Other$/m, 'each has its job in lib/cli/overview.ts')
-  t.ok(stdout.split('\n').length <= 64, 'on a screen or so')
+  t.strictSame(named.slice(0, 8), [
+    ...['setup', 'status', 'task open', 'run implement'],
+    ...['delivery', 'task merge', 'why', 'fix'],
+  ])
+  t.strictSame([...new Set(named)].sort(), COMMANDS.map(({ name }) => name).sort())
+  t.notMatch(stdout, /^Other$/m, 'each has its group in lib/cli/overview.ts')
+  t.ok(stdout.split('\n').length <= 70, 'on a screen or so')
   t.match(project.concorde([]), { status: 2, stdout })
 })
 
 t.test('--help names only installed parts, and a family lists its own commands', async (t) => {
   const { stdout } = new Project(t).install('--parts', 'issues').concorde(['--help'])
   t.match(stdout, /^ {2}issues \.\.\. +archive, check/m)
-  t.notMatch(stdout, /^ {2}(task|grant) |^Run workers/m)
+  t.notMatch(stdout, /^ {2}(task|grant) |^Workers|^ {2}(run|why) /m)
   t.match(project.concorde(['task', '-h']).stdout, /^ {2}task open +Open a task/m)
 })
 

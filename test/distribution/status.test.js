@@ -45,7 +45,10 @@ t.test('the suggested commands lead from a bare repository to a merged task', as
 
   const worktree = project.at(project.path('.claude/worktrees/change-1'))
   t.match(textOf(worktree), /^\* change-1 +waits for delivery +1 file changed$/m)
-  t.strictSame([statusOf(worktree).current_task, statusOf(project).current_task], ['change-1', null])
+  t.strictSame(
+    [statusOf(worktree).current_task, statusOf(project).current_task],
+    ['change-1', null],
+  )
   follow(t, worktree, /^concorde delivery$/, { cwd: 'src' })
   follow(t, worktree, /^cd \/.* && concorde task merge change-1$/)
   t.equal(project.read('src/a.js'), 'export {}\n// more\n')
@@ -199,7 +202,10 @@ t.test('fifty tasks fit one screen, and the JSON has them all', async (t) => {
   t.equal(statusOf(current).tasks.length, 50)
   const lines = textOf(current).trimEnd().split('\n')
   t.equal(lines.length, 23)
-  t.strictSame(lines.filter(({ length }) => length > 80), [])
+  t.strictSame(
+    lines.filter(({ length }) => length > 80),
+    [],
+  )
   t.match(lines[1], /^\* current /)
   const shown = lines.filter((line) => line.includes('waits for')).length
   t.equal(lines[shown + 1], `  ${50 - shown} more: concorde task list --format text`)
