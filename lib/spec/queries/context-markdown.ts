@@ -24,7 +24,7 @@ export function contextMarkdown(
   const contents = `${count(texts.length, 'file')} and ${count(terms.length, 'term')}`
   const textStating = ({ bytes, estimated_tokens }: ContextSize) => {
     const summary = `${contents} in ${bytes} bytes, about ${estimated_tokens} tokens.`
-    const guide = 'Each file is shown in full, in one fenced block below its path.'
+    const guide = 'Each file stands whole in one fenced block below its path.'
     return `${[`# Context of ${oneLine(module)}`, `${summary}\n${guide}`, ...sections].join('\n\n')}\n`
   }
   // The stated size includes its own digits, so it is recomputed until it stops growing.
