@@ -43,7 +43,7 @@ t.test('the file tools write the worktree and temporary folders, and follow link
   for (const path of [...outside, join(project.home, '.bashrc'), settings]) {
     t.match(writing(path), 'outside the task mine', path)
   }
-  t.match(writing('dangling'), 'leads nowhere')
+  t.match(writing('dangling'), 'broken symbolic link')
   t.match(writing('.concorde/workspace.json'), 'own boundary')
   const notebook = { tool_name: 'NotebookEdit', tool_input: { notebook_path: project.path('a') } }
   t.match(hook(notebook), 'outside the task')

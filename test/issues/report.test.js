@@ -94,7 +94,7 @@ t.test(
       [{ basis: 'x'.repeat(65_536) }, 'invalid_issue', /64 KiB/],
       [{ owner_target_id: 'module.b' }, 'unknown_owner', /Did you mean module.a/],
       [at('src/a.txt:1'), 'missing_evidence', /line number/],
-      [at('../source.json'), 'missing_evidence', /no path of/],
+      [at('../source.json'), 'missing_evidence', /does not exist in/],
     ]) {
       t.match(tryReport(project, 'bad', fields), {
         status: 1,

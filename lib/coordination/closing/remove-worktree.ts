@@ -51,7 +51,7 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
       code: 'worktree_failed',
       reason: 'environment',
       detail: `the worktree ${worktree} could not be removed: ${cause.message}`,
-      remedy: `The task has not ended. Fix that, then run concorde task close ${task.record.id} again.`,
+      remedy: `The task has not ended. Fix the cause, then run concorde task close ${task.record.id} again.`,
       causes: [cause],
     })
   }

@@ -82,14 +82,13 @@ export async function commitDecisionLog({ project, task, plan }: ClosingContext)
   await commitPaths(project, {
     files: { [committedLogPath(plan.history)]: log },
     message: `concorde: keep the decision log of ${id}\n\nTask ${id} ended ${plan.outcome}.\n\n${taskTrailer(id)}\n`,
-  }).catch((error) => {
-    const cause = asRefusal(error)
+  }).catch((cause) => {
     throw new Refusal({
       code: 'decision_log_uncommitted',
       reason: 'environment',
-      detail: `the task ${id} has ended as ${plan.outcome}, but its decision log could not be committed: ${cause.message}`,
-      remedy: 'Fix that, then run the same command again to finish.',
-      causes: [cause],
+      detail: `the task ${id} has ended as ${plan.outcome}, but its decision log could not be committed`,
+      remedy: 'Fix the cause, then run the same command again to finish.',
+      causes: [asRefusal(cause)],
     })
   })
 }

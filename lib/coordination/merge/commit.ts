@@ -90,7 +90,7 @@ function commitFailed(id: string, cause: Refusal): Refusal {
     code: 'git_failed',
     reason: 'environment',
     explanation: "the repository's hooks and signing are never bypassed",
-    detail: `Git could not create the merge commit: ${cause.message}`,
+    detail: 'Git could not create the merge commit',
     remedy: `Fix what Git reports, then run: concorde task merge ${id}`,
     causes: [cause],
   })

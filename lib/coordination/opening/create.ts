@@ -39,19 +39,13 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
   ) => {
     try {
       return await work()
-    } catch (error) {
+    } catch (cause) {
       // Never remove what an earlier, interrupted open created, because someone may have worked in
       // it.
       if (!isResumed) await undoCreate(project, record, newFolders)
       if (signal.aborted) throw cancelled(signal)
-      const cause = asRefusal(error)
-      throw new Refusal({
-        code,
-        reason: 'environment',
-        detail: `${detail}: ${cause.message}`,
-        remedy: `Fix that, then run concorde task open ${record.id} again.`,
-        causes: [cause],
-      })
+      const remedy = `Fix the cause, then run concorde task open ${record.id} again.`
+      throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
     }
   }
   const writeFailure = "the task's records could not be written"

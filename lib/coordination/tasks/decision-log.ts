@@ -17,12 +17,7 @@ export function readLog({ decisionLog, record }: Task): string {
     const bytes = readIfPresent(decisionLog)
     return bytes ? decodeText(bytes, decisionLog) : logHeader(record.id, record.goal)
   } catch (error) {
-    const cause = asRefusal(error)
-    throw passedOn(
-      cause,
-      `the decision log cannot be read: ${cause.locatedDetail}`,
-      'decision_log_failed',
-    )
+    throw passedOn(asRefusal(error), 'the decision log cannot be read', 'decision_log_failed')
   }
 }
 

@@ -34,7 +34,6 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
   }
 }
 
-/** Oldest first. */
 function listSessions(task: Task): TaskSession[] {
   return readSessionTraces(task).map(sessionSummary).sort(byStart)
 }

@@ -9,10 +9,13 @@ import type { Project } from '../../base/project/project.ts'
 import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
 import { listRunFolders } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
-import { withSpareIndex } from './spare-index.ts'
+import { prepareSpareIndex } from './spare-index.ts'
 import { listUncommittedPaths } from './uncommitted.ts'
 
-/** Whoever asks about many tasks reads their `heads` once, and has Git use its spare indexes. */
+/**
+ * `task list` passes `heads`, which it reads once for all tasks. That also turns on the spare
+ * index.
+ */
 export async function readCurrentState(
   project: Project,
   task: Task,
@@ -21,7 +24,7 @@ export async function readCurrentState(
   const { id, state, branch, base_commit, worktree } = task.record
   if (state !== 'open') return state
   const hasChanges = async () => {
-    const env = heads && withSpareIndex(worktree)
+    const env = heads && prepareSpareIndex(worktree)
     return (await listUncommittedPaths(worktree, 'included', env)).length > 0
   }
   const head = (heads ?? (await readBranchHeads(project, [task]))).get(branch)
