@@ -45,7 +45,7 @@ export default operation({
     }
     let removed: string[] = []
     const { worker, claim } = await describe().finally(async () => {
-      // Specs that are too broken to edit keep their stubs. That is what the run reports.
+      // If the Specs are too broken to edit, the stubs stay. The run then reports the Spec errors.
       if (stubs.length > 0) removed = await removeUnusedStubs(root, stubs).catch(() => [])
     })
 

@@ -41,7 +41,7 @@ export default command({
     if (!name && !input['dry-run']) {
       throw usageError('no program is named', 'End the line with: -- CMD...')
     }
-    // Whoever names a script means it to run, whether or not the grant shows it.
+    // A script that the user names must be able to run, even if the grant does not show it.
     const script = name?.includes('/') && isFile(name) ? resolve(name) : undefined
     const read = input.read.map((path) => pathToRead(path, project.root))
     if (script) read.push(script)
@@ -93,7 +93,7 @@ function variableName(name: string): string {
   throw usageError('--env takes a name, but got a value with it', remedy)
 }
 
-/** Found out after the run, this would pass for a failure although the changes were applied. */
+/** Checked first, because a failure after the run would hide that the changes were applied. */
 function requireWritable(report: string): void {
   const isFolder = report.endsWith('/') || existsSync(`${report}/`)
   if (!isFolder && mayAccess(existsSync(report) ? report : `${dirname(report)}/`, 'write')) return

@@ -19,7 +19,7 @@ import { auditAndApply } from './audit/transaction.ts'
 import { allFolders } from './view/scan.ts'
 import { layOutView, type ViewPlan } from './view/view.ts'
 
-/** As with `env`: the failure is the wrapper's, not the program's. */
+/** As with `env`, this status means that the wrapper failed, and not the program. */
 export const SANDBOX_FAILED = 125
 export const SANDBOX_ACTOR = 'concorde sandbox'
 
@@ -29,7 +29,7 @@ export interface SandboxOutcome {
   error: Link | null
 }
 
-/** Runs any program in a view, with our own standard streams, and settles what it changed. */
+/** Runs a program in a view, with our own standard streams, then audits and applies its changes. */
 export async function runInView(
   plan: ViewPlan,
   argv: string[],
@@ -48,7 +48,8 @@ export async function runInView(
   const folder = join(statePath(project, 'unbound'), id)
   const { task_type, modules, context_identity } = grant
   const metadata = { command: 'sandbox', task_type, modules, context_identity }
-  // From here on, a record that has no room must not cost the program's work or hide its fate.
+  // From here on, a full disk must not lose the program's work or its outcome, so the trace is
+  // optional.
   const trace = ignoreFullDisk(() => {
     stateFolder(project, 'unbound')
     return Trace.start(folder, { id, kind: 'run', metadata, startedAt })
@@ -74,7 +75,7 @@ export async function runInView(
   return { exitCode, audit, error }
 }
 
-/** The current folder where the view has it, as a caller of `env` would expect; else the root. */
+/** The current folder if the view shows it, and otherwise the project's root. */
 function startingFolder({ project: { root }, rootFolder }: ViewPlan): string {
   const current = relative(root, realpathSync('.'))
   const isVisible =

@@ -12,7 +12,7 @@ import { chooseRunFolder } from './folder.ts'
 import type { RunRequest } from './parameters.ts'
 import { chooseRunId } from './run-id.ts'
 
-/** Starts the same command in a session of its own, and answers once its run is on record. */
+/** `--detach`: starts the same command in the background, and returns once its run is recorded. */
 export async function startDetached(request: RunRequest): Promise<Reply> {
   const { kind, name, commandName, input } = request
   const { project } = request.context
@@ -29,7 +29,8 @@ export async function startDetached(request: RunRequest): Promise<Reply> {
     stdout: log,
     stderr: log,
   })
-  // A run that ends at once may be heard of only after it has exited, but before its channel closes.
+  // The message of a very short run may arrive after its exit, but always before the channel
+  // closes.
   const hasStarted = await Promise.race([
     once(child, 'message').then(() => true),
     (child.pid ? once(child, 'disconnect') : result).then(() => false),

@@ -1,4 +1,7 @@
-/** `--dry-run`: a run's steps up to its first workers, which are described and not launched. */
+/**
+ * `--dry-run`: runs the steps up to the first workers, and describes those in place of launching
+ * them.
+ */
 import type { Rehearsal as DryRunReply } from '#schemas/run-reply'
 import { Scratch } from '../../base/files/scratch.ts'
 import type { Reply } from '../../cli/declaration.ts'
@@ -16,7 +19,8 @@ export async function executeDryRun(request: RunRequest, steps: Steps): Promise<
   try {
     await steps(run)
   } catch (error) {
-    // A worker that has been described throws, and the steps may have wrapped that in any way.
+    // In a dry run, a worker throws once it is described. That error is expected, however the steps
+    // wrapped it.
     if (workers.length === 0) throw error
   } finally {
     await resources.removeCheckout?.()

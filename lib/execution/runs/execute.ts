@@ -13,7 +13,10 @@ import { prepareCheckout } from './unbound-preparation.ts'
 
 export type Steps = (run: Run) => Promise<string>
 
-/** Carries a run from the lobby to its result. */
+/**
+ * Runs an Operation or command from start to end: sets the run up, calls its steps and saves the
+ * result.
+ */
 export async function executeRun(request: RunRequest, steps: Steps): Promise<Reply> {
   using started = await startRun(request, (id) =>
     join(stateFolder(request.context.project, 'lobby'), id),
@@ -31,7 +34,10 @@ export async function executeRun(request: RunRequest, steps: Steps): Promise<Rep
   return saveResult(run, outcome)
 }
 
-/** The lock is held for the life of the run, so a run with neither it nor a result is known to be lost. */
+/**
+ * The run's lock is held until it ends, so a run with no lock and no result is known to have been
+ * killed.
+ */
 export async function startRun(
   request: RunRequest,
   firstFolder: (id: string) => string,
@@ -64,7 +70,7 @@ function saveResult(run: Run, outcome: RunOutcome): Reply {
   try {
     run.finish(output)
   } catch (error) {
-    // The work is done, so its result is printed even so.
+    // The work is done, so the result is still printed.
     const detail = 'the result was printed, but not saved'
     const unsaved = passedOn(asRefusal(error), detail, 'result_unsaved')
     const { message } = errorMessages([output.error, unsaved.toLink(run.reporter)])

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/files/paths.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { RunRequest } from './parameters.ts'
 
-/** Where a run's folder goes when it leaves the lobby. */
+/** The run's final folder. Until it has its workspace, a run is kept in `.concorde/lobby/`. */
 export function chooseRunFolder(
   { context: { project }, input }: RunRequest,
   id: string,

@@ -24,7 +24,7 @@ export function loadInputRun({ project, binding }: Run, id: string): EarlierRun 
   if (result?.status !== 'ok') {
     throw refuse(`is ${found.status}, and only an ok run has an output to build on`)
   }
-  // By the folder, since a task that has ended may have had the same name.
+  // Compared by folder, because a closed task may have had the same name.
   if (binding ? isWithin(found.folder, binding.traces) : result.workspace === null) {
     return { ...result, folder: found.folder }
   }

@@ -3,8 +3,9 @@ import { callCommand } from '../../cli/call.ts'
 import type { Run } from './run.ts'
 
 /**
- * The named Modules, or else those of the binding that the Specs still have. A worker needs a grant,
- * but a command goes on without: broken Specs, or a removed Module, may be what it has come to judge.
+ * The Modules given with --modules, or else the task's Modules that still exist. An Operation fails
+ * without valid Specs, because its worker needs a grant. A command such as task-validation goes on,
+ * because it is meant to report broken Specs.
  */
 export async function resolveModules(run: Run, named: string[]): Promise<string[]> {
   const wanted = [...new Set(run.modules)]

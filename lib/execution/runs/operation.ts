@@ -15,11 +15,11 @@ interface RunDeclaration<Declared extends Parameters, MayBeUnbound extends boole
   part: Part
   summary: string
   parameters: Declared
-  /** It changes nothing, so outside a task it may run on a checkout of the last commit. */
+  /** True if it changes nothing. Outside a task it then runs on a checkout of the last commit. */
   mayBeUnbound?: MayBeUnbound
   /** Refuses flags that do not go together, before any run is made. */
   check?(input: Input<Declared>): void
-  /** Does the work in the workspace and gives the run's summary, or throws why it could not. */
+  /** Does the work and returns the run's summary, or throws a Refusal. */
   steps(
     input: Input<Declared>,
     run: Run,
@@ -27,14 +27,16 @@ interface RunDeclaration<Declared extends Parameters, MayBeUnbound extends boole
   ): Promise<string>
 }
 
-/** Makes `concorde run NAME` of an Operation's steps: one run at a time, and always one result. */
+/**
+ * Declares `concorde run NAME`. A workspace takes one run at a time, and every run saves a result.
+ */
 export function operation<const Declared extends Parameters, MayBeUnbound extends boolean = false>(
   declaration: RunDeclaration<Declared, MayBeUnbound> & { workers: string[] },
 ): Command {
   return declareRunCommand('operation', `run ${declaration.name}`, declaration, DRY_RUN_PARAMETER)
 }
 
-/** The same for steps that need no worker. They are `concorde NAME`. */
+/** Declares `concorde NAME`, which is recorded as a run but launches no worker. */
 export function executionCommand<const Declared extends Parameters>(
   declaration: RunDeclaration<Declared, false>,
 ): Command {

@@ -4,7 +4,7 @@ import type { RunKind } from './run.ts'
 
 const page = 'concorde-runs'
 
-/** What every Operation and execution command takes. */
+/** The flags that every Operation and execution command takes. */
 export const RUN_PARAMETERS = {
   modules: {
     page,
@@ -53,11 +53,11 @@ export const DRY_RUN_PARAMETER = {
 
 export type RunInput = Input<typeof RUN_PARAMETERS> & Partial<Input<typeof DRY_RUN_PARAMETER>>
 
-/** A run that was asked for. */
+/** What the user asked to run. */
 export interface RunRequest {
   kind: RunKind
   name: string
-  /** The words after `concorde`. */
+  /** Without the leading `concorde`, such as `run implement`. */
   commandName: string
   mayBeUnbound: boolean
   context: Context

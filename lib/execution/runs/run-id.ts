@@ -3,7 +3,7 @@ import { newRunId } from '../../base/project/state-folders.ts'
 import { findRun, isRunId } from '../../kernel/records/runs.ts'
 import type { RunRequest } from './parameters.ts'
 
-/** A new id, or the one that the caller made, if no run has had it. */
+/** Makes a new id, or takes the one from --run-id if no run has used it. */
 export function chooseRunId({ context: { project }, name, input }: RunRequest): string {
   const id = input['run-id']
   if (id === undefined) return newRunId(name)

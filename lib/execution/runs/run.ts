@@ -14,7 +14,7 @@ import type { RunRequest } from './parameters.ts'
 
 export type RunKind = RunResult['kind']
 
-/** One run while it goes on. Its steps add to it, and it is all recorded however they end. */
+/** A run in progress. Its steps add evidence and output, which are saved even if a step throws. */
 export class Run {
   /** Where the steps work: the workspace, or an unbound run's checkout. */
   project: Project
@@ -35,7 +35,10 @@ export class Run {
   worker: RunResult['worker'] = null
   #trace: Trace
 
-  /** A run begins in the lobby, since its workspace may be busy, or closed before it gets in. */
+  /**
+   * A run starts in `.concorde/lobby/`, because its workspace may be busy, or be closed while it
+   * waits.
+   */
   constructor({ context, kind, name }: RunRequest, id: string, folder: string) {
     this.project = context.project
     this.signal = context.signal
@@ -45,7 +48,7 @@ export class Run {
     this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name } })
   }
 
-  /** With `signal`, this makes a run a `Caller` of other commands. */
+  /** `root` and `signal` let a run be passed to `callCommand`. */
   get root(): string {
     return this.project.root
   }
@@ -94,7 +97,7 @@ export class Run {
     })
   }
 
-  /** Says what the run is doing now, in status.json and to a person who is watching. */
+  /** Reports what the run is doing now, in status.json and on the terminal. */
   step(step: string, waitingFor: string | null = null): void {
     progress(`${this.name}: ${step}`)
     this.#writeStatus({

@@ -9,13 +9,16 @@ import type { RunRequest } from './parameters.ts'
 import type { Run } from './run.ts'
 import { createCheckout } from './unbound-checkout.ts'
 
-/** What a run holds while it works. `held` is let go after the result is saved, the checkout before. */
+/** The lock is released after the result is saved, and the checkout is removed before that. */
 export interface RunResources {
   workspaceLock?: Disposable
   removeCheckout?(): Promise<void>
 }
 
-/** Lets a run into its workspace, alone, or gives it a checkout of its own. */
+/**
+ * Locks the task's workspace, or outside a task creates a checkout. Then loads the run's Modules
+ * and inputs.
+ */
 export async function setUpRun(run: Run, request: RunRequest): Promise<RunResources> {
   const { modules, input } = request.input
   const binding = readBinding(run.project.root)

@@ -26,7 +26,8 @@ export async function createCheckout(run: Run): Promise<RunResources> {
   try {
     const commit = await requireCommit(origin.root, 'HEAD')
     await removeAbandoned(origin)
-    // No hook runs, since it would run outside the sandbox. The preparation builds what is missing.
+    // Git hooks are off, because they would run outside the sandbox. `prepareCheckout` builds what
+    // is missing.
     await addDetachedWorktree(origin.root, folder, commit)
     run.unbound = { origin: origin.root, commit }
     run.project = requireProject(folder)
@@ -45,7 +46,7 @@ export async function createCheckout(run: Run): Promise<RunResources> {
   }
 }
 
-/** A run that was killed leaves its checkout, and no longer holds its lock. */
+/** Removes the checkouts of killed runs, which are the runs that no longer hold their lock. */
 async function removeAbandoned(project: Project): Promise<void> {
   const worktrees = join(project.primary, WORKTREES)
   for (const { name } of listIfPresent(worktrees)) {

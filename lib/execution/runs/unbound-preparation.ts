@@ -17,7 +17,7 @@ import type { Run } from './run.ts'
 
 const PREPARATION = '.concorde/preparation.json'
 
-/** Builds what an unbound run's checkout lacks, by the commands that its commit names. */
+/** Runs the commands in .concorde/preparation.json, which build what a fresh checkout lacks. */
 export async function prepareCheckout(run: Run): Promise<void> {
   const bytes = readIfPresent(join(run.project.root, PREPARATION))
   if (!bytes) return
@@ -43,7 +43,7 @@ export async function prepareCheckout(run: Run): Promise<void> {
   }
 }
 
-/** A check's sandbox, in which the checkout may be written too. */
+/** Uses the same sandbox as a check, except that the checkout is writable. */
 async function runCommand(run: Run, command: PreparationCommand, logFile: string): Promise<void> {
   const { argv, timeout_seconds, env = {}, network = true, runtime = true } = command
   const { project } = run
@@ -62,7 +62,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
     start: (launch, scratch) =>
       runSandboxed(checkSandbox(project, check, borrowed, scratch, mounts), { ...launch, argv }),
   })
-  // Left there empty, they would be taken for the checkout's own.
+  // An empty mount point would later be mistaken for the checkout's own folder.
   for (const path of mountPoints) rmSync(path, { recursive: true, force: true })
 
   const outcome = describeOutcome(execution, timeout_seconds)
@@ -79,7 +79,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
 }
 
 async function requireSameCommit({ project, evidence: seen }: Run): Promise<void> {
-  // A build may leave new files in a submodule, as it may anywhere.
+  // New files are allowed anywhere, including in submodules.
   const changed = await diffTrackedFiles(project.root, {
     commit: 'HEAD',
     ignoreNewFilesInSubmodules: true,

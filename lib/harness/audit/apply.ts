@@ -5,12 +5,14 @@ import { type NewFile, prepareFiles } from '../../base/files/write-together.ts'
 import { isSameItem, readItem } from '../view/items.ts'
 import type { ViewChange } from './view-changes.ts'
 
-/** The changed paths at which the worktree no longer is what the view was made from. */
+/** The changed paths that someone also changed in the worktree after the view was made. */
 export function findConflicts(root: string, changes: ViewChange[]): string[] {
   const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path))
   const statOf = (path: string) => statIfPresent(`${root}/${withoutSlash(path)}`)
 
-  /** A link on the way would carry the write out of the grant, or out of the project. */
+  /**
+   * A symbolic link among a path's folders could send the write outside the grant or the project.
+   */
   const wayTo = (path: string) => {
     const obstacle = foldersAbove(path).findLast((folder) => !statOf(folder)?.isDirectory())
     if (obstacle === undefined) return 'open'
@@ -32,7 +34,10 @@ export function findConflicts(root: string, changes: ViewChange[]): string[] {
   return changes.filter((change) => !isUntouched(change)).map(({ path }) => path)
 }
 
-/** Carries changes that have no conflict into the worktree. `stage` tells which folders are gone. */
+/**
+ * Writes the changes to the worktree. A folder that they empty is removed if it is also gone from
+ * `stage`.
+ */
 export function applyChanges(root: string, stage: string, changes: ViewChange[]): void {
   const files = changes.flatMap(({ path, after }) =>
     after?.kind === 'file' ? [{ path, ...after }] : [],
@@ -53,8 +58,9 @@ export function applyChanges(root: string, stage: string, changes: ViewChange[])
 }
 
 /**
- * Does all that can fail, and undoes it if it does. What is deleted is moved aside first, so that
- * no new file is prepared by way of a link that is about to go.
+ * Does every step that can fail, and rolls back on failure. Returns the function that finishes the
+ * change. Deleted paths are moved aside first, so that no new file is written through a link that
+ * is being deleted.
  */
 function deleteAndPrepare(root: string, deleted: string[], files: NewFile[]): () => void {
   const setAside = new Map<string, string>()

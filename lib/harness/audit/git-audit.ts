@@ -1,4 +1,4 @@
-/** Holds any change to the grants that the Specs gave before it was made. */
+/** `concorde audit`: checks a change in Git against the grants that the Specs gave before it. */
 
 import type { Audit } from '#schemas/audit'
 import type { Finding } from '#schemas/envelope'
@@ -23,7 +23,7 @@ export interface GitAuditRequest {
   root: string
   base: string
   changeSet: ChangeSet
-  /** Of the same Modules, for one task type each. */
+  /** One grant for each task type, all for the same Modules. */
   grants: [Grant, ...Grant[]]
   /** Files and folders that someone has approved. */
   allow: string[]
@@ -86,7 +86,10 @@ export function toFindings({ violations }: Audit, modules: string[]): Finding[] 
   })
 }
 
-/** Within one grant a narrower entry may lower a level, so each path is asked of each grant. */
+/**
+ * Grants cannot be merged, because a narrower entry may lower a level. So each grant is asked about
+ * each path.
+ */
 function highestLevels([first, ...others]: GitAuditRequest['grants']): PathLevels {
   const all = others.map((grant) => new Levels(grant))
   const own = new Levels(first)

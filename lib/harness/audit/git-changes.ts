@@ -15,7 +15,7 @@ const SPECIAL_KIND_OF_MODE: Record<string, string> = {
   [SUBMODULE_MODE]: 'another repository',
 }
 
-/** What is judged: a worktree, an index or a commit, against a base. */
+/** The changes from a base commit to the worktree, the index or another commit. */
 export interface ChangeSet {
   changes: GitChange[]
   read(path: string): Promise<Buffer | undefined>
@@ -37,7 +37,7 @@ export async function readChangeSet(
   return { changes: await changes, read }
 }
 
-/** The changes in byte order, without untracked leavings. */
+/** Sorts the changes by path, and leaves out untracked tool output. */
 export async function listChangesToAudit(
   root: string,
   { changes }: ChangeSet,

@@ -9,7 +9,10 @@ import { decodeText } from '../../base/text/text.ts'
 type GlossaryViolation = Pick<Violation, 'detail'> & Partial<Violation>
 type Entry = Record<string, unknown>
 
-/** The glossary is one file with many owners: an entry may change only if a bound Module owns it throughout. */
+/**
+ * All Modules share the glossary. An entry may change only if one of the grant's Modules owns it
+ * both before and after.
+ */
 export function findGlossaryViolations(
   { glossary, modules }: Grant,
   before: Buffer | undefined,
@@ -42,7 +45,7 @@ export function findGlossaryViolations(
   }
 }
 
-/** Only the ids and owners matter here. Whether the entries are sound is for validation to say. */
+/** Only the ids and owners matter here. `spec-validation` checks the rest. */
 function entriesById(bytes: Buffer | undefined, path: string): Map<string, Entry[]> {
   if (bytes === undefined) return new Map()
   const file = parseJson(decodeText(bytes, path), path, 'invalid_glossary')

@@ -1,4 +1,4 @@
-/** What a refusal says of a round whose changes did not reach the worktree. */
+/** The error messages for a round whose changes were not applied to the worktree. */
 
 import type { ViewAudit } from '#schemas/view-audit'
 import { evidence, Refusal, type RefusalFields } from '../../base/errors/refusal.ts'
@@ -42,7 +42,9 @@ export function explainNotApplied(
   )
 }
 
-/** Adds to a refusal where the work is kept, and the command that applies its granted part. */
+/**
+ * Adds the paths of the saved patches, and the command that applies the changes within the grant.
+ */
 export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit): Refusal {
   const { granted, outside } = audit.patches
   const flags = ['--whitespace=nowarn', ...(audit.conflicts.length > 0 ? ['--reject'] : [])]

@@ -8,7 +8,9 @@ import { type Item, writeItemWithFolders } from '../view/items.ts'
 import type { Stage } from '../view/stage.ts'
 import type { ViewChange } from './view-changes.ts'
 
-/** Keeps changes that were not applied in `folder`, those within the grant apart from the rest. */
+/**
+ * Saves changes that were not applied as two patches in `folder`: within the grant, and outside it.
+ */
 export async function savePatches(
   root: string,
   changes: ViewChange[],
@@ -23,7 +25,7 @@ export async function savePatches(
   return { granted: await keep('granted.patch', false), outside: await keep('outside.patch', true) }
 }
 
-/** Makes the changes of a kept patch in a fresh stage, so that they count as the next round's own. */
+/** Applies a saved patch to a fresh stage, so that its changes count as the next round's. */
 export async function patchStage(
   root: string,
   stage: Stage,
@@ -34,7 +36,7 @@ export async function patchStage(
   // Git removes a folder that it has emptied, and a mount may need it.
   const folders = stage.mounts.map(({ at }) => join(stage.path, relative(root, at)))
   for (const folder of folders) if (!statIfPresent(folder)) mkdirSync(folder, { recursive: true })
-  // Of a mode, a patch holds only whether the file is executable.
+  // A patch records only the executable bit, so the other permission bits are restored here.
   for (const path of touched) {
     const [before, stats] = [stage.items.get(path), statIfPresent(join(stage.path, path))]
     const isSameKind =
@@ -43,12 +45,14 @@ export async function patchStage(
   }
 }
 
-/** Where no patch has room, the stage itself is kept, less what did not change. That takes none. */
+/**
+ * For a full disk: keeps the stage itself, without its unchanged files, which needs no extra space.
+ */
 export function saveChangedFiles(changes: ViewChange[], stage: Stage, scratch: Scratch): string {
   const changed = new Set(changes.flatMap(({ path, after }) => (after ? path : [])))
   for (const path of stage.items.keys()) {
     const file = join(stage.path, path)
-    // By way of a link that the program has made, the path could lead anywhere.
+    // The program may have replaced a folder with a link, which could lead anywhere.
     const isPlain = !isLinked(dirname(file)) && statIfPresent(file)?.isDirectory() === false
     if (isPlain && !changed.has(path)) rmSync(file)
   }
@@ -57,7 +61,7 @@ export function saveChangedFiles(changes: ViewChange[], stage: Stage, scratch: S
   return kept
 }
 
-/** Gives null where a patch can hold none of the changes, as with a FIFO. */
+/** Returns null if a patch cannot represent any of the changes, such as a FIFO. */
 async function writePatch(root: string, file: string, changes: ViewChange[], scratch: Scratch) {
   const sides = scratch.folder('patch')
   for (const side of ['a', 'b']) mkdirSync(join(sides, side))

@@ -1,4 +1,4 @@
-/** No grant lets the registry be written, but it has to follow the metadata that one does. */
+/** No grant makes the registry writable, but it must change whenever a Module's metadata does. */
 import configShape from '#schemas/config'
 import metadataShape from '#schemas/metadata'
 import registryShape, { type RegistryRecord } from '#schemas/registry'
@@ -20,7 +20,10 @@ export async function readRegistryPath(read: Read): Promise<string> {
   return (configShape(config) && config.registry) || DEFAULT_REGISTRY
 }
 
-/** Whether each record that differs only repeats metadata which the change was free to edit. */
+/**
+ * Whether every changed registry record is only a copy of metadata that the change was allowed to
+ * edit.
+ */
 export async function onlyCopiesMetadata(path: string, change: RegistryChange): Promise<boolean> {
   const { isWritable, isApproved } = change
   const [before, after] = await Promise.all([
@@ -35,7 +38,8 @@ export async function onlyCopiesMetadata(path: string, change: RegistryChange): 
   for (const id of new Set([...old.keys(), ...current.keys()])) {
     const [was, is] = [old.get(id), current.get(id)]
     if (canonicalJson(was ?? null) === canonicalJson(is ?? null)) continue
-    // To add, move or remove a Module is more than an edit of its documents.
+    // Adding, moving or removing a Module needs approval. A grant to edit its documents is not
+    // enough.
     const isPermitted =
       was?.entry === is?.entry
         ? isWritable(`${is?.entry}.json`) || isApproved(`${is?.entry}.json`)

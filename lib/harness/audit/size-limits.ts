@@ -1,13 +1,15 @@
-/** What a round may add. Its changes are held in memory until they are applied. */
+/**
+ * Limits on what one round may add, because its changes are held in memory until they are applied.
+ */
 import type { RefusalFields } from '../../base/errors/refusal.ts'
 import { parentOf } from '../../base/files/paths.ts'
 import { inMebibytes, MIB } from '../../base/files/sizes.ts'
 import { count } from '../../base/text/text.ts'
 
 const MAX_ADDED = { bytes: 256 * MIB, files: 10_000 }
-/** New files and folders, also those that Git ignores. The audit looks at no more. */
+/** The audit stops after this many new files and folders, including those that Git ignores. */
 export const MAX_SCANNED = 200_000
-/** What is kept as patches of a round that went past a limit. */
+/** How much of a round that exceeded a limit is saved as patches. */
 const MAX_KEPT = { bytes: 16 * MIB, files: 1000 }
 
 export interface Growth {
@@ -18,11 +20,11 @@ export interface Growth {
 
 export interface SizeLimitExceeded {
   refusal: RefusalFields
-  /** The paths that stay unread. */
+  /** The paths that are neither read nor saved. */
   leftOut: Set<string>
 }
 
-/** `unseen` is the folder in which the audit stopped looking, if it did. */
+/** `stoppedIn` is the folder in which the audit reached MAX_SCANNED, if it did. */
 export function checkSizeLimits(
   growths: Growth[],
   stoppedIn: string | undefined,
@@ -31,7 +33,7 @@ export function checkSizeLimits(
   if (!exceeded) return undefined
   const leftOut = new Set<string>()
   const kept = { bytes: 0, files: 0 }
-  // A file that was there is the likeliest to hold real work.
+  // Files that existed before come first, because they most likely hold real work.
   const byPriority = growths.toSorted((a, b) => +a.isNew - +b.isNew || a.bytes - b.bytes)
   for (const { path, isNew, bytes } of byPriority) {
     if (kept.bytes + bytes > MAX_KEPT.bytes || kept.files + +isNew > MAX_KEPT.files)

@@ -5,10 +5,10 @@ import { PLACEHOLDER_NAMES } from '../../base/ownership/placeholders.ts'
 import { hasToolOutputName, mayBeFixture } from '../../base/ownership/tool-output.ts'
 import { mayBeNewFixture, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 
-/** As much of a path's status as the audit needs. It may hold this for very many. */
+/** Only the fields that the audit needs, because it may hold these for very many files. */
 export type FileStats = Pick<Stats, 'mode' | 'size'>
 
-/** The worktree or the stage in which new paths are judged. */
+/** The worktree or the stage that is being audited. */
 export interface AuditedFolder {
   root: string
   levels: PathLevels
@@ -16,13 +16,17 @@ export interface AuditedFolder {
   fixtures: Set<string>
 }
 
-/** Whether a new, untracked path is a tool's leaving and not a change. An exact entry makes it one. */
+/**
+ * Whether a new, untracked path is a by-product of a tool, such as a cache. A path that the grant
+ * names exactly never is.
+ */
 export function isToolOutput(
   path: string,
   stats: FileStats | undefined,
   audited: AuditedFolder,
 ): boolean {
-  // In any folder, since a worker's shell keeps the one that it has changed to.
+  // These placeholders can appear in any folder, because a worker's shell stays in the folder that
+  // it last changed to.
   const hasSuchName = PLACEHOLDER_NAMES.includes(nameOf(path)) || /(?:^|\/)\.claude\/./.test(path)
   if (stats?.size === 0 && isRegular(stats) && hasSuchName) return true
   if (!hasToolOutputName(path) || isNamedByGrant(path, audited.levels)) return false
@@ -30,7 +34,7 @@ export function isToolOutput(
   return !(isFixturePath(path, audited) && (isInFixture || audited.levels.of(path) === 'rw'))
 }
 
-/** Whether a file or folder with a name that tools leave behind could be a test's data here. */
+/** Whether a path that is named like tool output could be test data here. */
 export function isFixturePath(path: string, { root, fixtures }: AuditedFolder): boolean {
   if (!mayBeFixture(path)) return false
   const folder = packageFolderOf(path)

@@ -18,18 +18,20 @@ export interface ApplyOptions {
   endedByItself: boolean
   /** Files that a worker without a shell asks to have deleted. */
   deletions?: string[]
-  /** Where to keep what is not applied. */
+  /** Where to save the changes that are not applied. */
   folder: string
   scratch: Scratch
 }
 
 export interface ApplyResult {
   audit: ViewAudit
-  /** Why changes that were complete did not reach the worktree. */
+  /** Why the changes were not applied, although the program finished. */
   refusal?: Refusal
 }
 
-/** Ends a round: the worktree gets all of the view's changes, or none of them. */
+/**
+ * Audits the view, then applies all of its changes to the worktree, or saves them all as patches.
+ */
 export async function auditAndApply(view: View, options: ApplyOptions): Promise<ApplyResult> {
   const { changes, audit, sizeRefusal } = await auditView(view, options.deletions ?? []).catch(
     (cause) => {
@@ -70,7 +72,9 @@ export async function auditAndApply(view: View, options: ApplyOptions): Promise<
   return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
 }
 
-/** A file that was moved out of the grant is deleted only in the patch that also adds it. */
+/**
+ * When a file was moved outside the grant, its deletion goes into the same patch as its new copy.
+ */
 function withSourcesOfMoves(changes: ViewChange[], violating: Set<string>): Set<string> {
   const fingerprintsOf = (path: string, item?: Item) =>
     item?.kind === 'file'
@@ -120,7 +124,10 @@ async function auditView(view: View, deletions: string[]) {
   return { changes, audit, sizeRefusal: found.sizeRefusal }
 }
 
-/** Deletions join the list of changes, so that they are judged and applied with all the others. */
+/**
+ * Adds the deletions that the worker asked for, so that they are audited and applied with its other
+ * changes.
+ */
 function withDeletions({ levels, stage, grant }: View, found: ViewChange[], deletions: string[]) {
   const changes = new Map(found.map((change) => [change.path, change]))
   const refused: string[] = []

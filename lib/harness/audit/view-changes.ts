@@ -30,7 +30,10 @@ export interface ViewChange extends Change {
   after?: Item
 }
 
-/** Compares the stage with what was laid out. Nothing may be running in it any more. */
+/**
+ * Compares the stage with its state before the program ran. Call it only after the program has
+ * ended.
+ */
 export async function findViewChanges(
   view: View,
 ): Promise<{ changes: ViewChange[]; dropped: string[]; sizeRefusal?: RefusalFields }> {
@@ -92,7 +95,7 @@ function walkStage(view: View, audited: AuditedFolder) {
   let stoppedIn: string | undefined
   const pending = ['']
   for (const folder of pending) {
-    // The program may have locked a folder, and an audit must see into all of them.
+    // The program may have removed a folder's permissions, and the audit must read every folder.
     chmodSync(`${stage.path}/${folder}`, 0o700)
     const names = readdirSync(`${stage.path}/${folder}`)
     if (isSkipped(folder)) {
@@ -112,7 +115,10 @@ function walkStage(view: View, audited: AuditedFolder) {
   return { found, skipped, stoppedIn }
 }
 
-/** Tells the folders that are dropped whole. None holds a file that was laid out or that the grant names. */
+/**
+ * Returns a test for folders that are dropped unread. A folder with a copied or granted file is
+ * never skipped.
+ */
 function createSkipTest({ stage, levels, project }: View, audited: AuditedFolder) {
   const granted = [...stage.items.keys(), ...levels.writablePlaces()]
   const mustEnter = new Set(['', ...granted, ...granted.flatMap(foldersAbove)])
@@ -139,7 +145,10 @@ function changeTo(path: string, before: Item | undefined, after: Item): ViewChan
   return { ...change, specialKind: after.kind === 'link' ? 'a symbolic link' : after.description }
 }
 
-/** By the worktree's own rules, so that a program cannot hide a file by editing its copy of them. */
+/**
+ * Uses the worktree's .gitignore files, so that a program cannot hide a file by editing its own
+ * copies.
+ */
 function findIgnoredInWorktree(root: string, paths: string[]): Promise<Set<string>> {
   // Git refuses to say anything about a path that leads through a link.
   const isLink = (folder: string) =>
@@ -150,8 +159,8 @@ function findIgnoredInWorktree(root: string, paths: string[]): Promise<Set<strin
 }
 
 /**
- * The new files that the round's own edits to a .gitignore would keep out of the commit. Applied, they
- * would let a check pass on files that the merge then lacks.
+ * The new files that are ignored only because the round edited a .gitignore. They are dropped, or a
+ * check could pass with files that never get committed.
  */
 async function findIgnoredByNewRules(
   { project, stage, levels }: View,
@@ -165,7 +174,7 @@ async function findIgnoredByNewRules(
     const before = stage.items.get(path)
     return !before || !isSameItem(before, readStaged(`${stage.path}/${path}`, stats))
   })
-  // Git would wait for ever on a FIFO in a .gitignore's place, and such a round is refused anyway.
+  // Git would block on a .gitignore that is a FIFO, and such a round is refused anyway.
   const hasSpecialFile = [...found].some(
     ([path, stats]) => nameOf(path) === '.gitignore' && !(stats && isRegular(stats)),
   )

@@ -9,7 +9,7 @@ import { findGlossaryViolations } from './glossary.ts'
 export interface Change {
   path: string
   change: ChangeKind
-  /** What the path has become, where that is not a regular file: `a symbolic link`, say. */
+  /** Set if the path is no longer a regular file, such as `a symbolic link`. */
   specialKind?: string
 }
 
@@ -24,7 +24,7 @@ export interface ChangesToAudit {
   at?: string
 }
 
-/** The changes that the grant does not allow. The sandbox and `concorde audit` both ask here. */
+/** Finds the changes that the grant does not allow, for both the sandbox and `concorde audit`. */
 export async function findViolations(request: ChangesToAudit): Promise<Violation[]> {
   const { grant, levels, changes } = request
   const violations: Violation[] = []
@@ -54,7 +54,8 @@ async function addOwners(
   const impact = await callCommand({ root }, 'impact', { paths, at, 'no-dependents': true })
     .then(({ result }) => result)
     .catch((error) => {
-      // A verdict rests on the grant alone. Without usable Specs it only lacks the owners.
+      // The verdict needs only the grant. If the Specs do not load, the violations just have no
+      // owners.
       if (error instanceof Refusal) return undefined
       throw error
     })

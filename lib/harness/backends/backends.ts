@@ -7,7 +7,10 @@ import { pi } from './pi/pi.ts'
 
 export type IdOn<Name extends BackendName> = NonNullable<ModelIds[Name]>
 
-/** The type holds this table, schemas/workers.json and schemas/model-map.json to the same names. */
+/**
+ * The type check fails unless this table, schemas/workers.json and schemas/model-map.json list the
+ * same backends.
+ */
 export const BACKENDS: { [Name in BackendName]: Backend<IdOn<Name>> } = { pi, claude, command }
 
 export const BACKEND_NAMES = Object.keys(BACKENDS) as BackendName[]

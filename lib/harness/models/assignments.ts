@@ -8,7 +8,7 @@ import { chooseModel, resolveChoice } from './choice.ts'
 import { requireLocalModel } from './map.ts'
 import { limitsOf, listAllWorkers, readSettings, type Settings, type WorkerId } from './settings.ts'
 
-/** What every worker would run on. One that could not start says why, and hides no other. */
+/** Lists the model of every worker. A worker that could not start is listed with its problem. */
 export function listAssignments(root: string): Assignments {
   const settings = readSettings(root)
   const workers = listAllWorkers().map((workerId) => assignmentOf(settings, workerId))

@@ -6,7 +6,10 @@ import { BACKEND_NAMES, BACKENDS } from '../backends/backends.ts'
 
 export const LISTING_BACKENDS = BACKEND_NAMES.filter((name) => BACKENDS[name].listModels)
 
-/** The agent's models, each with the names that the map gives it, and the map's ids that it lacks. */
+/**
+ * Lists the agent's models with their names in the model map, and the map's ids that the agent does
+ * not offer.
+ */
 export function listAvailableModels(backend: BackendName): Offers {
   const { ids = [], isComplete = false } = BACKENDS[backend].listModels?.() ?? {}
   const mapped = Object.entries(readModelMap()?.value.models ?? {}).flatMap(

@@ -19,7 +19,10 @@ export interface ModelChoice {
   reasoning: string | null
 }
 
-/** The backend, model and level of one worker, once the levels of all workers prove usable. */
+/**
+ * Chooses one worker's backend, model and reasoning level. Refuses if any worker's level is
+ * invalid.
+ */
 export function chooseModel(settings: Settings, workerId: WorkerId): ModelChoice {
   for (const each of [workerId, ...listAllWorkers()]) requireKnownLevel(settings, each)
   const { backend, model, reasoning } = resolveChoice(settings, workerId)
@@ -33,7 +36,7 @@ export function chooseModel(settings: Settings, workerId: WorkerId): ModelChoice
   )
 }
 
-/** What applies to a seat, and the entry that set each field. */
+/** The settings that apply to a worker, and the entry that set each one. */
 export function resolveChoice(settings: Settings, workerId: WorkerId) {
   const entries = entriesFor(settings, workerId)
   const ofBackend = entries.find(({ choice }) => choice.backend)

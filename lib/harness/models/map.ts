@@ -3,7 +3,10 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { BACKENDS, type IdOn } from '../backends/backends.ts'
 
-/** How this machine reaches a project model on one backend. The name itself is never a fallback. */
+/**
+ * Looks up the model's id for a backend in this machine's model map. The project's name for it is
+ * never used as the id.
+ */
 export function requireLocalModel<Name extends BackendName>(
   model: string,
   backend: Name,

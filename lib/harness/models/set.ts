@@ -58,7 +58,7 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
     })
   }
   const changed = files.filter((file) => prettyJson(file.before) !== prettyJson(file.after))
-  // Through links, since a map often lies among a user's dotfiles.
+  // Links are followed, because the model map is often a link into a user's dotfiles.
   const contents = changed.map(({ path, after }) => ({
     path: futureRealPath(path),
     content: prettyJson(after),

@@ -33,7 +33,7 @@ export interface SettingsEntry {
   choice: Choice
 }
 
-/** Reads the worktree's worker settings, and holds all of them to their names. */
+/** Reads and validates the worktree's .concorde/workers.json. */
 export function readSettings(root: string): Settings {
   const bytes = readIfPresent(join(root, WORKERS_FILE))
   if (!bytes) {
@@ -77,7 +77,7 @@ export function listAllWorkers(): Required<WorkerId>[] {
   )
 }
 
-/** The entries that apply to a seat, the most specific first. */
+/** The entries that apply to a worker, the most specific first. */
 export function entriesFor(
   { value }: Settings,
   { operation = '', worker }: WorkerId,

@@ -6,8 +6,8 @@ import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { isCode } from '../../kernel/runtime/generated-signs.ts'
 
 /**
- * Generated code tells of the code around it, so it is shown only to those who may read that: the
- * code in the same folder or, where that has none, all the code below it.
+ * Generated code reveals the code that it was made from. So it is shown only if the grant can read
+ * the code in the same folder or, if that folder has none, all the code below it.
  */
 export async function selectReadableGenerated(
   root: string,
@@ -25,7 +25,7 @@ export async function selectReadableGenerated(
   const readable = new Set(
     [...new Set(generated.map(({ beside }) => beside))].filter(mayReadAround),
   )
-  // What the grant names itself is laid out at its own level.
+  // A file that the grant names itself is shown at the grant's level instead.
   const isGranted = ({ path, isBorrowed }: GeneratedFile) =>
     isBorrowed ? ['rw', 'names'].includes(levels.exact(path) ?? '') : levels.exact(path)
   return generated.filter((file) => readable.has(file.beside) && !isGranted(file))

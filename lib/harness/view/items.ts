@@ -2,11 +2,11 @@ import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { statIfPresent } from '../../base/files/files.ts'
 
-/** What stands at a path, held in memory so that it is judged and applied exactly as it was read. */
+/** The content of a path. It is held in memory, so that exactly what was audited gets applied. */
 export type Item =
   | { kind: 'file'; mode: number; content: Buffer }
   | { kind: 'link'; target: string }
-  /** Whatever cannot be carried into a worktree. */
+  /** Anything that cannot be applied to a worktree, such as a FIFO. */
   | { kind: 'special'; description: string }
 
 export const EMPTY_FILE: Item = { kind: 'file', mode: 0o644, content: Buffer.alloc(0) }

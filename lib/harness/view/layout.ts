@@ -4,10 +4,12 @@ import type { Folder } from './scan.ts'
 /** bubblewrap's time grows with the square of its mounts, and a nested one pays for them again. */
 const MAX_MOUNTS = 200
 
-/** What a mount costs, in copied files, while there are few. */
+/**
+ * The cost of one mount, counted in file copies. It is doubled until there are few enough mounts.
+ */
 const MOUNT_COST = 12
 
-/** A masked file shows its name and reads as empty, which is worth many copies to avoid. */
+/** A masked file still shows its name and reads as empty, so masking a file is made expensive. */
 const FILE_MASK_WEIGHT = 16
 
 /** For each folder: whether it is the real one, mounted read-only, or a copy in the stage. */
@@ -16,7 +18,7 @@ export interface Layout {
   mounts: number
 }
 
-/** The cheapest mix of mounts and copies that shows the surveyed folders. */
+/** Finds the cheapest mix of mounts and copies that shows the scanned folders. */
 export function planLayout(root: Folder): Layout {
   for (let mountCost = MOUNT_COST; ; mountCost *= 2) {
     const layout: Layout = { mounted: new Set(), mounts: 0 }
@@ -30,7 +32,7 @@ interface FolderCost {
   folder: Folder
   copied: number
   mounted: number
-  /** What it costs to show this folder in the other way than its parent. */
+  /** The extra cost of mounting this folder in a copied parent, or copying it in a mounted one. */
   switching: number
   children: FolderCost[]
 }

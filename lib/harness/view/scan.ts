@@ -9,7 +9,7 @@ import type { GeneratedFile } from '../../kernel/runtime/generated.ts'
 import type { RuntimeFinder, RuntimePath } from '../../kernel/runtime/paths.ts'
 import { hasNonUtf8Name } from './items.ts'
 
-/** A folder of the worktree that has something to show, with its content sorted by fate. */
+/** A folder of the worktree that the view shows, with its entries grouped by how they are shown. */
 export interface Folder {
   /** With its trailing slash; `''` for the root. */
   path: string
@@ -18,7 +18,10 @@ export interface Folder {
   folders: Folder[]
   runtime: RuntimePath[]
   generated: GeneratedFile[]
-  /** Hidden entries that a mount may cover. Their names would show, so they are only ever leavings. */
+  /**
+   * Hidden entries that an empty mount may cover. Their names stay visible, so only ignored files
+   * and tool output qualify.
+   */
   maskable: string[]
   /** Whether the real folder, mounted read-only and masked, would show just what it should. */
   isMountable: boolean

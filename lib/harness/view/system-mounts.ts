@@ -17,7 +17,10 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store
 /** Folders within the system whose programs often live, or keep their data, outside it. */
 const LEADS_OUT_OF_SYSTEM = /^\/usr\/local\/|\/(?:shims|cargo\/bin)$/
 
-/** Only what programs need of /etc: started by root, a sandbox could read all the rest too. */
+/**
+ * Only the parts of /etc that programs need, because a sandbox started by root could read its
+ * secrets.
+ */
 const ETC =
   /^(?:alternatives|ld\.so\.cache|localtime|os-release|protocols|services|mime\.types|fonts|terminfo|crypto-policies|maven|php|R|(?:java|python)[\w.-]*)$/
 const ETC_FOR_TLS = ['/etc/ssl/certs', '/etc/ssl/openssl.cnf']
@@ -50,7 +53,9 @@ export function planSystemMounts(
   const system = SYSTEM.flatMap((path) => realPathIfPresent(path) ?? [])
   const isInAny = (path: string, folders: string[]) =>
     folders.some((folder) => isWithin(path, folder))
-  /** A folder on PATH is no licence to show the home, the project, or a folder that holds either. */
+  /**
+   * Being on PATH must not expose the home folder, the project, or a folder that contains either.
+   */
   const isToolchain = (path: string) =>
     !isInAny(path, checkouts) && ![...hidden, '/tmp', '/run'].some((place) => isWithin(place, path))
 
@@ -89,7 +94,9 @@ export function planSystemMounts(
   return { mounts: [...mounts, ...masks], env }
 }
 
-/** Each path that exists, mounted where it really is, and linked from where it was named. */
+/**
+ * Mounts each existing path at its real location, with a link at the given path if that differs.
+ */
 function mountReadOnly(paths: string[]): Mount[] {
   const mounts = [...new Set(paths.map(normalizeThroughLinks))].flatMap((path): Mount[] => {
     const real = realPathIfPresent(path)

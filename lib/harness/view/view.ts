@@ -55,7 +55,7 @@ export interface View extends ViewPlan {
   sandbox: Sandbox
 }
 
-/** Git is asked about the worktree while the grant is still being computed. */
+/** The grant may be a promise, so that Git's queries run while it is computed. */
 export async function planView(
   project: Project,
   pendingGrant: Grant | Promise<Grant>,
@@ -174,7 +174,7 @@ function refuseOverlap({ entries }: Grant, runtime: RuntimePath[], read: string[
   }
 }
 
-/** A link that Git does not track is the user's own, and its target may say more than the grant does. */
+/** An untracked link is the user's own, and its target could reveal a path that the grant hides. */
 async function hideUntrackedLinks(root: string, folders: Folder[]): Promise<void> {
   const withLinks = folders.filter(({ links }) => links.length > 0)
   if (withLinks.length === 0) return

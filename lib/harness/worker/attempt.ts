@@ -15,7 +15,7 @@ import { LineSplitter } from './line-splitter.ts'
 
 /** How long an agent that has given its result may take to exit. */
 const GRACE_MS = 3000
-/** Of stdout and stderr together. */
+/** For stdout and stderr together. */
 const MAX_OUTPUT = { bytes: 64 * MIB, lines: 500_000, line: 16 * MIB }
 const STDERR_QUOTED = 3000
 
@@ -34,7 +34,7 @@ export interface Attempt extends AgentOutcome {
 
 type StopReason = 'finished' | 'unconfined' | 'flood' | 'cancelled'
 
-/** Starts the agent once, in the view, and keeps what it says. */
+/** Launches the agent once in the view, and records its output. */
 export async function runAttempt(
   launch: Launch,
   request: LaunchRequest,
@@ -48,7 +48,8 @@ export async function runAttempt(
   const recorded = { bytes: 0, lines: 0 }
   let exceeded: string | undefined
 
-  // What is recorded counts, since a short line grows many times over in the transcript.
+  // The limit counts what is recorded, because a short line can become a much longer transcript
+  // entry.
   const listen = (file: string, recordOf: (line: string) => string | undefined) => {
     const lines = new LineSplitter((batch) => {
       const records = batch.flatMap((line) => recordOf(request.redact(line)) ?? [])

@@ -1,4 +1,7 @@
-/** What `git diff` and `git log` would tell a worker, as files. A repository in the view would hold every hidden file. */
+/**
+ * Gives a worker `git diff` and `git log` as files, because a repository in the view would expose
+ * every hidden file.
+ */
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal } from '../../base/errors/refusal.ts'
@@ -32,7 +35,8 @@ export async function writeHistory(plan: ViewPlan, base: string, folder: string)
   }
   await Promise.all(
     Object.entries(files).map(async ([name, content]) => {
-      // A worker can do its job without the history. Git's own words could name a hidden file.
+      // A worker can do without the history. Git's error message is left out, because it could name
+      // a hidden file.
       const failed = (error: unknown) =>
         `Git could not produce this file (${asRefusal(error).code}).\n`
       writeFileSync(join(folder, name), await content.catch(failed))
@@ -56,7 +60,7 @@ function createReadableFilter({ project: { root }, rootFolder, levels }: ViewPla
     const gone = [...new Set(paths)].filter(
       (path) => !shown.has(path) && RANK[levels.of(path)] >= RANK.ro && isGone(path),
     )
-    // A secret that was committed once is now deleted and ignored, in a folder that is granted.
+    // A deleted file that Git now ignores may be a secret that was once committed by mistake.
     const ignored = await matchIgnoreRules(root, gone)
     return new Set([
       ...paths.filter((path) => shown.has(path)),
@@ -68,7 +72,7 @@ function createReadableFilter({ project: { root }, rootFolder, levels }: ViewPla
 async function createDiffSince(root: string, base: string, readable: Readable): Promise<Buffer> {
   const trees: [string, string] = [base, await writeWorktreeTree(root)]
   const changed = (await diffTrees(root, ...trees)).map(({ path }) => path)
-  // Git takes a path for a folder too, and a file may have replaced a folder of hidden files.
+  // Git would also match a path as a folder, and a file may have replaced a folder of hidden files.
   const folders = new Set(changed.flatMap(foldersAbove))
   const paths = await readable(changed.filter((path) => !folders.has(`${path}/`)))
   return createPatch(root, trees, [...paths])

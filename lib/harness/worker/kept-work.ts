@@ -1,4 +1,7 @@
-/** The work of a round that was not applied, for the round that goes on with it. */
+/**
+ * `--keep-work`: starts a round with the saved changes of the previous round, which were not
+ * applied.
+ */
 import { copyFileSync, existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'

@@ -1,7 +1,9 @@
-/** A shorter value, such as `1` or `true`, is no secret, and hiding it would garble the record. */
+/**
+ * A shorter value, such as `1` or `true`, is not a secret, and hiding it would garble the record.
+ */
 const SHORTEST_SECRET = 8
 
-/** A function that takes the secrets out of a text, also where JSON has escaped them. */
+/** Returns a function that removes the secrets from a text, including their JSON-escaped forms. */
 export function createRedactor(secrets: string[]): (text: string) => string {
   // Output is redacted line by line, so each line of a longer secret is one of its own.
   const spellings = secrets

@@ -8,7 +8,10 @@ import { mismatches, type Shape } from '../../base/json/shape.ts'
 import { MAX_DEPTH } from '../../base/json/syntax-errors.ts'
 import { decodeText } from '../../base/text/text.ts'
 
-/** What a worker must return: the common result, around an `output` of the job's own shape. */
+/**
+ * The schema of a worker's result: the common fields, plus an `output` whose shape the Operation
+ * gives.
+ */
 export class ResultSchema {
   /** The schema of `output` alone, as the caller gave it. */
   readonly outputSchema: Record<string, unknown> | undefined
@@ -64,7 +67,7 @@ export class ResultSchema {
     }
   }
 
-  /** The result with its optional fields filled in. Throws the reason when it is none. */
+  /** Returns the result with its optional fields filled in, or throws if it is invalid. */
   validate(given: unknown, { needsOutput }: { needsOutput: boolean }): Required<WorkerResult> {
     if (isTooDeep(given)) throw invalidResult(`the result is nested over ${MAX_DEPTH} deep`)
     const value = withoutBlanks(given)
@@ -118,7 +121,7 @@ export function toWorktreePath(root: string, typed: string): string {
   return isAbsolute(path) && isWithin(path, root) ? relative(root, path) : path
 }
 
-/** The worker's own account of why it stopped, as a link of the chain. */
+/** Turns the error that the worker reported into a link of the error chain. */
 export function toWorkerLink(
   root: string,
   actor: string,

@@ -5,7 +5,7 @@ import type { WorkerRecord } from './record.ts'
 import { ResultSchema } from './result.ts'
 import type { PreparedWorker, WorkerInput } from './setup.ts'
 
-/** What a worker run was first given, for a later round that does not say it again. */
+/** Loads the grant and schema of a worker run, so that `--resume` need not repeat them. */
 export async function loadWorkerInput(record: WorkerRecord): Promise<Omit<WorkerInput, 'brief'>> {
   const schemaFile = record.path('schema.json')
   const schema = readIfPresent(schemaFile)
@@ -16,7 +16,9 @@ export async function loadWorkerInput(record: WorkerRecord): Promise<Omit<Worker
   }
 }
 
-/** A conversation goes on only where it began, as the same worker on the same job. */
+/**
+ * A conversation can be resumed only in the same worktree, by the same worker, on the same Modules.
+ */
 export function requireSameWork(
   record: WorkerRecord,
   { plan, choice, workerId }: PreparedWorker,

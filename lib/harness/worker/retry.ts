@@ -16,7 +16,9 @@ export interface AgentRun extends Omit<AttemptOptions, 'timeoutSeconds'> {
   spent: Usage
 }
 
-/** Runs the agent for one round, and starts it again, in the same view, when its model falters. */
+/**
+ * Runs the agent for one round. If the model's API fails temporarily, it retries in the same view.
+ */
 export async function runAgentWithRetries(agentRun: AgentRun): Promise<Attempt> {
   const { agent, limits, cancel } = agentRun
   const messages = [...agentRun.request.messages]

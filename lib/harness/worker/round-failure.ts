@@ -9,12 +9,15 @@ export interface RoundFacts {
   root: string
   actor: string
   outcome: Attempt
-  /** The worker's result, or why there is none. */
+  /** The worker's result, or the error if it gave no valid one. */
   claim: WorkerResult | Refusal
   applyResult: ApplyResult
 }
 
-/** Why a round is not `ok`. What the host saw comes before anything that the worker says. */
+/**
+ * Finds why a round is not `ok`. What Concorde observed takes priority over what the worker
+ * reports.
+ */
 export function findRoundFailure({
   root,
   actor,

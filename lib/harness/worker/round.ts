@@ -40,7 +40,6 @@ export interface RoundOptions {
   keepsWork: boolean
 }
 
-/** A round that has begun. */
 interface StartedRound extends RoundOptions {
   round: Trace
   number: number
@@ -48,7 +47,7 @@ interface StartedRound extends RoundOptions {
   keptFrom: string | undefined
 }
 
-/** One round: the agent works in a fresh view, and the host settles what it changed. */
+/** Runs one round: the agent works in a fresh view, then its changes are audited and applied. */
 export async function runRound(
   worker: PreparedWorker,
   record: WorkerRecord,

@@ -1,4 +1,7 @@
-/** Describes existing code in Specs. Each step that has run is only looked up, so this can be started again. */
+/**
+ * The workflow that describes existing code in Specs. It can be started again, because finished
+ * steps are not repeated.
+ */
 import type { StepResult } from '#schemas/workflow-step'
 import type { RunStep } from '../../workflow/script.ts'
 import type { StubModule } from './stubs.ts'
@@ -37,7 +40,10 @@ export async function runBrownfield(
   await step(LAST_STEP, ['delivery', '--adoption', ...all])
 }
 
-/** A Module can then rely on what its providers promise. Those in a cycle keep their order. */
+/**
+ * Providers come first, so that a Module's Spec can rely on their promises. Modules in a cycle keep
+ * their order.
+ */
 function sortProvidersFirst(stubs: StubModule[]): string[] {
   const waiting = [...stubs]
   const ordered: string[] = []

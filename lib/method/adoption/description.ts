@@ -15,13 +15,16 @@ import { type SpecErrors, toValidationItem } from '../steps/spec-errors.ts'
 import type { OutputValidators, Worker } from '../steps/worker.ts'
 import { applyAnswers, toWorkflowNotes, validateDecisions } from './questions.ts'
 
-/** Promises need an implementation document, and a grant covers only those that exist. */
+/**
+ * Adds a promises.md stub to each Module that has no implementation document, because a grant
+ * covers only documents that exist.
+ */
 export async function addPromiseStubs(run: Run): Promise<NewDocument[]> {
   const specs = await openSpecs(run.project.root)
   const stubs = run.modules.flatMap((module): NewDocument[] => {
     const { documents, entry } = requireModule(specs, module)
     const path = posix.join(posix.dirname(entry.path), 'promises.md')
-    // A run that was killed has left its stub, which is now this run's to fill or to remove.
+    // A stub left by a killed run does not count. This run fills or removes it.
     const hasPromisesDocument = documents.some(
       (each) =>
         each.metadata.value.document.role === 'implementation' &&
@@ -65,7 +68,10 @@ export async function createDescriptionValidators(
   }
 }
 
-/** With those that were in its documents already, or a retry would pass over what a failed run left. */
+/**
+ * Includes older errors in the worker's own documents, so that a retry also fixes what a failed run
+ * left.
+ */
 export function selectErrorsToFix(
   { newErrors, oldErrors }: SpecErrors,
   { grant }: Worker,

@@ -1,4 +1,6 @@
-/** The choices and the open questions of a worker that describes code, and the answers to them. */
+/**
+ * The decisions and open questions of a worker that describes code, and the user's answers to them.
+ */
 import type { Answer } from '#schemas/answers'
 import type { Decision } from '#schemas/decision'
 import type { OpenQuestion, SurveyClaim } from '#schemas/survey-claim'
@@ -16,7 +18,7 @@ interface DecisionsAndQuestions {
   open_questions: OpenQuestion[]
 }
 
-/** The answers in `file`, each as the decision that it makes. An earlier run must have asked for it. */
+/** Reads the answers in `file` as decisions. Each must answer a question from an earlier run. */
 export async function loadAnswers(run: Run, file: string | undefined): Promise<Decision[]> {
   const answers = await readAnswers(file)
   const asked = run.inputs
@@ -65,7 +67,10 @@ export function validateDecisions({ decisions, open_questions }: Claimed): (stri
   ]
 }
 
-/** Who decided is the host's to say, so an answer stands whatever the worker repeats of it. */
+/**
+ * An answer replaces whatever the worker says on the same question, and Concorde records who
+ * decided.
+ */
 export function applyAnswers(claimed: Claimed, answered: Decision[]): DecisionsAndQuestions {
   const isOpen = ({ id }: { id: string }) => !answered.some((answer) => answer.id === id)
   const own = claimed.decisions.filter(isOpen).map(({ options, chosen, ...decision }) => ({

@@ -8,7 +8,7 @@ export interface StubModule {
   uses: string[]
 }
 
-/** The Modules below `parent` that are still stubs, as discovery leaves them. Children come first. */
+/** Finds the Modules below `parent` that are still stubs. Children come before their parents. */
 export function findStubsBelow(specs: Specs, parent: string): StubModule[] {
   const children = [...specs.modules.values()].filter((module) => module.parent === parent)
   return children.flatMap(({ id, block, entry, documents }) => {

@@ -17,7 +17,7 @@ export function requireSingleModule({ modules }: Run): string {
   throw new Refusal({ code: 'invalid_request', detail, remedy: 'Name one with --modules.' })
 }
 
-/** A second survey after a scaffold would see only what the first has left to the Module. */
+/** A second survey after a scaffold would see only the files that the first left to this Module. */
 export async function requireUndivided({ project, binding }: Run, module: string): Promise<void> {
   if (!binding) return
   const base = await findTaskBase(project, binding.base_commit)
@@ -32,7 +32,7 @@ export async function requireUndivided({ project, binding }: Run, module: string
   })
 }
 
-/** The Module's files, and a digest that changes when a division of them may no longer fit. */
+/** The digest tells `scaffold` whether the Module's files have changed since the survey. */
 export async function listModuleFiles(root: string, module: string) {
   const list = (await callCommand({ root }, 'modules', { modules: [module], files: true })).result
   const files = list.modules[0]?.files ?? []
@@ -47,7 +47,10 @@ export function normalizeDivision(root: string, { children, externals }: Divisio
   }
 }
 
-/** The proposal is tried as the scaffold would make it, so one that is accepted can be made. */
+/**
+ * The proposal is planned exactly as `scaffold` would plan it, so an accepted one can always be
+ * created.
+ */
 export async function createSurveyValidators(
   run: Run,
   module: string,
@@ -80,7 +83,7 @@ export function proposedCheckNotes({ checks }: SurveyClaim) {
   }))
 }
 
-/** Without the remedies, which are for a person at a command line. */
+/** Leaves out the remedies, which are written for a person and not for the worker. */
 function listProblems(refusal: Refusal): string[] {
   const causes = (refusal.fields.causes ?? []).filter((cause) => cause instanceof Refusal)
   return [refusal.locatedDetail, ...causes.flatMap(listProblems)]

@@ -1,4 +1,7 @@
-/** The one change outside the Specs: the host, and never the worker, marks the tests that it names. */
+/**
+ * Adds `verifies:` comments to the tests that the worker names. Concorde does it, because the
+ * worker may write only Specs.
+ */
 
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
@@ -39,7 +42,10 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
   return links
 }
 
-/** A worker may drop a scenario of its earlier work, and cannot take back the marks that it got. */
+/**
+ * Removes the comments of scenarios that the worker has since dropped, because it cannot edit the
+ * tests itself.
+ */
 export async function unlinkDroppedScenarios({
   project: { root },
   name,
@@ -49,7 +55,7 @@ export async function unlinkDroppedScenarios({
     .filter((input) => input.name === name)
     .flatMap(({ output }) => (output as unknown as Links).linked_tests)
   if (earlier.length === 0) return
-  // Specs that are too broken to ask are what the validation reports next.
+  // If the Specs do not load, the validation that follows reports it.
   const coverage = await callCommand({ root }, 'coverage', {})
     .then(({ result }) => result)
     .catch(() => undefined)
@@ -60,7 +66,7 @@ export async function unlinkDroppedScenarios({
   }
 }
 
-/** Gives why the test's file could not be changed, if it could not. */
+/** Returns the reason if the file could not be changed. */
 function editTestFile(
   root: string,
   { test, scenario }: TestLink,
@@ -70,7 +76,7 @@ function editTestFile(
   const file = join(root, path)
   try {
     const bytes = readFileSync(file)
-    // Only to refuse another encoding, which writing the text back would garble.
+    // Throws if the file is not UTF-8, because writing it back would garble it.
     decodeText(bytes, path)
     const marked = change(path, bytes.toString(), parts.join('::'), scenario)
     if (marked !== bytes.toString()) replaceFile(file, marked, statSync(file).mode & 0o777)

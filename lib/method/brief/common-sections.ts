@@ -18,7 +18,7 @@ const BINDING_NOTES = {
   tree: ' (every file below it that no other Module owns, new ones and dotfiles too)',
 }
 
-/** What any prompt may use: the five kinds of context, the boundary, the Spec-gap rule, how to end. */
+/** The sections that any prompt template may use. */
 export function buildCommonSections(
   { binding, inputs }: Run,
   grant: Grant,
@@ -50,7 +50,7 @@ function boundaryText(grant: Grant): string {
   return fillTemplate(writing, { writable: lists.filter(Boolean).join('\n\n') })
 }
 
-/** The Spec documents that a grant lets be read. */
+/** The Spec documents that the grant makes readable. */
 export function listReadableSpecs({ entries }: Grant): string[] {
   const paths = new Set(entries.flatMap(({ path, level }) => (level === 'names' ? [] : path)))
   return [...paths].filter((path) => path.endsWith('.md') && paths.has(`${path}.json`))
@@ -68,7 +68,10 @@ function contextText(grant: Grant, inputs: RunResult[], conventions: string): st
   })
 }
 
-/** A list of the names would drown the brief in a large project, and the worker can list them itself. */
+/**
+ * Gives only a count: in a large project the names would fill the brief, and the worker can list
+ * them itself.
+ */
 function codeAccessText({ entries }: Grant): string {
   const named = entries.filter(({ level }) => level === 'names').length
   if (named === 0) return 'You may read all of the code that is there.'

@@ -1,4 +1,7 @@
-/** The project's CLAUDE.md and AGENTS.md files, as a section of a brief. The agents' own loading is off, since it knows no grant. */
+/**
+ * Puts the project's CLAUDE.md and AGENTS.md files into a brief. The agents' own loading of them is
+ * off, because it ignores the grant.
+ */
 
 import { posix } from 'node:path'
 import type { Grant } from '#schemas/grant'
@@ -15,10 +18,13 @@ const NAMES = ['CLAUDE.md', 'AGENTS.md']
 /** Claude Code warns of a CLAUDE.md above 40,000 characters, and follows imports five deep. */
 const LIMITS = { characters: 40_000, importDepth: 5 }
 
-/** A shorter beginning of a file is not worth showing. */
+/** A file is left out if less than this much of it would fit. */
 const SHORTEST_PART = 2000
 
-/** Empty where the grant lets no such file be read. `base` is where the task's change begins. */
+/**
+ * Returns an empty string if the grant makes no such file readable. `base` is the commit where the
+ * task's change begins.
+ */
 export async function readConventions(root: string, grant: Grant, base: string): Promise<string> {
   // A reviewer goes by the conventions that stood before the change that it reviews.
   const isReviewer = writablePaths(grant).length === 0
@@ -28,7 +34,8 @@ export async function readConventions(root: string, grant: Grant, base: string):
     .sort((left, right) => folderOf(left).length - folderOf(right).length)
   if (all.length === 0) return ''
 
-  // The open tests of every other Module would bring in every folder's conventions.
+  // Other Modules' `open` files are left out, or the conventions of every test folder would be
+  // included.
   const { owners, modules } = grant
   const bindings = owners?.bindings.map((each) => ({ ...each, open: false })) ?? []
   const own = writablePaths(grant).filter(
@@ -74,7 +81,10 @@ async function readWithImports(
   return found
 }
 
-/** `@path`, outside code, and a Markdown link to another such file. Both count from the file's own folder. */
+/**
+ * Finds each `@path` outside code, and each Markdown link to another such file. Both are relative
+ * to the file's folder.
+ */
 function findImports({ text, realPath }: InstructionFile): string[] {
   const prose = text.replace(/^\s*(`{3,}|~{3,})[\s\S]*?^\s*\1|`[^`\n]*`/gm, '')
   const imports = [...prose.matchAll(/(?<=^|\s)@((?:\\ |\S)+)/g)].flatMap(([, typed = '']) => {
@@ -94,7 +104,7 @@ function formatConventions(files: InstructionFile[], others: string[]): string {
   const unshown: string[] = []
   let room = LIMITS.characters
   for (const { path, text } of files) {
-    // Half of what is left, so that one long file crowds out no other.
+    // A long file gets at most half of the remaining space, so that the others still fit.
     const part = text.length <= room ? text : text.slice(0, text.lastIndexOf('\n', room / 2) + 1)
     if (part !== text) unshown.push(path)
     if (part !== text && part.length < SHORTEST_PART) continue

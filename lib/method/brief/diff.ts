@@ -2,7 +2,7 @@ import { fenced } from './markdown.ts'
 
 const LONGEST_DIFF = 200_000
 
-/** For a brief. In a long diff each file gets an equal share, so that a lockfile crowds out no code. */
+/** In a long diff each file gets an equal share, so that a lockfile does not crowd out the code. */
 export function formatDiff(bytes: Buffer): string {
   const diff = bytes.toString()
   if (diff === '') return 'There is no diff to show.'

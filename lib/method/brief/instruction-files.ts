@@ -21,7 +21,10 @@ export interface InstructionFile {
   text: string
 }
 
-/** Reads text files of the project for a brief, but none that Git ignores or the grant does not let be read. */
+/**
+ * Reads project files for a brief. It skips files that Git ignores or that the grant does not make
+ * readable.
+ */
 export class InstructionFiles {
   readonly #root: string
   readonly levels: Levels

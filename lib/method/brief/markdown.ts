@@ -13,7 +13,7 @@ export function bullets(items: string[], whenEmpty: string): string {
   return items.length === 0 ? whenEmpty : items.map((item) => `- ${item}`).join('\n')
 }
 
-/** A list that is cut off where it would drown the brief. */
+/** Cuts the list off after `limit` items, to keep the brief short. */
 export function firstBullets(items: string[], limit = 30): string {
   const rest = items.length > limit ? [`and ${items.length - limit} more`] : []
   return bullets([...items.slice(0, limit), ...rest], '')

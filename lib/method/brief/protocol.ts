@@ -3,5 +3,7 @@ import format from '../../../protocol/format.md'
 import model from '../../../protocol/model.md'
 import writing from '../../../protocol/writing.md'
 
-/** What a worker that writes Specs has to know of their rules. No grant shows the project's copy. */
+/**
+ * The rules for writing Specs. They go into the brief, because no grant shows the project's copy.
+ */
 export const PROTOCOL = [model, format, diagrams, writing].join('\n')

@@ -1,4 +1,4 @@
-/** What free-form work did to the worktree, as the host saw it. */
+/** Records what the worker of `run general` changed in the worktree. */
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ObservedChange } from '#schemas/general-output'
@@ -17,7 +17,10 @@ const unobservable = rethrowAs(
   'Git could not record what the worker changes',
 )
 
-/** Notes how the worktree is now, and gives the function that tells what some rounds have made of it. */
+/**
+ * Takes a snapshot of the worktree. Returns a function that saves the diff from it to the state
+ * after some rounds.
+ */
 export async function snapshotWorktree({ project: { root }, folder }: Run) {
   const start = await writeWorktreeTree(root).catch(unobservable)
   const recordChange = async (rounds: WorkerRound[]) => {

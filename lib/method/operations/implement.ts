@@ -12,7 +12,7 @@ import { fillTemplate, firstBullets } from '../brief/markdown.ts'
 import { sumAppliedChanges } from '../steps/applied-changes.ts'
 import { describeAllPassed, describeFailedChecks, toCheckOutcome } from '../steps/checks.ts'
 
-/** A goal such as "make the failing test pass", which does not say which check runs that test. */
+/** Together, these match a goal such as "make the failing test pass", which names no check. */
 const NAMES_CHECKS = /\b(?:checks?|tests?|suite|build|lint\w*|CI)\b/i
 const NAMES_REPAIR = /\b(?:fix|repair|fail(?:s|ing|ed)?|pass(?:es|ing)?|green|red|broken)\b/i
 
@@ -47,7 +47,10 @@ export function summarizeImplement({
   return `${files} changed in ${count(rounds, 'round')}; ${describeAllPassed(checks)}`
 }
 
-/** The failed checks that are worth a round: those that the task has affected, and those that its goal is about. */
+/**
+ * Selects the failed checks to send back to the worker: those that did not already fail in the same
+ * way before the task, and those that the goal is about.
+ */
 export function selectChecksToRepair(
   { checks }: CheckRun,
   { goal, addresses }: ImplementOutput,
@@ -84,7 +87,9 @@ export function checksFailedBeforeTask({ checks, error }: CheckRun, rounds: numb
   })
 }
 
-/** What a worker is told of its failed checks. A file that was dropped may be why they fail. */
+/**
+ * Also lists the new files that the audit dropped, because a missing file may be why a check fails.
+ */
 export function buildRepairMessage(failed: CheckResult[], { audit }: WorkerRound): string {
   const lost = (audit?.dropped ?? []).filter(
     (path) => !hasToolOutputName(path) && !isDirectoryEntry(path) && !/(?:^|\/)\./.test(path),

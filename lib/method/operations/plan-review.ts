@@ -1,4 +1,6 @@
-/** A plan's review is a discussion over several runs, in which no finding may get lost. */
+/**
+ * A plan is reviewed over several runs, and each run must answer every finding of the one before.
+ */
 import type { PlanReviewClaim } from '#schemas/plan-review-claim'
 import type { PlanAnswer, PlanReviewOutput } from '#schemas/plan-review-output'
 import answered from '../../../share/prompts/method/plan-review-answers.md'
@@ -13,7 +15,10 @@ type Pairs = [finding: string, text: string][]
 
 export type Discussion = Pick<PlanReviewOutput, 'iteration' | 'previous' | 'answers'>
 
-/** Where the discussion stands. Each finding of the review among the inputs must be answered once. */
+/**
+ * Matches --accept and --reject to the findings of the review in --input. Each must be answered
+ * once.
+ */
 export function loadDiscussion(run: Run, accept: Pairs, reject: Pairs): Discussion {
   const answersOf = (pairs: Pairs, answer: PlanAnswer['answer']) =>
     pairs.map(([finding, text]) => ({ finding: finding.trim().toUpperCase(), answer, text }))

@@ -13,7 +13,7 @@ import { filesOf } from '../../spec/load/model.ts'
 import { sumAppliedChanges } from '../steps/applied-changes.ts'
 import { type SpecErrors, toValidationItem } from '../steps/spec-errors.ts'
 
-/** The documents that a worker lacks, if that is why it has stopped. */
+/** The new documents that the worker asks for, if it stopped as `blocked` for them. */
 export function listRequestedDocuments(
   run: Run,
   { status, worker }: WorkerRound,
@@ -25,7 +25,7 @@ export function listRequestedDocuments(
   }))
 }
 
-/** Makes them as stubs, since a grant covers only documents that exist. */
+/** Creates the documents as stubs, because a grant covers only documents that exist. */
 export async function createRequestedDocuments(
   run: Run,
   requested: ProposedDocument[],

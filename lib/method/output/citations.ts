@@ -6,7 +6,10 @@ import { Levels, RANK } from '../../base/ownership/levels.ts'
 import { listReadableSpecs } from '../brief/common-sections.ts'
 import { normalizeLocation, parseLocation } from './locations.ts'
 
-/** Holds what a worker cites to what it was shown. Each method gives the fault, if there is one. */
+/**
+ * Checks that a worker cites only what it was shown. Each `validate` method returns the problem, if
+ * there is one.
+ */
 export class Citations {
   readonly #root: string
   readonly #grant: Grant
@@ -14,7 +17,9 @@ export class Citations {
   readonly #unreadable: string[]
   #words: Set<string> | undefined
 
-  /** A worker that was shown a change may also cite those of its files that are `unreadable` now. */
+  /**
+   * `unreadable` lists changed files that the worker may cite although they are deleted or hidden.
+   */
   constructor(root: string, grant: Grant, unreadable: string[] = []) {
     this.#root = root
     this.#grant = grant
@@ -22,7 +27,6 @@ export class Citations {
     this.#unreadable = unreadable
   }
 
-  /** From the root, however the worker wrote it. */
   normalizeLocation(location: string): string {
     return normalizeLocation(this.#root, location)
   }
@@ -31,7 +35,7 @@ export class Citations {
     const { path, first, last, anchor } = parseLocation(this.normalizeLocation(location))
     if (this.#unreadable.includes(path)) return undefined
     const [file, level] = [join(this.#root, path), this.#levels.of(path)]
-    // The brief quotes its entries, even where the file is not shown.
+    // The brief quotes glossary entries, even if the file itself is hidden.
     if (level === 'none' && path === this.#grant.glossary) return undefined
     if (level === 'none' || !isFile(file)) {
       return `${path} is no file that you were shown (write PATH, PATH:LINE or PATH:FIRST-LAST)`
@@ -51,7 +55,7 @@ export class Citations {
     return parts.filter(Boolean).join(', ') || null
   }
 
-  /** The ids of promises or terms, or the paths of Spec documents. */
+  /** A basis is a list of promise ids, term ids or paths of Spec documents. */
   validateBasis(typed: string | null, { isNeeded }: { isNeeded: boolean }): string | undefined {
     const basis = this.normalizeBasis(typed)
     if (basis === null) return isNeeded ? 'it needs a basis in the Specs' : undefined
@@ -62,7 +66,7 @@ export class Citations {
   #isInSpecs(basis: string): boolean {
     const { path, anchor } = parseLocation(basis)
     if (listReadableSpecs(this.#grant).includes(path)) return !anchor || this.#specsMention(anchor)
-    // An id is the same in the whole project, so a link that is relative to some document will do.
+    // Ids are unique in the project, so the anchor of a relative link is enough.
     const id = anchor ?? basis
     return id.includes('.') && this.#specsMention(id)
   }

@@ -1,4 +1,7 @@
-/** Workers write a place in many ways. The host keeps one: `PATH`, `PATH:LINE`, `PATH:FIRST-LAST` or `PATH#ANCHOR`. */
+/**
+ * Workers write a location in many ways. Concorde stores it as `PATH`, `PATH:LINE`,
+ * `PATH:FIRST-LAST` or `PATH#ANCHOR`.
+ */
 import { LONGEST_PATH } from '../../base/files/sizes.ts'
 import { toWorktreePath } from '../../harness/worker/result.ts'
 
@@ -23,7 +26,7 @@ export function parseLocation(location: string): CitedLocation {
   return { path: document, anchor }
 }
 
-/** From the root, however the worker wrote it. Words such as "Step 2 of the plan" stay as they are. */
+/** Makes the path relative to the root. Free text such as "Step 2 of the plan" stays as it is. */
 export function normalizeLocation(root: string, typed: string): string {
   const { path, first, last, anchor } = parseLocation(typed.replaceAll('`', '').trim())
   return [

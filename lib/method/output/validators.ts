@@ -1,10 +1,10 @@
-/** The pieces of a `Scrutiny` that several Operations share. */
+/** Checks of a worker's output that several Operations share. Each returns a list of problems. */
 
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 
-/** Objects unless `given` has each of `wanted` exactly once, and nothing else. */
+/** `given` must have each item of `wanted` exactly once, and nothing else. */
 export function validateEachOnce(wanted: string[], given: string[], where: string): string[] {
   return [...new Set([...wanted, ...given])].flatMap((item) => {
     const times = given.filter((each) => each === item).length
@@ -21,7 +21,7 @@ export function validateUniqueIds(findings: { id: string }[]): string[] {
   return validateEachOnce(ids, ids, 'the ids of the findings')
 }
 
-/** Gives a function that objects to each id that is no registered Module's. */
+/** Returns a function that reports each id that is not a registered Module. */
 export async function createModuleValidator({
   project,
 }: Run): Promise<(ids: string[]) => string[]> {

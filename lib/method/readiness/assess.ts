@@ -22,7 +22,10 @@ import {
 } from './blockers.ts'
 import { findUnverifiedScenarios, nothingToDeliver } from './verdicts.ts'
 
-/** The faults of a checks file, which the task can put right. Any other refusal is the machine's. */
+/**
+ * These errors in a checks file block delivery, and the task can fix them. Any other error fails
+ * the run.
+ */
 const CHECKS_FILE_ERRORS = new Set([
   'invalid_check',
   'invalid_encoding',
@@ -30,7 +33,10 @@ const CHECKS_FILE_ERRORS = new Set([
   'project_python_missing',
 ])
 
-/** Finds all that stands between the workspace and its delivery. No blocker stops the search for the others. */
+/**
+ * Finds everything that blocks delivery. It goes on after the first blocker, so that all are
+ * reported at once.
+ */
 export async function assessReadiness(
   run: Run,
   binding: Binding,

@@ -1,11 +1,11 @@
-/** What can stand between a workspace and its delivery. */
+/** The kinds of problem that block delivery. */
 import type { CheckRun } from '#schemas/check-report'
 import type { Finding } from '#schemas/envelope'
 import type { Readiness, ReadinessFinding } from '#schemas/readiness'
 import { type Link, Refusal } from '../../base/errors/refusal.ts'
 import { toSpecRefusal } from '../steps/validate-specs.ts'
 
-/** A finding, with the error that tells how to put it right. */
+/** A finding, with the error that says how to fix it. */
 export interface Blocker extends ReadinessFinding {
   cause: Link | Refusal
 }

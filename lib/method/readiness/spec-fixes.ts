@@ -3,13 +3,13 @@ import type { Run } from '../../execution/runs/run.ts'
 import { describeFix, planFixes } from '../../spec/fix/fix.ts'
 
 /**
- * Mends the Specs as `concorde fix` does, so that what is validated is what a delivery commits. The
- * mends are taken back at the end of the block, unless `keep` was called.
+ * Fixes the Specs as `concorde fix` does, so that validation sees what a delivery would commit. The
+ * fixes are undone when the result is disposed, unless `keep` was called.
  */
 export async function applySpecFixes(run: Run): Promise<Disposable & { keep(): void }> {
   run.step('mending the Specs')
   let fixes = await planFixes(run.project.root).catch((error) => {
-    // Specs that cannot be read are for validation to report.
+    // If the Specs cannot be read, the validation that follows reports it.
     if (error instanceof Refusal && error.fields.reason !== 'environment') return undefined
     throw error
   })

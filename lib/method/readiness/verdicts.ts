@@ -43,7 +43,7 @@ export function nothingToDeliver(base: string): Blocked {
   })
 }
 
-/** A task that changes code owes a test to each scenario that it has added or reworded. */
+/** A task that changes code needs a test for each scenario that it added or reworded. */
 export async function findUnverifiedScenarios(run: Run, taskBase: string, paths?: PathImpact[]) {
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
   const { root } = run.project

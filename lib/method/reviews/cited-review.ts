@@ -1,9 +1,9 @@
 import { requireOutput, type Worker } from '../steps/worker.ts'
 
 /**
- * A review whose findings have been held to what they cite. Those at fault are sent back once, and if
- * they still are, or the second answer is no result, they are set aside. One invented line number is no
- * reason to lose the others.
+ * Asks for a review and checks what each finding cites. Findings with wrong citations are sent back
+ * once. Any that are still wrong are returned as `rejected`, so that one invented line number does
+ * not lose the whole review.
  */
 export async function requestCitedReview<Claim extends { findings: { title: string }[] }>(
   worker: Worker,

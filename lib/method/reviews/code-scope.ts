@@ -17,11 +17,13 @@ import { formatDiff } from '../brief/diff.ts'
 import { bullets, fillTemplate } from '../brief/markdown.ts'
 import { findTaskBase } from '../steps/task-base.ts'
 
-/** One reviewer's part. */
+/** The part of the scope that one Module's reviewer gets. */
 export interface ModuleScope {
   reviewed: string[]
   namedOnly: string[]
-  /** The files that it may cite though it cannot read them: they are gone, or only named. */
+  /**
+   * Files that the reviewer may cite but not read, because they are deleted or known by name only.
+   */
   unreadable: string[]
   /** For the brief. */
   text: string
@@ -33,7 +35,10 @@ export interface ReviewScope {
   forModule(module: string, grant: Grant): Promise<ModuleScope>
 }
 
-/** Outside a task, a review is of a change exactly when it has a base. */
+/**
+ * Outside a task, the default is to review a change if --base is given, and otherwise the whole
+ * Module.
+ */
 export async function resolveScope(
   run: Run,
   asked: { scope?: ReviewScope['scope']; base?: string },
@@ -85,7 +90,8 @@ async function loadChangeSince(
   ])
   const forModule = async (module: string, grant: Grant): Promise<ModuleScope> => {
     const levels = new Levels(grant)
-    // A path of none of the run's Modules needs a reviewer too, if only to be called out of scope.
+    // The first reviewer also gets the paths that none of the run's Modules owns, so that it can
+    // report them as out of scope.
     const isOwn = ({ owners }: PathImpact) =>
       owners.includes(module) ||
       (module === modules[0] && !owners.some((id) => modules.includes(id)))

@@ -18,7 +18,9 @@ import { earlierIssuesText, ModuleIssues, type NewReport } from './module-issues
 import { recordFindings } from './record-findings.ts'
 import type { Reviewed } from './verdict.ts'
 
-/** Which Issue each kind of finding is, and whether it has to name what it rests on. */
+/**
+ * The Issue type for each kind of finding, and whether the finding must cite a basis in the Specs.
+ */
 const KINDS: Record<
   CodeFinding['kind'],
   Pick<NewReport, 'type' | 'subtype'> & { needsBasis: boolean }
@@ -38,7 +40,7 @@ const NOTHING_TO_REVIEW = {
   resolved: [],
 }
 
-/** The reviewer of one Module, with its part of the scope. It has not been launched yet. */
+/** Prepares the reviewer of one Module, without launching it. */
 export async function createCodeReviewer(run: Run, module: string, scope: ReviewScope) {
   const grant = await computeGrant(run, 'review-code', { modules: [module] })
   const worker = await createWorker(run, { grant, schema: claimSchema })

@@ -1,4 +1,4 @@
-/** A review builds on the Issues that it reported before, and closes none of them. */
+/** A review reads the Issues that it reported before and may add to them, but never closes one. */
 
 import type { Filing, StoredReport } from '#schemas/issue'
 import type { IssueReport } from '#schemas/issue-report'
@@ -20,7 +20,7 @@ export interface EarlierIssue extends Pick<StoredReport, 'title' | 'description'
 
 export type NewReport = Omit<IssueReport, 'report_key' | 'owner_target_id'>
 
-/** The Issues of one Module under one review. */
+/** The open Issues that one Operation has reported for one Module. */
 export class ModuleIssues {
   readonly earlier: EarlierIssue[]
   readonly #run: Run
@@ -57,7 +57,10 @@ export class ModuleIssues {
     return this.earlier.some(({ issue }) => issue === id)
   }
 
-  /** Records a finding, as an addition to `earlier` while that is open. Gives the Issue's id. */
+  /**
+   * Records a finding as a new Issue, or adds it to the Issue `earlier` if that is still open.
+   * Returns the Issue's id.
+   */
   async report(
     fields: NewReport,
     earlier: string | null | undefined,

@@ -17,7 +17,10 @@ export function createChair(run: Run, grant: Grant): Promise<Worker> {
   return createWorker(run, { id: 'chair', grant, schema: claimSchema })
 }
 
-/** One report from all the reviews, in which each of their findings is merged or rejected, once. */
+/**
+ * Has the chair merge all reviews into one report. Each finding must be merged or rejected exactly
+ * once.
+ */
 export async function mergeReviews(
   run: Run,
   chair: Worker,
@@ -45,7 +48,8 @@ export async function mergeReviews(
   })
   const tally = `${count(labels.length, 'finding')} became ${report.findings.length}, and ${report.rejected.length} rejected`
   run.evidence.push(evidence('panel-accounting', chair.grant.modules.join(), tally))
-  // The place of a source has been checked already, and stands in for one that the chair got wrong.
+  // If the chair cites a wrong location, the first source finding's is used, which was already
+  // checked.
   const cited = (finding: MergedFinding) =>
     (validateFindingLocation(citations, finding) &&
       sources.find(({ label }) => label === finding.sources[0])) ||

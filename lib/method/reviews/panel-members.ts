@@ -1,4 +1,7 @@
-/** The reviewers and architects of a panel, who judge a Module without knowing of one another. */
+/**
+ * The reviewers and architects of a panel. Each reviews the Module without seeing the others'
+ * findings.
+ */
 import type { Grant } from '#schemas/grant'
 import type { PanelReview } from '#schemas/spec-panel-output'
 import type { SpecFinding, SpecReviewClaim } from '#schemas/spec-review-claim'
@@ -31,7 +34,7 @@ export function listMembers(
   return Array.from({ length: number }, (_, index) => ({ role, seat: index + 1, grant }))
 }
 
-/** The ids of the workers that fill `number` seats. */
+/** Worker ids such as `reviewer1` and `reviewer2`. */
 export function listMemberIds(role: PanelMember['role'], number: number): string[] {
   return Array.from({ length: number }, (_, index) => `${role}${index + 1}`)
 }
@@ -44,7 +47,7 @@ export function buildPanelSections(issues: ModuleIssues | undefined) {
   }
 }
 
-/** A finding's place, with a line or an anchor that was written into `path` moved to its own field. */
+/** Moves a line or an anchor that the worker wrote into `path` to its own field. */
 export function locateFinding(citations: Citations, finding: SpecFinding) {
   const { path, first, anchor } = parseLocation(citations.normalizeLocation(finding.path))
   return { path, line: finding.line ?? first, anchor: finding.anchor ?? anchor }

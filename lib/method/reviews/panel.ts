@@ -16,7 +16,7 @@ export interface PanelSize {
   architects: number
 }
 
-/** A fault of any other dimension leaves the Spec true, and only harder to use. */
+/** Findings of any other dimension are limitations: the Spec is still true, only harder to use. */
 const GAPS: Partial<Record<SpecFinding['dimension'], NewReport['subtype']>> = {
   obligations: 'missing-contract',
   context: 'missing-contract',
@@ -27,7 +27,7 @@ const GAPS: Partial<Record<SpecFinding['dimension'], NewReport['subtype']>> = {
   consistency: 'spec-conflict',
 }
 
-/** The panel of one Module, with its grants drawn. It has launched nobody yet. */
+/** Prepares the panel for one Module and computes its grants, without launching a worker. */
 export async function createPanel(run: Run, module: string, { reviewers, architects }: PanelSize) {
   const modules = [module]
   const own = await computeGrant(run, 'review-spec', { modules })
@@ -60,7 +60,8 @@ export async function runPanel(
     if (memberFailures.length > 0)
       failures.push(panelIncomplete(module, memberFailures, members.length))
 
-    // The reviews that were finished are paid for, so they are merged and filed all the same.
+    // Finished reviews are merged and recorded even if another member failed, because they are
+    // already paid for.
     const { rejected, ...report } = await limit(() =>
       mergeReviews(run, chair, output.reviews, issues),
     )

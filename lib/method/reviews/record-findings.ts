@@ -1,4 +1,4 @@
-/** From a Module's findings to its Issues and its outcome. */
+/** Records a Module's findings as Issues, and decides the outcome of its review. */
 
 import type { EarlierIssues } from '#schemas/earlier-issues'
 import type { IssueReport } from '#schemas/issue-report'
@@ -9,7 +9,7 @@ import { count } from '../../base/text/text.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import type { ModuleIssues, NewReport } from './module-issues.ts'
 
-/** What the findings of both reviews have. */
+/** The fields that code findings and Spec findings share. */
 export interface Finding extends Pick<IssueReport, 'tier' | 'severity' | 'title' | 'impact'> {
   problem: string
   evidence: string
@@ -20,7 +20,7 @@ export interface Finding extends Pick<IssueReport, 'tier' | 'severity' | 'title'
 export interface Review<Found extends Finding> {
   module: string
   issues: ModuleIssues | undefined
-  /** The context identity of the grant under which it was made. */
+  /** The context identity of the reviewer's grant. */
   context: string
   findings: Found[]
   resolved: Resolution[]
@@ -36,7 +36,7 @@ export async function recordFindings<Found extends Finding>(run: Run, review: Re
     const { tier, severity, title, impact, problem, suggestion, earlier } = finding
     const description = `${problem}\n\nEvidence: ${finding.evidence}\n\nSuggestion: ${suggestion}`
     const report = { tier, severity, title, impact, description, ...issueFields(finding) }
-    // After one failure the others would only wait for the same lock, or meet the same hook.
+    // After one failure the rest are skipped, because they would hit the same lock or Git hook.
     const reporting =
       failure || run.signal.aborted ? undefined : issues?.report(report, earlier, context)
     const issue = await reporting?.catch((error) => {

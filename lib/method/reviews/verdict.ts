@@ -1,4 +1,4 @@
-/** From the outcomes of the Modules to the end of the run. */
+/** Combines the reviews of all Modules into the run's result. */
 
 import type { EarlierIssues } from '#schemas/earlier-issues'
 import type { ReviewOutcome } from '#schemas/review-outcome'
@@ -10,7 +10,7 @@ import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
 
-/** As many workers as a default panel has, and some to spare. More would meet a provider's rate limit. */
+/** Enough for a default panel, with some to spare. More would hit a provider's rate limit. */
 export const MAX_PARALLEL_WORKERS = 8
 
 const OUTCOMES: ReviewOutcome[] = ['accepted', 'changes_required', 'incomplete']
@@ -25,7 +25,7 @@ interface ModuleOutput {
 
 export interface Reviewed<Output extends ModuleOutput> {
   output: Output
-  /** Why it is incomplete. What was found all the same stays in the output. */
+  /** Why the review is incomplete. Findings made before the failure stay in the output. */
   failures: Refusal[]
 }
 
@@ -42,7 +42,7 @@ export function combineReviews<Output extends ModuleOutput>(reviews: Reviewed<Ou
   return { verdict: verdict ?? 'accepted', modules, workflow: workflowNotes({ notes }) }
 }
 
-/** The run's summary. A review that could not be finished ends the run with `code` instead. */
+/** Returns the run's summary, or throws `code` if a review could not be finished. */
 export function summarizeOrThrow(
   run: Run,
   reviews: Reviewed<ModuleOutput>[],

@@ -1,7 +1,7 @@
 import type { WorkerRound } from '#schemas/worker-round'
 import { sortedByBytes } from '../../base/files/paths.ts'
 
-/** What some rounds did to the worktree, taken together, as their audits saw it. */
+/** The net change that these rounds applied to the worktree, according to their audits. */
 export function sumAppliedChanges(rounds: WorkerRound[]) {
   const audits = rounds.flatMap(({ audit }) => (audit?.applied ? audit : []))
   const files = new Map<string, { existed: boolean; exists: boolean }>()

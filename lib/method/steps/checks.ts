@@ -16,7 +16,7 @@ const LONGEST_EXCERPT = 12_000
 const ALL_EXCERPTS = 36_000
 const MOST_EXCERPTS = 12
 
-/** The checks that will judge the work, for a brief. A broken checks file stops the run before a model is paid. */
+/** Lists the checks for a brief. A broken checks file fails here, before any model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
   const { checks } = await withTaskBase(run, (base) =>
     callCommand(run, 'check', { modules: run.modules, base, list: true }),
@@ -49,7 +49,10 @@ export async function runChecks(
   return report
 }
 
-/** Gives `check` the commit where the task's change begins. If it refuses, no check can judge the work. */
+/**
+ * Calls `check` with the commit where the task's change begins, and reports any error as
+ * `checks_unavailable`.
+ */
 async function withTaskBase<Output>(
   { project, signal, binding }: Run,
   check: (base: string | undefined) => Promise<Output>,
@@ -65,7 +68,7 @@ async function withTaskBase<Output>(
   }
 }
 
-/** The checks that did not pass, for a worker, which cannot read their logs itself. */
+/** Includes excerpts of the logs, because the worker cannot read them itself. */
 export function describeFailedChecks(checks: CheckResult[]): string {
   const failed = checks.filter(({ status }) => status !== 'passed')
   const limit = Math.min(LONGEST_EXCERPT, ALL_EXCERPTS / Math.min(failed.length, MOST_EXCERPTS))
@@ -102,7 +105,6 @@ export function describeAllPassed({ length }: unknown[]): string {
   return length === 0 ? 'no check applies' : `${count(length, 'check')} passed`
 }
 
-/** How the checks ended, for a worker that judges them. */
 export function describeCheckResults({ isDryRun }: Run, report: CheckRun): string {
   if (isDryRun) return '[The results of the checks go here. A dry run runs none.]'
   const lines = report.checks.map(

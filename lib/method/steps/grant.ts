@@ -5,9 +5,9 @@ import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 
 export interface GrantOptions {
-  /** By default the run's. */
+  /** By default, the run's Modules. */
   modules?: string[]
-  /** Shows what the type would let be written, but withholds the writing. */
+  /** Makes every writable path of the task type read-only. */
   readOnly?: boolean
 }
 

@@ -4,7 +4,10 @@ import { evidence } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import type { Run } from '../../execution/runs/run.ts'
 
-/** Adds what the host saw of a round to the run. The worker's claim is kept apart from that. */
+/**
+ * Adds a round's model, transcript and audit to the run's evidence. The worker's own claim is
+ * stored separately.
+ */
 export function recordRound(run: Run, id: string, round: WorkerRound): void {
   const { worker_run, model, audit, worker, folder } = round
   run.worker = worker ?? run.worker

@@ -1,4 +1,4 @@
-/** The host's side of work on the Specs: it keeps the registry, and tells new errors from old ones. */
+/** Tells the Spec errors that a worker introduced from those that were there before. */
 
 import type { Finding } from '#schemas/envelope'
 import type { ValidationItem } from '#schemas/specify-output'
@@ -15,11 +15,14 @@ export interface SpecErrors {
   warnings: Finding[]
 }
 
-/** Notes the errors that the Specs have now, and gives the function that judges them after a change. */
+/**
+ * Remembers the Specs' current errors. Returns a function that updates the registry, validates
+ * again and sorts the errors into new and old.
+ */
 export async function trackSpecErrors(run: Run): Promise<() => Promise<SpecErrors>> {
   const before = run.isDryRun ? [] : (await validateSpecs(run)).errors
   return async () => {
-    // Metadata that is too broken to be mirrored is what the validation reports next.
+    // If the metadata is too broken to update the registry, the validation below reports it.
     await callCommand(run.project, 'registry', { write: true }).catch(() => {})
     const { errors, warnings } = await validateSpecs(run)
     const unmatched = before.map(errorKey)
@@ -54,7 +57,7 @@ export function specsStillInvalid(errors: Finding[], rounds: number): Refusal {
   })
 }
 
-/** An error is the same one when lines have moved above it. */
+/** Ignores line numbers, so that an error is still recognized after lines above it have moved. */
 function errorKey({ rule_id, source, message }: Finding): string {
   return [rule_id, source, message.replace(/(?<=:|line )\d+/g, '')].join('\0')
 }

@@ -1,7 +1,10 @@
 import { findLastSharedCommit, requireCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 
-/** Where a task's own change begins. What it has merged in from the primary branch is not its own. */
+/**
+ * Finds the commit where the task's own change begins, leaving out what it merged in from the
+ * primary branch.
+ */
 export async function findTaskBase(
   { root, primary }: Project,
   baseCommit: string,

@@ -3,7 +3,6 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 
-/** What `spec-validation` finds in the run's worktree. */
 export async function validateSpecs(run: Run) {
   run.step('validating the Specs')
   const { findings, result } = await callCommand(run, 'spec-validation', {})

@@ -21,7 +21,7 @@ import { findTaskBase } from './task-base.ts'
 export interface WorkerOptions {
   /** One of the `workers` that the Operation declares; `worker` by default. */
   id?: string
-  /** A task type, for a grant on the run's Modules, or a grant that was drawn already. */
+  /** A grant, or a task type from which to compute one for the run's Modules. */
   grant: TaskType | Grant
   /** The JSON Schema of its `output`. */
   schema: object
@@ -29,7 +29,6 @@ export interface WorkerOptions {
   rounds?: number
 }
 
-/** All that is known of a worker before its first round. */
 interface WorkerSetup extends Omit<WorkerOptions, 'id' | 'grant'> {
   id: string
   grant: Grant
@@ -40,8 +39,8 @@ interface WorkerSetup extends Omit<WorkerOptions, 'id' | 'grant'> {
 }
 
 /**
- * What the host holds an output to beyond its schema: under each code that may end the run, the
- * objections to it. A false one is none.
+ * Checks on a worker's output that its schema cannot express. Each key is the error code with which
+ * the run fails, and its function lists the problems. `false` means no problem.
  */
 export type OutputValidators<Output> = Record<
   string,
@@ -57,14 +56,17 @@ export async function createWorker(
   const { project, binding } = run
   const [grant, base] = await Promise.all([
     typeof options.grant === 'string' ? computeGrant(run, options.grant) : options.grant,
-    // Without a base that Git knows, the history is only shorter.
+    // If Git cannot find the base, the worker just gets a shorter history.
     binding ? findTaskBase(project, binding.base_commit).catch(() => 'HEAD') : 'HEAD',
   ])
   const conventions = await readConventions(project.root, grant, base)
   return new Worker(run, { ...options, id, grant, base, conventions })
 }
 
-/** One worker of an Operation, from round to round. Each round's facts go into the run's evidence. */
+/**
+ * One worker of an Operation. Each round is a call of `concorde run-worker`, and is added to the
+ * run's evidence.
+ */
 export class Worker {
   readonly id: string
   readonly grant: Grant
@@ -80,7 +82,7 @@ export class Worker {
     this.#setup = setup
   }
 
-  /** Fills a prompt with `values` and with the words that every worker may be told. */
+  /** Fills a prompt template with `values` and with the sections that all briefs share. */
   buildBrief(template: string, values: Record<string, string> = {}): string {
     return fillTemplate(template, {
       ...buildCommonSections(this.#run, this.grant, this.#setup.conventions),
@@ -88,7 +90,10 @@ export class Worker {
     })
   }
 
-  /** The `output` of a round that ended `ok`. One that the host objects to is sent back once. */
+  /**
+   * Sends a message and returns the worker's `output`. An output that fails validation is sent back
+   * once.
+   */
   async requestOutput<Output>(
     message: string,
     validators: OutputValidators<Output> = {},
@@ -112,7 +117,8 @@ export class Worker {
     throw new Refusal({
       code: remaining[0].code,
       reason: 'capability',
-      // The objections quote the worker, and the detail becomes the run's summary.
+      // The problems go in `attempts`, because they quote the worker, and the run's summary must
+      // not.
       detail: `the result of ${this.id} does not hold together`,
       attempts: [
         `sent it back once: ${listed(reasons)}`,
@@ -122,12 +128,18 @@ export class Worker {
     })
   }
 
-  /** Refuses now, before others are paid or long checks run, if this worker could not be launched. */
+  /**
+   * Fails early if this worker could not be launched, before other workers are paid or long checks
+   * run.
+   */
   async requireReady(): Promise<void> {
     if (!this.#run.isDryRun) await this.#planRound('Nothing yet.')
   }
 
-  /** Gives the worker its brief or, after the first time, more to do in the same conversation. */
+  /**
+   * Sends the brief, or a further message in the same conversation. An invalid result is sent back
+   * once.
+   */
   async send(message: string): Promise<WorkerRound> {
     this.#messagesSent++
     const round = await this.#runUntilWithinGrant(message)
@@ -142,12 +154,15 @@ export class Worker {
     )
   }
 
-  /** Whether it may be told to repair its work once more. */
+  /** Whether the limit on rounds allows another message. */
   mayResume(): boolean {
     return this.#messagesSent <= (this.#setup.rounds ?? this.rounds[0]?.rounds_left ?? 0)
   }
 
-  /** A worker that wrote outside its grant is told where, and goes on with the rest of its work. */
+  /**
+   * If the worker changed paths outside its grant, tells it which, and lets it continue from its
+   * other changes.
+   */
   async #runUntilWithinGrant(message: string): Promise<WorkerRound> {
     let round = await this.#runRound(message)
     while (this.#canRetryViolation(round) && this.mayResume()) {
@@ -163,7 +178,10 @@ export class Worker {
     return round
   }
 
-  /** Not if it may write nothing, or if the disk had no room for the patch of its work. */
+  /**
+   * There is nothing to continue from if the worker may not write, or if its patch did not fit on
+   * the disk.
+   */
   #canRetryViolation({ error, audit }: WorkerRound): boolean {
     return (
       error?.code === 'audit_violation' &&
@@ -182,7 +200,8 @@ export class Worker {
     }
     using scratch = new Scratch()
     const flags = { ...this.#buildFlags(message, scratch), 'keep-work': keepsWork }
-    // In a process of its own, so that the worker's changes are kept even if this run is killed.
+    // It runs in its own process, so that it can save the worker's changes even if this run is
+    // killed.
     const round = await callCommand(run, 'run-worker', flags, { ownProcess: true })
     this.rounds.push(round)
     recordRound(run, this.id, round)
@@ -211,7 +230,10 @@ export class Worker {
   }
 }
 
-/** Ends the run when a round did not end `ok`. The words are the host's; the worker's lie below. */
+/**
+ * Ends the run if the round did not end `ok`. The worker's own words stay in the causes, out of the
+ * run's summary.
+ */
 export function requireOk({ status, round, error }: WorkerRound): void {
   if (status === 'ok') return
   const cause = error as Link

@@ -28,7 +28,8 @@ const SWITCHES = {
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   // It would tell the model to keep notes in a folder that the hook refuses.
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-  // Retrying is ours, by the project's limits. Its own would hold a failed login for minutes.
+  // Concorde retries by the project's limits. Claude Code's own retries would take minutes on a
+  // failed login.
   CLAUDE_CODE_MAX_RETRIES: '0',
 }
 
@@ -76,7 +77,7 @@ function launch(command: string[], request: LaunchRequest): Launch {
     argv: [
       ...command,
       ...['--print', '--output-format', 'stream-json', '--verbose'],
-      // Nothing of the project's or the user's own configuration, and no prompt that nobody answers.
+      // Loads no project or user configuration, and never prompts, because nobody would answer.
       ...['--setting-sources', '', '--strict-mcp-config', '--permission-mode', 'default'],
       ...['--settings', PATHS_IN_VIEW.settings, '--tools', tools.join(',')],
       ...[

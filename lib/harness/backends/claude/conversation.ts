@@ -5,16 +5,22 @@ import { listIfPresent, replaceFile } from '../../../base/files/files.ts'
 import type { LaunchRequest } from '../common/backend.ts'
 import { restoreOutputs, saveOutputs } from '../common/saved-outputs.ts'
 
-/** With these lines a resumed session would report, and hold against its budget, the cost of earlier ones. */
+/**
+ * These lines are removed, or a resumed session would count the cost of earlier rounds against its
+ * budget.
+ */
 const COST_SO_FAR = /^\{"type":"cost-state".*\n/gm
 
 const OUTPUTS = 'tool-results'
 
-/** Carries Claude Code's session file and saved outputs, and nothing else of its configuration, from start to start. */
+/**
+ * Keeps Claude Code's session file and saved tool outputs between launches, and nothing else of its
+ * configuration.
+ */
 export class Conversation {
   readonly id: string
   readonly isResumed: boolean
-  /** Where Claude Code saves the long outputs of its tools, from its configuration folder. */
+  /** Where Claude Code saves long tool outputs, relative to its configuration folder. */
   readonly outputs: string
   readonly #request: LaunchRequest
   readonly #projects: string

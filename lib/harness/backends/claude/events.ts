@@ -29,13 +29,16 @@ type Event =
   | { type: 'assistant'; message?: { id: string; model: string; usage?: Tokens } }
   | { type: 'system'; subtype: string; sandbox_enabled?: boolean }
 
-/** Claude Code reports its own errors as messages from this model. They are no turns. */
+/** Claude Code reports its own errors as messages from this model. They do not count as turns. */
 const SYNTHETIC = '<synthetic>'
 
 /** Follows the `stream-json` output of one Claude Code process. */
 export class Events {
   result: ResultEvent | undefined
-  /** Claude Code ignores a settings file that it does not understand, the shell's sandbox included. */
+  /**
+   * Claude Code silently ignores a settings file that it does not understand, and then runs the
+   * shell without a sandbox.
+   */
   isUnconfined = false
   readonly #needsSandbox: boolean
   readonly #replies = new Map<string, Tokens>()
@@ -74,7 +77,7 @@ export class Events {
     return { usage, ...failureOf(result, stderr) }
   }
 
-  /** A process that was killed gives no totals, but each of its replies was counted. */
+  /** A killed process reports no totals, so its replies are summed instead. */
   #usage(): Partial<Usage> {
     const counts = this.result?.usage ? [this.result.usage] : [...this.#replies.values()]
     const sum = (key: keyof Tokens) =>

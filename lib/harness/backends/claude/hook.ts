@@ -20,7 +20,8 @@ const {
   tool_input: input,
 } = JSON.parse(readFileSync(0, 'utf8'))
 const use = tool === 'Read' ? 'read' : 'write'
-// Nobody could answer a question about a command, and none runs outside the shell's sandbox.
+// Shell commands are always allowed: they run in the shell's sandbox, and nobody could answer a
+// prompt.
 const reason =
   tool === 'Bash'
     ? undefined

@@ -17,8 +17,8 @@ const LASTING_TOKEN =
   'Or set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from: claude setup-token'
 
 /**
- * The credential for a worker that may run for `seconds`. Of a stored login only the access token
- * is passed: a worker that used the refresh token would rotate it, and so log the user out.
+ * The credential for a worker that may run for `seconds`. From a stored login, only the access
+ * token is passed on: using the refresh token would rotate it and log the user out.
  */
 export function readClaudeLogin(seconds: number): Environment {
   const given = inherited(CREDENTIAL_VARIABLES)

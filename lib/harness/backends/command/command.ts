@@ -79,7 +79,8 @@ function readResult(output: CommandOutput, { grant }: LaunchRequest): Omit<Agent
   const { text } = output
   const result = output.result ?? jsonOrUndefined(text)
   if (isObject(result)) return { result }
-  // Code is verified by the checks anyway, so there a plain script needs to know nothing of Concorde.
+  // The checks verify code anyway, so an `implement` worker may be a plain script that prints no
+  // JSON.
   const isPlain = !text.startsWith('{') && grant.task_type === 'implement'
   if (!isPlain) return {}
   const summary = text.slice(-LONGEST_SUMMARY) || 'The program printed nothing.'

@@ -2,9 +2,15 @@ import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 
 const STATUSES: unknown[] = ['ok', 'blocked', 'failed']
 
-/** A program's stdout, and the worker result in it: on a line of its own, or indented over several. */
+/**
+ * Collects a program's stdout and finds the worker result in it: JSON on one line, or indented over
+ * several.
+ */
 export class CommandOutput {
-  /** The last one. What follows it must not turn a `blocked` into plain text, and so into `ok`. */
+  /**
+   * The last result printed. Later text does not clear it, or a `blocked` result would be read as
+   * plain text and so as `ok`.
+   */
   result: unknown
   endsWithResult = false
   readonly #lines: string[] = []
@@ -38,7 +44,7 @@ function parseCandidate(text: string): unknown {
   return text.includes('"status"') ? jsonOrUndefined(text) : undefined
 }
 
-/** A result with one mistake in it is still one, and is then refused for that mistake. */
+/** A result with a mistake still counts as a result, so that the mistake is reported. */
 function isMeantAsResult(value: unknown): boolean {
   if (!isObject(value) || !('status' in value)) return false
   return 'summary' in value || STATUSES.includes(value.status)

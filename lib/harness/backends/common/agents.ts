@@ -1,4 +1,4 @@
-/** What the backends of real agents have in common. */
+/** Code shared by the Claude Code and pi backends. */
 
 import type { Grant } from '#schemas/grant'
 import { evidence, Refusal } from '../../../base/errors/refusal.ts'
@@ -11,7 +11,10 @@ import type { AgentOutcome } from './backend.ts'
 
 const TRANSIENT_STATUS = /^(?:408|409|429|5\d\d)$/
 
-/** The file of ours that is the agent's own layer of the boundary. */
+/**
+ * Finds Concorde's hook or extension, which runs inside the agent and refuses tool calls outside
+ * the grant.
+ */
 export function requireToolGuard(agent: AgentName, { bundle }: InnerProgram): string {
   const file = installedFile(bundle)
   if (isFile(file)) return file
@@ -39,7 +42,10 @@ export function agentFailed(agent: AgentName, detail: string, stderr: string, re
   return new Refusal({ code, reason: 'environment', detail, evidence: shown, remedy })
 }
 
-/** Without a `status` the model was not reached at all, or its answer broke off. */
+/**
+ * `status` is the HTTP status. It is absent if the model was not reached, or its answer was cut
+ * off.
+ */
 export function apiFailure(
   agent: AgentName,
   { message, status, stderr }: { message: string; status?: number | string | null; stderr: string },
@@ -52,7 +58,7 @@ export function apiFailure(
   return { failure, isTransient }
 }
 
-/** Why a login that ends at `expiresAt` will not do for a round of `seconds`, if it will not. */
+/** Says why a login would expire during a round of `seconds`. Undefined if it lasts long enough. */
 export function describeExpiry(expiresAt: unknown, seconds: number): string | undefined {
   const secondsLeft = ((Number(expiresAt) || Number.POSITIVE_INFINITY) - Date.now()) / 1000
   if (secondsLeft > seconds) return undefined

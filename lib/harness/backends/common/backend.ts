@@ -10,13 +10,13 @@ import type { Access } from '../../view/view.ts'
 
 export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']
 
-/** All that Harness knows of one kind of agent. `Id` is what the model map holds for a model on it. */
+/** One kind of agent. `Id` is how the model map identifies a model for it. */
 export interface Backend<Id = string> {
-  /** Shows the form of an id, where the map lacks one. */
+  /** An example id, shown when the model map has none. */
   placeholderId: Id
-  /** The agents only warn about a level that they do not know, so any other is refused. */
+  /** The reasoning levels. Concorde refuses any other, because the agents would only warn. */
   levels: Reasoning[]
-  /** The agent's own layer of the boundary. */
+  /** The hook or extension that refuses tool calls outside the grant. */
   toolGuard?: InnerProgram
   /** Asks the agent on this machine for its models. */
   listModels?(): ModelListing
@@ -26,7 +26,7 @@ export interface Backend<Id = string> {
 
 export interface ModelListing {
   ids: string[]
-  /** Whether the agent takes no other id. */
+  /** True if the agent accepts only these ids. */
   isComplete: boolean
 }
 
@@ -41,12 +41,12 @@ export interface AgentSettings<Id = string> {
 export interface Agent {
   /** What the agent needs in its view, besides the grant. */
   access: Access
-  /** Values that must reach no record. */
+  /** Values to remove from transcripts and logs. */
   secrets: string[]
   launch(request: LaunchRequest): Launch
 }
 
-/** One start of the agent. A round has several when the model fails for a moment. */
+/** One launch of the agent. A round has several if the model's API fails temporarily. */
 export interface LaunchRequest {
   root: string
   grant: Grant
@@ -57,7 +57,7 @@ export interface LaunchRequest {
   resultSchema: object
   turnsLeft: number
   budgetLeft: number | null
-  /** A lasting folder in which the backend may keep its conversation. */
+  /** A folder that lasts between rounds, in which the backend may keep its conversation. */
   conversation: string
   scratch: Scratch
   redact(text: string): string
@@ -68,13 +68,13 @@ export interface Launch {
   input: string
   env: Environment
   mounts: Mount[]
-  /** Takes a line of the agent's stdout, and gives the transcript's line for it, if it gets one. */
+  /** Takes a line of the agent's stdout. Returns the line to add to the transcript, if any. */
   handleLine(line: string): string | undefined
-  /** Whether the agent has shown that it must not go on for a moment longer. */
+  /** True if the agent must be stopped at once, because it runs without its shell sandbox. */
   mustStop?(): boolean
-  /** Whether the agent has said all that it will, even if it does not exit. */
+  /** True once the agent has given its result, even if it has not exited. */
   isFinished(): boolean
-  /** `exitCode` is absent when the agent was ended from outside. */
+  /** `exitCode` is absent if Concorde stopped the agent. */
   finish(exitCode: number | undefined, stderr: string): AgentOutcome
 }
 
@@ -84,10 +84,10 @@ export interface AgentOutcome {
   result?: unknown
   /** The result was inferred from plain text, so it has no `output`. */
   isPlainText?: boolean
-  /** The result was inferred from silence, so it stands only if something changed. */
+  /** The program printed nothing, so it counts as `ok` only if it changed something. */
   isSilent?: boolean
   failure?: Refusal
-  /** The failure may pass if the agent is started again. */
+  /** True if a retry may succeed. */
   isTransient?: boolean
 }
 

@@ -15,8 +15,9 @@ const STOP =
   'If the job cannot be done without it, stop with the status "blocked" and say what you need.'
 
 /**
- * Why a worker's file tool may not use `typed`, or undefined when it may. This runs inside the view.
- * The mounts and the audit are the boundary; this tells the worker before it wastes a round.
+ * Says why a worker's file tool may not use the path `typed`, or returns undefined if it may. This
+ * runs inside the view. The mounts and the audit enforce the grant; this only warns the worker
+ * before it wastes a round.
  */
 export function explainRefusal(
   levels: Levels,

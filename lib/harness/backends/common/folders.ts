@@ -1,5 +1,5 @@
-/** Where a backend's own files are mounted. No project lies there. */
+/** Where an agent's own files are mounted inside the view. */
 export const AGENT_FOLDER = '/run/concorde'
 
-/** What the host tells a worker as files: the task's change so far, and the log. Read-only. */
+/** Where the task's diff so far and the Git log are mounted, read-only. */
 export const HISTORY_FOLDER = '/run/history'

@@ -1,4 +1,7 @@
-/** The long outputs that an agent has saved as files. Its conversation names them in later rounds too. */
+/**
+ * Agents save long tool outputs as files. They are kept between rounds, because the conversation
+ * refers to them.
+ */
 import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isLinked, listIfPresent, replaceFile } from '../../../base/files/files.ts'
@@ -7,7 +10,7 @@ import type { LaunchRequest } from './backend.ts'
 
 const KEPT_FOLDER = 'outputs'
 
-/** Of one worker. Beyond it, an output lasts only for the round that made it. */
+/** For each worker. Outputs beyond this limit are lost when their round ends. */
 const MAX_KEPT_BYTES = 32 * MIB
 
 export function restoreOutputs({ conversation }: LaunchRequest, folder: string): void {
@@ -17,7 +20,7 @@ export function restoreOutputs({ conversation }: LaunchRequest, folder: string):
 }
 
 export function saveOutputs({ conversation, redact }: LaunchRequest, folder: string): void {
-  // The sandbox could write this folder, and a link in it would lead to a file of the host.
+  // The sandboxed agent could have replaced this folder with a link to a file outside the sandbox.
   if (isLinked(folder)) return
   const kept = join(conversation, KEPT_FOLDER)
   const sizeOf = (parent: string, name: string) => lstatSync(join(parent, name)).size

@@ -26,10 +26,12 @@ type Event =
       result?: { details: unknown }
     }
 
-/** These only repeat what others say, and some releases repeat a whole message for each word of it. */
+/**
+ * These events repeat other events, and some pi releases repeat the whole message for each word.
+ */
 const REPETITION = /^\{"type":"(?:message_(?:start|update)|tool_execution_update|turn_\w+)"/
 
-/** pi passes on the words of many SDKs, which have no field for the status. */
+/** pi passes on error texts from many SDKs, with no field for the HTTP status. */
 const STATUS = /^\D{0,40}?\b([45]\d\d)\b|"(?:code|status)": ?([45]\d\d)\b/
 const PERMANENT_FAILURE = /api key|unauthori[sz]ed|log ?in|context (?:window|length)/i
 
@@ -44,7 +46,7 @@ export class Events {
     this.#request = request
   }
 
-  /** Gives the transcript's line for it, if it gets one. */
+  /** Returns the line to add to the transcript, if any. */
   handleLine(line: string): string | undefined {
     if (REPETITION.test(line)) return undefined
     const event = parseEvent<Event>(line)
@@ -55,7 +57,7 @@ export class Events {
       this.#result = event.result?.details
     }
     if (event?.type !== 'agent_end') return line
-    // Without a result, pi may yet shorten the conversation and go on.
+    // If there is no result yet, pi may still compact the conversation and go on.
     this.hasEnded = this.#result !== undefined
     return JSON.stringify({ type: event.type })
   }
@@ -88,7 +90,7 @@ export class Events {
   }
 }
 
-/** pi tells of an error or an abort in a message of its own, which is no turn. */
+/** pi reports an error or an abort as a separate message, which does not count as a turn. */
 function usageOf({ usage, stopReason }: Message) {
   return {
     tokens_in: usage?.input,

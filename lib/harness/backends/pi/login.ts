@@ -1,4 +1,4 @@
-/** Of the user's pi configuration, a worker gets only what reaches its own provider. */
+/** A worker gets only the part of the user's pi configuration that its own provider needs. */
 import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -36,7 +36,7 @@ export interface Login {
   secrets: string[]
 }
 
-/** For a worker that may run for `seconds`. */
+/** Reads the login for a worker that may run for `seconds`. */
 export function readPiLogin(provider: string, seconds: number): Login {
   const folder = withHome(process.env.PI_CODING_AGENT_DIR || '~/.pi/agent')
   const fileOf = (name: string) => join(folder, name)
@@ -94,7 +94,10 @@ function isPublicSetting(variable: string): boolean {
   return /_(?:REGION|LOCATION|PROJECT|PROFILE|VERSION|URL|NAME|MAP)$/.test(variable)
 }
 
-/** pi would run this itself, but in the view no keyring or password manager can be reached. */
+/**
+ * Runs a `!command` from pi's configuration here, because no keyring or password manager can be
+ * reached from the view.
+ */
 function runKeyCommand(command: string): string {
   const { status, stdout } = spawnSync('/bin/sh', ['-c', command], {
     cwd: homedir(),

@@ -6,7 +6,7 @@ import type { ModelListing } from '../common/backend.ts'
 
 /** Only models with a login are listed. Older releases print the table on standard error. */
 export function listModels(): ModelListing {
-  // Outside the project, whose own .pi/ folder no worker reads either.
+  // Runs outside the project, because workers do not read the project's .pi/ folder either.
   const { status, stdout, stderr, error } = spawnSync(
     findAgent('pi'),
     ['--no-extensions', '--list-models'],

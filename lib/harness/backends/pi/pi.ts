@@ -28,7 +28,7 @@ import { listModels } from './models.ts'
 import { PATHS_IN_VIEW, type Policy, RESULT_TOOL } from './policy.ts'
 import { inlineReferences } from './schema.ts'
 
-/** pi loads only a module as an extension. */
+/** The bundle is .mjs because pi loads extensions only as ES modules. */
 const EXTENSION = {
   source: 'lib/harness/backends/pi/extension/main.ts',
   bundle: 'dist/lib/pi-extension.mjs',
@@ -119,7 +119,10 @@ function launch(setup: Setup, request: LaunchRequest): Launch {
   }
 }
 
-/** Compiling itself anew is a third of pi's start. No tool of the worker can reach this folder. */
+/**
+ * Without Node's compile cache, a third of pi's start-up time goes to compiling. The worker's tools
+ * cannot reach this folder.
+ */
 function mountCompileCache(): Mount[] {
   const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'concorde/pi')
   try {
@@ -143,7 +146,8 @@ function buildCommandLine(
   ]
   const unloaded = ['extensions', 'skills', 'context-files', 'prompt-templates', 'themes']
   return [
-    // Started in the worktree, some releases obey the project's .pi/, whatever the flags say.
+    // pi starts outside the worktree, because some releases obey the project's .pi/ whatever the
+    // flags say.
     ...['env', `--chdir=${PATHS_IN_VIEW.session}`, program],
     ...['--print', '--mode', 'json', '--offline', '--model', model],
     ...(reasoning ? ['--thinking', reasoning] : []),
@@ -155,7 +159,7 @@ function buildCommandLine(
 
 function buildSettings({ reasoning }: Setup): object {
   return {
-    // Retrying is ours, by the project's limits.
+    // Concorde retries by the project's limits.
     retry: { enabled: false, provider: { maxRetries: 0 } },
     // A release that does not know `max` takes this instead.
     ...(reasoning === 'max' && { defaultThinkingLevel: 'xhigh' }),

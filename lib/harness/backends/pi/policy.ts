@@ -1,4 +1,4 @@
-/** What the host and its extension inside pi agree on. */
+/** The settings that Concorde passes to its extension inside pi. */
 import type { Boundary } from '../../../base/ownership/levels.ts'
 import { AGENT_FOLDER } from '../common/folders.ts'
 
@@ -24,7 +24,7 @@ export interface Policy {
   resultSchema: object
   turnsLeft: number
   budgetLeft: number | null
-  /** The command that runs what follows it without the network and pi's own files. */
+  /** The command prefix that runs a tool without the network and without pi's own files. */
   sandboxCommand: string[]
   /** The variables that pi has, and its tools must not. */
   hiddenVariables: string[]

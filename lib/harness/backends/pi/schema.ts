@@ -1,8 +1,8 @@
 import { fieldAt, isObject } from '../../../base/json/json.ts'
 
 /**
- * The schema with each `$ref` replaced by what it names, since pi may drop the definitions on the way
- * to the model. Where it refers to itself anything is allowed, and the host checks the rest.
+ * Replaces each `$ref` by its target, because pi may drop the definitions before the model sees
+ * them. A recursive reference becomes "anything", and Concorde checks the full schema afterwards.
  */
 export function inlineReferences(schema: object): object {
   const inline = (value: unknown, within: string[]): unknown => {
@@ -19,7 +19,10 @@ export function inlineReferences(schema: object): object {
   return inline(schema, []) as object
 }
 
-/** A property of that name is itself a schema, and so has members that are no schemas. */
+/**
+ * Tells a table of definitions from a property that is named "definitions", whose members are not
+ * all objects.
+ */
 function isDefinitions(key: string, member: unknown): boolean {
   const isTable = isObject(member) && Object.values(member).every(isObject)
   return (key === 'definitions' || key === '$defs') && isTable

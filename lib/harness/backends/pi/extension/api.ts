@@ -1,4 +1,4 @@
-/** As much of pi's extension API as is used here. It is the same from 0.74 to 1.10. */
+/** The part of pi's extension API that Concorde uses. It is the same from 0.74 to 1.10. */
 import type { Message } from '../events.ts'
 
 export interface Context {

@@ -52,7 +52,7 @@ export async function runConfined(
   }
 }
 
-/** Saves the `start` of an output of `length` characters, and gives the words that say where. */
+/** Saves the `start` of an output of `length` characters, and returns a note that says where. */
 function saveOutput(start: string, length: number): string {
   const file = `${PATHS_IN_VIEW.outputs}/${randomUUID().slice(0, 8)}.txt`
   try {

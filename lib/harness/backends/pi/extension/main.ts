@@ -1,6 +1,6 @@
 /**
- * Concorde's layer inside pi. pi does not start if this fails to load, and blocks a tool whose handler
- * throws, so it fails closed.
+ * Concorde's extension inside pi. A failure here never lets a tool call through: pi does not start
+ * if this fails to load, and blocks a tool whose handler throws.
  */
 import { readFileSync, writeSync } from 'node:fs'
 import { resolve } from 'node:path'
@@ -23,7 +23,7 @@ export default function extension(pi: Pi): void {
 
 function checkModelAndSetPrompt(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
   pi.on('before_agent_start', (_, { model }) => {
-    // pi takes an id for a pattern, and would settle for any model that is like it.
+    // pi treats a model id as a pattern, and would silently use a similar model.
     const chosen = `${model?.provider}/${model?.id}`
     if (chosen === wanted) return { systemPrompt }
     writeSync(2, `pi has no model ${wanted}, and would take ${chosen} for it\n`)
@@ -36,7 +36,7 @@ function guardFileTools(pi: Pi, { root, boundary }: Policy): void {
   pi.on('tool_call', ({ toolName, input }) => {
     const use = USES[toolName]
     if (!use) return undefined
-    // pi would rewrite the path after it was judged. An absolute one, with plain spaces, it leaves alone.
+    // pi would rewrite the path after this check, unless it is absolute and has only plain spaces.
     const typed = String(input.path)
       .replace(/^@|^file:\/\//, '')
       .replace(/\p{Zs}/gu, ' ')
@@ -64,7 +64,7 @@ function stopOnResultOrLimit(pi: Pi, policy: Policy): void {
   pi.on('turn_end', ({ message }, context) => {
     turnsLeft--
     budgetLeft -= message.usage?.cost?.total ?? 0
-    // `terminate` does not count when another tool was called beside it.
+    // pi ignores `terminate` if another tool was called in the same turn.
     if (hasResult || turnsLeft <= 0 || budgetLeft <= 0) context.abort()
   })
 }

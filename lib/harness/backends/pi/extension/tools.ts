@@ -1,4 +1,4 @@
-/** These take the place of pi's own, which would run with its network and its keys. */
+/** These replace pi's own tools, which would run with pi's network access and keys. */
 import type { Policy } from '../policy.ts'
 import { type Tool, textResult } from './api.ts'
 import { runConfined } from './confined.ts'
@@ -18,7 +18,6 @@ interface Program {
   required: string[]
   properties: Record<string, object>
   argv(input: Input, root: string): string[]
-  /** The exit statuses that are answers. */
   successStatuses: number[]
 }
 
@@ -78,7 +77,7 @@ const PROGRAMS: Record<string, Program> = {
   },
 }
 
-/** The words with which `find` tests for a glob. */
+/** The `find` arguments that match a glob. */
 function pathTest(glob: string, root: string): string[] {
   const tests = expandBraces(glob).flatMap((each) => {
     const ending = each.replace(`${root}/`, '').replace(/^\.?\//, '')
