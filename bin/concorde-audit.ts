@@ -12,26 +12,26 @@ import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 export default command({
   name: 'audit',
   part: 'harness',
-  summary: 'Hold a change to what some Modules may write',
+  summary: 'Check that a change touches only what the given Modules may write',
   parameters: {
     ...GRANT_PARAMETERS,
     type: {
       ...GRANT_PARAMETERS.type,
       type: 'ids',
       value: 'TYPE',
-      help: 'With --modules: the task types. What any of them may write is permitted.',
+      help: 'With --modules: the task types. A path is allowed if any of them may write it.',
     },
     base: {
       type: 'string',
       value: 'REV',
-      help: 'Judge what has changed since the merge base with REV, by the Specs as they were there.',
+      help: 'Audit the changes since the merge base with REV, using the Specs of that commit.',
     },
-    head: { type: 'string', value: 'REV', help: 'Judge this commit, and not the worktree.' },
-    staged: { type: 'switch', help: 'Judge the index. The base is then HEAD by default.' },
+    head: { type: 'string', value: 'REV', help: 'Audit this commit instead of the worktree.' },
+    staged: { type: 'switch', help: 'Audit the staged changes. The base is then HEAD by default.' },
     allow: {
       type: 'list',
       value: 'PATH',
-      help: 'Approve any change to this file or folder, named from the root.',
+      help: 'Approve any change to this file or folder, relative to the root.',
     },
     format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the violations.' },
   },
@@ -43,7 +43,7 @@ export default command({
       throw usageError('--base is required', 'Give --base REV, or --staged.')
     }
     if (staged && input.head) {
-      throw usageError('--staged and --head each name what to judge', 'Give one of them.')
+      throw usageError('--staged and --head cannot be used together', 'Give one of them.')
     }
     const head = input.head && (await requireCommit(root, input.head))
     const base = await requireMergeBase(root, revision, head)

@@ -27,7 +27,7 @@ export default command({
     id: {
       type: 'string',
       value: 'LOCAL_ID',
-      help: "The agent's id for it. Not needed if the map has it. For the command backend, a command line with absolute paths: it gets the brief on stdin, and prints JSON that fits the file $CONCORDE_RESULT_SCHEMA, or for implement any text.",
+      help: "The agent's id for the model; not needed if the model map has it. For the command backend, give a command line with absolute paths. It reads the brief on stdin and prints JSON that matches the schema in $CONCORDE_RESULT_SCHEMA. For implement it may print any text.",
     },
     reasoning: {
       type: 'string',
@@ -39,13 +39,13 @@ export default command({
       type: 'string',
       value: 'NAME',
       choices: [...OPERATIONS.keys()],
-      help: 'Only for this Operation.',
+      help: 'Set the model only for this Operation.',
     },
     worker: {
       type: 'string',
       value: 'ID',
       completes: 'nothing',
-      help: 'Only for this worker of that Operation.',
+      help: 'With --operation: set the model only for this worker.',
     },
   },
   result: 'models-set',

@@ -10,7 +10,7 @@ import {
 export default command({
   name: 'models',
   part: 'harness',
-  summary: 'Show which model each worker runs on, or which this machine offers',
+  summary: "Show each worker's model, or the models available on this machine",
   parameters: {
     available: { type: 'switch', help: 'List the models that an agent offers on this machine.' },
     backend: {
@@ -19,7 +19,11 @@ export default command({
       choices: LISTING_BACKENDS,
       help: 'With --available: the agent to ask.',
     },
-    format: { type: 'string', choices: ['json', 'text'], help: 'How to print; json by default.' },
+    format: {
+      type: 'string',
+      choices: ['json', 'text'],
+      help: 'The output format; json by default.',
+    },
   },
   result: 'models-reply',
   resultWith: { available: 'Offers' },
@@ -27,11 +31,11 @@ export default command({
   async run({ available, backend, format }, context) {
     if (available !== (backend !== undefined)) {
       const flags = LISTING_BACKENDS.map((name) => `--backend ${name}`)
-      const remedy = `Write: concorde models --available ${flags.join(', or ')}.`
-      throw usageError('--available and --backend go together', remedy)
+      const remedy = `Run: concorde models --available ${flags.join(', or ')}.`
+      throw usageError('--available and --backend must be given together', remedy)
     }
     if (backend) {
-      const output = listAvailableModels(backend)
+      const output = await listAvailableModels(backend)
       return { output, text: format === 'text' ? availableModelsText(output) : undefined }
     }
     const output = listAssignments(context.project.root)

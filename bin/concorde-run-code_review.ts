@@ -14,20 +14,20 @@ import { describeCheckResults, runChecks, toCheckOutcome } from '../lib/method/s
 export default operation({
   name: 'code_review',
   part: 'method',
-  summary: "Have a change, or each Module's whole code, reviewed against the Specs",
+  summary: 'Have workers review a change, or whole Modules, against the Specs',
   workers: ['worker'],
   parameters: {
     scope: {
       type: 'string',
       choices: ['change', 'module'],
-      help: 'What to review; the change by default, but outside a task only with --base.',
+      help: 'What to review. The default is change in a task or with --base, and otherwise module.',
     },
     base: {
       type: 'string',
       value: 'REV',
-      help: "Where the change begins; the task's base by default.",
+      help: "The commit where the change begins; the task's base by default.",
     },
-    focus: { type: 'string', value: 'TEXT', help: 'What the reviewers should look at above all.' },
+    focus: { type: 'string', value: 'TEXT', help: 'What the reviewers should focus on.' },
   },
   mayBeUnbound: true,
 

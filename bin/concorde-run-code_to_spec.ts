@@ -22,7 +22,7 @@ export default operation({
   name: 'code_to_spec',
   part: 'method',
   summary:
-    "Have a worker describe the Modules' code in their Specs, and mark the tests that it names",
+    "Have a worker describe the Modules' code in their Specs, and link tests to the scenarios",
   workers: ['worker'],
   parameters: { answers: ANSWERS_PARAMETER },
 

@@ -24,15 +24,27 @@ export default operation({
   summary: 'Have a worker follow your instruction under a grant, and a second one review it',
   workers: ['worker', 'reviewer'],
   parameters: {
-    type: { type: 'string', required: true, choices: TASK_TYPES, help: 'Whose grant it gets.' },
-    instruction: { type: 'string', value: 'TEXT', help: 'What to do.' },
-    'instruction-file': { type: 'string', value: 'FILE', help: 'The same, from a file.' },
-    'read-only': { type: 'switch', help: 'Let it write nothing, whatever the type.' },
+    type: {
+      type: 'string',
+      required: true,
+      choices: TASK_TYPES,
+      help: 'The task type, which decides what the worker may read and write.',
+    },
+    instruction: { type: 'string', value: 'TEXT', help: 'What the worker should do.' },
+    'instruction-file': {
+      type: 'string',
+      value: 'FILE',
+      help: 'Read the instruction from this file.',
+    },
+    'read-only': { type: 'switch', help: 'Let the worker write nothing, whatever the task type.' },
   },
 
   check({ instruction, 'instruction-file': file }) {
     if ((instruction === undefined) !== (file === undefined)) return
-    throw usageError('one instruction is needed', 'Give --instruction or --instruction-file.')
+    throw usageError(
+      'exactly one instruction is needed',
+      'Give --instruction or --instruction-file.',
+    )
   },
 
   async steps({ type, instruction = '', 'instruction-file': file, 'read-only': readOnly }, run) {

@@ -27,7 +27,7 @@ export default operation({
       type: 'number',
       value: 'N',
       whole: true,
-      help: 'Resume the worker at most N times, for failed checks or stray writes; by default limits.rounds.',
+      help: 'Resume the worker at most N times, after failed checks or writes outside its grant; by default limits.rounds.',
     },
   },
 

@@ -17,16 +17,20 @@ import brief from '../share/prompts/method/plan-review.md'
 export default operation({
   name: 'plan_review',
   part: 'method',
-  summary: "Have a reviewer judge a plan against the task's goal, the Specs and the code",
+  summary: "Have a worker review a plan against the task's goal, the Specs and the code",
   workers: ['reviewer'],
   parameters: {
-    plan: { type: 'string', value: 'FILE', required: true, help: 'The plan, as text.' },
+    plan: { type: 'string', value: 'FILE', required: true, help: 'A text file with the plan.' },
     accept: {
       type: 'pairs',
       value: 'FINDING TEXT',
-      help: 'Accept a finding of the review in --input, and say how the plan settles it.',
+      help: 'Accept a finding of the review in --input, and say how the plan resolves it.',
     },
-    reject: { type: 'pairs', value: 'FINDING TEXT', help: 'Reject one, and say why.' },
+    reject: {
+      type: 'pairs',
+      value: 'FINDING TEXT',
+      help: 'Reject a finding of that review, and say why.',
+    },
   },
 
   async steps(input, run) {

@@ -22,7 +22,11 @@ export default operation({
   summary: "Have a worker change the Modules' own Specs, and keep them valid",
   workers: ['worker'],
   parameters: {
-    intent: { type: 'string', value: 'TEXT', help: "What to state; by default the task's goal." },
+    intent: {
+      type: 'string',
+      value: 'TEXT',
+      help: "What the Specs should say; by default the task's goal.",
+    },
   },
 
   async steps(input, run, binding) {

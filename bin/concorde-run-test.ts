@@ -17,10 +17,10 @@ import brief from '../share/prompts/method/test.md'
 export default operation({
   name: 'test',
   part: 'method',
-  summary: "Run the Modules' checks, and have a worker tell what their results mean",
+  summary: "Run the Modules' checks, and have a worker explain the results",
   workers: ['worker'],
   parameters: {
-    focus: { type: 'string', value: 'TEXT', help: 'What the worker should look at above all.' },
+    focus: { type: 'string', value: 'TEXT', help: 'What the worker should focus on.' },
   },
 
   async steps({ focus }, run) {

@@ -14,19 +14,23 @@ import planning from '../share/prompts/method/understand-plan.md'
 export default operation({
   name: 'understand',
   part: 'method',
-  summary: 'Have a worker tell what the Specs promise for a goal, and whether that suffices',
+  summary: 'Have a worker explain what the Specs promise for a goal, and what they lack',
   workers: ['worker'],
   parameters: {
     goal: { type: 'string', value: 'TEXT', help: "The goal or question; by default the task's." },
-    plan: { type: 'switch', help: 'If the Specs suffice, also plan the work.' },
+    plan: { type: 'switch', help: 'If the Specs are sufficient, also plan the work.' },
   },
   mayBeUnbound: true,
 
   async steps(input, run, binding) {
     const goal = input.goal ?? binding?.goal
     if (goal === undefined) {
-      const detail = 'outside a task, nothing says what to understand'
-      throw new Refusal({ code: 'invalid_input', detail, remedy: 'Say it with --goal TEXT.' })
+      const detail = '--goal is required outside a task'
+      throw new Refusal({
+        code: 'invalid_input',
+        detail,
+        remedy: 'Add it: concorde run understand --goal TEXT --modules ID',
+      })
     }
     const worker = await createWorker(run, { grant: 'understand', schema: claimSchema })
     const plan = input.plan ? planning : 'No plan is wanted: leave `plan` null.'

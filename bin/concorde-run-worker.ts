@@ -25,7 +25,7 @@ export default command({
       type: 'string',
       value: 'FILE',
       required: true,
-      help: 'What the worker is told in this round; - for standard input.',
+      help: "A file with the worker's instructions for this round; - for standard input.",
     },
     schema: {
       type: 'string',
@@ -36,7 +36,7 @@ export default command({
       type: 'string',
       value: 'NAME',
       choices: [...OPERATIONS.keys()],
-      help: 'Whose entries in workers.json choose the model.',
+      help: "Choose the model by this Operation's entries in workers.json.",
     },
     worker: {
       type: 'string',
@@ -47,11 +47,11 @@ export default command({
     resume: {
       type: 'string',
       value: 'WORKER_RUN',
-      help: 'Go on with this conversation. Its grant, schema and worker are the defaults.',
+      help: 'Continue this worker run, by default with the same grant, schema and worker.',
     },
     'keep-work': {
       type: 'switch',
-      help: 'With --resume: if the last round was not applied, begin with its changes within the grant.',
+      help: 'With --resume: if the last round was not applied, start from those of its changes that were within the grant.',
     },
     base: {
       type: 'string',
@@ -65,7 +65,7 @@ export default command({
     },
     'dry-run': {
       type: 'switch',
-      help: 'Print its model, limits and result schema; launch nothing.',
+      help: "Print the worker's model, limits and result schema, and launch nothing.",
     },
   },
   result: 'worker-reply',

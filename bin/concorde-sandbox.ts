@@ -15,15 +15,15 @@ import { planView } from '../lib/harness/view/view.ts'
 export default command({
   name: 'sandbox',
   part: 'harness',
-  summary: 'Run any program inside a grant, and apply its changes only if it kept to it',
+  summary: 'Run any program inside a grant, and apply its changes only if the grant allows them',
   parameters: {
     ...GRANT_PARAMETERS,
     allow: ALLOW_PARAMETER,
     network: { type: 'switch', help: 'Let the program use the network.' },
     read: { type: 'list', value: 'PATH', help: 'Also show this file or folder, read-only.' },
-    env: { type: 'list', value: 'NAME', help: 'Pass this variable of the environment on.' },
+    env: { type: 'list', value: 'NAME', help: 'Pass this environment variable to the program.' },
     'dry-run': { type: 'switch', help: 'Print what would be visible, and run nothing.' },
-    report: { type: 'string', value: 'FILE', help: 'Save the audit there as JSON.' },
+    report: { type: 'string', value: 'FILE', help: 'Save the audit in FILE as JSON.' },
     command: {
       type: 'list',
       position: 'command',
@@ -39,7 +39,7 @@ export default command({
     const { network, report, command: argv } = input
     const [name, ...args] = argv
     if (!name && !input['dry-run']) {
-      throw usageError('no program is named', 'End the line with: -- CMD...')
+      throw usageError('no program is named', 'End the command line with: -- CMD...')
     }
     // A script that the user names must be able to run, even if the grant does not show it.
     const script = name?.includes('/') && isFile(name) ? resolve(name) : undefined

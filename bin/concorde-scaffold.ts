@@ -13,28 +13,35 @@ import { workflowNotes } from '../lib/workflow/notes.ts'
 export default executionCommand({
   name: 'scaffold',
   part: 'method',
-  summary: 'Make the child Modules that a survey has proposed, as stubs',
+  summary: 'Create stubs for the child Modules that a survey proposed',
   parameters: {},
 
   async steps(_, run, { root }) {
     const [input, another] = run.inputs
     const survey = input?.output
     if (input?.name !== 'survey' || another || !surveyShape(survey)) {
-      const detail = 'a scaffold is made from the output of one survey'
-      throw new Refusal({ code: 'invalid_request', detail, remedy: 'Name its run with --input.' })
+      const detail = 'scaffold needs exactly one survey run as its input'
+      throw new Refusal({
+        code: 'invalid_request',
+        detail,
+        remedy: 'Name the survey: concorde scaffold --input RUN',
+      })
     }
     const { module: parent, children, externals } = survey
     if ((await listModuleFiles(root, parent)).digest !== survey.source_digest) {
       throw new Blocked({
         code: 'stale_proposal',
         reason: 'decision',
-        detail: `${parent} binds other files than it did at the survey ${input.run_id}`,
-        remedy:
-          'Nothing was written. If this survey has not been scaffolded already, survey again.',
+        detail: `the files of ${parent} have changed since the survey ${input.run_id}`,
+        remedy: `Nothing was written. Unless this survey was already scaffolded, repeat it: concorde run survey --modules ${parent}`,
       })
     }
     const { edits, created, entries } = await planDivision(root, parent, survey).catch((error) => {
-      throw passedOn(asRefusal(error), 'the survey cannot be made into Specs', 'scaffold_invalid')
+      throw passedOn(
+        asRefusal(error),
+        `the survey cannot be turned into Specs: ${asRefusal(error).locatedDetail}`,
+        'scaffold_invalid',
+      )
     })
     const earlier_stubs = findStubsBelow(await openSpecs(root), parent)
     edits.write()

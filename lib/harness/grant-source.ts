@@ -16,12 +16,12 @@ export const GRANT_PARAMETERS = {
   grant: {
     type: 'string',
     value: 'FILE',
-    help: 'What `concorde grant` printed, or its result alone; - for standard input.',
+    help: 'A file with the output of `concorde grant`, or just its result; - for standard input.',
   },
   modules: {
     type: 'ids',
     value: 'ID',
-    help: 'With --type, instead of --grant: the Modules to bind.',
+    help: 'With --type, instead of --grant: the Modules of the grant.',
   },
   type: { type: 'string', choices: TASK_TYPES, help: 'With --modules: the task type.' },
 } as const satisfies Parameters
@@ -80,6 +80,6 @@ export async function readGrant(path: string): Promise<Grant> {
 function describeReservedPath(path: string, level: string): string | undefined {
   if (isGitMetadata(path)) return 'is Git metadata, which no grant may show'
   return level === 'rw' && isReserved(path)
-    ? 'lies where nothing can be granted for writing'
+    ? 'is in a reserved folder, which no grant may make writable'
     : undefined
 }

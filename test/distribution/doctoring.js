@@ -6,7 +6,7 @@ import { projectWith } from '../support/project.js'
 export const MAP = '../home/.config/concorde/models.json'
 export const WORKERS = '.concorde/workers.json'
 
-const REAL = ['node', 'git', 'bwrap', 'flock', 'socat', 'readlink', 'true', 'setpriv']
+const REAL = ['node', 'git', 'bwrap', 'flock', 'socat', 'readlink', 'true']
 
 export const pathOf = (name) => run(['which', name]).stdout.trim()
 export const printing = (words) => `echo '${words}'`

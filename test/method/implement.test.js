@@ -115,6 +115,10 @@ t.test("nor does an ok claim reach the host's summary or evidence", async (t) =>
 t.test('a violation applies nothing and runs no check, but the work can be taken', async (t) => {
   const { json, workspace } = implement(`${RIGHT}; echo x > stray.txt`, ['--rounds', '0'])
   t.strictSame(codesOf(json.error), ['audit_violation', 'audit_violation'])
+  t.equal(
+    json.error.detail,
+    'in round 1, nothing was applied, because of 1 change outside the grant: stray.txt',
+  )
   t.hasStrict(json.output, { changed_files: [], rounds: 1 })
   t.strictSame([workspace.status(), evidenceOf(json, 'check')], ['', []])
   workspace.run(['sh', '-c', /git -C .*/.exec(json.error.recommendation)[0]])

@@ -30,7 +30,7 @@ t.test('understand plans when asked, and its output reaches the next worker', as
   t.match(workers[0].brief, 'PLANNED')
 })
 
-t.test('an assessment that does not hold together is sent back only once', async (t) => {
+t.test('an assessment that fails validation is sent back only once', async (t) => {
   const gap = {
     module: 'module.aa',
     document: PROMISES,

@@ -53,7 +53,7 @@ export async function startRun(
     return { ...runLock, run: new Run(request, id, firstFolder(id)) }
   } catch (error) {
     if (error instanceof Refusal) throw error
-    const detail = 'the run cannot be recorded, so it did not start'
+    const detail = `the run did not start, because it cannot be recorded: ${asRefusal(error).message}`
     throw passedOn(asRefusal(error), detail, 'run_unrecorded')
   }
 }
@@ -61,7 +61,7 @@ export async function startRun(
 function outcomeOfFailedSetUp(run: Run, cause: Refusal): RunOutcome {
   if (cause.code === 'cancelled') return outcomeOfError(cause)
   run.evidence.push(evidence('refused', cause.code, cause.message))
-  const detail = `the run was refused before its first step (${cause.code})`
+  const detail = `the run did not start: ${cause.locatedDetail}`
   return outcomeOfError(passedOn(cause, detail, 'refused'))
 }
 

@@ -20,6 +20,8 @@ export function chooseRunFolder(
   throw new Refusal({
     code: 'invalid_input',
     detail: `--trace-at names ${folder}, which ${isInside ? 'is not empty' : "is not in the workspace's folder"}`,
-    remedy: binding ? `Name a new folder in ${binding.traces}.` : 'Outside a task, leave it out.',
+    remedy: binding
+      ? `Name a new folder in ${binding.traces}.`
+      : 'Leave out --trace-at when you run outside a task.',
   })
 }

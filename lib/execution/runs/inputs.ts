@@ -10,19 +10,19 @@ export interface EarlierRun extends RunResult {
 }
 
 export function loadInputRun({ project, binding }: Run, id: string): EarlierRun {
-  const refuse = (fault: string) =>
+  const refuse = (problem: string) =>
     new Refusal({
       code: 'input_not_admissible',
-      detail: `--input ${id} ${fault}`,
+      detail: `--input ${id} ${problem}`,
       remedy: binding
-        ? `Name an ok run of this workspace. They are listed by: concorde task show ${binding.workspace}`
-        : 'Name an ok run that was made outside any task. They are listed by: concorde trace list --unbound',
+        ? `Name an ok run of this task. To list them: concorde task show ${binding.workspace}`
+        : 'Name an ok run from outside any task. To list them: concorde trace list --unbound',
     })
   const found = findRun(project, id)
-  if (!found) throw refuse('names no run')
+  if (!found) throw refuse('is not a known run')
   const result = resultIn(found.folder)
   if (result?.status !== 'ok') {
-    throw refuse(`is ${found.status}, and only an ok run has an output to build on`)
+    throw refuse(`is ${found.status}, but only an ok run can be an input`)
   }
   // Compared by folder, because a closed task may have had the same name.
   if (binding ? isWithin(found.folder, binding.traces) : result.workspace === null) {

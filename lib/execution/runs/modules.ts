@@ -15,7 +15,7 @@ export async function resolveModules(run: Run, named: string[]): Promise<string[
   if (list instanceof Refusal) {
     if (list.code === 'unknown_module') throw list
     if (isCommand) return wanted
-    throw passedOn(list, 'the Specs do not load', 'specs_unloadable')
+    throw passedOn(list, `the Specs do not load: ${list.locatedDetail}`, 'specs_unloadable')
   }
 
   const isRegistered = (module: string) => list.modules.some(({ id }) => id === module)
@@ -24,7 +24,7 @@ export async function resolveModules(run: Run, named: string[]): Promise<string[
   if (isCommand || removed.length < wanted.length) return wanted.filter(isRegistered)
   throw new Refusal({
     code: 'modules_removed',
-    detail: `none of the workspace's Modules is registered any more: ${removed.join(', ')}`,
-    remedy: 'Name the Modules to work on with --modules.',
+    detail: `none of the task's Modules exists any more: ${removed.join(', ')}`,
+    remedy: 'Add --modules ID. To list the ids: concorde modules --format tree',
   })
 }

@@ -16,30 +16,30 @@ export const RUN_PARAMETERS = {
     page,
     type: 'ids',
     value: 'RUN',
-    help: 'Build on the output of these earlier runs, which ended ok in the same workspace.',
+    help: 'Earlier runs whose output to use. They must have ended ok in the same task.',
   },
   wait: {
     page,
     type: 'number',
     value: 'SECONDS',
-    help: 'Wait so long for another run to leave the workspace; 0 by default.',
+    help: 'Seconds to wait for another run in the task to finish; 0 by default.',
   },
   detach: {
     page,
     type: 'switch',
-    help: 'Go on in the background, and print where the result will be.',
+    help: 'Run in the background, and print where the result will be saved.',
   },
   'trace-at': {
     page,
     type: 'string',
     value: 'DIR',
-    help: "Make DIR the run's folder. It must lie in the workspace's folder.",
+    help: "Record the run in DIR, a new folder inside the task's workspace folder.",
   },
   'run-id': {
     page,
     type: 'string',
     value: 'RUN',
-    help: 'Take this new id, for a script that records a run before it starts it.',
+    help: 'Give the run this new id, for a script that needs the id in advance.',
   },
 } as const satisfies Parameters
 

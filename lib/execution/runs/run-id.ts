@@ -8,12 +8,12 @@ export function chooseRunId({ context: { project }, name, input }: RunRequest): 
   const id = input['run-id']
   if (id === undefined) return newRunId(name)
   if (!isRunId(id)) {
-    throw usageError(`"${id}" is no run id`, `Make one of this form: ${newRunId(name)}`)
+    throw usageError(`"${id}" is not a run id`, `Use an id of this form: ${newRunId(name)}`)
   }
   if (!findRun(project, id)) return id
   throw new Refusal({
     code: 'run_exists',
-    detail: `the run ${id} has been started before`,
+    detail: `the run ${id} already exists`,
     remedy: `Wait for its result with: concorde task wait --run ${id}`,
   })
 }

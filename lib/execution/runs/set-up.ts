@@ -67,7 +67,7 @@ function moveOutOfLobby(run: Run, folder: string): void {
   try {
     run.moveTo(folder)
   } catch (error) {
-    const detail = `the run's folder ${folder} cannot be made`
+    const detail = `the run's folder ${folder} cannot be created`
     throw passedOn(asRefusal(error), detail, 'run_store_unwritable')
   }
 }
@@ -75,17 +75,17 @@ function moveOutOfLobby(run: Run, folder: string): void {
 function bindingRequired(root: string): Refusal {
   return new Refusal({
     code: 'binding_required',
-    detail: `${root} is no task's workspace: it has no ${BINDING}`,
+    detail: `${root} is not a task worktree: it has no ${BINDING}`,
     remedy:
-      "Run this in a task's worktree, or name that with --root DIR. Open a task with: concorde task open NAME --goal TEXT --modules ID",
+      'Run this in a task worktree, or name one with --root DIR. To open a task: concorde task open NAME --goal TEXT --modules ID',
   })
 }
 
 function modulesRequired(): Refusal {
   return new Refusal({
     code: 'invalid_input',
-    detail: 'outside a task, nothing says which Modules to work on',
-    remedy: 'Name them with --modules. They are listed by: concorde modules --format tree',
+    detail: '--modules is required outside a task',
+    remedy: 'Add --modules ID. To list the ids: concorde modules --format tree',
   })
 }
 
@@ -95,6 +95,6 @@ function workspaceClosed(workspace: string): Refusal {
     code: 'workspace_retired',
     reason: 'environment',
     detail,
-    remedy: 'Open a new task.',
+    remedy: 'Open a new task: concorde task open NAME --goal TEXT --modules ID',
   })
 }

@@ -40,7 +40,7 @@ export async function createCheckout(run: Run): Promise<RunResources> {
     await remove(origin, folder).catch(() => {})
     throw passedOn(
       asRefusal(error),
-      'the last commit cannot be checked out',
+      `the last commit cannot be checked out: ${asRefusal(error).message}`,
       'checkout_unavailable',
     )
   }

@@ -23,10 +23,13 @@ export async function prepareCheckout(run: Run): Promise<void> {
   if (!bytes) return
   const file = parseShaped(bytes, PREPARATION, preparationShape, 'preparation_invalid')
   mkdirSync(join(run.folder, 'preparation'))
+  let running: PreparationCommand | undefined
   try {
     for (const [index, command] of file.value.commands.entries()) {
+      running = command
       await runCommand(run, command, join(run.folder, 'preparation', `${index + 1}.log`))
     }
+    running = undefined
     await requireSameCommit(run)
   } catch (error) {
     if (run.signal.aborted) throw cancelled(run.signal)
@@ -35,11 +38,10 @@ export async function prepareCheckout(run: Run): Promise<void> {
       ...fields,
       code: code === SANDBOX_UNAVAILABLE ? `preparation_${code}` : code,
     })
-    throw passedOn(
-      cause,
-      `the checkout could not be prepared (${cause.code})`,
-      'preparation_failed',
-    )
+    const detail = running
+      ? `the checkout could not be prepared, because this command failed: ${shellCommand(running.argv)}`
+      : cause.message
+    throw passedOn(cause, detail, 'preparation_failed')
   }
 }
 
@@ -74,7 +76,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
     reason: hasFailed ? 'capability' : 'exhausted',
     detail: `${commandLine} ${outcome}. ${execution.log.quotation}`,
     evidence: [evidence('preparation', logFile)],
-    remedy: `Correct ${PREPARATION} or what it runs, and commit that. A command that installs packages needs "runtime": false.`,
+    remedy: `Fix the command in ${PREPARATION}, and commit the change. A command that installs packages needs "runtime": false.`,
   })
 }
 
@@ -90,6 +92,6 @@ async function requireSameCommit({ project, evidence: seen }: Run): Promise<void
   throw new Refusal({
     code: 'preparation_changed_commit',
     detail: `the preparation changed tracked files, so the run would not examine the commit: ${listed(changed.map(({ path }) => path))}`,
-    remedy: 'Have it write only files that Git does not track, or commit what it generates.',
+    remedy: 'Make the preparation write only untracked files, or commit what it generates.',
   })
 }

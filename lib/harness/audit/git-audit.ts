@@ -79,8 +79,8 @@ export function toFindings({ violations }: Audit, modules: string[]): Finding[] 
       source: path,
       message: `${change}: ${detail} (${owner ? `owner: ${owner}` : 'it has no owner'})`,
       remediation: isForeign
-        ? `Take this out of the change, or have a reviewer approve ${owner} too.`
-        : `Take this out of the change, ${isProtected(path) ? '' : 'add the task type that may write it, '}or ${approval}`,
+        ? `Undo this change, or have a reviewer approve ${owner} too.`
+        : `Undo this change, ${isProtected(path) ? '' : 'add the task type that may write it, '}or ${approval}`,
       subject_id: owner ?? undefined,
     }
   })

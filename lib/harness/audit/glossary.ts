@@ -18,7 +18,8 @@ export function findGlossaryViolations(
   before: Buffer | undefined,
   after: Buffer | undefined,
 ): GlossaryViolation[] {
-  if (after === undefined) return [{ detail: `${glossary} is the glossary of every Module` }]
+  if (after === undefined)
+    return [{ detail: `${glossary} cannot be deleted, because all Modules share it` }]
   const read = (bytes: Buffer | undefined) => entriesById(bytes, String(glossary))
   try {
     const [old, current] = [read(before), read(after)]
@@ -35,7 +36,7 @@ export function findGlossaryViolations(
             entry,
             change,
             owner,
-            detail: `the entry ${entry} of ${glossary} is no bound Module's`,
+            detail: `the entry ${entry} of ${glossary} belongs to a Module outside the grant`,
           },
         ]
       })

@@ -7,23 +7,22 @@ import { count, listed, shellCommand } from '../../base/text/text.ts'
 import { violationText } from './violations.ts'
 
 const KEPT_AS_FILES =
-  'the changed files, as no patch had room; take what you need, then delete the folder'
+  'the changed files, because the disk had no room for a patch; take what you need, then delete the folder'
 
 export function explainNotApplied(
   { violations, conflicts }: ViewAudit,
   failure?: Refusal,
 ): RefusalFields | undefined {
   if (violations.length > 0) {
+    const mayAddModules = !violations.some(({ path }) => isProtected(path))
     return {
       code: 'audit_violation',
       reason: 'permission',
-      detail: `nothing was applied, for ${count(violations.length, 'change')} outside the grant: ${listed(violations.map(({ path }) => path))}`,
+      detail: `nothing was applied, because of ${count(violations.length, 'change')} outside the grant: ${listed(violations.map(({ path }) => path))}`,
       evidence: violations
         .slice(0, 20)
         .map((each) => evidence('audit', each.path, violationText(each))),
-      remedy: violations.some(({ path }) => isProtected(path))
-        ? 'If the work needs these paths, name them with --allow on task open or sandbox.'
-        : 'If the work needs these paths, bind their Modules too, or name the paths with --allow on task open or sandbox.',
+      remedy: `If the work needs these paths, ${mayAddModules ? 'add their Modules to --modules, or ' : ''}give --allow PATH to concorde task open or concorde sandbox.`,
     }
   }
   if (conflicts.length > 0) {
@@ -31,14 +30,18 @@ export function explainNotApplied(
       code: 'worktree_changed',
       reason: 'environment',
       explanation: 'applying would have overwritten something that the program never saw',
-      detail: `nothing was applied, since the worktree changed meanwhile, or holds something hidden, at: ${listed(conflicts)}`,
-      remedy: 'Run the command again, or merge the two by hand.',
+      detail: `nothing was applied, because these paths changed in the worktree meanwhile, or clash with a hidden file: ${listed(conflicts)}`,
+      remedy: 'Run the command again, or merge the changes by hand.',
     }
   }
-  const remedy = 'Put right what the cause names.'
-  const detail = 'the changes could not be written to the worktree'
   return (
-    failure && { code: 'apply_failed', reason: 'environment', detail, remedy, causes: [failure] }
+    failure && {
+      code: 'apply_failed',
+      reason: 'environment',
+      detail: `the changes could not be written to the worktree: ${failure.message}`,
+      remedy: failure.fields.remedy,
+      causes: [failure],
+    }
   )
 }
 
@@ -58,7 +61,7 @@ export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit
       ...(audit.kept_files ? [evidence('files', audit.kept_files, KEPT_AS_FILES)] : []),
     ],
     remedy: apply
-      ? `${fields.remedy} To take the changes within the grant: ${apply}`
+      ? `${fields.remedy} To apply the changes within the grant: ${apply}`
       : fields.remedy,
   })
 }

@@ -43,7 +43,7 @@ export function checkSizeLimits(
   const refusal: RefusalFields = {
     code: 'limit_exceeded',
     reason: 'exhausted',
-    detail: `nothing was applied, since a round may add ${exceeded}. Only the smallest changes are kept`,
+    detail: `nothing was applied, because a round may add at most ${exceeded}. Only the smallest changes are kept`,
     remedy: 'Have the program write its output to /tmp, or to a small folder that Git ignores.',
   }
   return { refusal, leftOut }
@@ -54,17 +54,17 @@ function describeExceededLimit(
   stoppedIn: string | undefined,
 ): string | undefined {
   if (stoppedIn !== undefined) {
-    return `${MAX_SCANNED} files and folders with the ignored ones, and this one added more, as in ${stoppedIn || './'}`
+    return `${MAX_SCANNED} files and folders including ignored ones, and this one added more, for example in ${stoppedIn || './'}`
   }
   const added = growths.filter(({ isNew }) => isNew)
   if (added.length > MAX_ADDED.files) {
     const folder = findLargest(added.map(({ path }) => [parentOf(path) || './', 1]))
-    return `${count(MAX_ADDED.files, 'file')}, and this one added ${added.length}, most of all in ${folder}`
+    return `${count(MAX_ADDED.files, 'file')}, and this one added ${added.length}, mostly in ${folder}`
   }
   const total = growths.reduce((sum, { bytes }) => sum + bytes, 0)
   if (total <= MAX_ADDED.bytes) return undefined
   const file = findLargest(growths.map(({ path, bytes }) => [path, bytes]))
-  return `${inMebibytes(MAX_ADDED.bytes)}, and this one added ${inMebibytes(total)}, most of all in ${file}`
+  return `${inMebibytes(MAX_ADDED.bytes)}, and this one added ${inMebibytes(total)}, mostly in ${file}`
 }
 
 function findLargest(weights: [path: string, weight: number][]): string | undefined {

@@ -38,8 +38,8 @@ export async function auditAndApply(view: View, options: ApplyOptions): Promise<
       throw new Refusal({
         code: 'audit_unavailable',
         reason: 'environment',
-        detail: 'the view could not be audited, so nothing was applied',
-        remedy: 'Put right what the cause names, then run the command again.',
+        detail: `nothing was applied, because the audit failed: ${asRefusal(cause).message}`,
+        remedy: asRefusal(cause).fields.remedy,
         causes: [asRefusal(cause)],
       })
     },

@@ -10,8 +10,8 @@ export const LISTING_BACKENDS = BACKEND_NAMES.filter((name) => BACKENDS[name].li
  * Lists the agent's models with their names in the model map, and the map's ids that the agent does
  * not offer.
  */
-export function listAvailableModels(backend: BackendName): Offers {
-  const { ids = [], isComplete = false } = BACKENDS[backend].listModels?.() ?? {}
+export async function listAvailableModels(backend: BackendName): Promise<Offers> {
+  const { ids = [], isComplete = false } = (await BACKENDS[backend].listModels?.()) ?? {}
   const mapped = Object.entries(readModelMap()?.value.models ?? {}).flatMap(
     ([name, { [backend]: id }]) => (typeof id === 'string' ? { name, id } : []),
   )
@@ -31,7 +31,7 @@ export function availableModelsText({ backend, models, stale }: Offers): string 
   return asText([
     ...(rows.length > 0
       ? table([['LOCAL ID', 'NAMES IN THE MAP'], ...rows])
-      : [`${backend} has a login for no model.`]),
+      : [`${backend} is not logged in for any model.`]),
     ...section(
       `In the map, but not offered by ${backend}:`,
       stale.map(({ name, id }) => `${name}: ${id}`),

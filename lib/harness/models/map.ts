@@ -27,7 +27,7 @@ export function requireLocalModel<Name extends BackendName>(
   throw map.refusal(
     'model_unmapped',
     ['models', model],
-    `the map does not say how to reach "${model}" on the backend ${backend}`,
+    `the model map has no id for "${model}" on the backend ${backend}`,
     `Add under "models": ${JSON.stringify(entry).slice(1, -1)}`,
   )
 }

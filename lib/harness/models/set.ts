@@ -25,11 +25,11 @@ export interface ModelRequest {
 /** Changes one entry of each file and keeps the rest. Both are checked before either is written. */
 export function setModel(root: string, request: ModelRequest): ModelSet {
   const { backend, model, id, operation, worker } = request
-  if (worker && !operation) throw usageError('--worker names no Operation', 'Add --operation NAME.')
+  if (worker && !operation) throw usageError('--worker needs --operation', 'Add --operation NAME.')
   if (!/^[\w.-]+$/.test(model)) {
     const remedy = `Give the agent's own id with --id, and a short name of your choice with --model.`
     throw usageError(
-      `a model's name has letters, digits, ".", "_" and "-", and "${model}" has more`,
+      `the model name "${model}" may contain only letters, digits, ".", "_" and "-"`,
       remedy,
     )
   }
@@ -101,6 +101,9 @@ function splitCommandLine(commandLine: string): string[] {
   try {
     return split(commandLine)
   } catch (error) {
-    throw usageError(`--id is no command line: ${(error as Error).message}`, 'Close each quote.')
+    throw usageError(
+      `--id is not a valid command line: ${(error as Error).message}`,
+      'Close each quote.',
+    )
   }
 }

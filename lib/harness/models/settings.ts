@@ -39,7 +39,7 @@ export function readSettings(root: string): Settings {
   if (!bytes) {
     throw new Refusal({
       code: 'config_missing',
-      detail: 'the worktree has no such file, and no worker runs on a model that nobody chose',
+      detail: 'the file is missing, so no model is chosen for the workers',
       remedy:
         'Choose a model, for example with: concorde models set --backend claude --model sonnet --id sonnet. Then commit .concorde/workers.json.',
       location: { path: WORKERS_FILE },
@@ -94,7 +94,7 @@ export function entriesFor(
 function requireKnown(settings: Settings, field: Field, noun: string, known: string[]): void {
   const name = String(field.at(-1))
   if (known.includes(name)) return
-  const remedy = `${didYouMean(name, known)}The names there are: ${known.join(', ')}.`
+  const remedy = `${didYouMean(name, known)}Valid names are: ${known.join(', ')}.`
   throw settings.refusal('config_invalid', field, `there is no ${noun} "${name}"`, remedy)
 }
 

@@ -114,7 +114,7 @@ export async function runAttempt(
   const hadFinished = why !== 'cancelled' && launch.isFinished()
   if (exit.cause === 'exit' || hadFinished) return { ...outcome, endedByItself: true }
   if (exit.cause === 'stopped') return cutOff(cancelled(cancel))
-  return cutOff(limitReached('timeout_seconds', 'the round has used all its time'))
+  return cutOff(limitReached('timeout_seconds', 'the worker ran out of time'))
 }
 
 function describeExceededLimit({ bytes, lines }: { bytes: number; lines: number }, line: number) {
@@ -127,7 +127,7 @@ function tooMuchOutput(exceeded: string): Refusal {
   return new Refusal({
     code: 'worker_limit_reached',
     reason: 'exhausted',
-    detail: `the worker's output has gone past ${exceeded}`,
+    detail: `the worker's output exceeded ${exceeded}`,
     remedy: 'Read the transcript to see what it repeated.',
   })
 }

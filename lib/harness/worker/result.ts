@@ -111,7 +111,7 @@ function describe(subject: string, shape: Shape<unknown>, value: unknown): strin
 
 export function invalidResult(detail: string): Refusal {
   const remedy =
-    'Read the transcript to see how the worker ended, then run it again. For the form of a result: concorde schema worker-result'
+    "Read the worker's transcript, then run it again. To see the format of a result: concorde schema worker-result"
   return new Refusal({ code: 'worker_result_invalid', reason: 'capability', detail, remedy })
 }
 

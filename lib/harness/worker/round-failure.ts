@@ -43,7 +43,8 @@ export function findRoundFailure({
     code: isBlocked ? 'worker_blocked' : 'worker_failed',
     reason: isBlocked ? 'decision' : 'capability',
     detail: isBlocked ? 'the worker stopped for a decision' : 'the worker could not do the job',
-    remedy: "Read the worker's own account in the cause.",
+    remedy:
+      "Read the worker's explanation in the error's cause, then run it again with a clearer goal.",
     causes: [workerError],
   })
 }

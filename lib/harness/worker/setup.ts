@@ -32,7 +32,7 @@ export async function setUpWorker(
   project: Project,
   { grant, ...input }: WorkerInput,
 ): Promise<PreparedWorker> {
-  const configured = configure(project.root, input.workerId, grant)
+  const configured = await configure(project.root, input.workerId, grant)
   requireBubblewrap()
   const plan = await planView(project, grant, configured.agent.access)
   return { ...input, ...configured, plan }
@@ -61,7 +61,7 @@ export function resolveWorkerId(
   const id = worker ?? only
   if (id !== undefined && workers.includes(id)) return { operation, worker: id }
   if (operation === undefined) {
-    throw usageError('--worker names no Operation', 'Add --operation NAME.')
+    throw usageError('--worker needs --operation', 'Add --operation NAME.')
   }
   throw usageError(
     worker ? `${operation} has no worker "${worker}"` : `${operation} has several workers`,
@@ -69,18 +69,18 @@ export function resolveWorkerId(
   )
 }
 
-function configure(root: string, workerId: WorkerId, grant: Grant) {
+async function configure(root: string, workerId: WorkerId, grant: Grant) {
   try {
     const settings = readSettings(root)
     const choice = chooseModel(settings, workerId)
     const limits = limitsOf(settings)
-    return { choice, limits, agent: prepareAgent(choice, limits, grant) }
+    return { choice, limits, agent: await prepareAgent(choice, limits, grant) }
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
     throw new Refusal({
       code: 'worker_model_unavailable',
       reason: cause.fields.reason,
-      detail: `the worker cannot be set up (${cause.code}), and no other model or program takes its place`,
+      detail: `the worker cannot be set up: ${cause.locatedDetail}`,
       remedy: cause.fields.remedy,
       causes: [cause],
     })
@@ -91,7 +91,7 @@ function prepareAgent<Name extends BackendName>(
   { backend, model, reasoning }: ModelChoice & { backend: Name },
   limits: Required<Limits>,
   grant: Grant,
-): Agent {
+): Promise<Agent> {
   return BACKENDS[backend].prepare({
     id: requireLocalModel<Name>(model, backend),
     reasoning,

@@ -13,8 +13,12 @@ import { validateDecisions } from './questions.ts'
 
 export function requireSingleModule({ modules }: Run): string {
   if (modules[0] && modules.length === 1) return modules[0]
-  const detail = `a survey is of one Module, and the run has ${listed(modules)}`
-  throw new Refusal({ code: 'invalid_request', detail, remedy: 'Name one with --modules.' })
+  const detail = `a survey takes exactly one Module, but the run has ${listed(modules)}`
+  throw new Refusal({
+    code: 'invalid_request',
+    detail,
+    remedy: 'Name one: concorde run survey --modules ID',
+  })
 }
 
 /** A second survey after a scaffold would see only the files that the first left to this Module. */
@@ -28,7 +32,7 @@ export async function requireUndivided({ project, binding }: Run, module: string
     code: 'fresh_workspace_required',
     reason: 'decision',
     detail: `this task has already changed the Spec of ${module}: ${listed(changed.map(({ path }) => path))}`,
-    remedy: 'Merge this task or take that change back, and survey then.',
+    remedy: 'Merge this task or undo that change, then run the survey again.',
   })
 }
 

@@ -33,7 +33,7 @@ export async function linkTests({ project: { root }, modules }: Run, claim: Code
     const link = { scenario, test: [path, ...parts].join('::') }
     const reason =
       (!scenarios.some(({ id }) => id === scenario) && 'the Modules have no such scenario') ||
-      (parts.length === 0 && 'it names no test, as PATH::NAME would') ||
+      (parts.length === 0 && 'it is not of the form PATH::NAME') ||
       (!bound.has(path) && 'no Module binds such a file') ||
       editTestFile(root, link, addMark)
     if (reason) links.unlinked_tests.push({ ...link, reason })

@@ -64,13 +64,13 @@ export function selectChecksToRepair(
   )
 }
 
-export function checksStillFail({ error }: CheckRun, rounds: number): Refusal {
+export function checksStillFail({ checks, error }: CheckRun, rounds: number): Refusal {
+  const failed = checks.find(({ status }) => status !== 'passed')
   return new Refusal({
     code: 'checks_failed',
     reason: 'exhausted',
     detail: `after ${count(rounds, 'round')}, ${error?.detail}`,
-    remedy:
-      "The worker's changes are in the worktree. Run implement again with a sharper goal or more --rounds.",
+    remedy: `The worker's changes are in the worktree. Try again with a more specific goal or more --rounds: concorde run implement --goal 'Make ${failed?.check_id} pass'`,
     causes: error?.causes,
   })
 }

@@ -38,9 +38,9 @@ export function loadDiscussion(run: Run, accept: Pairs, reject: Pairs): Discussi
   }
   throw new Refusal({
     code: 'iteration_mismatch',
-    detail: `the answers do not fit ${review ? `the review ${review.run_id}` : 'a first review'}: ${problems.join('; ')}`,
+    detail: `--accept and --reject do not match ${review ? `the review ${review.run_id}` : 'a first review'}: ${problems.join('; ')}`,
     remedy:
-      'Name the last review with --input, and answer each of its findings once: --accept F1 "how the plan settles it", or --reject F1 "why".',
+      'Name the last review with --input, and answer each of its findings once: --accept F1 "how the plan resolves it", or --reject F1 "why".',
   })
 }
 

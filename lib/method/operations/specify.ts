@@ -40,7 +40,7 @@ export async function createRequestedDocuments(
     throw new Blocked({
       code: 'worker_blocked',
       reason: 'decision',
-      detail: `the worker needs new documents, and the host cannot make them (${cause.code})`,
+      detail: `the worker needs new documents, but they cannot be created: ${cause.locatedDetail}`,
       remedy: cause.fields.remedy,
       causes: [cause, round.error as Link],
     })
@@ -97,7 +97,8 @@ function outsideModules(documents: ProposedDocument[]): Refusal {
   return new Refusal({
     code: 'outside_modules',
     reason: 'permission',
-    detail: `the run does not work on ${modules}`,
-    remedy: 'If the change belongs there, run specify with --modules for those too.',
+    detail: `the run's Modules do not include ${modules}`,
+    remedy:
+      'If the change belongs there, name all the Modules: concorde run specify --modules ID,ID',
   })
 }

@@ -23,7 +23,7 @@ export async function createAssessmentValidators(
       ),
       sufficient !== (gaps.length === 0) &&
         '"gaps" must be empty exactly when "sufficient" is true',
-      plan === null && wantsPlan && sufficient && 'the Specs suffice, so the plan is owed',
+      plan === null && wantsPlan && sufficient && 'the Specs suffice, so "plan" is required',
       plan !== null && !wantsPlan && 'no plan was asked for, so "plan" must be null',
       plan !== null && !sufficient && 'the Specs do not suffice, so "plan" must be null',
     ],

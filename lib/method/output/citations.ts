@@ -38,11 +38,11 @@ export class Citations {
     // The brief quotes glossary entries, even if the file itself is hidden.
     if (level === 'none' && path === this.#grant.glossary) return undefined
     if (level === 'none' || !isFile(file)) {
-      return `${path} is no file that you were shown (write PATH, PATH:LINE or PATH:FIRST-LAST)`
+      return `${path} is not a file that you were shown (write PATH, PATH:LINE or PATH:FIRST-LAST)`
     }
     if (anchor && !this.#specsMention(anchor)) return `your Specs have no id "${anchor}"`
     if (first === undefined) return undefined
-    if (RANK[level] < RANK.ro) return `you know ${path} by name only, and so none of its lines`
+    if (RANK[level] < RANK.ro) return `you know ${path} by name only, so you cannot cite its lines`
     const { length } = readFileSync(file, 'latin1').replace(/\n$/, '').split('\n')
     const fits = first >= 1 && first <= (last ?? first) && (last ?? first) <= length
     return fits ? undefined : `${location} is not within the file, whose lines are 1 to ${length}`
@@ -60,7 +60,9 @@ export class Citations {
     const basis = this.normalizeBasis(typed)
     if (basis === null) return isNeeded ? 'it needs a basis in the Specs' : undefined
     const unknown = basis.split(', ').find((part) => !this.#isInSpecs(part))
-    return unknown && `the basis "${unknown}" is no id or document of the Specs that you were given`
+    return (
+      unknown && `the basis "${unknown}" is not an id or document of the Specs that you were given`
+    )
   }
 
   #isInSpecs(basis: string): boolean {

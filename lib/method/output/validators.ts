@@ -12,7 +12,7 @@ export function validateEachOnce(wanted: string[], given: string[], where: strin
     if (times === 1) return []
     return times === 0
       ? `${item} is missing from ${where}`
-      : `${item} is ${times} times in ${where}`
+      : `${item} appears ${times} times in ${where}`
   })
 }
 
@@ -30,7 +30,7 @@ export async function createModuleValidator({
   return (ids) =>
     [...new Set(ids)]
       .filter((id) => !known.includes(id))
-      .map((id) => `no Module is "${id}". ${didYouMean(id, known)}`.trim())
+      .map((id) => `there is no Module "${id}". ${didYouMean(id, known)}`.trim())
 }
 
 export function decideVerdict(findings: { severity: 'blocking' | 'advisory' }[]) {

@@ -91,7 +91,11 @@ async function findChangedPaths(root: string, base: string, isInvalid: boolean) 
     return (await callCommand({ root }, 'impact', { base, 'no-dependents': true })).result.paths
   } catch (error) {
     if (isInvalid) return undefined
-    throw passedOn(asRefusal(error), 'the change cannot be traced to Modules', 'measurement_failed')
+    throw passedOn(
+      asRefusal(error),
+      `the Modules of the changed files cannot be found: ${asRefusal(error).message}`,
+      'measurement_failed',
+    )
   }
 }
 

@@ -22,7 +22,7 @@ export function specBlocker(finding: Finding, kind: 'load' | 'structural'): Bloc
 }
 
 export function unboundPathBlocker(path: string): Blocker {
-  const detail = 'the task has this file, but no Module binds it'
+  const detail = 'the task changed this file, but no Module binds it'
   const remedy =
     'If it is a Spec document, add it to "owns" in its Module. Otherwise add it to the "entries" of a realization, move it, or delete it.'
   const cause = new Refusal({ code: 'unbound_path', detail, remedy, location: { path } })

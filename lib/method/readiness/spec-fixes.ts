@@ -7,13 +7,13 @@ import { describeFix, planFixes } from '../../spec/fix/fix.ts'
  * fixes are undone when the result is disposed, unless `keep` was called.
  */
 export async function applySpecFixes(run: Run): Promise<Disposable & { keep(): void }> {
-  run.step('mending the Specs')
+  run.step('fixing the Specs')
   let fixes = await planFixes(run.project.root).catch((error) => {
     // If the Specs cannot be read, the validation that follows reports it.
     if (error instanceof Refusal && error.fields.reason !== 'environment') return undefined
     throw error
   })
-  // The run holds the workspace's lock. The editors' lock is a file, which a kill would leave behind.
+  // No lock is taken here, because the run already holds the workspace's lock.
   fixes?.edits.write()
   for (const fix of fixes?.mends ?? [])
     run.evidence.push(evidence('mend', fix.path, describeFix(fix)))

@@ -1,6 +1,6 @@
 import type { PathImpact } from '#schemas/impact'
 import type { Readiness } from '#schemas/readiness'
-import { evidence } from '../../base/errors/refusal.ts'
+import { evidence, Refusal } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Parameters } from '../../cli/declaration.ts'
@@ -8,12 +8,14 @@ import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { describeAllPassed } from '../steps/checks.ts'
 import { findTaskBase } from '../steps/task-base.ts'
-import type { Assessment } from './blockers.ts'
+import type { Assessment, Blocker } from './blockers.ts'
+
+const MAX_BLOCKERS_NAMED = 3
 
 export const READINESS_PARAMETERS = {
   adoption: {
     type: 'switch',
-    help: 'The Specs describe code that was there before, so new scenarios need no tests yet.',
+    help: 'The Specs describe existing code, so new scenarios do not need tests yet.',
   },
 } as const satisfies Parameters
 
@@ -22,22 +24,36 @@ export function summarizeReadiness({ inputs, checks }: Readiness): string {
 }
 
 export function blockedBy(code: string, { blockers }: Assessment): Blocked {
-  const refs = blockers.map(({ ref }) => ref)
+  const problems = blockers.slice(0, MAX_BLOCKERS_NAMED).map(describeBlocker)
+  if (blockers.length > problems.length)
+    problems.push(`and ${blockers.length - problems.length} more`)
+  const causes = blockers.map(({ cause }) => cause)
+  const [first] = causes
+  const firstRemedy = first instanceof Refusal ? first.fields.remedy : first?.recommendation
   return new Blocked({
     code,
     reason: 'decision',
-    explanation: 'validation reports, and repairs nothing',
-    detail: `the workspace has ${count(blockers.length, 'blocker')}: ${listed([...new Set(refs)])}`,
-    remedy: 'Put right what each cause reports, then run the command again.',
-    causes: blockers.map(({ cause }) => cause),
+    explanation: 'validation only reports problems and does not fix them',
+    detail: `the task is not ready to deliver: ${problems.join('; ')}`,
+    remedy:
+      blockers.length === 1 && firstRemedy
+        ? firstRemedy
+        : 'Fix each problem, then check again: concorde task-validation',
+    causes,
   })
+}
+
+function describeBlocker({ ref, detail, cause }: Blocker): string {
+  if (cause instanceof Refusal) return cause.locatedDetail
+  // A failed check's `ref` is its id. Its cause is left out, because that quotes a whole log.
+  return ref === cause.code ? detail : `${ref} did not pass (${detail})`
 }
 
 export function nothingToDeliver(base: string): Blocked {
   return new Blocked({
     code: 'nothing_to_deliver',
     reason: 'decision',
-    detail: `the workspace does not differ from its base commit ${base}`,
+    detail: `there is nothing to deliver: the task has no changes since its base commit ${base}`,
     remedy:
       'If the task needed no change, end it with: concorde task close TASK --completed --note TEXT',
   })
@@ -56,7 +72,7 @@ export async function findUnverifiedScenarios(run: Run, taskBase: string, paths?
   return new Blocked({
     code: 'unverified_scenarios',
     reason: 'decision',
-    detail: `code has changed, and no test declares ${listed(untested.map(({ id }) => id))}`,
+    detail: `the task changes code, but no test verifies ${listed(untested.map(({ id }) => id))}`,
     evidence: untested.map(({ id, path, line }) => evidence('spec', `${path}:${line}`, id)),
     remedy: `Write a test for each, with a comment above it such as "verifies: ${untested[0]?.id}".`,
   })

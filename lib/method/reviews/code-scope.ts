@@ -47,7 +47,7 @@ export async function resolveScope(
   const scope = asked.scope ?? (binding || asked.base ? 'change' : 'module')
   if (scope === 'change') return loadChangeSince(run, await resolveBase(run, asked.base, binding))
   if (asked.base !== undefined) {
-    const detail = "a review of a Module's whole code has no base"
+    const detail = '--base cannot be used with --scope module'
     throw new Refusal({
       code: 'base_in_module_scope',
       detail,
@@ -64,7 +64,7 @@ async function resolveBase({ project }: Run, named: string | undefined, binding?
     })
   }
   if (binding) return findTaskBase(project, binding.base_commit)
-  const detail = 'outside a task, nothing says where the change begins'
+  const detail = 'outside a task, reviewing a change needs --base'
   throw new Refusal({ code: 'no_base', detail, remedy: 'Give --base REV, or --scope module.' })
 }
 

@@ -95,7 +95,7 @@ function panelIncomplete(module: string, causes: Refusal[], members: number): Re
   return new ErrorClass({
     code: 'panel_short',
     reason: causes[0]?.fields.reason,
-    detail: `${causes.length} of the ${members} members of the panel on ${module} gave no review`,
+    detail: `${causes.length} of the ${members} members of the panel on ${module} gave no review: ${causes[0]?.message}`,
     remedy: causes[0]?.fields.remedy ?? '',
     causes,
   })

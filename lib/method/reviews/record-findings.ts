@@ -47,7 +47,9 @@ export async function recordFindings<Found extends Finding>(run: Run, review: Re
   }
   const unrecorded = findings.filter(({ issue }) => issue === null).length
   if (unrecorded > 0) {
-    const why = issues ? 'filing was cut short' : 'the part issues is not installed'
+    const why = issues
+      ? 'recording them failed or was cancelled'
+      : 'the part issues is not installed'
     run.evidence.push(
       evidence('issues-not-recorded', module, `${count(unrecorded, 'finding')}: ${why}`),
     )
@@ -65,7 +67,7 @@ function sortEarlierIssues<Found extends Finding>(
   { findings, resolved: claims }: Review<Found>,
 ): EarlierIssues {
   const repeated = findings.flatMap(({ earlier }) => earlier ?? [])
-  const unknown = 'it is no open Issue that this Operation reported for the Module'
+  const unknown = 'it is not an open Issue that this Operation reported for the Module'
   const ignored = repeated
     .filter((id) => !issues.has(id))
     .map((issue) => ({ issue, reason: unknown }))

@@ -57,8 +57,8 @@ export function summarizeOrThrow(
     throw new ErrorClass({
       code,
       reason: causes[0].fields.reason,
-      detail: `the review of ${listed(modules)} is incomplete`,
-      remedy: `What was found is in the output. Put right what the causes name, then run it again with --modules ${modules.join(',')}`,
+      detail: `the review of ${listed(modules)} is incomplete: ${causes[0].message}`,
+      remedy: `The findings so far are in the output. Fix the cause, then run: concorde run ${run.name} --modules ${modules.join(',')}`,
       causes,
     })
   }

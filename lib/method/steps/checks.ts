@@ -22,7 +22,7 @@ export async function describeChecks(run: Run): Promise<string> {
     callCommand(run, 'check', { modules: run.modules, base, list: true }),
   )
   const lines = checks.map((each) => `${each.check_id}: \`${commandText(each.argv)}\``)
-  return bullets(lines, 'The project has no checks for these Modules, so take the more care.')
+  return bullets(lines, 'The project has no checks for these Modules, so take extra care.')
 }
 
 /** Runs the checks that the run's Modules and the task's own change can affect, with their logs in `folder`. */

@@ -22,7 +22,11 @@ export async function computeGrant(
     .then(({ result }) => result)
     .catch((error) => {
       const cause = asRefusal(error)
-      throw passedOn(cause, `concorde grant refused (${cause.code})`, 'grant_unavailable')
+      throw passedOn(
+        cause,
+        `the worker's grant cannot be computed: ${cause.locatedDetail}`,
+        'grant_unavailable',
+      )
     })
   const grant = readOnly ? toReadOnly(computed) : computed
   const { entries } = grant

@@ -28,9 +28,14 @@ export async function saveFile(run: Run, name: string, file: string): Promise<Sa
   const text = await readNamedFile(file)
     .then(({ bytes }) => decodeText(bytes, file))
     .catch((error) =>
-      Promise.reject(passedOn(asRefusal(error), `the ${name} cannot be read`, code)),
+      Promise.reject(passedOn(asRefusal(error), `the ${name} cannot be read from ${file}`, code)),
     )
   if (text.trim()) return saveText(run, name, text, file === '-' ? null : resolve(file))
   const detail = `the ${name} is empty`
-  throw new Refusal({ code, detail, remedy: 'Write it there.', location: { path: file } })
+  throw new Refusal({
+    code,
+    detail,
+    remedy: `Write the ${name} into that file.`,
+    location: { path: file },
+  })
 }

@@ -3,7 +3,7 @@
 import type { Finding } from '#schemas/envelope'
 import type { ValidationItem } from '#schemas/specify-output'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { count } from '../../base/text/text.ts'
+import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { bullets } from '../brief/markdown.ts'
@@ -50,9 +50,9 @@ export function specsStillInvalid(errors: Finding[], rounds: number): Refusal {
   return new Refusal({
     code: 'new_structural_errors',
     reason: 'exhausted',
-    detail: `after ${count(rounds, 'round')}, the Specs have ${count(errors.length, 'new error')}`,
+    detail: `after ${count(rounds, 'round')}, the Specs have ${count(errors.length, 'new error')}, in ${listed([...new Set(errors.map(({ source }) => source))])}`,
     remedy:
-      "The worker's changes are in the worktree. Correct them as the causes say, or take them back.",
+      "The worker's changes are in the worktree. Fix or undo them. To list the errors: concorde spec-validation",
     causes: errors.map((error) => toSpecRefusal(error)),
   })
 }

@@ -82,6 +82,10 @@ export class Worker {
     this.#setup = setup
   }
 
+  get #name(): string {
+    return this.id === 'worker' ? 'the worker' : this.id
+  }
+
   /** Fills a prompt template with `values` and with the sections that all briefs share. */
   buildBrief(template: string, values: Record<string, string> = {}): string {
     return fillTemplate(template, {
@@ -119,12 +123,12 @@ export class Worker {
       reason: 'capability',
       // The problems go in `attempts`, because they quote the worker, and the run's summary must
       // not.
-      detail: `the result of ${this.id} does not hold together`,
+      detail: `the result of ${this.#name} failed validation twice`,
       attempts: [
         `sent it back once: ${listed(reasons)}`,
         `checked its second answer: ${listed(remaining.map(({ problem }) => problem))}`,
       ],
-      remedy: 'Run the Operation again, or give this worker a stronger model.',
+      remedy: `Run it again, or choose a stronger model with concorde models set. To see the problems: concorde trace show ${this.#run.id}`,
     })
   }
 
@@ -192,7 +196,7 @@ export class Worker {
 
   async #runRound(message: string, keepsWork = false): Promise<WorkerRound> {
     const run = this.#run
-    run.step(`round ${this.rounds.length + 1} of ${this.id === 'worker' ? 'the worker' : this.id}`)
+    run.step(`round ${this.rounds.length + 1} of ${this.#name}`)
     if (run.dryRunWorkers) {
       const plan = await this.#planRound(message)
       run.dryRunWorkers.push({ ...plan, brief: message, grant: this.grant })
@@ -237,10 +241,13 @@ export class Worker {
 export function requireOk({ status, round, error }: WorkerRound): void {
   if (status === 'ok') return
   const cause = error as Link
-  const refusal = passedOn(cause, `round ${round} of the worker ended ${status} (${cause.code})`)
+  // The reasons why a result is invalid may quote the worker.
+  const isInvalid = cause.code === 'worker_result_invalid'
+  const what = isInvalid ? "the worker's result failed validation twice" : cause.detail
+  const refusal = passedOn(cause, `in round ${round}, ${what}`)
   if (status === 'failed') throw refusal
   const remedy =
-    'Take the decision that the worker asks for. For a Spec gap, state the promise in the Spec first.'
+    'Make the decision that the worker asks for, then run it again. If the Specs lack a promise, add it first: concorde run specify --intent TEXT'
   throw new Blocked({ ...refusal.fields, remedy })
 }
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, readdirSync } from 'node:fs'
+import { chmodSync, existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { checkedProject, openWorkspace } from '../../support/checked-project.js'
-import { codesOf } from '../../support/concorde.js'
+import { codesOf, SYSTEM_PATH } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
 import t from '../../support/tap.js'
 import { useScript } from '../../support/workers.js'
@@ -53,6 +53,23 @@ t.test('a run that is refused is still a result, with the real code as its cause
     const run = place.concorde([...IMPLEMENT, ...flags])
     t.match(run, { status: 1, stderr, json: { status: 'failed', output: null, worker: null } })
     t.strictSame(codesOf(run.json.error), ['refused', code])
+  }
+})
+
+t.test("a run needs no setpriv, and ignores what the user's shell prints at start", async (t) => {
+  const greeting = 'echo Now using node v20\n'
+  project.write({ '../home/.bashrc': greeting, '../broken/setpriv': '#!/bin/sh\nexit 127\n' })
+  t.teardown(() => project.write({ '../home/.bashrc': null }))
+  chmodSync(project.path('../broken/setpriv'), 0o755)
+  useScript(project, 'echo right > src/a/a.txt')
+  for (const [name, env] of Object.entries({
+    'a setpriv that fails': { PATH: `${project.path('../broken')}:${SYSTEM_PATH}` },
+    BASH_ENV: { BASH_ENV: project.path('../home/.bashrc') },
+    // Without SHLVL, bash reads ~/.bashrc whenever its standard input is a socket.
+    '~/.bashrc': { SHLVL: undefined },
+  })) {
+    const { json } = openWorkspace(project).concorde(IMPLEMENT, { env })
+    t.strictSame([json.status, json.output.changed_files], ['ok', ['src/a/a.txt']], name)
   }
 })
 

@@ -37,7 +37,7 @@ export const claude: Backend = {
   placeholderId: 'MODEL',
   levels: ['low', 'medium', 'high', 'xhigh', 'max'],
   toolGuard: HOOK,
-  listModels() {
+  async listModels() {
     findAgent('claude')
     // It has no command that lists models. It takes these aliases, and any model's full id.
     return { ids: ['haiku', 'opus', 'sonnet'], isComplete: false }
@@ -45,7 +45,7 @@ export const claude: Backend = {
   prepare,
 }
 
-function prepare({ id, reasoning, limits, grant }: AgentSettings): Agent {
+async function prepare({ id, reasoning, limits, grant }: AgentSettings): Promise<Agent> {
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell) requireSocat()
   requireToolGuard('claude', HOOK)

@@ -31,7 +31,7 @@ export const command: Backend<AgentCommand> = {
   prepare,
 }
 
-function prepare({ id: entry, reasoning }: AgentSettings<AgentCommand>): Agent {
+async function prepare({ id: entry, reasoning }: AgentSettings<AgentCommand>): Promise<Agent> {
   const { env = [], network = false } = entry
   const { name, program, args, shown } = findCommandAgent(entry)
   const passed = inherited(env)

@@ -19,9 +19,9 @@ export interface Backend<Id = string> {
   /** The hook or extension that refuses tool calls outside the grant. */
   toolGuard?: InnerProgram
   /** Asks the agent on this machine for its models. */
-  listModels?(): ModelListing
-  /** Finds the agent and its login on this machine, or refuses. It starts nothing. */
-  prepare(settings: AgentSettings<Id>): Agent
+  listModels?(): Promise<ModelListing>
+  /** Finds the agent and its login on this machine, or refuses. It does not launch the agent. */
+  prepare(settings: AgentSettings<Id>): Promise<Agent>
 }
 
 export interface ModelListing {

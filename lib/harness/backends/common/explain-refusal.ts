@@ -29,7 +29,7 @@ export function explainRefusal(
   if (!isWithin(real, root)) {
     const isSecret =
       SECRET_FOLDERS.some((folder) => isWithin(real, folder)) && !SAVED_OUTPUTS.test(real)
-    return use === 'write' || isSecret ? `${typed} lies outside the worktree. ${STOP}` : undefined
+    return use === 'write' || isSecret ? `${typed} is outside the worktree. ${STOP}` : undefined
   }
   const path = relative(root, real)
   const level = levels.of(path)

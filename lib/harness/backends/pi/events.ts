@@ -85,7 +85,7 @@ export class Events {
     if (last && exitCode === 0) return { usage }
     const detail = `pi exited with status ${exitCode} and no result`
     const remedy =
-      'See that pi runs on this Node, and has a login for the model: concorde models --available --backend pi'
+      'Check that pi runs on this Node and is logged in for the model: concorde models --available --backend pi'
     return { usage, failure: agentFailed('pi', detail, stderr, remedy) }
   }
 }

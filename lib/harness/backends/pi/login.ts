@@ -1,5 +1,4 @@
 /** A worker gets only the part of the user's pi configuration that its own provider needs. */
-import { spawnSync } from 'node:child_process'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { type ParseError, parse } from 'jsonc-parser'
@@ -7,6 +6,7 @@ import { Refusal } from '../../../base/errors/refusal.ts'
 import { readIfPresent } from '../../../base/files/files.ts'
 import { isObject } from '../../../base/json/json.ts'
 import { type Environment, inherited, withHome } from '../../../base/process/environment.ts'
+import { runProgram } from '../../../base/process/run.ts'
 import { Lines } from '../../../base/text/lines.ts'
 import { decodeText } from '../../../base/text/text.ts'
 import { describeExpiry } from '../common/agents.ts'
@@ -28,7 +28,6 @@ const VARIABLES: [provider: RegExp, names: RegExp][] = [
 ]
 
 const SECRET_NAME = /key|token|secret|access|authorization|password/i
-const SHORTEST_SECRET = 8
 
 export interface Login {
   files: { 'auth.json': object; 'models.json': object }
@@ -37,28 +36,32 @@ export interface Login {
 }
 
 /** Reads the login for a worker that may run for `seconds`. */
-export function readPiLogin(provider: string, seconds: number): Login {
+export async function readPiLogin(provider: string, seconds: number): Promise<Login> {
   const folder = withHome(process.env.PI_CODING_AGENT_DIR || '~/.pi/agent')
   const fileOf = (name: string) => join(folder, name)
   const stored = readSettings(fileOf('auth.json'))[provider]
   const { providers } = readSettings(fileOf('models.json'))
 
   const [named, secrets] = [variablesOf(provider), [] as string[]]
-  const resolved = (value: unknown, key = ''): unknown => {
-    if (Array.isArray(value)) return value.map((item) => resolved(item))
-    if (isObject(value)) {
-      const keyOf = (name: string) => (key === 'headers' ? 'header token' : name)
-      return Object.fromEntries(Object.entries(value).map(([n, v]) => [n, resolved(v, keyOf(n))]))
+  // One value at a time, because a password manager may ask the user to unlock it.
+  const resolveSecrets = async (value: unknown, key = ''): Promise<unknown> => {
+    if (Array.isArray(value) || isObject(value)) {
+      const members: [string, unknown][] = []
+      for (const [name, member] of Object.entries(value)) {
+        // Any header may hold a secret, whatever its name.
+        members.push([name, await resolveSecrets(member, key === 'headers' ? 'token' : name)])
+      }
+      return Array.isArray(value) ? members.map(([, item]) => item) : Object.fromEntries(members)
     }
     if (typeof value !== 'string' || !SECRET_NAME.test(key)) return value
     const variables = [...value.matchAll(/^(\w+)$|\$\{?(\w+)/g)].map(([, a, b]) => a ?? b ?? '')
-    const text = value.startsWith('!') ? runKeyCommand(value.slice(1)) : value
+    const text = value.startsWith('!') ? await runKeyCommand(value.slice(1)) : value
     named.push(...variables)
     if (!variables.some((name) => process.env[name])) secrets.push(text)
     return text
   }
-  const login = resolved(withoutRefresh(stored, fileOf('auth.json'), seconds))
-  const definition = resolved(isObject(providers) ? providers[provider] : undefined)
+  const login = await resolveSecrets(withoutRefresh(stored, fileOf('auth.json'), seconds))
+  const definition = await resolveSecrets(isObject(providers) ? providers[provider] : undefined)
 
   const env = inherited(named)
   secrets.push(
@@ -70,7 +73,7 @@ export function readPiLogin(provider: string, seconds: number): Login {
       'models.json': { providers: { [provider]: definition } },
     },
     env,
-    secrets: secrets.filter(({ length }) => length >= SHORTEST_SECRET),
+    secrets,
   }
 }
 
@@ -98,19 +101,21 @@ function isPublicSetting(variable: string): boolean {
  * Runs a `!command` from pi's configuration here, because no keyring or password manager can be
  * reached from the view.
  */
-function runKeyCommand(command: string): string {
-  const { status, stdout } = spawnSync('/bin/sh', ['-c', command], {
+async function runKeyCommand(command: string): Promise<string> {
+  // The arguments may hold a secret, so only the program's name is ever shown.
+  const shownAs = [...command.split(' ', 1), '…']
+  const { status, stdout } = await runProgram(['/bin/sh', '-c', command], {
     cwd: homedir(),
     stdio: ['ignore', 'pipe', 'ignore'],
-    encoding: 'utf8',
-    timeout: 60_000,
+    timeoutSeconds: 60,
+    shownAs,
   })
   if (status === 0 && stdout.trim()) return stdout.trim()
   throw new Refusal({
     code: 'login_missing',
     reason: 'environment',
-    detail: `a command in pi's configuration gave no key: ${command.split(' ', 1)} …`,
-    remedy: 'See that it works in a shell, without asking anything.',
+    detail: `a command in pi's configuration printed no key: ${shownAs.join(' ')}`,
+    remedy: 'Check that it prints the key in a shell, without prompting.',
   })
 }
 
@@ -124,8 +129,8 @@ function readSettings(path: string): Record<string, unknown> {
   throw new Refusal({
     code: 'login_missing',
     reason: 'environment',
-    detail: "this file of pi's is no JSON object",
-    remedy: 'Repair it, and see that this works: pi --list-models',
+    detail: 'this pi configuration file is not a JSON object',
+    remedy: 'Fix it, then check it with: pi --list-models',
     location: { path, ...new Lines(text).positionAt(errors[0]?.offset ?? 0) },
   })
 }

@@ -1,29 +1,22 @@
-import { spawnSync } from 'node:child_process'
 import { tmpdir } from 'node:os'
 import { Refusal } from '../../../base/errors/refusal.ts'
+import { runProgram } from '../../../base/process/run.ts'
 import { findAgent } from '../../../base/programs/agents.ts'
 import type { ModelListing } from '../common/backend.ts'
 
 /** Only models with a login are listed. Older releases print the table on standard error. */
-export function listModels(): ModelListing {
+export async function listModels(): Promise<ModelListing> {
   // Runs outside the project, because workers do not read the project's .pi/ folder either.
-  const { status, stdout, stderr, error } = spawnSync(
-    findAgent('pi'),
-    ['--no-extensions', '--list-models'],
-    {
-      cwd: tmpdir(),
-      env: { ...process.env, PI_OFFLINE: '1' },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      encoding: 'utf8',
-      timeout: 60_000,
-    },
+  const { stdout, stderr, failure } = await runProgram(
+    [findAgent('pi'), '--no-extensions', '--list-models'],
+    { cwd: tmpdir(), env: { ...process.env, PI_OFFLINE: '1' }, timeoutSeconds: 60 },
   )
-  if (status !== 0) {
+  if (failure) {
     throw new Refusal({
       code: 'pi_failed',
       reason: 'environment',
-      detail: `pi could not list its models: ${error?.message ?? stderr.trim().slice(-1000)}`,
-      remedy: 'See that this works: pi --list-models',
+      detail: `pi could not list its models: ${failure}`,
+      remedy: 'Check that this works: pi --list-models',
     })
   }
   const rows = `${stdout}\n${stderr}`.matchAll(

@@ -57,10 +57,10 @@ export const pi: Backend = {
   prepare,
 }
 
-function prepare({ id: model, reasoning, limits }: AgentSettings): Agent {
+async function prepare({ id: model, reasoning, limits }: AgentSettings): Promise<Agent> {
   const program = findAgent('pi')
   const extension = requireToolGuard('pi', EXTENSION)
-  const login = readPiLogin(providerOf(model), limits.timeout_seconds)
+  const login = await readPiLogin(providerOf(model), limits.timeout_seconds)
   return {
     access: {
       network: true,
