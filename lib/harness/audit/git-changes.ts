@@ -46,13 +46,13 @@ export async function listChangesToAudit(
   const hasPackages = changes.some(({ path, mode }) => !mode && packageFolderOf(path))
   const fixtures = hasPackages ? await listTrackedFixtures(root) : new Set<string>()
   return changes
-    .flatMap(({ path, change, mode }) => {
-      if (mode !== undefined) return { path, change, oddity: SPECIAL_KIND_OF_MODE[mode] }
+    .flatMap(({ path, change, mode }): Change | [] => {
+      if (mode !== undefined) return { path, change, specialKind: SPECIAL_KIND_OF_MODE[mode] }
       const file = `${root}/${path}`
       const stats = hasNonUtf8Name(file) ? undefined : lstatSync(file)
       return isToolOutput(path, stats, { root, levels, fixtures })
         ? []
-        : { path, change, oddity: specialKindOfUntracked(stats) }
+        : { path, change, specialKind: specialKindOfUntracked(stats) }
     })
     .sort((left, right) => compareBytes(left.path, right.path))
 }
