@@ -13,7 +13,7 @@ t.test(
   async (t) => {
     const script = 'cd src; echo edited > a.txt; truncate -s 100M one two; truncate -s 101M three'
     const { stderr } = sandboxed(script)
-    t.match(stderr, /`limit_exceeded`\n.*301 MiB, most of all in src\/three/)
+    t.match(stderr, /`limit_exceeded`\n.*301 MiB, mostly in src\/three/)
     t.equal(project.status(), '')
     recover(project, stderr)
     t.equal(project.status(), ' M src/a.txt')
@@ -23,7 +23,7 @@ t.test(
 
 t.test('too many new files are not applied', async (t) => {
   const { stderr } = sandboxed('cd src; seq 10001 | xargs touch')
-  t.match(stderr, /`limit_exceeded`\n.*added 10001, most of all in src\//)
+  t.match(stderr, /`limit_exceeded`\n.*added 10001, mostly in src\//)
   t.equal(project.status(), '')
 })
 

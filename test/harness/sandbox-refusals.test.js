@@ -28,7 +28,7 @@ t.test('a grant that names what no grant may is refused with its place', async (
     ['../x', /leaves/, 'from the project root'],
     ['/etc/', /absolute/, 'from the project root'],
     ['.git/', /Git metadata/, 'Remove'],
-    ['.concorde/x', /granted for writing/, 'Remove'],
+    ['.concorde/x', /no grant may make writable/, 'Remove'],
   ]
   for (const [path, detail, recommendation] of faults) {
     project.write({ '../grant.json': grantOf({ [path]: 'rw' }) })

@@ -94,12 +94,12 @@ t.test('changed code owes a test to each scenario that the task adds or rewords'
   task.write({ [PROMISES]: `# Promises\n${scenario('new')}${scenario('old', 'it\n  works')}` })
   t.equal(deliver(task).status, 'ok', 'the Specs alone may change')
   const { error } = deliver(task.write({ 'src/a/a.txt': 'code' }))
-  t.match(error, { code: 'unverified_scenarios', detail: /declares scenario.a.new$/ })
+  t.match(error, { code: 'unverified_scenarios', detail: /verifies scenario.a.new$/ })
   t.equal(deliver(task, '--adoption').status, 'ok')
   task.write({ 'src/a/a.test.js': "// verifies: scenario.a.new\ntest('new', () => {})\n" })
   t.equal(deliver(task).status, 'ok')
   task.write({ [PROMISES]: task.read(PROMISES).replace('it\n  works', 'it differs') })
-  t.match(deliver(task).error.detail, /declares scenario.a.old$/)
+  t.match(deliver(task).error.detail, /verifies scenario.a.old$/)
 })
 
 // verifies: scenario.method.moved

@@ -24,7 +24,7 @@ t.test('understand plans when asked, and its output reaches the next worker', as
     worker: [assessment(), assessment({ plan: { ...PLAN, new_files } })],
   })
   t.has(run, { status: 'ok', output: { plan: { new_files: [{ path: 'src/a/new.txt' }] } } })
-  t.match(run.told(), ['{{task}} `x`', 'the plan is owed'])
+  t.match(run.told(), ['{{task}} `x`', '"plan" is required'])
   t.notMatch(JSON.stringify([run.summary, run.host_evidence]), /CLAIMED|PLANNED/)
   const { workers } = operate(task, ['implement', '--input', run.run_id, '--dry-run'])
   t.match(workers[0].brief, 'PLANNED')

@@ -125,7 +125,7 @@ t.test(
     t.has(findings, { length: 1, 0: { locations: ['src/a/a.txt:1'] } })
     t.match(
       rejected.map(({ reason }) => reason),
-      [/1 to 1/, /no file/, /req.a.invented/, /needs a basis/],
+      [/1 to 1/, /not a file/, /req.a.invented/, /needs a basis/],
     )
     t.match(run.told(), [
       /\+NEW.*\+a bad line.*-CODE of b.*- notes.txt.*check.a \(module.a\): failed/s,

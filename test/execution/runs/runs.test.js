@@ -166,7 +166,7 @@ t.test(
     t.match(foreign.error.causes, [{ code: 'input_not_admissible', detail: workspace.task }])
     for (const [id, detail] of [
       [foreign.run_id, /is failed/],
-      ['../tasks', /names no run/],
+      ['../tasks', /is not a known run/],
     ]) {
       const { error } = other.concorde([...IMPLEMENT, '--input', id]).json
       t.match(error.causes, [{ code: 'input_not_admissible', detail }])

@@ -60,7 +60,7 @@ t.test(
       stdout,
       /^implement +worker +claude +sonnet +low +claude-x +default, enabled_models.sonnet$/m,
     )
-    t.equal(stdout.match(/does not say how to reach/g).length, 1)
+    t.equal(stdout.match(/has no id for/g).length, 1)
   },
 )
 

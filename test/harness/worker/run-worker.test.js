@@ -22,7 +22,7 @@ t.afterEach(() => restore(grant(project)))
 t.test('bad input is refused before anything is recorded', async (t) => {
   useScript(project, say())
   for (const [flags, schema, status, detail] of [
-    [['--worker', 'chair'], {}, 2, /names no Operation/],
+    [['--worker', 'chair'], {}, 2, /needs --operation/],
     [['--operation', 'spec_panel'], {}, 2, /several workers/],
     [['--operation', 'implement', '--worker', 'chair'], {}, 2, /no worker "chair"/],
     [['--resume', '../w-1'], {}, 1, /no worker run/],
