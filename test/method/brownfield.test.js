@@ -77,7 +77,7 @@ t.test(
     t.same(pendingOf(workflow(task, 'interactive').json), ['awaiting_decision', 'd.split'])
     t.match(answer(['d.split'], ['q.zero']).error, {
       code: 'invalid_answers',
-      detail: 'under q.zero',
+      detail: 'the id q.zero',
     })
     t.same(pendingOf(answer(['d.split'])), ['awaiting_decision', 'q.zero', 'q.same', 'q.same'])
     t.match(
