@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../base/errors/codes.ts'
 import type { Refusal } from '../base/errors/refusal.ts'
 import type { InnerProgram } from '../base/installation/installation.ts'
 import type { Part } from '../base/parts.ts'
@@ -15,7 +16,7 @@ export interface Parameter {
   /** What a shell offers for it, where neither `choices` nor the placeholder tells. */
   completes?: Completable
   /** The error code for a wrong value, if it is not `invalid_command`. */
-  refusal?: string
+  refusal?: ErrorCode
   /** For a number: the least value, and whether fractions are refused. */
   minimum?: number
   whole?: boolean

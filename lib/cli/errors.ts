@@ -1,5 +1,7 @@
 /** How every command shows an error: whole in a pipe or a log, and in at most four lines on a terminal. */
+
 import { stripVTControlCharacters } from 'node:util'
+import type { ErrorCode } from '../base/errors/codes.ts'
 import type { Link, Refusal } from '../base/errors/refusal.ts'
 import { chainText } from '../base/errors/text.ts'
 import type { Reply } from './declaration.ts'
@@ -7,7 +9,7 @@ import { paint } from './text/colour.ts'
 
 export const USAGE_STATUS = 2
 
-const USAGE_CODES = new Set(['invalid_command', 'not_a_repository'])
+const USAGE_CODES = new Set<ErrorCode>(['invalid_command', 'not_a_repository'])
 
 /** A remedy is never cut, since it may end with a command to copy. */
 const LONGEST_DETAIL = 240

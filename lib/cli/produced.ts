@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../base/errors/codes.ts'
 import { Refusal } from '../base/errors/refusal.ts'
 import { isObject, JsonFile, parseJson } from '../base/json/json.ts'
 import { requireShape, type Shape } from '../base/json/shape.ts'
@@ -8,7 +9,7 @@ export function parseResult<Result>(
   bytes: Buffer,
   source: string,
   shape: Shape<Result>,
-  code: string,
+  code: ErrorCode,
 ): JsonFile<Result> {
   const file = parseJson(decodeText(bytes, source), source, code)
   const { value } = file

@@ -1,6 +1,7 @@
 import type { Filing, Issue, StoredReport } from '#schemas/issue'
 import type { Recorded } from '#schemas/issue-reported'
 import type { IssueSource } from '#schemas/issue-source'
+import type { ErrorCode } from '../base/errors/codes.ts'
 import { Refusal } from '../base/errors/refusal.ts'
 import type { Project } from '../base/project/project.ts'
 import { issueId, reportId } from './ids.ts'
@@ -52,7 +53,7 @@ function requireAppendable(
   { issue: { id, status }, revision }: IssueRecord,
   report: StoredReport,
 ): void {
-  const refuse = (code: string, detail: string, remedy: string) =>
+  const refuse = (code: ErrorCode, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
   if (!report.issue_id) {
     throw refuse(

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import type { ErrorCode } from '../base/errors/codes.ts'
 import { Refusal } from '../base/errors/refusal.ts'
 import { type Command, command } from '../cli/command.ts'
 import type { Declaration, Parameters } from '../cli/declaration.ts'
@@ -15,13 +16,13 @@ export const ISSUE_PARAMETER = {
 } as const
 
 /** The Issue commands report these common errors under their own documented codes. */
-const OWN_CODES: Record<string, string> = {
+const OWN_CODES: Partial<Record<ErrorCode, ErrorCode>> = {
   invalid_command: 'usage',
   not_a_repository: 'not_a_project',
   system_error: 'io_error',
 }
 
-const USAGE_CODES = new Set(['usage', 'not_a_project', 'unreadable_file'])
+const USAGE_CODES = new Set<ErrorCode>(['usage', 'not_a_project', 'unreadable_file'])
 
 export function issuesCommand<const Declared extends Parameters>(
   declared: Omit<Declaration<Declared>, 'part' | 'refuse'>,

@@ -1,4 +1,5 @@
 import type { Envelope, Finding, Status } from '#schemas/envelope'
+import type { ErrorCode } from '../base/errors/codes.ts'
 import { toErrorRecord } from '../base/errors/error-record.ts'
 import { refusalText } from '../base/errors/text.ts'
 import { type Command, command } from '../cli/command.ts'
@@ -30,7 +31,7 @@ const EXIT_STATUS: Record<Status, number> = {
 }
 
 /** Error codes for a valid request that conflicts with the project's current state. */
-const CONFLICTS = new Set(['already_initialized', 'stale_proposal'])
+const CONFLICTS = new Set<ErrorCode>(['already_initialized', 'stale_proposal'])
 
 export const AT_PARAMETER = {
   type: 'string',

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { WorkflowRecord } from '#schemas/workflow-record'
 import type { ReportedStep, WorkflowReport } from '#schemas/workflow-report'
+import type { ErrorCode } from '../base/errors/codes.ts'
 import { Refusal } from '../base/errors/refusal.ts'
 import { listIfPresent, replaceFile, replaceJson } from '../base/files/files.ts'
 import { count, listed } from '../base/text/text.ts'
@@ -103,7 +104,7 @@ function decideStatus(
   pending: { id: string }[],
 ) {
   const last = live.at(-1)
-  const refusal = (code: string, detail: string, remedy: string) =>
+  const refusal = (code: ErrorCode, detail: string, remedy: string) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
   if (last?.state === 'running') return ['running', null] as const
   if (last?.error) {

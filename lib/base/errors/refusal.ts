@@ -1,4 +1,5 @@
 import type { Evidence, Link, Reason } from '#schemas/link'
+import { codeFromData, type ErrorCode } from './codes.ts'
 import { debug } from './debug.ts'
 
 export type { Evidence, Link, Reason }
@@ -15,7 +16,7 @@ export interface Location {
 }
 
 export interface RefusalFields {
-  code: string
+  code: ErrorCode
   /** What went wrong: what was expected and what came. */
   detail: string
   /** What to type or change next. */
@@ -48,7 +49,7 @@ export class Refusal extends Error {
     this.fields = fields
   }
 
-  get code(): string {
+  get code(): ErrorCode {
     return this.fields.code
   }
 
@@ -120,7 +121,11 @@ export function evidence(kind: string, ref: string, detail = ''): Evidence {
 }
 
 /** Wraps an error that this level cannot handle, and keeps its reason and remedy. */
-export function passedOn(cause: Link | Refusal, detail: string, code = cause.code): Refusal {
+export function passedOn(
+  cause: Link | Refusal,
+  detail: string,
+  code = codeFromData(cause.code),
+): Refusal {
   const { reason, remedy } =
     cause instanceof Refusal
       ? cause.fields

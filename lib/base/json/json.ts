@@ -1,4 +1,5 @@
 import { findNodeAtLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser'
+import type { ErrorCode } from '../errors/codes.ts'
 import { type Location, Refusal } from '../errors/refusal.ts'
 import { Lines } from '../text/lines.ts'
 import { firstFault, MAX_DEPTH } from './syntax-errors.ts'
@@ -40,13 +41,13 @@ export class JsonFile<Value = unknown> {
     }
   }
 
-  refusal(code: string, field: Field, detail: string, remedy: string): Refusal {
+  refusal(code: ErrorCode, field: Field, detail: string, remedy: string): Refusal {
     return new Refusal({ code, detail, remedy, location: this.locate(field) })
   }
 }
 
 /** Parses strict JSON: no comments, no trailing commas and no repeated keys. */
-export function parseJson(text: string, path: string, code: string): JsonFile {
+export function parseJson(text: string, path: string, code: ErrorCode): JsonFile {
   const value = quickParse(text)
   if (value !== undefined) return new JsonFile(path, text, value)
   const { offset, detail, remedy } = firstFault(text)

@@ -1,4 +1,5 @@
 import type { ErrorObject } from 'ajv'
+import type { ErrorCode } from '../errors/codes.ts'
 import { Refusal } from '../errors/refusal.ts'
 import { didYouMean } from '../errors/suggest.ts'
 import { decodeText } from '../text/text.ts'
@@ -21,7 +22,7 @@ export function parseShaped<Value>(
   bytes: Uint8Array,
   path: string,
   shape: Shape<Value>,
-  code: string,
+  code: ErrorCode,
 ): JsonFile<Value> {
   return requireShape(parseJson(decodeText(bytes, path), path, code), shape, code)
 }
@@ -29,7 +30,7 @@ export function parseShaped<Value>(
 export function requireShape<Value>(
   file: JsonFile,
   shape: Shape<Value>,
-  code: string,
+  code: ErrorCode,
 ): JsonFile<Value> {
   const [first, ...others] = mismatches(shape, file.value)
     .slice(0, 20)

@@ -1,6 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
+import type { ErrorCode } from '../errors/codes.ts'
 import { Refusal } from '../errors/refusal.ts'
 import { ignoreFullDisk } from '../files/disk-space.ts'
 import { readIfPresent, unlessMissing } from '../files/files.ts'
@@ -15,7 +16,7 @@ export interface LockRequest {
   task?: string
   waitSeconds: number
   /** The error code to use when the wait runs out. */
-  busy: string
+  busy: ErrorCode
   signal?: AbortSignal
   /** `context.locks`. If the lock is among them, it is taken over without waiting. */
   locks?: OpenLock[]

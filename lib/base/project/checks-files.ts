@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import checksShape, { type CheckDefinition } from '#schemas/checks'
+import type { ErrorCode } from '../errors/codes.ts'
 import { asRefusal, Refusal } from '../errors/refusal.ts'
 import { didYouMean } from '../errors/suggest.ts'
 import { isLinked, listIfPresent, statIfPresent } from '../files/files.ts'
@@ -17,7 +18,7 @@ export interface Check extends Required<CheckDefinition> {
   module: string
   file: string
   /** A refusal that points at one of the check's fields in its file. */
-  refusal(code: string, field: Field, detail: string, remedy: string): Refusal
+  refusal(code: ErrorCode, field: Field, detail: string, remedy: string): Refusal
 }
 
 export interface ChecksFile {

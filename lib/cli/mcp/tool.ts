@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import type { Given } from '../arguments.ts'
@@ -89,11 +90,11 @@ function checkNames(tool: Tool, given: Given): void {
 }
 
 /** Each with the code that refuses its absence. */
-function requiredOf(tool: Tool): [key: string, refusal?: string][] {
+function requiredOf(tool: Tool): [key: string, refusal?: ErrorCode][] {
   const own = Object.keys(tool.own ?? {}).filter((key) => tool.required?.includes(key))
   const declared = parametersOf(tool).filter(([, { required }]) => required)
   return [
-    ...declared.map(([key, { refusal }]): [string, string?] => [key, refusal]),
+    ...declared.map(([key, { refusal }]): [string, ErrorCode?] => [key, refusal]),
     ...own.map((key): [string] => [key]),
   ]
 }

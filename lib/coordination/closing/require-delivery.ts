@@ -1,4 +1,5 @@
 import type { TaskRecord } from '#schemas/task'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { hasPart } from '../../cli/load.ts'
@@ -9,7 +10,7 @@ import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 export async function requireDelivery(root: string, record: TaskRecord): Promise<string> {
   const { id, branch, base_commit } = record
   const deliver = `run: ${deliveryCommand(root)}`
-  const refuse = (code: string, detail: string, remedy = remedyInWorktree(record, deliver)) =>
+  const refuse = (code: ErrorCode, detail: string, remedy = remedyInWorktree(record, deliver)) =>
     new Refusal({ code, reason: 'decision', detail, remedy })
   const head = await findBranchCommit(root, branch)
   if (!head) {

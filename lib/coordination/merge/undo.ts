@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import { isDiskFull } from '../../base/files/disk-space.ts'
 import { replaceFile, statIfPresent } from '../../base/files/files.ts'
@@ -123,7 +124,7 @@ async function resetBranch(root: string, { before, after, history }: Merging): P
   await resetKeepingEdits(root, before)
 }
 
-export function foreignMerge(code = 'foreign_merge'): Refusal {
+export function foreignMerge(code: ErrorCode = 'foreign_merge'): Refusal {
   return new Refusal({
     code,
     reason: 'decision',

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { replaceFile, replaceJson, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
@@ -33,7 +34,7 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
   const { record, isResumed } = plan
   const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
   const runOrUndo = async <Value>(
-    code: string,
+    code: ErrorCode,
     detail: string,
     work: () => Value | Promise<Value>,
   ) => {

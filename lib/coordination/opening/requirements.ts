@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
@@ -24,7 +25,7 @@ export async function requireFreeNameAndPath(
 ): Promise<void> {
   const { root } = project
   const { id, branch, worktree } = record
-  const refuse = (code: string, detail: string, remedy: string) =>
+  const refuse = (code: ErrorCode, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
   const { file, folder } = taskPaths(project, id)
   if (existsSync(file)) {

@@ -1,4 +1,5 @@
 import type { Escalation } from '#schemas/escalation'
+import { codeFromData } from '../../base/errors/codes.ts'
 import { type Link, type Reason, Refusal } from '../../base/errors/refusal.ts'
 import { chainText } from '../../base/errors/text.ts'
 import { prettyJson } from '../../base/json/json.ts'
@@ -35,7 +36,14 @@ export function escalate(
   const { by, attempt: attempts, option: options, recommendation: remedy = '', ...fields } = request
   requireCode(request.code)
   const { actor, receiver } = LEVELS[by]
-  const own = new Refusal({ ...fields, attempts, options, remedy, causes })
+  const own = new Refusal({
+    ...fields,
+    code: codeFromData(fields.code),
+    attempts,
+    options,
+    remedy,
+    causes,
+  })
   const error = own.toLink({ level: by, actor: `${actor} (task ${id})` })
 
   const earlier = readEscalations(task)

@@ -19,7 +19,7 @@ export async function setUpChecks(
 ): Promise<CommandOutcome[]> {
   const { project } = context
   const { root } = project
-  const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' }
+  const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' } as const
   using _alone = await lock(project, 'setup', request)
   await removeTrialWorktree(project)
 

@@ -44,7 +44,7 @@ export async function runChecks(
     requireBubblewrap()
     const id = newRunId('check')
     // Without this lock, other commands would report the run as lost.
-    const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' }
+    const request = { holder: REPORTER.actor, waitSeconds: 0, busy: 'run_exists' } as const
     using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
     if (folder === undefined) {
       trace = startUnboundTrace(project, id, selection)

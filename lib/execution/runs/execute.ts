@@ -47,7 +47,7 @@ export async function startRun(
     holder: `concorde ${request.commandName}`,
     waitSeconds: 0,
     busy: 'run_exists',
-  }
+  } as const
   try {
     const runLock = await lock(request.context.project, `runs/${id}`, lockRequest)
     return { ...runLock, run: new Run(request, id, firstFolder(id)) }

@@ -2,6 +2,7 @@
 
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { replaceFile } from '../../base/files/files.ts'
 import { commitOnly } from '../../base/git/commit.ts'
@@ -19,7 +20,7 @@ export interface PathCommit {
   files: Record<string, string | null>
   message: string
   /** The error code to use when Git does not make the commit. */
-  failed?: string
+  failed?: ErrorCode
 }
 
 type Change = [path: string, content: string | null]
@@ -109,7 +110,7 @@ async function verifyCommit(root: string, paths: string[]): Promise<string> {
   })
 }
 
-function notCommitted(code: string, paths: string[], cause: unknown): unknown {
+function notCommitted(code: ErrorCode, paths: string[], cause: unknown): unknown {
   if (!(cause instanceof Refusal)) return cause
   const detail = `${listed(paths)} could not be committed: ${cause.message}`
   return new Refusal({ ...cause.fields, code, reason: 'environment', detail, causes: [cause] })

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { readIfPresent } from '../../base/files/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/files/paths.ts'
 import { parseShaped } from '../../base/json/shape.ts'
@@ -29,7 +30,7 @@ export function readRuntimeSettings(root: string): RuntimeSettings {
   return { runtime: [...runtime, ...pythonRuntime(root, python)], python, findsGenerated }
 }
 
-function listedIn(file: ReturnType<typeof readSettings>, code: string): string[] | undefined {
+function listedIn(file: ReturnType<typeof readSettings>, code: ErrorCode): string[] | undefined {
   return file?.value.runtime?.map(withoutSlash).map((path, index) => {
     const problem = path.split('/').includes('.git') ? 'is Git metadata' : pathProblem(path)
     if (!problem) return path
@@ -47,7 +48,7 @@ function pythonRuntime(root: string, python = ''): string[] {
   return existsSync(join(root, path)) ? [] : [`./${path}`]
 }
 
-function readSettings(root: string, path: string, code: string) {
+function readSettings(root: string, path: string, code: ErrorCode) {
   const bytes = readIfPresent(join(root, path))
   return bytes && parseShaped(bytes, path, settingsShape, code)
 }

@@ -1,5 +1,6 @@
 import type { PathImpact } from '#schemas/impact'
 import type { Readiness } from '#schemas/readiness'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { evidence, Refusal } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
@@ -23,7 +24,7 @@ export function summarizeReadiness({ inputs, checks }: Readiness): string {
   return `${count(inputs.changed.length, 'changed path')}; the Specs are valid, and ${describeAllPassed(checks)}`
 }
 
-export function blockedBy(code: string, { blockers }: Assessment): Blocked {
+export function blockedBy(code: ErrorCode, { blockers }: Assessment): Blocked {
   const problems = blockers.slice(0, MAX_BLOCKERS_NAMED).map(describeBlocker)
   if (blockers.length > problems.length)
     problems.push(`and ${blockers.length - problems.length} more`)

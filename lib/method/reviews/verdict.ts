@@ -2,6 +2,7 @@
 
 import type { EarlierIssues } from '#schemas/earlier-issues'
 import type { ReviewOutcome } from '#schemas/review-outcome'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { count, listed } from '../../base/text/text.ts'
@@ -46,7 +47,7 @@ export function combineReviews<Output extends ModuleOutput>(reviews: Reviewed<Ou
 export function summarizeOrThrow(
   run: Run,
   reviews: Reviewed<ModuleOutput>[],
-  code: string,
+  code: ErrorCode,
 ): string {
   if (run.signal.aborted) throw cancelled(run.signal)
   const unfinished = reviews.filter(({ failures }) => failures.length > 0)

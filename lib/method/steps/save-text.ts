@@ -23,8 +23,12 @@ export function saveText(
   return { text, record: { file, copy, digest: digest(text) } }
 }
 
-export async function saveFile(run: Run, name: string, file: string): Promise<SavedText> {
-  const code = `${name}_unreadable`
+export async function saveFile(
+  run: Run,
+  name: 'plan' | 'instruction',
+  file: string,
+): Promise<SavedText> {
+  const code = `${name}_unreadable` as const
   const text = await readNamedFile(file)
     .then(({ bytes }) => decodeText(bytes, file))
     .catch((error) =>

@@ -1,4 +1,5 @@
 import type { Finding } from '#schemas/envelope'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
@@ -13,7 +14,7 @@ export async function validateSpecs(run: Run) {
   }
 }
 
-export function toSpecRefusal(finding: Finding, code = 'structural_error'): Refusal {
+export function toSpecRefusal(finding: Finding, code: ErrorCode = 'structural_error'): Refusal {
   const { rule_id, source: path, line, message, remediation: remedy } = finding
   return new Refusal({ code, detail: `${rule_id}: ${message}`, remedy, location: { path, line } })
 }

@@ -4,6 +4,7 @@ import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
 import invalidResultPrompt from '../../../share/prompts/method/invalid-result.md'
 import outsideGrantPrompt from '../../../share/prompts/method/stray-writes.md'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { type Link, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
 import { writablePaths } from '../../base/ownership/levels.ts'
@@ -42,9 +43,8 @@ interface WorkerSetup extends Omit<WorkerOptions, 'id' | 'grant'> {
  * Checks on a worker's output that its schema cannot express. Each key is the error code with which
  * the run fails, and its function lists the problems. `false` means no problem.
  */
-export type OutputValidators<Output> = Record<
-  string,
-  (output: Output) => Problems | Promise<Problems>
+export type OutputValidators<Output> = Partial<
+  Record<ErrorCode, (output: Output) => Problems | Promise<Problems>>
 >
 
 type Problems = (string | false)[]
@@ -119,7 +119,7 @@ export class Worker {
     const remaining = await findProblems(second)
     if (!remaining[0]) return second
     throw new Refusal({
-      code: remaining[0].code,
+      code: remaining[0].code as ErrorCode,
       reason: 'capability',
       // The problems go in `attempts`, because they quote the worker, and the run's summary must
       // not.

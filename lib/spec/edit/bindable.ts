@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import {
   isDirectoryEntry,
@@ -14,7 +15,7 @@ import { NOT_A_FILE } from '../load/tree.ts'
 /** Paths that a new child of `parent` cannot take, with the message for each refusal. */
 interface ForbiddenPaths {
   paths: string[]
-  code: string
+  code: ErrorCode
   what: string
   remedy: string
 }
@@ -112,7 +113,7 @@ function listForbiddenPaths(specs: Specs, parent: SpecModule, newEntry: string):
     },
     ...modules.map(({ id, externals }) => ({
       paths: externals,
-      code: 'binds_external',
+      code: 'binds_external' as const,
       what: `external material of ${id}`,
       remedy: BIND_BESIDE,
     })),

@@ -1,5 +1,6 @@
 import type { Finding } from '#schemas/envelope'
 import { groupBy } from '../../base/collections.ts'
+import { codeFromData } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { loadSpecs } from '../load/specs.ts'
@@ -44,10 +45,12 @@ function newErrorsAmong(errors: Finding[], earlier: Finding[]): Finding[] {
 
 function asCause({ rule_id, source, line, message, remediation }: Finding): Refusal {
   return new Refusal({
-    code: rule_id
-      .replace(/^CHK\./, '')
-      .replace(/[.-]/g, '_')
-      .toLowerCase(),
+    code: codeFromData(
+      rule_id
+        .replace(/^CHK\./, '')
+        .replace(/[.-]/g, '_')
+        .toLowerCase(),
+    ),
     detail: message,
     remedy: remediation,
     location: { path: source, line },

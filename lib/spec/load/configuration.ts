@@ -2,6 +2,7 @@ import configShape, { type Config } from '#schemas/config'
 import installedFilesShape from '#schemas/installed-files'
 import manifestShape from '#schemas/protocol-manifest'
 import registryShape, { type Registry } from '#schemas/registry'
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { digest } from '../../base/files/digest.ts'
 import { PATH_REMEDY, pathProblem } from '../../base/files/paths.ts'
 import { isObject, type JsonFile, parseJson, prettyJson } from '../../base/json/json.ts'
@@ -67,7 +68,10 @@ function readConfig(tree: Tree): JsonFile<Config> {
 }
 
 /** The binding that a configuration needs for the project's copy of the Protocol. */
-export async function readProtocolBinding(tree: Tree, missing: { code: string; remedy: string }) {
+export async function readProtocolBinding(
+  tree: Tree,
+  missing: { code: ErrorCode; remedy: string },
+) {
   const { version, digests } = readManifest(tree, missing)
   return { version, digest: digests[0] }
 }
@@ -76,7 +80,7 @@ export async function readProtocolBinding(tree: Tree, missing: { code: string; r
  * The first digest is of the manifest in our own layout, so that a formatter does not change it. The
  * digest of its exact text is also accepted, because the Python implementation uses another layout.
  */
-function readManifest(tree: Tree, missing: { code: string; remedy: string }) {
+function readManifest(tree: Tree, missing: { code: ErrorCode; remedy: string }) {
   const text = decodeText(tree.require(MANIFEST, missing), MANIFEST)
   const json = parseJson(text, MANIFEST, 'protocol_mismatch')
   const { value } = requireShape(json, manifestShape, 'protocol_mismatch')

@@ -1,3 +1,4 @@
+import { codeFromData } from '../../base/errors/codes.ts'
 import { type Location, Refusal } from '../../base/errors/refusal.ts'
 import { count } from '../../base/text/text.ts'
 
@@ -53,7 +54,7 @@ export class Faults {
       .slice(0, MAX_CAUSES)
       .map(
         ({ rule, location, detail, remedy }) =>
-          new Refusal({ code: rule.replace(/[.-]/g, '_'), location, detail, remedy }),
+          new Refusal({ code: codeFromData(rule.replace(/[.-]/g, '_')), location, detail, remedy }),
       )
     const [first] = causes
     if (!first) return

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../../base/errors/codes.ts'
 import { type Location, Refusal } from '../../base/errors/refusal.ts'
 import { isWithin, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { decodeText } from '../../base/text/text.ts'
@@ -73,7 +74,7 @@ export abstract class Tree {
   }
 
   /** The content of a file that must be there. `missing` shapes the refusal when it is not. */
-  require(path: string, missing: { code: string; remedy: string; location?: Location }): Buffer {
+  require(path: string, missing: { code: ErrorCode; remedy: string; location?: Location }): Buffer {
     const kind = this.kind(path)
     if (kind === 'file') return this.#limitedContent(path)
     throw new Refusal({ location: { path }, ...missing, detail: `${path} ${NOT_A_FILE[kind]}` })

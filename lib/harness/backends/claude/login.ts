@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import type { ErrorCode } from '../../../base/errors/codes.ts'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { readIfPresent } from '../../../base/files/files.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
@@ -47,7 +48,7 @@ function readStoredValue(file: string, key: string): unknown {
   return isObject(stored) ? stored[key] : undefined
 }
 
-function refusal(code: string, path: string, detail: string, remedy: string): Refusal {
+function refusal(code: ErrorCode, path: string, detail: string, remedy: string): Refusal {
   return new Refusal({
     code,
     reason: 'environment',

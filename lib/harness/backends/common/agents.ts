@@ -38,7 +38,7 @@ export function parseEvent<Event extends { type: string }>(line: string): Event 
 
 export function agentFailed(agent: AgentName, detail: string, stderr: string, remedy: string) {
   const shown = stderr ? [evidence('stderr', '', stderr)] : []
-  const code = `${agent}_failed`
+  const code = `${agent}_failed` as const
   return new Refusal({ code, reason: 'environment', detail, evidence: shown, remedy })
 }
 
