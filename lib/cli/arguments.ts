@@ -80,7 +80,8 @@ function attachValue(word: string, rest: string[], flags: string[], parameters: 
   const name = flags.find((flag) => typed === flagName(flag))
   const parameter = name === undefined ? undefined : parameters[name]
   if (name === undefined || parameter === undefined) {
-    const remedy = didYouMean(typed, flags.map(flagName)) + whatItTakes(parameters)
+    const meant = didYouMean(typed, flags.map(flagName))
+    const remedy = meant ? `${meant}See all the flags with --help.` : whatItTakes(parameters)
     throw usageError(`the flag ${typed} is unknown`, remedy)
   }
   if (word.includes('=')) return word

@@ -65,9 +65,10 @@ async function route({ words, root }: { words: string[]; root: string[] }): Prom
   const names = commands.map(({ name }) => name)
   const meant = didYouMean(GUESSES.get(typed.join(' ')) ?? typed.join(' '), names)
   const siblings = family.map(({ name }) => name.slice(first.length + 1)).join(', ')
-  const others = siblings
-    ? `After "${first}" comes one of: ${siblings}. See: concorde ${first} --help`
-    : 'List the commands with: concorde --help'
+  const others =
+    siblings && !meant
+      ? `After "${first}" comes one of: ${siblings}. See: concorde ${first} --help`
+      : `List the commands with: concorde ${siblings && `${first} `}--help`
   throw usageError(`"${typed.join(' ')}" is not a concorde command`, meant + others)
 }
 

@@ -62,7 +62,7 @@ export class Faults {
       code: 'specs_unloadable',
       detail: `the Specs cannot be used, because they have ${count(relevant.length, 'fault')}`,
       explanation: 'a boundary drawn from these Specs could allow too much or too little',
-      remedy: 'Correct what each cause names.',
+      remedy: first.fields.remedy,
       location: first.fields.location,
       causes,
     })
