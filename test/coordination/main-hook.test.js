@@ -3,8 +3,6 @@ import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { completing, openTask } from '../support/tasks.js'
 
-t.setTimeout(300_000)
-
 const project = smallProject(t)
 const HOOK = ['task', 'main-hook']
 const task = (...words) => project.concorde(['task', ...words])

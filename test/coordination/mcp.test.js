@@ -102,7 +102,7 @@ t.test('a merge gets the locks, the server waits for none, and the channel wakes
     CONCORDE_CHANNEL: '1',
     CLAUDE_CODE_SESSION_ID: 'main',
   })
-  t.ok(client.getServerCapabilities().experimental['claude/channel'])
+  t.has(client.getServerCapabilities().experimental, { 'claude/channel': {} })
   t.has(await call('task_merge', { task: 'inside' }), { error: { code: 'not_merged' } })
   deliveredTask(project, 'slow')
   const { started, locks, wake } = await call('task_merge', {

@@ -7,8 +7,6 @@ import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { useScript } from '../support/workers.js'
 
-t.setTimeout(300_000)
-
 const project = useScript(smallProject(t), 'true').write({
   '../home/.config/git/ignore': '*.own\n',
 })

@@ -9,8 +9,6 @@ import { projectWith } from '../support/project.js'
 import t from '../support/tap.js'
 import { useScript } from '../support/workers.js'
 
-t.setTimeout(600_000)
-
 const HOOK = '"$CLAUDE_PROJECT_DIR"/.concorde/bin/concorde task main-hook'
 const hooks = [{ type: 'command', command: HOOK }]
 const marking = (name) => ({ command: 'sh', args: ['-c', `pwd >> ~/${name}`] })

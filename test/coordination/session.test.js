@@ -6,8 +6,6 @@ import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { completing, deliveredTask, merging, openTask, stateOf } from '../support/tasks.js'
 
-t.setTimeout(300_000)
-
 /** Answers as the real one does in session-real.test.js. It fails at the command that FAIL names. */
 const STAND_IN = `#!/bin/sh
 echo "$1" >> ~/calls

@@ -27,14 +27,15 @@ t.test('every command, flag and choice that the guidance names is declared', asy
       const command = declared.find(({ name }) =>
         [words.slice(0, 2).join(' '), words[0]].includes(name),
       )
-      if (!t.ok(command, `${file}: ${span}`)) continue
+      if (!t.ok(command !== undefined, `${file}: ${span}`)) continue
       commands++
       for (const [index, word] of words.entries()) {
         if (!/^--\w/.test(word) || COMMON.includes(word.slice(2))) continue
         const parameter = command.parameters[word.slice(2)]
         const values = words[index + 1]?.split(',').filter((value) => /^[a-z]/.test(value)) ?? []
         const fits =
-          parameter && values.every((value) => parameter.choices?.includes(value) ?? true)
+          parameter !== undefined &&
+          values.every((value) => parameter.choices?.includes(value) ?? true)
         t.ok(fits, `${file}: ${command.name} ${word}`)
       }
     }

@@ -95,7 +95,9 @@ t.test('a refusal writes nothing', async (t) => {
     const project = new Project(t)
     prepare(project)
     const before = snapshot(project)
-    t.match(project.concorde(['install', ...args]), { status: /[12]/, stderr })
+    const refused = project.concorde(['install', ...args])
+    t.match(refused.stderr, stderr)
+    t.ok([1, 2].includes(refused.status))
     t.strictSame(snapshot(project), before)
   }
 })

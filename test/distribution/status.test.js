@@ -8,8 +8,6 @@ import { checking, deliveredTask, merging, openTask, stateOf } from '../support/
 import { onTerminal } from '../support/terminal.js'
 import { say, useScript } from '../support/workers.js'
 
-t.setTimeout(600_000)
-
 const statusOf = (where, options) => where.concorde(['status'], options).json
 const textOf = (where) => where.concorde(['status', '--format', 'text']).stdout
 const waitsOf = (where) => statusOf(where).tasks.map(({ id, waits_for }) => `${id}: ${waits_for}`)

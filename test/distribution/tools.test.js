@@ -151,7 +151,7 @@ t.test('the skill is installed through a link that stays in the project', async 
     const project = new Project(t).write(files).link('.claude/skills', '../.agents/skills')
     t.equal(adopt(project).concorde(['spec-validation']).status, 0)
     t.match(project.read(SKILL), /name: concorde/)
-    t.match(project.concorde(['uninstall']).json.removed, ['.agents/skills/concorde/SKILL.md'])
+    t.ok(project.concorde(['uninstall']).json.removed.includes('.agents/skills/concorde/SKILL.md'))
     t.strictSame(
       readdirSync(project.path('.claude/skills')),
       Object.keys(files).map(() => 'x'),

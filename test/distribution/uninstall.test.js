@@ -84,7 +84,13 @@ t.test('Specs, decisions and records stay, for the next installation', async (t)
   const done = project.concorde(['uninstall'])
   t.strictSame(done.json, rehearsed.json)
   t.strictSame([commitAsTold(project, done).status, project.status()], [0, ''])
-  t.match(project.git('ls-files').split('\n'), [/config/, /decisions/, /specs\.json/, /^specs/])
+  t.same(project.git('ls-files').split('\n'), [
+    '.concorde/config.json',
+    '.concorde/decisions/work.md',
+    '.concorde/specs.json',
+    'specs/a/module.md',
+    'specs/a/module.md.json',
+  ])
   t.match(project.concorde(['uninstall'], { program: DISPATCHER }).json.error, {
     code: 'not_installed',
   })

@@ -54,7 +54,7 @@ t.test('after an update nothing merges but the repair, whatever the checks', asy
   ])
   deliveredTask(project, 'feature')
   const merge = (name) => project.concorde(merging(name, '--check', 'true'))
-  t.match(codesOf(merge('feature').json.error), ['check_failed'])
+  t.same(codesOf(merge('feature').json.error), ['check_failed', 'check_failed'])
   deliveredTask(project, 'repair', { 'stray.txt': null })
   t.strictSame([merge('repair').status, merge('feature').status, project.has(MARK)], [0, 0, false])
 })

@@ -110,6 +110,9 @@ t.test('a damaged record is named with its line, and hides no other', async (t) 
   t.same([status, json.issues.length, json.unreadable.length], [0, 3, 1])
   t.match(stderr, `${placeOf(low)}:7:`)
   t.equal(showIssue(project, low).error.code, 'invalid_issue')
-  t.match(issues('check').json, { errors: [`${low}.md:7:`], notes: ['README.md'] })
+  t.match(issues('check').json, {
+    errors: [`${low}.md:7:`, /report 1 has been edited/],
+    notes: ['README.md'],
+  })
   t.has(issues('archive').json.left, [{ path: placeOf(low) }])
 })

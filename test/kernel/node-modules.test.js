@@ -35,8 +35,6 @@ function outputs(project, script) {
 const inBoth = (text) => ({ check: text, view: text })
 
 // Run by itself, a test file gets only 30 seconds.
-t.setTimeout(600_000)
-
 for (const user of USERS) {
   const test = (title, body) => t.test(`${title}, as ${user.name}`, body)
 

@@ -150,7 +150,7 @@ t.test('doubt is no promise, and errors that remain block the run', async (t) =>
   const promising = { ...output, promises: [{ ...output.promises[0], question: 'q.meant' }] }
   t.match(describe('web', [promising]).error, {
     code: 'inconsistent_description',
-    attempts: ['still open'],
+    attempts: [/^sent it back.*still open/, /second answer.*still open/],
   })
   const broken = describe('web', [{ sh: sh.replace('THEN', 'AND'), output }])
   t.same(

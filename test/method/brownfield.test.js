@@ -47,15 +47,23 @@ t.test('no-ask goes to the delivery past a failure, and reports all that it deci
     decision_points: [
       { id: 'd.split', step: 'survey' },
       { id: 'q.zero', kind: 'question' },
+      { id: 'q.same', kind: 'question' },
     ],
     problems: [{ step: described[1], error: { code: 'step_blocked' } }],
-    notes: [{ kind: 'proposed-check', data: { argv: ['pytest'] } }, { kind: 'review' }],
+    notes: [
+      { kind: 'proposed-check', data: { argv: ['pytest'] } },
+      ...described.map(() => ({ kind: 'review' })),
+    ],
   })
   t.match(stderr, /^survey \.\.\.\nsurvey: ok.*delivery: ok/s)
   t.same(workflow(task, 'no-ask').json.steps, json.steps, 'run again, it repeats nothing')
   t.equal(project.concorde([...merging(json.workspace), '--dry-run']).status, 0)
   t.has(project.concorde(['trace', 'show', json.workspace]).json.children, [
-    { kind: 'workflow', status: 'ok', children: [{ kind: 'step', children: [{ kind: 'run' }] }] },
+    {
+      kind: 'workflow',
+      status: 'ok',
+      children: json.steps.map(() => ({ kind: 'step', children: [{ kind: 'run' }] })),
+    },
   ])
 })
 

@@ -61,8 +61,9 @@ t.test("a line or an anchor in a Spec finding's path moves to its field", async 
     'reviewer?': [finding(anchored)],
     chair: [{ ...finding(merged), rejected: [] }],
   })
+  const review = { findings: [{ path: /md$/, anchor: 'req.a.limit' }] }
   t.match(output.modules[0], {
-    reviews: [{ findings: [{ path: /md$/, anchor: 'req.a.limit' }] }],
+    reviews: [review, review],
     findings: [{ path: /md$/, line: 3, issue: String }],
   })
 })

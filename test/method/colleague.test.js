@@ -5,8 +5,6 @@ import t from '../support/tap.js'
 import { openTask } from '../support/tasks.js'
 import { say, useScript } from '../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = projectWith(t, {
   modules: {
     a: { binds: ['src/a/'] },

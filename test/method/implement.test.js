@@ -6,8 +6,6 @@ import { assertShape, codesOf } from '../support/concorde.js'
 import t from '../support/tap.js'
 import { say, useScript } from '../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = checkedProject(t)
 const RIGHT = 'echo right > src/a/a.txt'
 const evidenceOf = ({ host_evidence }, wanted) =>
@@ -45,7 +43,12 @@ t.test('Claude Code goes through a refused write, a failed check and a repair', 
     output: { summary: 'Repaired.', rounds: 2, addresses: ['requirement.a.right'] },
     worker_runs: { length: 1 },
   })
-  t.match(evidenceOf(run.json, 'check'), [{ detail: 'check.a: failed, exit status 4' }])
+  t.match(evidenceOf(run.json, 'check'), [
+    { detail: 'check.a: failed, exit status 4' },
+    { detail: 'check.user: passed' },
+    { detail: 'check.a: passed' },
+    { detail: 'check.user: passed' },
+  ])
   t.equal(workspace.status(), ' M src/a/a.txt')
   t.equal(project.status(), '')
   const [{ ref: folder }] = evidenceOf(run.json, 'trace')
@@ -101,7 +104,14 @@ t.test("a Spec gap blocks the run, and the worker's words stay its own", async (
   t.match(json.error.causes[0].causes, [{ level: 'worker', ...error }])
   t.equal(json.worker.summary, 'CLAIMED: stuck')
   t.notMatch(JSON.stringify([json.summary, json.host_evidence]), /CLAIMED|spec_gap/)
-  t.match(json.output.checks, [{ check: 'check.a', outcome: 'failed' }], 'as they last ran')
+  t.match(
+    json.output.checks,
+    [
+      { check: 'check.a', outcome: 'failed' },
+      { check: 'check.user', outcome: 'passed' },
+    ],
+    'as they last ran',
+  )
 })
 
 // verifies: scenario.method.claim
@@ -168,7 +178,9 @@ t.test('a check that already fails on the base is named, and gets no round', asy
     summary:
       'after 1 round, 1 of 2 checks did not pass: check.a (already fails on the base commit)',
     error: { code: 'checks_failed', recommendation: "--goal 'Make check.a pass'" },
-    output: { checks: [{ check: 'check.a', outcome: 'failed', fails_on_base: true }] },
+    output: {
+      checks: [{ check: 'check.a', outcome: 'failed', fails_on_base: true }, { outcome: 'passed' }],
+    },
   })
   const delivery = workspace.concorde(['delivery'])
   t.match(delivery, { status: 1, stderr: 'already fails in the same way on the base commit' })

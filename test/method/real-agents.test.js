@@ -25,8 +25,6 @@ import { assertShape } from '../support/concorde.js'
 import t from '../support/tap.js'
 import { merging, openTask } from '../support/tasks.js'
 
-t.setTimeout(600_000)
-
 const giving = (output) => finish({ output })
 const review = { summary: 'Sound.', findings: [] }
 

@@ -122,7 +122,7 @@ t.test(
       checks: [{ outcome: 'failed' }],
     })
     const [{ findings, rejected }] = run.output.modules
-    t.has(findings, { length: 1, 0: { locations: ['src/a/a.txt:1'] } })
+    t.has(findings, [{ locations: ['src/a/a.txt:1', 'src/b/b.txt:1', 'notes.txt'] }])
     t.match(
       rejected.map(({ reason }) => reason),
       [/1 to 1/, /not a file/, /req.a.invented/, /needs a basis/],

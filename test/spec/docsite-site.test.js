@@ -139,7 +139,7 @@ t.test(
       )
     await visit('specs/shop/')
     const light = await shown()
-    t.match(light, [['Diagram of Shop, Checkout, Payments, Ledger']])
+    t.match(light, [['Diagram of Shop, Checkout, Payments, Ledger', /\.svg$/]])
     t.strictSame(await texts('.diagram .tag'), ['checked'])
     await page.click('.VPNavBarAppearance button')
     const dark = await shown()

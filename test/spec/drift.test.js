@@ -31,6 +31,7 @@ t.test('only a direct uses or contains declares an import', async (t) => {
   t.match(answer.findings, [
     { subject_id: 'module.a', remediation: /not the reverse.*module\.root.*specs\/a\/module/ },
     { remediation: /^The relation to module\.b does not reach/ },
+    { subject_id: 'module.root' },
   ])
   t.match(answer.result, {
     summary: { imports: 11, internal: 1, crossing: 7, external: 1, unbound: 1, unresolved: 1 },

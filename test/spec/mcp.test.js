@@ -172,7 +172,7 @@ t.test('stdout holds only the protocol, and the server ends with its input', asy
   const { status, stdout, stderr } = project.concorde(['spec-mcp'], { input })
   const messages = stdout.trimEnd().split('\n').map(JSON.parse)
   t.equal(status, 0)
-  t.ok(messages.every(({ jsonrpc }) => jsonrpc === '2.0'))
+  t.same([...new Set(messages.map(({ jsonrpc }) => jsonrpc))], ['2.0'])
   t.match(messages.at(-1), { id: 2, result: { content: [{ text: /"status":"success"/ }] } })
   t.match(stderr, /not valid JSON/)
 

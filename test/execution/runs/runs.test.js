@@ -8,8 +8,6 @@ import { processesWith } from '../../support/processes.js'
 import t from '../../support/tap.js'
 import { useScript } from '../../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = checkedProject(t)
 const IMPLEMENT = ['run', 'implement']
 const MARK = `worker-of-${process.pid}`

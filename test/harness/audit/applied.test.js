@@ -24,7 +24,7 @@ for (const user of USERS) {
     t.same(report.deleted, ['src/a/sub/three.js', 'src/a/two.js'])
     t.same(readdirSync(project.path('src/a')), ['data.bin', 'moved.js', 'new.js', 'one.js', 'out'])
     t.equal(project.read('src/a/one.js'), 'one\nmore\n')
-    t.ok(lstatSync(project.path('src/a/one.js')).mode & 0o100)
+    t.equal(lstatSync(project.path('src/a/one.js')).mode & 0o100, 0o100)
     t.same([...readFileSync(project.path('src/a/data.bin'))], [0, 255, 13, 10])
     t.same(readdirSync(project.tmp), [])
   })

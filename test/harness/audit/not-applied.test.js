@@ -143,7 +143,7 @@ t.test('one path that no Spec could name does not cost the others their owners',
 t.test('no patch is offered for changes that a patch cannot hold', async (t) => {
   const { stderr, report } = reported(twoModules(t), 'chmod 600 src/a/one.js; mkfifo pipe')
   t.same(report.patches, { granted: null, outside: null })
-  t.notMatch(stderr, 'git -C')
+  t.notMatch(stderr, /\bgit .*apply/)
 })
 
 t.test("the user's Git settings do not shape the patch", async (t) => {

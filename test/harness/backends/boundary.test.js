@@ -19,8 +19,6 @@ import { USERS } from '../../support/users.js'
 import { changesIn, recordsIn, restore, workerProject } from '../../support/workers.js'
 import { COMMAND, employ, perform, play } from './play.js'
 
-t.setTimeout(600_000)
-
 const CASES = {
   'tools and shell keep to the grant, and the model hears why'(t, project) {
     const at = (path) => project.path(path)
@@ -73,7 +71,11 @@ const CASES = {
     const command = paths.map((path) => `echo x > ${path}`).join('; ')
     const { json } = perform(project, [bash(command), finish()])
     t.strictSame(codesOf(json.error), ['audit_violation'])
-    t.match(json.audit.violations, [{ path: 'named.txt' }, { path: 'secret.txt' }])
+    t.has(json.audit.violations, [
+      { path: 'named.txt' },
+      { path: 'secret.txt' },
+      { path: 'src/b/b.txt' },
+    ])
     t.equal(changesIn(project), '')
   },
 }

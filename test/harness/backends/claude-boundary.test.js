@@ -4,8 +4,6 @@ import { USERS } from '../../support/users.js'
 import { grant, runAgent, workerProject } from '../../support/workers.js'
 import { play } from './play.js'
 
-t.setTimeout(600_000)
-
 for (const user of USERS) {
   const newProject = (t) => useClaude(workerProject(t, { user }))
 

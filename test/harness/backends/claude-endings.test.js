@@ -3,8 +3,6 @@ import { processesWith } from '../../support/processes.js'
 import t from '../../support/tap.js'
 import { nextRound, restore, runAgent, workerProject } from '../../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = workerProject(t)
 const withLimits = (limits) => useClaude(project, { limits })
 

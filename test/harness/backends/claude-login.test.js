@@ -9,8 +9,6 @@ const REFRESH = 'sk-ant-ort01-dummy-refresh-token'
 const STORED = '../home/.claude/.credentials.json'
 const PROXY = fileURLToPath(new URL('proxy.js', import.meta.url))
 
-t.setTimeout(600_000)
-
 const project = useClaude(workerProject(t), { limits: { retries: 0 } })
 const withoutKey = (env) => ({ env: { ANTHROPIC_API_KEY: undefined, ...env } })
 const login = (minutesLeft) => ({

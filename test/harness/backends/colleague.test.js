@@ -27,8 +27,6 @@ import {
 import { IMPLEMENT_A, treeProject } from '../view/fixture.js'
 import { play } from './play.js'
 
-t.setTimeout(600_000)
-
 const AGENTS = [CLAUDE, PI, CURRENT_PI]
 
 for (const user of USERS) {

@@ -19,8 +19,6 @@ import {
   workerProject,
 } from '../../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = workerProject(t)
 const run = (script, settings, options) =>
   runWorker(useScript(project, script, settings), [], options).json
@@ -93,7 +91,11 @@ t.test('an invalid result fails, and says what is wrong with it', async (t) => {
 
 t.test('a non-zero exit fails whatever was printed, and its changes are applied', async (t) => {
   const { error, worker } = run(`${EDIT}; ${say()}; echo broken > /dev/stderr; exit 3`)
-  t.match(error, { code: 'command_failed', detail: /status 3/, evidence: [{ detail: 'broken' }] })
+  t.match(error, {
+    code: 'command_failed',
+    detail: /status 3/,
+    evidence: [{ kind: 'stderr', detail: 'broken' }, { kind: 'transcript' }],
+  })
   t.equal(worker, null)
   t.equal(changesIn(project), ' M src/a/a.txt')
 })

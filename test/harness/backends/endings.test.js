@@ -15,8 +15,6 @@ import {
 } from '../../support/workers.js'
 import { COMMAND, employ, perform } from './play.js'
 
-t.setTimeout(600_000)
-
 const project = workerProject(t)
 const create = (name) => write(project.path(`src/a/${name}`), name)
 const resume = (round, script, input = 'Go on.') =>

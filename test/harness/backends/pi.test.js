@@ -22,8 +22,6 @@ import {
 } from '../../support/workers.js'
 import { play } from './play.js'
 
-t.setTimeout(600_000)
-
 const ADVICE = 'UNSEEN advice'
 const project = workerProject(t, {
   files: {

@@ -2,8 +2,6 @@ import { codesOf } from '../../support/concorde.js'
 import t from '../../support/tap.js'
 import { MODEL_MAP, runWorker, SETTINGS, workerProject } from '../../support/workers.js'
 
-t.setTimeout(600_000)
-
 const project = workerProject(t)
 
 /** Four models, chosen at each of the levels. The default backend is one that needs no login. */

@@ -110,7 +110,11 @@ t.test('why offers the requests that give more, but none that is refused', async
     'ro a,c understand',
     'ro a,root understand',
   ])
-  t.match(requestsOf(why('src/b/future', 'understand')), ['ro a,b test'], 'both at once')
+  t.same(
+    requestsOf(why('src/b/future', 'understand')),
+    ['ro a,b test', 'ro a,b review-code', 'ro a,b code-to-spec'],
+    'both at once',
+  )
   t.strictSame(requestsOf(why('both')), [], 'b or c alone would be refused for shared_file')
 })
 
