@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict'
 import { readdirSync, rmSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { join } from 'node:path'
 import fc from 'fast-check'
-import { CHECKOUT, declarationOf } from '../support/concorde.js'
+import { declarationOf } from '../support/concorde.js'
 import { projectWith } from '../support/project.js'
 import { GLOSSARY, specFiles } from '../support/specs.js'
 import t from '../support/tap.js'
@@ -19,9 +17,6 @@ const SKIPPED = /(^|\/)(\.|build\/)|\.log$|\.tmp$/
 
 const project = projectWith(t, { modules: { a: {} } })
 const manifest = project.read('.concorde/protocol/manifest.json')
-const load = createRequire(import.meta.url)
-// The commands run in this process, and Git must not read this machine's settings there either.
-Object.assign(process.env, project.env, { XDG_CONFIG_HOME: project.home })
 
 const codeFile = fc
   .tuple(fc.array(fc.constantFrom(...FOLDERS), { maxLength: 3 }), fc.constantFrom(...NAMES))
@@ -117,9 +112,8 @@ function law(title, numRuns, holds) {
 
 /** The result of a built command, or null when the task would write a shared file. */
 async function ask(name, { keys, type }, rest) {
-  const { invoke } = load(join(CHECKOUT, `dist/bin/concorde-${name}.cjs`)).default
   const modules = keys.map((key) => `module.${key}`)
-  const { output } = await invoke({ root: project.root, modules, type, ...rest })
+  const output = await project.invoke(name, { modules, type, ...rest })
   assert.equal(output.error?.code ?? 'shared_file', 'shared_file', output.error?.message)
   return output.result
 }

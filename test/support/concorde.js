@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict'
 import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
-import { Ajv } from 'ajv'
 
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
 export const DISPATCHER = join(CHECKOUT, 'dist/bin/concorde.cjs')
@@ -18,32 +17,31 @@ export const SYSTEM_PATH = [...new Set(FOLDERS.filter(Boolean))].join(':')
 
 const readJson = (...path) => JSON.parse(readFileSync(join(CHECKOUT, ...path), 'utf8'))
 const load = createRequire(import.meta.url)
-const schemas = readdirSync(join(CHECKOUT, 'schemas')).map((file) => [
-  file,
-  readJson('schemas', file),
-])
-const ajv = new Ajv({
-  schemas: Object.fromEntries(schemas),
-  allowUnionTypes: true,
-  validateSchema: false,
-  // Each test file compiles these anew, which costs more than all its validating.
-  inlineRefs: false,
-  code: { optimize: false },
-})
+const validators = new Map()
 
 export const COMMANDS = readJson('dist/commands.json').commands
 
-export function declarationOf(name) {
+export const declarationOf = (name) => loadCommand(name).declaration
+
+/** A built command, to run in the test's own process. */
+export function loadCommand(name) {
   const file = readJson('package.json').bin[`concorde-${name.replaceAll(' ', '-')}`]
-  return load(join(CHECKOUT, file)).default.declaration
+  return load(join(CHECKOUT, file)).default
 }
 
 export function assertShape(schema, value) {
-  const validate = ajv.getSchema(`${schema}.json`)
-  assert.ok(
-    validate(value),
-    `does not fit schemas/${schema}.json: ${ajv.errorsText(validate.errors)}`,
-  )
+  if (!validators.has(schema)) validators.set(schema, loadValidator(schema))
+  const validate = validators.get(schema)
+  if (validate(value)) return
+  const faults = validate.errors.map(({ instancePath, message }) => `${instancePath} ${message}`)
+  assert.fail(`does not fit schemas/${schema}.json: ${faults.join(', ')}`)
+}
+
+/** The build has compiled each schema to an ES module. Node 20 cannot import one synchronously. */
+function loadValidator(schema) {
+  const source = readFileSync(join(CHECKOUT, `dist/schemas/${schema}.js`), 'utf8')
+  const body = source.replace('export const', 'const').replace(/export default \w+;/, '')
+  return new Function('require', `${body}; return validate`)(load)
 }
 
 /** `env -i` gives a program only `env`: tap adds its own loader to whatever a spawn is given. */
@@ -95,7 +93,7 @@ export function concorde(args, options = {}) {
   return result
 }
 
-function assertDeclaredShape(args, json) {
+export function assertDeclaredShape(args, json) {
   const names = [args.slice(0, 2).join(' '), args[0]]
   const entry = names.map((typed) => COMMANDS.find(({ name }) => name === typed)).find(Boolean)
   if (Object.keys(json ?? {}).join() === 'error') return assertShape('refusal', json)

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { concorde, run, start } from './concorde.js'
+import { assertDeclaredShape, concorde, loadCommand, run, start } from './concorde.js'
 import { specFiles } from './specs.js'
 
 const GIT_CONFIG = `[user]
@@ -14,14 +15,22 @@ defaultBranch = main
 directory = *
 `
 
-const TOPS = ['.concorde', '.claude', '.gitignore', '.mcp.json', 'CLAUDE.md']
-const INSTALLED = [...TOPS.slice(1), '.concorde/install.json', '.concorde/config.json']
+const FRAMEWORK = '.concorde/framework'
+const INSTALLED = [
+  '.claude',
+  '.gitignore',
+  '.mcp.json',
+  'CLAUDE.md',
+  '.concorde/install.json',
+  '.concorde/config.json',
+]
 
 /** A Git repository in a temporary folder, with a home and a TMPDIR of its own beside it. */
 export class Project {
   constructor(t, { user } = {}) {
     this.folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ct-')))
-    t.teardown(() => fs.rmSync(this.folder, { recursive: true, force: true }))
+    // `fs.rmSync` takes five times as long.
+    t.teardown(() => execFileSync('rm', ['-rf', this.folder]))
     this.root = join(this.folder, 'project')
     this.home = join(this.folder, 'home')
     this.tmp = join(this.folder, 'tmp')
@@ -47,6 +56,8 @@ export class Project {
       const file = this.path(path)
       const isText = typeof content === 'string' || Buffer.isBuffer(content)
       fs.mkdirSync(dirname(file), { recursive: true })
+      // Writing to a hard link would change the framework of every other project.
+      if (content !== null && path.startsWith(`${FRAMEWORK}/`)) fs.rmSync(file, { force: true })
       if (content === null) fs.rmSync(file, { recursive: true })
       else fs.writeFileSync(file, isText ? content : `${JSON.stringify(content, null, 2)}\n`)
     }
@@ -115,6 +126,17 @@ export class Project {
     return concorde(args, this.options(options))
   }
 
+  /**
+   * Runs a command in this process, for tests of its logic that call it very often. `input` has its flags
+   * by name. From then on, Git reads the project's settings and not this machine's.
+   */
+  async invoke(name, input) {
+    Object.assign(process.env, this.env, { XDG_CONFIG_HOME: this.home })
+    const { output } = await loadCommand(name).invoke({ root: this.root, ...input })
+    assertDeclaredShape(name.split(' '), JSON.parse(JSON.stringify(output)))
+    return output
+  }
+
   start(args, options) {
     return start([this.launcher, ...args], this.options(options))
   }
@@ -123,15 +145,24 @@ export class Project {
   install(...args) {
     const installed = process.env.CONCORDE_TEST_INSTALLED
     const isPlain = installed && args.length === 0 && !INSTALLED.some((path) => this.has(path))
-    const sources = TOPS.map((path) => `${installed}/${path}`)
+    // Hard links are faster, but they share their owner, so an ordinary user needs copies.
+    const flags = this.user ? '-R' : '-RPl'
+    const copy = `cp -R "$1"/project/. . && cp ${flags} "$1"/framework ${FRAMEWORK}`
     // As ourselves: an ordinary user may be unable to read the checkout.
     const { status, stderr } = isPlain
-      ? run(['cp', '-R', ...sources, this.root])
+      ? run(['sh', '-c', copy, 'sh', installed], { cwd: this.root })
       : concorde(['install', this.root, ...args], { env: this.env })
     assert.equal(status, 0, stderr)
     this.launcher = this.path('.concorde/bin/concorde')
     return this
   }
+}
+
+/** Installs Concorde once, for `Project.install` to copy. Gives the value of CONCORDE_TEST_INSTALLED. */
+export function installForCopying(t) {
+  const project = new Project(t).install().write({ '.git': null })
+  fs.renameSync(project.path(FRAMEWORK), project.path('../framework'))
+  return project.folder
 }
 
 /** A committed project with Concorde installed, `files`, and Specs for `modules` (see specs.js). */

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { concorde } from './concorde.js'
 
 /**
@@ -12,15 +13,26 @@ export function testRules(t, project, cases) {
   })
   for (const { rule, when, fails, passes, at, says = /./ } of cases) {
     t.test(`${rule}: ${when}`, async (t) => {
-      const found = findingsAfter(project, fails).filter(({ rule_id }) => rule_id === rule)
+      const found = await findingsOfRule(project, rule, fails)
       const isThere = ({ source, line }) => at === source || at === `${source}:${line}`
       const finding = found.find(isThere)
-      t.ok(finding, `is found at ${at}`, { found })
+      t.ok(finding !== undefined, `is found at ${at}`, { found })
       t.match(`${finding?.message}\n${finding?.remediation}`, says)
       if (!passes) return
-      const wrongly = findingsAfter(project, passes).filter(({ rule_id }) => rule_id === rule)
+      const wrongly = await findingsOfRule(project, rule, passes)
       t.strictSame(wrongly, [], 'and not in a near miss')
     })
+  }
+}
+
+async function findingsOfRule(project, rule, edit) {
+  try {
+    edit(project)
+    const { findings, error } = await project.invoke('spec-validation')
+    assert.notEqual(error?.code, 'internal_error', error?.message)
+    return findings.filter(({ rule_id }) => rule_id === rule)
+  } finally {
+    undoEdits(project)
   }
 }
 
@@ -29,8 +41,12 @@ export function findingsAfter(project, edit) {
     edit(project)
     return project.concorde(['spec-validation']).json.findings
   } finally {
-    project.run(['sh', '-c', 'git reset --quiet --hard && git clean --quiet --force -d'])
+    undoEdits(project)
   }
+}
+
+function undoEdits(project) {
+  project.run(['sh', '-c', 'git reset --quiet --hard && git clean --quiet --force -d'])
 }
 
 export function allRules() {
