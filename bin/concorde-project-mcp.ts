@@ -1,11 +1,11 @@
 import { command } from '../lib/cli/command.ts'
 import { COMMON_PARAMETERS } from '../lib/cli/declaration.ts'
-import { refusalOnStderr, serve } from '../lib/cli/mcp/serve.ts'
-import { projectService } from '../lib/coordination/mcp/service.ts'
+import { refuseOnStderr, serve } from '../lib/cli/mcp/serve.ts'
+import { createProjectService } from '../lib/distribution/mcp/service.ts'
 
 export default command({
   name: 'project-mcp',
-  part: 'coordination',
+  part: 'distribution',
   summary: "Give an agent the project's tasks, runs and Issues, as an MCP server on stdio",
   parameters: {
     name: { type: 'string', help: 'The name under which it is registered; concorde by default.' },
@@ -14,9 +14,9 @@ export default command({
   result: 'refusal',
 
   async run({ name = 'concorde', root }, { signal }) {
-    await serve(projectService(name), root, signal)
+    await serve(createProjectService(name), root, signal)
     return {}
   },
 
-  refuse: refusalOnStderr('project-mcp', 2),
+  refuse: refuseOnStderr('project-mcp', 2),
 })

@@ -1,6 +1,6 @@
 import { command } from '../lib/cli/command.ts'
 import { COMMON_PARAMETERS } from '../lib/cli/declaration.ts'
-import { refusalOnStderr, serve } from '../lib/cli/mcp/serve.ts'
+import { refuseOnStderr, serve } from '../lib/cli/mcp/serve.ts'
 import { SPEC_SERVICE } from '../lib/spec/mcp/service.ts'
 
 const FAILED = 3
@@ -17,5 +17,5 @@ export default command({
     return {}
   },
 
-  refuse: refusalOnStderr('spec-mcp', FAILED),
+  refuse: refuseOnStderr('spec-mcp', FAILED),
 })

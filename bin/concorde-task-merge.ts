@@ -1,6 +1,7 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { errorMessages } from '../lib/cli/errors.ts'
 import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
+import { startMerge } from '../lib/coordination/mcp/merge.ts'
 import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
 import { dryRunMerge } from '../lib/coordination/merge/dry-run.ts'
 import { mergeTask } from '../lib/coordination/merge/merge.ts'
@@ -52,4 +53,8 @@ export default taskCommand({
       return { output: await mergeTask(locked, chooseChecks(), signal) }
     })
   },
+
+  runAsTool: async (request, { project }, client) => ({
+    output: await startMerge(project, request, client),
+  }),
 })

@@ -1,3 +1,4 @@
+import { registerWait } from '../lib/coordination/mcp/waits.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { waitFor } from '../lib/coordination/waits/wait.ts'
 
@@ -34,5 +35,9 @@ export default taskCommand({
 
   run: async (request, { project, signal }) => ({
     output: await waitFor(project, request, signal),
+  }),
+
+  runAsTool: async (request, { project }, client) => ({
+    output: await registerWait(project, request, client),
   }),
 })

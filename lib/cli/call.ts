@@ -12,7 +12,7 @@ import type { Part } from '../base/parts.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { type ProgramOptions, type StartedProgram, startProgram } from '../base/process/run.ts'
 import type { Given } from './arguments.ts'
-import { CALLER_KEY, type CallerDetails } from './context.ts'
+import { CALLER_KEY, type CallerDetails, type McpClient } from './context.ts'
 import { loadCommand, missingPart } from './load.ts'
 
 export type CommandName = keyof Commands
@@ -48,6 +48,8 @@ export interface Caller {
   parts?: Part[]
   /** Receives what the callee would have printed on stderr. */
   onMessage?(message: string): void
+  /** Given by an MCP server, so that the callee's `runAsTool` runs if it has one. */
+  client?: McpClient
 }
 
 /** A callee's refusal. `link` is the error as that command printed it. */
@@ -71,12 +73,12 @@ export async function callCommand<Name extends CommandName, const Flags extends 
   flags: KnownFlags<Name, Flags>,
   { ownProcess = false } = {},
 ): Promise<ResultOf<Name, Flags>> {
-  const { root, signal, locks, parts, onMessage } = caller
+  const { root, signal, locks, parts, onMessage, client } = caller
   const missing = missingPart(parts ?? root, name)
   if (missing) throw missing
   const { output, message } = ownProcess
     ? await runInChild(caller, name, flags)
-    : await loadCommand(name).invoke({ ...flags, root }, { signal, locks })
+    : await loadCommand(name).invoke({ ...flags, root }, { signal, locks }, client)
   if (message) onMessage?.(message)
   const refusal = refusalIn(output)
   if (refusal) throw refusal

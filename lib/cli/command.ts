@@ -8,6 +8,7 @@ import {
   callerInvoker,
   createContext,
   type Invoker,
+  type McpClient,
   processInvoker,
 } from './context.ts'
 import { COMMON_PARAMETERS, type Declaration, type Parameters, type Reply } from './declaration.ts'
@@ -25,7 +26,7 @@ export interface Command {
   /** Runs as a process does: parses `argv`, prints, and sets the exit status. */
   main(argv: string[]): Promise<void>
   /** Runs for `callCommand`, in the caller's process. A refusal comes back as a reply too. */
-  invoke(given: Given, caller?: Partial<Invoker>): Promise<Reply>
+  invoke(given: Given, caller?: Partial<Invoker>, client?: McpClient): Promise<Reply>
 }
 
 export function command<const Declared extends Parameters>(typed: Declaration<Declared>): Command {
@@ -34,8 +35,8 @@ export function command<const Declared extends Parameters>(typed: Declaration<De
     declaration,
     main: async (argv) =>
       print(await orRefusal(declaration, () => answer(declaration, argv)), printOptions(argv)),
-    invoke: (given, caller = {}) =>
-      orRefusal(declaration, () => run(declaration, given, callerInvoker(caller))),
+    invoke: (given, caller = {}, client) =>
+      orRefusal(declaration, () => run(declaration, given, callerInvoker(caller), client)),
   }
 }
 
@@ -56,9 +57,16 @@ async function answer(declaration: Declaration, argv: string[]): Promise<Reply> 
   return filter && reply.output !== undefined ? filtered(reply, filter) : reply
 }
 
-async function run(declaration: Declaration, given: Given, invoker: Invoker): Promise<Reply> {
+async function run(
+  declaration: Declaration,
+  given: Given,
+  invoker: Invoker,
+  client?: McpClient,
+): Promise<Reply> {
   const input = checkInput(given, { ...declaration.parameters, ...COMMON_PARAMETERS })
-  return declaration.run(input, createContext(input.root ?? '.', invoker))
+  const context = createContext(input.root ?? '.', invoker)
+  if (client && declaration.runAsTool) return declaration.runAsTool(input, context, client)
+  return declaration.run(input, context)
 }
 
 async function readParameters(): Promise<Given> {

@@ -19,6 +19,15 @@ export interface Context {
   reportStarted(): void
 }
 
+/** The client of an MCP server, for a command that notifies it after it has answered. */
+export interface McpClient {
+  /** The name under which the client has registered the server. */
+  serverName: string
+  /** Aborts when the client has gone. */
+  ended: AbortSignal
+  notify(method: string, params: Record<string, unknown>): Promise<void>
+}
+
 /** The parts of a context that depend on who runs the command. */
 export type Invoker = Omit<Context, 'project' | 'folder'>
 

@@ -2,7 +2,7 @@ import type { ErrorCode } from '../base/errors/codes.ts'
 import type { Refusal } from '../base/errors/refusal.ts'
 import type { InnerProgram } from '../base/installation/installation.ts'
 import type { Part } from '../base/parts.ts'
-import type { Context } from './context.ts'
+import type { Context, McpClient } from './context.ts'
 
 /** One flag or argument. Parsing, `--help`, `--stdin` and the man page are all driven by these. */
 export interface Parameter {
@@ -78,6 +78,8 @@ export interface Declaration<Declared extends Parameters = Parameters> {
   /** For an Operation: the ids of its workers, by which a project chooses their models. */
   workers?: string[]
   run(input: Input<Declared>, context: Context): Promise<Reply>
+  /** Replaces `run` in an MCP server, for a command that would keep the client waiting. */
+  runAsTool?(input: Input<Declared>, context: Context, client: McpClient): Promise<Reply>
   /** Shapes a refusal, where that is not `{"error": link}` with exit status 1. */
   refuse?(refusal: Refusal): Reply
 }

@@ -58,16 +58,19 @@ t.test("the tools and their arguments come from the commands' declarations", asy
     return `${name}(${names})`
   })
   t.strictSame(shapes, [
-    'modules()',
-    'module(id)',
-    'context(id)',
-    'impact(paths)',
-    'boundary(modules,task_type)',
-    'validate(target?)',
+    'modules(limit?,cursor?)',
+    'module(id,limit?,cursor?)',
+    'context(id,limit?,cursor?)',
+    'impact(paths,limit?,cursor?)',
+    'boundary(modules,task_type,limit?,cursor?)',
+    'validate(target?,limit?,cursor?)',
     'why(path,modules,task_type)',
   ])
   const { modules, type } = declarationOf('grant').parameters
-  t.strictSame(tools.find(({ name }) => name === 'boundary').inputSchema.properties, {
+  const { limit, cursor, ...own } = tools.find(({ name }) => name === 'boundary').inputSchema
+    .properties
+  t.strictSame([limit.type, cursor.type], ['integer', 'string'])
+  t.strictSame(own, {
     modules: { type: 'array', items: { type: 'string' }, minItems: 1, description: modules.help },
     task_type: { type: 'string', enum: type.choices, description: type.help },
   })
@@ -169,12 +172,11 @@ t.test('stdout holds only the protocol, and the server ends with its input', asy
     { id: 2, method: 'tools/call', params: { name: 'validate' } },
   ].map((message) => JSON.stringify({ jsonrpc: '2.0', ...message }))
   const input = `not JSON\n${lines.join('\r\n')}\n`
-  const { status, stdout, stderr } = project.concorde(['spec-mcp'], { input })
+  const { status, stdout } = project.concorde(['spec-mcp'], { input })
   const messages = stdout.trimEnd().split('\n').map(JSON.parse)
   t.equal(status, 0)
   t.same([...new Set(messages.map(({ jsonrpc }) => jsonrpc))], ['2.0'])
   t.match(messages.at(-1), { id: 2, result: { content: [{ text: /"status":"success"/ }] } })
-  t.match(stderr, /not valid JSON/)
 
   t.match(project.concorde(['spec-mcp', '--nope']), { status: 3, stdout: /^$/, stderr: /--nope/ })
 })

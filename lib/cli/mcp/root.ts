@@ -6,20 +6,20 @@ import { RootsListChangedNotificationSchema, type Server } from './sdk.ts'
  * Gives a function that finds the worktree to answer for: the one that holds `named`, else
  * CLAUDE_PROJECT_DIR, else the client's one root, else the current folder.
  */
-export function rootFinder(server: Server, named: string | undefined, ended: AbortSignal) {
+export function createRootFinder(server: Server, named: string | undefined, ended: AbortSignal) {
   let offered: Promise<string | undefined> | undefined
   server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
     offered = undefined
   })
   const clientRoot = () => {
-    offered ??= soleRootOf(server, ended)
+    offered ??= askForOnlyRoot(server, ended)
     return offered
   }
   return async () =>
     requireProject(named || process.env.CLAUDE_PROJECT_DIR || (await clientRoot()) || '.').root
 }
 
-async function soleRootOf(server: Server, ended: AbortSignal): Promise<string | undefined> {
+async function askForOnlyRoot(server: Server, ended: AbortSignal): Promise<string | undefined> {
   if (!server.getClientCapabilities()?.roots) return undefined
   try {
     const [root, ...others] = (await server.listRoots(undefined, { signal: ended })).roots

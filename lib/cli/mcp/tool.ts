@@ -1,118 +1,148 @@
-import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import type { Given } from '../arguments.ts'
-import { type CommandName, callCommand } from '../call.ts'
-import type { Parameter } from '../declaration.ts'
+import { type CommandName, callCommand, type FlagsOf, type ResultOf } from '../call.ts'
+import type { McpClient } from '../context.ts'
+import type { Input, Parameter, Parameters } from '../declaration.ts'
+import { checkInput } from '../input.ts'
 import { loadCommand } from '../load.ts'
 import { isRepeatable } from '../usage.ts'
+import { PAGE_PARAMETERS, type Page, selectPage } from './paging.ts'
 import type { ToolListing } from './sdk.ts'
+
+type Flag<Name extends CommandName> = keyof FlagsOf<Name> & string
+
+interface ToolDefinition<Name extends CommandName, Own extends Parameters, Answer> {
+  /** By default the command's summary. */
+  description?: string
+  readOnly?: boolean
+  /**
+   * The flags that a client may set, each as `FLAG` or `ARGUMENT=FLAG`. Take care with a flag that names
+   * a file to read: `-` would be the protocol's own stream.
+   */
+  flags?: (Flag<Name> | `${string}=${Flag<Name>}`)[]
+  /** Arguments that are not flags of the command. */
+  own?: Own
+  /** The JSON Schema of each argument that is an object. The command checks its value. */
+  objects?: Record<string, object>
+  /** Arguments that the tool needs although the command does not. */
+  required?: string[]
+  /** Picks the lists in the answer that grow with the project. This gives the tool `limit` and `cursor`. */
+  lists?(answer: NoInfer<Answer>): object[]
+  /** Gives the answer, or throws a refusal. By default the answer is what the command prints. */
+  answer?(call: ToolCall<Name, Own>): Answer | Promise<Answer>
+}
+
+export interface ToolCall<Name extends CommandName, Own extends Parameters = Parameters> {
+  root: string
+  own: Input<Own>
+  /** All the arguments as the client sent them, not yet checked. */
+  given: Given
+  /** Runs the command with the client's flags and `overrides`, and gives what it printed. */
+  invoke(overrides?: Partial<FlagsOf<Name>>): Promise<ResultOf<Name>>
+}
 
 /** A command offered as an MCP tool. Types, choices and help come from the command's declaration. */
 export interface Tool {
   command: CommandName
-  /** By default the command's summary. */
-  description?: string
-  /**
-   * The command's parameter for each argument. A caller can set no other, so mind any that
-   * names a file to read: `-` would be the protocol's own stream.
-   */
-  arguments: Record<string, string>
-  /** The JSON Schema of each argument that is the tool's own, and no parameter of the command. */
-  own?: Record<string, object>
-  /** Arguments that the command can do without, but the tool cannot. */
-  required?: string[]
-  readOnly: boolean
-  /** Gives the answer, or throws a refusal. */
-  answer(call: Call): unknown
+  describe(name: string): ToolListing
+  call(
+    given: Given,
+    caller: { root: string; signal: AbortSignal; client: McpClient },
+  ): Promise<Page>
 }
 
-/** What lasts from one call to the next. */
-export interface Connection {
-  /** Aborts when the client has gone. */
-  ended: AbortSignal
-  /** Aborts when the server is told to stop. */
-  signal: AbortSignal
-  notify(method: string, params: Record<string, unknown>): Promise<void>
-}
+export function defineTool<
+  Name extends CommandName,
+  const Own extends Parameters = Record<never, Parameter>,
+  Answer = ResultOf<Name>,
+>(command: Name, definition: ToolDefinition<Name, Own, Answer>): Tool {
+  const { description, readOnly = false, own = {} as Own, objects = {}, lists, answer } = definition
+  const flags = (definition.flags ?? []).map((each) => {
+    const [argument = each, flag = argument] = each.split('=')
+    return { argument, flag }
+  })
 
-export interface Call extends Connection {
-  root: string
-  /** The arguments, each under its parameter's name, or its own if it has no parameter. */
-  values: Given
-  /** Runs the command on the arguments and `further` parameters, and gives what it printed. */
-  invoke(further?: Given): Promise<unknown>
-}
+  /** Loads the command, so it is called only for the tools of installed parts. */
+  function listArguments() {
+    const declared = loadCommand(command).declaration.parameters
+    const parameters: Parameters = {
+      ...Object.fromEntries(
+        flags.map(({ argument, flag }) => [argument, declared[flag] as Parameter]),
+      ),
+      ...own,
+      ...(lists && PAGE_PARAMETERS),
+    }
+    const names = Object.keys({ ...parameters, ...objects })
+    const required = names.filter(
+      (name) => parameters[name]?.required || definition.required?.includes(name),
+    )
+    return { parameters, names, required }
+  }
 
-export function listingOf(name: string, tool: Tool): ToolListing {
-  const parameters = parametersOf(tool)
   return {
-    name,
-    description: tool.description ?? `${loadCommand(tool.command).declaration.summary}.`,
-    inputSchema: {
-      type: 'object',
-      properties: {
-        ...Object.fromEntries(parameters.map(([key, each]) => [key, schemaOf(each)])),
-        ...tool.own,
-      },
-      required: requiredOf(tool).map(([key]) => key),
-      additionalProperties: false,
+    command,
+
+    describe(name) {
+      const { parameters, required } = listArguments()
+      const schemas = Object.entries(parameters).map(([key, parameter]) => [
+        key,
+        schemaOf(parameter, required.includes(key)),
+      ])
+      const properties = { ...Object.fromEntries(schemas), ...objects }
+      return {
+        name,
+        description: description ?? `${loadCommand(command).declaration.summary}.`,
+        inputSchema: { type: 'object', properties, required, additionalProperties: false },
+        annotations: { readOnlyHint: readOnly },
+      }
     },
-    annotations: { readOnlyHint: tool.readOnly },
+
+    async call(given, caller) {
+      checkNames(given, listArguments())
+      const page = checkOwnArguments(given, PAGE_PARAMETERS)
+      // These come from the client, so only the command can check them.
+      const values = Object.fromEntries(flags.map(({ argument, flag }) => [flag, given[argument]]))
+      const invoke = async (overrides?: object) =>
+        (await callCommand(caller, command, { ...values, ...overrides } as never)) as ResultOf<Name>
+      const call = { root: caller.root, own: checkOwnArguments(given, own), given, invoke }
+      const whole = (await (answer ? answer(call) : invoke())) as Answer
+      return lists ? selectPage(whole, lists(whole), page) : { json: JSON.stringify(whole) }
+    },
   }
 }
 
-export async function callTool(tool: Tool, given: Given, root: string, connection: Connection) {
-  checkNames(tool, given)
-  const values = Object.fromEntries(
-    Object.entries(given).map(([key, value]) => [tool.arguments[key] ?? key, value]),
-  )
-  const parameters = Object.entries(tool.arguments).map(([key, name]) => [name, given[key]])
-  const invoke = async (further?: Given) => {
-    const all = { ...Object.fromEntries(parameters), ...further }
-    return callCommand({ root, signal: connection.signal }, tool.command, all as object)
-  }
-  return tool.answer({ ...connection, root, values, invoke })
-}
-
-/** The command checks the values. It would call a wrong or missing argument by its flag's name. */
-function checkNames(tool: Tool, given: Given): void {
-  const names = Object.keys({ ...tool.arguments, ...tool.own })
+/** The command would report a wrong or missing argument by its flag's name, which the client never saw. */
+function checkNames(
+  given: Given,
+  { parameters, names, required }: { parameters: Parameters; names: string[]; required: string[] },
+): void {
   const remedy = `The arguments are: ${names.join(', ') || 'none'}.`
   const unknown = Object.keys(given).find((key) => !names.includes(key))
   if (unknown !== undefined) {
     throw usageError(`the argument "${unknown}" is unknown`, didYouMean(unknown, names) + remedy)
   }
-  for (const [key, refusal = 'invalid_command'] of requiredOf(tool)) {
-    if ([given[key] ?? []].flat().length > 0) continue
-    throw new Refusal({ code: refusal, detail: `the argument "${key}" is required`, remedy })
-  }
+  const missing = required.find((key) => [given[key] ?? []].flat().length === 0)
+  if (missing === undefined) return
+  const code = parameters[missing]?.refusal ?? 'invalid_command'
+  throw new Refusal({ code, detail: `the argument "${missing}" is required`, remedy })
 }
 
-/** Each with the code that refuses its absence. */
-function requiredOf(tool: Tool): [key: string, refusal?: ErrorCode][] {
-  const own = Object.keys(tool.own ?? {}).filter((key) => tool.required?.includes(key))
-  const declared = parametersOf(tool).filter(([, { required }]) => required)
-  return [
-    ...declared.map(([key, { refusal }]): [string, ErrorCode?] => [key, refusal]),
-    ...own.map((key): [string] => [key]),
-  ]
+function checkOwnArguments<Own extends Parameters>(given: Given, own: Own): Input<Own> {
+  // As a positional argument, each is named `"limit"` in an error, and not `--limit`.
+  const named = Object.entries(own).map(([key, parameter]) => [
+    key,
+    { ...parameter, position: 'argument', value: `"${key}"` },
+  ])
+  const values = Object.keys(own).map((key) => [key, given[key]])
+  return checkInput<Own>(Object.fromEntries(values), Object.fromEntries(named))
 }
 
-function parametersOf(tool: Tool): [string, Parameter][] {
-  const { parameters } = loadCommand(tool.command).declaration
-  return Object.entries(tool.arguments).map(([key, name]) => {
-    const parameter = parameters[name]
-    if (!parameter) throw new Error(`concorde ${tool.command} has no parameter "${name}"`)
-    return [key, { ...parameter, required: parameter.required || tool.required?.includes(key) }]
-  })
-}
-
-function schemaOf(parameter: Parameter): object {
-  const { type, help: description, choices, whole, minimum = 0, required } = parameter
+function schemaOf(parameter: Parameter, isRequired: boolean): object {
+  const { type, help: description, choices, whole, minimum = 0 } = parameter
   if (type === 'switch') return { type: 'boolean', description }
   if (type === 'number') return { type: whole ? 'integer' : 'number', minimum, description }
   const word = { type: 'string', enum: choices }
   if (!isRepeatable(parameter)) return { ...word, description }
-  return { type: 'array', items: word, minItems: required ? 1 : 0, description }
+  return { type: 'array', items: word, minItems: isRequired ? 1 : 0, description }
 }

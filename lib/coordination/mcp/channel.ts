@@ -1,17 +1,15 @@
 /** Waking the session that the server belongs to, through Claude Code's channels. */
 import { readIfPresent } from '../../base/files/files.ts'
-import type { Connection } from '../../cli/mcp/tool.ts'
-
-export const CHANNEL_CAPABILITY = { 'claude/channel': {} }
+import type { McpClient } from '../../cli/context.ts'
 
 export const NO_CHANNEL =
   'This session has no channel to be woken by. Run the command in the background: it ends when the wait is over.'
 
-/** Claude Code may have started us through a shell. */
+/** How many parent processes to search, since Claude Code may have started the server through a shell. */
 const ANCESTORS = 3
 
-/** The protocol does not tell whether the client listens, so its command line has to. */
-export function hasChannel(serverName: string): boolean {
+/** The protocol does not tell whether the client listens, so this looks for the flag on its command line. */
+export function hasChannel({ serverName }: McpClient): boolean {
   const forced = process.env.CONCORDE_CHANNEL
   if (forced === '0' || forced === '1') return forced === '1'
   let pid = String(process.ppid)
@@ -27,14 +25,14 @@ export function hasChannel(serverName: string): boolean {
   return false
 }
 
-export async function wake(
-  { notify, ended }: Connection,
+export async function wakeSession(
+  { notify, ended }: McpClient,
   event: 'wait_done' | 'wait_failed' | 'merge_ended',
   content: string,
   meta: Record<string, string>,
 ): Promise<void> {
   if (ended.aborted) return
-  // With the client gone there is nobody to tell, and the records have it all.
+  // If the client has gone, the outcome is still in the task's records.
   await notify('notifications/claude/channel', { content, meta: { event, ...meta } }).catch(
     () => {},
   )

@@ -1,53 +1,33 @@
+/** `task wait` as the MCP tool `register_wait`, which answers at once and wakes the session later. */
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
+import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { checkInput } from '../../cli/input.ts'
-import { loadCommand } from '../../cli/load.ts'
-import type { Tool } from '../../cli/mcp/tool.ts'
+import type { McpClient } from '../../cli/context.ts'
 import { type WaitRequest, waitFor } from '../waits/wait.ts'
-import { NO_CHANNEL, wake } from './channel.ts'
-import { changing, projectOf } from './relay.ts'
+import { hasChannel, NO_CHANNEL, wakeSession } from './channel.ts'
 
 const FLAGS = ['until', 'rebound', 'run', 'lock'] as const
 
-export function waitTool(channel: boolean): Tool {
-  let registered = 0
-  return {
-    ...changing('task wait', ['task', ...FLAGS]),
-    readOnly: true,
-    description:
-      'Be woken when a task is delivered, ends or is rebound, when a run ends, or when a lock is free. Give one of until, rebound, run and lock.',
+let registeredWaits = 0
 
-    async answer(call) {
-      const { parameters } = loadCommand('task wait').declaration
-      const request = checkInput(call.values, parameters) as WaitRequest
-      const wait = (timeout?: number) =>
-        waitFor(projectOf(call), { ...request, timeout }, call.ended)
-      const already = await wait(0).catch(asRefusal)
-      if (!(already instanceof Refusal)) return { registered: false, already }
-      if (already.code !== 'wait_timeout') throw already
+export async function registerWait(project: Project, request: WaitRequest, client: McpClient) {
+  const wait = (timeout?: number) => waitFor(project, { ...request, timeout }, client.ended)
+  const already = await wait(0).catch(asRefusal)
+  if (!(already instanceof Refusal)) return { registered: false, already }
+  if (already.code !== 'wait_timeout') throw already
 
-      const command = commandFor(request)
-      if (!channel) return { registered: false, channel, command, explanation: NO_CHANNEL }
-      const meta = { wait: `wait-${++registered}`, ...(request.task && { task: request.task }) }
-      void wait().then(
-        (outcome) => wake(call, 'wait_done', `${command}: ${JSON.stringify(outcome)}`, meta),
-        (error) => wake(call, 'wait_failed', `${command}: ${asRefusal(error).message}`, meta),
-      )
-      return { registered: true, wait: meta.wait, channel, waits_for: call.values }
-    },
-  }
-}
+  const { task } = request
+  const given = FLAGS.filter((flag) => request[flag]?.length)
+  const flags = given.flatMap((flag) => [`--${flag}`, String(request[flag])])
+  const command = shellCommand(['concorde', 'task', 'wait', ...(task ? [task] : []), ...flags])
+  const channel = hasChannel(client)
+  if (!channel) return { registered: false, channel, command, explanation: NO_CHANNEL }
 
-function commandFor(request: WaitRequest): string {
-  const flags = FLAGS.flatMap((flag) => {
-    const value = String(request[flag] ?? '')
-    return value ? [`--${flag}`, value] : []
-  })
-  return shellCommand([
-    'concorde',
-    'task',
-    'wait',
-    ...(request.task ? [request.task] : []),
-    ...flags,
-  ])
+  const meta = { wait: `wait-${++registeredWaits}`, ...(task && { task }) }
+  void wait().then(
+    (outcome) => wakeSession(client, 'wait_done', `${command}: ${JSON.stringify(outcome)}`, meta),
+    (error) => wakeSession(client, 'wait_failed', `${command}: ${asRefusal(error).message}`, meta),
+  )
+  const waits_for = { task, ...Object.fromEntries(given.map((flag) => [flag, request[flag]])) }
+  return { registered: true, wait: meta.wait, channel, waits_for }
 }

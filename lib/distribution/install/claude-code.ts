@@ -1,6 +1,6 @@
 /** What gives Claude Code, opened in the project, the main agent's tools. The user's own settings stay. */
 import { isDeepStrictEqual } from 'node:util'
-import type { Hook } from '#schemas/receipt'
+import type { Hook, Part } from '#schemas/receipt'
 import { emptyTowards, withoutValue, withValue } from '../../base/json/edit.ts'
 import { type Field, isObject, type JsonFile, parseJson, prettyJson } from '../../base/json/json.ts'
 import { LAUNCHER } from '../../base/project/file-names.ts'
@@ -15,7 +15,17 @@ export const MAIN_HOOK: Hook = {
   command: `"$CLAUDE_PROJECT_DIR"/${LAUNCHER} task main-hook`,
 }
 
-export const SERVER_ENTRY: Amendment = {
+/** The project MCP server is registered when it has tools for one of these. */
+const PARTS_WITH_TOOLS: Part[] = ['coordination', 'issues', 'workflow']
+
+export function listClaudeSettings(parts: Part[]): Amendment[] {
+  return [
+    ...(parts.some((part) => PARTS_WITH_TOOLS.includes(part)) ? [SERVER_ENTRY] : []),
+    ...(parts.includes('coordination') ? [HOOK_ENTRY] : []),
+  ]
+}
+
+const SERVER_ENTRY: Amendment = {
   path: '.mcp.json',
   encoding: 'utf8',
   add(text, path) {
@@ -33,7 +43,7 @@ export const SERVER_ENTRY: Amendment = {
   },
 }
 
-export const HOOK_ENTRY: Amendment = {
+const HOOK_ENTRY: Amendment = {
   path: '.claude/settings.json',
   encoding: 'utf8',
   add(text, path) {

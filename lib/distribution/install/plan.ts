@@ -8,7 +8,7 @@ import { type Part, RECEIPT } from '../../base/parts.ts'
 import { FRAMEWORK, LAUNCHER } from '../../base/project/file-names.ts'
 import { type Amendment, readAmendable, throughLinks } from './amendment.ts'
 import type { Changes } from './changes.ts'
-import { HOOK_ENTRY, MAIN_HOOK, SERVER_ENTRY } from './claude-code.ts'
+import { listClaudeSettings, MAIN_HOOK } from './claude-code.ts'
 import { copyFramework, copyProtocol, filesBelow } from './copies.ts'
 import { claudeMdBlock, skillText } from './guidance.ts'
 import { DEFECT_RULE, ignoreRules, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
@@ -110,7 +110,7 @@ async function amendmentsFor(changes: Changes, wanted: Wanted): Promise<Amendmen
   ]
   const forAgents = [
     ...(skillText(parts, mode) ? [claudeMdBlock(root, parts)] : []),
-    ...(parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []),
+    ...listClaudeSettings(parts),
   ]
   const created = [...forAgents, ...toolIgnores(root, []).filter(({ path }) => /json/.test(path))]
     .map(({ path }) => throughLinks(root, path))

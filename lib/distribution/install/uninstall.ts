@@ -10,7 +10,7 @@ import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
 import { readAmendable, throughLinks } from './amendment.ts'
 import type { Changes } from './changes.ts'
-import { HOOK_ENTRY, SERVER_ENTRY } from './claude-code.ts'
+import { listClaudeSettings } from './claude-code.ts'
 import { claudeMdBlock } from './guidance.ts'
 import { openTasks } from './idle.ts'
 import { ignoreRules, RECORD_RULES } from './ignore-rules.ts'
@@ -33,7 +33,7 @@ export function planUninstallation(changes: Changes, installed: Installed): Unin
   const { root } = changes.project
   const skill = throughLinks(root, places.SKILL)
   const tools = toolIgnores(root, ignoredPaths(root, skill, []))
-  const settings = parts.includes('coordination') ? [SERVER_ENTRY, HOOK_ENTRY] : []
+  const settings = listClaudeSettings(parts)
   const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), skill, ...OWN].filter((path) =>
     changes.has(path),
   )

@@ -1,51 +1,68 @@
-import type { Envelope } from '#schemas/envelope'
-import type { Grant } from '#schemas/grant'
-import type { Impact } from '#schemas/impact'
 import { toErrorRecord } from '../../base/errors/error-record.ts'
-import type { CommandName } from '../../cli/call.ts'
 import type { Service } from '../../cli/mcp/serve.ts'
-import type { Tool } from '../../cli/mcp/tool.ts'
+import { defineTool } from '../../cli/mcp/tool.ts'
 
+/** Only a refusal is an error. Invalid Specs and a denied path are answers to what the client asked. */
 export const SPEC_SERVICE: Service = {
   name: 'concorde-spec',
   instructions:
     "These tools answer from the project's Specs as they are saved now, and change nothing. " +
-    'Their current folder is the project root, so write every path from there.',
+    'Write every path relative to the project root.',
   tools: {
-    modules: query('modules', {}),
-    module: query('module show', { id: 'id' }),
-    context: query('context', { id: 'id' }),
-    impact: { ...query('impact', { paths: 'paths' }, impactAnswer), required: ['paths'] },
-    boundary: query('grant', { modules: 'modules', task_type: 'type' }, boundaryAnswer),
-    validate: query('spec-validation', { target: 'target' }, (envelope) => envelope),
-    why: query('why', { path: 'path', modules: 'modules', task_type: 'type' }),
+    modules: defineTool('modules', {
+      readOnly: true,
+      answer: async ({ invoke }) => (await invoke()).result,
+      lists: ({ modules }) => [modules],
+    }),
+    module: defineTool('module show', {
+      readOnly: true,
+      flags: ['id'],
+      answer: async ({ invoke }) => (await invoke()).result,
+      lists: (module) => [
+        module.documents,
+        module.realizations,
+        module.promises,
+        module.terms,
+        module.contains,
+        module.uses,
+        module.used_by,
+      ],
+    }),
+    context: defineTool('context', {
+      readOnly: true,
+      flags: ['id'],
+      answer: async ({ invoke }) => (await invoke()).result,
+      lists: ({ sources, terms }) => [sources, terms],
+    }),
+    impact: defineTool('impact', {
+      readOnly: true,
+      flags: ['paths'],
+      required: ['paths'],
+      async answer({ invoke }) {
+        const { paths, modules } = (await invoke()).result
+        return { paths: paths.map((each) => ({ path: each.path, modules: each.modules })), modules }
+      },
+      lists: ({ modules, paths }) => [modules, paths],
+    }),
+    boundary: defineTool('grant', {
+      readOnly: true,
+      flags: ['modules', 'task_type=type'],
+      async answer({ invoke }) {
+        const { context_identity, entries } = (await invoke()).result
+        return { context_identity, entries }
+      },
+      lists: ({ entries }) => [entries],
+    }),
+    validate: defineTool('spec-validation', {
+      readOnly: true,
+      flags: ['target'],
+      lists: ({ findings }) => [findings],
+    }),
+    why: defineTool('why', {
+      readOnly: true,
+      flags: ['path', 'modules', 'task_type=type'],
+      answer: async ({ invoke }) => (await invoke()).result,
+    }),
   },
-  failure: (refusal) => ({ error: toErrorRecord(refusal) }),
-}
-
-/** Only a refusal is a failure. Invalid Specs and a denied path are what the caller asked about. */
-function query(
-  command: CommandName,
-  parameters: Tool['arguments'],
-  pick = ({ result }: Envelope): unknown => result,
-): Tool {
-  return {
-    command,
-    arguments: parameters,
-    readOnly: true,
-    async answer({ invoke }) {
-      const envelope = (await invoke()) as Envelope
-      return pick(envelope)
-    },
-  }
-}
-
-function impactAnswer({ result }: { result: unknown }) {
-  const { paths, modules } = result as Impact
-  return { paths: paths.map((each) => ({ path: each.path, modules: each.modules })), modules }
-}
-
-function boundaryAnswer({ result }: { result: unknown }) {
-  const { context_identity, entries } = result as Grant
-  return { context_identity, entries }
+  describeRefusal: (refusal) => ({ error: toErrorRecord(refusal) }),
 }
