@@ -13,7 +13,7 @@ import { describeChecks, runChecks } from '../lib/method/steps/checks.ts'
 import { roundFolder } from '../lib/method/steps/record-round.ts'
 import { createWorker, requireOk } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/implement-claim.json'
-import asGoal from '../share/prompts/method/checks-as-goal.md'
+import checksAsGoalPrompt from '../share/prompts/method/checks-as-goal.md'
 import brief from '../share/prompts/method/implement.md'
 
 export default operation({
@@ -40,12 +40,13 @@ export default operation({
     })
     let message = worker.buildBrief(brief, {
       goal,
-      checks: `${await describeChecks(run)}\n\n${asGoal}`,
+      checks: `${await describeChecks(run)}\n\n${checksAsGoalPrompt}`,
     })
 
     let report: CheckRun | undefined
     while (true) {
       const round = await worker.send(message)
+      // Set before `requireOk`, so that a failed run still lists what the worker changed.
       run.output = buildImplementOutput(goal, worker.rounds, report)
       requireOk(round)
 
@@ -59,7 +60,8 @@ export default operation({
       }
       run.evidence.push(evidence('rounds', `${round.round}`))
       if (report.passed) return summarizeImplement(output)
-      throw (toRepair.length > 0 ? checksStillFail : checksFailedBeforeTask)(report, round.round)
+      if (toRepair.length > 0) throw checksStillFail(report, round.round)
+      throw checksFailedBeforeTask(report, round.round)
     }
   },
 })

@@ -16,8 +16,8 @@ import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { allFolders } from '../view/scan.ts'
 import type { ViewPlan } from '../view/view.ts'
 
-const MOST_COMMITS = 100
-const MOST_FILES_LISTED = 40
+const MAX_COMMITS = 100
+const MAX_FILES_LISTED = 40
 const LONGEST_MESSAGE = 2000
 
 const MESSAGE_HIDDEN =
@@ -79,14 +79,14 @@ async function createDiffSince(root: string, base: string, readable: Readable): 
 }
 
 async function readLog(root: string, readable: Readable): Promise<string> {
-  const commits = await readRecentLog(root, MOST_COMMITS)
+  const commits = await readRecentLog(root, MAX_COMMITS)
   const paths = await readable(commits.flatMap(({ files }) => files.map(({ path }) => path)))
   const texts = commits.flatMap(({ shortId, date, message, files }) => {
     const shown = files.filter(({ path }) => paths.has(path))
     if (shown.length === 0) return []
     const text =
       shown.length < files.length ? MESSAGE_HIDDEN : message.trim().slice(0, LONGEST_MESSAGE)
-    const lines = shown.slice(0, MOST_FILES_LISTED).map(({ status, path }) => `${status}\t${path}`)
+    const lines = shown.slice(0, MAX_FILES_LISTED).map(({ status, path }) => `${status}\t${path}`)
     if (shown.length > lines.length) lines.push(`and ${shown.length - lines.length} more files`)
     return `commit ${shortId} ${date}\n\n${text.replace(/^(?=.)/gm, '    ')}\n\n${lines.join('\n')}\n`
   })

@@ -75,7 +75,7 @@ function contextText(grant: Grant, inputs: RunResult[], conventions: string): st
 function codeAccessText({ entries }: Grant): string {
   const named = entries.filter(({ level }) => level === 'names').length
   if (named === 0) return 'You may read all of the code that is there.'
-  return `You know the code by name only: its ${count(named, 'file')} can be listed, but appear empty. Draw no conclusion from that.`
+  return `You know the code by name only: you can list its ${count(named, 'file')}, but every file appears empty. Draw no conclusion from that.`
 }
 
 function termLine({ id, title, definition, retired }: Concept): string {

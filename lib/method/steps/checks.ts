@@ -14,7 +14,7 @@ import { findTaskBase } from './task-base.ts'
 /** In characters: what a worker is shown of one log, and of all logs together. */
 const LONGEST_EXCERPT = 12_000
 const ALL_EXCERPTS = 36_000
-const MOST_EXCERPTS = 12
+const MAX_EXCERPTS = 12
 
 /** Lists the checks for a brief. A broken checks file fails here, before any model is paid. */
 export async function describeChecks(run: Run): Promise<string> {
@@ -71,12 +71,12 @@ async function withTaskBase<Output>(
 /** Includes excerpts of the logs, because the worker cannot read them itself. */
 export function describeFailedChecks(checks: CheckResult[]): string {
   const failed = checks.filter(({ status }) => status !== 'passed')
-  const limit = Math.min(LONGEST_EXCERPT, ALL_EXCERPTS / Math.min(failed.length, MOST_EXCERPTS))
+  const limit = Math.min(LONGEST_EXCERPT, ALL_EXCERPTS / Math.min(failed.length, MAX_EXCERPTS))
   const sections = failed.map((result, index) => {
     const { check_id, status, exit_code, log } = result
     const exitText =
       status === 'timeout' ? 'It ran out of time.' : `It exited with status ${exit_code}.`
-    const excerpt = index < MOST_EXCERPTS ? ` Its log:\n\n${fenced(readExcerpt(log, limit))}` : ''
+    const excerpt = index < MAX_EXCERPTS ? ` Its log:\n\n${fenced(readExcerpt(log, limit))}` : ''
     return `## ${check_id}\n\n${exitText}${describeBaseResult(result)}${excerpt}`
   })
   return sections.join('\n\n')

@@ -176,7 +176,7 @@ export class Worker {
       )
       round = await this.#runRound(
         fillTemplate(outsideGrantPrompt, { paths: firstBullets(paths) }),
-        true,
+        { keepsWork: true },
       )
     }
     return round
@@ -194,7 +194,7 @@ export class Worker {
     )
   }
 
-  async #runRound(message: string, keepsWork = false): Promise<WorkerRound> {
+  async #runRound(message: string, { keepsWork = false } = {}): Promise<WorkerRound> {
     const run = this.#run
     run.step(`round ${this.rounds.length + 1} of ${this.#name}`)
     if (run.dryRunWorkers) {
