@@ -1,5 +1,5 @@
 import { deliverTask } from '../lib/coordination/delivering/deliver.ts'
-import { checkWords } from '../lib/coordination/merge/check-list.ts'
+import { parseCheckCommand } from '../lib/coordination/merge/check-list.ts'
 import { taskCommand } from '../lib/coordination/tasks/command.ts'
 
 export default taskCommand({
@@ -21,6 +21,6 @@ export default taskCommand({
   result: 'task-delivered',
 
   run: async ({ task, check, wait }, context) => ({
-    output: await deliverTask(context, { task, checks: check.map(checkWords), wait }),
+    output: await deliverTask(context, { task, checks: check.map(parseCheckCommand), wait }),
   }),
 })

@@ -2,7 +2,7 @@ import { usageError } from '../lib/base/errors/refusal.ts'
 import { errorMessages } from '../lib/cli/errors.ts'
 import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
 import { startMerge } from '../lib/coordination/mcp/merge.ts'
-import { checkWords, mergeChecks } from '../lib/coordination/merge/check-list.ts'
+import { listMergeChecks, parseCheckCommand } from '../lib/coordination/merge/check-list.ts'
 import { dryRunMerge } from '../lib/coordination/merge/dry-run.ts'
 import { mergeTask } from '../lib/coordination/merge/merge.ts'
 import { abortMerge, resumeMerge } from '../lib/coordination/merge/recovery.ts'
@@ -36,9 +36,9 @@ export default taskCommand({
         `To merge with other checks, first run: concorde task merge ${task} --abort`,
       )
     }
-    const givenChecks = check.map(checkWords)
+    const givenChecks = check.map(parseCheckCommand)
     // Chosen late, because an update that holds the merge lock may add a required check.
-    const chooseChecks = () => mergeChecks(project.root, givenChecks)
+    const chooseChecks = () => listMergeChecks(project.root, givenChecks)
     requirePrimary(project)
     if (dryRun) {
       const output = await dryRunMerge(project, task, chooseChecks())

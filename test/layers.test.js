@@ -70,6 +70,17 @@ t.test(
   },
 )
 
+t.test('only the process module and the pi extension import node:child_process', async (t) => {
+  const importers = [...sourcesIn('lib'), ...sourcesIn('bin')].filter((file) =>
+    /['"](?:node:)?child_process['"]/.test(readFileSync(join(CHECKOUT, file), 'utf8')),
+  )
+  t.strictSame(importers.sort(), [
+    'lib/base/process/spawn.ts',
+    // It runs inside pi, in the sandbox, where Concorde's libraries are not mounted.
+    'lib/harness/backends/pi/extension/confined.ts',
+  ])
+})
+
 t.test('a test borrows fixtures only from its own part and from test/support/', async (t) => {
   const borrowed = sourcesIn('test', '.js').flatMap((file) => {
     const allowed = [`test/${file.split('/')[1]}/`, 'test/support/']

@@ -108,11 +108,13 @@ t.test('no process of a check outlives it, nor its time limit', async (t) => {
     [true, true],
   )
 
-  const { passChecks } = await importTypeScript('lib/coordination/merge/checks.ts')
+  const { requireChecksPass } = await importTypeScript('lib/coordination/merge/checks.ts')
   const { Trace } = await importTypeScript('lib/kernel/records/trace.ts')
   const attempt = Trace.start(`${project.tmp}/attempt`, { id: 'slow', kind: 'merge' })
   const site = { attempt, cwd: project.tmp, signal: new AbortController().signal, limitSeconds: 1 }
-  const { fields } = await passChecks([['sleep', '600']], site, '').catch((refusal) => refusal)
+  const { fields } = await requireChecksPass([['sleep', '600']], site, '').catch(
+    (refusal) => refusal,
+  )
   t.same(codesOf(fields), ['check_failed', 'check_timed_out'])
   t.has(attempt.data.checks, [{ exit_code: -1 }])
 })

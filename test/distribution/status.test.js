@@ -159,8 +159,9 @@ t.test('what is damaged hides nothing else, and no file changes', async (t) => {
   const { problems, tasks } = statusOf(project)
   t.match(problems[0], '.concorde/install.json')
   t.equal(tasks.length, 2)
-  // `task list` keeps a cache in the Git folder.
-  const others = (files) => files.filter((line) => !/install\.json|concorde-index-/.test(line))
+  // `task list` lets Git refresh the index of a task that is not yet begun.
+  const others = (files) =>
+    files.filter((line) => !/install\.json|\.git\/worktrees\/\w+\/index\b/.test(line))
   t.strictSame(others(filesIn(project)), others(before))
 })
 

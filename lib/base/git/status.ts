@@ -1,5 +1,5 @@
 /** What is uncommitted in a worktree, whatever the user has set `git status` to show. */
-import { gitLines, gitList, literalPathspec, type Repo } from './call.ts'
+import { gitLines, gitList, literalPathspec } from './call.ts'
 
 export interface StatusEntry {
   path: string
@@ -13,13 +13,16 @@ export interface StatusQuery {
   except?: string
   withIgnored?: boolean
   withoutSubmodules?: boolean
+  /** Lets Git save its index if it can, as a plain `git status` does. That locks the index for a moment. */
+  refreshIndex?: boolean
 }
 
 const STATUS = ['status', '--no-renames', '--untracked-files=all']
 
 /** The staged, changed and untracked files. */
-export async function readStatus(repo: Repo, query: StatusQuery = {}): Promise<StatusEntry[]> {
-  const { paths, except, withIgnored, withoutSubmodules } = query
+export async function readStatus(root: string, query: StatusQuery = {}): Promise<StatusEntry[]> {
+  const { paths, except, withIgnored, withoutSubmodules, refreshIndex } = query
+  const repo = { root, env: refreshIndex ? { GIT_OPTIONAL_LOCKS: '1' } : undefined }
   if (paths?.length === 0) return []
   const lines = await gitList(repo, [
     ...[...STATUS, '--porcelain', '-z', ...(withIgnored ? ['--ignored'] : [])],

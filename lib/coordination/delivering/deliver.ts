@@ -9,7 +9,7 @@ import { deliver } from '../../kernel/delivery/deliver.ts'
 import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { findAttemptFolder, recordAttempt } from '../merge/attempts.ts'
-import { checksFolder, passChecks } from '../merge/checks.ts'
+import { checksFolder, requireChecksPass } from '../merge/checks.ts'
 import { requireUnendedTask, type Task } from '../tasks/record.ts'
 import { readCurrentState } from '../tasks/state.ts'
 
@@ -44,7 +44,7 @@ export async function deliverTask(
       trace: attempt,
       async validate(change) {
         const remedy = 'Nothing was committed. Fix what the check reports, then deliver again.'
-        checks = await passChecks(request.checks, { attempt, cwd: root, signal }, remedy)
+        checks = await requireChecksPass(request.checks, { attempt, cwd: root, signal }, remedy)
         return change
       },
     })

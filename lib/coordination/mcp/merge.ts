@@ -10,7 +10,7 @@ import type { McpClient } from '../../cli/context.ts'
 import { requirePrimary } from '../../kernel/primary/lock.ts'
 import { type LockedTask, withClosingLocks } from '../closing/locks.ts'
 import { inspectMerge } from '../merge/blockers.ts'
-import { checkWords } from '../merge/check-list.ts'
+import { parseCheckCommand } from '../merge/check-list.ts'
 import { hasChannel, NO_CHANNEL, wakeSession } from './channel.ts'
 
 interface MergeRequest {
@@ -25,7 +25,7 @@ export async function startMerge(project: Project, request: MergeRequest, client
   if ([resume, abort, check.length > 0].filter(Boolean).length > 1) {
     throw usageError('"checks", "resume" and "abort" cannot be combined', 'Give only one of them.')
   }
-  for (const line of check) checkWords(line)
+  for (const line of check) parseCheckCommand(line)
   requirePrimary(project)
   const isRecovery = resume || abort
   const channel = hasChannel(client)

@@ -12,14 +12,14 @@ const VALIDATION = ['concorde', 'spec-validation']
 const SHELL_OPERATOR = /^(?:&&?|\|\|?|[12]?>>?|<|2>&1)$/
 
 /** The checks of a merge: those that were given, else the validation of the Specs. */
-export function mergeChecks(root: string, given: string[][]): string[][] {
+export function listMergeChecks(root: string, given: string[][]): string[][] {
   const isDue = given.length === 0 || existsSync(join(root, UPDATE_MARK))
   const isLast = given.at(-1)?.join(' ') === VALIDATION.join(' ')
   return isDue && !isLast && hasPart(root, 'spec') ? [...given, VALIDATION] : given
 }
 
 /** The program and the arguments that one `--check` names. */
-export function checkWords(line: string): string[] {
+export function parseCheckCommand(line: string): string[] {
   const argv = wordsOf(line)
   const operator = [...new Set(argv)].find(
     (word) => SHELL_OPERATOR.test(word) && line.includes(` ${word} `),

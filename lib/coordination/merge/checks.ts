@@ -22,7 +22,7 @@ export interface CheckSite {
 }
 
 /** Runs the checks in order. The first that does not pass refuses, with `remedy`. */
-export async function passChecks(commands: string[][], site: CheckSite, remedy: string) {
+export async function requireChecksPass(commands: string[][], site: CheckSite, remedy: string) {
   const checks: CommandCheck[] = []
   for (const argv of commands) {
     if (site.signal.aborted) break

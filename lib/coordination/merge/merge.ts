@@ -19,7 +19,7 @@ import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { listUncommittedPaths } from '../tasks/uncommitted.ts'
 import { recordAttempt } from './attempts.ts'
 import { inspectMerge } from './blockers.ts'
-import { passChecks } from './checks.ts'
+import { requireChecksPass } from './checks.ts'
 import {
   closeMergedTask,
   collectFollowUpWarnings,
@@ -99,12 +99,12 @@ async function runMergeChecks(
     record,
     `fix the failure (git merge ${merging.branch} gives you the code that was checked), then run: ${deliveryCommand(root)}`,
   )
-  const checks = await passChecks(merging.checks, { attempt, cwd: root, signal }, remedy)
+  const checks = await requireChecksPass(merging.checks, { attempt, cwd: root, signal }, remedy)
   // The checks only count if nobody, including a check, changed the checkout while they ran.
   const [{ commit = merging.before }, changed] = await Promise.all([
     readMergeProgress(root, record.id, merging),
     // Git does not update submodules in a merge, so an outdated one is expected here.
-    listUncommittedPaths(root, 'ignored'),
+    listUncommittedPaths(root, { withoutSubmodules: true }),
   ])
   if (commit === merging.after && changed.length === 0) return checks
   throw new Refusal({

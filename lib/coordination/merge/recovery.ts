@@ -21,7 +21,7 @@ export async function resumeMerge(locked: LockedTask, signal: AbortSignal): Prom
   const { commit = merging.before, inProgress } = await readMergeProgress(root, id, merging)
   if (inProgress === 'foreign') throw foreignMerge('not_resumable')
   if (commit === merging.after) {
-    const changed = await listUncommittedPaths(root, 'ignored')
+    const changed = await listUncommittedPaths(root, { withoutSubmodules: true })
     if (changed.length > 0) throw uncommittedInPrimary(changed)
     return commitCheckAndClose(locked, { ...merging, pid: process.pid }, signal)
   }

@@ -9,13 +9,9 @@ import type { Project } from '../../base/project/project.ts'
 import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
 import { listRunFolders } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
-import { prepareSpareIndex } from './spare-index.ts'
 import { listUncommittedPaths } from './uncommitted.ts'
 
-/**
- * `task list` passes `heads`, which it reads once for all tasks. That also turns on the spare
- * index.
- */
+/** `task list` passes `heads`, which it reads once for all tasks. */
 export async function readCurrentState(
   project: Project,
   task: Task,
@@ -23,16 +19,16 @@ export async function readCurrentState(
 ): Promise<TaskState> {
   const { id, state, branch, base_commit, worktree } = task.record
   if (state !== 'open') return state
-  const hasChanges = async () => {
-    const env = heads && prepareSpareIndex(worktree)
-    return (await listUncommittedPaths(worktree, 'included', env)).length > 0
-  }
+  const hasChanges = async (refreshIndex = false) =>
+    (await listUncommittedPaths(worktree, { refreshIndex })).length > 0
   const head = (heads ?? (await readBranchHeads(project, [task]))).get(branch)
   if (head && head.commit !== base_commit) {
     return isDeliveryCommit(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
   }
   const hasRuns = listRunFolders(task.workspace).length > 0
-  return hasRuns || (await hasChanges()) ? 'active' : 'open'
+  // Until a new worktree's index is saved once more, Git rereads all its files for every status.
+  // Only a list of many tasks is worth the lock, and only where no run or commit is under way.
+  return hasRuns || (await hasChanges(heads !== undefined)) ? 'active' : 'open'
 }
 
 /** The record with its current state in place of the stored one. */

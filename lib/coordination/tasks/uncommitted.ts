@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { readStatus } from '../../base/git/status.ts'
+import { readStatus, type StatusQuery } from '../../base/git/status.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { listed } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
@@ -17,18 +17,14 @@ export function isWorktree(folder: string): boolean {
 /** Lists the staged, changed and untracked paths. A missing worktree has none. */
 export async function listUncommittedPaths(
   worktree: string,
-  submodules: 'included' | 'ignored' = 'included',
-  env?: Record<string, string>,
+  options: Pick<StatusQuery, 'withoutSubmodules' | 'refreshIndex'> = {},
 ): Promise<string[]> {
   if (!isWorktree(worktree)) return []
-  const entries = await readStatus(
-    { root: worktree, env },
-    {
-      // Concorde wrote the binding file, so skip it even if .gitignore does not.
-      except: BINDING,
-      withoutSubmodules: submodules === 'ignored',
-    },
-  )
+  const entries = await readStatus(worktree, {
+    // Concorde wrote the binding file, so skip it even if .gitignore does not.
+    except: BINDING,
+    ...options,
+  })
   return entries
     .filter(({ path, isUntracked }) => !(isUntracked && isPlaceholder(worktree, path)))
     .map(({ path }) => path)

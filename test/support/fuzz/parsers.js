@@ -166,7 +166,7 @@ export const PARSERS = {
   "a merge's --check": of(
     'coordination/merge/check-list',
     `sh -c 'a && b' "c \\" d" $'e\\n' f\\ g`,
-    (lib, text) => lib.checkWords(text),
+    (lib, text) => lib.parseCheckCommand(text),
   ),
   'a line to complete': of(
     'distribution/completion/line',
