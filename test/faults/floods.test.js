@@ -30,7 +30,7 @@ t.test('too many new files are not applied', async (t) => {
 t.test("a merge's check that prints too much is stopped", async (t) => {
   deliveredTask(project, 'job')
   const { json } = project.concorde(
-    merging('job', ...checking('truncate -s 1G /dev/stdout; sleep 60')),
+    merging('job', ...checking('head -c 300M /dev/zero | tr "\\0" x; sleep 60')),
   )
   t.match(json.error.causes, [{ code: 'check_failed', detail: 'printing over 256 MiB' }])
 })

@@ -2,7 +2,7 @@
  * `--dry-run`: runs the steps up to the first workers, and describes those in place of launching
  * them.
  */
-import type { Rehearsal as DryRunReply } from '#schemas/run-reply'
+import type { DryRunReply } from '#schemas/run-reply'
 import { Scratch } from '../../base/files/scratch.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { type Steps, startRun } from './execute.ts'

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Binding } from '#schemas/binding'
-import type { Rehearsal as DryRunReply } from '#schemas/run-reply'
+import type { DryRunReply } from '#schemas/run-reply'
 import type { RunResult } from '#schemas/run-result'
 import type { Evidence, Reporter } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
