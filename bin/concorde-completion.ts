@@ -1,6 +1,11 @@
 import { command } from '../lib/cli/command.ts'
 import { complete } from '../lib/distribution/completion/complete.ts'
-import { offerText, SCRIPTS, SHELLS, scriptFor } from '../lib/distribution/completion/shells.ts'
+import {
+  formatOffer,
+  readShellScript,
+  SCRIPTS,
+  SHELLS,
+} from '../lib/distribution/completion/shells.ts'
 
 export default command({
   name: 'completion',
@@ -17,7 +22,7 @@ export default command({
     line: {
       type: 'string',
       value: 'TEXT',
-      help: 'Print what may complete this command line instead. The script asks this.',
+      help: 'Print the completions for this command line, not the script. The script uses this flag.',
     },
   },
   result: 'completion',
@@ -25,10 +30,10 @@ export default command({
 
   async run({ shell, line }, { folder }) {
     if (line === undefined) {
-      const script = scriptFor(shell)
+      const script = readShellScript(shell)
       return { output: { script }, text: script }
     }
     const offer = await complete(line, folder)
-    return { output: offer, text: offerText(shell, offer) }
+    return { output: offer, text: formatOffer(shell, offer) }
   },
 })

@@ -19,13 +19,13 @@ import {
 export default command({
   name: 'help',
   part: 'distribution',
-  summary: 'Show the manual page of a command, a family or a guide',
+  summary: 'Show the manual page of a command or a topic',
   parameters: {
     topic: {
       type: 'list',
       position: 'argument',
       completes: 'pages',
-      help: 'The words of a command, or the name of a guide; concorde(1) by default.',
+      help: 'The name of a command or a guide; concorde(1) by default.',
     },
     list: { type: 'switch', help: 'List the guides, and the pages of the installed commands.' },
     markdown: { type: 'switch', help: 'Print the Markdown, also on a terminal.' },
@@ -34,7 +34,7 @@ export default command({
   assets: [MARKDOWN, ROFF],
 
   async run(input, { folder }) {
-    // A page's links name files, such as `concorde-task-merge.md`, and lead here as they are.
+    // A link in a page, such as `concorde-task-merge.md`, is accepted as a topic too.
     const typed = input.topic.join(' ').replace(/^concorde[ -]|\.md$/g, '') || 'concorde'
     if (input.list) {
       if (input.topic.length === 0) return listPages(findProject(folder)?.root)
@@ -49,14 +49,14 @@ export default command({
       [...pages].filter(([topic, name]) => topic === wanted || name === executableName(wanted)),
     )
     if (!found && members.length > 0) {
-      const own = members.map(({ name }) => summaryOf(name, executableName(name)))
+      const own = members.map(({ name }) => summarizePage(name, executableName(name)))
       return { output: { pages: own }, text: formatFamilyOverview(typed, members) }
     }
     if (!found) throw unknownPage(typed, [...pages.keys()])
 
     const page = readPage(...found)
-    const isForEyes = process.stdout.isTTY && !input.markdown && !('jq' in input && input.jq)
-    const man = isForEyes && (await findManCommand(page))
+    const isForTerminal = process.stdout.isTTY && !input.markdown && !('jq' in input && input.jq)
+    const man = isForTerminal && (await findManCommand(page))
     if (!man) return { output: page, text: page.markdown }
     return { exitCode: await runExternal(man[0], [man[1]]) }
   },
@@ -66,7 +66,7 @@ function listPages(root: string | undefined): Reply {
   const absent = commandTable().commands.filter((entry) => !isAvailable(entry, root))
   const pages = [...pagesByTopic()]
     .filter(([topic]) => !absent.some(({ name }) => name === topic))
-    .map(([topic, name]) => summaryOf(topic, name))
+    .map(([topic, name]) => summarizePage(topic, name))
     .sort((left, right) => right.section - left.section)
   return {
     output: { pages },
@@ -74,7 +74,7 @@ function listPages(root: string | undefined): Reply {
   }
 }
 
-function summaryOf(topic: string, name: string) {
+function summarizePage(topic: string, name: string) {
   const { markdown: _, ...summary } = readPage(topic, name)
   return summary
 }

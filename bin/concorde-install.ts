@@ -3,19 +3,19 @@ import { PARTS } from '../lib/base/parts.ts'
 import { requireProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import { GUIDANCE } from '../lib/cli/guidance.ts'
-import { Changes } from '../lib/distribution/install/changes.ts'
-import { hasFilesOf, notCarried } from '../lib/distribution/install/copies.ts'
-import { commitToMake } from '../lib/distribution/install/hint.ts'
+import { PlannedChanges } from '../lib/distribution/install/changes.ts'
+import { hasFilesOf, partNotAvailable } from '../lib/distribution/install/copies.ts'
 import { install } from '../lib/distribution/install/install.ts'
-import { partsToInstall } from '../lib/distribution/install/parts.ts'
+import { resolveParts } from '../lib/distribution/install/parts.ts'
 import { LAUNCHER_SOURCE } from '../lib/distribution/install/plan.ts'
 import { readInstalled } from '../lib/distribution/install/receipt.ts'
 import {
-  commandOf,
-  isProjectsOwn,
-  rememberedSource,
+  findInstallSource,
+  isRunningFromProject,
+  loadCommandFrom,
   requireCommittedCheckout,
 } from '../lib/distribution/install/source.ts'
+import { suggestCommit } from '../lib/distribution/install/suggest-commit.ts'
 
 export default command({
   name: 'install',
@@ -26,9 +26,12 @@ export default command({
     parts: {
       type: 'ids',
       value: 'PART',
-      help: `Only these parts, with those they need: ${PARTS.slice(1).join(', ')}.`,
+      help: `Install only these parts, and the parts that they need: ${PARTS.slice(1).join(', ')}.`,
     },
-    develop: { type: 'switch', help: 'Run this checkout there, and report its defects.' },
+    develop: {
+      type: 'switch',
+      help: 'Install from this Concorde checkout, and have agents report defects in Concorde.',
+    },
     'without-d2': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
     'without-pi-runtime': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
   },
@@ -41,20 +44,20 @@ export default command({
     }
     const project = requireProject(dir ?? folder)
     const installed = readInstalled(project)
-    const parts = named.length > 0 ? partsToInstall(named, installed?.parts) : PARTS
-    const isOwn = isProjectsOwn(project)
+    const parts = named.length > 0 ? resolveParts(named, installed?.parts) : PARTS
+    const isOwn = isRunningFromProject(project)
     const mode = develop || (isOwn && installed?.mode === 'develop') ? 'develop' : 'normal'
 
     const absent = parts.find((part) => !hasFilesOf(part))
     if (absent) {
-      const source = isOwn ? rememberedSource(project) : undefined
-      if (!source) throw notCarried(absent)
+      const source = isOwn ? findInstallSource(project) : undefined
+      if (!source) throw partNotAvailable(absent)
       const given = { root: project.root, parts, develop: mode === 'develop' }
-      return commandOf(source, 'install').invoke(given)
+      return loadCommandFrom(source, 'install').invoke(given)
     }
     if (develop) await requireCommittedCheckout()
-    const changes = new Changes(project)
+    const changes = new PlannedChanges(project)
     const output = await install(changes, { parts, mode, installed })
-    return { output, message: await commitToMake(changes, 'Install Concorde') }
+    return { output, message: await suggestCommit(changes, 'Install Concorde') }
   },
 })

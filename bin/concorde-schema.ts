@@ -9,11 +9,11 @@ import { loadCommand, missingPart } from '../lib/cli/load.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { columns } from '../lib/cli/usage.ts'
 import {
-  outputSchema,
+  buildOutputSchema,
+  inlineReferences,
+  listSchemaNames,
   readSchema,
   SCHEMAS,
-  schemaNames,
-  selfContained,
 } from '../lib/distribution/reference/schemas.ts'
 
 export default command({
@@ -25,11 +25,11 @@ export default command({
       type: 'list',
       position: 'argument',
       completes: 'schemas',
-      help: 'A schema, a file that has one, or the words of a command. Without it, list the schemas.',
+      help: 'The name of a schema, a file or a command. Without it, list the schemas.',
     },
     output: {
       type: 'switch',
-      help: 'Take NAME for a command, and describe all it prints: the envelope and refusals too.',
+      help: 'Describe everything that the command NAME can print, including its envelope and errors.',
     },
     format: { ...FORMAT_PARAMETER, help: 'How to print the list.' },
   },
@@ -38,15 +38,15 @@ export default command({
 
   async run({ name: words, output, format }, { folder }) {
     const typed = words.join(' ').replace(/\.json$/, '')
-    const names = schemaNames()
+    const names = listSchemaNames()
     if (output) {
       if (!typed) throw usageError('--output needs a command', 'Write: --output task list')
-      return { output: selfContained(outputSchema(declarationOf(typed, folder, []))) }
+      return { output: inlineReferences(buildOutputSchema(requireDeclaration(typed, folder, []))) }
     }
     if (typed) {
-      const own = names.includes(typed) ? typed : schemaOfFile(words.join(' '), names)
-      const name = own ?? declarationOf(typed, folder, names).result
-      return { output: selfContained(readSchema(name), `${name}.json`) }
+      const own = names.includes(typed) ? typed : findSchemaOfFile(words.join(' '), names)
+      const name = own ?? requireDeclaration(typed, folder, names).result
+      return { output: inlineReferences(readSchema(name), `${name}.json`) }
     }
     const schemas = names.map((name) => ({ name, description: readSchema(name).description ?? '' }))
     const text = `${columns(schemas.map(({ name, description }) => [name, description]))}\n`
@@ -55,7 +55,7 @@ export default command({
 })
 
 /** The description of a file's schema starts with its path, where `<...>` stands for any name. */
-function schemaOfFile(path: string, names: string[]): string | undefined {
+function findSchemaOfFile(path: string, names: string[]): string | undefined {
   if (!path.endsWith('.json')) return undefined
   return names.find((name) => {
     const [described = ''] = (readSchema(name).description ?? '').split(':')
@@ -64,7 +64,7 @@ function schemaOfFile(path: string, names: string[]): string | undefined {
   })
 }
 
-function declarationOf(typed: string, folder: string, otherNames: string[]): Declaration {
+function requireDeclaration(typed: string, folder: string, otherNames: string[]): Declaration {
   const commands = commandTable().commands.map(({ name }) => name)
   if (!commands.includes(typed)) {
     throw new Refusal({

@@ -2,30 +2,34 @@ import type { Setup } from '#schemas/setup'
 import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { progress } from '../lib/cli/output.ts'
-import { specFolders } from '../lib/distribution/install/ignored-paths.ts'
-import { toolAdvice } from '../lib/distribution/install/tool-advice.ts'
+import { listSpecFolders } from '../lib/distribution/install/ignored-paths.ts'
+import { listToolAdvice } from '../lib/distribution/install/tool-advice.ts'
 import { setUpChecks } from '../lib/distribution/setup/checks.ts'
 import { ensureInstalled } from '../lib/distribution/setup/installation.ts'
 import { listNextSteps } from '../lib/distribution/setup/next-steps.ts'
 import {
-  noChecksNote,
-  sandboxNote,
-  unignoredPackagesNote,
+  noteMissingChecks,
+  noteMissingSandbox,
+  noteUnignoredPackages,
 } from '../lib/distribution/setup/notes.ts'
-import { ensureSpecs, judgeSpecs, moveUnfinishedSpecs } from '../lib/distribution/setup/specs.ts'
-import { setupText } from '../lib/distribution/setup/text.ts'
+import { ensureSpecs, moveUnfinishedSpecs, validateSpecs } from '../lib/distribution/setup/specs.ts'
+import { formatSetup } from '../lib/distribution/setup/text.ts'
 
 export default command({
   name: 'setup',
   part: 'distribution',
-  summary: "Install Concorde, write first Specs, and make checks of the project's commands",
+  summary:
+    "Install Concorde, write the first Specs, and turn the project's test commands into checks",
   parameters: {
-    'no-checks': { type: 'switch', help: "Do not look for the project's commands, or run any." },
+    'no-checks': {
+      type: 'switch',
+      help: "Do not look for or run the project's test, lint and type commands.",
+    },
     timeout: {
       type: 'number',
       value: 'SECONDS',
       minimum: 1,
-      help: 'Stop a command that is being tried after this long; 900 by default.',
+      help: 'Seconds that each command may run when it is tried; 900 by default.',
     },
     format: {
       type: 'string',
@@ -41,32 +45,32 @@ export default command({
     progress('Installing Concorde')
     const unfinished = moveUnfinishedSpecs(project)
     const installation = await ensureInstalled(project)
-    const expected = specFolders(root).join()
+    const expected = listSpecFolders(root).join()
     progress('Finding the Modules')
     const { specs, mended } = await ensureSpecs(project)
-    // The installer has told the project's formatters where the Specs would be.
-    if (specFolders(root).join() !== expected) await ensureInstalled(project)
+    // The installer had to guess the Specs' folder for the formatters' ignore lists.
+    if (listSpecFolders(root).join() !== expected) await ensureInstalled(project)
     const { modules } = (await callCommand({ root }, 'modules', {})).result
 
-    const noSandbox = await sandboxNote(root)
+    const noSandbox = await noteMissingSandbox(root)
     const triesCommands = !noChecks && !noSandbox
     if (triesCommands) progress("Trying the project's own commands in a sandbox")
     const commands = triesCommands ? await setUpChecks(context, modules, timeout) : []
     progress('Validating the Specs')
-    const faults = await judgeSpecs(root, specs)
+    const faults = await validateSpecs(root, specs)
 
     const notes = [
       ...faults,
       ...unfinished,
       ...(noSandbox ? [noSandbox] : []),
-      ...(triesCommands ? noChecksNote(root, commands) : []),
-      ...(await unignoredPackagesNote(root)),
-      ...toolAdvice(root),
+      ...(triesCommands ? noteMissingChecks(root, commands) : []),
+      ...(await noteUnignoredPackages(root)),
+      ...listToolAdvice(root),
     ]
     const next = await listNextSteps(root, modules, { mended, hasSandbox: !noSandbox })
     const valid = faults.length === 0
     const output: Setup = { installation, specs, mended, valid, modules, commands, notes, next }
     const isText = format ? format === 'text' : process.stdout.isTTY
-    return { output, text: isText ? setupText(output) : undefined, exitCode: valid ? 0 : 1 }
+    return { output, text: isText ? formatSetup(output) : undefined, exitCode: valid ? 0 : 1 }
   },
 })

@@ -1,16 +1,16 @@
 import { command } from '../lib/cli/command.ts'
-import { Changes } from '../lib/distribution/install/changes.ts'
-import { commitToMake } from '../lib/distribution/install/hint.ts'
-import { holdStill } from '../lib/distribution/install/idle.ts'
+import { PlannedChanges } from '../lib/distribution/install/changes.ts'
 import { requireInstalled } from '../lib/distribution/install/receipt.ts'
+import { lockOutMerges } from '../lib/distribution/install/running-work.ts'
+import { suggestCommit } from '../lib/distribution/install/suggest-commit.ts'
 import { planUninstallation, removeEmptyFolders } from '../lib/distribution/install/uninstall.ts'
 
 export default command({
   name: 'uninstall',
   part: 'distribution',
-  summary: 'Take Concorde out of a project, and leave its Specs, decisions and Issues',
+  summary: 'Remove Concorde from a project, and keep its Specs, decisions and Issues',
   parameters: {
-    'dry-run': { type: 'switch', help: 'Tell what would go, and change nothing.' },
+    'dry-run': { type: 'switch', help: 'List what would be removed, and change nothing.' },
   },
   result: 'uninstalled',
 
@@ -19,12 +19,14 @@ export default command({
       project,
       'If you meant another project, name it with --root DIR.',
     )
-    using _still = dryRun ? undefined : await holdStill(project, installed, 'concorde uninstall')
-    const changes = new Changes(project)
+    using _mergeLock = dryRun
+      ? undefined
+      : await lockOutMerges(project, installed, 'concorde uninstall')
+    const changes = new PlannedChanges(project)
     const output = planUninstallation(changes, installed)
     if (dryRun) return { output }
     changes.apply()
     removeEmptyFolders(project, output)
-    return { output, message: await commitToMake(changes, 'Uninstall Concorde') }
+    return { output, message: await suggestCommit(changes, 'Uninstall Concorde') }
   },
 })

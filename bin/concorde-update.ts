@@ -1,13 +1,13 @@
 import { Refusal } from '../lib/base/errors/refusal.ts'
 import { command } from '../lib/cli/command.ts'
-import { hasFilesOf, notCarried } from '../lib/distribution/install/copies.ts'
-import { partsToInstall } from '../lib/distribution/install/parts.ts'
+import { hasFilesOf, partNotAvailable } from '../lib/distribution/install/copies.ts'
+import { resolveParts } from '../lib/distribution/install/parts.ts'
 import { requireInstalled } from '../lib/distribution/install/receipt.ts'
 import {
-  commandOf,
-  isProjectsOwn,
-  isRunning,
-  rememberedSource,
+  findInstallSource,
+  isRunningFrom,
+  isRunningFromProject,
+  loadCommandFrom,
   requireCommittedCheckout,
 } from '../lib/distribution/install/source.ts'
 import { update } from '../lib/distribution/install/update.ts'
@@ -15,30 +15,38 @@ import { update } from '../lib/distribution/install/update.ts'
 export default command({
   name: 'update',
   part: 'distribution',
-  summary: "Replace the project's Concorde by a newer one",
+  summary: "Replace the project's Concorde with a newer release",
   parameters: {
     from: {
       type: 'string',
       value: 'DIR',
-      help: 'The package or built checkout to take; by default the one that was installed.',
+      help: 'The package or built checkout to update from; by default the one that was installed from.',
     },
-    parts: { type: 'ids', value: 'PART', help: 'Add these parts, with those they need.' },
+    parts: {
+      type: 'ids',
+      value: 'PART',
+      help: 'Also install these parts, and the parts that they need.',
+    },
   },
   result: 'update',
 
   async run({ from, parts: named }, { project }) {
     const installed = requireInstalled(project, 'Install it with: concorde install')
     const { mode } = installed
-    const isOwn = isProjectsOwn(project)
-    const source = from ?? (isOwn || mode === 'develop' ? rememberedSource(project) : undefined)
-    if (source !== undefined && !isRunning(source)) {
-      return commandOf(source, 'update').invoke({ root: project.root, from: source, parts: named })
+    const isOwn = isRunningFromProject(project)
+    const source = from ?? (isOwn || mode === 'develop' ? findInstallSource(project) : undefined)
+    if (source !== undefined && !isRunningFrom(source)) {
+      return loadCommandFrom(source, 'update').invoke({
+        root: project.root,
+        from: source,
+        parts: named,
+      })
     }
     if (isOwn) throw sourceMissing()
 
-    const parts = partsToInstall(named, installed.parts)
+    const parts = resolveParts(named, installed.parts)
     const absent = parts.find((part) => !hasFilesOf(part))
-    if (absent) throw notCarried(absent)
+    if (absent) throw partNotAvailable(absent)
     if (mode === 'develop') await requireCommittedCheckout()
     const output = await update(project, { parts, mode, installed })
     return { output, message: output.next.join('\n') }
@@ -49,6 +57,6 @@ function sourceMissing(): Refusal {
   return new Refusal({
     code: 'source_missing',
     detail: 'the package or checkout that this Concorde was installed from is no longer there',
-    remedy: 'Name the one to take with: concorde update --from DIR',
+    remedy: 'Name a package or checkout with: concorde update --from DIR',
   })
 }

@@ -46,9 +46,6 @@ t.test('an executable imports only what its declared part may', async (t) => {
   )
 })
 
-/** Pairs of folders that still import each other. Remove a pair when it is untangled, and add none. */
-const KNOWN_TWO_WAY_IMPORTS = ['lib/distribution/doctor and lib/distribution/install']
-
 t.test(
   "no two folders of lib/ import each other, counting a folder's own files apart from its subfolders",
   async (t) => {
@@ -63,10 +60,7 @@ t.test(
         .filter((target) => folder < target && imported.get(target)?.includes(folder))
         .map((target) => `${folder} and ${target}`),
     )
-    t.strictSame(
-      twoWay.filter((pair) => !KNOWN_TWO_WAY_IMPORTS.includes(pair)),
-      [],
-    )
+    t.strictSame(twoWay, [])
   },
 )
 

@@ -2,20 +2,20 @@
 import { setFlagsFromString } from 'node:v8'
 import { compileBundle } from '../cli/bundle.ts'
 
-/** The bytecode of all its functions is three times a bundle, so only what runs in loops gets it. */
-const WHOLE =
+/** Full bytecode is three times the size of a bundle, so only the commands that scripts call in loops get it. */
+const FULLY_COMPILED =
   /\/(?:concorde-(?:grant|sandbox|spec-validation|(?:task|issues)-list)|markdown-it)\.cjs$/
 
-/** These get that of their top level, which is small and still spares V8 a pass over the source. */
-const TOP_LEVEL = /\/(?:part-\w+|ajv|mcp|execa)\.cjs$/
+/** Top-level bytecode is small, and still saves V8 one pass over the source. */
+const TOP_LEVEL_COMPILED = /\/(?:part-\w+|ajv|mcp|execa)\.cjs$/
 
 export function isPrecompiled(bundle: string): boolean {
-  return WHOLE.test(bundle) || TOP_LEVEL.test(bundle)
+  return FULLY_COMPILED.test(bundle) || TOP_LEVEL_COMPILED.test(bundle)
 }
 
-export function bytecodeOf(bundle: string): Buffer {
+export function compileBytecode(bundle: string): Buffer {
   // V8 compiles a function only when it is first called, and accepts only bytecode saved under the usual flags.
-  if (WHOLE.test(bundle)) setFlagsFromString('--no-lazy')
+  if (FULLY_COMPILED.test(bundle)) setFlagsFromString('--no-lazy')
   const script = compileBundle(bundle)
   setFlagsFromString('--lazy')
   return script.createCachedData()

@@ -64,7 +64,7 @@ t.test('every flag of every command is offered', async (t) => {
     const words = output.candidates.map(({ word }) => word.replace(/^--?/, ''))
     t.strictSame(
       new Set(words),
-      new Set([...flags.map(([flag]) => flag), 'root', 'stdin', 'jq', 'help']),
+      new Set([...flags.map(([flag]) => flag), 'root', 'stdin', 'jq', 'verbose', 'help']),
       name,
     )
   }

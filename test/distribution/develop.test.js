@@ -25,7 +25,7 @@ t.test('--develop takes only the built last commit of a branch', async (t) => {
   t.match(refusal(), /not built from its last commit/)
   commitAndBuild()
   checkout.git('switch', '--quiet', '--detach')
-  t.match(refusal(), /on no branch/)
+  t.match(refusal(), /not on a branch/)
   checkout.git('switch', '--quiet', 'main')
   t.equal(project.status(), '')
   t.equal(refusal(), undefined)

@@ -74,7 +74,11 @@ t.test('each missing, old or broken program is a problem of its own', async (t) 
     [{ bwrap: printing('bubblewrap 0.10.0') }, ['sandbox sandbox_unavailable'], /ran no program/],
     [{ flock: 'echo broken >&2; exit 1' }, ['flock program_failed'], /broken/],
     [{ socat: null }, ['agents backend_missing'], /apt-get install socat/],
-    [{ claude: 'exit 3' }, ['agents agent_failed'], /ended with 3 \(workers are set to it\)/],
+    [
+      { claude: 'exit 3' },
+      ['agents agent_failed'],
+      /exited with status 3 \(workers are configured to use it\)/,
+    ],
     [
       { bwrap: null, flock: null, claude: null },
       ['flock program_missing', 'bubblewrap sandbox_unavailable', 'agents backend_missing'],

@@ -6,7 +6,8 @@ import { projectWith } from '../support/project.js'
 export const MAP = '../home/.config/concorde/models.json'
 export const WORKERS = '.concorde/workers.json'
 
-const REAL = ['node', 'git', 'bwrap', 'flock', 'socat', 'readlink', 'true']
+/** The test itself needs `setpriv`, to run the doctor as an ordinary user. */
+const REAL = ['node', 'git', 'bwrap', 'flock', 'socat', 'readlink', 'true', 'setpriv']
 
 export const pathOf = (name) => run(['which', name]).stdout.trim()
 export const printing = (words) => `echo '${words}'`

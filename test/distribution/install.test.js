@@ -88,9 +88,9 @@ t.test('a refusal writes nothing', async (t) => {
     [['--jq', '.['], /--jq failed/],
     [['.', '--root', 'sub'], /named twice/],
     [['--parts', 'spec'], /invalid_receipt/, (project) => project.write(receipt)],
-    [[], /\.concorde: .* plain folder/, (project) => project.link('.concorde', '../home')],
-    [[], /\.gitignore: .* plain file/, (project) => project.write({ '.gitignore/a': '' })],
-    [[], /protocol: .* plain folder/, (project) => project.write({ '.concorde/protocol': '' })],
+    [[], /\.concorde: .* regular folder/, (project) => project.link('.concorde', '../home')],
+    [[], /\.gitignore: .* regular file/, (project) => project.write({ '.gitignore/a': '' })],
+    [[], /protocol: .* regular folder/, (project) => project.write({ '.concorde/protocol': '' })],
   ]) {
     const project = new Project(t)
     prepare(project)

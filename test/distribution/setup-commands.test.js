@@ -5,7 +5,7 @@ import t from '../support/tap.js'
 
 const { findCandidates } = await importTypeScript('lib/distribution/setup/candidates.ts')
 const { argvOf } = await importTypeScript('lib/distribution/setup/candidate.ts')
-const { failingTests } = await importTypeScript('lib/distribution/setup/failing-tests.ts')
+const { findFailingTests } = await importTypeScript('lib/distribution/setup/failing-tests.ts')
 
 function candidatesOf(contents, folders = []) {
   const text = (path) =>
@@ -101,7 +101,7 @@ t.test(
 
 t.test('the steps of a script include its hooks, and leave out what judges nothing', async (t) => {
   const scripts = { pretest: 'node gen.js', test: 'xo&&rm -rf a && ava 2>&1', posttest: 'tsc' }
-  t.strictSame(candidatesOf(npm(scripts))[0].parts.map(titleOf), [
+  t.strictSame(candidatesOf(npm(scripts))[0].fallbacks.map(titleOf), [
     'npm run pretest',
     'xo',
     'npm run pretest && ava 2>&1',
@@ -131,7 +131,8 @@ const AVA_LOG = `
 `
 
 t.test("the tests that fail are read from each runner's log, unless most fail", async (t) => {
-  const words = (line, log) => failingTests(line, log, ['test/browser.ts', 'test/main.ts'])?.words
+  const words = (line, log) =>
+    findFailingTests(line, log, ['test/browser.ts', 'test/main.ts'])?.words
   t.strictSame(words('ava', AVA_LOG), ['**/*', '!test/browser.ts', '--match=!slow one'])
   const summary = '= short test summary info =\n'
   t.strictSame(words('pytest', `${summary}FAILED a.py::b[c - d] - no\n1 failed, 2 passed`), [
@@ -146,11 +147,11 @@ t.test("the tests that fail are read from each runner's log, unless most fail", 
   t.strictSame(words('mocha', mocha), ['--invert', '--grep=^(cart adds \\(twice\\))$'])
   const cargo = 'test a ... ok\ntest b ... ok\ntest c::d ... FAILED\n'
   t.strictSame(words('cargo test', cargo), ['--', '--exact', '--skip=c::d'])
-  const go = (paths) => failingTests('go test ./...', '--- FAIL: TestA (0.0s)\n', paths)?.words
+  const go = (paths) => findFailingTests('go test ./...', '--- FAIL: TestA (0.0s)\n', paths)?.words
   t.strictSame(go(['a_test.go', 'b_test.go']), ['-skip=^(TestA)$'])
   t.equal(go(['a_test.go']), undefined)
   const node = 'ℹ pass 5\nℹ fail 1\n✖ failing tests:\n\n✖ a "b" (1.5ms)\n'
-  t.strictSame(failingTests('borp', node, []).env, {
+  t.strictSame(findFailingTests('borp', node, []).env, {
     NODE_OPTIONS: '--test-skip-pattern="^(a \\"b\\")$"',
   })
   t.equal(words('tap', vitest), undefined)

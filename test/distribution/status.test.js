@@ -107,6 +107,28 @@ t.test('a running worker is shown, and a killed one is not', async (t) => {
   t.match(statusOf(project).tasks[0], { waits_for: 'work', detail: 'implement was interrupted' })
 })
 
+t.test('work that a sandbox kept outside any task is listed too', async (t) => {
+  const project = smallProject(t)
+  const grant = ['--modules', 'module.a', '--type', 'implement']
+  project.concorde(['sandbox', ...grant, '--', 'sh', '-c', 'echo new > src/a.txt; echo x > stray'])
+  const { kept } = statusOf(project)
+  t.strictSame(
+    kept.map(({ task, code, paths }) => [task, code, paths.length]),
+    [[null, 'audit_violation', 2]],
+  )
+})
+
+t.test('a task that has a session is left to it, except in its own worktree', async (t) => {
+  const project = smallProject(t)
+  const worktree = openTask(project, 'handed')
+  const trace = project.readJson('.concorde/tasks/handed/trace.json')
+  project.write({
+    '.concorde/tasks/handed/sessions/one/trace.json': { ...trace, id: 'one', kind: 'session' },
+  })
+  t.strictSame([waitsOf(project), waitsOf(worktree)], [['handed: session'], ['handed: work']])
+  t.strictSame(statusOf(project).running, [])
+})
+
 t.test('each obstacle to a merge gets the command that gets past it', async (t) => {
   const project = smallProject(t, { parts: ['spec', 'coordination'] })
   const first = deliveredTask(project, 'first', { 'src/a.txt': 'first\n' })

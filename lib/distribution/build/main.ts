@@ -4,7 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
-import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
+import { compileBytecode, isPrecompiled } from '../bytecode.ts'
 import { writeCommandTypes } from './command-types.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
@@ -31,7 +31,7 @@ if (refresh(operationTable(declarations))) declarations = await loadDeclarations
 writeCommandTypes(declarations)
 const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
 for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
-  writeFileSync(bytecodePath(bundle), bytecodeOf(bundle))
+  writeFileSync(bytecodePath(bundle), compileBytecode(bundle))
 }
 writeNotices(outputs)
 

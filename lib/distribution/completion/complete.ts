@@ -5,10 +5,10 @@ import { COMMON_PARAMETERS, type Parameter, type Parameters } from '../../cli/de
 import { isAvailable, loadCommand } from '../../cli/load.ts'
 import { flagName, isRepeatable } from '../../cli/usage.ts'
 import { type Line, readLine } from './line.ts'
-import { valuesOf } from './sources.ts'
-import { type Named, standingIn } from './standing.ts'
+import { type NamedParameter, parsePartialArguments } from './partial-arguments.ts'
+import { listValues } from './sources.ts'
 
-type Found = Candidate[] | Native
+type Completions = Candidate[] | Native
 
 const DISPATCHER_PARAMETERS: Parameters = {
   root: COMMON_PARAMETERS.root,
@@ -16,7 +16,7 @@ const DISPATCHER_PARAMETERS: Parameters = {
   version: { type: 'switch', help: 'Print the version.' },
 }
 
-/** What may stand at the end of `text`. It never refuses: an error would land in the user's prompt. */
+/** The completions for the last word of `text`. It never throws, since an error would be printed into the user's prompt. */
 export async function complete(text: string, folder: string): Promise<Offer> {
   try {
     const line = readLine(text)
@@ -29,12 +29,12 @@ export async function complete(text: string, folder: string): Promise<Offer> {
   }
 }
 
-async function completeLine(line: Line, folder: string): Promise<Found> {
+async function completeLine(line: Line, folder: string): Promise<Completions> {
   const { words, partial } = line
   const root = findProject(folder)?.root
   const commands = commandTable().commands.filter((entry) => isAvailable(entry, root))
   const phrases = commands.map(({ name, summary }) => ({ word: name, help: summary }))
-  const further = nextWords(phrases, words)
+  const further = listNextWords(phrases, words)
   const name = [words.slice(0, 2).join(' '), words[0]].find((typed) =>
     commands.some((entry) => entry.name === typed),
   )
@@ -51,8 +51,11 @@ async function completeLine(line: Line, folder: string): Promise<Found> {
 
 async function completeArguments(parameters: Parameters, line: Line, folder: string) {
   const { partial } = line
-  const { flags, awaited, positional, given, isPastFlags } = standingIn(parameters, line.words)
-  if (awaited) return completeValue(awaited, '', partial, folder)
+  const { flags, flagAwaitingValue, positional, given, isPastFlags } = parsePartialArguments(
+    parameters,
+    line.words,
+  )
+  if (flagAwaitingValue) return completeValue(flagAwaitingValue, '', partial, folder)
 
   const unused = flags
     .filter(([name, parameter]) => isRepeatable(parameter) || !line.words.includes(flagName(name)))
@@ -66,17 +69,17 @@ async function completeArguments(parameters: Parameters, line: Line, folder: str
   const values = await completeValue(positional, '', partial, folder)
   if (values === 'programs' && given.length > 0) return 'files'
   const isPhrase = takesPhrase(positional[1]) && typeof values !== 'string'
-  return isPhrase ? nextWords(values, given) : values
+  return isPhrase ? listNextWords(values, given) : values
 }
 
 /** `lead` is what stays in front of the value: `--modules=`. */
 async function completeValue(
-  [name, parameter]: Named,
+  [name, parameter]: NamedParameter,
   lead: string,
   partial: string,
   folder: string,
-): Promise<Found> {
-  const values = await valuesOf(name, parameter, folder)
+): Promise<Completions> {
+  const values = await listValues(name, parameter, folder)
   if (typeof values === 'string') return values
   const earlier = parameter.type === 'ids' ? partial.slice(lead.length).split(',').slice(0, -1) : []
   return values
@@ -89,8 +92,8 @@ function takesPhrase({ completes }: Parameter): boolean {
   return completes === 'pages' || completes === 'schemas'
 }
 
-/** The word with which each of `phrases` goes on after `typed`. */
-function nextWords(phrases: Candidate[], typed: string[]): Candidate[] {
+/** The next word of each phrase that starts with `typed`. */
+function listNextWords(phrases: Candidate[], typed: string[]): Candidate[] {
   const next = new Map<string, Candidate>()
   for (const phrase of phrases) {
     const words = phrase.word.split(' ')

@@ -1,4 +1,4 @@
-/** The values that a parameter may take. Each source is a glance: none loads the Specs. */
+/** The values that a parameter may take. Completion must be quick, so nothing here loads the Specs. */
 
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -6,7 +6,7 @@ import type { Candidate, Native } from '#schemas/completion'
 import type { Config } from '#schemas/config'
 import type { Registry } from '#schemas/registry'
 import { listIfPresent } from '../../base/files/files.ts'
-import { git } from '../../base/git/run.ts'
+import { listShortRefNames } from '../../base/git/refs.ts'
 import { commandTable } from '../../base/installation/installation.ts'
 import { PARTS } from '../../base/parts.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
@@ -15,7 +15,7 @@ import { statePath } from '../../base/project/state-folders.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Completable, Parameter } from '../../cli/declaration.ts'
 import { pagesByTopic } from '../reference/manual.ts'
-import { schemaNames } from '../reference/schemas.ts'
+import { listSchemaNames } from '../reference/schemas.ts'
 
 const BY_PLACEHOLDER: Record<string, Completable> = {
   ID: 'modules',
@@ -40,35 +40,35 @@ const SOURCES: Record<Exclude<Completable, Native>, Source> = {
   },
   tasks(folder) {
     const entries = listIfPresent(statePath(requireProject(folder), 'tasks'))
-    return plain(entries.map(({ name }) => name).filter((name) => !name.startsWith('.')))
+    return toCandidates(entries.map(({ name }) => name).filter((name) => !name.startsWith('.')))
   },
   async issues(folder) {
     const { issues } = await callCommand(requireProject(folder), 'issues list', {})
     return issues.map(({ id, title }) => ({ word: id, help: title }))
   },
   async revisions(folder) {
-    const refs = await git(folder, ['for-each-ref', '--format=%(refname:short)'])
-    return plain(['HEAD', ...refs.split('\n').filter(Boolean)])
+    return toCandidates(['HEAD', ...(await listShortRefNames(folder))])
   },
-  parts: () => plain(PARTS.filter((part) => part !== 'distribution')),
-  schemas: () => plain([...schemaNames(), ...commandTable().commands.map(({ name }) => name)]),
-  pages: () => plain([...pagesByTopic().keys()]),
+  parts: () => toCandidates(PARTS.filter((part) => part !== 'distribution')),
+  schemas: () =>
+    toCandidates([...listSchemaNames(), ...commandTable().commands.map(({ name }) => name)]),
+  pages: () => toCandidates([...pagesByTopic().keys()]),
   nothing: () => [],
 }
 
-/** The values of a parameter, or the kind of them that the shell knows better. */
-export async function valuesOf(
+/** The values of a parameter, or which of its own completions the shell should use. */
+export async function listValues(
   name: string,
   { choices, completes, value = name.toUpperCase() }: Parameter,
   folder: string,
 ): Promise<Candidate[] | Native> {
-  if (choices) return plain(choices)
+  if (choices) return toCandidates(choices)
   const kind = completes ?? BY_PLACEHOLDER[value.replace(/\.{3}$/, '')] ?? 'nothing'
   if (kind === 'files' || kind === 'folders' || kind === 'programs') return kind
   return SOURCES[kind](folder)
 }
 
-function plain(words: readonly string[]): Candidate[] {
+function toCandidates(words: readonly string[]): Candidate[] {
   return words.map((word) => ({ word }))
 }
 

@@ -7,7 +7,7 @@ import { parseArguments } from '../../cli/arguments.ts'
 import type { Parameters } from '../../cli/declaration.ts'
 import { checkInput } from '../../cli/input.ts'
 import { setUpShop } from './project.ts'
-import type { Stage } from './stage.ts'
+import type { DemoShell } from './shell.ts'
 
 const PARAMETERS = {
   backend: { type: 'string', choices: ['claude'], help: 'The agent that does the real work.' },
@@ -18,61 +18,64 @@ const PARAMETERS = {
 const GOAL = 'Try a declined charge at most three times'
 const GRANT = 'concorde grant --modules module.payments --type implement'
 
-async function tour(stage: Stage): Promise<void> {
-  stage.heading('The grant', 'From the Specs alone: what a worker on Payments may write and read.')
-  await stage.show(`${GRANT} --jq '.result.entries[] | "\\(.level)  \\(.path)"'`)
+async function runDemo(shell: DemoShell): Promise<void> {
+  shell.printHeading(
+    'The grant',
+    'From the Specs alone: what a worker on Payments may write and read.',
+  )
+  await shell.showAndRun(`${GRANT} --jq '.result.entries[] | "\\(.level)  \\(.path)"'`)
 
-  stage.heading('A task', 'The change gets a branch and a worktree of its own.')
-  await stage.show(
+  shell.printHeading('A task', 'The change gets a branch and a worktree of its own.')
+  await shell.showAndRun(
     `concorde task open retry --goal '${GOAL}' --modules module.payments --jq .record.worktree`,
   )
-  await stage.show('cd .claude/worktrees/retry')
-  stage.folder = join(stage.folder, '.claude/worktrees/retry')
+  await shell.showAndRun('cd .claude/worktrees/retry')
+  shell.folder = join(shell.folder, '.claude/worktrees/retry')
 
-  stage.heading(
+  shell.printHeading(
     'A worker that oversteps',
     'This script edits Payments, and Ledger too. The worktree gets neither edit.',
   )
-  await stage.show(
+  await shell.showAndRun(
     `${GRANT} |\n    concorde run-worker --grant - --brief <(echo '${GOAL}') --jq '.audit | {verdict, changed, applied}'`,
     1,
   )
-  await stage.show('test -z "$(git status --short)" && echo "nothing changed"')
+  await shell.showAndRun('test -z "$(git status --short)" && echo "nothing changed"')
 
-  stage.heading(
+  shell.printHeading(
     'A worker that keeps to its grant',
     'After each round the host runs the checks itself, and resumes the worker if one fails.',
   )
   const facts =
     '.host_evidence[] | select(.kind == "audit" or .kind == "check") | "\\(.kind): \\(.detail)"'
-  await stage.show(
+  await shell.showAndRun(
     `concorde run implement --jq '\n    (${facts}),\n    "the worker says: \\(.worker.summary)", "the host says: \\(.status), \\(.summary)"'`,
   )
-  await stage.show('git status --short && git diff')
+  await shell.showAndRun('git status --short && git diff')
 
-  stage.heading('The same judgement for any change', 'Whoever made it, and with no model.')
-  await stage.show(
+  shell.printHeading('The same judgement for any change', 'Whoever made it, and with no model.')
+  await shell.showAndRun(
     "concorde audit --base main --modules module.payments --type implement --jq '{verdict, changed}'",
   )
 
-  stage.heading(
+  shell.printHeading(
     'Delivery',
     'The Specs and the checks once more, then a commit of just what passed.',
   )
-  await stage.show('concorde delivery --jq .summary')
-  await stage.show('concorde task diff retry --format text')
+  await shell.showAndRun('concorde delivery --jq .summary')
+  await shell.showAndRun('concorde task diff retry --format text')
 
-  stage.heading('The merge', 'Checked on the primary branch, and undone if that fails.')
-  await stage.show('cd ../../..')
-  stage.folder = join(stage.folder, '../../..')
-  await stage.show(
+  shell.printHeading('The merge', 'Checked on the primary branch, and undone if that fails.')
+  await shell.showAndRun('cd ../../..')
+  shell.folder = join(shell.folder, '../../..')
+  await shell.showAndRun(
     "concorde task log retry --text 'Three tries, as the Spec of Payments says.' --jq .at",
   )
-  await stage.show('concorde task merge retry --jq .record.closed.note')
-  await stage.show('git log --oneline --graph')
+  await shell.showAndRun('concorde task merge retry --jq .record.closed.note')
+  await shell.showAndRun('git log --oneline --graph')
 
-  stage.heading('The trace', 'Where the time went. With a model, the tokens and the cost too.')
-  await stage.show('concorde trace show retry --format tree')
+  shell.printHeading('The trace', 'Where the time went. With a model, the tokens and the cost too.')
+  await shell.showAndRun('concorde trace show retry --format tree')
 }
 
 async function main(): Promise<void> {
@@ -93,10 +96,10 @@ async function main(): Promise<void> {
       : `The real work is done by your Claude Code, on ${model}. The worker that oversteps is a script.`,
   )
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'concorde-demo-')))
-  // Ctrl-C ends the command that is running, which fails the tour, which cleans up.
+  // Ctrl-C ends the command that is running, and the demo then fails and cleans up.
   process.on('SIGINT', () => {})
   try {
-    await tour(await setUpShop(folder, model))
+    await runDemo(await setUpShop(folder, model))
   } finally {
     if (keep) console.log(`\nThe project is kept in ${folder}/shop`)
     else rmSync(folder, { recursive: true, force: true })

@@ -5,37 +5,39 @@ import type { WorkerSettings } from '#schemas/workers'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
 import { CONFIG, WORKERS_FILE } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { Stage } from './stage.ts'
+import { DemoShell } from './shell.ts'
 
 const EXAMPLE = resolve('share/example')
 const AUTHOR = { name: 'Concorde demo', email: 'demo@example.invalid' }
 
 /** Copies the example shop into `folder`, installs Concorde and commits. Without `model`, its worker is scripted. */
-export async function setUpShop(folder: string, model: string | undefined): Promise<Stage> {
+export async function setUpShop(folder: string, model: string | undefined): Promise<DemoShell> {
   const root = join(folder, 'shop')
   const modelMap = join(folder, 'models.json')
   cpSync(join(EXAMPLE, 'project'), root, { recursive: true })
-  replaceJson(modelMap, modelMapFor(model))
-  replaceJson(join(root, WORKERS_FILE), settingsFor(model))
+  replaceJson(modelMap, buildModelMap(model))
+  replaceJson(join(root, WORKERS_FILE), buildWorkerSettings(model))
   replaceFile(join(folder, 'gitconfig'), `[user]\nname = ${AUTHOR.name}\nemail = ${AUTHOR.email}\n`)
 
-  const stage = new Stage(root, {
+  const shell = new DemoShell(root, {
     PATH: [join(root, '.concorde/bin'), process.env.PATH].join(delimiter),
     CONCORDE_MODEL_MAP: modelMap,
     GIT_CONFIG_GLOBAL: join(folder, 'gitconfig'),
     GIT_PAGER: 'cat',
   })
-  await stage.quietly('git init --initial-branch=main')
-  await stage.quietly(shellCommand([process.execPath, resolve('dist/bin/concorde.cjs'), 'install']))
-  // The shop comes with its Specs, so of a first Spec it takes only the configuration.
+  await shell.runQuietly('git init --initial-branch=main')
+  await shell.runQuietly(
+    shellCommand([process.execPath, resolve('dist/bin/concorde.cjs'), 'install']),
+  )
+  // The shop comes with its Specs, so only the configuration is taken from the proposal.
   const config = '.result.files[] | select(.path == ".concorde/config.json").content'
-  const proposal = await stage.quietly(`concorde init --propose --name Shop --jq '${config}'`)
+  const proposal = await shell.runQuietly(`concorde init --propose --name Shop --jq '${config}'`)
   replaceFile(join(root, CONFIG), `${proposal.trimEnd()}\n`)
-  await stage.quietly('git add --all && git commit --message "Start the shop"')
-  return stage
+  await shell.runQuietly('git add --all && git commit --message "Start the shop"')
+  return shell
 }
 
-function modelMapFor(model: string | undefined): ModelMap {
+function buildModelMap(model: string | undefined): ModelMap {
   const scripted = { command: { argv: [process.execPath, join(EXAMPLE, 'scripted-worker.mjs')] } }
   return {
     schema_version: 1,
@@ -46,7 +48,7 @@ function modelMapFor(model: string | undefined): ModelMap {
   }
 }
 
-function settingsFor(model: string | undefined): WorkerSettings {
+function buildWorkerSettings(model: string | undefined): WorkerSettings {
   return {
     schema_version: 2,
     enabled_models: { careless: {}, careful: {} },

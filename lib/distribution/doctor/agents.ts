@@ -9,43 +9,56 @@ import {
   requireSocat,
 } from '../../base/programs/agents.ts'
 import { readModelMap } from '../../base/programs/model-map.ts'
-import { findingOf, problem, type Seen, type Subject, warning } from './check.ts'
-import { isOlder, type Probed, probe, versionIn } from './probe.ts'
-import { assignmentsIn } from './workers.ts'
+import {
+  type CheckContext,
+  type CheckResult,
+  problem,
+  toFinding,
+  warning,
+} from '../machine/check.ts'
+import { isOlder, type Probed, probe, versionIn } from '../machine/probe.ts'
+import { readAssignments } from './workers.ts'
 
-export async function agents({ project, parts }: Subject): Promise<Seen> {
-  // What keeps the settings from being read is a finding of `workers`.
-  const seats =
-    project && parts.includes('harness') ? await assignmentsIn(project.root).catch(() => []) : []
+export async function checkAgents({ project, parts }: CheckContext): Promise<CheckResult> {
+  // If the settings cannot be read, the check `workers` reports that.
+  const assignments =
+    project && parts.includes('harness') ? await readAssignments(project.root).catch(() => []) : []
   const hasSessions = project !== undefined && parts.includes('coordination')
-  const hasWorkers = (agent: AgentName) => seats.some(({ backend }) => backend === agent)
-  const needOf = (agent: AgentName) => {
-    if (hasWorkers(agent)) return 'workers are set to it'
+  const hasWorkers = (agent: AgentName) => assignments.some(({ backend }) => backend === agent)
+  const whyNeeded = (agent: AgentName) => {
+    if (hasWorkers(agent)) return 'workers are configured to use it'
     return hasSessions && agent === 'claude' ? 'task sessions run on it' : undefined
   }
-  const weighed = (agent: AgentName, seen: Seen) => (hasWorkers(agent) ? seen : asWarnings(seen))
-  const seen = await Promise.all([
+  const warnUnlessWorkersNeedIt = (agent: AgentName, result: CheckResult) =>
+    hasWorkers(agent) ? result : asWarnings(result)
+  const results = await Promise.all([
     ...(Object.keys(AGENTS) as AgentName[]).map(async (agent) =>
-      weighed(agent, await builtIn(agent, needOf(agent))),
+      warnUnlessWorkersNeedIt(agent, await checkBuiltInAgent(agent, whyNeeded(agent))),
     ),
-    ...(needOf('claude') ? [weighed('claude', await attempted(socat))] : []),
-    ...(hasSessions ? [asWarnings(claudeOfSessions())] : []),
-    ...commandModels(seats).map((model) => attempted(() => ownAgent(model))),
+    ...(whyNeeded('claude')
+      ? [warnUnlessWorkersNeedIt('claude', await catchAsFinding(checkSocat))]
+      : []),
+    ...(hasSessions ? [asWarnings(checkClaudeForSessions())] : []),
+    ...listCommandModels(assignments).map((model) =>
+      catchAsFinding(() => checkCommandAgent(model)),
+    ),
   ])
   return {
-    summary: seen.flatMap(({ summary }) => summary ?? []).join('; '),
-    findings: seen.flatMap(({ findings = [] }) => findings),
+    summary: results.flatMap(({ summary }) => summary ?? []).join('; '),
+    findings: results.flatMap(({ findings = [] }) => findings),
   }
 }
 
-/** A task goes from goal to merge without a session, so what only sessions lack stops nothing. */
-function asWarnings({ summary, findings = [] }: Seen): Seen {
+/** Task sessions are optional, so a problem that affects only them is a warning. */
+function asWarnings({ summary, findings = [] }: CheckResult): CheckResult {
   return { summary, findings: findings.map(({ code, detail, fix }) => warning(code, detail, fix)) }
 }
 
-async function builtIn(agent: AgentName, need: string | undefined): Promise<Seen> {
+async function checkBuiltInAgent(agent: AgentName, need: string | undefined): Promise<CheckResult> {
   const { title, package: name, oldestTested } = AGENTS[agent]
-  const { summary: version, findings: [fault] = [] } = await attempted(() => versionOf(agent))
+  const { summary: version, findings: [fault] = [] } = await catchAsFinding(() =>
+    checkVersion(agent),
+  )
   if (fault && need) return { findings: [{ ...fault, detail: `${fault.detail} (${need})` }] }
   if (!version) {
     const state = fault?.code === 'backend_missing' ? 'is not installed' : 'does not run'
@@ -58,9 +71,9 @@ async function builtIn(agent: AgentName, need: string | undefined): Promise<Seen
   return { summary, findings: [warning('agent_outdated', detail, fix)] }
 }
 
-async function versionOf(agent: AgentName): Promise<Seen> {
+async function checkVersion(agent: AgentName): Promise<CheckResult> {
   const program = findAgent(agent)
-  const { output, failure = 'it names no version' } = await askVersion(agent, program)
+  const { output, failure = 'it printed no version' } = await askVersion(agent, program)
   const version = versionIn(output)
   if (version) return { summary: version }
   const fix = `Check that this Node is new enough for it, and install it again with: npm install --global ${AGENTS[agent].package}`
@@ -75,33 +88,33 @@ async function askVersion(agent: AgentName, program: string): Promise<Probed> {
   return await probe(program, ['--version'], { ...process.env, ...own, ...offline })
 }
 
-function claudeOfSessions(): Seen {
+function checkClaudeForSessions(): CheckResult {
   if (!process.env.CONCORDE_CLAUDE || findProgram('claude')) return {}
   const detail = 'task sessions need claude on PATH, since CONCORDE_CLAUDE is for workers only'
   return { findings: [problem('backend_missing', detail, 'Link it into a folder on PATH.')] }
 }
 
-function socat(): Seen {
+function checkSocat(): CheckResult {
   requireSocat()
   return {}
 }
 
-function commandModels(seats: Assignment[]): string[] {
-  const mapped = seats.filter(({ backend, id }) => backend === 'command' && id !== null)
+function listCommandModels(assignments: Assignment[]): string[] {
+  const mapped = assignments.filter(({ backend, id }) => backend === 'command' && id !== null)
   return [...new Set(mapped.flatMap(({ model }) => model ?? []))]
 }
 
-/** It is only looked for: what `--version` would make an unknown program do is anyone's guess. */
-function ownAgent(model: string): Seen {
+/** It is not run, because an unknown program may do anything when given `--version`. */
+function checkCommandAgent(model: string): CheckResult {
   const entry = readModelMap()?.value.models[model]?.command
   const found = entry && findCommandAgent(entry)
   return { summary: found && `${model} is ${found.program ?? found.name}` }
 }
 
-async function attempted(examine: () => Seen | Promise<Seen>): Promise<Seen> {
+async function catchAsFinding(run: () => CheckResult | Promise<CheckResult>): Promise<CheckResult> {
   try {
-    return await examine()
+    return await run()
   } catch (error) {
-    return { findings: [findingOf(error)] }
+    return { findings: [toFinding(error)] }
   }
 }

@@ -1,11 +1,24 @@
 import type { Part } from '../../base/parts.ts'
-import { agents } from './agents.ts'
-import { type Examine, inProject } from './check.ts'
-import { files, framework, protocol, receipt, tools, update } from './installation.ts'
-import { bubblewrap, flock, git, gitIdentity, node } from './programs.ts'
-import { nestedSandbox, sandbox } from './sandbox.ts'
-import { merges, worktrees } from './tasks.ts'
-import { modelMap, workers } from './workers.ts'
+import { type RunCheck, skipOutsideProject } from '../machine/check.ts'
+import {
+  checkBubblewrap,
+  checkFlock,
+  checkGit,
+  checkGitIdentity,
+  checkNode,
+} from '../machine/programs.ts'
+import { checkNestedSandbox, checkSandbox } from '../machine/sandbox.ts'
+import { checkAgents } from './agents.ts'
+import {
+  checkFramework,
+  checkInstalledFiles,
+  checkProjectTools,
+  checkProtocol,
+  checkReceipt,
+  checkUpdateValidated,
+} from './installation.ts'
+import { checkMerges, checkWorktrees } from './tasks.ts'
+import { checkModelMap, checkWorkers } from './workers.ts'
 
 export interface Check {
   id: string
@@ -13,34 +26,34 @@ export interface Check {
   parts?: Part[]
   /** An earlier check whose problem this one would only repeat. */
   after?: string
-  examine: Examine
+  run: RunCheck
 }
 
-const CONFINING: Part[] = ['harness', 'execution', 'coordination']
-const COMMITTING: Part[] = ['issues', 'coordination', 'method']
+const PARTS_WITH_SANDBOX: Part[] = ['harness', 'execution', 'coordination']
+const PARTS_THAT_COMMIT: Part[] = ['issues', 'coordination', 'method']
 
 export const CHECKS: Check[] = [
-  { id: 'node', examine: node },
-  { id: 'git', examine: git },
-  { id: 'git-identity', parts: COMMITTING, after: 'git', examine: gitIdentity },
-  { id: 'flock', parts: ['kernel'], examine: flock },
-  { id: 'bubblewrap', parts: CONFINING, examine: bubblewrap },
-  { id: 'sandbox', parts: CONFINING, after: 'bubblewrap', examine: sandbox },
-  { id: 'nested-sandbox', parts: ['harness'], after: 'sandbox', examine: nestedSandbox },
-  { id: 'receipt', examine: inProject(receipt) },
-  { id: 'framework', after: 'receipt', examine: inProject(framework) },
-  { id: 'files', after: 'receipt', examine: inProject(files) },
-  { id: 'protocol', parts: ['spec'], examine: inProject(protocol) },
-  { id: 'tools', examine: inProject(tools) },
-  { id: 'update', examine: inProject(update) },
-  { id: 'model-map', parts: ['harness'], examine: modelMap },
-  { id: 'workers', parts: ['harness'], examine: inProject(workers) },
-  { id: 'agents', parts: ['harness', 'coordination'], examine: agents },
-  { id: 'merges', parts: ['coordination'], examine: inProject(merges) },
+  { id: 'node', run: checkNode },
+  { id: 'git', run: checkGit },
+  { id: 'git-identity', parts: PARTS_THAT_COMMIT, after: 'git', run: checkGitIdentity },
+  { id: 'flock', parts: ['kernel'], run: checkFlock },
+  { id: 'bubblewrap', parts: PARTS_WITH_SANDBOX, run: checkBubblewrap },
+  { id: 'sandbox', parts: PARTS_WITH_SANDBOX, after: 'bubblewrap', run: checkSandbox },
+  { id: 'nested-sandbox', parts: ['harness'], after: 'sandbox', run: checkNestedSandbox },
+  { id: 'receipt', run: skipOutsideProject(checkReceipt) },
+  { id: 'framework', after: 'receipt', run: skipOutsideProject(checkFramework) },
+  { id: 'files', after: 'receipt', run: skipOutsideProject(checkInstalledFiles) },
+  { id: 'protocol', parts: ['spec'], run: skipOutsideProject(checkProtocol) },
+  { id: 'tools', run: skipOutsideProject(checkProjectTools) },
+  { id: 'update', run: skipOutsideProject(checkUpdateValidated) },
+  { id: 'model-map', parts: ['harness'], run: checkModelMap },
+  { id: 'workers', parts: ['harness'], run: skipOutsideProject(checkWorkers) },
+  { id: 'agents', parts: ['harness', 'coordination'], run: checkAgents },
+  { id: 'merges', parts: ['coordination'], run: skipOutsideProject(checkMerges) },
   {
     id: 'worktrees',
     parts: ['coordination', 'execution'],
     after: 'git',
-    examine: inProject(worktrees),
+    run: skipOutsideProject(checkWorktrees),
   },
 ]

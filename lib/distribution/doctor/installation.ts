@@ -10,36 +10,43 @@ import { findProgram } from '../../base/process/search-path.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
-import { editedProtocolFiles } from '../install/copies.ts'
-import { PACKAGE } from '../install/places.ts'
-import { toolAdvice } from '../install/tool-advice.ts'
-import { findingOf, type InProject, problem, type Seen, skipped, warning } from './check.ts'
+import { listEditedProtocolFiles } from '../install/copies.ts'
+import { PACKAGE } from '../install/paths.ts'
+import { listToolAdvice } from '../install/tool-advice.ts'
+import {
+  type CheckResult,
+  type ProjectCheckContext,
+  problem,
+  skipped,
+  toFinding,
+  warning,
+} from '../machine/check.ts'
 
-const FROM_FULL = 'From a Concorde package or checkout, run:'
+const RUN_FROM_PACKAGE = 'From a Concorde package or checkout, run:'
 const NO_RECEIPT = skipped('Concorde is not installed here')
 
-export function receipt({ project: { root, primary } }: InProject): Seen {
+export function checkReceipt({ project: { root, primary } }: ProjectCheckContext): CheckResult {
   try {
     const found = readReceipt(root)
     if (found) return { summary: `${found.version}, with ${Object.keys(found.parts).join(', ')}` }
   } catch (error) {
-    const fix = `Restore it with: git checkout -- ${RECEIPT}. If the Python implementation wrote it, take that over with: concorde update`
-    return { findings: [{ ...findingOf(error), fix }] }
+    const fix = `Restore it with: git checkout -- ${RECEIPT}. If the Python implementation wrote it, run: concorde update`
+    return { findings: [{ ...toFinding(error), fix }] }
   }
   const fix = `Install it with: ${shellCommand(['concorde', 'install', primary])}`
   return { findings: [warning('not_installed', `the project has no ${RECEIPT}`, fix)] }
 }
 
-/** A task's worktree borrows the primary checkout's, so that is where both files are read. */
-export function framework({ project: { primary } }: InProject): Seen {
+/** A task's worktree uses the primary checkout's framework, so this looks there. */
+export function checkFramework({ project: { primary } }: ProjectCheckContext): CheckResult {
   const installed = readReceipt(primary)
   if (!installed) return NO_RECEIPT
-  // An older release has its files at the top of the framework.
+  // 0.1.0 has its files directly in the framework's folder.
   const folder =
     [PACKAGE, installed.framework].map((path) => join(primary, path)).find(existsSync) ?? primary
   const parts = Object.keys(installed.parts) as Part[]
   const again = shellCommand(['concorde', 'install', primary, '--parts', parts.join()])
-  const broken = (code: string, detail: string, fix = `${FROM_FULL} ${again}`) => ({
+  const broken = (code: string, detail: string, fix = `${RUN_FROM_PACKAGE} ${again}`) => ({
     findings: [problem(code, `${installed.framework} ${detail}`, fix)],
   })
 
@@ -51,15 +58,15 @@ export function framework({ project: { primary } }: InProject): Seen {
     const detail = `holds ${version}, but the receipt names ${installed.version}`
     return broken('framework_mismatch', detail, fix)
   }
-  const missing = absent(folder, [...new Set(parts.flatMap((part) => needed[part] ?? []))])
+  const missing = listMissing(folder, [...new Set(parts.flatMap((part) => needed[part] ?? []))])
   if (missing.length > 0) return broken('framework_incomplete', `lacks ${listed(missing, 5)}`)
   return { summary: `${version}, complete` }
 }
 
-export function files({ project: { root } }: InProject): Seen {
+export function checkInstalledFiles({ project: { root } }: ProjectCheckContext): CheckResult {
   const installed = readReceipt(root)
   if (!installed) return NO_RECEIPT
-  const missing = absent(root, installed.files)
+  const missing = listMissing(root, installed.files)
   const launcher = join(root, installed.command)
   const findings = []
   if (missing.length > 0) {
@@ -74,30 +81,30 @@ export function files({ project: { root } }: InProject): Seen {
   return findings.length > 0 ? { findings } : { summary: `all ${installed.files.length} are there` }
 }
 
-export async function protocol({ project }: InProject): Promise<Seen> {
+export async function checkProtocol({ project }: ProjectCheckContext): Promise<CheckResult> {
   try {
     await callCommand({ root: project.root, parts: ['spec'] }, 'modules', {})
-    const edited = editedProtocolFiles(project.root)
-    if (edited.length === 0) return { summary: 'the copy is whole and bound, and the Specs load' }
+    const edited = listEditedProtocolFiles(project.root)
+    if (edited.length === 0) return { summary: 'the copy is unchanged, and the Specs load' }
     const detail = `agents read these as the rules for Specs, but they were edited: ${listed(edited)}`
     const fix = `Restore them with: concorde install --parts spec`
     return { findings: [problem('protocol_edited', detail, fix)] }
   } catch (error) {
-    return { findings: [findingOf(error, ['not_initialized'])] }
+    return { findings: [toFinding(error, ['not_initialized'])] }
   }
 }
 
-export function tools({ project: { primary } }: InProject): Seen {
-  const findings = toolAdvice(primary).map(({ detail, fix }) =>
+export function checkProjectTools({ project: { primary } }: ProjectCheckContext): CheckResult {
+  const findings = listToolAdvice(primary).map(({ detail, fix }) =>
     warning('tool_setting', detail, fix),
   )
   return findings.length > 0 ? { findings } : { summary: 'none needs a setting for Concorde' }
 }
 
-export function update({ project: { primary } }: InProject): Seen {
+export function checkUpdateValidated({ project: { primary } }: ProjectCheckContext): CheckResult {
   if (!existsSync(join(primary, UPDATE_MARK))) return { summary: 'none awaits validation' }
-  const detail = `${UPDATE_MARK} marks an update that no validation has passed since`
-  const fix = `In ${primary}, put right what this reports: concorde spec-validation --format text`
+  const detail = `${UPDATE_MARK} shows that the Specs have not passed validation since the last update`
+  const fix = `In ${primary}, fix what this reports: concorde spec-validation --format text`
   return { findings: [problem('update_unvalidated', detail, fix)] }
 }
 
@@ -106,6 +113,6 @@ function readReceipt(root: string): Receipt | undefined {
   return bytes && parseShaped(bytes, RECEIPT, receiptShape, 'invalid_receipt').value
 }
 
-function absent(folder: string, paths: string[]): string[] {
+function listMissing(folder: string, paths: string[]): string[] {
   return paths.filter((path) => !existsSync(join(folder, path)))
 }

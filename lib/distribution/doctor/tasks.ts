@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import type { Ailment } from '#schemas/doctor'
+import type { DoctorFinding } from '#schemas/doctor'
 import type { TaskRecord, TaskState } from '#schemas/task'
 import { listIfPresent, realPathIfPresent } from '../../base/files/files.ts'
-import { git } from '../../base/git/run.ts'
+import { listPrunableWorktrees } from '../../base/git/worktrees.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import { PARTS } from '../../base/parts.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
@@ -11,14 +11,14 @@ import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { count, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
-import { type InProject, problem, type Seen } from './check.ts'
+import { type CheckResult, type ProjectCheckContext, problem } from '../machine/check.ts'
 
 const UNENDED: TaskState[] = ['open', 'active', 'delivered', 'merging']
 
-export async function merges({ project }: InProject): Promise<Seen> {
+export async function checkMerges({ project }: ProjectCheckContext): Promise<CheckResult> {
   // Asked before and after, since a merge may begin or end while the records are read.
   const before = findLockHolder(project, 'merge')
-  const { tasks } = await tasksIn(project, ['merging'])
+  const { tasks } = await listTasks(project, ['merging'])
   const holder = findLockHolder(project, 'merge') ?? before
   const findings = tasks
     .filter(({ id }) => id !== holder?.task)
@@ -31,32 +31,36 @@ export async function merges({ project }: InProject): Promise<Seen> {
   return { summary: tasks[0] ? `${tasks[0].id} is being merged now` : 'none is unfinished' }
 }
 
-export async function worktrees({ project, parts }: InProject): Promise<Seen> {
+export async function checkWorktrees({
+  project,
+  parts,
+}: ProjectCheckContext): Promise<CheckResult> {
   const { tasks, warnings } = parts.includes('coordination')
-    ? await tasksIn(project, UNENDED)
+    ? await listTasks(project, UNENDED)
     : { tasks: [], warnings: [] }
-  const known = await knownToGit(project)
+  const gone = await listPrunableWorktrees(project.primary)
   const folders = listIfPresent(join(project.primary, WORKTREES))
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(project.primary, WORKTREES, name))
   const inUse = new Set(tasks.map(({ worktree }) => realPathIfPresent(worktree)))
   const findings = [
     ...warnings.map(unreadableTask),
-    ...tasks.filter(({ worktree }) => !existsSync(worktree)).map((task) => homeless(project, task)),
+    ...tasks
+      .filter(({ worktree }) => !existsSync(worktree))
+      .map((task) => missingWorktree(project, task)),
     ...folders
-      .filter((folder) => !inUse.has(realPathIfPresent(folder)) && !isClaimed(project, folder))
-      .map((folder) => leftover(project, folder)),
-    ...known
-      .filter(({ isPrunable }) => isPrunable)
-      .filter(({ path }) => !tasks.some(({ worktree }) => worktree === path))
-      .map(({ path }) => prunable(project, path, folders)),
+      .filter((folder) => !inUse.has(realPathIfPresent(folder)) && !isInUse(project, folder))
+      .map((folder) => unusedWorktree(project, folder)),
+    ...gone
+      .filter((path) => !tasks.some(({ worktree }) => worktree === path))
+      .map((path) => prunableWorktree(project, path, folders)),
   ]
   return findings.length > 0
     ? { findings }
     : { summary: `${count(tasks.length, 'task')}, no leftover` }
 }
 
-async function tasksIn({ primary }: Project, state: TaskState[]) {
+async function listTasks({ primary }: Project, state: TaskState[]) {
   const warnings: string[] = []
   // With all parts, since the receipt that names them may be what is broken.
   const caller = {
@@ -67,28 +71,22 @@ async function tasksIn({ primary }: Project, state: TaskState[]) {
   return { tasks: await callCommand(caller, 'task list', { state }), warnings }
 }
 
-/** Without `-z`, which came to this command only in Git 2.36. */
-async function knownToGit({ primary }: Project) {
-  const entries = (await git(primary, ['worktree', 'list', '--porcelain'])).split('\n\n')
-  return entries.map((entry) => ({
-    path: /^worktree (.*)/.exec(entry)?.[1] ?? '',
-    isPrunable: /^prunable/m.test(entry),
-  }))
-}
-
-/** Whether it is a running Operation's, or that of a task which is being opened or has a finding. */
-function isClaimed(project: Project, folder: string): boolean {
+/** Whether a running Operation uses the folder, or a task that is being opened or is reported separately. */
+function isInUse(project: Project, folder: string): boolean {
   const name = basename(folder)
   if (existsSync(join(statePath(project, 'tasks'), name))) return true
   return findLockHolder(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
 }
 
-function unreadableTask(line: string): Ailment {
+function unreadableTask(line: string): DoctorFinding {
   const fix = "Repair the record. Or save the work in the task's worktree, and delete its folder."
   return problem('record_unreadable', line.replace(/^warning: /, ''), fix)
 }
 
-function homeless({ primary }: Project, { id, worktree, branch }: TaskRecord): Ailment {
+function missingWorktree(
+  { primary }: Project,
+  { id, worktree, branch }: TaskRecord,
+): DoctorFinding {
   const usual = join(primary, WORKTREES, id)
   if (existsSync(usual)) {
     const fix = 'Move it back. Or save what is uncommitted in it, and delete it.'
@@ -102,14 +100,14 @@ function homeless({ primary }: Project, { id, worktree, branch }: TaskRecord): A
   return problem('worktree_missing', `the worktree of the task ${id} is gone: ${worktree}`, fix)
 }
 
-function leftover({ primary }: Project, folder: string): Ailment {
+function unusedWorktree({ primary }: Project, folder: string): DoctorFinding {
   const isWorktree = existsSync(join(folder, '.git'))
   const removal = isWorktree ? ['git', '-C', primary, 'worktree', 'remove'] : ['rm', '-r']
   const fix = `Save what you need of it, and remove it with: ${shellCommand([...removal, folder])}`
   return problem('worktree_leftover', `${folder} belongs to no open task or running Operation`, fix)
 }
 
-function prunable({ primary }: Project, path: string, folders: string[]): Ailment {
+function prunableWorktree({ primary }: Project, path: string, folders: string[]): DoctorFinding {
   // Pruning one that has only moved with the project would cut it off from its index.
   const moved = folders.find((folder) => folder !== path && basename(folder) === basename(path))
   const fix = shellCommand([

@@ -3,18 +3,24 @@ import { PARTS } from '../../base/parts.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
-import { findingOf, type InProject, problem, type Seen, skipped } from './check.ts'
+import {
+  type CheckResult,
+  type ProjectCheckContext,
+  problem,
+  skipped,
+  toFinding,
+} from '../machine/check.ts'
 
-/** That a map is missing matters only to a project, so it is a finding of `workers`. */
-export function modelMap(): Seen {
+/** A missing map matters only in a project, so the check `workers` reports it. */
+export function checkModelMap(): CheckResult {
   const map = readModelMap()
   if (!map) return skipped(`there is none at ${modelMapFile()}`)
   return { summary: `${count(Object.keys(map.value.models).length, 'model')} in ${modelMapFile()}` }
 }
 
-export async function workers({ project }: InProject): Promise<Seen> {
+export async function checkWorkers({ project }: ProjectCheckContext): Promise<CheckResult> {
   try {
-    const all = await assignmentsIn(project.root)
+    const all = await readAssignments(project.root)
     const faults = all.flatMap((worker) => worker.problem ?? [])
     const distinct = new Map(faults.map((fault) => [fault.detail, fault]))
     const findings = [...distinct.values()]
@@ -25,10 +31,10 @@ export async function workers({ project }: InProject): Promise<Seen> {
     const choices = new Set(all.map(({ model, backend }) => `${model} on ${backend}`))
     return { summary: [...choices].join(', ') }
   } catch (error) {
-    return { findings: [findingOf(error, ['config_missing'])] }
+    return { findings: [toFinding(error, ['config_missing'])] }
   }
 }
 
-export async function assignmentsIn(root: string): Promise<Assignment[]> {
+export async function readAssignments(root: string): Promise<Assignment[]> {
   return (await callCommand({ root, parts: PARTS }, 'models', {})).workers
 }

@@ -36,7 +36,7 @@ interface Write {
 }
 
 /** What an installation, an update or an uninstallation will do. Nothing is written before `apply`. */
-export class Changes {
+export class PlannedChanges {
   readonly project: Project
   private readonly writes = new Map<string, Write>()
   private readonly removals: string[] = []
@@ -52,33 +52,36 @@ export class Changes {
   }
 
   has(path: string): boolean {
-    return statIfPresent(this.at(path)) !== undefined
+    return statIfPresent(this.absolutePath(path)) !== undefined
   }
 
-  /** A file that is wholly the installer's. */
-  place(path: string, content: Buffer | string, mode?: number): void {
+  /** For a file that belongs to Concorde entirely. */
+  writeOwnFile(path: string, content: Buffer | string, mode?: number): void {
     this.write(path, { content: Buffer.from(content), mode })
   }
 
-  /** The same for Markdown or JSON that Git tracks. What a formatter has made of it stays. */
-  placeText(path: string, text: string): void {
-    this.requirePlain(path)
-    const present = readIfPresent(this.at(path))
-    if (!present || !differOnlyInLayout(path, `${present}`, text)) this.place(path, text)
+  /** The same for Markdown or JSON that Git tracks. A copy that differs only in formatting is kept. */
+  writeOwnText(path: string, text: string): void {
+    this.requirePlainFile(path)
+    const present = readIfPresent(this.absolutePath(path))
+    if (!present || !differOnlyInLayout(path, `${present}`, text)) this.writeOwnFile(path, text)
   }
 
-  /** Made last and outside the journal, so nothing that completes an installation may need it. */
+  /** Links are made last and are not in the journal, so completing an installation must not need one. */
   link(path: string, target: string): void {
     const wanted = relative(dirname(path), target)
-    const isLink = statIfPresent(this.at(path))?.isSymbolicLink()
-    if (isLink && readlinkSync(this.at(path)) === wanted) return
+    const isLink = statIfPresent(this.absolutePath(path))?.isSymbolicLink()
+    if (isLink && readlinkSync(this.absolutePath(path)) === wanted) return
     this.remove(path)
     this.links.set(path, wanted)
   }
 
-  /** A file of the user's, which is left alone if they save it before the change is complete. */
-  amend(path: string, content: Buffer | string): void {
-    this.write(path, { content: Buffer.from(content), modified: readModifiedTime(this.at(path)) })
+  /** If the user saves this file before the change is complete, their version is kept. */
+  editUserFile(path: string, content: Buffer | string): void {
+    this.write(path, {
+      content: Buffer.from(content),
+      modified: readModifiedTime(this.absolutePath(path)),
+    })
   }
 
   remove(path: string): void {
@@ -93,11 +96,11 @@ export class Changes {
     const writes = [...this.writes.values()]
     requireDiskSpace(this.project.root, {
       bytes: writes.reduce((sum, { content }) => sum + content.length, 0),
-      // The folders are made only after the journal, when there is no way back.
+      // The folders count too: they are made after the journal is saved, when it is too late to stop.
       files: writes.length + new Set([...this.writes.keys()].flatMap(foldersAbove)).size,
     })
-    const firstNew = mkdirSync(this.at(FRAMEWORK), { recursive: true })
-    const drafts = mkdtempSync(this.at(`${FRAMEWORK}/drafts-`))
+    const firstNew = mkdirSync(this.absolutePath(FRAMEWORK), { recursive: true })
+    const drafts = mkdtempSync(this.absolutePath(`${FRAMEWORK}/drafts-`))
     const fromRoot = (file: string) => relative(this.project.root, file)
     try {
       const moves = [...this.writes].map(([path, { content, mode, modified }]) => {
@@ -110,35 +113,38 @@ export class Changes {
       throw error
     }
     completeInstallation(this.project)
-    for (const [path, target] of this.links) symlinkSync(target, this.at(path))
+    for (const [path, target] of this.links) symlinkSync(target, this.absolutePath(path))
   }
 
   /** Refuses a link, or the wrong kind of entry, at `path` or on the way there. */
-  requirePlain(path: string): void {
+  requirePlainFile(path: string): void {
     this.requireFolders(path)
-    if (statIfPresent(this.at(path))?.isFile() === false) throw obstacle(path, 'file')
+    if (statIfPresent(this.absolutePath(path))?.isFile() === false)
+      throw wrongKindOfEntry(path, 'file')
   }
 
   private requireFolders(path: string): void {
     const other = foldersAbove(path)
       .map(withoutSlash)
-      .find((folder) => statIfPresent(this.at(folder))?.isDirectory() === false)
-    if (other) throw obstacle(other, 'folder')
+      .find((folder) => statIfPresent(this.absolutePath(folder))?.isDirectory() === false)
+    if (other) throw wrongKindOfEntry(other, 'folder')
   }
 
   private write(path: string, wanted: Write): void {
-    this.requirePlain(path)
-    const present = statIfPresent(this.at(path))
+    this.requirePlainFile(path)
+    const present = statIfPresent(this.absolutePath(path))
     const presentMode = present && present.mode & 0o777
     const mode = wanted.mode ?? presentMode
     const isCurrent =
-      present && mode === presentMode && readFileSync(this.at(path)).equals(wanted.content)
+      present &&
+      mode === presentMode &&
+      readFileSync(this.absolutePath(path)).equals(wanted.content)
     if (isCurrent) return
     requireWritable(this.project.root, path)
     this.writes.set(path, { ...wanted, mode })
   }
 
-  private at(path: string): string {
+  private absolutePath(path: string): string {
     return join(this.project.root, path)
   }
 }
@@ -149,10 +155,10 @@ function requireWritable(root: string, path: string): void {
   accessSync(folders.find(existsSync) ?? root, constants.W_OK)
 }
 
-function obstacle(path: string, kind: 'file' | 'folder'): Refusal {
+function wrongKindOfEntry(path: string, kind: 'file' | 'folder'): Refusal {
   return new Refusal({
     code: 'install_failed',
-    detail: `the installer needs a plain ${kind} here, and found something else`,
+    detail: `the installer needs a regular ${kind} here, but found a link or another kind of file`,
     remedy: 'Move it out of the way, then run the command again.',
     location: { path },
   })

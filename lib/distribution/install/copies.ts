@@ -1,4 +1,4 @@
-/** What is copied from the running Concorde. */
+/** Copies the executables and the Protocol from the running Concorde into a project. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -8,17 +8,17 @@ import { commandTable, installedFile } from '../../base/installation/installatio
 import type { Part } from '../../base/parts.ts'
 import { FRAMEWORK } from '../../base/project/file-names.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
-import { bytecodeOf, isPrecompiled } from '../bytecode.ts'
-import type { Changes } from './changes.ts'
-import { BUNDLES, PACKAGE, PROTOCOL, SOURCE_NOTE } from './places.ts'
+import { compileBytecode, isPrecompiled } from '../bytecode.ts'
+import type { PlannedChanges } from './changes.ts'
+import { BUNDLES_LINK, PACKAGE, PROTOCOL, SOURCE_PATH_FILE } from './paths.ts'
 import { differOnlyInLayout } from './reformatted.ts'
-import { isProjectsOwn } from './source.ts'
+import { isRunningFromProject } from './source.ts'
 
 export function hasFilesOf(part: Part): boolean {
   return commandTable().files[part].every((path) => existsSync(installedFile(path)))
 }
 
-export function notCarried(part: Part): Refusal {
+export function partNotAvailable(part: Part): Refusal {
   return new Refusal({
     code: 'part_missing',
     detail: `the Concorde that is running was itself installed without the part "${part}"`,
@@ -26,37 +26,38 @@ export function notCarried(part: Part): Refusal {
   })
 }
 
-/** The code of `parts`, and of no other. */
-export function copyFramework(changes: Changes, parts: Part[]): void {
+/** Copies the code of `parts`, and removes that of any other part. */
+export function copyFramework(changes: PlannedChanges, parts: Part[]): void {
   const { files } = commandTable()
   const paths = new Set(
     parts
       .flatMap((part) => files[part])
-      .flatMap((path) => (path.endsWith('/') ? filesBelow(installedFile(), path) : path)),
+      .flatMap((path) => (path.endsWith('/') ? listFilesBelow(installedFile(), path) : path)),
   )
-  const kept = [SOURCE_NOTE, BUNDLES]
-  const place = (path: string, content: Buffer) => {
+  const kept = [SOURCE_PATH_FILE, BUNDLES_LINK]
+  const copyFile = (path: string, content: Buffer) => {
     const isProgram = path.startsWith('dist/bin/') && path.endsWith('.cjs')
-    changes.place(`${PACKAGE}/${path}`, content, isProgram ? 0o755 : undefined)
+    changes.writeOwnFile(`${PACKAGE}/${path}`, content, isProgram ? 0o755 : undefined)
     kept.push(`${PACKAGE}/${path}`)
   }
-  for (const path of paths) place(path, readFileSync(installedFile(path)))
+  for (const path of paths) copyFile(path, readFileSync(installedFile(path)))
   for (const bundle of [...paths].filter(isPrecompiled)) {
     const path = bytecodePath(bundle)
-    place(path, readIfPresent(installedFile(path)) ?? bytecodeOf(installedFile(bundle)))
+    copyFile(path, readIfPresent(installedFile(path)) ?? compileBytecode(installedFile(bundle)))
   }
-  if (!isProjectsOwn(changes.project)) changes.place(SOURCE_NOTE, installedFile())
-  changes.link(BUNDLES, `${PACKAGE}/dist`)
-  removeOthers(changes, FRAMEWORK, kept)
+  if (!isRunningFromProject(changes.project))
+    changes.writeOwnFile(SOURCE_PATH_FILE, installedFile())
+  changes.link(BUNDLES_LINK, `${PACKAGE}/dist`)
+  removeAllExcept(changes, FRAMEWORK, kept)
 }
 
 /** Gives the paths of the copy. */
-export function copyProtocol(changes: Changes): string[] {
-  const paths = filesBelow(installedFile(), 'protocol').map((path) => {
-    changes.placeText(`.concorde/${path}`, readFileSync(installedFile(path), 'utf8'))
+export function copyProtocol(changes: PlannedChanges): string[] {
+  const paths = listFilesBelow(installedFile(), 'protocol').map((path) => {
+    changes.writeOwnText(`.concorde/${path}`, readFileSync(installedFile(path), 'utf8'))
     return `.concorde/${path}`
   })
-  removeOthers(changes, PROTOCOL, paths)
+  removeAllExcept(changes, PROTOCOL, paths)
   return paths
 }
 
@@ -64,10 +65,10 @@ export function hasRunningProtocol(root: string): boolean {
   return !differsFromRunning(root, 'protocol/manifest.json')
 }
 
-/** The files of the project's Protocol copy whose words someone has changed, as far as we can tell. */
-export function editedProtocolFiles(root: string): string[] {
+/** Ignores formatting. Finds nothing if the project has another release's Protocol, which cannot be compared. */
+export function listEditedProtocolFiles(root: string): string[] {
   if (!hasRunningProtocol(root)) return []
-  return filesBelow(installedFile(), 'protocol')
+  return listFilesBelow(installedFile(), 'protocol')
     .filter((path) => existsSync(join(root, '.concorde', path)) && differsFromRunning(root, path))
     .map((path) => `.concorde/${path}`)
 }
@@ -77,14 +78,14 @@ function differsFromRunning(root: string, path: string): boolean {
   return !differOnlyInLayout(path, `${copy}`, `${original}`)
 }
 
-export function filesBelow(root: string, folder: string): string[] {
+export function listFilesBelow(root: string, folder: string): string[] {
   return readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
     .map((path) => join(folder, path))
     .filter((path) => statIfPresent(join(root, path))?.isFile())
 }
 
-/** A folder with nothing to keep goes whole and unread: it may be a Python environment. */
-function removeOthers(changes: Changes, top: string, kept: string[]): void {
+/** A folder with nothing to keep is removed without being listed: it may be a large Python environment. */
+function removeAllExcept(changes: PlannedChanges, top: string, kept: string[]): void {
   const needed = new Set([...kept, ...kept.flatMap(foldersAbove)])
   const visit = (folder: string) => {
     for (const { name } of listIfPresent(join(changes.project.root, folder))) {

@@ -2,7 +2,7 @@ import { parentOf } from '../../base/files/paths.ts'
 import { lineEndOf } from '../../base/json/edit.ts'
 import type { Part } from '../../base/parts.ts'
 import { FRAMEWORK, LAUNCHER, UPDATE_MARK } from '../../base/project/file-names.ts'
-import { type Amendment, appended, closedUp } from './amendment.ts'
+import { appendBlock, joinAroundRemovedBlock, type UserFileEdit } from './user-files.ts'
 
 /** The folders of records, which outlive an installation. */
 export const RECORD_RULES = ['unbound', 'lobby', 'tasks', 'history', 'runs'].map(
@@ -12,7 +12,7 @@ export const RECORD_RULES = ['unbound', 'lobby', 'tasks', 'history', 'runs'].map
 /** Many projects ignore every folder named "bin". A task's worktree would then have no launcher. */
 export const LAUNCHER_EXCEPTION = `!${parentOf(LAUNCHER)}`
 
-export const DEFECT_RULE = '.concorde/runs/'
+export const DEFECT_REPORTS_RULE = '.concorde/runs/'
 
 const RULES: Partial<Record<Part, string[]>> = {
   distribution: [`${FRAMEWORK}/`],
@@ -29,10 +29,14 @@ const RULES: Partial<Record<Part, string[]>> = {
 }
 
 const HEADING = '# Written by Concorde at run time'
-const EVERY_RULE = new Set([...Object.values(RULES).flat(), LAUNCHER_EXCEPTION, DEFECT_RULE])
+const EVERY_RULE = new Set([
+  ...Object.values(RULES).flat(),
+  LAUNCHER_EXCEPTION,
+  DEFECT_REPORTS_RULE,
+])
 
 /** The rules that `parts` need, and `others`, below a heading. One that the user has is not repeated. */
-export function ignoreRules(parts: Part[], others: string[] = []): Amendment {
+export function createGitignoreEdit(parts: Part[], others: string[] = []): UserFileEdit {
   const rules = new Set([...parts.flatMap((part) => RULES[part] ?? []), ...others])
   return {
     path: '.gitignore',
@@ -43,23 +47,24 @@ export function ignoreRules(parts: Part[], others: string[] = []): Amendment {
       const missing = [...rules].filter((rule) => !present.has(rule))
       if (missing.length === 0) return text
       const added = missing.map((rule) => rule + lineEnd).join('')
-      const { before, ours, after } = divided(text)
-      if (ours === '') return appended(text, HEADING + lineEnd + added, lineEnd)
+      const { before, ours, after } = splitAroundOurRules(text)
+      if (ours === '') return appendBlock(text, HEADING + lineEnd + added, lineEnd)
       const closed = ours.endsWith('\n') ? ours : ours + lineEnd
-      // Of two rules the later wins, and the user may have hidden the launcher further down.
+      // Of two rules the later wins, and one of the user's further down may ignore the launcher.
       const isException = missing.includes(LAUNCHER_EXCEPTION) && after !== ''
-      if (isException) return appended(closedUp(before, after), closed + added, lineEnd)
+      if (isException)
+        return appendBlock(joinAroundRemovedBlock(before, after), closed + added, lineEnd)
       return before + closed + added + after
     },
     remove(text) {
-      const { before, ours, after } = divided(text)
-      return ours === '' ? text : closedUp(before, after)
+      const { before, ours, after } = splitAroundOurRules(text)
+      return ours === '' ? text : joinAroundRemovedBlock(before, after)
     },
   }
 }
 
-/** Our passage is the heading, and those of our rules that follow it. */
-function divided(text: string) {
+/** `ours` is the heading and the Concorde rules that directly follow it. */
+function splitAroundOurRules(text: string) {
   const lines = text.split(/(?<=\n)/)
   const start = lines.findIndex((line) => line.trim() === HEADING)
   if (start < 0) return { before: text, ours: '', after: '' }

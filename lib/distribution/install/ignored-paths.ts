@@ -3,23 +3,23 @@ import { groupBy } from '../../base/collections.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { foldersAbove, parentOf } from '../../base/files/paths.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
-import { specEntries } from './realization.ts'
+import { listEntryDocuments } from './realization.ts'
 
 /** The folders that `init` makes. */
 const SPEC_FOLDER = /^(?:specs|concorde-specs(?:-\d+)?)\/$/
 
 /**
- * What the project's own tools should pass over. `created` are files that hold only our lines.
- * The first and the last never vary, so that they can mark ours in a list.
+ * What the project's own tools should skip. `created` are files that hold only our lines.
+ * The first and the last never vary, so that they can mark Concorde's rules in a JSON list.
  */
-export function ignoredPaths(root: string, skill: string, created: string[]): string[] {
-  const ours = [`${WORKTREES}/`, parentOf(skill), ...specFolders(root), ...created]
+export function listPathsToIgnore(root: string, skill: string, created: string[]): string[] {
+  const ours = [`${WORKTREES}/`, parentOf(skill), ...listSpecFolders(root), ...created]
   return ['.concorde/', ...ours, '*.md.json']
 }
 
 /** Before there are Specs, the folder that `init` will choose. */
-export function specFolders(root: string): string[] {
-  const entries = specEntries(root)
+export function listSpecFolders(root: string): string[] {
+  const entries = listEntryDocuments(root)
   if (entries.length === 0) {
     return [listIfPresent(join(root, 'specs')).length > 0 ? 'concorde-specs/' : 'specs/']
   }

@@ -2,17 +2,17 @@ import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { commandTable } from '../../base/installation/installation.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
-import type { Changes } from './changes.ts'
+import type { PlannedChanges } from './changes.ts'
 import { hasRunningProtocol } from './copies.ts'
-import { requireIdle } from './idle.ts'
-import { PACKAGE, PROTOCOL } from './places.ts'
-import { planInstallation, type Wanted } from './plan.ts'
+import { PACKAGE, PROTOCOL } from './paths.ts'
+import { type InstallRequest, planInstallation } from './plan.ts'
 import type { Installed } from './receipt.ts'
+import { requireNoRuns } from './running-work.ts'
 
 /** Installs, repairs or adds parts. Everything is read and checked before the first file is written. */
-export async function install(changes: Changes, wanted: Wanted): Promise<Receipt> {
+export async function install(changes: PlannedChanges, wanted: InstallRequest): Promise<Receipt> {
   if (wanted.installed) requireSameRelease(wanted.installed)
-  // The configuration binds the copy by its digest, so replacing a bound copy would break the project.
+  // The configuration records the digest of the Protocol copy, so only `update` may replace that copy.
   const keepsProtocol =
     changes.has(CONFIG) &&
     changes.has(`${PROTOCOL}/manifest.json`) &&
@@ -21,7 +21,7 @@ export async function install(changes: Changes, wanted: Wanted): Promise<Receipt
   const replacesCode = changes.paths.some(
     (path) => path.startsWith(`${PACKAGE}/dist/`) && changes.has(path),
   )
-  if (replacesCode) requireIdle(changes.project)
+  if (replacesCode) requireNoRuns(changes.project)
   changes.apply()
   return receipt
 }
@@ -33,6 +33,6 @@ function requireSameRelease({ version, isPython }: Installed): void {
   throw new Refusal({
     code: 'update_required',
     detail: `the project has ${release}, and this is Concorde ${running}`,
-    remedy: 'To move the project to this one, run there: concorde update',
+    remedy: 'To move the project to this release, run in it: concorde update',
   })
 }

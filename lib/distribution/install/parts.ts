@@ -3,7 +3,7 @@ import { didYouMean } from '../../base/errors/suggest.ts'
 import { PART_NEEDS, PARTS, type Part, partNamed } from '../../base/parts.ts'
 
 /** The named parts, those already there, and all that these need: no part is ever taken away. */
-export function partsToInstall(names: string[], present: Part[] = []): Part[] {
+export function resolveParts(names: string[], present: Part[] = []): Part[] {
   const wanted = [...present, ...names.map(requirePart)]
   const chosen = new Set(['distribution', ...wanted, ...wanted.flatMap((part) => PART_NEEDS[part])])
   return PARTS.filter((part) => chosen.has(part))

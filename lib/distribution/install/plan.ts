@@ -6,23 +6,23 @@ import { commandTable, installedFile } from '../../base/installation/installatio
 import { prettyJson } from '../../base/json/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { FRAMEWORK, LAUNCHER } from '../../base/project/file-names.ts'
-import { type Amendment, readAmendable, throughLinks } from './amendment.ts'
-import type { Changes } from './changes.ts'
-import { listClaudeSettings, MAIN_HOOK } from './claude-code.ts'
-import { copyFramework, copyProtocol, filesBelow } from './copies.ts'
-import { claudeMdBlock, skillText } from './guidance.ts'
-import { DEFECT_RULE, ignoreRules, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
-import { ignoredPaths } from './ignored-paths.ts'
-import { requireNeeds } from './needs.ts'
-import { LAUNCHER_ATTRIBUTES, NPM_IGNORE, PROTOCOL, PYTHON_LEFTOVERS, SKILL } from './places.ts'
-import { keepRealizationInStep } from './realization.ts'
+import type { PlannedChanges } from './changes.ts'
+import { listClaudeEdits, MAIN_HOOK } from './claude-code.ts'
+import { copyFramework, copyProtocol, listFilesBelow } from './copies.ts'
+import { composeSkill, createClaudeMdEdit } from './guidance.ts'
+import { createGitignoreEdit, DEFECT_REPORTS_RULE, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
+import { listPathsToIgnore } from './ignored-paths.ts'
+import { LAUNCHER_ATTRIBUTES, NPM_IGNORE, PROTOCOL, PYTHON_ONLY_FILES, SKILL } from './paths.ts'
+import { updateInstallerRealization } from './realization.ts'
 import type { Installed } from './receipt.ts'
+import { requirePrograms } from './required-programs.ts'
 import { publishesEverything } from './tool-advice.ts'
-import { toolIgnores } from './tool-ignores.ts'
+import { listToolIgnoreEdits } from './tool-ignores.ts'
+import { readUserFile, resolveLinksInProject, type UserFileEdit } from './user-files.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
 
-export interface Wanted {
+export interface InstallRequest {
   parts: Part[]
   mode: Receipt['mode']
   installed?: Installed
@@ -31,24 +31,27 @@ export interface Wanted {
   withoutSandbox?: boolean
 }
 
-/** Notes in `changes` all that makes the running Concorde the project's. Gives the receipt. */
-export async function planInstallation(changes: Changes, wanted: Wanted): Promise<Receipt> {
+/** Adds to `changes` everything that installs the running Concorde in the project, and gives the receipt. */
+export async function planInstallation(
+  changes: PlannedChanges,
+  wanted: InstallRequest,
+): Promise<Receipt> {
   const { parts, mode, installed } = wanted
   const { version, commit } = commandTable()
-  await requireNeeds(wanted.withoutSandbox ? ['distribution'] : parts)
+  await requirePrograms(wanted.withoutSandbox ? ['distribution'] : parts)
 
-  const owned = placeOwnFiles(changes, wanted)
+  const owned = writeOwnFiles(changes, wanted)
   const foundEmpty = { ...installed?.foundEmpty }
-  const amended = (await amendmentsFor(changes, wanted)).map((amendment) => {
-    const { path, text } = readAmendable(changes, amendment)
-    changes.amend(path, Buffer.from(amendment.add(text, path), amendment.encoding))
-    const empty = changes.has(path) && amendment.findEmpty?.(text)
+  const amended = (await listUserFileEdits(changes, wanted)).map((edit) => {
+    const { path, text } = readUserFile(changes, edit)
+    changes.editUserFile(path, Buffer.from(edit.add(text, path), edit.encoding))
+    const empty = changes.has(path) && edit.findEmpty?.(text)
     if (empty) foundEmpty[path] = empty
     return path
   })
   copyFramework(changes, parts)
-  const leftovers = installed?.isPython ? PYTHON_LEFTOVERS : []
-  for (const path of leftovers) changes.remove(path)
+  const pythonFiles = installed?.isPython ? PYTHON_ONLY_FILES : []
+  for (const path of pythonFiles) changes.remove(path)
 
   const isNew = (path: string) => !changes.has(path)
   const fresh = [...owned, ...amended].filter(
@@ -56,7 +59,7 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
   )
   const ignored = await matchIgnoreRules(changes.project.root, fresh)
   const bindable = fresh.filter((path) => !ignored.has(path))
-  keepRealizationInStep(changes, bindable, leftovers)
+  updateInstallerRealization(changes, bindable, pythonFiles)
 
   const receipt: Receipt = {
     version,
@@ -71,50 +74,59 @@ export async function planInstallation(changes: Changes, wanted: Wanted): Promis
     ...(Object.keys(foundEmpty).length > 0 && { found_empty: foundEmpty }),
     hooks: parts.includes('coordination') ? [MAIN_HOOK] : [],
   }
-  changes.placeText(RECEIPT, prettyJson(receipt))
+  changes.writeOwnText(RECEIPT, prettyJson(receipt))
   return receipt
 }
 
-function placeOwnFiles(changes: Changes, { parts, mode, keepsProtocol }: Wanted): string[] {
+function writeOwnFiles(
+  changes: PlannedChanges,
+  { parts, mode, keepsProtocol }: InstallRequest,
+): string[] {
   const launcher = readFileSync(installedFile(LAUNCHER_SOURCE), 'utf8')
   const named = parts.length > 1 ? parts.slice(1) : parts
-  changes.place(LAUNCHER, launcher.replace('@PARTS@', named.join()), 0o755)
+  changes.writeOwnFile(LAUNCHER, launcher.replace('@PARTS@', named.join()), 0o755)
   // With core.autocrlf, Git would check the launcher out with line ends that no shell runs.
-  changes.place(LAUNCHER_ATTRIBUTES, '* text eol=lf\n')
+  changes.writeOwnFile(LAUNCHER_ATTRIBUTES, '* text eol=lf\n')
   const paths = [LAUNCHER, LAUNCHER_ATTRIBUTES]
 
   if (publishesEverything(changes.project.root) || changes.has(NPM_IGNORE)) {
-    changes.place(NPM_IGNORE, '*\n')
+    changes.writeOwnFile(NPM_IGNORE, '*\n')
     paths.push(NPM_IGNORE)
   }
-  const skill = skillText(parts, mode)
+  const skill = composeSkill(parts, mode)
   if (skill) {
-    const path = throughLinks(changes.project.root, SKILL)
-    changes.placeText(path, skill)
+    const path = resolveLinksInProject(changes.project.root, SKILL)
+    changes.writeOwnText(path, skill)
     paths.push(path)
   }
   if (!parts.includes('spec')) return paths
   const protocol = keepsProtocol
-    ? filesBelow(changes.project.root, PROTOCOL)
+    ? listFilesBelow(changes.project.root, PROTOCOL)
     : copyProtocol(changes)
   return [...paths, ...protocol]
 }
 
-async function amendmentsFor(changes: Changes, wanted: Wanted): Promise<Amendment[]> {
+async function listUserFileEdits(
+  changes: PlannedChanges,
+  wanted: InstallRequest,
+): Promise<UserFileEdit[]> {
   const { parts, mode, installed } = wanted
   const { root } = changes.project
   const hidesLauncher = (await matchIgnoreRules(root, [LAUNCHER])).size > 0
   const rules = [
-    ...(mode === 'develop' ? [DEFECT_RULE] : []),
+    ...(mode === 'develop' ? [DEFECT_REPORTS_RULE] : []),
     ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),
   ]
   const forAgents = [
-    ...(skillText(parts, mode) ? [claudeMdBlock(root, parts)] : []),
-    ...listClaudeSettings(parts),
+    ...(composeSkill(parts, mode) ? [createClaudeMdEdit(root, parts)] : []),
+    ...listClaudeEdits(parts),
   ]
-  const created = [...forAgents, ...toolIgnores(root, []).filter(({ path }) => /json/.test(path))]
-    .map(({ path }) => throughLinks(root, path))
+  const created = [
+    ...forAgents,
+    ...listToolIgnoreEdits(root, []).filter(({ path }) => /json/.test(path)),
+  ]
+    .map(({ path }) => resolveLinksInProject(root, path))
     .filter((path) => !changes.has(path) || installed?.created.includes(path))
-  const ignored = ignoredPaths(root, throughLinks(root, SKILL), created)
-  return [ignoreRules(parts, rules), ...forAgents, ...toolIgnores(root, ignored)]
+  const ignored = listPathsToIgnore(root, resolveLinksInProject(root, SKILL), created)
+  return [createGitignoreEdit(parts, rules), ...forAgents, ...listToolIgnoreEdits(root, ignored)]
 }

@@ -7,7 +7,7 @@ import { parseShaped } from '../../base/json/shape.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
 
-/** What is installed now, by the receipt of any release. */
+/** What is installed now, read from the receipt of this or an earlier release. */
 export interface Installed {
   version: string | null
   commit: string | null

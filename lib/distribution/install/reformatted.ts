@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 
-/** White space, and the marks of Markdown among which a formatter chooses. */
+/** White space, and the Markdown punctuation that a formatter may change. */
 const LAYOUT = /[\s*_\\|:>-]/g
 
 /** Whether a formatter could have made one of these Markdown or JSON texts from the other. */

@@ -1,4 +1,4 @@
-/** What the installer cannot do for the project's tools, since their settings are code or have no such list. */
+/** Advice for the tools whose settings the installer cannot edit, because they are code or have no ignore list. */
 import { join } from 'node:path'
 import { isFile, listIfPresent, readIfPresent } from '../../base/files/files.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
@@ -9,8 +9,8 @@ export interface Advice {
   fix: string
 }
 
-/** These also collect the copies of the project's files in the worktree of each open task. */
-const COLLECTORS = [
+/** By default these also find the project's files in each task's worktree. */
+const TOOLS_THAT_READ_WORKTREES = [
   {
     name: 'jest',
     settings: /^jest\.config\.|^package\.json$/,
@@ -29,15 +29,15 @@ const COLLECTORS = [
   },
 ]
 
-export function toolAdvice(root: string): Advice[] {
-  const manifest = manifestIn(root)
+export function listToolAdvice(root: string): Advice[] {
+  const manifest = readManifest(root)
   const names = listIfPresent(root).map(({ name }) => name)
   const scripts = Object.values(manifest.scripts ?? {}).join('\n')
 
-  const advice = COLLECTORS.flatMap(({ name, settings, needsSettings, fix }) => {
+  const advice = TOOLS_THAT_READ_WORKTREES.flatMap(({ name, settings, needsSettings, fix }) => {
     const text = names
       .filter((each) => settings.test(each))
-      .map((each) => textOf(root, each))
+      .map((each) => readTextIfFile(root, each))
       .join('')
     const isUsed = needsSettings ? text !== '' : new RegExp(`(?<![\\w-])${name}\\b`).test(scripts)
     const isNarrowed = /\.claude|gitignore|\b(?:roots|include|dir)["']?:/i.test(text)
@@ -55,15 +55,15 @@ export function toolAdvice(root: string): Advice[] {
 
 /** Whether this is an npm package with no list of what to publish, or to leave out. */
 export function publishesEverything(root: string): boolean {
-  const { version, files, private: isPrivate } = manifestIn(root)
+  const { version, files, private: isPrivate } = readManifest(root)
   return Boolean(version) && !isPrivate && !files && !isFile(join(root, '.npmignore'))
 }
 
-function manifestIn(root: string): Record<string, unknown> {
-  const manifest = jsonOrUndefined(textOf(root, 'package.json').trim())
+function readManifest(root: string): Record<string, unknown> {
+  const manifest = jsonOrUndefined(readTextIfFile(root, 'package.json').trim())
   return isObject(manifest) ? manifest : {}
 }
 
-function textOf(root: string, name: string): string {
+function readTextIfFile(root: string, name: string): string {
   return isFile(join(root, name)) ? `${readIfPresent(join(root, name))}` : ''
 }

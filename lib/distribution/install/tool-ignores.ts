@@ -3,28 +3,33 @@ import { join } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { isFile, readIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
-import type { Amendment } from './amendment.ts'
-import { jsonList, type ListPlace, ruleLines, yamlList } from './ignore-lists.ts'
+import {
+  createJsonListEdit,
+  createRuleLinesEdit,
+  createYamlListEdit,
+  type JsonListSpec,
+} from './ignore-lists.ts'
+import type { UserFileEdit } from './user-files.ts'
 
 interface Tool {
-  /** The first of these that exists is amended. */
+  /** The first of these that exists is edited. */
   files: string[]
   /** Without any of them, the first is created if `isUsed`. */
   isUsed?(root: string): boolean
-  amendment(path: string, ignored: string[], root: string): Amendment
+  createEdit(path: string, ignored: string[], root: string): UserFileEdit
 }
 
-const settingsOf = (stem: string, endings: string) => endings.split(' ').map((end) => stem + end)
+const withEndings = (stem: string, endings: string) => endings.split(' ').map((end) => stem + end)
 
 const PRETTIER_SETTINGS = [
-  ...settingsOf('.prettierrc', ' .json .json5 .yaml .yml .toml .js .cjs .mjs .ts'),
-  ...settingsOf('prettier.config', '.js .cjs .mjs .ts'),
+  ...withEndings('.prettierrc', ' .json .json5 .yaml .yml .toml .js .cjs .mjs .ts'),
+  ...withEndings('prettier.config', '.js .cjs .mjs .ts'),
 ]
-const MARKDOWNLINT_SETTINGS = settingsOf('.markdownlint', 'rc .json .jsonc .yaml .yml')
-const CLI2_SETTINGS = settingsOf('.markdownlint-cli2', '.jsonc .yaml .cjs .mjs')
+const MARKDOWNLINT_SETTINGS = withEndings('.markdownlint', 'rc .json .jsonc .yaml .yml')
+const CLI2_SETTINGS = withEndings('.markdownlint-cli2', '.jsonc .yaml .cjs .mjs')
 
-const inGitStyle = (path: string, ignored: string[]) =>
-  ruleLines(
+const createGitStyleEdit = (path: string, ignored: string[]) =>
+  createRuleLinesEdit(
     path,
     ignored.map((each) => (each.startsWith('*') ? each : `/${each}`)),
   )
@@ -41,64 +46,65 @@ export function usesMarkdownlint(root: string): boolean {
 }
 
 const TOOLS: Tool[] = [
-  { files: ['.prettierignore'], isUsed: usesPrettier, amendment: inGitStyle },
+  { files: ['.prettierignore'], isUsed: usesPrettier, createEdit: createGitStyleEdit },
   {
     files: ['.markdownlintignore'],
     isUsed: (root) =>
       mentions(root, /\bmarkdownlint(?!-cli2)/) ||
       (hasAny(root, MARKDOWNLINT_SETTINGS) && !mentions(root, /markdownlint-cli2/)),
-    amendment: inGitStyle,
+    createEdit: createGitStyleEdit,
   },
   {
     files: ['.markdownlint-cli2.jsonc'],
     // A new file would hide the settings in any of the others.
     isUsed: (root) => mentions(root, /markdownlint-cli2/) && !hasAny(root, CLI2_SETTINGS),
-    amendment: (path, ignored) =>
-      jsonList(path, () => ({ field: ['ignores'], rules: asGlobs(ignored) })),
+    createEdit: (path, ignored) =>
+      createJsonListEdit(path, () => ({ field: ['ignores'], rules: asGlobs(ignored) })),
   },
   {
     files: ['.markdownlint-cli2.yaml'],
-    amendment: (path, ignored) => yamlList(path, 'ignores', asGlobs(ignored)),
+    createEdit: (path, ignored) => createYamlListEdit(path, 'ignores', asGlobs(ignored)),
   },
   {
     files: ['biome.json', 'biome.jsonc'],
-    amendment: (path, ignored, root) => jsonList(path, (text) => biomePlace(text, root, ignored)),
+    createEdit: (path, ignored, root) =>
+      createJsonListEdit(path, (text) => describeBiomeList(text, root, ignored)),
   },
   {
     files: ['dprint.json', 'dprint.jsonc', '.dprint.json', '.dprint.jsonc'],
-    amendment: (path, ignored) =>
-      jsonList(path, () => ({ field: ['excludes'], rules: asGlobs(ignored) })),
+    createEdit: (path, ignored) =>
+      createJsonListEdit(path, () => ({ field: ['excludes'], rules: asGlobs(ignored) })),
   },
   // Never created: npm would then stop reading .gitignore, and publish what that keeps out.
-  { files: ['.npmignore'], amendment: inGitStyle },
+  { files: ['.npmignore'], createEdit: createGitStyleEdit },
 ]
 
 /** One for each tool that the project uses. `ignored` are project paths, or start with `*`. */
-export function toolIgnores(root: string, ignored: string[]): Amendment[] {
-  return TOOLS.flatMap(({ files, isUsed, amendment }) => {
+export function listToolIgnoreEdits(root: string, ignored: string[]): UserFileEdit[] {
+  return TOOLS.flatMap(({ files, isUsed, createEdit }) => {
     const path = files.find((each) => hasAny(root, [each])) ?? (isUsed?.(root) && files[0])
     // A link often leads to .gitignore, where these rules would hide the Specs from Git.
     const isPlain = path && (statIfPresent(join(root, path))?.isFile() ?? true)
-    return isPlain ? amendment(path, ignored, root) : []
+    return isPlain ? createEdit(path, ignored, root) : []
   })
 }
 
 /** Biome 1 has a list of what to ignore. Biome 2 has one of what to take, with exceptions. */
-function biomePlace(text: string, root: string, ignored: string[]): ListPlace {
+function describeBiomeList(text: string, root: string, ignored: string[]): JsonListSpec {
   const { $schema = '', files, formatter, organizeImports } = parse(text) ?? {}
-  const isFirst =
+  const isVersion1 =
     /\/1\.\d+\.\d+\//.test($schema) ||
     Boolean(files?.ignore ?? files?.include ?? organizeImports) ||
     mentions(root, /"@biomejs\/biome": *"[~^]?1\./)
   const globs = ignored.map((each) => withoutSlash(each).replace(/^\*/, '**/*'))
   const layout = { lineWidth: formatter?.lineWidth, indent: '\t' }
-  if (isFirst) return { field: ['files', 'ignore'], rules: globs.map(fromTop), ...layout }
+  if (isVersion1) return { field: ['files', 'ignore'], rules: globs.map(anchorAtRoot), ...layout }
   const rules = globs.map((glob) => `!${glob}`)
   return { field: ['files', 'includes'], rules, implied: ['**'], ...layout }
 }
 
 /** Biome 1 would match it in any folder. */
-function fromTop(glob: string): string {
+function anchorAtRoot(glob: string): string {
   return glob.startsWith('*') ? glob : `./${glob}`
 }
 

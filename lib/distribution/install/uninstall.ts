@@ -8,64 +8,69 @@ import { RECEIPT } from '../../base/parts.ts'
 import { FRAMEWORK, LAUNCHER, UPDATE_MARK, WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
-import { readAmendable, throughLinks } from './amendment.ts'
-import type { Changes } from './changes.ts'
-import { listClaudeSettings } from './claude-code.ts'
-import { claudeMdBlock } from './guidance.ts'
-import { openTasks } from './idle.ts'
-import { ignoreRules, RECORD_RULES } from './ignore-rules.ts'
-import { ignoredPaths } from './ignored-paths.ts'
-import * as places from './places.ts'
+import type { PlannedChanges } from './changes.ts'
+import { listClaudeEdits } from './claude-code.ts'
+import { createClaudeMdEdit } from './guidance.ts'
+import { createGitignoreEdit, RECORD_RULES } from './ignore-rules.ts'
+import { listPathsToIgnore } from './ignored-paths.ts'
+import * as paths from './paths.ts'
 import type { Installed } from './receipt.ts'
-import { toolIgnores } from './tool-ignores.ts'
+import { listOpenTasks } from './running-work.ts'
+import { listToolIgnoreEdits } from './tool-ignores.ts'
+import { readUserFile, resolveLinksInProject } from './user-files.ts'
 
-/** The framework is last, so that a kill leaves it there to complete the work. */
-const OWN = [
-  ...[places.NPM_IGNORE, places.PROTOCOL, UPDATE_MARK, '.concorde/locks', '.concorde/pending'],
+/** The framework is removed last, so that it can finish an uninstall that was killed. */
+const OWN_FILES = [
+  ...[paths.NPM_IGNORE, paths.PROTOCOL, UPDATE_MARK, '.concorde/locks', '.concorde/pending'],
   RECEIPT,
-  ...[places.LAUNCHER_ATTRIBUTES, LAUNCHER, FRAMEWORK],
+  ...[paths.LAUNCHER_ATTRIBUTES, LAUNCHER, FRAMEWORK],
 ]
 
-/** Notes in `changes` how to take out what the installer put in. */
-export function planUninstallation(changes: Changes, installed: Installed): Uninstalled {
+/** Adds to `changes` the removal of everything that the installer added. */
+export function planUninstallation(changes: PlannedChanges, installed: Installed): Uninstalled {
   requireNoTasks(changes.project)
   const { parts, created, foundEmpty, isPython } = installed
   const { root } = changes.project
-  const skill = throughLinks(root, places.SKILL)
-  const tools = toolIgnores(root, ignoredPaths(root, skill, []))
-  const settings = listClaudeSettings(parts)
-  const removed = [...(isPython ? places.PYTHON_LEFTOVERS : []), skill, ...OWN].filter((path) =>
-    changes.has(path),
+  const skill = resolveLinksInProject(root, paths.SKILL)
+  const tools = listToolIgnoreEdits(root, listPathsToIgnore(root, skill, []))
+  const settings = listClaudeEdits(parts)
+  const removed = [...(isPython ? paths.PYTHON_ONLY_FILES : []), skill, ...OWN_FILES].filter(
+    (path) => changes.has(path),
   )
   const amended: string[] = []
-  for (const amendment of [ignoreRules(parts), claudeMdBlock(root, parts), ...settings, ...tools]) {
-    const { path, text } = readAmendable(changes, amendment)
-    const rest = amendment.remove(text, path, foundEmpty[path])
+  for (const edit of [
+    createGitignoreEdit(parts),
+    createClaudeMdEdit(root, parts),
+    ...settings,
+    ...tools,
+  ]) {
+    const { path, text } = readUserFile(changes, edit)
+    const rest = edit.remove(text, path, foundEmpty[path])
     if (rest === text) continue
     if (created.includes(path) && ['', '{}'].includes(rest.trim())) {
       removed.unshift(path)
     } else {
-      changes.amend(path, Buffer.from(rest, amendment.encoding))
+      changes.editUserFile(path, Buffer.from(rest, edit.encoding))
       amended.push(path)
     }
   }
   for (const path of removed) changes.remove(path)
 
-  // Our ignore rules go, and what was recorded must not turn up as untracked files.
-  const kept = RECORD_RULES.filter((folder) => entriesOf(changes.project, folder) > 0)
-  for (const folder of kept) changes.place(`${folder}.gitignore`, '*\n')
+  // The rules in .gitignore are removed, and the kept records must not show up as untracked files.
+  const kept = RECORD_RULES.filter((folder) => countEntries(changes.project, folder) > 0)
+  for (const folder of kept) changes.writeOwnFile(`${folder}.gitignore`, '*\n')
   return { removed: sortedByBytes(removed), amended: sortedByBytes(amended), kept }
 }
 
 export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {
   const folders = new Set([...removed.flatMap(foldersAbove), ...RECORD_RULES, `${WORKTREES}/`])
   // A link to a folder is the user's, and so is the folder that it leads to.
-  const links = foldersAbove(places.SKILL).filter((folder) => isLink(project, folder))
-  const targets = links.map((link) => `${throughLinks(project.root, link)}/`)
+  const links = foldersAbove(paths.SKILL).filter((folder) => isLink(project, folder))
+  const targets = links.map((link) => `${resolveLinksInProject(project.root, link)}/`)
   for (const folder of sortedByBytes(folders).reverse()) {
     const path = join(project.root, folder)
     if (targets.includes(folder) || isLink(project, folder)) continue
-    if (existsSync(path) && entriesOf(project, folder) === 0) rmdirSync(path)
+    if (existsSync(path) && countEntries(project, folder) === 0) rmdirSync(path)
   }
 }
 
@@ -73,17 +78,17 @@ function isLink({ root }: Project, folder: string): boolean {
   return statIfPresent(join(root, withoutSlash(folder)))?.isSymbolicLink() === true
 }
 
-function entriesOf({ root }: Project, folder: string): number {
+function countEntries({ root }: Project, folder: string): number {
   return listIfPresent(join(root, folder)).length
 }
 
 function requireNoTasks(project: Project): void {
-  const ids = openTasks(project).map(({ id }) => id)
+  const ids = listOpenTasks(project).map(({ id }) => id)
   if (ids.length === 0) return
   throw new Refusal({
     code: 'tasks_open',
     reason: 'decision',
-    detail: `nothing could end these tasks afterwards: ${listed(ids)}`,
+    detail: `these tasks are still open: ${listed(ids)}`,
     remedy: 'End each with concorde task merge or concorde task close, then uninstall.',
   })
 }

@@ -10,20 +10,20 @@ import { isObject, parseJson, prettyJson } from '../../base/json/json.ts'
 import { CONFIG, UPDATE_MARK } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { decodeText } from '../../base/text/text.ts'
-import { Changes } from './changes.ts'
-import { commitToMake } from './hint.ts'
-import { holdStill, openTasks } from './idle.ts'
-import { planInstallation, type Wanted } from './plan.ts'
+import { PlannedChanges } from './changes.ts'
+import { type InstallRequest, planInstallation } from './plan.ts'
 import type { Installed } from './receipt.ts'
+import { listOpenTasks, lockOutMerges } from './running-work.ts'
+import { suggestCommit } from './suggest-commit.ts'
 
-/** Replaces the project's Concorde by the running one. */
+/** Replaces the project's Concorde with the running one. */
 export async function update(
   project: Project,
-  wanted: Wanted & { installed: Installed },
+  wanted: InstallRequest & { installed: Installed },
 ): Promise<Update> {
   const { installed, parts } = wanted
-  using _still = await holdStill(project, installed, 'concorde update')
-  const changes = new Changes(project)
+  using _mergeLock = await lockOutMerges(project, installed, 'concorde update')
+  const changes = new PlannedChanges(project)
   const receipt = await planInstallation(changes, wanted)
   const mark: UpdateMark | null =
     parts.includes('spec') && changes.has(CONFIG)
@@ -36,21 +36,21 @@ export async function update(
           at: new Date().toISOString(),
         }
       : null
-  if (mark) changes.place(UPDATE_MARK, prettyJson(mark))
+  if (mark) changes.writeOwnFile(UPDATE_MARK, prettyJson(mark))
   changes.apply()
 
-  const tasks = openTasks(project)
-  const commit = await commitToMake(changes, 'Update Concorde')
+  const tasks = listOpenTasks(project)
+  const commit = await suggestCommit(changes, 'Update Concorde')
   return {
     receipt,
     update: mark,
     open_tasks: tasks.map(({ id, branch, worktree }) => ({ id, branch, worktree })),
-    next: nextSteps(mark, commit, tasks),
+    next: listNextSteps(mark, commit, tasks),
   }
 }
 
-/** Binds the new copy, and gives both bindings if they differ. */
-function rebindProtocol(changes: Changes): UpdateMark['protocol'] {
+/** Records the new Protocol's version and digest in the configuration. Gives the old and new values if they differ. */
+function rebindProtocol(changes: PlannedChanges): UpdateMark['protocol'] {
   const manifest = decodeText(readFileSync(installedFile('protocol/manifest.json')), 'manifest')
   const { version }: ProtocolManifest = JSON.parse(manifest)
   const to = { version, digest: digest(manifest) }
@@ -59,16 +59,16 @@ function rebindProtocol(changes: Changes): UpdateMark['protocol'] {
   const config = parseJson(decodeText(bytes, CONFIG), CONFIG, 'invalid_config')
   const from = isObject(config.value) ? config.value.protocol : undefined
   if (!isObject(from)) {
-    const detail = 'the configuration binds no Protocol'
+    const detail = 'the configuration does not say which Protocol it uses'
     throw config.refusal('invalid_config', ['protocol'], detail, 'Restore the file from Git.')
   }
   if (from.version === to.version && from.digest === to.digest) return null
   const rebound = withValue(bytes.toString(), ['protocol', 'version'], to.version)
-  changes.amend(CONFIG, withValue(rebound, ['protocol', 'digest'], to.digest))
+  changes.editUserFile(CONFIG, withValue(rebound, ['protocol', 'digest'], to.digest))
   return { from: { version: `${from.version}`, digest: `${from.digest}` }, to }
 }
 
-function nextSteps(mark: UpdateMark | null, commit: string, tasks: TaskRecord[]): string[] {
+function listNextSteps(mark: UpdateMark | null, commit: string, tasks: TaskRecord[]): string[] {
   return [
     mark?.protocol && 'Read what changed in the Protocol: git diff -- .concorde/protocol',
     mark &&

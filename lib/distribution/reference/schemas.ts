@@ -11,7 +11,7 @@ export interface Schema {
   [keyword: string]: unknown
 }
 
-export function schemaNames(): string[] {
+export function listSchemaNames(): string[] {
   return readdirSync(installedFile(SCHEMAS))
     .map((file) => basename(file, '.json'))
     .sort()
@@ -22,7 +22,7 @@ export function readSchema(name: string): Schema {
 }
 
 /** All that a command may print: its result, in the envelope of a Spec tool, or a refusal. */
-export function outputSchema({ name, part, result }: Declaration): Schema {
+export function buildOutputSchema({ name, part, result }: Declaration): Schema {
   const own = { $ref: `${result}.json` }
   const frame = {
     $schema: readSchema(result).$schema,
@@ -33,10 +33,10 @@ export function outputSchema({ name, part, result }: Declaration): Schema {
   return { ...frame, allOf: [{ $ref: 'envelope.json' }, narrowed] }
 }
 
-/** `schema` with each file that it refers to, however indirectly, among its definitions. */
-export function selfContained(schema: Schema, ownFile = ''): Schema {
+/** Copies each file that `schema` refers to, directly or not, into its definitions. */
+export function inlineReferences(schema: Schema, ownFile = ''): Schema {
   const files = new Set<string>()
-  const localized = (content: Schema, file: string): Schema =>
+  const rewriteReferences = (content: Schema, file: string): Schema =>
     JSON.parse(JSON.stringify(content), (key, value) => {
       // A contract's schema has a property of that name, which is no reference.
       if (key !== '$ref' || typeof value !== 'string') return value
@@ -47,11 +47,11 @@ export function selfContained(schema: Schema, ownFile = ''): Schema {
       return `#/definitions/${target}${pointer}`
     })
 
-  const whole = localized(schema, ownFile)
+  const whole = rewriteReferences(schema, ownFile)
   // The loop also visits the files that it adds.
   for (const file of files) {
     const { $schema: _onlyAtTheTop, ...content } = readSchema(basename(file, '.json'))
-    whole.definitions = { ...whole.definitions, [file]: localized(content, file) }
+    whole.definitions = { ...whole.definitions, [file]: rewriteReferences(content, file) }
   }
   return whole
 }

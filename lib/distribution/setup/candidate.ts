@@ -3,7 +3,7 @@ import type { CommandKind } from '../../base/project/scripts.ts'
 import { shellCommand } from '../../base/text/text.ts'
 
 /** A folder that has commands of its own. */
-export interface Place {
+export interface PackageFolder {
   /** It ends in `/`, or is `''`. */
   folder: string
   module: string
@@ -12,7 +12,7 @@ export interface Place {
 }
 
 /** A command that may become a check. */
-export interface Candidate extends Place {
+export interface Candidate extends PackageFolder {
   name: string
   kind: CommandKind
   /** As a person would type it in the folder. */
@@ -22,7 +22,7 @@ export interface Candidate extends Place {
   env?: Record<string, string>
   /** Shell commands that set what `env` cannot, since it depends on the machine. */
   prelude?: string
-  /** The simple commands that it comes down to, so that none is run twice. */
+  /** The simple commands that it runs in the end, so that none is run twice. */
   runs: string[]
   /** Whether it comes from package.json. */
   isScript?: boolean
@@ -31,7 +31,7 @@ export interface Candidate extends Place {
   /** Whether it is known that those are not installed. */
   lacksPackages?: boolean
   /** What to try in its place if it fails: the steps of a script, or the members of a workspace. */
-  parts?: Candidate[]
+  fallbacks?: Candidate[]
   /** A shell command, from the project's root, that builds what it may need. */
   build?: string
   buildsFirst?: boolean
@@ -39,7 +39,7 @@ export interface Candidate extends Place {
   leftOut?: { names: string[]; words: string[]; rounds: number }
 }
 
-export function idOf({ idPrefix, name }: Candidate): string {
+export function checkIdOf({ idPrefix, name }: Candidate): string {
   return `${idPrefix}.${slug(name)}`.slice(0, 200)
 }
 
@@ -62,7 +62,7 @@ export function argvOf(candidate: Candidate): string[] {
   return before ? ['sh', '-c', before + shellCommand(argv)] : argv
 }
 
-/** Each of `runs` with its folder, since the same words mean other work elsewhere. */
-export function workOf({ folder, runs }: Candidate): string[] {
+/** Each of `runs` with its folder, since the same command in another folder does other work. */
+export function listWorkKeys({ folder, runs }: Candidate): string[] {
   return runs.map((command) => `${folder}\0${command}`)
 }

@@ -1,11 +1,11 @@
 /** Turns the commands that the project's files show into candidates, so that no work is done twice. */
 import { type CommandKind, commandsIn, type ProjectCommand } from '../../base/project/scripts.ts'
-import type { Candidate, Place } from './candidate.ts'
+import type { Candidate, PackageFolder } from './candidate.ts'
 import type { Files } from './files.ts'
-import { isWorkspace, scriptCandidates } from './npm.ts'
-import { PYTHON_TOOLS, pythonCommand } from './python.ts'
-import { safeForm } from './script-steps.ts'
-import { recipeOf, TOOLS, toolCommand } from './tools.ts'
+import { buildScriptCandidates, isWorkspace } from './npm.ts'
+import { buildPythonCommand, PYTHON_TOOLS } from './python.ts'
+import { toSafeForm } from './script-steps.ts'
+import { buildToolCommand, readMakeRecipe, TOOLS } from './tools.ts'
 
 const KINDS: CommandKind[] = ['test', 'lint', 'types']
 
@@ -20,16 +20,20 @@ const SEARCHES_ALL =
 /** These only start other commands, each in an environment that they would first have to download. */
 const LAUNCHERS = ['tox', 'nox']
 
-export function findCandidates(project: Files, places: Place[], python?: string): Candidate[] {
+export function findCandidates(
+  project: Files,
+  packageFolders: PackageFolder[],
+  python?: string,
+): Candidate[] {
   const chosen: Candidate[] = []
-  for (const place of places) {
+  for (const packageFolder of packageFolders) {
     for (const kind of KINDS) {
-      for (const found of commandsIn(project, place.folder, kind)) {
-        for (const candidate of candidatesOf(project, place, found, python)) {
+      for (const found of commandsIn(project, packageFolder.folder, kind)) {
+        for (const candidate of buildCandidates(project, packageFolder, found, python)) {
           const wider = chosen.find((each) => covers(project, each, candidate))
           if (!wider) chosen.push(candidate)
           else if (isWorthTryingAfter(wider, candidate))
-            wider.parts = [...(wider.parts ?? []), candidate]
+            wider.fallbacks = [...(wider.fallbacks ?? []), candidate]
         }
       }
     }
@@ -37,30 +41,30 @@ export function findCandidates(project: Files, places: Place[], python?: string)
   return chosen
 }
 
-function candidatesOf(
+function buildCandidates(
   project: Files,
-  place: Place,
+  packageFolder: PackageFolder,
   found: ProjectCommand,
   python?: string,
 ): Candidate[] {
   const { kind, command, script } = found
-  if (script) return scriptCandidates(project, place, script, kind)
+  if (script) return buildScriptCandidates(project, packageFolder, script, kind)
   const [program = '', target = ''] = command.split(' ')
-  const recipe = program === 'make' ? recipeOf(project, place.folder, target) : ''
+  const recipe = program === 'make' ? readMakeRecipe(project, packageFolder.folder, target) : ''
   // A target that watches or rewrites files cannot be given other flags.
-  if (recipe.split('\n').some((line) => safeForm(line) !== line)) return []
+  if (recipe.split('\n').some((line) => toSafeForm(line) !== line)) return []
   const name = /^[a-z]/.test(target) && command !== 'ruff check' ? `${program}-${target}` : program
-  const plain = { ...place, name, kind, command, runs: [recipe || command] }
+  const plain = { ...packageFolder, name, kind, command, runs: [recipe || command] }
   if (PYTHON_TOOLS.includes(program)) {
-    return [{ ...plain, ...pythonCommand(project, place.folder, found, python) }]
+    return [{ ...plain, ...buildPythonCommand(project, packageFolder.folder, found, python) }]
   }
-  return [{ ...plain, ...toolCommand(project, place.folder, command) }]
+  return [{ ...plain, ...buildToolCommand(project, packageFolder.folder, command) }]
 }
 
 /** Whether `wider`, in the same folder or one above, does the work of `other` too. */
 function covers(project: Files, wider: Candidate, other: Candidate): boolean {
   if (wider.kind !== other.kind || !other.folder.startsWith(wider.folder)) return false
-  const [program, otherProgram] = [programIn(wider), programIn(other)]
+  const [program, otherProgram] = [programOfCandidate(wider), programOfCandidate(other)]
   if (wider.folder === other.folder) {
     if (LAUNCHERS.includes(otherProgram)) return ['pytest', ...LAUNCHERS].includes(program)
     const words = wider.command.split(' ').slice(0, 2).join(' ')
@@ -84,16 +88,16 @@ function covers(project: Files, wider: Candidate, other: Candidate): boolean {
   )
 }
 
-/** A member's own script, or a target that sets the scene, may pass where the wider command fails. */
+/** A member's own script, or a make target that prepares its environment, may pass where the wider command fails. */
 function isWorthTryingAfter(wider: Candidate, other: Candidate): boolean {
   return (
-    programIn(other) === 'make' ||
+    programOfCandidate(other) === 'make' ||
     wider.isScript ||
-    (programIn(wider) === 'pytest' && wider.folder !== other.folder)
+    (programOfCandidate(wider) === 'pytest' && wider.folder !== other.folder)
   )
 }
 
-function programIn({ command }: Candidate): string {
+function programOfCandidate({ command }: Candidate): string {
   return command.split(' ')[0] ?? ''
 }
 

@@ -4,17 +4,17 @@ import { readIfPresent, replaceFile } from '../../base/files/files.ts'
 import { withValue } from '../../base/json/edit.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { CHECKS_FOLDER, type Check } from '../../base/project/checks-files.ts'
-import { argvOf, type Candidate, idOf } from './candidate.ts'
+import { argvOf, type Candidate, checkIdOf } from './candidate.ts'
 
-const [LEAST_TIMEOUT, TIMEOUT_FACTOR] = [120, 5]
+const [MIN_TIMEOUT, TIMEOUT_FACTOR] = [120, 5]
 
-export function definitionOf(candidate: Candidate, timeout_seconds: number): CheckDefinition {
-  return { id: idOf(candidate), argv: argvOf(candidate), timeout_seconds, env: candidate.env }
+export function buildDefinition(candidate: Candidate, timeout_seconds: number): CheckDefinition {
+  return { id: checkIdOf(candidate), argv: argvOf(candidate), timeout_seconds, env: candidate.env }
 }
 
 /** In whole minutes, with room for a busy machine and a growing suite. */
-export function timeoutAfter(seconds: number): number {
-  return Math.max(LEAST_TIMEOUT, Math.ceil((TIMEOUT_FACTOR * seconds) / 60) * 60)
+export function chooseTimeout(seconds: number): number {
+  return Math.max(MIN_TIMEOUT, Math.ceil((TIMEOUT_FACTOR * seconds) / 60) * 60)
 }
 
 /** Adds to the Module's checks file, and keeps every byte that it has. */
@@ -25,13 +25,13 @@ export function addCheck(root: string, module: string, check: CheckDefinition): 
 }
 
 /** The check that has the candidate's id, or that its Module runs the same command with. */
-export function checkFor(checks: Check[], candidate: Candidate): Check | undefined {
+export function findExistingCheck(checks: Check[], candidate: Candidate): Check | undefined {
   const { module, folder, command, isScript } = candidate
-  const spelled = (text: string) => ` ${text.replace(/ run(?:-script)? test\b/, ' test')} `
+  const normalize = (text: string) => ` ${text.replace(/ run(?:-script)? test\b/, ' test')} `
   // A tool's further flags and paths are the user's choice.
-  const start = spelled(isScript ? command : command.split(' ').slice(0, 2).join(' '))
+  const start = normalize(isScript ? command : command.split(' ').slice(0, 2).join(' '))
   const isSame = ({ argv }: Check) =>
-    spelled(argv.join(' ')).includes(start) && (argv[0] !== 'env' || `${argv[2]}/` === folder)
-  const id = idOf(candidate)
+    normalize(argv.join(' ')).includes(start) && (argv[0] !== 'env' || `${argv[2]}/` === folder)
+  const id = checkIdOf(candidate)
   return checks.find((check) => check.id === id || (check.module === module && isSame(check)))
 }

@@ -3,15 +3,15 @@ import type { CommandOutcome } from '#schemas/setup'
 import { lock } from '../../base/locks/lock.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
 import type { Context } from '../../cli/context.ts'
-import { adoptCommands } from './adopt.ts'
 import { findCandidates } from './candidates.ts'
 import { listFiles } from './files.ts'
-import { findPlaces } from './places.ts'
+import { findPackageFolders } from './package-folders.ts'
 import { configurePython, configureRuntime } from './settings.ts'
-import { trialIn } from './trial.ts'
+import { createTrial } from './trial.ts'
 import { removeTrialWorktree } from './trial-worktree.ts'
+import { addPassingCommandsAsChecks } from './try-candidates.ts'
 
-/** Finds the project's commands, and makes a check of each that passes and has none yet. */
+/** Finds the project's commands, and adds a check for each that passes and has none yet. */
 export async function setUpChecks(
   context: Context,
   modules: ModuleSummary[],
@@ -20,7 +20,7 @@ export async function setUpChecks(
   const { project } = context
   const { root } = project
   const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' } as const
-  using _alone = await lock(project, 'setup', request)
+  using _setupLock = await lock(project, 'setup', request)
   await removeTrialWorktree(project)
 
   const checksFiles = readChecksFiles(
@@ -31,10 +31,19 @@ export async function setUpChecks(
   if (fault) throw fault
   await configureRuntime(root)
   const files = await listFiles(root)
-  const candidates = findCandidates(files, await findPlaces(files, modules), configurePython(root))
+  const candidates = findCandidates(
+    files,
+    await findPackageFolders(files, modules),
+    configurePython(root),
+  )
   try {
     const existing = checksFiles.flatMap(({ checks }) => checks)
-    return await adoptCommands(files, candidates, existing, trialIn(context, timeout))
+    return await addPassingCommandsAsChecks(
+      files,
+      candidates,
+      existing,
+      createTrial(context, timeout),
+    )
   } finally {
     await removeTrialWorktree(project)
   }

@@ -6,14 +6,14 @@ import type { Candidate } from './candidate.ts'
 export interface Diagnosis {
   cause: string
   remedy: string
-  /** Whether it lacks a program or its packages. Then no narrower form of it is worth a try. */
+  /** Whether it lacks a program or its packages. Then a retry would fail too. */
   cannotRun?: true
 }
 
-const AGAIN = 'Then run concorde setup again.'
+const RUN_SETUP_AGAIN = 'Then run concorde setup again.'
 const FAILS_ALREADY =
   'Make it pass in a fresh worktree, in the sandbox that "concorde help check" describes.'
-const LONGEST_LINE = 200
+const MAX_LINE_LENGTH = 200
 
 /** As dash, bash and env say it. */
 const MISSING_PROGRAM = /([^\s:]+): (?:command )?not found|^env: ['‘]([^'’]+)['’]: No such file/m
@@ -30,7 +30,7 @@ const PACKAGES_MISSING = new RegExp(
 )
 
 /** Each is a cause that the log shows, with its remedy. The first that matches counts. */
-const KNOWN: [RegExp, string][] = [
+const KNOWN_CAUSES: [RegExp, string][] = [
   [
     /playwright install|Executable doesn't exist at/,
     'Install its browsers with: npx playwright install.',
@@ -49,8 +49,8 @@ const KNOWN: [RegExp, string][] = [
   ],
 ]
 
-/** Lines that tell why, the most telling kind first. */
-const TELLING = [
+/** Lines that may say why a command failed, the most specific kind first. */
+const ERROR_LINE_PATTERNS = [
   /^(?:FAILED|ERROR) \S|^\s*(?:✘|✖|FAIL\b|--- FAIL|not ok\b)/,
   /^\s*(?:\w*Error\b|error\b|\[ERROR\] \S|E {3})|: error\b/,
   /\b(?:errors?|failed|failing|cannot)\b/i,
@@ -62,8 +62,8 @@ export function diagnose(candidate: Candidate, result: CheckResult, log: string)
     .split('\n')
     .filter((line) => /\w/.test(line) && !/^(?:npm (?:error|warn)|> |\s*✔)/.test(line))
   const lineWith = (pattern: RegExp) => lines.find((line) => pattern.test(line))
-  const quoted = (line = 'it printed nothing') => singleSpaced(line).slice(0, LONGEST_LINE)
-  const installing = `Install them${folder && ` in ${folder}`} with: ${install}. ${AGAIN}`
+  const quoted = (line = 'it printed nothing') => singleSpaced(line).slice(0, MAX_LINE_LENGTH)
+  const installing = `Install them${folder && ` in ${folder}`} with: ${install}. ${RUN_SETUP_AGAIN}`
 
   if (result.status === 'timeout') {
     const remedy = 'If it only needs longer, run concorde setup again with a higher --timeout.'
@@ -73,7 +73,7 @@ export function diagnose(candidate: Candidate, result: CheckResult, log: string)
   // A script's programs come with the project's packages, but its package manager does not.
   const isPackaged = candidate.isScript && !/^(?:npm|pnpm|yarn|bun)$/.test(absent ?? '')
   if (absent && !isPackaged) {
-    const remedy = `Install it, or put it on PATH. ${AGAIN}`
+    const remedy = `Install it, or put it on PATH. ${RUN_SETUP_AGAIN}`
     return { cause: `the program ${absent} was not found`, remedy, cannotRun: true }
   }
   if (lacksPackages) {
@@ -84,7 +84,7 @@ export function diagnose(candidate: Candidate, result: CheckResult, log: string)
     }
   }
   if (absent) {
-    const remedy = `Install it, perhaps with: ${install}. ${AGAIN}`
+    const remedy = `Install it, perhaps with: ${install}. ${RUN_SETUP_AGAIN}`
     return { cause: `the program ${absent} was not found`, remedy }
   }
   const missing = install && !candidate.isScript && lineWith(PACKAGES_MISSING)
@@ -93,10 +93,12 @@ export function diagnose(candidate: Candidate, result: CheckResult, log: string)
     return { cause, remedy: installing, cannotRun: true }
   }
 
-  const [pattern, remedy = FAILS_ALREADY] = KNOWN.find(([each]) => lineWith(each)) ?? []
-  const telling = [...(pattern ? [pattern] : []), ...TELLING].map(lineWith).find(Boolean)
-  const cause = `it exits with status ${result.exit_code}: ${quoted(telling ?? lines.at(-1))}`
-  return { cause, remedy: `${remedy} ${AGAIN}` }
+  const [pattern, remedy = FAILS_ALREADY] = KNOWN_CAUSES.find(([each]) => lineWith(each)) ?? []
+  const errorLine = [...(pattern ? [pattern] : []), ...ERROR_LINE_PATTERNS]
+    .map(lineWith)
+    .find(Boolean)
+  const cause = `it exits with status ${result.exit_code}: ${quoted(errorLine ?? lines.at(-1))}`
+  return { cause, remedy: `${remedy} ${RUN_SETUP_AGAIN}` }
 }
 
 /** Whether the log reads as if something had not been built. */

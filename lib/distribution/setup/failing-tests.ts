@@ -11,29 +11,29 @@ export interface Exclusion {
 
 interface Runner {
   command: RegExp
-  /** Nothing where the log shows more failing than passing: such a suite guards too little. */
+  /** Undefined if more tests fail than pass, because the rest would check too little. */
   read(log: string, paths: string[]): Exclusion | undefined
 }
 
-const MOST_LEFT_OUT = 30
+const MAX_LEFT_OUT = 30
 
-const all = (log: string, pattern: RegExp) =>
+const captureAll = (log: string, pattern: RegExp) =>
   [...log.matchAll(pattern)].map(([, text = '']) => text)
 const unique = (texts: string[]) => [...new Set(texts)].sort()
 
-const anyOf = (names: string[]) =>
+const patternForAnyOf = (names: string[]) =>
   `^(${names.map((name) => name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|')})$`
 
 /** By the runner's last line of totals, such as "2 failed, 40 passed". */
-function mostPass(log: string): boolean {
+function doMostPass(log: string): boolean {
   const total = (word: string) =>
-    Number(all(log, RegExp(`(\\d+) (?:tests? )?${word}`, 'g')).at(-1) ?? 0)
+    Number(captureAll(log, RegExp(`(\\d+) (?:tests? )?${word}`, 'g')).at(-1) ?? 0)
   return total('pass(?:ed|ing)') > total('fail(?:ed|ing)')
 }
 
 const byFile = (flag: (file: string) => string[]) => (log: string) => {
-  const names = unique(all(log, /^ *FAIL +(?:\|[^|]+\| +)?(\S+\.[cm]?[jt]sx?)\b/gm))
-  return mostPass(log) ? { names, words: names.flatMap(flag) } : undefined
+  const names = unique(captureAll(log, /^ *FAIL +(?:\|[^|]+\| +)?(\S+\.[cm]?[jt]sx?)\b/gm))
+  return doMostPass(log) ? { names, words: names.flatMap(flag) } : undefined
 }
 
 const RUNNERS: Runner[] = [
@@ -49,62 +49,77 @@ const RUNNERS: Runner[] = [
 ]
 
 /** `line` is the command that ran the tests, and `paths` are the files below its folder. */
-export function failingTests(line: string, log: string, paths: string[]): Exclusion | undefined {
+export function findFailingTests(
+  line: string,
+  log: string,
+  paths: string[],
+): Exclusion | undefined {
   const found = RUNNERS.find(({ command }) => command.test(line))?.read(log, paths)
-  return found && found.names.length > 0 && found.names.length <= MOST_LEFT_OUT ? found : undefined
+  return found && found.names.length > 0 && found.names.length <= MAX_LEFT_OUT ? found : undefined
 }
 
 function readPytest(log: string): Exclusion | undefined {
   const summary = log.slice(log.lastIndexOf('short test summary info'))
   const names = unique(
-    all(summary, /^(?:FAILED|ERROR) (\S+\.py(?:::[^\s[]+(?:\[.*?\](?= - |$))?)?)/gm),
+    captureAll(summary, /^(?:FAILED|ERROR) (\S+\.py(?:::[^\s[]+(?:\[.*?\](?= - |$))?)?)/gm),
   )
   // A file that cannot be imported stops pytest before any test runs.
   const collected = Number(/collected (\d+) item/.exec(log)?.[1] ?? 1)
-  const isUsable = /errors? during collection/.test(log) ? collected > 0 : mostPass(log)
+  const isUsable = /errors? during collection/.test(log) ? collected > 0 : doMostPass(log)
   const words = names.map((name) => `${name.includes('::') ? '--deselect' : '--ignore'}=${name}`)
   return isUsable ? { names, words } : undefined
 }
 
 /** Go does not count the tests that pass, but each test file has one at least. */
 function readGo(log: string, paths: string[]): Exclusion | undefined {
-  const names = unique(all(log, /^--- FAIL: (\w+) /gm))
+  const names = unique(captureAll(log, /^--- FAIL: (\w+) /gm))
   const testFiles = paths.filter((path) => path.endsWith('_test.go'))
-  return names.length < testFiles.length ? { names, words: [`-skip=${anyOf(names)}`] } : undefined
+  return names.length < testFiles.length
+    ? { names, words: [`-skip=${patternForAnyOf(names)}`] }
+    : undefined
 }
 
 function readCargo(log: string): Exclusion | undefined {
-  const names = unique(all(log, /^test (\S+) \.\.\. FAILED$/gm))
+  const names = unique(captureAll(log, /^test (\S+) \.\.\. FAILED$/gm))
   const words = ['--', '--exact', ...names.map((name) => `--skip=${name}`)]
-  return all(log, /^test (\S+) \.\.\. ok$/gm).length > names.length ? { names, words } : undefined
+  return captureAll(log, /^test (\S+) \.\.\. ok$/gm).length > names.length
+    ? { names, words }
+    : undefined
 }
 
 /** It reports in TAP or in its own form. Skipping by name needs Node 22. */
 function readNodeTest(log: string): Exclusion | undefined {
-  const total = (word: string) => Number(all(log, RegExp(`^[#ℹ] ${word} (\\d+)$`, 'gm')).at(-1))
+  const total = (word: string) =>
+    Number(captureAll(log, RegExp(`^[#ℹ] ${word} (\\d+)$`, 'gm')).at(-1))
   if (!(total('pass') > total('fail'))) return undefined
   const names = unique([
-    ...all(log.split('✖ failing tests:')[1] ?? '', /^✖ (.+) \([\d.]+ms\)$/gm),
-    ...all(log, /^ *not ok \d+ - (.+)\n(?: +\S.*\n){1,5}? +failureType: '(?!subtestsFailed)/gm),
+    ...captureAll(log.split('✖ failing tests:')[1] ?? '', /^✖ (.+) \([\d.]+ms\)$/gm),
+    ...captureAll(
+      log,
+      /^ *not ok \d+ - (.+)\n(?: +\S.*\n){1,5}? +failureType: '(?!subtestsFailed)/gm,
+    ),
   ])
-  const NODE_OPTIONS = `--test-skip-pattern=${JSON.stringify(anyOf(names))}`
+  const NODE_OPTIONS = `--test-skip-pattern=${JSON.stringify(patternForAnyOf(names))}`
   return { names, words: [], env: { NODE_OPTIONS } }
 }
 
 /** Below its totals, Mocha numbers the failures, each with its suites and its title on lines of their own. */
 function readMocha(log: string): Exclusion | undefined {
   const totals = [...log.matchAll(/^ {2}\d+ passing.*\n(?:.*pending\n)? {2}\d+ failing/gm)].at(-1)
-  if (!totals || !mostPass(totals[0])) return undefined
-  const headings = all(log.slice(totals.index), /^ {2}\d+\) ((?:.+\n)*?.+):$/gm)
+  if (!totals || !doMostPass(totals[0])) return undefined
+  const headings = captureAll(log.slice(totals.index), /^ {2}\d+\) ((?:.+\n)*?.+):$/gm)
   const names = unique(headings.map((heading) => heading.replace(/\n */g, ' ')))
-  return { names, words: ['--invert', `--grep=${anyOf(names)}`] }
+  return { names, words: ['--invert', `--grep=${patternForAnyOf(names)}`] }
 }
 
 /** AVA prints "file › title", where the file has lost its folder and what marks it as a test. */
 function readAva(log: string, paths: string[]): Exclusion | undefined {
-  const [passed, reported] = [all(log, /^ {2}✔ (.+)/gm), all(log, /^ {2}✘ \[fail\]: (.+)/gm)]
+  const [passed, reported] = [
+    captureAll(log, /^ {2}✔ (.+)/gm),
+    captureAll(log, /^ {2}✘ \[fail\]: (.+)/gm),
+  ]
   // There the error follows the title. The details further down have the title alone.
-  const headings = all(log.slice(log.indexOf('\n  ─\n')), /(?<=\n\n) {2}(\S.*)\n\n/g)
+  const headings = captureAll(log.slice(log.indexOf('\n  ─\n')), /(?<=\n\n) {2}(\S.*)\n\n/g)
   const failed = unique(
     headings.filter((it) => reported.some((line) => `${line} `.startsWith(`${it} `))),
   )
@@ -115,9 +130,9 @@ function readAva(log: string, paths: string[]): Exclusion | undefined {
   const fileOf = (prefix: string) => {
     const isMostlyFailing = among(failed, prefix).length > among(passed, prefix).length
     const stem = `/${prefix.trim().replaceAll(' › ', '/')}`
-    const isNamesake = (path: string) =>
+    const hasSameStem = (path: string) =>
       `/${path}`.replace(/(?:\.(?:test|spec))?\.\w+$/, '').endsWith(stem)
-    const files = paths.filter((path) => /test|spec/.test(path) && isNamesake(path))
+    const files = paths.filter((path) => /test|spec/.test(path) && hasSameStem(path))
     return isMostlyFailing && files.length === 1 ? files[0] : undefined
   }
   const files = unique(failed.flatMap((title) => fileOf(prefixOf(title)) ?? []))

@@ -3,13 +3,13 @@ import { commandTable } from '../../base/installation/installation.ts'
 import { PARTS } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
-import { isOlder } from '../doctor/probe.ts'
-import { Changes } from '../install/changes.ts'
+import { PlannedChanges } from '../install/changes.ts'
 import { hasFilesOf, hasRunningProtocol } from '../install/copies.ts'
 import { install } from '../install/install.ts'
-import { partsToInstall } from '../install/parts.ts'
+import { resolveParts } from '../install/parts.ts'
 import { type Installed, readInstalled } from '../install/receipt.ts'
 import { update } from '../install/update.ts'
+import { isOlder } from '../machine/probe.ts'
 
 /**
  * Installs, repairs or updates. A project keeps the parts that it chose. Unlike `concorde install`, this
@@ -17,10 +17,10 @@ import { update } from '../install/update.ts'
  */
 export async function ensureInstalled(project: Project): Promise<Setup['installation']> {
   const installed = readInstalled(project)
-  const parts = installed ? partsToInstall(['spec'], installed.parts) : PARTS
+  const parts = installed ? resolveParts(['spec'], installed.parts) : PARTS
   const wanted = { parts, mode: installed?.mode ?? 'normal', withoutSandbox: true }
   if (!parts.every(hasFilesOf)) {
-    // That command fetches them from where the project's Concorde came from.
+    // `install` copies the missing parts from the package that the project was installed from.
     await callCommand(project, 'install', { parts })
     return 'updated'
   }
@@ -28,7 +28,7 @@ export async function ensureInstalled(project: Project): Promise<Setup['installa
     await update(project, { ...wanted, installed })
     return 'updated'
   }
-  const changes = new Changes(project)
+  const changes = new PlannedChanges(project)
   await install(changes, { ...wanted, installed })
   if (!installed) return 'installed'
   return changes.paths.length > 0 ? 'updated' : 'unchanged'

@@ -9,8 +9,8 @@ import { RECEIPT } from '../../base/parts.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
-import { specFolders } from '../install/ignored-paths.ts'
-import { specEntries } from '../install/realization.ts'
+import { listSpecFolders } from '../install/ignored-paths.ts'
+import { listEntryDocuments } from '../install/realization.ts'
 
 export const CHOOSE_MODEL = 'concorde models set --backend claude --model sonnet --id sonnet'
 
@@ -61,9 +61,9 @@ export async function buildCommitCommand(root: string, request: CommitRequest) {
   const { files = [] }: { files?: string[] } = JSON.parse(
     `${readIfPresent(join(root, RECEIPT))}`.trim(),
   )
-  const folders = ['.concorde', ...specFolders(root).map(withoutSlash)]
+  const folders = ['.concorde', ...listSpecFolders(root).map(withoutSlash)]
   // The installer lists its files in the root Module's metadata.
-  const rootMetadata = specEntries(root)
+  const rootMetadata = listEntryDocuments(root)
     .slice(0, 1)
     .map((entry) => `${entry}.json`)
   const otherFiles = [...new Set([...files, ...rootMetadata, ...mended])].filter(

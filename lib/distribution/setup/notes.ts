@@ -1,43 +1,38 @@
 import type { CommandOutcome, Note } from '#schemas/setup'
-import { gitList } from '../../base/git/run.ts'
+import { listUntrackedEntries } from '../../base/git/list-files.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
 import { listed } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
-import { bubblewrap, flock } from '../doctor/programs.ts'
-import { sandbox } from '../doctor/sandbox.ts'
-import { faultIn } from '../install/needs.ts'
+import { findFirstProblem } from '../install/required-programs.ts'
+import { checkBubblewrap, checkFlock } from '../machine/programs.ts'
+import { checkSandbox } from '../machine/sandbox.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
 /** Why no check can run here, if that is so. */
-export async function sandboxNote(root: string): Promise<Note | undefined> {
+export async function noteMissingSandbox(root: string): Promise<Note | undefined> {
   if (!hasPart(root, 'execution')) {
     const fix = 'Add it with: concorde install --parts execution. Then run concorde setup again.'
     return { detail: 'No check was tried, since the part "execution" is not installed.', fix }
   }
-  const fault = (await faultIn(bubblewrap)) ?? (await faultIn(flock)) ?? (await faultIn(sandbox))
+  const fault =
+    (await findFirstProblem(checkBubblewrap)) ??
+    (await findFirstProblem(checkFlock)) ??
+    (await findFirstProblem(checkSandbox))
   if (!fault) return undefined
   const detail = `Checks and workers need a sandbox, so they cannot run here yet: ${fault.detail}`
   return { detail, fix: `${fault.fix} Then run concorde setup again.` }
 }
 
 /** Without a check, a change that breaks the project is merged like any other. */
-export function noChecksNote(root: string, commands: CommandOutcome[]): Note[] {
+export function noteMissingChecks(root: string, commands: CommandOutcome[]): Note[] {
   if (readChecksFiles(root, undefined).some(({ checks }) => checks.length > 0)) return []
   const detail = `${commands.length > 0 ? 'No command passed' : 'No test command was found'}, so no check will stop a change that breaks the project.`
   return [{ detail, fix: 'To declare a check by hand, see: concorde help check' }]
 }
 
 /** Git would list all their files as changes, and a merge needs a clean checkout. */
-export async function unignoredPackagesNote(root: string): Promise<Note[]> {
-  const args = [
-    'ls-files',
-    '-z',
-    '--others',
-    '--exclude-standard',
-    '--directory',
-    '--no-empty-directory',
-  ]
-  const found = await gitList(root, [...args, '--', ...INSTALLED_PACKAGES])
+export async function noteUnignoredPackages(root: string): Promise<Note[]> {
+  const found = await listUntrackedEntries(root, INSTALLED_PACKAGES)
   if (found.length === 0) return []
   const detail = `Git does not ignore the installed packages in ${listed(found)}`
   return [{ detail, fix: 'Add a line for each folder to .gitignore before you commit.' }]

@@ -11,17 +11,17 @@ import {
   scriptsIn,
 } from '../../base/project/scripts.ts'
 import { shellCommand } from '../../base/text/text.ts'
-import { type Candidate, inFolder, type Place } from './candidate.ts'
+import { type Candidate, inFolder, type PackageFolder } from './candidate.ts'
 import type { Files } from './files.ts'
-import { linesOf, programOf, type Step, safeForm, stepsOf } from './script-steps.ts'
+import { listShellLines, listSteps, programOf, type Step, toSafeForm } from './script-steps.ts'
 
-/** What makes files for the later steps. In a task's worktree, those are not there yet. */
+/** Steps that generate files for later steps. A task's worktree does not have those files yet. */
 const PREPARING_SCRIPT = /^(?:pretest|build|compile|generate|codegen|bundle)\b/
 const PREPARING_LINE = /^(?:tsc(?!.*--noEmit)|tsup|rollup|babel|esbuild|prisma generate)\b/
 const LINTER = /lint\b|\b(?:xo|standard|prettier|biome|dprint)\b/
 
-/** A step that judges nothing. */
-const HOUSEKEEPING = /^(?:echo|rm|rimraf|del|del-cli|mkdir|cp|shx|clean|codecov|coveralls)\b/
+/** Steps that only clean up, copy or report. */
+const CHECKS_NOTHING = /^(?:echo|rm|rimraf|del|del-cli|mkdir|cp|shx|clean|codecov|coveralls)\b/
 
 const KINDS: [RegExp, CommandKind][] = [
   [/\b(?:tsc|tsd|tstyche|vue-tsc|flow|attw)\b/, 'types'],
@@ -37,47 +37,52 @@ const BROWSER_CACHES = [
   { needs: /"cypress":/, set: 'CYPRESS_CACHE_FOLDER="$HOME/.cache/Cypress"' },
 ]
 
-/** One for the script. If it would watch or rewrite files, one for each step, in a form that does not. */
-export function scriptCandidates(project: Files, place: Place, script: string, kind: CommandKind) {
-  const scripts = scriptsIn(project, place.folder)
-  const manager = packageManagerOf(project, place.folder)
+/** One candidate for the script. If it would watch or rewrite files, one for each step, in a form that does not. */
+export function buildScriptCandidates(
+  project: Files,
+  packageFolder: PackageFolder,
+  script: string,
+  kind: CommandKind,
+) {
+  const scripts = scriptsIn(project, packageFolder.folder)
+  const manager = packageManagerOf(project, packageFolder.folder)
   const shared = {
-    ...place,
+    ...packageFolder,
     isScript: true,
     // Without it, some test runners wait for changes, or write the snapshots that are missing.
     env: { CI: 'true' },
-    prelude: kind === 'test' ? browserCaches(project, place.folder) : undefined,
+    prelude: kind === 'test' ? exportBrowserCaches(project, packageFolder.folder) : undefined,
     install: `${manager} install`,
-    lacksPackages: lacksPackages(project, place.folder),
-    build: buildCommand(project, place.folder),
+    lacksPackages: lacksPackages(project, packageFolder.folder),
+    build: findBuildCommand(project, packageFolder.folder),
   }
-  const isPlugAndPlay = isInstalledAbove(project, place.folder, '.pnp.cjs')
+  const isPlugAndPlay = isInstalledAbove(project, packageFolder.folder, '.pnp.cjs')
   const shell = isPlugAndPlay ? ['yarn', 'exec'] : ['npm', 'exec', '--call']
-  const runsOf = (step: Step) => linesOf(scripts, step).map(safeForm)
+  const runsOf = (step: Step) => listShellLines(scripts, step).map(toSafeForm)
   const textOf = (step: Step) =>
-    'script' in step ? scriptCommand(manager, step.script) : safeForm(step.line)
+    'script' in step ? scriptCommand(manager, step.script) : toSafeForm(step.line)
   const kindOf = (runs: string[]) =>
     KINDS.find(([tool]) => tool.test(runs.at(-1) ?? ''))?.[1] ?? kind
 
-  const ofScript = (name: string, above: string[]): Candidate[] => {
+  const buildForScript = (name: string, above: string[]): Candidate[] => {
     if (above.includes(name)) return []
     const runs = runsOf({ script: name })
-    const parts = partsOf(name, [...above, name])
-    if (runs.join() !== linesOf(scripts, { script: name }).join()) return parts
+    const fallbacks = buildFallbacks(name, [...above, name])
+    if (runs.join() !== listShellLines(scripts, { script: name }).join()) return fallbacks
     const command = scriptCommand(manager, name)
     const own = { ...shared, name, kind: above.length > 0 ? kindOf(runs) : kind, command, runs }
-    const [only, second] = stepsOf(scripts, name)
+    const [only, second] = listSteps(scripts, name)
     // A script that only names another is that one, and passes no arguments on to it.
-    const alias = only && 'script' in only && !second ? parts[0] : undefined
+    const alias = only && 'script' in only && !second ? fallbacks[0] : undefined
     const withFlags = (extra: string[]) =>
       alias?.words(extra) ?? [manager, 'run', name, ...(manager === 'npm' ? ['--'] : []), ...extra]
     const plain = command === `${manager} test` ? [manager, name] : [manager, 'run', name]
     const words = (extra: string[]) => (extra.length > 0 ? withFlags(extra) : plain)
     const isChain = second !== undefined && !isPreparing({ script: name })
-    return [{ ...own, words, parts: isChain ? parts : alias?.parts }]
+    return [{ ...own, words, fallbacks: isChain ? fallbacks : alias?.fallbacks }]
   }
 
-  const ofLines = (name: string, steps: Step[]): Candidate => {
+  const buildForSteps = (name: string, steps: Step[]): Candidate => {
     const command = steps.map(textOf).join(' && ')
     const words = (extra: string[]) => [...shell, `${command} ${shellCommand(extra)}`.trimEnd()]
     const runs = steps.flatMap(runsOf)
@@ -97,27 +102,27 @@ export function scriptCandidates(project: Files, place: Place, script: string, k
       ? PREPARING_LINE.test(step.line)
       : PREPARING_SCRIPT.test(step.script) && !runsOf(step).every((line) => LINTER.test(line))
 
-  const partsOf = (name: string, above: string[]): Candidate[] => {
-    const steps = stepsOf(scripts, name)
+  const buildFallbacks = (name: string, above: string[]): Candidate[] => {
+    const steps = listSteps(scripts, name)
     const programs = steps.map((step) => ('line' in step ? programOf(step.line) : ''))
     return steps.flatMap((step, index) => {
-      if (runsOf(step).every((line) => HOUSEKEEPING.test(line))) return []
+      if (runsOf(step).every((line) => CHECKS_NOTHING.test(line))) return []
       const isRepeated = programs.indexOf(programs[index] ?? '') < index
       const ownName =
         steps.length > 1 ? `${name}.${programs[index]}${isRepeated ? index : ''}` : name
       const needed =
         kindOf(runsOf(step)) === 'test' ? steps.slice(0, index).filter(isPreparing) : []
-      if ('line' in step) return ofLines(ownName, [...needed, step])
+      if ('line' in step) return buildForSteps(ownName, [...needed, step])
       return needed.length > 0
-        ? ofLines(step.script, [...needed, step])
-        : ofScript(step.script, above)
+        ? buildForSteps(step.script, [...needed, step])
+        : buildForScript(step.script, above)
     })
   }
-  return ofScript(script, [])
+  return buildForScript(script, [])
 }
 
 /** The workspace's own build comes first, since a member may need what its siblings build. */
-function buildCommand(project: Files, folder: string): string | undefined {
+function findBuildCommand(project: Files, folder: string): string | undefined {
   const builder = [...(isWorkspace(project, '') ? [''] : []), folder].find((each) =>
     scriptsIn(project, each).has('build'),
   )
@@ -125,7 +130,7 @@ function buildCommand(project: Files, folder: string): string | undefined {
   return shellCommand(inFolder(builder, [packageManagerOf(project, builder), 'run', 'build']))
 }
 
-function browserCaches(project: Files, folder: string): string | undefined {
+function exportBrowserCaches(project: Files, folder: string): string | undefined {
   const manifests = [folder, ''].map((each) => project.text(`${each}package.json`)).join('')
   const settings = BROWSER_CACHES.filter(({ needs }) => needs.test(manifests)).map(({ set }) => set)
   return settings.length > 0 ? `export ${settings.join(' ')}` : undefined

@@ -18,14 +18,14 @@ const INSTALLERS = [
 ]
 
 /** The interpreter of the virtual environment at the project's root. */
-export function environmentPython(root: string): string | undefined {
+export function findEnvironmentPython(root: string): string | undefined {
   return ENVIRONMENTS.map((name) => `${name}/bin/python`).find((path) =>
     findProgram(join(root, path)),
   )
 }
 
 /** `configured` is what `{python}` stands for, if anything. */
-export function pythonCommand(
+export function buildPythonCommand(
   project: Files,
   folder: string,
   { command, seenIn }: ProjectCommand,
@@ -43,15 +43,15 @@ export function pythonCommand(
     // A project may have set `fix = true`.
     ...(command === 'ruff check' ? ['--no-fix'] : []),
     ...(tool === 'mypy' && !/^files *=/m.test(project.text(seenIn) ?? '')
-      ? [mypyTarget(project, folder)]
+      ? [chooseMypyTarget(project, folder)]
       : []),
   ]
   const program = isModule ? [python, '-m', tool] : [tool]
-  const sources = tool === 'pytest' ? sourceFolders(project, folder, !isModule) : []
+  const sources = tool === 'pytest' ? listSourceFolders(project, folder, !isModule) : []
   return {
     words: (extra) => [...program, ...rest, ...flags, ...extra],
     env: sources.length > 0 ? { PYTHONPATH: sources.join(':') } : undefined,
-    install: installCommand(project, folder, tool, bin),
+    install: buildInstallCommand(project, folder, tool, bin),
   }
 }
 
@@ -63,8 +63,8 @@ function prefersModule(python: string): boolean {
   )
 }
 
-/** These come before an installed copy of the project, which a change would not reach. */
-function sourceFolders(project: Files, folder: string, withTop: boolean): string[] {
+/** For PYTHONPATH. Otherwise the tests would import an installed copy, which lacks the task's change. */
+function listSourceFolders(project: Files, folder: string, withTop: boolean): string[] {
   const sources = project.files
     .filter((path) => path.startsWith(folder) && path.endsWith('.py'))
     .flatMap((path) => /^(?:.*?\/)??src(?=\/)/.exec(path.slice(folder.length))?.[0] ?? [])
@@ -76,11 +76,11 @@ function sourceFolders(project: Files, folder: string, withTop: boolean): string
   return withTop ? [...found, '.'] : found
 }
 
-function mypyTarget(project: Files, folder: string): string {
-  return sourceFolders(project, folder, false).includes('src') ? 'src' : '.'
+function chooseMypyTarget(project: Files, folder: string): string {
+  return listSourceFolders(project, folder, false).includes('src') ? 'src' : '.'
 }
 
-function installCommand(project: Files, folder: string, tool: string, bin: string): string {
+function buildInstallCommand(project: Files, folder: string, tool: string, bin: string): string {
   const locked = [folder, ...foldersAbove(folder), '']
     .flatMap((above) => INSTALLERS.filter(({ name }) => project.has(above + name)))
     .at(0)
@@ -88,7 +88,7 @@ function installCommand(project: Files, folder: string, tool: string, bin: strin
   const lists = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt']
   const wanted = lists.filter((name) => project.has(folder + name)).map((name) => `-r ${name}`)
   if (['pyproject.toml', 'setup.py'].some((name) => project.has(folder + name))) wanted.push('-e .')
-  const isAtHand = bin !== '' && bin.startsWith(folder)
-  const python = isAtHand ? `${bin.slice(folder.length)}python` : '.venv/bin/python'
-  return `${isAtHand ? '' : 'python3 -m venv .venv && '}${python} -m pip install ${[...wanted, tool].join(' ')}`
+  const hasOwnEnvironment = bin !== '' && bin.startsWith(folder)
+  const python = hasOwnEnvironment ? `${bin.slice(folder.length)}python` : '.venv/bin/python'
+  return `${hasOwnEnvironment ? '' : 'python3 -m venv .venv && '}${python} -m pip install ${[...wanted, tool].join(' ')}`
 }

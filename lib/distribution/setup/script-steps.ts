@@ -9,14 +9,15 @@ export type Step = { script: string } | { line: string }
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g
 const STEP = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^&]|&(?!&))+/g
 
-/** With these, a step means something else when it runs alone. */
-const ENTANGLED = /\|\||[;(`]|(?<![&>])&(?![&>])|(?:^|&&)\s*(?:cd|export|source|\.|set|pushd)\s/
+/** A script with one of these cannot be split: a step would behave differently on its own. */
+const NOT_SPLITTABLE =
+  /\|\||[;(`]|(?<![&>])&(?![&>])|(?:^|&&)\s*(?:cd|export|source|\.|set|pushd)\s/
 
 const RUNS_SCRIPT =
   /^(?:npm(?: -s| --silent)? (?:run(?:-script)?(?: -s| --silent)? |(?=test$))|(?:pnpm|yarn)(?: run)? |bun run |node --run[ =])(\S+)$/
 const RUNS_SEVERAL = /^(?:npm-run-all2?|run-s|run-p) (.+)/
 
-/** What makes a command wait for changes or rewrite files, and what stands there in a check. */
+/** The flags that make a command watch or rewrite files, each with its replacement in a check. */
 const SAFE_FORMS: [command: RegExp, flag: RegExp, safe: string][] = [
   [/./, /\s--watch(?:All|-all)?(?:=true)?(?=\s|$)(?! false)/g, ''],
   [/./, /\s--fix(?:=true)?(?=\s|$)/g, ''],
@@ -32,52 +33,54 @@ const SAFE_FORMS: [command: RegExp, flag: RegExp, safe: string][] = [
 ]
 
 /** The steps of a script, with its `pre` and `post` scripts. */
-export function stepsOf(scripts: Scripts, name: string): Step[] {
+export function listSteps(scripts: Scripts, name: string): Step[] {
   const text = (scripts.get(name) ?? '').trim()
-  const isEntangled = ENTANGLED.test(text.replace(QUOTED, '""'))
-  const lines = isEntangled ? [text] : (text.match(STEP) ?? [])
+  const isNotSplittable = NOT_SPLITTABLE.test(text.replace(QUOTED, '""'))
+  const lines = isNotSplittable ? [text] : (text.match(STEP) ?? [])
   const hook = (script: string) => (scripts.has(script) ? [{ script }] : [])
   return [
     ...hook(`pre${name}`),
-    ...lines.map((line) => line.replace(/^&/, '').trim()).flatMap((line) => stepsIn(scripts, line)),
+    ...lines
+      .map((line) => line.replace(/^&/, '').trim())
+      .flatMap((line) => parseSteps(scripts, line)),
     ...hook(`post${name}`),
   ]
 }
 
-function stepsIn(scripts: Scripts, line: string): Step[] {
+function parseSteps(scripts: Scripts, line: string): Step[] {
   const script = RUNS_SCRIPT.exec(line)?.[1]
   if (script && scripts.has(script)) return [{ script }]
   const patterns = RUNS_SEVERAL.exec(line)?.[1]?.split(/\s+/) ?? []
   const named = patterns
     .filter((word) => !word.startsWith('-'))
-    .map((word) => scriptsMatching(scripts, word.replace(/["']/g, '')))
+    .map((word) => matchScripts(scripts, word.replace(/["']/g, '')))
   if (named.length === 0 || named.some((names) => names.length === 0)) return line ? [{ line }] : []
   return named.flat().map((name) => ({ script: name }))
 }
 
 /** npm-run-all matches as a shell does, with `:` for `/`. */
-function scriptsMatching(scripts: Scripts, pattern: string): string[] {
+function matchScripts(scripts: Scripts, pattern: string): string[] {
   const matches = picomatch(pattern.replaceAll(':', '/') || '/')
   return [...scripts.keys()].filter((name) => matches(name.replaceAll(':', '/')))
 }
 
-/** The shell commands that a step comes down to. `above` are the scripts that led here. */
-export function linesOf(scripts: Scripts, step: Step, above: string[] = []): string[] {
+/** The shell commands that a step runs in the end. `above` are the scripts that led here. */
+export function listShellLines(scripts: Scripts, step: Step, above: string[] = []): string[] {
   if ('line' in step) return [step.line]
   if (above.includes(step.script)) return []
   const path = [...above, step.script]
-  return stepsOf(scripts, step.script).flatMap((each) => linesOf(scripts, each, path))
+  return listSteps(scripts, step.script).flatMap((each) => listShellLines(scripts, each, path))
 }
 
-/** The command without what would make it wait for changes, or rewrite what it should judge. */
-export function safeForm(line: string): string {
+/** The command without what would make it wait for changes, or rewrite the files that it should check. */
+export function toSafeForm(line: string): string {
   return SAFE_FORMS.reduce(
     (text, [command, flag, safe]) => (command.test(text) ? text.replace(flag, safe) : text),
     line,
   )
 }
 
-/** The program that a shell command runs, without what only sets the scene for it. */
+/** The program that a shell command runs, skipping variables and wrappers such as `npx`. */
 export function programOf(line: string): string {
   const wrappers = /^(?:\w+=\S*\s+|(?:cross-env|npx|c8|nyc|env|(?:pnpm|yarn) exec)\s+)+/
   return /^\S*?([^\s/]+)(?:\s|$)/.exec(line.replace(wrappers, ''))?.[1] ?? 'step'

@@ -9,13 +9,13 @@ import { withValue } from '../../base/json/edit.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
-import { environmentPython } from './python.ts'
+import { findEnvironmentPython } from './python.ts'
 
 /** Gives what `{python}` stands for. The environment may have been made after the first setup. */
 export function configurePython(root: string): string | undefined {
   const bytes = readFileSync(join(root, CONFIG))
   const { python } = parseShaped(bytes, CONFIG, configShape, 'invalid_config').value
-  const found = python ?? environmentPython(root)
+  const found = python ?? findEnvironmentPython(root)
   if (found && !python) replaceFile(join(root, CONFIG), withValue(`${bytes}`, ['python'], found))
   return found
 }

@@ -9,14 +9,14 @@ import type { Project } from '../../base/project/project.ts'
 import { stateFolder, statePath } from '../../base/project/state-folders.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
-import { specFolders } from '../install/ignored-paths.ts'
+import { listSpecFolders } from '../install/ignored-paths.ts'
 
 /** Where concorde-drift(1) suggests keeping it. */
 const BASELINE = '.concorde/drift.json'
 
 const REMEDIES = {
   'spec-validation':
-    'Mend what has one right answer with: concorde fix. It also lists what is left to you.',
+    'Run: concorde fix. It repairs what it can, and lists the errors that need your decision.',
   drift:
     'See them with: concorde drift --format text. If those imports are right, declare them with: concorde fix --uses',
 }
@@ -31,24 +31,24 @@ export interface SpecsOutcome {
 export async function ensureSpecs(project: Project): Promise<SpecsOutcome> {
   const { root } = project
   if (existsSync(join(root, CONFIG))) return { specs: 'kept', mended: await addGlossary(root) }
-  // It names what was not there before, for the next setup to find if this one is killed.
-  const absent = [...specFolders(root), DEFAULT_REGISTRY].filter(
+  // If this setup is killed, the next one reads this list to find the files that `init` left.
+  const absent = [...listSpecFolders(root), DEFAULT_REGISTRY].filter(
     (path) => !existsSync(join(root, path)),
   )
   stateFolder(project, 'pending')
-  replaceFile(intentFile(project), absent.join('\n'))
+  replaceFile(pendingListFile(project), absent.join('\n'))
   try {
     await callCommand({ root }, 'init', { apply: true, discover: true })
   } finally {
-    rmSync(intentFile(project))
+    rmSync(pendingListFile(project))
   }
   return { specs: 'written', mended: [] }
 }
 
-/** `init` would take what a killed one has left for files of the project's. They are kept in the Git folder. */
+/** Moves the files of a killed `init` into the Git folder. The next `init` would mistake them for the project's own. */
 export function moveUnfinishedSpecs(project: Project): Note[] {
   const { root } = project
-  const intent = readIfPresent(intentFile(project))?.toString()
+  const intent = readIfPresent(pendingListFile(project))?.toString()
   if (intent === undefined) return []
   const drafts = listIfPresent(join(root, '.concorde'))
     .filter(({ name }) => name.startsWith('.concorde-draft-'))
@@ -60,13 +60,13 @@ export function moveUnfinishedSpecs(project: Project): Note[] {
   mkdirSync(kept, { recursive: true })
   const aside = left.length > 0 ? mkdtempSync(join(kept, 'unfinished-specs-')) : ''
   for (const path of left) renameSync(join(root, path), join(aside, basename(path)))
-  rmSync(intentFile(project))
+  rmSync(pendingListFile(project))
   const detail = `An interrupted setup left unfinished Specs. They were moved to ${aside}`
   return aside ? [{ detail, fix: 'Delete that folder, unless you have edited them.' }] : []
 }
 
 /** `git clean` removes the unfinished Specs and this list alike, so it need not be in the Git folder. */
-function intentFile(project: Project): string {
+function pendingListFile(project: Project): string {
   return join(statePath(project, 'pending'), 'first-specs')
 }
 
@@ -77,7 +77,7 @@ async function addGlossary(root: string): Promise<string[]> {
 }
 
 /** A note for each of the two commands that does not pass. */
-export async function judgeSpecs(root: string, specs: Setup['specs']): Promise<Note[]> {
+export async function validateSpecs(root: string, specs: Setup['specs']): Promise<Note[]> {
   const validation = callCommand({ root }, 'spec-validation', {})
   const notes = await noteOnFailure('spec-validation', validation, REMEDIES['spec-validation'])
   // `init` has only just read every import, and declared it.

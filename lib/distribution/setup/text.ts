@@ -11,7 +11,7 @@ const INSTALLATION = {
 }
 
 /** What a person reads at the end of `concorde setup`. */
-export function setupText(setup: Setup): string {
+export function formatSetup(setup: Setup): string {
   const { installation, specs, modules, commands, notes, next } = setup
   const checks = commands.filter(({ check_id }) => check_id)
   const failures = commands.filter(({ check_id }) => !check_id)
@@ -19,14 +19,14 @@ export function setupText(setup: Setup): string {
   return asText([
     `${INSTALLATION[installation]}, and ${specs === 'written' ? 'wrote' : 'kept the'} Specs of ${amount}.`,
     ...section('Changed to add a glossary', setup.mended),
-    ...section('Checks', table(checks.map(checkRow))),
-    ...section('Tests that fail already', checks.flatMap(narrowingLines)),
-    ...section('Commands that did not become checks', failureLines(failures)),
+    ...section('Checks', table(checks.map(formatCheckRow))),
+    ...section('Tests that fail already', checks.flatMap(formatLeftOutTests)),
+    ...section('Commands that did not become checks', formatFailures(failures)),
     ...section(
       'Notes',
       notes.flatMap(({ detail, fix }) => [detail, `  ${fix}`]),
     ),
-    ...section('Modules', modulesTree(modules)),
+    ...section('Modules', drawModuleTree(modules)),
     ...section('Next', next),
   ])
 }
@@ -35,14 +35,14 @@ function titleOf({ command, cwd }: CommandOutcome): string {
   return cwd === '.' ? command : `${command} in ${cwd}`
 }
 
-function checkRow(outcome: CommandOutcome): string[] {
+function formatCheckRow(outcome: CommandOutcome): string[] {
   const { check_id = '', seconds = 0, status } = outcome
   const state =
     status === 'present' ? 'was there already' : `added, passes in ${Math.ceil(seconds)} s`
   return [check_id, titleOf(outcome), state]
 }
 
-function narrowingLines({ check_id, module, left_out, cause, log }: CommandOutcome): string[] {
+function formatLeftOutTests({ check_id, module, left_out, cause, log }: CommandOutcome): string[] {
   if (!left_out) return []
   return [
     `${check_id} leaves out:`,
@@ -54,7 +54,7 @@ function narrowingLines({ check_id, module, left_out, cause, log }: CommandOutco
 }
 
 /** In a workspace, many commands fail for one reason. */
-function failureLines(failures: CommandOutcome[]): string[] {
+function formatFailures(failures: CommandOutcome[]): string[] {
   const groups = groupBy(failures, ({ cause, remedy }) => `${cause}\0${remedy}`)
   return [...groups.values()].flatMap((group) => {
     const { cause, remedy, log, status } = group[0] as CommandOutcome
@@ -67,7 +67,7 @@ function failureLines(failures: CommandOutcome[]): string[] {
   })
 }
 
-function modulesTree(modules: ModuleSummary[]): string[] {
+function drawModuleTree(modules: ModuleSummary[]): string[] {
   const children = groupBy(modules, ({ parent }) => parent)
   const below = (parent: string | null): Branch[] =>
     (children.get(parent) ?? []).map(({ id, title }) => ({

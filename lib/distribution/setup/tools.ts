@@ -7,7 +7,7 @@ interface Tool {
   /** Shell commands that prepare the environment. */
   prelude?: string
   /** What starts it in a project whose package manager has installed it. */
-  through?: { manifest: string; words: string[] }
+  launcher?: { manifest: string; words: string[] }
   /** What fetches the packages that it needs. */
   install?: string
   /** Run in a folder, it also covers the projects below. */
@@ -38,7 +38,7 @@ const gradle = (program: string): Tool => ({
 })
 
 const bundled = (program: string): Tool => ({
-  through: { manifest: 'Gemfile', words: ['bundle', 'exec', program] },
+  launcher: { manifest: 'Gemfile', words: ['bundle', 'exec', program] },
   install: 'bundle install',
 })
 
@@ -56,20 +56,20 @@ export const TOOLS: Record<string, Tool> = {
   rake: bundled('rake'),
   rspec: bundled('rspec'),
   phpunit: {
-    through: { manifest: 'composer.json', words: ['vendor/bin/phpunit'] },
+    launcher: { manifest: 'composer.json', words: ['vendor/bin/phpunit'] },
     install: 'composer install',
   },
 }
 
-export function toolCommand(project: Files, folder: string, command: string) {
+export function buildToolCommand(project: Files, folder: string, command: string) {
   const [program = '', ...rest] = command.split(' ')
-  const { flags = [], prelude, install, through } = TOOLS[program] ?? {}
-  const start = through && project.has(folder + through.manifest) ? through.words : [program]
+  const { flags = [], prelude, install, launcher } = TOOLS[program] ?? {}
+  const start = launcher && project.has(folder + launcher.manifest) ? launcher.words : [program]
   return { words: (extra: string[]) => [...start, ...flags, ...rest, ...extra], prelude, install }
 }
 
 /** The shell commands of a Makefile's target, and of the targets that it needs or calls. */
-export function recipeOf(project: Files, folder: string, target: string): string {
+export function readMakeRecipe(project: Files, folder: string, target: string): string {
   const makefile = project.text(`${folder}Makefile`) ?? ''
   const rules = [...makefile.matchAll(/^([\w.-]+) *:(?!=)([^#\n]*).*\n((?:\t.*\n?)*)/gm)]
   const targets = new Set([target])

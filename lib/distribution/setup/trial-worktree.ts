@@ -19,7 +19,7 @@ const TRIAL = `${WORKTREES}/_setup`
 
 const IDENTITY = { name: 'Concorde', email: 'setup@concorde.invalid' }
 
-/** Holds the checkout as it is now, with its uncommitted changes. No branch or index is touched. */
+/** The worktree holds the checkout as it is now, with its uncommitted changes. No branch or index is touched. */
 export async function openTrialWorktree({ root }: Project): Promise<string> {
   const path = futureRealPath(join(root, TRIAL))
   using index = new PrivateIndex(root)
@@ -36,7 +36,7 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
   return path
 }
 
-/** Also one that a killed setup has left. It holds nothing but copies. */
+/** Also removes one that a killed setup has left. It holds only copies, so nothing is lost. */
 export async function removeTrialWorktree({ root }: Project): Promise<void> {
   const path = futureRealPath(join(root, TRIAL))
   rmSync(path, { recursive: true, force: true })

@@ -5,28 +5,28 @@ import type { CheckResult } from '#schemas/check-report'
 import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Context } from '../../cli/context.ts'
-import { type Candidate, idOf } from './candidate.ts'
-import { addCheck, definitionOf } from './checks-file.ts'
+import { type Candidate, checkIdOf } from './candidate.ts'
+import { addCheck, buildDefinition } from './checks-file.ts'
 import { openTrialWorktree } from './trial-worktree.ts'
 
-export interface Tried {
+export interface TrialResult {
   candidate: Candidate
   result: CheckResult
   log: string
 }
 
-export type Trial = (candidates: Candidate[]) => Promise<Tried[]>
+export type Trial = (candidates: Candidate[]) => Promise<TrialResult[]>
 
 /** Runs candidates with `concorde check`, in a worktree that is made when it is first needed. */
-export function trialIn(context: Context, timeout: number): Trial {
+export function createTrial(context: Context, timeout: number): Trial {
   let worktree: string | undefined
   return async (candidates) => {
     worktree ??= await openTrialWorktree(context.project)
     rmSync(join(worktree, CHECKS_FOLDER), { recursive: true, force: true })
-    for (const each of candidates) addCheck(worktree, each.module, definitionOf(each, timeout))
+    for (const each of candidates) addCheck(worktree, each.module, buildDefinition(each, timeout))
     const { checks } = await callCommand({ root: worktree, signal: context.signal }, 'check', {})
     return candidates.flatMap((candidate) => {
-      const result = checks.find(({ check_id }) => check_id === idOf(candidate))
+      const result = checks.find(({ check_id }) => check_id === checkIdOf(candidate))
       if (!result) return []
       return { candidate, result, log: stripVTControlCharacters(readFileSync(result.log, 'utf8')) }
     })

@@ -8,14 +8,14 @@ export const SKILL = '.claude/skills/concorde/SKILL.md'
 /** The copy of the running Concorde. Linters and test runners enter no folder named node_modules. */
 export const PACKAGE = `${FRAMEWORK}/node_modules/concorde`
 
-/** A link to the copy's bundles. The launchers and sessions of older branches name this path. */
-export const BUNDLES = `${FRAMEWORK}/dist`
+/** A link to the copy's bundles. The launcher on a branch from 0.1.0 uses this path. */
+export const BUNDLES_LINK = `${FRAMEWORK}/dist`
 
 /** Keeps .concorde/ out of a package that has no list of its files. */
 export const NPM_IGNORE = '.concorde/.npmignore'
 
-/** Names the Concorde that this one was copied from. Git tracks the receipt, so it cannot. */
-export const SOURCE_NOTE = `${FRAMEWORK}/source.txt`
+/** Holds the path that the installation was copied from. The receipt cannot, because Git tracks it. */
+export const SOURCE_PATH_FILE = `${FRAMEWORK}/source.txt`
 
 /** What only the Python implementation installed. */
-export const PYTHON_LEFTOVERS = ['.concorde/tools', '.claude/workflows/concorde-brownfield.js']
+export const PYTHON_ONLY_FILES = ['.concorde/tools', '.claude/workflows/concorde-brownfield.js']

@@ -1,27 +1,27 @@
 import type { Parameter, Parameters } from '../../cli/declaration.ts'
 import { flagName, isRepeatable } from '../../cli/usage.ts'
 
-export type Named = [name: string, parameter: Parameter]
+export type NamedParameter = [name: string, parameter: Parameter]
 
-/** How far an unfinished command line has come. */
-export interface Standing {
-  flags: Named[]
+/** What has been typed so far of a command's arguments. */
+export interface PartialArguments {
+  flags: NamedParameter[]
   /** The flag whose value comes next. */
-  awaited?: Named
+  flagAwaitingValue?: NamedParameter
   /** The argument that the next plain word would be. */
-  positional?: Named
+  positional?: NamedParameter
   /** The plain words so far. */
   given: string[]
   isPastFlags: boolean
 }
 
-/** The parser refuses what is unfinished or wrong. This reads the same words and forgives. */
-export function standingIn(parameters: Parameters, words: string[]): Standing {
+/** Unlike the real parser, this accepts a line that is unfinished or wrong. */
+export function parsePartialArguments(parameters: Parameters, words: string[]): PartialArguments {
   const flags = Object.entries(parameters).filter(([, { position }]) => !position)
   const positionals = Object.entries(parameters).filter(([, { position }]) => position)
   const takesCommand = positionals.some(([, { position }]) => position === 'command')
   const given: string[] = []
-  let awaited: Named[] = []
+  let awaited: NamedParameter[] = []
   let isPastFlags = false
   for (const word of words) {
     if (awaited.length > 0) awaited.pop()
@@ -37,5 +37,5 @@ export function standingIn(parameters: Parameters, words: string[]): Standing {
     }
   }
   const positional = positionals[given.length] ?? positionals.find(([, each]) => isRepeatable(each))
-  return { flags, awaited: awaited[0], positional, given, isPastFlags }
+  return { flags, flagAwaitingValue: awaited[0], positional, given, isPastFlags }
 }

@@ -11,16 +11,16 @@ import type { Installed } from './receipt.ts'
 
 const MERGE_WAIT_SECONDS = 10
 
-/** Refuses while anything runs, and keeps merges out until it is disposed of. */
-export async function holdStill(project: Project, { parts }: Installed, holder: string) {
+/** Refuses if a run is in progress. Otherwise holds the merge lock until the result is disposed of. */
+export async function lockOutMerges(project: Project, { parts }: Installed, holder: string) {
   // The Spec tools alone run no workers, and may be on a system without flock.
   if (!parts.includes('kernel')) return undefined
-  requireIdle(project)
+  requireNoRuns(project)
   return lockPrimary(project, { holder, waitSeconds: MERGE_WAIT_SECONDS })
 }
 
 /** A run loads each step's code as it gets there, so it must not see that code replaced. */
-export function requireIdle(project: Project): void {
+export function requireNoRuns(project: Project): void {
   const runs = listIfPresent(dirname(lockFile(project, 'runs/any')))
     .map(({ name }) => basename(name, '.lock'))
     .flatMap((id) => {
@@ -32,12 +32,12 @@ export function requireIdle(project: Project): void {
     code: 'concorde_busy',
     reason: 'environment',
     explanation: 'running work is never interrupted',
-    detail: `Concorde is at work here: ${listed(runs.map(({ ref, detail }) => `${ref} (${detail})`))}`,
+    detail: `these runs are in progress: ${listed(runs.map(({ ref, detail }) => `${ref} (${detail})`))}`,
     evidence: runs,
-    remedy: 'Run the command again when that has ended.',
+    remedy: 'Run the command again when they have ended.',
   })
 }
 
-export function openTasks(project: Project): TaskRecord[] {
+export function listOpenTasks(project: Project): TaskRecord[] {
   return recordFolders(project, 'tasks').flatMap((folder) => readUncheckedRecord(folder) ?? [])
 }

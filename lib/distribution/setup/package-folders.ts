@@ -3,7 +3,7 @@ import type { ModuleSummary } from '#schemas/modules'
 import { groupBy } from '../../base/collections.ts'
 import { foldersAbove, parentOf, pathProblem, sortedByBytes } from '../../base/files/paths.ts'
 import { callCommand } from '../../cli/call.ts'
-import { type Place, slug } from './candidate.ts'
+import { type PackageFolder, slug } from './candidate.ts'
 import type { Files } from './files.ts'
 
 const MANIFEST =
@@ -14,7 +14,10 @@ const NOT_PRODUCT =
   /(?:^|\/)(?:\.[^/]*|tests?|__\w+__|testdata|(?:[^/]*[-_])?fixtures?|_?examples?|samples?|templates?|docs?|bench(?:marks?)?|node_modules|vendor|third[-_]?party)\//i
 
 /** The root, and the folder of each package of the project's, outer ones first. */
-export async function findPlaces(project: Files, modules: ModuleSummary[]): Promise<Place[]> {
+export async function findPackageFolders(
+  project: Files,
+  modules: ModuleSummary[],
+): Promise<PackageFolder[]> {
   const top = modules.find(({ parent }) => parent === null)?.id ?? ''
   const manifests = project.files.filter(
     (path) =>

@@ -2,8 +2,8 @@ import { $ } from 'zx/core'
 import type { Environment } from '../../base/process/environment.ts'
 import { paint } from '../../cli/text/colour.ts'
 
-/** Shows each command as a user would type it, runs it, and holds it to its expected exit status. */
-export class Stage {
+/** Shows each command as a user would type it, runs it, and throws on an unexpected exit status. */
+export class DemoShell {
   folder: string
   readonly #env: NodeJS.ProcessEnv
 
@@ -12,17 +12,17 @@ export class Stage {
     this.#env = { ...process.env, ...env }
   }
 
-  heading(title: string, explanation: string): void {
+  printHeading(title: string, explanation: string): void {
     console.log(`\n${paint('bold', `== ${title}`)}\n${explanation}`)
   }
 
-  async show(line: string, expected = 0): Promise<void> {
+  async showAndRun(line: string, expected = 0): Promise<void> {
     console.log(`\n${paint('cyan', `$ ${line}`)}`)
     await this.#run(line, expected, 'inherit')
   }
 
-  /** For the steps that only set the scene. */
-  quietly(line: string): Promise<string> {
+  /** For the steps that prepare the demo. */
+  runQuietly(line: string): Promise<string> {
     return this.#run(line, 0, 'pipe')
   }
 
