@@ -91,9 +91,11 @@ export function isFile(path: string): boolean {
   return fs.existsSync(path) && fs.statSync(path).isFile()
 }
 
-export function mayAccess(path: string, use: 'read' | 'write'): boolean {
+const ACCESS_MODES = { read: fs.constants.R_OK, write: fs.constants.W_OK, run: fs.constants.X_OK }
+
+export function mayAccess(path: string, use: keyof typeof ACCESS_MODES): boolean {
   try {
-    fs.accessSync(path, use === 'read' ? fs.constants.R_OK : fs.constants.W_OK)
+    fs.accessSync(path, ACCESS_MODES[use])
     return true
   } catch {
     return false

@@ -57,6 +57,15 @@ export async function listIgnoredEntries(root: string): Promise<Set<string>> {
   return new Set(await listIndex(root, [...UNTRACKED, '--ignored', '--directory']))
 }
 
+/** The untracked files that Git ignores and that match one of `globs`, in which `*` stops at a slash. */
+export function listIgnoredFilesMatching(root: string, globs: string[]): Promise<string[]> {
+  return listIndex(
+    root,
+    [...UNTRACKED, '--ignored'],
+    globs.map((glob) => `:(glob)${glob}`),
+  )
+}
+
 function listIndex(repo: Repo, flags: string[], pathspecs: string[] = []): Promise<string[]> {
   return gitList(repo, ['ls-files', '-z', ...flags, '--', ...pathspecs])
 }
