@@ -9,7 +9,7 @@ import {
   MAX_PARALLEL_WORKERS,
   summarizeOrThrow,
 } from '../lib/method/reviews/verdict.ts'
-import { describeCheckResults, runChecks, toCheckOutcome } from '../lib/method/steps/checks.ts'
+import { describeCheckResults, runTaskChecks, toCheckOutcome } from '../lib/method/steps/checks.ts'
 
 export default operation({
   name: 'code_review',
@@ -37,7 +37,7 @@ export default operation({
       createCodeReviewer(run, module, scope),
     )
     await reviewers[0]?.worker.requireReady()
-    const report = await runChecks(run, run.folder)
+    const report = await runTaskChecks(run, run.folder)
     const sections = {
       focus: input.focus ?? 'Nothing in particular.',
       checks: describeCheckResults(run, report),

@@ -9,7 +9,7 @@ import {
   selectChecksToRepair,
   summarizeImplement,
 } from '../lib/method/operations/implement.ts'
-import { describeChecks, runChecks } from '../lib/method/steps/checks.ts'
+import { describeChecks, runTaskChecks } from '../lib/method/steps/checks.ts'
 import { roundFolder } from '../lib/method/steps/record-round.ts'
 import { createWorker, requireOk } from '../lib/method/steps/worker.ts'
 import claimSchema from '../schemas/implement-claim.json'
@@ -27,7 +27,7 @@ export default operation({
       type: 'number',
       value: 'N',
       whole: true,
-      help: 'Resume the worker at most N times, after failed checks or writes outside its grant; by default limits.rounds.',
+      help: 'Resume the worker at most N times, after failed checks or writes outside its grant; by default limits.rounds. Correcting an invalid result does not count.',
     },
   },
 
@@ -50,7 +50,7 @@ export default operation({
       run.output = buildImplementOutput(goal, worker.rounds, report)
       requireOk(round)
 
-      report = await runChecks(run, roundFolder(round))
+      report = await runTaskChecks(run, roundFolder(round))
       const output = buildImplementOutput(goal, worker.rounds, report)
       run.output = output
       const toRepair = selectChecksToRepair(report, output)

@@ -7,7 +7,7 @@ import { validateEachOnce } from '../lib/method/output/validators.ts'
 import {
   describeAllPassed,
   describeCheckResults,
-  runChecks,
+  runTaskChecks,
   toCheckOutcome,
 } from '../lib/method/steps/checks.ts'
 import { createWorker } from '../lib/method/steps/worker.ts'
@@ -26,7 +26,7 @@ export default operation({
   async steps({ focus }, run) {
     const worker = await createWorker(run, { grant: 'test', schema: claimSchema })
     await worker.requireReady()
-    const report = await runChecks(run, run.folder)
+    const report = await runTaskChecks(run, run.folder)
     const checks = report.checks.map(toCheckOutcome)
     const failed = checks.filter(({ outcome }) => outcome !== 'passed').map(({ check }) => check)
     const seen = { focus: focus ?? null, passed: report.passed, checks }

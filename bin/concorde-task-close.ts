@@ -1,5 +1,5 @@
 import { Refusal, usageError } from '../lib/base/errors/refusal.ts'
-import { closeTask } from '../lib/coordination/closing/close.ts'
+import { closeWithoutMerge } from '../lib/coordination/closing/close.ts'
 import { WAIT_PARAMETER } from '../lib/coordination/closing/locks.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { ERROR_SOURCE_PARAMETERS } from '../lib/coordination/tasks/error-sources.ts'
@@ -65,6 +65,6 @@ export default taskCommand({
       throw new Refusal({ code: 'invalid_input', detail: rule, remedy })
     }
     requirePrimary(project)
-    return { output: await closeTask(project, { ...input, outcome, note: note ?? reason }) }
+    return { output: await closeWithoutMerge(project, { ...input, outcome, note: note ?? reason }) }
   },
 })

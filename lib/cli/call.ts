@@ -66,6 +66,8 @@ export class CalleeRefusal extends Refusal {
  * Runs a command and gives what it printed, or throws its refusal. It runs in this process, which
  * spares a start of Node. With `ownProcess` it runs in a child, in `root`, and stops in good order
  * even if this process is killed.
+ *
+ * The source of the command `task open` is bin/concorde-task-open.ts, and so on.
  */
 export async function callCommand<Name extends CommandName, const Flags extends FlagsOf<Name>>(
   caller: Caller,

@@ -21,7 +21,10 @@ export interface CloseRequest extends ErrorSources {
   wait?: number
 }
 
-export async function closeTask(project: Project, request: CloseRequest): Promise<TaskClosed> {
+export async function closeWithoutMerge(
+  project: Project,
+  request: CloseRequest,
+): Promise<TaskClosed> {
   const { outcome, force } = request
   const errors = await readErrorSources(project, requireCurrentTask(project, request.task), request)
   return withClosingLocks(project, { ...request, by: 'close' }, async (locked) => {

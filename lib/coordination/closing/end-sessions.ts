@@ -15,7 +15,10 @@ import type { Task } from '../tasks/record.ts'
 import type { ClosingContext } from './context.ts'
 import { requireRemovableWorktree } from './remove-worktree.ts'
 
-/** `task close` is about to remove the worktree, in which a session may still be working. */
+/**
+ * `task close` is about to remove the worktree, in which a session may still be working. A merge skips
+ * this: its task is delivered, and a session that fails to stop must not block a finished merge.
+ */
 export async function stopSessions({ task, plan, warnings }: ClosingContext): Promise<void> {
   if (plan.by !== 'close' || task.record.closed || !mayHaveSessions(task)) return
   // Check this first, so that a refused close does not stop the session.

@@ -52,8 +52,8 @@ export async function withClosingLocks<Value>(
     signal,
     locks,
   })
-  // `task wait --merge` waits for this lock.
-  using attempt =
+  // Keeps out a second merge of the same task. `task wait --merge` waits for it.
+  using taskMergeLock =
     by === 'merge'
       ? await lock(project, `attempts/${id}`, { ...request(), busy: 'merge_busy' })
       : undefined
@@ -63,7 +63,7 @@ export async function withClosingLocks<Value>(
   })
   const finishing = isRecovery ? id : undefined
   using mergeLock = await lockPrimary(project, { ...request(), finishing })
-  const heldLocks = [...(attempt ? [attempt] : []), workspace, mergeLock]
+  const heldLocks = [...(taskMergeLock ? [taskMergeLock] : []), workspace, mergeLock]
   return await work({
     project,
     task: requireCurrentTask(project, id),

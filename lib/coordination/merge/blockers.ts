@@ -4,7 +4,7 @@
  */
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
-import { Refusal } from '../../base/errors/refusal.ts'
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { diffTrees } from '../../base/git/diff.ts'
 import { findMergeHead } from '../../base/git/merge.ts'
@@ -42,7 +42,7 @@ export async function inspectMerge(project: Project, task: Task): Promise<MergeI
   const [branch, before, deliveryOrRefusal] = await Promise.all([
     readCurrentBranch(root),
     requireCommit(root, 'HEAD'),
-    requireDelivery(root, record).catch((refusal: Refusal) => refusal),
+    requireDelivery(root, record).catch(asRefusal),
   ])
   const checked = typeof deliveryOrRefusal === 'string' ? deliveryOrRefusal : undefined
   const contained = checked !== undefined && (await isMergedIntoHead(root, checked))

@@ -97,7 +97,7 @@ function writeRecords(project: Project, record: TaskRecord): void {
     goal,
     modules,
     allow,
-    traces: paths.workspace,
+    traces: paths.workspaceFolder,
     concorde: join(project.root, '.concorde'),
   }
   replaceJson(join(worktree, BINDING), binding)

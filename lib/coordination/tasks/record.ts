@@ -77,7 +77,7 @@ function pathsIn(folder: string) {
     folder,
     file: join(folder, 'task.json'),
     decisionLog: join(folder, 'decisions.md'),
-    workspace: join(folder, 'workspace'),
+    workspaceFolder: join(folder, 'workspace'),
   }
 }
 

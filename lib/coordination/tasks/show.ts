@@ -21,7 +21,7 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
   ])
   return {
     record,
-    runs: listRunFolders(task.workspace)
+    runs: listRunFolders(task.workspaceFolder)
       .flatMap((each) => readRun(project, each) ?? [])
       .map(runSummary)
       .sort(byStart),

@@ -25,7 +25,7 @@ export async function readCurrentState(
   if (head && head.commit !== base_commit) {
     return isDeliveryCommit(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
   }
-  const hasRuns = listRunFolders(task.workspace).length > 0
+  const hasRuns = listRunFolders(task.workspaceFolder).length > 0
   // Until a new worktree's index is saved once more, Git rereads all its files for every status.
   // Only a list of many tasks is worth the lock, and only where no run or commit is under way.
   return hasRuns || (await hasChanges(heads !== undefined)) ? 'active' : 'open'

@@ -4,19 +4,19 @@ import { shellCommand } from '../../base/text/text.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import { type CheckExecution, executeCheck } from '../../kernel/checks/execute.ts'
+import type { CheckCopies, CheckCopy } from './copies.ts'
 import { checkSandbox } from './sandbox.ts'
-import type { View, Views } from './views.ts'
 
 /** Node reports a recursive mkdir on a read-only file system as ENOENT. */
 export const REFUSED_WRITE = /EROFS|Read-only file system|ENOENT.*mkdir/i
 
 export interface AttemptSite {
   project: Project
-  views: Views
+  copies: CheckCopies
   stop: AbortSignal
 }
 
-/** Runs a check's command in a view of the project. `alter` may first change the view's folder. */
+/** Runs a check's command in a copy of the project. `alter` may first change the view's folder. */
 export async function attemptCheck(
   check: Check,
   site: AttemptSite,
@@ -24,20 +24,20 @@ export async function attemptCheck(
   alter?: (folder: string) => Promise<void>,
 ): Promise<CheckExecution> {
   for (let copyAll = false; ; copyAll = true) {
-    using view = await site.views.open(check, site.stop, { copyAll })
-    await alter?.(view.path)
-    const attempt = await runInView(check, view, site, logFile)
+    using copy = await site.copies.open(check, site.stop, { copyAll })
+    await alter?.(copy.path)
+    const attempt = await runInCopy(check, copy, site, logFile)
     // It may have tried to overwrite one of the large files that are only linked.
     const needsCopies =
-      view.hasLinks && attempt.status === 'failed' && REFUSED_WRITE.test(attempt.log.quotation)
+      copy.hasLinks && attempt.status === 'failed' && REFUSED_WRITE.test(attempt.log.quotation)
     if (!needsCopies) return attempt
   }
 }
 
-function runInView(
+function runInCopy(
   check: Check,
-  view: View,
-  { project, views, stop }: AttemptSite,
+  copy: CheckCopy,
+  { project, copies, stop }: AttemptSite,
   logFile: string,
 ): Promise<CheckExecution> {
   return executeCheck({
@@ -47,8 +47,8 @@ function runInView(
     start(launch, scratch) {
       // bubblewrap takes at most 9,000 arguments, and {tests} can be more. So they go in by a file.
       const words = scratch.file('argv', `set -- ${shellCommand(check.argv)}\n`)
-      const mounts = [...view.mounts, readOnly(words)]
-      const sandbox = checkSandbox(project, check, views.readOnlyPaths, scratch, mounts)
+      const mounts = [...copy.mounts, readOnly(words)]
+      const sandbox = checkSandbox(project, check, copies.readOnlyPaths, scratch, mounts)
       const argv = ['/bin/sh', '-c', '. "$1"; exec "$@"', 'concorde', words]
       return runSandboxed(sandbox, { ...launch, argv })
     },

@@ -22,8 +22,12 @@ export function requirePlainPaths(root: string, check: Check, runtime: RuntimePa
   throw check.refusal('invalid_check', ['scratch', index], detail, 'Name the real folder.')
 }
 
-/** Measures a check's own file, its Modules' files, its inputs and its tests: all of them, or none. */
-export function measure(root: string, check: SelectedCheck, moduleFiles: string[]): Measurement {
+/** Digests a check's own file, its Modules' files, its inputs and its tests. Throws if any is unreadable. */
+export function digestInputs(
+  root: string,
+  check: SelectedCheck,
+  moduleFiles: string[],
+): Measurement {
   const measurement: Measurement = new Map()
   const pending = new Set([
     check.file,

@@ -23,7 +23,7 @@ export interface CheckSite extends AttemptSite {
 export interface MeasuredCheck {
   check: SelectedCheck
   before: Measurement
-  measureAgain(): Measurement
+  digestAgain(): Measurement
 }
 
 /** Runs one check and records it. Throws when its result could not be trusted. */
@@ -43,13 +43,13 @@ export function runCheck(
 }
 
 async function runAndCompare(
-  { check, before, measureAgain }: MeasuredCheck,
+  { check, before, digestAgain }: MeasuredCheck,
   site: CheckSite,
   logFile: string,
 ) {
   const execution = await attemptCheck(check, site, logFile)
   const { status, exit_code, seconds } = execution
-  const moved = differingPaths(before, measureAgain())
+  const moved = differingPaths(before, digestAgain())
   if (moved.length > 0) throw staleEvidence(check.id, moved)
 
   const result: CheckResult = {

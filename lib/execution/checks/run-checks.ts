@@ -10,10 +10,10 @@ import { newRunId, stateFolder } from '../../base/project/state-folders.ts'
 import { count, listed } from '../../base/text/text.ts'
 import type { CheckOutcome } from '../../kernel/checks/record.ts'
 import { Trace } from '../../kernel/records/trace.ts'
-import { measure, requirePlainPaths } from './measure.ts'
+import { CheckCopies } from './copies.ts'
+import { digestInputs, requirePlainPaths } from './measure.ts'
 import { type CheckSite, runCheck, staleEvidence } from './run-check.ts'
 import { measuredModules, type Selection } from './selection.ts'
-import { Views } from './views.ts'
 
 const REPORTER: Reporter = { level: 'command', actor: 'concorde check' }
 
@@ -37,9 +37,9 @@ export async function runChecks(
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
   try {
-    using views = await Views.of(project)
+    using copies = await CheckCopies.of(project)
     for (const check of selection.checks) {
-      requirePlainPaths(project.root, check, views.readOnlyPaths)
+      requirePlainPaths(project.root, check, copies.readOnlyPaths)
     }
     requireBubblewrap()
     const id = newRunId('check')
@@ -54,7 +54,7 @@ export async function runChecks(
     const comparison = base
       ? { revision: base, folder: baseFolder ?? join(folder, '_base') }
       : undefined
-    const site = { project, views, folder, comparison, stop: signal }
+    const site = { project, copies, folder, comparison, stop: signal }
     const report = reportOf(selection, await runAll(selection, jobs, site))
     await requireSameFiles(selection)
     trace?.end({ status: report.passed ? 'ok' : 'failed', error: report.error })
@@ -84,8 +84,8 @@ async function runAll({ checks, files }: Selection, jobs: number, site: CheckSit
   // All are measured before the worktree is copied, so a later edit cannot pass for what was checked.
   const measured = checks.map((check) => {
     const moduleFiles = measuredModules(check).flatMap((module) => files.get(module) ?? [])
-    const measureAgain = () => measure(site.project.root, check, moduleFiles)
-    return { check, before: measureAgain(), measureAgain }
+    const digestAgain = () => digestInputs(site.project.root, check, moduleFiles)
+    return { check, before: digestAgain(), digestAgain }
   })
   const outcomes = await pLimit(jobs).map(measured, async (each) => {
     if (giveUp.signal.aborted) return []

@@ -19,7 +19,10 @@ interface RunDeclaration<Declared extends Parameters, MayBeUnbound extends boole
   mayBeUnbound?: MayBeUnbound
   /** Refuses flags that do not go together, before any run is made. */
   check?(input: Input<Declared>): void
-  /** Does the work and returns the run's summary, or throws a Refusal. */
+  /**
+   * Does the work and returns the run's summary, or throws a Refusal. `binding` is the worktree's
+   * .concorde/workspace.json: the task's goal, Modules and base commit. Its `workspace` is the task's id.
+   */
   steps(
     input: Input<Declared>,
     run: Run,

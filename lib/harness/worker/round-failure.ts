@@ -1,7 +1,7 @@
 import type { WorkerResult } from '#schemas/worker-result'
 import { Refusal } from '../../base/errors/refusal.ts'
+import type { ApplyResult } from '../audit/audit-and-apply.ts'
 import { withKeptWork } from '../audit/not-applied.ts'
-import type { ApplyResult } from '../audit/transaction.ts'
 import type { Attempt } from './attempt.ts'
 import { invalidResult, toWorkerLink } from './result.ts'
 
@@ -10,7 +10,7 @@ export interface RoundFacts {
   actor: string
   outcome: Attempt
   /** The worker's result, or the error if it gave no valid one. */
-  claim: WorkerResult | Refusal
+  workerResult: WorkerResult | Refusal
   applyResult: ApplyResult
 }
 
@@ -22,7 +22,7 @@ export function findRoundFailure({
   root,
   actor,
   outcome,
-  claim,
+  workerResult,
   applyResult,
 }: RoundFacts): Refusal | undefined {
   const { audit, refusal } = applyResult
@@ -31,14 +31,14 @@ export function findRoundFailure({
     return refusal ? failure : withKeptWork(failure, root, audit)
   }
   if (refusal) return refusal
-  if (claim instanceof Refusal) return claim
+  if (workerResult instanceof Refusal) return workerResult
   if (outcome.isSilent && audit.changed.length === 0) {
     return invalidResult('the worker ended without a result, and changed nothing')
   }
 
-  const workerError = toWorkerLink(root, actor, claim)
+  const workerError = toWorkerLink(root, actor, workerResult)
   if (!workerError) return undefined
-  const isBlocked = claim.status === 'blocked'
+  const isBlocked = workerResult.status === 'blocked'
   return new Refusal({
     code: isBlocked ? 'worker_blocked' : 'worker_failed',
     reason: isBlocked ? 'decision' : 'capability',

@@ -10,7 +10,7 @@ import { replaceJson } from '../../base/files/files.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
-import { auditAndApply } from '../audit/transaction.ts'
+import { auditAndApply } from '../audit/audit-and-apply.ts'
 import { HISTORY_FOLDER } from '../backends/common/folders.ts'
 import { layOutView } from '../view/view.ts'
 import type { Attempt } from './attempt.ts'
@@ -157,8 +157,8 @@ async function runAgentAndApply(
   })
   progress.usage = outcome.usage
 
-  const claim = validateClaim(outcome, resultSchema)
-  if (!(claim instanceof Refusal)) progress.worker = claim
+  const workerResult = validateWorkerResult(outcome, resultSchema)
+  if (!(workerResult instanceof Refusal)) progress.worker = workerResult
   const proposed =
     progress.worker?.status === 'ok' ? (progress.worker.proposed_deletions ?? []) : []
   const applyResult = await auditAndApply(view, {
@@ -172,12 +172,12 @@ async function runAgentAndApply(
     root,
     actor: `${workerId.worker} (${record.id})`,
     outcome,
-    claim,
+    claim: workerResult,
     applyResult,
   })
 }
 
-function validateClaim(
+function validateWorkerResult(
   { result, isPlainText }: Attempt,
   resultSchema: ResultSchema,
 ): WorkerResult | Refusal {

@@ -23,7 +23,10 @@ export interface PrimaryLock extends HeldLock {
   undone: Undone[]
 }
 
-/** Takes the merge lock. A commit on top of an unfinished merge could be neither kept nor undone. */
+/**
+ * Takes the merge lock, which guards the primary branch, and undoes what a killed `commitPaths` left.
+ * It refuses during an unfinished merge, since a commit on top could be neither kept nor undone.
+ */
 export async function lockPrimary(project: Project, request: PrimaryRequest): Promise<PrimaryLock> {
   const { waitSeconds = USUAL_WAIT_SECONDS, finishing } = request
   const held = await lock(project, 'merge', { ...request, waitSeconds, busy: 'merge_busy' })

@@ -9,7 +9,7 @@ import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { findUnfinishedMerge, measureForDelivery } from '../../kernel/delivery/commit.ts'
 import { measureWorkspace, requireSameInputs } from '../../kernel/delivery/measure.ts'
-import { runChecks } from '../steps/checks.ts'
+import { runTaskChecks } from '../steps/checks.ts'
 import { validateSpecs } from '../steps/validate-specs.ts'
 import {
   type Assessment,
@@ -100,7 +100,7 @@ async function findChangedPaths(root: string, base: string, isInvalid: boolean) 
 }
 
 async function runReadinessChecks(run: Run) {
-  const report: CheckRun | Refusal = await runChecks(run, run.folder, {
+  const report: CheckRun | Refusal = await runTaskChecks(run, run.folder, {
     readiness: true,
   }).catch(asRefusal)
   if (!(report instanceof Refusal)) return { ...report, blockers: failedCheckBlockers(report) }

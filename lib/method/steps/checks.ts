@@ -26,7 +26,7 @@ export async function describeChecks(run: Run): Promise<string> {
 }
 
 /** Runs the checks that the run's Modules and the task's own change can affect, with their logs in `folder`. */
-export async function runChecks(
+export async function runTaskChecks(
   run: Run,
   folder: string,
   selection: { readiness?: boolean } = {},

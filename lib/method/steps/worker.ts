@@ -73,6 +73,7 @@ export class Worker {
   readonly rounds: WorkerRound[] = []
   readonly #run: Run
   readonly #setup: WorkerSetup
+  /** Counts the first message too. A request to correct an invalid result is free. */
   #messagesSent = 0
 
   constructor(run: Run, setup: WorkerSetup) {
@@ -158,9 +159,10 @@ export class Worker {
     )
   }
 
-  /** Whether the limit on rounds allows another message. */
+  /** `--rounds` and `limits.rounds` count resumes, so N allows N + 1 messages. */
   mayResume(): boolean {
-    return this.#messagesSent <= (this.#setup.rounds ?? this.rounds[0]?.rounds_left ?? 0)
+    const maxResumes = this.#setup.rounds ?? this.rounds[0]?.rounds_left ?? 0
+    return this.#messagesSent <= maxResumes
   }
 
   /**
@@ -200,6 +202,7 @@ export class Worker {
     if (run.dryRunWorkers) {
       const plan = await this.#planRound(message)
       run.dryRunWorkers.push({ ...plan, brief: message, grant: this.grant })
+      // Not a failure: it stops the steps here, and `executeDryRun` catches it.
       throw new Refusal({ code: 'dry_run', detail: 'no worker is launched', remedy: '' })
     }
     using scratch = new Scratch()

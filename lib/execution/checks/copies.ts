@@ -19,7 +19,7 @@ import { WorktreeCopy } from './worktree-copy.ts'
 /** A copy has other inodes than the index records. Git would read every file again, or call it changed. */
 const GIT_SETTINGS = '\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n'
 
-export interface View extends Disposable {
+export interface CheckCopy extends Disposable {
   /** The copy's folder on the host. */
   path: string
   mounts: Mount[]
@@ -27,8 +27,8 @@ export interface View extends Disposable {
   hasLinks: boolean
 }
 
-/** The views of one run of checks. Checks that run at the same time never share one. */
-export class Views implements Disposable {
+/** The copies of one run of checks. Checks that run at the same time never share one. */
+export class CheckCopies implements Disposable {
   /** What is mounted read-only instead of being copied. */
   readonly readOnlyPaths: RuntimePath[]
   readonly #project: Project
@@ -36,12 +36,12 @@ export class Views implements Disposable {
   readonly #generated: GeneratedFile[]
   readonly #scratch = new SandboxScratch()
   readonly #idle: WorktreeCopy[] = []
-  /** Made for the first view, so after the checks' files were measured. */
+  /** Made for the first copy, so after the checks' files were measured. */
   #listing: Listing | undefined
 
-  static async of(project: Project): Promise<Views> {
+  static async of(project: Project): Promise<CheckCopies> {
     const found = await Promise.all([findRuntime(project), findIgnored(project)])
-    return new Views(project, ...found)
+    return new CheckCopies(project, ...found)
   }
 
   private constructor(project: Project, runtime: RuntimePath[], { ignored, generated }: Ignored) {
@@ -51,7 +51,7 @@ export class Views implements Disposable {
     this.readOnlyPaths = outermost([...runtime, ...recordFolders(project, ignored)])
   }
 
-  async open({ scratch }: Check, stop: AbortSignal, { copyAll = false } = {}): Promise<View> {
+  async open({ scratch }: Check, stop: AbortSignal, { copyAll = false } = {}): Promise<CheckCopy> {
     const { root } = this.#project
     const mounted = this.#mountedPaths()
     this.#listing ??= listWorktree(root, mounted, this.#ignored)
