@@ -172,7 +172,7 @@ async function runAgentAndApply(
     root,
     actor: `${workerId.worker} (${record.id})`,
     outcome,
-    claim: workerResult,
+    workerResult,
     applyResult,
   })
 }
