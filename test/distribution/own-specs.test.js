@@ -7,8 +7,8 @@ import t from '../support/tap.js'
 
 const BASELINE = '.concorde/drift.json'
 
-/** A call of another command, such as `callCommand(project, 'issues show', …)`. */
-const CALL = /\bcallCommand\(\s*(?:\{[^}]*\}|[^,']+),\s*'([^']+)'/g
+/** A call of another command, such as `callCommand(project, 'issues show', …)`, or an MCP tool for one. */
+const CALL = /\b(?:callCommand\(\s*(?:\{[^}]*\}|[^,']+),\s*|defineTool\()'([^']+)'/g
 
 const copy = new Project(t)
 const checkout = copy.at(CHECKOUT)
