@@ -7,6 +7,7 @@ import { assertShape, codesOf } from '../../support/concorde.js'
 import { meetingPoint } from '../../support/meeting-point.js'
 import { smallProject } from '../../support/project.js'
 import t from '../../support/tap.js'
+import { expiringAt, TIME_LIMIT } from '../../support/time-limit.js'
 import { USERS } from '../../support/users.js'
 
 const project = smallProject(t, { files: { 'data/in.txt': 'in\n', 'other.txt': '' } })
@@ -101,13 +102,16 @@ for (const user of USERS) {
   t.test(`a timeout ends the whole process tree, as ${user.name}`, async (t) => {
     const locked = 'flock --shared stamp.lock'
     const isFree = () => project.run(['flock', '--nonblock', 'stamp.lock', 'true']).status === 0
-    const { json } = check(project.write({ 'stamp.lock': '' }), {
+    const sleep = `sleep 600.${process.pid}`
+    const checks = {
       hangs: {
-        sh: `trap '' TERM; setsid ${locked} sh -c 'echo held; sleep 600' & wait`,
-        timeout_seconds: 3,
+        sh: `trap '' TERM; setsid ${locked} sh -c 'echo held; ${sleep}' & wait`,
+        timeout_seconds: TIME_LIMIT,
       },
       next: 'true',
-    })
+    }
+    const env = expiringAt(project, sleep.split(' '))
+    const { json } = check(project.write({ 'stamp.lock': '' }), checks, { env })
     t.has(json.checks, [{ status: 'timeout', exit_code: -1 }, { status: 'passed' }])
     t.match(json.error.causes, [
       { code: 'check_timed_out', detail: /ends:\nheld$/, recommendation: 'timeout_seconds' },

@@ -4,6 +4,7 @@ import { bash, CLAUDE, CURRENT_PI, costing, finish, PI, write } from '../../supp
 import { codesOf } from '../../support/concorde.js'
 import { processesWith } from '../../support/processes.js'
 import t from '../../support/tap.js'
+import { expiringAt, TIME_LIMIT } from '../../support/time-limit.js'
 import {
   BRIEF,
   changesIn,
@@ -30,9 +31,11 @@ const FOR_ALL = {
   },
 
   'a timeout applies nothing, leaves no process, and can be resumed'(t, agent) {
-    employ(project, agent, { timeout_seconds: agent === COMMAND ? 2 : 10 })
+    employ(project, agent, { timeout_seconds: TIME_LIMIT })
     const sleep = `sleep 100.${process.pid}`
-    const round = perform(project, [bash(`echo one > src/a/one; ${sleep}`), finish()])
+    const script = [bash(`echo one > src/a/one; ${sleep}`), finish()]
+    const env = expiringAt(project, sleep.split(' '))
+    const round = perform(project, script, FIRST_ROUND, { env })
     const { error, audit } = round.json
     t.match(error, { code: 'worker_timeout', recommendation: /git -C \S+ apply/ })
     t.match(audit, { verdict: 'clean', applied: false, patches: { outside: null } })
