@@ -1,6 +1,10 @@
 import { evidence } from '../lib/base/errors/refusal.ts'
 import { executionCommand } from '../lib/execution/runs/operation.ts'
 import { deliver } from '../lib/kernel/delivery/deliver.ts'
+import {
+  MESSAGE_PARAMETER,
+  requireUsableMessage,
+} from '../lib/kernel/delivery/message-parameter.ts'
 import { assessReadiness } from '../lib/method/readiness/assess.ts'
 import { applySpecFixes } from '../lib/method/readiness/spec-fixes.ts'
 import {
@@ -14,12 +18,14 @@ export default executionCommand({
   name: 'delivery',
   part: 'method',
   summary: "Validate a task's workspace, and commit exactly what was validated",
-  parameters: READINESS_PARAMETERS,
+  parameters: { message: MESSAGE_PARAMETER, ...READINESS_PARAMETERS },
+  check: ({ message }) => requireUsableMessage(message),
 
   async steps(input, run, binding) {
     let summary = ''
     const delivery = await deliver(binding, {
       signal: run.signal,
+      message: input.message,
       trace: run.trace,
       prepare({ changed, base }) {
         if (changed.length === 0) throw nothingToDeliver(base)

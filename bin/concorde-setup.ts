@@ -5,6 +5,7 @@ import { progress } from '../lib/cli/output.ts'
 import { listSpecFolders } from '../lib/distribution/install/ignored-paths.ts'
 import { listToolAdvice } from '../lib/distribution/install/tool-advice.ts'
 import { setUpChecks } from '../lib/distribution/setup/checks.ts'
+import { configureCommitConvention } from '../lib/distribution/setup/commit-convention.ts'
 import { ensureInstalled } from '../lib/distribution/setup/installation.ts'
 import { listNextSteps } from '../lib/distribution/setup/next-steps.ts'
 import {
@@ -50,6 +51,7 @@ export default command({
     const { specs, mended } = await ensureSpecs(project)
     // The installer had to guess the Specs' folder for the formatters' ignore lists.
     if (listSpecFolders(root).join() !== expected) await ensureInstalled(project)
+    const convention = await configureCommitConvention(root)
     const { modules } = (await callCommand({ root }, 'modules', {})).result
 
     const noSandbox = await noteMissingSandbox(root)
@@ -62,6 +64,7 @@ export default command({
     const notes = [
       ...faults,
       ...unfinished,
+      ...convention,
       ...(noSandbox ? [noSandbox] : []),
       ...(triesCommands ? noteMissingChecks(root, commands) : []),
       ...(await noteUnignoredPackages(root)),

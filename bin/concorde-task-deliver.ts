@@ -1,6 +1,10 @@
 import { deliverTask } from '../lib/coordination/delivering/deliver.ts'
 import { parseCheckCommand } from '../lib/coordination/merge/check-list.ts'
 import { taskCommand } from '../lib/coordination/tasks/command.ts'
+import {
+  MESSAGE_PARAMETER,
+  requireUsableMessage,
+} from '../lib/kernel/delivery/message-parameter.ts'
 
 export default taskCommand({
   name: 'task deliver',
@@ -12,6 +16,7 @@ export default taskCommand({
       help: "The task's name; this worktree's by default.",
     },
     check: { type: 'list', value: 'COMMAND', help: 'A command that the worktree must pass.' },
+    message: MESSAGE_PARAMETER,
     wait: {
       type: 'number',
       value: 'SECONDS',
@@ -20,7 +25,9 @@ export default taskCommand({
   },
   result: 'task-delivered',
 
-  run: async ({ task, check, wait }, context) => ({
-    output: await deliverTask(context, { task, checks: check.map(parseCheckCommand), wait }),
-  }),
+  async run({ check, ...request }, context) {
+    requireUsableMessage(request.message)
+    const checks = check.map(parseCheckCommand)
+    return { output: await deliverTask(context, { ...request, checks }) }
+  },
 })

@@ -31,7 +31,7 @@ export async function archiveIssues(project: Project): Promise<IssuesArchived> {
     }
   }
   const ids = moved.map(({ issue_id }) => issue_id)
-  const message = commitMessage(`archive ${ids.length} Issue record(s)`, ids)
+  const message = commitMessage(project, `archive ${ids.length} Issue record(s)`, ids)
   await commitPaths(project, { files, message })
   return { moved, left }
 }

@@ -1,5 +1,6 @@
 import type { Issue } from '#schemas/issue'
 import { Refusal } from '../base/errors/refusal.ts'
+import { formatCommitMessage } from '../base/git/message.ts'
 import type { Project } from '../base/project/project.ts'
 import { commitPaths } from '../kernel/primary/commit-paths.ts'
 import { requireIssue } from './read.ts'
@@ -30,12 +31,13 @@ export async function saveIssue(
     })
   }
   const files = { [former]: null, [issuePath(issue)]: text }
-  await commitPaths(project, { files, message: commitMessage(subject, [issue.id]) })
+  await commitPaths(project, { files, message: commitMessage(project, subject, [issue.id]) })
   // Read it back, because a Git hook may have reformatted it, and the revision is a digest of its
   // bytes.
   return requireIssue(project, issue.id)
 }
 
-export function commitMessage(subject: string, ids: string[]): string {
-  return `concorde: ${subject}\n\n${ids.map((id) => `Concorde-Issue: ${id}\n`).join('')}`
+export function commitMessage({ primary }: Project, subject: string, ids: string[]): string {
+  const trailers = ids.map((id) => `Concorde-Issue: ${id}`)
+  return formatCommitMessage(primary, { subject: `concorde: ${subject}`, trailers })
 }

@@ -11,7 +11,7 @@ t.test('with only the part coordination, a task is delivered and merged', async 
   const { record, delivery } = deliver(task, 'plain', '--check', 'cat b.txt')
   t.equal(record.state, 'delivered')
   t.has(delivery, { commit: headOf(task), recovered: false, checks: [{ exit_code: 0 }] })
-  t.equal(task.git('log', '-1', '--format=%B'), 'concorde: deliver plain\n\nWork')
+  t.match(task.git('log', '-1', '--format=%B'), /^concorde: deliver plain\n\nWork\n\nConcorde-/)
   t.equal(task.read(`${delivery.log}/1/output.log`), 'b')
   t.equal(
     project.readJson('.concorde/tasks/plain/deliveries/1/checks/1/trace.json').kind,

@@ -81,7 +81,8 @@ t.test('a delivery commits all that was validated, under the goal as typed, once
   ])
   const { output } = deliver(task)
   t.same(output, { commit: headOf(task), branch: 'concorde/ready', sequence: 1, recovered: false })
-  t.equal(task.git('log', '-1', '--format=%B'), `concorde: deliver ready\n\n${goal}`)
+  const trailers = `Concorde-Delivery: ready\nConcorde-Tree: ${task.git('rev-parse', 'HEAD^{tree}')}`
+  t.equal(task.git('log', '-1', '--format=%B'), `concorde: deliver ready\n\n${goal}\n\n${trailers}`)
   t.same([task.status(), stateOf(project, 'ready')], ['?? .bashrc', 'delivered'])
   task.write({ '.bashrc': null })
   t.same(deliver(task).output, { ...output, recovered: true })

@@ -4,7 +4,10 @@ import { git, gitLines, gitList, literalPathspec } from './call.ts'
 export interface CommitSummary {
   commit: string
   parents: string[]
+  tree: string
   subject: string
+  /** With the subject. */
+  message: string
 }
 
 export interface LoggedCommit {
@@ -88,9 +91,28 @@ export async function readRecentLog(root: string, most: number): Promise<LoggedC
 }
 
 async function listCommits(root: string, selection: string[]): Promise<CommitSummary[]> {
-  const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H%x00%P%x00%s']
-  return (await gitLines(root, ['rev-list', ...format, ...selection, '--'])).map((line) => {
-    const [commit = '', parents = '', subject = ''] = line.split('\0')
-    return { commit, parents: parents.split(' ').filter(Boolean), subject }
+  const format = [
+    '--no-commit-header',
+    '--encoding=UTF-8',
+    '--format=%H%x00%P%x00%T%x00%s%x00%B%x00',
+  ]
+  return parseSummaries(await gitList(root, ['rev-list', ...format, ...selection, '--']))
+}
+
+/** Reads five fields for each commit: its id, parents, tree, subject and message. */
+export function parseSummaries(fields: string[]): CommitSummary[] {
+  return Array.from({ length: fields.length / 5 }, (_, index) => {
+    const [id = '', parents = '', tree = '', subject = '', message = ''] = fields.slice(
+      index * 5,
+      index * 5 + 5,
+    )
+    // Git puts a line end between two commits.
+    return {
+      commit: id.trim(),
+      parents: parents.split(' ').filter(Boolean),
+      tree,
+      subject,
+      message,
+    }
   })
 }

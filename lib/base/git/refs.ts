@@ -1,6 +1,6 @@
 /** Branches and other refs. Git gets a branch's full name, since a tag of the same name would win. */
-import { git, gitLines } from './call.ts'
-import type { CommitSummary } from './log.ts'
+import { git, gitLines, gitList } from './call.ts'
+import { type CommitSummary, parseSummaries } from './log.ts'
 import { findCommit } from './revisions.ts'
 
 const BRANCHES = 'refs/heads/'
@@ -21,14 +21,13 @@ export function findBranchCommit(root: string, branch: string): Promise<string |
 
 /** The last commit of each of the branches that exist, by the branch's name. */
 export async function readBranchTips(root: string, branches: string[]) {
-  const tips = new Map<string, CommitSummary>()
-  if (branches.length === 0) return tips
-  const format = '--format=%(refname:strip=2)%00%(objectname)%00%(parent)%00%(subject)'
-  for (const line of await gitLines(root, ['for-each-ref', format, ...branches.map(branchRef)])) {
-    const [branch = '', commit = '', parents = '', subject = ''] = line.split('\0')
-    tips.set(branch, { commit, parents: parents.split(' ').filter(Boolean), subject })
-  }
-  return tips
+  if (branches.length === 0) return new Map<string, CommitSummary>()
+  const fields = ['refname:strip=2', 'objectname', 'parent', 'tree', 'subject', 'contents']
+  const format = `--format=${fields.map((name) => `%(${name})%00`).join('')}`
+  const answer = await gitList(root, ['for-each-ref', format, ...branches.map(branchRef)])
+  const names = answer.filter((_, index) => index % fields.length === 0)
+  const tips = parseSummaries(answer.filter((_, index) => index % fields.length !== 0))
+  return new Map(tips.map((tip, index) => [names[index]?.trim() ?? '', tip]))
 }
 
 /** The full names of the refs below `prefix`, which ends in a slash. */

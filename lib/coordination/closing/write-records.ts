@@ -2,6 +2,7 @@
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { chainText } from '../../base/errors/text.ts'
+import { formatCommitMessage } from '../../base/git/message.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { commitPaths } from '../../kernel/primary/commit-paths.ts'
@@ -81,7 +82,11 @@ export async function commitDecisionLog({ project, task, plan }: ClosingContext)
   if (log === plan.committedLog) return
   await commitPaths(project, {
     files: { [committedLogPath(plan.history)]: log },
-    message: `concorde: keep the decision log of ${id}\n\nTask ${id} ended ${plan.outcome}.\n\n${taskTrailer(id)}\n`,
+    message: formatCommitMessage(project.primary, {
+      subject: `concorde: keep the decision log of ${id}`,
+      body: `Task ${id} ended ${plan.outcome}.`,
+      trailers: [taskTrailer(id)],
+    }),
   }).catch((cause) => {
     throw new Refusal({
       code: 'decision_log_uncommitted',

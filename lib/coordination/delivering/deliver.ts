@@ -16,6 +16,7 @@ import { readCurrentState } from '../tasks/state.ts'
 export interface DeliverRequest {
   task?: string
   checks: string[][]
+  message?: string
   wait?: number
 }
 
@@ -41,6 +42,7 @@ export async function deliverTask(
     let checks: CommandCheck[] = []
     const { commit, recovered } = await deliver(workspace, {
       signal,
+      message: request.message,
       trace: attempt,
       async validate(change) {
         const remedy = 'Nothing was committed. Fix what the check reports, then deliver again.'

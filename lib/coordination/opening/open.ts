@@ -1,4 +1,5 @@
 import type { TaskOpened } from '#schemas/task-opened'
+import { Refusal } from '../../base/errors/refusal.ts'
 import type { Context } from '../../cli/context.ts'
 import { lockPrimary } from '../../kernel/primary/lock.ts'
 import { requireTaskName } from '../tasks/name.ts'
@@ -12,6 +13,7 @@ export async function openTask(context: Context, request: OpenRequest): Promise<
   const { project } = context
   const { task, resolves, wait } = request
   requireTaskName(task)
+  requireTextGoal(request.goal)
   const unlockedPlan = await planOpen(project, request)
   await requireModules(project.root, unlockedPlan.record)
   await requireFreeNameAndPath(project, unlockedPlan.record, unlockedPlan.isResumed)
@@ -35,4 +37,13 @@ export async function openTask(context: Context, request: OpenRequest): Promise<
 
   const warnings = await createTask(project, plan, signal)
   return { record, decision_log: taskPaths(project, task).decisionLog, warnings }
+}
+
+function requireTextGoal(goal: string): void {
+  if (!goal.includes('\0')) return
+  throw new Refusal({
+    code: 'invalid_input',
+    detail: 'the goal has a NUL character, which no commit message or command line can hold',
+    remedy: 'Remove that character, or spell it out as NUL.',
+  })
 }

@@ -6,7 +6,7 @@ import type { TaskRecord, TaskState } from '#schemas/task'
 import type { CommitSummary } from '../../base/git/log.ts'
 import { readBranchTips } from '../../base/git/refs.ts'
 import type { Project } from '../../base/project/project.ts'
-import { deliverySubject } from '../../kernel/delivery/deliveries.ts'
+import { isValidDelivery } from '../../kernel/delivery/deliveries.ts'
 import { listRunFolders } from '../../kernel/records/runs.ts'
 import type { Task } from './record.ts'
 import { listUncommittedPaths } from './uncommitted.ts'
@@ -23,7 +23,7 @@ export async function readCurrentState(
     (await listUncommittedPaths(worktree, { refreshIndex })).length > 0
   const head = (heads ?? (await readBranchHeads(project, [task]))).get(branch)
   if (head && head.commit !== base_commit) {
-    return isDeliveryCommit(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
+    return isValidDelivery(head, id) && !(await hasChanges()) ? 'delivered' : 'active'
   }
   const hasRuns = listRunFolders(task.workspaceFolder).length > 0
   // Until a new worktree's index is saved once more, Git rereads all its files for every status.
@@ -46,8 +46,4 @@ export function readBranchHeads({ primary }: Project, tasks: Task[]) {
     primary,
     tasks.map(({ record }) => record.branch),
   )
-}
-
-export function isDeliveryCommit({ subject, parents }: CommitSummary, id: string): boolean {
-  return subject === deliverySubject(id) && parents.length === 1
 }

@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path'
 import type { TaskState } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
+import { isValidDelivery } from '../../kernel/delivery/deliveries.ts'
 import { requireTask, type Task } from '../tasks/record.ts'
-import { isDeliveryCommit, readBranchHeads } from '../tasks/state.ts'
+import { readBranchHeads } from '../tasks/state.ts'
 import { listUncommittedPaths } from '../tasks/uncommitted.ts'
 import { type WatchResult, watchUntil } from './watch.ts'
 
@@ -42,7 +43,7 @@ async function checkDelivered(project: Project, task: Task): Promise<WatchResult
   const refs = [dirname(`refs/heads/${branch}`), 'reftable']
   const folders = [task.folder, ...refs.map((path) => join(project.gitFolder, path))]
   const head = (await readBranchHeads(project, [task])).get(branch)
-  if (!head || head.commit === base_commit || !isDeliveryCommit(head, id)) return { folders }
+  if (!head || head.commit === base_commit || !isValidDelivery(head, id)) return { folders }
   const paths = await listUncommittedPaths(worktree)
   if (paths.length === 0) return { found: { task: id, state: 'delivered' } }
   // An uncommitted change can go away through an edit of its file or of the index, so watch both.

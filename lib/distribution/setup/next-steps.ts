@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { ModuleSummary } from '#schemas/modules'
 import { readIfPresent } from '../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../base/files/paths.ts'
+import { formatCommitMessage } from '../../base/git/message.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import { readStatus } from '../../base/git/status.ts'
 import { RECEIPT } from '../../base/parts.ts'
@@ -54,7 +55,7 @@ interface CommitRequest {
 export async function buildCommitCommand(root: string, request: CommitRequest) {
   const { subject, mended = [], needsModel } = request
   const git = root === process.cwd() ? ['git'] : ['git', '-C', root]
-  const commit = [...git, 'commit', '-m', subject]
+  const commit = [...git, 'commit', '-m', formatCommitMessage(root, { subject }).trim()]
   if (!(await findCommit(root, 'HEAD'))) {
     return `${shellCommand([...git, 'add', '--all'])} && ${shellCommand(commit)}`
   }

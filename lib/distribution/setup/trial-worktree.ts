@@ -6,6 +6,7 @@ import { existsSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { futureRealPath, listIfPresent } from '../../base/files/files.ts'
 import { commitTree } from '../../base/git/commit.ts'
+import { formatCommitMessage } from '../../base/git/message.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import { stageAllReadable, writeTree } from '../../base/git/staging.ts'
@@ -29,7 +30,7 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
   const commit = await commitTree(root, {
     tree: await writeTree(index),
     parent: await findCommit(root, 'HEAD'),
-    message: 'Trial of concorde setup',
+    message: formatCommitMessage(root, { subject: 'Trial of concorde setup' }),
     identity: IDENTITY,
   })
   await addDetachedWorktree(root, path, commit)

@@ -1,10 +1,17 @@
 /** The steps of every delivery. `concorde delivery` and `concorde task deliver` differ only in what they validate. */
 import type { DeliveryOutput } from '#schemas/delivery-output'
 import type { Inputs } from '#schemas/readiness'
+import { Refusal } from '../../base/errors/refusal.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
+import { listed } from '../../base/text/text.ts'
+import { progress } from '../../cli/output.ts'
 import type { Trace } from '../records/trace.ts'
 import { commitDelivery, requireCommittable } from './commit.ts'
+import type { HookChanges } from './hooked-commit.ts'
 import { measureWorkspace, type Workspace } from './measure.ts'
+
+/** A formatter needs a second attempt, and two formatters that feed each other a third. */
+const MOST_ATTEMPTS = 3
 
 /** Edits to the worktree that are undone on disposal, unless they were kept. */
 export interface TemporaryEdits extends Disposable {
@@ -13,6 +20,8 @@ export interface TemporaryEdits extends Disposable {
 
 export interface DeliverySteps {
   signal: AbortSignal
+  /** The user's own message for the commit. */
+  message?: string
   /** The record that will name the commit. */
   trace: Trace
   /** May edit the worktree before it is validated. The edits stay only if the commit is made. */
@@ -24,12 +33,52 @@ export interface DeliverySteps {
 /** Call with the workspace's lock held. */
 export async function deliver(workspace: Workspace, steps: DeliverySteps): Promise<DeliveryOutput> {
   await requireCommittable(workspace)
+  const changedByHooks = new Set<string>()
+  try {
+    const delivery = await validateAndCommit(workspace, steps, changedByHooks, 1)
+    steps.trace.refer(delivery.recovered ? 'found_commit' : 'commit', delivery.commit)
+    return delivery
+  } catch (error) {
+    // Otherwise the user would look for the fault in what they wrote.
+    if (error instanceof Refusal && changedByHooks.size > 0) {
+      error.fields.detail = `a Git hook changed ${listed([...changedByHooks])}, and then ${error.message}`
+      error.message = error.fields.detail
+    }
+    throw error
+  }
+}
+
+/** It repeats by calling itself, so that the edits of `prepare` stay in place for the later attempts. */
+async function validateAndCommit(
+  workspace: Workspace,
+  steps: DeliverySteps,
+  changedByHooks: Set<string>,
+  attempt: number,
+): Promise<DeliveryOutput> {
   const change = await measureWorkspace(workspace)
   using edits = await steps.prepare?.(change)
   const validated = await steps.validate(change)
   if (steps.signal.aborted) throw cancelled(steps.signal)
-  const delivery = await commitDelivery(workspace, validated)
+  let result = await commitDelivery(workspace, validated, steps.message)
+  if ('changedByHook' in result) {
+    for (const path of result.changedByHook) changedByHooks.add(path)
+    if (attempt === MOST_ATTEMPTS) throw hookNeverSettles(result)
+    progress(`a Git hook changed ${listed(result.changedByHook)}; validating again`)
+    result = await validateAndCommit(workspace, steps, changedByHooks, attempt + 1)
+  }
   edits?.keep()
-  steps.trace.refer(delivery.recovered ? 'found_commit' : 'commit', delivery.commit)
-  return delivery
+  return result
+}
+
+function hookNeverSettles({ cause }: HookChanges): Refusal {
+  return new Refusal({
+    code: cause ? 'commit_failed' : 'commit_unverified',
+    reason: 'exhausted',
+    explanation:
+      "a delivery holds exactly what was validated, and the repository's hooks are never bypassed",
+    detail: `it changed files again in each of ${MOST_ATTEMPTS} attempts, so no commit was kept`,
+    remedy:
+      "The hook's changes are in the worktree. Make the hook leave its own output as it is, then deliver again.",
+    causes: cause && [cause],
+  })
 }

@@ -56,9 +56,7 @@ export async function requireBranch({ root, branch }: Workspace): Promise<void> 
 /** Refuses when a second measurement differs from the one that was validated. */
 export function requireSameInputs(before: Inputs, after: Inputs): void {
   if (before.digest === after.digest) return
-  const [was, is] = [byPath(before), byPath(after)]
-  const paths = new Set([...was.keys(), ...is.keys()])
-  const moved = sortedByBytes(paths).filter((path) => was.get(path) !== is.get(path))
+  const moved = listChangedBetween(before, after)
   if (before.head !== after.head) moved.unshift(`HEAD (now ${after.head})`)
   throw new Refusal({
     code: 'inputs_changed',
@@ -67,6 +65,13 @@ export function requireSameInputs(before: Inputs, after: Inputs): void {
     detail: `the workspace changed while it was validated: ${listed(moved) || CONFIG}`,
     remedy: 'Run the command again when nothing else is writing to the worktree.',
   })
+}
+
+/** The paths at which two measurements differ. */
+export function listChangedBetween(before: Inputs, after: Inputs): string[] {
+  const [was, is] = [byPath(before), byPath(after)]
+  const paths = new Set([...was.keys(), ...is.keys()])
+  return sortedByBytes(paths).filter((path) => was.get(path) !== is.get(path))
 }
 
 function byPath({ changed }: Inputs): Map<string, string> {
