@@ -4,18 +4,33 @@ import { findProject } from '../lib/base/project/project.ts'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { runDoctor } from '../lib/distribution/doctor/doctor.ts'
+import { repairFile } from '../lib/distribution/doctor/records/repair.ts'
 import { formatReport } from '../lib/distribution/doctor/text.ts'
 
 export default command({
   name: 'doctor',
   part: 'distribution',
   summary: 'Check this machine and the project for problems, and say how to fix each',
-  parameters: { format: FORMAT_PARAMETER },
+  parameters: {
+    repair: {
+      type: 'string',
+      value: 'FILE',
+      help: 'Set this damaged file aside and rebuild or restore it. Only the records are then checked.',
+    },
+    format: FORMAT_PARAMETER,
+  },
   result: 'doctor',
 
-  async run({ format }, { folder }) {
+  async run({ repair, format }, context) {
+    const { folder } = context
     if (!existsSync(folder)) {
       throw usageError(`${folder} does not exist`, 'Name a folder in --root.')
+    }
+    if (repair !== undefined) {
+      const done = await repairFile(context.project, repair)
+      const output = { ...(await runDoctor(context.project, ['records'])), repair: done }
+      const message = `${done.path} is now kept at ${done.kept}. ${done.outcome}`
+      return { output, text: format === 'text' ? formatReport(output) : undefined, message }
     }
     const report = await runDoctor(findProject(folder))
     return {

@@ -1,4 +1,4 @@
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
 import { showTask } from '../lib/coordination/tasks/show.ts'
 import { shownText } from '../lib/coordination/tasks/text.ts'
@@ -10,7 +10,11 @@ export default taskCommand({
   result: 'task-shown',
 
   async run({ task, format }, { project }) {
-    const output = await showTask(project, task)
-    return { output, text: format === 'text' ? shownText(output) : undefined }
+    const warnings: string[] = []
+    const output = await showTask(project, task, ({ locatedDetail, fields }) =>
+      warnings.push(`a record is left out: ${locatedDetail}. ${fields.remedy}`),
+    )
+    const text = format === 'text' ? shownText(output) : undefined
+    return { output, text, message: warningsText(warnings) }
   },
 })

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Part } from '#schemas/receipt'
 import { Refusal } from './errors/refusal.ts'
+import { readStoredFile, unlessDamaged } from './files/stored.ts'
+import { isObject, jsonOrUndefined } from './json/json.ts'
 
 export type { Part }
 
@@ -27,21 +27,15 @@ export function partNamed(name: string): Part | undefined {
   return PARTS.find((part) => part === spelling)
 }
 
-/** The parts that a project's receipt names. Without a receipt that names any, all are there. */
+/**
+ * The parts that a project's receipt names. Without a readable receipt that names any, all are there.
+ * Every command starts here, so a damaged receipt is refused only by those that need more of it.
+ */
 export function installedParts(root: string | undefined): Part[] {
-  if (root === undefined || !existsSync(join(root, RECEIPT))) return PARTS
-  try {
-    // Every command starts here, so this does without the reader that gives positions.
-    const { parts } = JSON.parse(new TextDecoder().decode(readFileSync(join(root, RECEIPT))))
-    return parts ? Object.keys(parts).flatMap((name) => partNamed(name) ?? []) : PARTS
-  } catch (error) {
-    throw new Refusal({
-      code: 'invalid_receipt',
-      detail: `the receipt cannot be read: ${(error as Error).message}`,
-      remedy: `Restore it with: git checkout -- ${RECEIPT}, or delete it and run: concorde install`,
-      location: { path: RECEIPT },
-    })
-  }
+  const bytes = root && unlessDamaged(() => readStoredFile(RECEIPT, 'invalid_receipt', root))
+  const receipt = bytes && jsonOrUndefined(new TextDecoder().decode(bytes))
+  if (!isObject(receipt) || !isObject(receipt.parts)) return PARTS
+  return Object.keys(receipt.parts).flatMap((name) => partNamed(name) ?? [])
 }
 
 export function partMissing(command: string, part: Part): Refusal {

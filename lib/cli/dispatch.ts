@@ -22,6 +22,9 @@ const GUESSES = new Map([
   ['task start', 'task open'],
 ])
 
+/** A user needs these to find out what is wrong, so they run even if an installation is stuck. */
+const ALWAYS_RUN = ['', '-h', 'help', '--version', 'version', 'doctor', 'status']
+
 /** The `concorde` command: finds the executable that the first words name, and runs it. */
 export async function dispatch(argv: string[]): Promise<void> {
   try {
@@ -33,9 +36,13 @@ export async function dispatch(argv: string[]): Promise<void> {
 
 async function route({ words, root }: { words: string[]; root: string[] }): Promise<void> {
   const project = findProject(rootIn([...root, ...words]) ?? '.')
-  if (project) completeInstallation(project)
-  const { version, commands } = commandTable()
   const [first = '', second = ''] = words
+  try {
+    if (project) completeInstallation(project)
+  } catch (error) {
+    if (!ALWAYS_RUN.includes(first) && !words.includes('--help')) throw error
+  }
+  const { version, commands } = commandTable()
   if (['--version', 'version'].includes(first)) return void writeSync(1, `concorde ${version}\n`)
 
   const worktree = project?.root

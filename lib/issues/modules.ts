@@ -1,9 +1,9 @@
 /** Reads only the registry and no Spec, so that a broken Spec can still be reported as an Issue. */
-import { join } from 'node:path'
+
 import configShape from '#schemas/config'
 import registryShape from '#schemas/registry'
 import { digest } from '../base/files/digest.ts'
-import { readIfPresent } from '../base/files/files.ts'
+import { readSettingsFile, readStoredFile } from '../base/files/stored.ts'
 import { isObject } from '../base/json/json.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../base/project/file-names.ts'
@@ -17,10 +17,9 @@ export interface KnownModules {
 
 /** Returns undefined in a project without Specs. */
 export function readKnownModules(root: string): KnownModules | undefined {
-  const settings = readIfPresent(join(root, CONFIG))
-  const config = settings && parseShaped(settings, CONFIG, configShape, 'unreadable_registry')
+  const config = readSettingsFile(root, CONFIG, configShape, 'unreadable_registry')
   const path = config?.value.registry ?? DEFAULT_REGISTRY
-  const bytes = readIfPresent(join(root, path))
+  const bytes = readStoredFile(path, 'unreadable_registry', root)
   if (!bytes) return undefined
   const { modules } = parseShaped(bytes, path, registryShape, 'unreadable_registry').value
   const children = new Set(

@@ -5,7 +5,8 @@ import type { StoredReport } from '#schemas/issue'
 import sourceShape, { type IssueSource } from '#schemas/issue-source'
 import { Refusal } from '../base/errors/refusal.ts'
 import { digestOfValue } from '../base/files/digest.ts'
-import { readIfPresent, replaceJson } from '../base/files/files.ts'
+import { replaceJson } from '../base/files/files.ts'
+import { readRecord } from '../base/files/stored.ts'
 import { findCommit } from '../base/git/revisions.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import type { Project } from '../base/project/project.ts'
@@ -55,8 +56,7 @@ export function persistProvenance(project: Project, report: StoredReport, fresh:
     stateFolder(project, 'pending'),
     `report-${digestOfValue([report, fresh.change_id])}`,
   )
-  const bytes = readIfPresent(file)
-  const source = bytes ? parseShaped(bytes, file, sourceShape, 'recovery_failed').value : fresh
+  const source = readRecord(file, sourceShape, 'recovery_failed') ?? fresh
   replaceJson(file, source)
   return { source, [Symbol.dispose]: () => rmSync(file) }
 }

@@ -4,7 +4,7 @@
 import { basename } from 'node:path'
 import issueShape, { type Filing, type Issue } from '#schemas/issue'
 import type { IssueShown } from '#schemas/issue-shown'
-import { Refusal } from '../base/errors/refusal.ts'
+import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { digest } from '../base/files/digest.ts'
 import { parseJson, prettyJson } from '../base/json/json.ts'
 import { requireShape } from '../base/json/shape.ts'
@@ -29,10 +29,22 @@ export function recordText(issue: Issue): string {
 }
 
 export function parseRecord(bytes: Buffer, path: string): IssueRecord {
-  const refuse = (detail: string) => {
-    const remedy = `Restore an earlier version. List the versions with: git log -- ${path}`
-    return new Refusal({ code: 'invalid_issue', detail, remedy, location: { path } })
+  try {
+    return parseRecordStrictly(bytes, path)
+  } catch (error) {
+    throw new Refusal({ ...asRefusal(error).fields, remedy: undoRemedy(path), causes: [] })
   }
+}
+
+/** Issues are read from the last commit, so the damage was committed. An uncommitted edit stops the undo. */
+function undoRemedy(path: string): string {
+  const patch = `git log -1 -p -R --binary --diff-merges=first-parent --format= -- ${path}`
+  return `Correct it and commit. Or, in the primary checkout, undo its last change with: ${patch} | git apply --index && git commit -m 'fix: restore an Issue' -- ${path}`
+}
+
+function parseRecordStrictly(bytes: Buffer, path: string): IssueRecord {
+  const refuse = (detail: string) =>
+    new Refusal({ code: 'invalid_issue', detail, remedy: undoRemedy(path), location: { path } })
   if (bytes.length > LARGEST_RECORD) throw refuse('the record is larger than 16 MiB')
   const [, opening = '', json] = RECORD.exec(decodeText(bytes, path)) ?? []
   if (!json) throw refuse('a record must consist of the heading "# ID" and one json code block')

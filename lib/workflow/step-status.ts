@@ -43,7 +43,7 @@ export function endStepTrace(
   store: WorkflowStore,
   { step, state, result, error }: StepStatus,
 ): void {
-  const trace = Trace.read(store.stepFolder(step))
+  const trace = Trace.readUnlessDamaged(store.stepFolder(step))
   if (state === 'running' || trace?.node.status !== 'running') return
   trace.end({ status: result?.status ?? 'failed', error })
 }

@@ -1,8 +1,10 @@
 /** Stores a task's workflow record: the steps that have started, each with the id of its run. */
+
 import { join } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import recordShape, { type StepRecord, type WorkflowRecord } from '#schemas/workflow-record'
 import { Refusal } from '../base/errors/refusal.ts'
+import { damagedFile } from '../base/files/stored.ts'
 import { lock } from '../base/locks/lock.ts'
 import type { Project } from '../base/project/project.ts'
 import { BINDING, readBinding } from '../kernel/records/binding.ts'
@@ -35,12 +37,7 @@ export class WorkflowStore {
     const record = Trace.read(this.folder)?.data
     if (record === undefined) return undefined
     if (!recordShape(record)) {
-      const [detail, remedy] = [
-        'this file is not a valid workflow record',
-        'Move its folder away to start the workflow again.',
-      ]
-      const location = { path: join(this.folder, 'trace.json') }
-      throw new Refusal({ code: 'record_unreadable', detail, remedy, location })
+      throw damagedFile(join(this.folder, 'trace.json'), 'this is not a valid workflow record')
     }
     if (name === undefined || name === record.workflow) return record
     throw new Refusal({

@@ -111,7 +111,7 @@ t.test('leftover, lost and prunable worktrees are found, and the fixes cure them
   project.write({ '.concorde/tasks/kept/task.json': '{' })
   t.strictSame(
     doctor(project).found,
-    ['worktrees record_unreadable'],
+    ['records record_unreadable'],
     'its worktree is no leftover',
   )
 })

@@ -1,6 +1,7 @@
 import type { Evidence, Link, Reason } from '#schemas/link'
 import { codeFromData, type ErrorCode } from './codes.ts'
 import { debug } from './debug.ts'
+import { systemRemedy } from './system-remedy.ts'
 
 export type { Evidence, Link, Reason }
 
@@ -94,7 +95,7 @@ export function asRefusal(error: unknown): Refusal {
   const detail = error instanceof Error ? error.message : String(error)
   if (error instanceof Error && 'syscall' in error) {
     if (DISK_FULL_MESSAGE.test(detail)) return diskFull(detail)
-    const remedy = 'Check that the path exists and that you may use it.'
+    const remedy = systemRemedy(error as NodeJS.ErrnoException)
     return new Refusal({ code: 'system_error', reason: 'environment', detail, remedy })
   }
   if (error instanceof Error) debug(error.stack ?? detail)

@@ -42,8 +42,23 @@ export function writeTemporaryFile(
   }
 }
 
+/** It does not wait for a writer, so a named pipe in the file's place cannot hang a command. */
 export function readIfPresent(file: string): Buffer | undefined {
-  return unlessMissing(() => fs.readFileSync(file))
+  const descriptor = unlessMissing(() =>
+    fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK),
+  )
+  if (descriptor === undefined) return undefined
+  try {
+    return fs.readFileSync(descriptor)
+  } catch (error) {
+    // An error from reading a descriptor does not say which file it was.
+    throw Object.assign(error as Error, {
+      message: `${(error as Error).message} '${file}'`,
+      path: file,
+    })
+  } finally {
+    fs.closeSync(descriptor)
+  }
 }
 
 /** The entry itself, not what a link points to. */

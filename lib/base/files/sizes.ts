@@ -1,5 +1,8 @@
 export const MIB = 2 ** 20
 
+/** For a record, a settings file, a file that a flag names, and standard input. */
+export const LARGEST_INPUT = 64 * MIB
+
 /** Linux's PATH_MAX. */
 export const LONGEST_PATH = 4096
 

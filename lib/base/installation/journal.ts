@@ -2,15 +2,12 @@
  * An installation changes many files, and no single rename covers them all. So the installer drafts
  * every file, and then saves this list. From that moment, whichever command starts first completes it.
  */
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import type { Project } from '../project/project.ts'
 
-export interface Journal {
-  /** `modified` is when the file that the draft replaces was last saved, if it is the user's own. */
-  moves: { draft: string; path: string; modified?: number }[]
-  removals: string[]
-}
+import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import journalShape from '#schemas/install-journal'
+import { readRecord, unlessDamaged } from '../files/stored.ts'
+import type { Project } from '../project/project.ts'
 
 /** In the Git folder, so that it survives `git clean` and a commit cannot plant one. */
 export function journalFile({ gitFolder }: Project): string {
@@ -21,13 +18,17 @@ export function readModifiedTime(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0
 }
 
-/** Each step can be repeated, also by two commands at once. */
+/**
+ * Each step can be repeated, also by two commands at once. A damaged journal is left for `doctor` to
+ * report: nothing can complete it, and the next installation replaces it.
+ */
 export function completeInstallation(project: Project): void {
   const file = journalFile(project)
-  if (!readModifiedTime(file)) return
+  const journal = unlessDamaged(() => readRecord(file, journalShape))
+  if (!journal) return
   const at = (path: string) => join(project.primary, path)
   ignoreMissing(() => {
-    const { moves, removals }: Journal = JSON.parse(readFileSync(file, 'utf8'))
+    const { moves, removals } = journal
     for (const { draft, path, modified } of moves) {
       const isEditedSince = modified !== undefined && modified !== readModifiedTime(at(path))
       if (isEditedSince) continue

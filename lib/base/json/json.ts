@@ -2,7 +2,8 @@ import { findNodeAtLocation, type JSONPath, type Node, parseTree } from 'jsonc-p
 import type { ErrorCode } from '../errors/codes.ts'
 import { type Location, Refusal } from '../errors/refusal.ts'
 import { Lines } from '../text/lines.ts'
-import { firstFault, MAX_DEPTH } from './syntax-errors.ts'
+import { isSettingsFile, repairRemedy } from '../text/repair-remedy.ts'
+import { EMPTY_REMEDY, firstFault, MAX_DEPTH, SYNTAX_REMEDY } from './syntax-errors.ts'
 
 export type Field = JSONPath
 
@@ -51,10 +52,11 @@ export function parseJson(text: string, path: string, code: ErrorCode): JsonFile
   const value = quickParse(text)
   if (value !== undefined) return new JsonFile(path, text, value)
   const { offset, detail, remedy } = firstFault(text)
+  const isDamage = isSettingsFile(path) && [SYNTAX_REMEDY, EMPTY_REMEDY].includes(remedy)
   throw new Refusal({
     code,
     detail,
-    remedy,
+    remedy: isDamage ? repairRemedy(path) : remedy,
     location: { path, ...new Lines(text).positionAt(offset) },
   })
 }

@@ -15,7 +15,9 @@ class Fault {
   }
 }
 
-const SYNTAX_REMEDY = 'Correct the JSON there.'
+/** For a fault that is none of the common slips, such as a file that was cut short. */
+export const SYNTAX_REMEDY = 'Correct the JSON there.'
+export const EMPTY_REMEDY = 'Write its JSON.'
 
 /** Where and why `text` is not strict JSON. */
 export function firstFault(text: string): Fault {
@@ -54,7 +56,7 @@ export function firstFault(text: string): Fault {
 
 /** Common mistakes, recognised by the text around the error. Any other gets the parser's own message. */
 const SLIPS: [before: RegExp, found: RegExp, detail: string, remedy: string][] = [
-  [/^$/, /^$/, 'there is nothing in it', 'Write its JSON, or restore it from Git.'],
+  [/^$/, /^$/, 'there is nothing in it', EMPTY_REMEDY],
   [/,$/, /^[\]}]/, 'a comma comes before this closing bracket', 'Delete that comma.'],
   [/$/, /^\/[/*]/, 'JSON has no comments', 'Delete the comment.'],
   [/$/, /^['‘’“”]/, 'this is not a straight double quote', 'Quote with ".'],

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
-import { readIfPresent } from '../files/files.ts'
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import { isObject, jsonOrUndefined } from '../json/json.ts'
 import type { Project } from '../project/project.ts'
 import { isLocked } from './flock.ts'
@@ -20,7 +20,8 @@ export function findLockHolder(project: Project, name: string): LockHolder | nul
 }
 
 export function readHolderLine(file: string): LockHolder | undefined {
-  const line = jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
+  const bytes = unlessDamaged(() => readStoredFile(file, 'lock_unavailable'))
+  const line = jsonOrUndefined(bytes?.toString() ?? '')
   return isObject(line) ? (line as unknown as LockHolder) : undefined
 }
 

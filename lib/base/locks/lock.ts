@@ -5,6 +5,7 @@ import type { ErrorCode } from '../errors/codes.ts'
 import { Refusal } from '../errors/refusal.ts'
 import { ignoreFullDisk } from '../files/disk-space.ts'
 import { readIfPresent, unlessMissing } from '../files/files.ts'
+import { requireRegularFile } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
 import { stateFolder } from '../project/state-folders.ts'
 import { flock } from './flock.ts'
@@ -41,6 +42,7 @@ export async function lock(
   const file = lockFile(project, name)
   stateFolder(project, 'locks')
   mkdirSync(dirname(file), { recursive: true })
+  requireRegularFile(file, 'lock_unavailable')
   const inherited = request.locks?.find((each) => each.file === file)?.descriptor
   const descriptor = inherited ?? openSync(file, 'a')
   // The caller's lock stays held until the caller lets go of it, or this process ends.
@@ -80,7 +82,9 @@ export async function lock(
 
 /** Waits, without polling, until the holder has let go of the lock or has been killed. */
 export async function waitUntilFree(project: Project, name: string, signal: AbortSignal) {
-  const descriptor = unlessMissing(() => openSync(lockFile(project, name), 'r'))
+  const file = lockFile(project, name)
+  requireRegularFile(file, 'lock_unavailable')
+  const descriptor = unlessMissing(() => openSync(file, 'r'))
   if (descriptor === undefined) return
   const taken = flock(descriptor, { shared: true, signal })
   // Only the child has it now, so the lock is not held a moment longer than the child lives.

@@ -1,6 +1,5 @@
 /** The checks files, which `check` runs and `spec-validation` judges. */
 
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import checksShape, { type CheckDefinition } from '#schemas/checks'
 import type { ErrorCode } from '../errors/codes.ts'
@@ -8,8 +7,8 @@ import { asRefusal, Refusal } from '../errors/refusal.ts'
 import { didYouMean } from '../errors/suggest.ts'
 import { isLinked, listIfPresent, statIfPresent } from '../files/files.ts'
 import { PATH_REMEDY, pathProblem, sortedByBytes, withoutSlash } from '../files/paths.ts'
+import { readSettingsFile } from '../files/stored.ts'
 import type { Field } from '../json/json.ts'
-import { parseShaped } from '../json/shape.ts'
 
 export const CHECKS_FOLDER = '.concorde/checks'
 
@@ -69,7 +68,8 @@ export function missingInputs(root: string, check: Check): Refusal[] {
 
 function readChecksFile(root: string, path: string, module: string): ChecksFile {
   try {
-    const file = parseShaped(readFileSync(join(root, path)), path, checksShape, 'invalid_check')
+    const file = readSettingsFile(root, path, checksShape, 'invalid_check')
+    if (!file) return { module, checks: [], faults: [] }
     const checks = file.value.checks.map(
       ({ inputs = [], scratch = [], ...definition }, index): Check => ({
         when: 'always',

@@ -71,7 +71,7 @@ export async function appendClosingEntry({
 }
 
 export function endTrace({ task, plan: { outcome, errors } }: ClosingContext): void {
-  const trace = Trace.read(task.folder)
+  const trace = Trace.readUnlessDamaged(task.folder)
   if (trace?.node.status !== 'running') return
   trace.end({ status: outcome === 'failed' ? 'failed' : 'ok', outcome, error: errors[0] })
 }

@@ -41,7 +41,7 @@ export async function recordAttempt<Result extends object>(
 }
 
 export function readLastAttempt(task: Task, kind: AttemptKind): Trace | undefined {
-  return Trace.read(findAttemptFolder(task, kind))
+  return Trace.readUnlessDamaged(findAttemptFolder(task, kind))
 }
 
 export function findAttemptFolder(

@@ -1,5 +1,6 @@
 import { asRefusal, passedOn, Refusal } from '../../base/errors/refusal.ts'
-import { readIfPresent, replaceFile } from '../../base/files/files.ts'
+import { replaceFile } from '../../base/files/files.ts'
+import { readStoredFile } from '../../base/files/stored.ts'
 import { decodeText } from '../../base/text/text.ts'
 import type { Task } from './record.ts'
 
@@ -14,7 +15,7 @@ export function logHeader(id: string, goal: string): string {
 /** People and agents also edit the log by hand. If it was deleted, this returns a new header. */
 export function readLog({ decisionLog, record }: Task): string {
   try {
-    const bytes = readIfPresent(decisionLog)
+    const bytes = readStoredFile(decisionLog, 'record_unreadable')
     return bytes ? decodeText(bytes, decisionLog) : logHeader(record.id, record.goal)
   } catch (error) {
     throw passedOn(asRefusal(error), 'the decision log cannot be read', 'decision_log_failed')
@@ -48,7 +49,7 @@ export function appendToLog(task: Task, heading: string, at: string, body: strin
       code: 'decision_log_failed',
       reason: 'environment',
       detail: `the decision log cannot be written: ${(error as Error).message}`,
-      remedy: 'Check the permissions of the file and the free disk space.',
+      remedy: asRefusal(error).fields.remedy,
       location: { path: task.decisionLog },
     })
   }

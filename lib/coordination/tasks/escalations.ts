@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import escalationShape, { type Escalation } from '#schemas/escalation'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { damagedFile } from '../../base/files/stored.ts'
 import { count } from '../../base/text/text.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import type { Task } from './record.ts'
@@ -11,12 +12,8 @@ export function readEscalations({ folder }: Task): Escalation[] {
   if (Array.isArray(escalations) && escalations.every((each) => escalationShape(each))) {
     return escalations
   }
-  throw new Refusal({
-    code: 'record_unreadable',
-    detail: 'content.data.escalations is not a list of {number, at, by, error}',
-    remedy: "Restore it from the task's decision log, which has every chain as JSON.",
-    location: { path: join(folder, 'trace.json') },
-  })
+  const detail = 'content.data.escalations is not a list of {number, at, by, error}'
+  throw damagedFile(join(folder, 'trace.json'), detail)
 }
 
 export function requireEscalation(task: Task, number: string): Escalation {

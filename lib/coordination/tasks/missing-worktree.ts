@@ -1,13 +1,13 @@
 /**
  * Handles a task worktree that was moved or deleted by hand, and so is not where the record says.
  */
+
 import { join } from 'node:path'
-import type { Binding } from '#schemas/binding'
+import bindingShape from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { readIfPresent } from '../../base/files/files.ts'
+import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 import { listOtherWorktrees } from '../../base/git/worktrees.ts'
-import { jsonOrUndefined } from '../../base/json/json.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
@@ -23,8 +23,7 @@ export function checkWorktreeNotMoved(project: Project, record: TaskRecord): Ref
   // moved.
   const places = [...listOtherWorktrees(project), join(project.primary, WORKTREES, id)]
   const found = places.filter(isWorktree).find((place) => {
-    const text = readIfPresent(join(place, BINDING))?.toString() ?? ''
-    const binding = jsonOrUndefined(text) as Binding | undefined
+    const binding = unlessDamaged(() => readRecord(join(place, BINDING), bindingShape))
     return binding?.workspace === id && binding.base_commit === base_commit
   })
   if (!found) return undefined

@@ -2,8 +2,8 @@ import { join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { listIfPresent, readIfPresent, replaceJson } from '../../base/files/files.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { listIfPresent, replaceJson } from '../../base/files/files.ts'
+import { readRecord } from '../../base/files/stored.ts'
 import type { HeldLock } from '../../base/locks/lock.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -23,9 +23,8 @@ export function taskPaths(project: Project, id: string) {
 
 export function readTask(folder: string): Task | undefined {
   const paths = pathsIn(folder)
-  const bytes = readIfPresent(paths.file)
-  if (!bytes) return undefined
-  return { ...paths, record: parseShaped(bytes, paths.file, taskShape, 'record_unreadable').value }
+  const record = readRecord(paths.file, taskShape)
+  return record && { ...paths, record }
 }
 
 /**

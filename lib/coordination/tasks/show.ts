@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import type { TaskRun, TaskSession, TaskShown } from '#schemas/task-shown'
+import type { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
+import { unlessDamaged } from '../../base/files/stored.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listDeliveries } from '../../kernel/delivery/deliveries.ts'
@@ -12,7 +14,12 @@ import { readEscalations } from './escalations.ts'
 import { requireTask, type Task } from './record.ts'
 import { readCurrentRecord } from './state.ts'
 
-export async function showTask(project: Project, name: string): Promise<TaskShown> {
+/** A run, session or trace that cannot be read is left out, and passed to `onDamage`. */
+export async function showTask(
+  project: Project,
+  name: string,
+  onDamage: (fault: Refusal) => void,
+): Promise<TaskShown> {
   const task = requireTask(project, name)
   const { id, base_commit, closed } = task.record
   const [record, commits] = await Promise.all([
@@ -22,12 +29,12 @@ export async function showTask(project: Project, name: string): Promise<TaskShow
   return {
     record,
     runs: listRunFolders(task.workspaceFolder)
-      .flatMap((each) => readRun(project, each) ?? [])
+      .flatMap((each) => unlessDamaged(() => readRun(project, each), onDamage) ?? [])
       .map(runSummary)
       .sort(byStart),
     deliveries: commits ? await listDeliveries(project.primary, id, base_commit, commits.head) : [],
-    sessions: listSessions(task),
-    escalations: readEscalations(task),
+    sessions: unlessDamaged(() => listSessions(task), onDamage) ?? [],
+    escalations: unlessDamaged(() => readEscalations(task), onDamage) ?? [],
     busy: closed ? null : findLockHolder(project, `workspaces/${id}`),
     decision_log: task.decisionLog,
     folder: task.folder,

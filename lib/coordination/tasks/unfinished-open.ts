@@ -3,16 +3,12 @@
  * user's own branch or folder. An open first writes the task's record as opening.json, and marks
  * the branch that it creates with a reflog message.
  */
+
 import { existsSync, renameSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
-import {
-  isFile,
-  listIfPresent,
-  readIfPresent,
-  replaceJson,
-  statIfPresent,
-} from '../../base/files/files.ts'
+import { isFile, listIfPresent, replaceJson, statIfPresent } from '../../base/files/files.ts'
+import { readRecord } from '../../base/files/stored.ts'
 import { readReflogMessages } from '../../base/git/log.ts'
 import {
   branchRef,
@@ -20,7 +16,6 @@ import {
   findBranchCommit,
   readCurrentBranch,
 } from '../../base/git/refs.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import { taskPaths } from './record.ts'
@@ -56,9 +51,7 @@ export async function findUnfinishedOpen(
   project: Project,
   id: string,
 ): Promise<TaskRecord | undefined> {
-  const file = pendingRecordFile(project, id)
-  const bytes = readIfPresent(file)
-  const record = bytes && parseShaped(bytes, file, taskShape, 'record_unreadable').value
+  const record = readRecord(pendingRecordFile(project, id), taskShape)
   return record && (await isBranchFromOpen(project, record)) ? record : undefined
 }
 

@@ -17,6 +17,7 @@ import {
   checkReceipt,
   checkUpdateValidated,
 } from './installation.ts'
+import { checkRecords } from './records/check.ts'
 import { checkMerges, checkWorktrees } from './tasks.ts'
 import { checkModelMap, checkWorkers } from './workers.ts'
 
@@ -56,4 +57,5 @@ export const CHECKS: Check[] = [
     after: 'git',
     run: skipOutsideProject(checkWorktrees),
   },
+  { id: 'records', run: skipOutsideProject(checkRecords) },
 ]

@@ -1,21 +1,25 @@
 import type { CheckOutcome, DoctorReport } from '#schemas/doctor'
 import { commandTable } from '../../base/installation/installation.ts'
-import { installedParts, PARTS, type Part } from '../../base/parts.ts'
+import { installedParts, type Part } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
 import { isAvailable } from '../../cli/load.ts'
 import { type CheckContext, type CheckResult, skipped, toFinding } from '../machine/check.ts'
 import { CHECKS, type Check } from './checks.ts'
 
-export async function runDoctor(project: Project | undefined): Promise<DoctorReport> {
+/** Runs all checks, or `only` those with these ids. */
+export async function runDoctor(
+  project: Project | undefined,
+  only?: string[],
+): Promise<DoctorReport> {
   const context = { project, parts: listAvailableParts(project) }
   const checks: CheckOutcome[] = []
   /** For each check that failed or was skipped for a failure, the check that failed. */
   const failedBecauseOf = new Map<string, string>()
-  for (const check of CHECKS) {
+  for (const check of CHECKS.filter(({ id }) => only?.includes(id) ?? true)) {
     const failedCheck = check.after && failedBecauseOf.get(check.after)
     const result = failedCheck
       ? skipped(`${failedCheck} has a problem`)
-      : await runCheck(check, context)
+      : await runCheck(check, { ...context, found: checks.flatMap(({ findings }) => findings) })
     const outcome = toOutcome(check.id, result)
     if (failedCheck || outcome.status === 'problem')
       failedBecauseOf.set(check.id, failedCheck || check.id)
@@ -47,10 +51,5 @@ function listAvailableParts(project: Project | undefined): Part[] {
   const { commands } = commandTable()
   const isHere = (part: Part) =>
     commands.some((entry) => entry.part === part && isAvailable(entry, undefined))
-  try {
-    return installedParts(project?.root).filter(isHere)
-  } catch {
-    // The check of the receipt reports that it cannot be read.
-    return PARTS.filter(isHere)
-  }
+  return installedParts(project?.root).filter(isHere)
 }

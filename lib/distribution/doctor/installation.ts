@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import receiptShape, { type Receipt } from '#schemas/receipt'
 import { readIfPresent } from '../../base/files/files.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { COMMAND_TABLE, type CommandTable } from '../../base/installation/installation.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
+import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { listEditedProtocolFiles } from '../install/copies.ts'
@@ -30,7 +31,7 @@ export function checkReceipt({ project: { root, primary } }: ProjectCheckContext
     const found = readReceipt(root)
     if (found) return { summary: `${found.version}, with ${Object.keys(found.parts).join(', ')}` }
   } catch (error) {
-    const fix = `Restore it with: git checkout -- ${RECEIPT}. If the Python implementation wrote it, run: concorde update`
+    const fix = `${repairRemedy(RECEIPT)}. If the Python implementation wrote it, run: concorde update`
     return { findings: [{ ...toFinding(error), fix }] }
   }
   const fix = `Install it with: ${shellCommand(['concorde', 'install', primary])}`
@@ -109,8 +110,7 @@ export function checkUpdateValidated({ project: { primary } }: ProjectCheckConte
 }
 
 function readReceipt(root: string): Receipt | undefined {
-  const bytes = readIfPresent(join(root, RECEIPT))
-  return bytes && parseShaped(bytes, RECEIPT, receiptShape, 'invalid_receipt').value
+  return readSettingsFile(root, RECEIPT, receiptShape, 'invalid_receipt')?.value
 }
 
 function listMissing(folder: string, paths: string[]): string[] {

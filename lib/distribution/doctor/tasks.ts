@@ -13,6 +13,7 @@ import { count, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { type CheckResult, type ProjectCheckContext, problem } from '../machine/check.ts'
 
+const NO_RECORD = 'has no task.json'
 const UNENDED: TaskState[] = ['open', 'active', 'delivered', 'merging']
 
 export async function checkMerges({ project }: ProjectCheckContext): Promise<CheckResult> {
@@ -44,7 +45,7 @@ export async function checkWorktrees({
     .map(({ name }) => join(project.primary, WORKTREES, name))
   const inUse = new Set(tasks.map(({ worktree }) => realPathIfPresent(worktree)))
   const findings = [
-    ...warnings.map(unreadableTask),
+    ...warnings.filter((line) => line.endsWith(NO_RECORD)).map(folderWithoutRecord),
     ...tasks
       .filter(({ worktree }) => !existsSync(worktree))
       .map((task) => missingWorktree(project, task)),
@@ -78,8 +79,10 @@ function isInUse(project: Project, folder: string): boolean {
   return findLockHolder(project, `runs/${name.replace(/^unbound-/, '')}`) !== null
 }
 
-function unreadableTask(line: string): DoctorFinding {
-  const fix = "Repair the record. Or save the work in the task's worktree, and delete its folder."
+/** The check `records` reports a task whose record is there but damaged. */
+function folderWithoutRecord(line: string): DoctorFinding {
+  const fix =
+    "Put the record back. Or move the task's folder out of the project, which keeps its logs and patches."
   return problem('record_unreadable', line.replace(/^warning: /, ''), fix)
 }
 

@@ -10,6 +10,7 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
+import type { InstallJournal } from '#schemas/install-journal'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { requireDiskSpace } from '../../base/files/disk-space.ts'
 import {
@@ -21,7 +22,6 @@ import {
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import {
   completeInstallation,
-  type Journal,
   journalFile,
   readModifiedTime,
 } from '../../base/installation/journal.ts'
@@ -106,7 +106,7 @@ export class PlannedChanges {
       const moves = [...this.writes].map(([path, { content, mode, modified }]) => {
         return { draft: fromRoot(writeTemporaryFile(drafts, content, mode)), path, modified }
       })
-      const journal: Journal = { moves, removals: [fromRoot(drafts), ...this.removals] }
+      const journal: InstallJournal = { moves, removals: [fromRoot(drafts), ...this.removals] }
       replaceJson(journalFile(this.project), journal)
     } catch (error) {
       rmSync(firstNew ?? drafts, { recursive: true })

@@ -2,8 +2,7 @@ import { join } from 'node:path'
 import earlierShape from '#schemas/installed-files'
 import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { readIfPresent } from '../../base/files/files.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { readRecord } from '../../base/files/stored.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
 
@@ -26,10 +25,9 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
       remedy: `Run this in ${primary}.`,
     })
   }
-  const bytes = readIfPresent(join(root, RECEIPT))
-  if (!bytes) return undefined
+  const receipt = readAnyReceipt(root)
+  if (!receipt) return undefined
   const parts = installedParts(root)
-  const receipt = parseShaped(bytes, RECEIPT, earlierShape, 'invalid_receipt').value
   const textOf = (key: string) => (typeof receipt[key] === 'string' ? receipt[key] : null)
   return {
     version: textOf('version'),
@@ -40,6 +38,11 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
     foundEmpty: receipt.found_empty ?? {},
     isPython: 'python' in receipt,
   }
+}
+
+/** The receipt of any release, or of the Python implementation. */
+export function readAnyReceipt(root: string) {
+  return readRecord(join(root, RECEIPT), earlierShape, 'invalid_receipt')
 }
 
 export function requireInstalled(project: Project, remedy: string): Installed {

@@ -6,9 +6,11 @@ import type { Project } from '../../base/project/project.ts'
 export interface CheckContext {
   project?: Project
   parts: Part[]
+  /** What the earlier checks have found. */
+  found?: DoctorFinding[]
 }
 
-export type ProjectCheckContext = Required<CheckContext>
+export type ProjectCheckContext = CheckContext & { project: Project }
 
 export interface CheckResult {
   summary?: string
@@ -25,8 +27,8 @@ export function skipped(summary: string): CheckResult {
 }
 
 export function skipOutsideProject(run: RunCheck<ProjectCheckContext>): RunCheck {
-  return ({ project, parts }) =>
-    project ? run({ project, parts }) : skipped('this is not a Git project')
+  return ({ project, ...rest }) =>
+    project ? run({ project, ...rest }) : skipped('this is not a Git project')
 }
 
 export function problem(code: string, detail: string, fix: string): DoctorFinding {

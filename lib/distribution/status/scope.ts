@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { installedParts, PARTS, type Part, RECEIPT } from '../../base/parts.ts'
+import { unlessDamaged } from '../../base/files/stored.ts'
+import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { hasFilesOf } from '../install/copies.ts'
+import { readAnyReceipt } from '../install/receipt.ts'
 
 /** The project that `status` reports on. It can be passed to `callCommand`. */
 export interface Scope extends Project {
@@ -17,12 +19,11 @@ export interface Scope extends Project {
 export function openScope(project: Project): Scope {
   const { root, primary } = project
   const problems: string[] = []
-  let parts = PARTS
-  try {
-    parts = installedParts(root)
-  } catch (error) {
-    problems.push(asRefusal(error).locatedDetail)
-  }
+  const parts = installedParts(root)
+  unlessDamaged(
+    () => readAnyReceipt(root),
+    (fault) => problems.push(fault.locatedDetail),
+  )
   const isInstalled = existsSync(join(primary, RECEIPT))
   const isSetUp = isInstalled && (!parts.includes('spec') || existsSync(join(primary, CONFIG)))
   return { ...project, parts: parts.filter(hasFilesOf), isSetUp, problems }

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import preparationShape, { type PreparationCommand } from '#schemas/preparation'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
-import { readIfPresent } from '../../base/files/files.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { diffTrackedFiles } from '../../base/git/diff.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
@@ -19,9 +18,13 @@ const PREPARATION = '.concorde/preparation.json'
 
 /** Runs the commands in .concorde/preparation.json, which build what a fresh checkout lacks. */
 export async function prepareCheckout(run: Run): Promise<void> {
-  const bytes = readIfPresent(join(run.project.root, PREPARATION))
-  if (!bytes) return
-  const file = parseShaped(bytes, PREPARATION, preparationShape, 'preparation_invalid')
+  const file = readSettingsFile(
+    run.project.root,
+    PREPARATION,
+    preparationShape,
+    'preparation_invalid',
+  )
+  if (!file) return
   mkdirSync(join(run.folder, 'preparation'))
   let running: PreparationCommand | undefined
   try {

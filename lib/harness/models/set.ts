@@ -4,7 +4,7 @@ import type { ModelMap } from '#schemas/model-map'
 import type { ModelSet } from '#schemas/models-set'
 import type { BackendName, Choice, Reasoning, WorkerSettings } from '#schemas/workers'
 import { usageError } from '../../base/errors/refusal.ts'
-import { futureRealPath, readIfPresent } from '../../base/files/files.ts'
+import { futureRealPath, statIfPresent } from '../../base/files/files.ts'
 import { prepareFiles } from '../../base/files/write-together.ts'
 import { JsonFile, prettyJson } from '../../base/json/json.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
@@ -34,7 +34,7 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
     )
   }
 
-  const before = readIfPresent(join(root, WORKERS_FILE)) && readSettings(root).value
+  const before = statIfPresent(join(root, WORKERS_FILE)) && readSettings(root).value
   const settings = withChoice(before, request)
   const checked = validateSettings(new JsonFile(WORKERS_FILE, prettyJson(settings), settings))
   chooseModel(checked, { operation, worker: worker ?? 'worker' })

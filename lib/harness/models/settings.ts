@@ -1,11 +1,9 @@
-import { join } from 'node:path'
 import settingsShape, { type Choice, type Limits, type WorkerSettings } from '#schemas/workers'
 import workersOfOperation from '../../../share/operations.json'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { readIfPresent } from '../../base/files/files.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { type Field, fieldName, type JsonFile } from '../../base/json/json.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
 
 /** The worker ids of each Operation, which the build gathers from their declarations. */
@@ -35,8 +33,8 @@ export interface SettingsEntry {
 
 /** Reads and validates the worktree's .concorde/workers.json. */
 export function readSettings(root: string): Settings {
-  const bytes = readIfPresent(join(root, WORKERS_FILE))
-  if (!bytes) {
+  const file = readSettingsFile(root, WORKERS_FILE, settingsShape, 'config_invalid')
+  if (!file) {
     throw new Refusal({
       code: 'config_missing',
       detail: 'the file is missing, so no model is chosen for the workers',
@@ -45,7 +43,7 @@ export function readSettings(root: string): Settings {
       location: { path: WORKERS_FILE },
     })
   }
-  return validateSettings(parseShaped(bytes, WORKERS_FILE, settingsShape, 'config_invalid'))
+  return validateSettings(file)
 }
 
 export function validateSettings(settings: Settings): Settings {

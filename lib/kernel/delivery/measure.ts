@@ -4,8 +4,9 @@ import type { Binding } from '#schemas/binding'
 import type { ChangedPath, Inputs } from '#schemas/readiness'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { canonicalJson, digest, digestOfFile, digestOfValue } from '../../base/files/digest.ts'
-import { readIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { statIfPresent } from '../../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
+import { readStoredFile } from '../../base/files/stored.ts'
 import { diffIndex, type TrackedChange } from '../../base/git/diff.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
@@ -37,7 +38,7 @@ export async function stageAndMeasure(index: PrivateIndex, { root, base_commit: 
     head,
     base,
     changed: entries.map((entry) => measureEntry(root, entry)),
-    config_digest: digest(readIfPresent(join(root, CONFIG)) ?? ''),
+    config_digest: digest(readStoredFile(CONFIG, 'invalid_config', root) ?? ''),
   }
   const inputs: Inputs = { ...measured, digest: digestOfValue(measured) }
   return { entries, inputs }

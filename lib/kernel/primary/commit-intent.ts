@@ -1,15 +1,16 @@
 /** What `commitPaths` is about to write, so that after a kill the next command can undo it. */
+
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import intentShape, { type CommitIntent } from '#schemas/commit-intent'
 import { asRefusal, passedOn } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 import { readIfPresent, replaceJson } from '../../base/files/files.ts'
+import { readRecord } from '../../base/files/stored.ts'
 import { checkOutMissingFiles } from '../../base/git/checkout.ts'
 import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { resetIndex } from '../../base/git/staging.ts'
 import { readStatus } from '../../base/git/status.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
 
@@ -32,9 +33,8 @@ export function forgetIntent(project: Project): void {
 /** Undoes what a killed commit left uncommitted. A file that someone has edited since stays. */
 export async function undoInterruptedCommit(project: Project): Promise<Undone[]> {
   const [root, file] = [project.primary, intentFile(project)]
-  const bytes = readIfPresent(file)
-  if (!bytes) return []
-  const { files } = parseShaped(bytes, file, intentShape, 'recovery_failed').value
+  const files = readRecord(file, intentShape, 'recovery_failed')?.files
+  if (!files) return []
   const untouched = files
     .filter(({ path, digest: written }) => {
       const content = readIfPresent(join(root, path))
@@ -69,6 +69,6 @@ export async function restoreToHead(root: string, paths: string[]): Promise<void
   }
 }
 
-function intentFile({ gitFolder }: Project): string {
+export function intentFile({ gitFolder }: Project): string {
   return join(gitFolder, 'concorde', 'commit-intent.json')
 }

@@ -1,8 +1,10 @@
 /** The primary checkout, whose branch only one command at a time may move. */
+
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { listIfPresent } from '../../base/files/files.ts'
+import { readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 import type { HeldLock } from '../../base/locks/lock.ts'
 import { type LockRequest, lock } from '../../base/locks/lock.ts'
@@ -50,8 +52,8 @@ export function findMergingTask(project: Project): TaskRecord | undefined {
 
 /** The record in a task's folder, for a look at one field. It may have been saved with a BOM. */
 export function readUncheckedRecord(folder: string): TaskRecord | undefined {
-  const text = new TextDecoder().decode(readIfPresent(join(folder, 'task.json')))
-  return jsonOrUndefined(text) as TaskRecord | undefined
+  const bytes = unlessDamaged(() => readStoredFile(join(folder, 'task.json'), 'record_unreadable'))
+  return jsonOrUndefined(new TextDecoder().decode(bytes)) as TaskRecord | undefined
 }
 
 export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {

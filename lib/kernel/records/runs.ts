@@ -1,11 +1,11 @@
 /** Finds runs on disk, for commands that did not start them. */
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+
+import { basename, join } from 'node:path'
 import resultShape, { type RunResult } from '#schemas/run-result'
 import type { TraceNode } from '#schemas/trace'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { readRecord, readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
@@ -34,19 +34,26 @@ export function readRun(project: Project, folder: string): RunRecord | undefined
 }
 
 export function resultIn(folder: string): RunResult | undefined {
-  const file = join(folder, 'result.json')
-  const bytes = readIfPresent(file)
-  return bytes && parseShaped(bytes, file, resultShape, 'record_unreadable').value
+  return readRecord(join(folder, 'result.json'), resultShape)
 }
 
 /** The folders of the runs in a workspace's folder, also those that `--trace-at` put elsewhere in it. */
 export function listRunFolders(workspace: string): string[] {
-  return listIfPresent(workspace)
+  return listSubfolders(workspace).flatMap((folder) =>
+    mayHave(folder, 'status.json') ? folder : listRunFolders(folder),
+  )
+}
+
+/** A folder that cannot be listed has none, so that it hides no record outside itself. */
+export function listSubfolders(folder: string): string[] {
+  return (unlessDamaged(() => listIfPresent(folder)) ?? [])
     .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(workspace, name))
-    .flatMap((folder) =>
-      existsSync(join(folder, 'status.json')) ? folder : listRunFolders(folder),
-    )
+    .map(({ name }) => join(folder, name))
+}
+
+/** Also true for a broken link, and in a folder that cannot be entered. Reading it then says why. */
+export function mayHave(folder: string, name: string): boolean {
+  return unlessDamaged(() => statIfPresent(join(folder, name)) !== undefined) ?? true
 }
 
 /** A run by its id: in the lobby, unbound, or in a current or an ended task. */
@@ -77,6 +84,10 @@ export function requireRun(project: Project, id: string): RunRecord {
 }
 
 function isRun(folder: string, id: string): boolean {
-  if (folder.endsWith(`/${id}`)) return true
-  return readIfPresent(join(folder, 'status.json'))?.includes(`"run_id": "${id}"`) === true
+  if (isRunId(basename(folder))) return basename(folder) === id
+  // Both files name the run, so it is still found when one of them is damaged.
+  const status = unlessDamaged(() =>
+    readStoredFile(join(folder, 'status.json'), 'record_unreadable'),
+  )
+  return status?.includes(`"run_id": "${id}"`) || Trace.readUnlessDamaged(folder)?.node.id === id
 }

@@ -4,8 +4,8 @@ import traceShape, { type TraceNode, type TraceStatus, type Usage } from '#schem
 import type { Link } from '../../base/errors/refusal.ts'
 import { digestOfFile } from '../../base/files/digest.ts'
 import { ignoreFullDisk } from '../../base/files/disk-space.ts'
-import { readIfPresent, replaceJson } from '../../base/files/files.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { replaceJson } from '../../base/files/files.ts'
+import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 
 export const NO_USAGE: Usage = {
   tokens_in: null,
@@ -63,11 +63,13 @@ export class Trace {
   }
 
   static read(folder: string): Trace | undefined {
-    const file = join(folder, 'trace.json')
-    const bytes = readIfPresent(file)
-    return (
-      bytes && new Trace(folder, parseShaped(bytes, file, traceShape, 'record_unreadable').value)
-    )
+    const node = readRecord(join(folder, 'trace.json'), traceShape)
+    return node && new Trace(folder, node)
+  }
+
+  /** For work that can go on without the node. A damaged one stays as it is. */
+  static readUnlessDamaged(folder: string): Trace | undefined {
+    return unlessDamaged(() => Trace.read(folder))
   }
 
   private constructor(folder: string, node: TraceNode) {

@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs'
 import { join, normalize } from 'node:path'
 import settingsShape from '#schemas/runtime-settings'
 import type { ErrorCode } from '../../base/errors/codes.ts'
-import { readIfPresent } from '../../base/files/files.ts'
 import { PATH_REMEDY, pathProblem, withoutSlash } from '../../base/files/paths.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { CONFIG, WORKERS_FILE } from '../../base/project/file-names.ts'
 import { PACKAGE_FOLDER_NAMES } from './fixtures.ts'
 
@@ -49,6 +48,5 @@ function pythonRuntime(root: string, python = ''): string[] {
 }
 
 function readSettings(root: string, path: string, code: ErrorCode) {
-  const bytes = readIfPresent(join(root, path))
-  return bytes && parseShaped(bytes, path, settingsShape, code)
+  return readSettingsFile(root, path, settingsShape, code)
 }

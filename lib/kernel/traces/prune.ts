@@ -1,11 +1,12 @@
 /** Removes old records. It never removes work that may still be running, or a current task. */
+
 import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { TracePruned } from '#schemas/trace-pruned'
 import tracingShape, { type Retention } from '#schemas/tracing'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, readIfPresent, unlessMissing } from '../../base/files/files.ts'
-import { parseShaped } from '../../base/json/shape.ts'
+import { listIfPresent, unlessMissing } from '../../base/files/files.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { findLockHolder, lockFile } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
@@ -69,8 +70,7 @@ export function pruneWithWarnings(project: Project): string[] {
 }
 
 function retentionOf({ primary }: Project): Required<Retention> {
-  const bytes = readIfPresent(join(primary, TRACING))
-  const tracing = bytes && parseShaped(bytes, TRACING, tracingShape, 'config_invalid').value
+  const tracing = readSettingsFile(primary, TRACING, tracingShape, 'config_invalid')?.value
   return { ...DEFAULTS, ...tracing?.retention }
 }
 

@@ -1,14 +1,11 @@
-/** A trace is its folders: a node's children are the nearest nodes below it. */
-import { existsSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import type { TraceNode } from '#schemas/trace'
 import type { TraceTree } from '#schemas/trace-tree'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { listIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import type { Project } from '../../base/project/project.ts'
-import { readRun } from '../records/runs.ts'
+import { listSubfolders, mayHave, readRun } from '../records/runs.ts'
 import { NO_USAGE, Trace } from '../records/trace.ts'
 import { sumUsage } from '../records/usage.ts'
 import { ACTOR } from './command.ts'
@@ -21,7 +18,7 @@ const LOCKS: Record<string, (node: TraceNode) => string> = {
 }
 
 export function isNode(folder: string): boolean {
-  return existsSync(join(folder, 'trace.json'))
+  return mayHave(folder, 'trace.json')
 }
 
 /** The node in `folder` with all below it. One that cannot be read says so, and hides no other. */
@@ -50,10 +47,7 @@ export function byStart(left: TraceTree, right: TraceTree): number {
 }
 
 export function nodesBelow(folder: string): string[] {
-  return listIfPresent(folder)
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(folder, name))
-    .flatMap((inner) => (isNode(inner) ? inner : nodesBelow(inner)))
+  return listSubfolders(folder).flatMap((inner) => (isNode(inner) ? inner : nodesBelow(inner)))
 }
 
 function readNode(project: Project, path: string, isOrphan: boolean): Omit<TraceTree, 'rolled_up'> {

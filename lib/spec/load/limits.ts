@@ -1,4 +1,5 @@
 import { type Location, Refusal } from '../../base/errors/refusal.ts'
+import { isSettingsFile, repairRemedy } from '../../base/text/repair-remedy.ts'
 
 const MIB = 1024 * 1024
 
@@ -21,5 +22,12 @@ export function requireWithin(limit: keyof typeof LIMITS, amount: number, locati
   const { most, unit, remedy } = LIMITS[limit]
   if (amount <= most) return
   const detail = `Concorde reads at most ${most} ${unit}, but there are ${amount}`
-  throw new Refusal({ code: 'limit_exceeded', detail, remedy, location })
+  const { path = '' } = location
+  const isDamage = limit === 'fileBytes' && isSettingsFile(path)
+  throw new Refusal({
+    code: 'limit_exceeded',
+    detail,
+    remedy: isDamage ? repairRemedy(path) : remedy,
+    location,
+  })
 }

@@ -1,6 +1,7 @@
 import type { ErrorCode } from '../../base/errors/codes.ts'
 import { type Location, Refusal } from '../../base/errors/refusal.ts'
 import { isWithin, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { isSettingsFile, repairRemedy } from '../../base/text/repair-remedy.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { requireWithin } from './limits.ts'
 
@@ -77,7 +78,9 @@ export abstract class Tree {
   require(path: string, missing: { code: ErrorCode; remedy: string; location?: Location }): Buffer {
     const kind = this.kind(path)
     if (kind === 'file') return this.#limitedContent(path)
-    throw new Refusal({ location: { path }, ...missing, detail: `${path} ${NOT_A_FILE[kind]}` })
+    const remedy = kind !== 'missing' && isSettingsFile(path) ? repairRemedy(path) : missing.remedy
+    const detail = `${path} ${NOT_A_FILE[kind]}`
+    throw new Refusal({ location: { path }, ...missing, detail, remedy })
   }
 
   #limitedContent(path: string): Buffer {
