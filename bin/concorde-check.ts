@@ -11,6 +11,7 @@ import { asText, table } from '../lib/cli/text/layout.ts'
 import { CHECK_RULE, findingsOf, junitReport, runText } from '../lib/execution/checks/reports.ts'
 import { runChecks } from '../lib/execution/checks/run-checks.ts'
 import { type Selection, selectChecks } from '../lib/execution/checks/selection.ts'
+import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
 
 export default command({
   name: 'check',
@@ -68,6 +69,7 @@ export default command({
     const selection = await selectChecks(project, { ...input, dependents: !input['no-dependents'] })
     if (input.list) return listing(selection, format)
 
+    using _worktree = await useWorktree(project)
     const output = await runChecks(project, selection, {
       jobs,
       signal: context.signal,

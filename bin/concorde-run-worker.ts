@@ -14,6 +14,7 @@ import { ResultSchema } from '../lib/harness/worker/result.ts'
 import { loadWorkerInput, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
 import { describeWorker, resolveWorkerId, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
 
 export default command({
   name: 'run-worker',
@@ -98,6 +99,7 @@ export default command({
     const resultSchema = input.schema
       ? await readResultSchema(input.schema)
       : (earlier?.resultSchema ?? ResultSchema.ANY_OUTPUT)
+    using _worktree = await useWorktree(project)
     const worker = await setUpWorker(project, { workerId, grant, brief, resultSchema })
     if (resumed) requireSameWork(resumed, worker)
 

@@ -11,6 +11,7 @@ import { errorMessages, refusalReply } from '../lib/cli/errors.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 import { describeView, runInView, SANDBOX_ACTOR, SANDBOX_FAILED } from '../lib/harness/sandbox.ts'
 import { planView } from '../lib/harness/view/view.ts'
+import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
 
 export default command({
   name: 'sandbox',
@@ -48,6 +49,7 @@ export default command({
     const env = inherited(['TERM', 'NO_COLOR', ...input.env.map(variableName)])
     if (report !== undefined) requireWritable(report)
 
+    using _worktree = await useWorktree(project)
     const grant = obtainGrant(project.root, input).then((obtained) => {
       if (input.grant !== undefined) requireFolderSlashes(project.root, obtained)
       return withAllowed(obtained, input.allow)

@@ -1,4 +1,5 @@
 import { Refusal, usageError } from '../lib/base/errors/refusal.ts'
+import { warningsText } from '../lib/cli/text/layout.ts'
 import { closeWithoutMerge } from '../lib/coordination/closing/close.ts'
 import { WAIT_PARAMETER } from '../lib/coordination/closing/locks.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
@@ -65,6 +66,7 @@ export default taskCommand({
       throw new Refusal({ code: 'invalid_input', detail: rule, remedy })
     }
     requirePrimary(project)
-    return { output: await closeWithoutMerge(project, { ...input, outcome, note: note ?? reason }) }
+    const output = await closeWithoutMerge(project, { ...input, outcome, note: note ?? reason })
+    return { output, message: warningsText(output.warnings) }
   },
 })

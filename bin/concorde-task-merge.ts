@@ -1,5 +1,6 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { errorMessages } from '../lib/cli/errors.ts'
+import { warningsText } from '../lib/cli/text/layout.ts'
 import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
 import { startMerge } from '../lib/coordination/mcp/merge.ts'
 import { listMergeChecks, parseCheckCommand } from '../lib/coordination/merge/check-list.ts'
@@ -49,8 +50,10 @@ export default taskCommand({
     const request = { by: 'merge', task, wait, isRecovery, signal, locks } as const
     return withClosingLocks(project, request, async (locked) => {
       if (abort) return { output: await abortMerge(locked) }
-      if (resume) return { output: await resumeMerge(locked, signal) }
-      return { output: await mergeTask(locked, chooseChecks(), signal) }
+      const output = await (resume
+        ? resumeMerge(locked, signal)
+        : mergeTask(locked, chooseChecks(), signal))
+      return { output, message: warningsText(output.warnings) }
     })
   },
 

@@ -66,6 +66,21 @@ export function listIgnoredFilesMatching(root: string, globs: string[]): Promise
   )
 }
 
+/**
+ * The tracked files in which `git status` may miss an edit: those marked skip-worktree or
+ * assume-unchanged, and those with a filter that may drop content, as nbstripout does.
+ */
+export async function listFilesHiddenFromStatus(root: string): Promise<string[]> {
+  const lossless = ['!filter', '-filter', 'filter=lfs', 'filter=git-crypt']
+  const pathspecs = lossless.map((attribute) => `:(exclude,attr:${attribute})`)
+  const [tagged, filtered] = await Promise.all([
+    listIndex(root, ['-v']),
+    listIndex(root, [], pathspecs),
+  ])
+  const marked = tagged.filter((line) => !line.startsWith('H '))
+  return [...marked.map((line) => line.slice('S '.length)), ...filtered]
+}
+
 function listIndex(repo: Repo, flags: string[], pathspecs: string[] = []): Promise<string[]> {
   return gitList(repo, ['ls-files', '-z', ...flags, '--', ...pathspecs])
 }

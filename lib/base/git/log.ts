@@ -1,5 +1,5 @@
 /** Reads commits. `git rev-list` ignores the `log.*` settings, so it is used wherever it can answer. */
-import { git, gitLines, gitList, literalPathspec } from './call.ts'
+import { git, gitLines, gitList, literalPathspec, type Repo } from './call.ts'
 
 export interface CommitSummary {
   commit: string
@@ -49,10 +49,11 @@ export function findLastCommitOf(root: string, paths: string[]): Promise<string>
   return git(root, ['rev-list', '-1', 'HEAD', '--', ...paths.map(literalPathspec)])
 }
 
-/** The commit of HEAD, if no branch, tag or remote branch contains it. */
-export async function findCommitOnNoBranch(root: string): Promise<string | undefined> {
+/** `commit` in full, if no branch, tag or remote branch contains it. */
+export async function findCommitOnNoBranch(root: string, commit: string) {
   const others = ['--branches', '--tags', '--remotes']
-  return (await git(root, ['rev-list', '-1', 'HEAD', '--not', ...others, '--'])) || undefined
+  const args = ['rev-list', '-1', '--ignore-missing', commit, '--not', ...others, '--']
+  return (await git(root, args)) || undefined
 }
 
 /** The newest commit of HEAD or a branch that no remote branch contains. */
@@ -61,8 +62,13 @@ export async function findUnpushedCommit(root: string): Promise<string | undefin
   return (await git(root, args)) || undefined
 }
 
+/** Every commit of a ref, a stash or a reflog that no remote branch contains. */
+export function listCommitsOnNoRemote(root: string): Promise<string[]> {
+  return gitLines(root, ['rev-list', '--all', '--reflog', '--not', '--remotes', '--'])
+}
+
 /** The reason that was given for each change of `ref`, which must exist. */
-export function readReflogMessages(root: string, ref: string): Promise<string[]> {
+export function readReflogMessages(root: Repo, ref: string): Promise<string[]> {
   return gitList(root, [...LOG, '--walk-reflogs', '--format=%gs', ref, '--'])
 }
 

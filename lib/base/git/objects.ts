@@ -53,6 +53,14 @@ export async function sumObjectSizes(root: string, objects: string[]): Promise<n
   return sizes.reduce((sum, size) => sum + (Number(size) || 0), 0)
 }
 
+/** The full ids of those `objects` that the repository has. An id may be abbreviated. */
+export async function listExistingObjects(root: string, objects: string[]): Promise<string[]> {
+  if (objects.length === 0) return []
+  const input = objects.map((object) => `${object}\n`).join('')
+  const lines = await gitLines(root, ['cat-file', '--batch-check=%(objectname)'], { input })
+  return lines.filter((line) => !line.includes(' '))
+}
+
 /** The object id that each file would have if Git stored its bytes with no filter or conversion. */
 export function hashUnfilteredFiles(root: string, paths: string[]): Promise<string[]> {
   // This command has no -z, but reads a path that is quoted as in C.

@@ -1,9 +1,9 @@
 /** Finds the commit that a name stands for, and the commits that two histories share. */
 import { Refusal } from '../errors/refusal.ts'
 import { shellCommand } from '../text/text.ts'
-import { git, gitLines, runGit } from './call.ts'
+import { git, gitLines, type Repo, runGit } from './call.ts'
 
-export async function findCommit(root: string, revision: string): Promise<string | undefined> {
+export async function findCommit(root: Repo, revision: string): Promise<string | undefined> {
   const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]
   return (await git(root, args, { answers: [1] })) || undefined
 }

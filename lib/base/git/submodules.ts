@@ -21,6 +21,12 @@ export async function listSubmodules(root: string): Promise<string[]> {
   return [...modes.keys()].filter((path) => modes.get(path) === SUBMODULE_MODE)
 }
 
+/** Makes a submodule's clone forget its folder. Git refuses to work in a clone whose folder is gone. */
+export async function detachFromWorktree(root: string, clone: string): Promise<void> {
+  const args = ['config', '--file', join(clone, 'config'), '--unset', 'core.worktree']
+  await git(root, args, { answers: [5] })
+}
+
 /** The paths that `.gitmodules` names. */
 export async function listRegisteredSubmodules(root: string): Promise<string[]> {
   const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']

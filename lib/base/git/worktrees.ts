@@ -12,6 +12,13 @@ export function listOtherWorktrees({ root, primary, gitFolder }: Project): strin
   return [primary, ...linked].filter((worktree) => worktree !== root)
 }
 
+/** The folder in which Git keeps the HEAD and index of a linked worktree, even if that is gone. */
+export function findWorktreeGitFolder({ gitFolder }: Project, worktree: string) {
+  return listIfPresent(join(gitFolder, 'worktrees'))
+    .map(({ name }) => join(gitFolder, 'worktrees', name))
+    .find((own) => unlessMissing(() => pathIn(join(own, 'gitdir'))) === join(worktree, '.git'))
+}
+
 /** The folders of the worktrees that Git still lists although they are gone. */
 export async function listPrunableWorktrees(root: string): Promise<string[]> {
   // Without -z, which this command has only from Git 2.36 on.

@@ -40,8 +40,8 @@ export async function closeWithoutMerge(
     const note = [mergeNote, request.note].filter(Boolean).join(' ')
     const history = findFreeHistoryKey(project, record.id)
     const plan = { by: 'close', outcome, note, errors, history, force } as const
-    const { task, warnings } = await endTask(locked, plan)
-    return { record: task.record, warnings }
+    const { task, kept, warnings } = await endTask(locked, plan)
+    return { record: task.record, kept, warnings }
   })
 }
 

@@ -31,6 +31,8 @@ export interface ClosingContext {
   mergeLock: HeldLock
   warnings: string[]
   resolved: ResolvedIssue[]
+  /** The folders and refs that hold what existed only in the worktree. */
+  kept: string[]
 }
 
 export function mergedNote(delivery: string, branch: string): string {

@@ -1,11 +1,11 @@
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
-import { warnOfBackups } from './back-up-work.ts'
 import type { ClosingContext, ClosingPlan } from './context.ts'
 import { archiveSessions, stopSessions } from './end-sessions.ts'
 import { moveToHistory } from './history.ts'
 import type { LockedTask } from './locks.ts'
 import { removeTaskWorktree } from './remove-worktree.ts'
+import { reportKeptWork } from './report-kept.ts'
 import { resolveIssues } from './resolve-issues.ts'
 import { appendClosingEntry, commitDecisionLog, endTrace, markTaskEnded } from './write-records.ts'
 
@@ -23,8 +23,8 @@ const CLOSING_STEPS: ClosingStep[] = [
   warnOnFailure("The task's trace could not be ended", endTrace),
   commitDecisionLog,
   resolveIssues,
-  warnOfBackups,
   warnOnFailure("The task's sessions could not be archived", archiveSessions),
+  warnOnFailure('The kept work could not be listed', reportKeptWork),
   moveToHistory,
   ({ project, warnings }) => warnings.push(...pruneWithWarnings(project)),
 ]
@@ -41,6 +41,7 @@ export async function endTask({ project, task, mergeLock }: LockedTask, plan: Cl
     plan: { ...plan, ...task.record.closed },
     warnings: [],
     resolved: [],
+    kept: [],
   }
   for (const step of CLOSING_STEPS) await step(context)
   return context

@@ -3,6 +3,7 @@ import type { HeldLock, OpenLock } from '../../base/locks/lock.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { lockPrimary, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
+import { lockOutWorktreeUsers } from '../../kernel/primary/worktree-use.ts'
 import { requireTask, type Task } from '../tasks/record.ts'
 import { isInHistory } from './history.ts'
 
@@ -42,7 +43,7 @@ export async function withClosingLocks<Value>(
   { by, task: name, wait = USUAL_WAIT_SECONDS, isRecovery, signal, locks }: LockingRequest,
   work: (locked: LockedTask) => Promise<Value>,
 ): Promise<Value> {
-  const { id } = requireCurrentTask(project, name).record
+  const { id, worktree } = requireCurrentTask(project, name).record
   const startedAt = performance.now()
   const waited = () => Math.round(performance.now() - startedAt) / 1000
   const request = () => ({
@@ -61,6 +62,7 @@ export async function withClosingLocks<Value>(
     ...request(),
     busy: 'workspace_busy',
   })
+  using _worktree = await lockOutWorktreeUsers(worktree, request())
   const finishing = isRecovery ? id : undefined
   using mergeLock = await lockPrimary(project, { ...request(), finishing })
   const heldLocks = [...(taskMergeLock ? [taskMergeLock] : []), workspace, mergeLock]

@@ -1,12 +1,16 @@
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { removeWorktree } from '../../base/git/worktrees.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { findWorktreeGitFolder, listOtherWorktrees } from '../../base/git/worktrees.ts'
+import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { dirtyWorktree, isWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
-import { backUpWorkOutsideBranch } from './back-up-work.ts'
+import { backUpDetachedCommits, backUpWorkOutsideBranch } from './back-up-work.ts'
 import type { ClosingContext } from './context.ts'
+import { finishMoves, moveWorktreeAside } from './move-aside.ts'
+import { surveyWorktree } from './survey.ts'
 
 /**
  * If the worktree cannot be removed, `task close` refuses. `task merge` only warns, because the
@@ -34,17 +38,18 @@ export function worktreeRemovalCommand(worktree: string): string {
 
 async function backUpAndRemove(context: ClosingContext): Promise<void> {
   const { project, task, plan } = context
-  const { worktree } = task.record
-  if (!isWorktree(worktree)) {
-    // Git still lists a worktree that was deleted by hand, and treats its branch as checked out.
-    if (!existsSync(worktree))
-      await removeWorktree(project.primary, worktree, { ignoreRefusal: true })
-    return
-  }
+  const { worktree, id } = task.record
+  const move = { worktree, task: id, name: plan.history }
+  const startedMs = Date.now()
   const changes = await requireRemovableWorktree(worktree, plan.force)
   try {
-    await backUpWorkOutsideBranch(context, changes.length > 0)
-    await removeWorktree(project.primary, worktree)
+    const gitFolder = findWorktreeGitFolder(project, worktree)
+    if (gitFolder) await backUpDetachedCommits(context, gitFolder)
+    if (!isWorktree(worktree)) return await finishMoves(project, move)
+    requireMovableWorktree(project, worktree, gitFolder)
+    const commit = await backUpWorkOutsideBranch(context, changes.length > 0)
+    const survey = await surveyWorktree(project, { worktree, commit, startedMs })
+    await moveWorktreeAside(project, move, survey)
   } catch (error) {
     const cause = asRefusal(error)
     throw new Refusal({
@@ -55,6 +60,19 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
       causes: [cause],
     })
   }
+}
+
+function requireMovableWorktree(project: Project, worktree: string, gitFolder?: string): void {
+  const refuse = (detail: string, remedy: string) =>
+    new Refusal({ code: 'worktree_failed', reason: 'environment', detail, remedy })
+  const run = (verb: string) => `Run: ${shellCommand(['git', 'worktree', verb, worktree])}`
+  if (!gitFolder) throw refuse('Git does not list it as a worktree', run('repair'))
+  if (existsSync(join(gitFolder, 'locked')))
+    throw refuse('it is a locked working tree', run('unlock'))
+  const inner = listOtherWorktrees(project).find(
+    (other) => other !== worktree && isWithin(other, worktree) && existsSync(join(other, BINDING)),
+  )
+  if (inner) throw refuse(`it holds ${inner}, another task's worktree`, 'End that task first.')
 }
 
 /**

@@ -18,10 +18,10 @@ export async function closeMergedTask(
   plan: ClosingPlan,
   summary: MergeSummary,
 ): Promise<TaskMerged> {
-  const { task, resolved, warnings } = await endTask(locked, plan)
+  const { task, resolved, kept, warnings } = await endTask(locked, plan)
   const log = checksFolder(findAttemptFolder(task, 'merge'))
   const merge = { ...summary, waited_seconds: locked.waited, log }
-  return { record: task.record, resolved, merge, warnings }
+  return { record: task.record, resolved, merge, kept, warnings }
 }
 
 /** Finishes a merge that was interrupted after its checks had passed. */

@@ -6,14 +6,15 @@ import type { ErrorCode } from '../../base/errors/codes.ts'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { replaceFile, replaceJson, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
-import { tryDeleteBranch } from '../../base/git/refs.ts'
+import { findBranchCommit, tryDeleteBranch } from '../../base/git/refs.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
-import { addWorktree, removeWorktree } from '../../base/git/worktrees.ts'
+import { addWorktree } from '../../base/git/worktrees.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
+import { removeUnopenedWorktree } from '../closing/remove-unopened.ts'
 import { logHeader } from '../tasks/decision-log.ts'
 import { taskPaths } from '../tasks/record.ts'
 import {
@@ -43,9 +44,10 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
     } catch (cause) {
       // Never remove what an earlier, interrupted open created, because someone may have worked in
       // it.
-      if (!isResumed) await undoCreate(project, record, newFolders)
+      const kept = isResumed ? [] : await undoCreate(project, record, newFolders)
       if (signal.aborted) throw cancelled(signal)
-      const remedy = `Fix the cause, then run concorde task open ${record.id} again.`
+      const retry = `Fix the cause, then run concorde task open ${record.id} again.`
+      const remedy = [retry, ...kept].join(' ')
       throw new Refusal({ code, reason: 'environment', detail, remedy, causes: [asRefusal(cause)] })
     }
   }
@@ -75,7 +77,7 @@ async function createWorktree(
   const { branch, worktree } = record
   const isComplete =
     existsSync(worktree) && (await inspectWorktreeFolder(project, record)) === 'complete'
-  if (isResumed && !isComplete) await removePartialWorktree(project, worktree)
+  const kept = isResumed && !isComplete ? await removeUnopenedWorktree(project, record) : []
   if (!isComplete) await addWorktree(project.root, worktree, branch)
   return (await fillSubmodules(project.root, worktree))
     .filter(({ absence }) => absence)
@@ -83,6 +85,7 @@ async function createWorktree(
       ({ path, absence }) =>
         `the submodule ${path} is empty: ${absence}. If the task needs it, run in its worktree: git submodule update --init --recursive`,
     )
+    .concat(kept)
 }
 
 function writeRecords(project: Project, record: TaskRecord): void {
@@ -110,24 +113,21 @@ function writeRecords(project: Project, record: TaskRecord): void {
   publishPendingRecord(project, id)
 }
 
-/**
- * Removes what this open has created. None of it existed before, so no work of the user's is lost.
- */
+/** Removes what this open has created, and returns a message for anything that it had to keep. */
 async function undoCreate(
   project: Project,
   record: TaskRecord,
   newFolders: string[],
-): Promise<void> {
-  if (await isBranchFromOpen(project, record)) {
-    await removePartialWorktree(project, record.worktree)
-    await tryDeleteBranch(project.root, record.branch)
+): Promise<string[]> {
+  const { branch, base_commit } = record
+  const isOwnBranch = await isBranchFromOpen(project, record)
+  const kept = isOwnBranch ? await removeUnopenedWorktree(project, record) : []
+  if (isOwnBranch && (await findBranchCommit(project.root, branch)) === base_commit) {
+    await tryDeleteBranch(project.root, branch)
   }
   unlessMissing(() => rmSync(taskPaths(project, record.id).folder, { recursive: true }))
   for (const folder of newFolders) {
     if (unlessMissing(() => readdirSync(folder))?.length === 0) rmdirSync(folder)
   }
-}
-
-function removePartialWorktree({ root }: Project, worktree: string): Promise<void> {
-  return removeWorktree(root, worktree, { evenIfLocked: true, ignoreRefusal: true })
+  return kept
 }

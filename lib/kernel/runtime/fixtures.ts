@@ -19,7 +19,7 @@ export function packageFolderOf(path: string): string | undefined {
 }
 
 /** Whether a package manager has filled `folder`. A `tracked` record is part of a fixture. */
-function isInstalled(root: string, folder: string, tracked: string[] = []): boolean {
+export function isInstalled(root: string, folder: string, tracked: string[] = []): boolean {
   return INSTALL_RECORDS.map((name) => `${folder}/${name}`).some(
     (record) => !tracked.includes(record) && existsSync(`${root}/${record}`),
   )

@@ -1,0 +1,185 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { hook } from '../support/git-hook.js'
+import { Project, smallProject } from '../support/project.js'
+import t from '../support/tap.js'
+import { completing, deliveredTask, headOf, merging, opening, openTask } from '../support/tasks.js'
+
+const project = smallProject(t)
+project.write({
+  '.git/info/exclude':
+    '.env*\ndata/\nsame/\nvendor/\nnode_modules\n__pycache__/\n.venv/\ntarget/\n',
+  'src/hidden.txt': 'committed',
+  'src/assumed.txt': 'committed',
+  'src/unedited.txt': 'committed',
+  'package.json': '{}',
+})
+project.commit()
+const complete = (...args) => project.concorde(completing(...args)).json
+const filesIn = (folder) =>
+  project
+    .run(['find', folder, '!', '-type', 'd', '-printf', '%P\n'])
+    .stdout.split('\n')
+    .filter(Boolean)
+    .sort()
+
+t.test('a merge keeps what exists only in the worktree, and nothing else', async (t) => {
+  const shared = { '.env.same': 'same', 'same/a': 'same', 'data/same.csv': 'same' }
+  project.write({ ...shared, '.env': 'primary' })
+  const task = deliveredTask(project, 'files')
+  task.git('update-index', '--skip-worktree', 'src/hidden.txt', 'src/unedited.txt')
+  task.git('update-index', '--assume-unchanged', 'src/assumed.txt')
+  const only = {
+    '.env': 'private',
+    '.env.linked': 'the primary checkout only links to this',
+    '.venv/notes.txt': 'notes',
+    'data/results.csv': 'results',
+    'src/assumed.txt': 'edited',
+    'src/hidden.txt': 'edited',
+  }
+  task.write({
+    ...shared,
+    ...only,
+    'node_modules/left-pad/index.js': '',
+    'data/__pycache__/a.pyc': '',
+    '.venv/pyvenv.cfg': '',
+    '.venv/lib/site.py': '',
+    'target/CACHEDIR.TAG': 'Signature: 8a477f597d28d172789f06886806bc55',
+    'target/debug/program': '',
+  })
+  symlinkSync(task.path('.env.linked'), project.path('.env.linked'))
+
+  const { json, stderr } = project.concorde(merging('files', '--check', 'true'))
+  const folder = project.path('.git/concorde/kept/files')
+  t.same(json.kept, [folder])
+  t.match(stderr, `moved to ${folder}: .env, .env.linked, .venv/, data/, src/.`)
+  t.same(filesIn(folder), [...Object.keys(only), 'data/same.csv'].sort())
+  for (const [path, text] of Object.entries(only)) t.equal(project.read(`${folder}/${path}`), text)
+  t.notOk(existsSync(task.root))
+  t.notMatch(project.git('worktree', 'list'), 'files')
+})
+
+t.test('a worktree with nothing of its own leaves nothing', async (t) => {
+  openTask(project, 'plain')
+  t.same(complete('plain').kept, [])
+  t.notMatch(readdirSync(project.path('.git/concorde/kept')).join(), 'plain')
+})
+
+t.test('what a clean filter hides from Git is kept', async (t) => {
+  project.git('config', 'filter.strip.clean', 'head -1')
+  project.write({ '.git/info/attributes': '*.ipynb filter=strip\n' })
+  const notebooks = { 'src/run.ipynb': 'code\noutput\n', 'src/unrun.ipynb': 'code\n' }
+  openTask(project, 'filtered').write(notebooks).commit()
+  t.same(filesIn(complete('filtered').kept[0]), ['src/run.ipynb'])
+})
+
+t.test('nested repositories and worktrees still work after the move', async (t) => {
+  const task = openTask(project, 'nested')
+  const outside = project.path('../outside')
+  project.git('worktree', 'add', '--quiet', '-b', 'inner', task.path('vendor/inner'))
+  task.write({ 'vendor/inner/src/a.txt': 'unsaved', 'node_modules/linked/a.js': 'mine' })
+  const own = task.at(task.path('node_modules/linked'))
+  own.git('init', '--quiet')
+  const commit = headOf(own.commit())
+  own.git('worktree', 'add', '--quiet', '--detach', outside)
+  own.git('worktree', 'add', '--quiet', '--detach', task.path('vendor/both'))
+
+  const [folder] = complete('nested').kept
+  project.git('worktree', 'prune')
+  t.equal(project.at(`${folder}/vendor/inner`).status().trim(), 'M src/a.txt')
+  t.match(project.git('worktree', 'list'), `${folder}/vendor/inner`)
+  project.at(`${folder}/node_modules/linked`).git('worktree', 'prune')
+  for (const root of [outside, `${folder}/vendor/both`]) t.equal(headOf(project.at(root)), commit)
+})
+
+t.test('a detached commit is kept after HEAD has left it, and without its folder', async (t) => {
+  const task = openTask(project, 'left')
+  task.git('switch', '--quiet', '--detach')
+  const left = headOf(task.commit('left behind'))
+  task.git('switch', '--quiet', '--detach', 'concorde/left')
+  const last = headOf(task.commit('last'))
+  project.write({ '.claude/worktrees/left': null })
+  const commits = complete('left').kept.map((ref) => project.git('rev-parse', ref))
+  t.same(commits, [left, last].sort())
+})
+
+t.test('--force keeps the staged version, the edited one and the ignored files', async (t) => {
+  const task = openTask(project, 'forced').write({ 'src/a.txt': 'staged', '.env': 'forced' })
+  task.git('add', 'src')
+  task.write({ 'src/a.txt': 'edited' })
+  const [ref, folder] = complete('forced', '--force').kept
+  t.equal(project.git('show', `${ref}^:src/a.txt`, `${ref}:src/a.txt`), 'stagededited')
+  t.same(filesIn(folder), ['.env'])
+})
+
+t.test('a close that was killed after the move finishes it', async (t) => {
+  const task = openTask(project, 'killed').write({ '.env': 'killed' })
+  const git = project.run(['sh', '-c', 'command -v git']).stdout.trim()
+  const script = `#!/bin/sh\ncase "$*" in *"worktree remove"*) kill -9 $PPID; exit 1;; esac\nexec ${git} "$@"\n`
+  project.write({ '../killer/git': script }).run(['chmod', '+x', '../killer/git'])
+  const env = { PATH: `${project.path('../killer')}:${process.env.PATH}` }
+  t.equal(project.concorde(completing('killed'), { env }).stdout, '')
+  t.notOk(existsSync(task.root))
+  const folder = project.path('.git/concorde/kept/killed')
+  project.write({ '.git/concorde/kept/killed/src/hidden.txt': 'written after the survey' })
+  t.same(complete('killed').kept, [folder])
+  t.same(filesIn(folder), ['.env', 'src/hidden.txt'])
+})
+
+t.test('a program that is still running there loses nothing that it writes', async (t) => {
+  const task = openTask(project, 'running')
+  mkdirSync(task.path('data'))
+  const child = spawn('sh', ['-c', 'read x; echo late > data/out.txt'], { cwd: task.root })
+  const { warnings } = complete('running')
+  child.stdin.end('\n')
+  await once(child, 'exit')
+  const folder = project.path('.git/concorde/kept/running')
+  t.match(warnings.at(-1), `sh (pid ${child.pid}). Files written there now go to ${folder}`)
+  t.equal(readFileSync(`${folder}/data/out.txt`, 'utf8'), 'late\n')
+})
+
+t.test('ending waits for a sandbox in the worktree', async (t) => {
+  const task = openTask(project, 'busy')
+  const grant = ['--modules', 'module.a', '--type', 'implement']
+  const script = 'echo costly > src/new.txt; echo up; read x'
+  const { child, ended } = task.start(['sandbox', ...grant, '--', 'sh', '-c', script])
+  await once(child.stdout, 'data')
+  t.match(complete('busy', '--wait', '0').error, { code: 'workspace_busy', detail: 'sandbox' })
+  const closing = project.start(completing('busy', '--force'))
+  child.stdin.end('\n')
+  await ended
+  const [ref] = (await closing.ended).json.kept
+  t.equal(project.git('show', `${ref}:src/new.txt`), 'costly')
+})
+
+t.test('the undo of a failed open keeps what a hook has written', async (t) => {
+  const remove = hook(t, project, 'post-checkout', 'echo token > .env; exit 1')
+  const { error } = project.concorde(opening('unopened')).json
+  remove()
+  const folder = project.path('.git/concorde/kept/unopened')
+  t.match(error.recommendation, folder)
+  t.same(filesIn(folder), ['.env'])
+  t.equal(project.concorde(opening('unopened')).status, 0)
+})
+
+t.test("a submodule's ignored files and stash are kept", async (t) => {
+  const library = new Project(t).write({ 'lib.txt': 'one', '.gitignore': '*.db' }).commit()
+  project.git(
+    '-c',
+    'protocol.file.allow=always',
+    'submodule',
+    '--quiet',
+    'add',
+    library.root,
+    'lib',
+  )
+  openTask(project.commit(), 'untouched')
+  t.same(complete('untouched').kept, [])
+
+  const task = openTask(project, 'stash')
+  task.at(task.path('lib')).write({ 'lib.txt': 'stashed', 'local.db': 'rows' }).git('stash', '-q')
+  const [files, clones] = complete('stash').kept
+  t.same(filesIn(files), ['lib/local.db'])
+  t.equal(project.git(`--git-dir=${clones}/lib`, 'show', 'stash:lib.txt'), 'stashed')
+})
