@@ -5,6 +5,7 @@ import { lock } from '../lib/base/locks/lock.ts'
 import { newWorkerRunId, stateFolder, statePath } from '../lib/base/project/state-folders.ts'
 import { command } from '../lib/cli/command.ts'
 import { errorMessages } from '../lib/cli/errors.ts'
+import { describeReplaced } from '../lib/harness/apply/replaced.ts'
 import { BACKENDS } from '../lib/harness/backends/backends.ts'
 import { GRANT_PARAMETERS, readGrant } from '../lib/harness/grant-source.ts'
 import { OPERATIONS } from '../lib/harness/models/settings.ts'
@@ -121,6 +122,12 @@ export default command({
     const record =
       resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, workerRun)
     const output = await runRound(worker, record, { cancel, base, keepsWork })
-    return { output, ...errorMessages([output.error]), exitCode: output.error ? 1 : 0 }
+    const replaced = output.audit?.replaced
+    return {
+      output,
+      message: replaced && describeReplaced(replaced),
+      ...errorMessages([output.error]),
+      exitCode: output.error ? 1 : 0,
+    }
   },
 })

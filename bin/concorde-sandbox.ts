@@ -8,6 +8,8 @@ import { inherited } from '../lib/base/process/environment.ts'
 import { ALLOW_PARAMETER, withAllowed } from '../lib/cli/allow.ts'
 import { command } from '../lib/cli/command.ts'
 import { errorMessages, refusalReply } from '../lib/cli/errors.ts'
+import { describeReplaced } from '../lib/harness/apply/replaced.ts'
+import { recoverRound } from '../lib/harness/apply/transaction.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 import { describeView, runInView, SANDBOX_ACTOR, SANDBOX_FAILED } from '../lib/harness/sandbox.ts'
 import { planView } from '../lib/harness/view/view.ts'
@@ -25,6 +27,10 @@ export default command({
     env: { type: 'list', value: 'NAME', help: 'Pass this environment variable to the program.' },
     'dry-run': { type: 'switch', help: 'Print what would be visible, and run nothing.' },
     report: { type: 'string', value: 'FILE', help: 'Save the audit in FILE as JSON.' },
+    recover: {
+      type: 'switch',
+      help: 'Only finish or undo a round that was killed while it was being applied. Every command does this first.',
+    },
     command: {
       type: 'list',
       position: 'command',
@@ -37,6 +43,7 @@ export default command({
 
   async run(input, context) {
     const { project } = context
+    if (input.recover) return { message: await recoverRound(project) }
     const { network, report, command: argv } = input
     const [name, ...args] = argv
     if (!name && !input['dry-run']) {
@@ -63,7 +70,12 @@ export default command({
       context.signal,
     )
     if (report !== undefined) writeFileSync(report, prettyJson({ ...audit, error }))
-    return { exitCode, ...errorMessages([error]) }
+    return {
+      exitCode,
+      ...(error
+        ? errorMessages([error])
+        : { message: audit.replaced && describeReplaced(audit.replaced) }),
+    }
   },
 })
 

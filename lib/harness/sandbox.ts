@@ -2,20 +2,20 @@ import { realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import type { ViewPlan as Description } from '#schemas/view'
 import type { ViewAudit } from '#schemas/view-audit'
-import { asRefusal, type Link, type Refusal } from '../base/errors/refusal.ts'
+import { asRefusal, type Link, Refusal } from '../base/errors/refusal.ts'
 import { ignoreFullDisk, requireDiskSpace } from '../base/files/disk-space.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
 import { cancelled } from '../base/process/cancellation.ts'
-import { statusOfSignal } from '../base/process/exit.ts'
+import { signalOfStatus, statusOfSignal } from '../base/process/exit.ts'
 import { requireBubblewrap } from '../base/programs/bubblewrap.ts'
 import { newRunId, stateFolder, statePath } from '../base/project/state-folders.ts'
 import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../kernel/bubblewrap/run.ts'
 import { SandboxScratch } from '../kernel/bubblewrap/scratch.ts'
 import { Trace } from '../kernel/records/trace.ts'
-import { auditAndApply } from './audit/audit-and-apply.ts'
-import { withKeptWork } from './audit/not-applied.ts'
+import { auditAndApply } from './apply/audit-and-apply.ts'
+import { withKeptWork } from './apply/not-applied.ts'
 import { allFolders } from './view/scan.ts'
 import { layOutView, type ViewPlan } from './view/view.ts'
 
@@ -56,23 +56,38 @@ export async function runInView(
   })
   const linkOf = (refusal: Refusal) => refusal.toLink({ level: 'command', actor: SANDBOX_ACTOR })
 
-  const endedByItself = exit.cause === 'exit'
-  const { audit, refusal } = await auditAndApply(view, { endedByItself, folder, scratch }).catch(
-    (cause) => {
-      trace?.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
-      throw cause
-    },
-  )
-  const failure = endedByItself ? refusal : withKeptWork(cancelled(stop), project.root, audit)
+  const fatalSignal = exit.cause === 'exit' ? signalOfStatus(exit.exitCode) : undefined
+  const endedByItself = exit.cause === 'exit' && !fatalSignal
+  const { audit, refusal } = await auditAndApply(view, {
+    endedByItself,
+    folder,
+    scratch,
+    stop,
+  }).catch((cause) => {
+    trace?.end({ status: 'failed', error: linkOf(asRefusal(cause)) })
+    throw cause
+  })
+  const keep = (why: Refusal) => withKeptWork(why, project.root, audit)
+  let failure = exit.cause === 'exit' ? refusal : keep(cancelled(stop))
+  if (fatalSignal && audit.changed.length > 0) failure ??= keep(programDied(argv, fatalSignal))
   const error = failure ? linkOf(failure) : null
   const ownStatus = stop.aborted ? statusOfSignal(stop.reason) : SANDBOX_FAILED
-  const exitCode = endedByItself && !error ? exit.exitCode : ownStatus
+  const exitCode = exit.cause === 'exit' && (fatalSignal || !error) ? exit.exitCode : ownStatus
   ignoreFullDisk(() => {
     if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
     const data = { argv, exit_code: exitCode }
     trace?.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
   })
   return { exitCode, audit, error }
+}
+
+function programDied([program]: string[], signal: string): Refusal {
+  return new Refusal({
+    code: 'command_failed',
+    reason: 'environment',
+    detail: `nothing was applied, because ${program} was killed by ${signal} and may have left a file half written`,
+    remedy: 'Run the command again, or read the patch before you apply it.',
+  })
 }
 
 /** The current folder if the view shows it, and otherwise the project's root. */

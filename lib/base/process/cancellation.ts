@@ -16,6 +16,26 @@ export function trapStopSignals(): AbortController {
   return controller
 }
 
+/**
+ * For work that saves what would otherwise be lost. Ctrl-C also reaches the programs that `work`
+ * starts, so if it fails after a stop signal, it is run again.
+ */
+export async function repeatIfInterrupted<Value>(work: () => Promise<Value>): Promise<Value> {
+  let wasInterrupted = false
+  const onSignal = () => {
+    wasInterrupted = true
+  }
+  for (const name of STOP_SIGNALS) process.on(name, onSignal)
+  try {
+    return await work()
+  } catch (error) {
+    if (wasInterrupted) return await repeatIfInterrupted(work)
+    throw error
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, onSignal)
+  }
+}
+
 export function cancelled(signal: AbortSignal): Refusal {
   return new Refusal({
     code: 'cancelled',

@@ -40,6 +40,14 @@ export function waitForExit(child: ChildProcess): Promise<ProgramExit> {
   })
 }
 
+/**
+ * The signal that `status` stands for, if any. A shell or a wrapper such as npm reports its child's
+ * death in this way, so a program that exits with such a status cannot be told from one that died.
+ */
+export function signalOfStatus(status: number): string | undefined {
+  return Object.entries(constants.signals).find(([, number]) => 128 + number === status)?.[0]
+}
+
 export function statusOfSignal(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal]
 }

@@ -1,6 +1,7 @@
 /** Decides what a task waits for, and which command moves it on. */
 import type { WaitsFor } from '#schemas/status'
 import type { TaskRecord } from '#schemas/task'
+import { patchCommand } from '../../base/git/folder-patches.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import { count, listed, shellCommand, singleSpaced } from '../../base/text/text.ts'
 import { commandIn, isShellIn, shortenPath } from './commands.ts'
@@ -177,15 +178,7 @@ function checkFailedRun(task: TaskFacts, scope: Scope): Wait | undefined {
       waitsFor: 'decision',
       detail: `${name} failed (${codes[0]}), and its work is kept`,
       advice: `Apply the allowed part of the kept work to ${id}, or run ${name} again.`,
-      // In a subfolder, `git apply` would silently skip the files outside it.
-      command: shellCommand([
-        'git',
-        '-C',
-        shortenPath(worktree),
-        'apply',
-        '--whitespace=nowarn',
-        patch,
-      ]),
+      command: patchCommand(shortenPath(worktree), patch),
     }
   }
   const failed = listFailedChecks(run)

@@ -11,7 +11,14 @@ import {
 import { matchIgnoreRules, matchIgnoreRulesOfCopy } from '../../base/git/ignore-rules.ts'
 import { hasToolOutputName } from '../../base/ownership/tool-output.ts'
 import { packageFolderOf } from '../../kernel/runtime/fixtures.ts'
-import { hasNonUtf8Name, type Item, isSameItem, NON_UTF8_NAME, readItem } from '../view/items.ts'
+import {
+  contentOf,
+  hasNonUtf8Name,
+  type Item,
+  isSameItem,
+  NON_UTF8_NAME,
+  readItem,
+} from '../view/items.ts'
 import type { View } from '../view/view.ts'
 import { isNewCache } from './caches.ts'
 import { checkSizeLimits, type Growth, MAX_SCANNED } from './size-limits.ts'
@@ -30,13 +37,19 @@ export interface ViewChange extends Change {
   after?: Item
 }
 
+export interface ViewChanges {
+  changes: ViewChange[]
+  dropped: string[]
+  /** The dropped files that are as large as a deleted one, and so may be that file under a new name. */
+  droppedCopies: string[]
+  sizeRefusal?: RefusalFields
+}
+
 /**
  * Compares the stage with its state before the program ran. Call it only after the program has
  * ended.
  */
-export async function findViewChanges(
-  view: View,
-): Promise<{ changes: ViewChange[]; dropped: string[]; sizeRefusal?: RefusalFields }> {
+export async function findViewChanges(view: View): Promise<ViewChanges> {
   const { stage, levels, fixtures } = view
   const audited = { root: stage.path, levels, fixtures }
   const { found, skipped, stoppedIn } = walkStage(view, audited)
@@ -65,6 +78,10 @@ export async function findViewChanges(
   for (const [path, before] of stage.items) {
     if (!found.has(path)) changes.push({ path, change: 'deleted', before })
   }
+  const deletedSizes = new Set(changes.map(({ before }) => before && contentOf(before).length))
+  const droppedCopies = added
+    .filter(([path, stats]) => dropped.has(path) && stats && deletedSizes.has(stats.size))
+    .map(([path]) => path)
   for (const [path, stats] of found) {
     if (exceeded?.leftOut.has(path)) continue
     const before = stage.items.get(path)
@@ -75,6 +92,7 @@ export async function findViewChanges(
   return {
     changes,
     dropped: exceeded ? [] : sortedByBytes(dropped),
+    droppedCopies,
     sizeRefusal: exceeded?.refusal,
   }
 }

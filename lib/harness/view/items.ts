@@ -18,14 +18,22 @@ export function hasNonUtf8Name(file: string): boolean {
   return file.includes('\ufffd') && statIfPresent(file) === undefined
 }
 
+/** Node reads no larger file in one piece. */
+const LARGEST_READ = 2 ** 31 - 1
+
 /** Reads `file` without following it, if it is a link. Larger files than `limit` stay unread. */
-export function readItem(file: string, limit = Number.POSITIVE_INFINITY): Item {
+export function readItem(file: string, limit = LARGEST_READ): Item {
   const stats = fs.lstatSync(file)
   if (stats.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(file) }
   if (!stats.isFile()) return { kind: 'special', description: 'a FIFO, socket or device' }
   if (stats.size > limit)
     return { kind: 'special', description: `a file larger than ${limit / 2 ** 20} MiB` }
   return { kind: 'file', mode: stats.mode & 0o777, content: fs.readFileSync(file) }
+}
+
+/** The bytes that Git would store for `item`. */
+export function contentOf(item: Item): Buffer {
+  return item.kind === 'file' ? item.content : Buffer.from(item.kind === 'link' ? item.target : '')
 }
 
 export function writeItem(file: string, item: Item): void {

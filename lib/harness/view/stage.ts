@@ -1,14 +1,16 @@
 import { mkdirSync } from 'node:fs'
 import type { GrantEntry } from '#schemas/grant'
+import { unlessMissing } from '../../base/files/files.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
+import { MIB } from '../../base/files/sizes.ts'
 import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { EMPTY_FILE, type Item, readItem, writeItem } from './items.ts'
 import { planLayout } from './layout.ts'
 import type { Folder } from './scan.ts'
 
-/** A read-only file above this size is mounted by itself instead of being copied. */
-const LARGEST_COPY = 8 * 2 ** 20
+/** A larger file is mounted read-only instead of being copied, because copies are held in memory. */
+const LARGEST_COPY = { ro: 8 * MIB, rw: 1024 * MIB }
 
 /** The private folder that a sandboxed program sees in the worktree's place. */
 export interface Stage {
@@ -28,9 +30,14 @@ export function buildStage(root: string, rootFolder: Folder, scratch: Scratch): 
     stage.items.set(path, item)
   }
 
+  // An editor's temporary file may be gone since the scan.
+  const readIfStillThere = (path: string, limit?: number) =>
+    unlessMissing(() => readItem(real(path), limit))
+
   const copyFile = ({ path, level }: GrantEntry) => {
     if (level === 'names') return place(path, EMPTY_FILE)
-    const item = readItem(real(path), level === 'ro' ? LARGEST_COPY : undefined)
+    const item = readIfStillThere(path, LARGEST_COPY[level === 'ro' ? 'ro' : 'rw'])
+    if (!item) return
     if (item.kind !== 'special') return place(path, item)
     place(path, EMPTY_FILE)
     stage.mounts.push(readOnly(real(path)))
@@ -38,7 +45,10 @@ export function buildStage(root: string, rootFolder: Folder, scratch: Scratch): 
 
   const copyFolder = ({ files, links, runtime }: Folder) => {
     for (const file of files) copyFile(file)
-    for (const link of links) place(link, readItem(real(link)))
+    for (const link of links) {
+      const item = readIfStillThere(link)
+      if (item) place(link, item)
+    }
     for (const { path, isFolder } of runtime) {
       if (isFolder) mkdirSync(staged(path))
       else place(path, EMPTY_FILE)

@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { inMebibytes, MIB } from '../../base/files/sizes.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
+import { signalOfStatus } from '../../base/process/exit.ts'
 import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
 import {
@@ -28,7 +29,7 @@ export interface AttemptOptions {
 }
 
 export interface Attempt extends AgentOutcome {
-  /** False when the agent was cut off in the middle of its work. */
+  /** False when the agent was cut off, or died by a signal, in the middle of its work. */
   endedByItself: boolean
 }
 
@@ -112,7 +113,11 @@ export async function runAttempt(
   if (exceeded) return cutOff(tooMuchOutput(exceeded))
   if (why === 'unconfined') return cutOff(outcome.failure)
   const hadFinished = why !== 'cancelled' && launch.isFinished()
-  if (exit.cause === 'exit' || hadFinished) return { ...outcome, endedByItself: true }
+  if (hadFinished) return { ...outcome, endedByItself: true }
+  if (exit.cause === 'exit') {
+    const hasCrashed = signalOfStatus(exit.exitCode) !== undefined
+    return hasCrashed ? cutOff(outcome.failure) : { ...outcome, endedByItself: true }
+  }
   if (exit.cause === 'stopped') return cutOff(cancelled(cancel))
   return cutOff(limitReached('timeout_seconds', 'the worker ran out of time'))
 }

@@ -6,7 +6,7 @@ import { copyFileSync, existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
-import { patchStage } from '../audit/patches.ts'
+import { patchStage } from '../apply/patches.ts'
 import type { View } from '../view/view.ts'
 
 /** Puts the granted changes of the round in `folder` into the view, and both its patches into `history`. */

@@ -1,7 +1,7 @@
 import type { WorkerResult } from '#schemas/worker-result'
 import { Refusal } from '../../base/errors/refusal.ts'
-import type { ApplyResult } from '../audit/audit-and-apply.ts'
-import { withKeptWork } from '../audit/not-applied.ts'
+import type { ApplyResult } from '../apply/audit-and-apply.ts'
+import { withKeptWork } from '../apply/not-applied.ts'
 import type { Attempt } from './attempt.ts'
 import { invalidResult, toWorkerLink } from './result.ts'
 

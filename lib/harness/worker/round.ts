@@ -10,7 +10,7 @@ import { replaceJson } from '../../base/files/files.ts'
 import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
 import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
-import { auditAndApply } from '../audit/audit-and-apply.ts'
+import { auditAndApply } from '../apply/audit-and-apply.ts'
 import { HISTORY_FOLDER } from '../backends/common/folders.ts'
 import { layOutView } from '../view/view.ts'
 import type { Attempt } from './attempt.ts'
@@ -166,6 +166,7 @@ async function runAgentAndApply(
     deletions: proposed.map((path) => toWorktreePath(root, path)),
     folder: round.folder,
     scratch,
+    stop: cancel,
   })
   progress.audit = applyResult.audit
   return findRoundFailure({

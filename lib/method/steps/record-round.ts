@@ -32,6 +32,11 @@ export function recordRound(run: Run, id: string, round: WorkerRound): void {
       `round ${round.round}: ${facts}${dropped}`,
     ),
   )
+  if (!audit.replaced) return
+  const { folder: kept, paths } = audit.replaced
+  run.evidence.push(
+    evidence('files', kept, `the earlier, uncommitted content of ${listed(paths, 5)}`),
+  )
 }
 
 export function roundFolder({ folder, round }: WorkerRound): string {

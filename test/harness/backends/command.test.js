@@ -100,6 +100,13 @@ t.test('a non-zero exit fails whatever was printed, and its changes are applied'
   t.equal(changesIn(project), ' M src/a/a.txt')
 })
 
+t.test('a program that dies by a signal has its changes kept, and not applied', async (t) => {
+  const { error, audit } = run(`${EDIT}; kill -SEGV $$`)
+  t.match(error, { code: 'command_failed', recommendation: /git -C .*granted\.patch$/ })
+  t.equal(audit.applied, false)
+  t.equal(changesIn(project), '')
+})
+
 t.test('a result is kept when the program never exits, and its children end', async (t) => {
   const seconds = `900.${process.pid}`
   for (const ending of [`sleep ${seconds}`, 'exit']) {

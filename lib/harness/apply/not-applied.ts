@@ -2,17 +2,21 @@
 
 import type { ViewAudit } from '#schemas/view-audit'
 import { evidence, Refusal, type RefusalFields } from '../../base/errors/refusal.ts'
+import { patchCommand } from '../../base/git/folder-patches.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
-import { count, listed, shellCommand } from '../../base/text/text.ts'
-import { violationText } from './violations.ts'
+import { count, listed } from '../../base/text/text.ts'
+import { violationText } from '../audit/violations.ts'
 
 const KEPT_AS_FILES =
-  'the changed files, because the disk had no room for a patch; take what you need, then delete the folder'
+  'the changed files, because no patch could be written; take what you need, then delete the folder'
+
+const REPLACED = 'the earlier content of the files that were saved meanwhile'
 
 export function explainNotApplied(
   { violations, conflicts }: ViewAudit,
   failure?: Refusal,
 ): RefusalFields | undefined {
+  if (failure?.code === 'cancelled') return failure.fields
   if (violations.length > 0) {
     const mayAddModules = !violations.some(({ path }) => isProtected(path))
     return {
@@ -30,7 +34,7 @@ export function explainNotApplied(
       code: 'worktree_changed',
       reason: 'environment',
       explanation: 'applying would have overwritten something that the program never saw',
-      detail: `nothing was applied, because these paths changed in the worktree meanwhile, or clash with a hidden file: ${listed(conflicts)}`,
+      detail: `nothing was applied, because these paths changed in the worktree meanwhile, are open for writing, or clash with a hidden file: ${listed(conflicts)}`,
       remedy: 'Run the command again, or merge the changes by hand.',
     }
   }
@@ -50,8 +54,8 @@ export function explainNotApplied(
  */
 export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit): Refusal {
   const { granted, outside } = audit.patches
-  const flags = ['--whitespace=nowarn', ...(audit.conflicts.length > 0 ? ['--reject'] : [])]
-  const apply = granted && shellCommand(['git', '-C', root, 'apply', ...flags, granted])
+  const apply =
+    granted && patchCommand(root, granted, audit.conflicts.length > 0 ? ['--reject'] : [])
   return new Refusal({
     ...fields,
     evidence: [
@@ -59,6 +63,7 @@ export function withKeptWork({ fields }: Refusal, root: string, audit: ViewAudit
       ...(granted ? [evidence('patch', granted, 'the changes within the grant')] : []),
       ...(outside ? [evidence('patch', outside, 'the changes outside it')] : []),
       ...(audit.kept_files ? [evidence('files', audit.kept_files, KEPT_AS_FILES)] : []),
+      ...(audit.replaced ? [evidence('files', audit.replaced.folder, REPLACED)] : []),
     ],
     remedy: apply
       ? `${fields.remedy} To apply the changes within the grant: ${apply}`

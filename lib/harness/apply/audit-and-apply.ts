@@ -1,26 +1,28 @@
 import type { ViewAudit } from '#schemas/view-audit'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { digest } from '../../base/files/digest.ts'
-import { isDiskFull } from '../../base/files/disk-space.ts'
-import { compareBytes, nameOf } from '../../base/files/paths.ts'
+import { mayAccess } from '../../base/files/files.ts'
+import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
-import { lock } from '../../base/locks/lock.ts'
-import type { Item } from '../view/items.ts'
+import { repeatIfInterrupted } from '../../base/process/cancellation.ts'
+import { findViewChanges, type ViewChange } from '../audit/view-changes.ts'
+import { findViolations, verdictOf } from '../audit/violations.ts'
+import { type Item, readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
-import { applyChanges, findConflicts } from './apply.ts'
+import { findConflicts } from './conflicts.ts'
 import { explainNotApplied, withKeptWork } from './not-applied.ts'
 import { saveChangedFiles, savePatches } from './patches.ts'
-import { findViewChanges, type ViewChange } from './view-changes.ts'
-import { findViolations, verdictOf } from './violations.ts'
+import { applyChanges } from './transaction.ts'
 
 export interface ApplyOptions {
-  /** False after a timeout or a cancellation, when the view may hold half an edit. */
+  /** False after a timeout, a cancellation or a crash, when the view may hold half an edit. */
   endedByItself: boolean
   /** Files that a worker without a shell asks to have deleted. */
   deletions?: string[]
-  /** Where to save the changes that are not applied. */
+  /** Where to keep the changes that are not applied, and the files that are replaced. */
   folder: string
   scratch: Scratch
+  /** If this aborts before the last file is in place, nothing is applied. */
+  stop: AbortSignal
 }
 
 export interface ApplyResult {
@@ -33,7 +35,8 @@ export interface ApplyResult {
  * Audits the view, then applies all of its changes to the worktree, or saves them all as patches.
  */
 export async function auditAndApply(view: View, options: ApplyOptions): Promise<ApplyResult> {
-  const { changes, audit, sizeRefusal } = await auditView(view, options.deletions ?? []).catch(
+  const { root } = view.project
+  const audited = await repeatIfInterrupted(() => auditView(view, options.deletions ?? [])).catch(
     (cause) => {
       throw new Refusal({
         code: 'audit_unavailable',
@@ -44,52 +47,60 @@ export async function auditAndApply(view: View, options: ApplyOptions): Promise<
       })
     },
   )
+  const { changes, audit, sizeRefusal } = audited
   let failure: Refusal | undefined
   if (options.endedByItself && audit.verdict === 'clean' && !sizeRefusal) {
-    try {
-      audit.conflicts = await applyUnlessConflicting(view, changes)
-      audit.applied = audit.conflicts.length === 0
-    } catch (error) {
-      failure = asRefusal(error)
-    }
+    const { failure: why, ...outcome } = await applyChanges(
+      view,
+      changes,
+      options.folder,
+      options.stop,
+    )
+    Object.assign(audit, outcome)
+    failure = why
   }
   if (audit.applied) return { audit }
 
-  const violating = withSourcesOfMoves(changes, new Set(audit.violations.map(({ path }) => path)))
+  const fields = sizeRefusal ?? explainNotApplied(audit, failure)
   try {
-    audit.patches = await savePatches(
-      view.project.root,
-      changes,
-      violating,
-      options.folder,
-      options.scratch,
-    )
-  } catch (error) {
-    if (!isDiskFull(error)) throw error
+    await repeatIfInterrupted(() => keepAsPatches(view, audited, options))
+  } catch {
     audit.kept_files = saveChangedFiles(changes, view.stage, options.scratch)
   }
-  const fields = sizeRefusal ?? explainNotApplied(audit, failure)
-  return { audit, refusal: fields && withKeptWork(new Refusal(fields), view.project.root, audit) }
+  return { audit, refusal: fields && withKeptWork(new Refusal(fields), root, audit) }
 }
 
-/**
- * When a file was moved outside the grant, its deletion goes into the same patch as its new copy.
- */
-function withSourcesOfMoves(changes: ViewChange[], violating: Set<string>): Set<string> {
-  const fingerprintsOf = (path: string, item?: Item) =>
-    item?.kind === 'file'
-      ? [nameOf(path), ...(item.content.length > 0 ? [digest(item.content)] : [])]
-      : []
-  const targets = new Set(
-    changes.flatMap(({ path, before, after }) =>
-      !before && violating.has(path) ? fingerprintsOf(path, after) : [],
+async function keepAsPatches(
+  { project: { root }, stage }: View,
+  { changes, audit, sizeRefusal, droppedCopies }: Awaited<ReturnType<typeof auditView>>,
+  { folder, scratch }: ApplyOptions,
+): Promise<void> {
+  const withheld = new Set(audit.violations.map(({ path }) => path))
+  // Whatever stopped the round, the command that applies its patch must allow for these.
+  const granted = changes.filter(({ path }) => !withheld.has(path))
+  const conflicts = new Set([...audit.conflicts, ...findConflicts(root, granted)])
+  audit.conflicts = sortedByBytes(conflicts)
+  audit.patches = await savePatches(changes, {
+    root,
+    folder,
+    scratch,
+    withheld,
+    unwritten: readUnwritten(
+      changes.filter(({ path }) => conflicts.has(path)),
+      droppedCopies,
+      stage.path,
     ),
-  )
-  const sources = changes.filter(
-    ({ path, before, after }) =>
-      !after && fingerprintsOf(path, before).some((fingerprint) => targets.has(fingerprint)),
-  )
-  return new Set([...violating, ...sources.map(({ path }) => path)])
+    isIncomplete: sizeRefusal !== undefined,
+  })
+}
+
+/** Reads one dropped file at a time, because no limit applies to them. */
+function* readUnwritten(conflicting: ViewChange[], dropped: string[], stage: string) {
+  yield* conflicting
+  for (const path of dropped) {
+    const file = `${stage}/${path}`
+    if (mayAccess(file, 'read')) yield { path, after: readItem(file) }
+  }
 }
 
 async function auditView(view: View, deletions: string[]) {
@@ -121,7 +132,7 @@ async function auditView(view: View, deletions: string[]) {
     applied: false,
     patches: { granted: null, outside: null },
   }
-  return { changes, audit, sizeRefusal: found.sizeRefusal }
+  return { changes, audit, sizeRefusal: found.sizeRefusal, droppedCopies: found.droppedCopies }
 }
 
 /**
@@ -139,20 +150,4 @@ function withDeletions({ levels, stage, grant }: View, found: ViewChange[], dele
   }
   const sorted = [...changes.values()].sort((left, right) => compareBytes(left.path, right.path))
   return { changes: sorted, refused }
-}
-
-async function applyUnlessConflicting(
-  { project, stage }: View,
-  changes: ViewChange[],
-): Promise<string[]> {
-  if (changes.length === 0) return []
-  const name = `worktrees/${digest(project.root).slice(-16)}`
-  using _applying = await lock(project, name, {
-    holder: 'apply',
-    waitSeconds: 300,
-    busy: 'worktree_busy',
-  })
-  const conflicts = findConflicts(project.root, changes)
-  if (conflicts.length === 0) applyChanges(project.root, stage.path, changes)
-  return conflicts
 }

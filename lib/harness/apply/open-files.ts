@@ -1,0 +1,27 @@
+import { constants, lstatSync, readdirSync, readlinkSync } from 'node:fs'
+
+/** Those of `files` that a process has open for writing, as far as /proc shows it to this user. */
+export function findOpenForWriting(files: Set<string>): Set<string> {
+  const open = new Set<string>()
+  if (files.size === 0) return open
+  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    for (const descriptor of unlessUnreadable(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
+      const link = `/proc/${pid}/fd/${descriptor}`
+      unlessUnreadable(() => {
+        const file = readlinkSync(link)
+        // The link's own mode says how the file was opened.
+        if (files.has(file) && lstatSync(link).mode & constants.S_IWUSR) open.add(file)
+      })
+    }
+  }
+  return open
+}
+
+/** The process may be another user's, or may have just ended or closed the file. */
+function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
