@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { findProject } from '../lib/base/project/project.ts'
+import { recoverProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { runDoctor } from '../lib/distribution/doctor/doctor.ts'
@@ -32,7 +33,8 @@ export default command({
       const message = `${done.path} is now kept at ${done.kept}. ${done.outcome}`
       return { output, text: format === 'text' ? formatReport(output) : undefined, message }
     }
-    const report = await runDoctor(findProject(folder))
+    const project = findProject(folder)
+    const report = await runDoctor(project && recoverProject(project))
     return {
       output: report,
       text: format === 'text' ? formatReport(report) : undefined,

@@ -1,9 +1,10 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { PARTS } from '../lib/base/parts.ts'
-import { requireProject } from '../lib/base/project/project.ts'
+import { openProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
 import { GUIDANCE } from '../lib/cli/guidance.ts'
 import { PlannedChanges } from '../lib/distribution/install/changes.ts'
+import { prepareCheckout } from '../lib/distribution/install/checkout.ts'
 import { hasFilesOf, partNotAvailable } from '../lib/distribution/install/copies.ts'
 import { install } from '../lib/distribution/install/install.ts'
 import { resolveParts } from '../lib/distribution/install/parts.ts'
@@ -42,7 +43,8 @@ export default command({
     if (dir !== undefined && folder !== '.') {
       throw usageError('the project was named twice', 'Give DIR or --root, not both.')
     }
-    const project = requireProject(dir ?? folder)
+    const project = openProject(dir ?? folder)
+    await prepareCheckout(project)
     const installed = readInstalled(project)
     const parts = named.length > 0 ? resolveParts(named, installed?.parts) : PARTS
     const isOwn = isRunningFromProject(project)

@@ -2,6 +2,7 @@ import type { Setup } from '#schemas/setup'
 import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
 import { progress } from '../lib/cli/output.ts'
+import { prepareCheckout } from '../lib/distribution/install/checkout.ts'
 import { listSpecFolders } from '../lib/distribution/install/ignored-paths.ts'
 import { listToolAdvice } from '../lib/distribution/install/tool-advice.ts'
 import { setUpChecks } from '../lib/distribution/setup/checks.ts'
@@ -44,6 +45,7 @@ export default command({
     const { project } = context
     const { root } = project
     progress('Installing Concorde')
+    await prepareCheckout(project)
     const unfinished = moveUnfinishedSpecs(project)
     const installation = await ensureInstalled(project)
     const expected = listSpecFolders(root).join()

@@ -1,4 +1,4 @@
-import { requireProject } from '../lib/base/project/project.ts'
+import { openProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
 import {
   contextText,
@@ -15,7 +15,7 @@ export default command({
 
   async run(_, { folder }) {
     // The main agent's shell may be in a task worktree when this hook runs after a compaction.
-    const project = requireProject((folder === '.' && process.env.CLAUDE_PROJECT_DIR) || folder)
+    const project = openProject((folder === '.' && process.env.CLAUDE_PROJECT_DIR) || folder)
     const output =
       project.root === project.primary ? await listUnendedTasks(project) : { tasks: [], faults: [] }
     return { output, text: contextText(output.tasks, output.faults) }

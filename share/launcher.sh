@@ -8,7 +8,12 @@ dispatcher=.concorde/framework/node_modules/concorde/dist/bin/concorde.cjs
 
 # Git ignores the bundles, so a task's worktree borrows those of the primary checkout.
 git_folder=$(git -C "$project" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
-[ -f "${git_folder%/.git}/$dispatcher" ] && exec node "${git_folder%/.git}/$dispatcher" "$@"
+recorded=
+[ -f "$git_folder/concorde/primary" ] && IFS= read -r recorded < "$git_folder/concorde/primary"
+# The last one is for a project that has just been moved, where Git cannot answer.
+for primary in "$git_folder/concorde/$recorded" "${git_folder%/.git}" "${project%/.claude/worktrees/*}"; do
+  [ -f "$primary/$dispatcher" ] && exec node "$primary/$dispatcher" "$@"
+done
 
 # A fresh clone has none. Any Concorde on PATH will do, but not another launcher.
 IFS=:

@@ -1,6 +1,7 @@
 import type { OpenLock } from '../base/locks/lock.ts'
 import { trapStopSignals } from '../base/process/cancellation.ts'
-import { type Project, requireProject } from '../base/project/project.ts'
+import type { Project } from '../base/project/project.ts'
+import { openProject } from '../base/recovery/recover-project.ts'
 
 /** What a command gets besides its flags. Each part is made when it is first read. */
 export interface Context {
@@ -45,7 +46,7 @@ export function createContext(folder: string, invoker: Invoker): Context {
   return {
     folder,
     get project() {
-      project ??= requireProject(folder)
+      project ??= openProject(folder)
       return project
     },
     get signal() {

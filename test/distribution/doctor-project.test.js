@@ -109,11 +109,7 @@ t.test('leftover, lost and prunable worktrees are found, and the fixes cure them
   t.strictSame(doctor(project).found, [])
 
   project.write({ '.concorde/tasks/kept/task.json': '{' })
-  t.strictSame(
-    doctor(project).found,
-    ['records record_unreadable'],
-    'its worktree is no leftover',
-  )
+  t.strictSame(doctor(project).found, ['records record_unreadable'], 'its worktree is no leftover')
 })
 
 t.test("a run's checkout is a leftover only once nobody holds its lock", async (t) => {

@@ -77,3 +77,27 @@ t.test('a hook may reformat the files, and ignore rules and safecrlf do not matt
   await commit(project)
   t.strictSame([project.status(), project.git('show', 'HEAD:notes/kept.md')], [before, 'tidy'])
 })
+
+t.test('an unfinished Git operation is left as it is', async (t) => {
+  const project = new Project(t)
+  process.env.HOME = project.home
+  for (const text of '1234') project.write({ 'a.txt': `${text}\n` }).commit()
+  for (const [operation, script, end = '--abort'] of [
+    ['revert', 'git revert HEAD~'],
+    ['revert', 'git revert HEAD~ HEAD~2; git commit -am resolved'],
+    ['cherry-pick', 'git cherry-pick HEAD~2'],
+    ['rebase', 'git rebase --onto HEAD~3 HEAD~'],
+    ['rebase', 'git rebase --apply --onto HEAD~3 HEAD~'],
+    ['am', 'git format-patch -1 --stdout HEAD~2 | git am'],
+    ['merge', 'git merge --no-commit --no-ff $(git commit-tree -p HEAD -m side HEAD^{tree})'],
+    ['bisect', 'git bisect start', 'reset'],
+  ]) {
+    project.run(['sh', '-c', script])
+    const before = stateOf(project)
+    const refusal = await commit(project).catch((error) => error)
+    t.match(refusal, { code: 'operation_in_progress', message: `a git ${operation} is` }, script)
+    t.same(stateOf(project), before)
+    project.git(operation, end)
+  }
+  t.equal(await commit(project), project.git('rev-parse', 'HEAD'))
+})

@@ -72,7 +72,13 @@ type IssuesCode =
 
 type KernelCode =
   | ('binding_invalid' | 'check_timed_out' | 'commit_failed' | 'commit_rewritten')
-  | ('detached_head' | 'index_unrecorded' | 'inputs_changed' | 'measurement_failed')
+  | (
+      | 'detached_head'
+      | 'operation_in_progress'
+      | 'index_unrecorded'
+      | 'inputs_changed'
+      | 'measurement_failed'
+    )
   | ('merge_incomplete' | 'no_node' | 'stage_failed' | 'staged_unvalidated')
   | ('uncommitted_change' | 'unknown_node' | 'wrong_branch')
 

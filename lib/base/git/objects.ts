@@ -37,8 +37,13 @@ export async function readBlobs(repo: Repo, names: string[]): Promise<(Buffer | 
   // Git reads one name from each line, so a name with a line end counts as missing.
   const input = names.map((name) => (name.includes('\n') ? '\n' : `${name}\n`)).join('')
   const { stdout } = await runGit(repo, ['cat-file', '--batch'], { input })
+  return splitBlobs(stdout, names.length)
+}
+
+/** The `count` answers in the output of `git cat-file --batch`. */
+export function splitBlobs(stdout: Buffer, count: number): (Buffer | undefined)[] {
   let offset = 0
-  return names.map(() => {
+  return Array.from({ length: count }, () => {
     const start = stdout.indexOf('\n', offset) + 1
     const header = /^\w+ (\w+) (\d+)\n$/.exec(stdout.toString('utf8', offset, start))
     offset = header ? start + Number(header[2]) + 1 : start

@@ -1,7 +1,7 @@
 import { DISK_FULL_MESSAGE, diskFull, Refusal } from '../errors/refusal.ts'
 import { describeLackOfSpace } from '../files/disk-space.ts'
 import { waitForExit } from '../process/exit.ts'
-import { spawnProgram } from '../process/spawn.ts'
+import { spawnAndBlock, spawnProgram } from '../process/spawn.ts'
 import { shellCommand } from '../text/text.ts'
 
 export interface GitOptions {
@@ -14,15 +14,14 @@ export interface GitOptions {
 /** A hook that calls Concorde inherits these, and they would point Git at another worktree. */
 const LOCATING_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/
 
-/** Runs Git in `folder`. Every Git call of Concorde goes through here. */
+/** Runs Git in `folder`. Every Git call of Concorde goes through this file. */
 export async function runGit(
   folder: string,
   args: string[],
   { input, env, answers = [] }: GitOptions = {},
 ): Promise<{ stdout: Buffer; exitCode: number }> {
-  const inherited = Object.entries(process.env).filter(([name]) => !LOCATING_VARIABLES.test(name))
   const child = spawnProgram('git', ['-C', folder, ...args], {
-    env: { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', ...env },
+    env: { ...buildEnvironment(), ...env },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
   })
   // Git may exit before it has read its input; its exit status then tells why.
@@ -47,6 +46,19 @@ export async function git(folder: string, args: string[], options?: GitOptions):
 /** The fields of an answer that was asked for with `-z`. */
 export async function gitList(folder: string, args: string[], options?: GitOptions) {
   return (await runGit(folder, args, options)).stdout.toString().split('\0').slice(0, -1)
+}
+
+/** For a query whose caller cannot wait for a promise. */
+export function gitAndBlock(folder: string, args: string[], input?: string): Buffer {
+  const env = buildEnvironment()
+  const { status, stdout, stderr } = spawnAndBlock('git', ['-C', folder, ...args], { env, input })
+  if (status === 0) return stdout
+  throw failure(args, stderr, 'Fix what Git reports, then run the command again.')
+}
+
+function buildEnvironment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !LOCATING_VARIABLES.test(name))
+  return { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0' }
 }
 
 function failure(args: string[], words: string, remedy: string, causes?: Refusal[]): Refusal {

@@ -34,7 +34,14 @@ export async function stageFile(root: string, path: string): Promise<void> {
 /** Makes Git track `paths`, even ignored ones, without staging their content. */
 export async function trackFiles(root: string, paths: string[]): Promise<void> {
   if (paths.length === 0) return
-  await git(root, ['add', '--intent-to-add', '--force', '--', ...paths.map(literalPathspec)])
+  await git(root, [
+    'add',
+    '--intent-to-add',
+    '--force',
+    '--sparse',
+    '--',
+    ...paths.map(literalPathspec),
+  ])
 }
 
 /** Makes Git track every new file that it does not ignore, without staging its content. */

@@ -1,7 +1,10 @@
 import { dirname, join } from 'node:path'
 import { listIfPresent, realPathIfPresent, unlessMissing } from '../files/files.ts'
-import { type Project, pathIn } from '../project/project.ts'
+import { recordPrimary } from '../project/primary.ts'
+import { type Project, pathIn, requireProject } from '../project/project.ts'
 import { git, NO_HOOKS } from './call.ts'
+import { copyGitCryptKeys, listGitCryptSettings } from './git-crypt.ts'
+import { dropSparseSettings, FULL_CHECKOUT, isSparseCheckout } from './sparse-checkout.ts'
 
 /** The repository's worktrees besides this one, the primary checkout among them. It starts no Git. */
 export function listOtherWorktrees({ root, primary, gitFolder }: Project): string[] {
@@ -31,14 +34,34 @@ export async function listPrunableWorktrees(root: string): Promise<string[]> {
 /** Checks out an existing branch in the new `folder`. The user's hooks run. */
 export async function addWorktree(root: string, folder: string, branch: string): Promise<void> {
   // Only here is the short name right: Git would detach HEAD at a full one.
-  await git(root, ['worktree', 'add', '--quiet', '--', folder, branch])
+  await checkOutWorktree(root, folder, branch)
 }
 
 /** Checks out `commit` in the new `folder`, on no branch. No hook runs. */
 export async function addDetachedWorktree(root: string, folder: string, commit: string) {
-  await git(root, ['worktree', 'add', '--quiet', '--detach', '--', folder, commit], {
-    settings: [NO_HOOKS],
+  await checkOutWorktree(root, folder, commit, ['--detach'], [NO_HOOKS])
+}
+
+/** The worktree gets every file, decrypted, also if `root` is a sparse checkout: a check may read any of them. */
+async function checkOutWorktree(
+  root: string,
+  folder: string,
+  revision: string,
+  flags: string[] = [],
+  settings: string[] = [],
+): Promise<void> {
+  const full = isSparseCheckout(root) ? FULL_CHECKOUT : []
+  await git(root, ['worktree', 'add', '--quiet', ...flags, '--', folder, revision], {
+    settings: [...settings, ...full, ...(await listGitCryptSettings(root))],
   })
+  await configureWorktree(root, folder)
+}
+
+/** The last step of adding the worktree in `folder`. It can be repeated after a kill. */
+export async function configureWorktree(root: string, folder: string): Promise<void> {
+  recordPrimary(requireProject(root))
+  copyGitCryptKeys(root, folder)
+  if (isSparseCheckout(root)) await dropSparseSettings(folder)
 }
 
 export interface WorktreeRemoval {

@@ -2,7 +2,13 @@
  * Starts the programs for which execa does not serve. Git, `flock` and `mkfifo` often end sooner than
  * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
  */
-import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process'
+import {
+  type ChildProcess,
+  type SpawnOptions,
+  type SpawnSyncOptions,
+  spawn,
+  spawnSync,
+} from 'node:child_process'
 import { timeProgram } from './timing.ts'
 
 export type { ChildProcess }
@@ -13,9 +19,16 @@ export function spawnProgram(program: string, args: string[], options: SpawnOpti
 }
 
 /** For a program that ends at once. Its status is null if it could not be started. */
-export function spawnAndBlock(program: string, args: string[]) {
+export function spawnAndBlock(
+  program: string,
+  args: string[],
+  options: Pick<SpawnSyncOptions, 'env' | 'input'> = {},
+) {
   const log = timeProgram([program, ...args])
-  const { status, stderr, error } = spawnSync(program, args, { encoding: 'utf8' })
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    ...options,
+    maxBuffer: Infinity,
+  })
   log(status)
-  return { status, stderr: error?.message ?? stderr.trim() }
+  return { status, stdout, stderr: error?.message ?? stderr.toString().trim() }
 }

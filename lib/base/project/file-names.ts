@@ -4,6 +4,7 @@ export const DEFAULT_REGISTRY = '.concorde/specs.json'
 export const WORKERS_FILE = '.concorde/workers.json'
 export const FRAMEWORK = '.concorde/framework'
 export const LAUNCHER = '.concorde/bin/concorde'
+export const BINDING = '.concorde/workspace.json'
 
 /** Where task worktrees go by default, relative to the primary checkout. */
 export const WORKTREES = '.claude/worktrees'

@@ -1,6 +1,10 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { existsSync, realpathSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import { Refusal } from '../errors/refusal.ts'
+import { findOwnGitFolder, findSharedGitFolder } from './git-folders.ts'
+import { findPrimary } from './primary.ts'
+
+export { pathIn } from './git-folders.ts'
 
 /** A worktree and the repository around it. All paths are real and absolute. */
 export interface Project {
@@ -31,20 +35,6 @@ export function requireProject(start: string): Project {
 }
 
 function projectAt(root: string): Project {
-  const marker = join(root, '.git')
-  if (statSync(marker).isDirectory()) {
-    return { root, primary: root, gitFolder: realpathSync(marker) }
-  }
-  const ownFolder = pathIn(marker)
-  const pointer = join(ownFolder, 'commondir')
-  // A submodule has a Git folder elsewhere too, but shares it with no one.
-  if (!existsSync(pointer)) return { root, primary: root, gitFolder: ownFolder }
-  const gitFolder = realpathSync(pathIn(pointer))
-  return { root, primary: basename(gitFolder) === '.git' ? dirname(gitFolder) : root, gitFolder }
-}
-
-/** The path that one of Git's one-line pointer files holds. */
-export function pathIn(file: string): string {
-  const line = readFileSync(file, 'utf8').trimEnd()
-  return resolve(dirname(file), line.replace(/^gitdir: /, ''))
+  const gitFolder = findSharedGitFolder(findOwnGitFolder(root))
+  return { root, primary: findPrimary(root, gitFolder), gitFolder }
 }

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { requireProject } from '../../base/project/project.ts'
+import { openProject } from '../../base/recovery/recover-project.ts'
 import { RootsListChangedNotificationSchema, type Server } from './sdk.ts'
 
 /**
@@ -16,7 +16,7 @@ export function createRootFinder(server: Server, named: string | undefined, ende
     return offered
   }
   return async () =>
-    requireProject(named || process.env.CLAUDE_PROJECT_DIR || (await clientRoot()) || '.').root
+    openProject(named || process.env.CLAUDE_PROJECT_DIR || (await clientRoot()) || '.').root
 }
 
 async function askForOnlyRoot(server: Server, ended: AbortSignal): Promise<string | undefined> {

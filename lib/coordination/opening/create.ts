@@ -1,17 +1,18 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
-import type { Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
 import type { ErrorCode } from '../../base/errors/codes.ts'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { replaceFile, replaceJson, unlessMissing } from '../../base/files/files.ts'
+import { ignoreFullDisk } from '../../base/files/disk-space.ts'
+import { replaceFile, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
 import { findBranchCommit, tryDeleteBranch } from '../../base/git/refs.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
-import { addWorktree } from '../../base/git/worktrees.ts'
+import { addWorktree, configureWorktree } from '../../base/git/worktrees.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
-import { BINDING } from '../../kernel/records/binding.ts'
+import { recordLocation } from '../../base/recovery/recover-project.ts'
+import { backUpTask } from '../../base/recovery/task-backups.ts'
+import { writeBinding } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
 import { removeUnopenedWorktree } from '../closing/remove-unopened.ts'
@@ -67,6 +68,10 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
     },
   )
   await runOrUndo('binding_failed', writeFailure, () => writeRecords(project, record))
+  ignoreFullDisk(() => {
+    backUpTask(project, record.id)
+    recordLocation(project)
+  })
   return warnings.flat()
 }
 
@@ -78,7 +83,8 @@ async function createWorktree(
   const isComplete =
     existsSync(worktree) && (await inspectWorktreeFolder(project, record)) === 'complete'
   const kept = isResumed && !isComplete ? await removeUnopenedWorktree(project, record) : []
-  if (!isComplete) await addWorktree(project.root, worktree, branch)
+  if (isComplete) await configureWorktree(project.root, worktree)
+  else await addWorktree(project.root, worktree, branch)
   return (await fillSubmodules(project.root, worktree))
     .filter(({ absence }) => absence)
     .map(
@@ -89,21 +95,9 @@ async function createWorktree(
 }
 
 function writeRecords(project: Project, record: TaskRecord): void {
-  const { id, goal, modules, allow, branch, worktree, base_commit } = record
+  const { id, goal, modules, branch, base_commit } = record
   const paths = taskPaths(project, id)
-  const binding: Binding = {
-    schema_version: 2,
-    workspace: id,
-    root: worktree,
-    branch,
-    base_commit,
-    goal,
-    modules,
-    allow,
-    traces: paths.workspaceFolder,
-    concorde: join(project.root, '.concorde'),
-  }
-  replaceJson(join(worktree, BINDING), binding)
+  writeBinding(project, record)
   replaceFile(paths.decisionLog, logHeader(id, goal))
   Trace.start(paths.folder, {
     id,

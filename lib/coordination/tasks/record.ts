@@ -2,12 +2,13 @@ import { join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
+import { ignoreFullDisk } from '../../base/files/disk-space.ts'
 import { listIfPresent, replaceJson } from '../../base/files/files.ts'
 import { readRecord } from '../../base/files/stored.ts'
-import type { HeldLock } from '../../base/locks/lock.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath, taskFolders } from '../../base/project/state-folders.ts'
+import { backUpTask } from '../../base/recovery/task-backups.ts'
 import { listed } from '../../base/text/text.ts'
 import { isTaskName } from './name.ts'
 
@@ -54,15 +55,25 @@ export function requireUnendedTask(project: Project, name: string): Task {
 
 /**
  * Guards each change to a task's record, log or trace. To avoid deadlock, take it after all other
- * locks.
+ * locks. Releasing it updates the copy of those files in the Git folder.
  */
-export function lockRecord(project: Project, id: string, holder: string): Promise<HeldLock> {
-  return lock(project, `tasks/${id}`, {
+export async function lockRecord(
+  project: Project,
+  id: string,
+  holder: string,
+): Promise<Disposable> {
+  const held = await lock(project, `tasks/${id}`, {
     holder,
     task: id,
     waitSeconds: 60,
     busy: 'record_conflict',
   })
+  return {
+    [Symbol.dispose]() {
+      using _held = held
+      ignoreFullDisk(() => backUpTask(project, id))
+    },
+  }
 }
 
 /** Changes and stores the record. Call it with the record's lock held since it was read. */
@@ -84,6 +95,13 @@ function unknownTask(project: Project, name: string): Refusal {
   const known = listIfPresent(statePath(project, 'tasks'))
     .map((entry) => entry.name)
     .filter(isTaskName)
+  if (known.includes(name)) {
+    return new Refusal({
+      code: 'unknown_task',
+      detail: `the task ${name} has no record: ${taskPaths(project, name).file} is missing`,
+      remedy: `If task open was interrupted, run it again. Otherwise continue the work with: concorde task open NEW-NAME --base concorde/${name}`,
+    })
+  }
   const others =
     known.length > 0 ? `The tasks are: ${listed(known)}.` : 'Open one with: concorde task open'
   return new Refusal({

@@ -2,6 +2,7 @@ import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { commandTable } from '../../base/installation/installation.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
+import { recordPrimary } from '../../base/project/primary.ts'
 import type { PlannedChanges } from './changes.ts'
 import { hasRunningProtocol } from './copies.ts'
 import { PACKAGE, PROTOCOL } from './paths.ts'
@@ -23,6 +24,7 @@ export async function install(changes: PlannedChanges, wanted: InstallRequest): 
   )
   if (replacesCode) requireNoRuns(changes.project)
   changes.apply()
+  recordPrimary(changes.project)
   return receipt
 }
 

@@ -2,6 +2,7 @@
  * Commands are tried where a task's checks will run: in a fresh worktree, without the files that Git
  * ignores. What passes only thanks to an earlier build in the user's checkout would fail every task.
  */
+
 import { existsSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { futureRealPath, listIfPresent } from '../../base/files/files.ts'
@@ -10,6 +11,7 @@ import { formatCommitMessage } from '../../base/git/message.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import { stageAllReadable, writeTree } from '../../base/git/staging.ts'
+import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -34,6 +36,7 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
     identity: IDENTITY,
   })
   await addDetachedWorktree(root, path, commit)
+  await fillSubmodules(root, path)
   return path
 }
 

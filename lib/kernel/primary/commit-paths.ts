@@ -9,6 +9,7 @@ import { commitOnly } from '../../base/git/commit.ts'
 import { diffWithParent } from '../../base/git/diff.ts'
 import { findLastCommitOf } from '../../base/git/log.ts'
 import { readBlobs } from '../../base/git/objects.ts'
+import { describeHowToEnd, findOperationInProgress } from '../../base/git/operations.ts'
 import { moveRef, readCurrentBranch } from '../../base/git/refs.ts'
 import { resetIndex, trackFiles } from '../../base/git/staging.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -38,6 +39,7 @@ export async function commitPaths(
   const changes = await missingFromHead(root, Object.entries(files))
   const paths = changes.map(([path]) => path)
   if (paths.length === 0) return undefined
+  await requireNoOperation(root)
   await requireUnchanged(root, paths)
   const refuse = (cause: unknown) => Promise.reject(notCommitted(failed, paths, cause))
   // Resetting changes nothing yet. If the index is locked, it fails before any file is written.
@@ -75,12 +77,24 @@ async function requireUnchanged(root: string, paths: string[]): Promise<void> {
   })
 }
 
+/** A commit would end a revert or a cherry-pick, and aborting a rebase or an `am` would drop it. */
+export async function requireNoOperation(root: string): Promise<void> {
+  const operation = await findOperationInProgress(root)
+  if (!operation) return
+  throw new Refusal({
+    code: 'operation_in_progress',
+    reason: 'environment',
+    detail: `a git ${operation} is in progress in ${root}, and this command would commit there`,
+    remedy: `${describeHowToEnd(operation)}. Then run this command again.`,
+  })
+}
+
 async function requireBranch(root: string): Promise<void> {
   if (await readCurrentBranch(root)) return
   throw new Refusal({
     code: 'detached_head',
     detail: `${root} is on no branch, so a commit there would be lost`,
-    remedy: 'Finish the rebase or bisection there, or switch to the primary branch.',
+    remedy: 'Switch to the primary branch there, then run this command again.',
   })
 }
 

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs'
+import { LeftOutFiles } from '../../base/git/left-out-files.ts'
 
 /** Far larger than any hand-written test file. */
 const LARGEST_SOURCE = 4 * 2 ** 20
@@ -20,9 +21,11 @@ export function* readCandidateSources(root: string, paths: Iterable<string>) {
   const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1)
   // The ids in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
   const decoder = new TextDecoder()
+  const leftOut = new LeftOutFiles(root)
   for (const path of paths) {
     if (NO_SOURCE.test(path)) continue
-    const bytes = buffer.subarray(0, readInto(buffer, `${root}/${path}`))
+    const onDisk = buffer.subarray(0, readInto(buffer, `${root}/${path}`))
+    const bytes = onDisk.length > 0 ? onDisk : (leftOut.read(path) ?? onDisk)
     if (bytes.length > LARGEST_SOURCE || bytes.subarray(0, BINARY_WITHIN).includes(0)) continue
     if (!bytes.includes('erifies') && !bytes.includes('ERIFIES')) continue
     yield { path, text: decoder.decode(bytes).replace(/\r\n?/g, '\n') }

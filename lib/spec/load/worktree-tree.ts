@@ -2,6 +2,7 @@ import { type Dirent, readFileSync, statSync } from 'node:fs'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
+import { LeftOutFiles } from '../../base/git/left-out-files.ts'
 import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
@@ -14,11 +15,13 @@ import { type Kind, Tree } from './tree.ts'
 const TEST_DATA =
   /^(?:(?!node_modules\/)[^/]+\/)*?(?:tests?|__tests__|__mocks__|testdata|(?:__)?fixtures?(?:__)?)\//
 
+/** The files that a sparse checkout leaves out are in it too, or they would count as deleted. */
 export class WorktreeTree extends Tree {
   readonly root: string
   readonly #listed = new Set<string>()
   readonly #kinds = new Map<string, Kind>()
   #index: Promise<GitIndex> | undefined
+  #leftOut: LeftOutFiles | undefined
 
   constructor(root: string) {
     super()
@@ -35,7 +38,7 @@ export class WorktreeTree extends Tree {
   protected kindOfLeaf(path: string): Kind {
     const folder = parentOf(path)
     if (!this.#listed.has(folder)) {
-      for (const entry of this.#list(folder)) this.#kinds.set(folder + entry.name, kindOf(entry))
+      for (const { name, kind } of this.#list(folder)) this.#kinds.set(folder + name, kind)
       this.#listed.add(folder)
     }
     return this.#kinds.get(path) ?? 'missing'
@@ -45,6 +48,8 @@ export class WorktreeTree extends Tree {
     try {
       return readFileSync(`${this.root}/${path}`)
     } catch (error) {
+      const leftOut = this.#leftOutFiles().read(path)
+      if (leftOut) return leftOut
       if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error
       throw new Refusal({
         code: 'unreadable_file',
@@ -56,7 +61,11 @@ export class WorktreeTree extends Tree {
   }
 
   protected size(path: string): number {
-    return statSync(`${this.root}/${path}`, { throwIfNoEntry: false })?.size ?? 0
+    return (
+      statSync(`${this.root}/${path}`, { throwIfNoEntry: false })?.size ??
+      this.#leftOutFiles().read(path)?.length ??
+      0
+    )
   }
 
   async tracked(): Promise<string[]> {
@@ -97,16 +106,27 @@ export class WorktreeTree extends Tree {
 
   #coveredChildren(folder: string): string[] {
     const children: string[] = []
-    for (const entry of this.#list(folder)) {
-      const { name } = entry
-      if (entry.isFile() && !skipsFile(name)) children.push(folder + name)
-      else if (entry.isDirectory() && !skipsFolder(name)) children.push(`${folder}${name}/`)
+    for (const { name, kind } of this.#list(folder)) {
+      if (kind === 'file' && !skipsFile(name)) children.push(folder + name)
+      else if (kind === 'folder' && !skipsFolder(name)) children.push(`${folder}${name}/`)
     }
     return children
   }
 
-  #list(folder: string): Dirent[] {
-    return listIfPresent(`${this.root}/${folder}`)
+  #list(folder: string): { name: string; kind: Kind }[] {
+    const onDisk = listIfPresent(`${this.root}/${folder}`).map((entry) => ({
+      name: entry.name,
+      kind: kindOf(entry),
+    }))
+    const leftOut = this.#leftOutFiles().list(folder)
+    if (leftOut.length === 0) return onDisk
+    const names = new Set(onDisk.map(({ name }) => name))
+    return [...onDisk, ...leftOut.filter(({ name }) => !names.has(name))]
+  }
+
+  #leftOutFiles(): LeftOutFiles {
+    this.#leftOut ??= new LeftOutFiles(this.root)
+    return this.#leftOut
   }
 
   #gitIndex(): Promise<GitIndex> {

@@ -1,0 +1,48 @@
+/**
+ * Which worktree is the primary checkout. A bare repository has no main worktree, and Git does not
+ * record where the main worktree of a separate Git folder is. For those, Concorde records it.
+ */
+import { existsSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { realPathIfPresent, replaceFile, unlessMissing } from '../files/files.ts'
+import {
+  findOwnGitFolder,
+  findSharedGitFolder,
+  isBare,
+  listFolderAndParents,
+  pathIn,
+} from './git-folders.ts'
+import type { Project } from './project.ts'
+
+export function findPrimary(root: string, gitFolder: string): string {
+  if (gitFolder === join(root, '.git')) return root
+  const isMain = (folder: string) => findOwnGitFolder(folder) === gitFolder
+  const isCheckout = (folder: string) =>
+    existsSync(join(folder, '.git')) &&
+    findSharedGitFolder(findOwnGitFolder(folder)) === gitFolder &&
+    !(isMain(folder) && isBare(gitFolder))
+  const recorded = readRecordedPrimary(gitFolder)
+  if (isMain(root)) {
+    // Two main worktrees of one Git folder are a checkout and its copy.
+    return recorded && isMain(recorded) ? recorded : root
+  }
+  // Without a record, the outermost checkout around this one is where its task was opened.
+  const candidates = [recorded ?? [], dirname(gitFolder), listFolderAndParents(root).reverse()]
+  return candidates.flat().find(isCheckout) ?? root
+}
+
+/** Lets every other worktree find the primary checkout. The path is relative, so that both can move together. */
+export function recordPrimary({ primary, gitFolder }: Project): void {
+  if (gitFolder === join(primary, '.git') || readRecordedPrimary(gitFolder) === primary) return
+  const file = primaryFile(gitFolder)
+  replaceFile(file, `${relative(dirname(file), primary)}\n`)
+}
+
+function readRecordedPrimary(gitFolder: string): string | undefined {
+  return unlessMissing(() => realPathIfPresent(pathIn(primaryFile(gitFolder))))
+}
+
+/** share/launcher.sh reads it too. */
+function primaryFile(gitFolder: string): string {
+  return join(gitFolder, 'concorde', 'primary')
+}

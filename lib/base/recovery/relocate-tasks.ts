@@ -1,0 +1,61 @@
+/** Task records and bindings hold absolute paths. This corrects them in a project that was moved or copied. */
+import { existsSync, renameSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { Binding } from '#schemas/binding'
+import type { TaskRecord } from '#schemas/task'
+import { futureRealPath, replaceJson } from '../files/files.ts'
+import { BINDING, WORKTREES } from '../project/file-names.ts'
+import { findOwnGitFolder, isRegistered, readRegisteredWorktree } from '../project/git-folders.ts'
+import type { Project } from '../project/project.ts'
+import { recordFolders, statePath } from '../project/state-folders.ts'
+import { findLinkedWorktree, listOwnGitFolders, registerWorktree } from './relink-worktrees.ts'
+import { readJsonIfValid } from './task-backups.ts'
+
+/** Call it after `relinkWorktrees`. `hasMoved` is false if nothing says where the project was before. */
+export function relocateTasks(project: Project, hasMoved: boolean): void {
+  const ownFolders = listOwnGitFolders(project.gitFolder)
+  const worktrees = ownFolders.flatMap((folder) => findLinkedWorktree(folder) ?? [])
+  const folders = [...recordFolders(project, 'tasks'), ...recordFolders(project, 'history')]
+  for (const folder of folders) {
+    for (const file of [join(folder, 'task.json'), join(folder, 'opening.json')]) {
+      const record = readJsonIfValid<TaskRecord>(file)
+      const { id, worktree: former, closed } = record ?? {}
+      if (typeof id !== 'string' || typeof former !== 'string') continue
+      const usual = futureRealPath(join(project.primary, WORKTREES, id))
+      const found = worktrees.includes(former) ? former : findBound(worktrees, id, former)
+      const isOriginals = isRegistered(former) && !ownFolders.includes(findOwnGitFolder(former))
+      // A task whose worktree did not come along gets the usual path, and so reports it as gone.
+      const worktree = found ?? (hasMoved || isOriginals ? usual : former)
+      if (found && !closed) relocateBinding(project, found, folder)
+      if (worktree === former) continue
+      if (isOriginals && dirname(folder) === statePath(project, 'tasks')) disownSessions(folder)
+      const stale = ownFolders.find((each) => readRegisteredWorktree(each) === former)
+      if (stale && !found) registerWorktree(stale, worktree)
+      replaceJson(file, { ...record, worktree })
+    }
+  }
+}
+
+/** After a kill, the binding may have its new path already. */
+function findBound(worktrees: string[], id: string, former: string): string | undefined {
+  return worktrees.find((worktree) => {
+    const binding = readJsonIfValid<Binding>(join(worktree, BINDING))
+    if (binding) return binding.workspace === id && [former, worktree].includes(binding.root ?? '')
+    // `git clean` has removed the binding, so only the folder's name is left to go by.
+    return basename(former) === basename(worktree)
+  })
+}
+
+function relocateBinding({ primary }: Project, root: string, taskFolder: string): void {
+  const file = join(root, BINDING)
+  const binding = readJsonIfValid<Binding>(file)
+  const concorde = join(primary, '.concorde')
+  if (!binding || (binding.root === root && binding.concorde === concorde)) return
+  replaceJson(file, { ...binding, root, concorde, traces: join(taskFolder, 'workspace') })
+}
+
+/** Ending the task in the copy would otherwise stop and delete the agent sessions of the original. */
+function disownSessions(taskFolder: string): void {
+  const sessions = join(taskFolder, 'sessions')
+  if (existsSync(sessions)) renameSync(sessions, `${sessions}-before-copy-${Date.now()}`)
+}
