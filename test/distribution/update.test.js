@@ -1,4 +1,4 @@
-import { cpSync, existsSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, renameSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { codesOf, DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
@@ -102,8 +102,7 @@ t.test('a configuration that cannot be rebound refuses, with nothing written', a
 
 function killedAt(t, template, n) {
   const project = new Project(t).write({ '../killer.cjs': killer(n) })
-  rmSync(project.root, { recursive: true })
-  cpSync(template.root, project.root, { recursive: true, verbatimSymlinks: true })
+  project.write({ '.git': null }).run(['cp', '-a', `${template.root}/.`, '.'])
   project.launcher = project.path('.concorde/bin/concorde')
   const env = { NODE_OPTIONS: `--require ${project.path('../killer.cjs')}` }
   return project.concorde(updating, { env }).status === null ? project : undefined
