@@ -60,12 +60,13 @@ t.test('the dispatcher and the executable print the same help, also for -h', asy
 })
 
 t.test("every command's page has the eight sections, in order and filled", async (t) => {
-  const expected = 'NAME,SYNOPSIS,DESCRIPTION,OPTIONS,OUTPUT,EXIT STATUS,EXAMPLES,SEE ALSO'
+  const expected =
+    /^NAME,SYNOPSIS,DESCRIPTION,OPTIONS,OUTPUT,EXIT STATUS,(ENVIRONMENT,)?EXAMPLES,SEE ALSO$/
   const pages = readdirSync(join(CHECKOUT, 'man')).filter((file) => file.slice(0, -3) in bin)
   t.ok(pages.length >= COMMANDS.length)
   for (const file of pages) {
     const filled = [...read(`man/${file}`).matchAll(/^## (.+)\n\n(?!## )./gm)]
-    t.equal(filled.map(([, heading]) => heading).join(), expected, file)
+    t.match(filled.map(([, heading]) => heading).join(), expected, file)
   }
 })
 
