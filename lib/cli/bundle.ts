@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { Script } from 'node:vm'
+import { readStoredFile, unlessDamaged } from '../base/files/stored.ts'
+import { damagedInstallation } from '../base/installation/installation.ts'
 
 const loaded = new Map<string, unknown>()
 
@@ -10,15 +11,20 @@ export function bytecodePath(bundle: string): string {
 }
 
 export function compileBundle(file: string, cachedData?: Buffer): Script {
-  const source = readFileSync(file, 'utf8').replace(/^#!/, '//')
+  const source = readStoredBundle(file)?.toString().replace(/^#!/, '//')
+  if (!source) throw damagedInstallation(file)
   const wrapped = `(function (module, exports, require, __dirname) {${source}\n})`
-  return new Script(wrapped, { filename: file, cachedData })
+  try {
+    return new Script(wrapped, { filename: file, cachedData })
+  } catch {
+    throw damagedInstallation(file)
+  }
 }
 
 /** `require` for our own bundles. Node 20's has no way to use bytecode. */
 export function loadBundle(file: string): unknown {
   if (!loaded.has(file)) {
-    const bytecode = existsSync(bytecodePath(file)) ? readFileSync(bytecodePath(file)) : undefined
+    const bytecode = readStoredBundle(bytecodePath(file))
     const folder = dirname(file)
     const module = { exports: {} }
     const load = (id: string) =>
@@ -27,4 +33,8 @@ export function loadBundle(file: string): unknown {
     loaded.set(file, module.exports)
   }
   return loaded.get(file)
+}
+
+function readStoredBundle(file: string): Buffer | undefined {
+  return unlessDamaged(() => readStoredFile(file, 'not_installed'))
 }

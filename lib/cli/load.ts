@@ -4,6 +4,7 @@ import {
   bundlePath,
   type CommandEntry,
   commandTable,
+  damagedInstallation,
   installedFile,
 } from '../base/installation/installation.ts'
 import { installedParts, type Part, partMissing } from '../base/parts.ts'
@@ -32,5 +33,8 @@ export function missingPart(installed: Installed, name: string): Refusal | undef
 
 /** Loads another executable into this process, which spares a second start of Node. */
 export function loadCommand(name: string): Command {
-  return (loadBundle(installedFile(bundlePath(name))) as { default: Command }).default
+  const file = installedFile(bundlePath(name))
+  const command = (loadBundle(file) as { default?: Command }).default
+  if (command) return command
+  throw damagedInstallation(file)
 }

@@ -4,11 +4,17 @@
 import { basename } from 'node:path'
 import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
-import { listTree, readBlobs, type TreeEntry } from '../base/git/objects.ts'
+import { listTree, readBlobs, readObjectSizes, type TreeEntry } from '../base/git/objects.ts'
 import { findCommit } from '../base/git/revisions.ts'
 import type { Project } from '../base/project/project.ts'
 import { isIssueId } from './ids.ts'
-import { ISSUES_FOLDER, type IssueRecord, issuePath, parseRecord } from './record.ts'
+import {
+  ISSUES_FOLDER,
+  type IssueRecord,
+  issuePath,
+  LARGEST_RECORD,
+  parseRecord,
+} from './record.ts'
 
 export interface CommittedIssues {
   /** Sorted by path. */
@@ -21,7 +27,7 @@ export interface CommittedIssues {
 export async function readAllIssues({ primary }: Project): Promise<CommittedIssues> {
   const files = await listCommittedFiles(primary)
   const named = files.filter(({ path }) => isRecordPath(path))
-  const blobs = await readBlobs(
+  const blobs = await readRecordBlobs(
     primary,
     named.map(({ object }) => object),
   )
@@ -40,7 +46,7 @@ export async function readAllIssues({ primary }: Project): Promise<CommittedIssu
 export async function findIssue({ primary }: Project, id: string) {
   if (!isIssueId(id)) return undefined
   const paths = (['open', 'closed'] as const).map((status) => issuePath({ id, status }))
-  const blobs = await readBlobs(
+  const blobs = await readRecordBlobs(
     primary,
     paths.map((path) => `HEAD:${path}`),
   )
@@ -68,6 +74,19 @@ export function recordedTwice(id: string): Refusal {
     detail: `the Issue ${id} has a record both in ${ISSUES_FOLDER}/ and in closed/`,
     remedy: 'Keep the one with the later history, delete the other, and commit.',
   })
+}
+
+/** An oversized record is not fetched from Git. */
+async function readRecordBlobs(root: string, names: string[]) {
+  const sizes = await readObjectSizes(root, names)
+  const isOversized = (index: number) => (sizes[index] ?? 0) > LARGEST_RECORD
+  const blobs = (
+    await readBlobs(
+      root,
+      names.filter((_, index) => !isOversized(index)),
+    )
+  ).values()
+  return names.map((_, index) => (isOversized(index) ? ('oversized' as const) : blobs.next().value))
 }
 
 function isRecordPath(path: string): boolean {

@@ -28,7 +28,7 @@ export function recordText(issue: Issue): string {
   return `# ${issue.id}\n\n\`\`\`json\n${prettyJson(issue)}\`\`\`\n`
 }
 
-export function parseRecord(bytes: Buffer, path: string): IssueRecord {
+export function parseRecord(bytes: Buffer | 'oversized', path: string): IssueRecord {
   try {
     return parseRecordStrictly(bytes, path)
   } catch (error) {
@@ -42,10 +42,10 @@ function undoRemedy(path: string): string {
   return `Correct it and commit. Or, in the primary checkout, undo its last change with: ${patch} | git apply --index && git commit -m 'fix: restore an Issue' -- ${path}`
 }
 
-function parseRecordStrictly(bytes: Buffer, path: string): IssueRecord {
+function parseRecordStrictly(bytes: Buffer | 'oversized', path: string): IssueRecord {
   const refuse = (detail: string) =>
     new Refusal({ code: 'invalid_issue', detail, remedy: undoRemedy(path), location: { path } })
-  if (bytes.length > LARGEST_RECORD) throw refuse('the record is larger than 16 MiB')
+  if (bytes === 'oversized') throw refuse('the record is larger than 16 MiB')
   const [, opening = '', json] = RECORD.exec(decodeText(bytes, path)) ?? []
   if (!json) throw refuse('a record must consist of the heading "# ID" and one json code block')
   // Keep the heading's newlines, so that a JSON error reports the right line of the file.

@@ -36,7 +36,7 @@ export function readSettingsFile<Value>(
 }
 
 /** Undefined only if nothing at all is there. An oversized file is refused without being read. */
-export function readStoredFile(path: string, code: ErrorCode, root = '/'): Buffer | undefined {
+export function readStoredFile(path: string, code: ErrorCode, root = '.'): Buffer | undefined {
   const size = requireRegularFile(path, code, root)?.size
   if (size === undefined) return undefined
   if (size <= LARGEST_INPUT) return readIfPresent(resolve(root, path))
@@ -45,7 +45,7 @@ export function readStoredFile(path: string, code: ErrorCode, root = '/'): Buffe
 }
 
 /** Accepts a regular file, a link to one, or nothing. */
-export function requireRegularFile(path: string, code: ErrorCode, root = '/'): Stats | undefined {
+export function requireRegularFile(path: string, code: ErrorCode, root = '.'): Stats | undefined {
   const file = resolve(root, path)
   const entry = statIfPresent(file)
   const stats = entry?.isSymbolicLink() && existsSync(file) ? statSync(file) : entry

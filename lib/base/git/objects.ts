@@ -53,9 +53,15 @@ export function splitBlobs(stdout: Buffer, count: number): (Buffer | undefined)[
 
 /** In bytes. An object that the repository lacks, such as a submodule's commit, counts as 0. */
 export async function sumObjectSizes(root: string, objects: string[]): Promise<number> {
+  return (await readObjectSizes(root, objects)).reduce((sum, size) => sum + size, 0)
+}
+
+/** The same for each object by itself. */
+export async function readObjectSizes(root: string, objects: string[]): Promise<number[]> {
+  if (objects.length === 0) return []
   const input = objects.map((object) => `${object}\n`).join('')
   const sizes = await gitLines(root, ['cat-file', '--batch-check=%(objectsize)'], { input })
-  return sizes.reduce((sum, size) => sum + (Number(size) || 0), 0)
+  return sizes.map((size) => Number(size) || 0)
 }
 
 /** The full ids of those `objects` that the repository has. An id may be abbreviated. */

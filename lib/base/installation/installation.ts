@@ -1,5 +1,7 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { Refusal } from '../errors/refusal.ts'
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
+import { isObject, jsonOrUndefined } from '../json/json.ts'
 import type { Part } from '../parts.ts'
 
 /** One executable, as the build lists it in dist/commands.json. */
@@ -35,7 +37,29 @@ export const COMMAND_TABLE = 'dist/commands.json'
 export const JQ_WASM = 'dist/lib/jq.wasm'
 
 export function commandTable(): CommandTable {
-  return JSON.parse(readFileSync(installedFile(COMMAND_TABLE), 'utf8'))
+  const file = installedFile(COMMAND_TABLE)
+  const table = readCommandTable(file)
+  if (table) return table
+  throw damagedInstallation(file)
+}
+
+/** Undefined if the file is missing or damaged. */
+export function readCommandTable(file: string): CommandTable | undefined {
+  const bytes = unlessDamaged(() => readStoredFile(file, 'not_installed'))
+  const table = jsonOrUndefined(bytes?.toString() ?? '')
+  const isSound = isObject(table) && Array.isArray(table.commands) && isObject(table.files)
+  return isSound ? (table as unknown as CommandTable) : undefined
+}
+
+/** A damaged installation cannot repair itself, since it is its own source. */
+export function damagedInstallation(file: string): Refusal {
+  return new Refusal({
+    code: 'not_installed',
+    reason: 'environment',
+    detail: 'this file of Concorde itself is damaged or unreadable',
+    remedy: 'From another Concorde package or checkout, install it again with: concorde install',
+    location: { path: file },
+  })
 }
 
 /** The command that a command line's first two words, or else its first, name. */

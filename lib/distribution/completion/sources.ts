@@ -1,11 +1,10 @@
 /** The values that a parameter may take. Completion must be quick, so nothing here loads the Specs. */
 
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Candidate, Native } from '#schemas/completion'
 import type { Config } from '#schemas/config'
 import type { Registry } from '#schemas/registry'
 import { listIfPresent } from '../../base/files/files.ts'
+import { readStoredFile } from '../../base/files/stored.ts'
 import { listShortRefNames } from '../../base/git/refs.ts'
 import { commandTable } from '../../base/installation/installation.ts'
 import { PARTS } from '../../base/parts.ts'
@@ -73,5 +72,5 @@ function toCandidates(words: readonly string[]): Candidate[] {
 }
 
 function readJson<Value>(root: string, path: string): Value {
-  return JSON.parse(new TextDecoder().decode(readFileSync(join(root, path))))
+  return JSON.parse(new TextDecoder().decode(readStoredFile(path, 'unreadable_file', root)))
 }

@@ -17,6 +17,7 @@ import {
   checkReceipt,
   checkUpdateValidated,
 } from './installation.ts'
+import { checkIssues } from './issues.ts'
 import { checkRecords } from './records/check.ts'
 import { checkMerges, checkWorktrees } from './tasks.ts'
 import { checkModelMap, checkWorkers } from './workers.ts'
@@ -57,5 +58,6 @@ export const CHECKS: Check[] = [
     after: 'git',
     run: skipOutsideProject(checkWorktrees),
   },
+  { id: 'issues', parts: ['issues'], after: 'git', run: skipOutsideProject(checkIssues) },
   { id: 'records', run: skipOutsideProject(checkRecords) },
 ]

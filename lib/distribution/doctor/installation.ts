@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import receiptShape, { type Receipt } from '#schemas/receipt'
-import { readIfPresent } from '../../base/files/files.ts'
 import { readSettingsFile } from '../../base/files/stored.ts'
-import { COMMAND_TABLE, type CommandTable } from '../../base/installation/installation.ts'
-import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { COMMAND_TABLE, readCommandTable } from '../../base/installation/installation.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
@@ -51,9 +49,11 @@ export function checkFramework({ project: { primary } }: ProjectCheckContext): C
     findings: [problem(code, `${installed.framework} ${detail}`, fix)],
   })
 
-  const table = jsonOrUndefined(readIfPresent(join(folder, COMMAND_TABLE))?.toString() ?? '')
-  if (!isObject(table)) return broken('framework_missing', 'is missing, as in a fresh clone')
-  const { version, files: needed } = table as unknown as CommandTable
+  const table = readCommandTable(join(folder, COMMAND_TABLE))
+  if (!table && existsSync(join(folder, COMMAND_TABLE)))
+    return broken('framework_incomplete', `has a damaged ${COMMAND_TABLE}`)
+  if (!table) return broken('framework_missing', 'is missing, as in a fresh clone')
+  const { version, files: needed } = table
   if (version !== installed.version) {
     const fix = `From Concorde ${installed.version}, run: ${again}. Or move the project to another release with: concorde update`
     const detail = `holds ${version}, but the receipt names ${installed.version}`

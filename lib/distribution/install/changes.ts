@@ -13,13 +13,9 @@ import { dirname, join, relative } from 'node:path'
 import type { InstallJournal } from '#schemas/install-journal'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { requireDiskSpace } from '../../base/files/disk-space.ts'
-import {
-  readIfPresent,
-  replaceJson,
-  statIfPresent,
-  writeTemporaryFile,
-} from '../../base/files/files.ts'
+import { replaceJson, statIfPresent, writeTemporaryFile } from '../../base/files/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
+import { readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import {
   completeInstallation,
   journalFile,
@@ -63,7 +59,7 @@ export class PlannedChanges {
   /** The same for Markdown or JSON that Git tracks. A copy that differs only in formatting is kept. */
   writeOwnText(path: string, text: string): void {
     this.requirePlainFile(path)
-    const present = readIfPresent(this.absolutePath(path))
+    const present = unlessDamaged(() => readStoredFile(path, 'install_failed', this.project.root))
     if (!present || !differOnlyInLayout(path, `${present}`, text)) this.writeOwnFile(path, text)
   }
 
@@ -138,6 +134,7 @@ export class PlannedChanges {
     const isCurrent =
       present &&
       mode === presentMode &&
+      present.size === wanted.content.length &&
       readFileSync(this.absolutePath(path)).equals(wanted.content)
     if (isCurrent) return
     requireWritable(this.project.root, path)

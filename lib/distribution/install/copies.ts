@@ -1,9 +1,11 @@
 /** Copies the executables and the Protocol from the running Concorde into a project. */
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, readIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
+import { readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import { commandTable, installedFile } from '../../base/installation/installation.ts'
 import type { Part } from '../../base/parts.ts'
 import { FRAMEWORK } from '../../base/project/file-names.ts'
@@ -74,7 +76,8 @@ export function listEditedProtocolFiles(root: string): string[] {
 }
 
 function differsFromRunning(root: string, path: string): boolean {
-  const [copy, original] = [join(root, '.concorde', path), installedFile(path)].map(readIfPresent)
+  const copy = unlessDamaged(() => readStoredFile(`.concorde/${path}`, 'protocol_mismatch', root))
+  const original = readIfPresent(installedFile(path))
   return !differOnlyInLayout(path, `${copy}`, `${original}`)
 }
 

@@ -1,10 +1,12 @@
 /** The tools that read a record directly, because no command prints it. */
+
 import { basename, dirname, join, resolve } from 'node:path'
 import type { Binding } from '#schemas/binding'
 import type { WorkflowReport } from '#schemas/workflow-report'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
-import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { listIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
+import { readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 import { findLockHolder } from '../../base/locks/holders.ts'
 import { requireProject } from '../../base/project/project.ts'
@@ -87,5 +89,7 @@ function findWorkspaceFolder(root: string, named: string): string {
 }
 
 function readJsonIfPresent(file: string): unknown {
-  return jsonOrUndefined(readIfPresent(file)?.toString() ?? '')
+  return jsonOrUndefined(
+    unlessDamaged(() => readStoredFile(file, 'record_unreadable'))?.toString() ?? '',
+  )
 }
