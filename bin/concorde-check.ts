@@ -54,6 +54,11 @@ export default command({
     list: { type: 'switch', help: 'Print what would run, and run nothing.' },
     junit: { type: 'string', value: 'FILE', help: 'Also write a JUnit report.' },
     format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the outcome.' },
+    'copy-of': {
+      type: 'string',
+      value: 'DIR',
+      help: "This worktree's ignored files were copied from the worktree DIR, whose path they may name.",
+    },
     'trace-at': {
       type: 'string',
       value: 'DIR',
@@ -72,6 +77,7 @@ export default command({
     using _worktree = await useWorktree(project)
     const output = await runChecks(project, selection, {
       jobs,
+      copyOf: input['copy-of'] && resolve(input['copy-of']),
       signal: context.signal,
       folder: input['trace-at'] && resolve(input['trace-at']),
       base: input['no-base-run'] ? undefined : input.base,

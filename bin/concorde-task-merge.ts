@@ -12,13 +12,19 @@ import { requirePrimary } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task merge',
-  summary: 'Merge a delivered task into the primary branch, check the result and close the task',
+  summary: 'Check a delivered task together with its branch, merge it and close the task',
   parameters: {
     task: TASK_PARAMETER,
     check: {
       type: 'list',
       value: 'COMMAND',
-      help: 'A command that must pass on the merged result; concorde spec-validation by default.',
+      help: "A command that must pass on the merged code, besides validation and the project's checks.",
+    },
+    into: {
+      type: 'string',
+      value: 'BRANCH',
+      completes: 'revisions',
+      help: 'The branch to merge into; by default the one that the task came from.',
     },
     resume: { type: 'switch', help: 'Finish an interrupted merge, using its original checks.' },
     abort: { type: 'switch', help: 'Undo an interrupted merge.' },
@@ -28,21 +34,19 @@ export default taskCommand({
   result: 'task-merged',
   resultWith: { 'dry-run': 'MergeForecast' },
 
-  async run({ task, check, resume, abort, 'dry-run': dryRun, wait }, context) {
+  async run({ task, check, into, resume, abort, 'dry-run': dryRun, wait }, context) {
     const { project } = context
     const isRecovery = resume || abort
-    if ((resume && abort) || (isRecovery && (dryRun || check.length > 0))) {
+    if ((resume && abort) || (isRecovery && (dryRun || check.length > 0 || into))) {
       throw usageError(
-        '--resume and --abort cannot be combined with each other, --check or --dry-run',
+        '--resume and --abort cannot be combined with each other, --check, --into or --dry-run',
         `To merge with other checks, first run: concorde task merge ${task} --abort`,
       )
     }
-    const givenChecks = check.map(parseCheckCommand)
-    // Chosen late, because an update that holds the merge lock may add a required check.
-    const chooseChecks = () => listMergeChecks(project.root, givenChecks)
+    const merge = { checks: listMergeChecks(project.root, check.map(parseCheckCommand)), into }
     requirePrimary(project)
     if (dryRun) {
-      const output = await dryRunMerge(project, task, chooseChecks())
+      const output = await dryRunMerge(project, task, merge)
       const { ready, blockers } = output.dry_run
       return { output, ...errorMessages(blockers), exitCode: ready ? 0 : 1 }
     }
@@ -50,9 +54,7 @@ export default taskCommand({
     const request = { by: 'merge', task, wait, isRecovery, signal, locks } as const
     return withClosingLocks(project, request, async (locked) => {
       if (abort) return { output: await abortMerge(locked) }
-      const output = await (resume
-        ? resumeMerge(locked, signal)
-        : mergeTask(locked, chooseChecks(), signal))
+      const output = await (resume ? resumeMerge(locked, signal) : mergeTask(locked, merge, signal))
       return { output, message: warningsText(output.warnings) }
     })
   },

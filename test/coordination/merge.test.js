@@ -59,15 +59,9 @@ t.test(
     task.commit('concorde: deliver unfit').write({ 'src/stray.txt': '' })
     t.match(refusal(), { code: 'dirty_worktree', detail: 'src/stray.txt' })
     task.write({ 'src/stray.txt': null })
-    project.write({ 'notes.txt': '' })
-    t.match(refusal(), { code: 'primary_dirty', detail: 'notes.txt' })
-    project.write({ 'notes.txt': null, '.git/info/exclude': 'local.txt', 'src/local.txt': 'mine' })
+    project.write({ 'src/local.txt': 'mine' })
     t.match(refusal(), { code: 'primary_dirty', detail: /untracked files.*src\/local.txt/ })
-    project
-      .write({ '.git/info/exclude': '', 'src/local.txt': null })
-      .git('switch', '-q', '--detach')
-    t.match(refusal(), { code: 'primary_dirty', detail: 'on no branch' })
-    project.git('switch', '--quiet', 'main')
+    project.write({ 'src/local.txt': null })
     t.equal(task.concorde(merging('unfit')).json.error.code, 'not_primary')
     t.equal(merge('unfit', '--resume').error.code, 'not_merging')
     t.notOk(project.has('.concorde/tasks/unfit/merges'))
@@ -88,14 +82,21 @@ t.test(
   },
 )
 
-t.test('a check replaces the validation, unless an update is still unvalidated', async (t) => {
+t.test('the Specs are validated whichever checks are given, also after an update', async (t) => {
   deliveredTask(project, 'unbound', { 'unbound.txt': '' })
-  t.match(merge('unbound').error, { code: 'check_failed', causes: [{ detail: 'unbound.txt' }] })
-  const planned = () => merge('unbound', '--dry-run', ...QUICK).dry_run.checks
-  t.same(planned(), [['true']])
+  t.same(merge('unbound', '--dry-run', ...QUICK).dry_run.checks, [
+    ['true'],
+    ['concorde', 'spec-validation'],
+  ])
   project.write({ '.concorde/update.json': {} })
-  t.same(planned(), [['true'], ['concorde', 'spec-validation']])
-  project.write({ '.concorde/update.json': null })
+  t.match(merge('unbound', ...QUICK).error, {
+    code: 'check_failed',
+    causes: [{ detail: 'unbound.txt' }],
+  })
+  t.ok(project.has('.concorde/update.json'))
+  deliveredTask(project, 'valid')
+  t.equal(merge('valid').record.state, 'closed')
+  t.notOk(project.has('.concorde/update.json'))
 })
 
 t.test('no process of a check outlives it, nor its time limit', async (t) => {
@@ -180,19 +181,22 @@ t.test('a dry run names every blocker and conflict, and writes nothing', async (
   }
   project.write(lines).commit()
   const changes = (text) => ({ 'src/a.txt': text, 'src/deep/list.txt': `one\n${text}\n` })
-  deliveredTask(project, 'dry', changes('theirs'))
+  const task = deliveredTask(project, 'dry', changes('theirs'))
   t.has(project.concorde(merging('dry', '--dry-run')), {
     status: 0,
     json: { dry_run: { ready: true } },
   })
-  project.write(changes('ours')).commit().write({ 'notes.txt': '' })
+  project.write(changes('ours')).commit()
+  task.write({ 'notes.txt': '' })
+  // Git touches an object that it would otherwise write again.
+  const objects = ['-path', './.git/objects/*', '-type', 'f', '-print', '-o']
   const everything = () =>
-    project.run(['find', '.', '../tmp', '-type', 'f', '-printf', '%p %T@\n']).stdout
+    project.run(['find', '.', '../tmp', ...objects, '-type', 'f', '-printf', '%p %T@\n']).stdout
   const before = everything()
   const { status, json } = project.concorde(merging('dry', '--dry-run'))
   t.equal(status, 1)
   t.same(json.dry_run.conflicts, ['src/a.txt'])
-  t.same(json.dry_run.blockers.flatMap(codesOf), ['primary_dirty', 'merge_conflict'])
+  t.same(json.dry_run.blockers.flatMap(codesOf), ['dirty_worktree', 'merge_conflict'])
   t.equal(everything(), before)
-  t.equal(stateOf(project, 'dry'), 'delivered')
+  t.equal(stateOf(project, 'dry'), 'active')
 })

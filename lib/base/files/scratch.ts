@@ -28,7 +28,7 @@ export class Scratch implements Disposable {
   }
 
   /** Writes a file in it, and gives its path. */
-  file(name: string, content: string): string {
+  file(name: string, content: string | Uint8Array): string {
     const file = join(this.path, name)
     writeFileSync(file, content)
     return file

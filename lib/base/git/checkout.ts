@@ -51,3 +51,8 @@ async function checkOutIndex(repo: Repo, flags: string[], paths: string[]): Prom
   if (paths.length === 0) return
   await git(repo, ['checkout-index', ...flags, '-z', '--stdin'], { input: joinWithNul(paths) })
 }
+
+/** Makes the index and the tracked files what HEAD has. Only for a worktree that holds nobody's work. */
+export async function discardChanges(root: string): Promise<void> {
+  await git(root, ['reset', '--quiet', '--hard', '--no-recurse-submodules'])
+}

@@ -29,20 +29,20 @@ export async function commitOnly(
 
 export interface TreeCommit {
   tree: string
-  parent?: string
+  parents?: string[]
   message: string
   /** The author and committer, in place of the user. */
   identity?: { name: string; email: string }
 }
 
 /** Makes an unsigned commit that is on no branch, and returns its id. No hook runs. */
-export function commitTree(root: string, { tree, parent, message, identity }: TreeCommit) {
+export function commitTree(root: string, { tree, parents = [], message, identity }: TreeCommit) {
   const env = identity && {
     GIT_AUTHOR_NAME: identity.name,
     GIT_AUTHOR_EMAIL: identity.email,
     GIT_COMMITTER_NAME: identity.name,
     GIT_COMMITTER_EMAIL: identity.email,
   }
-  const flags = ['--no-gpg-sign', '-m', message, ...(parent ? ['-p', parent] : [])]
+  const flags = ['--no-gpg-sign', '-m', message, ...parents.flatMap((parent) => ['-p', parent])]
   return git(root, ['commit-tree', ...flags, tree], { settings: [UTF8_MESSAGE], env })
 }

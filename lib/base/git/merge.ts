@@ -1,34 +1,32 @@
-import { existsSync, mkdirSync } from 'node:fs'
-import { join } from 'node:path'
-import { replaceFile } from '../files/files.ts'
-import { Scratch } from '../files/scratch.ts'
-import { git, NO_HOOKS, UTF8_MESSAGE } from './call.ts'
-import { checkOutMissingFiles } from './checkout.ts'
-import { listConflictedPaths, listTrackedFilesNamed } from './list-files.ts'
+import { git } from './call.ts'
+import { branchRef } from './refs.ts'
 import { findCommit } from './revisions.ts'
-import { loadIndex } from './staging.ts'
 
-/** Each flag overrides a setting with which Git would make another kind of merge. */
-const MERGE = [
-  ...['merge', '--no-ff', '--no-squash', '--strategy=ort'],
-  ...['--no-autostash', '--no-edit', '--no-rerere-autoupdate'],
+/** Each flag overrides a setting with which Git would do something else, or overwrite an ignored file. */
+const FAST_FORWARD = [
+  ...['merge', '--quiet', '--ff-only', '--no-squash', '--commit', '--no-autostash'],
+  ...['--no-overwrite-ignore', '--no-verify-signatures'],
 ]
 
-/** Merges `commit` into `branch`, which is checked out, with a merge commit. The user's hooks and signing apply. */
-export async function createMergeCommit(
-  root: string,
-  branch: string,
-  commit: string,
-  message: string,
-) {
-  // No flag undoes `-s ours` or `-X ours` in this setting, and either would drop changes without a word.
+/**
+ * Moves `branch`, which is checked out at `root`, and its files to `commit`. Git refuses rather than
+ * overwrite anything uncommitted. The user's post-merge hook runs.
+ */
+export async function fastForward(root: string, branch: string, commit: string): Promise<void> {
   // Unlike -c, --config-env takes a branch with "=" in its name.
   const noOptions = `--config-env=branch.${branch}.mergeOptions=CONCORDE_MERGE_OPTIONS`
-  const flags = ['--quiet', '--commit', '--no-log', '--cleanup=whitespace', '--message', message]
-  await git(root, [noOptions, ...MERGE, ...flags, commit], {
-    settings: [UTF8_MESSAGE],
-    env: { CONCORDE_MERGE_OPTIONS: '' },
-  })
+  await git(root, [noOptions, ...FAST_FORWARD, commit], { env: { CONCORDE_MERGE_OPTIONS: '' } })
+}
+
+/** Moves a branch that is not checked out. Unlike `update-ref`, Git refuses one that is being rebased. */
+export async function moveIdleBranch(root: string, branch: string, commit: string): Promise<void> {
+  await git(root, ['branch', '--quiet', '--force', '--no-track', '--', branch, commit])
+}
+
+/** The worktree that has `branch` checked out, if there is one. */
+export async function findCheckoutOf(root: string, branch: string): Promise<string | undefined> {
+  const output = await git(root, ['for-each-ref', '--format=%(worktreepath)', branchRef(branch)])
+  return output || undefined
 }
 
 /** The commit that is being merged, if a merge has begun and is not committed yet. */
@@ -39,37 +37,4 @@ export function findMergeHead(root: string): Promise<string | undefined> {
 /** Ends an uncommitted merge, and leaves the index and the files as they are. */
 export async function quitMerge(root: string): Promise<void> {
   await git(root, ['merge', '--quit'])
-}
-
-/**
- * The paths that would conflict if `commit` were merged into the commit `into`. The merge is tried in a
- * temporary worktree that the repository does not know of, and that has an object store of its own.
- * That worktree starts without files, so Git writes only those that the merge changes.
- */
-export async function findMergeConflicts(gitFolder: string, into: string, commit: string) {
-  using scratch = new Scratch()
-  const [root, objects] = [scratch.folder('tree'), scratch.folder('objects')]
-  replaceFile(join(root, '.git/commondir'), `${gitFolder}\n`)
-  replaceFile(join(root, '.git/HEAD'), `${into}\n`)
-  replaceFile(join(objects, 'info/alternates'), `${join(gitFolder, 'objects')}\n`)
-  const trial = {
-    root,
-    env: { GIT_OBJECT_DIRECTORY: objects },
-    settings: [NO_HOOKS, 'core.fsmonitor=', 'rerere.enabled=false'],
-  }
-  if (existsSync(join(gitFolder, 'reftable'))) {
-    // There Git keeps a worktree's HEAD in a table, and does not read the file.
-    mkdirSync(join(root, '.git/reftable'))
-    await git(trial, ['update-ref', '--no-deref', 'HEAD', into])
-  }
-  await loadIndex(trial, 'HEAD')
-  // The attributes choose the merge drivers, and Git reads them from disk.
-  await checkOutMissingFiles(trial, await listTrackedFilesNamed(trial, '.gitattributes'))
-  return await git(trial, [...MERGE, '--no-commit', commit]).then(
-    (): string[] => [],
-    async (failure) => {
-      const conflicts = await listConflictedPaths(trial)
-      return conflicts.length > 0 ? conflicts : Promise.reject(failure)
-    },
-  )
 }

@@ -35,8 +35,9 @@ export async function requireMergeBase(root: string, revision: string, head = 'H
   })
 }
 
-export async function isMergedIntoHead(root: string, commit: string): Promise<boolean> {
-  const args = ['merge-base', '--is-ancestor', commit, 'HEAD']
+/** Whether `commit` is `head` or one of its ancestors. */
+export async function isMergedInto(root: string, commit: string, head = 'HEAD'): Promise<boolean> {
+  const args = ['merge-base', '--is-ancestor', commit, head]
   return (await runGit(root, args, { answers: [1] })).exitCode === 0
 }
 

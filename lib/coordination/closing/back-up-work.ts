@@ -56,7 +56,11 @@ function backupRef({ plan }: ClosingContext, commit: string): string {
 /** What is staged becomes the parent commit, since the files on disk may have changed again. */
 async function commitWorktree(worktree: string, id: string): Promise<string> {
   const commit = (kind: string, tree: string, parent: string) =>
-    commitTree(worktree, { tree, parent, message: `concorde: keep the ${kind} work of ${id}` })
+    commitTree(worktree, {
+      tree,
+      parents: [parent],
+      message: `concorde: keep the ${kind} work of ${id}`,
+    })
   const hasStaged = (await readStatus(worktree)).some(({ isStaged }) => isStaged)
   const isStorable = hasStaged && (await listConflictedPaths(worktree)).length === 0
   const parent = isStorable ? await commit('staged', await writeTree(worktree), 'HEAD') : 'HEAD'

@@ -2,7 +2,7 @@ import type { Closing, TaskRecord } from '#schemas/task'
 import type { TaskClosed } from '#schemas/task-closed'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
-import { isMergedIntoHead } from '../../base/git/revisions.ts'
+import { isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { checkLogReadable } from '../tasks/decision-log.ts'
 import { type ErrorSources, readErrorSources } from '../tasks/error-sources.ts'
@@ -51,7 +51,7 @@ async function requireMerged({ root }: Project, record: TaskRecord): Promise<str
   const branch = (await readCurrentBranch(root)) || 'HEAD'
   const refusal = checkNotOwnBranch(record, branch)
   if (refusal) throw refusal
-  if (await isMergedIntoHead(root, delivery)) return mergedNote(delivery, branch)
+  if (await isMergedInto(root, delivery)) return mergedNote(delivery, branch)
   throw new Refusal({
     code: 'not_merged',
     reason: 'decision',

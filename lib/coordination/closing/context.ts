@@ -21,6 +21,8 @@ export interface ClosingPlan {
    * The decision log's text in the merge commit. If it is unchanged, no second commit is needed.
    */
   committedLog?: string
+  /** Set if the task was merged into a branch that the primary checkout is not on. */
+  elsewhere?: { branch: string; commit: string }
 }
 
 /** The state that the steps of `endTask` share. */

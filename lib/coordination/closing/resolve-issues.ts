@@ -11,11 +11,16 @@ export async function resolveIssues(context: ClosingContext): Promise<void> {
   const { task, plan, resolved, warnings } = context
   if (plan.outcome !== 'merged') return
   for (const id of task.record.resolves) {
-    try {
-      resolved.push(await resolveIssue(context, id))
-    } catch (error) {
+    const warn = (reason: string) =>
       warnings.push(
-        `The Issue ${id} could not be closed: ${asRefusal(error).message}. Close it with: concorde issues close ${id} --reason resolved --note TEXT --evidence ${task.record.closed?.primary_commit}`,
+        `The Issue ${id} could not be closed: ${reason}. Close it with: concorde issues close ${id} --reason resolved --note TEXT --evidence ${task.record.closed?.primary_commit}`,
+      )
+    // Issues are committed in the primary checkout, so it would be closed on the wrong branch.
+    if (plan.elsewhere) warn(`the primary checkout is not on ${plan.elsewhere.branch}`)
+    else {
+      await resolveIssue(context, id).then(
+        (issue) => resolved.push(issue),
+        (error) => warn(asRefusal(error).message),
       )
     }
   }

@@ -31,7 +31,8 @@ export async function markTaskEnded(context: ClosingContext): Promise<void> {
   if (task.record.closed) return
   const { by, outcome, note, errors, history } = plan
   const state = outcome === 'failed' ? 'failed' : 'closed'
-  const primary_commit = (await findCommit(project.primary, 'HEAD')) ?? null
+  const primary_commit =
+    plan.elsewhere?.commit ?? (await findCommit(project.primary, 'HEAD')) ?? null
   const worktree_removed = !isWorktree(task.record.worktree)
   await updateTaskRecord(context, ({ reports }) => {
     const at = new Date().toISOString()
@@ -76,10 +77,17 @@ export function endTrace({ task, plan: { outcome, errors } }: ClosingContext): v
   trace.end({ status: outcome === 'failed' ? 'failed' : 'ok', outcome, error: errors[0] })
 }
 
-export async function commitDecisionLog({ project, task, plan }: ClosingContext): Promise<void> {
+export async function commitDecisionLog(context: ClosingContext): Promise<void> {
+  const { project, task, plan, warnings } = context
   const { id } = task.record
   const log = readLog(task)
   if (log === plan.committedLog) return
+  if (plan.elsewhere) {
+    warnings.push(
+      `The final decision log was not committed, since the primary checkout is not on ${plan.elsewhere.branch}. Copy it from .concorde/history/${plan.history}/decisions.md to ${committedLogPath(plan.history)} on that branch.`,
+    )
+    return
+  }
   await commitPaths(project, {
     files: { [committedLogPath(plan.history)]: log },
     message: formatCommitMessage(project.primary, {

@@ -16,14 +16,18 @@ import { hasChannel, NO_CHANNEL, wakeSession } from './channel.ts'
 interface MergeRequest {
   task: string
   check: string[]
+  into?: string
   resume: boolean
   abort: boolean
 }
 
 export async function startMerge(project: Project, request: MergeRequest, client: McpClient) {
-  const { task, check, resume, abort } = request
-  if ([resume, abort, check.length > 0].filter(Boolean).length > 1) {
-    throw usageError('"checks", "resume" and "abort" cannot be combined', 'Give only one of them.')
+  const { task, check, into, resume, abort } = request
+  if ([resume, abort, check.length > 0 || into].filter(Boolean).length > 1) {
+    throw usageError(
+      '"resume" and "abort" cannot be combined with each other, "checks" or "into"',
+      'Give only one of them.',
+    )
   }
   for (const line of check) parseCheckCommand(line)
   requirePrimary(project)
@@ -33,11 +37,13 @@ export async function startMerge(project: Project, request: MergeRequest, client
   return withClosingLocks(project, { by: 'merge', task, wait: 0, isRecovery }, async (locked) => {
     const { record } = locked.task
     const [blocker] =
-      isRecovery || record.closed ? [] : (await inspectMerge(project, locked.task)).blockers
+      isRecovery || record.closed
+        ? []
+        : (await inspectMerge(project, locked.task, { into, isDryRun: true })).blockers
     if (blocker) throw blocker
     const started = await startProcess(
       locked,
-      { check, resume, abort },
+      { check, into, resume, abort },
       channel ? client : undefined,
     )
     const command = shellCommand(['concorde', 'task', 'wait', record.id, '--merge'])

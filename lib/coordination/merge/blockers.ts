@@ -6,70 +6,73 @@ import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
-import { diffTrees } from '../../base/git/diff.ts'
-import { findMergeHead } from '../../base/git/merge.ts'
-import { readCurrentBranch } from '../../base/git/refs.ts'
-import { isMergedIntoHead, requireCommit } from '../../base/git/revisions.ts'
+import { findBranchCommit } from '../../base/git/refs.ts'
+import { isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
 import { readUncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
+import { committedLogPath, findFreeHistoryKey } from '../closing/history.ts'
 import { worktreeRemovalCommand } from '../closing/remove-worktree.ts'
-import { checkNotOwnBranch, deliveryCommand, requireDelivery } from '../closing/require-delivery.ts'
+import { deliveryCommand, requireDelivery } from '../closing/require-delivery.ts'
 import { checkLogReadable } from '../tasks/decision-log.ts'
-import { checkWorktreeNotMoved } from '../tasks/missing-worktree.ts'
+import { checkWorktreeNotMoved, remedyInWorktree } from '../tasks/missing-worktree.ts'
 import type { Task } from '../tasks/record.ts'
 import { dirtyWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
 import { checkDiskSpaceForMerge } from './disk-space.ts'
+import { computeMergedTree, type MergedTree } from './merged-tree.ts'
+import { checkTarget, requireTarget, type Target } from './target.ts'
 
 export interface MergeInspection {
-  /** The primary checkout's branch. Empty for a detached HEAD. */
-  branch: string
-  /** The primary checkout's commit before the merge. */
-  before: string
+  target?: Target
   /** The task's delivery commit, if it has a valid one. */
-  checked?: string
-  /** Whether the primary branch already contains the delivery commit. */
-  contained: boolean
+  delivery?: string
+  /** Whether the target branch already contains the delivery commit. */
+  isContained: boolean
+  /** Absent if there is nothing to merge. */
+  merged?: MergedTree
+  /** The name under which the task and its decision log will be kept. */
+  historyKey: string
   /** The most important first, because a real merge reports only the first. */
   blockers: Refusal[]
 }
 
-export async function inspectMerge(project: Project, task: Task): Promise<MergeInspection> {
-  const { root } = project
+export async function inspectMerge(
+  project: Project,
+  task: Task,
+  { into, isDryRun }: { into?: string; isDryRun: boolean },
+): Promise<MergeInspection> {
+  const { root, gitFolder } = project
   const { record } = task
-  const [branch, before, deliveryOrRefusal] = await Promise.all([
-    readCurrentBranch(root),
-    requireCommit(root, 'HEAD'),
+  const [targetOrRefusal, deliveryOrRefusal] = await Promise.all([
+    requireTarget(root, record, into).catch(asRefusal),
     requireDelivery(root, record).catch(asRefusal),
   ])
-  const checked = typeof deliveryOrRefusal === 'string' ? deliveryOrRefusal : undefined
-  const contained = checked !== undefined && (await isMergedIntoHead(root, checked))
+  const target = targetOrRefusal instanceof Refusal ? undefined : targetOrRefusal
+  const delivery = deliveryOrRefusal instanceof Refusal ? undefined : deliveryOrRefusal
+  // Without a delivery, a dry run uses the branch's head, so that conflicts show up early.
+  const commit = delivery ?? (isDryRun ? await findBranchCommit(root, record.branch) : undefined)
+  const hasNewCommits = target && commit && !(await isMergedInto(root, commit, target.head))
+  const merged = hasNewCommits
+    ? await computeMergedTree(gitFolder, target.head, commit, { isDryRun })
+    : undefined
+  const historyKey = findFreeHistoryKey(project, record.id)
+  const log = { path: committedLogPath(historyKey), change: 'added' } as const
   const findings = await Promise.all([
     checkWorktreeNotMoved(project, record),
     deliveryOrRefusal,
     checkTaskWorktree(root, record),
-    checkPrimaryCheckout(root, branch),
-    checkNotOwnBranch(record, branch),
-    checked && !contained && checkIgnoredFiles(root, checked),
+    targetOrRefusal,
+    target && checkTarget(root, target, merged ? [...merged.changes, log] : []),
     checkEndedWorktrees(project),
     checkLogReadable(task),
-    checked && checkDiskSpaceForMerge(project, checked),
+    target?.checkout && checkDiskSpaceForMerge(gitFolder, target.checkout, merged?.changes ?? []),
+    target && checkConflicts(root, record, target, merged?.conflicts ?? []),
   ])
   const blockers = findings.filter((finding) => finding instanceof Refusal)
-  return { branch, before, checked, contained, blockers }
-}
-
-function primaryDirty(detail: string, remedy: string): Refusal {
-  return new Refusal({ code: 'primary_dirty', reason: 'decision', detail, remedy })
-}
-
-export function uncommittedInPrimary(paths: string[]): Refusal {
-  return primaryDirty(
-    `the primary checkout has uncommitted work: ${listed(paths)}`,
-    'Commit it, or stash it with: git stash --include-untracked. For a submodule, run: git submodule update',
-  )
+  const isContained = Boolean(target && delivery && !merged)
+  return { target, delivery, isContained, merged, historyKey, blockers }
 }
 
 async function checkTaskWorktree(
@@ -81,33 +84,18 @@ async function checkTaskWorktree(
   return paths.length > 0 ? dirtyWorktree(worktree, paths, remedy) : undefined
 }
 
-async function checkPrimaryCheckout(root: string, branch: string): Promise<Refusal | undefined> {
-  if (!branch) {
-    return primaryDirty(
-      'the primary checkout is on no branch',
-      'Finish any rebase or bisect there, then run: git switch BRANCH',
-    )
-  }
-  const [mergeHead, paths] = await Promise.all([findMergeHead(root), listUncommittedPaths(root)])
-  if (mergeHead) {
-    return primaryDirty(
-      `the primary checkout is in the middle of merging ${mergeHead}`,
-      'Finish that merge with git commit, or cancel it with: git merge --abort',
-    )
-  }
-  return paths.length > 0 ? uncommittedInPrimary(paths) : undefined
-}
-
-/** A Git merge silently overwrites ignored files, and undoing the merge could not restore them. */
-async function checkIgnoredFiles(root: string, checked: string): Promise<Refusal | undefined> {
-  const paths = (await diffTrees(root, 'HEAD', checked))
-    .filter(({ path, change }) => change === 'added' && statIfPresent(join(root, path))?.isFile())
-    .map(({ path }) => path)
+function checkConflicts(root: string, record: TaskRecord, { branch }: Target, paths: string[]) {
   if (paths.length === 0) return undefined
-  return primaryDirty(
-    `the merge would overwrite untracked files in the primary checkout: ${listed(paths)}`,
-    'Move them out of the primary checkout, or remove them from the task with git rm.',
-  )
+  return new Refusal({
+    code: 'merge_conflict',
+    reason: 'decision',
+    explanation: 'conflicts are resolved in the task worktree, not in the primary checkout',
+    detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
+    remedy: remedyInWorktree(
+      record,
+      `run: git merge ${branch}. Resolve the conflict, commit, then run: ${deliveryCommand(root)}`,
+    ),
+  })
 }
 
 /**

@@ -1,8 +1,5 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { split } from 'shlex'
 import { usageError } from '../../base/errors/refusal.ts'
-import { UPDATE_MARK } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
 
@@ -11,11 +8,13 @@ const VALIDATION = ['concorde', 'spec-validation']
 /** Passed on as an argument, such a word would let `true && false` pass. */
 const SHELL_OPERATOR = /^(?:&&?|\|\|?|[12]?>>?|<|2>&1)$/
 
-/** The checks of a merge: those that were given, else the validation of the Specs. */
+/** The commands that a merge must pass: those that were given, and then the validation of the Specs. */
 export function listMergeChecks(root: string, given: string[][]): string[][] {
-  const isDue = given.length === 0 || existsSync(join(root, UPDATE_MARK))
-  const isLast = given.at(-1)?.join(' ') === VALIDATION.join(' ')
-  return isDue && !isLast && hasPart(root, 'spec') ? [...given, VALIDATION] : given
+  return hasPart(root, 'spec') && !given.some(isValidation) ? [...given, VALIDATION] : given
+}
+
+export function isValidation(argv: string[]): boolean {
+  return argv.join(' ') === VALIDATION.join(' ')
 }
 
 /** The program and the arguments that one `--check` names. */

@@ -1,87 +1,73 @@
+/** Makes the merge commit in the private worktree, through the repository's hooks and signing. */
 import { join } from 'node:path'
 import type { Merging, TaskRecord } from '#schemas/task'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
-import { isDiskFull } from '../../base/files/disk-space.ts'
 import { replaceFile } from '../../base/files/files.ts'
-import { restoreFiles } from '../../base/git/checkout.ts'
+import { discardChanges } from '../../base/git/checkout.ts'
 import { commitOnly } from '../../base/git/commit.ts'
 import { diffTrees } from '../../base/git/diff.ts'
-import { listConflictedPaths } from '../../base/git/list-files.ts'
-import { createMergeCommit } from '../../base/git/merge.ts'
+import { findHook, prepareHooks } from '../../base/git/hooks.ts'
+import { readCommit } from '../../base/git/log.ts'
+import { setRef } from '../../base/git/refs.ts'
 import { stageFile } from '../../base/git/staging.ts'
+import { runProgram } from '../../base/process/run.ts'
 import { listed } from '../../base/text/text.ts'
 import { committedLogPath } from '../closing/history.ts'
-import type { LockedTask } from '../closing/locks.ts'
 import { deliveryCommand } from '../closing/require-delivery.ts'
-import { taskTrailer } from '../closing/write-records.ts'
-import { remedyInWorktree } from '../tasks/missing-worktree.ts'
-import { undoPartialCheckout } from './disk-space.ts'
-import { readMergeProgress } from './progress.ts'
-import { restoreMergedPaths } from './undo.ts'
+import { mergeMessage } from './message.ts'
 
-/**
- * Creates the merge commit, and then amends it to add the decision log. This takes two steps
- * because Git runs its merge hooks only when it commits the merge itself. After a failure, the
- * caller undoes the merge.
- */
-export async function commitMerge(
-  locked: LockedTask,
-  merging: Merging,
-  log: string,
-): Promise<string> {
-  const { root } = locked.project
-  const { record } = locked.task
-  const subject = `Merge branch '${record.branch}' at ${merging.checked}`
-  const message = `${subject}\n\n${taskTrailer(record.id)}\n`
-  const readMergeCommit = async () =>
-    (await readMergeProgress(root, record.id, merging)).commit ?? ''
-
-  await createMergeCommit(root, merging.branch, merging.checked, message).catch(async (cause) => {
-    const conflicts = await listConflictedPaths(root)
-    if (conflicts.length > 0) throw mergeConflict(root, record, merging.branch, conflicts)
-    if (isDiskFull(cause)) {
-      const { commit, inProgress } = await readMergeProgress(root, record.id, merging)
-      if (!commit && !inProgress) await undoPartialCheckout(root, merging)
-    }
-    throw commitFailed(record.id, cause)
-  })
-  const withoutLog = await readMergeCommit()
-  try {
-    const path = committedLogPath(merging.history)
-    replaceFile(join(root, path), log)
-    await stageFile(root, path)
-    await commitOnly(root, [path], message, { amend: true })
-    const commit = await readMergeCommit()
-    const added = (await diffTrees(root, withoutLog, commit)).map((change) => change.path)
-    const unexpected = added.filter((each) => each !== path)
-    if (unexpected.length > 0) throw changedByHook(root, commit, unexpected)
-    // If a hook reformatted the log, the index still has the old text.
-    await restoreFiles(root, 'HEAD', [path])
-    return commit
-  } catch (error) {
-    const refusal = asRefusal(error)
-    if (refusal.code === 'merge_diverged') throw refusal
-    // A hook may have edited merged files, and the undo refuses to overwrite edits.
-    await restoreMergedPaths(locked, merging)
-    throw refusal.code === 'git_failed' ? commitFailed(record.id, refusal) : refusal
-  }
+export interface MergeCommitRequest {
+  record: TaskRecord
+  merging: Merging
+  /** The private worktree's HEAD: the merge, made without hooks and still without the decision log. */
+  unsigned: string
+  /** The paths whose conflicts Concorde resolved. */
+  combined: string[]
+  log: string
 }
 
-export function mergeConflict(
-  root: string,
-  record: TaskRecord,
-  branch: string,
-  paths: string[],
-): Refusal {
-  return new Refusal({
-    code: 'merge_conflict',
-    reason: 'decision',
-    explanation: 'conflicts are resolved in the task worktree, not in the primary checkout',
-    detail: `${record.branch} and ${branch} conflict in ${listed(paths)}`,
-    remedy: remedyInWorktree(
-      record,
-      `run: git merge ${branch}. Resolve the conflict, commit, then run: ${deliveryCommand(root)}`,
-    ),
+/** Amends the decision log into the merge, and returns the commit. Afterwards the files are that commit's. */
+export async function commitMerge(folder: string, request: MergeCommitRequest): Promise<string> {
+  const { record, merging, unsigned, combined, log } = request
+  const logPath = committedLogPath(merging.history)
+  try {
+    await runPreMergeHook(folder, merging.before, unsigned)
+    replaceFile(join(folder, logPath), log)
+    await stageFile(folder, logPath)
+    await commitOnly(folder, [logPath], mergeMessage(folder, record, merging.checked), {
+      amend: true,
+    })
+  } catch (cause) {
+    throw commitFailed(record.id, asRefusal(cause))
+  }
+  const { commit, parents } = await readCommit(folder, 'HEAD')
+  // A formatter may rewrite what Concorde wrote, and the checks then see its result.
+  const unexpected = (await diffTrees(folder, unsigned, commit))
+    .map(({ path }) => path)
+    .filter((path) => path !== logPath && !combined.includes(path))
+  if (parents.join() !== [merging.before, merging.checked].join()) unexpected.push('the parents')
+  if (unexpected.length > 0) throw changedByHook(folder, commit, unexpected)
+  await discardChanges(folder)
+  return commit
+}
+
+/**
+ * `git merge` would run this hook, but also post-merge, which must wait until the commit is checked.
+ * The hook expects to find the merge staged on top of the commit before it.
+ */
+async function runPreMergeHook(folder: string, before: string, unsigned: string): Promise<void> {
+  const hook = await findHook(folder, 'pre-merge-commit')
+  if (!hook) return
+  await setRef(folder, 'HEAD', before)
+  const env = { ...process.env, ...(await prepareHooks(folder)).env, GIT_EDITOR: ':' }
+  // Like Git, the shell also runs a hook that has no "#!" line.
+  const { failure } = await runProgram(['/bin/sh', '-c', '"$0"', hook], { cwd: folder, env })
+  await setRef(folder, 'HEAD', unsigned)
+  if (failure === undefined) return
+  throw new Refusal({
+    code: 'git_failed',
+    detail: `the pre-merge-commit hook failed: ${failure}`,
+    remedy: 'Fix what the hook reports.',
   })
 }
 

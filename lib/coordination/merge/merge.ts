@@ -1,116 +1,172 @@
 /**
- * The main path of `task merge`: look for blockers, create the merge commit, run the checks, close
- * the task. A failure before the close undoes the merge.
+ * The main path of `task merge`:
  *
- * The task's record holds a `Merging` throughout, so that recovery.ts can finish or undo a killed
- * merge. In it, `checked` is the task's delivery commit, `before` is the primary branch's commit
- * before the merge, and `after` is the merge commit, or null until that exists.
+ * 1. Work out the merged tree, and look for blockers.
+ * 2. Make the merge commit in a private worktree, and check it there.
+ * 3. Fast-forward the target branch to that commit. Until here, nothing of the user's has changed.
+ * 4. Close the task.
+ *
+ * From step 2 on, the task's record holds a `Merging` for recovery.ts. In it, `checked` is the
+ * delivery commit, `before` is the target's commit before the merge, and `after` is the merge commit,
+ * or null until that has passed its checks.
  */
 import type { Merging } from '#schemas/task'
+import type { TaskMerged } from '#schemas/task-merged'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { listed } from '../../base/text/text.ts'
+import { commitTree } from '../../base/git/commit.ts'
+import { diffTrees } from '../../base/git/diff.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { progress } from '../../cli/output.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
-import { type ClosingPlan, mergedNote } from '../closing/context.ts'
-import { findFreeHistoryKey } from '../closing/history.ts'
 import type { LockedTask } from '../closing/locks.ts'
-import { deliveryCommand } from '../closing/require-delivery.ts'
 import { buildFinalLog, updateTaskRecord } from '../closing/write-records.ts'
-import { remedyInWorktree } from '../tasks/missing-worktree.ts'
-import { listUncommittedPaths } from '../tasks/uncommitted.ts'
 import { recordAttempt } from './attempts.ts'
 import { inspectMerge } from './blockers.ts'
-import { requireChecksPass } from './checks.ts'
 import {
   closeMergedTask,
-  collectFollowUpWarnings,
+  closingPlanOf,
   type MergeSummary,
   resumeClosing,
 } from './close-merged-task.ts'
 import { commitMerge } from './commit.ts'
-import { readMergeProgress } from './progress.ts'
-import { undoFailedMerge } from './undo.ts'
+import { moveTarget } from './fast-forward.ts'
+import type { MergedTree } from './merged-tree.ts'
+import { mergeMessage } from './message.ts'
+import { checkTarget, findTarget } from './target.ts'
+import { undoMerge } from './undo.ts'
+import { verifyMerge } from './verify.ts'
+import {
+  createMergeWorktree,
+  mergeWorktreePath,
+  newWorktreeSuffix,
+  removeMergeWorktree,
+} from './worktree.ts'
 
-export async function mergeTask(locked: LockedTask, checks: string[][], signal: AbortSignal) {
+/** How often a merge starts when the target branch keeps getting new commits during the checks. */
+const MAX_STARTS = 3
+
+export interface MergeRequest {
+  /** The commands that must pass, besides the project's checks. */
+  checks: string[][]
+  into?: string
+}
+
+interface MergeWork {
+  merging: Merging
+  /** Absent if the target already contains the delivery. */
+  merged?: MergedTree
+  /** The decision log to commit. */
+  log: string
+  signal: AbortSignal
+}
+
+export async function mergeTask(
+  locked: LockedTask,
+  request: MergeRequest,
+  signal: AbortSignal,
+): Promise<TaskMerged> {
+  // An earlier merge moved the branch, and was interrupted while closing the task.
+  if (locked.task.record.closed) return resumeClosing(locked)
+  for (let start = 1; ; start++) {
+    try {
+      return await mergeOnce(locked, request, signal)
+    } catch (error) {
+      if (asRefusal(error).code !== 'merge_diverged' || start === MAX_STARTS) throw error
+      progress('the branch got new commits during the checks, so the merge starts again')
+    }
+  }
+}
+
+async function mergeOnce(locked: LockedTask, { checks, into }: MergeRequest, signal: AbortSignal) {
   const { project, task } = locked
-  // An earlier merge passed its checks, and was interrupted while closing the task.
-  if (task.record.closed) return resumeClosing(locked)
-  const { blockers, checked, branch, before, contained } = await inspectMerge(project, task)
-  if (blockers.length > 0 || !checked) throw blockers[0]
+  const inspection = await inspectMerge(project, task, { into, isDryRun: false })
+  const { blockers, delivery, target, merged, historyKey } = inspection
+  if (blockers.length > 0 || !delivery || !target) throw blockers[0]
   const merging: Merging = {
-    before,
-    checked,
-    branch,
-    // If the primary branch already contains the delivery, no merge commit is needed.
-    after: contained ? before : null,
-    history: findFreeHistoryKey(project, task.record.id),
+    before: target.head,
+    checked: delivery,
+    branch: target.branch,
+    after: null,
+    history: historyKey,
     checks,
     since: new Date().toISOString(),
     pid: process.pid,
+    worktree_suffix: newWorktreeSuffix(),
   }
-  return commitCheckAndClose(locked, merging, signal)
-}
-
-/** Also called by --resume, when the merge commit may already exist. */
-export async function commitCheckAndClose(
-  locked: LockedTask,
-  merging: Merging,
-  signal: AbortSignal,
-) {
-  const { task } = locked
-  const { before, checked, branch, history, since } = merging
-  const note = mergedNote(checked, branch)
-  const plan: ClosingPlan = {
-    by: 'merge',
-    outcome: 'merged',
-    note,
-    errors: [],
-    history,
-    logEntryAt: since,
-  }
-  const summary = await recordAttempt(task, 'merge', async (attempt): Promise<MergeSummary> => {
+  const plan = closingPlanOf(merging)
+  const log = buildFinalLog(task, plan, merging.since)
+  const summary = await recordAttempt(task, 'merge', async (attempt) => {
     await updateTaskRecord(locked, () => ({ state: 'merging', merging }))
     try {
-      if (merging.after === null) {
-        plan.committedLog = buildFinalLog(task, plan, since)
-        merging.after = await commitMerge(locked, merging, plan.committedLog)
-        await updateTaskRecord(locked, () => ({ merging }))
-      }
-      attempt.refer('commit', merging.after)
-      const checks = await runMergeChecks(locked, merging, attempt, signal)
-      return { before, after: merging.after, contained: merging.after === before, checks }
+      const checked = await commitAndVerify(locked, { merging, merged, log, signal }, attempt)
+      // After a kill, --resume reads the result from here.
+      attempt.note({ ...checked })
+      if (signal.aborted) throw cancelled(signal)
+      await moveBranch(locked, merging, checked.after)
+      return checked
     } catch (error) {
       throw await undoFailedMerge(locked, merging, asRefusal(error))
     }
   })
-  const merged = await closeMergedTask(locked, plan, summary)
-  const followUps = await collectFollowUpWarnings(locked, checked)
-  return { ...merged, warnings: [...merged.warnings, ...followUps] }
+  return closeMergedTask(locked, { ...plan, committedLog: merged && log }, summary)
 }
 
-async function runMergeChecks(
+async function commitAndVerify(
+  locked: LockedTask,
+  work: MergeWork,
+  attempt: Trace,
+): Promise<MergeSummary> {
+  const { project } = locked
+  const { record } = locked.task
+  const { merging, merged, log, signal } = work
+  const { before, checked: delivery, branch } = merging
+  const combined = merged?.combined ?? []
+  const message = mergeMessage(project.root, record, delivery)
+  const unsigned = merged?.tree
+    ? await commitTree(project.root, { tree: merged.tree, parents: [before, delivery], message })
+    : undefined
+  const folder = mergeWorktreePath(record, merging)
+  await createMergeWorktree(project, record, folder, unsigned ?? before)
+  const commit = unsigned
+    ? await commitMerge(folder, { record, merging, unsigned, combined, log })
+    : before
+  attempt.refer('commit', commit)
+  const results = await verifyMerge(locked, { folder, commit, merging, attempt, signal })
+  await removeMergeWorktree(project.root, folder)
+  return { branch, before, after: commit, contained: !unsigned, combined, ...results }
+}
+
+/** The checks may have taken long, so the target is looked at again. */
+async function moveBranch(locked: LockedTask, merging: Merging, after: string): Promise<void> {
+  const { root } = locked.project
+  const { branch, before } = merging
+  const target = await findTarget(root, branch)
+  if (target?.head !== before) {
+    throw new Refusal({
+      code: 'merge_diverged',
+      reason: 'environment',
+      detail: `${branch} got new commits while the merge was being checked`,
+      remedy: `When nobody is committing to ${branch}, run: concorde task merge ${locked.task.record.id}`,
+    })
+  }
+  const blocker = await checkTarget(root, target, await diffTrees(root, before, after))
+  if (blocker) throw blocker
+  merging.after = after
+  await updateTaskRecord(locked, () => ({ merging }))
+  if (after !== before) await moveTarget(root, target, after)
+}
+
+/** Clears the merge away, and returns the error to report. */
+async function undoFailedMerge(
   locked: LockedTask,
   merging: Merging,
-  attempt: Trace,
-  signal: AbortSignal,
-) {
-  const { root } = locked.project
-  const { record } = locked.task
-  const remedy = remedyInWorktree(
-    record,
-    `fix the failure (git merge ${merging.branch} gives you the code that was checked), then run: ${deliveryCommand(root)}`,
-  )
-  const checks = await requireChecksPass(merging.checks, { attempt, cwd: root, signal }, remedy)
-  // The checks only count if nobody, including a check, changed the checkout while they ran.
-  const [{ commit = merging.before }, changed] = await Promise.all([
-    readMergeProgress(root, record.id, merging),
-    // Git does not update submodules in a merge, so an outdated one is expected here.
-    listUncommittedPaths(root, { withoutSubmodules: true }),
-  ])
-  if (commit === merging.after && changed.length === 0) return checks
-  throw new Refusal({
-    code: 'check_failed',
-    reason: 'decision',
-    detail: `the primary checkout changed while the checks ran: ${listed(changed) || 'HEAD'}`,
-    remedy: `Commit or discard the change, or add it to .gitignore if a check wrote it. Then run: concorde task merge ${record.id}`,
-  })
+  failure: Refusal,
+): Promise<Refusal> {
+  try {
+    await undoMerge(locked, merging)
+    return new Refusal({ ...failure.fields, detail: `${failure.message}. Nothing is merged` })
+  } catch (error) {
+    const { fields } = asRefusal(error)
+    return new Refusal({ ...fields, causes: [failure, ...(fields.causes ?? [])] })
+  }
 }

@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { futureRealPath } from '../../base/files/files.ts'
+import { readBranchTips, readCurrentBranch } from '../../base/git/refs.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -43,6 +44,7 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
     branch: `concorde/${id}`,
     worktree: futureRealPath(resolve(worktree)),
     base_commit: await requireCommit(project.root, base ?? earlier?.base_commit ?? 'HEAD'),
+    target_branch: earlier ? earlier.target_branch : await findTargetBranch(project.root, base),
     main: null,
     main_session: null,
     mains: [],
@@ -56,6 +58,13 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
   }
   if (earlier) requireSameStart(record, earlier)
   return { record, isResumed: earlier !== undefined }
+}
+
+/** The branch that `--base` names, unless that is another task's, and otherwise the current one. */
+async function findTargetBranch(root: string, base?: string): Promise<string | undefined> {
+  const isBranch =
+    base && !base.startsWith('concorde/') && (await readBranchTips(root, [base])).has(base)
+  return isBranch ? base : (await readCurrentBranch(root)) || undefined
 }
 
 function requireSameStart(record: TaskRecord, { branch, base_commit, worktree }: TaskRecord): void {

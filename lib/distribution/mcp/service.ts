@@ -59,7 +59,7 @@ const TASK_TOOLS: Record<string, Tool> = {
   task_merge: defineTool('task merge', {
     description:
       'Start merging a delivered task into the primary branch. It answers at once, and "wake" in the answer says how to learn that the merge has ended.',
-    flags: ['task', 'checks=check', 'resume', 'abort'],
+    flags: ['task', 'checks=check', 'into', 'resume', 'abort'],
   }),
   task_close: defineTool('task close', {
     description:

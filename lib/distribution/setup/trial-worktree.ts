@@ -29,9 +29,10 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
   index.copyWorktreeIndex()
   // A task's worktree would not have the files that Git cannot add either.
   await stageAllReadable(index, INSTALLED_PACKAGES)
+  const head = await findCommit(root, 'HEAD')
   const commit = await commitTree(root, {
     tree: await writeTree(index),
-    parent: await findCommit(root, 'HEAD'),
+    parents: head ? [head] : [],
     message: formatCommitMessage(root, { subject: 'Trial of concorde setup' }),
     identity: IDENTITY,
   })

@@ -121,7 +121,7 @@ function checkDelivered({ record, runs }: TaskFacts, scope: Scope): Wait | undef
   if (last && failed.length > 0) {
     return {
       waitsFor: 'checks',
-      detail: `its merge was undone, because this failed: ${listed(failed)}`,
+      detail: `it was not merged, because this failed: ${listed(failed)}`,
       advice: `Read why the merge of ${record.id} failed. Repair that, and merge again.`,
       command: showError(last, scope),
     }

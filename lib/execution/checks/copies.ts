@@ -1,6 +1,6 @@
 /** The project as a check sees it: a copy that it may write, with Git and the runtime paths mounted in. */
 
-import { mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { statIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, isWithin, withoutSlash } from '../../base/files/paths.ts'
@@ -11,6 +11,7 @@ import { type Mount, readOnly, writable } from '../../kernel/bubblewrap/mounts.t
 import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import { copyGenerated, type GeneratedFile } from '../../kernel/runtime/generated.ts'
 import { findIgnored, type Ignored } from '../../kernel/runtime/ignored.ts'
+import { primaryCheckoutLinks } from '../../kernel/runtime/mounts.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { type Listing, listWorktree, toRaw } from './listing.ts'
 import { findHiddenPaths, findRuntime, outermost } from './sandbox.ts'
@@ -34,17 +35,28 @@ export class CheckCopies implements Disposable {
   readonly #project: Project
   readonly #ignored: Set<string>
   readonly #generated: GeneratedFile[]
+  readonly #originalLinks: Mount[]
   readonly #scratch = new SandboxScratch()
   readonly #idle: WorktreeCopy[] = []
   /** Made for the first copy, so after the checks' files were measured. */
   #listing: Listing | undefined
 
-  static async of(project: Project): Promise<CheckCopies> {
+  static async of(project: Project, copyOf?: string): Promise<CheckCopies> {
     const found = await Promise.all([findRuntime(project), findIgnored(project)])
-    return new CheckCopies(project, ...found)
+    return new CheckCopies(project, ...found, copyOf)
   }
 
-  private constructor(project: Project, runtime: RuntimePath[], { ignored, generated }: Ignored) {
+  private constructor(
+    project: Project,
+    runtime: RuntimePath[],
+    { ignored, generated }: Ignored,
+    copyOf?: string,
+  ) {
+    // A virtual environment, for one, names by absolute path the worktree in which it was made.
+    this.#originalLinks =
+      copyOf && existsSync(copyOf)
+        ? primaryCheckoutLinks({ ...project, primary: copyOf }, readdirSync(project.root))
+        : []
     this.#project = project
     this.#ignored = ignored
     this.#generated = generated.filter(({ isBorrowed }) => isBorrowed)
@@ -78,6 +90,7 @@ export class CheckCopies implements Disposable {
         writable(copy.path, root),
         ...holdersOfLarge.map((path) => readOnly(join(root, path), join(originals, path))),
         ...this.#gitSettings(),
+        ...this.#originalLinks,
       ],
       hasLinks: linked.size > 0,
       [Symbol.dispose]: () => void this.#idle.push(copy),

@@ -26,18 +26,20 @@ export interface RunOptions {
   base?: string
   /** Where those outcomes are kept; by default beside the logs. */
   baseFolder?: string
+  /** Another worktree, whose path must lead to the checked files too. */
+  copyOf?: string
   signal: AbortSignal
 }
 
 export async function runChecks(
   project: Project,
   selection: Selection,
-  { jobs, folder, base, baseFolder, signal }: RunOptions,
+  { jobs, folder, base, baseFolder, copyOf, signal }: RunOptions,
 ): Promise<CheckRun> {
   if (selection.checks.length === 0) return reportOf(selection, [])
   let trace: Trace | undefined
   try {
-    using copies = await CheckCopies.of(project)
+    using copies = await CheckCopies.of(project, copyOf)
     for (const check of selection.checks) {
       requirePlainPaths(project.root, check, copies.readOnlyPaths)
     }

@@ -10,6 +10,10 @@ const REMOVE = 'find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; exec r
  */
 export class SandboxScratch extends Scratch {
   override [Symbol.dispose](): void {
-    spawnAndBlock('/bin/sh', ['-c', REMOVE, 'concorde', this.path])
+    removeSandboxFolder(this.path)
   }
+}
+
+export function removeSandboxFolder(folder: string): void {
+  spawnAndBlock('/bin/sh', ['-c', REMOVE, 'concorde', folder])
 }

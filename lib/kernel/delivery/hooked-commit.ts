@@ -79,7 +79,7 @@ function isSafeToWrite(root: string, { path, change }: TrackedChange): boolean {
 async function keepValidatedFiles({ root, workspace }: Workspace, tree: string, parent: string) {
   const subject = `concorde: keep the files of ${workspace} as they were before a hook ran`
   const message = formatCommitMessage(root, { subject })
-  const commit = await commitTree(root, { tree, parent, message })
+  const commit = await commitTree(root, { tree, parents: [parent], message })
   const ref = `refs/concorde/kept/${workspace}/${commit.slice(0, 12)}`
   await setRef(root, ref, commit)
   progress(`the files as they were before the Git hook ran are kept as ${ref}`)

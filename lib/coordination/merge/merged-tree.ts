@@ -1,0 +1,31 @@
+/** Works out what a merge would hold. The dry run and the real merge both use this, so they agree. */
+import { diffIndex, type TrackedChange } from '../../base/git/diff.ts'
+import { writeTree } from '../../base/git/staging.ts'
+import { TrialMerge } from '../../base/git/trial-merge.ts'
+import { resolveAdditions } from './conflicts/resolve.ts'
+
+export interface MergedTree {
+  /** Absent if conflicts remain. In a dry run, the repository does not have this object. */
+  tree?: string
+  /** How it differs from the commit that is merged into. */
+  changes: TrackedChange[]
+  /** The paths that a person has to resolve. */
+  conflicts: string[]
+  /** The paths whose conflicts were resolved by keeping what both sides added. */
+  combined: string[]
+}
+
+export async function computeMergedTree(
+  gitFolder: string,
+  into: string,
+  commit: string,
+  { isDryRun }: { isDryRun: boolean },
+): Promise<MergedTree> {
+  using trial = new TrialMerge(gitFolder, { keepsObjects: !isDryRun })
+  const found = await trial.merge(into, commit)
+  const combined = await resolveAdditions(trial, found)
+  const conflicts = found.map(({ path }) => path).filter((path) => !combined.includes(path))
+  if (conflicts.length > 0) return { changes: [], conflicts, combined }
+  const [tree, changes] = await Promise.all([writeTree(trial.repo), diffIndex(trial.repo, into)])
+  return { tree, changes, conflicts, combined }
+}

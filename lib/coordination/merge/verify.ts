@@ -1,0 +1,81 @@
+/** Checks a merge commit in its private worktree: the project's own checks, and then the commands. */
+import { join } from 'node:path'
+import type { CheckResult } from '#schemas/check-report'
+import type { Merging } from '#schemas/task'
+import type { MergeFacts } from '#schemas/task-merged'
+import { asRefusal, type Link, Refusal } from '../../base/errors/refusal.ts'
+import { diffTrackedFiles } from '../../base/git/diff.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import { listed } from '../../base/text/text.ts'
+import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
+import type { Trace } from '../../kernel/records/trace.ts'
+import type { LockedTask } from '../closing/locks.ts'
+import { deliveryCommand } from '../closing/require-delivery.ts'
+import { remedyInWorktree } from '../tasks/missing-worktree.ts'
+import { isValidation } from './check-list.ts'
+import { requireChecksPass } from './checks.ts'
+import { linkIgnoredFiles } from './worktree.ts'
+
+export interface Candidate {
+  /** The private worktree, with `commit` checked out. */
+  folder: string
+  commit: string
+  merging: Merging
+  attempt: Trace
+  signal: AbortSignal
+}
+
+export async function verifyMerge(
+  locked: LockedTask,
+  candidate: Candidate,
+): Promise<Pick<MergeFacts, 'checks' | 'project_checks'>> {
+  const { project, task } = locked
+  const { folder, commit, merging, attempt, signal } = candidate
+  const remedy = remedyInWorktree(
+    task.record,
+    `run: git merge ${merging.branch}. Fix the failure, then run: ${deliveryCommand(project.root)}`,
+  )
+  // These come first, since their sandbox could not follow the links that the commands get.
+  const project_checks = await runProjectChecks(locked, candidate, remedy)
+  if (!merging.checks.every(isValidation)) await linkIgnoredFiles(project, folder)
+  const checks = await requireChecksPass(merging.checks, { attempt, cwd: folder, signal }, remedy)
+  const changed = await diffTrackedFiles(folder, { commit, ignoreNewFilesInSubmodules: true })
+  if (changed.length === 0) return { checks, project_checks }
+  throw new Refusal({
+    code: 'check_failed',
+    reason: 'decision',
+    explanation: 'the checks did not pass on the commit that would be merged',
+    detail: `a --check command changed tracked files: ${listed(changed.map(({ path }) => path))}`,
+    remedy: remedyInWorktree(
+      task.record,
+      `run that command, then deliver its changes with: ${deliveryCommand(project.root)}`,
+    ),
+  })
+}
+
+/** The checks that the merge's change can affect, in their sandbox. */
+async function runProjectChecks(
+  { project, task }: LockedTask,
+  { folder, commit, merging, attempt, signal }: Candidate,
+  remedy: string,
+): Promise<CheckResult[]> {
+  if (!hasPart(project.root, 'execution')) return []
+  const refuse = (detail: string, cause: Link | Refusal, fix = remedy) =>
+    new Refusal({ code: 'check_failed', reason: 'decision', detail, remedy: fix, causes: [cause] })
+  const report = await callCommand({ root: folder, signal }, 'check', {
+    // If the branch had the delivery already, the task's change is all that has come since its base.
+    base: commit === merging.before ? task.record.base_commit : merging.before,
+    readiness: true,
+    'trace-at': join(attempt.folder, 'project-checks'),
+    'copy-of': task.record.worktree,
+  }).catch((error) => {
+    if (signal.aborted) throw cancelled(signal)
+    const cause = asRefusal(error)
+    const isOfMachine = cause.fields.reason === 'environment'
+    const detail = "the project's checks could not run on the merged code"
+    throw refuse(detail, cause, isOfMachine ? cause.fields.remedy : remedy)
+  })
+  if (report.error) throw refuse(`on the merged code, ${report.error.detail}`, report.error)
+  return report.checks
+}
