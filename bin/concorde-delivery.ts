@@ -1,10 +1,6 @@
 import { evidence } from '../lib/base/errors/refusal.ts'
 import { executionCommand } from '../lib/execution/runs/operation.ts'
-import { deliver } from '../lib/kernel/delivery/deliver.ts'
-import {
-  MESSAGE_PARAMETER,
-  requireUsableMessage,
-} from '../lib/kernel/delivery/message-parameter.ts'
+import { deliver, MESSAGE_PARAMETER } from '../lib/kernel/delivery/deliver.ts'
 import { assessReadiness } from '../lib/method/readiness/assess.ts'
 import { applySpecFixes } from '../lib/method/readiness/spec-fixes.ts'
 import {
@@ -19,7 +15,6 @@ export default executionCommand({
   part: 'method',
   summary: "Validate a task's workspace, and commit exactly what was validated",
   parameters: { message: MESSAGE_PARAMETER, ...READINESS_PARAMETERS },
-  check: ({ message }) => requireUsableMessage(message),
 
   async steps(input, run, binding) {
     let summary = ''

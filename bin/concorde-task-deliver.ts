@@ -1,10 +1,7 @@
 import { deliverTask } from '../lib/coordination/delivering/deliver.ts'
 import { parseCheckCommand } from '../lib/coordination/merge/check-list.ts'
 import { taskCommand } from '../lib/coordination/tasks/command.ts'
-import {
-  MESSAGE_PARAMETER,
-  requireUsableMessage,
-} from '../lib/kernel/delivery/message-parameter.ts'
+import { MESSAGE_PARAMETER } from '../lib/kernel/delivery/deliver.ts'
 
 export default taskCommand({
   name: 'task deliver',
@@ -26,7 +23,6 @@ export default taskCommand({
   result: 'task-delivered',
 
   async run({ check, ...request }, context) {
-    requireUsableMessage(request.message)
     const checks = check.map(parseCheckCommand)
     return { output: await deliverTask(context, { ...request, checks }) }
   },

@@ -1,5 +1,6 @@
 /** Words the message of every commit that Concorde makes. */
 import { readCommitSettings } from '../project/commit-settings.ts'
+import { singleSpaced } from '../text/text.ts'
 
 export interface MessageParts {
   /** One line. Under Conventional Commits, `chore: ` replaces a leading `concorde: `. */
@@ -40,7 +41,7 @@ export function hasConventionalType(subject: string): boolean {
 function followConvention({ subject, body = '', trailers }: MessageParts): MessageParts {
   const [, type = 'chore', scope = '', words = ''] = TYPE_AND_DESCRIPTION.exec(subject) ?? []
   const prefix = `${type.toLowerCase()}${scope}: `
-  const header = prefix + withoutCapital(words.trim()).replace(/(?<=[^.\s])[.\s]+$/, '')
+  const header = prefix + (withoutCapital(singleSpaced(words)).replace(/[. ]+$/, '') || '…')
   if (header.length <= LONGEST_LINE) return { subject: header, body: wrap(body), trailers }
   const start = header.slice(0, LONGEST_LINE).replace(/(?<=[^:]) \S*$|[\ud800-\udbff]$/, '')
   const whole = body.includes(words) ? body : `${words}\n\n${body}`

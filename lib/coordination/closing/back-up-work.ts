@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { commitTree } from '../../base/git/commit.ts'
 import { listConflictedPaths } from '../../base/git/list-files.ts'
 import { findCommitOnNoBranch, findUnpushedCommit, readReflogMessages } from '../../base/git/log.ts'
+import { formatCommitMessage } from '../../base/git/message.ts'
 import { fetchAllBranches, setRef } from '../../base/git/refs.ts'
 import { findCommit, requireCommit } from '../../base/git/revisions.ts'
 import { writeTree } from '../../base/git/staging.ts'
@@ -59,7 +60,9 @@ async function commitWorktree(worktree: string, id: string): Promise<string> {
     commitTree(worktree, {
       tree,
       parents: [parent],
-      message: `concorde: keep the ${kind} work of ${id}`,
+      message: formatCommitMessage(worktree, {
+        subject: `concorde: keep the ${kind} work of ${id}`,
+      }),
     })
   const hasStaged = (await readStatus(worktree)).some(({ isStaged }) => isStaged)
   const isStorable = hasStaged && (await listConflictedPaths(worktree)).length === 0

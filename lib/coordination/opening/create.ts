@@ -5,6 +5,7 @@ import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { ignoreFullDisk } from '../../base/files/disk-space.ts'
 import { replaceFile, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
+import { prepareHooks } from '../../base/git/hooks.ts'
 import { findBranchCommit, tryDeleteBranch } from '../../base/git/refs.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addWorktree, configureWorktree } from '../../base/git/worktrees.ts'
@@ -85,6 +86,8 @@ async function createWorktree(
   const kept = isResumed && !isComplete ? await removeUnopenedWorktree(project, record) : []
   if (isComplete) await configureWorktree(project.root, worktree)
   else await addWorktree(project.root, worktree, branch)
+  // Without this, the user's own commits there would skip hooks such as Husky's.
+  await prepareHooks(worktree)
   return (await fillSubmodules(project.root, worktree))
     .filter(({ absence }) => absence)
     .map(

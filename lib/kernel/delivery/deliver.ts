@@ -6,9 +6,15 @@ import { cancelled } from '../../base/process/cancellation.ts'
 import { listed } from '../../base/text/text.ts'
 import { progress } from '../../cli/output.ts'
 import type { Trace } from '../records/trace.ts'
-import { commitDelivery, requireCommittable } from './commit.ts'
+import { commitDelivery, measureForDelivery, requireCommittable } from './commit.ts'
 import type { HookChanges } from './hooked-commit.ts'
 import { measureWorkspace, type Workspace } from './measure.ts'
+
+export const MESSAGE_PARAMETER = {
+  type: 'string',
+  value: 'TEXT',
+  help: "The commit's subject. Further lines replace the task's goal as its body.",
+} as const
 
 /** A formatter needs a second attempt, and two formatters that feed each other a third. */
 const MOST_ATTEMPTS = 3
@@ -56,6 +62,9 @@ async function validateAndCommit(
   attempt: number,
 ): Promise<DeliveryOutput> {
   const change = await measureWorkspace(workspace)
+  // Work that Git cannot stage would otherwise be reported as no work at all.
+  const mismatch = change.changed.length === 0 && (await measureForDelivery(workspace)).mismatch
+  if (mismatch) throw mismatch
   using edits = await steps.prepare?.(change)
   const validated = await steps.validate(change)
   if (steps.signal.aborted) throw cancelled(steps.signal)
@@ -76,7 +85,7 @@ function hookNeverSettles({ cause }: HookChanges): Refusal {
     reason: 'exhausted',
     explanation:
       "a delivery holds exactly what was validated, and the repository's hooks are never bypassed",
-    detail: `it changed files again in each of ${MOST_ATTEMPTS} attempts, so no commit was kept`,
+    detail: `it made new changes on every retry, so nothing was committed after ${MOST_ATTEMPTS} attempts`,
     remedy:
       "The hook's changes are in the worktree. Make the hook leave its own output as it is, then deliver again.",
     causes: cause && [cause],

@@ -6,12 +6,20 @@ import { digestOfFile } from '../../base/files/digest.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { exportIndexFiles } from '../../base/git/checkout.ts'
 import { diffTrackedFiles, type TrackedChange } from '../../base/git/diff.ts'
+import { listHiddenEdits } from '../../base/git/hidden-edits.ts'
 import { hashUnfilteredFiles, SUBMODULE_MODE } from '../../base/git/objects.ts'
 import type { PrivateIndex } from '../../base/git/private-index.ts'
 import { listRegisteredSubmodules } from '../../base/git/submodules.ts'
 import { listed } from '../../base/text/text.ts'
 
 const DIFFERENCES = [
+  {
+    // Such an edit is often a local setting or a secret, so it is not committed unasked.
+    find: listHiddenEdits,
+    cause: 'skip-worktree or assume-unchanged hides an edit of',
+    remedy:
+      'Unmark each file with: git update-index --no-skip-worktree FILE && git update-index --no-assume-unchanged FILE. Undo the edit if it must not be committed, then deliver again.',
+  },
   {
     find: findFilteredFiles,
     cause: 'a Git filter rewrites',

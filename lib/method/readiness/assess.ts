@@ -59,7 +59,8 @@ export async function assessReadiness(
 
   const unfinished = await findUnfinishedMerge(root)
   const unverified = adoption ? undefined : await findUnverifiedScenarios(run, inputs.base, paths)
-  const uncommittable = inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : mismatch
+  const uncommittable =
+    mismatch ?? (inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : undefined)
   const blockers = [
     ...(unfinished ? [toBlocker('structural', unfinished)] : []),
     ...structural,
