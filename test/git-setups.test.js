@@ -47,6 +47,7 @@ for (const { layout, setups } of CASES) {
     succeed(task, 'check')
     succeed(task, 'delivery')
     project.write({ 'src/a/other.js': '' }).commit('Move on')
+    t.match(succeed(project, 'task', 'merge', 'job', '--dry-run').dry_run, { ready: true })
     succeed(project, 'task', 'merge', 'job')
 
     t.same([project.status(), project.has('../job')], ['', false])

@@ -95,3 +95,20 @@ t.test('git clean -xdf in both checkouts loses no task, report or log entry', as
   t.match(project.read('.concorde/decisions/job.md'), 'Chose the short way.')
   t.notOk(project.has('.git/concorde/tasks/job'))
 })
+
+t.test('a copy without its Git folder is sent to the original', async (t) => {
+  const original = projectWithSetups(t, { layout: 'separate Git folder' })
+  const [{ id }] = setUpConcorde(original, '--no-checks').modules
+  original.concorde(['task', 'open', 'job', '--goal', 'Work', '--modules', id])
+  const { error } = copyProject(original).concorde(completing('job')).json
+  t.match(error, { code: 'not_primary', detail: 'a copy that shares its Git folder' })
+  t.equal(stateOf(original, 'job'), 'open')
+})
+
+t.test('a task does not end while its log could not be committed beside a bisect', async (t) => {
+  const project = smallProject(t)
+  const task = openTask(project, 'job')
+  project.git('bisect', 'start')
+  t.equal(project.concorde(completing('job')).json.error.code, 'operation_in_progress')
+  t.same([stateOf(project, 'job'), task.has('src/a.txt')], ['open', true])
+})

@@ -127,5 +127,5 @@ t.test('a worktree that moved with the project is not taken for a lost one', asy
   project.concorde(opening('one'))
   const moved = project.at(project.path('../moved'))
   renameSync(project.root, moved.root)
-  t.strictSame(doctor(moved, { program: DISPATCHER }).found, ['worktrees worktree_moved'])
+  t.strictSame(doctor(moved, { program: DISPATCHER }).found, [])
 })

@@ -10,7 +10,7 @@ import { type Project, requireProject } from '../project/project.ts'
 import { recordFolders, stateFolder, statePath } from '../project/state-folders.ts'
 import { relinkRepositoryOf, relinkWorktrees } from './relink-worktrees.ts'
 import { relocateTasks } from './relocate-tasks.ts'
-import { backUpTask, listBackedUpTasks, readIfReadable, restoreTask } from './task-backups.ts'
+import { backUpTask, listBackedUpTasks, readSoundFile, restoreTask } from './task-backups.ts'
 
 /** Like `requireProject`. If nothing has happened to the project, it costs a few small reads more. */
 export function openProject(start: string): Project {
@@ -27,7 +27,7 @@ export function openProject(start: string): Project {
 export function recoverProject(found: Project): Project {
   const project = relinkRepositoryOf(found.root) ? requireProject(found.root) : found
   const file = locationFile(project)
-  const former = readIfReadable(file)?.toString()
+  const former = readSoundFile(file)?.toString()
   if (former !== undefined && isSameFolder(former, project.primary)) return project
   if (!mayRecover(project)) return project
   const backedUp = listBackedUpTasks(project)

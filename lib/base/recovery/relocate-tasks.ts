@@ -1,15 +1,16 @@
 /** Task records and bindings hold absolute paths. This corrects them in a project that was moved or copied. */
+
 import { existsSync, renameSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import type { Binding } from '#schemas/binding'
-import type { TaskRecord } from '#schemas/task'
+import bindingShape, { type Binding } from '#schemas/binding'
 import { futureRealPath, replaceJson } from '../files/files.ts'
+import { readRecord, unlessDamaged } from '../files/stored.ts'
 import { BINDING, WORKTREES } from '../project/file-names.ts'
 import { findOwnGitFolder, isRegistered, readRegisteredWorktree } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
 import { recordFolders, statePath } from '../project/state-folders.ts'
 import { findLinkedWorktree, listOwnGitFolders, registerWorktree } from './relink-worktrees.ts'
-import { readJsonIfValid } from './task-backups.ts'
+import { readSoundRecord } from './task-backups.ts'
 
 /** Call it after `relinkWorktrees`. `hasMoved` is false if nothing says where the project was before. */
 export function relocateTasks(project: Project, hasMoved: boolean): void {
@@ -18,9 +19,9 @@ export function relocateTasks(project: Project, hasMoved: boolean): void {
   const folders = [...recordFolders(project, 'tasks'), ...recordFolders(project, 'history')]
   for (const folder of folders) {
     for (const file of [join(folder, 'task.json'), join(folder, 'opening.json')]) {
-      const record = readJsonIfValid<TaskRecord>(file)
-      const { id, worktree: former, closed } = record ?? {}
-      if (typeof id !== 'string' || typeof former !== 'string') continue
+      const record = readSoundRecord(file)
+      if (!record) continue
+      const { id, worktree: former, closed } = record
       const usual = futureRealPath(join(project.primary, WORKTREES, id))
       const found = worktrees.includes(former) ? former : findBound(worktrees, id, former)
       const isOriginals = isRegistered(former) && !ownFolders.includes(findOwnGitFolder(former))
@@ -39,8 +40,8 @@ export function relocateTasks(project: Project, hasMoved: boolean): void {
 /** After a kill, the binding may have its new path already. */
 function findBound(worktrees: string[], id: string, former: string): string | undefined {
   return worktrees.find((worktree) => {
-    const binding = readJsonIfValid<Binding>(join(worktree, BINDING))
-    if (binding) return binding.workspace === id && [former, worktree].includes(binding.root ?? '')
+    const binding = readSoundBinding(worktree)
+    if (binding) return binding.workspace === id && [former, worktree].includes(binding.root)
     // `git clean` has removed the binding, so only the folder's name is left to go by.
     return basename(former) === basename(worktree)
   })
@@ -48,10 +49,14 @@ function findBound(worktrees: string[], id: string, former: string): string | un
 
 function relocateBinding({ primary }: Project, root: string, taskFolder: string): void {
   const file = join(root, BINDING)
-  const binding = readJsonIfValid<Binding>(file)
+  const binding = readSoundBinding(root)
   const concorde = join(primary, '.concorde')
   if (!binding || (binding.root === root && binding.concorde === concorde)) return
   replaceJson(file, { ...binding, root, concorde, traces: join(taskFolder, 'workspace') })
+}
+
+function readSoundBinding(root: string): Binding | undefined {
+  return unlessDamaged(() => readRecord(join(root, BINDING), bindingShape))
 }
 
 /** Ending the task in the copy would otherwise stop and delete the agent sessions of the original. */

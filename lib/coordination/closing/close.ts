@@ -4,6 +4,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 import { isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
+import { requireNoOperation } from '../../kernel/primary/commit-paths.ts'
 import { checkLogReadable } from '../tasks/decision-log.ts'
 import { type ErrorSources, readErrorSources } from '../tasks/error-sources.ts'
 import { checkWorktreeNotMoved } from '../tasks/missing-worktree.ts'
@@ -35,6 +36,8 @@ export async function closeWithoutMerge(
     }
     const refusal = checkWorktreeNotMoved(project, record) ?? checkLogReadable(locked.task)
     if (refusal) throw refusal
+    // The decision log is committed last, when it is too late to refuse.
+    await requireNoOperation(project.primary)
     const mergeNote =
       outcome === 'merged' && !record.closed && (await requireMerged(project, record))
     const note = [mergeNote, request.note].filter(Boolean).join(' ')

@@ -8,6 +8,7 @@ import { readStoredFile, unlessDamaged } from '../../base/files/stored.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 import type { HeldLock } from '../../base/locks/lock.ts'
 import { type LockRequest, lock } from '../../base/locks/lock.ts'
+import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
 import { type Undone, undoInterruptedCommit } from './commit-intent.ts'
@@ -68,11 +69,13 @@ export function mergeIncomplete({ id, merging }: TaskRecord): Refusal {
   })
 }
 
-export function requirePrimary({ root, primary }: Project): void {
+export function requirePrimary({ root, primary, gitFolder }: Project): void {
   if (root === primary) return
+  const kind =
+    findOwnGitFolder(root) === gitFolder ? 'a copy that shares its Git folder' : 'a linked worktree'
   throw new Refusal({
     code: 'not_primary',
-    detail: `this works only in the primary checkout, and ${root} is a linked worktree`,
+    detail: `this works only in the primary checkout, and ${root} is ${kind}`,
     remedy: `Run it in ${primary}.`,
   })
 }

@@ -7,7 +7,7 @@ import { readRecord } from '../../base/files/stored.ts'
 import { BINDING } from '../../base/project/file-names.ts'
 import { findProject, type Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
-import { readJsonIfValid } from '../../base/recovery/task-backups.ts'
+import { readSoundRecord } from '../../base/recovery/task-backups.ts'
 
 export { BINDING }
 
@@ -26,8 +26,14 @@ export function readBinding(root: string): Binding | undefined {
 }
 
 export function writeBinding(project: Project, record: TaskRecord): Binding {
+  const binding = buildBinding(project, record)
+  replaceJson(join(record.worktree, BINDING), binding)
+  return binding
+}
+
+export function buildBinding(project: Project, record: TaskRecord): Binding {
   const { id, goal, modules, allow, branch, worktree, base_commit } = record
-  const binding: Binding = {
+  return {
     schema_version: 2,
     workspace: id,
     root: worktree,
@@ -39,8 +45,6 @@ export function writeBinding(project: Project, record: TaskRecord): Binding {
     traces: join(statePath(project, 'tasks'), id, 'workspace'),
     concorde: join(project.primary, '.concorde'),
   }
-  replaceJson(join(worktree, BINDING), binding)
-  return binding
 }
 
 /** `git clean -xdf` deletes a binding. The task's record has all that it held. */
@@ -48,7 +52,7 @@ function restoreBinding(root: string): Binding | undefined {
   const project = findProject(root)
   if (!project || project.primary === root) return undefined
   const record = recordFolders(project, 'tasks')
-    .map((folder) => readJsonIfValid<TaskRecord>(join(folder, 'task.json')))
+    .map((folder) => readSoundRecord(join(folder, 'task.json')))
     .find((each) => each?.worktree === root && each.state === 'open')
-  return record && writeBinding(project, record as TaskRecord)
+  return record && writeBinding(project, record)
 }

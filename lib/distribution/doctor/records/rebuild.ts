@@ -1,12 +1,14 @@
 /** Rebuilds a damaged record from the other records, which repeat most of its facts. */
+
 import { basename, dirname, join } from 'node:path'
-import type { Binding } from '#schemas/binding'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import traceShape, { type TraceNode } from '#schemas/trace'
 import { replaceJson } from '../../../base/files/files.ts'
 import { readRecord, unlessDamaged } from '../../../base/files/stored.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { recordFolders, statePath } from '../../../base/project/state-folders.ts'
+import { readBackedUpRecord } from '../../../base/recovery/task-backups.ts'
+import { buildBinding } from '../../../kernel/records/binding.ts'
 import { resultIn } from '../../../kernel/records/runs.ts'
 import { NO_USAGE, Trace } from '../../../kernel/records/trace.ts'
 import { rebuildEscalations, rebuildTaskRecord } from './rebuild-task.ts'
@@ -52,16 +54,17 @@ function planBinding(project: Project, file: string): Replacement | undefined {
   const folder = folders.find(isOurs) ?? folders.find((each) => readTask(each)?.worktree === root)
   const task = folder && readTask(folder)
   if (!task) return undefined
-  const { id, branch, base_commit, goal, modules, allow } = task
-  const binding: Binding = {
-    ...{ schema_version: 2, workspace: id, root, branch, base_commit, goal, modules, allow },
-    traces: join(folder, 'workspace'),
-    concorde: dirname(statePath(project, 'tasks')),
-  }
-  return rewritten(file, binding, `It is rebuilt from the record of the task ${id}.`)
+  return rewritten(
+    file,
+    buildBinding(project, task),
+    `It is rebuilt from the record of the task ${task.id}.`,
+  )
 }
 
 function planTaskRecord(project: Project, file: string): Replacement {
+  const isOpen = dirname(dirname(file)) === statePath(project, 'tasks')
+  const backup = isOpen && readBackedUpRecord(project, basename(dirname(file)))
+  if (backup) return rewritten(file, backup, 'It is restored from its copy in the Git folder.')
   const record = rebuildTaskRecord(project, dirname(file))
   if (!record) {
     const outcome =
