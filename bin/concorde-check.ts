@@ -12,6 +12,7 @@ import { CHECK_RULE, findingsOf, junitReport, runText } from '../lib/execution/c
 import { runChecks } from '../lib/execution/checks/run-checks.ts'
 import { type Selection, selectChecks } from '../lib/execution/checks/selection.ts'
 import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
+import { pruneOldestRuns } from '../lib/kernel/traces/prune.ts'
 
 export default command({
   name: 'check',
@@ -83,6 +84,7 @@ export default command({
       base: input['no-base-run'] ? undefined : input.base,
       baseFolder: input['base-runs-at'] && resolve(input['base-runs-at']),
     })
+    if (!input['trace-at']) await pruneOldestRuns(project)
     if (junit) replaceFile(resolve(junit), junitReport(output))
     const report = { root: project.root, rules: [CHECK_RULE], findings: findingsOf(output) }
     const text = format === 'text' ? runText(output) : formatFindings(format, report)

@@ -15,7 +15,9 @@ import { ResultSchema } from '../lib/harness/worker/result.ts'
 import { loadWorkerInput, requireSameWork } from '../lib/harness/worker/resume.ts'
 import { runRound } from '../lib/harness/worker/round.ts'
 import { describeWorker, resolveWorkerId, setUpWorker } from '../lib/harness/worker/setup.ts'
+import { tryBackUpRunCopies } from '../lib/kernel/kept/run-copies.ts'
 import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
+import { pruneOldestRuns } from '../lib/kernel/traces/prune.ts'
 
 export default command({
   name: 'run-worker',
@@ -122,6 +124,8 @@ export default command({
     const record =
       resumed ?? WorkerRecord.create(given || stateFolder(project, 'unbound'), id, workerRun)
     const output = await runRound(worker, record, { cancel, base, keepsWork })
+    tryBackUpRunCopies(project, record.trace.folder)
+    if (!given) await pruneOldestRuns(project)
     const replaced = output.audit?.replaced
     return {
       output,

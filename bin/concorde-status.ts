@@ -2,7 +2,12 @@ import type { ProjectStatus } from '#schemas/status'
 import { command } from '../lib/cli/command.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { chooseNextStep } from '../lib/distribution/status/next-step.ts'
-import { listActiveRuns, listKeptWork, readUnboundRuns } from '../lib/distribution/status/runs.ts'
+import {
+  listActiveRuns,
+  listWorkInTemporaryFolders,
+  readKeptWork,
+  readUnboundRuns,
+} from '../lib/distribution/status/runs.ts'
 import { openScope } from '../lib/distribution/status/scope.ts'
 import { readSpecStatus } from '../lib/distribution/status/specs.ts'
 import { readTasks, toTaskStatus } from '../lib/distribution/status/tasks.ts'
@@ -22,9 +27,10 @@ export default command({
 
   async run({ format }, { project }) {
     const scope = openScope(project)
-    const [tasks, unboundRuns, specs] = await Promise.all([
+    const [tasks, unboundRuns, kept, specs] = await Promise.all([
       readTasks(scope),
       readUnboundRuns(scope),
+      readKeptWork(scope),
       readSpecStatus(scope),
     ])
     const runs = [...tasks.flatMap((task) => task.runs), ...unboundRuns]
@@ -35,7 +41,7 @@ export default command({
       current_task: tasks.find(({ isCurrent }) => isCurrent)?.record.id ?? null,
       tasks: tasks.map(toTaskStatus),
       running: listActiveRuns(runs),
-      kept: listKeptWork(runs),
+      kept: [...listWorkInTemporaryFolders(runs), ...kept],
       specs,
       problems: scope.problems,
       next,

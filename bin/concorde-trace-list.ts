@@ -1,4 +1,5 @@
 import type { StateFolder } from '../lib/base/project/state-folders.ts'
+import { listKeptWork } from '../lib/kernel/kept/list.ts'
 import { traceCommand } from '../lib/kernel/traces/command.ts'
 import { topFolders } from '../lib/kernel/traces/find.ts'
 import { treeText } from '../lib/kernel/traces/text.ts'
@@ -10,11 +11,17 @@ export default traceCommand({
   parameters: {
     history: { type: 'switch', help: 'Also those of the tasks that have ended.' },
     unbound: { type: 'switch', help: 'Also the runs outside any task.' },
+    kept: {
+      type: 'switch',
+      help: 'Instead, list the kept work that exists nowhere else, as JSON.',
+    },
     format: { type: 'string', choices: ['json', 'tree'], help: 'How to print them.' },
   },
   result: 'trace-list',
+  resultWith: { kept: 'KeptList' },
 
-  async run({ history, unbound, format }, { project }) {
+  async run({ history, unbound, kept, format }, { project }) {
+    if (kept) return { output: { kept: await listKeptWork(project) } }
     const shelves: StateFolder[] = ['tasks']
     if (history) shelves.push('history')
     if (unbound) shelves.push('unbound', 'lobby')

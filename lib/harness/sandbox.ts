@@ -13,7 +13,9 @@ import { newRunId, stateFolder, statePath } from '../base/project/state-folders.
 import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
 import { runSandboxed } from '../kernel/bubblewrap/run.ts'
 import { SandboxScratch } from '../kernel/bubblewrap/scratch.ts'
+import { tryBackUpRunCopies } from '../kernel/kept/run-copies.ts'
 import { Trace } from '../kernel/records/trace.ts'
+import { pruneOldestRuns } from '../kernel/traces/prune.ts'
 import { auditAndApply } from './apply/audit-and-apply.ts'
 import { withKeptWork } from './apply/not-applied.ts'
 import { allFolders } from './view/scan.ts'
@@ -78,6 +80,8 @@ export async function runInView(
     const data = { argv, exit_code: exitCode }
     trace?.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
   })
+  tryBackUpRunCopies(project, folder)
+  await pruneOldestRuns(project)
   return { exitCode, audit, error }
 }
 

@@ -24,6 +24,7 @@ const filesIn = (folder) =>
     .filter(Boolean)
     .sort()
 
+// verifies: scenario.coordination.kept
 t.test('a merge keeps what exists only in the worktree, and nothing else', async (t) => {
   const shared = { '.env.same': 'same', 'same/a': 'same', 'data/same.csv': 'same' }
   project.write({ ...shared, '.env': 'primary' })

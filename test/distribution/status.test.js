@@ -78,7 +78,10 @@ t.test('a failed run says what the task waits for, until the files are edited', 
   t.match(kept, { task: refused.task, code: 'audit_violation' })
   t.strictSame(others, [])
   t.match(project.read(kept.paths[0]), '+right')
-  t.match(textOf(project), /granted\.patch and outside\.patch in\n {4}\.concorde\/tasks\//)
+  t.match(
+    textOf(project),
+    /\d B, today, .*audit_violation\n {4}\.concorde\/tasks\/.*granted\.patch/,
+  )
   follow(t, refused, / apply .*granted\.patch$/, { cwd: 'src/user' })
   follow(t, refused, /^concorde delivery$/)
   for (const path of kept.paths) rmSync(path)

@@ -10,3 +10,13 @@ export const LONGEST_PATH = 4096
 export function inMebibytes(bytes: number): string {
   return `${Number((bytes / MIB).toFixed(1))} MiB`
 }
+
+/** `12 B`, `3.4 KiB` and so on, in the largest unit that fits. */
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB']
+  const power = Math.max(
+    0,
+    units.findLastIndex((_, index) => bytes >= 1024 ** index),
+  )
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`
+}

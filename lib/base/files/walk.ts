@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync } from 'node:fs'
+import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
 /** Undefined for a folder that is gone or that we may not read, as a container leaves them. */
@@ -25,4 +25,13 @@ export function* walkFiles(path: string): Generator<string> {
 
 export function holdsFiles(folder: string): boolean {
   return !walkFiles(folder).next().done
+}
+
+/** The size of the files at or below `paths`. One that is gone or out of reach counts as empty. */
+export function measureBytes(paths: string[]): number {
+  let bytes = 0
+  for (const path of paths) {
+    for (const file of walkFiles(path)) bytes += existsSync(file) ? lstatSync(file).size : 0
+  }
+  return bytes
 }

@@ -67,6 +67,15 @@ export function listCommitsOnNoRemote(root: string): Promise<string[]> {
   return gitLines(root, ['rev-list', '--all', '--reflog', '--not', '--remotes', '--'])
 }
 
+/** The blobs that the commits of any branch or tag have added or changed since `time`. */
+export async function listBlobsCommittedSince(root: string, time: Date): Promise<Set<string>> {
+  const since = `--max-age=${Math.floor(time.getTime() / 1000)}`
+  const commits = await git(root, ['rev-list', since, '--branches', '--tags', '--remotes', '--'])
+  const args = ['diff-tree', '--stdin', '-r', '--root', '--no-renames', '--no-commit-id']
+  const changes = await gitLines(root, args, { input: `${commits}\n` })
+  return new Set(changes.flatMap((line) => line.split(' ')[3] ?? []))
+}
+
 /** The reason that was given for each change of `ref`, which must exist. */
 export function readReflogMessages(root: Repo, ref: string): Promise<string[]> {
   return gitList(root, [...LOG, '--walk-reflogs', '--format=%gs', ref, '--'])

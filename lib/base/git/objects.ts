@@ -64,12 +64,15 @@ export async function readObjectSizes(root: string, objects: string[]): Promise<
   return sizes.map((size) => Number(size) || 0)
 }
 
-/** The full ids of those `objects` that the repository has. An id may be abbreviated. */
-export async function listExistingObjects(root: string, objects: string[]): Promise<string[]> {
-  if (objects.length === 0) return []
+/** Maps those `objects` that the repository has to their full ids. They may be abbreviated. */
+export async function findExistingObjects(root: string, objects: string[]) {
   const input = objects.map((object) => `${object}\n`).join('')
-  const lines = await gitLines(root, ['cat-file', '--batch-check=%(objectname)'], { input })
-  return lines.filter((line) => !line.includes(' '))
+  const args = ['cat-file', '--batch-check=%(objectname)']
+  // Git would otherwise ask the remote of a partial clone for each missing object.
+  const env = { GIT_NO_LAZY_FETCH: '1' }
+  const lines = objects.length > 0 ? await gitLines(root, args, { input, env }) : []
+  const answers = lines.map((line, index) => [objects[index], line] as const)
+  return new Map(answers.filter(([, line]) => !line.includes(' ')))
 }
 
 /** The object id that each file would have if Git stored its bytes with no filter or conversion. */

@@ -35,6 +35,19 @@ export function listRefs(root: string, prefix: string): Promise<string[]> {
   return gitLines(root, ['for-each-ref', '--format=%(refname)', prefix])
 }
 
+/** The refs below `prefix` whose commit no branch or tag contains, each with that commit's time. */
+export async function listRefsOnNoBranch(root: string, prefix: string) {
+  const format = '--format=%(refname) %(objectname) %(committerdate:unix)'
+  const lines = await gitLines(root, ['for-each-ref', format, prefix])
+  if (lines.length === 0) return []
+  const others = ['--not', '--branches', '--tags', '--remotes', '--']
+  const commits = new Set(await gitLines(root, ['rev-list', `--glob=${prefix}*`, ...others]))
+  return lines.flatMap((line) => {
+    const [ref = '', commit = '', seconds] = line.split(' ')
+    return commits.has(commit) ? { ref, time: Number(seconds) * 1000 } : []
+  })
+}
+
 /** Every ref, by the name that a person would type. */
 export function listShortRefNames(root: string): Promise<string[]> {
   return gitLines(root, ['for-each-ref', '--format=%(refname:short)'])
@@ -54,6 +67,10 @@ export async function tryDeleteBranch(root: string, branch: string): Promise<voi
 
 export async function setRef(root: string, ref: string, commit: string): Promise<void> {
   await git(root, ['update-ref', ref, commit])
+}
+
+export async function deleteRef(root: string, ref: string): Promise<void> {
+  await git(root, ['update-ref', '-d', ref])
 }
 
 /** Fails if `ref` is no longer at `from`. The index and the files stay as they are. */

@@ -1,4 +1,5 @@
 import { asRefusal } from '../../base/errors/refusal.ts'
+import { tryBackUpRunCopies } from '../../kernel/kept/run-copies.ts'
 import { pruneWithWarnings } from '../../kernel/traces/prune.ts'
 import type { ClosingContext, ClosingPlan } from './context.ts'
 import { archiveSessions, stopSessions } from './end-sessions.ts'
@@ -25,8 +26,9 @@ const CLOSING_STEPS: ClosingStep[] = [
   resolveIssues,
   warnOnFailure("The task's sessions could not be archived", archiveSessions),
   warnOnFailure('The kept work could not be listed', reportKeptWork),
+  ({ project, task }) => tryBackUpRunCopies(project, task.folder),
   moveToHistory,
-  ({ project, warnings }) => warnings.push(...pruneWithWarnings(project)),
+  async ({ project, warnings }) => warnings.push(...(await pruneWithWarnings(project))),
 ]
 
 /**

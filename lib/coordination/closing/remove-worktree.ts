@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { findWorktreeGitFolder, listOtherWorktrees } from '../../base/git/worktrees.ts'
+import { applyFolderOf } from '../../base/project/apply-folder.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
@@ -56,7 +57,7 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
       code: 'worktree_failed',
       reason: 'environment',
       detail: `the worktree ${worktree} could not be removed: ${cause.message}`,
-      remedy: `The task has not ended. Fix the cause, then run concorde task close ${task.record.id} again.`,
+      remedy: `${cause.code === 'worktree_failed' ? cause.fields.remedy : 'Fix the cause.'} Then run concorde task close ${id} again.`,
       causes: [cause],
     })
   }
@@ -65,10 +66,17 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
 function requireMovableWorktree(project: Project, worktree: string, gitFolder?: string): void {
   const refuse = (detail: string, remedy: string) =>
     new Refusal({ code: 'worktree_failed', reason: 'environment', detail, remedy })
-  const run = (verb: string) => `Run: ${shellCommand(['git', 'worktree', verb, worktree])}`
+  const run = (verb: string) => `Run ${shellCommand(['git', 'worktree', verb, worktree])}.`
   if (!gitFolder) throw refuse('Git does not list it as a worktree', run('repair'))
   if (existsSync(join(gitFolder, 'locked')))
     throw refuse('it is a locked working tree', run('unlock'))
+  // Git would delete the round's journal, which holds the files from before it.
+  if (existsSync(applyFolderOf(worktree))) {
+    throw refuse(
+      'a round was interrupted while it was being applied',
+      'Run concorde status, which finishes or undoes it.',
+    )
+  }
   const inner = listOtherWorktrees(project).find(
     (other) => other !== worktree && isWithin(other, worktree) && existsSync(join(other, BINDING)),
   )

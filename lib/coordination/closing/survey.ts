@@ -13,8 +13,8 @@ import { listIfReadable } from '../../base/files/walk.ts'
 import { listFilesHiddenFromStatus } from '../../base/git/list-files.ts'
 import { listCommitsOnNoRemote } from '../../base/git/log.ts'
 import {
+  findExistingObjects,
   hashUnfilteredFiles,
-  listExistingObjects,
   listTree,
   SUBMODULE_MODE,
   type TreeEntry,
@@ -142,7 +142,7 @@ async function surveySubmodule(surveyor: Surveyor, path: string): Promise<void> 
   const gitFolder = pathIn(join(clone, '.git'))
   const links = readLinks(gitFolder)
   surveyor.survey.links.push(...links)
-  const isSpare = (await listExistingObjects(other, commits)).length === commits.length
+  const isSpare = (await findExistingObjects(other, commits)).size === commits.length
   // A fetch copies commits, but not their LFS files.
   const mayHoldLfsFiles = commits.length > 0 && existsSync(join(gitFolder, 'lfs'))
   if (isSpare && !mayHoldLfsFiles && links.length === 0) surveyor.spareClones.push(gitFolder)

@@ -64,7 +64,7 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
       return Promise.all([
         createWorktree(project, plan),
         findOverlapWarnings(project, record),
-        Promise.resolve(project).then(pruneWithWarnings),
+        pruneWithWarnings(project),
       ])
     },
   )

@@ -1,9 +1,12 @@
 /** What `status` takes from traces: the runs, which of them are running, and what work they kept. */
+
 import { existsSync } from 'node:fs'
+import type { KeptWork } from '#schemas/kept-work'
 import type { Link } from '#schemas/link'
-import type { ActiveRun, KeptWork } from '#schemas/status'
+import type { ActiveRun } from '#schemas/status'
 import type { TraceTree } from '#schemas/trace-tree'
 import { compareBytes } from '../../base/files/paths.ts'
+import { measureBytes } from '../../base/files/walk.ts'
 import { callCommand } from '../../cli/call.ts'
 import { recordProblem, type Scope } from './scope.ts'
 
@@ -47,22 +50,31 @@ export function listActiveRuns(runs: Run[]): ActiveRun[] {
     }))
 }
 
-export function listKeptWork(runs: Run[]): KeptWork[] {
-  return [...runs]
-    .sort(byStart)
-    .reverse()
-    .flatMap((run) => {
-      const { id, task, error } = run
-      const paths = findKeptPaths(run)
-      return error && paths.length > 0 ? { run_id: id, task, code: error.code, paths } : []
-    })
+export async function readKeptWork(scope: Scope): Promise<KeptWork[]> {
+  if (!scope.parts.includes('kernel')) return []
+  const listing = callCommand(scope, 'trace list', { kept: true })
+  return (await listing.catch(recordProblem(scope, 'the kept work')))?.kept ?? []
+}
+
+/** On a full disk, a run keeps its changed files in TMPDIR, and only its error says where. */
+export function listWorkInTemporaryFolders(runs: Run[]): KeptWork[] {
+  return runs.flatMap(({ id, task, error, started_at }) => {
+    const paths = findEvidencePaths(error, ['files']).filter((path) => path.endsWith('-kept'))
+    if (!error || paths.length === 0) return []
+    const facts = { bytes: measureBytes(paths), kept_at: started_at ?? '' }
+    return { id: null, kind: 'run', task, run_id: id, code: error.code, paths, ...facts }
+  })
 }
 
 /** The patches and folders that the run's error names, unless the user has deleted them. */
 export function findKeptPaths({ error }: Run): string[] {
+  return findEvidencePaths(error, ['patch', 'files'])
+}
+
+function findEvidencePaths(error: Link | null, kinds: string[]): string[] {
   const named = flattenError(error)
     .flatMap(({ evidence }) => evidence)
-    .filter(({ kind }) => kind === 'patch' || kind === 'files')
+    .filter(({ kind }) => kinds.includes(kind))
   return [...new Set(named.map(({ ref }) => ref))].filter((path) => existsSync(path))
 }
 

@@ -1,12 +1,14 @@
 /** Lays the status out on one screen. */
-import { basename, dirname } from 'node:path'
-import type { ActiveRun, KeptWork, ProjectStatus, SpecStatus } from '#schemas/status'
+import type { KeptWork } from '#schemas/kept-work'
+import type { ActiveRun, ProjectStatus, SpecStatus } from '#schemas/status'
+import { formatBytes } from '../../base/files/sizes.ts'
 import { count, singleSpaced } from '../../base/text/text.ts'
 import { asText, oneLine, table } from '../../cli/text/layout.ts'
 import { wrap } from '../../cli/usage.ts'
 import { shortenPath } from './commands.ts'
 
 const WIDTH = 80
+const DAY = 24 * 60 * 60 * 1000
 
 /** One line of the 24 stays free for the shell's prompt. */
 const HEIGHT = 23
@@ -93,13 +95,20 @@ function runningSection(running: ActiveRun[]): Section {
 }
 
 function keptSection(kept: KeptWork[]): Section {
-  const items = kept.map(({ run_id, task, code, paths }) => {
-    const names = paths.map((path) => basename(path)).join(' and ')
+  const items = kept.map(({ id, kind, task, run_id, code, paths, bytes, kept_at }) => {
+    const days = Math.floor((Date.now() - Date.parse(kept_at)) / DAY)
+    const facts = [
+      bytes === null ? kind : formatBytes(bytes),
+      days > 0 ? `${count(days, 'day')} old` : 'today',
+      kind === 'run' && task,
+      code,
+    ]
     // A path is never cut, so that it can be copied.
-    const folders = new Set(paths.map((path) => `    ${shortenPath(dirname(path))}/`))
-    return [truncate(`  ${task ?? run_id} (${code}): ${names} in`), ...folders]
+    const places = paths.map((path) => `    ${kind === 'commits' ? path : shortenPath(path)}`)
+    return [truncate(`  ${id ?? run_id}  ${facts.filter(Boolean).join(', ')}`), ...places]
   })
-  return { heading: 'Refused work that is kept', items, listAll: 'concorde status --jq .kept' }
+  const heading = 'Kept work (to delete it: concorde trace prune --discard ID)'
+  return { heading, items, listAll: 'concorde status --jq .kept' }
 }
 
 function specSection({ errors, warnings, findings }: SpecStatus): Section {

@@ -4,6 +4,7 @@ import { lock } from '../../base/locks/lock.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { errorMessages } from '../../cli/errors.ts'
+import { pruneOldestRuns } from '../../kernel/traces/prune.ts'
 import { awaitOutcome, outcomeOfError, type RunOutcome } from './outcome.ts'
 import type { RunRequest } from './parameters.ts'
 import { Run } from './run.ts'
@@ -31,6 +32,7 @@ export async function executeRun(request: RunRequest, steps: Steps): Promise<Rep
     run.unbound ? prepareCheckout(run).then(() => steps(run)) : steps(run),
   )
   await resources.removeCheckout?.()
+  if (run.unbound) await pruneOldestRuns(request.context.project)
   return saveResult(run, outcome)
 }
 

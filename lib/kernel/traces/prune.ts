@@ -1,15 +1,30 @@
-/** Removes old records. It never removes work that may still be running, or a current task. */
-
+/**
+ * Removes old records. It never removes work that may still be running, a current task, or the only
+ * copy of some work.
+ */
 import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { TracePruned } from '#schemas/trace-pruned'
 import tracingShape, { type Retention } from '#schemas/tracing'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, unlessMissing } from '../../base/files/files.ts'
-import { readSettingsFile } from '../../base/files/stored.ts'
+import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { compareBytes } from '../../base/files/paths.ts'
+import { holdsFiles } from '../../base/files/walk.ts'
+import { parseShaped } from '../../base/json/shape.ts'
 import { findLockHolder, lockFile } from '../../base/locks/holders.ts'
+import { listProcessesIn } from '../../base/process/working-folders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
+import { describeEntry } from '../kept/list.ts'
+import { filterOnlyCopies } from '../kept/only-copies.ts'
+import {
+  backUpRunCopies,
+  findBackedUpRun,
+  findCopies,
+  REPLACED,
+  removeUnwantedBackups,
+} from '../kept/run-copies.ts'
+import { listEntries, removeEntry } from '../kept/store.ts'
 import { Trace } from '../records/trace.ts'
 
 const TRACING = '.concorde/tracing.json'
@@ -23,80 +38,154 @@ const CONVERSATION = /(?:^|\/)(?:transcript\.jsonl|conversation)$|^sessions\/.*\
 const PRUNED_MARK = '.conversations-pruned'
 const DOOMED = '.removing-'
 
-export function prune(project: Project, dryRun: boolean): TracePruned {
-  const { unbound_days, history_days, conversation_days } = retentionOf(project)
-  const result: TracePruned = { removed: [], failed: [], dry_run: dryRun }
-  const remove = (path: string) => {
-    if (!dryRun) removeAtomically(path)
-    result.removed.push(path)
-  }
-  const forEach = (kind: 'unbound' | 'lobby' | 'history', visit: (folder: string) => void) => {
-    if (!dryRun) finishRemovals(statePath(project, kind))
-    for (const folder of recordFolders(project, kind)) {
-      try {
-        // Another command may be pruning too.
-        unlessMissing(() => visit(folder))
-      } catch (error) {
-        result.failed.push({ path: folder, error: asRefusal(error).locatedDetail })
-      }
-    }
-  }
-  const pruneRun = (folder: string) => {
-    const lock = `runs/${basename(folder)}`
-    if (!hasExpired(folder, unbound_days) || findLockHolder(project, lock)) return
-    remove(folder)
-    if (!dryRun) rmSync(lockFile(project, lock), { force: true })
-  }
+/** After a run, pruning stops at this many runs that have not expired. The rest are younger. */
+const MOST_UNEXPIRED = 5
 
-  forEach('unbound', pruneRun)
-  forEach('lobby', pruneRun)
-  forEach('history', (folder) => {
-    if (hasExpired(folder, history_days)) return remove(folder)
-    if (existsSync(join(folder, PRUNED_MARK)) || !hasExpired(folder, conversation_days)) return
-    for (const path of conversationsIn(folder)) remove(path)
-    if (!dryRun) writeFileSync(join(folder, PRUNED_MARK), '')
-  })
-  return result
+interface Pruning {
+  project: Project
+  retention: Required<Retention>
+  result: TracePruned
+}
+
+export async function prune(project: Project, dryRun: boolean): Promise<TracePruned> {
+  const pruning = startPruning(project, dryRun)
+  const runs = [...recordFolders(project, 'unbound'), ...recordFolders(project, 'lobby')]
+  for (const folder of runs) await attempt(pruning, folder, pruneRun)
+  for (const folder of recordFolders(project, 'history')) await attempt(pruning, folder, pruneTask)
+  await pruneKeptFolders(pruning)
+  return pruning.result
 }
 
 /** For a command whose main job is something else: a failure to prune becomes a warning. */
-export function pruneWithWarnings(project: Project): string[] {
+export async function pruneWithWarnings(project: Project): Promise<string[]> {
   const warning = (fault: string) => `expired traces could not be removed: ${fault}`
   try {
-    return prune(project, false).failed.map(({ error }) => warning(error))
+    return (await prune(project, false)).failed.map(({ error }) => warning(error))
   } catch (error) {
     return [warning(asRefusal(error).locatedDetail)]
   }
 }
 
-function retentionOf({ primary }: Project): Required<Retention> {
-  const tracing = readSettingsFile(primary, TRACING, tracingShape, 'config_invalid')?.value
-  return { ...DEFAULTS, ...tracing?.retention }
+/**
+ * For a command that has just added a run outside any task. It looks only at the oldest runs, and
+ * leaves it to `trace prune` to report failures, since the command's output belongs to its own work.
+ */
+export async function pruneOldestRuns(project: Project): Promise<void> {
+  try {
+    const pruning = startPruning(project, false)
+    const runs = [...recordFolders(project, 'unbound'), ...recordFolders(project, 'lobby')]
+    const startOf = (folder: string) => basename(folder).slice('r-'.length)
+    const withCopies: string[] = []
+    let unexpired = 0
+    for (const folder of runs.sort((left, right) => compareBytes(startOf(left), startOf(right)))) {
+      if (unexpired === MOST_UNEXPIRED) break
+      await attempt(pruning, folder, async () => {
+        if (!hasExpired(folder, pruning.retention.unbound_days)) unexpired++
+        else if (findCopies(folder).length > 0) withCopies.push(folder)
+        else await pruneRun(pruning, folder)
+      })
+    }
+    // Asking Git about each of these would slow every run, so each run asks about one.
+    const chosen = withCopies[Math.floor(Math.random() * withCopies.length)]
+    if (chosen) await pruneRun(pruning, chosen)
+  } catch {}
+}
+
+function startPruning(project: Project, dryRun: boolean): Pruning {
+  const bytes = readIfPresent(join(project.primary, TRACING))
+  const tracing = bytes && parseShaped(bytes, TRACING, tracingShape, 'config_invalid').value
+  if (!dryRun) {
+    for (const kind of ['unbound', 'lobby', 'history'] as const) {
+      finishRemovals(statePath(project, kind))
+    }
+    removeUnwantedBackups(project)
+  }
+  const retention = { ...DEFAULTS, ...tracing?.retention }
+  return { project, retention, result: { removed: [], failed: [], dry_run: dryRun } }
+}
+
+async function attempt(pruning: Pruning, folder: string, step: typeof pruneRun): Promise<void> {
+  try {
+    await step(pruning, folder)
+  } catch (error) {
+    // Another command may be pruning too.
+    if (!existsSync(folder)) return
+    pruning.result.failed.push({ path: folder, error: asRefusal(error).locatedDetail })
+  }
+}
+
+async function pruneRun(pruning: Pruning, folder: string): Promise<void> {
+  const { project, retention, result } = pruning
+  const lock = `runs/${basename(folder)}`
+  if (!hasExpired(folder, retention.unbound_days) || findLockHolder(project, lock)) return
+  if (await hasOnlyCopy(project, findCopies(folder))) return
+  remove(pruning, folder)
+  if (!result.dry_run) rmSync(lockFile(project, lock), { force: true })
+}
+
+async function pruneTask(pruning: Pruning, folder: string): Promise<void> {
+  const { project, retention, result } = pruning
+  if (hasExpired(folder, retention.history_days)) {
+    if (!result.dry_run) backUpRunCopies(project, folder)
+    return remove(pruning, folder)
+  }
+  if (existsSync(join(folder, PRUNED_MARK))) return
+  if (!hasExpired(folder, retention.conversation_days)) return
+  for (const path of conversationsIn(folder)) remove(pruning, path)
+  if (!result.dry_run) writeFileSync(join(folder, PRUNED_MARK), '')
+}
+
+/** Removes the kept folders that the user has emptied, or whose content Git has by now. */
+async function pruneKeptFolders(pruning: Pruning): Promise<void> {
+  const { project, retention, result } = pruning
+  for (const entry of listEntries(project)) {
+    const { id, folder, record } = entry
+    if (!record || record.unfinished || findBackedUpRun(project, entry)) continue
+    if (!isOlder(Date.parse(record.kept_at), retention.unbound_days)) continue
+    await attempt(pruning, folder, async () => {
+      if (await hasOnlyCopy(project, describeEntry(entry).paths)) return
+      if (listProcessesIn(folder).length > 0) return
+      if (!result.dry_run) removeEntry(project, id)
+      result.removed.push(folder)
+    })
+  }
+}
+
+async function hasOnlyCopy({ primary }: Project, paths: string[]): Promise<boolean> {
+  return (await filterOnlyCopies(primary, paths.filter(holdsFiles))).length > 0
 }
 
 /** Work that was killed has no end on record, so its folder's last change counts. */
 function hasExpired(folder: string, days: number | null): boolean {
   if (days === null) return false
   const ended = Trace.read(folder)?.node.ended_at
-  return Date.now() - (ended ? Date.parse(ended) : statSync(folder).mtimeMs) >= days * DAY
+  return isOlder(ended ? Date.parse(ended) : statSync(folder).mtimeMs, days)
+}
+
+function isOlder(time: number, days: number | null): boolean {
+  return days !== null && Date.now() - time >= days * DAY
 }
 
 function conversationsIn(folder: string): string[] {
   const paths = readdirSync(folder, { recursive: true, encoding: 'utf8' })
   return paths
-    .filter((path) => CONVERSATION.test(path) && !path.includes('/conversation/'))
+    .filter((path) => CONVERSATION.test(path))
+    .filter((path) => !path.includes('/conversation/') && !path.includes(`/${REPLACED}/`))
     .map((path) => join(folder, path))
 }
 
 /** Renamed first, so that a kill cannot leave a half-deleted record. */
-function removeAtomically(path: string): void {
-  const doomed = join(dirname(path), DOOMED + basename(path))
-  renameSync(path, doomed)
-  rmSync(doomed, { recursive: true, force: true })
+function remove({ result }: Pruning, path: string): void {
+  if (!result.dry_run) {
+    const doomed = join(dirname(path), DOOMED + basename(path))
+    renameSync(path, doomed)
+    rmSync(doomed, { recursive: true, force: true })
+  }
+  result.removed.push(path)
 }
 
-function finishRemovals(shelf: string): void {
-  for (const { name } of listIfPresent(shelf)) {
-    if (name.startsWith(DOOMED)) rmSync(join(shelf, name), { recursive: true, force: true })
+function finishRemovals(parent: string): void {
+  for (const { name } of listIfPresent(parent)) {
+    if (name.startsWith(DOOMED)) rmSync(join(parent, name), { recursive: true, force: true })
   }
 }
