@@ -94,7 +94,7 @@ testRules(t, project, [
       ':2',
       /not valid JSON/,
     ],
-    ['the file is a folder', write(`${CHECKS}/x`, ''), checks(), '', /directory/],
+    ['the file is a folder', write(`${CHECKS}/x`, ''), checks(), '', /is a folder/],
   ].map(([when, fails, passes, line, says]) => {
     return { rule: 'CONCORDE-CHECK-001', when, fails, passes, at: CHECKS + line, says }
   }),
