@@ -128,3 +128,14 @@ t.test('hooks that only the primary checkout has run in a task, with its tools',
   }
   t.equal(task.status(), ' M a.txt')
 })
+
+t.test('hooks find the packages of the primary checkout from a worktree outside it', async (t) => {
+  project.git('config', '--unset', 'core.hooksPath')
+  project.write({ '.git/info/exclude': 'node_modules/', 'node_modules/tool/index.js': '' })
+  for (const name of ['commit-msg', 'pre-merge-commit'])
+    hook(t, project, name, `${process.execPath} -e 'require("tool")'`)
+  const task = openTask(project, 'away', '--path', project.path('../away'))
+  t.equal(deliver(task.write({ 'away.txt': '' })).record.state, 'delivered')
+  t.same([task.has('node_modules'), project.has('node_modules/tool/index.js')], [false, true])
+  t.equal(project.concorde(merging('away')).status, 0)
+})

@@ -1,5 +1,6 @@
 /** Makes commits. `git commit` runs the user's hooks, and signs as they have set it to. */
 import { ANY_LINE_ENDS, git, literalPathspec, type Repo, UTF8_MESSAGE } from './call.ts'
+import { linkPackagesForHooks } from './hook-packages.ts'
 import { withHooks } from './hooks.ts'
 
 /** With `commit.verbose`, Git would cut the message at a line that looks like its scissors. */
@@ -7,6 +8,7 @@ const COMMIT = ['commit', '--quiet', '--no-verbose', '--file=-']
 
 /** Commits what the index holds, even if that is no change, with exactly this message. */
 export async function commitIndex(repo: Repo, message: string): Promise<void> {
+  using _packages = await linkPackagesForHooks(typeof repo === 'string' ? repo : repo.root)
   await git(await withHooks(repo), [...COMMIT, '--allow-empty', '--cleanup=verbatim'], {
     settings: [UTF8_MESSAGE],
     input: message,
@@ -21,6 +23,7 @@ export async function commitOnly(
   { amend = false } = {},
 ) {
   const flags = ['--cleanup=whitespace', ...(amend ? ['--amend'] : []), '--only']
+  using _packages = await linkPackagesForHooks(root)
   await git(await withHooks(root), [...COMMIT, ...flags, '--', ...paths.map(literalPathspec)], {
     settings: [UTF8_MESSAGE, ANY_LINE_ENDS],
     input: message,

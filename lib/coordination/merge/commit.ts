@@ -6,6 +6,7 @@ import { replaceFile } from '../../base/files/files.ts'
 import { discardChanges } from '../../base/git/checkout.ts'
 import { commitOnly } from '../../base/git/commit.ts'
 import { diffTrees } from '../../base/git/diff.ts'
+import { linkPackagesForHooks } from '../../base/git/hook-packages.ts'
 import { findHook, prepareHooks } from '../../base/git/hooks.ts'
 import { readCommit } from '../../base/git/log.ts'
 import { setRef } from '../../base/git/refs.ts'
@@ -58,6 +59,7 @@ export async function commitMerge(folder: string, request: MergeCommitRequest): 
 async function runPreMergeHook(folder: string, before: string, unsigned: string): Promise<void> {
   const hook = await findHook(folder, 'pre-merge-commit')
   if (!hook) return
+  using _packages = await linkPackagesForHooks(folder)
   await setRef(folder, 'HEAD', before)
   const env = { ...process.env, ...(await prepareHooks(folder)).env, GIT_EDITOR: ':' }
   // Like Git, the shell also runs a hook that has no "#!" line.

@@ -2,6 +2,7 @@
 import type { DeliveryOutput } from '#schemas/delivery-output'
 import type { Inputs } from '#schemas/readiness'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { removePackageLinks } from '../../base/git/hook-packages.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { listed } from '../../base/text/text.ts'
 import { progress } from '../../cli/output.ts'
@@ -39,6 +40,8 @@ export interface DeliverySteps {
 /** Call with the workspace's lock held. */
 export async function deliver(workspace: Workspace, steps: DeliverySteps): Promise<DeliveryOutput> {
   await requireCommittable(workspace)
+  // After a kill, the checks would take these for the worktree's own packages.
+  removePackageLinks(workspace.root)
   const changedByHooks = new Set<string>()
   try {
     const delivery = await validateAndCommit(workspace, steps, changedByHooks, 1)
