@@ -11,7 +11,7 @@ import {
   preparePatchCommand,
 } from '../../base/git/folder-patches.ts'
 import type { ViewChange } from '../audit/view-changes.ts'
-import { type Item, writeItemWithFolders } from '../view/items.ts'
+import { contentOf, type Item, writeItemWithFolders } from '../view/items.ts'
 import type { Stage } from '../view/stage.ts'
 
 export interface PatchRequest {
@@ -60,9 +60,15 @@ function withholdDependentChanges(changes: ViewChange[], request: PatchRequest):
   for (const files of [changes.filter(({ path }) => withheld.has(path)), unwritten]) {
     for (const { path, after } of files) for (const sign of signsOf(path, after)) targets.add(sign)
   }
+  const written = new Set(
+    changes.flatMap(({ path, after }) =>
+      isIncomplete && after && !withheld.has(path) ? digest(contentOf(after)) : [],
+    ),
+  )
   const deletions = changes.filter(({ after }) => !after)
   for (const { path, before } of deletions) {
-    if (isIncomplete || signsOf(path, before).some((sign) => targets.has(sign))) withheld.add(path)
+    const mayBeUnsaved = isIncomplete && before && !written.has(digest(contentOf(before)))
+    if (mayBeUnsaved || signsOf(path, before).some((sign) => targets.has(sign))) withheld.add(path)
   }
 
   const staying = new Set(deletions.flatMap(({ path }) => (withheld.has(path) ? path : [])))

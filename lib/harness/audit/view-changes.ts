@@ -1,4 +1,5 @@
 import { chmodSync, lstatSync, readdirSync } from 'node:fs'
+import { groupBy } from '../../base/collections.ts'
 import type { RefusalFields } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import {
@@ -71,17 +72,21 @@ export async function findViewChanges(view: View): Promise<ViewChanges> {
   ))
     dropped.add(path)
   for (const path of dropped) found.delete(path)
-  const growths = [...found].map(([path, stats]) => growthOf(path, stage.items.get(path), stats))
-  const exceeded = checkSizeLimits(growths, stoppedIn)
-
   const changes: ViewChange[] = []
   for (const [path, before] of stage.items) {
     if (!found.has(path)) changes.push({ path, change: 'deleted', before })
   }
-  const deletedSizes = new Set(changes.map(({ before }) => before && contentOf(before).length))
+  const deletedBySize = groupBy(changes, ({ before }) => before && contentOf(before).length)
   const droppedCopies = added
-    .filter(([path, stats]) => dropped.has(path) && stats && deletedSizes.has(stats.size))
+    .filter(([path, stats]) => dropped.has(path) && stats && deletedBySize.has(stats.size))
     .map(([path]) => path)
+  const growths = [...found].map(([path, stats]) => {
+    // A new file as large as a deleted one counts as that file, so that a move adds nothing.
+    const before = stage.items.get(path) ?? (stats && deletedBySize.get(stats.size)?.pop()?.before)
+    return growthOf(path, before, stats)
+  })
+  const exceeded = checkSizeLimits(growths, stoppedIn)
+
   for (const [path, stats] of found) {
     if (exceeded?.leftOut.has(path)) continue
     const before = stage.items.get(path)

@@ -118,6 +118,16 @@ t.test('the patch does not delete a file whose new name was taken meanwhile', as
   )
 })
 
+t.test('a move adds nothing to the size of a round, and a patch holds it whole', async (t) => {
+  const project = fresh().write({ 'src/a/large': '' })
+  const { stderr } = inside(project, 'cd src/a; mv two.js moved.js; truncate -s 300M other')
+  recover(project, stderr)
+  t.same([project.has('src/a/two.js'), project.read('src/a/moved.js')], [false, 'two\n'])
+
+  truncateSync(project.path('src/a/large'), 257 * 2 ** 20)
+  t.has(inside(project, 'mv src/a/large src/a/moved'), { status: 0, stderr: '' })
+})
+
 t.test('files that Git stores in another form', async (t) => {
   const project = twoModules(t)
   project.git('lfs', 'install', '--local')
