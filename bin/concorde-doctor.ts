@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { usageError } from '../lib/base/errors/refusal.ts'
+import { unlessDamaged } from '../lib/base/files/stored.ts'
 import { findProject } from '../lib/base/project/project.ts'
 import { recoverProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
@@ -34,7 +35,9 @@ export default command({
       return { output, text: format === 'text' ? formatReport(output) : undefined, message }
     }
     const project = findProject(folder)
-    const report = await runDoctor(project && recoverProject(project))
+    const report = await runDoctor(
+      project && (unlessDamaged(() => recoverProject(project)) ?? project),
+    )
     return {
       output: report,
       text: format === 'text' ? formatReport(report) : undefined,

@@ -34,6 +34,8 @@ t.test('a repair rebuilds a record from the others', async (t) => {
   t.match(stderr, `concorde doctor --repair ${run}`)
   t.equal(shown.runs.length, before.runs.length - 1)
   await repair(run)
+  await repair(damaged.damage('task', 'empty'))
+  project.write({ '.git/concorde/tasks': null })
   await repair(damaged.damage("task's trace", 'null'))
   const rebuilt = damaged.damage('binding', 'empty')
   await repair(rebuilt)

@@ -78,6 +78,7 @@ const NEEDING_SPECS = ['modules', 'open', 'merge']
  * Each kind of file in concorde-files(5) that Concorde reads. `needs` must refuse while the file is
  * damaged, and work after the remedy. `*` stands for the one entry of a folder. `works` must work
  * all along. A file that the project lacks has its `content` here, or is a `copyOf` another.
+ * One that `healsItself` is rewritten or ignored, so no command refuses.
  */
 export const KINDS = {
   ...settings('config.json', 'concorde modules', [...NEEDING_SPECS, 'report']),
@@ -150,6 +151,22 @@ export const KINDS = {
   'install journal': {
     path: '.git/concorde/install-journal.json',
     content: { moves: [], removals: [] },
+  },
+  "round's journal": {
+    path: '.git/concorde/apply/idle.json',
+    content: { round_folder: 'x', entries: [], new_folders: [], removed_folders: [] },
+  },
+  "task's copy": {
+    path: '.git/concorde/tasks/work/task.json',
+    works: 'concorde task log work --text Decided',
+    healsItself: true,
+  },
+  location: { path: '.concorde/tasks/.location', works: OPENING, healsItself: true },
+  'primary checkout': {
+    path: '.git/concorde/primary',
+    content: '../..\n',
+    works: inWork('status'),
+    healsItself: true,
   },
   'update mark': {
     path: '.concorde/update.json',
@@ -233,7 +250,7 @@ export class DamagedProject {
   /** Pastes the command that a remedy ends with. */
   follow(remedy) {
     const [, line] =
-      / with: ((?:concorde|chmod|git) .*?)(?:\. If the Python.*)?$/.exec(remedy) ?? []
+      /(?:with|Run): ((?:concorde|chmod|git) .*?)(?:\. If the Python.*)?$/.exec(remedy) ?? []
     assert.ok(line, `there is no command in: ${remedy}`)
     return this.expectSuccess(line)
   }
@@ -254,11 +271,12 @@ export class DamagedProject {
 
   /** One cell of the sweep. `turn` chooses which of the other commands are tried. */
   async examine(kind, damage, turn) {
-    const { needs, works, stops = [], isEdited, isLock, maySayAnything } = KINDS[kind]
+    const { needs, works, stops = [], isEdited, isLock, maySayAnything, healsItself } = KINDS[kind]
     this.reset()
     const file = this.damage(kind, damage)
     const isFolderDamage = damage.startsWith('in a')
     const isHarmless =
+      (healsItself && !isFolderDamage) ||
       (maySayAnything && damage in CONTENT_DAMAGES) ||
       (damage === 'huge' && maySayAnything && kind !== 'decision log') ||
       (damage === 'unreadable' && kind === 'update mark') ||
@@ -267,7 +285,7 @@ export class DamagedProject {
 
     const name = (isFolderDamage ? dirname(file) : file).replace(/.*\/(?=\.concorde|\.git)/, '')
     const { findings } = await this.#doctor()
-    const finding = findings.find(({ detail }) => detail.includes(name))
+    const finding = findings.find(({ detail, fix }) => (isFolderDamage ? fix.endsWith(`${name}'`) : detail.includes(name)))
     assert.ok(finding, `doctor does not name ${name}: ${JSON.stringify(findings)}`)
     await this.expectSuccess(BYSTANDERS[ALWAYS[turn % ALWAYS.length]])
     if (works && !isFolderDamage) await this.expectSuccess(works)

@@ -1,3 +1,4 @@
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import { join } from 'node:path'
 import settingsShape, { type CommitSettings } from '#schemas/commit-settings'
 import { isFile, mayAccess, readIfPresent } from '../files/files.ts'
@@ -15,8 +16,7 @@ export function readCommitSettings(root: string): CommitSettings {
 
 /** A damaged configuration must not stop a commit. `spec-validation` reports it. */
 function readOwnSettings(root: string): CommitSettings | undefined {
-  const file = join(root, CONFIG)
-  const config =
-    isFile(file) && mayAccess(file, 'read') && jsonOrUndefined(`${readIfPresent(file)}`.trim())
+  const bytes = unlessDamaged(() => readStoredFile(CONFIG, 'invalid_config', root))
+  const config = jsonOrUndefined(new TextDecoder().decode(bytes))
   return isObject(config) && settingsShape(config.commits) ? config.commits : undefined
 }

@@ -2,9 +2,11 @@
  * Which worktree is the primary checkout. A bare repository has no main worktree, and Git does not
  * record where the main worktree of a separate Git folder is. For those, Concorde records it.
  */
+
 import { existsSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
-import { realPathIfPresent, replaceFile, unlessMissing } from '../files/files.ts'
+import { realPathIfPresent, replaceFile } from '../files/files.ts'
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import {
   findOwnGitFolder,
   findSharedGitFolder,
@@ -39,10 +41,14 @@ export function recordPrimary({ primary, gitFolder }: Project): void {
 }
 
 function readRecordedPrimary(gitFolder: string): string | undefined {
-  return unlessMissing(() => realPathIfPresent(pathIn(primaryFile(gitFolder))))
+  const file = primaryFile(gitFolder)
+  // Every command starts here, and the primary checkout can usually be found without this file.
+  return unlessDamaged(
+    () => readStoredFile(file, 'record_unreadable') && realPathIfPresent(pathIn(file)),
+  )
 }
 
 /** share/launcher.sh reads it too. */
-function primaryFile(gitFolder: string): string {
+export function primaryFile(gitFolder: string): string {
   return join(gitFolder, 'concorde', 'primary')
 }

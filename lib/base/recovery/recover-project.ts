@@ -1,9 +1,10 @@
 /** Before a command runs, undoes what a move, a copy or `git clean -xdf` has done to the project's tasks. */
+
 import { existsSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../errors/refusal.ts'
-import { ignoreFullDisk } from '../files/disk-space.ts'
 import { isFile, mayAccess, replaceFile } from '../files/files.ts'
+import { unlessDamaged } from '../files/stored.ts'
 import { isSameFolder } from '../project/git-folders.ts'
 import { recordPrimary } from '../project/primary.ts'
 import { type Project, requireProject } from '../project/project.ts'
@@ -37,7 +38,7 @@ export function recoverProject(found: Project): Project {
   for (const id of backedUp) restoreTask(project, id)
   relinkWorktrees(project.gitFolder, project.primary)
   relocateTasks(project, former !== undefined)
-  ignoreFullDisk(() => {
+  unlessDamaged(() => {
     for (const folder of recordFolders(project, 'tasks')) backUpTask(project, basename(folder))
     recordLocation(project)
   })
@@ -55,10 +56,10 @@ function mayRecover(project: Project): boolean {
   // A sandbox shows the Git folder read-only and hides the records, which only look lost there.
   if (!mayAccess(project.gitFolder, 'write')) return false
   const tasks = statePath(project, 'tasks')
-  if (!existsSync(tasks)) return true
+  if (!existsSync(tasks)) return !existsSync(dirname(tasks)) || mayAccess(dirname(tasks), 'write')
   return !isFile(tasks) && mayAccess(tasks, 'read') && mayAccess(tasks, 'write')
 }
 
-function locationFile(project: Project): string {
+export function locationFile(project: Project): string {
   return join(statePath(project, 'tasks'), '.location')
 }

@@ -30,7 +30,7 @@ export function backUpTask(project: Project, id: string): void {
 }
 
 export function listBackedUpTasks(project: Project): string[] {
-  return listIfPresent(backupsPath(project))
+  return (unlessDamaged(() => listIfPresent(backupsPath(project))) ?? [])
     .map(({ name }) => name)
     .filter((id) => existsSync(join(backupsPath(project), id, RECORD)))
 }
@@ -58,6 +58,6 @@ export function readSoundFile(file: string): Buffer | undefined {
   return unlessDamaged(() => readStoredFile(file, 'record_unreadable'))
 }
 
-function backupsPath({ gitFolder }: Project): string {
+export function backupsPath({ gitFolder }: Project): string {
   return join(gitFolder, 'concorde', 'tasks')
 }

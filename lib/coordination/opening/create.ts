@@ -2,10 +2,10 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import type { TaskRecord } from '#schemas/task'
 import type { ErrorCode } from '../../base/errors/codes.ts'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
-import { ignoreFullDisk } from '../../base/files/disk-space.ts'
 import { replaceFile, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
 import { prepareHooks } from '../../base/git/hooks.ts'
+import { unlessDamaged } from '../../base/files/stored.ts'
 import { findBranchCommit, tryDeleteBranch } from '../../base/git/refs.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addWorktree, configureWorktree } from '../../base/git/worktrees.ts'
@@ -69,7 +69,7 @@ export async function createTask(project: Project, plan: OpenPlan, signal: Abort
     },
   )
   await runOrUndo('binding_failed', writeFailure, () => writeRecords(project, record))
-  ignoreFullDisk(() => {
+  unlessDamaged(() => {
     backUpTask(project, record.id)
     recordLocation(project)
   })

@@ -2,9 +2,8 @@ import { join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { ignoreFullDisk } from '../../base/files/disk-space.ts'
 import { listIfPresent, replaceJson } from '../../base/files/files.ts'
-import { readRecord } from '../../base/files/stored.ts'
+import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath, taskFolders } from '../../base/project/state-folders.ts'
@@ -71,7 +70,7 @@ export async function lockRecord(
   return {
     [Symbol.dispose]() {
       using _held = held
-      ignoreFullDisk(() => backUpTask(project, id))
+      unlessDamaged(() => backUpTask(project, id))
     },
   }
 }

@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs'
+import { unlessMissing } from '../../base/files/files.ts'
+import { asRefusal } from '../../base/errors/refusal.ts'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import receiptShape, { type Receipt } from '#schemas/receipt'
-import { readSettingsFile } from '../../base/files/stored.ts'
+import { readSettingsFile, unlessDamaged } from '../../base/files/stored.ts'
 import { COMMAND_TABLE, readCommandTable } from '../../base/installation/installation.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { findProgram } from '../../base/process/search-path.ts'
@@ -29,6 +31,7 @@ export function checkReceipt({ project: { root, primary } }: ProjectCheckContext
     const found = readReceipt(root)
     if (found) return { summary: `${found.version}, with ${Object.keys(found.parts).join(', ')}` }
   } catch (error) {
+    if (asRefusal(error).code === 'system_error') throw error
     const fix = `${repairRemedy(RECEIPT)}. If the Python implementation wrote it, run: concorde update`
     return { findings: [{ ...toFinding(error), fix }] }
   }
@@ -114,5 +117,7 @@ function readReceipt(root: string): Receipt | undefined {
 }
 
 function listMissing(folder: string, paths: string[]): string[] {
-  return paths.filter((path) => !existsSync(join(folder, path)))
+  // A file in a folder that we may not enter is not missing. The check `records` reports that folder.
+  const isMissing = (file: string) => unlessDamaged(() => !unlessMissing(() => statSync(file)))
+  return paths.filter((path) => isMissing(join(folder, path)))
 }

@@ -5,6 +5,7 @@ import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 import { replaceFile, statIfPresent, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { readStoredFile } from '../../base/files/stored.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { applyFolderOf } from '../../base/project/apply-folder.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -64,7 +65,12 @@ export class Journal {
       return undefined
     }
     try {
-      const { value } = parseShaped(fs.readFileSync(file), file, journalShape, 'apply_failed')
+      const { value } = parseShaped(
+        readStoredFile(file, 'apply_failed') ?? Buffer.of(),
+        file,
+        journalShape,
+        'apply_failed',
+      )
       return new Journal(project, value, state ?? 'idle')
     } catch (error) {
       throw new Refusal({

@@ -2,16 +2,17 @@
  * The folder for work that exists nowhere else. It is in the Git folder, where `git clean` does not
  * reach. Each entry is a folder `ID`, with a record `ID.json` that says where it came from.
  */
+
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import recordShape, { type KeptRecord } from '#schemas/kept-record'
 import {
   listIfPresent,
-  readIfPresent,
   realPathIfPresent,
   replaceJson,
   statIfPresent,
 } from '../../base/files/files.ts'
+import { readStoredFile } from '../../base/files/stored.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import type { Project } from '../../base/project/project.ts'
 
@@ -60,7 +61,7 @@ export function removeEntry(project: Project, id: string): void {
 function readRecord(project: Project, id: string): KeptRecord | undefined {
   const file = storePath(project, `${id}.json`)
   try {
-    const bytes = readIfPresent(file)
+    const bytes = readStoredFile(file, 'record_unreadable')
     return bytes && parseShaped(bytes, file, recordShape, 'record_unreadable').value
   } catch {
     return undefined

@@ -1,3 +1,4 @@
+import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import configShape, { type Config } from '#schemas/config'
 import installedFilesShape from '#schemas/installed-files'
 import manifestShape from '#schemas/protocol-manifest'
@@ -108,8 +109,9 @@ function checkProtocolBinding(tree: Tree, config: JsonFile<Config>): void {
 
 /** The files that the installer wrote or amended. `owned` leaves out the amended ones. */
 export function installedFiles(tree: Tree): { all: string[]; owned: string[] } {
-  if (tree.kind(RECEIPT) !== 'file') return { all: [], owned: [] }
-  const json = parseJson(tree.text(RECEIPT), RECEIPT, 'invalid_receipt')
+  if (tree.kind(RECEIPT) === 'missing') return { all: [], owned: [] }
+  const bytes = tree.require(RECEIPT, { code: 'invalid_receipt', remedy: repairRemedy(RECEIPT) })
+  const json = parseJson(decodeText(bytes, RECEIPT), RECEIPT, 'invalid_receipt')
   const receipt = requireShape(json, installedFilesShape, 'invalid_receipt')
   const { files = [], amended = [] } = receipt.value
   return { all: files, owned: files.filter((path) => !amended.includes(path)) }

@@ -1,17 +1,19 @@
 /** Rebuilds a damaged record from the other records, which repeat most of its facts. */
 
+import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
 import traceShape, { type TraceNode } from '#schemas/trace'
-import { replaceJson } from '../../../base/files/files.ts'
+import { replaceFile, replaceJson } from '../../../base/files/files.ts'
 import { readRecord, unlessDamaged } from '../../../base/files/stored.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { recordFolders, statePath } from '../../../base/project/state-folders.ts'
-import { readBackedUpRecord } from '../../../base/recovery/task-backups.ts'
+import { backUpTask, backupsPath } from '../../../base/recovery/task-backups.ts'
 import { buildBinding } from '../../../kernel/records/binding.ts'
 import { resultIn } from '../../../kernel/records/runs.ts'
 import { NO_USAGE, Trace } from '../../../kernel/records/trace.ts'
 import { rebuildEscalations, rebuildTaskRecord } from './rebuild-task.ts'
+import { isSoundRecord } from './stored-files.ts'
 
 export interface Replacement {
   /** What the user gets and loses, in a sentence or two. */
@@ -43,7 +45,35 @@ const PLANNERS: Record<string, Planner> = {
 }
 
 export function planRebuild(project: Project, file: string): Replacement {
-  return PLANNERS[basename(file)]?.(project, file) ?? { outcome: 'Concorde works without it.' }
+  const plan =
+    planTaskCopy(project, file) ??
+    planRoundJournal(file) ??
+    PLANNERS[basename(file)]?.(project, file)
+  return plan ?? { outcome: 'Concorde works without it.' }
+}
+
+/** The Git folder has a copy of a current task's main files. Each can replace the other. */
+function planTaskCopy(project: Project, file: string): Replacement | undefined {
+  const [parent, id] = [dirname(dirname(file)), basename(dirname(file))]
+  if (parent === backupsPath(project)) {
+    return {
+      outcome: "It is copied again from the task's folder.",
+      write: () => backUpTask(project, id),
+    }
+  }
+  const copy = join(backupsPath(project), id, basename(file))
+  if (parent !== statePath(project, 'tasks') || !isSoundRecord(copy)) return undefined
+  return {
+    outcome: 'It is restored as it was when Concorde last changed the task.',
+    write: () => replaceFile(file, readFileSync(copy)),
+  }
+}
+
+function planRoundJournal(file: string): Replacement | undefined {
+  if (!dirname(file).endsWith('/concorde/apply')) return undefined
+  const outcome =
+    "The worktree may have part of a round. That folder has your earlier files in old/, and the round's in new/."
+  return { outcome, aside: dirname(file) }
 }
 
 function planBinding(project: Project, file: string): Replacement | undefined {

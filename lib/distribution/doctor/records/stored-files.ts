@@ -1,6 +1,8 @@
 /** Lists the files that Concorde reads from .concorde/ and .git/concorde/, each with its test. */
+
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import roundJournalShape from '#schemas/apply-journal'
 import bindingShape from '#schemas/binding'
 import checksShape from '#schemas/checks'
 import intentShape from '#schemas/commit-intent'
@@ -8,6 +10,7 @@ import configShape from '#schemas/config'
 import escalationShape from '#schemas/escalation'
 import journalShape from '#schemas/install-journal'
 import sourceShape from '#schemas/issue-source'
+import keptShape from '#schemas/kept-record'
 import preparationShape from '#schemas/preparation'
 import manifestShape from '#schemas/protocol-manifest'
 import receiptShape from '#schemas/receipt'
@@ -32,16 +35,21 @@ import { journalFile } from '../../../base/installation/journal.ts'
 import { isObject } from '../../../base/json/json.ts'
 import type { Shape } from '../../../base/json/shape.ts'
 import { RECEIPT } from '../../../base/parts.ts'
+import { applyFolderOf } from '../../../base/project/apply-folder.ts'
 import {
   CONFIG,
   DEFAULT_REGISTRY,
   UPDATE_MARK,
   WORKERS_FILE,
 } from '../../../base/project/file-names.ts'
+import { primaryFile } from '../../../base/project/primary.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { type StateFolder, statePath } from '../../../base/project/state-folders.ts'
+import { locationFile } from '../../../base/recovery/recover-project.ts'
+import { backupsPath } from '../../../base/recovery/task-backups.ts'
 import { isSettingsFile } from '../../../base/text/repair-remedy.ts'
 import { decodeText } from '../../../base/text/text.ts'
+import { storePath } from '../../../kernel/kept/store.ts'
 import { intentFile } from '../../../kernel/primary/commit-intent.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
 import { Trace } from '../../../kernel/records/trace.ts'
@@ -89,18 +97,27 @@ const SINGLES = ['workspace', 'workflow', 'run']
 export function listStoredFiles(project: Project): StoredFile[] {
   const kinds: StateFolder[] = ['tasks', 'history', 'unbound', 'lobby']
   const [journal, intent] = [journalFile(project), intentFile(project)]
-  const bindings = [project.root, ...listOtherWorktrees(project)].map((root) => join(root, BINDING))
+  const worktrees = [project.root, ...listOtherWorktrees(project)]
   return [
     folder(join(project.primary, '.concorde')),
+    ...[CHECKS_FOLDER, '.concorde/protocol'].map((path) => folder(join(project.root, path))),
     folder(dirname(journal)),
     record(journal, journalShape, 'record_unreadable'),
     record(intent, intentShape, 'recovery_failed'),
     ...listSettings(project.root),
     ...kinds.flatMap((kind) => listRecordFolders(statePath(project, kind))),
-    ...bindings.map((file) => record(file, bindingShape, 'binding_invalid')),
+    ...listRecordFolders(backupsPath(project)),
+    ...worktrees.map((root) => record(join(root, BINDING), bindingShape, 'binding_invalid')),
+    ...worktrees.flatMap(listRoundJournals),
+    ...worktrees.filter((root) => root !== project.primary).map((root) => folder(join(root, '.concorde'))),
+    ...listKeptRecords(storePath(project)),
     ...listLocks(statePath(project, 'locks')),
     ...listPending(statePath(project, 'pending')),
-    regularFile(join(project.primary, UPDATE_MARK)),
+    ...[
+      join(project.primary, UPDATE_MARK),
+      locationFile(project),
+      primaryFile(project.gitFolder),
+    ].map(regularFile),
   ]
 }
 
@@ -156,6 +173,33 @@ function listPending(parent: string): StoredFile[] {
     regularFile(join(parent, 'first-specs')),
     ...reports.map(({ name }) => record(join(parent, name), sourceShape, 'recovery_failed')),
   ]
+}
+
+function listRoundJournals(root: string): StoredFile[] {
+  const parent = applyFolderOf(root)
+  return [folder(parent), ...listJsonFiles(parent).map((file) => record(file, roundJournalShape, 'apply_failed'))]
+}
+
+function listKeptRecords(parent: string): StoredFile[] {
+  return [
+    folder(parent),
+    ...listJsonFiles(parent).map((file) => record(file, keptShape, 'record_unreadable')),
+  ]
+}
+
+function listJsonFiles(parent: string): string[] {
+  return listEntries(parent).flatMap(({ name }) =>
+    name.endsWith('.json') ? join(parent, name) : [],
+  )
+}
+
+/** Whether `file`, in a task's folder or in its copy, is there and undamaged. */
+export function isSoundRecord(file: string): boolean {
+  const verify = () => {
+    RECORDS[basename(file)]?.(file)
+    return existsSync(file)
+  }
+  return unlessDamaged(verify) ?? false
 }
 
 function verifyTrace(file: string): void {
