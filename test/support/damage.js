@@ -285,7 +285,9 @@ export class DamagedProject {
 
     const name = (isFolderDamage ? dirname(file) : file).replace(/.*\/(?=\.concorde|\.git)/, '')
     const { findings } = await this.#doctor()
-    const finding = findings.find(({ detail, fix }) => (isFolderDamage ? fix.endsWith(`${name}'`) : detail.includes(name)))
+    const finding = findings.find(({ detail, fix }) =>
+      isFolderDamage ? fix.endsWith(`${name}'`) : detail.includes(name),
+    )
     assert.ok(finding, `doctor does not name ${name}: ${JSON.stringify(findings)}`)
     await this.expectSuccess(BYSTANDERS[ALWAYS[turn % ALWAYS.length]])
     if (works && !isFolderDamage) await this.expectSuccess(works)

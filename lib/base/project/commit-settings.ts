@@ -1,7 +1,5 @@
-import { readStoredFile, unlessDamaged } from '../files/stored.ts'
-import { join } from 'node:path'
 import settingsShape, { type CommitSettings } from '#schemas/commit-settings'
-import { isFile, mayAccess, readIfPresent } from '../files/files.ts'
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import { isObject, jsonOrUndefined } from '../json/json.ts'
 import { CONFIG } from './file-names.ts'
 import { findProject } from './project.ts'

@@ -1,8 +1,10 @@
 /** Git ignores a task's records, so `git clean -xdf` deletes them. The Git folder keeps a copy of each. */
 
+import { isUtf8 } from 'node:buffer'
 import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import taskShape, { type TaskRecord } from '#schemas/task'
+import traceShape from '#schemas/trace'
 import { listIfPresent, mayAccess, replaceFile } from '../files/files.ts'
 import { readRecord, readStoredFile, unlessDamaged } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
@@ -25,8 +27,16 @@ export function backUpTask(project: Project, id: string): void {
   for (const name of FILES) {
     const content = readSoundFile(join(folder, name))
     const copy = join(backup, name)
-    if (content && !readSoundFile(copy)?.equals(content)) replaceFile(copy, content)
+    if (!content || readSoundFile(copy)?.equals(content)) continue
+    if (isWorthCopying(join(folder, name), content)) replaceFile(copy, content)
   }
+}
+
+/** A damaged file must not replace its copy, from which `doctor --repair` restores it. */
+function isWorthCopying(file: string, content: Buffer): boolean {
+  if (file.endsWith('/trace.json'))
+    return unlessDamaged(() => readRecord(file, traceShape)) !== undefined
+  return content.length > 0 && isUtf8(content) && !content.includes(0)
 }
 
 export function listBackedUpTasks(project: Project): string[] {
@@ -42,11 +52,6 @@ export function restoreTask(project: Project, id: string): void {
     const content = readSoundFile(join(backupsPath(project), id, name))
     if (content && !existsSync(file)) replaceFile(file, content)
   }
-}
-
-/** The record in the copy of the task `id`. */
-export function readBackedUpRecord(project: Project, id: string): TaskRecord | undefined {
-  return readSoundRecord(join(backupsPath(project), id, RECORD))
 }
 
 /** Recovery passes over a damaged file. The command that needs the file reports it. */

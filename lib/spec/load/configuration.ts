@@ -1,4 +1,3 @@
-import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import configShape, { type Config } from '#schemas/config'
 import installedFilesShape from '#schemas/installed-files'
 import manifestShape from '#schemas/protocol-manifest'
@@ -10,6 +9,7 @@ import { isObject, type JsonFile, parseJson, prettyJson } from '../../base/json/
 import { parseShaped, requireShape } from '../../base/json/shape.ts'
 import { RECEIPT } from '../../base/parts.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
+import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import { decodeText } from '../../base/text/text.ts'
 import type { Tree } from './tree.ts'
 

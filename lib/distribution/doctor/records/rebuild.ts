@@ -92,9 +92,6 @@ function planBinding(project: Project, file: string): Replacement | undefined {
 }
 
 function planTaskRecord(project: Project, file: string): Replacement {
-  const isOpen = dirname(dirname(file)) === statePath(project, 'tasks')
-  const backup = isOpen && readBackedUpRecord(project, basename(dirname(file)))
-  if (backup) return rewritten(file, backup, 'It is restored from its copy in the Git folder.')
   const record = rebuildTaskRecord(project, dirname(file))
   if (!record) {
     const outcome =
@@ -102,7 +99,7 @@ function planTaskRecord(project: Project, file: string): Replacement {
     return { outcome, aside: dirname(file) }
   }
   const lost =
-    'its reports, which the decision log still has, its main agent, and the Issues that it resolves'
+    'its reports, which the decision log still has, its main agent, its target branch, and the Issues that it resolves'
   return rewritten(file, record, `It is rebuilt, without ${lost}.`)
 }
 

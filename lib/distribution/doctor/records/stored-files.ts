@@ -81,8 +81,8 @@ const RECORDS: Record<string, (file: string) => unknown> = {
   'opening.json': (file) => readRecord(file, taskShape),
   'trace.json': verifyTrace,
   'result.json': (file) => readRecord(file, resultShape),
-  'status.json': (file) => readRecord(file, isObject),
-  'readiness.json': (file) => readRecord(file, isObject),
+  'status.json': verifyObject,
+  'readiness.json': verifyObject,
   'decisions.md': (file) =>
     decodeText(readStoredFile(file, 'record_unreadable') ?? Buffer.of(), file),
 }
@@ -109,7 +109,9 @@ export function listStoredFiles(project: Project): StoredFile[] {
     ...listRecordFolders(backupsPath(project)),
     ...worktrees.map((root) => record(join(root, BINDING), bindingShape, 'binding_invalid')),
     ...worktrees.flatMap(listRoundJournals),
-    ...worktrees.filter((root) => root !== project.primary).map((root) => folder(join(root, '.concorde'))),
+    ...worktrees
+      .filter((root) => root !== project.primary)
+      .map((root) => folder(join(root, '.concorde'))),
     ...listKeptRecords(storePath(project)),
     ...listLocks(statePath(project, 'locks')),
     ...listPending(statePath(project, 'pending')),
@@ -177,7 +179,10 @@ function listPending(parent: string): StoredFile[] {
 
 function listRoundJournals(root: string): StoredFile[] {
   const parent = applyFolderOf(root)
-  return [folder(parent), ...listJsonFiles(parent).map((file) => record(file, roundJournalShape, 'apply_failed'))]
+  return [
+    folder(parent),
+    ...listJsonFiles(parent).map((file) => record(file, roundJournalShape, 'apply_failed')),
+  ]
 }
 
 function listKeptRecords(parent: string): StoredFile[] {
@@ -200,6 +205,11 @@ export function isSoundRecord(file: string): boolean {
     return existsSync(file)
   }
   return unlessDamaged(verify) ?? false
+}
+
+function verifyObject(file: string): void {
+  const value = readRecord(file, isJson)
+  if (value !== undefined && !isObject(value)) throw damagedFile(file, 'this is not a JSON object')
 }
 
 function verifyTrace(file: string): void {
