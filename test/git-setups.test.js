@@ -44,7 +44,9 @@ for (const { layout, setups } of CASES) {
     const paths = ['src/a/a.js', LEFT_OUT_FILE, ...setups.flatMap((name) => EDITED[name] ?? [])]
     const script = `test -f node_modules/dep/index.js && echo // more | tee -a ${paths.join(' ')}`
     succeed(task, 'sandbox', '--modules', ids, '--type', 'implement', '--', 'sh', '-c', script)
-    succeed(task, 'check')
+    const sound = task.read('src/a/a.js')
+    t.match(task.write({ 'src/a/a.js': 'broken' }).concorde(['delivery']).stderr, 'check_failed')
+    succeed(task.write({ 'src/a/a.js': sound }), 'check')
     succeed(task, 'delivery')
     project.write({ 'src/a/other.js': '' }).commit('Move on')
     t.match(succeed(project, 'task', 'merge', 'job', '--dry-run').dry_run, { ready: true })

@@ -28,6 +28,10 @@ t.test('a moved project goes on, whichever of its worktrees is entered first', a
     'src/outside.txt': 'work',
   })
   const once = moveProject(before)
+  const { error } = enter(once, outside.root).concorde(['delivery'], {
+    program: once.launcher,
+  }).json
+  t.match(error, { code: 'not_a_repository', recommendation: 'git worktree repair' })
   t.equal(stateOf(once, 'outside'), 'active')
   const project = moveProject(once, 'moved-again')
   deliverAndMerge(t, project, enter(project, project.path(`${USUAL}/inside`)), 'inside')

@@ -122,6 +122,8 @@ export function projectWithSetups(t, { layout = 'plain', setups = [] }) {
   const test = [
     `test -f ${LEFT_OUT_FILE}`,
     '! grep -q broken src/a/a.js',
+    // Makes Git run its filters, inside the check's sandbox.
+    'touch src/a/* && git diff --stat',
     ...chosen.flatMap((name) => SETUPS[name].needs ?? []).map((path) => `grep -q readable ${path}`),
   ].join(' && ')
   const manifest = { name: 'sample', private: true, scripts: { test } }

@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
 import { append } from '../collections.ts'
 import { foldersAbove, nameOf, parentOf, withoutSlash } from '../files/paths.ts'
+import { MIB } from '../files/sizes.ts'
 import { LINK_MODE, SUBMODULE_MODE, splitBlobs } from './objects.ts'
 import { gitAndBlock } from './run.ts'
 import { isSparseCheckout } from './sparse-checkout.ts'
@@ -18,12 +19,15 @@ const KIND_OF_MODE: Record<string, LeftOutEntry['kind']> = {
 /** Who reads one source file reads the next ones too, so one call to Git fetches this many. */
 const READ_AHEAD = 200
 
+const LARGEST_CACHE = 128 * MIB
+
 /** The tracked files that a sparse checkout leaves out, as the index has them. Elsewhere it is empty, and starts no Git. */
 export class LeftOutFiles {
   readonly #root: string
   readonly #objects = new Map<string, string>()
   readonly #entries = new Map<string, LeftOutEntry[]>()
-  #contents = new Map<string, Buffer | undefined>()
+  readonly #contents = new Map<string, Buffer | undefined>()
+  #cachedBytes = 0
 
   constructor(root: string) {
     this.#root = root
@@ -55,15 +59,24 @@ export class LeftOutFiles {
   /** Undefined for a path that is not a left-out regular file. */
   read(path: string): Buffer | undefined {
     if (!this.has(path)) return undefined
-    if (!this.#contents.has(path)) this.#contents = this.#readFrom(path)
+    if (!this.#contents.has(path)) this.#readFrom(path)
     return this.#contents.get(path)
   }
 
-  #readFrom(first: string): Map<string, Buffer | undefined> {
-    const alike = [...this.#objects.keys()].filter((path) => extname(path) === extname(first))
+  #readFrom(first: string): void {
+    if (this.#cachedBytes > LARGEST_CACHE) {
+      this.#contents.clear()
+      this.#cachedBytes = 0
+    }
+    const ending = extname(first)
+    const alike = [...this.#objects.keys()].filter(
+      (path) => path.endsWith(ending) && !this.#contents.has(path),
+    )
     const paths = alike.slice(alike.indexOf(first)).slice(0, READ_AHEAD)
     const input = paths.map((path) => `${this.#objects.get(path)}\n`).join('')
-    const blobs = splitBlobs(gitAndBlock(this.#root, ['cat-file', '--batch'], input), paths.length)
-    return new Map(paths.map((path, index) => [path, blobs[index]]))
+    const output = gitAndBlock(this.#root, ['cat-file', '--batch'], input)
+    const blobs = splitBlobs(output, paths.length)
+    for (const [index, path] of paths.entries()) this.#contents.set(path, blobs[index])
+    this.#cachedBytes += output.length
   }
 }

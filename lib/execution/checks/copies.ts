@@ -14,11 +14,14 @@ import { findIgnored, type Ignored } from '../../kernel/runtime/ignored.ts'
 import { primaryCheckoutLinks } from '../../kernel/runtime/mounts.ts'
 import type { RuntimePath } from '../../kernel/runtime/paths.ts'
 import { type Listing, listWorktree, toRaw } from './listing.ts'
-import { findHiddenPaths, findRuntime, outermost } from './sandbox.ts'
+import { findHiddenPaths, findRuntime, OWN_FOLDER, outermost } from './sandbox.ts'
 import { WorktreeCopy } from './worktree-copy.ts'
 
 /** A copy has other inodes than the index records. Git would read every file again, or call it changed. */
 const GIT_SETTINGS = '\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n'
+
+/** Git LFS stores each file that `git status` or `git diff` rereads, and the Git folder is read-only. */
+const LFS_SETTINGS = `[lfs]\n\tstorage = ${OWN_FOLDER}/lfs\n`
 
 export interface CheckCopy extends Disposable {
   /** The copy's folder on the host. */
@@ -111,7 +114,8 @@ export class CheckCopies implements Disposable {
     const file = join(this.#project.gitFolder, 'config')
     if (!statIfPresent(file)?.isFile()) return []
     const copy = join(this.#scratch.path, 'git-config')
-    if (!statIfPresent(copy)) this.#scratch.file('git-config', readFileSync(file) + GIT_SETTINGS)
+    if (!statIfPresent(copy))
+      this.#scratch.file('git-config', readFileSync(file) + GIT_SETTINGS + LFS_SETTINGS)
     return [readOnly(copy, file)]
   }
 

@@ -21,7 +21,7 @@ import { findCredentialStores } from './credentials.ts'
 import { copyScratchPaths } from './throwaway.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
-const OWN_FOLDER = '/dev/shm/check'
+export const OWN_FOLDER = '/dev/shm/check'
 
 const SCRATCH_VARIABLES = ['TMPDIR', 'TMP', 'TEMP', 'CONCORDE_CHECK_TMPDIR']
 
