@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs'
 import { hook } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
@@ -92,6 +100,25 @@ t.test('nested repositories and worktrees still work after the move', async (t) 
   t.match(project.git('worktree', 'list'), `${folder}/vendor/inner`)
   project.at(`${folder}/node_modules/linked`).git('worktree', 'prune')
   for (const root of [outside, `${folder}/vendor/both`]) t.equal(headOf(project.at(root)), commit)
+})
+
+t.test("a worktree that holds another task's is not removed", async (t) => {
+  const outer = openTask(project, 'outer')
+  openTask(project, 'inner-task', '--path', outer.path('vendor/task'))
+  t.match(complete('outer').error, { code: 'worktree_failed', detail: "another task's worktree" })
+  complete('inner-task')
+  t.same(complete('outer').kept, [])
+})
+
+t.test('a worktree on another file system is kept there, until it is discarded', async (t) => {
+  const elsewhere = mkdtempSync('/dev/shm/ct-')
+  t.teardown(() => rmSync(elsewhere, { recursive: true }))
+  openTask(project, 'far', '--path', `${elsewhere}/far`).write({ '.env': 'far' })
+  const [folder] = complete('far').kept
+  t.match(folder, `${elsewhere}/far.kept-`)
+  t.same(filesIn(folder), ['.env'])
+  project.concorde(['trace', 'prune', '--discard', 'far'])
+  t.same(readdirSync(elsewhere), [])
 })
 
 t.test('a detached commit is kept after HEAD has left it, and without its folder', async (t) => {

@@ -76,6 +76,11 @@ t.test("an ended task's only copies outlive its history, until they are discarde
   project.concorde(completing('ended', '--force'))
   t.notOk(project.has('.concorde/history/ended'))
   t.same(trace('prune').removed, [])
+  // A new task of the same name must not pass for the one whose copies are backed up.
+  project.git('branch', '-D', 'concorde/ended')
+  openTask(project, 'ended')
+  project.write({ '.concorde/tasks/ended/merges/1/output.log': '' })
+  trace('prune')
   const found = project.run(['grep', '-rl', 'only here', '.git/concorde/kept']).stdout
   t.equal(found.trim().split('\n').length, copies.length)
 

@@ -40,12 +40,12 @@ export function findCopies(folder: string): string[] {
 export function findRunCopies(top: string): RunCopies[] {
   const byRun = groupBy(findCopies(top), (path) => findOutermostRun(top, dirname(path)))
   return [...byRun].map(([folder, paths]) => {
-    const node = readNode(folder)
-    // A merge's id repeats when a task's name is used again, and a damaged trace gives none.
-    const suffix = digest(`${node?.started_at}${relative(top, folder)}`).slice(-8)
-    const isUnique = folder === top || (node && node.kind !== 'merge')
-    const id = isUnique ? (node?.id ?? basename(top)) : `${node?.id ?? basename(top)}-${suffix}`
-    return { id, folder, code: node?.error?.code ?? null, paths }
+    return {
+      id: findRunId(top, folder),
+      folder,
+      code: readNode(folder)?.error?.code ?? null,
+      paths,
+    }
   })
 }
 
@@ -86,13 +86,18 @@ export function taskOf(kind: string, name: string): string | null {
 }
 
 /** The folder of the run that `entry` is a backup of, unless something has deleted it. */
-export function findBackedUpRun(project: Project, { record }: KeptEntry): string | undefined {
+export function findBackedUpRun(project: Project, { id, record }: KeptEntry): string | undefined {
   if (record?.kind !== 'run') return undefined
-  const [kind, name, ...below] = record.from.split('/')
-  const ended = (kind === 'tasks' ? recordFolders(project, 'history') : [])
-    .filter((folder) => basename(folder).split('.')[0] === name)
-    .map((folder) => join(folder, ...below))
-  return [join(dirname(statePath(project, 'unbound')), record.from), ...ended].find(existsSync)
+  const [kind = '', name = '', ...below] = record.from.split('/')
+  const ended = (kind === 'tasks' ? recordFolders(project, 'history') : []).filter(
+    (folder) => taskOf('history', basename(folder)) === name,
+  )
+  for (const top of [join(dirname(statePath(project, 'unbound')), kind, name), ...ended]) {
+    const folder = join(top, ...below)
+    // A later task with the same name may have another run at the same path.
+    if (existsSync(folder) && findRunId(top, folder) === id) return folder
+  }
+  return undefined
 }
 
 /** If a run's folder is there but its copies are not, the user has deleted them on purpose. */
@@ -101,6 +106,15 @@ export function removeUnwantedBackups(project: Project): void {
     const run = findBackedUpRun(project, entry)
     if (run && findCopies(run).length === 0) removeEntry(project, entry.id)
   }
+}
+
+/** A merge's own id repeats when a task's name is used again, and a damaged trace gives none. */
+function findRunId(top: string, folder: string): string {
+  const node = readNode(folder)
+  const name = node?.id ?? basename(top)
+  if (folder === top || (node && node.kind !== 'merge')) return name
+  const created = node?.started_at ?? readNode(top)?.started_at
+  return `${name}-${digest(`${created} ${relative(top, folder)}`).slice(-8)}`
 }
 
 function findOutermostRun(top: string, folder: string): string {
