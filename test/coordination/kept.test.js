@@ -21,7 +21,6 @@ project.write({
   'src/hidden.txt': 'committed',
   'src/assumed.txt': 'committed',
   'src/unedited.txt': 'committed',
-  'package.json': '{}',
 })
 project.commit()
 const complete = (...args) => project.concorde(completing(...args)).json
@@ -51,6 +50,7 @@ t.test('a merge keeps what exists only in the worktree, and nothing else', async
     ...shared,
     ...only,
     'node_modules/left-pad/index.js': '',
+    'node_modules/.package-lock.json': '{}',
     'data/__pycache__/a.pyc': '',
     '.venv/pyvenv.cfg': '',
     '.venv/lib/site.py': '',

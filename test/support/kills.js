@@ -68,6 +68,8 @@ export const VICTIMS = {
   'task close'(project) {
     const task = openTask(project, 'job').write({ 'src/unmerged.txt': '' }).commit()
     const unmerged = headOf(task.write({ 'src/untracked.txt': 'untracked' }))
+    project.write({ '.git/info/exclude': '.env\n' })
+    task.write({ '.env': 'ignored' })
     const assertUntouched = userAtWork(project)
     return {
       args: completing('job', '--force'),
@@ -80,6 +82,7 @@ export const VICTIMS = {
           'refs/concorde',
         )
         assert.equal(project.git('show', `${kept}:src/untracked.txt`), 'untracked')
+        assert.deepEqual(readdirSync(project.path('.git/concorde/kept/job')), ['.env'])
         assert.equal(project.git('rev-parse', 'concorde/job'), unmerged)
         assertUntouched()
       },
