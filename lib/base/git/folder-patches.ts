@@ -73,7 +73,8 @@ export function patchCommand(root: string, patch: string, flags: string[] = []):
   ])
 }
 
-function repositoryBeside(patch: string): string {
+/** Where `preparePatchCommand` puts its repository. A copy of the patch needs a copy of that too. */
+export function repositoryBeside(patch: string): string {
   return join(dirname(patch), 'unfiltered.git')
 }
 

@@ -10,6 +10,7 @@ import { cancelled } from '../../base/process/cancellation.ts'
 import { applyFolderOf } from '../../base/project/apply-folder.ts'
 import type { Project } from '../../base/project/project.ts'
 import { print } from '../../cli/output.ts'
+import { tryBackUpRunCopies } from '../../kernel/kept/run-copies.ts'
 import type { ViewChange } from '../audit/view-changes.ts'
 import { readItem } from '../view/items.ts'
 import type { View } from '../view/view.ts'
@@ -89,6 +90,7 @@ async function recoverUnderLock(project: Project): Promise<string | undefined> {
   }
   const paths = journal.record.entries.map(({ path }) => path)
   const replaced = closeJournal(journal, await listCommitted(project.root, paths))
+  tryBackUpRunCopies(project, journal.roundFolder)
   return [...lines, ...(replaced ? [describeReplaced(replaced)] : [])].join('\n')
 }
 

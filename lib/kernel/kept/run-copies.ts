@@ -6,6 +6,7 @@ import { groupBy } from '../../base/collections.ts'
 import { digest } from '../../base/files/digest.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { listIfReadable } from '../../base/files/walk.ts'
+import { repositoryBeside } from '../../base/git/folder-patches.ts'
 import type { Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
 import { Trace } from '../records/trace.ts'
@@ -71,7 +72,8 @@ export function backUpRunCopies(project: Project, folder: string): void {
       from: relative(state, run.folder),
       kept_at: new Date(Math.min(...run.paths.map((path) => statSync(path).mtimeMs))).toISOString(),
     })
-    for (const path of run.paths) {
+    const repositories = run.paths.map(repositoryBeside).filter(existsSync)
+    for (const path of new Set([...run.paths, ...repositories])) {
       const backup = join(storePath(project, run.id), relative(run.folder, path))
       cpSync(path, backup, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true })
       // This time decides which commits are searched for the content, and a folder's is not copied.

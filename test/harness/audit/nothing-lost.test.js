@@ -10,7 +10,7 @@ const fresh = () => restore(shared)
 const round = new DisturbedRound(t)
 
 /** Just after the old a.txt has left the worktree. test/stress/ tries every step. */
-const HALFWAY = 13
+const HALFWAY = 12
 
 for (const [name, disturb] of Object.entries(DISTURBANCES)) {
   // verifies: scenario.harness.killed
@@ -142,7 +142,8 @@ t.test('files that Git stores in another form', async (t) => {
   t.has(inside(project, script), { status: 0, stderr: '' }, 'need no copy if they are committed')
 
   const { stderr } = inside(project, `${script}; touch stray`)
-  t.equal(recover(project, stderr).status, 0, 'are patched')
+  const fromBackup = stderr.replaceAll('.concorde/unbound/', '.git/concorde/kept/')
+  t.equal(recover(project, fromBackup).status, 0, "are patched, also from the patch's backup")
   t.equal(
     project.read('src/a/data.bin') + project.read('src/a/run.bat'),
     'data\0xxrun\r\nx\r\nx\r\n',
