@@ -1,0 +1,197 @@
+/**
+ * A project under a random walk: what its user has written, and the two rules that must hold after
+ * every step. No content that existed in only one place is gone, and main holds only checked commits.
+ */
+import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
+import { chmodSync, existsSync } from 'node:fs'
+import { enter, projectWithSetups, setUpConcorde } from './git-setups.js'
+import { killedAt } from './killing-git.js'
+
+const MARKER = /MARK\d+X/g
+
+/** Fails on a broken file, and on two tasks' flags that each pass alone. */
+const CHECK = '! grep -rq broken src/a && ! { grep -rq left src/a && grep -rq right src/a; }'
+
+export class Walk {
+  /** What happened so far, to print with a failure. */
+  history = []
+  /** How often each kind of event happened. */
+  counts = {}
+  #seed
+  #draws = 0
+  #names = 0
+  /** Where each marker was written. */
+  #markers = new Map()
+  #ownCommits = new Set()
+
+  constructor(t, seed, shape) {
+    this.#seed = seed
+    this.setups = shape.setups
+    const project = projectWithSetups(t, shape)
+    this.project = project
+    project.write({
+      '.gitignore': 'node_modules/\n.env\ndata/\n',
+      'src/a/CHANGELOG.md': '# Changes\n',
+      'src/a/shared.txt': 'shared\n',
+    })
+    this.#installHusky()
+    this.modules = setUpConcorde(project.commit(), '--no-checks').modules.map(({ id }) => id)
+    const checks = [
+      { id: 'check.walk', argv: ['sh', '-c', CHECK], inputs: ['src/a/'], timeout_seconds: 120 },
+    ]
+    project.write({ [`.concorde/checks/${this.modules[0]}.json`]: { checks } })
+    this.commitInPrimary()
+    for (const commit of this.#commitsOfMain()) this.#ownCommits.add(commit)
+  }
+
+  /** As Husky does it: the hooks that Git runs are generated, and ignored. */
+  #installHusky() {
+    const { project } = this
+    project.write({ '.husky/_/.gitignore': '*\n', '.husky/_/pre-commit': '#!/bin/sh\nexit 0\n' })
+    chmodSync(project.path('.husky/_/pre-commit'), 0o755)
+    project.git('config', 'core.hooksPath', '.husky/_')
+  }
+
+  /** A whole number below `limit`, decided by the seed alone. */
+  below(limit) {
+    return (
+      createHash('sha256')
+        .update(`${this.#seed} ${this.#draws++}`)
+        .digest()
+        .readUInt32BE() % limit
+    )
+  }
+
+  pick(items) {
+    return items[this.below(items.length)]
+  }
+
+  newName(prefix) {
+    return `${prefix}${++this.#names}`
+  }
+
+  note(event, detail = '') {
+    this.history.push(`${event} ${detail}`.trim())
+    this.counts[event] = (this.counts[event] ?? 0) + 1
+  }
+
+  /** A text that exists nowhere else. Once it is passed to `expect`, it must never disappear. */
+  newMarker() {
+    return `${this.newName('MARK')}X`
+  }
+
+  expect(marker, place) {
+    this.#markers.set(marker, place)
+  }
+
+  /** Adds a line to a file, as a user's editor would. */
+  addLine(checkout, path) {
+    const marker = this.newMarker()
+    checkout.write({ [path]: `${checkout.has(path) ? checkout.read(path) : ''}${marker}\n` })
+    this.expect(marker, checkout.path(path))
+    return `${marker} in ${checkout.path(path)}`
+  }
+
+  /** The open tasks, each with the checkout of its worktree. */
+  tasks() {
+    const { status, json, stderr } = this.project.concorde([
+      'task',
+      'list',
+      '--state',
+      'open,active,delivered,merging',
+    ])
+    assert.equal(status, 0, stderr)
+    return json.map((record) => ({ ...record, checkout: enter(this.project, record.worktree) }))
+  }
+
+  /** Runs a command, and one time in four kills it at one of its first `gitCalls` calls of Git. */
+  concorde(checkout, args, gitCalls = 0) {
+    const isKilled = gitCalls > 0 && this.below(4) === 0
+    const point = `${this.pick(['before', 'after'])} ${this.below(gitCalls || 1) + 1}`
+    const result = isKilled ? killedAt(checkout, args, point) : checkout.concorde(args)
+    const name = args.slice(0, args[0] === 'task' || args[0] === 'issues' ? 2 : 1).join(' ')
+    const code = result.json?.error?.code
+    if (result.status === null) this.note('killed', `${point}: ${args.join(' ')}`)
+    else this.note(`${name}: ${result.status === 0 ? 'ok' : (code ?? 'failed')}`, args.join(' '))
+    return result
+  }
+
+  /** The flag that makes a merge write down the commit on which its checks run. */
+  get recordingCheck() {
+    return ['--check', `sh -c 'git rev-parse HEAD >> ${this.project.home}/checked'`]
+  }
+
+  commitInPrimary() {
+    const { project } = this
+    project.run(['git', 'add', '--all', '--sparse'])
+    if (project.run(['git', 'commit', '--quiet', '--message', 'By hand']).status !== 0) return
+    this.#ownCommits.add(project.git('rev-parse', 'HEAD'))
+  }
+
+  /** Call after the user has deleted something on purpose. */
+  forgetDeleted() {
+    const found = this.#findMarkers()
+    for (const marker of this.#markers.keys()) if (!found.has(marker)) this.#markers.delete(marker)
+  }
+
+  findViolations() {
+    const found = this.#findMarkers()
+    const lost = [...this.#markers].filter(([marker]) => !found.has(marker))
+    return [
+      ...lost.map(([marker, place]) => `${marker} is gone; it was in ${place}`),
+      ...this.#findUnchecked(),
+    ]
+  }
+
+  /** In any file outside TMPDIR, or in a commit that a ref or a worktree leads to. */
+  #findMarkers() {
+    const { project } = this
+    const files = ['grep', '-rahoE', 'MARK[0-9]+X', '--exclude-dir=tmp', project.folder]
+    const gitFolders = project.run([
+      'find',
+      project.folder,
+      '-name',
+      'objects',
+      '-type',
+      'd',
+      '-path',
+      '*/modules/*',
+      '-printf',
+      '%h\n',
+    ])
+    const logs = ['.', ...gitFolders.stdout.split('\n').filter(Boolean)].map((folder) => {
+      const place = folder === '.' ? [] : [`--git-dir=${folder}`, '--work-tree=.']
+      return project.run(['git', ...place, 'log', '--all', '--patch', '-m', '--format=']).stdout
+    })
+    return new Set([project.run(files).stdout, ...logs].join('\n').match(MARKER))
+  }
+
+  /** Every commit that main has ever been at, even for a moment. */
+  #commitsOfMain() {
+    const lines = ['rev-list --first-parent main', 'reflog show --format=%H main'].flatMap(
+      (command) => this.project.git(...command.split(' ')).split('\n'),
+    )
+    return new Set(lines.filter(Boolean))
+  }
+
+  #findUnchecked() {
+    const { project } = this
+    const record = `${project.home}/checked`
+    const checked = existsSync(record) ? project.read(record) : ''
+    const holds = (commit, word) =>
+      project.run(['git', 'grep', '-q', word, commit, '--', 'src/a']).status === 0
+    const problems = []
+    for (const commit of this.#commitsOfMain()) {
+      if (this.#ownCommits.has(commit)) continue
+      this.#ownCommits.add(commit)
+      const paths = project.git('diff', '--name-only', `${commit}~`, commit).split('\n')
+      if (paths.every((path) => /^\.concorde\/(?:issues|decisions)\/|^$/.test(path))) continue
+      if (!checked.includes(commit)) problems.push(`main got ${commit} before its checks ran`)
+      if (holds(commit, 'broken') || (holds(commit, 'left') && holds(commit, 'right'))) {
+        problems.push(`main got ${commit}, which fails the project's check`)
+      }
+    }
+    return problems
+  }
+}
