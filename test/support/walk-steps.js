@@ -74,6 +74,8 @@ const PROJECT_STEPS = [
     1,
     (walk) => {
       walk.project = moveProject(walk.project, walk.newName('moved'))
+      // In a worktree of a bare repository, Git itself is broken until a command of Concorde repairs it.
+      walk.tasks()
       walk.note('move the project')
     },
   ],

@@ -10,6 +10,9 @@ import { killedAt } from './killing-git.js'
 
 const MARKER = /MARK\d+X/g
 
+/** A refusal is a fine outcome of a step. These mean that a command broke down instead. */
+const BREAKDOWN = /\b(?:git_failed|rollback_failed|recovery_failed|system_error|host_error)\b/
+
 /** Fails on a broken file, and on two tasks' flags that each pass alone. */
 const CHECK = '! grep -rq broken src/a && ! { grep -rq left src/a && grep -rq right src/a; }'
 
@@ -114,6 +117,7 @@ export class Walk {
     const code = result.json?.error?.code
     if (result.status === null) this.note('killed', `${point}: ${args.join(' ')}`)
     else this.note(`${name}: ${result.status === 0 ? 'ok' : (code ?? 'failed')}`, args.join(' '))
+    assert.doesNotMatch(result.stderr, BREAKDOWN)
     return result
   }
 
