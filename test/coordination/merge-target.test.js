@@ -1,6 +1,8 @@
 /** Which branch a merge moves, what may block that, and what the merged code is checked with. */
+
 import { chmodSync } from 'node:fs'
 import { codesOf } from '../support/concorde.js'
+import { projectWithSetups, setUpConcorde } from '../support/git-setups.js'
 import { reportIssue } from '../support/issues.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
@@ -142,4 +144,13 @@ t.test('a revert or a rebase in the primary checkout blocks the merge, and goes 
   t.equal(merge('patient').merge.branch, 'main')
   project.git('switch', '--quiet', 'main')
   t.ok(project.has('src/patient.txt'))
+})
+
+t.test("a bare repository's own HEAD is not taken for a checkout", async (t) => {
+  const bare = projectWithSetups(t, { layout: 'bare, in .bare', setups: ['sparse cone'] })
+  const [{ id }] = setUpConcorde(bare, '--no-checks').modules
+  const { record } = bare.concorde(['task', 'open', 'job', '--goal', 'Work', '--modules', id]).json
+  bare.at(record.worktree).write({ 'src/a/a.js': '' }).commit('concorde: deliver job')
+  bare.git('switch', '--quiet', '--create', 'side')
+  t.has(bare.concorde(merging('job')).json.merge, { after: bare.git('rev-parse', 'main') })
 })

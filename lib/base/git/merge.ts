@@ -18,15 +18,15 @@ export async function fastForward(root: string, branch: string, commit: string):
   await git(root, [noOptions, ...FAST_FORWARD, commit], { env: { CONCORDE_MERGE_OPTIONS: '' } })
 }
 
-/** Moves a branch that is not checked out. Unlike `update-ref`, Git refuses one that is being rebased. */
-export async function moveIdleBranch(root: string, branch: string, commit: string): Promise<void> {
-  await git(root, ['branch', '--quiet', '--force', '--no-track', '--', branch, commit])
-}
-
-/** The worktree that has `branch` checked out, if there is one. */
-export async function findCheckoutOf(root: string, branch: string): Promise<string | undefined> {
-  const output = await git(root, ['for-each-ref', '--format=%(worktreepath)', branchRef(branch)])
-  return output || undefined
+/** The linked worktree that has `branch` checked out, if there is one. */
+export async function findLinkedCheckout(
+  root: string,
+  branch: string,
+): Promise<string | undefined> {
+  // The first entry is the main checkout or a bare repository, and Git does not always tell which.
+  const [, ...entries] = (await git(root, ['worktree', 'list', '--porcelain'])).split('\n\n')
+  const entry = entries.find((lines) => lines.split('\n').includes(`branch ${branchRef(branch)}`))
+  return entry && /^worktree (.*)/.exec(entry)?.[1]
 }
 
 /** The commit that is being merged, if a merge has begun and is not committed yet. */

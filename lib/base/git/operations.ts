@@ -1,8 +1,10 @@
 /** The Git commands that stop halfway and wait for the user to continue or abort them. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { readIfPresent } from '../files/files.ts'
+import { listIfPresent, readIfPresent } from '../files/files.ts'
 import { git } from './call.ts'
+import { branchRef } from './refs.ts'
 import { findCommit } from './revisions.ts'
 
 /** In this order, since a rebase stops in a merge or a cherry-pick of its own. */
@@ -35,6 +37,17 @@ export async function findOperationInProgress(root: string): Promise<string | un
   const steps = readIfPresent(join(folder, 'sequencer/todo'))?.toString()
   if (steps) return steps.startsWith('revert') ? 'revert' : 'cherry-pick'
   return has('BISECT_LOG') ? 'bisect' : undefined
+}
+
+/** Whether any worktree is rebasing `branch`. Its HEAD is detached meanwhile, so the branch looks idle. */
+export async function isBeingRebased(root: string, branch: string): Promise<boolean> {
+  const shared = await git(root, ['rev-parse', '--path-format=absolute', '--git-common-dir'])
+  const linked = listIfPresent(join(shared, 'worktrees')).map(({ name }) => `worktrees/${name}`)
+  return ['', ...linked]
+    .flatMap((own) =>
+      ['rebase-merge', 'rebase-apply'].map((kind) => join(shared, own, kind, 'head-name')),
+    )
+    .some((file) => readIfPresent(file)?.toString().trim() === branchRef(branch))
 }
 
 /** The remedy for a command that cannot run until `operation` has ended. */

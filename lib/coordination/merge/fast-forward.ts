@@ -6,17 +6,19 @@ import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
 import { restoreFiles } from '../../base/git/checkout.ts'
 import { diffTrackedFiles, diffTrees, type TrackedChange } from '../../base/git/diff.ts'
-import { fastForward, moveIdleBranch } from '../../base/git/merge.ts'
+import { fastForward } from '../../base/git/merge.ts'
 import { readBlobs } from '../../base/git/objects.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
-import { findBranchCommit } from '../../base/git/refs.ts'
+import { branchRef, findBranchCommit, moveRef } from '../../base/git/refs.ts'
 import { loadIndex, removeFromIndex } from '../../base/git/staging.ts'
 import type { Target } from './target.ts'
 
 /** Moves the target's branch to `commit`, with its files if it is checked out. */
-export async function moveTarget(root: string, { branch, checkout }: Target, commit: string) {
+export async function moveTarget(root: string, { branch, head, checkout }: Target, commit: string) {
   try {
-    await (checkout ? fastForward(checkout, branch, commit) : moveIdleBranch(root, branch, commit))
+    await (checkout
+      ? fastForward(checkout, branch, commit)
+      : moveRef(root, branchRef(branch), { from: head, to: commit, reason: 'concorde task merge' }))
   } catch (error) {
     // Ctrl-C may have stopped Git in the post-merge hook, when the branch had moved already.
     if ((await findBranchCommit(root, branch)) === commit) return

@@ -6,9 +6,13 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import type { GitChange } from '../../base/git/diff.ts'
-import { findCheckoutOf } from '../../base/git/merge.ts'
+import { findLinkedCheckout } from '../../base/git/merge.ts'
 import { SUBMODULE_MODE } from '../../base/git/objects.ts'
-import { describeHowToEnd, findOperationInProgress } from '../../base/git/operations.ts'
+import {
+  describeHowToEnd,
+  findOperationInProgress,
+  isBeingRebased,
+} from '../../base/git/operations.ts'
 import { findBranchCommit, readCurrentBranch } from '../../base/git/refs.ts'
 import { readStatus } from '../../base/git/status.ts'
 import { listed } from '../../base/text/text.ts'
@@ -57,32 +61,38 @@ export async function findTarget(root: string, branch: string): Promise<Target |
     readCurrentBranch(root),
   ])
   if (!head) return undefined
-  // Git reports the wrong folder for a primary checkout whose Git folder is elsewhere.
-  return { branch, head, checkout: current === branch ? root : await findCheckoutOf(root, branch) }
+  return {
+    branch,
+    head,
+    checkout: current === branch ? root : await findLinkedCheckout(root, branch),
+  }
 }
 
 /** Uncommitted work blocks a merge only where the merge would write. */
 export async function checkTarget(
   root: string,
-  { checkout }: Target,
+  { branch, checkout }: Target,
   changes: Pick<GitChange, 'path' | 'change' | 'mode'>[],
 ): Promise<Refusal | undefined> {
-  const place = !checkout || checkout === root ? 'the primary checkout' : `the worktree ${checkout}`
-  if (checkout && !existsSync(checkout)) {
+  if (!checkout) {
+    // Aborting the rebase would put the branch back, and so drop the merge.
+    if (!(await isBeingRebased(root, branch))) return undefined
+    return primaryDirty(`${branch} is in the middle of a git rebase`, describeHowToEnd('rebase'))
+  }
+  const place = checkout === root ? 'the primary checkout' : `the worktree ${checkout}`
+  if (!existsSync(checkout)) {
     return primaryDirty(
-      `${place} has the branch checked out, but is gone`,
+      `${place} has ${branch} checked out, but is gone`,
       'Run: git worktree prune',
     )
   }
-  const operation = await findOperationInProgress(checkout ?? root)
-  // A rebase or a bisect detaches HEAD, and may be about to return to this branch.
-  if (operation && (checkout || !(await readCurrentBranch(root)))) {
+  const operation = await findOperationInProgress(checkout)
+  if (operation) {
     return primaryDirty(
       `${place} is in the middle of a git ${operation}`,
       describeHowToEnd(operation),
     )
   }
-  if (!checkout) return undefined
   const [edited, untracked] = await Promise.all([
     listEditedPaths(checkout, changes),
     listUntrackedInTheWay(checkout, changes),
