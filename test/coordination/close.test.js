@@ -132,6 +132,8 @@ t.test(
     const library = new Project(t).write({ 'lib.txt': 'one' }).commit()
     const submodule = ['-c', 'protocol.file.allow=always', 'submodule', '--quiet']
     project.git(...submodule, 'add', library.root, 'src/lib')
+    // The merge validates the Specs, and .gitmodules has no Module yet.
+    project.commit().concorde(['fix'])
     const task = openTask(project.commit(), 'sub')
     task.git(...submodule, 'update', '--init')
     const settings = project.read('.git/config')
