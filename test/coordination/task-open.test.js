@@ -175,21 +175,23 @@ t.test('eight tasks opened at once all succeed, and of one name only one does', 
 })
 
 t.test(
-  "task list follows each change of a worktree, and never writes that one's index",
+  "task list follows each change of a worktree, and leaves its index alone once it has a commit",
   async (t) => {
     const task = openTask(project, 'listed')
     const index = task.git('rev-parse', '--git-path', 'index')
     const state = () =>
       project.concorde(['task', 'list']).json.find(({ id }) => id === 'listed').state
-    const { ino } = statSync(index)
     const rules = task.read('.gitignore')
     t.equal(state(), 'open')
     task.write({ '.gitignore': rules.toUpperCase() })
     t.equal(state(), 'active', 'at the same size')
     task.write({ '.gitignore': rules })
     t.equal(state(), 'open')
-    t.equal(statSync(index).ino, ino)
     task.write({ 'new.txt': '' }).commit('concorde: deliver listed')
+    // Git would save the index to record the new time.
+    task.run(['touch', '-d', 'yesterday', 'new.txt'])
+    const { ino } = statSync(index)
     t.equal(state(), 'delivered')
+    t.equal(statSync(index).ino, ino)
   },
 )
