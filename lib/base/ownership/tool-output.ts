@@ -1,4 +1,4 @@
-const TOOL_LEAVINGS = /(?:^|\/)(?:node_modules|__pycache__|\.venv)(?:\/|$)|\.(?:pyc|log)$/
+const TOOL_OUTPUT = /(?:^|\/)(?:node_modules|__pycache__|\.venv)(?:\/|$)|\.(?:pyc|log)$/
 
 const NEVER_A_FIXTURE = [
   /(?:^|\/)__pycache__(?:\/|$)|\.pyc$/,
@@ -9,7 +9,7 @@ const NEVER_A_FIXTURE = [
 
 /** Whether a new path has a name that tools leave behind, ignored by Git or not. */
 export function hasToolOutputName(path: string): boolean {
-  return TOOL_LEAVINGS.test(path)
+  return TOOL_OUTPUT.test(path)
 }
 
 /** Whether a path with such a name could be a test's data instead: a log, or a made-up package. */
