@@ -77,7 +77,8 @@ const NEEDING_SPECS = ['modules', 'open', 'merge']
 /**
  * Each kind of file in concorde-files(5) that Concorde reads. `needs` must refuse while the file is
  * damaged, and work after the remedy. `*` stands for the one entry of a folder. `works` must work
- * all along. A file that the project lacks has its `content` here, or is a `copyOf` another.
+ * all along. A file that the project lacks has its `content` here, or is a `copyOf` one of
+ * the task `work`, renamed to `new`.
  * One that `healsItself` is rewritten or ignored, so no command refuses.
  */
 export const KINDS = {
@@ -155,6 +156,7 @@ export const KINDS = {
   "round's journal": {
     path: '.git/concorde/apply/idle.json',
     content: { round_folder: 'x', entries: [], new_folders: [], removed_folders: [] },
+    beside: { '.git/concorde/apply/old/src/a.txt': 'before the round' },
   },
   "task's copy": {
     path: '.git/concorde/tasks/work/task.json',
@@ -257,11 +259,13 @@ export class DamagedProject {
 
   /** Applies `damage` to a kind's file, and returns that file's path. */
   damage(kind, damage) {
-    const { path, copyOf, content = copyOf && this.project.read(copyOf) } = KINDS[kind]
+    const { path, copyOf, beside } = KINDS[kind]
+    const copy = copyOf && this.project.read(copyOf).replace(/\bwork\b/g, 'new')
+    const { content = copy } = KINDS[kind]
     const [before, after] = path.split('*')
     const entry = after && fs.readdirSync(this.project.path(before)).find((name) => name[0] !== '.')
     const file = this.project.path(after ? before + entry + after : path)
-    if (content) this.project.write({ [path]: content })
+    if (content) this.project.write({ [path]: content, ...beside })
     const own = () => this.project.user.takeOver(content ? dirname(dirname(file)) : file)
     if (content) own()
     DAMAGES[damage](file)
@@ -285,7 +289,7 @@ export class DamagedProject {
 
     const name = (isFolderDamage ? dirname(file) : file).replace(/.*\/(?=\.concorde|\.git)/, '')
     const { findings } = await this.#doctor()
-    const finding = findings.find(({ detail, fix }) =>
+    const finding = findings.findLast(({ detail, fix }) =>
       isFolderDamage ? fix.endsWith(`${name}'`) : detail.includes(name),
     )
     assert.ok(finding, `doctor does not name ${name}: ${JSON.stringify(findings)}`)
