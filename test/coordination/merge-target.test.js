@@ -154,3 +154,12 @@ t.test("a bare repository's own HEAD is not taken for a checkout", async (t) => 
   bare.git('switch', '--quiet', '--create', 'side')
   t.has(bare.concorde(merging('job')).json.merge, { after: bare.git('rev-parse', 'main') })
 })
+
+t.test('a --check that writes an ignored file of the task writes a copy', async (t) => {
+  const task = deliveredTask(project, 'database').write({ 'data/test.db': 'only copy' })
+  t.equal(
+    merge('database', ...checking('echo wiped > data/test.db; false')).error.code,
+    'check_failed',
+  )
+  t.equal(task.read('data/test.db'), 'only copy')
+})

@@ -175,7 +175,7 @@ t.test('eight tasks opened at once all succeed, and of one name only one does', 
 })
 
 t.test(
-  "task list follows each change of a worktree, and leaves its index alone once it has a commit",
+  'task list follows each change of a worktree, and leaves its index alone once it has a commit',
   async (t) => {
     const task = openTask(project, 'listed')
     const index = task.git('rev-parse', '--git-path', 'index')

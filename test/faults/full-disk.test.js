@@ -18,6 +18,6 @@ t.test(
     command.disk.leave({ bytes: 2500 * KIB })
     t.equal(command.project.concorde(command.args).json.error.code, 'disk_full')
     command.disk.makeRoom()
-    t.doesNotThrow(() => fillAndFinish(command, 'merge', 200))
+    t.doesNotThrow(() => fillAndFinish(command, '--ff-only', 200))
   },
 )

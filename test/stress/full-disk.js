@@ -14,7 +14,7 @@ const ROOMS = {
 /** The Git commands that write. With 200 KiB left, a merge fails in the middle of its files. */
 const WRITES = {
   delivery: [['add'], ['commit'], ['reset']],
-  'task merge': [['merge'], ['merge', 200], ['add'], ['commit'], ['restore']],
+  'task merge': [['merge'], ['add'], ['commit'], ['--ff-only'], ['--ff-only', 200]],
 }
 
 for (const [name, victim] of Object.entries(VICTIMS)) {

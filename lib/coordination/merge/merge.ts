@@ -35,12 +35,7 @@ import { mergeMessage } from './message.ts'
 import { checkTarget, findTarget } from './target.ts'
 import { undoMerge } from './undo.ts'
 import { verifyMerge } from './verify.ts'
-import {
-  createMergeWorktree,
-  mergeWorktreePath,
-  newWorktreeSuffix,
-  removeMergeWorktree,
-} from './worktree.ts'
+import { createMergeWorktree, newWorktreeSuffix, removeMergeWorktree } from './worktree.ts'
 
 /** How often a merge starts when the target branch keeps getting new commits during the checks. */
 const MAX_STARTS = 3
@@ -125,8 +120,7 @@ async function commitAndVerify(
   const unsigned = merged?.tree
     ? await commitTree(project.root, { tree: merged.tree, parents: [before, delivery], message })
     : undefined
-  const folder = mergeWorktreePath(record, merging)
-  await createMergeWorktree(project, record, folder, unsigned ?? before)
+  const folder = await createMergeWorktree(project, record, merging, unsigned ?? before)
   const commit = unsigned
     ? await commitMerge(folder, { record, merging, unsigned, combined, log })
     : before

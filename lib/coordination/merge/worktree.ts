@@ -1,4 +1,5 @@
 /** The private worktree in which a merge commit is made and checked. It holds nobody's work. */
+
 import { randomBytes } from 'node:crypto'
 import { mkdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { join, relative } from 'node:path'
@@ -16,6 +17,7 @@ import { runProgram } from '../../base/process/run.ts'
 import type { Project } from '../../base/project/project.ts'
 import { removeSandboxFolder } from '../../kernel/bubblewrap/scratch.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
+import { isValidation } from './check-list.ts'
 
 const CONCORDES_OWN = /^\.(?:concorde|claude)\//
 
@@ -32,28 +34,32 @@ export function mergeWorktreePath({ worktree }: TaskRecord, { worktree_suffix }:
   return worktree + worktree_suffix
 }
 
-/** Checks out `commit` with what the delivery's checks had: submodules, and the task's ignored files. */
+/** Checks out `commit` with what the delivery's checks had: submodules, and the task's ignored files. Returns the folder. */
 export async function createMergeWorktree(
   project: Project,
   record: TaskRecord,
-  folder: string,
+  merging: Merging,
   commit: string,
-): Promise<void> {
+): Promise<string> {
+  const folder = mergeWorktreePath(record, merging)
   await addDetachedWorktree(project.root, folder, commit)
   // A submodule's commit may exist only in the task's clone, or only in the primary checkout's.
   for (const source of [record.worktree, project.root]) await fillSubmodules(source, folder)
   const paths = isWorktree(record.worktree)
     ? await listBorrowable(project, record.worktree, folder)
     : []
-  if (paths.length === 0) return
-  // A file that cannot be linked is left out. If a check needs it, that check says so.
+  if (paths.length === 0) return folder
+  // Hard links are quick, but a --check has no sandbox and could write through them.
+  const how = merging.checks.every(isValidation) ? '--link' : '--reflink=auto'
+  // A file that cannot be copied is left out. If a check needs it, that check says so.
   await runProgram(
-    ['xargs', '-0', 'cp', '-a', '--link', '--no-clobber', '--parents', '-t', folder, '--'],
+    ['xargs', '-0', 'cp', '-a', how, '--no-clobber', '--parents', '-t', folder, '--'],
     {
       cwd: record.worktree,
       input: paths.join('\0'),
     },
   )
+  return folder
 }
 
 /**
