@@ -2,15 +2,16 @@
  * Removes old records. It never removes work that may still be running, a current task, or the only
  * copy of some work.
  */
+
 import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { TracePruned } from '#schemas/trace-pruned'
 import tracingShape, { type Retention } from '#schemas/tracing'
 import { asRefusal } from '../../base/errors/refusal.ts'
-import { listIfPresent, readIfPresent } from '../../base/files/files.ts'
+import { listIfPresent } from '../../base/files/files.ts'
 import { compareBytes } from '../../base/files/paths.ts'
+import { readSettingsFile } from '../../base/files/stored.ts'
 import { holdsFiles } from '../../base/files/walk.ts'
-import { parseShaped } from '../../base/json/shape.ts'
 import { findLockHolder, lockFile } from '../../base/locks/holders.ts'
 import { listProcessesIn } from '../../base/process/working-folders.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -92,8 +93,7 @@ export async function pruneOldestRuns(project: Project): Promise<void> {
 }
 
 function startPruning(project: Project, dryRun: boolean): Pruning {
-  const bytes = readIfPresent(join(project.primary, TRACING))
-  const tracing = bytes && parseShaped(bytes, TRACING, tracingShape, 'config_invalid').value
+  const tracing = readSettingsFile(project.primary, TRACING, tracingShape, 'config_invalid')?.value
   if (!dryRun) {
     for (const kind of ['unbound', 'lobby', 'history'] as const) {
       finishRemovals(statePath(project, kind))
