@@ -106,9 +106,18 @@ t.test('a task goes into the branch that it came from, wherever the checkout is 
   const issue = reportIssue(project, 'wip')
   for (const name of ['renamed', 'beside']) deliveredTask(project, name)
   deliveredTask(project, 'on-wip', undefined, '--resolves', issue)
-  project.git('switch', '--quiet', 'main')
+  project.write({ 'src/later.txt': '' }).commit().git('switch', '--quiet', 'main')
   const main = headOf(project)
 
+  const onWip = project.at(project.path('.claude/worktrees/on-wip'))
+  onWip.git('merge', '--quiet', '--no-edit', 'wip')
+  const { modules } = project.concorde(['task', 'diff', 'on-wip']).json
+  t.has(
+    modules,
+    [{ files: [{ path: 'src/on-wip.txt' }] }],
+    'what it merged in is not its own change',
+  )
+  t.equal(onWip.concorde(['delivery']).status, 0)
   const { record, merge: facts, warnings } = merge('on-wip')
   t.has(facts, { branch: 'wip', after: project.git('rev-parse', 'wip') })
   t.equal(record.closed.primary_commit, facts.after)

@@ -4,6 +4,7 @@ import { findMergeWithLine } from '../../base/git/log.ts'
 import { findBranchCommit } from '../../base/git/refs.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTargetHead } from '../../kernel/primary/target.ts'
 import { requireTask, type Task } from './record.ts'
 
 export interface TaskCommits {
@@ -27,7 +28,7 @@ export async function findTaskCommits(
   if (closed && requireTask(project, id).folder !== task.folder) return undefined
   const head = await findBranchCommit(project.primary, branch)
   // After a merge by hand, HEAD contains the whole branch, so compare with the base commit.
-  const unmerged = closed?.outcome === 'merged' ? base_commit : 'HEAD'
+  const unmerged = closed?.outcome === 'merged' ? base_commit : await findTargetHead(project, id)
   return head === undefined ? undefined : { head, mainline: merging?.before ?? unmerged }
 }
 

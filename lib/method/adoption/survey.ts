@@ -24,7 +24,7 @@ export function requireSingleModule({ modules }: Run): string {
 /** A second survey after a scaffold would see only the files that the first left to this Module. */
 export async function requireUndivided({ project, binding }: Run, module: string): Promise<void> {
   if (!binding) return
-  const base = await findTaskBase(project, binding.base_commit)
+  const base = await findTaskBase(project, binding)
   const { paths } = (await callCommand(project, 'impact', { base, 'no-dependents': true })).result
   const changed = paths.filter(({ kind, owners }) => kind === 'document' && owners.includes(module))
   if (changed.length === 0) return

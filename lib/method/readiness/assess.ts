@@ -58,7 +58,7 @@ export async function assessReadiness(
   requireSameInputs(inputs, await measureWorkspace(binding))
 
   const unfinished = await findUnfinishedMerge(root)
-  const unverified = adoption ? undefined : await findUnverifiedScenarios(run, inputs.base, paths)
+  const unverified = adoption ? undefined : await findUnverifiedScenarios(run, binding, paths)
   const uncommittable =
     mismatch ?? (inputs.changed.length === 0 ? nothingToDeliver(inputs.base) : undefined)
   const blockers = [

@@ -1,3 +1,4 @@
+import type { Binding } from '#schemas/binding'
 import type { PathImpact } from '#schemas/impact'
 import type { Readiness } from '#schemas/readiness'
 import type { ErrorCode } from '../../base/errors/codes.ts'
@@ -61,10 +62,10 @@ export function nothingToDeliver(base: string): Blocked {
 }
 
 /** A task that changes code needs a test for each scenario that it added or reworded. */
-export async function findUnverifiedScenarios(run: Run, taskBase: string, paths?: PathImpact[]) {
+export async function findUnverifiedScenarios(run: Run, binding: Binding, paths?: PathImpact[]) {
   if (!paths?.some(({ kind }) => kind === 'bound')) return undefined
   const { root } = run.project
-  const base = await findTaskBase(run.project, taskBase)
+  const base = await findTaskBase(run.project, binding)
   const { scenarios } = (await callCommand({ root }, 'coverage', { base })).result
   const untested = scenarios.filter(({ status }) => status === 'uncovered')
   const facts = `${untested.length} of ${count(scenarios.length, 'changed scenario')} without a test`

@@ -63,7 +63,7 @@ async function resolveBase({ project }: Run, named: string | undefined, binding?
       throw passedOn(asRefusal(error), `the base ${named} cannot be used`, 'unresolved_base')
     })
   }
-  if (binding) return findTaskBase(project, binding.base_commit)
+  if (binding) return findTaskBase(project, binding)
   const detail = 'outside a task, reviewing a change needs --base'
   throw new Refusal({ code: 'no_base', detail, remedy: 'Give --base REV, or --scope module.' })
 }

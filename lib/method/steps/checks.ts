@@ -59,7 +59,7 @@ async function withTaskBase<Output>(
 ): Promise<Output> {
   try {
     signal.throwIfAborted()
-    return await check(binding && (await findTaskBase(project, binding.base_commit)))
+    return await check(binding && (await findTaskBase(project, binding)))
   } catch (error) {
     if (signal.aborted) throw cancelled(signal)
     const { fields, message } = asRefusal(error)

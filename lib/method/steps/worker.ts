@@ -57,7 +57,7 @@ export async function createWorker(
   const [grant, base] = await Promise.all([
     typeof options.grant === 'string' ? computeGrant(run, options.grant) : options.grant,
     // If Git cannot find the base, the worker just gets a shorter history.
-    binding ? findTaskBase(project, binding.base_commit).catch(() => 'HEAD') : 'HEAD',
+    binding ? findTaskBase(project, binding).catch(() => 'HEAD') : 'HEAD',
   ])
   const conventions = await readConventions(project.root, grant, base)
   return new Worker(run, { ...options, id, grant, base, conventions })
