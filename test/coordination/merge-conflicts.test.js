@@ -6,6 +6,8 @@ import { deliveredTask, merging, openTask } from '../support/tasks.js'
 
 const { mergeJsonLists } = await importTypeScript('lib/coordination/merge/conflicts/added-items.ts')
 
+const { keepBothSides } = await importTypeScript('lib/coordination/merge/conflicts/added-lines.ts')
+
 const project = smallProject(t)
 const merge = (...args) => project.concorde(merging(...args)).json
 
@@ -91,4 +93,26 @@ t.test("a Spec's lists are merged item by item, in the layout of our side", asyn
     mergeJsonLists(saved(''), saved('"a"'), saved('"b"')),
     saved('\r\n\t\t"a",\r\n\t\t"b"\r\n\t'),
   )
+})
+
+t.test("an added line never comes under the other side's heading", async (t) => {
+  const combined = (ours, theirs, isChangelog = true) => {
+    const [start, base, middle, end] = [...'<|=>'].map((mark) => `${mark.repeat(41)}\n`)
+    return keepBothSides(start + ours + base + middle + theirs + end, { isChangelog })
+  }
+  const never = '\n## It never\n\nLoses data.\n'
+  t.equal(combined(never, 'It retries.\n', false), `It retries.\n${never}`)
+  t.equal(combined('## 1.1.0\n\n- a\n\n', '- b\n\n'), '- b\n\n## 1.1.0\n\n- a\n\n')
+  t.equal(combined('1.1\n---\n- a\n', '- b\n'), '- b\n1.1\n---\n- a\n')
+  t.equal(
+    combined('## 1.1.0\n- a\n', '## Unreleased\n- b\n'),
+    '## Unreleased\n- b\n## 1.1.0\n- a\n',
+  )
+  t.equal(combined('## 1.1.0\n- a\n', '### Fixed\n- b\n'), '### Fixed\n- b\n## 1.1.0\n- a\n')
+  const start = '## Unreleased\n### Added\n'
+  t.equal(
+    combined(`${start}- a\n\n### Removed\n- r\n\n`, `${start}- b\n\n`),
+    `${start}- b\n- a\n\n### Removed\n- r\n\n`,
+  )
+  t.equal(combined('- a\n### Removed\n- r\n', '- b\n### Fixed\n- f\n'), undefined)
 })

@@ -15,7 +15,9 @@ const primary = () => ({
   head: headOf(project),
   status: project.status(),
   hasMergeWorktree: /_merge-/.test(
-    project.git('worktree', 'list') + project.run(['ls', '.claude/worktrees']).stdout,
+    project.git('worktree', 'list') +
+      project.git('branch') +
+      project.run(['ls', '.claude/worktrees']).stdout,
   ),
 })
 
@@ -54,13 +56,20 @@ t.test('an edit that is saved during the checks is not overwritten', async (t) =
   t.same([primary(), project.read('src/b.txt')], [{ ...before, status: ' M src/b.txt' }, 'mine\n'])
   project.git('restore', 'src/b.txt')
 
-  // Git's status does not show this edit, but the fast-forward refuses it.
-  project.git('update-index', '--assume-unchanged', 'src/b.txt')
-  project.write({ 'src/b.txt': 'hidden\n' })
-  t.match(merge('overlap').error, { code: 'git_failed', causes: [{ detail: 'src/b.txt' }] })
-  t.same([primary(), project.read('src/b.txt')], [before, 'hidden\n'])
-  project.git('update-index', '--no-assume-unchanged', 'src/b.txt')
-  project.git('restore', 'src/b.txt')
+  // Git's status does not show these edits. Each is also the start of the task's text.
+  for (const flag of ['assume-unchanged', 'skip-worktree']) {
+    project.git('update-index', `--${flag}`, 'src/b.txt')
+    project.write({ 'src/b.txt': 'their' })
+    t.match(merge('overlap').error, { code: 'primary_dirty', detail: 'src/b.txt' })
+    t.same([primary(), project.read('src/b.txt')], [before, 'their'])
+    project.git('update-index', `--no-${flag}`, 'src/b.txt')
+    project.git('restore', 'src/b.txt')
+  }
+
+  project.write({ '.git/index.lock': '' })
+  t.match(merge('overlap').error, { code: 'git_failed', causes: [{ detail: 'index.lock' }] })
+  project.write({ '.git/index.lock': null })
+  t.same([primary(), stateOf(project, 'overlap')], [before, 'delivered'])
 })
 
 t.test('a commit during the checks makes the merge start again, on top of it', async (t) => {
@@ -121,6 +130,7 @@ t.test("a hook or a signature that fails is told in Git's words, and a retry wor
   const log = '.concorde/decisions/hooked.md'
   hook(t, project, 'pre-commit', `echo formatted >> ${log}; git add ${log}`)
   hook(t, project, 'commit-msg', 'echo "Change-Id: 1" >> "$1"')
+  hook(t, project, 'prepare-commit-msg', 'git symbolic-ref HEAD')
   hook(t, project, 'post-merge', `pwd >> ${project.tmp}/merged-in`)
   t.equal(merge('hooked').merge.after, headOf(project))
   t.match(project.git('log', '-1', '--format=%B'), /\n\nConcorde-Task: hooked\nChange-Id: 1$/)

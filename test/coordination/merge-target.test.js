@@ -164,11 +164,20 @@ t.test("a bare repository's own HEAD is not taken for a checkout", async (t) => 
   t.has(bare.concorde(merging('job')).json.merge, { after: bare.git('rev-parse', 'main') })
 })
 
-t.test('a --check that writes an ignored file of the task writes a copy', async (t) => {
-  const task = deliveredTask(project, 'database').write({ 'data/test.db': 'only copy' })
-  t.equal(
-    merge('database', ...checking('echo wiped > data/test.db; false')).error.code,
-    'check_failed',
-  )
-  t.equal(task.read('data/test.db'), 'only copy')
+t.test('a --check that writes an ignored file writes a copy', async (t) => {
+  const task = deliveredTask(project, 'database')
+  task.write({ 'data/test.db': 'only copy', 'node_modules/.cache/vite': '' })
+  const script = 'test -e node_modules/old/index.js && tee data/test.db .env; exit $((3 + $?))'
+  t.match(merge('database', ...checking(script)).error.causes, [{ detail: 'status 3' }])
+  t.same([task.read('data/test.db'), project.read('.env')], ['only copy', 'KEY=1\n'])
+})
+
+t.test("the task's build output counts only while it was built from the merged code", async (t) => {
+  useCheck(t, 'test -e dist/built.js')
+  const task = deliveredTask(project, 'built').write({ 'dist/built.js': '' })
+  project.write({ 'src/since.txt': '' }).commit()
+  t.equal(merge('built').error.code, 'check_failed')
+  task.git('merge', '--quiet', '--no-edit', 'main')
+  task.commit('concorde: deliver built')
+  t.equal(merge('built').record.state, 'closed')
 })

@@ -60,6 +60,12 @@ export async function createBranch(root: string, branch: string, commit: string,
   await git(root, ['update-ref', '--create-reflog', '-m', reason, ...change])
 }
 
+/** Puts a detached HEAD on a new branch. The files stay as they are, and no checkout hook runs. */
+export async function startBranchAtHead(root: string, branch: string): Promise<void> {
+  await setRef(root, branchRef(branch), 'HEAD')
+  await git(root, ['symbolic-ref', 'HEAD', branchRef(branch)])
+}
+
 /** Does nothing if Git refuses, as when the branch is gone or is checked out. */
 export async function tryDeleteBranch(root: string, branch: string): Promise<void> {
   await git(root, ['branch', '--delete', '--force', '--', branch], { answers: [1, 128] })

@@ -5,7 +5,7 @@ import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove } from '../../base/files/paths.ts'
 import { restoreFiles } from '../../base/git/checkout.ts'
-import { diffTrackedFiles, diffTrees, type TrackedChange } from '../../base/git/diff.ts'
+import { diffIndex, diffTrackedFiles, diffTrees, type TrackedChange } from '../../base/git/diff.ts'
 import { fastForward } from '../../base/git/merge.ts'
 import { readBlobs } from '../../base/git/objects.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
@@ -37,7 +37,18 @@ export async function moveTarget(root: string, { branch, head, checkout }: Targe
  * of them. This puts back only files that hold nothing but what Git was writing.
  */
 export async function undoPartialCheckout(checkout: string, before: string, after: string) {
-  const changes = await diffTrees(checkout, before, after)
+  const [planned, onDisk, staged] = await Promise.all([
+    diffTrees(checkout, before, after),
+    diffTrackedFiles(checkout, { commit: before }),
+    diffIndex(checkout, before),
+  ])
+  const touched = new Set([...onDisk, ...staged].map(({ path }) => path))
+  // If Git refused before it wrote anything, as when the index is locked, nothing is left here.
+  const changes = planned.filter(
+    ({ path, change }) =>
+      touched.has(path) || (change === 'added' && statIfPresent(join(checkout, path))),
+  )
+  if (changes.length === 0) return
   using index = new PrivateIndex(checkout)
   await loadIndex(index, after)
   const differing = new Set((await diffTrackedFiles(index)).map(({ path }) => path))

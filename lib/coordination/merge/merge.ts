@@ -126,7 +126,7 @@ async function commitAndVerify(
     : before
   attempt.refer('commit', commit)
   const results = await verifyMerge(locked, { folder, commit, merging, attempt, signal })
-  await removeMergeWorktree(project.root, folder)
+  await removeMergeWorktree(project.root, record, merging)
   return { branch, before, after: commit, contained: !unsigned, combined, ...results }
 }
 

@@ -1,4 +1,5 @@
 /** The branch that a task is merged into, and whether it can be moved without losing anything. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
@@ -6,6 +7,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { statIfPresent } from '../../base/files/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import type { GitChange } from '../../base/git/diff.ts'
+import { listHiddenEdits } from '../../base/git/hidden-edits.ts'
 import { findLinkedCheckout } from '../../base/git/merge.ts'
 import { SUBMODULE_MODE } from '../../base/git/objects.ts'
 import {
@@ -13,6 +15,7 @@ import {
   findOperationInProgress,
   isBeingRebased,
 } from '../../base/git/operations.ts'
+import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findBranchCommit, readCurrentBranch } from '../../base/git/refs.ts'
 import { readStatus } from '../../base/git/status.ts'
 import { listed } from '../../base/text/text.ts'
@@ -112,10 +115,12 @@ export async function checkTarget(
 
 async function listEditedPaths(checkout: string, changes: { path: string }[]): Promise<string[]> {
   const written = new Set(changes.map(({ path }) => path))
+  using index = new PrivateIndex(checkout)
+  index.copyWorktreeIndex()
   // Git does not update submodules in a merge, so their state does not matter.
-  return (await readStatus(checkout, { withoutSubmodules: true }))
-    .filter(({ path, isUntracked }) => !isUntracked && written.has(path))
-    .map(({ path }) => path)
+  const shown = await readStatus(checkout, { withoutSubmodules: true })
+  const edited = shown.flatMap(({ path, isUntracked }) => (isUntracked ? [] : path))
+  return [...edited, ...(await listHiddenEdits(index))].filter((path) => written.has(path))
 }
 
 /** Ignored files count too: a file at a new path, a folder in a new file's place, or the reverse. */

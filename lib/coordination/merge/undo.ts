@@ -4,7 +4,7 @@ import type { LockedTask } from '../closing/locks.ts'
 import { updateTaskRecord } from '../closing/write-records.ts'
 import { undoPartialCheckout } from './fast-forward.ts'
 import { findTarget } from './target.ts'
-import { mergeWorktreePath, removeMergeWorktree } from './worktree.ts'
+import { removeMergeWorktree } from './worktree.ts'
 
 /** Clears away a merge that has not moved the branch, and reopens the task. If that fails, it stays `merging`. */
 export async function undoMerge(locked: LockedTask, merging: Merging): Promise<void> {
@@ -12,7 +12,7 @@ export async function undoMerge(locked: LockedTask, merging: Merging): Promise<v
   const { record } = locked.task
   const { branch, before, after } = merging
   try {
-    await removeMergeWorktree(root, mergeWorktreePath(record, merging))
+    await removeMergeWorktree(root, record, merging)
     const target = after === null ? undefined : await findTarget(root, branch)
     if (after && target?.checkout && target.head === before) {
       await undoPartialCheckout(target.checkout, before, after)

@@ -15,7 +15,7 @@ import { deliveryCommand } from '../closing/require-delivery.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { isValidation } from './check-list.ts'
 import { requireChecksPass } from './checks.ts'
-import { linkIgnoredFiles } from './worktree.ts'
+import { borrowFromPrimary } from './ignored-files.ts'
 
 export interface Candidate {
   /** The private worktree, with `commit` checked out. */
@@ -38,7 +38,7 @@ export async function verifyMerge(
   )
   // These come first, since their sandbox could not follow the links that the commands get.
   const project_checks = await runProjectChecks(locked, candidate, remedy)
-  if (!merging.checks.every(isValidation)) await linkIgnoredFiles(project, folder)
+  if (!merging.checks.every(isValidation)) await borrowFromPrimary(project, folder)
   const checks = await requireChecksPass(merging.checks, { attempt, cwd: folder, signal }, remedy)
   const changed = await diffTrackedFiles(folder, { commit, ignoreNewFilesInSubmodules: true })
   if (changed.length === 0) return { checks, project_checks }

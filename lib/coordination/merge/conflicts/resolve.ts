@@ -60,7 +60,7 @@ async function mergeContent(trial: TrialMerge, conflict: Conflict, kind: Kind) {
   }
   // Latin-1 keeps every byte, whichever encoding the file has.
   const marked = (await trial.markConflicts(base, ours, theirs)).toString('latin1')
-  const text = keepBothSides(marked, { sharesHeadings: kind === 'changelog' })
+  const text = keepBothSides(marked, { isChangelog: kind === 'changelog' })
   return text === undefined ? undefined : Buffer.from(text, 'latin1')
 }
 
