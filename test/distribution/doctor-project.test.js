@@ -69,7 +69,7 @@ t.test('a merge is a problem once it is interrupted, and not while it runs', asy
   const project = healthyProject(t)
   deliveredTask(project, 'one')
   // Only the first time, since the cure runs the check again.
-  const check = '! mkdir ../checking || sleep 120'
+  const check = `! mkdir ${project.path('../checking')} || sleep 120`
   const { child, ended } = project.start(merging('one', ...checking(check)))
   t.teardown(() => child.kill('SIGKILL'))
   while (!project.has('../checking') && child.exitCode === null) await setTimeout(50)

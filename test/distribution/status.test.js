@@ -143,15 +143,15 @@ t.test('each obstacle to a merge gets the command that gets past it', async (t) 
   t.match(textOf(project), /^ {2}second +waits for answer +report 1: Which limit\?$/m)
   follow(t, project, /^concorde task answer second --report 1 /)
 
-  project.write({ 'src/mine.txt': '' })
-  t.match(follow(t, project, /^git status$/).stdout, 'src/mine.txt')
-  project.write({ 'src/mine.txt': null })
+  project.write({ 'src/a.txt': '' })
+  t.match(follow(t, project, /^git status$/).stdout, 'src/a.txt')
+  project.git('restore', 'src/a.txt')
 
   project.concorde(merging('first', ...checking('echo BROKEN; exit 3')))
   t.strictSame(waitsOf(project), ['first: checks', 'second: work'])
   t.match(follow(t, project, /^concorde trace show /).stdout, /^BROKEN$/m)
 
-  project.concorde(merging('first', ...checking('! mkdir ../once || kill -KILL $PPID')))
+  project.concorde(merging('first', ...checking(`! mkdir ${project.tmp}/once || kill -KILL $PPID`)))
   t.strictSame(waitsOf(project), ['first: recovery', 'second: work'])
   follow(t, second, /&& concorde task merge first --resume$/)
 

@@ -97,7 +97,7 @@ t.test('the list has ended tasks and unbound runs when asked', async (t) => {
     { id: 'job', outcome: 'merged', rolled_up: { turns: 4 } },
     { metadata: { command: 'check' } },
   ])
-  t.equal(nodesOf('job', 'merge-check').length, 1)
+  t.equal(nodesOf('job', 'merge-check').length, 2, 'the given check, and the validation')
 })
 
 t.test('each kind of trace expires after its own period, and the log in Git stays', async (t) => {

@@ -43,7 +43,11 @@ export async function checkWorktrees({
   const folders = listIfPresent(join(project.primary, WORKTREES))
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(project.primary, WORKTREES, name))
-  const inUse = new Set(tasks.map(({ worktree }) => realPathIfPresent(worktree)))
+  const used = tasks.flatMap(({ worktree, merging }) => [
+    worktree,
+    worktree + (merging?.worktree_suffix ?? ''),
+  ])
+  const inUse = new Set(used.map((folder) => realPathIfPresent(folder)))
   const findings = [
     ...warnings.filter((line) => line.endsWith(NO_RECORD)).map(folderWithoutRecord),
     ...tasks
