@@ -27,7 +27,10 @@ t.test('a log in another encoding is refused as it is, before the task ends', as
 t.test('a task is not merged into its own branch', async (t) => {
   project.git('worktree', 'remove', deliveredTask(project, 'tried').root)
   project.git('switch', '--quiet', 'concorde/tried')
-  for (const args of [merging('tried'), ['task', 'close', 'tried', '--merged']]) {
+  for (const args of [
+    merging('tried', '--into', 'concorde/tried'),
+    ['task', 'close', 'tried', '--merged'],
+  ]) {
     t.match(project.concorde(args).json.error, { code: 'primary_dirty', detail: 'own branch' })
   }
   project.git('switch', '--quiet', 'main')

@@ -199,13 +199,21 @@ export const PARSERS = {
   'CLAUDE.md': amending(
     'guidance',
     '# Mine\n\n<!-- concorde:start -->\nOld\n<!-- concorde:end -->\n\nMore\n',
-    (lib) => lib.claudeMdBlock('/no-project', ['spec']),
+    (lib) => lib.createClaudeMdEdit('/no-project', ['spec']),
   ),
   '.gitignore': amending(
     'ignore-rules',
     'dist/\n\n# Written by Concorde at run time\n.concorde/locks/\nbin\n',
-    (lib) => lib.ignoreRules(['kernel', 'spec'], [lib.LAUNCHER_EXCEPTION]),
+    (lib) => lib.createGitignoreEdit(['kernel', 'spec'], [lib.LAUNCHER_EXCEPTION]),
   ),
-  '.mcp.json': amending('claude-code', samples.SETTINGS, (lib) => lib.SERVER_ENTRY),
-  'settings.json': amending('claude-code', samples.SETTINGS, (lib) => lib.HOOK_ENTRY),
+  '.mcp.json': amending(
+    'claude-code',
+    samples.SETTINGS,
+    (lib) => lib.listClaudeEdits(['coordination'])[0],
+  ),
+  'settings.json': amending(
+    'claude-code',
+    samples.SETTINGS,
+    (lib) => lib.listClaudeEdits(['coordination'])[1],
+  ),
 }
