@@ -6,7 +6,7 @@
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import journalShape from '#schemas/install-journal'
-import { readRecord, unlessDamaged } from '../files/stored.ts'
+import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
 
 /** In the Git folder, so that it survives `git clean` and a commit cannot plant one. */
@@ -24,8 +24,8 @@ export function readModifiedTime(file: string): number {
  */
 export function completeInstallation(project: Project): void {
   const file = journalFile(project)
-  const journal = unlessDamaged(() => readRecord(file, journalShape))
-  if (!journal) return
+  const journal = unlessDamaged(() => parse(readStoredFile(file, 'record_unreadable')))
+  if (!journalShape(journal)) return
   const at = (path: string) => join(project.primary, path)
   ignoreMissing(() => {
     const { moves, removals } = journal
@@ -38,6 +38,15 @@ export function completeInstallation(project: Project): void {
     for (const path of removals) rmSync(at(path), { recursive: true, force: true })
     rmSync(file)
   })
+}
+
+/** Every command starts here, so this does without the JSON reader that gives positions. */
+function parse(bytes: Buffer | undefined): unknown {
+  try {
+    return bytes && JSON.parse(new TextDecoder().decode(bytes))
+  } catch {
+    return undefined
+  }
 }
 
 function ignoreMissing(step: () => void): void {

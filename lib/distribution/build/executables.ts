@@ -1,4 +1,5 @@
-import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import type { Plugin } from 'esbuild'
 import { groupBy } from '../../base/collections.ts'
 import {
   bundlePath,
@@ -18,6 +19,18 @@ import { buildValidators, sharedValidators } from './validators.ts'
  * part, which keeps the package at a third of the size.
  */
 const STANDALONE = ['grant', 'sandbox', 'spec-validation', 'task list', 'issues list']
+
+/** Every command may have to recover a task's records, but seldom does, and these validators are large. */
+const RECORD_SCHEMAS = /^#schemas\/(?:task|trace|binding|kept-record|apply-journal)$/
+
+/** jsonc-parser fills tables as it loads, so esbuild would keep it in the dispatcher, which never calls it. */
+const jsoncOnlyIfUsed: Plugin = {
+  name: 'jsonc-only-if-used',
+  setup({ onResolve }) {
+    const path = realpathSync('node_modules/jsonc-parser/lib/esm/main.js')
+    onResolve({ filter: /^jsonc-parser$/ }, () => ({ path, sideEffects: false }))
+  },
+}
 
 const SHEBANG = '#!/usr/bin/env node'
 const RUN_WHEN_CALLED =
@@ -44,7 +57,7 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
       outdir: 'dist/bin',
       banner: { js: SHEBANG },
       footer: { js: RUN_WHEN_CALLED },
-      plugins: [sharedPackages],
+      plugins: [sharedPackages, sharedValidators(RECORD_SCHEMAS), jsoncOnlyIfUsed],
     }),
     ...[...groupBy(sharing, ({ part }) => part)].map(([part, members]) => {
       const sources = members.map(({ name }) => sourceOf(name))
@@ -72,7 +85,7 @@ export function codeOf({ name, part }: Declaration): string {
 function bundleTogether(sources: string[], outfile: string): Promise<Outputs> {
   const loaders = sources.map((file) => `'${file}': () => require('./${file}')`)
   const stdin = { contents: `module.exports = { ${loaders.join(', ')} }`, resolveDir: 'bin' }
-  return bundle({ stdin, outfile, plugins: [sharedPackages, sharedValidators] })
+  return bundle({ stdin, outfile, plugins: [sharedPackages, sharedValidators()] })
 }
 
 function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outputs> {

@@ -7,23 +7,25 @@ import { bundle, type Outputs } from './bundler.ts'
 
 const VALIDATOR_FILE = /^\.\.\/lib\/schema-(.+)\.cjs$/
 
-/** Replaces each `#schemas/NAME` with a function that calls the validator in its own file. */
-export const sharedValidators: Plugin = {
-  name: 'shared-validators',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^#schemas\// }, ({ path }) => ({ path, namespace: 'validator' }))
-    onResolve({ filter: VALIDATOR_FILE }, ({ path }) => ({ path, external: true }))
-    onLoad({ filter: /./, namespace: 'validator' }, ({ path }) => ({
-      contents: `
-        let validate
-        export default function shape(value) {
-          validate ??= require('../lib/schema-${path.slice('#schemas/'.length)}.cjs').default
-          const isValid = validate(value)
-          shape.errors = validate.errors
-          return isValid
-        }`,
-    }))
-  },
+/** Replaces each `#schemas/NAME` that `filter` matches with a function that calls the validator in its own file. */
+export function sharedValidators(filter = /^#schemas\//): Plugin {
+  return {
+    name: 'shared-validators',
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter }, ({ path }) => ({ path, namespace: 'validator' }))
+      onResolve({ filter: VALIDATOR_FILE }, ({ path }) => ({ path, external: true }))
+      onLoad({ filter: /./, namespace: 'validator' }, ({ path }) => ({
+        contents: `
+          let validate
+          export default function shape(value) {
+            validate ??= require('../lib/schema-${path.slice('#schemas/'.length)}.cjs').default
+            const isValid = validate(value)
+            shape.errors = validate.errors
+            return isValid
+          }`,
+      }))
+    },
+  }
 }
 
 /** Builds the validators that the given bundles load. */

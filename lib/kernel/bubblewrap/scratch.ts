@@ -1,8 +1,9 @@
 import { Scratch } from '../../base/files/scratch.ts'
 import { spawnAndBlock } from '../../base/process/spawn.ts'
 
-/** `find` opens each locked folder before it enters it. */
-const REMOVE = 'find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; exec rm -rf -- "$1"'
+/** `find` opens each locked folder before it enters it, and only looks if `rm` has met one. */
+const REMOVE =
+  'rm -rf -- "$1" || { find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; rm -rf -- "$1"; }'
 
 /**
  * A temporary folder that a sandboxed program may write. Node cannot remove all that such a program
