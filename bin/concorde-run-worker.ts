@@ -127,11 +127,9 @@ export default command({
     tryBackUpRunCopies(project, record.trace.folder)
     if (!given) await pruneOldestRuns(project)
     const replaced = output.audit?.replaced
-    return {
-      output,
-      message: replaced && describeReplaced(replaced),
-      ...errorMessages([output.error]),
-      exitCode: output.error ? 1 : 0,
-    }
+    const { message: errorText, shortMessage } = errorMessages([output.error])
+    // A round that failed may still have been applied, so both are told.
+    const message = [errorText, replaced && describeReplaced(replaced)].filter(Boolean).join('\n')
+    return { output, message, shortMessage, exitCode: output.error ? 1 : 0 }
   },
 })
