@@ -58,7 +58,7 @@ const TASK_TOOLS: Record<string, Tool> = {
   }),
   task_merge: defineTool('task merge', {
     description:
-      'Start merging a delivered task into the primary branch. It answers at once, and "wake" in the answer says how to learn that the merge has ended.',
+      'Start merging a delivered task into the branch that it came from. It answers at once, and "wake" in the answer says how to learn that the merge has ended.',
     flags: ['task', 'checks=check', 'into', 'resume', 'abort'],
   }),
   task_close: defineTool('task close', {
