@@ -163,9 +163,8 @@ t.test("a commit's imports follow the tsconfig of that commit", async (t) => {
   ]) {
     const specs = await openSpecs(project.root, { at })
     const codebase = await Codebase.load(project.root, specs)
-    await specs.tree.prefetch(codebase.files)
     t.strictSame(
-      readSources(codebase).imports.map(({ target }) => target),
+      (await readSources(codebase)).imports.map(({ target }) => target),
       [{ path }],
     )
   }

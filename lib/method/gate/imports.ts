@@ -17,7 +17,8 @@ import {
   isDeclared,
   pairKey,
 } from '../../spec/drift/module-imports.ts'
-import { prefetchSources, READERS, readSources } from '../../spec/drift/sources.ts'
+import { READERS } from '../../spec/drift/readers.ts'
+import { readSources } from '../../spec/drift/sources.ts'
 import { type Head, listUnloadedModules, type PullRequest } from './pull-request.ts'
 import { gateFinding, toGateFinding } from './rules.ts'
 
@@ -51,8 +52,7 @@ async function readFormerImports(change: PullRequest, suspects: { from: string }
   const paths = [...new Set(suspects.map(({ from }) => originOf(from)))]
   const codebase = paths.length > 0 ? await loadBaseCodebase(change) : undefined
   const existing = paths.filter((path) => codebase?.has(path))
-  if (codebase) await prefetchSources(codebase, existing)
-  const imports = codebase ? readSources(codebase, existing).imports : []
+  const imports = codebase ? (await readSources(codebase, existing)).imports : []
 
   const bound = codebase ? findBoundImports(codebase, imports) : []
   const isDrift = (link: BoundImport) => crossesModules(link) && !isDeclared(link)

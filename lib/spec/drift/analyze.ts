@@ -13,7 +13,8 @@ import {
   isDeclared,
   pairKey,
 } from './module-imports.ts'
-import { prefetchSources, READERS, readSources } from './sources.ts'
+import { READERS } from './readers.ts'
+import { readSources } from './sources.ts'
 import { findUsesWithoutImport } from './uses.ts'
 
 export type ImportAnalysis = Awaited<ReturnType<typeof analyzeWorktree>>
@@ -30,8 +31,7 @@ export async function analyzeWorktree(root: string, folder: string, edges: Edge[
 
 export async function analyzeImports(specs: Specs, root: string, folder: string, edges: Edge[]) {
   const codebase = await Codebase.load(root, specs)
-  await prefetchSources(codebase)
-  const { files, imports: own } = readSources(codebase)
+  const { files, imports: own } = await readSources(codebase)
   const given = resolveEdges(codebase, folder, edges)
   const imports = [...own, ...notAmong(own, given)]
 

@@ -1,42 +1,58 @@
+import { extname } from 'node:path'
+import { groupBy } from '../../base/collections.ts'
 import type { Codebase } from './codebase/codebase.ts'
-import type { Import, ImportReader } from './codebase/imports.ts'
+import type { Import } from './codebase/imports.ts'
 import { languageOf } from './codebase/languages.ts'
 import { memoize } from './codebase/lookup.ts'
-import { createJavascriptReader } from './javascript/reader.ts'
-import { createPythonReader } from './python/reader.ts'
+import type { LanguageReader } from './codebase/reader.ts'
+import { READERS } from './readers.ts'
 
 /** Far larger than any hand-written source file. A string in a larger file can overflow a tokenizer. */
 const LARGEST_SOURCE = 4 * 2 ** 20
 
-export const READERS: Record<string, (codebase: Codebase) => ImportReader> = {
-  javascript: createJavascriptReader,
-  python: createPythonReader,
-}
-
-/** What the readers of imports may ask for, besides source files. */
-const MANIFEST = /\.(?:json|toml|ya?ml|cfg)$/
-
-/** Fetches from a commit what `readSources` needs for these files. */
-export async function prefetchSources({ tree, files }: Codebase, paths = files): Promise<void> {
-  if (tree.commit === undefined || paths.length === 0) return
-  await tree.prefetch([
-    ...paths.filter((path) => READERS[languageOf(path) ?? '']),
-    ...files.filter((path) => MANIFEST.test(path)),
-  ])
-}
-
 /** Reads the imports of `paths`, or of every bound file, in a built-in language, without running any. */
-export function readSources(codebase: Codebase, paths?: string[]) {
-  const readerOf = memoize((language) => READERS[language]?.(codebase))
-  // The imports in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
-  const decoder = new TextDecoder()
-  const perFile: Import[][] = []
-  for (const path of paths ?? codebase.files) {
-    const read = (paths || codebase.isBound(path)) && readerOf(languageOf(path) ?? '')
-    if (!read) continue
-    const bytes = codebase.tree.content(path)
-    if (bytes.length > LARGEST_SOURCE) codebase.addNote(path, 'it is over 4 MiB, and was not read')
-    else perFile.push(read(path, decoder.decode(bytes).replace(/\r\n?/g, '\n')))
+export async function readSources(codebase: Codebase, paths?: string[]) {
+  const wanted = paths ?? codebase.files.filter((path) => codebase.isBound(path))
+  const perFile = new Map<string, Import[]>()
+  for (const [language, files] of groupBy(wanted, (path) => languageOf(path) ?? '')) {
+    const reader = await READERS[language]?.()
+    if (!reader) continue
+    await prefetch(codebase, language, reader, files)
+    const scanOf = memoize((path) => scanFile(codebase, reader, path))
+    const resolve = reader.createResolver(codebase, scanOf)
+    for (const path of files) {
+      const scan = scanOf(path)
+      if (scan !== undefined) perFile.set(path, resolve(path, scan))
+    }
   }
-  return { files: perFile.length, imports: perFile.flat() }
+  return { files: perFile.size, imports: wanted.flatMap((path) => perFile.get(path) ?? []) }
+}
+
+/** The imports of one file, bound or not. It reads only those other files that resolving them takes. */
+export async function listImportsOfFile(codebase: Codebase, path: string): Promise<Import[]> {
+  return codebase.has(path) ? (await readSources(codebase, [path])).imports : []
+}
+
+/** Fetches from a commit what reading these files needs. */
+async function prefetch(
+  { tree, files }: Codebase,
+  language: string,
+  { manifests, readsOtherSources }: LanguageReader,
+  paths: string[],
+): Promise<void> {
+  if (tree.commit === undefined) return
+  const isNeeded = (path: string) =>
+    manifests.test(path) || (readsOtherSources && languageOf(path) === language)
+  await tree.prefetch([...new Set([...paths, ...files.filter(isNeeded)])])
+}
+
+function scanFile(codebase: Codebase, reader: LanguageReader, path: string): unknown {
+  if (!codebase.has(path)) return undefined
+  const bytes = codebase.tree.content(path)
+  if (bytes.length > LARGEST_SOURCE) {
+    codebase.addNote(path, 'it is over 4 MiB, and was not read')
+    return undefined
+  }
+  // The imports in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
+  return reader.scan(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), extname(path))
 }

@@ -1,7 +1,6 @@
 import type { PathImpact } from '#schemas/impact'
 import { listPossiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { Codebase } from '../drift/codebase/codebase.ts'
-import { prefetchSources } from '../drift/sources.ts'
 import { ancestorsOf, type Specs } from '../load/model.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import type { Change } from './change.ts'
@@ -39,7 +38,7 @@ export async function findAffectedModules(
   const codebase = await Codebase.load(tree.root, specs)
   const former = await readBaseImports(tree.root, change)
   if (!former) return all
-  const dependencies = [...declared, ...readModuleImports(codebase), ...former]
+  const dependencies = [...declared, ...(await readModuleImports(codebase)), ...former]
   return withAncestors(
     specs,
     dependingOn(dependencies, [...changed, ...modulesBelowSettings(codebase, impacts)]),
@@ -68,7 +67,5 @@ async function readBaseImports(root: string, change?: Change): Promise<Dependenc
   if (!change || change.deleted.every(isProse)) return []
   const { before, findings } = change
   if (!before || findings.length > 0) return undefined
-  const codebase = await Codebase.load(root, before)
-  await prefetchSources(codebase)
-  return readModuleImports(codebase)
+  return readModuleImports(await Codebase.load(root, before))
 }

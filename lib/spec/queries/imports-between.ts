@@ -2,7 +2,8 @@ import type { Codebase } from '../drift/codebase/codebase.ts'
 import type { Import } from '../drift/codebase/imports.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
 import { countDependencies, findBoundImports } from '../drift/module-imports.ts'
-import { READERS, readSources } from '../drift/sources.ts'
+import { READERS } from '../drift/readers.ts'
+import { readSources } from '../drift/sources.ts'
 
 /** `from` depends on `to`. Each is a Module's id, or a language that stands for all code in it. */
 export interface Dependency {
@@ -14,8 +15,8 @@ export interface Dependency {
  * Which Modules import from which, whatever their Specs declare. A Module whose imports cannot all be
  * followed is taken to import from every Module with code in the same language.
  */
-export function readModuleImports(codebase: Codebase): Dependency[] {
-  const { imports } = readSources(codebase)
+export async function readModuleImports(codebase: Codebase): Promise<Dependency[]> {
+  const { imports } = await readSources(codebase)
   const isUnclear = ({ target }: Import) =>
     typeof target === 'object'
       ? languageOf(target.path) !== undefined && codebase.ownersOf(target.path).length === 0

@@ -9,18 +9,24 @@ export interface WrittenImport {
   line?: number
   column?: number
   isComputed?: boolean
+  /** Only a type checker follows it: `import type`, JSDoc, or Python's `if TYPE_CHECKING:`. */
+  isTypeOnly?: boolean
+  /** It is in test code inside a product file, such as Rust's `#[cfg(test)]`. */
+  isTestOnly?: boolean
 }
 
-/** Where an import leads: to a project path, out of the project, or to a place that cannot be determined. */
+/**
+ * Where an import leads: to a project path, out of the project, or to a place that cannot be determined.
+ * A path that ends in `/`, or is `''`, stands for the files directly in that folder.
+ */
 export type Target = { path: string } | 'external' | UnresolvedImport['reason']
 
 export interface Import extends Omit<WrittenImport, 'isComputed'> {
   from: string
   target: Target
+  /** The outside package of an `external` import, as code names it: `@scope/name`, `node:fs`, `yaml`. */
+  package?: string
 }
-
-/** Gives the imports in the text of the file `from`. */
-export type ImportReader = (from: string, text: string) => Import[]
 
 /** Turns the result of a search for a project path into a target. */
 export function targetOfPath(path: string | undefined): Target {

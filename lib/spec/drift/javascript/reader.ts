@@ -1,7 +1,8 @@
 import { parentOf } from '../../../base/files/paths.ts'
-import type { Codebase } from '../codebase/codebase.ts'
-import type { ImportReader } from '../codebase/imports.ts'
+import type { WrittenImport } from '../codebase/imports.ts'
 import { memoize } from '../codebase/lookup.ts'
+import type { LanguageReader } from '../codebase/reader.ts'
+import { splitSpecifier } from './packages.ts'
 import { Resolver } from './resolver.ts'
 import { scanJavascript } from './scan.ts'
 
@@ -10,22 +11,20 @@ const COMPONENT = /\.(?:vue|svelte|astro)$/
 const SCRIPT =
   /<!--[\s\S]*?-->|(?:^---\n([\s\S]*?)\n---)|<script\b(?:"[^"]*"|[^">])*(?<!\/)>([\s\S]*?)<\/script/dg
 
-export function createJavascriptReader(codebase: Codebase): ImportReader {
-  const resolver = new Resolver(codebase)
-  const targetsIn = memoize((folder) => memoize((specifier) => resolver.resolve(folder, specifier)))
-  return (from, text) => {
-    const code = COMPONENT.test(from) ? scriptsOf(text) : text
-    const targetOf = targetsIn(parentOf(from))
-    return scanJavascript(code, WITH_JSX.test(from)).map(
-      ({ specifier, line, column, isComputed }) => ({
-        from,
-        specifier,
-        line,
-        column,
-        target: isComputed ? 'computed' : targetOf(specifier),
-      }),
-    )
-  }
+export const javascriptReader: LanguageReader<WrittenImport[]> = {
+  scan: (text, extension) =>
+    scanJavascript(COMPONENT.test(extension) ? scriptsOf(text) : text, WITH_JSX.test(extension)),
+  manifests: /\.json$|(?:^|\/)pnpm-workspace\.yaml$/,
+  createResolver(codebase) {
+    const resolver = new Resolver(codebase)
+    const targetsIn = memoize((folder) => memoize((name) => resolver.resolve(folder, name)))
+    return (from, scan) =>
+      scan.map(({ isComputed, ...written }) => {
+        const target = isComputed ? 'computed' : targetsIn(parentOf(from))(written.specifier)
+        const outside = target === 'external' && { package: splitSpecifier(written.specifier).name }
+        return { ...written, from, target, ...outside }
+      })
+  },
 }
 
 /** A component with its markup blanked out, so that its scripts keep their lines and columns. */

@@ -1,19 +1,26 @@
 import { parentOf } from '../../../base/files/paths.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { type ImportReader, type Target, targetOfPath } from '../codebase/imports.ts'
+import { type Target, targetOfPath } from '../codebase/imports.ts'
 import { firstOf, memoize, upwardsFrom } from '../codebase/lookup.ts'
+import type { LanguageReader, Resolve } from '../codebase/reader.ts'
 import { ImportRoots } from './roots.ts'
-import { scanPython } from './scan.ts'
+import { type PythonImport, scanPython } from './scan.ts'
 import { STANDARD_LIBRARY } from './standard-library.ts'
 
 const MODULE_ENDINGS = ['/__init__.py', '.py', '/__init__.pyi', '.pyi', '.pyx']
 
-export function createPythonReader(codebase: Codebase): ImportReader {
+export const pythonReader: LanguageReader<PythonImport[]> = {
+  scan: scanPython,
+  manifests: /\.(?:toml|cfg)$/,
+  createResolver,
+}
+
+function createResolver(codebase: Codebase): Resolve<PythonImport[]> {
   const resolver = new Resolver(codebase)
   const targetsIn = memoize((folder) => memoize((name) => resolver.resolve(folder, name)))
 
-  return (from, text) =>
-    scanPython(text).flatMap(({ names, ...written }) => {
+  return (from, scan) =>
+    scan.flatMap(({ names, ...written }) => {
       if (written.isComputed) return { ...written, from, target: 'computed' as const }
       const { specifier } = written
       const targetOf = targetsIn(parentOf(from))
@@ -27,6 +34,7 @@ export function createPythonReader(codebase: Codebase): ImportReader {
         specifier: module,
         from,
         target: targetOf(module),
+        ...(targetOf(module) === 'external' && { package: module.split('.')[0] }),
       }))
     })
 }

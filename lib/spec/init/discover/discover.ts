@@ -28,7 +28,7 @@ export async function planDiscovered(project: ProjectFiles, name: string): Promi
   const { tree } = project
   const repository = new Repository(tree.prefetchListing(), project.files)
   const packages = ECOSYSTEMS.flatMap((ecosystem) => findPackages(repository, ecosystem))
-  const imports = readImportGraph(tree, repository.files)
+  const imports = await readImportGraph(tree, repository.files)
   const title = singleSpaced(name) || projectName(tree.root, packages)
   const units = nameUnits(findUnits(repository, packages, imports), title)
   const root = { id: ROOT_MODULE, title, name: title, folder: '', kind: 'root', declaredBy: null }

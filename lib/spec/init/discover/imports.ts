@@ -8,10 +8,10 @@ import type { WorktreeTree } from '../../load/worktree-tree.ts'
 export type ImportGraph = Map<string, string[]>
 
 /** Reads the imports as `drift` does, so that the first Specs have no drift. */
-export function readImportGraph(tree: WorktreeTree, files: string[]): ImportGraph {
+export async function readImportGraph(tree: WorktreeTree, files: string[]): Promise<ImportGraph> {
   const codebase = new Codebase(tree.root, tree, files)
   const graph: ImportGraph = new Map()
-  for (const { from, target } of readSources(codebase).imports) {
+  for (const { from, target } of (await readSources(codebase)).imports) {
     if (typeof target !== 'object') continue
     const isFolder = target.path === '' || isDirectoryEntry(target.path)
     for (const file of isFolder ? codebase.filesIn(target.path) : [target.path]) {
