@@ -31,6 +31,11 @@ export function withoutSlash(path: string): string {
   return isDirectoryEntry(path) ? path.slice(0, -1) : path
 }
 
+/** People write `./src/` for `src/`. The project root, `./`, stays as it is. */
+export function withoutDotSlash(path: string): string {
+  return path.startsWith('./') ? path.replace(/^(?:\.\/)+(?=[^/])/, '') : path
+}
+
 /** The folder that holds `path`, with its trailing slash; `''` for the project root. */
 export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf('/', path.length - 2) + 1)

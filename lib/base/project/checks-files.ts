@@ -6,7 +6,13 @@ import type { ErrorCode } from '../errors/codes.ts'
 import { asRefusal, Refusal } from '../errors/refusal.ts'
 import { didYouMean } from '../errors/suggest.ts'
 import { isLinked, listIfPresent, statIfPresent } from '../files/files.ts'
-import { PATH_REMEDY, pathProblem, sortedByBytes, withoutSlash } from '../files/paths.ts'
+import {
+  PATH_REMEDY,
+  pathProblem,
+  sortedByBytes,
+  withoutDotSlash,
+  withoutSlash,
+} from '../files/paths.ts'
 import { readSettingsFile } from '../files/stored.ts'
 import type { Field } from '../json/json.ts'
 import { REPORT_WORD } from './report-words.ts'
@@ -15,6 +21,7 @@ export const CHECKS_FOLDER = '.concorde/checks'
 
 /** A check with its defaults filled in, and the Module that its file is named for. */
 export interface Check extends Required<CheckDefinition> {
+  env: Record<string, string>
   module: string
   file: string
   /** A refusal that points at one of the check's fields in its file. */
@@ -79,21 +86,26 @@ export function missingInputs(
   })
 }
 
+/** People write `"PORT": 8080`, and a program gets only text. */
+export function variablesAsText(env: CheckDefinition['env'] = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]))
+}
+
 function readChecksFile(root: string, path: string, module: string): ChecksFile {
   try {
     const file = readSettingsFile(root, path, checksShape, 'invalid_check')
     if (!file) return { module, checks: [], faults: [] }
     const checks = file.value.checks.map(
-      ({ inputs = [], scratch = [], ...definition }, index): Check => ({
+      ({ inputs = [], scratch = [], reports = [], env, ...definition }, index): Check => ({
         when: 'always',
         network: false,
-        env: {},
         read: [],
         pass_env: [],
-        reports: [],
         ...definition,
-        inputs: inputs.map(withoutSlash),
-        scratch: scratch.map(withoutSlash),
+        inputs: inputs.map(withoutDotSlash).map(withoutSlash),
+        scratch: scratch.map(withoutDotSlash).map(withoutSlash),
+        reports: reports.map(withoutDotSlash),
+        env: variablesAsText(env),
         module,
         file: path,
         refusal: (code, field, ...words) =>

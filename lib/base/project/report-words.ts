@@ -21,5 +21,5 @@ export function writesToReportFolder(check: Command): boolean {
 }
 
 function usesWord({ argv, env = {} }: Command, word: string): boolean {
-  return [...argv, ...Object.values(env)].some((text) => text.includes(word))
+  return [...argv, ...Object.values(env)].some((text) => `${text}`.includes(word))
 }

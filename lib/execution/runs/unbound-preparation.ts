@@ -6,6 +6,7 @@ import { readSettingsFile } from '../../base/files/stored.ts'
 import { diffTrackedFiles } from '../../base/git/diff.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
+import { variablesAsText } from '../../base/project/checks-files.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { withHosts } from '../../kernel/bubblewrap/network.ts'
@@ -53,7 +54,7 @@ export async function prepareCheckout(run: Run): Promise<void> {
 /** Uses the same sandbox as a check, except that the checkout is writable. */
 async function runCommand(run: Run, command: PreparationCommand, logFile: string): Promise<void> {
   // A command that leaves out the installed packages downloads its own.
-  const { argv, timeout_seconds, env = {}, runtime = true, network = !runtime } = command
+  const { argv, timeout_seconds, env, runtime = true, network = !runtime } = command
   const { project } = run
   const commandLine = shellCommand(argv)
   run.step(`preparing: ${commandLine}`)
@@ -63,7 +64,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
     .filter((path) => !existsSync(path))
   const mounts = [writable(project.root), readOnly(join(project.root, '.git'))]
   const { read = [], pass_env = [] } = command
-  const check = { argv, env, network, read, pass_env, scratch: [] }
+  const check = { argv, env: variablesAsText(env), network, read, pass_env, scratch: [] }
   const execution = await executeCheck({
     logFile,
     timeoutSeconds: timeout_seconds,

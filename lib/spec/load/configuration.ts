@@ -11,6 +11,7 @@ import { RECEIPT } from '../../base/parts.ts'
 import { CONFIG, DEFAULT_REGISTRY } from '../../base/project/file-names.ts'
 import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import { decodeText } from '../../base/text/text.ts'
+import { simplifyRegistryPaths } from './plain-paths.ts'
 import type { Tree } from './tree.ts'
 
 export const PROFILE = 19
@@ -44,10 +45,9 @@ export async function loadConfiguration(tree: Tree): Promise<Configuration> {
   }
   await tree.prefetch([path])
   const bytes = tree.require(path, { code: 'invalid_registry', remedy: 'Restore it from Git.' })
-  return {
-    config: config.value,
-    registry: parseShaped(bytes, path, registryShape, 'invalid_registry'),
-  }
+  const registry = parseShaped(bytes, path, registryShape, 'invalid_registry')
+  simplifyRegistryPaths(registry.value)
+  return { config: config.value, registry }
 }
 
 function readConfig(tree: Tree): JsonFile<Config> {

@@ -4,6 +4,7 @@ import { nameOf, PATH_REMEDY, pathProblem } from '../../base/files/paths.ts'
 import { type Field, type JsonFile, parseJson } from '../../base/json/json.ts'
 import { mismatches } from '../../base/json/shape.ts'
 import { metadataPath, type SpecDocument, type Specs } from './model.ts'
+import { simplifyMetadataPaths } from './plain-paths.ts'
 import { shapeFaults } from './shape-faults.ts'
 import { NOT_A_FILE } from './tree.ts'
 
@@ -20,6 +21,7 @@ export function loadDocument(specs: Specs, claim: Claim): SpecDocument | undefin
   if (!isReadable(specs, claim)) return undefined
   const metadata = readMetadata(specs, claim)
   if (!metadata) return undefined
+  simplifyMetadataPaths(metadata.value)
 
   const { path, module } = claim
   const { id, owner } = metadata.value.document

@@ -4,6 +4,7 @@ import { PATH_REMEDY, pathProblem } from '../../base/files/paths.ts'
 import { type JsonFile, parseJson } from '../../base/json/json.ts'
 import { mismatches } from '../../base/json/shape.ts'
 import type { LoadedGlossary, SpecModule, Specs } from './model.ts'
+import { simplifyGlossaryPaths } from './plain-paths.ts'
 import { shapeFaults } from './shape-faults.ts'
 import { NOT_A_FILE } from './tree.ts'
 
@@ -40,6 +41,7 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
   }
   await tree.prefetch([path])
   const file = readGlossary(specs, path)
+  if (file) simplifyGlossaryPaths(file.value)
   const concepts = new Map(file?.value.concepts.map((concept) => [concept.id, concept]))
   return {
     ...unread,

@@ -17,13 +17,14 @@ export interface Inline {
   /** The same, with each code span as `CODE_WORD`. */
   prose: string
   links: InlineLink[]
+  images: Pick<InlineLink, 'href' | 'line'>[]
   /** The lines on which an HTML tag or comment begins. */
   tagLines: number[]
 }
 
 /** Each of `tokens` but plain text has its offset in `source` as `meta`. */
 export function inlineOf(tokens: Token[], source: string, firstLine: number): Inline {
-  const inline: Inline = { text: '', prose: '', links: [], tagLines: [] }
+  const inline: Inline = { text: '', prose: '', links: [], images: [], tagLines: [] }
   let line = firstLine
   let nextBreak = source.indexOf('\n')
   const add = (text: string, prose = text) => {
@@ -69,6 +70,9 @@ export function inlineOf(tokens: Token[], source: string, firstLine: number): In
           start: at,
           end: at,
         })
+        break
+      case 'image':
+        inline.images.push({ href: String(tokens[index]?.attrGet('src')), line })
         break
       case 'link_close':
         ;(inline.links.at(-1) as InlineLink).end = at

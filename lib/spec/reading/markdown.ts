@@ -130,7 +130,7 @@ export class Markdown {
 /** The words and links of Markdown that has no blocks, such as a definition. */
 export function parseInline(content: string, line = 1, references = {}): Inline {
   if (!INLINE_MARKUP.test(content))
-    return { text: content, prose: content, links: NONE, tagLines: NONE }
+    return { text: content, prose: content, links: NONE, images: NONE, tagLines: NONE }
   const tokens: Token[] = []
   parser.inline.parse(content, parser, references, tokens)
   return inlineOf(tokens, content, line)

@@ -52,11 +52,15 @@ export class Reading {
     return this.#links
   }
 
-  linksIn(blocks: Block[]): ProjectLink[] {
+  get images(): ProjectLink[] {
+    return this.text.includes('![') ? this.linksIn(this.markdown.blocks, 'images') : []
+  }
+
+  linksIn(blocks: Block[], kind: 'links' | 'images' = 'links'): ProjectLink[] {
     const links: ProjectLink[] = []
     for (const block of blocks) {
       if (!isText(block) || !block.content.includes(']')) continue
-      for (const { href, line } of this.markdown.inline(block).links) {
+      for (const { href, line } of this.markdown.inline(block)[kind]) {
         if (EXTERNAL_URL.test(href)) continue
         const { 0: target = '', 1: fragment = '' } = href.split('#')
         links.push({ path: this.#pathOf(target), fragment: percentDecode(fragment), href, line })
@@ -67,8 +71,11 @@ export class Reading {
 
   /** Most links of a reading lead to the same few files. */
   #pathOf(target: string): string {
-    const path =
-      this.#paths.get(target) ?? posix.join(posix.dirname(this.path), percentDecode(target))
+    const known = this.#paths.get(target)
+    if (known !== undefined) return known
+    const folder = target.startsWith('/') ? '.' : posix.dirname(this.path)
+    const file = percentDecode(target.replace(/\?.*/s, ''))
+    const path = file === '' ? this.path : posix.join(folder, file)
     this.#paths.set(target, path)
     return path
   }

@@ -47,7 +47,7 @@ const MISTAKES = [
     'node.type',
   ],
   ['a folder without its slash', set(A, 'defines.0', { entries: ['src/a'] }), 'binds.exists'],
-  ['a path that starts with ./', set(A, 'defines.0', { entries: ['./src/a/'] }), 'binds.exists'],
+  ['a path with a . in it', set(A, 'defines.0', { entries: ['src/./a/'] }), 'binds.exists'],
   [
     'a mistyped child',
     set(ROOT, 'module.contains.2', { target: 'module.d' }),

@@ -7,6 +7,7 @@ import { fence, testReadings, writing } from './readings.js'
 const LINK = 'CHK.term.link'
 const UNLINKED = 'CHK.term.unlinked'
 const NODE = 'CONCORDE-LINK-001'
+const DEAD = 'CONCORDE-LINK-002'
 const PATH = 'specs/a/notes.md'
 
 const term = (key, words = 'it') => `[${words}](../glossary.json#concept.${key})`
@@ -56,6 +57,14 @@ testRules(t, projectWith(t, SPECS), [
     at: `${PATH}:1`,
     says: /Write \(promises\.md#req\.a\.x\)/,
   },
+  {
+    rule: DEAD,
+    when: 'a link leads to no file, unless Git would ignore it',
+    fails: writing(PATH, '[x](../../site/api.html)'),
+    passes: (project) =>
+      project.write({ [PATH]: '[x](../../site/api.html) [y](/site/)', '.gitignore': 'site/\n' }),
+    at: `${PATH}:1`,
+  },
 ])
 
 testReadings(t, SPECS, [
@@ -85,7 +94,14 @@ testReadings(t, SPECS, [
   ['headings, code and other links are no prose', '# Charge\n\n`Charge` [Charge](notes.md)'],
   [
     'links to nodes that exist',
-    '[a](promises.md#contract.a.c) [b](./module.md#realization.a.code) [c](notes.md#other)',
+    '[a](promises.md#contract.a.c) [b](./module.md#realization.a.code)',
+  ],
+  ['a link from the project root', '[a](specs/a/notes.md)', [DEAD, 1, /mean \(notes\.md\)/]],
+  ['an image in another letter case', 'So.\n![a](Notes.md)', [DEAD, 2, /mean \(notes\.md\)/]],
+  ['a link to no heading', '# Set-up\n\n[a](#setup)', [DEAD, 3, /Did you mean set-up/]],
+  [
+    'links that lead somewhere',
+    '# A `b`\n\n# A b\n\n<a name="n"></a>[a](#a-b-1) [b](#n) [c](notes.md?plain=1#L2) [d](/specs/a/) [e](notes) [f](../../../x.md) [g](../../generated/x)',
   ],
   ['a link to no node', '[a](promises.md#req.a.y)', [NODE, 1, /Did you mean req\.a\.x/]],
   ['a link to no document', '[a](gone.md#scenario.a.y)', [NODE, 1, /no document/]],

@@ -55,6 +55,13 @@ testReadings(t, {}, [
     requirement('A SHALL read 3.5 files, e.g. `a. B` or a.ts, etc. in turn.'),
   ],
   [
+    'an abbreviation before a name or a number ends none',
+    requirement(
+      'Acme Inc. SHALL send J. Doe, at 5 p.m. UTC on Sept. 3, the U.S. Postal qty. report.',
+    ),
+  ],
+  ['an abbreviation may end one', requirement('A SHALL ship to the U.S. It is near.'), [REQ, 3]],
+  [
     'a wrapped statement reads as unwrapped',
     requirement('A\n**SHALL**\nNOT fail.\n\nWhy. Because.'),
   ],
@@ -138,7 +145,11 @@ testReadings(t, {}, [
     'a full scenario',
     scenario('GIVEN a', 'AND b', '**WHEN** c\n  wraps', 'THEN d', 'BUT e', 'THEN f'),
   ],
-  ['a step without a keyword', scenario('When a', 'THEN b'), [STEPS, 3, /this is "When a"/]],
+  [
+    'a step without a keyword',
+    scenario('Whenever a', 'THEN b'),
+    [STEPS, 3, /this is "Whenever a"/],
+  ],
   ['a keyword is a whole word', scenario('WHEN a', 'THEN b', 'ANDROID'), [STEPS, 5]],
   ['an empty step', scenario('WHEN a', '', 'THEN b'), [STEPS, 4]],
   [
@@ -146,6 +157,7 @@ testReadings(t, {}, [
     scenario('AND a', 'WHEN b', 'THEN c'),
     [STEPS, 3, /opens with AND/],
   ],
+  ['keywords in any letter case', scenario('Given a', 'when b', '**Then** c', 'And d')],
   ['a scenario without WHEN', scenario('GIVEN a', 'THEN b'), [STEPS, 1, /has no WHEN/]],
   ['a scenario without steps', scenario(), [STEPS, 1, /no list of steps/]],
   [

@@ -9,7 +9,7 @@ import type { RenderContext } from './context.ts'
 import { renderFence } from './fences.ts'
 import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
 
-const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/
+const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/i
 
 /** Renders a document's title, which defaults to `fallbackTitle`, and its body. */
 export async function renderDocument(context: RenderContext, fallbackTitle: string) {

@@ -8,7 +8,10 @@ const DOTTED_NAME = /^[\w-]+\.[\w-][\w.-]*$/
 export function parseCommentMark(text: string, line: number): Mark | undefined {
   const [, opening, keyword, rest = ''] = COMMENT.exec(text) ?? []
   if (keyword === undefined) return undefined
-  const ids = rest.split(/[\s,]+/).filter(Boolean)
+  const ids = rest
+    .split(/[\s,;]+/)
+    .map((word) => word.replace(/\.$/, ''))
+    .filter(Boolean)
   if (isProse(keyword, ids)) return undefined
   const nonId = ids.find((word) => !isScenarioId(word))
   if (ids.length > 0 && nonId === undefined) return { line, ids }
@@ -20,6 +23,20 @@ export function parseCommentMark(text: string, line: number): Mark | undefined {
   const meant = ids.filter(isScenarioId).join(', ') || 'scenario.NAME'
   const remedy = `Write the ids alone on the line: ${opening} verifies: ${meant}`
   return { line, ids: [], error: { detail, remedy } }
+}
+
+/**
+ * Parses a `/* … *\/` comment that starts on `line`. A `//` line in it is code that was commented out. A
+ * longer comment is documentation, whose sentences may well start with "Verifies:", so it has no errors.
+ */
+export function parseBlockMarks(text: string, line: number): Mark[] {
+  if (!/verifies/i.test(text)) return []
+  const lines = text.replace(/\*\/$/, '').split('\n')
+  return lines.flatMap((each, offset) => {
+    const words = each.replace(/^\s*\/?\**/, '').replace(/(?<!\*)\*+$/, '')
+    const mark = parseCommentMark(`// ${words}`, line + offset)
+    return mark && (!mark.error || lines.length === 1) ? mark : []
+  })
 }
 
 /** "verifies: that totals add up" is a sentence, and a bare "Verifies:" opens a list. */

@@ -1,5 +1,5 @@
 import { Code, type Token } from './code.ts'
-import { parseCommentMark } from './comment.ts'
+import { parseBlockMarks, parseCommentMark } from './comment.ts'
 import type { Mark } from './mark.ts'
 
 export interface MarkedCode {
@@ -40,15 +40,17 @@ export function tokenize(text: string, { pattern, hasNestedComments }: Syntax): 
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { 0: value, 1: comment, 2: string, index: start } = match
     if (!comment) tokens.push({ value, start, isString: string !== undefined })
-    else if (comment === '/*') pattern.lastIndex = endOfComment(text, start, hasNestedComments)
-    else if (end === 0 || text.slice(end, start).includes('\n'))
-      found.push({ text: comment, start, before: tokens.length })
+    else {
+      if (comment === '/*') pattern.lastIndex = endOfComment(text, start, hasNestedComments)
+      if (end === 0 || text.slice(end, start).includes('\n'))
+        found.push({ text: text.slice(start, pattern.lastIndex), start, before: tokens.length })
+    }
     end = pattern.lastIndex
   }
   return markCode(new Code(text, tokens), found)
 }
 
-/** A comment on a line of its own. */
+/** A comment that starts its line. */
 export interface Comment {
   text: string
   start: number
@@ -57,8 +59,11 @@ export interface Comment {
 
 export function markCode(code: Code, found: Comment[]): MarkedCode {
   const comments = found.flatMap(({ text, start, before }) => {
-    const mark = parseCommentMark(text, code.lineAt(start))
-    return mark ? [{ mark, before }] : []
+    const line = code.lineAt(start)
+    const marks = text.startsWith('/*')
+      ? parseBlockMarks(text, line)
+      : [parseCommentMark(text, line)]
+    return marks.flatMap((mark) => (mark ? { mark, before } : []))
   })
   return { code, comments }
 }

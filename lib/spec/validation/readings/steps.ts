@@ -4,7 +4,7 @@ import type { Outline, Section } from './outline.ts'
 import type { SectionFault } from './statements.ts'
 import { excerpt } from './wording.ts'
 
-const KEYWORD = /^\s*(GIVEN|WHEN|THEN|AND|BUT)\b/
+const KEYWORD = /^\s*(GIVEN|WHEN|THEN|AND|BUT)(?![\p{L}\d_-])/iu
 const PHASES = ['GIVEN', 'WHEN', 'THEN']
 
 interface Step {
@@ -25,8 +25,7 @@ export function* findScenarioFaults(
     yield {
       line,
       detail: `a step starts with GIVEN, WHEN, THEN, AND or BUT, but this is ${excerpt(text)}`,
-      remedy:
-        'Start it with one of these words in capitals, or make it a paragraph after the list.',
+      remedy: 'Start it with one of these words, or make it a paragraph after the list.',
     }
   }
   // Until each step has its keyword, their order is unknown.
@@ -86,5 +85,5 @@ function itemsIn({ promise, blocks }: Section, markdown: Markdown): ListItem[] {
 
 function stepOf({ line, first }: ListItem, markdown: Markdown): Step {
   const text = first && isText(first) ? markdown.inline(first).prose : ''
-  return { line, text, keyword: KEYWORD.exec(text)?.[1] ?? '' }
+  return { line, text, keyword: KEYWORD.exec(text)?.[1]?.toUpperCase() ?? '' }
 }

@@ -2,6 +2,7 @@ import type { LoadedGlossary } from '../../load/model.ts'
 import type { ProjectLink } from '../../reading/reading.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
+import { findDeadLinks } from '../readings/dead-links.ts'
 import { type Outline, outlines } from '../readings/outline.ts'
 import { definitions } from '../readings/passages.ts'
 import { findUnlinkedTerms } from '../readings/unlinked-terms.ts'
@@ -23,9 +24,18 @@ export const LINK_RULES: Rule[] = [
     'A link names a requirement, scenario, contract or realization that the linked document does not define.',
     findBrokenNodeLinks,
   ),
+  warning(
+    'CONCORDE-LINK-002',
+    'A link or an image leads to no file of the project, or to no heading or anchor of a reading.',
+    (specIndex) => findDeadLinks(specIndex, (link) => hasOwnRule(link, specIndex)),
+  ),
 ]
 
 const NODE_FRAGMENT = /^(?:req|scenario|contract|realization)\./
+
+function hasOwnRule(link: ProjectLink, { specs }: SpecIndex): boolean {
+  return NODE_FRAGMENT.test(link.fragment) || isTermLink(link, specs.glossary)
+}
 
 function* findBrokenTermLinks(specIndex: SpecIndex): Generator<Problem> {
   const { glossary, modules, registry } = specIndex.specs

@@ -26,7 +26,7 @@ export function tokenizeJavascript(text: string, jsx: boolean): MarkedCode {
         tokens.push({ value: word[0], start: start + word.index })
     } else if (type.startsWith('Template')) tokens.push(...splitTemplatePart(value, start))
     else if (!NO_CODE.test(type)) tokens.push({ value, start, isString: STRINGS.has(type) })
-    else if (startsLine && type === 'SingleLineComment')
+    else if (startsLine && type.endsWith('LineComment'))
       found.push({ text: value, start, before: tokens.length })
     startsLine = type === 'LineTerminatorSequence'
     start += value.length
