@@ -1,6 +1,9 @@
+import { readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile } from 'esbuild'
+import { digestOfFile, digestOfValue } from '../../base/files/digest.ts'
+import { isFile } from '../../base/files/files.ts'
 
 /** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
 const COMMON: BuildOptions = {
@@ -16,12 +19,25 @@ const COMMON: BuildOptions = {
   logLevel: 'warning',
 }
 
+/** Lets one build tell what another one left in the index. */
+const SOURCES_DIGEST = digestOfValue(
+  ['bin', 'lib', 'schemas']
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((it) => `${folder}/${it}`))
+    .concat('package-lock.json')
+    .filter(isFile)
+    .sort()
+    .map((file) => [file, digestOfFile(file)]),
+)
+
 /** Each file that was written, with what went into it and what it loads. */
 export type Outputs = Metafile['outputs']
 
 export async function bundle(options: BuildOptions): Promise<Outputs> {
   const supported = { 'dynamic-import': options.format === 'esm' }
-  const { metafile } = await build({ ...COMMON, supported, ...options, metafile: true })
+  const define = {
+    BUILD_ID: options.format === 'esm' ? 'undefined' : JSON.stringify(SOURCES_DIGEST),
+  }
+  const { metafile } = await build({ ...COMMON, supported, define, ...options, metafile: true })
   return metafile.outputs
 }
 
