@@ -2,8 +2,9 @@ import { dirname, resolve } from 'node:path'
 import { Script } from 'node:vm'
 import { readStoredFile, unlessDamaged } from '../base/files/stored.ts'
 import { damagedInstallation } from '../base/installation/installation.ts'
+import { shareInProcess } from '../base/process/shared.ts'
 
-const loaded = new Map<string, unknown>()
+const loaded = shareInProcess('bundles', () => new Map<string, unknown>())
 
 /** Beside a bundle: its bytecode, which spares parsing it. V8 ignores what another version made. */
 export function bytecodePath(bundle: string): string {
@@ -32,6 +33,11 @@ export function loadBundle(file: string): unknown {
     compileBundle(file, bytecode).runInThisContext()(module, module.exports, load, folder)
     loaded.set(file, module.exports)
   }
+  return loaded.get(file)
+}
+
+/** What the bundle exports, if this process has loaded it. */
+export function findLoadedBundle(file: string): unknown {
   return loaded.get(file)
 }
 

@@ -1,3 +1,5 @@
+import { shareInProcess } from '../base/process/shared.ts'
+
 /** What has to happen before anything else is printed. */
 interface Terminal {
   /** Prints what happened earlier and has not been shown yet. */
@@ -5,9 +7,4 @@ interface Terminal {
   erase?(): void
 }
 
-/** Each part's bundle has its own copy of this module, and they call each other in one process. */
-const KEY = Symbol.for('concorde.terminal')
-const shared = globalThis as { [KEY]?: Terminal }
-shared[KEY] ??= {}
-
-export const terminal: Terminal = shared[KEY]
+export const terminal = shareInProcess<Terminal>('terminal', () => ({}))

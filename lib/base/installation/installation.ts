@@ -33,6 +33,7 @@ export function installedFile(...segments: string[]): string {
 }
 
 export const DISPATCHER = 'dist/bin/concorde.cjs'
+export const RUNS_BUNDLE = 'dist/lib/part-method.cjs'
 export const COMMAND_TABLE = 'dist/commands.json'
 /** Compressed with Brotli, since it would be a ninth of the package. */
 export const JQ_WASM = 'dist/lib/jq.wasm.br'

@@ -1,4 +1,5 @@
 /** Where this process's secrets come from. Adding to it reads nothing, so every command can afford it. */
+import { shareInProcess } from '../process/shared.ts'
 import type { Project } from '../project/project.ts'
 import type { Secret, Secrets } from './secrets.ts'
 
@@ -21,12 +22,11 @@ interface Scope {
   known?: Secrets
 }
 
-/** Each part's bundle has its own copy of this module, and they call each other in one process. */
-const KEY = Symbol.for('concorde.secrets')
-const shared = globalThis as { [KEY]?: Scope }
-shared[KEY] ??= { worktrees: new Map(), handed: [], committed: new Map() }
-
-export const scope: Scope = shared[KEY]
+export const scope = shareInProcess<Scope>('secrets', () => ({
+  worktrees: new Map(),
+  handed: [],
+  committed: new Map(),
+}))
 
 export function includeProject({ root, primary }: Project): void {
   scope.primary = primary

@@ -6,10 +6,11 @@ import {
   DISPATCHER,
   executableName,
   type InnerProgram,
+  RUNS_BUNDLE,
 } from '../../base/installation/installation.ts'
 import type { Part } from '../../base/parts.ts'
-import type { Command } from '../../cli/command.ts'
 import type { Declaration } from '../../cli/declaration.ts'
+import type { CommandLoaders } from '../../cli/load.ts'
 import { bundle, type Outputs, requireBuilt } from './bundler.ts'
 import { sharedPackages } from './libraries.ts'
 import { buildValidators, sharedValidators } from './validators.ts'
@@ -19,6 +20,15 @@ import { buildValidators, sharedValidators } from './validators.ts'
  * part, which keeps the package at a third of the size.
  */
 const STANDALONE = ['grant', 'sandbox', 'spec-validation', 'task list', 'issues list']
+
+/**
+ * Runs and `task run` call these in their own process. Their bundle has most of that code anyway, and
+ * with these in it too, a run loads no second bundle and reads the Specs once.
+ */
+const CALLED_BY_RUNS = [
+  ...['coverage', 'drift', 'grant', 'impact', 'modules', 'spec-validation'],
+  ...['issues list', 'task open', 'task show'],
+]
 
 /** These parts have no bundle of their own, since most of their code is in another part's anyway. */
 const BUNDLED_WITH: Partial<Record<Part, Part>> = {
@@ -52,8 +62,8 @@ const RUN_WHEN_CALLED =
 export async function loadDeclarations(): Promise<Declaration[]> {
   const sources = readdirSync('bin').filter((file) => file !== 'concorde.ts')
   const outfile = 'dist/lib/all-commands.cjs'
-  await bundleTogether(sources, outfile)
-  const loaders: Record<string, () => { default: Command }> = requireBuilt(outfile)
+  await bundleTogether(sources, outfile, (source) => source)
+  const loaders: CommandLoaders = requireBuilt(outfile)
   rmSync(outfile)
   return Object.entries(loaders).map(([source, load]) => {
     const { declaration } = load().default
@@ -73,14 +83,19 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
   const outputs = await Promise.all([
     ...['concorde.ts', ...STANDALONE.map(sourceOf)].map(bundleAlone),
     ...[...groupBy(sharing, ({ part }) => partBundle(part))].map(([file, members]) => {
-      const sources = members.map(({ name }) => sourceOf(name))
-      return bundleTogether(sources, `dist/${file}`)
+      const called = `dist/${file}` === RUNS_BUNDLE ? CALLED_BY_RUNS : []
+      return bundleTogether([...members.map(({ name }) => name), ...called], `dist/${file}`)
     }),
     ...[...programs.values()].map(bundleProgram),
   ])
   for (const { name, part } of sharing) {
-    const load = `module.exports = require('../${partBundle(part)}')['${sourceOf(name)}']()`
-    writeFileSync(bundlePath(name), `${SHEBANG}\n${load}\n${RUN_WHEN_CALLED}\n`)
+    // Node's own `require` would not use the bundle's bytecode.
+    const run = `require('./concorde.cjs').loadCommand('${name}').main(process.argv.slice(2))`
+    const load = `module.exports = require('../${partBundle(part)}')['${name}']()`
+    writeFileSync(
+      bundlePath(name),
+      `${SHEBANG}\nif (require.main === module) ${run}\nelse ${load}\n`,
+    )
   }
   for (const file of [DISPATCHER, ...declarations.map(({ name }) => bundlePath(name))]) {
     chmodSync(file, 0o755)
@@ -105,9 +120,9 @@ function bundleAlone(source: string): Promise<Outputs> {
   })
 }
 
-/** Exports a loader for each source, so that only the command that is asked for is set up. */
-function bundleTogether(sources: string[], outfile: string): Promise<Outputs> {
-  const loaders = sources.map((file) => `'${file}': () => require('./${file}')`)
+/** Exports a loader under each name, so that only the command that is asked for is set up. */
+function bundleTogether(names: string[], outfile: string, toSource = sourceOf): Promise<Outputs> {
+  const loaders = names.map((name) => `'${name}': () => require('./${toSource(name)}')`)
   const stdin = { contents: `module.exports = { ${loaders.join(', ')} }`, resolveDir: 'bin' }
   return bundle({ stdin, outfile, plugins: [sharedPackages, sharedValidators()] })
 }

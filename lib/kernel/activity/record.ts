@@ -1,6 +1,8 @@
 /** How work tells what it is doing. Nothing here fails because an event cannot be written. */
+
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { ActivityEvent, ActivityStatus } from '#schemas/activity'
+import { shareInProcess } from '../../base/process/shared.ts'
 import type { Project } from '../../base/project/project.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { withoutControlCodes } from '../../base/terminal/printable.ts'
@@ -38,14 +40,11 @@ export function recordTaskEnd(
   recordActivity({ project, task, run: null, name: TASK_RUN }, { kind: 'end', status, text })
 }
 
-/** Each part's bundle has its own copy of this module, and they call each other in one process. */
-const KEY = Symbol.for('concorde.activity')
-const shared = globalThis as { [KEY]?: AsyncLocalStorage<ActivitySource> }
+const sources = shareInProcess('activity', () => new AsyncLocalStorage<ActivitySource>())
 
 /** Whatever `work` reports with `reportActivity`, at any depth, belongs to `source`. */
 export function withActivitySource<Value>(source: ActivitySource, work: () => Value): Value {
-  shared[KEY] ??= new AsyncLocalStorage()
-  return shared[KEY].run(source, work)
+  return sources.run(source, work)
 }
 
 /**
@@ -53,7 +52,7 @@ export function withActivitySource<Value>(source: ActivitySource, work: () => Va
  * told. A `check` lasts until the next event, a `note` stays on the screen, and a `wait` does both.
  */
 export function reportActivity(kind: 'check' | 'wait' | 'note', text: string): void {
-  const source = shared[KEY]?.getStore()
+  const source = sources.getStore()
   if (source) recordActivity(source, { kind, text })
   else progress(text)
 }
