@@ -1,10 +1,19 @@
+import { join } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
+import { DRIFT_BASELINE } from '../lib/base/project/file-names.ts'
 import { FINDING_FORMATS, formatFindings } from '../lib/cli/findings/format.ts'
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
 import { analyzeWorktree } from '../lib/spec/drift/analyze.ts'
-import { readBaseline, writeBaseline } from '../lib/spec/drift/baseline.ts'
+import { writeBaseline } from '../lib/spec/drift/baseline.ts'
+import { chooseBaseline } from '../lib/spec/drift/choose-baseline.ts'
 import { readEdges } from '../lib/spec/drift/edges.ts'
 import { DRIFT_RULES } from '../lib/spec/drift/findings.ts'
+import {
+  GAP_RULES,
+  staleFinding,
+  unreadFinding,
+  unresolvedFinding,
+} from '../lib/spec/drift/gap-findings.ts'
 import { buildReport } from '../lib/spec/drift/report.ts'
 import { summaryText } from '../lib/spec/drift/text.ts'
 
@@ -23,37 +32,50 @@ export default specCommand({
       value: 'FILE',
       help: 'Accept the present drift, and list it in FILE. With --baseline, accept nothing new.',
     },
+    'accept-unread': {
+      type: 'switch',
+      help: 'List in the baseline the source that cannot be read, and the imports that cannot be followed.',
+    },
     format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the findings.' },
-    strict: { type: 'switch', help: 'Fail on warnings too.' },
+    strict: {
+      type: 'switch',
+      help: 'Also fail on warnings, unread source, unresolved imports and a stale baseline.',
+    },
     at: AT_PARAMETER,
   },
   result: 'drift',
 
-  async run(
-    { edges, baseline, 'write-baseline': destination, format = 'json', strict, at },
-    context,
-  ) {
-    if (destination === '-') {
-      throw usageError('--write-baseline cannot write to standard output', 'Name a file.')
-    }
+  async run({ edges, baseline, format = 'json', strict, at, ...writing }, context) {
     const { root } = context.project
+    const { 'write-baseline': named, 'accept-unread': acceptsUnread } = writing
+    const destination = acceptsUnread ? (named ?? baseline ?? join(root, DRIFT_BASELINE)) : named
+    if (destination === '-') {
+      throw usageError('the baseline cannot be written to standard output', 'Name a file.')
+    }
     const given = (await Promise.all(edges.map(readEdges))).flat()
-    const earlier = baseline === undefined ? undefined : await readBaseline(baseline)
     const seen = await analyzeWorktree(root, context.folder, given, at)
-
-    const all = { imports: seen.undeclared, uses: seen.unused }
-    const accepted = earlier ?? (destination ? all : { imports: [], uses: [] })
-    const { findings, result, remaining } = buildReport(seen, accepted)
+    const accepted = await chooseBaseline(seen, { baseline, destination, acceptsUnread })
+    const { findings, result, remaining, gaps } = buildReport(seen, accepted)
     if (destination) {
-      writeBaseline(destination, remaining)
-      result.stale_baseline = []
+      // `--accept-unread` alone keeps the accepted drift as it is, since some may come from `--edges`.
+      writeBaseline(destination, named ? remaining : accepted)
+      if (named) result.stale_baseline = []
+    }
+    if (strict) {
+      const further = [
+        ...gaps.unread.map((each) => unreadFinding(each, baseline)),
+        ...gaps.unresolved.map((each) => unresolvedFinding(each, baseline)),
+        ...result.stale_baseline.map((each) => staleFinding(each, baseline ?? DRIFT_BASELINE)),
+      ]
+      for (const finding of further) findings.push(finding)
+      result.summary.warnings += further.length
     }
 
     const { errors, warnings } = result.summary
     const printed = formatFindings(format, {
       category: 'drift',
       root,
-      rules: DRIFT_RULES,
+      rules: [...DRIFT_RULES, ...GAP_RULES],
       findings,
     })
     return {

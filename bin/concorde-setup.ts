@@ -17,7 +17,12 @@ import {
   noteMissingSandbox,
   noteUnignoredPackages,
 } from '../lib/distribution/setup/notes.ts'
-import { ensureSpecs, moveUnfinishedSpecs, validateSpecs } from '../lib/distribution/setup/specs.ts'
+import {
+  acceptUnreadSource,
+  ensureSpecs,
+  moveUnfinishedSpecs,
+  validateSpecs,
+} from '../lib/distribution/setup/specs.ts'
 import { formatSetup } from '../lib/distribution/setup/text.ts'
 
 export default command({
@@ -94,6 +99,7 @@ export default command({
 
     const notes = [
       ...faults,
+      ...(await acceptUnreadSource(root, specs)),
       ...unfinished,
       ...convention,
       ...(noSandbox ? [noSandbox] : []),

@@ -57,7 +57,7 @@ t.test('a uses is unused only where an import could have been seen', async (t) =
       api: { binds: ['api/'], uses: ['db'] },
       db: { binds: ['db/'] },
     },
-    files: { 'web/a.ts': '', 'ui/a.js': '', 'api/a.go': '', 'api/b.go': '', 'db/a.go': '' },
+    files: { 'web/a.ts': '', 'ui/a.js': '', 'api/a.rb': '', 'api/b.rb': '', 'db/a.rb': '' },
   })
   const answer = drift(project)
   t.match(answer, { exit: 0, findings: { length: 1 }, result: { unjudged_uses: { length: 2 } } })
@@ -66,18 +66,18 @@ t.test('a uses is unused only where an import could have been seen', async (t) =
   t.equal(drift(project, ['--strict']).exit, 1)
 
   const withEdges = (input) => drift(project, ['--edges', '-'], { input })
-  t.match(withEdges('[{"from": "api/a.go", "to": "fmt"}]'), {
+  t.match(withEdges('[{"from": "api/a.rb", "to": "fmt"}]'), {
     findings: { length: 2, 1: { subject_id: 'module.api' } },
     result: { summary: { external: 1 } },
   })
   const edges = [
     { from: project.path('api'), to: './db/' },
-    { from: 'db/a.go', to: 'api\\b.go', line: 7, kind: 'static' },
-    { from: 'db/a.go', to: 'api/gone.go' },
-    { from: 'gone.go', to: 'db/a.go' },
+    { from: 'db/a.rb', to: 'api\\b.rb', line: 7, kind: 'static' },
+    { from: 'db/a.rb', to: 'api/gone.rb' },
+    { from: 'gone.rb', to: 'db/a.rb' },
   ]
   const listed = withEdges(JSON.stringify(edges))
-  t.strictSame(placesOf(listed), ['db/a.go:7', `${source}:${line}`])
+  t.strictSame(placesOf(listed), ['db/a.rb:7', `${source}:${line}`])
   t.match(listed.result.unresolved, [{ reason: 'not_found' }, { reason: 'unknown_importer' }])
   const stream = edges.map((edge) => JSON.stringify(edge, null, 2)).join('\n')
   t.strictSame(withEdges(`\ufeff${stream.replaceAll('\n', '\r\n')}`), listed)
@@ -117,4 +117,43 @@ t.test('a baseline accepts old drift wherever its line moves, and no new drift',
   })
   t.match(drift(project, ['--baseline', 'a/a.js']).error, { code: 'invalid_baseline' })
   t.match(drift(project, ['--write-baseline', 'a']).error, { code: 'unwritable_file' })
+})
+
+// verifies: scenario.spec.drift-gaps
+t.test('what drift has not understood fails --strict until the baseline accepts it', async (t) => {
+  const project = projectWith(t, {
+    modules: { a: { binds: ['a/'] }, b: { binds: ['b/'] } },
+    files: {
+      '.gitignore': 'made.js\n',
+      'a/a.js': "import './made.js'\nimport '../b/made.js'\nimport(name)\n",
+      'a/fixtures/one.js': "import './gone.js'\n",
+      'a/plain.sh': 'echo .\n',
+      'b/one.rb': '',
+      'b/two.rb': '',
+    },
+  })
+  const file = '.concorde/drift.json'
+  const rulesOf = ({ findings }) => findings.map(({ rule_id }) => rule_id)
+  t.match(drift(project), {
+    exit: 0,
+    findings: [],
+    result: { summary: { unread: 2, unresolved: 4 } },
+  })
+  const failed = drift(project, ['--strict'])
+  t.equal(failed.exit, 1)
+  t.strictSame(placesOf(failed).slice(1), ['a/a.js:2', 'a/a.js:3', 'a/fixtures/one.js:1'])
+  t.match(failed.findings[0], { source: 'b/one.rb', message: '2 files named *.rb' })
+
+  project.write({ 'a/new.js': "import '../b/b.js'\n", 'b/b.js': '' })
+  t.equal(drift(project, ['--accept-unread'], { cwd: 'a' }).exit, 1, 'it accepts no drift')
+  project.write({ 'a/new.js': '', 'b/three.rb': '', 'a/fixtures/two.js': "import './gone.js'\n" })
+  t.match(drift(project, ['--strict']), { exit: 0, result: { unread: [{ accepted: true }] } })
+
+  project.write({ 'a/a.js': 'import(name)\n', 'a/plain.sh': '. ../b/lib.sh\n' })
+  t.strictSame(rulesOf(drift(project, ['--strict'])), [
+    'drift.unread-source',
+    'drift.stale-baseline',
+  ])
+  drift(project, ['--baseline', file, '--write-baseline', file])
+  t.strictSame(rulesOf(drift(project, ['--strict'])), ['drift.unread-source'])
 })

@@ -8,7 +8,7 @@ import { readStoredFile } from '../../base/files/stored.ts'
 import { CONFIG, DEFAULT_REGISTRY, DRIFT_BASELINE } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { stateFolder, statePath } from '../../base/project/state-folders.ts'
-import { count } from '../../base/text/text.ts'
+import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { listSpecFolders } from '../install/ignored-paths.ts'
 
@@ -72,6 +72,45 @@ async function addGlossary(root: string): Promise<string[]> {
   const { mends } = (await callCommand({ root }, 'fix', { glossary: true, 'dry-run': true })).result
   if (!mends.some(({ kind }) => kind === 'glossary')) return []
   return (await callCommand({ root }, 'fix', { glossary: true })).artifacts
+}
+
+/**
+ * Lists in the baseline what `drift` cannot follow, so that `--strict` passes with the first Specs. A
+ * project that had Specs is only told how, since a second `setup` must not accept what is new.
+ */
+export async function acceptUnreadSource(root: string, specs: Setup['specs']): Promise<Note[]> {
+  // `validateSpecs` reports Specs that cannot be read.
+  const drift = await callCommand({ root }, 'drift', {}).catch(() => undefined)
+  if (!drift) return []
+  const unread = drift.result.unread.filter(({ accepted }) => !accepted)
+  const unresolved = drift.result.unresolved.filter(
+    ({ accepted, reason }) => !accepted && reason !== 'generated',
+  )
+  const gaps = [
+    ...(unread.length > 0
+      ? [
+          `read ${listed(
+            unread.map(({ name }) => name),
+            5,
+          )}`,
+        ]
+      : []),
+    ...(unresolved.length > 0 ? [`follow ${count(unresolved.length, 'import')}`] : []),
+  ]
+  if (gaps.length === 0) return []
+  const detail = `concorde drift cannot ${gaps.join(', or ')}`
+  if (specs !== 'written') {
+    const fix =
+      'See them with: concorde drift --strict --format text. Accept them with: concorde drift --accept-unread'
+    return [{ detail: `${detail}, so --strict fails`, fix }]
+  }
+  await callCommand({ root }, 'drift', { 'accept-unread': true })
+  return [
+    {
+      detail: `${detail}. That is accepted in ${DRIFT_BASELINE}`,
+      fix: 'Read that file to see where a forbidden import could go unnoticed.',
+    },
+  ]
 }
 
 /** A note for each of the two commands that does not pass. */

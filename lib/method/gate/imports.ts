@@ -4,11 +4,10 @@ import type { GateFinding } from '#schemas/gate'
 import { groupBy } from '../../base/collections.ts'
 import { DRIFT_BASELINE } from '../../base/project/file-names.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { analyzeImports, type ImportAnalysis } from '../../spec/drift/analyze.ts'
+import { analyzeImports } from '../../spec/drift/analyze.ts'
 import { readBaselineIn } from '../../spec/drift/baseline.ts'
 import { Codebase } from '../../spec/drift/codebase/codebase.ts'
-import type { Import } from '../../spec/drift/codebase/imports.ts'
-import { languageOf } from '../../spec/drift/codebase/languages.ts'
+import { type Import, isUnresolved } from '../../spec/drift/codebase/imports.ts'
 import { undeclaredFinding } from '../../spec/drift/findings.ts'
 import {
   type BoundImport,
@@ -17,30 +16,19 @@ import {
   isDeclared,
   pairKey,
 } from '../../spec/drift/module-imports.ts'
-import { READERS } from '../../spec/drift/readers.ts'
 import { readSources } from '../../spec/drift/sources.ts'
+import { BASELINE_APPROVAL, judgeGaps, listUnresolvedSuspects } from './gaps.ts'
 import { type Head, listUnloadedModules, type PullRequest } from './pull-request.ts'
 import { gateFinding, toGateFinding } from './rules.ts'
-
-const BASELINE_APPROVAL = 'drift-baseline'
-const UNREAD_APPROVAL = 'unread-imports'
 
 export async function findImportFaults(change: PullRequest, head: Head): Promise<GateFinding[]> {
   const { root } = change
   const analysis = await analyzeImports(head.specs, root, root, [])
-  const unclear = analysis.imports.filter(
-    ({ from, target }) =>
-      typeof target === 'string' &&
-      target !== 'external' &&
-      change.changes.has(from) &&
-      mayImportUndeclared(analysis, from),
-  )
-  const former = await readFormerImports(change, [...analysis.undeclared, ...unclear])
-  noteUnreadLanguages(change, analysis)
+  const unresolved = listUnresolvedSuspects(change, analysis)
+  const former = await readFormerImports(change, [...analysis.undeclared, ...unresolved])
   return [
     ...(await judgeUndeclared(change, head, analysis.undeclared, former)),
-    ...judgeUnclear(change, analysis, unclear.filter(former.lacks)),
-    ...judgeUnreadFiles(change, analysis),
+    ...(await judgeGaps(change, analysis, unresolved.filter(former.lacks))),
   ]
 }
 
@@ -62,7 +50,9 @@ async function readFormerImports(change: PullRequest, suspects: { from: string }
       typeof target === 'object' ? pairKey({ from, to: target.path }) : [],
     ),
   )
-  const written = new Set(imports.map(({ from, specifier }) => pairKey({ from, to: specifier })))
+  const unresolved = new Set(
+    imports.filter(isUnresolved).map(({ from, specifier }) => pairKey({ from, to: specifier })),
+  )
   const keyOf = ({ from, to }: Pair) => pairKey({ from: originOf(from), to: originOf(to) })
   return {
     keyOf,
@@ -71,7 +61,7 @@ async function readFormerImports(change: PullRequest, suspects: { from: string }
     has: (pair: Pair) => pairs.has(keyOf(pair)),
     allowed: (pair: Pair) => allowed.has(keyOf(pair)),
     lacks: ({ from, specifier }: Import) =>
-      !written.has(pairKey({ from: originOf(from), to: specifier })),
+      !unresolved.has(pairKey({ from: originOf(from), to: specifier })),
   }
 }
 
@@ -89,8 +79,10 @@ async function judgeUndeclared(
   former: FormerImports,
 ): Promise<GateFinding[]> {
   if (undeclared.length === 0 && !change.changes.has(DRIFT_BASELINE)) return []
-  const wasListed = new Set((await readBaselineIn(await change.readBaseTree())).map(pairKey))
-  const added = (await readBaselineIn(specs.tree)).filter(
+  const wasListed = new Set(
+    (await readBaselineIn(await change.readBaseTree())).imports.map(pairKey),
+  )
+  const added = (await readBaselineIn(specs.tree)).imports.filter(
     (pair) => !wasListed.has(pairKey(pair)) && !wasListed.has(former.keyOf(pair)),
   )
   const isListed = new Set(added.map(pairKey))
@@ -142,67 +134,4 @@ function judgeBaseline(pairs: Pair[]): GateFinding[] {
       approval: BASELINE_APPROVAL,
     }),
   ]
-}
-
-/** Installing the dependencies settles some imports, so those fail. Nothing would settle the others. */
-function judgeUnclear(
-  { notes }: PullRequest,
-  analysis: ImportAnalysis,
-  imports: Import[],
-): GateFinding[] {
-  const byCause = groupBy(imports, ({ target }) => target === 'not_installed')
-  const others = (byCause.get(false) ?? []).map(({ from, line }) => `${from}:${line}`)
-  if (others.length > 0) {
-    const amount = count(others.length, 'new import')
-    notes.push(
-      `Not followed, since the name is computed or fits no one file: ${amount}, at ${listed(others, 5)}.`,
-    )
-  }
-  const causes = analysis.notes
-    .filter(({ message }) => message.startsWith('it extends '))
-    .map(({ path, message }) => path + message.slice('it'.length))
-  return (byCause.get(true) ?? []).map(({ from, line, column, specifier }) =>
-    gateFinding('gate.unjudged', {
-      ...{ path: from, line, column },
-      message: `"${specifier}" is not among the dependencies, and may be an alias of another Module's file: ${listed(causes, 3)}`,
-      fix: "Install the project's dependencies, and generate what the tsconfig extends, before the gate runs.",
-      approval: UNREAD_APPROVAL,
-    }),
-  )
-}
-
-/** A source file that was not read may import anything. A manifest that was not read is often a test's input. */
-function judgeUnreadFiles(change: PullRequest, analysis: ImportAnalysis): GateFinding[] {
-  return analysis.notes.flatMap(({ path, message }) => {
-    if (!change.changes.has(path)) return []
-    if (!languageOf(path)) change.notes.push(`${path}: ${message}.`)
-    if (!languageOf(path) || !mayImportUndeclared(analysis, path)) return []
-    return gateFinding('gate.unjudged', {
-      path,
-      message: `the file's imports are unknown: ${message}`,
-      fix: 'If it is generated, stop tracking it, or move it to a folder named generated at the root.',
-      approval: UNREAD_APPROVAL,
-    })
-  })
-}
-
-/** Whether the file could import some Module that it has no relation to. */
-function mayImportUndeclared({ specs, codebase }: ImportAnalysis, from: string): boolean {
-  const users = codebase.ownersOf(from)
-  return [...specs.modules.values()].some((provider) => {
-    const link = { from, to: '', users, providers: [provider] }
-    return provider.bindings.length > 0 && crossesModules(link) && !isDeclared(link)
-  })
-}
-
-function noteUnreadLanguages({ changes, notes }: PullRequest, { codebase }: ImportAnalysis): void {
-  const unread = [...changes.keys()].filter((path) => {
-    const language = languageOf(path)
-    return language && !READERS[language] && codebase.isBound(path)
-  })
-  if (unread.length === 0) return
-  const endings = new Set(unread.map((path) => path.slice(path.lastIndexOf('.'))))
-  notes.push(
-    `No imports were read from ${count(unread.length, 'changed file')} (${listed([...endings])}): Concorde reads only those of JavaScript, TypeScript and Python.`,
-  )
 }

@@ -12,6 +12,7 @@ import type { RuleDescription } from '../../cli/findings/sarif.ts'
 import { asText } from '../../cli/text/layout.ts'
 import { CHECK_RULE } from '../../execution/checks/reports.ts'
 import { DRIFT_RULES } from '../../spec/drift/findings.ts'
+import { GAP_RULES } from '../../spec/drift/gap-findings.ts'
 import { RULES } from '../../spec/validation/rules.ts'
 import { formatMarkdown } from './markdown.ts'
 import type { PullRequest } from './pull-request.ts'
@@ -110,5 +111,5 @@ function listRules(): RuleDescription[] {
   const own = Object.entries(GATE_RULES).map(([id, failsWhen]): RuleDescription => {
     return { id, severity: failsWhen.startsWith('Never.') ? 'warning' : 'error', failsWhen }
   })
-  return [...own, ...DRIFT_RULES, CHECK_RULE, ...RULES]
+  return [...own, ...DRIFT_RULES, ...GAP_RULES, CHECK_RULE, ...RULES]
 }

@@ -6,6 +6,7 @@ import { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
 import { languageOf } from './codebase/languages.ts'
 import { resolveEdges } from './edges.ts'
+import { markGeneratedImports } from './generated.ts'
 import {
   countDependencies,
   crossesModules,
@@ -15,6 +16,7 @@ import {
 } from './module-imports.ts'
 import { READERS } from './readers.ts'
 import { readSources } from './sources.ts'
+import { findUnreadFiles } from './unread.ts'
 import { findUsesWithoutImport } from './uses.ts'
 
 export type ImportAnalysis = Awaited<ReturnType<typeof analyzeWorktree>>
@@ -32,6 +34,7 @@ export async function analyzeWorktree(root: string, folder: string, edges: Edge[
 export async function analyzeImports(specs: Specs, root: string, folder: string, edges: Edge[]) {
   const codebase = await Codebase.load(root, specs)
   const { files, imports: own } = await readSources(codebase)
+  await markGeneratedImports(codebase, own)
   const given = resolveEdges(codebase, folder, edges)
   const imports = [...own, ...notAmong(own, given)]
 
@@ -49,7 +52,14 @@ export async function analyzeImports(specs: Specs, root: string, folder: string,
     undeclared: crossing.filter((link) => !isDeclared(link)),
     dependencies: [...dependencies.values()],
     ...findUsesWithoutImport(specs, codebase, dependencies, read),
-    notes: codebase.notes,
+    unread: await findUnreadFiles(codebase, read),
+    notes: [
+      ...codebase.notes,
+      ...[...codebase.missingBases].map(([path, name]) => ({
+        path,
+        message: `it extends ${name}, which is missing`,
+      })),
+    ],
   }
 }
 

@@ -1,7 +1,7 @@
 import baselineShape, { type DriftBaseline, type Pair } from '#schemas/drift-baseline'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
-import { compareBytes } from '../../base/files/paths.ts'
+import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import { jsonOrUndefined } from '../../base/json/json.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import { DRIFT_BASELINE } from '../../base/project/file-names.ts'
@@ -10,27 +10,32 @@ import type { Tree } from '../load/tree.ts'
 import { pairKey } from './module-imports.ts'
 
 /** The drift that a project has accepted. It has no line numbers, so code may move within its file. */
-export type Baseline = Pick<DriftBaseline, 'imports' | 'uses'>
+export type Baseline = Omit<DriftBaseline, 'schema_version'>
+
+export const EMPTY_BASELINE: Baseline = { imports: [], uses: [] }
 
 export async function readBaseline(file: string): Promise<Baseline> {
   const { bytes, name } = await readNamedFile(file)
   return parseShaped(bytes, name, baselineShape, 'invalid_baseline').value
 }
 
-/** The imports that the baseline lists, if `tree` has a valid one in the usual place. */
-export async function readBaselineIn(tree: Tree): Promise<Pair[]> {
-  if (tree.kind(DRIFT_BASELINE) !== 'file') return []
+/** The baseline in the usual place of `tree`. One that is missing or invalid accepts nothing. */
+export async function readBaselineIn(tree: Tree): Promise<Baseline> {
+  if (tree.kind(DRIFT_BASELINE) !== 'file') return EMPTY_BASELINE
   await tree.prefetch([DRIFT_BASELINE])
   const value = jsonOrUndefined(new TextDecoder().decode(tree.content(DRIFT_BASELINE)))
-  return baselineShape(value) ? value.imports : []
+  return baselineShape(value) ? value : EMPTY_BASELINE
 }
 
-export function writeBaseline(file: string, { imports, uses }: Baseline): void {
+export function writeBaseline(file: string, baseline: Baseline): void {
+  const { imports, uses, unread = [], unresolved = [] } = baseline
   try {
     replaceJson(file, {
       schema_version: 1,
       imports: sortedUniquePairs(imports),
       uses: sortedUniquePairs(uses),
+      ...(unread.length > 0 && { unread: sortedByBytes(new Set(unread)) }),
+      ...(unresolved.length > 0 && { unresolved: sortedUnique(unresolved) }),
     })
   } catch (error) {
     throw new Refusal({
@@ -52,9 +57,13 @@ export function compareWithBaseline<Drift extends Pair>(present: Drift[], baseli
   }
 }
 
-/** Sorted and unique, so that the baseline file changes only when the drift does. */
 function sortedUniquePairs(pairs: Pair[]): Pair[] {
-  return [...new Map(pairs.map(({ from, to }) => [pairKey({ from, to }), { from, to }]))]
+  return sortedUnique(pairs.map(({ from, to }) => ({ from, to })))
+}
+
+/** Sorted and unique, so that the baseline file changes only when the drift does. */
+function sortedUnique<Entry extends Pair>(entries: Entry[]): Entry[] {
+  return [...new Map(entries.map((entry) => [pairKey(entry), entry]))]
     .sort(([left], [right]) => compareBytes(left, right))
     .map(([, pair]) => pair)
 }

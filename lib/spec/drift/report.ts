@@ -1,9 +1,9 @@
-import type { Drift, UnresolvedImport } from '#schemas/drift'
-import { groupBy } from '../../base/collections.ts'
+import type { Drift } from '#schemas/drift'
+import { groupBy, sum } from '../../base/collections.ts'
 import type { ImportAnalysis } from './analyze.ts'
 import { type Baseline, compareWithBaseline } from './baseline.ts'
-import type { Import } from './codebase/imports.ts'
 import { undeclaredFinding, unusedFinding } from './findings.ts'
+import { compareGaps } from './gaps.ts'
 import { type BoundImport, pairKey } from './module-imports.ts'
 
 /**
@@ -13,7 +13,8 @@ import { type BoundImport, pairKey } from './module-imports.ts'
 export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
   const imports = compareWithBaseline(analysis.undeclared, baseline.imports)
   const uses = compareWithBaseline(analysis.unused, baseline.uses)
-  const unresolved = analysis.imports.flatMap(unresolvedOf)
+  const gaps = compareGaps(analysis, baseline)
+  const { unread, unresolved } = gaps
   const external = analysis.imports.filter(({ target }) => target === 'external').length
   const result: Drift = {
     summary: {
@@ -21,6 +22,7 @@ export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
       warnings: uses.fresh.length,
       baselined: imports.known.length + uses.known.length,
       files: analysis.files,
+      unread: sum(unread.map(({ files }) => files)),
       imports: analysis.imports.length,
       internal: analysis.links.length - analysis.crossing.length,
       crossing: analysis.crossing.length,
@@ -30,16 +32,18 @@ export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
     },
     dependencies: analysis.dependencies,
     undeclared: listUndeclaredPairs(analysis.undeclared),
+    unread,
     unresolved,
     unjudged_uses: analysis.unjudged.map(({ from, to }) => ({ from, to })),
-    stale_baseline: [...imports.stale, ...uses.stale],
+    stale_baseline: [...imports.stale, ...uses.stale, ...gaps.stale],
     notes: analysis.notes,
   }
   const findings = [
     ...imports.fresh.map((link) => undeclaredFinding(analysis.specs, link)),
     ...uses.fresh.map(unusedFinding),
   ]
-  return { findings, result, remaining: { imports: imports.known, uses: uses.known } }
+  const remaining = { imports: imports.known, uses: uses.known, ...gaps.remaining }
+  return { findings, result, remaining, gaps: gaps.fresh }
 }
 
 function listUndeclaredPairs(links: BoundImport[]): Drift['undeclared'] {
@@ -49,9 +53,4 @@ function listUndeclaredPairs(links: BoundImport[]): Drift['undeclared'] {
     ),
   )
   return [...groupBy(pairs, pairKey).values()].flatMap(([first]) => first ?? [])
-}
-
-function unresolvedOf({ from, line, specifier, target }: Import): UnresolvedImport[] {
-  if (typeof target === 'object' || target === 'external') return []
-  return [{ path: from, line: line ?? null, specifier, reason: target }]
 }

@@ -311,6 +311,33 @@ t.test(
   },
 )
 
+// verifies: scenario.method.gate-gaps
+t.test(
+  'an import that cannot be followed fails if it is broken or may cross a boundary',
+  async (t) => {
+    const inB = (code, more) => ({ 'src/b/n.js': `${code}\n`, ...more })
+    const [fails, warns] = ['gate.unjudged unread-imports', '(drift.unresolved-import)']
+    const accepting = (from) => ({
+      '.concorde/drift.json': {
+        ...{ schema_version: 1, imports: [], uses: [] },
+        unresolved: [{ from, to: '*' }],
+      },
+    })
+    const fixture = { 'src/b/fixtures/n.js': "import '../../a/gone.js'\n" }
+    await expectEach(
+      t,
+      [
+        ['a missing file', inB("import './gone.js'"), fails],
+        ['a generated file', inB("import './made.js'", { 'src/b/.gitignore': 'made.js\n' }), ''],
+        ['a computed name', inB('import(name)'), warns],
+        ['a fixture', { ...fixture, ...accepting('src/b/fixtures/') }, ''],
+        ['accepted in advance', accepting('src/b/fixtures/'), 'gate.baseline-grown drift-baseline'],
+      ],
+      'main',
+    )
+  },
+)
+
 t.test(
   'with exact entries only, a new file is judged as part of the Module beside it',
   async (t) => {
@@ -322,9 +349,9 @@ t.test(
       },
       files: { 'a/one.js': '', 'a/two.js': '', 'b/one.js': '' },
     })
-    propose(exact, { 'a/new.js': "import './one.js'\n", 'main.go': '' })
+    propose(exact, { 'a/new.js': "import './one.js'\n", 'main.rb': '' })
     const { passed, notes } = await exact.invoke('gate', { base: 'main' })
-    t.match([passed, ...notes], [true, /No imports were read from 1 changed file \(\.go\)/])
+    t.match([passed, ...notes], [true, /No imports were read from 1 changed file \(\.rb\)/])
     propose(exact, { 'a/new.js': "import '../b/one.js'\n" })
     t.equal(await judge(exact, { head: 'HEAD' }), 'drift.undeclared-import, (gate.stale-specs)')
     propose(exact, () => editMetadata(exact, 'a', ({ defines }) => defines[0].entries.pop()))

@@ -1,5 +1,5 @@
-import { append } from '../../../base/collections.ts'
-import { isDirectoryEntry } from '../../../base/files/paths.ts'
+import { append, firstFrom } from '../../../base/collections.ts'
+import { foldersAbove, isDirectoryEntry } from '../../../base/files/paths.ts'
 import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 import { listFilesByModule } from '../../grant/bindings.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
@@ -15,7 +15,10 @@ export const IN_NODE_MODULES = /(?:^|\/)node_modules\//
  */
 export class Codebase extends Repository {
   readonly root: string
+  /** For each tsconfig whose base is not installed or generated, the name of that base. */
+  readonly missingBases = new Map<string, string>()
   readonly #owners: Map<string, SpecModule[]> | undefined
+  #sorted: string[] | undefined
 
   static async load(root: string, specs: Specs): Promise<Codebase> {
     const { tree, modules } = specs
@@ -51,5 +54,23 @@ export class Codebase extends Repository {
     return [...new Set(this.filesIn(path).flatMap((file) => this.ownersOf(file)))]
   }
 
-  readonly filesBelow = memoize((folder) => this.files.filter((path) => path.startsWith(folder)))
+  readonly filesBelow = memoize((folder) => {
+    this.#sorted ??= this.files.toSorted()
+    const [first, end] = [folder, `${folder}\uffff`].map((it) => firstFrom(this.#sorted ?? [], it))
+    return this.#sorted.slice(first, end)
+  })
+
+  /** The nearest folder above `path` that holds a file, at any depth. */
+  folderAround(path: string): string {
+    return foldersAbove(path).find((folder) => this.filesBelow(folder).length > 0) ?? ''
+  }
+
+  /** The Modules whose file would be at `path`, judging by the files that lie nearest to it. */
+  ownersAround(path: string): SpecModule[] {
+    if (this.has(path)) return this.ownersOf(path)
+    const folder = this.folderAround(`${path}x`)
+    const beside = this.ownersOf(folder)
+    if (beside.length > 0 || folder === '') return beside
+    return [...new Set(this.filesBelow(folder).flatMap((file) => this.ownersOf(file)))]
+  }
 }

@@ -26,6 +26,18 @@ export interface Import extends Omit<WrittenImport, 'isComputed'> {
   target: Target
   /** The outside package of an `external` import, as code names it: `@scope/name`, `node:fs`, `yaml`. */
   package?: string
+  /**
+   * Where an import that was not resolved may lead: the paths at which a missing file was looked for,
+   * the files that fit its name, or the folder that a computed name starts with.
+   */
+  places?: string[]
+}
+
+/** What resolving adds to a written import. */
+export type Resolution = Pick<Import, 'target' | 'package' | 'places'>
+
+export function isUnresolved({ target }: Pick<Import, 'target'>): boolean {
+  return typeof target === 'string' && target !== 'external'
 }
 
 /** Turns the result of a search for a project path into a target. */

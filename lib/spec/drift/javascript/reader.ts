@@ -1,6 +1,6 @@
 import { parentOf } from '../../../base/files/paths.ts'
 import type { WrittenImport } from '../codebase/imports.ts'
-import { memoize } from '../codebase/lookup.ts'
+import { memoize, pathFrom } from '../codebase/lookup.ts'
 import type { LanguageReader } from '../codebase/reader.ts'
 import { splitSpecifier } from './packages.ts'
 import { Resolver } from './resolver.ts'
@@ -22,7 +22,9 @@ export const javascriptReader: LanguageReader<WrittenImport[]> = {
       scan.map(({ isComputed, ...written }) => {
         const target = isComputed ? 'computed' : targetsIn(parentOf(from))(written.specifier)
         const outside = target === 'external' && { package: splitSpecifier(written.specifier).name }
-        return { ...written, from, target, ...outside }
+        const isMissing = target === 'not_found' && written.specifier.startsWith('.')
+        const places = isMissing ? [pathFrom(parentOf(from), written.specifier)] : undefined
+        return { ...written, from, target, places, ...outside }
       })
   },
 }

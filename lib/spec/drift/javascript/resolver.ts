@@ -35,7 +35,7 @@ export class Resolver {
     const target = this.#resolveName(folder, specifier)
     const missing = typeof target === 'string' && this.#findBaseThatMayDefine(folder, specifier)
     if (!missing) return target
-    this.#codebase.addNote(missing.extendedBy, `it extends ${missing.name}, which is missing`)
+    this.#codebase.missingBases.set(missing.extendedBy, missing.name)
     return 'not_installed'
   }
 

@@ -64,7 +64,7 @@ export class Tsconfigs {
     const bases = textsAt([field(config, 'extends')].flat()).flatMap((name): Layer[] => {
       const base = this.#findBase(parentOf(path), name)
       if (base) return this.#readLayers(base, [...extendedBy, path])
-      if (name.startsWith('.')) this.#codebase.addNote(path, `it extends ${name}, which is missing`)
+      if (name.startsWith('.')) this.#codebase.missingBases.set(path, name)
       return [{ folder: '', options: undefined, missing: { name, extendedBy: path } }]
     })
     return [...bases, { folder: parentOf(path), options: field(config, 'compilerOptions') }]

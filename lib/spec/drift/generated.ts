@@ -1,0 +1,36 @@
+import { extname } from 'node:path'
+import { selectIgnored } from '../../base/git/ignore-rules.ts'
+import type { Codebase } from './codebase/codebase.ts'
+import type { Import } from './codebase/imports.ts'
+
+/**
+ * Gives the reason `generated` to each import of a missing file that Git ignores, such as a build's
+ * output. One in the folder of another Module stays `not_found`, since it may hide a dependency.
+ */
+export async function markGeneratedImports(codebase: Codebase, imports: Import[]): Promise<void> {
+  const suspects = imports
+    .filter(({ target }) => target === 'not_found')
+    .map((each) => ({ each, paths: listPossibleFiles(codebase, each) }))
+  const asked = [...new Set(suspects.flatMap(({ paths }) => paths))]
+  const ignored = await selectIgnored(codebase.root, asked)
+  for (const { each, paths } of suspects) {
+    if (paths.some((path) => ignored.has(path))) each.target = 'generated'
+  }
+}
+
+function listPossibleFiles(codebase: Codebase, { from, places = [] }: Import): string[] {
+  const users = codebase.ownersOf(from)
+  const isOwnPlace = (place: string) =>
+    from.startsWith(codebase.folderAround(place)) ||
+    codebase.ownersAround(place).every((owner) => users.includes(owner))
+  // Git refuses to answer for a path outside the worktree, or inside a link.
+  const canBeAsked = (place: string) =>
+    !/^\.\.\/|^\/|\0|^$/.test(place) && place.length < 1000 && codebase.tree.kind(place) !== 'link'
+  return places
+    .filter((place) => !codebase.has(place) && canBeAsked(place) && isOwnPlace(place))
+    .flatMap((place) =>
+      extname(place) === ''
+        ? [place + extname(from), `${place.replace(/\/$/, '')}/index${extname(from)}`]
+        : place,
+    )
+}
