@@ -3,7 +3,8 @@
  * of the last change to the inode, which no program can set back, with the size, the modification time
  * and the inode's number.
  */
-import { lstatSync, type Stats } from 'node:fs'
+import { lstatSync, type Stats, statSync } from 'node:fs'
+import { unlessUnreadable } from '../files/files.ts'
 
 const NUMBERS = 4
 const MISSING = -1
@@ -32,12 +33,17 @@ export function statForStamp(file: string): Stats | undefined {
   }
 }
 
-/** Call it before the file is read. Tells whether the stamp can ever match. */
-export function setStamp(stamps: Stamps | number[], index: number, stats?: Stats): boolean {
+/** `readFrom` is a time before which the file was not read. Tells whether the stamp can ever match. */
+export function setStamp(
+  stamps: Stamps | number[],
+  index: number,
+  stats: Stats | undefined,
+  readFrom = Date.now(),
+): boolean {
   const at = index * NUMBERS
   const changedAt = stats?.ctimeMs ?? MISSING
   const tick = changedAt % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine
-  const isSettled = changedAt < Date.now() - tick
+  const isSettled = changedAt < readFrom - tick
   stamps[at] = isSettled ? changedAt : Number.NaN
   stamps[at + 1] = stats?.mtimeMs ?? MISSING
   stamps[at + 2] = stats?.size ?? MISSING
@@ -67,13 +73,20 @@ export function copyStamp(from: Stamps, fromIndex: number, to: Stamps, toIndex: 
   }
 }
 
-/** Stamps absolute paths. A folder's stamp changes when a name in it does. Call it before they are read. */
-export function stampFiles(files: string[]): Stamps {
+/**
+ * Stamps absolute paths, following links. A folder's stamp changes when a name in it does. Call it
+ * before they are read, or give the time at which reading began.
+ */
+export function stampFiles(files: string[], readFrom = Date.now()): Stamps {
   const stamps = createStamps(files.length)
-  for (const [index, file] of files.entries()) setStamp(stamps, index, statForStamp(file))
+  for (const [index, file] of files.entries()) setStamp(stamps, index, statTarget(file), readFrom)
   return stamps
 }
 
 export function areUnchanged(files: string[], stamps: Stamps): boolean {
-  return files.every((file, index) => matchesStamp(stamps, index, statForStamp(file)))
+  return files.every((file, index) => matchesStamp(stamps, index, statTarget(file)))
+}
+
+function statTarget(file: string): Stats | undefined {
+  return unlessUnreadable(() => statSync(file, WITHOUT_ERROR))
 }

@@ -20,18 +20,27 @@ const SIGNATURE_BYTES = 32
 const LARGEST_FILE = 2 ** 30
 const PRIMARY = 'primary'
 
+/** A run asks many questions, and a server runs for hours, so a process reads each file only once. */
+const recentValues = new Map<string, { root: string; value: unknown }>()
+
 /**
  * What `writeCache` last stored under `name` for this worktree, or else for the primary checkout. It may
  * be out of date, so store with it what the value depends on, and compare that before you use it.
+ * Other callers in this process get the same object.
  */
 export function readCache<Value>(project: Project, name: string): Value | undefined {
-  const key = isIndexOn() && readKey(project)
+  if (!isIndexOn()) return undefined
+  const recent = recentValues.get(name)
+  if (recent?.root === project.root) return recent.value as Value
+  const key = readKey(project)
   if (!key) return undefined
   for (const folder of new Set([folderName(project), PRIMARY])) {
     const bytes = readRegularFile(join(indexFolder(project), folder, name))
     const body = bytes?.subarray(SIGNATURE_BYTES)
     if (body && sign(key, name, body).equals((bytes as Buffer).subarray(0, SIGNATURE_BYTES))) {
-      return deserialize(body)
+      const value = deserialize(body)
+      recentValues.set(name, { root: project.root, value })
+      return value
     }
   }
   return undefined
@@ -40,6 +49,7 @@ export function readCache<Value>(project: Project, name: string): Value | undefi
 /** Takes what `structuredClone` takes. Where the index cannot be written, it does nothing. */
 export function writeCache(project: Project, name: string, value: unknown): void {
   if (!isIndexOn()) return
+  recentValues.set(name, { root: project.root, value })
   ignoreCacheErrors(() => {
     const folder = prepareFolder(project)
     if (!folder) return

@@ -72,3 +72,9 @@ export function sortedByBytes(texts: Iterable<string>): string[] {
   const list = [...texts]
   return list.some((text) => SURROGATE.test(text)) ? list.sort(compareBytes) : list.sort()
 }
+
+/** Turns the engine's order into that of UTF-8 bytes, which is nearly always the same. */
+export function inByteOrder<Item>(sorted: Item[], textOf: (item: Item) => string): Item[] {
+  if (!sorted.some((item) => SURROGATE.test(textOf(item)))) return sorted
+  return sorted.sort((left, right) => compareBytes(textOf(left), textOf(right)))
+}

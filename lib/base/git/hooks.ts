@@ -7,8 +7,9 @@ import { delimiter, dirname, join, relative, resolve } from 'node:path'
 import { isFile, listIfPresent, mayAccess, readIfPresent, statIfPresent } from '../files/files.ts'
 import { isWithin } from '../files/paths.ts'
 import { requireProject } from '../project/project.ts'
-import { git, type Repo } from './call.ts'
+import type { Repo } from './call.ts'
 import { listIgnoredFilesMatching, listUntrackedFiles } from './list-files.ts'
+import { readPathSettings } from './path-settings.ts'
 
 /** A formatter needs a second attempt, and two formatters that feed each other a third. */
 export const MOST_HOOK_ATTEMPTS = 3
@@ -86,8 +87,7 @@ export async function prepareHooks(root: string): Promise<Hooks> {
 
 /** Relative to the worktree's root, if the user has set it so. */
 export async function readHooksPath(root: string): Promise<string> {
-  const setting = await git(root, ['config', '--type=path', 'core.hooksPath'], { answers: [1] })
-  return setting || join(requireProject(root).gitFolder, 'hooks')
+  return (await readPathSettings(root)).hooksPath || join(requireProject(root).gitFolder, 'hooks')
 }
 
 /** Husky keeps its files in the hooks folder, or in `_` below it up to version 8. */

@@ -1,9 +1,9 @@
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { statIfPresent } from '../files/files.ts'
 import { foldersAbove, withoutSlash } from '../files/paths.ts'
-import { git, gitList, joinWithNul, type Repo } from './call.ts'
+import { gitList, joinWithNul, type Repo } from './call.ts'
 import { listTrackedFiles } from './list-files.ts'
+import { readPathSettings } from './path-settings.ts'
 
 /** Those of `paths` that the ignore rules match, whether or not they exist. */
 export async function matchIgnoreRules(repo: Repo, paths: string[]): Promise<Set<string>> {
@@ -35,7 +35,5 @@ export function matchIgnoreRulesOfCopy(gitFolder: string, copy: string, paths: s
 
 /** The file of ignore rules that the user has for all repositories. It may not exist. */
 export async function findUserIgnoreFile(root: string): Promise<string> {
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore')
-  const named = await git(root, ['config', '--type=path', 'core.excludesFile'], { answers: [1] })
-  return resolve(root, named || usual)
+  return (await readPathSettings(root)).userIgnoreFile
 }

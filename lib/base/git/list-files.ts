@@ -33,6 +33,15 @@ export async function readTrackedModes(root: string): Promise<Map<string, string
   return new Map(lines.map((line) => [pathOfEntry(line), line.slice(0, 6)]))
 }
 
+/** Git does not look at a path that is marked skip-worktree or assume-unchanged, so that is not `isWatched`. */
+export async function listIndexEntries(root: string) {
+  return (await listIndex(root, ['--stage', '-v'])).map((line) => ({
+    path: pathOfEntry(line),
+    mode: line.slice(2, 8),
+    isWatched: line.startsWith('H'),
+  }))
+}
+
 export async function listConflictedPaths(repo: Repo): Promise<string[]> {
   return [...new Set((await listIndex(repo, ['--unmerged'])).map(pathOfEntry))]
 }

@@ -10,18 +10,44 @@ export type Field = JSONPath
 /** A file's JSON, with what it takes to say where in the file a value stands. */
 export class JsonFile<Value = unknown> {
   readonly path: string
-  readonly text: string
-  readonly value: Value
   /** Where `value` stands in the text, when it is not the whole of it. */
   readonly #within: Field
+  #text: string | ((path: string) => string)
+  #value: Value | undefined
+  #prepare: ((value: never) => void) | undefined
   #tree: Node | undefined
   #lines: Lines | undefined
+
+  /** A file that is known to be valid. It is read, parsed and given to `prepare` when that is first needed. */
+  static deferred<Value>(
+    path: string,
+    readText: (path: string) => string,
+    prepare: (value: Value) => void,
+  ): JsonFile<Value> {
+    const file = new JsonFile<Value>(path, '', undefined as Value)
+    file.#text = readText
+    file.#prepare = prepare
+    return file
+  }
 
   constructor(path: string, text: string, value: Value, within: Field = []) {
     this.#within = within
     this.path = path
-    this.text = text
-    this.value = value
+    this.#text = text
+    this.#value = value
+  }
+
+  get text(): string {
+    if (typeof this.#text !== 'string') this.#text = this.#text(this.path)
+    return this.#text
+  }
+
+  get value(): Value {
+    if (this.#value === undefined && this.#prepare) {
+      this.#value = JSON.parse(this.text) as Value
+      this.#prepare(this.#value as never)
+    }
+    return this.#value as Value
   }
 
   /** The place of `field`, or of the nearest value around it where it is missing. */

@@ -8,9 +8,13 @@ export const PLACEHOLDER_NAMES = [
   ...['.gitconfig', '.gitmodules', '.ripgreprc', '.mcp.json', '.idea', '.vscode'],
 ]
 
+export function mayBePlaceholder(path: string): boolean {
+  return PLACEHOLDER_NAMES.includes(path) || /^\.claude\/[^/]+$/.test(path)
+}
+
 /** Whether an untracked path is one of them, and so nobody's work. */
 export function isPlaceholder(worktree: string, path: string): boolean {
-  if (!PLACEHOLDER_NAMES.includes(path) && !/^\.claude\/[^/]+$/.test(path)) return false
+  if (!mayBePlaceholder(path)) return false
   const stats = statIfPresent(join(worktree, path))
   // It may be gone by now. From inside the sandbox, it is /dev/null.
   return !stats || stats.isCharacterDevice() || (stats.isFile() && stats.size === 0)

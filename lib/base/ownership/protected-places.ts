@@ -27,6 +27,7 @@ const HOOK_NAMES = [
 export async function findProtectedPlaces(
   root: string,
   pendingTracked = listTrackedFiles(root),
+  trackedProtected?: string[],
 ): Promise<string[]> {
   const [hooksPath, tracked] = await Promise.all([readHooksPath(root), pendingTracked])
   // A merge brings the worktree's files to the primary checkout, whose hooks may lead to them.
@@ -44,9 +45,10 @@ export async function findProtectedPlaces(
       ...(isFolder ? listIfPresent(folder) : []).map(({ name }) => join(folder, name)),
     ]
   })
-  const named = [...listIfPresent(root).map(({ name }) => name), ...tracked].filter((path) =>
-    isProtected(path),
-  )
+  const named = listIfPresent(root)
+    .map(({ name }) => name)
+    .concat(trackedProtected ?? tracked)
+    .filter((path) => isProtected(path))
 
   const files = new Set([...hooks, ...named.map((path) => join(root, path))])
   for (const file of files) {

@@ -19,7 +19,15 @@ import { buildValidators, sharedValidators } from './validators.ts'
  * These run in loops, and start sooner as bundles of their own. The others share the bundle of their
  * part, which keeps the package at a third of the size.
  */
-const STANDALONE = ['grant', 'sandbox', 'spec-validation', 'task list', 'issues list']
+const STANDALONE = [
+  'grant',
+  'modules',
+  'why',
+  'sandbox',
+  'spec-validation',
+  'task list',
+  'issues list',
+]
 
 /**
  * Runs and `task run` call these in their own process. Their bundle has most of that code anyway, and

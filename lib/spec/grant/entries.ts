@@ -1,5 +1,11 @@
 import type { Grant, GrantEntry, Level } from '#schemas/grant'
-import { foldersAbove, isDirectoryEntry, sortedByBytes } from '../../base/files/paths.ts'
+import { firstFrom } from '../../base/collections.ts'
+import {
+  foldersAbove,
+  inByteOrder,
+  isDirectoryEntry,
+  sortedByBytes,
+} from '../../base/files/paths.ts'
 import { covers, isReserved } from '../../base/ownership/entries.ts'
 import type { Boundary } from '../../base/ownership/levels.ts'
 import { RANK } from '../../base/ownership/levels.ts'
@@ -7,15 +13,10 @@ import { folderOf, ROOT_TREE } from '../../base/ownership/ownership.ts'
 import { patternFolder } from '../../base/ownership/patterns.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { findProtectedPlaces } from '../../base/ownership/protected-places.ts'
-import { looksSecret } from '../../base/secrets/secret-paths.ts'
 import { installedFiles } from '../load/configuration.ts'
-import {
-  allBindings,
-  isPatternOrTree,
-  listNestedRepositories,
-  pathsExcludedFromPatterns,
-} from './bindings.ts'
-import { componentsOf, listGrantedPaths } from './sets.ts'
+import { allBindings, isPatternOrTree, pathsExcludedFromPatterns } from './bindings.ts'
+import { OwnedFiles } from './owned-files.ts'
+import { componentsOf, listGrantedPaths, listProjectCode } from './sets.ts'
 import { refuseSharedFiles } from './shared-files.ts'
 import type { GrantRequest } from './task.ts'
 
@@ -24,10 +25,9 @@ export async function computeBoundary(request: GrantRequest): Promise<Boundary> 
   const modules = request.bound.map(({ id }) => id)
   const { tree } = request.specs
   const writes = Object.values(request.policy).includes('rw')
-  const [places, entries] = await Promise.all([
-    writes ? findProtectedPlaces(tree.root, tree.tracked()) : [],
-    computeEntries(request),
-  ])
+  const findPlaces = async () =>
+    findProtectedPlaces(tree.root, tree.tracked(), await tree.trackedProtected())
+  const [places, entries] = await Promise.all([writes ? findPlaces() : [], computeEntries(request)])
   return {
     modules,
     entries,
@@ -43,7 +43,10 @@ export async function computeBoundary(request: GrantRequest): Promise<Boundary> 
 async function ownersOfNewFiles({ specs, policy }: GrantRequest): Promise<Grant['owners']> {
   const all = policy.codeScope === 'rw' ? allBindings(specs) : []
   if (!all.some((binding) => binding.open || isPatternOrTree(binding))) return undefined
-  const excluded = [...pathsExcludedFromPatterns(specs), ...(await listNestedRepositories(specs))]
+  const excluded = [
+    ...pathsExcludedFromPatterns(specs),
+    ...(await OwnedFiles.of(specs)).repositories,
+  ]
   return {
     bindings: all.map(({ kind, path, module, open }) => ({
       kind,
@@ -60,8 +63,10 @@ async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
   const { specs, bound } = request
   const levels = new Map<string, Level>()
   const writable: string[] = []
+  const { projectCode } = request.policy
+  const code = projectCode ? await listProjectCode(request) : []
   const ignored = await findIgnoredExactEntries(request)
-  for (const component of componentsOf(request)) {
+  for (const component of componentsOf(request).filter((it) => !it.isProjectCode)) {
     const { level, listsFiles } = component
     for (const path of await listGrantedPaths(request, component)) {
       if (ignored.has(path) || RANK[level] <= RANK[levels.get(path) ?? 'none']) continue
@@ -81,12 +86,32 @@ async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
   const guarded = installedFiles(specs.tree).owned.filter(isWritable)
   for (const path of guarded) levels.set(path, 'ro')
 
-  const entries = sortedByBytes(levels.keys()).map((path) => ({
-    path,
-    level: levels.get(path) as Level,
-  }))
+  const declared = [...levels.keys()]
+    .sort()
+    .map((path) => ({ path, level: levels.get(path) as Level }))
+  const isCode = (path: string) => !ignored.has(path)
+  const entries = projectCode
+    ? mergeEntries(declared, ignored.size > 0 ? code.filter(isCode) : code, projectCode)
+    : declared
   // An installed file inside a writable directory stays read-only only if it keeps its exact entry.
-  return withoutCovered(entries, new Set(guarded))
+  return inByteOrder(withoutCovered(entries, new Set(guarded)), ({ path }) => path)
+}
+
+/** Adds `files` at `level` to the `declared` entries. Both are sorted, and a large project has many files. */
+function mergeEntries(declared: GrantEntry[], files: string[], level: Level): GrantEntry[] {
+  const entries: GrantEntry[] = []
+  let next = 0
+  const addFilesUpTo = (end: number) => {
+    for (; next < end; next++) entries.push({ path: files[next] as string, level })
+  }
+  for (const entry of declared) {
+    addFilesUpTo(firstFrom(files, entry.path))
+    const isFile = files[next] === entry.path
+    if (isFile) next++
+    entries.push(isFile && RANK[level] > RANK[entry.level] ? { ...entry, level } : entry)
+  }
+  addFilesUpTo(files.length)
+  return entries
 }
 
 /**
@@ -100,8 +125,8 @@ async function findWhollyOwnedTrees({ specs, bound }: GrantRequest): Promise<str
     .map(({ path }) => path)
   if (trees.length === 0) return []
   const foreign = allBindings(specs).filter(({ module }) => !bound.some(({ id }) => id === module))
-  const excluded = [...pathsExcludedFromPatterns(specs), ...(await listNestedRepositories(specs))]
-  const secrets = (await specs.tree.listing()).files.filter(looksSecret)
+  const { repositories, secrets } = await OwnedFiles.of(specs)
+  const excluded = [...pathsExcludedFromPatterns(specs), ...repositories]
   const inside = [...foreign.map(folderOf), ...excluded, ...secrets]
   const reachingDown = [
     ...foreign
@@ -142,6 +167,7 @@ function withoutCovered(sorted: GrantEntry[], keep: Set<string>): GrantEntry[] {
       above.push(entry)
       return true
     }
+    if (above.length === 0) return true
     const isCovered = above.some(
       (folder) => RANK[folder.level] >= RANK[level] && covers(folder.path, path),
     )

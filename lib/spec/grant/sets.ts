@@ -1,9 +1,11 @@
 import type { Level } from '#schemas/grant'
+import { isDirectoryEntry } from '../../base/files/paths.ts'
 import { modulesNeededFor } from '../../base/ownership/ownership.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import type { SpecBinding } from '../load/model.ts'
 import { filesOf, type SpecModule } from '../load/model.ts'
 import { isPatternOrTree, listOwnedFiles, ownershipOf } from './bindings.ts'
+import { OwnedFiles } from './owned-files.ts'
 import type { GrantRequest } from './task.ts'
 import type { PathSet } from './task-types.ts'
 
@@ -18,6 +20,8 @@ interface SetMember {
   of: 'bound' | 'all'
   /** Stands for the existing files that the bindings own, not for the paths as written. */
   listsFiles?: boolean
+  /** These members together are all owned files, which `listProjectCode` gives at once. */
+  isProjectCode?: boolean
 }
 
 const SET_MEMBERS: Record<PathSet, SetMember[]> = {
@@ -37,8 +41,8 @@ const SET_MEMBERS: Record<PathSet, SetMember[]> = {
     { origin: 'glossary', of: 'all' },
   ],
   projectCode: [
-    { origin: 'entries', of: 'all', listsFiles: true },
-    { origin: 'matches', of: 'all', listsFiles: true },
+    { origin: 'entries', of: 'all', listsFiles: true, isProjectCode: true },
+    { origin: 'matches', of: 'all', listsFiles: true, isProjectCode: true },
     { origin: 'externals', of: 'all' },
   ],
   projectSpecs: [
@@ -98,6 +102,14 @@ export async function listGrantedPaths(
     modules.flatMap((module) => bindingsIn(origin, module)),
   )
   return level === 'rw' ? files.filter((path) => mayWrite(request, path)) : files
+}
+
+/** All owned files, sorted, or at least those within the path that the request is about. */
+export async function listProjectCode({ specs, within }: GrantRequest): Promise<string[]> {
+  const owning =
+    within === undefined || isDirectoryEntry(within) ? undefined : ownershipOf(specs).of(within)
+  if (!owning) return (await OwnedFiles.of(specs)).listAll()
+  return (await listOwnedFiles(specs, owning)).filter((path) => path === within).slice(0, 1)
 }
 
 /** Whether each owner of `path` is one of the task's Modules or has declared it open. */

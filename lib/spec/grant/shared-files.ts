@@ -1,8 +1,10 @@
 import { Refusal } from '../../base/errors/refusal.ts'
+import { compareBytes, foldersAbove, isDirectoryEntry } from '../../base/files/paths.ts'
 import { modulesNeededFor, Ownership, type PathBinding } from '../../base/ownership/ownership.ts'
 import { listed } from '../../base/text/text.ts'
 import type { SpecModule, Specs } from '../load/model.ts'
-import { allBindings, listMatchedFiles } from './bindings.ts'
+import { OwnedFiles } from './owned-files.ts'
+import { allBindings, isPatternOrTree } from './ownership.ts'
 
 interface SharedPath {
   path: string
@@ -39,7 +41,15 @@ export async function refuseSharedFiles(
 
 function sharedEntries(specs: Specs, ids: string[], writable: string[], ignored: Set<string>) {
   if (writable.length === 0) return []
-  const foreign = allBindings(specs).filter((it) => it.kind === 'entry' && !ids.includes(it.module))
+  // Only entries of which one starts with the other can overlap.
+  const ownAndAbove = new Set(writable.flatMap((path) => [path, ...foldersAbove(path)]))
+  const ownFolders = writable.filter(isDirectoryEntry)
+  const foreign = allBindings(specs).filter(
+    ({ kind, path, module }) =>
+      kind === 'entry' &&
+      (ownAndAbove.has(path) || ownFolders.some((folder) => path.startsWith(folder))) &&
+      !ids.includes(module),
+  )
   const theirs = new Ownership(foreign)
   const ours = new Ownership(
     writable.map((path): PathBinding => ({ kind: 'entry', path, module: '' })),
@@ -58,8 +68,14 @@ function sharedEntries(specs: Specs, ids: string[], writable: string[], ignored:
 
 async function sharedMatches(specs: Specs, ids: string[]): Promise<SharedPath[]> {
   const shared: SharedPath[] = []
-  for (const [path, owning] of await listMatchedFiles(specs)) {
-    if (owning.length < 2 || !owning.some(({ module }) => ids.includes(module))) continue
+  const groups = allBindings(specs).some(isPatternOrTree)
+    ? (await OwnedFiles.of(specs)).matched
+    : []
+  const contested = groups
+    .filter(({ owning }) => owning.length > 1 && owning.some(({ module }) => ids.includes(module)))
+    .flatMap(({ owning, list }) => list().map((path) => ({ path, owning })))
+    .sort((left, right) => compareBytes(left.path, right.path))
+  for (const { path, owning } of contested) {
     const outsiders = modulesNeededFor(path, owning).filter((module) => !ids.includes(module))
     // A Module that declares a file open does not claim it, so its tasks need not write it.
     const isClaimed = modulesNeededFor(path, owning).length > outsiders.length

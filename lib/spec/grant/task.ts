@@ -15,6 +15,8 @@ export interface GrantRequest {
   bound: SpecModule[]
   /** The Spec context of each bound Module. */
   contexts: Map<SpecModule, SpecDocument[]>
+  /** If only this file or folder is of interest, the boundary may leave out the project's other code. */
+  within?: string
 }
 
 export async function resolveRequest(

@@ -21,6 +21,10 @@ export class Faults {
   readonly all: Fault[] = []
   readonly #consequences: Fault[] = []
 
+  get isEmpty(): boolean {
+    return this.all.length + this.#consequences.length === 0
+  }
+
   add(fault: Fault): void {
     this.all.push({ subject: fault.module, ...fault })
   }

@@ -27,7 +27,7 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
     )
   }
 
-  const unread = { path, module: module.id, concepts: new Map(), conceptsByOwner: new Map() }
+  const unread = indexConcepts(path, module.id, undefined)
   const problem = pathProblem(path)
   if (problem) {
     addDeclarationFault(module, `the path "${path}" ${problem}`, PATH_REMEDY)
@@ -42,12 +42,29 @@ export async function loadGlossary(specs: Specs): Promise<LoadedGlossary | undef
   await tree.prefetch([path])
   const file = readGlossary(specs, path)
   if (file) simplifyGlossaryPaths(file.value)
-  const concepts = new Map(file?.value.concepts.map((concept) => [concept.id, concept]))
+  return indexConcepts(path, module.id, file)
+}
+
+/** The file is parsed only when a concept is asked for. */
+export function indexConcepts(
+  path: string,
+  module: string,
+  file: LoadedGlossary['file'],
+): LoadedGlossary {
+  let concepts: LoadedGlossary['concepts'] | undefined
+  let byOwner: LoadedGlossary['conceptsByOwner'] | undefined
   return {
-    ...unread,
+    path,
+    module,
     file,
-    concepts,
-    conceptsByOwner: groupBy(concepts.values(), ({ owner }) => owner),
+    get concepts() {
+      concepts ??= new Map(file?.value.concepts.map((concept) => [concept.id, concept]))
+      return concepts
+    },
+    get conceptsByOwner() {
+      byOwner ??= groupBy(this.concepts.values(), ({ owner }) => owner)
+      return byOwner
+    },
   }
 }
 

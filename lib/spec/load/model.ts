@@ -2,9 +2,11 @@ import type { Concept, Glossary } from '#schemas/glossary'
 import type { Metadata, ModuleBlock, Realization } from '#schemas/metadata'
 import type { JsonFile } from '../../base/json/json.ts'
 import type { PathBinding } from '../../base/ownership/ownership.ts'
+import type { Project } from '../../base/project/project.ts'
 import type { Configuration } from './configuration.ts'
 import type { Faults } from './faults.ts'
 import type { Tree } from './tree.ts'
+import type { WorktreeTree } from './worktree-tree.ts'
 
 /** A reading and its metadata. The reading itself is read only when it is needed. */
 export interface SpecDocument {
@@ -26,19 +28,38 @@ export const BINDING_KEYS = { entry: 'entries', pattern: 'patterns', tree: 'tree
 
 export type BindingKey = (typeof BINDING_KEYS)[PathBinding['kind']]
 
-export interface SpecModule {
-  id: string
-  entry: SpecDocument
-  block: ModuleBlock
-  /** In the order of `owns`, without those that could not be read. */
+export class SpecModule {
+  readonly id: string
+  readonly entry: SpecDocument
+  /** The title and `owns` of its block. They stand here too, since reading `block` may parse a file. */
+  readonly title: string
+  readonly owns: string[]
+  /** The entry, and then the others in the order of `owns`, without those that could not be read. */
   documents: SpecDocument[]
   /** The entries of all its realizations as written, without those that can bind nothing. */
-  entries: string[]
+  readonly entries: string[] = []
   /** Those entries again, with its patterns and trees. */
-  bindings: SpecBinding[]
+  readonly bindings: SpecBinding[] = []
   /** The paths of its external inclusions, as written. */
-  externals: string[]
+  readonly externals: string[] = []
   parent?: string
+
+  constructor(entry: SpecDocument, title: string, owns: string[]) {
+    this.id = entry.owner
+    this.entry = entry
+    this.title = title
+    this.owns = owns
+    this.documents = [entry]
+  }
+
+  get block(): ModuleBlock {
+    return this.entry.metadata.value.module as ModuleBlock
+  }
+
+  bind(binding: SpecBinding): void {
+    this.bindings.push(binding)
+    if (binding.kind === 'entry') this.entries.push(binding.path)
+  }
 }
 
 export interface LoadedGlossary {
@@ -47,8 +68,8 @@ export interface LoadedGlossary {
   module: string
   /** Absent when the file could not be read. */
   file?: JsonFile<Glossary>
-  concepts: Map<string, Concept>
-  conceptsByOwner: Map<string, Concept[]>
+  readonly concepts: Map<string, Concept>
+  readonly conceptsByOwner: Map<string, Concept[]>
 }
 
 /** All that could be read of a project's Specs, and the faults that kept the rest out. */
@@ -61,6 +82,8 @@ export interface Specs extends Configuration {
   documentsById: Map<string, SpecDocument>
   glossary: LoadedGlossary | undefined
   faults: Faults
+  /** Absent for Specs that the index does not hold, such as those of a commit. */
+  indexed?: { project: Project; tree: WorktreeTree; version: string }
 }
 
 export function metadataPath(reading: string): string {
@@ -74,7 +97,7 @@ export function filesOf({ path }: Pick<SpecDocument, 'path'>): string[] {
 
 /** Whether the Module's entry and the metadata of all that it owns could be read. */
 export function isLoaded({ modules, documents }: Specs, id: string): boolean {
-  return modules.get(id)?.block.owns.every((path) => documents.has(path)) ?? false
+  return modules.get(id)?.owns.every((path) => documents.has(path)) ?? false
 }
 
 /** A realization's entries, patterns and trees, as it writes them. */

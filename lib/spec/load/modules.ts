@@ -1,7 +1,7 @@
 import type { Field } from '../../base/json/json.ts'
 import { type Claim, loadDocument } from './documents.ts'
 import { requireWithin } from './limits.ts'
-import { metadataPath, type SpecDocument, type SpecModule, type Specs } from './model.ts'
+import { metadataPath, type SpecDocument, SpecModule, type Specs } from './model.ts'
 import { collectBindings, collectExternals } from './paths.ts'
 
 /** Reads each registered Module: first all the entries, then the documents that they own. */
@@ -93,5 +93,5 @@ function moduleOf({ faults }: Specs, entry: SpecDocument): SpecModule | undefine
     const remedy = 'Name the entry module.md and give it "role": "module".'
     fault(['document', 'role'], `${entry.path} cannot be the entry of ${id}`, remedy)
   }
-  return { id, entry, block, documents: [entry], entries: [], bindings: [], externals: [] }
+  return new SpecModule(entry, block.title, block.owns)
 }

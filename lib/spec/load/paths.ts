@@ -33,8 +33,7 @@ export function collectBindings(specs: Specs, module: SpecModule): void {
           if (fault) addFault(specs, 'binds.exists', document, field, fault)
           if (fault || isReserved(path)) continue
           const { open } = realization
-          module.bindings.push({ kind, path, module: module.id, open, document, field })
-          if (kind === 'entry') module.entries.push(path)
+          module.bind({ kind, path, module: module.id, open, document, field })
         }
       }
     }

@@ -1,5 +1,7 @@
+import { findIndexedProject } from '../../base/cache/remember.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean, nearestFirst } from '../../base/errors/suggest.ts'
+import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import { listed } from '../../base/text/text.ts'
 import { CommitTree } from './commit-tree.ts'
 import { loadConfiguration } from './configuration.ts'
@@ -7,12 +9,34 @@ import { Faults } from './faults.ts'
 import { loadGlossary } from './glossary.ts'
 import type { SpecModule, Specs } from './model.ts'
 import { loadModules } from './modules.ts'
+import { RecordingDisk } from './recorded-reads.ts'
 import { linkModules } from './relations.ts'
+import { recall, store } from './remember.ts'
+import { fromStoredSpecs, type StoredSpecs, toStoredSpecs } from './stored-specs.ts'
 import type { Tree } from './tree.ts'
 import { WorktreeTree } from './worktree-tree.ts'
 
-/** Reads the configuration, all metadata and the glossary, but no reading. */
+const INDEX_FILE = 'specs'
+
+/** Loads the configuration, all metadata and the glossary, but no reading. */
 export async function loadSpecs(tree: Tree): Promise<Specs> {
+  const project = tree instanceof WorktreeTree ? findIndexedProject(tree.root) : undefined
+  if (!project || !(tree instanceof WorktreeTree)) return readSpecs(tree)
+  const key = isSparseCheckout(tree.root) ? 'sparse' : ''
+  const { stored, holds } = recall<StoredSpecs>(project, INDEX_FILE, key)
+  if (stored && holds) {
+    const indexed = { project, tree, version: stored.version }
+    return { ...fromStoredSpecs(stored.value, stored.reads, tree), indexed }
+  }
+
+  const disk = new RecordingDisk(tree.root, stored?.reads)
+  const specs = { ...(await readSpecs(tree.readingFrom(disk))), tree }
+  if (!specs.faults.isEmpty) return specs
+  const version = store(project, INDEX_FILE, { key, disk, value: toStoredSpecs(specs) })
+  return version === undefined ? specs : { ...specs, indexed: { project, tree, version } }
+}
+
+async function readSpecs(tree: Tree): Promise<Specs> {
   const specs: Specs = {
     ...(await loadConfiguration(tree)),
     tree,

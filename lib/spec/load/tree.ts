@@ -1,6 +1,7 @@
 import type { ErrorCode } from '../../base/errors/codes.ts'
 import { type Location, Refusal } from '../../base/errors/refusal.ts'
 import { isWithin, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { isSettingsFile, repairRemedy } from '../../base/text/repair-remedy.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { requireWithin } from './limits.ts'
@@ -48,6 +49,21 @@ export abstract class Tree {
   /** Those of the exact entries `paths` that no worker may be given, because Git ignores them. */
   ignoredEntries(paths: string[]): Promise<Set<string>> {
     return this.ignored(paths.filter((path) => this.kind(path) !== 'link'))
+  }
+
+  /** The tracked paths that configure an agent, a Git hook or CI. */
+  async trackedProtected(): Promise<string[]> {
+    return (await this.tracked()).filter((path) => isProtected(path))
+  }
+
+  /** False if `path` is certainly in none of the listing's `repositories`, which spares making that. */
+  async mayLieInRepository(_path: string): Promise<boolean> {
+    return true
+  }
+
+  /** Like `listing`, but it may leave out the folders in which no Module can bind anything. */
+  bindableListing(): Promise<Listing> {
+    return this.listing()
   }
 
   listing(): Promise<Listing> {

@@ -1,53 +1,67 @@
-import { type Dirent, readFileSync, statSync } from 'node:fs'
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { listIfPresent } from '../../base/files/files.ts'
-import { isDirectoryEntry, parentOf } from '../../base/files/paths.ts'
+import { foldersAbove, isDirectoryEntry, parentOf, withoutSlash } from '../../base/files/paths.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { LeftOutFiles } from '../../base/git/left-out-files.ts'
-import { listUntrackedFiles } from '../../base/git/list-files.ts'
+import { readPathSettings } from '../../base/git/path-settings.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
-import { isPlaceholder } from '../../base/ownership/placeholders.ts'
-import { hasToolOutputName, mayBeFixture } from '../../base/ownership/tool-output.ts'
+import { findOwnGitFolder, findSharedGitFolder } from '../../base/project/git-folders.ts'
 import { shellCommand } from '../../base/text/text.ts'
+import { type Children, Disk } from './disk.ts'
 import { GitIndex } from './git-index.ts'
-import { type Kind, Tree } from './tree.ts'
-
-/** Here a new log or `node_modules` that Git does not ignore is a test's input, and not a tool's output. */
-const TEST_DATA =
-  /^(?:(?!node_modules\/)[^/]+\/)*?(?:tests?|__tests__|__mocks__|testdata|(?:__)?fixtures?(?:__)?)\//
+import { type Kind, type Listing, Tree } from './tree.ts'
+import { isRepository, type WorktreeListing, walkWorktree } from './walk-worktree.ts'
 
 /** The files that a sparse checkout leaves out are in it too, or they would count as deleted. */
 export class WorktreeTree extends Tree {
   readonly root: string
   readonly commit = undefined
-  readonly #listed = new Set<string>()
-  readonly #kinds = new Map<string, Kind>()
+  readonly disk: Disk
+  readonly #matchesRule = new Map<string, boolean>()
   #index: Promise<GitIndex> | undefined
   #leftOut: LeftOutFiles | undefined
+  #whole: Promise<WorktreeListing> | undefined
+  #bindable: Promise<WorktreeListing> | undefined
 
-  constructor(root: string) {
+  constructor(root: string, disk = new Disk(root)) {
     super()
     this.root = root
+    this.disk = disk
+  }
+
+  /** The same worktree, with the same answers from Git's index. */
+  readingFrom(disk: Disk): WorktreeTree {
+    const tree = new WorktreeTree(this.root, disk)
+    tree.#index = this.#index
+    tree.#leftOut = this.#leftOutFiles()
+    return tree
+  }
+
+  /** What the answers depend on besides that which `disk` sees. */
+  async describeGitState(): Promise<string> {
+    const [index, settings] = await Promise.all([this.gitIndex(), readPathSettings(this.root)])
+    return `${index.tracked.digest} ${settings.userIgnoreFile}`
   }
 
   /** Has Git list what it tracks now, on another core, while the caller reads the Specs. */
   prefetchListing(): this {
-    this.#gitIndex().catch(() => {})
+    this.gitIndex().catch(() => {})
     return this
   }
 
-  /** Documents share folders, so listing a folder once saves a `stat` for each. */
   protected kindOfLeaf(path: string): Kind {
     const folder = parentOf(path)
-    if (!this.#listed.has(folder)) {
-      for (const { name, kind } of this.#list(folder)) this.#kinds.set(folder + name, kind)
-      this.#listed.add(folder)
-    }
-    return this.#kinds.get(path) ?? 'missing'
+    const name = path.slice(folder.length)
+    const leftOut = () => this.#leftOutFiles().list(folder)
+    return (
+      this.disk.kindIn(folder, name) ?? leftOut().find((it) => it.name === name)?.kind ?? 'missing'
+    )
   }
 
   content(path: string): Buffer {
     try {
-      return readFileSync(`${this.root}/${path}`)
+      return this.disk.read(path)
     } catch (error) {
       const leftOut = this.#leftOutFiles().read(path)
       if (leftOut) return leftOut
@@ -62,22 +76,36 @@ export class WorktreeTree extends Tree {
   }
 
   protected size(path: string): number {
-    return (
-      statSync(`${this.root}/${path}`, { throwIfNoEntry: false })?.size ??
-      this.#leftOutFiles().read(path)?.length ??
-      0
-    )
+    return this.disk.size(path) ?? this.#leftOutFiles().read(path)?.length ?? 0
   }
 
   async tracked(): Promise<string[]> {
-    return (await this.#gitIndex()).files
+    return (await this.gitIndex()).files
+  }
+
+  override async trackedProtected(): Promise<string[]> {
+    return (await this.gitIndex()).tracked.protectedPaths
   }
 
   async untracked(): Promise<string[]> {
-    const paths = await listUntrackedFiles(this.root)
-    const isOurs = (path: string) =>
-      !hasToolOutputName(path) || (mayBeFixture(path) && TEST_DATA.test(path))
-    return paths.filter((path) => isOurs(path) && !isPlaceholder(this.root, path))
+    return (await this.listing()).untracked
+  }
+
+  override async mayLieInRepository(path: string): Promise<boolean> {
+    const { submodules } = (await this.gitIndex()).tracked
+    return foldersAbove(`${path}.`).some(
+      (folder) => submodules.includes(withoutSlash(folder)) || isRepository(this, folder),
+    )
+  }
+
+  override listing(): Promise<WorktreeListing> {
+    this.#whole ??= walkWorktree(this, { withReserved: true })
+    return this.#whole
+  }
+
+  override bindableListing(): Promise<Listing> {
+    this.#bindable ??= this.#whole ?? walkWorktree(this, { withReserved: false })
+    return this.#bindable
   }
 
   /** Git is asked only about what it does not track, and before such a folder is entered. */
@@ -85,59 +113,68 @@ export class WorktreeTree extends Tree {
     const files: string[] = []
     let pending = folders.filter((folder) => this.kind(folder) === 'folder').sort()
     while (pending.length > 0) {
-      const index = await this.#gitIndex()
-      const ignored = await index.ignored(pending)
+      const index = await this.gitIndex()
+      const ignored = await this.ignored(pending)
       const untracked: string[] = []
-      const take = (path: string) => {
-        if (!isDirectoryEntry(path)) return files.push(path)
-        for (const child of this.#coveredChildren(path)) {
-          if (index.tracks(child)) take(child)
-          else untracked.push(child)
+      const enter = (folder: string) => {
+        for (const [name, kind] of this.children(folder)) {
+          const isFolder = kind === 'folder'
+          if (isFolder ? skipsFolder(name) : kind !== 'file' || skipsFile(name)) continue
+          const child = isFolder ? `${folder}${name}/` : folder + name
+          if (!index.tracks(child)) untracked.push(child)
+          else if (isFolder) enter(child)
+          else files.push(child)
         }
       }
-      for (const path of pending) if (!ignored.has(path)) take(path)
+      for (const path of pending.filter((each) => !ignored.has(each))) {
+        if (isDirectoryEntry(path)) enter(path)
+        else files.push(path)
+      }
       pending = untracked
     }
     return files
   }
 
   async ignored(paths: string[]): Promise<Set<string>> {
-    return paths.length === 0 ? new Set() : (await this.#gitIndex()).ignored(paths)
+    if (paths.length === 0) return new Set()
+    const index = await this.gitIndex()
+    const untracked = paths.filter((path) => !index.tracks(path))
+    // With its slash, a folder would match the rule "folder/*", which is about what it holds.
+    const unknown = untracked.map(withoutSlash).filter((path) => !this.#matchesRule.has(path))
+    if (unknown.length > 0 && this.disk.isRecording) await this.#dependOnIgnoreRules(unknown)
+    const matches = await matchIgnoreRules(this.root, unknown)
+    for (const path of unknown) this.#matchesRule.set(path, matches.has(path))
+    return new Set(untracked.filter((path) => this.#matchesRule.get(withoutSlash(path))))
   }
 
-  #coveredChildren(folder: string): string[] {
-    const children: string[] = []
-    for (const { name, kind } of this.#list(folder)) {
-      if (kind === 'file' && !skipsFile(name)) children.push(folder + name)
-      else if (kind === 'folder' && !skipsFolder(name)) children.push(`${folder}${name}/`)
-    }
-    return children
-  }
-
-  #list(folder: string): { name: string; kind: Kind }[] {
-    const onDisk = listIfPresent(`${this.root}/${folder}`).map((entry) => ({
-      name: entry.name,
-      kind: kindOf(entry),
-    }))
+  children(folder: string): Children {
+    const onDisk = this.disk.children(folder)
     const leftOut = this.#leftOutFiles().list(folder)
     if (leftOut.length === 0) return onDisk
-    const names = new Set(onDisk.map(({ name }) => name))
-    return [...onDisk, ...leftOut.filter(({ name }) => !names.has(name))]
+    return new Map([...leftOut.map(({ name, kind }) => [name, kind] as const), ...onDisk])
+  }
+
+  gitIndex(): Promise<GitIndex> {
+    this.#index ??= GitIndex.of(this.root)
+    return this.#index
+  }
+
+  async #dependOnIgnoreRules(paths: string[]): Promise<void> {
+    const { root, disk } = this
+    disk.dependOn((await readPathSettings(root)).userIgnoreFile)
+    disk.dependOn(join(findSharedGitFolder(findOwnGitFolder(root)), 'info/exclude'))
+    for (const folder of new Set(paths.flatMap(foldersAbove))) {
+      disk.dependOn(`${root}/${folder}.gitignore`)
+    }
+    // The project may be a subfolder of its repository.
+    for (let folder = root; ; folder = dirname(folder)) {
+      disk.dependOn(join(folder, '.gitignore'))
+      if (existsSync(join(folder, '.git')) || folder === dirname(folder)) break
+    }
   }
 
   #leftOutFiles(): LeftOutFiles {
     this.#leftOut ??= new LeftOutFiles(this.root)
     return this.#leftOut
   }
-
-  #gitIndex(): Promise<GitIndex> {
-    this.#index ??= GitIndex.of(this.root)
-    return this.#index
-  }
-}
-
-function kindOf(entry: Dirent): Kind {
-  if (entry.isFile()) return 'file'
-  if (entry.isDirectory()) return 'folder'
-  return entry.isSymbolicLink() ? 'link' : 'other'
 }

@@ -23,9 +23,9 @@ export async function listModules(specs: Specs, query: ModuleQuery = {}): Promis
     ({ id }) => named.length === 0 || wanted.has(id),
   )
   const files = query.files ? await listFilesByModule(specs, modules) : undefined
-  return modules.map(({ id, block, entry, parent = null }) => ({
+  return modules.map(({ id, title, entry, parent = null }) => ({
     id,
-    title: block.title,
+    title,
     entry: entry.path,
     parent,
     ...(files && { files: sortedByBytes(new Set(files.get(id))) }),

@@ -22,7 +22,10 @@ export async function inspectPath(specs: Specs, typed: string): Promise<QueriedP
   const path = spellings[kind] ?? typed
   // Git refuses to look beyond a link.
   const isIgnored = kind !== 'link' && (await tree.ignored([path])).has(path)
-  const repository = (await listNestedRepositories(specs)).find((each) => path.startsWith(each))
+  const repositories = (await tree.mayLieInRepository(path))
+    ? await listNestedRepositories(specs)
+    : []
+  const repository = repositories.find((each) => path.startsWith(each))
   return { path, kind, isIgnored, repository }
 }
 

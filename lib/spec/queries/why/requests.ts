@@ -4,9 +4,10 @@ import { Refusal } from '../../../base/errors/refusal.ts'
 import { type Access, RANK } from '../../../base/ownership/levels.ts'
 import { TASK_TYPES } from '../../../base/ownership/task-types.ts'
 import { computeBoundary } from '../../grant/entries.ts'
-import { prefetchContexts, selectSpecContext } from '../../grant/spec-context.ts'
+import { contextModules, prefetchContexts, selectSpecContext } from '../../grant/spec-context.ts'
 import { type GrantRequest, resolveRequest } from '../../grant/task.ts'
 import type { Specs } from '../../load/model.ts'
+import { documentAt } from '../document-at.ts'
 import { accessTo, type QueriedPath } from './queried-path.ts'
 import { findSourcesNear } from './sources.ts'
 
@@ -52,9 +53,12 @@ async function findModulesDeclaring(
 ): Promise<string[]> {
   const { specs } = request
   const bound = [...specs.modules.values()].filter((module) => !request.bound.includes(module))
-  await prefetchContexts(specs, bound)
+  // Selecting a context reads documents, and only one that draws on the path's Module can hold the path.
+  const owner = documentAt(specs, queried.path)?.owner
+  const readers = bound.filter((module) => owner && contextModules(specs, module).includes(owner))
+  await prefetchContexts(specs, readers)
   const contexts = new Map(
-    bound.map((module) => [module, [...selectSpecContext(specs, module).keys()]]),
+    readers.map((module) => [module, [...selectSpecContext(specs, module).keys()]]),
   )
   const policy = { codeScope: 'ro', specScope: 'ro', external: 'ro', specContext: 'ro' } as const
   const holders = findSourcesNear({ ...request, bound, contexts, policy }, queried)
@@ -75,7 +79,7 @@ async function levelAbove(
     const request = await resolveRequest(specs, alternative.modules, alternative.type)
     if (!findSourcesNear(request, queried).some(({ component }) => isHigher(component.level)))
       return undefined
-    const gained = accessTo(queried, await computeBoundary(request))
+    const gained = accessTo(queried, await computeBoundary({ ...request, within: queried.path }))
     return gained !== 'none' && isHigher(gained) ? gained : undefined
   } catch (error) {
     if (error instanceof Refusal) return undefined

@@ -31,9 +31,10 @@ export async function explainLevel(
   ids: string[],
   type: TaskType,
 ): Promise<Why> {
-  const request = await resolveRequest(specs, ids, type)
-  const boundary = await computeBoundary(request)
+  const whole = await resolveRequest(specs, ids, type)
   const queried = await inspectPath(specs, path)
+  const request = { ...whole, within: queried.path }
+  const boundary = await computeBoundary(request)
   const level = accessTo(queried, boundary)
   const why: Why = {
     path: queried.path,

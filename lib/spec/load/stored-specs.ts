@@ -1,0 +1,130 @@
+/** The loaded Specs in the form in which the index keeps them. Each JSON file is parsed only when it is needed. */
+import type { Config } from '#schemas/config'
+import { JsonFile } from '../../base/json/json.ts'
+import { decodeText } from '../../base/text/text.ts'
+import { Faults } from './faults.ts'
+import { indexConcepts } from './glossary.ts'
+import {
+  metadataPath,
+  type SpecBinding,
+  type SpecDocument,
+  SpecModule,
+  type Specs,
+} from './model.ts'
+import {
+  simplifyGlossaryPaths,
+  simplifyMetadataPaths,
+  simplifyRegistryPaths,
+} from './plain-paths.ts'
+import type { Reads } from './recorded-reads.ts'
+import type { Tree } from './tree.ts'
+
+/** Lists load faster than objects. A document is named by its position in `documents`. */
+export interface StoredSpecs {
+  config: Config
+  registry: string
+  glossary: { path: string; module: string } | undefined
+  documents: [id: string, path: string, owner: string][]
+  modules: [
+    id: string,
+    title: string,
+    parent: string | undefined,
+    documents: number[],
+    owns: number[],
+    bindings: StoredBinding[],
+    externals: string[],
+  ][]
+}
+
+type StoredBinding = [
+  kind: SpecBinding['kind'],
+  path: string,
+  open: boolean | undefined,
+  document: number,
+  field: SpecBinding['field'],
+]
+
+/** Only for Specs without a fault. */
+export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): StoredSpecs {
+  const positions = new Map([...specs.documents.keys()].map((path, position) => [path, position]))
+  const positionOf = (path: string) => positions.get(path) as number
+  return {
+    config,
+    registry: registry.path,
+    glossary: glossary && { path: glossary.path, module: glossary.module },
+    documents: [...specs.documents.values()].map(({ id, path, owner }) => [id, path, owner]),
+    modules: [...specs.modules.values()].map((module) => [
+      module.id,
+      module.title,
+      module.parent,
+      module.documents.map(({ path }) => positionOf(path)),
+      module.owns.map(positionOf),
+      module.bindings.map((it) => [
+        it.kind,
+        it.path,
+        it.open,
+        positionOf(it.document.path),
+        it.field,
+      ]),
+      module.externals,
+    ]),
+  }
+}
+
+export function fromStoredSpecs(stored: StoredSpecs, reads: Reads, tree: Tree): Specs {
+  let positions: Map<string, number> | undefined
+  const readText = (path: string) => {
+    positions ??= new Map(reads.paths.map((each, position) => [each, position]))
+    const content = reads.contents[positions.get(path) as number] as string
+    return /[\r\x80-\xff]/.test(content)
+      ? decodeText(Buffer.from(content, 'latin1'), path)
+      : content
+  }
+  const specs: Specs = {
+    config: structuredClone(stored.config),
+    registry: JsonFile.deferred(stored.registry, readText, simplifyRegistryPaths),
+    tree,
+    modules: new Map(),
+    documents: new Map(),
+    documentsById: new Map(),
+    glossary: undefined,
+    faults: new Faults(),
+  }
+  if (stored.glossary) {
+    const { path, module } = stored.glossary
+    specs.glossary = indexConcepts(
+      path,
+      module,
+      JsonFile.deferred(path, readText, simplifyGlossaryPaths),
+    )
+  }
+  const documents = stored.documents.map((fields): SpecDocument => {
+    const { 0: id, 1: path, 2: owner } = fields
+    const document: SpecDocument = {
+      id,
+      path,
+      owner,
+      metadata: JsonFile.deferred(metadataPath(path), readText, simplifyMetadataPaths),
+    }
+    specs.documents.set(path, document)
+    specs.documentsById.set(id, document)
+    return document
+  })
+  const documentAt = (position: number) => documents[position] as SpecDocument
+  for (const fields of stored.modules) {
+    const { 0: id, 1: title, 2: parent, 3: own, 4: owns, 5: bound, 6: externals } = fields
+    const module = new SpecModule(
+      documentAt(own[0] as number),
+      title,
+      owns.map((it) => documentAt(it).path),
+    )
+    module.parent = parent
+    module.documents = own.map(documentAt)
+    module.externals.push(...externals)
+    for (const { 0: kind, 1: path, 2: open, 3: document, 4: field } of bound) {
+      module.bind({ kind, path, module: id, open, document: documentAt(document), field })
+    }
+    specs.modules.set(id, module)
+  }
+  return specs
+}
