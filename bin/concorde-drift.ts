@@ -36,6 +36,7 @@ export default specCommand({
       type: 'switch',
       help: 'List in the baseline the source that cannot be read, and the imports that cannot be followed.',
     },
+    'accept-cycles': { type: 'switch', help: 'List in the baseline the cycles between Modules.' },
     format: { type: 'string', choices: FINDING_FORMATS, help: 'How to print the findings.' },
     strict: {
       type: 'switch',
@@ -47,17 +48,27 @@ export default specCommand({
 
   async run({ edges, baseline, format = 'json', strict, at, ...writing }, context) {
     const { root } = context.project
-    const { 'write-baseline': named, 'accept-unread': acceptsUnread } = writing
-    const destination = acceptsUnread ? (named ?? baseline ?? join(root, DRIFT_BASELINE)) : named
+    const {
+      'write-baseline': named,
+      'accept-unread': acceptsUnread,
+      'accept-cycles': acceptsCycles,
+    } = writing
+    const destination =
+      acceptsUnread || acceptsCycles ? (named ?? baseline ?? join(root, DRIFT_BASELINE)) : named
     if (destination === '-') {
       throw usageError('the baseline cannot be written to standard output', 'Name a file.')
     }
     const given = (await Promise.all(edges.map(readEdges))).flat()
     const seen = await analyzeWorktree(root, context.folder, given, at)
-    const accepted = await chooseBaseline(seen, { baseline, destination, acceptsUnread })
+    const accepted = await chooseBaseline(seen, {
+      baseline,
+      destination,
+      acceptsUnread,
+      acceptsCycles,
+    })
     const { findings, result, remaining, gaps } = buildReport(seen, accepted)
     if (destination) {
-      // `--accept-unread` alone keeps the accepted drift as it is, since some may come from `--edges`.
+      // An `--accept` flag alone keeps the accepted drift as it is, since some may come from `--edges`.
       writeBaseline(destination, named ? remaining : accepted)
       if (named) result.stale_baseline = []
     }

@@ -1,3 +1,4 @@
+import type { Finding } from '#schemas/envelope'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { findingsText } from '../lib/cli/findings/text.ts'
 import { commitHint } from '../lib/cli/text/commit-hint.ts'
@@ -32,11 +33,14 @@ export default specCommand({
     }
     const baseline = input.baseline === undefined ? undefined : await readBaseline(input.baseline)
     const further: Fixer[] = []
-    if (uses) further.push((...args) => fixUses(...args, baseline))
+    const unmended: Finding[] = []
+    if (uses) further.push((...args) => fixUses(...args, baseline, unmended))
     if (glossary) further.push(addGlossary)
     const fixes = await (isDryRun ? planFixes : writeFixes)(root, further)
     const { mends } = fixes
-    const errors = (await fixes.findings()).filter(({ severity }) => severity === 'error')
+    const errors = [...(await fixes.findings()), ...unmended].filter(
+      ({ severity }) => severity === 'error',
+    )
     const written = !isDryRun && mends.length > 0
     const artifacts = written ? [...fixes.edits.contents.keys()] : []
 

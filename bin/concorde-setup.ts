@@ -18,7 +18,7 @@ import {
   noteUnignoredPackages,
 } from '../lib/distribution/setup/notes.ts'
 import {
-  acceptUnreadSource,
+  acceptExistingDrift,
   ensureSpecs,
   moveUnfinishedSpecs,
   validateSpecs,
@@ -99,7 +99,7 @@ export default command({
 
     const notes = [
       ...faults,
-      ...(await acceptUnreadSource(root, specs)),
+      ...(await acceptExistingDrift(root, specs)),
       ...unfinished,
       ...convention,
       ...(noSandbox ? [noSandbox] : []),

@@ -29,7 +29,7 @@ t.test('only a direct uses or contains declares an import', async (t) => {
   t.strictSame(placesOf(answer), ['a/a.js:2', 'a/a.js:3', 'root.js:2'])
   t.match(answer, { exit: 1, status: 'invalid' })
   t.match(answer.findings, [
-    { subject_id: 'module.a', remediation: /not the reverse.*module\.root.*specs\/a\/module/ },
+    { subject_id: 'module.a', remediation: /not the reverse.*module use module\.a module\.root$/ },
     { remediation: /^The relation to module\.b does not reach/ },
     { subject_id: 'module.root' },
   ])

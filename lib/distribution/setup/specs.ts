@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import type { Drift } from '#schemas/drift'
 import type { Envelope } from '#schemas/envelope'
 import type { Note, Setup } from '#schemas/setup'
 import { asRefusal } from '../../base/errors/refusal.ts'
@@ -75,15 +76,32 @@ async function addGlossary(root: string): Promise<string[]> {
 }
 
 /**
- * Lists in the baseline what `drift` cannot follow, so that `--strict` passes with the first Specs. A
+ * Lists in the baseline the cycles and what `drift` cannot follow, so that `--strict` passes with the first Specs. A
  * project that had Specs is only told how, since a second `setup` must not accept what is new.
  */
-export async function acceptUnreadSource(root: string, specs: Setup['specs']): Promise<Note[]> {
+export async function acceptExistingDrift(root: string, specs: Setup['specs']): Promise<Note[]> {
   // `validateSpecs` reports Specs that cannot be read.
   const drift = await callCommand({ root }, 'drift', {}).catch(() => undefined)
   if (!drift) return []
-  const unread = drift.result.unread.filter(({ accepted }) => !accepted)
-  const unresolved = drift.result.unresolved.filter(
+  const gaps = describeGaps(drift.result)
+  const cycles = drift.result.cycles.filter(({ accepted }) => !accepted)
+  const inCycles = `${listed([...new Set(cycles.map(({ from }) => from))], 5)} import each other in cycles`
+  const flags = { 'accept-unread': gaps !== undefined, 'accept-cycles': cycles.length > 0 }
+  const details = [gaps, cycles.length > 0 && inCycles].filter((each) => each)
+  if (details.length === 0) return []
+  if (specs !== 'written') {
+    const names = Object.entries(flags).flatMap(([name, isNeeded]) => (isNeeded ? `--${name}` : []))
+    const fix = `See them with: concorde drift --strict --format text. Accept them with: concorde drift ${names.join(' ')}`
+    return [{ detail: `${details.join(', and ')}, so --strict fails`, fix }]
+  }
+  await callCommand({ root }, 'drift', flags)
+  const fix = 'Read that file to see where a forbidden import could go unnoticed.'
+  return gaps ? [{ detail: `${gaps}. That is accepted in ${DRIFT_BASELINE}`, fix }] : []
+}
+
+function describeGaps(result: Drift): string | undefined {
+  const unread = result.unread.filter(({ accepted }) => !accepted)
+  const unresolved = result.unresolved.filter(
     ({ accepted, reason }) => !accepted && reason !== 'generated',
   )
   const gaps = [
@@ -97,20 +115,7 @@ export async function acceptUnreadSource(root: string, specs: Setup['specs']): P
       : []),
     ...(unresolved.length > 0 ? [`follow ${count(unresolved.length, 'import')}`] : []),
   ]
-  if (gaps.length === 0) return []
-  const detail = `concorde drift cannot ${gaps.join(', or ')}`
-  if (specs !== 'written') {
-    const fix =
-      'See them with: concorde drift --strict --format text. Accept them with: concorde drift --accept-unread'
-    return [{ detail: `${detail}, so --strict fails`, fix }]
-  }
-  await callCommand({ root }, 'drift', { 'accept-unread': true })
-  return [
-    {
-      detail: `${detail}. That is accepted in ${DRIFT_BASELINE}`,
-      fix: 'Read that file to see where a forbidden import could go unnoticed.',
-    },
-  ]
+  return gaps.length > 0 ? `concorde drift cannot ${gaps.join(', or ')}` : undefined
 }
 
 /** A note for each of the two commands that does not pass. */

@@ -9,7 +9,8 @@ import { type Import, isUnresolved } from '../../spec/drift/codebase/imports.ts'
 import { languageOf } from '../../spec/drift/codebase/languages.ts'
 import { EXPLANATIONS, staleFinding, unresolvedFinding } from '../../spec/drift/gap-findings.ts'
 import { acceptGaps, compareGaps, findFixtureFolder } from '../../spec/drift/gaps.ts'
-import { crossesModules, isDeclared, pairKey } from '../../spec/drift/module-imports.ts'
+import { hasImportRules } from '../../spec/drift/rules/judge.ts'
+import { crossesModules, isDeclared, pairKey } from '../../spec/drift/rules/module-imports.ts'
 import { kindOf } from '../../spec/drift/unread.ts'
 import type { SpecModule } from '../../spec/load/model.ts'
 import { roleOfFile } from '../../spec/tests/file-roles.ts'
@@ -108,9 +109,9 @@ function judgeUnreadFiles(change: PullRequest, analysis: ImportAnalysis): GateFi
 /** An entry for a gap that does not exist yet would hide that of a later change from `drift --strict`. */
 async function judgeBaseline({ changes, readBaseTree }: PullRequest, analysis: ImportAnalysis) {
   const baseline = await readBaselineIn(analysis.specs.tree)
-  const undeclared = new Set(analysis.undeclared.map(pairKey))
+  const violations = new Set(analysis.violations.map(pairKey))
   const stale = [
-    ...baseline.imports.filter((pair) => !undeclared.has(pairKey(pair))),
+    ...baseline.imports.filter((pair) => !violations.has(pairKey(pair))),
     ...compareGaps(analysis, baseline).stale,
   ]
   const warnings = stale
@@ -148,8 +149,9 @@ function noteUnreadLanguages({ changes, notes }: PullRequest, analysis: ImportAn
   )
 }
 
-/** Whether the file could import some Module that it has no relation to. */
+/** Whether the file could import something that it must not. */
 function mayImportUndeclared(analysis: ImportAnalysis, from: string): boolean {
+  if (hasImportRules(analysis.specs) && analysis.codebase.ownersOf(from).length > 0) return true
   return [...analysis.specs.modules.values()].some(
     (provider) => provider.bindings.length > 0 && isUnrelated(analysis, from, provider),
   )

@@ -4,30 +4,33 @@ import type { GateFinding } from '#schemas/gate'
 import { groupBy } from '../../base/collections.ts'
 import { DRIFT_BASELINE } from '../../base/project/file-names.ts'
 import { count, listed } from '../../base/text/text.ts'
-import { analyzeImports } from '../../spec/drift/analyze.ts'
+import { analyzeImports, type ImportAnalysis } from '../../spec/drift/analyze.ts'
 import { readBaselineIn } from '../../spec/drift/baseline.ts'
 import { Codebase } from '../../spec/drift/codebase/codebase.ts'
 import { type Import, isUnresolved } from '../../spec/drift/codebase/imports.ts'
-import { undeclaredFinding } from '../../spec/drift/findings.ts'
-import {
-  type BoundImport,
-  crossesModules,
-  findBoundImports,
-  isDeclared,
-  pairKey,
-} from '../../spec/drift/module-imports.ts'
+import { violationFinding } from '../../spec/drift/findings.ts'
+import { hasImportRules, judgeImports, type Violation } from '../../spec/drift/rules/judge.ts'
+import { findBoundImports, pairKey } from '../../spec/drift/rules/module-imports.ts'
 import { readSources } from '../../spec/drift/sources.ts'
 import { BASELINE_APPROVAL, judgeGaps, listUnresolvedSuspects } from './gaps.ts'
+import { judgeCycles, judgeLoosenedRules, listChangedCycleEdges } from './import-rules.ts'
 import { type Head, listUnloadedModules, type PullRequest } from './pull-request.ts'
 import { gateFinding, toGateFinding } from './rules.ts'
 
-export async function findImportFaults(change: PullRequest, head: Head): Promise<GateFinding[]> {
+export async function findImportFaults(
+  change: PullRequest,
+  head: Pick<Head, 'specs' | 'isEdited'>,
+): Promise<GateFinding[]> {
   const { root } = change
   const analysis = await analyzeImports(head.specs, root, root, [])
   const unresolved = listUnresolvedSuspects(change, analysis)
-  const former = await readFormerImports(change, [...analysis.undeclared, ...unresolved])
+  const closing = listChangedCycleEdges(change, analysis)
+  const suspects = [...analysis.violations, ...unresolved, ...closing.flatMap(({ links }) => links)]
+  const former = await readFormerImports(change, suspects)
   return [
-    ...(await judgeUndeclared(change, head, analysis.undeclared, former)),
+    ...(await judgeViolations(change, head, analysis, former)),
+    ...(head.isEdited ? await judgeLoosenedRules(change, analysis) : []),
+    ...(await judgeCycles(analysis, closing, former.bound)),
     ...(await judgeGaps(change, analysis, unresolved.filter(former.lacks))),
   ]
 }
@@ -43,13 +46,16 @@ async function readFormerImports(change: PullRequest, suspects: { from: string }
   const imports = codebase ? (await readSources(codebase, existing)).imports : []
 
   const bound = codebase ? findBoundImports(codebase, imports) : []
-  const isDrift = (link: BoundImport) => crossesModules(link) && !isDeclared(link)
-  const allowed = new Set(bound.filter((link) => !isDrift(link)).map(pairKey))
-  const pairs = new Set(
-    imports.flatMap(({ from, target }) =>
+  const specs = codebase && (await change.readBase())?.specs
+  const violations = codebase && specs ? judgeImports(specs, codebase, imports) : []
+  const broken = new Set(violations.map(pairKey))
+  const allowed = new Set(bound.map(pairKey).filter((key) => !broken.has(key)))
+  const pairs = new Set([
+    ...broken,
+    ...imports.flatMap(({ from, target }) =>
       typeof target === 'object' ? pairKey({ from, to: target.path }) : [],
     ),
-  )
+  ])
   const unresolved = new Set(
     imports.filter(isUnresolved).map(({ from, specifier }) => pairKey({ from, to: specifier })),
   )
@@ -57,7 +63,9 @@ async function readFormerImports(change: PullRequest, suspects: { from: string }
   return {
     keyOf,
     originOf,
-    undeclared: bound.filter(isDrift),
+    imports,
+    bound,
+    violations,
     has: (pair: Pair) => pairs.has(keyOf(pair)),
     allowed: (pair: Pair) => allowed.has(keyOf(pair)),
     lacks: ({ from, specifier }: Import) =>
@@ -72,13 +80,13 @@ async function loadBaseCodebase({ root, readBase, readBaseTree }: PullRequest): 
   return new Codebase(root, tree, (await tree.listing()).files)
 }
 
-async function judgeUndeclared(
+async function judgeViolations(
   change: PullRequest,
-  { specs, isEdited }: Head,
-  undeclared: BoundImport[],
+  { specs, isEdited }: Pick<Head, 'specs' | 'isEdited'>,
+  { violations, codebase }: ImportAnalysis,
   former: FormerImports,
 ): Promise<GateFinding[]> {
-  if (undeclared.length === 0 && !change.changes.has(DRIFT_BASELINE)) return []
+  if (violations.length === 0 && !change.changes.has(DRIFT_BASELINE)) return []
   const wasListed = new Set(
     (await readBaselineIn(await change.readBaseTree())).imports.map(pairKey),
   )
@@ -86,12 +94,19 @@ async function judgeUndeclared(
     (pair) => !wasListed.has(pairKey(pair)) && !wasListed.has(former.keyOf(pair)),
   )
   const isListed = new Set(added.map(pairKey))
-  const fresh = dropKnown(undeclared, former).filter((link) => !wasListed.has(pairKey(link)))
-  const known = undeclared.length - fresh.length
-  if (known > 0) change.notes.push(`The base already had ${count(known, 'undeclared import')}.`)
+  // A new rule may list the imports that are older than it. The code is no worse for that.
+  const predatesRule = new Set(judgeImports(specs, codebase, former.imports).map(pairKey))
+  const isExcused = (link: Violation, key = pairKey(link)) =>
+    wasListed.has(key) || (link.kind !== 'undeclared' && isListed.has(key) && predatesRule.has(key))
+  const fresh = dropKnown(violations, former).filter((link) => !isExcused(link))
+  const known = violations.length - fresh.length
+  const noun = hasImportRules(specs) ? 'undeclared or forbidden import' : 'undeclared import'
+  if (known > 0) change.notes.push(`The base already had ${count(known, noun)}.`)
 
   const findings = fresh.map((link): GateFinding => {
-    const finding = toGateFinding(undeclaredFinding(specs, link))
+    const finding = toGateFinding(violationFinding(specs, link))
+    const approval = isListed.has(pairKey(link)) && { approval: BASELINE_APPROVAL }
+    if (link.kind !== 'undeclared') return { ...finding, ...approval }
     // An old import between files that stayed in place can only have lost its relation by a Spec edit.
     const isMoved = former.keyOf(link) !== pairKey(link)
     if (former.has(link) && (isMoved || !isEdited)) {
@@ -101,21 +116,22 @@ async function judgeUndeclared(
     }
     const fix =
       'Remove the import. If it is meant, run "concorde fix --uses" and commit the result.'
-    return { ...finding, fix, ...(isListed.has(pairKey(link)) && { approval: BASELINE_APPROVAL }) }
+    return { ...finding, fix, ...approval }
   })
-  const present = new Set(undeclared.map(pairKey))
+  const present = new Set(violations.map(pairKey))
   return [...findings, ...judgeBaseline(added.filter((pair) => !present.has(pairKey(pair))))]
 }
 
-/** An old undeclared import also excuses one that replaces it, from the same file to the same Module. */
-function dropKnown(undeclared: BoundImport[], former: FormerImports): BoundImport[] {
-  const remaining = new Set(undeclared.map(former.keyOf))
-  const routeOf = (from: string, { providers }: BoundImport) => `${from}\0${providers[0]?.id}`
+/** An old violation also excuses one that replaces it, from the same file to the same Module. */
+function dropKnown(violations: Violation[], former: FormerImports): Violation[] {
+  const remaining = new Set(violations.map(former.keyOf))
+  const routeOf = (from: string, { providers, kind, to }: Violation) =>
+    `${from}\0${providers[0]?.id ?? to}\0${kind}`
   const gone = groupBy(
-    former.undeclared.filter((link) => !remaining.has(pairKey(link))),
+    former.violations.filter((link) => !remaining.has(pairKey(link))),
     (link) => routeOf(link.from, link),
   )
-  return undeclared.filter((link) =>
+  return violations.filter((link) =>
     former.has(link)
       ? former.allowed(link)
       : !gone.get(routeOf(former.originOf(link.from), link))?.pop(),

@@ -7,6 +7,7 @@ export const GATE_RULES = {
     "The branch came from a task, and changes a Module that is not the task's.",
   'gate.accepted-exception': 'Never. It shows an exception that was accepted at a delivery.',
   'gate.wider-grant': 'A Module may write files that it could not write before.',
+  'gate.rule-loosened': 'A ban, an interface or the "only" of a "uses" allows more than before.',
   'gate.owner-removed': 'A file had a Module, and now has none.',
   'gate.promise-removed': 'A requirement, scenario or contract is removed.',
   'gate.promise-changed': 'A requirement, scenario or contract says something else.',

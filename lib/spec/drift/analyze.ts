@@ -7,14 +7,15 @@ import type { Import } from './codebase/imports.ts'
 import { languageOf } from './codebase/languages.ts'
 import { resolveEdges } from './edges.ts'
 import { markGeneratedImports } from './generated.ts'
+import { READERS } from './readers.ts'
+import { findCycleEdges } from './rules/cycles.ts'
+import { judgeImports } from './rules/judge.ts'
 import {
   countDependencies,
   crossesModules,
   findBoundImports,
-  isDeclared,
   pairKey,
-} from './module-imports.ts'
-import { READERS } from './readers.ts'
+} from './rules/module-imports.ts'
 import { readSources } from './sources.ts'
 import { findUnreadFiles } from './unread.ts'
 import { findUsesWithoutImport } from './uses.ts'
@@ -49,7 +50,8 @@ export async function analyzeImports(specs: Specs, root: string, folder: string,
     imports,
     links,
     crossing,
-    undeclared: crossing.filter((link) => !isDeclared(link)),
+    violations: judgeImports(specs, codebase, imports),
+    cycleEdges: findCycleEdges(crossing),
     dependencies: [...dependencies.values()],
     ...findUsesWithoutImport(specs, codebase, dependencies, read),
     unread: await findUnreadFiles(codebase, read),

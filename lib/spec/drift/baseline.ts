@@ -7,7 +7,7 @@ import { parseShaped } from '../../base/json/shape.ts'
 import { DRIFT_BASELINE } from '../../base/project/file-names.ts'
 import { readNamedFile } from '../../cli/read.ts'
 import type { Tree } from '../load/tree.ts'
-import { pairKey } from './module-imports.ts'
+import { pairKey } from './rules/module-imports.ts'
 
 /** The drift that a project has accepted. It has no line numbers, so code may move within its file. */
 export type Baseline = Omit<DriftBaseline, 'schema_version'>
@@ -27,16 +27,21 @@ export async function readBaselineIn(tree: Tree): Promise<Baseline> {
   return baselineShape(value) ? value : EMPTY_BASELINE
 }
 
+export function toBaselineFile(baseline: Baseline): DriftBaseline {
+  const { imports, uses, cycles = [], unread = [], unresolved = [] } = baseline
+  return {
+    schema_version: 1,
+    imports: sortedUniquePairs(imports),
+    uses: sortedUniquePairs(uses),
+    ...(cycles.length > 0 && { cycles: sortedUniquePairs(cycles) }),
+    ...(unread.length > 0 && { unread: sortedByBytes(new Set(unread)) }),
+    ...(unresolved.length > 0 && { unresolved: sortedUnique(unresolved) }),
+  }
+}
+
 export function writeBaseline(file: string, baseline: Baseline): void {
-  const { imports, uses, unread = [], unresolved = [] } = baseline
   try {
-    replaceJson(file, {
-      schema_version: 1,
-      imports: sortedUniquePairs(imports),
-      uses: sortedUniquePairs(uses),
-      ...(unread.length > 0 && { unread: sortedByBytes(new Set(unread)) }),
-      ...(unresolved.length > 0 && { unresolved: sortedUnique(unresolved) }),
-    })
+    replaceJson(file, toBaselineFile(baseline))
   } catch (error) {
     throw new Refusal({
       code: 'unwritable_file',

@@ -8,24 +8,30 @@ interface Flags {
   /** The file that will be written. */
   destination?: string
   acceptsUnread: boolean
+  acceptsCycles: boolean
 }
 
 /** What this run of `drift` accepts. */
 export async function chooseBaseline(
   analysis: ImportAnalysis,
-  { baseline, destination, acceptsUnread }: Flags,
+  { baseline, destination, acceptsUnread, acceptsCycles }: Flags,
 ): Promise<Baseline> {
-  if (acceptsUnread) {
+  const { violations, unused, cycleEdges } = analysis
+  if (acceptsUnread || acceptsCycles) {
     const file = baseline ?? destination ?? ''
     const earlier =
       file === destination && !existsSync(file) ? EMPTY_BASELINE : await readBaseline(file)
-    return { ...earlier, ...acceptGaps(analysis, earlier) }
+    return {
+      ...earlier,
+      ...(acceptsUnread && acceptGaps(analysis, earlier)),
+      ...(acceptsCycles && { cycles: cycleEdges }),
+    }
   }
   if (baseline !== undefined) return readBaseline(baseline)
   if (destination) {
-    return { imports: analysis.undeclared, uses: analysis.unused, ...acceptGaps(analysis) }
+    return { imports: violations, uses: unused, cycles: cycleEdges, ...acceptGaps(analysis) }
   }
   // Without the flag all drift is reported, but `--strict` must pass on what `setup` has accepted.
-  const { unread, unresolved } = await readBaselineIn(analysis.specs.tree)
-  return { ...EMPTY_BASELINE, unread, unresolved }
+  const { cycles, unread, unresolved } = await readBaselineIn(analysis.specs.tree)
+  return { ...EMPTY_BASELINE, cycles, unread, unresolved }
 }

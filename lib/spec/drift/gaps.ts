@@ -3,7 +3,7 @@ import type { UnreadFiles, UnresolvedImport } from '#schemas/drift'
 import type { AcceptedImport, DriftBaseline, Pair } from '#schemas/drift-baseline'
 import type { ImportAnalysis } from './analyze.ts'
 import type { Import } from './codebase/imports.ts'
-import { pairKey } from './module-imports.ts'
+import { pairKey } from './rules/module-imports.ts'
 import { kindOf } from './unread.ts'
 
 export type AcceptedGaps = Pick<DriftBaseline, 'unread' | 'unresolved'>

@@ -2,16 +2,20 @@ import type { Drift } from '#schemas/drift'
 import { groupBy, sum } from '../../base/collections.ts'
 import type { ImportAnalysis } from './analyze.ts'
 import { type Baseline, compareWithBaseline } from './baseline.ts'
-import { undeclaredFinding, unusedFinding } from './findings.ts'
+import { listImportFindings, unusedFinding } from './findings.ts'
 import { compareGaps } from './gaps.ts'
-import { type BoundImport, pairKey } from './module-imports.ts'
+import { describeCycles } from './rules/cycles.ts'
+import { type BoundImport, pairKey } from './rules/module-imports.ts'
 
 /**
  * Returns the findings that `accepted` does not list, the result, and the part of `accepted` that still
  * applies.
  */
 export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
-  const imports = compareWithBaseline(analysis.undeclared, baseline.imports)
+  const imports = compareWithBaseline(analysis.violations, baseline.imports)
+  const cycleEdges = compareWithBaseline(analysis.cycleEdges, baseline.cycles ?? [])
+  const cycles = describeCycles(analysis.cycleEdges, cycleEdges.fresh)
+  const judged = listImportFindings(analysis.specs, imports.fresh, cycles)
   const uses = compareWithBaseline(analysis.unused, baseline.uses)
   const gaps = compareGaps(analysis, baseline)
   const { unread, unresolved } = gaps
@@ -19,7 +23,7 @@ export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
   const result: Drift = {
     summary: {
       errors: imports.fresh.length,
-      warnings: uses.fresh.length,
+      warnings: uses.fresh.length + judged.length - imports.fresh.length,
       baselined: imports.known.length + uses.known.length,
       files: analysis.files,
       unread: sum(unread.map(({ files }) => files)),
@@ -31,18 +35,26 @@ export function buildReport(analysis: ImportAnalysis, baseline: Baseline) {
       unresolved: unresolved.length,
     },
     dependencies: analysis.dependencies,
-    undeclared: listUndeclaredPairs(analysis.undeclared),
+    undeclared: listUndeclaredPairs(
+      analysis.violations.filter(({ kind }) => kind === 'undeclared'),
+    ),
+    cycles: [
+      ...cycleEdges.fresh.map(({ from, to }) => ({ from, to, accepted: false })),
+      ...cycleEdges.known.map(({ from, to }) => ({ from, to, accepted: true })),
+    ],
     unread,
     unresolved,
     unjudged_uses: analysis.unjudged.map(({ from, to }) => ({ from, to })),
-    stale_baseline: [...imports.stale, ...uses.stale, ...gaps.stale],
+    stale_baseline: [...imports.stale, ...uses.stale, ...cycleEdges.stale, ...gaps.stale],
     notes: analysis.notes,
   }
-  const findings = [
-    ...imports.fresh.map((link) => undeclaredFinding(analysis.specs, link)),
-    ...uses.fresh.map(unusedFinding),
-  ]
-  const remaining = { imports: imports.known, uses: uses.known, ...gaps.remaining }
+  const findings = [...judged, ...uses.fresh.map(unusedFinding)]
+  const remaining = {
+    imports: imports.known,
+    uses: uses.known,
+    cycles: cycleEdges.known,
+    ...gaps.remaining,
+  }
   return { findings, result, remaining, gaps: gaps.fresh }
 }
 

@@ -1,7 +1,8 @@
 import type { SpecModule, Specs } from '../load/model.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import { languageOf } from './codebase/languages.ts'
-import { pairKey } from './module-imports.ts'
+import { findModuleBan } from './rules/bans.ts'
+import { pairKey } from './rules/module-imports.ts'
 
 /** One `uses` of a Module's entry. */
 export interface Use {
@@ -34,6 +35,12 @@ export function findUsesWithoutImport(
     .flatMap((user) =>
       user.block.uses.map(({ target }, index) => ({ from: user.id, to: target, user, index })),
     )
-    .filter((use) => !shown.has(pairKey(use)))
+    .filter((use) => !shown.has(pairKey(use)) && !isForbidden(specs, use))
   return { unused: unshown.filter(couldBeSeen), unjudged: unshown.filter((it) => !couldBeSeen(it)) }
+}
+
+/** Such a `uses` can only stand for something other than an import, such as a network call. */
+function isForbidden(specs: Specs, { user, to }: Use): boolean {
+  const provider = specs.modules.get(to)
+  return provider !== undefined && findModuleBan(specs, user, provider) !== undefined
 }

@@ -14,13 +14,14 @@ import { WorktreeTree } from '../load/worktree-tree.ts'
 import { refreshRegistry } from '../registry.ts'
 import { SpecIndex } from '../validation/model/spec-index.ts'
 import { runRules } from '../validation/validate.ts'
+import { fixExposedPaths } from './exposed-paths.ts'
 import { fixMissingPaths } from './missing-paths.ts'
 import { fixUnownedFiles } from './unowned-files.ts'
 
 /** One kind of fix. It adds to the pending edits, and returns what it changed. */
 export type Fixer = (root: string, specs: Specs, edits: PendingEdits) => Mend[] | Promise<Mend[]>
 
-const PATH_FIXERS = [fixMissingPaths, fixUnownedFiles]
+const PATH_FIXERS = [fixMissingPaths, fixUnownedFiles, fixExposedPaths]
 
 export function writeFixes(root: string, extraFixers: Fixer[] = []) {
   return exclusively(root, async () => {

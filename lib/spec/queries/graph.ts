@@ -1,4 +1,5 @@
 import type { Edge, Graph } from '#schemas/graph'
+import type { Use } from '#schemas/metadata'
 import { groupBy } from '../../base/collections.ts'
 import { singleSpaced } from '../../base/text/text.ts'
 import { asText } from '../../cli/text/layout.ts'
@@ -12,7 +13,7 @@ export function buildGraph(specs: Specs, centre: string | undefined, depth: numb
   const all = [...specs.modules.values()]
   const edges = all.flatMap(({ id: from, block }) =>
     (['contains', 'uses'] as const).flatMap((relation) =>
-      block[relation].map(({ target: to }): Edge => ({ from, to, relation })),
+      block[relation].map(({ target: to, only }: Use): Edge => ({ from, to, relation, only })),
     ),
   )
   const shown =
@@ -41,7 +42,8 @@ interface Language {
   /** `name` is a plain word, since each language has its own rules for a dot or a hyphen. */
   node(name: string, title: string): string
   contains(from: string, to: string): string
-  uses(from: string, to: string): string
+  /** `label` has only letters and spaces. */
+  uses(from: string, to: string, label?: string): string
 }
 
 const quoted = (title: string) => JSON.stringify(singleSpaced(title))
@@ -52,14 +54,14 @@ const LANGUAGES = {
     closing: [],
     node: (name, title) => `${name}: ${quoted(title).replaceAll('$', '\\$')}`,
     contains: (from, to) => `${from} -> ${to}: contains {style.stroke-dash: 3}`,
-    uses: (from, to) => `${from} -> ${to}`,
+    uses: (from, to, label) => `${from} -> ${to}${label ? `: ${label}` : ''}`,
   },
   dot: {
     opening: ['digraph modules {', '  rankdir=LR', '  node [shape=box]'],
     closing: ['}'],
     node: (name, title) => `  ${name} [label=${quoted(title)}]`,
     contains: (from, to) => `  ${from} -> ${to} [label=contains, style=dashed]`,
-    uses: (from, to) => `  ${from} -> ${to}`,
+    uses: (from, to, label) => `  ${from} -> ${to}${label ? ` [label="${label}"]` : ''}`,
   },
   mermaid: {
     opening: ['flowchart LR'],
@@ -67,7 +69,7 @@ const LANGUAGES = {
     node: (name, title) =>
       `  ${name}["${singleSpaced(title).replace(/[^\p{L}\p{N} ]/gu, (mark) => `#${mark.codePointAt(0)};`)}"]`,
     contains: (from, to) => `  ${from} -.->|contains| ${to}`,
-    uses: (from, to) => `  ${from} --> ${to}`,
+    uses: (from, to, label) => `  ${from} -->${label ? `|${label}|` : ''} ${to}`,
   },
 } satisfies Record<string, Language>
 
@@ -78,7 +80,9 @@ export function graphText({ modules, edges }: Graph, format: (typeof GRAPH_FORMA
   if (format === 'text') {
     const own = groupBy(edges, ({ from }) => from)
     const relations = (id: string) =>
-      (own.get(id) ?? []).map(({ relation, to }) => `  ${relation} ${to}`)
+      (own.get(id) ?? []).map(
+        ({ relation, to, only }) => `  ${relation} ${to}${only ? ` (only ${only})` : ''}`,
+      )
     return asText(modules.flatMap(({ id, title }) => [`${id}  ${title}`, ...relations(id)]))
   }
   const language: Language = LANGUAGES[format]
@@ -87,7 +91,9 @@ export function graphText({ modules, edges }: Graph, format: (typeof GRAPH_FORMA
   return asText([
     ...language.opening,
     ...modules.map(({ id, title }) => language.node(nameOf(id), title)),
-    ...edges.map(({ from, to, relation }) => language[relation](nameOf(from), nameOf(to))),
+    ...edges.map(({ from, to, relation, only }) =>
+      language[relation](nameOf(from), nameOf(to), only && `only ${only}`),
+    ),
     ...language.closing,
   ])
 }

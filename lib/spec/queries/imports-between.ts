@@ -1,8 +1,8 @@
 import type { Codebase } from '../drift/codebase/codebase.ts'
 import type { Import } from '../drift/codebase/imports.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
-import { countDependencies, findBoundImports } from '../drift/module-imports.ts'
 import { READERS } from '../drift/readers.ts'
+import { countDependencies, findBoundImports } from '../drift/rules/module-imports.ts'
 import { readSources } from '../drift/sources.ts'
 
 /** `from` depends on `to`. Each is a Module's id, or a language that stands for all code in it. */

@@ -1,4 +1,4 @@
-import type { Dependency } from '#schemas/metadata'
+import type { Use } from '#schemas/metadata'
 import type { ShownModule } from '#schemas/module-shown'
 import { asText, section } from '../../cli/text/layout.ts'
 
@@ -8,6 +8,7 @@ export function moduleText(module: ShownModule): string {
     Contains: module.contains.map(dependencyLine),
     Uses: module.uses.map(dependencyLine),
     'Used by': module.used_by,
+    'Rules on imports': module.import_rules ?? [],
     Includes: module.includes.map(({ kind, target, reason }) => `${target} (${kind}): ${reason}`),
     Participates: module.participates.map(
       ({ contract, version, role, peer }) => `${contract} v${version}, ${role}, with ${peer}`,
@@ -32,6 +33,7 @@ export function moduleText(module: ShownModule): string {
   ])
 }
 
-function dependencyLine({ target, relies_on }: Dependency): string {
-  return relies_on ? `${target}, relying on ${relies_on.join(', ')}` : target
+function dependencyLine({ target, relies_on, only }: Use): string {
+  const name = only ? `${target} (only ${only})` : target
+  return relies_on ? `${name}, relying on ${relies_on.join(', ')}` : name
 }

@@ -1,5 +1,6 @@
 import type { ShownModule } from '#schemas/module-shown'
 import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
+import { describeImportRules } from '../drift/rules/describe.ts'
 import { prefetchContexts, selectSpecContext } from '../grant/spec-context.ts'
 import { selectTerms } from '../grant/terms.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
@@ -17,12 +18,14 @@ export async function showModule(specs: Specs, id: string): Promise<ShownModule>
     other.block.uses.some(({ target }) => target === id),
   )
   const terms = [...selectTerms(specs, module, selectSpecContext(specs, module).keys()).keys()]
+  const rules = describeImportRules(specs, module)
   return {
     id,
     ...block,
     entry: entry.path,
     parent,
     used_by: sortedByBytes(users.map((user) => user.id)),
+    ...(rules.length > 0 && { import_rules: rules }),
     documents: documents.map(({ id, path, metadata }) => ({
       id,
       path,

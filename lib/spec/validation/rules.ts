@@ -3,6 +3,7 @@ import { BINDING_RULES } from './rules/bindings.ts'
 import { DOCUMENT_RULES } from './rules/documents.ts'
 import { EVIDENCE_RULES } from './rules/evidence.ts'
 import { GLOSSARY_RULES } from './rules/glossary.ts'
+import { IMPORT_RULES } from './rules/import-rules.ts'
 import { LINK_RULES } from './rules/links.ts'
 import { NODE_RULES } from './rules/nodes.ts'
 import { PROMISE_RULES } from './rules/promises.ts'
@@ -23,6 +24,7 @@ export const RULE_FAMILIES: Record<string, Rule[]> = {
   'Requirements, scenarios and contracts': PROMISE_RULES,
   'The glossary': GLOSSARY_RULES,
   Relations: RELATION_RULES,
+  'Rules on imports': IMPORT_RULES,
   'Bound files and external material': BINDING_RULES,
   'Links and terms': LINK_RULES,
   Diagrams: VIEW_RULES,

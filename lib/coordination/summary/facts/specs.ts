@@ -23,7 +23,7 @@ export function findNewDependencies(subject: Subject) {
   const { root } = subject
   const declared = async (at?: string): Promise<NewDependency[]> => {
     const { edges } = (await callCommand({ root }, 'graph', { at })).result
-    return edges.map((edge) => ({ ...edge, at: null }))
+    return edges.map(({ from, to, relation }) => ({ from, to, relation, at: null }))
   }
   const undeclared = async (at?: string): Promise<NewDependency[]> => {
     const { result } = await callCommand({ root }, 'drift', { at })

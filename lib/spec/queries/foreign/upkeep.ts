@@ -51,7 +51,13 @@ function describeRest(
   return canonicalJson({
     ...rest,
     module: module
-      ? { ...module, contains: withoutAdded(module.contains), uses: withoutAdded(module.uses) }
+      ? // Whether an interface was widened is judged separately, whoever did it.
+        {
+          ...module,
+          exposes: null,
+          contains: withoutAdded(module.contains),
+          uses: withoutAdded(module.uses),
+        }
       : null,
     defines: defines
       .filter(({ id }) => ids.includes(id))

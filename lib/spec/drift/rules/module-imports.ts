@@ -1,21 +1,22 @@
 import type { ModuleDependency } from '#schemas/drift'
-import type { SpecModule } from '../load/model.ts'
-import type { Codebase } from './codebase/codebase.ts'
-import type { Import } from './codebase/imports.ts'
+import type { SpecModule } from '../../load/model.ts'
+import type { Codebase } from '../codebase/codebase.ts'
+import type { Import } from '../codebase/imports.ts'
 
 /** An import between two bound paths. */
-export interface BoundImport extends Pick<Import, 'from' | 'line' | 'column'> {
+export interface BoundImport
+  extends Pick<Import, 'from' | 'line' | 'column' | 'isTypeOnly' | 'isTestOnly'> {
   to: string
   users: SpecModule[]
   providers: SpecModule[]
 }
 
 export function findBoundImports(codebase: Codebase, imports: Import[]): BoundImport[] {
-  return imports.flatMap(({ from, line, column, target }) => {
+  return imports.flatMap(({ from, line, column, target, isTypeOnly, isTestOnly }) => {
     if (typeof target !== 'object') return []
     const [users, providers] = [codebase.ownersOf(from), codebase.ownersOf(target.path)]
     if (users.length === 0 || providers.length === 0) return []
-    return { from, line, column, to: target.path, users, providers }
+    return { from, line, column, to: target.path, users, providers, isTypeOnly, isTestOnly }
   })
 }
 
@@ -29,7 +30,7 @@ export function isDeclared({ users, providers }: BoundImport): boolean {
 }
 
 /** Only a direct relation counts, since only that puts the provider's Spec in the user's context. */
-function relationOf({ block }: SpecModule, provider: SpecModule) {
+export function relationOf({ block }: SpecModule, provider: SpecModule) {
   const relations = ['uses', 'contains'] as const
   return relations.find((relation) => block[relation].some(({ target }) => target === provider.id))
 }
