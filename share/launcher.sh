@@ -1,11 +1,21 @@
 #!/bin/sh
 # Runs the Concorde that is installed in this project. Written by `concorde install`.
-launcher=$(readlink -f -- "$0")
-project=${launcher%/.concorde/bin/*}
+
+# Sets $real to the file that $1 leads to. Before 12.3, macOS has no `readlink -f`.
+follow() {
+  case $1 in /*) real=$1 ;; *) real=$PWD/$1 ;; esac
+  while [ -L "$real" ] && target=$(readlink "$real"); do
+    case $target in /*) real=$target ;; *) real=${real%/*}/$target ;; esac
+  done
+}
+
+follow "$0"
+project=${real%/*}/../..
 dispatcher=.concorde/framework/node_modules/concorde/dist/bin/concorde.cjs
 
 [ -f "$project/$dispatcher" ] && exec node "$project/$dispatcher" "$@"
 
+project=$(cd -P "$project" && pwd)
 # Git ignores the bundles, so a task's worktree borrows those of the primary checkout.
 git_folder=$(git -C "$project" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
 recorded=
@@ -19,8 +29,9 @@ done
 IFS=:
 for folder in $PATH; do
   [ -f "$folder/concorde" ] && [ -x "$folder/concorde" ] || continue
-  case $(readlink -f -- "$folder/concorde") in
-    */.concorde/bin/concorde) ;;
+  follow "$folder/concorde"
+  case $(cd -P "${real%/*}" && pwd) in
+    */.concorde/bin) ;;
     *) exec "$folder/concorde" "$@" ;;
   esac
 done

@@ -1,6 +1,6 @@
 /** Lines below a terminal's other output that are drawn again and again, and leave nothing behind. */
-import { readFileSync } from 'node:fs'
 import { isDebugging } from '../base/errors/debug.ts'
+import { readIfPresent } from '../base/files/files.ts'
 import { toPrintable } from '../base/terminal/printable.ts'
 import { writeRaw } from './output.ts'
 import { terminal } from './terminal.ts'
@@ -63,9 +63,9 @@ export class LiveLines implements Disposable {
   }
 }
 
-/** After `&` or `bg`, the last line of the terminal belongs to the shell's prompt. */
+/** After `&` or `bg`, the last line of the terminal belongs to the shell's prompt. Only Linux tells. */
 function isInBackground(): boolean {
-  const stat = readFileSync('/proc/self/stat', 'utf8')
+  const stat = readIfPresent('/proc/self/stat')?.toString() ?? ''
   const [, , group, , , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   return foreground !== '-1' && foreground !== group
 }

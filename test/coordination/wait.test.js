@@ -10,14 +10,16 @@ import { checking, completing, deliveredTask, merging, openTask } from '../suppo
 const project = smallProject(t)
 const waitNow = (...args) => project.concorde(['task', 'wait', ...args])
 
-/** Starts a wait, and returns once it watches files or has a child that blocks on a lock. */
+/** Starts a wait, and returns once it watches files or has looked at a lock. */
 async function waiting(...args) {
   const started = project.start(['task', 'wait', ...args])
   const { pid } = started.child
   const isAsleep = () => {
     try {
-      const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim()
-      if (children) return readFileSync(`/proc/${children}/cmdline`, 'utf8').endsWith('\x003\0')
+      // It loads the addon that takes locks when it first needs it.
+      if (args.some((flag) => /^--(run|lock|merge)$/.test(flag))) {
+        return readFileSync(`/proc/${pid}/maps`, 'utf8').includes('/share/flock/')
+      }
       const descriptors = readdirSync(`/proc/${pid}/fd`)
       return descriptors.some((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`).includes('inotify'))
     } catch {

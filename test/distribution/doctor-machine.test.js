@@ -72,7 +72,6 @@ t.test('each missing, old or broken program is a problem of its own', async (t) 
     [{ git: oldGit }, ['git program_outdated'], /but this is 2.9.5/],
     [{ bwrap: printing('bubblewrap 0.3.3') }, ['bubblewrap program_outdated'], /0.4.1 or later/],
     [{ bwrap: printing('bubblewrap 0.10.0') }, ['sandbox sandbox_unavailable'], /ran no program/],
-    [{ flock: 'echo broken >&2; exit 1' }, ['flock program_failed'], /broken/],
     [{ socat: null }, ['agents backend_missing'], /apt-get install socat/],
     [
       { claude: 'exit 3' },
@@ -81,8 +80,8 @@ t.test('each missing, old or broken program is a problem of its own', async (t) 
     ],
     [
       { bwrap: null, flock: null, claude: null },
-      ['flock program_missing', 'bubblewrap sandbox_unavailable', 'agents backend_missing'],
-      /util-linux.*install bubblewrap.*@anthropic-ai\/claude-code/,
+      ['bubblewrap sandbox_unavailable', 'agents backend_missing'],
+      /install bubblewrap.*@anthropic-ai\/claude-code/,
     ],
   ]) {
     const { status, found, stdout } = doctor(project, { programs })

@@ -66,9 +66,9 @@ t.test('a part whose need is missing is refused before anything is written', asy
     .link('../tools/git', '/usr/bin/git')
   const env = { PATH: project.path('../tools') }
   const refusal = (part) => project.concorde(['install', '--parts', part], { env }).json.error
-  t.match(refusal('issues'), { code: 'need_missing', recommendation: /util-linux/ })
-  project.link('../tools/flock', '/usr/bin/flock')
   t.match(refusal('harness'), { code: 'need_missing', recommendation: /bubblewrap/ })
   t.equal(project.status(), '')
-  t.equal(refusal('spec'), undefined)
+  t.equal(refusal('issues'), undefined)
+  project.concorde(['install'])
+  t.equal(refusal('spec'), undefined, "the team's parts need not run on this machine")
 })

@@ -249,7 +249,7 @@ t.test('an older installation is updated, and its Specs and checks are kept', as
 
 t.test('without bubblewrap it sets up the rest, and says so', async (t) => {
   const project = shop(t, { test: 'node check.js' }).write({ '../tools/.keep': '' })
-  for (const name of ['node', 'git', 'flock']) {
+  for (const name of ['node', 'git']) {
     symlinkSync(
       run(['sh', '-c', `command -v ${name}`]).stdout.trim(),
       project.path(`../tools/${name}`),

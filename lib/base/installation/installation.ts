@@ -37,6 +37,7 @@ export const RUNS_BUNDLE = 'dist/lib/part-method.cjs'
 export const COMMAND_TABLE = 'dist/commands.json'
 /** Compressed with Brotli, since it would be a ninth of the package. */
 export const JQ_WASM = 'dist/lib/jq.wasm.br'
+export const FLOCK_ADDONS = 'share/flock/'
 
 export function commandTable(): CommandTable {
   const file = installedFile(COMMAND_TABLE)

@@ -1,11 +1,12 @@
 /** Finding out who holds a lock, without taking it. */
 
+import { closeSync, constants } from 'node:fs'
 import { join } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import { isObject, jsonOrUndefined } from '../json/json.ts'
 import type { Project } from '../project/project.ts'
-import { isLocked } from './flock.ts'
+import { tryOpenLocked } from './flock.ts'
 
 /** `merge`, or `workspaces/NAME` and the like. All worktrees share their locks. */
 export function lockFile(project: Project, name: string): string {
@@ -31,4 +32,10 @@ export function describeHolder({ holder, pid, since, task, session }: LockHolder
     .filter(([, value]) => value)
     .map(([name, value]) => `${name} ${value}`)
   return `${holder} (${facts.join(', ')})`
+}
+
+function isLocked(file: string): boolean {
+  const descriptor = unlessDamaged(() => tryOpenLocked(file, constants.O_RDONLY, true) ?? 'taken')
+  if (typeof descriptor === 'number') closeSync(descriptor)
+  return descriptor === 'taken'
 }

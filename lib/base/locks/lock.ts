@@ -1,15 +1,16 @@
-import { closeSync, ftruncateSync, mkdirSync, openSync, writeSync } from 'node:fs'
+import { closeSync, constants, ftruncateSync, mkdirSync, writeSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { LockHolder } from '#schemas/lock-holder'
 import type { ErrorCode } from '../errors/codes.ts'
 import { Refusal } from '../errors/refusal.ts'
 import { ignoreFullDisk } from '../files/disk-space.ts'
-import { readIfPresent, unlessMissing } from '../files/files.ts'
+import { readIfPresent } from '../files/files.ts'
 import { requireRegularFile } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
 import { stateFolder } from '../project/state-folders.ts'
-import { flock } from './flock.ts'
 import { describeHolder, lockFile, readHolderLine } from './holders.ts'
+import { lockExisting } from './lock-existing.ts'
+import { openLocked } from './open-locked.ts'
 
 export interface LockRequest {
   /** The command that will hold the lock, for whoever finds it taken. */
@@ -33,6 +34,8 @@ export interface HeldLock extends OpenLock, Disposable {
   handOver(): void
 }
 
+const APPEND = constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND
+
 /** Takes a lock until it is disposed of. The kernel frees it if this process ends first. */
 export async function lock(
   project: Project,
@@ -44,15 +47,8 @@ export async function lock(
   mkdirSync(dirname(file), { recursive: true })
   requireRegularFile(file, 'lock_unavailable')
   const inherited = request.locks?.find((each) => each.file === file)?.descriptor
-  const descriptor = inherited ?? openSync(file, 'a')
-  // The caller's lock stays held until the caller lets go of it, or this process ends.
-  const release = () => inherited === undefined && closeSync(descriptor)
-  try {
-    if (!(await flock(descriptor, request))) throw busy(file, request)
-  } catch (error) {
-    release()
-    throw error
-  }
+  const descriptor = inherited ?? (await openLocked(file, APPEND, request))
+  if (descriptor === undefined) throw busy(file, request)
   const callersLine = inherited === undefined ? undefined : readIfPresent(file)
   const { holder, task } = request
   const session = process.env.CLAUDE_CODE_SESSION_ID
@@ -75,21 +71,17 @@ export async function lock(
     [Symbol.dispose]() {
       if (!isHandedOver) ftruncateSync(descriptor)
       if (callersLine) ignoreFullDisk(() => writeSync(descriptor, callersLine))
-      release()
+      // The caller's lock stays held until the caller lets go of it, or this process ends.
+      if (inherited === undefined) closeSync(descriptor)
     },
   }
 }
 
-/** Waits, without polling, until the holder has let go of the lock or has been killed. */
+/** Waits until the holder has let go of the lock or has been killed. */
 export async function waitUntilFree(project: Project, name: string, signal: AbortSignal) {
   const file = lockFile(project, name)
   requireRegularFile(file, 'lock_unavailable')
-  const descriptor = unlessMissing(() => openSync(file, 'r'))
-  if (descriptor === undefined) return
-  const taken = flock(descriptor, { shared: true, signal })
-  // Only the child has it now, so the lock is not held a moment longer than the child lives.
-  closeSync(descriptor)
-  await taken
+  using _free = await lockExisting(file, { shared: true, signal })
 }
 
 function busy(file: string, request: LockRequest): Refusal {

@@ -1,5 +1,5 @@
 /**
- * Starts the programs for which execa does not serve. Git, `flock` and `mkfifo` often end sooner than
+ * Starts the programs for which execa does not serve. Git and `mkfifo` often end sooner than
  * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
  */
 import {
@@ -22,7 +22,7 @@ export function spawnProgram(program: string, args: string[], options: SpawnOpti
 export function spawnAndBlock(
   program: string,
   args: string[],
-  options: Pick<SpawnSyncOptions, 'env' | 'input'> = {},
+  options: Pick<SpawnSyncOptions, 'env' | 'input' | 'stdio'> = {},
 ) {
   const log = timeProgram([program, ...args])
   const { status, stdout, stderr, error } = spawnSync(program, args, {

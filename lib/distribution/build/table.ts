@@ -7,6 +7,7 @@ import {
   COMMAND_TABLE,
   type CommandTable,
   DISPATCHER,
+  FLOCK_ADDONS,
   JQ_WASM,
 } from '../../base/installation/installation.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
@@ -24,12 +25,15 @@ export async function commandTableOf(
     (outputs[file]?.imports ?? [])
       .filter(({ path }) => path.startsWith('../'))
       .map(({ path }) => posix.join(posix.dirname(file), path))
+  const addons = ['arm64', 'x64'].map((processor) => `${FLOCK_ADDONS}${processor}.node`)
   const filesOf = (part: Part) => {
     const members = declarations.filter((declaration) => declaration.part === part)
     const code = members.map(codeOf)
     return sortedByBytes(
       new Set([
-        ...(part === 'distribution' ? [DISPATCHER, COMMAND_TABLE, NOTICES, JQ_WASM] : []),
+        ...(part === 'distribution'
+          ? [DISPATCHER, COMMAND_TABLE, NOTICES, JQ_WASM, ...addons]
+          : []),
         ...members.flatMap(({ name, assets = [], programs = [] }) => [
           bundlePath(name),
           ...assets,

@@ -2,9 +2,9 @@ import type { Part } from '../../base/parts.ts'
 import { type RunCheck, skipOutsideProject } from '../machine/check.ts'
 import {
   checkBubblewrap,
-  checkFlock,
   checkGit,
   checkGitIdentity,
+  checkLocks,
   checkNode,
 } from '../machine/programs.ts'
 import { checkNestedSandbox, checkSandbox } from '../machine/sandbox.ts'
@@ -38,7 +38,7 @@ export const CHECKS: Check[] = [
   { id: 'node', run: checkNode },
   { id: 'git', run: checkGit },
   { id: 'git-identity', parts: PARTS_THAT_COMMIT, after: 'git', run: checkGitIdentity },
-  { id: 'flock', parts: ['kernel'], run: checkFlock },
+  { id: 'flock', run: checkLocks },
   { id: 'bubblewrap', parts: PARTS_WITH_SANDBOX, run: checkBubblewrap },
   { id: 'sandbox', parts: PARTS_WITH_SANDBOX, after: 'bubblewrap', run: checkSandbox },
   { id: 'nested-sandbox', parts: ['harness'], after: 'sandbox', run: checkNestedSandbox },

@@ -38,7 +38,9 @@ export async function planInstallation(
 ): Promise<Receipt> {
   const { parts, mode, installed } = wanted
   const { version, commit } = commandTable()
-  await requirePrograms(wanted.withoutSandbox ? ['distribution'] : parts)
+  // The parts that are there already are the team's choice, which this machine need not be able to run.
+  const added = wanted.withoutSandbox ? [] : parts.filter((it) => !installed?.parts.includes(it))
+  await requirePrograms(['distribution', ...added])
 
   const owned = writeOwnFiles(changes, wanted)
   const foundEmpty = { ...installed?.foundEmpty }

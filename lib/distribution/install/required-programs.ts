@@ -1,13 +1,12 @@
 import { Refusal } from '../../base/errors/refusal.ts'
 import type { Part } from '../../base/parts.ts'
 import { type CheckResult, toFinding } from '../machine/check.ts'
-import { checkBubblewrap, checkFlock, checkGit, checkNode } from '../machine/programs.ts'
+import { checkBubblewrap, checkGit, checkNode } from '../machine/programs.ts'
 
 /** The quickest of the doctor's checks. Whether a sandbox really starts is left to the doctor. */
 const REQUIRED_PROGRAMS: [Part[], () => CheckResult | Promise<CheckResult>][] = [
   [['distribution'], checkNode],
   [['distribution'], checkGit],
-  [['kernel'], checkFlock],
   [['harness', 'execution'], checkBubblewrap],
 ]
 
@@ -17,7 +16,11 @@ export async function requirePrograms(parts: Part[]): Promise<void> {
     const fault = part && (await findFirstProblem(run))
     if (!fault) continue
     const detail = `the part "${part}" cannot work here: ${fault.detail}`
-    throw new Refusal({ code: 'need_missing', reason: 'environment', detail, remedy: fault.fix })
+    const remedy =
+      part === 'distribution'
+        ? fault.fix
+        : `${fault.fix} To install without it, run: concorde setup`
+    throw new Refusal({ code: 'need_missing', reason: 'environment', detail, remedy })
   }
 }
 

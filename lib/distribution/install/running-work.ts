@@ -13,7 +13,7 @@ const MERGE_WAIT_SECONDS = 10
 
 /** Refuses if a run is in progress. Otherwise holds the merge lock until the result is disposed of. */
 export async function lockOutMerges(project: Project, { parts }: Installed, holder: string) {
-  // The Spec tools alone run no workers, and may be on a system without flock.
+  // The Spec tools alone run no workers, and merge nothing.
   if (!parts.includes('kernel')) return undefined
   requireNoRuns(project)
   return lockPrimary(project, { holder, waitSeconds: MERGE_WAIT_SECONDS })

@@ -1,4 +1,6 @@
+import { tmpdir } from 'node:os'
 import { findIdentity } from '../../base/git/identity.ts'
+import { lockExisting } from '../../base/locks/lock-existing.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import { type CheckContext, type CheckResult, problem } from './check.ts'
@@ -15,14 +17,14 @@ export async function checkGit(): Promise<CheckResult> {
   return checkProgram('git', findProgram('git'), '2.34', fix)
 }
 
-export async function checkFlock(): Promise<CheckResult> {
-  const fix = 'Install it with: sudo apt-get install util-linux'
-  return checkProgram('flock', findProgram('flock'), '0', fix)
+export async function checkLocks({ project }: CheckContext): Promise<CheckResult> {
+  using _held = await lockExisting(project?.gitFolder ?? tmpdir(), { shared: true, waitSeconds: 0 })
+  return { summary: 'one was taken' }
 }
 
 export async function checkBubblewrap(): Promise<CheckResult> {
   if (process.platform !== 'linux') {
-    const fix = 'Use a Linux machine or VM. Here, install only the Spec tools: --parts spec'
+    const fix = 'Run workers and checks on a Linux machine or VM. Everything else needs no sandbox.'
     return { findings: [problem('not_linux', 'bubblewrap runs only on Linux', fix)] }
   }
   return checkProgram('bubblewrap', requireBubblewrap(), '0.4.1', INSTALL_BUBBLEWRAP)

@@ -4,7 +4,7 @@ import { readChecksFiles } from '../../base/project/checks-files.ts'
 import { listed } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
 import { findFirstProblem } from '../install/required-programs.ts'
-import { checkBubblewrap, checkFlock } from '../machine/programs.ts'
+import { checkBubblewrap } from '../machine/programs.ts'
 import { checkSandbox } from '../machine/sandbox.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
@@ -14,10 +14,7 @@ export async function noteMissingSandbox(root: string): Promise<Note | undefined
     const fix = 'Add it with: concorde install --parts execution. Then run concorde setup again.'
     return { detail: 'No check was tried, since the part "execution" is not installed.', fix }
   }
-  const fault =
-    (await findFirstProblem(checkBubblewrap)) ??
-    (await findFirstProblem(checkFlock)) ??
-    (await findFirstProblem(checkSandbox))
+  const fault = (await findFirstProblem(checkBubblewrap)) ?? (await findFirstProblem(checkSandbox))
   if (!fault) return undefined
   const detail = `Checks and workers need a sandbox, so they cannot run here yet: ${fault.detail}`
   return { detail, fix: `${fault.fix} Then run concorde setup again.` }

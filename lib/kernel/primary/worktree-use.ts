@@ -5,8 +5,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
-import type { FlockOptions } from '../../base/locks/flock.ts'
-import { lockFolder } from '../../base/locks/folder-lock.ts'
+import { lockExisting } from '../../base/locks/lock-existing.ts'
+import type { LockOptions } from '../../base/locks/open-locked.ts'
 import type { Project } from '../../base/project/project.ts'
 import { BINDING } from '../records/binding.ts'
 
@@ -14,7 +14,7 @@ import { BINDING } from '../records/binding.ts'
 export async function useWorktree({ root }: Project): Promise<Disposable | undefined> {
   const isTaskWorktree = () => existsSync(join(root, BINDING))
   if (!isTaskWorktree()) return undefined
-  const held = await lockFolder(root, { shared: true, waitSeconds: 0 })
+  const held = await lockExisting(root, { shared: true, waitSeconds: 0 })
   if (held && isTaskWorktree()) return held
   held?.[Symbol.dispose]()
   throw new Refusal({
@@ -28,9 +28,9 @@ export async function useWorktree({ root }: Project): Promise<Disposable | undef
 /** Waits for every command that `useWorktree` let in, and keeps new ones out. */
 export async function lockOutWorktreeUsers(
   worktree: string,
-  { waitSeconds, signal }: FlockOptions,
+  { waitSeconds, signal }: LockOptions,
 ): Promise<Disposable> {
-  const held = await lockFolder(worktree, { waitSeconds, signal })
+  const held = await lockExisting(worktree, { waitSeconds, signal })
   if (held) return held
   throw new Refusal({
     code: 'workspace_busy',

@@ -1,6 +1,5 @@
 import { lock } from '../../base/locks/lock.ts'
 import { STOP_SIGNALS } from '../../base/process/cancellation.ts'
-import { findProgram } from '../../base/process/search-path.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { loadConfiguration } from '../load/configuration.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
@@ -26,12 +25,7 @@ export async function exclusively<Value>(root: string, edit: () => Promise<Value
   }
 }
 
-/**
- * The Spec tools also run where there is no `flock`, as on macOS. An edit is then protected only as it
- * is from a text editor: it reads each file again just before it replaces it.
- */
 function lockSpecs(root: string) {
-  if (!findProgram('flock')) return undefined
   // Each worktree has Specs of its own, and a sandboxed shell cannot write the primary checkout.
   const worktree = { ...requireProject(root), primary: root }
   const holder = 'a command that edits the Specs'
