@@ -1,7 +1,7 @@
 import type { Concept } from '#schemas/glossary'
 import type { Realization } from '#schemas/metadata'
 import type { Location } from '../base/errors/refusal.ts'
-import type { SpecDocument, Specs } from './load/model.ts'
+import type { SpecDocument, SpecModule, Specs } from './load/model.ts'
 import type { SpecPromise } from './reading/promises.ts'
 import type { Reading } from './reading/reading.ts'
 
@@ -24,7 +24,7 @@ export type SpecNode = NodeFields &
     | { kind: 'module' | 'document' }
     | { kind: 'realization'; realization: Realization; index: number }
     | { kind: 'concept'; concept: Concept; index: number }
-    | { kind: SpecPromise['kind']; promise: SpecPromise }
+    | { kind: SpecPromise['kind']; promise: SpecPromise; version?: number }
   )
 
 export type Readings = Map<SpecDocument, Reading>
@@ -39,36 +39,40 @@ export function isId(text: string): boolean {
 
 /** Every node, in the order of the registry and then of the glossary. An id may come twice. */
 export function nodesOf(specs: Specs, readings: Readings): SpecNode[] {
-  const modules = [...specs.modules.values()].map(({ id, block, entry }): SpecNode => {
-    const locate = () => entry.metadata.locate(['document', 'owner'])
-    return { kind: 'module', id, title: block.title, owner: id, document: entry, locate }
-  })
-  const defined = [...specs.modules.values()]
+  const modules = [...specs.modules.values()]
+  const defined = modules
     .flatMap(({ documents }) => documents)
-    .flatMap((document) => nodesIn(document, readings.get(document)))
-  return [...modules, ...defined, ...conceptsOf(specs)]
+    .flatMap((it) => [...metadataNodesIn(it), ...promiseNodesIn(it, readings.get(it))])
+  return [...modules.map(moduleNodeOf), ...defined, ...conceptNodesOf(specs)]
 }
 
-function nodesIn(document: SpecDocument, reading: Reading | undefined): SpecNode[] {
-  const { id, path, owner, metadata } = document
-  const realizations = (metadata.value.defines ?? []).map((realization, index): SpecNode => {
+export function moduleNodeOf({ id, title, entry }: SpecModule): SpecNode {
+  const locate = () => entry.metadata.locate(['document', 'owner'])
+  return { kind: 'module', id, title, owner: id, document: entry, locate }
+}
+
+/** The document itself and its realizations. */
+export function metadataNodesIn(document: SpecDocument): SpecNode[] {
+  const { id, owner, metadata, realizationIds } = document
+  const defines = realizationIds.length > 0 ? (metadata.value.defines ?? []) : []
+  const realizations = defines.map((realization, index): SpecNode => {
     const { id, title } = realization
     const locate = () => metadata.locate(['defines', index, 'id'])
     return { kind: 'realization', id, title, owner, document, locate, realization, index }
   })
-  const promises = (reading?.promises ?? []).map((promise): SpecNode => {
+  const locate = () => metadata.locate(['document', 'id'])
+  return [{ kind: 'document', id, title: '', owner, document, locate }, ...realizations]
+}
+
+function promiseNodesIn(document: SpecDocument, reading: Reading | undefined): SpecNode[] {
+  const { path, owner } = document
+  return (reading?.promises ?? []).map((promise): SpecNode => {
     const { kind, id, title, block } = promise
     return { kind, id, title, owner, document, locate: () => ({ path, line: block.line }), promise }
   })
-  const locate = () => metadata.locate(['document', 'id'])
-  return [
-    { kind: 'document', id, title: '', owner, document, locate },
-    ...realizations,
-    ...promises,
-  ]
 }
 
-function conceptsOf({ glossary, documents }: Specs): SpecNode[] {
+export function conceptNodesOf({ glossary, documents }: Specs): SpecNode[] {
   const file = glossary?.file
   return (file?.value.concepts ?? []).map((concept, index): SpecNode => {
     const { id, title, owner, explanation } = concept

@@ -61,6 +61,7 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function compareBytes(left: string, right: string): number {
+  if (left === right) return 0
   if (SURROGATE.test(left) || SURROGATE.test(right)) {
     return Buffer.compare(Buffer.from(left), Buffer.from(right))
   }

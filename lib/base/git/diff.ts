@@ -106,3 +106,10 @@ function parseChanges(fields: string[]): TrackedChange[] {
   }
   return changes
 }
+
+/** The tracked paths whose size, times or inode are not as the index has them. Their content may be the same. */
+export function listPathsWithOtherStamps(root: string): Promise<string[]> {
+  const settings = ['core.trustctime=true', 'core.checkStat=default', 'core.fsmonitor=false']
+  const flags = ['-z', '--name-only', '--relative', '--no-renames', '--ignore-submodules=all']
+  return gitList(root, ['diff-files', ...flags, '-O/dev/null'], { settings })
+}

@@ -17,27 +17,28 @@ const KEYWORD_IN_UTF16 = Buffer.from('erifies:', 'utf16le')
 const SKIPPED_ERRORS = new Set(['ENOENT', 'EACCES'])
 
 /**
- * The text of those of `paths` that may declare a test. Few files do, so all are read into one
- * buffer, and only those that hold the keyword are decoded. A file in UTF-16 has no text.
+ * Returns a function that gives a file's bytes if it may declare a test. Few files do, so all are read
+ * into one buffer, which the next call overwrites.
  */
-export function* readCandidateSources(tree: Tree, paths: Iterable<string>) {
+export function createCandidateReader(tree: Tree): (path: string) => Buffer | undefined {
   const { root } = tree
-  const buffer = Buffer.allocUnsafe(LARGEST_SOURCE + 1)
-  // The ids in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
-  const decoder = new TextDecoder()
-  const leftOut = new LeftOutFiles(root)
+  let buffer: Buffer | undefined
+  let leftOut: LeftOutFiles | undefined
   const readFromDisk = (path: string) => {
+    buffer ??= Buffer.allocUnsafe(LARGEST_SOURCE + 1)
     const onDisk = buffer.subarray(0, readInto(buffer, `${root}/${path}`))
-    return onDisk.length > 0 ? onDisk : (leftOut.read(path) ?? onDisk)
+    if (onDisk.length > 0) return onDisk
+    leftOut ??= new LeftOutFiles(root)
+    return leftOut.read(path) ?? onDisk
   }
-  for (const path of paths) {
-    const bytes = tree.commit === undefined ? readFromDisk(path) : tree.content(path)
-    if (mayDeclareTests(bytes, path)) {
-      yield { path, text: decoder.decode(bytes).replace(/\r\n?/g, '\n') }
-    } else if (bytes[0] === 0xff && bytes[1] === 0xfe && bytes.includes(KEYWORD_IN_UTF16)) {
-      yield { path, text: undefined }
-    }
+  return (path) => {
+    const bytes = tree.isOnDisk(path) ? readFromDisk(path) : tree.content(path)
+    return mayDeclareTests(bytes, path) || hasDeclarationInUtf16(bytes) ? bytes : undefined
   }
+}
+
+export function hasDeclarationInUtf16(bytes: Buffer): boolean {
+  return bytes[0] === 0xff && bytes[1] === 0xfe && bytes.includes(KEYWORD_IN_UTF16)
 }
 
 export function mayDeclareTests(bytes: Buffer, path: string): boolean {

@@ -41,6 +41,14 @@ export class EditedTree extends Tree {
     return this.content(path).length
   }
 
+  override isOnDisk(path: string): boolean {
+    return !this.#contents.has(path) && this.#tree.isOnDisk(path)
+  }
+
+  override watch() {
+    return this.#tree.watch()
+  }
+
   override prefetch(paths: string[]) {
     return this.#tree.prefetch(paths)
   }

@@ -39,7 +39,17 @@ export function prefetchContexts(specs: Specs, modules: Iterable<SpecModule>): P
 }
 
 /** A Module's own documents and those that its relations select, one level deep. */
-export function selectSpecContext(specs: Specs, module: SpecModule): Selection<SpecDocument> {
+export function selectSpecContext(
+  specs: Specs,
+  module: SpecModule,
+  definesPromise = (document: SpecDocument, id: string) => readingOf(specs, document).defines(id),
+): Selection<SpecDocument> {
+  const defines = (document: SpecDocument, id: string) => {
+    const concept = specs.glossary?.concepts.get(id)
+    return concept
+      ? concept.explanation.startsWith(`${document.path}#`)
+      : definesPromise(document, id)
+  }
   const selection: Selection<SpecDocument> = new Map()
   const add = (documents: SpecDocument[], reason: SelectionReason) => {
     for (const document of documents) select(selection, document, reason)
@@ -47,7 +57,7 @@ export function selectSpecContext(specs: Specs, module: SpecModule): Selection<S
   add(module.documents, { relation: 'owns', id: module.id })
   for (const relation of ['contains', 'uses'] as const) {
     for (const dependency of module.block[relation]) {
-      add(selectedBy(specs, dependency), { relation, id: dependency.target })
+      add(selectedBy(specs, dependency, defines), { relation, id: dependency.target })
     }
   }
   for (const { kind, target } of module.block.includes) {
@@ -59,17 +69,14 @@ export function selectSpecContext(specs: Specs, module: SpecModule): Selection<S
   return selection
 }
 
-function selectedBy(specs: Specs, { target, relies_on }: Dependency): SpecDocument[] {
+function selectedBy(
+  specs: Specs,
+  { target, relies_on }: Dependency,
+  defines: (document: SpecDocument, id: string) => boolean,
+): SpecDocument[] {
   const provider = specs.modules.get(target)
   if (!provider || !relies_on) return provider?.documents ?? []
   return provider.documents.filter(
-    (document) =>
-      document === provider.entry || relies_on.some((id) => defines(specs, document, id)),
+    (document) => document === provider.entry || relies_on.some((id) => defines(document, id)),
   )
-}
-
-function defines(specs: Specs, document: SpecDocument, id: string): boolean {
-  const concept = specs.glossary?.concepts.get(id)
-  if (concept) return concept.explanation.startsWith(`${document.path}#`)
-  return readingOf(specs, document).defines(id)
 }

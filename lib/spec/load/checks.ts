@@ -13,8 +13,11 @@ import {
 import type { Specs } from './model.ts'
 
 /** The checks files that lie beside these Specs, in the worktree or in their commit. */
-export async function readChecksIn({ tree, registry }: Specs): Promise<ChecksFile[]> {
-  const modules = registry.value.modules.map(({ id }) => id)
+export async function readChecksIn(specs: Specs): Promise<ChecksFile[]> {
+  const { tree, registry, faults } = specs
+  const modules = faults.isEmpty
+    ? [...specs.modules.keys()]
+    : registry.value.modules.map(({ id }) => id)
   if (tree.commit === undefined) return readChecksFiles(tree.root, modules)
   const paths = (await tree.tracked()).filter((path) => isWithin(path, CHECKS_FOLDER))
   if (paths.length === 0) return []

@@ -41,7 +41,8 @@ export function loadDocument(specs: Specs, claim: Claim): SpecDocument | undefin
     const detail = `${sameId.path} already has the id ${id}`
     fault('node.id', ['document', 'id'], detail, 'Give each document an id of its own.')
   }
-  const document = { id, path, owner: module, metadata }
+  const realizationIds = (metadata.value.defines ?? []).map((realization) => realization.id)
+  const document = { id, path, owner: module, metadata, realizationIds }
   specs.documents.set(path, document)
   if (!sameId) specs.documentsById.set(id, document)
   return document

@@ -15,6 +15,8 @@ export interface SpecDocument {
   path: string
   owner: string
   metadata: JsonFile<Metadata>
+  /** The ids in its `defines`. They stand here too, since reading `metadata` may parse the file. */
+  realizationIds: string[]
 }
 
 /** An entry, pattern or tree, and where it is written. */

@@ -24,7 +24,7 @@ export interface StoredSpecs {
   config: Config
   registry: string
   glossary: { path: string; module: string } | undefined
-  documents: [id: string, path: string, owner: string][]
+  documents: [id: string, path: string, owner: string, ...realizationIds: string[]][]
   modules: [
     id: string,
     title: string,
@@ -52,7 +52,12 @@ export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): 
     config,
     registry: registry.path,
     glossary: glossary && { path: glossary.path, module: glossary.module },
-    documents: [...specs.documents.values()].map(({ id, path, owner }) => [id, path, owner]),
+    documents: [...specs.documents.values()].map((it) => [
+      it.id,
+      it.path,
+      it.owner,
+      ...it.realizationIds,
+    ]),
     modules: [...specs.modules.values()].map((module) => [
       module.id,
       module.title,
@@ -104,6 +109,7 @@ export function fromStoredSpecs(stored: StoredSpecs, reads: Reads, tree: Tree): 
       id,
       path,
       owner,
+      realizationIds: fields.slice(3),
       metadata: JsonFile.deferred(metadataPath(path), readText, simplifyMetadataPaths),
     }
     specs.documents.set(path, document)

@@ -4,6 +4,7 @@ import { isWithin, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { isSettingsFile, repairRemedy } from '../../base/text/repair-remedy.ts'
 import { decodeText } from '../../base/text/text.ts'
+import type { GitWatch } from './git-watch.ts'
 import { requireWithin } from './limits.ts'
 
 export type Kind = 'file' | 'folder' | 'link' | 'other' | 'missing'
@@ -24,6 +25,9 @@ export abstract class Tree {
   abstract readonly commit: string | undefined
   readonly #folderKinds = new Map<string, Kind>([['', 'folder']])
   #listing: Promise<Listing> | undefined
+
+  /** Whether this is a worktree just as it is on disk. */
+  readonly isWorktree: boolean = false
 
   /** What is at `path` itself, given that every folder above it is a real one. */
   protected abstract kindOfLeaf(path: string): Kind
@@ -49,6 +53,16 @@ export abstract class Tree {
   /** Those of the exact entries `paths` that no worker may be given, because Git ignores them. */
   ignoredEntries(paths: string[]): Promise<Set<string>> {
     return this.ignored(paths.filter((path) => this.kind(path) !== 'link'))
+  }
+
+  /** Whether the content of `path` is that of the file on disk, if there is one. */
+  isOnDisk(_path: string): boolean {
+    return this.isWorktree
+  }
+
+  /** Has Git look for changed files, if that saves time. The first call starts it. */
+  async watch(): Promise<GitWatch | undefined> {
+    return undefined
   }
 
   /** The tracked paths that configure an agent, a Git hook or CI. */

@@ -10,6 +10,7 @@ import { findOwnGitFolder, findSharedGitFolder } from '../../base/project/git-fo
 import { shellCommand } from '../../base/text/text.ts'
 import { type Children, Disk } from './disk.ts'
 import { GitIndex } from './git-index.ts'
+import { GitWatch } from './git-watch.ts'
 import { type Kind, type Listing, Tree } from './tree.ts'
 import { isRepository, type WorktreeListing, walkWorktree } from './walk-worktree.ts'
 
@@ -17,9 +18,11 @@ import { isRepository, type WorktreeListing, walkWorktree } from './walk-worktre
 export class WorktreeTree extends Tree {
   readonly root: string
   readonly commit = undefined
+  override readonly isWorktree = true
   readonly disk: Disk
   readonly #matchesRule = new Map<string, boolean>()
   #index: Promise<GitIndex> | undefined
+  #watch: Promise<GitWatch | undefined> | undefined
   #leftOut: LeftOutFiles | undefined
   #whole: Promise<WorktreeListing> | undefined
   #bindable: Promise<WorktreeListing> | undefined
@@ -81,6 +84,11 @@ export class WorktreeTree extends Tree {
 
   async tracked(): Promise<string[]> {
     return (await this.gitIndex()).files
+  }
+
+  override watch(): Promise<GitWatch | undefined> {
+    this.#watch ??= GitWatch.start(this.root)
+    return this.#watch
   }
 
   override async trackedProtected(): Promise<string[]> {

@@ -2,9 +2,9 @@
 import { findMalformedHeadings } from '../reading/malformed-headings.ts'
 import { Reading } from '../reading/reading.ts'
 import { findMarkdownErrors } from '../reading/syntax-errors.ts'
-import { sectionOf } from '../validation/readings/outline.ts'
-import { findRequirementFaults } from '../validation/readings/statements.ts'
-import { findScenarioFaults } from '../validation/readings/steps.ts'
+import { sectionOf } from '../validation/text/outline.ts'
+import { findRequirementFaults } from '../validation/text/statements.ts'
+import { findScenarioFaults } from '../validation/text/steps.ts'
 import { type Draft, formatPromise } from './draft.ts'
 import { ID_PREFIXES } from './ids.ts'
 

@@ -96,11 +96,6 @@ export class Reading {
 
 const readings = new WeakMap<SpecDocument, Reading>()
 
-/** Spares parsing a document that another version of the Specs has with the same text. */
-export function reuseReading({ tree }: Specs, document: SpecDocument, reading: Reading): void {
-  if (tree.content(document.path).toString() === reading.text) readings.set(document, reading)
-}
-
 /** From a commit, the reading must have been prefetched. */
 export function readingOf({ tree }: Specs, document: SpecDocument): Reading {
   const { path } = document

@@ -2,15 +2,16 @@ import type { Finding } from '#schemas/envelope'
 import type { Validation } from '#schemas/validation-result'
 import { toErrorRecord } from '../../base/errors/error-record.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { digest } from '../../base/files/digest.ts'
-import { compareBytes } from '../../base/files/paths.ts'
-import { CONFIG } from '../../base/project/file-names.ts'
 import { filesOf, type Specs } from '../load/model.ts'
-import { openSpecs, requireModule } from '../load/specs.ts'
-import type { Problem, Rule } from './model/rule.ts'
+import { loadSpecs, requireModule } from '../load/specs.ts'
+import { WorktreeTree } from '../load/worktree-tree.ts'
 import { SpecIndex } from './model/spec-index.ts'
-import { RULES, UNREADABLE_PROJECT } from './rules.ts'
+import { revalidate } from './revalidate.ts'
+import { UNREADABLE_PROJECT } from './rules.ts'
+import { findingOf, inReportOrder } from './run-rules.ts'
 import { resolvePendingUpdate } from './update-mark.ts'
+
+export { runRules } from './run-rules.ts'
 
 export interface ValidationOutcome {
   findings: Finding[]
@@ -32,7 +33,10 @@ export async function validate(root: string, target?: string): Promise<Validatio
 async function checkSpecs(root: string, target?: string): Promise<ValidationOutcome> {
   let specs: Specs
   try {
-    specs = await openSpecs(root, { listing: true })
+    const tree = new WorktreeTree(root)
+    // Git looks for changed tests on another core, while the Specs are loaded.
+    tree.watch().catch(() => {})
+    specs = await loadSpecs(tree.prefetchListing())
   } catch (error) {
     if (error instanceof Refusal && error.fields.reason !== 'environment')
       return unreadableOutcome(error)
@@ -40,53 +44,13 @@ async function checkSpecs(root: string, target?: string): Promise<ValidationOutc
   }
   const isWanted = target === undefined ? () => true : isAboutModule(specs, target)
   const specIndex = new SpecIndex(root, specs)
-  const findings = (await runRules(specIndex)).filter(isWanted)
+  const { findings: all, sourceDigest } = await revalidate(specIndex)
+  const findings = all.filter(isWanted)
   return {
     findings,
-    result: { summary: summaryOf(findings), source_digest: sourceDigest(specIndex) },
+    result: { summary: summaryOf(findings), source_digest: sourceDigest },
     specIndex,
   }
-}
-
-export async function runRules(specIndex: SpecIndex, rules = RULES): Promise<Finding[]> {
-  const { faults } = specIndex.specs
-  const found = await Promise.all(
-    rules.map(async (rule) => {
-      const problems = [
-        ...faults.all.filter((fault) => rule.id === `CHK.${fault.rule}`),
-        ...((await rule.check?.(specIndex)) ?? []),
-      ]
-      return problems.map((problem) => findingOf(rule, problem))
-    }),
-  )
-  return found.flat().sort(inReportOrder)
-}
-
-function findingOf(
-  { id, severity }: Rule,
-  { location, detail, remedy, subject }: Problem,
-): Finding {
-  const { path = CONFIG, line, column } = location
-  return {
-    rule_id: id,
-    severity,
-    source: path,
-    message: detail,
-    remediation: remedy,
-    line,
-    column,
-    subject_id: subject,
-  }
-}
-
-function inReportOrder(left: Finding, right: Finding): number {
-  return (
-    compareBytes(left.rule_id, right.rule_id) ||
-    compareBytes(left.source, right.source) ||
-    (left.line ?? 0) - (right.line ?? 0) ||
-    (left.column ?? 0) - (right.column ?? 0) ||
-    compareBytes(left.message, right.message)
-  )
 }
 
 export function unreadableOutcome(refusal: Refusal): ValidationOutcome {
@@ -121,10 +85,4 @@ function isAboutModule(specs: Specs, target: string): (finding: Finding) => bool
 function summaryOf(findings: Finding[]): Validation['summary'] {
   const errors = findings.filter(({ severity }) => severity === 'error').length
   return { errors, warnings: findings.length - errors }
-}
-
-function sourceDigest({ specs, readings }: SpecIndex): string {
-  const documents = [...readings].flatMap(([{ metadata }, reading]) => [reading, metadata])
-  const files = [specs.registry, specs.glossary?.file ?? [], documents].flat()
-  return digest(files.map(({ path, text }) => `${path}\0${text}\0`).join(''))
 }

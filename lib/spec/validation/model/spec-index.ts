@@ -1,28 +1,28 @@
 import { groupBy } from '../../../base/collections.ts'
-import { isLoaded, type SpecDocument, type Specs } from '../../load/model.ts'
+import { isLoaded, type SpecModule, type Specs } from '../../load/model.ts'
 import { limitedSuggestions } from '../../load/suggestions.ts'
-import { nodesOf, type Readings, type SpecNode } from '../../nodes.ts'
-import { readingOf, reuseReading } from '../../reading/reading.ts'
+import type { Readings, SpecNode } from '../../nodes.ts'
+import { NodeTable } from './node-table.ts'
+import { EVERYTHING, ReadingTable } from './reading-table.ts'
+
+const PROMISE_KINDS = ['requirement', 'scenario', 'contract']
 
 /** The Specs with all their readings, as every rule sees them. */
 export class SpecIndex {
   readonly root: string
   readonly specs: Specs
-  /** Without those that cannot be read, each of which is a fault of its own. */
-  readonly readings: Readings = new Map()
-  readonly nodes: SpecNode[]
+  readonly table: ReadingTable
   /** The ids in the registry, also of Modules that could not be read. */
   readonly registered: Set<string>
   /** The registered Modules of which some file could not be read. */
   readonly partlyRead: Set<string>
-  readonly suggest = limitedSuggestions()
-  readonly #nodesById: Map<string, SpecNode[]>
-  readonly #nodesByKind: Map<string, SpecNode[]>
+  readonly #nodes: NodeTable
+  readonly #suggest: ReturnType<typeof limitedSuggestions>
   readonly #shared = new Map<unknown, unknown>()
 
   /**
    * Also for the Specs of a commit. The rules read the metadata of unlisted documents too. `similar` is
-   * another version of the same Specs, whose parsed readings are reused.
+   * another version of the same Specs, whose unchanged readings are not parsed again.
    */
   static async load(specs: Specs, similar?: SpecIndex): Promise<SpecIndex> {
     const { tree, documents } = specs
@@ -30,31 +30,78 @@ export class SpecIndex {
       const metadata = (await tree.tracked()).filter((path) => path.endsWith('.md.json'))
       await tree.prefetch([...documents.keys(), ...metadata])
     }
-    for (const reading of similar?.readings.values() ?? []) {
-      const document = documents.get(reading.path)
-      if (document) reuseReading(specs, document, reading)
-    }
-    return new SpecIndex(tree.root, specs)
+    return new SpecIndex(tree.root, specs, { similar })
   }
 
-  constructor(root: string, specs: Specs) {
+  /** `same` is an index of these very Specs, which only reads the other files through another tree. */
+  constructor(
+    root: string,
+    specs: Specs,
+    { similar, same }: { similar?: SpecIndex; same?: SpecIndex } = {},
+  ) {
+    const isWhole = specs.faults.isEmpty
     this.root = root
     this.specs = specs
-    this.registered = new Set(specs.registry.value.modules.map(({ id }) => id))
-    this.partlyRead = new Set([...this.registered].filter((id) => !isLoaded(specs, id)))
-    for (const document of specs.documents.values()) this.#read(document)
-    this.nodes = nodesOf(specs, this.readings)
-    this.#nodesById = groupBy(this.nodes, ({ id }) => id)
-    this.#nodesByKind = groupBy(this.nodes, ({ kind }) => kind)
+    this.registered = new Set(
+      isWhole ? specs.modules.keys() : specs.registry.value.modules.map(({ id }) => id),
+    )
+    this.table = same?.table ?? new ReadingTable(specs, similar?.table)
+    const unloaded = isWhole ? [] : [...this.registered].filter((id) => !isLoaded(specs, id))
+    this.partlyRead = new Set([...unloaded, ...this.table.partlyRead])
+    this.#nodes = same ? same.#nodes : new NodeTable(specs, this.table)
+    this.#suggest = same ? same.#suggest : limitedSuggestions()
+  }
+
+  /** Parses them all. Without those that cannot be read, each of which is a fault of its own. */
+  get readings(): Readings {
+    this.table.noteAsked(EVERYTHING)
+    return this.cached(parseReadings)
+  }
+
+  /** Every node, in the order of the registry and then of the glossary. An id may come twice. */
+  get nodes(): SpecNode[] {
+    this.table.noteAsked(EVERYTHING)
+    return this.cached(SpecIndex.#listNodes)
   }
 
   /** The first node with this id. */
   node(id: string): SpecNode | undefined {
-    return this.#nodesById.get(id)?.[0]
+    return this.nodesWithId(id)[0]
   }
 
   nodesWithId(id: string): SpecNode[] {
-    return this.#nodesById.get(id) ?? []
+    this.table.noteAsked(id)
+    return this.#nodes.withId(id)
+  }
+
+  isScenario(id: string): boolean {
+    this.table.noteAsked(id)
+    return this.#nodes.isScenario(id)
+  }
+
+  /** The Module itself, and what its documents define. */
+  nodesOf(module: SpecModule): SpecNode[] {
+    let nodes = [this.#nodes.ofModule(module)]
+    for (const document of module.documents) {
+      this.table.noteAsked(document.path)
+      nodes = nodes.concat(this.#nodes.inDocument(document))
+    }
+    return nodes
+  }
+
+  conceptsOf({ id }: SpecModule) {
+    return this.#nodes.conceptsOf(id) as (SpecNode & { kind: 'concept' })[]
+  }
+
+  nodesOfKind<Kind extends SpecNode['kind']>(kind: Kind) {
+    if (PROMISE_KINDS.includes(kind)) this.table.noteAsked(EVERYTHING)
+    return (this.cached(SpecIndex.#groupNodes).get(kind) ?? []) as (SpecNode & { kind: Kind })[]
+  }
+
+  /** Only so many suggestions are made in all, so a check that makes one depends on every other. */
+  readonly suggest = (word: string, candidates: () => Iterable<string>): string => {
+    this.table.noteAsked(EVERYTHING)
+    return this.#suggest(word, candidates)
   }
 
   /**
@@ -69,11 +116,10 @@ export class SpecIndex {
     return glossary ? !glossary.file : modules.size < this.registered.size
   }
 
-  nodesOfKind<Kind extends SpecNode['kind']>(kind: Kind) {
-    return (this.#nodesByKind.get(kind) ?? []) as (SpecNode & { kind: Kind })[]
-  }
-
-  /** Returns what `derive` returns, computed only once for all rules. */
+  /**
+   * Returns what `derive` returns, computed only once for all rules. What it asks about the readings is
+   * recorded only for the first caller, so in `checkModule` it may use nothing but the metadata.
+   */
   cached<Value>(derive: (specIndex: SpecIndex) => Value): Value {
     if (!this.#shared.has(derive)) this.#shared.set(derive, derive(this))
     return this.#shared.get(derive) as Value
@@ -84,22 +130,20 @@ export class SpecIndex {
     this.#shared.set(derive, value)
   }
 
-  #read(document: SpecDocument): void {
-    const { specs } = this
-    const { path, owner: module } = document
-    const reading = specs.faults.attempt('document.pair', module, () => readingOf(specs, document))
-    if (reading?.text.trim()) {
-      this.readings.set(document, reading)
-      return
-    }
-    this.partlyRead.add(module)
-    if (!reading) return
-    specs.faults.add({
-      rule: 'document.pair',
-      module,
-      location: { path, line: 1 },
-      detail: 'a reading must have text, but the file is empty',
-      remedy: 'Write the document there, or restore it from Git.',
-    })
+  static #listNodes(specIndex: SpecIndex): SpecNode[] {
+    return specIndex.#nodes.listAll()
   }
+
+  static #groupNodes(specIndex: SpecIndex): Map<string, SpecNode[]> {
+    return groupBy(specIndex.cached(SpecIndex.#listNodes), ({ kind }) => kind)
+  }
+}
+
+function parseReadings({ specs, table }: SpecIndex): Readings {
+  const readings: Readings = new Map()
+  for (const document of specs.documents.values()) {
+    const reading = table.parse(document)
+    if (reading) readings.set(document, reading)
+  }
+  return readings
 }

@@ -1,7 +1,7 @@
 import { type Field, fieldName, isObject } from '../../../base/json/json.ts'
 import type { Mismatch } from '../../../base/json/shape.ts'
 import { listed } from '../../../base/text/text.ts'
-import { excerpt } from './wording.ts'
+import { excerpt } from '../text/wording.ts'
 
 type Subschema = Record<string, unknown>
 

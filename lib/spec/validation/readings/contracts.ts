@@ -2,32 +2,33 @@ import contractShape, { type Contract } from '#schemas/contract'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { type Field, isObject, type JsonFile, parseJson } from '../../../base/json/json.ts'
 import { type Mismatch, mismatches } from '../../../base/json/shape.ts'
-import type { Block } from '../../reading/markdown.ts'
+import type { SpecModule } from '../../load/model.ts'
 import { CONTRACT_FENCE } from '../../reading/promises.ts'
-import { isClosed } from '../../reading/syntax-errors.ts'
+import { EVERYTHING } from '../model/reading-table.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
+import type { Fence } from '../text/facts.ts'
+import { isContractFence } from '../text/outline.ts'
+import { excerpt } from '../text/wording.ts'
 import { ExampleChecker } from './examples.ts'
-import { excerpt } from './wording.ts'
 
-const MEANT_AS_CONTRACT = /concorde?[ _-]?contract/i
-
-export async function findBrokenContracts({ readings }: SpecIndex): Promise<Problem[]> {
-  const fences = [...readings.values()].flatMap(({ path, markdown }) =>
-    markdown.blocks
-      .filter((block) => isContractFence(block) && isClosed(block))
-      .map((block) => ({ path, block })),
+export function findBrokenContracts(specIndex: SpecIndex, { documents }: SpecModule) {
+  const fences = documents.flatMap((document) =>
+    specIndex.table
+      .factsOf(document)
+      .fences.filter(isContractFence)
+      .map((block) => ({ path: document.path, block })),
   )
   if (fences.length === 0) return []
-  const examples = await ExampleChecker.load()
-  return fences.flatMap(({ path, block }) => problemOf(path, block, examples) ?? [])
+  return specIndex.cached(ExampleChecker.load).then((examples) => {
+    const problems = fences.flatMap(({ path, block }) => problemOf(path, block, examples) ?? [])
+    // An example may only have run out of time.
+    if (problems.length > 0) specIndex.table.noteAsked(EVERYTHING)
+    return problems
+  })
 }
 
-export function isContractFence(block: Block | undefined): boolean {
-  return block?.kind === 'fence' && MEANT_AS_CONTRACT.test(block.info)
-}
-
-function problemOf(path: string, block: Block, examples: ExampleChecker): Problem | undefined {
+function problemOf(path: string, block: Fence, examples: ExampleChecker): Problem | undefined {
   if (block.info !== CONTRACT_FENCE) {
     return {
       location: { path, line: block.line },

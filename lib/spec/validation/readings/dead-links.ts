@@ -7,32 +7,48 @@ import {
   withoutSlash,
 } from '../../../base/files/paths.ts'
 import { isReserved } from '../../../base/ownership/entries.ts'
+import type { SpecModule } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
 import { withoutHeadingId } from '../../reading/anchors.ts'
-import type { ProjectLink, Reading } from '../../reading/reading.ts'
+import type { Reading } from '../../reading/reading.ts'
+import { listOutwardLinks } from '../model/links.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
-import { hrefOf } from './wording.ts'
+import type { LinkFacts } from '../text/facts.ts'
+import { hrefOf } from '../text/wording.ts'
 
 /** Browsers and code hosts know these without an anchor. */
 const BUILT_IN_FRAGMENT = /^(?:top|readme|L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|:~:.*|)$/i
 const HTML_ID = /\b(?:id|name)\s*=\s*["']?([^"'\s>]+)/gi
 
+type LinkTest = (link: LinkFacts) => boolean
+
 /** `isJudged` tells the links that another rule reports. */
-export async function findDeadLinks(
+export function findMissingFragments(specIndex: SpecIndex, module: SpecModule, isJudged: LinkTest) {
+  const { specs, table } = specIndex
+  const problems: Problem[] = []
+  for (const document of module.documents) {
+    for (const link of table.factsOf(document).links) {
+      const target = specs.documents.get(link.path)
+      if (!target || BUILT_IN_FRAGMENT.test(link.fragment) || isJudged(link)) continue
+      if (table.factsOf(target).anchors.some(({ id }) => id === link.fragment)) continue
+      const reading = table.parse(target)
+      if (reading) problems.push(...checkFragment(specIndex, document.path, link, reading))
+    }
+  }
+  return problems
+}
+
+export async function findMissingFiles(
   specIndex: SpecIndex,
-  isJudged: (link: ProjectLink) => boolean,
+  isJudged: LinkTest,
 ): Promise<Problem[]> {
   const { tree, documents } = specIndex.specs
   const problems: Problem[] = []
-  const missing: [from: string, link: ProjectLink][] = []
-  for (const reading of specIndex.readings.values()) {
-    for (const link of [...reading.links, ...reading.images]) {
-      if (isJudged(link)) continue
-      const document = documents.get(link.path)
-      const target = document && specIndex.readings.get(document)
-      if (target) problems.push(...checkFragment(specIndex, reading.path, link, target))
-      else if (!document && isMissing(tree, link.path)) missing.push([reading.path, link])
+  const missing: [from: string, link: LinkFacts][] = []
+  for (const document of documents.values()) {
+    for (const link of listOutwardLinks(specIndex, document)) {
+      if (!isJudged(link) && isMissing(tree, link.path)) missing.push([document.path, link])
     }
   }
   if (missing.length === 0) return problems
@@ -40,11 +56,12 @@ export async function findDeadLinks(
   const excused = await selectExcused(tree, new Set(missing.map(([, { path }]) => path)), tracked)
   for (const [from, link] of missing) {
     if (excused.has(link.path)) continue
-    problems.push({
-      location: { path: from, line: link.line },
-      detail: `a link leads to a file or folder of the project, but ${link.path} does not exist`,
-      remedy: `${suggestFile(from, link, tracked)}Correct the link, which starts at this document's folder, or remove it.`,
-    })
+    for (const line of link.lines)
+      problems.push({
+        location: { path: from, line },
+        detail: `a link leads to a file or folder of the project, but ${link.path} does not exist`,
+        remedy: `${suggestFile(from, link, tracked)}Correct the link, which starts at this document's folder, or remove it.`,
+      })
   }
   return problems
 }
@@ -77,11 +94,7 @@ async function selectExcused(tree: Tree, paths: Set<string>, tracked: string[]) 
 }
 
 /** The usual causes are a path from the project root, another letter case, and a moved file. */
-function suggestFile(
-  from: string,
-  { path, href, fragment }: ProjectLink,
-  tracked: string[],
-): string {
+function suggestFile(from: string, { path, href, fragment }: LinkFacts, tracked: string[]): string {
   const name = `/${nameOf(path).toLowerCase()}`
   const namesakes = tracked.filter((each) => `/${each.toLowerCase()}`.endsWith(name))
   const meant =
@@ -94,22 +107,18 @@ function suggestFile(
 function checkFragment(
   specIndex: SpecIndex,
   from: string,
-  { fragment, line }: ProjectLink,
+  { fragment, lines }: LinkFacts,
   target: Reading,
 ): Problem[] {
-  if (BUILT_IN_FRAGMENT.test(fragment) || target.anchors.some(({ id }) => id === fragment))
-    return []
   const known = specIndex.cached(createFragmentLists)
   const fragments = known.get(target) ?? listFragments(target)
   known.set(target, fragments)
   if (fragments.has(fragment) || fragments.has(fragment.toLowerCase())) return []
-  return [
-    {
-      location: { path: from, line },
-      detail: `a link leads to a heading or an anchor, but ${target.path} has no "#${fragment}"`,
-      remedy: `${specIndex.suggest(fragment, () => fragments)}Correct what follows the #, or remove it.`,
-    },
-  ]
+  return lines.map((line) => ({
+    location: { path: from, line },
+    detail: `a link leads to a heading or an anchor, but ${target.path} has no "#${fragment}"`,
+    remedy: `${specIndex.suggest(fragment, () => fragments)}Correct what follows the #, or remove it.`,
+  }))
 }
 
 function createFragmentLists(): Map<Reading, Set<string>> {

@@ -3,9 +3,9 @@ import type { Contract } from '#schemas/contract'
 import { pathProblem } from '../../../base/files/paths.ts'
 import { fieldAt, fieldName } from '../../../base/json/json.ts'
 import type { Mismatch } from '../../../base/json/shape.ts'
+import { excerpt } from '../text/wording.ts'
 import { prepareSchema, regExpOf } from './contract-schema.ts'
 import { OutOfTime, TimeBudget } from './time-budget.ts'
-import { excerpt } from './wording.ts'
 
 /** The schema's keywords are checked already, and its code runs once: compiling is all the cost. */
 const OPTIONS: Options = {

@@ -1,12 +1,12 @@
 import { type Diagram, parseDiagram, type Shape } from '../../diagram/parse.ts'
 import { ShapeNames, type ShapeTarget } from '../../diagram/resolve.ts'
 import { UnsupportedD2Error } from '../../diagram/scanner.ts'
-import type { SpecDocument } from '../../load/model.ts'
-import type { Block } from '../../reading/markdown.ts'
-import { isClosed } from '../../reading/syntax-errors.ts'
+import type { SpecDocument, SpecModule } from '../../load/model.ts'
+import type { SpecNode } from '../../nodes.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
-import { excerpt } from './wording.ts'
+import { DIAGRAM_FENCE, type Fence } from '../text/facts.ts'
+import { excerpt } from '../text/wording.ts'
 
 /** A checked diagram, with what its shapes stand for. */
 export interface View extends Diagram {
@@ -21,15 +21,28 @@ interface Views {
   unsupported: Problem[]
 }
 
-const DIAGRAM_FENCE = /^(?:d2|mermaid)\b/i
+const NO_VIEWS: Views = { views: [], wronglyMarked: [], unsupported: [] }
 
-/** Every diagram except the illustrative ones. Call it through `SpecIndex.cached`. */
-export function parseDiagrams(specIndex: SpecIndex): Views {
+/** Every diagram of the Module except the illustrative ones. */
+export function diagramsOf(specIndex: SpecIndex, module: SpecModule): Views {
+  const hasFence = (document: SpecDocument) => specIndex.table.factsOf(document).fences.length > 0
+  if (!module.documents.some(hasFence)) return NO_VIEWS
+  const parsed = specIndex.cached(createViewLists)
+  const views = parsed.get(module) ?? parseDiagrams(specIndex, module)
+  parsed.set(module, views)
+  return views
+}
+
+function createViewLists(): Map<SpecModule, Views> {
+  return new Map()
+}
+
+function parseDiagrams(specIndex: SpecIndex, { documents }: SpecModule): Views {
   const found: Views = { views: [], wronglyMarked: [], unsupported: [] }
-  for (const [document, { markdown }] of specIndex.readings) {
+  for (const document of documents) {
     const { path, owner } = document
-    for (const block of markdown.blocks) {
-      if (block.kind !== 'fence' || !DIAGRAM_FENCE.test(block.info) || !isClosed(block)) continue
+    for (const block of specIndex.table.factsOf(document).fences) {
+      if (!DIAGRAM_FENCE.test(block.info)) continue
       const mark = block.info.toLowerCase().replace(/\s+/g, ' ')
       if (mark === 'd2 illustrative') continue
       const fault = markFault(mark, block, document)
@@ -55,11 +68,12 @@ export function parseDiagrams(specIndex: SpecIndex): Views {
 }
 
 /** Call it through `SpecIndex.cached`. */
-export function shapeNames({ nodes }: SpecIndex): ShapeNames {
-  return new ShapeNames(nodes)
+export function shapeNames(specIndex: SpecIndex): ShapeNames {
+  const kinds = ['module', 'realization', 'concept'] as const
+  return new ShapeNames(kinds.flatMap((kind): SpecNode[] => specIndex.nodesOfKind(kind)))
 }
 
-function markFault(mark: string, { marks, info }: Block, { metadata }: SpecDocument) {
+function markFault(mark: string, { marks, info }: Fence, { metadata }: SpecDocument) {
   if (mark !== 'd2') {
     return {
       detail: `a diagram is marked "d2" or "d2 illustrative", but this one is marked ${excerpt(info)}`,

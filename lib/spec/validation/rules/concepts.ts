@@ -2,6 +2,7 @@ import { count } from '../../../base/text/text.ts'
 import { conceptsInDefinition } from '../../grant/terms.ts'
 import { isText, Markdown } from '../../reading/markdown.ts'
 import { splitSentences } from '../../reading/sentences.ts'
+import { listOutwardLinks } from '../model/links.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
 import { isBlank, listDeclared, listEdges, locateField } from './declared.ts'
@@ -64,8 +65,11 @@ export function* findLocalConcepts(specIndex: SpecIndex): Iterable<Problem> {
 
 /** Pairs of a Module and ids that it links or names. */
 function* mentions(specIndex: SpecIndex, glossary: string): Iterable<[string, string[]]> {
-  for (const [{ owner }, reading] of specIndex.readings) {
-    yield [owner, reading.linkedConcepts(glossary)]
+  for (const document of specIndex.specs.documents.values()) {
+    const links = listOutwardLinks(specIndex, document).filter(
+      (it) => it.path === glossary && !it.isImage,
+    )
+    yield [document.owner, links.map(({ fragment }) => fragment)]
   }
   for (const { module, relies_on = [] } of listDeclared(specIndex, 'contains', 'uses')) {
     yield [module.id, relies_on]

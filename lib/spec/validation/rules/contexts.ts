@@ -6,7 +6,7 @@ import {
   type SelectionReason,
   selectSpecContext,
 } from '../../grant/spec-context.ts'
-import type { SpecModule } from '../../load/model.ts'
+import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
 import { listDeclared, listEdges } from './declared.ts'
@@ -71,11 +71,14 @@ function referencesToOtherModules(specIndex: SpecIndex) {
 }
 
 /** The Module's Spec context, unless it draws on something unknown or unreadable. */
-function knownContext({ specs, partlyRead }: SpecIndex, module: SpecModule) {
+function knownContext(specIndex: SpecIndex, module: SpecModule) {
+  const { specs, partlyRead } = specIndex
+  const defines = (document: SpecDocument, id: string) =>
+    specIndex.nodesWithId(id).some((node) => 'promise' in node && node.document === document)
   const isKnown =
     contextModules(specs, module).every((id) => specs.modules.has(id) && !partlyRead.has(id)) &&
     module.block.includes.every(
       ({ kind, target }) => kind !== 'document' || specs.documentsById.has(target),
     )
-  return isKnown ? selectSpecContext(specs, module) : undefined
+  return isKnown ? selectSpecContext(specs, module, defines) : undefined
 }

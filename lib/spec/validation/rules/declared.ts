@@ -7,6 +7,7 @@ import type { Field } from '../../../base/json/json.ts'
 import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
+import { listDefinitionPassages, type Passage } from '../text/passages.ts'
 
 type BlockRelation = 'contains' | 'uses' | 'includes' | 'participates'
 
@@ -35,18 +36,43 @@ export interface Edge {
 
 /** The items of the named lists in every Module's block. */
 export function listDeclared<Relation extends BlockRelation>(
-  { specs }: SpecIndex,
+  specIndex: SpecIndex,
   ...relations: Relation[]
 ): Declared<Relation>[] {
-  return [...specs.modules.values()].flatMap((module) =>
-    relations.flatMap((relation) =>
-      module.block[relation].map((item, index) => {
-        const at: Locate = (...field) =>
-          module.entry.metadata.locate(['module', relation, index, ...field])
-        return { relation, module, at, ...item } as Declared<Relation>
-      }),
-    ),
-  )
+  return relations.length === 1
+    ? (specIndex.cached(allDeclared)[relations[0] as Relation] as Declared<Relation>[])
+    : [...specIndex.specs.modules.values()].flatMap((it) => listDeclaredBy(it, ...relations))
+}
+
+export function listDeclaredBy<Relation extends BlockRelation>(
+  module: SpecModule,
+  ...relations: Relation[]
+): Declared<Relation>[] {
+  const declared: Declared<Relation>[] = []
+  for (const relation of relations) {
+    module.block[relation].forEach((item, index) => {
+      const at: Locate = (...field) =>
+        module.entry.metadata.locate(['module', relation, index, ...field])
+      declared.push(Object.assign({ relation, module, at }, item) as Declared<Relation>)
+    })
+  }
+  return declared
+}
+
+function allDeclared({ specs }: SpecIndex): Record<BlockRelation, unknown[]> {
+  const of = (relation: BlockRelation) =>
+    [...specs.modules.values()].flatMap((module) => listDeclaredBy(module, relation))
+  return {
+    contains: of('contains'),
+    uses: of('uses'),
+    includes: of('includes'),
+    participates: of('participates'),
+  }
+}
+
+/** Call it through `SpecIndex.cached`. */
+export function definitions({ specs }: SpecIndex): Passage[] {
+  return listDefinitionPassages(specs.glossary?.file)
 }
 
 export function listEdges(specIndex: SpecIndex, type?: Edge['type']): Edge[] {

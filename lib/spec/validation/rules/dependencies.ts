@@ -1,10 +1,11 @@
 /** The rules on `contains`, `uses` and `includes`. */
 
 import { listed } from '../../../base/text/text.ts'
+import type { SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
-import { type Declared, findRepeats, isBlank, listDeclared } from './declared.ts'
+import { type Declared, findRepeats, isBlank, listDeclared, listDeclaredBy } from './declared.ts'
 import { lacksGlossary } from './glossary.ts'
 import { linksInMeaning } from './meanings.ts'
 
@@ -60,7 +61,7 @@ export function repeatedTargetsCheck(relation: 'uses' | 'includes') {
 }
 
 export function* findUnknownReliances(specIndex: SpecIndex): Iterable<Problem> {
-  const { nodes, registered, suggest } = specIndex
+  const { registered, suggest } = specIndex
   for (const { module, target, relies_on = [], at } of listDeclared(
     specIndex,
     'contains',
@@ -74,7 +75,7 @@ export function* findUnknownReliances(specIndex: SpecIndex): Iterable<Problem> {
       const [node] = namesakes
       if (namesakes.some(isOffered) || lacksGlossary(specIndex, id)) continue
       if (node ? !registered.has(node.owner) : mayBeUnreadIn(specIndex, target, id)) continue
-      const offered = () => nodes.filter(isOffered).map((each) => each.id)
+      const offered = () => specIndex.nodes.filter(isOffered).map((each) => each.id)
       yield {
         location: at('relies_on', index),
         detail: `"relies_on" takes the requirements, scenarios, contracts and concepts of ${target}, but ${id} is ${node ? `a ${node.kind} of ${node.owner}` : 'not defined'}`,
@@ -85,9 +86,12 @@ export function* findUnknownReliances(specIndex: SpecIndex): Iterable<Problem> {
   }
 }
 
-export function* findUnlistedReliances(specIndex: SpecIndex): Iterable<Problem> {
-  for (const dependency of listDeclared(specIndex, 'contains', 'uses')) {
-    const { module, target, meaning, relies_on, at } = dependency
+export function* findUnlistedReliances(
+  specIndex: SpecIndex,
+  module: SpecModule,
+): Iterable<Problem> {
+  for (const dependency of listDeclaredBy(module, 'contains', 'uses')) {
+    const { target, meaning, relies_on, at } = dependency
     if (!relies_on) continue
     const accounted = new Set(relies_on)
     for (const { path, fragment } of linksInMeaning(specIndex, dependency)) {

@@ -1,4 +1,5 @@
 import { nameOf } from '../../../base/files/paths.ts'
+import type { SpecModule } from '../../load/model.ts'
 import type { SpecNode } from '../../nodes.ts'
 import { refreshRegistry } from '../../registry.ts'
 import { error, type Problem, type Rule } from '../model/rule.ts'
@@ -32,12 +33,12 @@ export const DOCUMENT_RULES: Rule[] = [
     findStaleRecords,
   ),
   error('CHK.owns.unique', 'A document is owned twice.'),
-  error('CHK.defines.once', 'Two documents define the same node.', findSecondDefinitions),
-  error(
-    'CHK.defines.role',
-    'A `module` document defines a requirement, scenario or contract.',
-    findMisplacedPromises,
-  ),
+  error('CHK.defines.once', 'Two documents define the same node.', {
+    checkModule: findSecondDefinitions,
+  }),
+  error('CHK.defines.role', 'A `module` document defines a requirement, scenario or contract.', {
+    checkModule: findMisplacedPromises,
+  }),
 ]
 
 /** Whether two nodes with one id are one node that two documents define, and not a clash of ids. */
@@ -77,8 +78,8 @@ function findStaleRecords({ specs }: SpecIndex): Problem[] {
   }))
 }
 
-function* findSecondDefinitions(specIndex: SpecIndex): Iterable<Problem> {
-  for (const node of specIndex.nodes) {
+function* findSecondDefinitions(specIndex: SpecIndex, module: SpecModule): Iterable<Problem> {
+  for (const node of specIndex.nodesOf(module)) {
     const first = specIndex.node(node.id)
     if (!first || !isRedefinition(node, first)) continue
     yield {
@@ -90,8 +91,8 @@ function* findSecondDefinitions(specIndex: SpecIndex): Iterable<Problem> {
   }
 }
 
-function* findMisplacedPromises({ nodes }: SpecIndex): Iterable<Problem> {
-  for (const node of nodes) {
+function* findMisplacedPromises(specIndex: SpecIndex, module: SpecModule): Iterable<Problem> {
+  for (const node of specIndex.nodesOf(module)) {
     if (!('promise' in node) || node.document?.metadata.value.document.role !== 'module') continue
     yield {
       location: node.locate(),

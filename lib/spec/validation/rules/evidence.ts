@@ -3,44 +3,35 @@ import { didYouMean } from '../../../base/errors/suggest.ts'
 import { needsTests, readDeclarations } from '../../declarations/declarations.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { findMissingInputs, readChecksIn } from '../../load/checks.ts'
-import { type Block, isText, type Markdown } from '../../reading/markdown.ts'
-import { parseCommentMark } from '../../tests/code/comment.ts'
+import type { SpecModule } from '../../load/model.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
 
 export const EVIDENCE_RULES: Rule[] = [
-  error(
-    'CHK.verifies.resolves',
-    'A test declares a scenario that no Spec defines.',
-    findUnknownScenarios,
-  ),
+  error('CHK.verifies.resolves', 'A test declares a scenario that no Spec defines.', {
+    checkAlways: findUnknownScenarios,
+  }),
   error(
     'CHK.evidence.no-spec-coverage',
     'A reading contains a test declaration outside a fence or code span.',
-    findDeclarationsInReadings,
   ),
-  warning(
-    'CONCORDE-COVERAGE-001',
-    'No test declares a scenario, and its Module binds files.',
-    findUndeclaredScenarios,
-  ),
+  warning('CONCORDE-COVERAGE-001', 'No test declares a scenario, and its Module binds files.', {
+    checkModule: findUndeclaredScenarios,
+  }),
   error(
     'CONCORDE-COVERAGE-003',
     'A test declaration names no scenario, contains anything other than ids, or has no test after it.',
-    findMalformedDeclarations,
+    { checkAlways: findMalformedDeclarations },
   ),
   error(
     'CONCORDE-CHECK-001',
     'A file in `.concorde/checks/` is not read, or a checks file is unreadable, is named for no Module, repeats an id, or has a missing or unsafe input.',
-    findFaultyChecks,
+    { checkAlways: findFaultyChecks },
   ),
 ]
 
 /** Each suggestion compares an id with every scenario's, and a renamed prefix can break thousands. */
 const MOST_SUGGESTIONS = 50
-
-const HTML_COMMENT = /<!--[\s\S]*?(?:-->|$)/g
-const DECORATOR = /@(?:\w+\.)*verifies\s*\(/
 
 /** They are read once, for all rules. */
 export function readIndexedDeclarations(specIndex: SpecIndex) {
@@ -73,12 +64,15 @@ function declarations({ specs }: SpecIndex) {
 }
 
 async function findUnknownScenarios(specIndex: SpecIndex): Promise<Problem[]> {
-  const known = new Set(specIndex.nodesOfKind('scenario').map(({ id }) => id))
+  const known = () => specIndex.nodesOfKind('scenario').map(({ id }) => id)
   const { valid } = await readIndexedDeclarations(specIndex)
   return valid
-    .filter(({ scenario_id }) => !known.has(scenario_id) && !specIndex.mayBeUnread(scenario_id))
+    .filter(
+      ({ scenario_id }) =>
+        !specIndex.isScenario(scenario_id) && !specIndex.mayBeUnread(scenario_id),
+    )
     .map(({ scenario_id: id, path, line, name }, index) => {
-      const suggestion = index < MOST_SUGGESTIONS ? didYouMean(id, known) : ''
+      const suggestion = index < MOST_SUGGESTIONS ? didYouMean(id, known()) : ''
       return {
         location: { path, line },
         detail: `the test "${name}" declares ${id}, and no Spec defines that scenario`,
@@ -88,17 +82,31 @@ async function findUnknownScenarios(specIndex: SpecIndex): Promise<Problem[]> {
     })
 }
 
-async function findUndeclaredScenarios(specIndex: SpecIndex): Promise<Problem[]> {
-  const { valid } = await readIndexedDeclarations(specIndex)
-  const declared = new Set(valid.map(({ scenario_id }) => scenario_id))
-  return specIndex
-    .nodesOfKind('scenario')
-    .filter(({ id, owner }) => !declared.has(id) && needsTests(specIndex.specs.modules.get(owner)))
-    .map(({ id, locate }) => ({
-      location: locate(),
-      detail: `no test declares ${id}`,
-      remedy: `Above a test in a bound file, write a comment on a line of its own: // verifies: ${id}`,
-      subject: id,
+/** Call it before any `checkModule`. A change to what it gives counts as a change of those ids. */
+export async function loadDeclaredScenarios(specIndex: SpecIndex): Promise<Set<string>> {
+  const declared = specIndex.cached(declaredScenarios)
+  for (const { scenario_id } of (await readIndexedDeclarations(specIndex)).valid)
+    declared.add(scenario_id)
+  return declared
+}
+
+function declaredScenarios(): Set<string> {
+  return new Set()
+}
+
+function findUndeclaredScenarios(specIndex: SpecIndex, module: SpecModule): Problem[] {
+  const declared = specIndex.cached(declaredScenarios)
+  const isDeclared = (id: string) => {
+    specIndex.table.noteAsked(id)
+    return declared.has(id)
+  }
+  return (needsTests(module) ? specIndex.nodesOf(module) : [])
+    .filter(({ kind, id }) => kind === 'scenario' && !isDeclared(id))
+    .map((node) => ({
+      location: node.locate(),
+      detail: `no test declares ${node.id}`,
+      remedy: `Above a test in a bound file, write a comment on a line of its own: // verifies: ${node.id}`,
+      subject: node.id,
     }))
 }
 
@@ -110,32 +118,6 @@ async function findMalformedDeclarations(specIndex: SpecIndex): Promise<Problem[
 /** Naming the Module lets `spec-validation MODULE` report on that Module's tests. */
 function ownerOf(specIndex: SpecIndex, path = ''): string | undefined {
   return ownershipOf(specIndex.specs).of(path)[0]?.module
-}
-
-function* findDeclarationsInReadings({ readings }: SpecIndex): Iterable<Problem> {
-  for (const { path, markdown } of readings.values()) {
-    for (const block of markdown.blocks) {
-      if (block.kind === 'fence' || !/verifies/i.test(block.content)) continue
-      for (const [offset, text] of shownText(markdown, block).split('\n').entries()) {
-        const line = block.line + offset
-        if (!DECORATOR.test(text) && !parseCommentMark(text, line)?.ids.length) continue
-        yield {
-          location: { path, line },
-          detail: 'a test declares what it verifies, and a Spec cannot declare it for the test',
-          remedy:
-            'Move the declaration above its test. To show it as an example, fence it with ```.',
-        }
-      }
-    }
-  }
-}
-
-function shownText(markdown: Markdown, block: Block): string {
-  const { kind, level, content } = block
-  if (kind === 'html') return content.replace(HTML_COMMENT, (text) => text.replace(/.+/g, ''))
-  if (!isText(block)) return content
-  // To Markdown, the comment "# verifies: …" is a heading.
-  return (level === 1 ? '# ' : '') + markdown.inline(block).prose
 }
 
 async function findFaultyChecks({ specs }: SpecIndex): Promise<Problem[]> {

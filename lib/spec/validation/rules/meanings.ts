@@ -1,15 +1,13 @@
 /** The rules on the prose that a `meaning` or an `explanation` points to. */
 
 import type { Location } from '../../../base/errors/refusal.ts'
-import type { SpecDocument } from '../../load/model.ts'
+import type { SpecDocument, SpecModule } from '../../load/model.ts'
 import type { Anchor } from '../../reading/anchors.ts'
-import { type Block, isText } from '../../reading/markdown.ts'
 import type { Reading } from '../../reading/reading.ts'
 import type { Problem } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
-import { type Declared, isBlank, listDeclared, locateField } from './declared.ts'
-
-const WORD = /[\p{L}\p{N}\ufffc]/u
+import { type AnchorFacts, describeAnchor } from '../text/facts.ts'
+import { type Declared, listDeclaredBy, locateField } from './declared.ts'
 
 /** A `meaning` or an `explanation`, and what it may lead to. */
 interface Pointer {
@@ -26,21 +24,29 @@ interface Pointer {
 
 type ModuleRelation = Declared<'contains' | 'uses' | 'participates'>
 
-export function findBrokenNodeMeanings(specIndex: SpecIndex): Problem[] {
-  return specIndex.cached(nodePointers).flatMap((pointer) => problemsOf(specIndex, pointer))
+export function findBrokenNodeMeanings(specIndex: SpecIndex, module: SpecModule): Problem[] {
+  return nodePointers(specIndex, module).flatMap((pointer) => problemsOf(specIndex, pointer))
 }
 
-export function findBrokenRelationMeanings(specIndex: SpecIndex): Problem[] {
-  return specIndex.cached(relationPointers).flatMap((pointer) => problemsOf(specIndex, pointer))
+export function findBrokenRelationMeanings(specIndex: SpecIndex, module: SpecModule): Problem[] {
+  return relationPointers(module).flatMap((pointer) => problemsOf(specIndex, pointer))
 }
 
-export function* findUnexplainedAnchors(specIndex: SpecIndex): Iterable<Problem> {
-  const pointers = [...specIndex.cached(nodePointers), ...specIndex.cached(relationPointers)]
-  const pointedAt = new Set(pointers.map((pointer) => follow(specIndex, pointer).anchor))
-  for (const [{ path }, reading] of specIndex.readings) {
-    for (const anchor of reading.anchors) {
-      if (anchor.blocks.some((block) => hasProse(reading, block))) continue
-      const hasNoText = isEmpty(reading, anchor)
+export function* findUnexplainedAnchors(
+  specIndex: SpecIndex,
+  module: SpecModule,
+): Iterable<Problem> {
+  let pointedAt: Set<AnchorFacts | undefined> | undefined
+  for (const document of module.documents) {
+    const { path } = document
+    for (const anchor of specIndex.table.factsOf(document).anchors) {
+      if (anchor.hasProse) continue
+      const hasNoText = anchor.isEmpty
+      pointedAt ??= new Set(
+        [...nodePointers(specIndex, module), ...relationPointers(module)].map(
+          (pointer) => follow(specIndex, pointer).anchor,
+        ),
+      )
       // A pointer to an empty anchor is already reported as an error.
       if (hasNoText && pointedAt.has(anchor)) continue
       yield {
@@ -55,41 +61,41 @@ export function* findUnexplainedAnchors(specIndex: SpecIndex): Iterable<Problem>
 
 /** The links in the text that explains `relation`. */
 export function linksInMeaning(specIndex: SpecIndex, relation: ModuleRelation) {
-  const { reading, anchor } = follow(specIndex, pointerOf(relation))
-  return reading && anchor ? reading.linksIn(anchor.blocks) : []
+  const { id, document, anchor } = follow(specIndex, pointerOf(relation))
+  const reading = document && anchor?.mayLinkPromise && specIndex.table.parse(document)
+  return reading ? reading.linksIn(anchorsIn(reading).get(id)?.blocks ?? []) : []
 }
 
-function nodePointers(specIndex: SpecIndex): Pointer[] {
-  const realizations = specIndex.nodesOfKind('realization').map(
+function nodePointers(specIndex: SpecIndex, module: SpecModule): Pointer[] {
+  const realizations = specIndex.nodesOf(module).flatMap((node): Pointer | [] =>
+    node.kind !== 'realization'
+      ? []
+      : {
+          subject: node.id,
+          owner: node.owner,
+          written: node.realization.meaning,
+          home: node.document,
+          allows: (document) => document === node.document,
+          form: '"#anchor" in this document',
+          locate: () => locateField(specIndex, node, 'meaning'),
+        },
+  )
+  const concepts = specIndex.conceptsOf(module).map(
     (node): Pointer => ({
       subject: node.id,
       owner: node.owner,
-      written: node.realization.meaning,
-      home: node.document,
-      allows: (document) => document === node.document,
-      form: '"#anchor" in this document',
-      locate: () => locateField(specIndex, node, 'meaning'),
+      written: node.concept.explanation,
+      allows: ({ owner, metadata }) =>
+        owner === node.owner && metadata.value.document.role === 'module',
+      form: `"path#anchor" in a "module" document of ${node.owner}`,
+      locate: () => locateField(specIndex, node, 'explanation'),
     }),
   )
-  const concepts = specIndex
-    .nodesOfKind('concept')
-    .filter(({ owner }) => specIndex.registered.has(owner))
-    .map(
-      (node): Pointer => ({
-        subject: node.id,
-        owner: node.owner,
-        written: node.concept.explanation,
-        allows: ({ owner, metadata }) =>
-          owner === node.owner && metadata.value.document.role === 'module',
-        form: `"path#anchor" in a "module" document of ${node.owner}`,
-        locate: () => locateField(specIndex, node, 'explanation'),
-      }),
-    )
   return [...realizations, ...concepts]
 }
 
-function relationPointers(specIndex: SpecIndex): Pointer[] {
-  return listDeclared(specIndex, 'contains', 'uses', 'participates').map(pointerOf)
+function relationPointers(module: SpecModule): Pointer[] {
+  return listDeclaredBy(module, 'contains', 'uses', 'participates').map(pointerOf)
 }
 
 function pointerOf({ module, meaning, at }: ModuleRelation): Pointer {
@@ -111,19 +117,43 @@ function follow(specIndex: SpecIndex, { written, home, allows }: Pointer) {
   const document = mark === 0 ? home : specIndex.specs.documents.get(written.slice(0, mark))
   if (!document) return { id, mayBeUnread: mark > 0 }
   if (!allows(document)) return { id }
-  const reading = specIndex.readings.get(document)
-  const anchor = reading && specIndex.cached(anchorsByReading).get(reading)?.get(id)
-  return { id, reading, anchor, mayBeUnread: !reading }
+  if (!specIndex.table.isReadable(document)) return { id, mayBeUnread: true }
+  return { id, document, anchor: findAnchor(specIndex, document, id) }
+}
+
+/** The id of a promise serves as an anchor too. Of two anchors with one id, the first counts. */
+function findAnchor({ table }: SpecIndex, document: SpecDocument, id: string) {
+  const { anchors } = table.factsOf(document)
+  const byId = firstAnchors.get(anchors) ?? new Map(anchors.toReversed().map((it) => [it.id, it]))
+  firstAnchors.set(anchors, byId)
+  if (byId.has(id)) return byId.get(id)
+  const reading = table.parse(document) as Reading
+  const anchor = anchorsIn(reading).get(id)
+  return anchor && describeAnchor(reading, anchor)
+}
+
+const firstAnchors = new WeakMap<AnchorFacts[], Map<string, AnchorFacts>>()
+const parsedAnchors = new WeakMap<Reading, Map<string, Anchor>>()
+
+function anchorsIn(reading: Reading): Map<string, Anchor> {
+  const known = parsedAnchors.get(reading)
+  if (known) return known
+  const promised = reading.promises.map(({ id, block, body }) => {
+    return { id, line: block.line, blocks: [block, ...body] }
+  })
+  const anchors = new Map([...reading.anchors, ...promised].reverse().map((it) => [it.id, it]))
+  parsedAnchors.set(reading, anchors)
+  return anchors
 }
 
 function problemsOf(specIndex: SpecIndex, pointer: Pointer): Problem[] {
   const { subject, owner, written, form } = pointer
-  const { id, reading, anchor, mayBeUnread } = follow(specIndex, pointer)
+  const { id, document, anchor, mayBeUnread } = follow(specIndex, pointer)
   const problem = (fault: string, remedy: string) => [
     { location: pointer.locate(), detail: `"${written}" ${fault}`, remedy, subject },
   ]
   if (mayBeUnread && specIndex.partlyRead.has(owner)) return []
-  if (!reading) {
+  if (!document) {
     const path = pointer.home ? '' : specIndex.specs.modules.get(owner)?.entry.path
     const anchor = written.includes('#') && id !== '' ? id : 'NAME'
     return problem(
@@ -132,39 +162,17 @@ function problemsOf(specIndex: SpecIndex, pointer: Pointer): Problem[] {
     )
   }
   if (!anchor) {
-    const suggestion = specIndex.suggest(id, () => reading.anchors.map((each) => each.id))
+    const suggestion = specIndex.suggest(id, () =>
+      specIndex.table.factsOf(document).anchors.map((each) => each.id),
+    )
     return problem(
-      `must lead to prose, but ${reading.path} has no such anchor`,
+      `must lead to prose, but ${document.path} has no such anchor`,
       `${suggestion}Open the paragraph that explains it with: <a id="${id}"></a>`,
     )
   }
-  if (!isEmpty(reading, anchor)) return []
+  if (!anchor.isEmpty) return []
   return problem(
     'must lead to prose, but the anchor has no text',
-    `Write the explanation after the anchor, at ${reading.path}:${anchor.line}.`,
+    `Write the explanation after the anchor, at ${document.path}:${anchor.line}.`,
   )
-}
-
-/** The id of a promise serves as an anchor too. Of two anchors with one id, the first counts. */
-function anchorsByReading({ readings }: SpecIndex): Map<Reading, Map<string, Anchor>> {
-  const anchorsOf = ({ anchors, promises }: Reading) => {
-    const promised = promises.map(({ id, block, body }) => {
-      return { id, line: block.line, blocks: [block, ...body] }
-    })
-    return new Map([...anchors, ...promised].reverse().map((anchor) => [anchor.id, anchor]))
-  }
-  return new Map([...readings.values()].map((reading) => [reading, anchorsOf(reading)]))
-}
-
-function isEmpty({ markdown }: Reading, { blocks }: Anchor): boolean {
-  return blocks.every((block) =>
-    isText(block) ? isBlank(markdown.inline(block).text) : block.content.startsWith('<!--'),
-  )
-}
-
-function hasProse({ markdown }: Reading, block: Block): boolean {
-  if (!isText(block) || block.kind === 'heading') return false
-  const { prose, links } = markdown.inline(block)
-  const starts = [0, ...links.map(({ end }) => end)]
-  return starts.some((start, index) => WORD.test(prose.slice(start, links[index]?.start)))
 }

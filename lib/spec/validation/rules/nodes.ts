@@ -1,3 +1,4 @@
+import type { SpecModule } from '../../load/model.ts'
 import { findWrongTypeRecords } from '../../load/shape-faults.ts'
 import { isId, normalizedTitle, type SpecNode } from '../../nodes.ts'
 import { error, type Problem, type Rule, warning } from '../model/rule.ts'
@@ -10,25 +11,29 @@ export const NODE_RULES: Rule[] = [
   error(
     'CHK.node.id',
     'An id is malformed, repeated or without its prefix, or an anchor is repeated in its document.',
-    (specIndex) => [...findBadIds(specIndex), ...findRepeatedAnchors(specIndex)],
+    {
+      check: (specIndex) => findBadIds(specIndex, specIndex.nodesOfKind('concept')),
+      checkModule: (specIndex, module) => [
+        ...findBadIds(specIndex, specIndex.nodesOf(module)),
+        ...findRepeatedAnchors(specIndex, module),
+      ],
+    },
   ),
   error('CHK.node.type', 'A `defines` record is not a realization.', wrongTypeCheck('node.type')),
   error('CHK.node.owner', 'The `owner` of a node is not one Module.', findOwnerlessConcepts),
   error(
     'CHK.node.title',
     'A title is empty, or is shared by two Modules, by two concepts, or by a realization and a node of its Module.',
-    findBadTitles,
+    { check: findBadGlobalTitles, checkModule: findBadTitlesIn },
   ),
   error(
     'CHK.node.meaning',
     "A realization's `meaning` or a concept's `explanation` leads to no text, or to a wrong document.",
-    findBrokenNodeMeanings,
+    { checkModule: findBrokenNodeMeanings },
   ),
-  warning(
-    'CHK.node.explained',
-    "An anchor's text is empty, or only links, headings or fences.",
-    findUnexplainedAnchors,
-  ),
+  warning('CHK.node.explained', "An anchor's text is empty, or only links, headings or fences.", {
+    checkModule: findUnexplainedAnchors,
+  }),
 ]
 
 /** The check for records of a foreign type that have the right keys, and so were loaded. */
@@ -43,8 +48,8 @@ export function wrongTypeCheck(wanted: string) {
   }
 }
 
-function* findBadIds(specIndex: SpecIndex): Iterable<Problem> {
-  for (const node of specIndex.nodes) {
+function* findBadIds(specIndex: SpecIndex, nodes: SpecNode[]): Iterable<Problem> {
+  for (const node of nodes) {
     const fault = idFault(node, specIndex.node(node.id) ?? node)
     if (fault) yield { ...fault, location: node.locate(), subject: node.id }
   }
@@ -80,8 +85,10 @@ function usableId(id: string): string {
   return isId(usable) ? usable : 'realization.billing.tax-rates'
 }
 
-function* findRepeatedAnchors({ readings }: SpecIndex): Iterable<Problem> {
-  for (const [{ path, id: subject }, { anchors }] of readings) {
+function* findRepeatedAnchors({ table }: SpecIndex, { documents }: SpecModule): Iterable<Problem> {
+  for (const document of documents) {
+    const { path, id: subject } = document
+    const { anchors } = table.factsOf(document)
     for (const [{ id, line }, first] of findRepeats(anchors, (anchor) => [anchor.id])) {
       yield {
         location: { path, line },
@@ -107,36 +114,67 @@ function* findOwnerlessConcepts(specIndex: SpecIndex): Iterable<Problem> {
   }
 }
 
-function* findBadTitles(specIndex: SpecIndex): Iterable<Problem> {
+function findBadGlobalTitles(specIndex: SpecIndex): Problem[] {
+  const modules = selectTitled(specIndex, specIndex.nodesOfKind('module'))
+  const concepts = selectTitled(specIndex, specIndex.nodesOfKind('concept'))
+  return describeBadTitles(
+    specIndex,
+    [...modules, ...concepts],
+    [
+      ...findRepeats(withTitle(modules), ({ title }) => [title.trim()]),
+      ...findRepeats(withTitle(concepts), ({ title }) => [normalizedTitle(title)]),
+    ],
+  )
+}
+
+/** A realization may share its title with no concept, promise or earlier realization of its Module. */
+function findBadTitlesIn(specIndex: SpecIndex, module: SpecModule): Problem[] {
+  const defined = selectTitled(specIndex, specIndex.nodesOf(module).slice(1))
+  const realizations = withTitle(defined.filter(({ kind }) => kind === 'realization'))
+  const titles = new Set(realizations.map(({ title }) => title.trim()))
+  const others = [...selectTitled(specIndex, specIndex.conceptsOf(module)), ...defined].filter(
+    ({ kind, title }) => kind !== 'realization' && titles.has(title.trim()),
+  )
+  const repeats = [...findRepeats([...others, ...realizations], ({ title }) => [title.trim()])]
+  return describeBadTitles(
+    specIndex,
+    defined,
+    repeats.filter(([{ kind }]) => kind === 'realization'),
+  )
+}
+
+/** A node that repeats an id has its finding, and is most often a copy with the same title. */
+function selectTitled(specIndex: SpecIndex, nodes: SpecNode[]): SpecNode[] {
+  return nodes.filter(
+    (node) =>
+      node.kind !== 'document' && node.kind !== 'contract' && specIndex.node(node.id) === node,
+  )
+}
+
+function withTitle(nodes: SpecNode[]): SpecNode[] {
+  return nodes.filter(({ title }) => !isBlank(title))
+}
+
+function describeBadTitles(
+  specIndex: SpecIndex,
+  nodes: SpecNode[],
+  repeats: (readonly [SpecNode, SpecNode])[],
+): Problem[] {
   const problem = (node: SpecNode, detail: string) => ({
     location: locateField(specIndex, node, 'title'),
     detail,
     remedy: `Give this ${node.kind} a title of its own.`,
     subject: node.id,
   })
-  // A node that repeats an id has its finding, and is most often a copy with the same title.
-  const nodes = specIndex.nodes.filter(
-    (node) => !['document', 'contract'].includes(node.kind) && specIndex.node(node.id) === node,
-  )
-  for (const node of nodes.filter(({ title }) => isBlank(title))) {
-    yield problem(node, `${node.id} must have a title, but it is empty`)
-  }
-  for (const [node, first] of sharedTitles(nodes.filter(({ title }) => !isBlank(title)))) {
-    yield problem(
-      node,
-      `the title "${node.title}" must be unique, but ${first.id} is titled "${first.title}"`,
-    )
-  }
-}
-
-function* sharedTitles(nodes: SpecNode[]) {
-  const ofKind = (...kinds: SpecNode['kind'][]) => nodes.filter(({ kind }) => kinds.includes(kind))
-  yield* findRepeats(ofKind('module'), ({ title }) => [title.trim()])
-  yield* findRepeats(ofKind('concept'), ({ title }) => [normalizedTitle(title)])
-  const owned = [...ofKind('concept', 'requirement', 'scenario'), ...ofKind('realization')]
-  const titles = new Set(ofKind('realization').map(({ title }) => title.trim()))
-  const others = owned.filter(({ title }) => titles.has(title.trim()))
-  for (const pair of findRepeats(others, ({ owner, title }) => [owner, title.trim()])) {
-    if (pair[0].kind === 'realization') yield pair
-  }
+  return [
+    ...nodes
+      .filter(({ title }) => isBlank(title))
+      .map((node) => problem(node, `${node.id} must have a title, but it is empty`)),
+    ...repeats.map(([node, first]) =>
+      problem(
+        node,
+        `the title "${node.title}" must be unique, but ${first.id} is titled "${first.title}"`,
+      ),
+    ),
+  ]
 }

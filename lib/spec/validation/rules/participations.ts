@@ -20,8 +20,8 @@ export function* findStaleParticipations(specIndex: SpecIndex): Iterable<Problem
       }
       continue
     }
-    const current = node.promise.contract?.version
-    if (current === version || !Number.isInteger(current) || Number(current) < 1) continue
+    const current = node.version
+    if (current === version || current === undefined) continue
     yield {
       location: at('version'),
       detail: `${contract} is at version ${current}, but ${module.id} declares version ${version}`,

@@ -33,7 +33,7 @@ export const RELATION_RULES: Rule[] = [
   error(
     'CHK.relation.meaning',
     "The `meaning` of a Module's relation leads to no text in its own documents.",
-    findBrokenRelationMeanings,
+    { checkModule: findBrokenRelationMeanings },
   ),
   error('CHK.contains.acyclic', '`contains` relations form a cycle.'),
   error('CHK.contains.single-parent', 'A Module is contained twice.'),
@@ -48,7 +48,7 @@ export const RELATION_RULES: Rule[] = [
   error(
     'CHK.relies-on.linked',
     'The `meaning` text links a promise of the target that a given `relies_on` omits.',
-    findUnlistedReliances,
+    { checkModule: findUnlistedReliances },
   ),
   error(
     'CHK.includes.no-self',

@@ -1,95 +1,16 @@
-import { Lines } from '../../../base/text/lines.ts'
-import { CODE_WORD } from '../../reading/inline.ts'
-import { type Sentence, splitSentences } from '../../reading/sentences.ts'
-import { type Problem, type Rule, warning } from '../model/rule.ts'
-import type { SpecIndex } from '../model/spec-index.ts'
-import { definitions, type Passage, passagesByReading } from '../readings/passages.ts'
-import { excerpt } from '../readings/wording.ts'
+import { type Rule, warning } from '../model/rule.ts'
+import { findStyleProblems, MAX_WORDS, STYLE_CHECKS } from '../text/style.ts'
+import { definitions } from './declared.ts'
 
-const MAX_WORDS = { prose: 35, definition: 50, statement: Number.POSITIVE_INFINITY }
+const FAILS_WHEN = {
+  'CHK.style.sentence-length': `A sentence other than a requirement's statement has over ${MAX_WORDS.prose} words, or a definition over ${MAX_WORDS.definition}.`,
+  'CHK.style.semicolon': 'Prose contains a semicolon.',
+  'CHK.style.one-obligation': 'A sentence contains more than one of MUST, SHALL, SHOULD and MAY.',
+}
 
-export const STYLE_RULES: Rule[] = [
-  warning(
-    'CHK.style.sentence-length',
-    `A sentence other than a requirement's statement has over ${MAX_WORDS.prose} words, or a definition over ${MAX_WORDS.definition}.`,
-    inEachSentence(checkLength),
+/** These check the glossary's definitions. `findTextProblems` checks the readings. */
+export const STYLE_RULES: Rule[] = STYLE_CHECKS.map(([id, check]) =>
+  warning(id, FAILS_WHEN[id], (specIndex) =>
+    findStyleProblems(specIndex.cached(definitions), check),
   ),
-  warning('CHK.style.semicolon', 'Prose contains a semicolon.', inEachSentence(checkSemicolon)),
-  warning(
-    'CHK.style.one-obligation',
-    'A sentence contains more than one of MUST, SHALL, SHOULD and MAY.',
-    inEachSentence(checkObligations),
-  ),
-]
-
-/**
- * Finds what is wrong with a text. If it finds nothing in a passage, it must find nothing in any of its
- * sentences.
- */
-type TextCheck = (text: string, kind: Passage['kind']) => StyleProblem | undefined
-
-type StyleProblem = Pick<Problem, 'detail' | 'remedy'> & { offset?: number }
-
-const HOLDS_A_WORD = new RegExp(`[\\p{L}\\p{N}${CODE_WORD}]`, 'u')
-const OBLIGATION = /\b(?:MUST|SHALL|SHOULD|MAY)\b/g
-
-function checkLength(text: string, kind: Passage['kind']): StyleProblem | undefined {
-  const limit = MAX_WORDS[kind]
-  // Each word takes a letter and a space.
-  if (text.length < limit * 2) return undefined
-  const words = text.split(/\s+/).filter((word) => HOLDS_A_WORD.test(word)).length
-  if (words <= limit) return undefined
-  return {
-    detail: `a ${kind === 'definition' ? kind : 'sentence'} has at most ${limit} words, but ${excerpt(text)} has ${words}`,
-    remedy:
-      kind === 'definition'
-        ? "Shorten it, and move the detail to the concept's explanation."
-        : 'Split it into shorter sentences, or turn its parts into a list.',
-  }
-}
-
-function checkSemicolon(text: string, kind: Passage['kind']): StyleProblem | undefined {
-  const offset = text.indexOf(';')
-  if (offset < 0) return undefined
-  return {
-    offset,
-    detail: `prose has no semicolon, but ${excerpt(text)} has one`,
-    remedy:
-      kind === 'prose'
-        ? 'Write a full stop and a new sentence, or a list. Put code in a code span.'
-        : 'Keep one clause in this sentence, and move the other to the prose that explains it.',
-  }
-}
-
-function checkObligations(text: string, kind: Passage['kind']): StyleProblem | undefined {
-  const found: string[] = text.match(OBLIGATION) ?? []
-  if (found.length < 2) return undefined
-  // That is an error of CHK.requirement.statement already.
-  if (kind === 'statement' && found.indexOf('SHALL') !== found.lastIndexOf('SHALL'))
-    return undefined
-  return {
-    detail: `a sentence has at most one of MUST, SHALL, SHOULD and MAY, but ${excerpt(text)} has ${found.length}`,
-    remedy: 'Give each obligation a sentence of its own.',
-  }
-}
-
-function inEachSentence(check: TextCheck) {
-  return function* (specIndex: SpecIndex): Generator<Problem> {
-    const groups = [...specIndex.cached(passagesByReading).values(), specIndex.cached(definitions)]
-    for (const passages of groups) {
-      for (const passage of passages) {
-        if (check(passage.inline.prose, passage.kind)) yield* problemsIn(passage, check)
-      }
-    }
-  }
-}
-
-function problemsIn({ inline, kind, subject, locate }: Passage, check: TextCheck): Problem[] {
-  const lines = new Lines(inline.prose)
-  return splitSentences(inline.prose).flatMap(({ text, start }: Sentence) => {
-    const problem = check(text, kind)
-    if (!problem) return []
-    const { offset = 0, detail, remedy } = problem
-    return { location: locate(lines.positionAt(start + offset).line - 1), detail, remedy, subject }
-  })
-}
+)

@@ -1,47 +1,50 @@
 import { listed } from '../../../base/text/text.ts'
 import type { Edge } from '../../diagram/parse.ts'
 import { entriesNamed, type ShapeTarget } from '../../diagram/resolve.ts'
-import type { Specs } from '../../load/model.ts'
+import type { SpecModule, Specs } from '../../load/model.ts'
 import { writtenPaths } from '../../load/model.ts'
 import { error, type Problem, type Rule } from '../model/rule.ts'
 import type { SpecIndex } from '../model/spec-index.ts'
-import { parseDiagrams, shapeNames } from '../readings/views.ts'
-import { excerpt, invisibleCharacterNote } from '../readings/wording.ts'
+import { diagramsOf, shapeNames } from '../readings/views.ts'
+import { excerpt, invisibleCharacterNote } from '../text/wording.ts'
 
 export const VIEW_RULES: Rule[] = [
   error(
     'CHK.view.marked',
     'A diagram is Mermaid or has an unknown word after `d2`, or a checked diagram is in an `implementation` document.',
-    (specIndex) => specIndex.cached(parseDiagrams).wronglyMarked,
+    { checkModule: (specIndex, module) => diagramsOf(specIndex, module).wronglyMarked },
   ),
   error(
     'CHK.view.subset',
     'A checked diagram contains anything other than shapes, nesting and `->` edges.',
-    (specIndex) => specIndex.cached(parseDiagrams).unsupported,
+    { checkModule: (specIndex, module) => diagramsOf(specIndex, module).unsupported },
   ),
-  error('CHK.view.nodes', 'A shape names no Module, node or bound file.', findUnknownShapes),
-  error(
-    'CHK.view.nesting',
-    'A shape is nested in a shape that does not contain, own or bind it.',
-    findWrongNesting,
-  ),
+  error('CHK.view.nodes', 'A shape names no Module, node or bound file.', {
+    checkModule: findUnknownShapes,
+  }),
+  error('CHK.view.nesting', 'A shape is nested in a shape that does not contain, own or bind it.', {
+    checkModule: findWrongNesting,
+  }),
   error(
     'CHK.view.edges',
     'An edge shows a `uses` or `relates` that is not declared, lacks a label at a node, or touches a file.',
-    findWrongEdges,
+    { checkModule: findWrongEdges },
   ),
 ]
 
 type Fault = Pick<Problem, 'detail' | 'remedy'>
 
-function* findUnknownShapes(specIndex: SpecIndex): Generator<Problem> {
+function* findUnknownShapes(specIndex: SpecIndex, module: SpecModule): Generator<Problem> {
   const { registry, modules, glossary } = specIndex.specs
+  const { views } = diagramsOf(specIndex, module)
   // The names in a file that cannot be read are unknown, and that file is reported already.
-  if (glossary && !glossary.file) return
+  if (views.length === 0 || (glossary && !glossary.file)) return
   const unloaded = new Set(
-    registry.value.modules.filter(({ id }) => !modules.has(id)).map(({ title }) => title),
+    specIndex.partlyRead.size === 0
+      ? []
+      : registry.value.modules.filter(({ id }) => !modules.has(id)).map(({ title }) => title),
   )
-  for (const { path, owner, shapes, targets } of specIndex.cached(parseDiagrams).views) {
+  for (const { path, owner, shapes, targets } of views) {
     for (const shape of shapes) {
       const { name, line, parent } = shape
       const around = parent && targets.get(parent)
@@ -65,8 +68,8 @@ function unknownFile(name: string, around: ShapeTarget | undefined): Fault | und
   }
 }
 
-function* findWrongNesting(specIndex: SpecIndex): Generator<Problem> {
-  for (const { path, targets } of specIndex.cached(parseDiagrams).views) {
+function* findWrongNesting(specIndex: SpecIndex, module: SpecModule): Generator<Problem> {
+  for (const { path, targets } of diagramsOf(specIndex, module).views) {
     for (const [{ parent, line }, inner] of targets) {
       const outer = parent && targets.get(parent)
       if (!outer || holds(outer, inner, specIndex.specs)) continue
@@ -88,8 +91,8 @@ function holds(outer: ShapeTarget, inner: ShapeTarget, { modules }: Specs): bool
   return modules.get(outer.id)?.block.contains.some(({ target }) => target === inner.id) ?? false
 }
 
-function* findWrongEdges(specIndex: SpecIndex): Generator<Problem> {
-  for (const { path, edges, targets } of specIndex.cached(parseDiagrams).views) {
+function* findWrongEdges(specIndex: SpecIndex, module: SpecModule): Generator<Problem> {
+  for (const { path, edges, targets } of diagramsOf(specIndex, module).views) {
     for (const edge of edges) {
       const [from, to] = [targets.get(edge.from), targets.get(edge.to)]
       const fault = from && to && edgeFault(edge, from, to, specIndex.cached(declaredEdges))

@@ -1,6 +1,6 @@
 import { splitSentences } from '../../reading/sentences.ts'
-import type { Problem } from '../model/rule.ts'
 import type { Outline, Section } from './outline.ts'
+import type { Problem } from './problem.ts'
 import { excerpt } from './wording.ts'
 
 /** A problem within a section, whose file and subject are known. */

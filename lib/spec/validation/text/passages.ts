@@ -1,8 +1,8 @@
 import type { Location } from '../../../base/errors/refusal.ts'
+import type { LoadedGlossary } from '../../load/model.ts'
 import type { Inline } from '../../reading/inline.ts'
 import { type Block, parseInline } from '../../reading/markdown.ts'
-import type { SpecIndex } from '../model/spec-index.ts'
-import { type Outline, outlines } from './outline.ts'
+import type { Outline } from './outline.ts'
 
 /** A paragraph, a table's cell or a concept's definition. */
 export interface Passage {
@@ -14,15 +14,7 @@ export interface Passage {
   locate(breaks: number): Location
 }
 
-/** The prose of each reading. Call it through `SpecIndex.cached`. */
-export function passagesByReading(specIndex: SpecIndex): Map<Outline, Passage[]> {
-  const all = [...specIndex.cached(outlines).values()]
-  return new Map(all.map((outline) => [outline, passagesOf(outline)]))
-}
-
-/** Call it through `SpecIndex.cached`. */
-export function definitions(specIndex: SpecIndex): Passage[] {
-  const file = specIndex.specs.glossary?.file
+export function listDefinitionPassages(file: LoadedGlossary['file']): Passage[] {
   if (!file) return []
   return file.value.concepts.map(({ id, definition }, index) => ({
     kind: 'definition',
@@ -32,7 +24,7 @@ export function definitions(specIndex: SpecIndex): Passage[] {
   }))
 }
 
-function passagesOf({ reading: { path, markdown }, sections }: Outline): Passage[] {
+export function passagesOf({ reading: { path, markdown }, sections }: Outline): Passage[] {
   const sectionOf = new Map<Block, Outline['sections'][number]>()
   for (const section of sections) for (const block of section.blocks) sectionOf.set(block, section)
   return markdown.blocks

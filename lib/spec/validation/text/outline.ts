@@ -1,14 +1,11 @@
-import type { SpecDocument } from '../../load/model.ts'
 import { findMalformedHeadings, type MalformedHeading } from '../../reading/malformed-headings.ts'
 import type { Block } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
 import type { Reading } from '../../reading/reading.ts'
 import { findMarkdownErrors, type MarkdownError } from '../../reading/syntax-errors.ts'
-import type { SpecIndex } from '../model/spec-index.ts'
 
 /** A reading's promises, and the mistakes that may hide further ones. */
 export interface Outline {
-  document: SpecDocument
   reading: Reading
   markdownErrors: MarkdownError[]
   malformedHeadings: MalformedHeading[]
@@ -28,27 +25,29 @@ export interface Section {
   statement: Block | undefined
 }
 
-/** By the path of the reading. Call it through `SpecIndex.cached`. */
-export function outlines(specIndex: SpecIndex): Map<string, Outline> {
-  const all = new Map<string, Outline>()
-  for (const [document, reading] of specIndex.readings) {
-    const markdownErrors = findMarkdownErrors(reading.markdown)
-    // Outside a heading, the id of a promise that exists is an index of promises or a mention.
-    const malformedHeadings = findMalformedHeadings(reading.markdown, reading.promises).filter(
-      ({ id, block }) => block.kind === 'heading' || !specIndex.node(id),
-    )
-    const malformedBlocks = new Set(malformedHeadings.map(({ block }) => block))
-    const blocksWithErrors = new Set(markdownErrors.map(({ block }) => block))
-    const sections = reading.promises
-      .filter(({ kind, block }) => kind !== 'contract' && !malformedBlocks.has(block))
-      .map((promise) => {
-        const section = sectionOf(promise, reading, malformedBlocks)
-        section.mayBeIncomplete = section.blocks.some((block) => blocksWithErrors.has(block))
-        return section
-      })
-    all.set(document.path, { document, reading, markdownErrors, malformedHeadings, sections })
-  }
-  return all
+const MEANT_AS_CONTRACT = /concorde?[ _-]?contract/i
+
+export function isContractFence(block: Pick<Block, 'info'> | undefined): boolean {
+  return block !== undefined && MEANT_AS_CONTRACT.test(block.info)
+}
+
+export function outlineOf(reading: Reading, isDefined: (id: string) => boolean): Outline {
+  const markdownErrors = findMarkdownErrors(reading.markdown)
+  // Outside a heading, the id of a promise that exists is an index of promises or a mention.
+  const malformedHeadings = findMalformedHeadings(reading.markdown, reading.promises).filter(
+    ({ id, block }) => block.kind === 'heading' || !isDefined(id),
+  )
+  const malformedBlocks = new Set(malformedHeadings.map(({ block }) => block))
+  const blocksWithErrors = new Set(markdownErrors.map(({ block }) => block))
+  const sections = reading.promises
+    .filter(({ kind, block }) => kind !== 'contract' && !malformedBlocks.has(block))
+    .map((promise) => {
+      const section = sectionOf(promise, reading, malformedBlocks)
+      section.mayBeIncomplete =
+        blocksWithErrors.size > 0 && section.blocks.some((block) => blocksWithErrors.has(block))
+      return section
+    })
+  return { reading, markdownErrors, malformedHeadings, sections }
 }
 
 export function sectionOf(

@@ -1,7 +1,7 @@
 import type { MalformedHeading } from '../../reading/malformed-headings.ts'
 import { MAX_NESTING } from '../../reading/markdown.ts'
 import type { MarkdownError } from '../../reading/syntax-errors.ts'
-import type { Problem } from '../model/rule.ts'
+import type { Problem } from './problem.ts'
 import { excerpt, invisibleCharacterNote } from './wording.ts'
 
 const MESSAGES: Record<
