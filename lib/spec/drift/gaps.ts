@@ -2,15 +2,12 @@
 import type { UnreadFiles, UnresolvedImport } from '#schemas/drift'
 import type { AcceptedImport, DriftBaseline, Pair } from '#schemas/drift-baseline'
 import type { ImportAnalysis } from './analyze.ts'
+import { findFixtureFolder } from './codebase/fixtures.ts'
 import type { Import } from './codebase/imports.ts'
 import { pairKey } from './rules/module-imports.ts'
 import { kindOf } from './unread.ts'
 
 export type AcceptedGaps = Pick<DriftBaseline, 'unread' | 'unresolved'>
-
-/** What such a folder holds is input to a test or a generator, or other people's code. */
-const NOT_OUR_CODE =
-  /^(?:[^/]*\/)*?(?:(?:[^/]*[-_.])?fixtures?(?:__)?|__mocks__|test[-_]?data|templates|_?vendor|third[-_]?party)\//i
 
 /** As `to`, stands for every import in the folder `from`. */
 const ANY = '*'
@@ -67,11 +64,6 @@ export function acceptGaps(analysis: ImportAnalysis, earlier: AcceptedGaps = {})
     unread: [...remaining.unread, ...fresh.unread.map(unreadName)],
     unresolved: [...remaining.unresolved, ...fresh.unresolved.map(unresolvedEntry)],
   }
-}
-
-/** The folder of fixtures, templates or vendored code that holds the file, if any. */
-export function findFixtureFolder(path: string): string | undefined {
-  return NOT_OUR_CODE.exec(path)?.[0]
 }
 
 /** A generated file has no Module, and does not lie among another Module's files. */

@@ -1,4 +1,5 @@
 import { extname } from 'node:path'
+import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import { selectIgnored } from '../../base/git/ignore-rules.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
@@ -6,9 +7,18 @@ import type { Import } from './codebase/imports.ts'
 /**
  * Gives the reason `generated` to each import of a missing file that Git ignores, such as a build's
  * output. One in the folder of another Module stays `not_found`, since it may hide a dependency.
+ * What lies in a submodule is external.
  */
 export async function markGeneratedImports(codebase: Codebase, imports: Import[]): Promise<void> {
-  const suspects = imports
+  const missing = imports.filter(({ target }) => target === 'not_found')
+  if (missing.length === 0) return
+  const submodules = new Set(
+    (await codebase.tree.listing()).repositories.map((it) => `${withoutSlash(it)}/`),
+  )
+  const isInSubmodule = (place: string) =>
+    foldersAbove(`${place}/x`).some((it) => submodules.has(it))
+  for (const each of missing) if (each.places?.some(isInSubmodule)) each.target = 'external'
+  const suspects = missing
     .filter(({ target }) => target === 'not_found')
     .map((each) => ({ each, paths: listPossibleFiles(codebase, each) }))
   const asked = [...new Set(suspects.flatMap(({ paths }) => paths))]

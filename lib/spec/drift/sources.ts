@@ -2,7 +2,7 @@ import { extname } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
-import { languageOf } from './codebase/languages.ts'
+import { languageOf, readerNameOf } from './codebase/languages.ts'
 import { memoize } from './codebase/lookup.ts'
 import type { LanguageReader } from './codebase/reader.ts'
 import { READERS } from './readers.ts'
@@ -14,7 +14,7 @@ const LARGEST_SOURCE = 4 * 2 ** 20
 export async function readSources(codebase: Codebase, paths?: string[]) {
   const wanted = paths ?? codebase.files.filter((path) => codebase.isBound(path))
   const perFile = new Map<string, Import[]>()
-  for (const [language, files] of groupBy(wanted, (path) => languageOf(path) ?? '')) {
+  for (const [language, files] of groupBy(wanted, (path) => readerNameOf(path) ?? '')) {
     const reader = await READERS[language]?.()
     if (!reader) continue
     await prefetch(codebase, language, reader, files)
@@ -54,5 +54,6 @@ function scanFile(codebase: Codebase, reader: LanguageReader, path: string): unk
     return undefined
   }
   // The imports in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
-  return reader.scan(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), extname(path))
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8'
+  return reader.scan(new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n'), extname(path))
 }

@@ -91,7 +91,7 @@ function conditionsFor(folder: string, workspaces: Members[]): PackageConditions
   return lister || around.length === 0 ? { listedBy: lister?.path, needsName: true } : undefined
 }
 
-function membersOf({ path, ...globs }: Workspace, repository: Repository) {
+export function membersOf({ path, ...globs }: Workspace, repository: Repository) {
   const root = parentOf(path)
   const isUsable = (glob: string) => {
     const isPlain = !hasTooManyWildcards(glob)

@@ -141,8 +141,8 @@ export const PARSERS = {
   ...Object.fromEntries(
     Object.entries(TEST_SOURCES).map(([path, text]) => [`tests in ${path}`, marking(path, text)]),
   ),
-  'imports in JavaScript': of('spec/drift/javascript/scan', samples.JAVASCRIPT, (lib, text) =>
-    [true, false].map((jsx) => lib.scanJavascript(text, jsx)),
+  'imports in JavaScript': of('spec/drift/javascript/scan/scan', samples.JAVASCRIPT, (lib, text) =>
+    ['.js', '.ts', '.astro', '.mdx', '.scss'].map((extension) => lib.scanWebFile(text, extension)),
   ),
   'imports in Python': of('spec/drift/python/scan', samples.PYTHON, (lib, text) =>
     lib.scanPython(text),

@@ -33,3 +33,12 @@ const BY_EXTENSION = new Map(
 export function languageOf(path: string): string | undefined {
   return BY_EXTENSION.get(extname(path))
 }
+
+export const STYLESHEET = /\.(?:css|pcss|postcss|scss|sass|less|styl)$/
+
+/** The language whose reader takes this file. Stylesheets and MDX are not code, but import as JavaScript does. */
+export function readerNameOf(path: string): string | undefined {
+  return (
+    languageOf(path) ?? (STYLESHEET.test(path) || path.endsWith('.mdx') ? 'javascript' : undefined)
+  )
+}

@@ -6,8 +6,9 @@ const SOURCE_FOLDERS = ['src/', 'source/', 'lib/', '']
 /** Where the source of `path` may be, if the build of the package in `home` writes that path. */
 export function possibleSourcesOf(home: string, path: string, configs: Options[]): string[] {
   const usual = SOURCE_FOLDERS.map((folder) => home + folder)
-  const places = configs.flatMap(({ outDir, rootDir }) => {
-    if (outDir === undefined || !`${path}/`.startsWith(outDir)) return []
+  const places = configs.flatMap(({ outDirs, rootDir }) => {
+    const outDir = outDirs.find((folder) => `${path}/`.startsWith(folder))
+    if (outDir === undefined) return []
     return (rootDir === undefined ? usual : [rootDir]).map((to) => to + path.slice(outDir.length))
   })
   for (let rest = `${path.slice(home.length)}/`; OUTPUT_FOLDER.test(rest); ) {

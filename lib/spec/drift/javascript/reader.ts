@@ -1,41 +1,86 @@
 import { parentOf } from '../../../base/files/paths.ts'
-import type { WrittenImport } from '../codebase/imports.ts'
-import { memoize, pathFrom } from '../codebase/lookup.ts'
-import type { LanguageReader } from '../codebase/reader.ts'
+import type { Codebase } from '../codebase/codebase.ts'
+import type { Import, Resolution } from '../codebase/imports.ts'
+import { memoize } from '../codebase/lookup.ts'
+import type { LanguageReader, Resolve } from '../codebase/reader.ts'
+import { BUNDLER_CONFIG } from './bundler-aliases.ts'
+import { createGlobber } from './globs.ts'
 import { splitSpecifier } from './packages.ts'
-import { Resolver } from './resolver.ts'
-import { scanJavascript } from './scan.ts'
+import { type Importer, RELATIVE, Resolver } from './resolver.ts'
+import type { ScannedImport } from './scan/found.ts'
+import { scanWebFile } from './scan/scan.ts'
 
-const WITH_JSX = /\.(?:js|[jt]sx)$/
-const COMPONENT = /\.(?:vue|svelte|astro)$/
-const SCRIPT =
-  /<!--[\s\S]*?-->|(?:^---\n([\s\S]*?)\n---)|<script\b(?:"[^"]*"|[^">])*(?<!\/)>([\s\S]*?)<\/script/dg
+/** A bundler's `loader!./file` and `./file?raw`, and a URL's fragment. */
+const DECORATION = /^.*!|\?.*$|(?<=\.\w+)#.*$/g
+const DECLARATION_FILE = /\.d\.[cm]?ts$/
 
-export const javascriptReader: LanguageReader<WrittenImport[]> = {
-  scan: (text, extension) =>
-    scanJavascript(COMPONENT.test(extension) ? scriptsOf(text) : text, WITH_JSX.test(extension)),
-  manifests: /\.json$|(?:^|\/)pnpm-workspace\.yaml$/,
-  createResolver(codebase) {
-    const resolver = new Resolver(codebase)
-    const targetsIn = memoize((folder) => memoize((name) => resolver.resolve(folder, name)))
-    return (from, scan) =>
-      scan.map(({ isComputed, ...written }) => {
-        const target = isComputed ? 'computed' : targetsIn(parentOf(from))(written.specifier)
-        const outside = target === 'external' && { package: splitSpecifier(written.specifier).name }
-        const isMissing = target === 'not_found' && written.specifier.startsWith('.')
-        const places = isMissing ? [pathFrom(parentOf(from), written.specifier)] : undefined
-        return { ...written, from, target, places, ...outside }
-      })
-  },
+export const javascriptReader: LanguageReader<ScannedImport[]> = {
+  scan: scanWebFile,
+  manifests: new RegExp(`\\.json$|(?:^|/)pnpm-workspace\\.yaml$|${BUNDLER_CONFIG.source}`),
+  createResolver,
 }
 
-/** A component with its markup blanked out, so that its scripts keep their lines and columns. */
-function scriptsOf(text: string): string {
-  let code = ''
-  for (const { indices } of text.matchAll(SCRIPT)) {
-    const [start, end] = indices?.[1] ?? indices?.[2] ?? []
-    if (start === undefined) continue
-    code += text.slice(code.length, start).replace(/[^\n]/g, ' ') + text.slice(start, end)
+function createResolver(codebase: Codebase): Resolve<ScannedImport[]> {
+  const resolver = new Resolver(codebase)
+  const glob = createGlobber(codebase)
+  const answersOf = memoize(() => new Map<string, Resolution>())
+
+  return (from, scan) => {
+    if (scan.length === 0) return []
+    const [folder, configs] = [parentOf(from), resolver.tsconfigs.optionsFor(from)]
+    const answers = answersOf(`${folder}\0${configs[0]?.path}`)
+    const resolve = (importer: Importer, specifier: string) => {
+      const key = `${importer.kind} ${specifier}`
+      const answer =
+        answers.get(key) ?? resolver.resolve(importer, specifier.replace(DECORATION, ''))
+      answers.set(key, answer)
+      return answer
+    }
+
+    return scan.flatMap(
+      ({ style, isOptional, isComputed, prefix, excluded = [], ...rest }): Import[] => {
+        const written = { ...rest, from, ...(DECLARATION_FILE.test(from) && { isTypeOnly: true }) }
+        const kind = written.isTypeOnly
+          ? 'types'
+          : style === 'glob'
+            ? 'import'
+            : (style ?? 'import')
+        const importer: Importer = { folder, configs, kind }
+        if (isComputed) return [{ ...written, ...resolveComputed(resolver, importer, prefix) }]
+        if (style === 'glob') {
+          const place = (pattern: string) =>
+            pattern.startsWith('**') ? pattern : resolver.listPlaces(importer, pattern)[0]
+          const pattern = place(written.specifier)
+          const files =
+            pattern &&
+            glob(
+              pattern,
+              excluded.flatMap((each) => place(each) ?? []),
+            )
+          if (!files) return [{ ...written, target: 'computed' }]
+          return files
+            .filter((path) => path !== from)
+            .map((path) => ({ ...written, target: { path } }))
+        }
+        const found = resolve(importer, written.specifier)
+        return isOptional && typeof found.target !== 'object' ? [] : [{ ...written, ...found }]
+      },
+    )
   }
-  return code
+}
+
+/** The fixed start of a computed name may show that it is an outside package's, or which folder it is in. */
+function resolveComputed(resolver: Resolver, importer: Importer, prefix = ''): Resolution {
+  const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1)
+  if (/^(?:node|data|https?|blob):/.test(prefix)) return { target: 'external' }
+  if (folder === '') return { target: 'computed' }
+  const namesPackage = !RELATIVE.test(folder) && /^(?:@[^/]+\/)?[^/@]+\//.test(folder)
+  const found = namesPackage ? resolver.resolve(importer, splitSpecifier(folder).name) : undefined
+  if (found?.target === 'external' && resolver.listPlaces(importer, folder).length === 0)
+    return found
+  const places =
+    typeof found?.target === 'object'
+      ? [found.target.path]
+      : resolver.listPlaces(importer, folder).slice(0, 1)
+  return { target: 'computed', places }
 }

@@ -2,141 +2,258 @@ import { isBuiltin } from 'node:module'
 import { parentOf } from '../../../base/files/paths.ts'
 import { folderAt } from '../../repository/ecosystem.ts'
 import { type Codebase, IN_NODE_MODULES } from '../codebase/codebase.ts'
-import { type Target, targetOfPath } from '../codebase/imports.ts'
+import { findFixtureFolder } from '../codebase/fixtures.ts'
+import type { Resolution } from '../codebase/imports.ts'
+import { readerNameOf } from '../codebase/languages.ts'
 import { firstOf, memoize, pathFrom } from '../codebase/lookup.ts'
-import { aliasFor, pathsInRootDirs } from './aliases.ts'
+import { NameIndex } from '../codebase/name-index.ts'
+import { applyAliases } from './aliases.ts'
 import { possibleSourcesOf } from './build-output.ts'
-import { findImportedFile } from './find-file.ts'
+import { listBundlerAliases, VIRTUAL_MODULE } from './bundler-aliases.ts'
+import { findScript, findStylesheet } from './find-file.ts'
 import { Packages, splitSpecifier } from './packages.ts'
-import { type MissingBase, Tsconfigs } from './tsconfig.ts'
+import { type Options, Tsconfigs } from './tsconfig.ts'
 
-const RELATIVE = /^\.\.?(?:\/|$)/
-/** Also a URL, and a bundler's `virtual:name`. `@/x` and `~/x` are aliases that no registry has. */
+export const RELATIVE = /^\.\.?(?:\/|$)/
+/** `@/x` and `~/x` are aliases that no registry has. */
 const PACKAGE_NAME = /^(?:@[\w.-]+\/)?\w/
-const WITH_SCHEME = /^[a-z]+:/
-/** A bundler's `loader!./file` and `./file?raw`. */
-const DECORATION = /^.*!|\?.*$/g
+/** A URL, or a bundler's `virtual:name`. */
+const WITH_SCHEME = /^[a-z][\w+-]*:|^\/\//
+const ENDING = /(?:\/index)?(?:\.d)?\.\w+$/
 
-/** Follows a specifier as TypeScript and Node do, but to sources, with nothing installed or built. */
+/** The conditions of `exports` for each way to import. Those that usually name sources are always on. */
+const CONDITIONS = {
+  import: ['import', 'node'],
+  require: ['require', 'node'],
+  types: ['types', 'import'],
+  stylesheet: ['sass', 'style'],
+}
+
+/** Where an import is written, and how. */
+export interface Importer {
+  folder: string
+  configs: Options[]
+  kind: keyof typeof CONDITIONS
+}
+
+/** Follows a specifier as TypeScript, Node and bundlers do, but to sources, with nothing installed or built. */
 export class Resolver {
   readonly #codebase: Codebase
   readonly #packages: Packages
-  readonly #tsconfigs: Tsconfigs
+  readonly tsconfigs: Tsconfigs
+  #names: NameIndex | undefined
 
   constructor(codebase: Codebase) {
     this.#codebase = codebase
     this.#packages = new Packages(codebase)
-    this.#tsconfigs = new Tsconfigs(codebase, this.#packages)
+    this.tsconfigs = new Tsconfigs(codebase, this.#packages)
   }
 
-  resolve(folder: string, written: string): Target {
-    const specifier = written.replace(DECORATION, '')
-    if (RELATIVE.test(specifier)) return this.#resolveRelative(folder, pathFrom(folder, specifier))
-    const target = this.#resolveName(folder, specifier)
-    const missing = typeof target === 'string' && this.#findBaseThatMayDefine(folder, specifier)
-    if (!missing) return target
-    this.#codebase.missingBases.set(missing.extendedBy, missing.name)
-    return 'not_installed'
-  }
-
-  /** A tsconfig's base that is not here may make an alias of any name that is not a dependency's. */
-  #findBaseThatMayDefine(folder: string, specifier: string): MissingBase | undefined {
-    const mayBeBelowBaseUrl = () =>
-      this.#codebase.files.some((path) =>
-        `/${path}`.includes(`/${specifier.replace(/\.\w+$/, '')}`),
-      )
-    const missing = firstOf(
-      this.#tsconfigs.optionsIn(folder),
-      ({ unknown }) =>
-        unknown.paths ?? (unknown.baseUrl && mayBeBelowBaseUrl() ? unknown.baseUrl : undefined),
+  resolve(importer: Importer, specifier: string): Resolution {
+    const { folder, kind } = importer
+    if (RELATIVE.test(specifier)) return this.#resolvePath(importer, pathFrom(folder, specifier))
+    const isStyle = kind === 'stylesheet'
+    // In a stylesheet a bare name is a relative path first, and `~name` is a package.
+    const beside =
+      isStyle &&
+      !specifier.startsWith('/') &&
+      findStylesheet(this.#codebase, pathFrom(folder, specifier))
+    if (beside) return { target: { path: beside } }
+    return this.#resolveName(
+      importer,
+      isStyle ? specifier.replace(/^pkg:|^~(?=[@\w])/, '') : specifier,
     )
-    if (!missing || isBuiltin(specifier) || WITH_SCHEME.test(specifier)) return undefined
-    const { name } = splitSpecifier(specifier)
-    const types = `@types/${name.replace(/^@(.*)\//, '$1__')}`
-    const isDependency = [name, types].some((each) => this.#packages.dependency(folder, each))
-    return isDependency ? undefined : missing
   }
 
-  #resolveName(folder: string, specifier: string): Target {
-    const configs = this.#tsconfigs.optionsIn(folder)
-    const aliases = configs.flatMap((options) => aliasFor(options, specifier) ?? [])
-    const places = [
-      ...aliases.flatMap(({ targets }) => targets),
-      ...configs.flatMap(({ baseUrl }) => (baseUrl === undefined ? [] : baseUrl + specifier)),
+  /** The project paths that a specifier may stand for, without looking for a file there. */
+  listPlaces({ folder, configs }: Importer, specifier: string): string[] {
+    if (RELATIVE.test(specifier)) return [pathFrom(folder, specifier)]
+    const homes = this.#packages.packageFoldersAbove(folder)
+    const tables = [...configs.map(({ paths }) => paths), ...homes.map(this.#bundlerAliasesIn)]
+    // To Vite, `/x` starts at the package.
+    const roots = specifier.startsWith('/')
+      ? [homes[0] ?? '', `${homes[0] ?? ''}public/`]
+      : configs.flatMap(({ baseUrl }) => baseUrl ?? [])
+    return [
+      ...tables.flatMap((aliases) => applyAliases(aliases, specifier)?.targets ?? []),
+      ...roots.map((root) => pathFrom(root, specifier.replace(/^\/+/, ''))),
     ]
-    const path = firstOf(places, this.#sourceAt)
-    if (path) return { path }
-    if (specifier.startsWith('#')) return this.#resolveSubpathImport(folder, specifier)
-
-    const target = this.#resolvePackage(folder, specifier)
-    // A catch-all alias, or one that shares its prefix with a dependency, matches third parties too.
-    const isMeantAsOurs =
-      aliases.some(({ prefix, targets }) => prefix && !IN_NODE_MODULES.test(targets.join('/'))) &&
-      !this.#packages.dependency(folder, splitSpecifier(specifier).name)
-    return target === 'external' && isMeantAsOurs ? 'not_found' : target
   }
 
-  #resolveRelative(folder: string, path: string): Target {
-    if (path.startsWith('../') || IN_NODE_MODULES.test(path)) return 'external'
-    const merged = () =>
-      this.#tsconfigs.optionsIn(folder).flatMap((it) => pathsInRootDirs(it, path))
-    return targetOfPath(
-      this.#sourceAt(path) ?? this.#mainOf(folderAt(path, '')) ?? firstOf(merged(), this.#sourceAt),
+  #resolveName(importer: Importer, specifier: string): Resolution {
+    const { folder } = importer
+    const places = this.listPlaces(importer, specifier)
+    const path = firstOf(
+      places,
+      (place) => this.#sourceAt(importer, place) ?? this.#mainAt(importer, place),
+    )
+    if (path) return { target: { path } }
+    const mapped = specifier.startsWith('#') && this.#resolveSubpathImport(importer, specifier)
+    if (mapped) return mapped
+
+    const { name, subpath } = splitSpecifier(specifier)
+    if (isBuiltin(specifier))
+      return { target: 'external', package: `node:${name.replace('node:', '')}` }
+    const home = this.#packages.folderOf(folder, name)
+    if (home !== undefined) return this.#resolveInPackage(importer, home, subpath)
+    const types = `@types/${name.replace(/^@(.*)\//, '$1__')}`
+    const isOutside =
+      WITH_SCHEME.test(specifier) ||
+      VIRTUAL_MODULE.test(specifier) ||
+      [name, types].some((each) => this.#packages.dependency(folder, each))
+    return (
+      (!isOutside && this.#explainUnknown(importer, specifier, places)) || {
+        target: 'external',
+        package: packageNameOf(specifier),
+      }
     )
   }
 
-  #resolveSubpathImport(folder: string, specifier: string): Target {
-    const [home] = this.#packages.packageFoldersAbove(folder)
-    if (home === undefined) return 'not_found'
-    const targets = this.#packages
-      .resolveExportMap(home, specifier)
-      .map((to) =>
-        RELATIVE.test(to)
-          ? this.#resolveRelative(home, pathFrom(home, to))
-          : this.#resolvePackage(home, to),
+  /** Says why a name that is no dependency's could be the project's own, if it could. */
+  #explainUnknown(
+    importer: Importer,
+    specifier: string,
+    aliased: string[],
+  ): Resolution | undefined {
+    const { configs } = importer
+    const fitting = this.#findFittingFiles(importer, specifier)
+    const missing = firstOf(
+      configs,
+      ({ unknown }) => unknown.paths ?? (fitting.length > 0 ? unknown.baseUrl : undefined),
+    )
+    if (missing) {
+      this.#codebase.missingBases.set(missing.extendedBy, missing.name)
+      return { target: 'not_installed', places: fitting }
+    }
+    // A catch-all alias matches third parties too.
+    const alias = firstOf(configs, ({ paths }) => applyAliases(paths, specifier))
+    if (alias?.targets.some((target) => IN_NODE_MODULES.test(target))) return undefined
+    if (alias?.prefix) return { target: 'not_found', places: alias.targets }
+    if (!PACKAGE_NAME.test(specifier)) {
+      const isAliased =
+        aliased.length > 0 &&
+        !specifier.startsWith('/') &&
+        !configs.some(({ baseUrl }) => baseUrl !== undefined)
+      return { target: 'not_found', places: isAliased ? aliased : fitting }
+    }
+    return fitting.length > 0 ? { target: 'unmapped', places: fitting } : undefined
+  }
+
+  /** The files that the name would lead to under some alias: `@app/tax/rate` and `~tax/rate` fit `src/tax/rate.ts`. */
+  #findFittingFiles({ folder }: Importer, specifier: string): string[] {
+    this.#names ??= new NameIndex(this.#codebase.files, (file) =>
+      readerNameOf(file) === 'javascript' && !findFixtureFolder(file)
+        ? file.replace(ENDING, '').replace(/\/_(?=[^/]*$)/, '/')
+        : undefined,
+    )
+    const name =
+      readerNameOf(specifier) && specifier.includes('/') ? specifier.replace(ENDING, '') : specifier
+    const bare = name.replace(/^[@~$#/]+/, '')
+    const tails = new Set([bare, ...(bare === name ? [] : [name.slice(name.indexOf('/') + 1)])])
+    const homes = [...this.#packages.packageFoldersAbove(folder), '']
+    // Any project has some file that is named like a package, so one word must fit at the top of the source.
+    const isUsualRoot = (root: string) =>
+      homes.includes(root.replace(/(?<=^|\/)(?:src|app|lib)\/$/, ''))
+    return [...tails]
+      .flatMap(
+        (tail) =>
+          this.#names?.find(tail).filter(({ root }) => tail.includes('/') || isUsualRoot(root)) ??
+          [],
       )
-    return targets.find((target) => typeof target === 'object') ?? targets[0] ?? 'not_found'
+      .filter(({ file }) => parentOf(file) !== folder)
+      .map(({ file }) => file)
   }
 
-  #resolvePackage(folder: string, specifier: string): Target {
-    if (!PACKAGE_NAME.test(specifier)) return 'not_found'
-    const { name, subpath } = splitSpecifier(specifier)
-    const home = isBuiltin(specifier) ? undefined : this.#packages.folderOf(folder, name)
-    return home === undefined ? 'external' : targetOfPath(this.#entriesIn(home)(subpath))
+  #resolvePath(importer: Importer, path: string): Resolution {
+    if (path.startsWith('../') || IN_NODE_MODULES.test(path)) return { target: 'external' }
+    const merged = importer.configs.flatMap(({ rootDirs }) => {
+      const [root] = rootDirs
+        .filter((each) => path.startsWith(each))
+        .sort((left, right) => right.length - left.length)
+      return root === undefined ? [] : rootDirs.map((other) => other + path.slice(root.length))
+    })
+    const places = [...new Set([path, ...merged])]
+    const file = firstOf(
+      places,
+      (place) => this.#sourceAt(importer, place) ?? this.#mainAt(importer, place),
+    )
+    if (file) return { target: { path: file } }
+    // SvelteKit writes these for each route.
+    return /(?:^|\/)\$types(?:\.js|\.d\.ts)?$/.test(path)
+      ? { target: 'generated' }
+      : { target: 'not_found', places }
   }
 
-  #mainOf(folder: string): string | undefined {
-    return this.#codebase.has(`${folder}package.json`) ? this.#entriesIn(folder)('.') : undefined
+  #resolveSubpathImport(importer: Importer, specifier: string): Resolution | undefined {
+    const [home] = this.#packages.packageFoldersAbove(importer.folder)
+    if (home === undefined) return undefined
+    const found = this.#packages
+      .resolveExportMap(home, specifier, conditionsOf(importer))
+      .filter((to) => !to.startsWith('#'))
+      .map((to) => this.resolve({ ...importer, folder: home }, to))
+    return found.find(({ target }) => typeof target === 'object') ?? found[0]
   }
 
-  readonly #entriesIn = memoize((home) =>
-    memoize((subpath) => {
-      const places = [...this.#packages.entriesOf(home, subpath), pathFrom(`${home}src/`, subpath)]
-      return firstOf(places, this.#sourceAt) ?? this.#manifestIfOneModule(home)
-    }),
-  )
+  #mainAt(importer: Importer, path: string): string | undefined {
+    const home = folderAt(path, '')
+    if (!this.#codebase.has(`${home}package.json`)) return undefined
+    const { target } = this.#resolveInPackage(importer, home, '.')
+    return typeof target === 'object' ? target.path : undefined
+  }
+
+  #resolveInPackage(importer: Importer, home: string, subpath: string): Resolution {
+    const places = this.#packages.entriesOf(home, subpath, conditionsOf(importer))
+    const path =
+      firstOf([...places, pathFrom(`${home}src/`, subpath)], (place) =>
+        this.#sourceAt(importer, place),
+      ) ?? this.#manifestIfOneModule(home)
+    return path ? { target: { path } } : { target: 'not_found', places }
+  }
 
   /**
    * If a package has only one Module, an import of it leads to that Module even when the source file is
    * unknown.
    */
-  #manifestIfOneModule(home: string): string | undefined {
+  readonly #manifestIfOneModule = memoize((home) => {
     const manifest = `${home}package.json`
     const owners = this.#codebase.ownersOf(manifest)
     const isUndivided = this.#codebase
       .filesBelow(home)
       .every((path) => this.#codebase.ownersOf(path).every((owner) => owners.includes(owner)))
-    return isUndivided ? manifest : undefined
-  }
+    return isUndivided && this.#codebase.has(manifest) ? manifest : undefined
+  })
 
   /** Build output has no Module even if it is committed, so its source file is preferred. */
-  readonly #sourceAt = memoize((path): string | undefined => {
-    const file = findImportedFile(this.#codebase, path)
+  #sourceAt({ kind, configs }: Importer, path: string): string | undefined {
+    const suffixes = configs[0]?.moduleSuffixes ?? ['']
+    const find = (place: string) =>
+      kind === 'stylesheet'
+        ? (findStylesheet(this.#codebase, place) ??
+          (/\.[cm]?[jt]s$/.test(place) ? findScript(this.#codebase, place, suffixes) : undefined))
+        : findScript(this.#codebase, place, suffixes)
+    const file = find(path)
     if (file && this.#codebase.isBound(file)) return file
-    const source = firstOf(this.#packages.packageFoldersAbove(parentOf(path)), (home) => {
-      const places = possibleSourcesOf(home, path, this.#tsconfigs.optionsIn(home))
-      return firstOf(places, (place) => findImportedFile(this.#codebase, place))
-    })
+    const source = firstOf(this.#packages.packageFoldersAbove(parentOf(path)), (home) =>
+      firstOf(possibleSourcesOf(home, path, this.tsconfigs.buildOptionsIn(home)), find),
+    )
     return source ?? file
-  })
+  }
+
+  readonly #bundlerAliasesIn = memoize((home) =>
+    listBundlerAliases(
+      this.#codebase,
+      home,
+      (name) => this.#packages.dependency(home, name) !== undefined,
+    ),
+  )
+}
+
+function conditionsOf({ kind, configs }: Importer): string[] {
+  return [...(configs[0]?.customConditions ?? []), 'source', 'development', ...CONDITIONS[kind]]
+}
+
+/** Deno's `npm:name@1/x` is the package `name`, and a URL is no package. */
+function packageNameOf(specifier: string): string | undefined {
+  if (/^(?:\w+:)?\/\/|^data:/.test(specifier)) return undefined
+  return splitSpecifier(specifier.replace(/^(?:npm|jsr):/, '')).name.replace(/(?<=.)@.*/, '')
 }

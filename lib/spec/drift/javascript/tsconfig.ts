@@ -1,146 +1,158 @@
-/**
- * Reads the compiler options that decide where an import leads. get-tsconfig cannot do this job: it
- * reads only the disk and throws if a base is not installed, while drift also reads commits and fresh clones.
- */
-import { join } from 'node:path'
-import { type ParseError, parse } from 'jsonc-parser'
-import { isFile, readIfPresent } from '../../../base/files/files.ts'
-import { parentOf } from '../../../base/files/paths.ts'
+/** Finds the tsconfig that applies to a file, and the options in it that decide where an import leads. */
+import { nameOf, parentOf } from '../../../base/files/paths.ts'
+import { hasTooManyWildcards, patternMatcher } from '../../../base/ownership/patterns.ts'
 import { folderAt } from '../../repository/ecosystem.ts'
-import { field, pairsAt, textAt, textsAt } from '../../repository/fields.ts'
+import { pairsAt, textsAt } from '../../repository/fields.ts'
 import type { Codebase } from '../codebase/codebase.ts'
-import { firstOf, memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
-import { type Packages, splitSpecifier } from './packages.ts'
+import { memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
+import type { Alias } from './aliases.ts'
+import type { Packages } from './packages.ts'
+import { type Key, type MissingBase, type Settings, TsconfigFiles } from './tsconfig-file.ts'
 
 const NAMES = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json']
+const VARIANT = /^[jt]sconfig[.-].*\.json$/
 
 /** Each folder is a project path. */
 export interface Options {
+  path: string
   baseUrl?: string
-  outDir?: string
+  /** `outDir` and `declarationDir`. */
+  outDirs: string[]
   rootDir?: string
   rootDirs: string[]
-  paths: { pattern: string; targets: string[] }[]
+  paths: Alias[]
+  moduleSuffixes: string[]
+  customConditions: string[]
   /** For `paths` and `baseUrl`: the base that may set it, but is not installed or generated. */
   unknown: { paths?: MissingBase; baseUrl?: MissingBase }
-}
-
-export interface MissingBase {
-  name: string
-  extendedBy: string
-}
-
-/** One file's `compilerOptions`, and the folder that they are relative to. */
-interface Layer {
-  folder: string
-  options: unknown
-  missing?: MissingBase
+  /** The folders below which its files lie. */
+  sourceFolders: string[]
+  includes(file: string): boolean
 }
 
 export class Tsconfigs {
   readonly #codebase: Codebase
-  readonly #packages: Packages
+  readonly #files: TsconfigFiles
 
   constructor(codebase: Codebase, packages: Packages) {
     this.#codebase = codebase
-    this.#packages = packages
+    this.#files = new TsconfigFiles(codebase, packages)
   }
 
-  /** The options of the nearest tsconfig, and of those in the same folder that it references. */
+  /**
+   * First the tsconfig that includes the file, found as an editor finds it. Then the nearest one, which a
+   * bundler uses whether or not it includes the file.
+   */
+  optionsFor(file: string): Options[] {
+    const folder = parentOf(file)
+    const nearest = this.optionsIn(folder)
+    if (nearest.length === 0) return nearest
+    const own = nearest[0]?.includes(file)
+      ? undefined
+      : this.#mayInclude(folder).find((it) => it.includes(file))
+    return own ? [...new Set([own, ...nearest])] : nearest
+  }
+
+  /** The nearest tsconfig, and those that it references, unless they belong to another folder's code. */
   readonly optionsIn: (folder: string) => Options[] = memoize((folder) => {
-    const path = NAMES.map((name) => folder + name).find((each) => this.#codebase.has(each))
+    const path = this.#mainIn(folder)
     if (!path) return folder === '' ? [] : this.optionsIn(parentOf(folder))
-    const references = [field(this.#read(path), 'references')].flat()
-    const beside = references
-      .map((reference) => pathFrom(folder, textAt(reference, 'path') ?? ''))
-      .filter((other) => parentOf(other) === folder && this.#codebase.has(other))
-    return [path, ...beside].map((each) => optionsOf(this.#readLayers(each, []), folder))
+    const referenced = this.#files
+      .referencesOf(path)
+      .filter((other) => parentOf(other) === folder || !NAMES.includes(nameOf(other)))
+      .map(this.#optionsOf)
+      .filter(
+        (it) =>
+          parentOf(it.path) === folder ||
+          it.sourceFolders.some(
+            (source) => !source.startsWith(parentOf(it.path)) && source.startsWith(folder),
+          ),
+      )
+    return [this.#optionsOf(path), ...referenced]
   })
 
-  /** The file's bases and then the file itself. `extendedBy` stops a cycle. */
-  #readLayers(path: string, extendedBy: string[]): Layer[] {
-    if (extendedBy.includes(path)) return []
-    const config = this.#read(path)
-    const bases = textsAt([field(config, 'extends')].flat()).flatMap((name): Layer[] => {
-      const base = this.#findBase(parentOf(path), name)
-      if (base) return this.#readLayers(base, [...extendedBy, path])
-      if (name.startsWith('.')) this.#codebase.missingBases.set(path, name)
-      return [{ folder: '', options: undefined, missing: { name, extendedBy: path } }]
-    })
-    return [...bases, { folder: parentOf(path), options: field(config, 'compilerOptions') }]
-  }
+  /** Also the tsconfigs beside the main one, such as `tsconfig.build.json`, which say where a build goes. */
+  readonly buildOptionsIn = memoize((home) => [
+    ...this.optionsIn(home),
+    ...this.#variantsIn(home).map(this.#optionsOf),
+  ])
 
-  /** A base may exist on the disk only: installed, or generated by a framework and ignored by Git. */
-  #findBase(folder: string, name: string): string | undefined {
-    const places = name.startsWith('.')
-      ? [pathFrom(folder, name)]
-      : this.#pathsInPackage(folder, name)
-    return firstOf(places, (place) =>
-      [place, `${place}.json`, pathFrom(place, 'tsconfig.json')].find(
-        (path) => this.#codebase.has(path) || isFile(join(this.#codebase.root, path)),
-      ),
-    )
-  }
+  readonly #mayInclude = memoize((folder) =>
+    upwardsFrom(folder)
+      .flatMap(this.#reachedFrom)
+      .filter(({ sourceFolders }) => sourceFolders.some((source) => folder.startsWith(source))),
+  )
 
-  #pathsInPackage(folder: string, specifier: string): string[] {
-    const { name, subpath } = splitSpecifier(specifier)
-    const home = this.#packages.folderOf(folder, name)
-    if (home !== undefined) return this.#packages.entriesOf(home, subpath)
-    return upwardsFrom(folder).map((above) => `${above}node_modules/${specifier}`)
-  }
-
-  readonly #read = memoize((path): unknown => {
-    const { root, tree } = this.#codebase
-    // Of a commit's configuration files, only those named *.json are fetched.
-    const isInTree = this.#codebase.has(path) && path.endsWith('.json')
-    const bytes = isInTree ? tree.content(path) : readIfPresent(join(root, path))
-    const text = new TextDecoder().decode(bytes)
-    const errors: ParseError[] = []
-    try {
-      const config = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
-      if (errors.length > 0)
-        this.#codebase.addNote(path, 'it is not valid JSON, and was read in part')
-      return config
-    } catch {
-      // The parser is recursive, and throws only when the stack overflows.
-      this.#codebase.addNote(path, 'it is nested too deep, and was not read')
-      return undefined
-    }
+  /** The folder's tsconfig, all that it references at any depth, and the others in the folder. */
+  readonly #reachedFrom = memoize((folder) => {
+    const main = this.#mainIn(folder)
+    const paths = new Set(main ? [main] : [])
+    for (const path of paths) for (const other of this.#files.referencesOf(path)) paths.add(other)
+    return [...new Set([...paths, ...this.#variantsIn(folder)])].map(this.#optionsOf)
   })
+
+  readonly #optionsOf = memoize((path) => toOptions(path, this.#files.settingsOf(path)))
+
+  #mainIn(folder: string): string | undefined {
+    return NAMES.map((name) => folder + name).find((each) => this.#codebase.has(each))
+  }
+
+  #variantsIn(folder: string): string[] {
+    return this.#codebase.filesIn(folder).filter((path) => VARIANT.test(nameOf(path)))
+  }
 }
 
-function optionsOf(layers: Layer[], configDir: string): Options {
-  const lastWith = (key: string) =>
-    layers.findLast(({ options }) => field(options, key) !== undefined)
-  const folderOf = (key: string) => {
-    const layer = lastWith(key)
-    const value = field(layer?.options, key)
-    return layer && typeof value === 'string' ? anchored(layer.folder, value) : undefined
-  }
-  const anchored = (folder: string, value: string) => folderAt('', place(folder, value))
-  const place = (folder: string, value: string) => {
+function toOptions(path: string, settings: Settings): Options {
+  const configDir = parentOf(path)
+  const place = (folder: string, written: string) => {
+    const value = written.replaceAll('\\', '/')
     const [, fromConfigDir] = /^\$\{configDir\}\/?(.*)/.exec(value) ?? []
     return fromConfigDir === undefined
       ? pathFrom(folder, value)
       : pathFrom(configDir, fromConfigDir)
   }
+  const placesOf = (key: Key) =>
+    textsAt([settings[key]?.value].flat()).map((each) => place(settings[key]?.folder ?? '', each))
+  const foldersOf = (key: Key) => placesOf(key).map((each) => folderAt('', each))
 
-  const missingFor = (key: string) =>
-    layers.findLast(({ options, missing }) => missing || field(options, key) !== undefined)?.missing
-  const baseUrl = folderOf('baseUrl')
-  const [aliases, roots] = [lastWith('paths'), lastWith('rootDirs')]
-  const aliasBase = baseUrl ?? aliases?.folder ?? ''
+  const [baseUrl] = foldersOf('baseUrl')
+  const aliasBase = baseUrl ?? settings.paths?.folder ?? ''
+  const listed = new Set(placesOf('files'))
+  const included = settings.include || settings.files ? placesOf('include') : [configDir]
+  const [isIncluded, isExcluded] = [matcherOf(included), matcherOf(placesOf('exclude'))]
+  const suffixes = textsAt(settings.moduleSuffixes?.value).slice(0, 10)
   return {
+    path,
     baseUrl,
-    unknown: { paths: missingFor('paths'), baseUrl: missingFor('baseUrl') },
-    outDir: folderOf('outDir'),
-    rootDir: folderOf('rootDir'),
-    rootDirs: textsAt(roots?.options, 'rootDirs').map((each) =>
-      anchored(roots?.folder ?? '', each),
-    ),
-    paths: pairsAt(aliases?.options, 'paths').map(([pattern, targets]) => ({
+    unknown: { paths: settings.paths?.missing, baseUrl: settings.baseUrl?.missing },
+    outDirs: [...foldersOf('outDir'), ...foldersOf('declarationDir')],
+    rootDir: foldersOf('rootDir')[0],
+    rootDirs: foldersOf('rootDirs'),
+    paths: pairsAt(settings.paths?.value).map(([pattern, targets]) => ({
       pattern,
       targets: textsAt(targets).map((target) => place(aliasBase, target)),
     })),
+    moduleSuffixes: suffixes.length > 0 ? suffixes : [''],
+    customConditions: textsAt(settings.customConditions?.value),
+    sourceFolders: [...new Set([...[...listed].map(parentOf), ...included.map(fixedFolderOf)])],
+    includes: (file) => listed.has(file) || (isIncluded(file) && !isExcluded(file)),
   }
+}
+
+/** An entry of `include` or `exclude` names files, or a folder with everything below it. */
+function matcherOf(entries: string[]): (file: string) => boolean {
+  const matchers = entries.map((entry) => {
+    const glob = entry.replace(/(?:^|(?<=\/))\*\*(?:\/\*)?$/, '')
+    const folder = folderAt('', glob)
+    if (!/[*?]/.test(glob)) return (file: string) => file === glob || file.startsWith(folder)
+    if (hasTooManyWildcards(glob)) return () => false
+    return patternMatcher(glob)
+  })
+  return (file) => matchers.some((matches) => matches(file))
+}
+
+function fixedFolderOf(entry: string): string {
+  const star = entry.search(/[*?]/)
+  if (star >= 0) return parentOf(`${entry.slice(0, star)}x`)
+  return /\.\w+$/.test(entry) ? parentOf(entry) : folderAt('', entry)
 }
