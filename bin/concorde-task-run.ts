@@ -49,22 +49,22 @@ async function takeStep(task: RunningTask, step: Step): Promise<void> {
     case 'specify':
       await logNote(task, step)
       return task.addRun(
-        await concorde(inWorktree, 'run specify', { intent: record.goal, ...step.flags }),
+        await task.runStep(inWorktree, 'run specify', { intent: record.goal, ...step.flags }),
       )
     case 'implement':
       await logNote(task, step)
       return task.addRun(
-        await concorde(inWorktree, 'run implement', { goal: record.goal, ...step.flags }),
+        await task.runStep(inWorktree, 'run implement', { goal: record.goal, ...step.flags }),
       )
     case 'prove':
-      return task.addRun(await concorde(inWorktree, 'task-validation', {}))
+      return task.addRun(await task.runStep(inWorktree, 'task-validation', {}))
     case 'declare-imports':
       return declareNewImports(task)
     case 'review':
       await logReply(task, step)
-      return task.addRun(await concorde(inWorktree, 'run code_review', step.flags))
+      return task.addRun(await task.runStep(inWorktree, 'run code_review', step.flags))
     case 'deliver':
-      return task.addRun(await concorde(inWorktree, 'delivery', step.flags))
+      return task.addRun(await task.runStep(inWorktree, 'delivery', step.flags))
     case 'merge':
       return merge(task, step.flags)
     case 'publish':

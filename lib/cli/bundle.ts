@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path'
 import { Script } from 'node:vm'
 import { readStoredFile, unlessDamaged } from '../base/files/stored.ts'
 import { damagedInstallation } from '../base/installation/installation.ts'
-import { shareInProcess } from '../base/process/shared.ts'
+import { shareInProcess } from '../base/memory/shared.ts'
 
 const loaded = shareInProcess('bundles', () => new Map<string, unknown>())
 

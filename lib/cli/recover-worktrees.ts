@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { asRefusal } from '../base/errors/refusal.ts'
 import { listOtherWorktrees } from '../base/git/worktrees.ts'
+import { forgetAnswers } from '../base/memory/answers.ts'
 import { applyFolderOf } from '../base/project/apply-folder.ts'
 import { sparsePatternsFile } from '../base/project/git-folders.ts'
 import { findProject, type Project } from '../base/project/project.ts'
@@ -25,6 +26,7 @@ export async function recoverWorktrees(folder: string): Promise<void> {
   for (const root of interrupted) {
     try {
       const { message } = await loadCommand('sandbox').invoke({ root, recover: true })
+      forgetAnswers()
       print({ message })
     } catch (error) {
       print({ message: `A round in ${root} is half applied: ${asRefusal(error).message}` })

@@ -1,4 +1,4 @@
-import { shareInProcess } from '../base/process/shared.ts'
+import { shareInProcess } from '../base/memory/shared.ts'
 
 /** What has to happen before anything else is printed. */
 interface Terminal {

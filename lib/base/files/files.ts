@@ -1,6 +1,10 @@
 import * as fs from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { prettyJson } from '../json/json.ts'
+import { forgetAnswers } from '../memory/answers.ts'
+
+/** Runs write these all the time, and no answer about the project depends on them. */
+const RUN_RECORD = /\/\.concorde\/(?:cache|lobby|tasks|unbound)\//
 
 /** Replaces `file` in one step: a reader, or a crash, sees the old content or the new. */
 export function replaceFile(file: string, content: string | Uint8Array, mode?: number): void {
@@ -12,6 +16,7 @@ export function replaceFile(file: string, content: string | Uint8Array, mode?: n
     fs.rmSync(draft)
     throw error
   }
+  if (!RUN_RECORD.test(file)) forgetAnswers()
 }
 
 export function replaceJson(file: string, value: unknown): void {
@@ -40,6 +45,11 @@ export function writeTemporaryFile(
   } finally {
     fs.closeSync(descriptor)
   }
+}
+
+/** Without EXCL, Node truncates the new file. ext4 then writes it to disk as it is closed, which takes three times as long. */
+export function copyToNewFile(source: fs.PathLike, file: fs.PathLike): void {
+  fs.copyFileSync(source, file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE)
 }
 
 /** It does not wait for a writer, so a named pipe in the file's place cannot hang a command. */

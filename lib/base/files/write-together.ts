@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { forgetAnswers } from '../memory/answers.ts'
 import { statIfPresent, writeTemporaryFile } from './files.ts'
 
 export interface NewFile {
@@ -31,6 +32,7 @@ export function prepareFiles(root: string, files: Iterable<NewFile>): () => void
     throw error
   }
   return () => {
+    forgetAnswers()
     for (const [file, draft] of drafts) renameSync(draft, file)
   }
 }

@@ -17,6 +17,10 @@ export const ANY_LINE_ENDS = 'core.safecrlf=false'
 /** Concorde writes its commit messages in UTF-8, whichever encoding the user's editor has. */
 export const UTF8_MESSAGE = 'i18n.commitEncoding=UTF-8'
 
+export function rootOf(repo: Repo): string {
+  return typeof repo === 'string' ? repo : repo.root
+}
+
 export function runGit(repo: Repo, args: string[], options?: CallOptions) {
   return run.runGit(...prepareCall(repo, args, options))
 }

@@ -1,5 +1,7 @@
 /** Writes files to disk from the index or a commit. Submodules stay as they are. */
-import { git, joinWithNul, literalPathspec, NO_HOOKS, type Repo } from './call.ts'
+import { isWithin } from '../files/paths.ts'
+import { git, joinWithNul, literalPathspec, NO_HOOKS, type Repo, rootOf } from './call.ts'
+import type { Effect } from './effects.ts'
 import { PrivateIndex } from './private-index.ts'
 import { loadIndex } from './staging.ts'
 
@@ -15,7 +17,8 @@ export function overwriteFromIndex(root: string, paths: string[]): Promise<void>
 
 /** Writes `paths` below `folder` as a checkout of the index would, with filters and line ends applied. */
 export function exportIndexFiles(repo: Repo, paths: string[], folder: string): Promise<void> {
-  return checkOutIndex(repo, ['--force', `--prefix=${folder}/`], paths)
+  const effect = isWithin(folder, rootOf(repo)) ? 'change' : 'none'
+  return checkOutIndex(repo, ['--force', `--prefix=${folder}/`], paths, effect)
 }
 
 /** Like `exportIndexFiles`, for the files of `commit`. No hook runs. */
@@ -25,6 +28,7 @@ export async function exportCommitFiles(
   paths: string[],
   folder: string,
 ) {
+  if (paths.length === 0) return
   using index = new PrivateIndex(root)
   index.settings.push(NO_HOOKS)
   await loadIndex(index, commit)
@@ -47,9 +51,12 @@ export async function resetKeepingEdits(root: string, commit: string): Promise<v
   await git(root, ['reset', '--quiet', '--keep', '--no-recurse-submodules', commit, '--'])
 }
 
-async function checkOutIndex(repo: Repo, flags: string[], paths: string[]): Promise<void> {
+async function checkOutIndex(repo: Repo, flags: string[], paths: string[], effect?: Effect) {
   if (paths.length === 0) return
-  await git(repo, ['checkout-index', ...flags, '-z', '--stdin'], { input: joinWithNul(paths) })
+  await git(repo, ['checkout-index', ...flags, '-z', '--stdin'], {
+    input: joinWithNul(paths),
+    effect,
+  })
 }
 
 /** Makes the index and the tracked files what HEAD has. Only for a worktree that holds nobody's work. */

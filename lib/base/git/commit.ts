@@ -1,5 +1,5 @@
 /** Makes commits. `git commit` runs the user's hooks, and signs as they have set it to. */
-import { ANY_LINE_ENDS, git, literalPathspec, type Repo, UTF8_MESSAGE } from './call.ts'
+import { ANY_LINE_ENDS, git, literalPathspec, type Repo, rootOf, UTF8_MESSAGE } from './call.ts'
 import { linkPackagesForHooks } from './hook-packages.ts'
 import { retryAfterFormatting, withHooks } from './hooks.ts'
 
@@ -8,7 +8,7 @@ const COMMIT = ['commit', '--quiet', '--no-verbose', '--file=-']
 
 /** Commits what the index holds, even if that is no change, with exactly this message. */
 export async function commitIndex(repo: Repo, message: string): Promise<void> {
-  using _packages = await linkPackagesForHooks(typeof repo === 'string' ? repo : repo.root)
+  using _packages = await linkPackagesForHooks(rootOf(repo))
   await git(await withHooks(repo), [...COMMIT, '--allow-empty', '--cleanup=verbatim'], {
     settings: [UTF8_MESSAGE],
     input: message,

@@ -1,7 +1,9 @@
 /** Which paths differ between two commits, the index and the worktree. A move is a deletion and an addition. */
+
 import { withoutSlash } from '../files/paths.ts'
 import { gitList, type Repo } from './call.ts'
 import { listUntrackedFiles } from './list-files.ts'
+import { isObjectId } from './loose-refs.ts'
 
 export interface GitChange {
   path: string
@@ -40,7 +42,8 @@ const TREE_DIFF = ['diff-tree', '-r', ...EVERY_PATH]
 
 /** How `to` differs from `from`. Each is a commit or a tree. */
 export async function diffTrees(root: string, from: string, to: string) {
-  return parseChanges(await gitList(root, [...TREE_DIFF, from, to, '--']))
+  const isLasting = isObjectId(from) && isObjectId(to)
+  return parseChanges(await gitList(root, [...TREE_DIFF, from, to, '--'], { isLasting }))
 }
 
 /** How a commit differs from its only parent. Empty for a merge, and for the first commit. */

@@ -35,7 +35,8 @@ export async function readCommit(root: string, revision: string): Promise<Commit
 }
 
 /** The commits on the first-parent history from `base` to `head`, oldest first. */
-export function listCommitsSince(root: string, base: string, head: string) {
+export async function listCommitsSince(root: string, base: string, head: string) {
+  if (base === head) return []
   return listCommits(root, ['--first-parent', '--reverse', `${base}..${head}`])
 }
 

@@ -1,6 +1,6 @@
-import { copyFileSync, statSync, utimesSync } from 'node:fs'
+import { statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
-import { isFile } from '../files/files.ts'
+import { copyToNewFile, isFile, readIfPresent } from '../files/files.ts'
 import { Scratch } from '../files/scratch.ts'
 import { pathIn } from '../project/project.ts'
 
@@ -25,10 +25,19 @@ export class PrivateIndex implements Disposable {
     const source = join(isFile(marker) ? pathIn(marker) : marker, 'index')
     const stats = statSync(source, { throwIfNoEntry: false })
     if (!stats) return
-    copyFileSync(source, this.env.GIT_INDEX_FILE)
+    copyToNewFile(source, this.env.GIT_INDEX_FILE)
     // Git rereads each file that is as new as the index, since it may have changed in that same second.
     const written = Math.floor(stats.mtimeMs / 1000)
     utimesSync(this.env.GIT_INDEX_FILE, written, written)
+  }
+
+  /** False spares a start of Git. Before version 4, an index has each path whole, unless it is split or sparse. */
+  mayHold(path: string): boolean {
+    const bytes = readIfPresent(this.env.GIT_INDEX_FILE)
+    if (!bytes) return false
+    const isPlain =
+      bytes.readUInt32BE(4) < 4 && !bytes.includes('link\0') && !bytes.includes('sdir\0')
+    return !isPlain || bytes.includes(path)
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,8 @@
 /** Branches and other refs. Git gets a branch's full name, since a tag of the same name would win. */
+
 import { git, gitLines, gitList, type Repo, runGit } from './call.ts'
 import { type CommitSummary, parseSummaries } from './log.ts'
+import { readLooseHeadRef, readLooseRef } from './loose-refs.ts'
 import { findCommit } from './revisions.ts'
 
 const BRANCHES = 'refs/heads/'
@@ -16,12 +18,17 @@ export async function isBranchName(root: string, name: string): Promise<boolean>
 
 /** Empty on a detached HEAD. */
 export async function readCurrentBranch(root: string): Promise<string> {
-  const ref = await git(root, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] })
+  const ref =
+    readLooseHeadRef(root) ??
+    (await git(root, ['symbolic-ref', '--quiet', 'HEAD'], { answers: [1] }))
   return ref.slice(BRANCHES.length)
 }
 
 /** HEAD's commit, if HEAD is on `branch`. */
 export async function findHeadOnBranch(root: string, branch: string): Promise<string | undefined> {
+  const loose =
+    readLooseHeadRef(root) === branchRef(branch) && readLooseRef(root, branchRef(branch))
+  if (loose) return loose
   const args = ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']
   const [commit, ref] = await gitLines(root, args, { answers: [128] })
   return ref === branchRef(branch) ? commit : undefined

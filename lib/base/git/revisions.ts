@@ -1,9 +1,13 @@
 /** Finds the commit that a name stands for, and the commits that two histories share. */
+
 import { Refusal } from '../errors/refusal.ts'
 import { shellCommand } from '../text/text.ts'
 import { git, gitLines, type Repo, runGit } from './call.ts'
+import { readLooseRef } from './loose-refs.ts'
 
 export async function findCommit(root: Repo, revision: string): Promise<string | undefined> {
+  const loose = typeof root === 'string' && readLooseRef(root, revision)
+  if (loose) return loose
   const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]
   return (await git(root, args, { answers: [1] })) || undefined
 }
@@ -19,12 +23,17 @@ export async function requireCommit(root: string, revision: string): Promise<str
 }
 
 /** The last commit that `head` shares with any of `others`. Git fails if there is none. */
-export function findLastSharedCommit(root: string, head: string, others: string[]) {
+export async function findLastSharedCommit(root: string, head: string, others: string[]) {
+  const commit = readLooseRef(root, head)
+  // A task's branch stays at its base until the first delivery.
+  if (commit && others.includes(commit)) return commit
   return git(root, ['merge-base', head, ...others])
 }
 
 /** The commit where `head` left the history of `revision`. */
 export async function requireMergeBase(root: string, revision: string, head = 'HEAD') {
+  const commit = readLooseRef(root, head)
+  if (commit === revision) return commit
   const names = [revision, head]
   const args = ['merge-base', '--end-of-options', ...names.map((name) => `${name}^{commit}`)]
   const base = await git(root, args, { answers: [1] }).catch(async (error) => {

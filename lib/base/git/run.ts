@@ -1,8 +1,10 @@
 import { DISK_FULL_MESSAGE, diskFull, Refusal } from '../errors/refusal.ts'
 import { describeLackOfSpace } from '../files/disk-space.ts'
+import { forgetAnswers, remember } from '../memory/answers.ts'
 import { waitForExit } from '../process/exit.ts'
 import { spawnAndBlock, spawnProgram } from '../process/spawn.ts'
 import { shellCommand } from '../text/text.ts'
+import { type Effect, effectOf } from './effects.ts'
 
 export interface GitOptions {
   input?: string
@@ -11,16 +13,27 @@ export interface GitOptions {
   answers?: number[]
   /** When this aborts, Git gets SIGTERM. For a call that may wait for a server. */
   stop?: AbortSignal
+  /** For a query that names only object ids, whose answer never changes. */
+  isLasting?: boolean
+  /** For a call whose words alone do not tell. */
+  effect?: Effect
 }
 
 /** A hook that calls Concorde inherits these, and they would point Git at another worktree. */
 const LOCATING_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/
 
 /** Runs Git in `folder`. Every Git call of Concorde goes through this file. */
-export async function runGit(
+export function runGit(folder: string, args: string[], options: GitOptions = {}) {
+  const { input, env, answers, isLasting, effect = effectOf(args, env) } = options
+  const ask = () => startGit(folder, args, options)
+  if (effect === 'query') return remember([folder, args, input, env, answers], ask, { isLasting })
+  return effect === 'change' ? ask().finally(forgetAnswers) : ask()
+}
+
+async function startGit(
   folder: string,
   args: string[],
-  { input, env, answers = [], stop }: GitOptions = {},
+  { input, env, answers = [], stop }: GitOptions,
 ): Promise<{ stdout: Buffer; exitCode: number }> {
   const child = spawnProgram('git', ['-C', folder, ...args], {
     env: { ...buildEnvironment(), ...env },

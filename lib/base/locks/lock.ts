@@ -6,6 +6,7 @@ import { Refusal } from '../errors/refusal.ts'
 import { ignoreFullDisk } from '../files/disk-space.ts'
 import { readIfPresent } from '../files/files.ts'
 import { requireRegularFile } from '../files/stored.ts'
+import { forgetAnswers } from '../memory/answers.ts'
 import type { Project } from '../project/project.ts'
 import { stateFolder } from '../project/state-folders.ts'
 import { describeHolder, lockFile, readHolderLine } from './holders.ts'
@@ -49,6 +50,8 @@ export async function lock(
   const inherited = request.locks?.find((each) => each.file === file)?.descriptor
   const descriptor = inherited ?? (await openLocked(file, APPEND, request))
   if (descriptor === undefined) throw busy(file, request)
+  // What was read before the lock has to be read again under it.
+  forgetAnswers()
   const callersLine = inherited === undefined ? undefined : readIfPresent(file)
   const { holder, task } = request
   const session = process.env.CLAUDE_CODE_SESSION_ID
@@ -82,6 +85,7 @@ export async function waitUntilFree(project: Project, name: string, signal: Abor
   const file = lockFile(project, name)
   requireRegularFile(file, 'lock_unavailable')
   using _free = await lockExisting(file, { shared: true, signal })
+  forgetAnswers()
 }
 
 function busy(file: string, request: LockRequest): Refusal {

@@ -2,6 +2,7 @@
 
 import { stripVTControlCharacters } from 'node:util'
 import type { Options } from 'execa'
+import { forgetAnswers } from '../memory/answers.ts'
 import { waitForExit } from './exit.ts'
 import type { ChildProcess } from './spawn.ts'
 import { timeProgram } from './timing.ts'
@@ -76,6 +77,7 @@ export async function startProgram(
       const status = exit?.status ?? NOT_STARTED
       const [stdout, stderr] = [String(exit?.stdout ?? ''), String(exit?.stderr ?? '')]
       log(status)
+      forgetAnswers()
       if (status === 0) return { status, stdout, stderr }
       const failure = !exit
         ? `it could not be started: ${originalMessage}`

@@ -2,6 +2,7 @@
  * Starts the programs for which execa does not serve. Git and `mkfifo` often end sooner than
  * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
  */
+
 import {
   type ChildProcess,
   type SpawnOptions,
@@ -9,13 +10,18 @@ import {
   spawn,
   spawnSync,
 } from 'node:child_process'
+import { forgetAnswers } from '../memory/answers.ts'
 import { timeProgram } from './timing.ts'
 
 export type { ChildProcess }
 
 export function spawnProgram(program: string, args: string[], options: SpawnOptions): ChildProcess {
   const log = timeProgram([program, ...args])
-  return spawn(program, args, options).on('exit', (exitCode, signal) => log(exitCode ?? signal))
+  return spawn(program, args, options).on('exit', (exitCode, signal) => {
+    log(exitCode ?? signal)
+    // Git's own caller knows what each command may change.
+    if (program !== 'git') forgetAnswers()
+  })
 }
 
 /** For a program that ends at once. Its status is null if it could not be started. */

@@ -1,5 +1,5 @@
 /** Where this process's secrets come from. Adding to it reads nothing, so every command can afford it. */
-import { shareInProcess } from '../process/shared.ts'
+import { shareInProcess } from '../memory/shared.ts'
 import type { Project } from '../project/project.ts'
 import type { Secret, Secrets } from './secrets.ts'
 
@@ -42,7 +42,7 @@ export function includeWorktree(root: string, ignored?: Iterable<string>): void 
   scope.known = undefined
 }
 
-/** For a server, whose project changes between two calls. */
+/** For a process that runs one command after another, while the project changes. */
 export function expireSecrets(): void {
   for (const source of scope.worktrees.values()) {
     Object.assign(source, { ignored: undefined, isRead: false })

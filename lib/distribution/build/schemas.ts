@@ -35,6 +35,11 @@ export async function compileSchemas(): Promise<void> {
       `${types}\ndeclare const shape: Shape<${title}>\nexport default shape\n`,
     )
   }
+  // Compiling this at each start of a worker would take longer than compiling the schema that it checks.
+  const meta = ajv.getSchema('http://json-schema.org/draft-07/schema')
+  writeFileSync('dist/schemas/draft-07.js', withoutSchemaPaths(standaloneCode(ajv, meta)))
+  const types = "declare const shape: import('ajv').ValidateFunction\nexport default shape\n"
+  writeFileSync('dist/schemas/draft-07.d.ts', types)
 }
 
 /** No message of ours names the place in the schema, and these texts are a seventh of each validator. */

@@ -2,22 +2,14 @@
  * Copies the read-only folders of a view. The real folder, if mounted, would also show a file that the
  * user saves there during the round, such as a new `.env`.
  */
-import {
-  constants,
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  readlinkSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs'
-import { unlessMissing } from '../../base/files/files.ts'
+import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs'
+import { copyToNewFile, unlessMissing } from '../../base/files/files.ts'
 import { withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { MIB } from '../../base/files/sizes.ts'
 import type { Folder } from './scan.ts'
 
-/** Copying a file and removing it again takes about 0.2 ms, so these cost 0.1 and 4 seconds. */
+/** Copying a file and removing it again takes about 0.1 ms, so these cost 0.05 and 2 seconds. */
 const MOST_FILES = { brief: 500, long: 20_000 }
 const MOST_BYTES = { brief: 32 * MIB, long: 512 * MIB }
 
@@ -46,7 +38,7 @@ function copyFolder(root: string, snapshot: string, folder: Folder): void {
   for (const { path } of [folder, ...folder.folders]) mkdirSync(copyOf(path), { recursive: true })
   // An editor's temporary file may be gone since the scan.
   for (const { path } of folder.files) {
-    unlessMissing(() => copyFileSync(`${root}/${path}`, copyOf(path), constants.COPYFILE_FICLONE))
+    unlessMissing(() => copyToNewFile(`${root}/${path}`, copyOf(path)))
   }
   for (const path of folder.links) {
     unlessMissing(() => symlinkSync(readlinkSync(`${root}/${path}`), copyOf(path)))

@@ -1,4 +1,5 @@
 import { isAbsolute, normalize, relative } from 'node:path'
+import schemaShape from '#schemas/draft-07'
 import resultShape, { type WorkerResult } from '#schemas/worker-result'
 import resultSchema from '../../../schemas/worker-result.json'
 import { EXPLANATIONS, type Link, Refusal } from '../../base/errors/refusal.ts'
@@ -7,6 +8,16 @@ import { isObject, isTooDeep, parseJson } from '../../base/json/json.ts'
 import { mismatches, type Shape } from '../../base/json/shape.ts'
 import { MAX_DEPTH } from '../../base/json/syntax-errors.ts'
 import { decodeText } from '../../base/text/text.ts'
+
+const AJV_OPTIONS = {
+  allErrors: true,
+  verbose: true,
+  strictTypes: false,
+  validateFormats: false,
+  // `schemaShape` does that, and is compiled already.
+  validateSchema: false,
+  code: { optimize: false },
+}
 
 /**
  * The schema of a worker's result: the common fields, plus an `output` whose shape the Operation
@@ -37,9 +48,11 @@ export class ResultSchema {
     // Claude Code refuses to start on a newer draft's "$schema".
     const { $schema, $id, ...schema } = file.value
     const { Ajv } = await import('ajv')
+    const ajv = new Ajv(AJV_OPTIONS)
+    if (!schemaShape(schema))
+      throw refuse(`schema is invalid: ${ajv.errorsText(schemaShape.errors)}`)
     try {
-      const options = { allErrors: true, verbose: true, strictTypes: false, validateFormats: false }
-      return new ResultSchema(schema, new Ajv(options).compile(schema))
+      return new ResultSchema(schema, ajv.compile(schema))
     } catch (error) {
       throw refuse((error as Error).message)
     }

@@ -2,7 +2,7 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { ActivityEvent, ActivityStatus } from '#schemas/activity'
-import { shareInProcess } from '../../base/process/shared.ts'
+import { shareInProcess } from '../../base/memory/shared.ts'
 import type { Project } from '../../base/project/project.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { withoutControlCodes } from '../../base/terminal/printable.ts'

@@ -6,6 +6,7 @@ import { listCommitsSince } from '../../base/git/log.ts'
 import { findMergeHead } from '../../base/git/merge.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { resetIndex, writeTree } from '../../base/git/staging.ts'
+import { forgetAnswers } from '../../base/memory/answers.ts'
 import { listed } from '../../base/text/text.ts'
 import {
   type DeliveryTerms,
@@ -93,6 +94,7 @@ export async function measureForDelivery(
 
 /** Refuses a worktree that no delivery could be committed in, and returns its commit. Call it before slow checks. */
 export async function requireCommittable(workspace: Workspace): Promise<string> {
+  forgetAnswers()
   const [unfinished, head] = await Promise.all([
     findUnfinishedMerge(workspace.root),
     requireHead(workspace),

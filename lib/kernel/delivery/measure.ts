@@ -11,6 +11,7 @@ import { diffIndex, type TrackedChange } from '../../base/git/diff.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findHeadOnBranch, readCurrentBranch } from '../../base/git/refs.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
+import { forgetAnswers } from '../../base/memory/answers.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { rethrowAs } from './failure.ts'
@@ -34,6 +35,8 @@ export async function stageAndMeasure(
   { root, base_commit: base }: Workspace,
   head: string,
 ) {
+  // What is validated has to be read after it was measured, or an edit in between would go unseen.
+  forgetAnswers()
   await stageWorktree(index)
   const entries = (await diffIndex(index, base)).sort((left, right) =>
     compareBytes(left.path, right.path),
@@ -50,6 +53,8 @@ export async function stageAndMeasure(
 
 /** The worktree's commit. It refuses unless the worktree is on the workspace's branch. */
 export async function requireHead({ root, branch }: Workspace): Promise<string> {
+  // A second measurement is there to see what others have done since the first.
+  forgetAnswers()
   const head = await findHeadOnBranch(root, branch)
   if (head) return head
   const current = await readCurrentBranch(root)

@@ -3,6 +3,7 @@
 import { listUntrackedFiles } from '../../base/git/list-files.ts'
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { removeFromIndex, stageAll, writeTree } from '../../base/git/staging.ts'
+import { remember } from '../../base/memory/answers.ts'
 import { listPossiblePlaceholders } from '../../base/ownership/placeholders.ts'
 import { BINDING } from '../records/binding.ts'
 
@@ -12,12 +13,18 @@ export async function stageWorktree(index: PrivateIndex, stage = stageAll): Prom
   const candidates = listPossiblePlaceholders(index.root)
   const placeholders = candidates.length > 0 ? await listUntrackedFiles(index, candidates) : []
   await stage(index)
-  await removeFromIndex(index, [BINDING, ...placeholders])
+  await removeFromIndex(
+    index,
+    [BINDING, ...placeholders].filter((path) => index.mayHold(path)),
+  )
 }
 
 /** Stores what `stageWorktree` stages as a Git tree, and returns the tree's id. */
-export async function writeWorktreeTree(root: string, stage = stageAll): Promise<string> {
-  using index = new PrivateIndex(root)
-  await stageWorktree(index, stage)
-  return await writeTree(index)
+export function writeWorktreeTree(root: string, stage = stageAll): Promise<string> {
+  const write = async () => {
+    using index = new PrivateIndex(root)
+    await stageWorktree(index, stage)
+    return await writeTree(index)
+  }
+  return stage === stageAll ? remember(['tree', root], write) : write()
 }

@@ -1,4 +1,4 @@
-/** Reads where a task stands. Nothing here is kept between steps, so a kill or a hand edit cannot outdate it. */
+/** Reads where a task stands. It is read again after each step, so a kill or a hand edit cannot outdate it. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Acceptance } from '#schemas/acceptances'

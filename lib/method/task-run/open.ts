@@ -45,7 +45,7 @@ async function open(task: RunningTask): Promise<void> {
   task.announce('opening the task')
   progress(`opening ${name} on ${listed(modules)}`)
   const flags = { task: name, goal, modules, allow, resolves, wait: LONG_WAIT }
-  const { record, decision_log, warnings } = await concorde(task.inPrimary, 'task open', flags)
+  const { record, decision_log, warnings } = await task.runStep(task.inPrimary, 'task open', flags)
   saveOptions(dirname(decision_log), request, proposal)
   task.modules = record.modules
   task.addStep('open', `Opened on ${listed(record.modules)}`, warnings)

@@ -1,9 +1,11 @@
 /** Runs several tasks side by side. */
+
 import { closeSync, ftruncateSync } from 'node:fs'
 import pLimit from 'p-limit'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { describeHolder, findLockHolder } from '../../base/locks/holders.ts'
 import { lock, type OpenLock } from '../../base/locks/lock.ts'
+import { withRememberedAnswers } from '../../base/memory/answers.ts'
 import { listed } from '../../base/text/text.ts'
 import type { Context } from '../../cli/context.ts'
 import { taskRunLock } from '../../kernel/activity/jobs.ts'
@@ -42,7 +44,7 @@ export async function runSideBySide(
       task.announce(`waiting for ${listed(earlier.map(({ name }) => name))}, on the same Modules`)
     }
     const end = Promise.all(earlier.map((each) => ends.get(each)))
-      .then(() => inJob(() => task.attempt(drive)))
+      .then(() => inJob(() => withRememberedAnswers(() => task.attempt(drive))))
       .then(() => recordEnd(task))
     ends.set(task, end)
   }

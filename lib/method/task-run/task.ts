@@ -7,8 +7,17 @@ import { asRefusal, type Refusal } from '../../base/errors/refusal.ts'
 import type { HeldLock } from '../../base/locks/lock.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
-import type { Caller } from '../../cli/call.ts'
+import { expireSecrets } from '../../base/secrets/scope.ts'
+import {
+  type Caller,
+  type CommandName,
+  callCommand,
+  type FlagsOf,
+  type KnownFlags,
+  type ResultOf,
+} from '../../cli/call.ts'
 import type { Context } from '../../cli/context.ts'
+import { concorde } from '../../cli/script.ts'
 import { recordTaskStep } from '../../kernel/activity/record.ts'
 import type { Content, TaskFacts } from './facts.ts'
 import type { Request } from './request.ts'
@@ -62,6 +71,21 @@ export class RunningTask {
 
   get inPrimary(): Caller {
     return { root: this.project.root, signal: this.signal }
+  }
+
+  /**
+   * Runs one of the commands that every task takes. A task that runs alone does so in this process,
+   * which spares a start of Node and a load of the Specs. Several tasks would hold each other up there.
+   */
+  runStep<Name extends CommandName, const Flags extends FlagsOf<Name>>(
+    caller: Caller,
+    name: Name,
+    flags: KnownFlags<Name, Flags>,
+  ): Promise<ResultOf<Name, Flags>> {
+    if (this.request.tasks.length > 1) return concorde<Name, Flags>(caller, name, flags)
+    // The user may have saved a new secret since the last step.
+    expireSecrets()
+    return callCommand<Name, Flags>(caller, name, flags)
   }
 
   /** Tells whoever watches about a step that is no run. */

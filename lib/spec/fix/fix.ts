@@ -9,8 +9,7 @@ import { EMPTY_GLOSSARY, GLOSSARY_NAME } from '../edit/glossary.ts'
 import { specsFolderOf } from '../edit/identity.ts'
 import { PendingEdits } from '../edit/pending-edits.ts'
 import type { Specs } from '../load/model.ts'
-import { loadSpecs } from '../load/specs.ts'
-import { WorktreeTree } from '../load/worktree-tree.ts'
+import { loadSpecs, openSpecs } from '../load/specs.ts'
 import { refreshRegistry } from '../registry.ts'
 import { SpecIndex } from '../validation/model/spec-index.ts'
 import { runRules } from '../validation/validate.ts'
@@ -36,7 +35,7 @@ export function writeFixes(root: string, extraFixers: Fixer[] = []) {
  * the fixes would leave them.
  */
 export async function planFixes(root: string, extraFixers: Fixer[] = []) {
-  const written = await loadSpecs(new WorktreeTree(root).prefetchListing())
+  const written = await openSpecs(root, { listing: true })
   // Unreadable metadata might bind any file, so no fix is safe then.
   written.faults.refuse()
   // The registry comes last, since it mirrors what the others write.

@@ -2,6 +2,8 @@ import { findIndexedProject } from '../../base/cache/remember.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean, nearestFirst } from '../../base/errors/suggest.ts'
 import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
+import { isObjectId } from '../../base/git/loose-refs.ts'
+import { remember } from '../../base/memory/answers.ts'
 import { listed } from '../../base/text/text.ts'
 import { CommitTree } from './commit-tree.ts'
 import { loadConfiguration } from './configuration.ts'
@@ -52,8 +54,25 @@ async function readSpecs(tree: Tree): Promise<Specs> {
   return specs
 }
 
-/** Loads the Specs of a worktree, or of its commit `at`. Set `listing` if bound files will be listed. */
-export async function openSpecs(root: string, options: { at?: string; listing?: boolean } = {}) {
+/** Specs throw the `Refusal` class of the bundle that loaded them, so no other bundle may get them. */
+const THIS_BUNDLE = Math.random()
+
+interface OpenOptions {
+  at?: string
+  /** Set it if bound files will be listed. */
+  listing?: boolean
+}
+
+/** The Specs of a worktree, or of its commit `at`. A run's commands share them, so none may change them. */
+export function openSpecs(root: string, options: OpenOptions = {}): Promise<Specs> {
+  const { at } = options
+  const isLasting = at !== undefined && isObjectId(at)
+  return remember(['specs', THIS_BUNDLE, root, at], () => loadFromRoot(root, options), {
+    isLasting,
+  })
+}
+
+async function loadFromRoot(root: string, options: OpenOptions): Promise<Specs> {
   if (options.at !== undefined) return loadSpecs(await CommitTree.of(root, options.at))
   const tree = new WorktreeTree(root)
   return loadSpecs(options.listing ? tree.prefetchListing() : tree)
