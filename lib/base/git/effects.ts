@@ -25,7 +25,8 @@ export function effectOf(args: string[], env: Record<string, string> = {}): Effe
 
 /** With a second word, or with a flag such as `--unset`, these two would write. */
 function readsValues(command: string, words: string[]): boolean {
-  if (command === 'config' && words.some((word) => /^--(?:list|get-regexp)$/.test(word))) return true
+  if (command === 'config' && words.some((word) => /^--(?:list|get-regexp)$/.test(word)))
+    return true
   const others = words.filter((word) => !/^(?:--type=\w+|--quiet|-z)$/.test(word))
   return ['config', 'symbolic-ref'].includes(command) && others.length === 1
 }
