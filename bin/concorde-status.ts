@@ -10,7 +10,7 @@ import {
   readUnboundRuns,
 } from '../lib/distribution/status/runs.ts'
 import { openScope } from '../lib/distribution/status/scope.ts'
-import { readSpecStatus } from '../lib/distribution/status/specs.ts'
+import { readFocusStatus, readSpecStatus } from '../lib/distribution/status/specs.ts'
 import { readTasks, toTaskStatus } from '../lib/distribution/status/tasks.ts'
 import { formatStatus } from '../lib/distribution/status/text.ts'
 
@@ -40,6 +40,7 @@ export default command({
       project: project.root,
       set_up: scope.isSetUp,
       current_task: tasks.find(({ isCurrent }) => isCurrent)?.record.id ?? null,
+      focus: readFocusStatus(scope),
       tasks: tasks.map(toTaskStatus),
       running: withActivity(project, listActiveRuns(runs)),
       kept: [...listWorkInTemporaryFolders(runs), ...kept],

@@ -1,11 +1,18 @@
-import { writeSync } from 'node:fs'
+import { existsSync, writeSync } from 'node:fs'
 import { asRefusal, usageError } from '../base/errors/refusal.ts'
 import { didYouMean } from '../base/errors/suggest.ts'
-import { commandNamed, commandTable, executableName } from '../base/installation/installation.ts'
+import {
+  commandNamed,
+  commandTable,
+  executableName,
+  GUARD_FRONT,
+  installedFile,
+} from '../base/installation/installation.ts'
 import { completeInstallation } from '../base/installation/journal.ts'
 import { partMissing } from '../base/parts.ts'
 import { findProgram } from '../base/process/search-path.ts'
 import { findProject } from '../base/project/project.ts'
+import { loadBundle } from './bundle.ts'
 import { refusalReply, USAGE_STATUS } from './errors.ts'
 import { runExternal } from './external.ts'
 import { isAvailable, loadCommand } from './load.ts'
@@ -28,10 +35,20 @@ const ALWAYS_RUN = ['', '-h', 'help', '--version', 'version', 'doctor', 'status'
 /** The `concorde` command: finds the executable that the first words name, and runs it. */
 export async function dispatch(argv: string[]): Promise<void> {
   try {
-    await route(rootAfterCommand(argv))
+    const rest = argv[0] === 'guard' ? passGuardFront(argv) : argv
+    if (rest) await route(rootAfterCommand(rest))
   } catch (error) {
     print(refusalReply(asRefusal(error), 'concorde'), printOptions(argv))
   }
+}
+
+/** The arguments to go on with, unless the hook has its answer. */
+function passGuardFront(argv: string[]): string[] | undefined {
+  const file = installedFile(GUARD_FRONT)
+  if (!argv.includes('before-edit') || !existsSync(file)) return argv
+  const front = loadBundle(file) as { answerAtOnce(argv: string[]): string[] | undefined }
+  const rest = front.answerAtOnce(argv.slice(1))
+  return rest && ['guard', ...rest]
 }
 
 async function route({ words, root }: { words: string[]; root: string[] }): Promise<void> {

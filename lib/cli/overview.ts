@@ -7,6 +7,7 @@ import { columns } from './usage.ts'
 const DAILY: [CommandName, string][] = [
   ['setup', 'Prepare this project: install Concorde, and write the first Specs and checks'],
   ['status', 'Show the open tasks, what each waits for, and the next command to run'],
+  ['focus', 'Hold the agent that you use to the Modules that you are working on'],
   ['task run', 'Take a change from its goal to a reviewed commit, with AI workers'],
   ['task open', 'Start a change by hand, in a branch and a worktree of its own'],
   ['delivery', "Check the task's work, and commit it"],
@@ -30,6 +31,7 @@ const GROUPS: Record<string, string[]> = {
   ],
   'Query the Specs': ['modules', 'context', 'grant', 'impact', 'coverage', 'graph', 'spec-mcp'],
   'Confine and check a change': [
+    'guard',
     'sandbox',
     'gate',
     'audit',

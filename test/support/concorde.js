@@ -99,6 +99,8 @@ export function assertDeclaredShape(args, json) {
   if (Object.keys(json ?? {}).join() === 'error') return assertShape('refusal', json)
   // What follows "--" is another program, and the output is that program's.
   if (!entry || (entry.name === 'sandbox' && !args.includes('--dry-run'))) return
+  // It answers each agent in that agent's own format.
+  if (entry.name === 'guard') return
   const { result } = declarationOf(entry.name)
   if (entry.part !== 'spec') return assertShape(result, json)
   assertShape('envelope', json)

@@ -67,6 +67,16 @@ export function listCommitsMadeOn(root: string, ref: string) {
   ])
 }
 
+/** The last `most` moves of `ref`, newest first, each with Git's word on what moved it. */
+export async function readReflog(root: string, ref: string, most: number) {
+  const flags = ['--walk-reflogs', `--max-count=${most}`, '--format=%H %gs', '--ignore-missing']
+  const lines = await gitList(root, [...LOG, ...flags, ref, '--'])
+  return lines.map((line) => {
+    const space = line.indexOf(' ')
+    return { commit: line.slice(0, space), action: line.slice(space + 1) }
+  })
+}
+
 /** The ids of the last `most` commits on the first-parent history of `head`, newest first. */
 export function listRecentCommitIds(root: string, head: string, most: number): Promise<string[]> {
   return gitLines(root, ['rev-list', '--first-parent', `--max-count=${most}`, head, '--'])

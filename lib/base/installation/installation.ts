@@ -34,6 +34,8 @@ export function installedFile(...segments: string[]): string {
 
 export const DISPATCHER = 'dist/bin/concorde.cjs'
 export const RUNS_BUNDLE = 'dist/lib/part-method.cjs'
+/** Answers the hook before an edit where it can, far sooner than the command `guard` would load. */
+export const GUARD_FRONT = 'dist/lib/guard-front.cjs'
 export const COMMAND_TABLE = 'dist/commands.json'
 /** Compressed with Brotli, since it would be a ninth of the package. */
 export const JQ_WASM = 'dist/lib/jq.wasm.br'

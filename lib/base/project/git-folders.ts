@@ -36,6 +36,11 @@ export function isRegistered(root: string): boolean {
   return registered !== undefined && isSameFolder(registered, root)
 }
 
+/** In the worktree's own Git folder, where no commit can plant it and `git clean` does not reach. */
+export function focusFile(root: string): string {
+  return join(findOwnGitFolder(root), 'concorde', 'focus.json')
+}
+
 export function sparsePatternsFile(root: string): string {
   return join(findOwnGitFolder(root), 'info', 'sparse-checkout')
 }

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { SpecStatus } from '#schemas/status'
+import { unlessDamaged } from '../../base/files/stored.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
+import { type Focus, readFocus } from '../../base/project/focus.ts'
 import { callCommand } from '../../cli/call.ts'
 import { recordProblem, type Scope } from './scope.ts'
 
@@ -19,6 +21,10 @@ export async function readSpecStatus(scope: Scope): Promise<SpecStatus | null> {
     report.findings.filter(({ severity }) => severity === wanted),
   )
   return { ...report.result.summary, findings: findings.slice(0, MAX_FINDINGS) }
+}
+
+export function readFocusStatus(scope: Scope): Focus | null {
+  return unlessDamaged(() => readFocus(scope.root), recordProblem(scope, 'the focus')) ?? null
 }
 
 export function isUpdateUnvalidated(root: string): boolean {

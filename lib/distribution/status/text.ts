@@ -24,7 +24,7 @@ interface Section {
 }
 
 export function formatStatus(status: ProjectStatus): string {
-  const { tasks, running, kept, specs, problems, next } = status
+  const { focus, tasks, running, kept, specs, problems, next } = status
   const sections: Section[] = [
     ...(tasks.length > 0 ? [taskSection(status)] : []),
     ...(running.length > 0 ? [runningSection(running)] : []),
@@ -33,7 +33,13 @@ export function formatStatus(status: ProjectStatus): string {
     ...(problems.length > 0 ? [problemSection(problems)] : []),
   ]
   const noTasks = status.set_up ? 'No open tasks' : 'Concorde is not set up here'
-  const top = tasks.length > 0 ? [] : [noTasks]
+  const top = [
+    // In a task's worktree, the list of tasks marks the one that is the focus.
+    ...(focus && !focus.task
+      ? [truncate(`Focus: ${[...focus.modules, ...focus.allow].join(', ')}`)]
+      : []),
+    ...(tasks.length > 0 ? [] : [noTasks]),
+  ]
   const reason = wrap(`Next: ${next.reason}`.split(' '), WIDTH).slice(0, 2).map(truncate)
   const bottom = ['', ...reason, `  ${next.command}`]
   return asText([

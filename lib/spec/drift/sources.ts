@@ -33,6 +33,15 @@ export async function listImportsOfFile(codebase: Codebase, path: string): Promi
   return codebase.has(path) ? (await readSources(codebase, [path])).imports : []
 }
 
+/** The imports that the file `path` would have with another text, which has no BOM and no CR. */
+export async function listImportsOfText(codebase: Codebase, path: string, text: string) {
+  const reader = await READERS[languageOf(path) ?? '']?.()
+  if (!reader) return []
+  const scan = reader.scan(text, extname(path))
+  const scanOf = memoize((other) => (other === path ? scan : scanFile(codebase, reader, other)))
+  return reader.createResolver(codebase, scanOf)(path, scan)
+}
+
 /** Fetches from a commit what reading these files needs. */
 async function prefetch(
   { tree, files }: Codebase,

@@ -36,6 +36,21 @@ export async function findNamedModule(
   })
 }
 
+/** The ids for a Module's name, or for a path. A folder stands for every Module in it. */
+export async function findModulesAt(specs: Specs, place: Place, name: string): Promise<string[]> {
+  const byId = specs.modules.get(name) ?? specs.modules.get(`module.${name}`)
+  if (byId) return [byId.id]
+  if (isProjectRoot(place, name)) return [...specs.modules.keys()]
+  const path = projectPath(place.root, place.folder, name)
+  if (specs.tree.kind(path) !== 'folder') {
+    const isShared = specs.tree.kind(path) === 'file' && (await findOwners(specs, path)).length > 1
+    return isShared ? findOwners(specs, path) : [(await findNamedModule(specs, place, name)).id]
+  }
+  const inside = (await findPathModules(specs, [path])).slice(1).flatMap(({ owners }) => owners)
+  const ids = new Set([...(await findOwners(specs, path)), ...inside])
+  return ids.size > 0 ? [...ids] : [(await findNamedModule(specs, place, name)).id]
+}
+
 export function isProjectRoot({ root, folder }: Place, typed: string): boolean {
   return resolve(realpathSync(folder), typed) === root
 }

@@ -1,0 +1,146 @@
+/** Answers one call of a hook. It never fails, because a failure would block some agents. */
+import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
+import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import type { GuardEvent, GuardedAgent } from '../../base/programs/agent-hooks.ts'
+import { withoutControlCodes } from '../../base/terminal/printable.ts'
+import { listed } from '../../base/text/text.ts'
+import { ADAPTERS, formatAnswer, identifyAgent } from './agents/adapters.ts'
+import type { Adapter, GuardAnswer, Payload } from './agents/call.ts'
+import { findHome } from './boundary/locate.ts'
+import { hasHooks } from './boundary/switches.ts'
+import { afterEdit, beforeEdit } from './edit-events.ts'
+import { HookRun } from './hook-run.ts'
+import { removeOldSessions, withSession } from './session/session.ts'
+import { afterShell, beforeShell, listWatched, observe } from './shell-events.ts'
+import { beforeStop } from './stop-event.ts'
+import { describeFault, describeFocus } from './text.ts'
+
+const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
+  start,
+  prompt,
+  'before-edit': beforeEdit,
+  'after-edit': afterEdit,
+  'before-shell': beforeShell,
+  'after-shell': afterShell,
+  stop: beforeStop,
+}
+
+/** At the others, a hook can only refuse. */
+const TAKES_CONTEXT: GuardEvent[] = ['start', 'prompt', 'after-edit', 'after-shell']
+
+export interface HookRequest {
+  agent: GuardedAgent
+  event: GuardEvent
+  /** The agent's JSON. */
+  text: string
+  /** The session's worktree, if the command line names it. */
+  root?: string
+}
+
+export async function answerHook(request: HookRequest): Promise<string> {
+  const parsed = jsonOrUndefined(request.text.replace(/^\uFEFF/, ''))
+  const payload = isObject(parsed) ? parsed : undefined
+  const agent = identifyAgent(request.agent, payload ?? {})
+  const answer = await decide(agent, request, payload).catch((error): GuardAnswer => {
+    const notice = `Concorde's guard failed, and let the agent go on: ${describeFault(asRefusal(error))}`
+    // A notice that becomes a message would start the agent again at every stop.
+    if (!ADAPTERS[agent].showsNoticesAt) return { notice }
+    return TAKES_CONTEXT.includes(request.event) ? { context: `Tell the user: ${notice}` } : {}
+  })
+  return formatAnswer(agent, request.event, payload ?? {}, answer)
+}
+
+async function decide(agent: GuardedAgent, request: HookRequest, payload: Payload | undefined) {
+  if (!payload) {
+    throw new Refusal({
+      code: 'invalid_input',
+      detail: 'its input is not a JSON object',
+      remedy: "Let the agent's hook call this command. See: concorde help guard",
+    })
+  }
+  const { event, root } = request
+  const adapter = ADAPTERS[agent]
+  const call = adapter.read(payload)
+  const home = findHome({ ...call, home: root ?? call.home })
+  if (!home || (agent !== request.agent && hasHooks(home.root, agent))) return {}
+  return withSession(home, call.session, async (session) => {
+    const run = new HookRun(call, session, home)
+    run.showsRefusals = adapter.showsNoticesAt !== undefined
+    await HANDLERS[event](run)
+    const hears = TAKES_CONTEXT.includes(event) && !adapter.dropsContextAt?.includes(event)
+    if (hears) await announceFocus(run, event)
+    await announceFault(run, hears)
+    return collectAnswer(run, adapter, event)
+  })
+}
+
+/** It runs again after a resume and after a compaction, and then keeps what it knows. */
+async function start(run: HookRun): Promise<void> {
+  removeOldSessions(run.home.project, run.session)
+  await run.home.specs()
+  await prompt(run)
+}
+
+async function prompt(run: HookRun): Promise<void> {
+  run.session.state.shells = 0
+  await observe(run, false)
+  // Storing the boundary now keeps the first edit of the turn fast.
+  for (const checkout of listWatched(run)) if (checkout.focus) await checkout.levels()
+}
+
+async function announceFocus(run: HookRun, event: GuardEvent): Promise<void> {
+  const { state } = run.session
+  const checkout = run.current
+  const [former, now] = [state.focus, describeFocus(checkout.focus)]
+  state.focus = now
+  if (former === now && event !== 'start') return
+  if (former !== undefined && former !== now) {
+    const change = now ? `set the focus to ${now}` : 'ended the focus'
+    const isAgents = event === 'after-shell'
+    const plain = now ? `the focus is now ${now}` : 'the focus has ended'
+    run.notices.push(
+      `Concorde: ${isAgents ? `the agent's command ${change}` : plain}.`.slice(0, 600),
+    )
+    if (!now) run.context.push('Concorde: the focus has ended, so no edit is refused.')
+  }
+  if ((await checkout.listModules()).length === 0) return
+  const { writeBriefing } = await import('./briefing.ts')
+  run.context.unshift(await writeBriefing(checkout))
+}
+
+/** Each fault is announced once, when a hook first has reason to read the Specs. */
+async function announceFault(run: HookRun, agentHears: boolean): Promise<void> {
+  const checkout = run.checkouts.findLast(({ hasReadSpecs }) => hasReadSpecs)
+  if (!checkout) return
+  const [fault] = (await checkout.specs()).faults
+  const known = await checkout.listModules()
+  const gone = checkout.focus?.modules.filter((id) => !known.includes(id)) ?? []
+  const effect = known.length === 0 ? ', so no edit is refused' : ''
+  const message =
+    gone.length > 0
+      ? `the Specs no longer have ${listed(gone)}${effect}. Set the focus again with: concorde focus PATH`
+      : fault && fault.code !== 'not_initialized'
+        ? `a Spec is broken, and no import is checked until it is mended. ${describeFault(fault)}`
+        : undefined
+  const { state } = run.session
+  if (message && message !== state.fault) {
+    run.notices.push(`Concorde: ${message}`)
+    if (agentHears) run.context.push(`Concorde: ${message}`)
+  }
+  state.fault = message
+}
+
+function collectAnswer(run: HookRun, { showsNoticesAt }: Adapter, event: GuardEvent): GuardAnswer {
+  const { state } = run.session
+  const notices = [...state.unshown, ...run.notices]
+  // There a notice starts the agent again, so it waits if the agent must stop.
+  const mayShow = !showsNoticesAt || (showsNoticesAt.includes(event) && !run.call.mustStop)
+  state.unshown = mayShow ? [] : [...new Set(notices)].slice(-10)
+  const context = TAKES_CONTEXT.includes(event) ? run.context : []
+  const clean = (text = '') => withoutControlCodes(text) || undefined
+  return {
+    refusal: clean(run.refusal),
+    context: clean(context.join('\n\n')),
+    notice: clean(mayShow ? notices.join('\n') : ''),
+  }
+}

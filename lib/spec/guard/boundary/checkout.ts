@@ -1,0 +1,116 @@
+import { foldersAbove } from '../../../base/files/paths.ts'
+import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
+import { folderOf } from '../../../base/ownership/ownership.ts'
+import { findProtectedPlaces } from '../../../base/ownership/protected-places.ts'
+import { RECEIPT } from '../../../base/parts.ts'
+import { CONFIG } from '../../../base/project/file-names.ts'
+import { type Focus, readFocus } from '../../../base/project/focus.ts'
+import type { Project } from '../../../base/project/project.ts'
+import type { Specs } from '../../load/model.ts'
+import { type Layout, type PresentSpecs, readLayout, readPresentSpecs } from './layout.ts'
+import { readStoredBoundary, storeBoundary } from './stored.ts'
+
+/** A worktree as one call of the guard sees it. Each part is read when it is first needed. */
+export class Checkout {
+  readonly project: Project
+  readonly root: string
+  readonly focus: Focus | undefined
+  /** The focus is that of the worktree in which the session began, since this one has none. */
+  readonly borrowsFocus: boolean
+  readonly #openedAt = Date.now()
+  #specs: Promise<PresentSpecs> | undefined
+  #layout: Promise<Layout> | undefined
+  #levels: Promise<Levels> | undefined
+
+  constructor(project: Project, home?: Checkout) {
+    const own = readFocus(project.root)
+    this.project = project
+    this.root = project.root
+    this.focus = own ?? home?.focus
+    this.borrowsFocus = !own && this.focus !== undefined
+  }
+
+  get hasReadSpecs(): boolean {
+    return this.#specs !== undefined
+  }
+
+  specs(): Promise<PresentSpecs> {
+    this.#specs ??= readPresentSpecs(this.root)
+    return this.#specs
+  }
+
+  /** Undefined while they have a fault. */
+  async soundSpecs(): Promise<Specs | undefined> {
+    const { specs, faults } = await this.specs()
+    return faults.length === 0 ? specs : undefined
+  }
+
+  layout(): Promise<Layout> {
+    this.#layout ??= this.specs().then((present) => readLayout(this.root, present))
+    return this.#layout
+  }
+
+  /** The Modules in focus that the Specs still have. With none, nothing is refused. */
+  async listModules(): Promise<string[]> {
+    if (!this.focus) return []
+    const known = (await this.soundSpecs())?.modules ?? (await this.layout()).entries
+    const cannotTell =
+      known.size === 0 && (await this.specs()).faults[0]?.code !== 'not_initialized'
+    return this.focus.modules.filter((id) => cannotTell || known.has(id))
+  }
+
+  /** What may be written whatever the edit is. That leaves out metadata, which could bind more files. */
+  levels(): Promise<Levels> {
+    this.#levels ??= this.#findBoundary().then((boundary) => new Levels(boundary))
+    return this.#levels
+  }
+
+  async #findBoundary(): Promise<Boundary> {
+    const stored = this.borrowsFocus ? undefined : readStoredBoundary(this.project)
+    if (stored) return stored
+    const [places, layout] = await Promise.all([findProtectedPlaces(this.root), this.layout()])
+    const boundary = computeBoundary(layout, this.focus, places)
+    const specs = await this.soundSpecs()
+    if (specs && !this.borrowsFocus) {
+      // Any Module's metadata could claim a file of the focus.
+      const metadata = [...layout.documents.keys()].filter(isMetadata)
+      const sources = [CONFIG, RECEIPT, specs.registry.path, ...metadata]
+      storeBoundary(this.project, boundary, sources, this.#openedAt)
+    }
+    return boundary
+  }
+}
+
+export function isMetadata(path: string): boolean {
+  return path.endsWith('.md.json')
+}
+
+function computeBoundary(layout: Layout, focus: Focus | undefined, places: string[]): Boundary {
+  const { modules = [], allow } = focus ?? {}
+  const writable = layout.bindings.filter(({ module, open }) => open || modules.includes(module))
+  // What lies neither above nor below a writable folder changes no answer, and would only take time to load.
+  const folders = new Set(writable.map(folderOf))
+  const above = new Set(['', ...[...folders].flatMap(foldersAbove)])
+  const liesInside = (path: string) =>
+    [path, ...foldersAbove(path), ''].some((it) => folders.has(it))
+  const bindings = layout.bindings
+    .filter((binding) => above.has(folderOf(binding)) || liesInside(folderOf(binding)))
+    .map(({ kind, path, module, open }) => ({ kind, path, module, ...(open && { open }) }))
+  const excluded = layout.excluded.filter((path) => above.has(path) || liesInside(path))
+  const owners = { bindings, excluded }
+
+  const readings = [...layout.documents].flatMap(([path, module]) =>
+    modules.includes(module) && !isMetadata(path) ? path : [],
+  )
+  const own = [...readings, ...(layout.glossary ? [layout.glossary] : [])]
+  // An entry for a folder covers the Specs and the installer's files in it too.
+  const byBindings = new Levels({ entries: [], modules, owners })
+  const covered = [...layout.documents.keys(), ...layout.installed].filter(
+    (path) => liesInside(path) && byBindings.of(path) === 'rw',
+  )
+  const entries = [
+    ...covered.map((path) => ({ path, level: 'ro' as const })),
+    ...own.map((path) => ({ path, level: 'rw' as const })),
+  ]
+  return { entries, modules, owners, protected: places, allow }
+}

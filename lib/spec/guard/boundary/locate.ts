@@ -1,0 +1,89 @@
+/** Finds the files that a path from an agent stands for, and the worktree of each. */
+import { existsSync, readlinkSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
+import {
+  futureRealPath,
+  listIfPresent,
+  normalizeThroughLinks,
+  statIfPresent,
+} from '../../../base/files/files.ts'
+import { isWithin } from '../../../base/files/paths.ts'
+import { findProject, type Project } from '../../../base/project/project.ts'
+
+/** As many as Linux follows. */
+const MOST_LINKS = 40
+
+export interface Target {
+  /** Real and absolute. */
+  file: string
+  /** Absent for a file in no worktree of the session's repository. */
+  inside?: { project: Project; path: string }
+}
+
+/** The worktree in which the session began, else the one in which its hook runs, else where the agent is. */
+export function findHome({ home, cwd }: { home?: string; cwd: string }): Project | undefined {
+  const folders = [home, cwd, '.'].flatMap((folder) => folder || [])
+  const projects = folders.flatMap((folder) => findProject(futureRealPath(resolve(folder))) ?? [])
+  return projects.find(({ root }) => existsSync(join(root, '.concorde'))) ?? projects[0]
+}
+
+/** After a link, some agents read `..` as the kernel does and some do not. So a path may stand for two files. */
+export function locateTargets(
+  home: Project,
+  cwd: string,
+  { path, removes }: { path: string; removes?: boolean },
+): Target[] {
+  const expanded = path.replace(/^~(?=\/)/, homedir)
+  const absolute = isAbsolute(expanded) ? expanded : `${resolve(cwd)}/${expanded}`
+  const spellings = new Set([resolve(absolute), normalizeThroughLinks(absolute)])
+  const files = [...spellings].map(removes ? withRealFolder : followLinks)
+  return [...new Set(files)].map((file) => locate(home, file))
+}
+
+/** The worktree of `home`'s repository that holds the real path `file`. A submodule is part of the one around it. */
+export function findWorktreeOf(home: Project, file: string): Project | undefined {
+  let folder = file
+  while (!existsSync(folder)) folder = dirname(folder)
+  let project = findProject(folder)
+  while (project && project.gitFolder !== home.gitFolder) {
+    project = project.root === '/' ? undefined : findProject(dirname(project.root))
+  }
+  return project
+}
+
+/** `path` as the disk spells it. Only a file system that ignores case needs this. */
+export function respell(root: string, path: string): string {
+  if (!existsSync(join(root, '.GIT'))) return path
+  const fold = (name: string) => name.normalize().toLowerCase()
+  return path.split('/').reduce((folder, name) => {
+    const names = listIfPresent(join(root, folder)).map((entry) => entry.name)
+    const found = names.includes(name) ? name : names.find((each) => fold(each) === fold(name))
+    return join(folder, found ?? name)
+  }, '')
+}
+
+function locate(home: Project, file: string): Target {
+  const project = findWorktreeOf(home, dirname(file))
+  // A bare repository may hold its worktrees, or lie in a folder that looks like one.
+  const isInGitFolder = (path: string) => isWithin(path, home.gitFolder)
+  if (!project || (isInGitFolder(file) && !isInGitFolder(project.root))) return { file }
+  const path = respell(project.root, relative(project.root, file))
+  return { file: join(project.root, path), inside: { project, path } }
+}
+
+/** Writing through a link whose target is missing creates the target. */
+export function followLinks(path: string): string {
+  let file = futureRealPath(path)
+  for (let links = 0; links < MOST_LINKS && statIfPresent(file)?.isSymbolicLink(); links++) {
+    const target = readlinkSync(file)
+    file = futureRealPath(
+      normalizeThroughLinks(isAbsolute(target) ? target : `${dirname(file)}/${target}`),
+    )
+  }
+  return file
+}
+
+function withRealFolder(path: string): string {
+  return join(futureRealPath(dirname(path)), basename(path))
+}

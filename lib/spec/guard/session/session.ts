@@ -1,0 +1,79 @@
+/** What the guard remembers of one session. Each session has its own folder in the Git folder. */
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import sessionShape, { type GuardSession, type WorktreeRecord } from '#schemas/guard-session'
+import { listIfPresent, unlessUnreadable } from '../../../base/files/files.ts'
+import { readRecord, unlessDamaged } from '../../../base/files/stored.ts'
+import { lockExisting } from '../../../base/locks/lock-existing.ts'
+import type { Project } from '../../../base/project/project.ts'
+import { sessionFolder, sessionsFolder } from './files.ts'
+
+const RECORD = 'session.json'
+const KEPT_MS = 7 * 24 * 60 * 60 * 1000
+
+/** After this wait a hook goes on without the lock, since the agent must not hang. */
+const WAIT_SECONDS = 10
+
+export interface Session {
+  folder: string
+  state: GuardSession
+}
+
+/** An agent may run several tools at once, so their hooks take turns. A damaged record starts afresh. */
+export async function withSession<Value>(
+  project: Project,
+  id: string,
+  use: (session: Session) => Promise<Value>,
+): Promise<Value> {
+  const folder = sessionFolder(project, id)
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  using _ = await lockExisting(folder, { waitSeconds: WAIT_SECONDS })
+  const fresh = { shells: 0, told: [], was_sent_back: false, unshown: [], worktrees: {} }
+  const state = readState(folder) ?? fresh
+  const value = await use({ folder, state })
+  // Replacing the file would wait for the disk, at every edit, for a record that may be lost.
+  rmSync(join(folder, RECORD), { force: true, recursive: true })
+  writeFileSync(join(folder, RECORD), JSON.stringify(state))
+  return value
+}
+
+export function recordOf({ state }: Session, root: string): WorktreeRecord {
+  state.worktrees[root] ??= withoutPrototypes({ edited: {}, outside: {}, imports: {}, tests: {} })
+  return state.worktrees[root]
+}
+
+/** What the edit tools of the other sessions have written in a worktree: each file's path with its stamp. */
+export function listOthersEdits(project: Project, { folder }: Session): [string, string][] {
+  return listSessionFolders(project)
+    .filter((other) => basename(other) !== basename(folder))
+    .flatMap((other) => Object.entries(readState(other)?.worktrees[project.root]?.edited ?? {}))
+}
+
+export function removeOldSessions(project: Project, { folder: own }: Session): void {
+  for (const folder of listSessionFolders(project)) {
+    const usedAt = unlessUnreadable(() => statSync(folder).mtimeMs) ?? 0
+    if (folder !== own && usedAt < Date.now() - KEPT_MS) {
+      rmSync(folder, { recursive: true, force: true })
+    }
+  }
+}
+
+function listSessionFolders(project: Project): string[] {
+  const parent = sessionsFolder(project)
+  return listIfPresent(parent).map(({ name }) => join(parent, name))
+}
+
+function readState(folder: string): GuardSession | undefined {
+  const state = unlessDamaged(() => readRecord(join(folder, RECORD), sessionShape))
+  // A file may be named `constructor`.
+  for (const record of Object.values(state?.worktrees ?? {})) withoutPrototypes(record)
+  return state
+}
+
+function withoutPrototypes(record: WorktreeRecord): WorktreeRecord {
+  const { edited, outside, imports, tests, snapshot } = record
+  for (const map of [edited, outside, imports, tests, snapshot?.dirty ?? {}]) {
+    Object.setPrototypeOf(map, null)
+  }
+  return record
+}

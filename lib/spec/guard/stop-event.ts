@@ -1,0 +1,53 @@
+import { join } from 'node:path'
+import type { WorktreeRecord } from '#schemas/guard-session'
+import type { Checkout } from './boundary/checkout.ts'
+import { judgeWrites } from './boundary/judge.ts'
+import { listStandingImports } from './findings/imports.ts'
+import { listLostTests } from './findings/tests.ts'
+import type { HookRun } from './hook-run.ts'
+import { recordOf } from './session/session.ts'
+import { isSameVersion, readVersion } from './session/snapshot.ts'
+import { listWatched, observe } from './shell-events.ts'
+import { describeObjection, formatList, formatStop } from './text.ts'
+
+/** Sends the agent back once for each finding, and never twice in a row. What it leaves is shown to the user. */
+export async function beforeStop(run: HookRun): Promise<void> {
+  const { state } = run.session
+  // Some agents call no hook after a command that failed.
+  if (state.shells > 0) await observe(run, true)
+  state.shells = 0
+  run.context.length = 0
+
+  const findings = []
+  for (const checkout of listWatched(run)) {
+    findings.push(...(await listStanding(checkout, recordOf(run.session, checkout.root))))
+  }
+  const texts = findings.map(({ text }) => text)
+  const hasNews = findings.some(({ key }) => !state.told.includes(key))
+  const wasSentBack = state.was_sent_back
+  state.told = findings.map(({ key }) => key)
+  run.call.mustStop ||= wasSentBack
+  state.was_sent_back = hasNews && !run.call.mustStop
+  if (state.was_sent_back) run.refusal = formatStop(texts)
+  else if (texts.length > 0 && (hasNews || (wasSentBack && !run.showsRefusals))) {
+    run.notices.push(`Concorde: the agent stopped, and left these:\n${formatList(texts)}`)
+  }
+}
+
+async function listStanding(checkout: Checkout, record: WorktreeRecord) {
+  const { root } = checkout
+  const written = Object.entries(record.outside).flatMap(([path, { after }]) =>
+    isSameVersion(after, readVersion(join(root, path), after)) ? { path } : [],
+  )
+  const outside = (await judgeWrites(checkout, written)).map((objection) => ({
+    key: objection.path,
+    text: `${describeObjection(objection)}, and a shell command changed it`,
+  }))
+  const imports = await listStandingImports(checkout, record)
+  const tests = await listLostTests(checkout, record)
+  return [
+    ...tests.map((text) => ({ key: text, text })),
+    ...imports.map(({ key, path, text }) => ({ key: `${path} ${key}`, text })),
+    ...outside,
+  ]
+}
