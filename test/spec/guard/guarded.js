@@ -46,7 +46,9 @@ export function guardedProject(t) {
     },
   })
   project.write({
-    '.concorde/checks/module.root.json': { checks: [{ id: 'check.test', argv: ['npm', 'test'], timeout_seconds: 60 }] },
+    '.concorde/checks/module.root.json': {
+      checks: [{ id: 'check.test', argv: ['npm', 'test'], timeout_seconds: 60 }],
+    },
   })
   const start = project.commit().git('rev-parse', 'HEAD')
   t.beforeEach(async () => {
