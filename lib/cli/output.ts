@@ -1,19 +1,20 @@
+import { fstatSync, writeSync } from 'node:fs'
 import { toPrintable } from '../base/terminal/printable.ts'
 import type { Reply } from './declaration.ts'
 import { terminal } from './terminal.ts'
 import { paint } from './text/colour.ts'
+
+const STDOUT = 1
 
 /** Never calls `process.exit`, which would cut off the output for a slow reader. */
 export function print(reply: Reply, { verbose = false } = {}): void {
   const { output, text, message, shortMessage, exitCode = 0 } = reply
   const isShort = shortMessage !== undefined && process.stderr.isTTY && !verbose
   // A person reads the short error. The JSON beside it would scroll it off the screen.
-  const showsJson = output !== undefined && !(isShort && process.stdout.isTTY)
+  const showsJson = output !== undefined && !(isShort && isTerminal())
   process.exitCode = exitCode
-  if (text !== undefined) printText(process.stdout, text)
-  else if (showsJson) {
-    printText(process.stdout, `${JSON.stringify(output, null, process.stdout.isTTY ? 2 : 0)}\n`)
-  }
+  if (text !== undefined) printResult(text)
+  else if (showsJson) printResult(`${JSON.stringify(output, null, isTerminal() ? 2 : 0)}\n`)
   const words = isShort ? shortMessage : message
   if (words) printMessage(words)
 }
@@ -40,8 +41,31 @@ export function printText(stream: NodeJS.WriteStream, text: string): void {
   writeRaw(stream, toPrintable(text))
 }
 
+/** Making `process.stdout` loads Node's network modules, which takes a tenth of a quick command's time. */
+function isTerminal(): boolean {
+  return fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY
+}
+
+/** For the same reason, it writes to the descriptor itself for as long as that takes all. */
+function printResult(text: string): void {
+  if (terminal.hasWritten || terminal.catchUp || isTerminal()) {
+    printText(process.stdout, text)
+    return
+  }
+  const bytes = Buffer.from(toPrintable(text))
+  let written = 0
+  try {
+    while (written < bytes.length) written += writeSync(STDOUT, bytes, written)
+  } catch (error) {
+    const failure = error as NodeJS.ErrnoException
+    if (failure.code === 'EAGAIN') writeRaw(process.stdout, bytes.subarray(written))
+    else onWriteError(failure)
+  }
+}
+
 /** For text that is meant to act on the terminal. */
-export function writeRaw(stream: NodeJS.WriteStream, text: string): void {
+export function writeRaw(stream: NodeJS.WriteStream, text: string | Buffer): void {
+  terminal.hasWritten = true
   if (!stream.listeners('error').includes(onWriteError)) stream.on('error', onWriteError)
   stream.write(text)
 }

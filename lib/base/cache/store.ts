@@ -3,11 +3,21 @@
  * with a key from the Git folder and with the identity of this build. So a file that is damaged, planted
  * by a commit or written by another Concorde is simply not there.
  */
-import { createHmac, randomBytes } from 'node:crypto'
-import * as fs from 'node:fs'
+import { createCipheriv, randomBytes } from 'node:crypto'
+import {
+  closeSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writevSync,
+} from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { listIfPresent, replaceFile, unlessUnreadable } from '../files/files.ts'
+import { shareInProcess } from '../memory/shared.ts'
 import { findOwnGitFolder } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
 import { ignoreCacheErrors, stateFolder, statePath } from '../project/state-folders.ts'
@@ -16,12 +26,16 @@ import { ignoreCacheErrors, stateFolder, statePath } from '../project/state-fold
 declare const BUILD_ID: string | undefined
 
 const KEY_BYTES = 32
-const SIGNATURE_BYTES = 32
+const NONCE_BYTES = 12
+const HEADER_BYTES = NONCE_BYTES + 16
 const LARGEST_FILE = 2 ** 30
 const PRIMARY = 'primary'
 
 /** A run asks many questions, and a server runs for hours, so a process reads each file only once. */
-const recentValues = new Map<string, { root: string; value: unknown }>()
+const recentValues = shareInProcess(
+  'index',
+  () => new Map<string, { root: string; value: unknown }>(),
+)
 
 /**
  * What `writeCache` last stored under `name` for this worktree, or else for the primary checkout. It may
@@ -36,12 +50,13 @@ export function readCache<Value>(project: Project, name: string): Value | undefi
   if (!key) return undefined
   for (const folder of new Set([folderName(project), PRIMARY])) {
     const bytes = readRegularFile(join(indexFolder(project), folder, name))
-    const body = bytes?.subarray(SIGNATURE_BYTES)
-    if (body && sign(key, name, body).equals((bytes as Buffer).subarray(0, SIGNATURE_BYTES))) {
-      const value = deserialize(body)
-      recentValues.set(name, { root: project.root, value })
-      return value
-    }
+    if (!bytes || bytes.length < HEADER_BYTES) continue
+    const body = bytes.subarray(HEADER_BYTES)
+    const header = sign(key, name, body, bytes.subarray(0, NONCE_BYTES))
+    if (!header.equals(bytes.subarray(0, HEADER_BYTES))) continue
+    const value = deserialize(body)
+    recentValues.set(name, { root: project.root, value })
+    return value
   }
   return undefined
 }
@@ -54,18 +69,23 @@ export function writeCache(project: Project, name: string, value: unknown): void
     const folder = prepareFolder(project)
     if (!folder) return
     const body = serialize(value)
-    const signature = sign(readKey(project) ?? createKey(project), name, body)
+    const signature = sign(
+      readKey(project) ?? createKey(project),
+      name,
+      body,
+      randomBytes(NONCE_BYTES),
+    )
     // No fsync is needed, since a file that a crash leaves half written fails its signature.
     const draft = join(folder, `.${name}-${randomBytes(6).toString('hex')}`)
-    const descriptor = fs.openSync(draft, 'wx')
+    const descriptor = openSync(draft, 'wx')
     try {
-      fs.writevSync(descriptor, [signature, body])
+      writevSync(descriptor, [signature, body])
       // Renaming over a file makes ext4 write the new one to disk first.
-      fs.rmSync(join(folder, name), { force: true, recursive: true })
-      fs.renameSync(draft, join(folder, name))
+      rmSync(join(folder, name), { force: true, recursive: true })
+      renameSync(draft, join(folder, name))
     } finally {
-      fs.closeSync(descriptor)
-      fs.rmSync(draft, { force: true })
+      closeSync(descriptor)
+      rmSync(draft, { force: true })
     }
   })
 }
@@ -78,10 +98,13 @@ export function isIndexOn(): boolean {
   return typeof BUILD_ID === 'string' && process.env.CONCORDE_INDEX !== '0'
 }
 
-function sign(key: Buffer, name: string, body: Buffer): Buffer {
+/** GMAC, since it is several times faster than a hash. It needs a new nonce for each file. */
+function sign(key: Buffer, name: string, body: Buffer, nonce: Buffer): Buffer {
   // Node's release decides how a value is serialized, and what Unicode's letters are.
-  const label = `${BUILD_ID}\0${process.version}\0${name}\0`
-  return createHmac('sha256', key).update(label).update(body).digest()
+  const label = Buffer.from(`${BUILD_ID}\0${process.version}\0${name}\0`)
+  const cipher = createCipheriv('aes-256-gcm', key, nonce).setAAD(label).setAAD(body)
+  cipher.final()
+  return Buffer.concat([nonce, cipher.getAuthTag()])
 }
 
 function keyFile({ gitFolder }: Project): string {
@@ -108,11 +131,11 @@ function prepareFolder(project: Project): string | undefined {
   const folder = join(indexFolder(project), folderName(project))
   const cache = statePath(project, 'cache')
   const kinds = [dirname(cache), cache, dirname(folder), folder].map((each) =>
-    fs.lstatSync(each, { throwIfNoEntry: false })?.isDirectory(),
+    lstatSync(each, { throwIfNoEntry: false })?.isDirectory(),
   )
   if (!kinds[0] || kinds.includes(false)) return undefined
   stateFolder(project, 'cache')
-  if (fs.mkdirSync(folder, { recursive: true })) removeFoldersOfGoneWorktrees(project)
+  if (mkdirSync(folder, { recursive: true })) removeFoldersOfGoneWorktrees(project)
   return folder
 }
 
@@ -121,13 +144,13 @@ function removeFoldersOfGoneWorktrees(project: Project): void {
   const kept = [PRIMARY, folderName(project), ...worktrees.map(({ name }) => `worktree-${name}`)]
   for (const { name } of listIfPresent(indexFolder(project))) {
     if (kept.includes(name)) continue
-    fs.rmSync(join(indexFolder(project), name), { recursive: true, force: true })
+    rmSync(join(indexFolder(project), name), { recursive: true, force: true })
   }
 }
 
 function readRegularFile(file: string): Buffer | undefined {
   return unlessUnreadable(() => {
-    const stats = fs.lstatSync(file, { throwIfNoEntry: false })
-    return stats?.isFile() && stats.size <= LARGEST_FILE ? fs.readFileSync(file) : undefined
+    const stats = lstatSync(file, { throwIfNoEntry: false })
+    return stats?.isFile() && stats.size <= LARGEST_FILE ? readFileSync(file) : undefined
   })
 }

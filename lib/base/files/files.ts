@@ -1,4 +1,23 @@
-import * as fs from 'node:fs'
+import {
+  accessSync,
+  closeSync,
+  constants,
+  type Dirent,
+  existsSync,
+  fchmodSync,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { prettyJson } from '../json/json.ts'
 import { forgetAnswers } from '../memory/answers.ts'
@@ -8,12 +27,12 @@ const RUN_RECORD = /\/\.concorde\/(?:cache|lobby|tasks|unbound)\//
 
 /** Replaces `file` in one step: a reader, or a crash, sees the old content or the new. */
 export function replaceFile(file: string, content: string | Uint8Array, mode?: number): void {
-  fs.mkdirSync(dirname(file), { recursive: true })
+  mkdirSync(dirname(file), { recursive: true })
   const draft = writeTemporaryFile(dirname(file), content, mode)
   try {
-    fs.renameSync(draft, file)
+    renameSync(draft, file)
   } catch (error) {
-    fs.rmSync(draft)
+    rmSync(draft)
     throw error
   }
   if (!RUN_RECORD.test(file)) forgetAnswers()
@@ -33,17 +52,17 @@ export function writeTemporaryFile(
     folder,
     `.concorde-draft-${process.pid}-${Math.random().toString(36).slice(2)}`,
   )
-  const descriptor = fs.openSync(draft, 'wx')
+  const descriptor = openSync(draft, 'wx')
   try {
-    fs.writeFileSync(descriptor, content)
-    if (mode !== undefined) fs.fchmodSync(descriptor, mode)
-    fs.fsyncSync(descriptor)
+    writeFileSync(descriptor, content)
+    if (mode !== undefined) fchmodSync(descriptor, mode)
+    fsyncSync(descriptor)
     return draft
   } catch (error) {
-    fs.rmSync(draft)
+    rmSync(draft)
     throw error
   } finally {
-    fs.closeSync(descriptor)
+    closeSync(descriptor)
   }
 }
 
@@ -54,12 +73,10 @@ export function copyToNewFile(source: fs.PathLike, file: fs.PathLike): void {
 
 /** It does not wait for a writer, so a named pipe in the file's place cannot hang a command. */
 export function readIfPresent(file: string): Buffer | undefined {
-  const descriptor = unlessMissing(() =>
-    fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK),
-  )
+  const descriptor = unlessMissing(() => openSync(file, constants.O_RDONLY | constants.O_NONBLOCK))
   if (descriptor === undefined) return undefined
   try {
-    return fs.readFileSync(descriptor)
+    return readFileSync(descriptor)
   } catch (error) {
     // An error from reading a descriptor does not say which file it was.
     throw Object.assign(error as Error, {
@@ -67,22 +84,22 @@ export function readIfPresent(file: string): Buffer | undefined {
       path: file,
     })
   } finally {
-    fs.closeSync(descriptor)
+    closeSync(descriptor)
   }
 }
 
 /** The entry itself, not what a link points to. */
-export function statIfPresent(path: string): fs.Stats | undefined {
-  return unlessMissing(() => fs.lstatSync(path, { throwIfNoEntry: false }))
+export function statIfPresent(path: string): Stats | undefined {
+  return unlessMissing(() => lstatSync(path, { throwIfNoEntry: false }))
 }
 
-export function listIfPresent(folder: string): fs.Dirent[] {
-  return unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []
+export function listIfPresent(folder: string): Dirent[] {
+  return unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []
 }
 
 /** Where `path` really is, or undefined when nothing that we may reach is there. */
 export function realPathIfPresent(path: string): string | undefined {
-  return fs.existsSync(path) ? fs.realpathSync.native(path) : undefined
+  return existsSync(path) ? realpathSync.native(path) : undefined
 }
 
 /** The real path that `path` has, or would have once it is created. */
@@ -126,14 +143,14 @@ export function unlessUnreadable<Value>(read: () => Value): Value | undefined {
 
 /** Whether `path` is a regular file, or a link to one. */
 export function isFile(path: string): boolean {
-  return fs.existsSync(path) && fs.statSync(path).isFile()
+  return existsSync(path) && statSync(path).isFile()
 }
 
-const ACCESS_MODES = { read: fs.constants.R_OK, write: fs.constants.W_OK, run: fs.constants.X_OK }
+const ACCESS_MODES = { read: constants.R_OK, write: constants.W_OK, run: constants.X_OK }
 
 export function mayAccess(path: string, use: keyof typeof ACCESS_MODES): boolean {
   try {
-    fs.accessSync(path, ACCESS_MODES[use])
+    accessSync(path, ACCESS_MODES[use])
     return true
   } catch {
     return false

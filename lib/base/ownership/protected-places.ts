@@ -23,13 +23,18 @@ const HOOK_NAMES = [
   ...['pre-push', 'pre-auto-gc', 'post-rewrite', 'reference-transaction', 'post-index-change'],
 ]
 
+/** The tracked files. The second list may have only the protected ones, which spares making the first. */
+interface TrackedFiles {
+  tracked(): Promise<string[]>
+  trackedProtected(): Promise<string[]>
+}
+
 /** The folder of `core.hooksPath`, and all that a hook or a protected file leads to as a symbolic link. */
 export async function findProtectedPlaces(
   root: string,
-  pendingTracked = listTrackedFiles(root),
-  trackedProtected?: string[],
+  tracked: TrackedFiles = askGitOnce(root),
 ): Promise<string[]> {
-  const [hooksPath, tracked] = await Promise.all([readHooksPath(root), pendingTracked])
+  const [hooksPath, candidates] = await Promise.all([readHooksPath(root), tracked.trackedProtected()])
   // A merge brings the worktree's files to the primary checkout, whose hooks may lead to them.
   const checkouts = [...new Set([root, requireProject(root).primary])]
   const toProjectPath = (file: string) => {
@@ -47,7 +52,7 @@ export async function findProtectedPlaces(
   })
   const named = listIfPresent(root)
     .map(({ name }) => name)
-    .concat(trackedProtected ?? tracked)
+    .concat(candidates)
     .filter((path) => isProtected(path))
 
   const files = new Set([...hooks, ...named.map((path) => join(root, path))])
@@ -58,7 +63,7 @@ export async function findProtectedPlaces(
     const target = join(futureRealPath(dirname(written)), basename(written))
     files.add(target)
     const folder = `${toProjectPath(target)}/`
-    for (const path of tracked) if (path.startsWith(folder)) files.add(join(root, path))
+    for (const path of await tracked.tracked()) if (path.startsWith(folder)) files.add(join(root, path))
   }
 
   const places: string[] = []
@@ -66,4 +71,8 @@ export async function findProtectedPlaces(
     if (path !== '' && !isGitMetadata(path) && !isProtected(path, places)) places.push(path)
   }
   return places
+}
+
+export function askGitOnce(root: string, files = listTrackedFiles(root)): TrackedFiles {
+  return { tracked: () => files, trackedProtected: () => files }
 }

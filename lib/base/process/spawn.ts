@@ -2,14 +2,8 @@
  * Starts the programs for which execa does not serve. Git and `mkfifo` often end sooner than
  * execa loads, and bubblewrap needs raw descriptors. For any other program, use `run.ts`.
  */
-
-import {
-  type ChildProcess,
-  type SpawnOptions,
-  type SpawnSyncOptions,
-  spawn,
-  spawnSync,
-} from 'node:child_process'
+import type { ChildProcess, SpawnOptions, SpawnSyncOptions } from 'node:child_process'
+import { createRequire } from 'node:module'
 import { forgetAnswers } from '../memory/answers.ts'
 import { timeProgram } from './timing.ts'
 
@@ -17,7 +11,7 @@ export type { ChildProcess }
 
 export function spawnProgram(program: string, args: string[], options: SpawnOptions): ChildProcess {
   const log = timeProgram([program, ...args])
-  return spawn(program, args, options).on('exit', (exitCode, signal) => {
+  return childProcess().spawn(program, args, options).on('exit', (exitCode, signal) => {
     log(exitCode ?? signal)
     // Git's own caller knows what each command may change.
     if (program !== 'git') forgetAnswers()
@@ -31,10 +25,15 @@ export function spawnAndBlock(
   options: Pick<SpawnSyncOptions, 'env' | 'input' | 'stdio'> = {},
 ) {
   const log = timeProgram([program, ...args])
-  const { status, stdout, stderr, error } = spawnSync(program, args, {
+  const { status, stdout, stderr, error } = childProcess().spawnSync(program, args, {
     ...options,
     maxBuffer: Infinity,
   })
   log(status)
   return { status, stdout, stderr: error?.message ?? stderr.toString().trim() }
+}
+
+/** It brings Node's network modules with it, and a command that the index answers starts no program. */
+function childProcess(): typeof import('node:child_process') {
+  return createRequire(process.execPath)('node:child_process')
 }

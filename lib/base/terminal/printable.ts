@@ -20,6 +20,9 @@ const RUNNER_COMMANDS = [
   /section_(?:start|end):(?=\d)/g,
 ]
 
+/** Each of those commands holds one of these. */
+const COMMAND_SIGNS = ['::', '##', 'section_']
+
 /** Marks text that `toPrintable` must leave as it is, such as our own colour codes. */
 export function verbatim(text: string): string {
   return VERBATIM_MARK + text + VERBATIM_MARK
@@ -47,6 +50,9 @@ export function escapeCharacter(character: string): string {
 }
 
 function escapeCommands(text: string): string {
+  // Looking for these first is several times faster, and a result may have megabytes.
+  const mayHoldCommand = COMMAND_SIGNS.some((sign) => text.includes(sign))
+  if (!mayHoldCommand && text.search(CONTROL_CHARACTER) < 0) return text
   const escapeLast = (match: string) => match.slice(0, -1) + escapeCharacter(match.slice(-1))
   return RUNNER_COMMANDS.reduce(
     (result, command) => result.replace(command, escapeLast),

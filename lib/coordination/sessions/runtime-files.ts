@@ -5,7 +5,7 @@ import { replaceFile, replaceJson } from '../../base/files/files.ts'
 import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { installedFile } from '../../base/installation/installation.ts'
-import { findProtectedPlaces } from '../../base/ownership/protected-places.ts'
+import { askGitOnce, findProtectedPlaces } from '../../base/ownership/protected-places.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import type { Task } from '../tasks/record.ts'
@@ -28,7 +28,7 @@ export async function writeRuntimeFiles(task: Task): Promise<RuntimeFiles> {
   const project = requireProject(task.record.worktree)
   const { allow = [] } = task.record
   const tracked = listTrackedFiles(project.root)
-  const places = await findProtectedPlaces(project.root, tracked)
+  const places = await findProtectedPlaces(project.root, askGitOnce(project.root, tracked))
   const policy: Policy = {
     task: task.record.id,
     project,

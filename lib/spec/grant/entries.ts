@@ -25,9 +25,7 @@ export async function computeBoundary(request: GrantRequest): Promise<Boundary> 
   const modules = request.bound.map(({ id }) => id)
   const { tree } = request.specs
   const writes = Object.values(request.policy).includes('rw')
-  const findPlaces = async () =>
-    findProtectedPlaces(tree.root, tree.tracked(), await tree.trackedProtected())
-  const [places, entries] = await Promise.all([writes ? findPlaces() : [], computeEntries(request)])
+  const [places, entries] = await Promise.all([writes ? findProtectedPlaces(tree.root, tree) : [], computeEntries(request)])
   return {
     modules,
     entries,

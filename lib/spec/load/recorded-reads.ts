@@ -14,14 +14,14 @@ import { isDirectoryEntry } from '../../base/files/paths.ts'
 import { type Children, Disk, listChildren } from './disk.ts'
 import type { Kind } from './tree.ts'
 
+/** It has few objects, since making one for each file would take longer than checking its stamp. */
 export interface Reads {
-  /** Files and folders. A folder is empty or ends in a slash. */
-  paths: string[]
+  /** Files and folders, joined with NUL. Each starts with a slash, and a folder also ends in one. */
+  paths: string
   stamps: Stamps
-  /** A file's bytes as Latin-1, or a folder's children. */
-  contents: string[]
-  /** For a folder of which only some names were asked for: those names. Joined like a folder's children. */
-  askedNames: Map<string, string>
+  /** The bytes of each file and the children of each folder, one after another. */
+  contents: Buffer
+  ends: Uint32Array
   /** Absolute paths, of which only the stamp is known. */
   others: string[]
   otherStamps: Stamps
@@ -30,37 +30,50 @@ export interface Reads {
 const KIND_MARKS = { file: 'f', folder: 'd', link: 'l', other: 'o', missing: '-' }
 const MARKED_KINDS = new Map(Object.entries(KIND_MARKS).map(([kind, mark]) => [mark, kind as Kind]))
 
+/** It starts the children of a folder in which only these names were asked for. */
+const PARTLY = '?'
+
 export class RecordingDisk extends Disk {
   override readonly isRecording = true
   readonly #startedAt = Date.now()
-  readonly #paths: string[] = []
+  readonly #contents = new Map<string, Buffer | Children>()
   readonly #stamps: number[] = []
-  readonly #contents: string[] = []
   readonly #askedNames = new Map<string, string[]>()
   readonly #listedWhole = new Set<string>()
   readonly #others = new Set<string>()
-  readonly #former: Reads | undefined
-  readonly #formerPositions: Map<string, number>
+  readonly #findFormer: (path: string, stats: Stats | undefined) => Buffer | undefined
   #lastStat: { path: string; stats: Stats | undefined } | undefined
   #hasFailed = false
 
   /** What `former` holds is not read again, where its stamp still matches. */
   constructor(root: string, former?: Reads) {
     super(root)
-    this.#former = former
-    this.#formerPositions = new Map(former?.paths.map((path, position) => [path, position]))
+    const positions = former && listPositions(former)
+    this.#findFormer = (path, stats) => {
+      const position = positions?.get(`/${path}`)
+      const isKnown = former && position !== undefined && matchesStamp(former.stamps, position, stats)
+      return isKnown ? contentAt(former, position) : undefined
+    }
   }
 
   /** Undefined if something could not be read, since nothing would tell when it can be. */
   finish(): Reads | undefined {
     if (this.#hasFailed) return undefined
+    const contents = [...this.#contents].map(([path, content]) => {
+      if (!(content instanceof Map)) return content
+      const names = this.#listedWhole.has(path) ? undefined : this.#askedNames.get(path)
+      return Buffer.from(encodeChildren(content, names))
+    })
+    let end = 0
     const others = [...this.#others]
-    const partly = [...this.#askedNames].filter(([folder]) => !this.#listedWhole.has(folder))
     return {
-      paths: this.#paths,
+      paths: [...this.#contents.keys()].map((path) => `/${path}`).join('\0'),
       stamps: Float64Array.from(this.#stamps),
-      contents: this.#contents,
-      askedNames: new Map(partly.map(([folder, names]) => [folder, names.join('/')])),
+      contents: Buffer.concat(contents),
+      ends: Uint32Array.from(contents, ({ length }) => {
+        end += length
+        return end
+      }),
       others,
       otherStamps: stampFiles(others, this.#startedAt),
     }
@@ -78,8 +91,9 @@ export class RecordingDisk extends Disk {
 
   /** A file that is refused for its size is never read, so its stamp is all that is recorded. */
   override size(path: string): number | undefined {
-    this.#lastStat = { path, stats: statForStamp(`${this.root}/${path}`) }
-    this.#others.add(`${this.root}/${path}`)
+    const file = `${this.root}/${path}`
+    this.#lastStat = { path, stats: statForStamp(file) }
+    this.#others.add(file)
     return this.#lastStat.stats?.size
   }
 
@@ -88,12 +102,7 @@ export class RecordingDisk extends Disk {
     const stats = this.#lastStat?.path === path ? this.#lastStat.stats : statForStamp(file)
     this.#lastStat = undefined
     this.#others.delete(file)
-    let bytes: Buffer | undefined
-    const content = this.#record(path, stats, () => {
-      bytes = super.read(path)
-      return bytes.toString('latin1')
-    })
-    return bytes ?? Buffer.from(content, 'latin1')
+    return this.#record(path, stats, () => this.#findFormer(path, stats) ?? super.read(path))
   }
 
   override dependOn(file: string): void {
@@ -101,28 +110,35 @@ export class RecordingDisk extends Disk {
   }
 
   protected override list(folder: string): Children {
-    let children: Children | undefined
-    const content = this.#record(folder, statForStamp(`${this.root}/${folder}`), () => {
-      children = super.list(folder)
-      return encodeChildren(children)
+    const stats = statForStamp(`${this.root}/${folder}`)
+    return this.#record(folder, stats, () => {
+      const former = this.#findFormer(folder, stats)?.toString()
+      const isWhole = former !== undefined && !former.startsWith(PARTLY)
+      return isWhole ? decodeChildren(former) : super.list(folder)
     })
-    return children ?? decodeChildren(content)
   }
 
-  #record(path: string, stats: Stats | undefined, read: () => string): string {
-    const position = this.#formerPositions.get(path) ?? -1
-    const former = this.#former
-    const isKnown = former && position >= 0 && matchesStamp(former.stamps, position, stats)
-    setStamp(this.#stamps, this.#paths.length, stats, this.#startedAt)
+  #record<Content extends Buffer | Children>(path: string, stats: Stats | undefined, read: () => Content) {
+    const known = this.#contents.get(path)
+    if (known) return known as Content
     try {
-      const content = isKnown ? (former.contents[position] as string) : read()
-      this.#paths.push(path)
-      this.#contents.push(content)
+      const content = read()
+      setStamp(this.#stamps, this.#contents.size, stats, this.#startedAt)
+      this.#contents.set(path, content)
       return content
     } catch (error) {
       this.#hasFailed = true
       throw error
     }
+  }
+}
+
+/** Returns a function that gives the bytes of a file that was read. */
+export function createContentFinder(reads: Reads): (path: string) => Buffer {
+  let positions: Map<string, number> | undefined
+  return (path) => {
+    positions ??= listPositions(reads)
+    return contentAt(reads, positions.get(`/${path}`) as number)
   }
 }
 
@@ -132,39 +148,48 @@ export class RecordingDisk extends Disk {
  */
 export function compareReads(root: string, reads: Reads): 'same' | 'restamped' | 'changed' {
   if (!areUnchanged(reads.others, reads.otherStamps)) return 'changed'
-  const { paths, stamps } = reads
+  const { paths, stamps, ends } = reads
   const startedAt = Date.now()
   let isRestamped = false
-  for (let position = 0; position < paths.length; position++) {
-    const file = `${root}/${paths[position]}`
+  for (let position = 0, from = 0; position < ends.length; position++) {
+    const to = position + 1 < ends.length ? paths.indexOf('\0', from) : paths.length
+    const file = root + paths.slice(from, to)
+    from = to + 1
     const stats = statForStamp(file)
     if (matchesStamp(stamps, position, stats)) continue
-    if (!unlessUnreadable(() => holdsTheSame(file, stats, reads, position))) return 'changed'
+    if (!holds(file, stats, contentAt(reads, position))) return 'changed'
     if (setStamp(stamps, position, stats, startedAt)) isRestamped = true
   }
   return isRestamped ? 'restamped' : 'same'
 }
 
-function holdsTheSame(file: string, stats: Stats | undefined, reads: Reads, position: number) {
-  const content = reads.contents[position] as string
-  if (!isDirectoryEntry(file)) {
-    const mayBeSame = stats?.isFile() && stats.size === content.length
-    return mayBeSame && readFileSync(file, 'latin1') === content
-  }
-  const children = listChildren(file)
-  if (encodeChildren(children) === content) return true
-  const names = reads.askedNames.get(reads.paths[position] as string)?.split('/')
-  const former = decodeChildren(content)
-  if (!names?.every((name) => children.get(name) === former.get(name))) return false
-  // The stamp is about to vouch for this listing, and a later computation may ask for other names.
-  reads.contents[position] = encodeChildren(children)
-  return true
+function holds(file: string, stats: Stats | undefined, content: Buffer): boolean | undefined {
+  return unlessUnreadable(() => {
+    if (!isDirectoryEntry(file)) {
+      return stats?.isFile() && stats.size === content.length && readFileSync(file).equals(content)
+    }
+    const former = content.toString()
+    const names = former.startsWith(PARTLY) ? [...decodeChildren(former.slice(1)).keys()] : undefined
+    return encodeChildren(listChildren(file), names) === former
+  })
 }
 
-function encodeChildren(children: Children): string {
+function contentAt({ contents, ends }: Reads, position: number): Buffer {
+  return contents.subarray(ends[position - 1] ?? 0, ends[position])
+}
+
+function listPositions({ paths }: Reads): Map<string, number> {
+  const positions = new Map<string, number>()
+  for (const path of paths.split('\0')) positions.set(path, positions.size)
+  return positions
+}
+
+function encodeChildren(children: Children, names?: string[]): string {
   const marked: string[] = []
-  for (const [name, kind] of children) marked.push(KIND_MARKS[kind] + name)
-  return marked.join('/')
+  for (const name of names ? new Set(names) : children.keys()) {
+    marked.push(KIND_MARKS[children.get(name) ?? 'missing'] + name)
+  }
+  return (names ? PARTLY : '') + marked.join('/')
 }
 
 function decodeChildren(content: string): Children {

@@ -16,7 +16,7 @@ import {
   simplifyMetadataPaths,
   simplifyRegistryPaths,
 } from './plain-paths.ts'
-import type { Reads } from './recorded-reads.ts'
+import { createContentFinder, type Reads } from './recorded-reads.ts'
 import type { Tree } from './tree.ts'
 
 /** Lists load faster than objects. A document is named by its position in `documents`. */
@@ -77,16 +77,10 @@ export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): 
 }
 
 export function fromStoredSpecs(stored: StoredSpecs, reads: Reads, tree: Tree): Specs {
-  let positions: Map<string, number> | undefined
-  const readText = (path: string) => {
-    positions ??= new Map(reads.paths.map((each, position) => [each, position]))
-    const content = reads.contents[positions.get(path) as number] as string
-    return /[\r\x80-\xff]/.test(content)
-      ? decodeText(Buffer.from(content, 'latin1'), path)
-      : content
-  }
+  const contentOf = createContentFinder(reads)
+  const readText = (path: string) => decodeText(contentOf(path), path)
   const specs: Specs = {
-    config: structuredClone(stored.config),
+    config: { ...stored.config },
     registry: JsonFile.deferred(stored.registry, readText, simplifyRegistryPaths),
     tree,
     modules: new Map(),

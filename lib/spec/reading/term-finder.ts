@@ -34,7 +34,11 @@ export class TermFinder<Term extends Titled> {
 
   /** False for most prose, at a fraction of the cost of `termsIn`. */
   mayHoldTerm(prose: string): boolean {
-    return wordsOf(prose.normalize('NFKC').toLowerCase()).some((word) => this.#firstWords.has(word))
+    const text = prose.normalize('NFKC').toLowerCase()
+    const firstWords = this.#firstWords
+    // Searching for each is faster than splitting the text, up to about this many.
+    if (firstWords.size <= 50 && ![...firstWords].some((word) => text.includes(word))) return false
+    return wordsOf(text).some((word) => firstWords.has(word))
   }
 
   /** Each term of `prose`, with the line breaks before it. Of titles that overlap, the longest. */

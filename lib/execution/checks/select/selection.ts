@@ -27,6 +27,8 @@ export interface CheckRequest {
   /** The ids of the only checks to take; empty for any. */
   only: string[]
   shard?: string
+  /** Nothing is going to run, so no files are listed. */
+  list?: boolean
 }
 
 /** A check whose command is ready to run. */
@@ -96,7 +98,7 @@ export async function selectChecks(project: Project, request: CheckRequest): Pro
   const taken = new Set(shard ? listIdsInShard(ids, readCheckTimes(root), shard) : ids)
   const checks = due.filter(({ id }) => taken.has(id)).map((check) => ready(project, check, tests))
 
-  const measured = registered ? [...new Set(checks.flatMap(measuredModules))] : []
+  const measured = registered && !request.list ? [...new Set(checks.flatMap(measuredModules))] : []
   const listFiles = () => listBoundFiles(root, measured)
   const facts = { defined: all, readiness: request.readiness, hasSpecs: registered !== undefined }
   return { modules, checks, skipped, ...facts, files: await listFiles(), listFiles }
