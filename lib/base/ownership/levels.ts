@@ -1,4 +1,4 @@
-import type { Grant, GrantEntry, Level } from '#schemas/grant'
+import type { Grant, Level } from '#schemas/grant'
 import {
   foldersAbove,
   isDirectoryEntry,
@@ -57,6 +57,7 @@ export class Levels {
   /** The bindings by which the task may write: those of its Modules, and the open ones. */
   readonly #writable: PathBinding[]
   readonly #entries = new Map<string, Level>()
+  readonly #writableEntries: string[]
   readonly #ownership: Ownership
   readonly #trees: Set<string>
   readonly #modules: string[]
@@ -66,6 +67,7 @@ export class Levels {
 
   constructor({ entries, modules = [], owners, protected: places = [], allow = [] }: Boundary) {
     for (const { path, level } of entries) this.#entries.set(path, level)
+    this.#writableEntries = entries.filter(({ level }) => level === 'rw').map(({ path }) => path)
     const { bindings = [], excluded } = owners ?? {}
     this.#ownership = new Ownership(bindings, excluded)
     this.#trees = new Set(bindings.flatMap(({ kind, path }) => (kind === 'tree' ? path : [])))
@@ -77,7 +79,7 @@ export class Levels {
 
   of(path: string): Access {
     if (this.#isAllowed(path)) return 'rw'
-    const level = this.#entryFor(path)?.level ?? (this.#mayCreate(path) ? 'rw' : 'none')
+    const level = this.#entries.get(path) ?? this.#levelFromFolder(path) ?? (this.#mayCreate(path) ? 'rw' : 'none')
     return level === 'rw' && isProtected(path, this.#places) ? 'ro' : level
   }
 
@@ -99,12 +101,11 @@ export class Levels {
 
   /** The files and folders that are writable, or that hold what is. Some may not exist yet. */
   writablePlaces(): string[] {
-    const entries = [...this.#entries].flatMap(([path, level]) => (level === 'rw' ? path : []))
     // Without its slash, the folder of a tree is not made where it is missing, but can be.
     const folders = this.#writable
       .map(folderOf)
       .filter((it) => it && !isProtected(it, this.#places))
-    return [...entries, ...folders.map(withoutSlash), ...this.#allowed]
+    return [...this.#writableEntries, ...folders.map(withoutSlash), ...this.#allowed]
   }
 
   /** Why a worker may not write the file at `path`, in words that tell it what to do instead. */
@@ -123,14 +124,11 @@ export class Levels {
     return `${path} has a name that the entry ${skippedBy} skips, so it needs an entry of its own`
   }
 
-  /** The path's exact entry, else the longest directory entry that covers it. */
-  #entryFor(path: string): GrantEntry | undefined {
-    const exact = this.#entries.get(path)
-    if (exact) return { path, level: exact }
+  /** That of the longest directory entry that covers the path. */
+  #levelFromFolder(path: string): Level | undefined {
     for (const folder of foldersAbove(path)) {
       const level = this.#entries.get(folder)
-      if (level && covers(folder, path) && !this.#isSecretInTree(folder, path))
-        return { path: folder, level }
+      if (level && covers(folder, path) && !this.#isSecretInTree(folder, path)) return level
     }
     return undefined
   }
@@ -153,6 +151,7 @@ export class Levels {
   }
 
   #isAllowed(path: string): boolean {
+    if (this.#allowed.length === 0) return false
     return isAllowed(path, this.#allowed, this.#places) && !isReserved(path) && !isGitMetadata(path)
   }
 

@@ -34,7 +34,10 @@ export async function findProtectedPlaces(
   root: string,
   tracked: TrackedFiles = askGitOnce(root),
 ): Promise<string[]> {
-  const [hooksPath, candidates] = await Promise.all([readHooksPath(root), tracked.trackedProtected()])
+  const [hooksPath, candidates] = await Promise.all([
+    readHooksPath(root),
+    tracked.trackedProtected(),
+  ])
   // A merge brings the worktree's files to the primary checkout, whose hooks may lead to them.
   const checkouts = [...new Set([root, requireProject(root).primary])]
   const toProjectPath = (file: string) => {
@@ -63,7 +66,8 @@ export async function findProtectedPlaces(
     const target = join(futureRealPath(dirname(written)), basename(written))
     files.add(target)
     const folder = `${toProjectPath(target)}/`
-    for (const path of await tracked.tracked()) if (path.startsWith(folder)) files.add(join(root, path))
+    for (const path of await tracked.tracked())
+      if (path.startsWith(folder)) files.add(join(root, path))
   }
 
   const places: string[] = []

@@ -53,8 +53,8 @@ export function scanWorktree(request: ScanRequest): Folder {
   const { root, entries, levels, ignored, runtime, generated } = request
   const generatedIn = groupBy(generated, ({ path }) => parentOf(path))
   const writable = levels.writablePlaces().map((path) => ({ path }))
-  const needed = foldersOnTheWay([...writable, ...runtime.exact, ...generated])
-  const named = foldersOnTheWay([...entries, ...writable, ...runtime.exact, ...generated])
+  const needed = foldersOnTheWay(writable, runtime.exact, generated)
+  const named = foldersOnTheWay(entries, writable, runtime.exact, generated)
   const withWritableFiles = new Set(
     writable.map(({ path }) => (isDirectoryEntry(path) ? path : parentOf(path))),
   )
@@ -73,9 +73,12 @@ export function scanWorktree(request: ScanRequest): Folder {
       isMountable: exists && !withWritableFiles.has(path) && !levels.takesNewFiles(path),
     }
     for (const entry of present) {
-      const isRuntime = folder.runtime.some((each) => each.path === path + entry.name)
+      const isRuntime =
+        folder.runtime.length > 0 && folder.runtime.some((each) => each.path === path + entry.name)
       if (!isRuntime) classifyEntry(folder, entry, isIgnored)
     }
+    const isOnlyListed = folder.runtime.length + folder.generated.length === 0 && !needed.children.has(path)
+    if (isOnlyListed) return folder
     const has = (wanted: string) => present.find(({ name }) => name === nameOf(wanted))
     for (const absent of (needed.children.get(path) ?? []).filter((child) => !has(child))) {
       folder.folders.push(visit(absent, false, isIgnored))
@@ -97,8 +100,9 @@ export function scanWorktree(request: ScanRequest): Folder {
   const classifyEntry = (folder: Folder, entry: Dirent, isInIgnored: boolean): void => {
     const path = folder.path + entry.name + (entry.isDirectory() ? '/' : '')
     const isIgnored = isInIgnored || ignored.has(path)
-    const level = isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
-    if (hasNonUtf8Name(`${root}/${path}`)) {
+    const isOnTheWay = entry.isDirectory() && named.all.has(path)
+    const level = isOnTheWay ? 'none' : isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
+    if (entry.name.includes('\ufffd') && hasNonUtf8Name(`${root}/${path}`)) {
       folder.isMountable = false
     } else if (entry.isSymbolicLink()) {
       folder.links.push(path)
@@ -129,12 +133,15 @@ export function allFolders(folder: Folder): Folder[] {
   return folders
 }
 
-function foldersOnTheWay(paths: { path: string }[]) {
+function foldersOnTheWay(...lists: { path: string }[][]) {
   const all = new Set<string>([''])
   const children = new Map<string, string[]>()
-  for (const { path } of paths) {
-    let folder = isDirectoryEntry(path) ? path : parentOf(path)
-    for (; !all.has(folder); folder = parentOf(folder)) {
+  let last = ''
+  for (const { path } of lists.flat()) {
+    // Most paths lie beside the one before them.
+    if (path.lastIndexOf('/') + 1 === last.length && path.startsWith(last)) continue
+    last = isDirectoryEntry(path) ? path : parentOf(path)
+    for (let folder = last; !all.has(folder); folder = parentOf(folder)) {
       all.add(folder)
       append(children, parentOf(folder), folder)
     }

@@ -4,6 +4,7 @@
  */
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs'
 import { copyToNewFile, unlessMissing } from '../../base/files/files.ts'
+import { sum } from '../../base/collections.ts'
 import { withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { MIB } from '../../base/files/sizes.ts'
@@ -21,11 +22,11 @@ export function takeSnapshot(
   isBrief: boolean,
 ): string | undefined {
   const duration = isBrief ? 'brief' : 'long'
+  if (sum(folders.map(({ files }) => files.length)) > MOST_FILES[duration]) return undefined
   const files = folders.flatMap((folder) => folder.files)
-  if (files.length > MOST_FILES[duration]) return undefined
   const sizeOf = (path: string) =>
     lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.size ?? 0
-  if (files.reduce((sum, { path }) => sum + sizeOf(path), 0) > MOST_BYTES[duration])
+  if (sum(files.map(({ path }) => sizeOf(path))) > MOST_BYTES[duration])
     return undefined
 
   const snapshot = scratch.folder('snapshot')

@@ -46,6 +46,7 @@ export class RuntimeFinder {
     const exact = this.exact.filter(({ path }) => parentOf(path) === folder)
     const isAbsent = (name: string) =>
       this.#roots.length === 1 && listing?.every((entry) => entry.name !== name)
+    if (this.#bareNames.every(isAbsent)) return exact
     return this.#bareNames
       .filter((name) => !isAbsent(name))
       .filter((name) => !this.#fixtures.has(packageFolderOf(`${folder}${name}/`) ?? ''))

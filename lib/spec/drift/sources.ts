@@ -1,5 +1,6 @@
 import { extname } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
+import { scanFiles } from '../load/scans.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
 import { languageOf, readerNameOf } from './codebase/languages.ts'
@@ -18,7 +19,11 @@ export async function readSources(codebase: Codebase, paths?: string[]) {
     const reader = await READERS[language]?.()
     if (!reader) continue
     await prefetch(codebase, language, reader, files)
-    const scanOf = memoize((path) => scanFile(codebase, reader, path))
+    const indexed = paths ? undefined : await scanThroughIndex(codebase, language, reader, files)
+    const scanOf = memoize((path) => {
+      const scan = indexed?.get(path)
+      return scan ? JSON.parse(scan.value) : scanFile(codebase, reader, path)
+    })
     const resolve = reader.createResolver(codebase, scanOf)
     for (const path of files) {
       const scan = scanOf(path)
@@ -55,13 +60,33 @@ async function prefetch(
   await tree.prefetch([...new Set([...paths, ...files.filter(isNeeded)])])
 }
 
+/** Each scan is kept as JSON, which loads faster than objects. It leaves out the files that are too large. */
+async function scanThroughIndex(
+  { tree }: Codebase,
+  language: string,
+  reader: LanguageReader,
+  paths: string[],
+) {
+  const scanner = {
+    name: `imports-${language}`,
+    read(path: string) {
+      const bytes = tree.content(path)
+      return bytes.length > LARGEST_SOURCE ? undefined : bytes
+    },
+    scan: (bytes: Buffer, path: string) => JSON.stringify(scanBytes(reader, bytes, path)),
+  }
+  return scanFiles(tree, scanner, paths, { watch: await tree.watch() }).results
+}
+
 function scanFile(codebase: Codebase, reader: LanguageReader, path: string): unknown {
   if (!codebase.has(path)) return undefined
   const bytes = codebase.tree.content(path)
-  if (bytes.length > LARGEST_SOURCE) {
-    codebase.addNote(path, 'it is over 4 MiB, and was not read')
-    return undefined
-  }
+  if (bytes.length <= LARGEST_SOURCE) return scanBytes(reader, bytes, path)
+  codebase.addNote(path, 'it is over 4 MiB, and was not read')
+  return undefined
+}
+
+function scanBytes(reader: LanguageReader, bytes: Buffer, path: string): unknown {
   // The imports in a Latin-1 file are still ASCII, so invalid bytes are tolerated.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8'
   return reader.scan(new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n'), extname(path))

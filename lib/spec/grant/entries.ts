@@ -25,7 +25,10 @@ export async function computeBoundary(request: GrantRequest): Promise<Boundary> 
   const modules = request.bound.map(({ id }) => id)
   const { tree } = request.specs
   const writes = Object.values(request.policy).includes('rw')
-  const [places, entries] = await Promise.all([writes ? findProtectedPlaces(tree.root, tree) : [], computeEntries(request)])
+  const [places, entries] = await Promise.all([
+    writes ? findProtectedPlaces(tree.root, tree) : [],
+    computeEntries(request),
+  ])
   return {
     modules,
     entries,

@@ -4,7 +4,7 @@ import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import { covers } from '../../base/ownership/entries.ts'
 import { looksSecret } from '../../base/secrets/secret-paths.ts'
 import type { SpecBinding, Specs } from '../load/model.ts'
-import { remember } from '../load/remember.ts'
+import { keepInIndex } from '../load/keep-in-index.ts'
 import type { Tree } from '../load/tree.ts'
 import { allBindings, isPatternOrTree, ownershipOf } from './ownership.ts'
 
@@ -40,7 +40,7 @@ export class OwnedFiles {
   static of(specs: Specs): Promise<OwnedFiles> {
     const files =
       loaded.get(specs) ??
-      remember(specs, 'owned-files', listFiles).then((stored) => new OwnedFiles(specs, stored))
+      keepInIndex(specs, 'owned-files', listFiles).then((stored) => new OwnedFiles(specs, stored))
     loaded.set(specs, files)
     return files
   }

@@ -51,7 +51,8 @@ export class RecordingDisk extends Disk {
     const positions = former && listPositions(former)
     this.#findFormer = (path, stats) => {
       const position = positions?.get(`/${path}`)
-      const isKnown = former && position !== undefined && matchesStamp(former.stamps, position, stats)
+      const isKnown =
+        former && position !== undefined && matchesStamp(former.stamps, position, stats)
       return isKnown ? contentAt(former, position) : undefined
     }
   }
@@ -118,7 +119,11 @@ export class RecordingDisk extends Disk {
     })
   }
 
-  #record<Content extends Buffer | Children>(path: string, stats: Stats | undefined, read: () => Content) {
+  #record<Content extends Buffer | Children>(
+    path: string,
+    stats: Stats | undefined,
+    read: () => Content,
+  ) {
     const known = this.#contents.get(path)
     if (known) return known as Content
     try {
@@ -169,7 +174,9 @@ function holds(file: string, stats: Stats | undefined, content: Buffer): boolean
       return stats?.isFile() && stats.size === content.length && readFileSync(file).equals(content)
     }
     const former = content.toString()
-    const names = former.startsWith(PARTLY) ? [...decodeChildren(former.slice(1)).keys()] : undefined
+    const names = former.startsWith(PARTLY)
+      ? [...decodeChildren(former.slice(1)).keys()]
+      : undefined
     return encodeChildren(listChildren(file), names) === former
   })
 }

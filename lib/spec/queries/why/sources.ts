@@ -35,24 +35,33 @@ export function findSourcesNear(request: GrantRequest, queried: QueriedPath): Gr
   return componentsOf(request).flatMap((component) =>
     component.modules
       .filter((module) => (component.origin === 'context' ? request.contexts : naming).has(module))
-      .flatMap((module) => near(component, module).map((written) => ({ component, module, written }))),
+      .flatMap((module) =>
+        near(component, module).map((written) => ({ component, module, written })),
+      ),
   )
 }
 
 const namingModules = new WeakMap<QueriedPath, Set<SpecModule>>()
 
 /** The few Modules that declare the path or a folder above it in any way. Many requests are tried on them. */
-function findModulesNaming(specs: Specs, queried: QueriedPath, isNear: (written: string) => boolean) {
+function findModulesNaming(
+  specs: Specs,
+  queried: QueriedPath,
+  isNear: (written: string) => boolean,
+) {
   const known = namingModules.get(queried)
   if (known) return known
   const owners = new Set([
-    ...ownershipOf(specs).of(queried.path).map(({ module }) => module),
+    ...ownershipOf(specs)
+      .of(queried.path)
+      .map(({ module }) => module),
     documentAt(specs, queried.path)?.owner,
     specs.glossary?.module,
   ])
   const naming = new Set(
     [...specs.modules.values()].filter(
-      ({ id, entries, externals }) => owners.has(id) || entries.some(isNear) || externals.some(isNear),
+      ({ id, entries, externals }) =>
+        owners.has(id) || entries.some(isNear) || externals.some(isNear),
     ),
   )
   namingModules.set(queried, naming)

@@ -40,20 +40,19 @@ export function store(
 
 /**
  * Returns what `compute` makes of the Specs and the worktree. It must read the worktree only through
- * the tree of the Specs that it is given. If `isStillGood` rejects a stored value, that is computed anew.
+ * the tree of the Specs that it is given.
  */
-export async function remember<Value>(
+export async function keepInIndex<Value>(
   specs: Specs,
   name: string,
   compute: (specs: Specs) => Promise<Value>,
-  isStillGood: (value: Value) => boolean = () => true,
 ): Promise<Value> {
   const { indexed } = specs
   if (!indexed || indexed.tree !== specs.tree) return compute(specs)
   const { project, tree, version } = indexed
   const key = `${version} ${await tree.describeGitState()}`
   const { stored, holds } = recall<Value>(project, name, key)
-  if (stored && holds && isStillGood(stored.value)) return stored.value
+  if (stored && holds) return stored.value
 
   const disk = new RecordingDisk(tree.root, stored?.reads)
   const value = await compute({ ...specs, tree: tree.readingFrom(disk) })
