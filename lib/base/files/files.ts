@@ -2,6 +2,7 @@ import {
   accessSync,
   closeSync,
   constants,
+  copyFileSync,
   type Dirent,
   existsSync,
   fchmodSync,
@@ -9,6 +10,7 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  type PathLike,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -67,8 +69,8 @@ export function writeTemporaryFile(
 }
 
 /** Without EXCL, Node truncates the new file. ext4 then writes it to disk as it is closed, which takes three times as long. */
-export function copyToNewFile(source: fs.PathLike, file: fs.PathLike): void {
-  fs.copyFileSync(source, file, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE)
+export function copyToNewFile(source: PathLike, file: PathLike): void {
+  copyFileSync(source, file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
 }
 
 /** It does not wait for a writer, so a named pipe in the file's place cannot hang a command. */

@@ -79,7 +79,10 @@ export class Levels {
 
   of(path: string): Access {
     if (this.#isAllowed(path)) return 'rw'
-    const level = this.#entries.get(path) ?? this.#levelFromFolder(path) ?? (this.#mayCreate(path) ? 'rw' : 'none')
+    const level =
+      this.#entries.get(path) ??
+      this.#levelFromFolder(path) ??
+      (this.#mayCreate(path) ? 'rw' : 'none')
     return level === 'rw' && isProtected(path, this.#places) ? 'ro' : level
   }
 

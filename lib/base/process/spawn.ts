@@ -11,11 +11,13 @@ export type { ChildProcess }
 
 export function spawnProgram(program: string, args: string[], options: SpawnOptions): ChildProcess {
   const log = timeProgram([program, ...args])
-  return childProcess().spawn(program, args, options).on('exit', (exitCode, signal) => {
-    log(exitCode ?? signal)
-    // Git's own caller knows what each command may change.
-    if (program !== 'git') forgetAnswers()
-  })
+  return childProcess()
+    .spawn(program, args, options)
+    .on('exit', (exitCode, signal) => {
+      log(exitCode ?? signal)
+      // Git's own caller knows what each command may change.
+      if (program !== 'git') forgetAnswers()
+    })
 }
 
 /** For a program that ends at once. Its status is null if it could not be started. */

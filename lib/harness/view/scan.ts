@@ -77,7 +77,8 @@ export function scanWorktree(request: ScanRequest): Folder {
         folder.runtime.length > 0 && folder.runtime.some((each) => each.path === path + entry.name)
       if (!isRuntime) classifyEntry(folder, entry, isIgnored)
     }
-    const isOnlyListed = folder.runtime.length + folder.generated.length === 0 && !needed.children.has(path)
+    const isOnlyListed =
+      folder.runtime.length + folder.generated.length === 0 && !needed.children.has(path)
     if (isOnlyListed) return folder
     const has = (wanted: string) => present.find(({ name }) => name === nameOf(wanted))
     for (const absent of (needed.children.get(path) ?? []).filter((child) => !has(child))) {

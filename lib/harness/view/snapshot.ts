@@ -3,8 +3,8 @@
  * user saves there during the round, such as a new `.env`.
  */
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs'
-import { copyToNewFile, unlessMissing } from '../../base/files/files.ts'
 import { sum } from '../../base/collections.ts'
+import { copyToNewFile, unlessMissing } from '../../base/files/files.ts'
 import { withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { MIB } from '../../base/files/sizes.ts'
@@ -26,8 +26,7 @@ export function takeSnapshot(
   const files = folders.flatMap((folder) => folder.files)
   const sizeOf = (path: string) =>
     lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.size ?? 0
-  if (sum(files.map(({ path }) => sizeOf(path))) > MOST_BYTES[duration])
-    return undefined
+  if (sum(files.map(({ path }) => sizeOf(path))) > MOST_BYTES[duration]) return undefined
 
   const snapshot = scratch.folder('snapshot')
   for (const folder of folders) copyFolder(root, snapshot, folder)
