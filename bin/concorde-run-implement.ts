@@ -12,6 +12,11 @@ import {
   summarizeImplement,
 } from '../lib/method/operations/implement.ts'
 import {
+  buildImportsMessage,
+  findForbiddenImports,
+  stillImports,
+} from '../lib/method/operations/implement-imports.ts'
+import {
   buildProofMessage,
   listProblemsToRepair,
   stillNotProved,
@@ -35,7 +40,7 @@ export default operation({
       type: 'number',
       value: 'N',
       whole: true,
-      help: 'Resume the worker at most N times, after failed checks, a lost proof or writes outside its grant; by default limits.rounds. Correcting an invalid result does not count.',
+      help: 'Resume the worker at most N times, after failed checks, a lost proof, a forbidden import or writes outside its grant; by default limits.rounds. Correcting an invalid result does not count.',
     },
     ...CONVERSATION_PARAMETERS,
   },
@@ -52,8 +57,16 @@ export default operation({
     while (true) {
       const round = await worker.send(message)
       // Set before `requireOk`, so that a failed run still lists what the worker changed.
-      run.output = buildImplementOutput(conversation, worker.rounds, report)
+      const applied = buildImplementOutput(conversation, worker.rounds, report)
+      run.output = applied
       requireOk(round)
+
+      const forbidden = await findForbiddenImports(run, binding, applied)
+      if (forbidden.length > 0 && !worker.mayResume()) throw stillImports(forbidden, round.round)
+      if (forbidden.length > 0) {
+        message = buildImportsMessage(forbidden)
+        continue
+      }
 
       const proof = await proveTask(run, roundFolder(round))
       report = proof.checks

@@ -100,7 +100,7 @@ type MethodCode =
   | ('unbound_path' | 'unknown_modules' | 'unresolved_base' | 'unresolved_basis')
   | ('check_loosened' | 'not_proved' | 'proof_lost' | 'scenario_failed' | 'test_skipped')
   | ('changes_required' | 'not_acceptable' | 'unverified_scenarios')
-  | ('nothing_to_answer' | 'nothing_to_continue')
+  | ('nothing_to_answer' | 'nothing_to_continue' | 'rule_loosened')
   | ('confirmation_needed' | 'rounds_used' | 'task_running')
 
 type SpecCode =
@@ -111,6 +111,7 @@ type SpecCode =
   | ('outside_root' | 'parent_needed' | 'path_ignored' | 'path_in_use' | 'path_owned')
   | ('protocol_mismatch' | 'shared_file' | 'spec_in_collection' | 'specs_busy' | 'specs_changed')
   | ('title_taken' | 'unknown_scenario' | 'unmarkable_test' | 'unsound_division')
+  | ('import_forbidden' | 'unknown_rule')
   | ('unsupported_profile' | 'unwritable_file')
   | ('invalid_promise' | 'module_needed' | 'nothing_to_import' | 'unknown_promise')
 

@@ -34,6 +34,7 @@ import {
   withoutCause,
 } from './blockers.ts'
 import { findReviewBlockers } from './code-review.ts'
+import { findImportBlockers } from './import-rules.ts'
 import { findOtherModuleBlockers } from './other-modules.ts'
 import { findUnverifiedScenarios, nothingToDeliver } from './verdicts.ts'
 
@@ -84,6 +85,7 @@ export async function assessReadiness(
     ...unbound.map(unboundPathBlocker),
     ...(checked?.blockers ?? []),
     ...(base ? await findOtherModuleBlockers(binding, base, adoption) : []),
+    ...(base ? await findImportBlockers(root, base) : []),
     ...findReviewBlockers(binding),
     ...(unverified ? [toBlocker('scenario', unverified)] : []),
     ...(uncommittable && !unfinished ? [toBlocker('commit', uncommittable)] : []),

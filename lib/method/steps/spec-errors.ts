@@ -7,6 +7,8 @@ import { count, listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { bullets } from '../brief/markdown.ts'
+import { findLoosenedSince, hasRules, RULE_LOOSENED } from './import-rules.ts'
+import { findTaskBase } from './task-base.ts'
 import { toSpecRefusal, validateSpecs } from './validate-specs.ts'
 
 export interface SpecErrors {
@@ -23,13 +25,17 @@ export async function trackSpecErrors(
   run: Run,
   stillNew: ValidationItem[] = [],
 ): Promise<() => Promise<SpecErrors>> {
-  const before = run.isDryRun ? [] : (await validateSpecs(run)).errors
+  const findLoosened = await trackImportRules(run, stillNew)
+  const before = run.isDryRun
+    ? []
+    : [...(await validateSpecs(run)).errors, ...(await findLoosened())]
   const newKeys = new Set(stillNew.map(errorKey))
   const keyOf = (error: Finding) => errorKey(toValidationItem(error))
   return async () => {
     // If the metadata is too broken to update the registry, the validation below reports it.
     await callCommand(run.project, 'registry', { write: true }).catch(() => {})
-    const { errors, warnings } = await validateSpecs(run)
+    const { errors: invalid, warnings } = await validateSpecs(run)
+    const errors = [...invalid, ...(await findLoosened())]
     const unmatched = before.map(keyOf).filter((key) => !newKeys.has(key))
     const oldErrors = errors.filter((error) => {
       const index = unmatched.indexOf(keyOf(error))
@@ -37,6 +43,14 @@ export async function trackSpecErrors(
     })
     return { newErrors: errors.filter((error) => !oldErrors.includes(error)), oldErrors, warnings }
   }
+}
+
+/** A worker may not loosen a rule on imports. It may have removed the last one in an earlier run. */
+async function trackImportRules({ project, binding }: Run, stillNew: ValidationItem[]) {
+  const matters =
+    stillNew.some(({ rule_id }) => rule_id === RULE_LOOSENED) || (await hasRules(project.root))
+  const base = matters && binding ? await findTaskBase(project, binding) : undefined
+  return async () => (base ? findLoosenedSince(project.root, base) : [])
 }
 
 export function errorsText(errors: Finding[]): string {

@@ -12,9 +12,11 @@ import { callCommand, type FlagsOf, runInOwnSession } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { buildCommonSections } from '../brief/common-sections.ts'
 import { readConventions } from '../brief/conventions.ts'
+import { buildImportRulesSection } from '../brief/import-rules.ts'
 import { describeInputs } from '../brief/inputs.ts'
 import { bullets, fillTemplate } from '../brief/markdown.ts'
 import { computeGrant } from './grant.ts'
+import { openReadableSpecs } from './import-rules.ts'
 import { recordRound } from './record-round.ts'
 import { explainInRun, explainViolations, requireOutput } from './round-outcome.ts'
 import { findTaskBase } from './task-base.ts'
@@ -37,7 +39,7 @@ interface WorkerSetup extends Omit<WorkerOptions, 'id' | 'grant'> {
   grant: Grant
   /** The commit at which the task's change begins. */
   base: string
-  /** The section of its brief that holds the project's CLAUDE.md and AGENTS.md. */
+  /** The section of its brief that holds the rules on imports, and the project's CLAUDE.md and AGENTS.md. */
   conventions: string
   inputs: string
 }
@@ -62,7 +64,9 @@ export async function createWorker(
     // If Git cannot find the base, the worker just gets a shorter history.
     binding ? findTaskBase(project, binding).catch(() => 'HEAD') : 'HEAD',
   ])
-  const conventions = await readConventions(project.root, grant, base)
+  const conventions =
+    buildImportRulesSection(await openReadableSpecs(project.root), grant.modules) +
+    (await readConventions(project.root, grant, base))
   const inputs = await describeInputs(run)
   return new Worker(run, { ...options, id, grant, base, conventions, inputs })
 }

@@ -37,7 +37,7 @@ const RULES: Rule[] = [
 ]
 
 /** The kinds of blocker that a worker of `implement` can remove. */
-const REPAIRABLE = ['check', 'proof', 'scenario']
+const REPAIRABLE = ['check', 'proof', 'scenario', 'import']
 
 /** The runs that check the content. */
 const PROVING_RUNS = ['implement', 'task-validation', 'delivery']

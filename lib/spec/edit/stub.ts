@@ -1,14 +1,15 @@
 import { posix } from 'node:path'
-import type { Dependency, Metadata, ModuleBlock, Realization } from '#schemas/metadata'
+import type { Dependency, Metadata, ModuleBlock, Realization, Use } from '#schemas/metadata'
 import { prettyJson } from '../../base/json/json.ts'
 import { metadataPath, type SpecModule, type Specs } from '../load/model.ts'
-import { escapeMarkdown } from '../markdown-text.ts'
+import { escapeMarkdown, escapeProse } from '../markdown-text.ts'
 import { readingOf } from '../reading/reading.ts'
 import { type ModuleIdentity, shortName } from './identity.ts'
 import type { PendingEdits } from './pending-edits.ts'
 import { buildRealizations, type NewRealization, type PathLists } from './realizations.ts'
 
 const USES_HEADING = 'Uses'
+const NEEDS_UNWRITTEN = 'What it needs from there is not written down yet.'
 const CHILDREN_HEADING = 'Child Modules'
 
 /** What is needed of another Module to declare a relation to it. */
@@ -133,12 +134,17 @@ export function addUses(
   specs: Specs,
   user: SpecModule,
   providers: SpecModule[],
+  { only, reason }: Pick<Use, 'only'> & { reason?: string } = {},
 ): void {
   const { path, metadata } = user.entry
   const all = providers
     .map(targetOf)
-    .map((target) => usesRelation(path, target, freeAnchor(specs, user, usesAnchor(target))))
-  for (const { relation } of all) edits.setJson(metadata, ['module', 'uses', -1], relation)
+    .map((target) =>
+      usesRelation(path, target, freeAnchor(specs, user, usesAnchor(target)), reason),
+    )
+  for (const { relation } of all) {
+    edits.setJson(metadata, ['module', 'uses', -1], { ...relation, ...(only && { only }) })
+  }
 
   const text = all.map(({ passage }) => passage).join('\n\n')
   const headings = readingOf(specs, user.entry).markdown.blocks.filter(
@@ -148,6 +154,32 @@ export function addUses(
   const next = section < 0 ? undefined : headings[section + 1]
   if (next) edits.insertAbove(path, next.line, text)
   else edits.append(path, headingUnlessLast(specs, user, USES_HEADING) + text)
+}
+
+/** Removes the sentence that `addUses` wrote, and a heading with nothing else below it. False if someone has edited it. */
+export function removeUsesStub(
+  edits: PendingEdits,
+  specs: Specs,
+  { entry }: SpecModule,
+  { meaning }: Use,
+): boolean {
+  const [block] =
+    readingOf(specs, entry).anchors.find(({ id }) => `#${id}` === meaning)?.blocks ?? []
+  const isStub =
+    block?.content.startsWith(anchored(meaning.slice(1), 'This Module uses [')) &&
+    /^[^\n]*?\]\(\S*\)\. (.*)$/.exec(block.content)?.[1] === NEEDS_UNWRITTEN
+  if (!block || !isStub) return false
+  edits.edit(entry.path, (text) => {
+    const body = text.trimEnd()
+    const paragraphs = body.split(/(?<![\r\n])(?=(?:\r?\n){2})/)
+    const index = paragraphs.findIndex((each) => each.trim() === block.content)
+    if (index < 0) return text
+    const isLast = /^\s*(?:##? |$)/.test(paragraphs[index + 1] ?? '')
+    const isAlone = isLast && paragraphs[index - 1]?.trim() === `## ${USES_HEADING}`
+    paragraphs.splice(isAlone ? index - 1 : index, isAlone ? 2 : 1)
+    return paragraphs.join('') + text.slice(body.length)
+  })
+  return true
 }
 
 function freeAnchor(specs: Specs, { entry }: SpecModule, wanted: string): string {
@@ -166,8 +198,8 @@ function usesAnchor({ id }: Target): string {
   return `uses-${shortName(id)}`
 }
 
-function usesRelation(entry: string, provider: Target, anchor: string) {
-  const prose = `This Module uses ${link(entry, provider)}. What it needs from there is not written down yet.`
+function usesRelation(entry: string, provider: Target, anchor: string, reason?: string) {
+  const prose = `This Module uses ${link(entry, provider)}. ${reason ? escapeProse(reason) : NEEDS_UNWRITTEN}`
   return relationWithPassage(provider, anchor, prose)
 }
 

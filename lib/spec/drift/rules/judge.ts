@@ -32,7 +32,13 @@ export function judgeImport(specs: Specs, owners: Owners, each: Import): Violati
 
   for (const user of users) {
     const ban = findPackageBan(specs, user, each)
-    if (ban) return { ...link, to: to ?? `package:${ban.target}`, kind: 'forbidden', ban }
+    if (ban)
+      return {
+        ...link,
+        to: to ?? `package:${each.package ?? each.specifier}`,
+        kind: 'forbidden',
+        ban,
+      }
   }
   if (providers.length === 0) return undefined
   const pairs = users.flatMap((user) => providers.map((provider) => [user, provider] as const))

@@ -1,0 +1,28 @@
+import { specCommand } from '../lib/spec/command.ts'
+import { planUnforbid } from '../lib/spec/edit/rules/bans.ts'
+import { EDIT_PARAMETERS, editRules, MODULE_PARAMETER } from '../lib/spec/edit/rules/edit-rules.ts'
+
+export default specCommand({
+  name: 'module unforbid',
+  summary: 'Lift a ban on a Module or an outside package',
+  parameters: {
+    module: MODULE_PARAMETER,
+    others: {
+      type: 'list',
+      position: 'argument',
+      value: 'OTHER',
+      completes: 'modules',
+      help: 'The Modules that it may import again, by id or by path.',
+    },
+    package: {
+      type: 'ids',
+      value: 'NAME',
+      completes: 'nothing',
+      help: 'The outside packages that it may import again.',
+    },
+    ...EDIT_PARAMETERS,
+  },
+  result: 'rules-edited',
+
+  run: (input, context) => editRules(context, input, (edit) => planUnforbid(edit, input)),
+})

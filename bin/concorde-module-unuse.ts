@@ -1,0 +1,27 @@
+import { specCommand } from '../lib/spec/command.ts'
+import {
+  editRules,
+  MODULE_PARAMETER,
+  TIGHTEN_PARAMETERS,
+} from '../lib/spec/edit/rules/edit-rules.ts'
+import { planUnuse } from '../lib/spec/edit/rules/uses.ts'
+
+export default specCommand({
+  name: 'module unuse',
+  summary: 'Take back that a Module uses another',
+  parameters: {
+    module: MODULE_PARAMETER,
+    others: {
+      type: 'list',
+      position: 'argument',
+      value: 'OTHER',
+      completes: 'modules',
+      required: true,
+      help: 'The Modules that it no longer uses, by id or by path.',
+    },
+    ...TIGHTEN_PARAMETERS,
+  },
+  result: 'rules-edited',
+
+  run: (input, context) => editRules(context, input, (edit) => planUnuse(edit, input.others)),
+})
