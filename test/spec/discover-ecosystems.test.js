@@ -128,6 +128,28 @@ const REPOSITORIES = {
     ],
     commands: ['mvn test in .', 'mvn test in plugin/'],
   },
+  'Gradle, with a subproject that has no script': {
+    files: {
+      'settings.gradle.kts': 'include("app", ":libs:core", "unused", "examples")',
+      'app/build.gradle.kts': 'dependencies { api(project(":libs:core")); api(projects.unused) }',
+      'app/src/main/java/app/App.java': 'package app; class App extends core.Base {}',
+      'libs/core/src/main/java/core/Base.java': 'package core; class Base {}',
+      'unused/src/main/java/Unused.java': '',
+    },
+    modules: ['app app/ uses core', 'core libs/core/', 'unused unused/'],
+    commands: ['gradle test in .'],
+  },
+  'one crate, whose modules have a file beside their folder': {
+    files: {
+      'Cargo.toml': crate('shop'),
+      'src/cart.rs': 'mod line; use crate::tax::rate;',
+      'src/lib.rs': 'mod cart; mod tax;',
+      'src/tax/mod.rs': 'pub mod rate;',
+      ...emptyFiles(['src/cart/line.rs', 'src/tax/rate.rs']),
+    },
+    modules: ['cart src/cart/ uses tax', 'tax src/tax/'],
+    commands: ['cargo test in .'],
+  },
   'a gem that ships an npm package': {
     files: { 'view/view.gemspec': '', 'view/package.json': json({ name: '@shop/ujs' }) },
     modules: ['view view/'],

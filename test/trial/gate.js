@@ -1,5 +1,5 @@
 /** Puts each of a repository's last commits before the gate, as a pull request that edits no Spec. */
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { succeeded } from './clone.js'
 import { adopt, listLastCommits, rebased } from './replay.js'
@@ -58,9 +58,13 @@ function mend(clone, base, errors) {
 function plantImport(clone, modules) {
   const all = new Set(modules.flatMap(({ files }) => files))
   const isUnshared = (path) => modules.filter(({ files }) => files.includes(path)).length === 1
+  const read = (path) => (all.has(path) ? readFileSync(join(clone.root, path), 'utf8') : '')
   const languages = [
     [/\.[cm]?[jt]s$/, (from, to) => `import './${posix.relative(posix.dirname(from), to)}'`],
     [/(?<!__init__)\.py$/, (_, to) => `import ${toPythonName(to, all)}`],
+    [/\.go$/, (_, to) => `import _ "${toGoPath(to, read)}"`],
+    [/(?:^|\/)src\/(?!main\.rs|bin\/).*\.rs$/, (from, to) => writeRustUse(from, to, read)],
+    [/(?<!-info)\.java$/, (_, to) => `import ${toJavaName(to, read)};`],
   ]
   for (const user of modules) {
     const related = [user.id, ...[...user.uses, ...user.contains].map(({ target }) => target)]
@@ -73,8 +77,16 @@ function plantImport(clone, modules) {
         )
         // The root Module may have no code, but it owns a new file at the top.
         const from = own ?? (to && user === modules[0] && `planted${posix.extname(to)}`)
-        if (!from || !to) continue
-        appendFileSync(join(clone.root, from), `\n${writeImport(from, to)}\n`)
+        const statement = from && to && writeImport(from, to)
+        if (!statement) continue
+        // Go and Java want their imports right after the package.
+        const text = read(from) || (from.endsWith('.go') ? 'package main\n' : '')
+        const clause = /^package .*\n/m.exec(text)
+        const at = clause ? clause.index + clause[0].length : text.length
+        writeFileSync(
+          join(clone.root, from),
+          `${text.slice(0, at)}\n${statement}\n${text.slice(at)}`,
+        )
         return true
       }
     }
@@ -86,6 +98,32 @@ function toPythonName(path, files) {
   let top = posix.dirname(path)
   while (top !== '.' && files.has(`${top}/__init__.py`)) top = posix.dirname(top)
   return posix.relative(top, path).slice(0, -'.py'.length).replaceAll('/', '.')
+}
+
+function toGoPath(path, read) {
+  const root = findAbove(path, 'go.mod', read)
+  const [, module] = /^module (\S+)/m.exec(read(posix.join(root, 'go.mod')))
+  return posix.join(module, posix.relative(root, posix.dirname(path)))
+}
+
+function writeRustUse(from, to, read) {
+  const [own, root] = [from, to].map((path) => findAbove(path, 'Cargo.toml', read))
+  const [, name] = /^name = "(.*)"/m.exec(read(posix.join(root, 'Cargo.toml'))) ?? []
+  const isLibrary = read(posix.join(root, 'src/lib.rs')) !== ''
+  if (from === 'planted.rs' || (own !== root && !isLibrary)) return undefined
+  const modules = posix.relative(posix.join(root, 'src'), to).replace(/\/?(?:mod|lib)?\.rs$/, '')
+  const path = [own === root ? 'crate' : name.replaceAll('-', '_'), ...modules.split('/')]
+  return `use ${path.filter(Boolean).join('::')} as planted;`
+}
+
+function toJavaName(path, read) {
+  return `${/^package (.*);/m.exec(read(path))?.[1]}.${posix.basename(path, '.java')}`
+}
+
+/** The nearest folder above `path` that has the file `name`. */
+function findAbove(path, name, read) {
+  const folder = posix.dirname(path)
+  return folder === '.' || read(posix.join(folder, name)) ? folder : findAbove(folder, name, read)
 }
 
 /** Lets every task write the code of the last Module. */

@@ -1,6 +1,6 @@
 import type { SpecModule, Specs } from '../load/model.ts'
 import type { Codebase } from './codebase/codebase.ts'
-import { languageOf } from './codebase/languages.ts'
+import { familyOf, languageOf } from './codebase/languages.ts'
 import { findModuleBan } from './rules/bans.ts'
 import { pairKey } from './rules/module-imports.ts'
 
@@ -22,15 +22,11 @@ export function findUsesWithoutImport(
   shown: { has(pair: string): boolean },
   read: Set<string>,
 ) {
-  const languages = new Map([...specs.modules.keys()].map((id) => [id, new Set<string>()]))
-  for (const path of codebase.files) {
-    const language = languageOf(path)
-    if (language) for (const { id } of codebase.ownersOf(path)) languages.get(id)?.add(language)
-  }
-  const couldBeSeen = ({ from, to }: Use) => {
-    const common = [...(languages.get(from) ?? [])].filter((each) => languages.get(to)?.has(each))
-    return common.length > 0 && common.every((language) => read.has(language))
-  }
+  const couldBeSeen = createVisibilityTest(
+    codebase.files,
+    (path) => codebase.ownersOf(path).map(({ id }) => id),
+    read,
+  )
   const unshown = [...specs.modules.values()]
     .flatMap((user) =>
       user.block.uses.map(({ target }, index) => ({ from: user.id, to: target, user, index })),
@@ -43,4 +39,26 @@ export function findUsesWithoutImport(
 function isForbidden(specs: Specs, { user, to }: Use): boolean {
   const provider = specs.modules.get(to)
   return provider !== undefined && findModuleBan(specs, user, provider) !== undefined
+}
+
+/** Returns a function that tells whether an import from one Module to another would have been seen. */
+export function createVisibilityTest(
+  files: string[],
+  ownersOf: (path: string) => string[],
+  read: Set<string>,
+) {
+  const families = new Map<string, Map<string, { isRead: boolean }>>()
+  for (const path of files) {
+    const family = familyOf(path)
+    if (!family) continue
+    for (const id of ownersOf(path)) {
+      const own = families.get(id) ?? new Map()
+      const isRead = own.get(family)?.isRead !== false && read.has(languageOf(path) ?? '')
+      families.set(id, own.set(family, { isRead }))
+    }
+  }
+  return ({ from, to }: { from: string; to: string }) => {
+    const common = [...(families.get(from) ?? [])].filter(([name]) => families.get(to)?.has(name))
+    return common.length > 0 && common.every(([, { isRead }]) => isRead)
+  }
 }

@@ -1,6 +1,6 @@
 /** The Modules that a changed file may affect although none of them imports it. */
 import type { PathImpact } from '#schemas/impact'
-import { nameOf, parentOf } from '../../base/files/paths.ts'
+import { foldersAbove, nameOf, parentOf } from '../../base/files/paths.ts'
 import type { Codebase } from '../drift/codebase/codebase.ts'
 import { languageOf } from '../drift/codebase/languages.ts'
 import type { Specs } from '../load/model.ts'
@@ -16,6 +16,11 @@ const SETTINGS_AS_CODE =
 /** Concorde's tracked files that cannot change a check's outcome. A checks file affects only its own checks. */
 const RECORDS =
   /^\.concorde\/(?:(?:checks|issues|decisions|protocol)\/|(?:workspace|tracing|check-times)\.json$)/
+
+const WORKSPACE_FILES = new Map([
+  ['go.mod', 'go.work'],
+  ['Cargo.toml', 'Cargo.toml'],
+])
 
 export function isProse(path: string): boolean {
   return PROSE.test(nameOf(path))
@@ -40,12 +45,19 @@ export function modulesBelowSettings(codebase: Codebase, impacts: PathImpact[]):
   const folders = impacts
     .filter(isCodeOrData)
     .filter(({ path }) => !languageOf(path) || SETTINGS_AS_CODE.test(nameOf(path)))
-    .map(({ path }) => (path.endsWith('/') ? path : parentOf(path)))
+    .map(({ path }) => (path.endsWith('/') ? path : findSettingsFolder(codebase, path)))
     // A file in a folder such as .cargo/ applies to the folder above that one.
     .map((folder) => folder.replace(/(?<=^|\/)\..*/, ''))
   return [...new Set(folders)]
     .flatMap((folder) => codebase.filesBelow(folder))
     .flatMap((path) => codebase.ownersOf(path).map(({ id }) => id))
+}
+
+/** The members of a workspace share the versions and features that any of their manifests asks for. */
+function findSettingsFolder(codebase: Codebase, path: string): string {
+  const marker = WORKSPACE_FILES.get(nameOf(path))
+  const above = marker ? [...foldersAbove(path), ''] : []
+  return above.findLast((folder) => codebase.has(folder + marker)) ?? parentOf(path)
 }
 
 function isCodeOrData({ kind, path }: PathImpact): boolean {

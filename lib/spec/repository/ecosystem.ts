@@ -9,6 +9,10 @@ export interface Ecosystem {
   /** Returns undefined for a manifest that is broken or declares no package. */
   read(repository: Repository, path: string): Manifest | undefined
   workspaces?(repository: Repository): Workspace[]
+  /** Whether a manifest is a package also where the workspace around it does not list it. */
+  needsNoListing?: boolean
+  /** The manifests that the tool assumes for members that have none. `read` is called with them. */
+  impliedManifests?(repository: Repository): string[]
   /** The form in which two spellings of one name are equal. */
   canonical?(name: string): string
 }
@@ -31,6 +35,6 @@ export interface Workspace {
 
 /** The folder that a manifest in `from` means by a relative path. */
 export function folderAt(from: string, relative: string): string {
-  const folder = posix.join(from, relative, './')
+  const folder = posix.join(from || '.', relative, './')
   return folder === './' ? '' : folder
 }

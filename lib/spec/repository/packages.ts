@@ -28,6 +28,9 @@ export function findPackages(repository: Repository, ecosystem: Ecosystem): Pack
     repository.files.filter((path) => ecosystem.manifest.test(path)),
     parentOf,
   )
+  for (const path of ecosystem.impliedManifests?.(repository) ?? []) {
+    if (!manifests.has(parentOf(path))) manifests.set(parentOf(path), [path])
+  }
   if (manifests.size === 0) return []
   const workspaces = (ecosystem.workspaces?.(repository) ?? [])
     .filter(({ path, members }) => members.length > 0 && !isAuxiliary(path))
@@ -54,7 +57,7 @@ export function findPackages(repository: Repository, ecosystem: Ecosystem): Pack
     })
   }
   for (const folder of manifests.keys()) {
-    const conditions = conditionsFor(folder, workspaces)
+    const conditions = conditionsFor(folder, workspaces, ecosystem)
     if (conditions) addPackage(folder, conditions)
   }
   // What a package needs by path belongs to the project too. The loop also visits what it adds.
@@ -80,7 +83,11 @@ interface PackageConditions {
 }
 
 /** The conditions under which a folder with a manifest is a package. Undefined if it cannot be one. */
-function conditionsFor(folder: string, workspaces: Members[]): PackageConditions | undefined {
+function conditionsFor(
+  folder: string,
+  workspaces: Members[],
+  { needsNoListing }: Ecosystem,
+): PackageConditions | undefined {
   if (folder === '') return { needsName: false }
   if (isInSamples(parentOf(folder))) return undefined
   const around = workspaces.filter(({ root }) => folder.startsWith(root))
@@ -88,7 +95,9 @@ function conditionsFor(folder: string, workspaces: Members[]): PackageConditions
   if (lister?.listsClosely(folder)) return { listedBy: lister.path, needsName: false }
   if (isAuxiliary(folder)) return undefined
   if (around.some(({ root }) => root === folder)) return { needsName: false }
-  return lister || around.length === 0 ? { listedBy: lister?.path, needsName: true } : undefined
+  return lister || needsNoListing || around.length === 0
+    ? { listedBy: lister?.path, needsName: true }
+    : undefined
 }
 
 export function membersOf({ path, ...globs }: Workspace, repository: Repository) {

@@ -2,7 +2,17 @@ import { checksFile } from '../../support/checks.js'
 import { projectWith } from '../../support/project.js'
 import t from '../../support/tap.js'
 
-const IN_FOLDERS = ['core', 'importer', 'user', 'apart', 'dynamic', 'python', 'app', 'go1', 'go2']
+const IN_FOLDERS = [
+  'core',
+  'importer',
+  'user',
+  'apart',
+  'dynamic',
+  'python',
+  'app',
+  'ruby1',
+  'ruby2',
+]
 const modules = {
   root: {
     contains: [...IN_FOLDERS, 'group', 'client', 'tooling'],
@@ -37,8 +47,8 @@ const project = projectWith(t, {
     'dynamic/load.py': 'import importlib\nimportlib.import_module(name)\n',
     'python/plugin.py': '',
     'app/app.py': 'import python.plugin\n',
-    'go1/a.go': '',
-    'go2/b.go': '',
+    'ruby1/a.rb': '',
+    'ruby2/b.rb': '',
     'suite/all.js': '',
     'pkg/package.json': {},
     'pkg/inner/inner.js': '',
@@ -63,7 +73,7 @@ const CASES = {
   'an import of a deleted file': [{ 'core/core.js': null }, 'core importer root user'],
   'an import of a deleted Python file': [{ 'python/plugin.py': null }, 'app dynamic python root'],
   'an import that is computed': [{ 'python/plugin.py': CHANGED }, 'app dynamic python root'],
-  'a language that is not read': [{ 'go1/a.go': CHANGED }, 'go1 go2 root'],
+  'a language that is not read': [{ 'ruby1/a.rb': CHANGED }, 'root ruby1 ruby2'],
   'the user of a parent': [{ 'pkg/inner/inner.js': CHANGED }, 'client group inner root'],
   "a parent's own file": [{ 'suite/all.js': CHANGED }, 'client group inner package root'],
   "a package's settings": [
@@ -94,7 +104,7 @@ for (const [title, [files, expected]] of Object.entries(CASES)) {
 
 t.test('--modules selects what a change to their code would', async (t) => {
   t.equal(selected('--modules', 'module.core'), 'core importer root user')
-  t.equal(selected('--modules', 'module.go2,module.inner'), 'client go1 go2 group inner root')
+  t.equal(selected('--modules', 'module.ruby2,module.inner'), 'client group inner root ruby1 ruby2')
 })
 
 t.test('a check runs when its file, its inputs or a path in its command has changed', async (t) => {
@@ -108,4 +118,51 @@ t.test('a check runs when its file, its inputs or a path in its command has chan
   t.equal(selected('--base', 'HEAD'), 'inputs pattern script unrelated')
   project.commit().write({ 'tools/run.sh': CHANGED })
   t.equal(selected('--base', 'HEAD'), 'inputs pattern root script tooling')
+})
+
+t.test('code that is compiled together is checked together, also without an import', async (t) => {
+  const crate = (name, rest = '') => `[package]\nname = "${name}"\n${rest}`
+  const pom = (name, rest = '') => `<project><artifactId>${name}</artifactId>${rest}</project>`
+  const owned = {
+    cart: { 'go/core/cart.go': 'package core\ntype Cart int' },
+    tax: { 'go/core/tax.go': 'package core' },
+    command: { 'go/cmd/a.go': 'package main\nimport "shop/core"\nvar c core.Cart' },
+    lone: { 'go/lone/a.go': 'package lone' },
+    gomod: { 'go/go.mod': 'module shop' },
+    library: { 'rs/a/Cargo.toml': crate('a'), 'rs/a/src/lib.rs': '' },
+    impls: { 'rs/a/src/impls.rs': '' },
+    binary: {
+      'rs/b/Cargo.toml': crate('b', '[dependencies]\na = { path = "../a" }'),
+      'rs/b/src/main.rs': '',
+    },
+    plugin: { 'jvm/p/pom.xml': pom('p'), 'jvm/p/src/main/java/p/P.java': 'package p;' },
+    host: {
+      'jvm/h/pom.xml': pom(
+        'h',
+        '<dependencies><dependency><artifactId>p</artifactId></dependency></dependencies>',
+      ),
+      'jvm/h/src/main/java/h/H.java': 'package h;',
+    },
+    kotlin: { 'jvm/k/pom.xml': pom('k'), 'jvm/k/src/main/kotlin/K.kt': '' },
+  }
+  const keys = Object.keys(owned)
+  const built = projectWith(t, {
+    modules: Object.fromEntries(keys.map((key) => [key, { binds: Object.keys(owned[key]) }])),
+    files: Object.assign({}, ...Object.values(owned)),
+  })
+  const reached = (...paths) => {
+    const { modules, dependents } = built.concorde(['impact', ...paths]).json.result
+    return [...modules, ...dependents]
+      .map((id) => id.replace('module.', ''))
+      .sort()
+      .join(' ')
+  }
+  t.equal(
+    reached('go/core/tax.go', 'rs/a/src/impls.rs', 'jvm/p/src/main/java/p/P.java'),
+    'binary cart command host impls kotlin library plugin tax',
+  )
+  t.equal(
+    reached('go/cmd/a.go', 'rs/b/src/main.rs', 'jvm/h/src/main/java/h/H.java'),
+    'binary command host kotlin',
+  )
 })

@@ -81,6 +81,15 @@ const discovering = (path, sample) =>
     lib.commandsIn(repository, '', 'test')
   })
 
+/** Each file has a Module of its own, which also divides the Go package. */
+const importing = (path, sample) =>
+  of(['spec/drift/codebase/codebase', 'spec/drift/sources'], sample, (lib, text) => {
+    const files = { ...samples.MANIFESTS, 'a/b.go': 'package a', [path]: text }
+    const tree = { content: (file) => Buffer.from(files[file]) }
+    const owners = new Map(Object.keys(files).map((id) => [id, [{ id }]]))
+    return lib.readSources(new lib.Codebase('/', tree, Object.keys(files), owners))
+  })
+
 const REPORTS = ['execution/reports/parse-report', 'execution/reports/locate']
 const MATCHING = ['spec/tests/find-tests', 'method/proof/match-results']
 const reporting = (sources, sample) =>
@@ -146,6 +155,12 @@ export const PARSERS = {
   ),
   'imports in Python': of('spec/drift/python/scan', samples.PYTHON, (lib, text) =>
     lib.scanPython(text),
+  ),
+  ...Object.fromEntries(
+    Object.entries(samples.SOURCES).map(([path, sample]) => [
+      `imports in ${path}`,
+      importing(path, sample),
+    ]),
   ),
   ...Object.fromEntries(
     Object.entries(samples.MANIFESTS).map(([path, sample]) => [

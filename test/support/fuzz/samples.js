@@ -106,6 +106,12 @@ it "adds up" do
 func TestOther() {}
 `
 
+export const SOURCES = {
+  'a/a.go': `package a\nimport (\n\t"fmt" // b\n\tc \`a.invalid/b/a\`\n)\n//go:embed *.go\nvar d, e = c.F(1)\nfunc (g G) h(i *int) { switch j := i { case k, l: } }\n`,
+  'src/lib.rs': `#![cfg(a)]\n#[path = "lib.rs"] pub(crate) mod a;\nuse a::{self, b::*, c as d};\n#[cfg(test)] mod e { use super::*; fn f() { ::g::h!(include!(concat!("a", r#"b"#))) } }\nmacro_rules! i { () => { $crate::j } }\n`,
+  'src/main/java/a/B.java': `package a;\nimport static a.B.c;\nimport d.e.*;\n@F enum B { G, H; record I() {} J k = new a.b.L("""\nm""", '\\u0061'); }\n`,
+}
+
 export const JSON_TEXT = pretty({ a: [1, -2.5e3, true, null], 'b:': { c: 'd:"\\\u00e9' } })
 
 export const MANIFESTS = {
@@ -118,6 +124,9 @@ export const MANIFESTS = {
   'pnpm-workspace.yaml': 'packages:\n  - "packages/*"\n  - "!**/test/**"\n',
   'Cargo.toml': `[package]\nname = "a"\n[workspace]\nmembers = ["packages/*"]\nexclude = ["b"]\n[dependencies]\nc = { path = "../c" }\nd.workspace = true\n`,
   'pyproject.toml': `[project]\nname = "a_b"\ndependencies = ["c>=1"]\n[tool.uv.workspace]\nmembers = ["packages/*"]\n[tool.pytest]\n`,
+  'pom.xml': `<project><artifactId>a</artifactId><parent><artifactId>a</artifactId></parent><modules><module>packages/b</module></modules><dependencies><dependency><groupId>\${g}</groupId><artifactId>a</artifactId></dependency></dependencies></project>`,
+  'settings.gradle': `include 'packages:a', ":b" /* c */\nproject(':b').projectDir = file('c') // d\n`,
+  'build.gradle': `dependencies { api project(path: ':b'); api(projects.packages.a) }\n`,
   'go.mod':
     'module "a.invalid/b" // c\n\nrequire d/e v1.0.0\nrequire (\n\tf/g v2.0.0 // indirect\n\th v1\n)\n',
 }

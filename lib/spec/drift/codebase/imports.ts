@@ -13,6 +13,8 @@ export interface WrittenImport {
   isTypeOnly?: boolean
   /** It is in test code inside a product file, such as Rust's `#[cfg(test)]`. */
   isTestOnly?: boolean
+  /** It only makes the file part of the program, as Rust's `mod` does. */
+  isDeclaration?: boolean
 }
 
 /**

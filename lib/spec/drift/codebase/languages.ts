@@ -11,8 +11,9 @@ const EXTENSIONS = {
   erlang: 'erl hrl ex exs',
   go: 'go',
   haskell: 'hs',
+  java: 'java',
   julia: 'jl',
-  jvm: 'java kt scala groovy',
+  jvm: 'kt scala groovy',
   lua: 'lua',
   ocaml: 'ml mli',
   perl: 'pl pm',
@@ -41,4 +42,10 @@ export function readerNameOf(path: string): string | undefined {
   return (
     languageOf(path) ?? (STYLESHEET.test(path) || path.endsWith('.mdx') ? 'javascript' : undefined)
   )
+}
+
+/** The same for all files that can import each other. Java has a row of its own only because it is read. */
+export function familyOf(path: string): string | undefined {
+  const language = languageOf(path)
+  return language === 'java' ? 'jvm' : language
 }

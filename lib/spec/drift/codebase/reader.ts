@@ -14,6 +14,16 @@ export interface LanguageReader<Scan = unknown> {
   readsOtherSources?: boolean
   /** `scanOf` scans another file of this language once, and gives undefined if it cannot be read. */
   createResolver(codebase: Codebase, scanOf: (path: string) => Scan | undefined): Resolve<Scan>
+  /** For a language whose files affect each other without an import. It reads only `manifests`. */
+  listBuildUnits?(codebase: Codebase): BuildUnit[]
+}
+
+/** Files that are compiled as one, so that a change to any can break the others and all that need them. */
+export interface BuildUnit {
+  id: string
+  files: string[]
+  /** The ids of the units that it is built with. */
+  needs: string[] | 'all'
 }
 
 /** Gives the imports of the file `from`, each with the place that it leads to. */

@@ -12,7 +12,7 @@ export interface DeclaredBan extends Ban {
 }
 
 /** What comes between a package's name and a part of it. In JavaScript, `lodash.merge` is another package. */
-const SEPARATORS: Record<string, string> = { python: '.', jvm: '.', rust: '::' }
+const SEPARATORS: Record<string, string> = { python: '.', java: '.', rust: '::' }
 
 /** The bans that `user` must keep, its own first. */
 export function listBansOn(specs: Specs, user: SpecModule): DeclaredBan[] {

@@ -34,6 +34,7 @@ export function listRunTimeEdges(links: BoundImport[]): Omit<CycleEdge, 'group'>
     (link) =>
       link.users.length + link.providers.length === 2 &&
       crossesModules(link) &&
+      !link.isDeclaration &&
       !isOfTypes(link) &&
       !isInTest(link),
   )

@@ -5,19 +5,31 @@ import type { Import } from '../codebase/imports.ts'
 
 /** An import between two bound paths. */
 export interface BoundImport
-  extends Pick<Import, 'from' | 'line' | 'column' | 'isTypeOnly' | 'isTestOnly'> {
+  extends Pick<Import, 'from' | 'line' | 'column' | 'isTypeOnly' | 'isTestOnly' | 'isDeclaration'> {
   to: string
   users: SpecModule[]
   providers: SpecModule[]
 }
 
 export function findBoundImports(codebase: Codebase, imports: Import[]): BoundImport[] {
-  return imports.flatMap(({ from, line, column, target, isTypeOnly, isTestOnly }) => {
-    if (typeof target !== 'object') return []
-    const [users, providers] = [codebase.ownersOf(from), codebase.ownersOf(target.path)]
-    if (users.length === 0 || providers.length === 0) return []
-    return { from, line, column, to: target.path, users, providers, isTypeOnly, isTestOnly }
-  })
+  return imports.flatMap(
+    ({ from, line, column, target, isTypeOnly, isTestOnly, isDeclaration }) => {
+      if (typeof target !== 'object') return []
+      const [users, providers] = [codebase.ownersOf(from), codebase.ownersOf(target.path)]
+      if (users.length === 0 || providers.length === 0) return []
+      return {
+        from,
+        line,
+        column,
+        to: target.path,
+        users,
+        providers,
+        isTypeOnly,
+        isTestOnly,
+        isDeclaration,
+      }
+    },
+  )
 }
 
 export function crossesModules({ users, providers }: BoundImport): boolean {

@@ -49,7 +49,7 @@ export function planBindings<Member extends Unit>(
     }
     const documentation = documentationFor(unit)
     // A documentation site is open as a whole.
-    const claimed = (unit.files ?? [unit.folder]).filter(
+    const claimed = (unit.files ?? [unit.folder, ...(unit.head ? [unit.head] : [])]).filter(
       (path) => !documentation.trees?.includes(path),
     )
     const files = listsOf(repository, claimed)

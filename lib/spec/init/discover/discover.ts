@@ -71,10 +71,11 @@ function projectName(root: string, packages: Package[]): string {
 function findUnits(repository: Repository, packages: Package[], imports: ImportGraph): Unit[] {
   const byFolder = groupBy(packages, ({ folder }) => folder)
   byFolder.delete('')
+  const folders = findSourceFolders(repository, new Set(byFolder.keys()))
   return [
     ...[...byFolder.values()].flatMap(mainPackage),
-    ...findSourceFolders(repository, new Set(byFolder.keys())),
-    ...findImportGroups(repository, imports),
+    ...folders,
+    ...findImportGroups(repository, imports, new Set(folders.map(({ head }) => head))),
   ].sort((left, right) => compareBytes(withoutSlash(left.folder), withoutSlash(right.folder)))
 }
 

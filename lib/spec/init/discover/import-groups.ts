@@ -20,13 +20,20 @@ const MOST_GROUPS = 20
 /** A file that is linked with this share of the folder's files is a hub, and joins no group. */
 const HUB_SHARE = 0.5
 /** These files only re-export or start the other files. */
-const ENTRY_POINT = /(?:^|\/)(?:index|__init__|__main__)\.[^/]*$/
+const ENTRY_POINT = /(?:^|\/)(?:index|__init__|__main__)\.[^/]*$|(?:^|\/)(?:main|lib|mod)\.rs$/
+/** In these languages a folder is a package, whose files share their private names. */
+const IN_PACKAGE = /\.(?:go|java)$/
 
-export function findImportGroups(repository: Repository, imports: ImportGraph): Unit[] {
-  const sources = productSources(repository).filter((path) => !isTestFile(path))
+export function findImportGroups(
+  repository: Repository,
+  imports: ImportGraph,
+  taken: Set<string | undefined>,
+): Unit[] {
+  const sources = productSources(repository).filter((path) => !isTestFile(path) && !taken.has(path))
   const least = Math.max(FILES.least, sources.length * LEAST_SHARE)
   return [...groupBy(sources, parentOf)]
     .filter(([, files]) => files.length >= least && files.length <= FILES.most)
+    .filter(([, files]) => !files.some((path) => IN_PACKAGE.test(path)))
     .flatMap(([folder, files]) => {
       const siblings = repository.filesIn(folder)
       return findGroups(files, imports).map(({ members, name }): Unit => {

@@ -1,5 +1,7 @@
 /** Turns each unit into a planned Module and a row of the report. */
 import { groupBy } from '../../../base/collections.ts'
+import { READERS } from '../../drift/readers.ts'
+import { createVisibilityTest } from '../../drift/uses.ts'
 import type { Package } from '../../repository/packages.ts'
 import type { Repository } from '../../repository/repository.ts'
 import type { PlannedModule } from '../plan/plan.ts'
@@ -20,6 +22,8 @@ interface Discovered {
   unitTree: UnitTree<NamedUnit>
 }
 
+const BUILD_TOOLS = new Set(['cargo', 'go', 'gradle', 'maven'])
+
 /** Returns a function that plans one unit's Module. Its `uses` depend on what all the units own. */
 export function createModulePlanner(discovered: Discovered, entryOf: (id: string) => string) {
   const { repository, packages, imports, unitTree } = discovered
@@ -31,12 +35,21 @@ export function createModulePlanner(discovered: Discovered, entryOf: (id: string
   const declared = findPackageDependencies(repository, packages)
   const imported = importedModules(imports, owners)
   const parents = new Map(all.map((unit) => [unit.id, unitTree.parentOf(unit)?.id ?? null]))
+  const isBuilt = new Set(packages.flatMap((it) => (BUILD_TOOLS.has(it.kind) ? it.folder : [])))
+  const couldBeSeen = createVisibilityTest(
+    repository.files,
+    (path) => [owners.get(path) ?? ''],
+    new Set(Object.keys(READERS)),
+  )
 
   const usesOf = ({ id, folder, files }: NamedUnit) => {
-    const needed = files ? [] : (declared.get(folder) ?? [])
+    const needed = (files ? [] : (declared.get(folder) ?? []))
+      .map((each) => unitTree.ownerOf(each).id)
+      // Drift would call such a "uses" unused. The selection of checks reads these manifests itself.
+      .filter((to) => !(isBuilt.has(folder) && couldBeSeen({ from: id, to })))
     // A Module may import its children without "uses".
     const byImport = [...(imported.get(id) ?? [])].filter((other) => parents.get(other) !== id)
-    return [...new Set([...needed.map((each) => unitTree.ownerOf(each).id), ...byImport])].sort()
+    return [...new Set([...needed, ...byImport])].sort()
   }
 
   return (unit: NamedUnit) => {

@@ -52,6 +52,8 @@ export function assignSharedTests<Member extends Unit>(
   /** A name counts only where the folders on the way mirror the source's, or name a kind of test. */
   const claimBelow = (folder: string, files: string[], owner: Member, namesCount: boolean) => {
     for (const [child, below] of groupBy(files, (path) => childOf(folder, path))) {
+      // The files of a Go package are compiled together, so they stay together.
+      if (child.endsWith('.go')) continue
       const named = namesCount ? evidence.unitNamed(child, below) : undefined
       const isFolder = isDirectoryEntry(child)
       const isGeneral = LEVEL.test(nameOf(child)) || mirrored.has(nameOf(child))

@@ -1,6 +1,6 @@
 import { extname } from 'node:path'
 import { groupBy, sum } from '../../../base/collections.ts'
-import { isDirectoryEntry, nameOf } from '../../../base/files/paths.ts'
+import { isDirectoryEntry, nameOf, withoutSlash } from '../../../base/files/paths.ts'
 import { isContainer, isProductCode } from '../../repository/folder-names.ts'
 import type { Repository } from '../../repository/repository.ts'
 import { isSource } from './file-names.ts'
@@ -25,6 +25,10 @@ const SHARE = {
   dominant: 0.6,
 }
 
+/** Maven and Gradle copy what is here, and do not compile it. */
+const RESOURCES = /(?:^|\/)src\/main\/(?:resources|webapp)\//
+const JVM_ROOT = /^(?:.*?\/)??src\/main\/(?:java|kotlin|scala)\//
+
 interface Candidate {
   folder: string
   sources: string[]
@@ -46,12 +50,20 @@ export function findSourceFolders(repository: Repository, packages: Set<string>)
       .sort((left, right) => right.sources.length - left.sources.length)
       .slice(0, MOST_SUBFOLDERS)
 
+  /** `com/` and `com/acme/` hold all of the Java, however small a share of the project that is. */
+  const isOutermostPackage = ({ folder, sources }: Candidate) => {
+    const root = JVM_ROOT.exec(folder)?.[0]
+    const inRoot = root ? all.filter((path) => path.startsWith(root)) : []
+    return inRoot.length > 0 && sources.length >= inRoot.length * (1 - NEGLIGIBLE)
+  }
+
   const free = all.filter((path) => nearestEnclosing(packages, path) === '')
   const chosen = new Set(subfoldersOf({ folder: '', sources: free }))
   // The loop also visits the subfolders that it adds.
   for (const candidate of chosen) {
     const { folder, sources } = candidate
-    if (!isContainer(folder) && shareOf(sources) < SHARE.dominant) continue
+    const isOuter = isContainer(folder) || isOutermostPackage(candidate)
+    if (!isOuter && shareOf(sources) < SHARE.dominant) continue
     const subfolders = subfoldersOf(candidate)
     const left = sources.length - sum(subfolders.map((each) => each.sources.length))
     const divides = subfolders.length > 1 || left <= sources.length * NEGLIGIBLE
@@ -62,15 +74,15 @@ export function findSourceFolders(repository: Repository, packages: Set<string>)
     if (!isNamedUnit && left * 2 <= sources.length) chosen.delete(candidate)
     for (const subfolder of subfolders) chosen.add(subfolder)
   }
-  return [...chosen].map(({ folder }) => ({
-    folder,
-    name: nameOf(folder),
-    ...originOf(repository, folder),
-  }))
+  return [...chosen].map(({ folder }) => {
+    const head = `${withoutSlash(folder)}.rs`
+    const unit = { folder, name: nameOf(folder), ...originOf(repository, folder) }
+    return repository.has(head) ? { ...unit, head } : unit
+  })
 }
 
 export function productSources({ files }: Repository): string[] {
-  return files.filter((path) => isSource(path) && isProductCode(path))
+  return files.filter((path) => isSource(path) && isProductCode(path) && !RESOURCES.test(path))
 }
 
 function originOf(repository: Repository, folder: string): Pick<Unit, 'kind' | 'declaredBy'> {

@@ -9,6 +9,8 @@ export interface Unit {
   declaredBy: string | null
   /** Set only for a unit that has some of its folder's files instead of the whole folder. */
   files?: string[]
+  /** A file beside its folder that it has too: in Rust, `net.rs` is the top of `net/`. */
+  head?: string
 }
 
 /** The units of a project as a tree. */
@@ -23,6 +25,7 @@ export class UnitTree<Member extends Unit> {
     this.units = units
     for (const unit of [root, ...units]) {
       for (const path of unit.files ?? [unit.folder]) this.#byPath.set(path, unit)
+      if (unit.head) this.#byPath.set(unit.head, unit)
     }
   }
 

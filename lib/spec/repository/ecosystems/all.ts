@@ -2,6 +2,8 @@ import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import type { Ecosystem } from '../ecosystem.ts'
 import { cargo } from './cargo.ts'
 import { go } from './go.ts'
+import { gradle } from './gradle.ts'
+import { maven } from './maven.ts'
 import { npm } from './npm.ts'
 import { python } from './python.ts'
 
@@ -10,8 +12,8 @@ export const ECOSYSTEMS: Ecosystem[] = [
   cargo,
   go,
   python,
-  markedBy('maven', /(?:^|\/)pom\.xml$/),
-  markedBy('gradle', /(?:^|\/)build\.gradle(?:\.kts)?$/),
+  maven,
+  gradle,
   markedBy('dotnet', /\.[cf]sproj$/),
   markedBy('ruby', /\.gemspec$/),
   markedBy('composer', /(?:^|\/)composer\.json$/),

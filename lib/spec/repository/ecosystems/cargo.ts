@@ -1,10 +1,19 @@
 import { foldersAbove, parentOf } from '../../../base/files/paths.ts'
-import { type Ecosystem, folderAt, type PackageDependency } from '../ecosystem.ts'
+import { type Ecosystem, folderAt } from '../ecosystem.ts'
 import { field, pairsAt, textAt, textsAt } from '../fields.ts'
 import { isInSamples } from '../folder-names.ts'
 import type { Repository } from '../repository.ts'
 
-const DEPENDENCIES = ['dependencies', 'dev-dependencies', 'build-dependencies']
+export interface CargoDependency {
+  /** Its key in the manifest. */
+  key: string
+  /** The package's own name. It differs from the key if the dependency is renamed. */
+  name: string
+  /** Undefined if it comes from a registry or from Git, even if a member has its name. */
+  folder: string | undefined
+}
+
+const DEPENDENCIES = /^(?:(?:dev|build)[-_])?dependencies$/
 
 export const cargo: Ecosystem = {
   kind: 'cargo',
@@ -13,12 +22,9 @@ export const cargo: Ecosystem = {
   read(repository, path) {
     const manifest = repository.readData(path, 'toml')
     if (!manifest) return undefined
-    const targets = [manifest, ...pairsAt(manifest, 'target').map(([, target]) => target)]
-    const needs = targets
-      .flatMap((target) => DEPENDENCIES.flatMap((key) => pairsAt(target, key)))
-      .flatMap(([name, source]) =>
-        field(source, 'workspace') ? inherited(repository, path, name) : byPath(path, source),
-      )
+    const needs = listCargoDependencies(repository, path).flatMap(({ folder }) =>
+      folder === undefined ? [] : { folder },
+    )
     return { name: textAt(manifest, 'package', 'name'), needs }
   },
 
@@ -33,16 +39,35 @@ export const cargo: Ecosystem = {
       }),
 }
 
-/** A dependency without a path comes from a registry, even if a member has its name. */
-function byPath(manifest: string, source: unknown): PackageDependency[] {
-  const path = textAt(source, 'path')
-  return path ? [{ folder: folderAt(parentOf(manifest), path) }] : []
+/** The dependencies of every kind and platform, with what the workspace supplies or patches. */
+export function listCargoDependencies(repository: Repository, path: string): CargoDependency[] {
+  const manifest = repository.readData(path, 'toml')
+  const rootPath = findCargoWorkspace(repository, path)
+  const root = repository.readData(rootPath, 'toml')
+  const patches = pairsAt(root, 'patch')
+    .flatMap(([, table]) => pairsAt(table))
+    .map(([key, source]) => readDependency(rootPath, key, source))
+  return [manifest, ...pairsAt(manifest, 'target').map(([, target]) => target)]
+    .flatMap((target) => pairsAt(target).filter(([key]) => DEPENDENCIES.test(key)))
+    .flatMap(([, table]) => pairsAt(table))
+    .map(([key, source]) => {
+      const { name, folder } = field(source, 'workspace')
+        ? readDependency(rootPath, key, field(root, 'workspace', 'dependencies', key))
+        : readDependency(path, key, source)
+      return { key, name, folder: folder ?? patches.find((it) => it.name === name)?.folder }
+    })
 }
 
-function inherited(repository: Repository, member: string, name: string): PackageDependency[] {
-  const workspaceIn = (path: string) => field(repository.readData(path, 'toml'), 'workspace')
-  const root = [...foldersAbove(member), '']
-    .map((folder) => `${folder}Cargo.toml`)
-    .find(workspaceIn)
-  return root ? byPath(root, field(workspaceIn(root), 'dependencies', name)) : []
+/** The manifest of the package's workspace, or its own if it is in none. */
+export function findCargoWorkspace(repository: Repository, path: string): string {
+  const named = textAt(repository.readData(path, 'toml'), 'package', 'workspace')
+  const folders = named ? [folderAt(parentOf(path), named)] : [...foldersAbove(path), '']
+  const isRoot = (manifest: string) => field(repository.readData(manifest, 'toml'), 'workspace')
+  return folders.map((folder) => `${folder}Cargo.toml`).find(isRoot) ?? path
+}
+
+function readDependency(manifest: string, key: string, source: unknown): CargoDependency {
+  const path = textAt(source, 'path')?.replaceAll('\\', '/')
+  const folder = path === undefined ? undefined : folderAt(parentOf(manifest), path)
+  return { key, name: textAt(source, 'package') ?? key, folder }
 }

@@ -3,7 +3,14 @@ import { all, any, not, type Truth, truthOf } from '../code/conditions.ts'
 import { addSkip, DEEPEST, type Outline, skipWhen, type TestNode } from '../code/outline.ts'
 import { placeComments } from '../code/place-comments.ts'
 import { isReached, returnsAtOnce } from '../code/reach.ts'
-import { CHARACTER, defineSyntax, QUOTED, SLASH_COMMENT, tokenize } from '../code/tokenize.ts'
+import {
+  CHARACTER,
+  defineSyntax,
+  type MarkedCode,
+  QUOTED,
+  SLASH_COMMENT,
+  tokenize,
+} from '../code/tokenize.ts'
 
 /** A class or a method. */
 interface Member extends Range {
@@ -13,7 +20,11 @@ interface Member extends Range {
   body: number
 }
 
-const JAVA = defineSyntax(SLASH_COMMENT, [/"""[\s\S]*?(?:(?<!\\)"""|$)/, QUOTED, CHARACTER])
+const JAVA = defineSyntax(SLASH_COMMENT, [
+  /"""[\s\S]*?(?:(?<!\\)(?:\\\\)*"""|$)/,
+  QUOTED,
+  CHARACTER,
+])
 const KOTLIN = defineSyntax(
   SLASH_COMMENT,
   [/"""[\s\S]*?(?:"{3,}|$)/, /"(?:[^"\\\n$]+|\\.|\$\{[^{}\n]{0,200}\}|\$)*"?/, CHARACTER],
@@ -26,6 +37,10 @@ const KOTLIN_MODIFIER =
 const TEST = /^(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|Property)$/
 const SET_UP = /^Before(?:Each|All|Class|Method|Test)?$/
 const CONDITIONAL = /^(?:Disabled|Enabled)(?:If|On|For|In)/
+
+export function tokenizeJava(text: string): MarkedCode {
+  return tokenize(text, JAVA)
+}
 
 /** Reads Java or Kotlin, with JUnit, TestNG or kotlin.test. */
 export function readJvm(text: string, path: string): Outline {

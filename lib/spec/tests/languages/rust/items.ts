@@ -20,7 +20,7 @@ const SYNTAX = defineSyntax(
     /[bc]?"[^"\\]*(?:\\[\s\S][^"\\]*)*"?/,
     /'(?:\\.[^'\n]{0,8}|[^'\\\n]|[\ud800-\udbff].)'/,
   ],
-  { hasNestedComments: true },
+  { hasNestedComments: true, whole: /r#\w+/ },
 )
 const QUALIFIERS = new Set(['pub', 'async', 'unsafe', 'default'])
 const ENDS_AT_SEMICOLON = new Set(['use', 'static', 'type', 'let'])
@@ -77,7 +77,7 @@ export function nameOfAttribute(code: Code, { from }: Range): string {
   return code.word(at)
 }
 
-export function hasTestAttribute(code: Code, { attributes }: Item): boolean {
+export function hasTestAttribute(code: Code, { attributes }: Pick<Item, 'attributes'>): boolean {
   return attributes.some((attribute) => TEST_ATTRIBUTE.test(nameOfAttribute(code, attribute)))
 }
 
