@@ -2,10 +2,18 @@ import { join } from 'node:path'
 import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { CHANGED_MODULE, projectOfChange, projectOfSpecChange } from './changed.js'
-import { keyOf, projectOfCode, projectOfSpecs } from './generate.js'
+import { keyOf, projectOfSpecs } from './generate.js'
 import { projectOfImports } from './imports.js'
 import { projectOfPackages } from './packages.js'
 import { EDIT_CODE, projectOfEmptyCheck, projectOfProofs } from './proving.js'
+import {
+  LAUNCHER,
+  NODE,
+  projectOfQuestions,
+  projectOfRepository,
+  QUESTION_ROWS,
+  WITHOUT_INDEX,
+} from './questions.js'
 import { projectOfRecords } from './records.js'
 import { serving } from './serving.js'
 import { waking } from './waking.js'
@@ -13,8 +21,10 @@ import { implementing, panelling, runningTask } from './workers.js'
 
 /** How to make each project, and its number of Modules. */
 export const PROJECTS = {
-  small: [projectOfCode, 30],
-  large: [projectOfCode, 1000],
+  small: [projectOfQuestions, 30],
+  large: [projectOfQuestions, 1000],
+  huge: [projectOfQuestions, 10_000],
+  real: [projectOfRepository],
   changed: [projectOfChange, 1000],
   specified: [projectOfSpecChange, 1000],
   30: [projectOfSpecs, 30],
@@ -29,19 +39,19 @@ export const PROJECTS = {
 }
 
 const task = ['--modules', `module.${keyOf(CHANGED_MODULE)}`, '--type', 'implement']
-const version = [DISPATCHER, '--version']
-const grant = [DISPATCHER, 'grant', ...task]
-const sandbox = [DISPATCHER, 'sandbox', ...task, '--', 'true']
-const audit = [DISPATCHER, 'audit', ...task, '--base', 'main']
-const impact = [DISPATCHER, 'impact', '--base', 'main']
-const validation = [DISPATCHER, 'spec-validation']
-const drift = [DISPATCHER, 'drift', '--strict']
-const gate = [DISPATCHER, 'gate', '--base', 'main']
-const check = [DISPATCHER, 'check']
-const prove = [DISPATCHER, 'prove', '--base', 'main']
-const taskList = [DISPATCHER, 'task', 'list']
-const issueList = [DISPATCHER, 'issues', 'list']
-const taskOpen = [DISPATCHER, 'task', 'open', 'timed', '--goal', 'Work', ...task.slice(0, 2)]
+const version = [LAUNCHER, '--version']
+const grant = [LAUNCHER, 'grant', ...task]
+const sandbox = [LAUNCHER, 'sandbox', ...task, '--', 'true']
+const audit = [LAUNCHER, 'audit', ...task, '--base', 'main']
+const impact = [LAUNCHER, 'impact', '--base', 'main']
+const validation = [LAUNCHER, 'spec-validation']
+const drift = [LAUNCHER, 'drift', '--strict']
+const gate = [LAUNCHER, 'gate', '--base', 'main']
+const check = [LAUNCHER, 'check']
+const prove = [LAUNCHER, 'prove', '--base', 'main']
+const taskList = [LAUNCHER, 'task', 'list']
+const issueList = [LAUNCHER, 'issues', 'list']
+const taskOpen = [LAUNCHER, 'task', 'open', 'timed', '--goal', 'Work', ...task.slice(0, 2)]
 const discover = [
   'sh',
   '-c',
@@ -49,7 +59,6 @@ const discover = [
   DISPATCHER,
 ]
 
-const NODE = { name: 'node -e 0', argv: ['node', '-e', '0'] }
 const COPY = { name: 'cp -a', argv: ['cp', '-a', '.', '../copy'], prepare: 'rm -rf ../copy' }
 const GRANT_AND_STATUS = {
   name: 'grant, status',
@@ -57,7 +66,7 @@ const GRANT_AND_STATUS = {
 }
 const VALIDATION_AND_DRIFT = {
   name: 'both parts',
-  argv: ['sh', '-c', '"$0" spec-validation && { "$0" drift || [ $? = 1 ]; }', DISPATCHER],
+  argv: ['sh', '-c', '"$0" spec-validation && { "$0" drift || [ $? = 1 ]; }', LAUNCHER],
 }
 const OPENSPEC = {
   name: 'OpenSpec',
@@ -86,29 +95,21 @@ const WORKTREE = {
 }
 const WITHOUT_SPECS = `sh -c 'rm -rf specs .concorde/config.json .concorde/specs.json; sync'`
 const WITHOUT_CONCORDE = `sh -c 'rm -rf specs .concorde .claude .mcp.json CLAUDE.md .gitignore; sync'`
-const A_TENTH = { name: 'on 300', argv: validation, project: '300' }
+const COLD_VALIDATION = { name: 'validation-cold', argv: validation, prepare: WITHOUT_INDEX }
+const A_TENTH = { ...COLD_VALIDATION, name: 'on 300', project: '300' }
 
 /**
- * `ratio` is the most that a row may take, in times of its peer. Its peak memory may be `megabytes`,
- * or `growth` times its peer's. A row that times no single command has its own `measure`.
+ * `ratio` is the most that a row may take, in times of its peer. Its peak memory may be `megabytes`.
+ * `argv` and `prepare` may be functions of the project's `subject`. A row that times no single command has its own `measure`.
  */
 export const ROWS = [
   { name: 'version', project: 'small', argv: version, peer: NODE, ratio: 1.4, runs: 60 },
-  { name: 'grant', project: 'small', argv: grant, peer: NODE, ratio: 3, runs: 60 },
+  ...QUESTION_ROWS,
   { name: 'sandbox', project: 'small', argv: sandbox, peer: NODE, ratio: 6, runs: 40 },
-  { name: 'grant', project: 'large', argv: grant, peer: NODE, ratio: 10, runs: 20, megabytes: 250 },
-  { name: 'sandbox', project: 'large', argv: sandbox, peer: COPY, ratio: 0.3, runs: 10 },
-  { name: 'validation', project: '30', argv: validation, peer: OPENSPEC, ratio: 0.4, runs: 20 },
-  { name: 'validation', project: '1000', argv: validation, peer: OPENSPEC, ratio: 0.8, runs: 10 },
-  {
-    name: 'validation',
-    project: '3000',
-    argv: validation,
-    peer: A_TENTH,
-    ratio: 12,
-    runs: 5,
-    growth: 12,
-  },
+  { name: 'sandbox', project: 'large', argv: sandbox, peer: COPY, ratio: 0.15, runs: 10 },
+  { ...COLD_VALIDATION, project: '30', peer: OPENSPEC, ratio: 0.3, runs: 20 },
+  { ...COLD_VALIDATION, project: '1000', peer: OPENSPEC, ratio: 0.8, runs: 10 },
+  { ...COLD_VALIDATION, project: '3000', peer: A_TENTH, ratio: 10, runs: 5, megabytes: 300 },
   { name: 'audit', project: 'changed', argv: audit, peer: GRANT_AND_STATUS, ratio: 1.5, runs: 10 },
   {
     name: 'impact',
@@ -166,7 +167,15 @@ export const ROWS = [
     ratio: 3,
     runs: 10,
   },
-  { name: 'drift', project: 'imports', argv: drift, peer: CRUISER, ratio: 0.5, runs: 5 },
+  {
+    name: 'drift-cold',
+    project: 'imports',
+    argv: drift,
+    prepare: WITHOUT_INDEX,
+    peer: CRUISER,
+    ratio: 0.5,
+    runs: 5,
+  },
   { name: 'task-wait', project: 'records', measure: waking },
   { name: 'mcp', project: 'small', measure: serving },
   { name: 'task-run', project: 'small', measure: runningTask },

@@ -24,7 +24,7 @@ printLine('row', 'fastest', 'peer', 'ratio', 'target', 'peak memory', '')
 for (const row of rows) {
   try {
     if (row.measure) reportOwn(row, await row.measure(projectNamed(row.project)))
-    else report(row, { project: row.project, ...row.peer })
+    else report(withSubject(row), withSubject({ project: row.project, ...row.peer }))
   } catch (error) {
     console.log(`${titleOf(row)}  FAILED: ${error.message}`)
     process.exitCode = 1
@@ -34,9 +34,9 @@ for (const row of rows) {
 }
 
 function report(row, peer) {
-  for (const each of [row, peer]) if (!each.prepare) mustRun(each, each.argv)
+  for (const each of [row, peer].filter(({ prepare }) => !prepare)) mustRun(each, each.argv)
   const [ownTime, peerTime] = fastestTimes([row, peer], row.runs)
-  const allowed = row.megabytes ?? (row.growth && row.growth * peakMegabytes(peer))
+  const allowed = row.megabytes
   const peak = allowed && peakMegabytes(row)
   const isMet = ownTime / peerTime <= row.ratio && !(peak > allowed)
   if (!isMet) process.exitCode = 1
@@ -49,6 +49,12 @@ function report(row, peer) {
     peak ? `${peak.toFixed(0)} of ${allowed.toFixed(0)} MB` : '',
     isMet ? 'met' : 'MISSED',
   )
+}
+
+function withSubject(command) {
+  const fill = (given) =>
+    typeof given === 'function' ? given(projectNamed(command.project).subject) : given
+  return { ...command, argv: fill(command.argv), prepare: fill(command.prepare) }
 }
 
 function reportOwn(row, { cells, isMet }) {
@@ -77,6 +83,7 @@ function fastestTime(command, runs) {
 }
 
 function peakMegabytes(command) {
+  if (command.prepare) mustRun(command, ['sh', '-c', command.prepare])
   const project = mustRun(command, ['time', '--format=%M', '--output=../peak.txt', ...command.argv])
   return (Number(project.read('../peak.txt')) * 1024) / 1e6
 }
