@@ -11,6 +11,8 @@ export interface PathSettings {
   hooksPath: string
   /** The file of ignore rules that the user has for all repositories. It may not exist. */
   userIgnoreFile: string
+  /** All the files that can change these settings. */
+  files: string[]
 }
 
 const WANTED = '^(core\\.(hookspath|excludesfile)|include(if\\..*)?\\.path)$'
@@ -19,9 +21,12 @@ const WANTED = '^(core\\.(hookspath|excludesfile)|include(if\\..*)?\\.path)$'
 const DECIDING_VARIABLES = /^(?:GIT_CONFIG|HOME$|PATH$|XDG_CONFIG_HOME$)/
 
 export function readPathSettings(root: string): Promise<PathSettings> {
+  return rememberUntilChanged(root, 'git-settings', describeGitVariables(), () => askGit(root))
+}
+
+export function describeGitVariables(): string {
   const names = Object.keys(process.env).filter((name) => DECIDING_VARIABLES.test(name))
-  const key = JSON.stringify(names.sort().map((name) => [name, process.env[name]]))
-  return rememberUntilChanged(root, 'git-settings', key, () => askGit(root))
+  return JSON.stringify(names.sort().map((name) => [name, process.env[name]]))
 }
 
 async function askGit(root: string) {
@@ -39,7 +44,7 @@ async function askGit(root: string) {
   }
   const hooksPath = settings.get('core.hookspath') ?? ''
   const userIgnoreFile = resolve(root, settings.get('core.excludesfile') || inUserFolder('ignore'))
-  return { value: { hooksPath, userIgnoreFile }, files }
+  return { value: { hooksPath, userIgnoreFile, files }, files }
 }
 
 /** The files that git-config(1) names, whether or not they exist yet. */

@@ -19,15 +19,11 @@ import { buildValidators, sharedValidators } from './validators.ts'
  * These run in loops, and start sooner as bundles of their own. The others share the bundle of their
  * part, which keeps the package at a third of the size.
  */
-const STANDALONE = [
-  'grant',
-  'modules',
-  'why',
-  'sandbox',
-  'spec-validation',
-  'task list',
-  'issues list',
-]
+const STANDALONE = ['sandbox', 'spec-validation', 'task list', 'issues list']
+
+/** These run in loops too, and have nearly all of their code in common. */
+const QUERIES = ['grant', 'modules', 'why']
+const QUERIES_BUNDLE = 'lib/queries.cjs'
 
 /**
  * Runs and `task run` call these in their own process. Their bundle has most of that code anyway, and
@@ -49,10 +45,12 @@ const BUNDLED_WITH: Partial<Record<Part, Part>> = {
 
 /**
  * Every command may have to recover these records, but seldom does, so it loads their large validators
- * only then. `task list` reads the first three each time, and has them in its own bytecode.
+ * only then. `task list` reads the first three each time, and has them in its own bytecode. The Specs'
+ * own validators are needed only if the index is out of date.
  */
-const RECOVERY_SCHEMAS = /^#schemas\/(?:task|trace|binding|kept-record|(?:apply|install)-journal)$/
-const RECOVERY_SCHEMAS_OF_TASK_LIST = /^#schemas\/(?:kept-record|(?:apply|install)-journal)$/
+const SELDOM_NEEDED =
+  /^#schemas\/(?:task|trace|binding|kept-record|(?:apply|install)-journal|metadata|glossary|registry|config|contract)$/
+const SELDOM_NEEDED_OF_TASK_LIST = /^#schemas\/(?:kept-record|(?:apply|install)-journal)$/
 
 /** jsonc-parser fills tables as it loads, so esbuild would keep it in the dispatcher, which never calls it. */
 const jsoncOnlyIfUsed: Plugin = {
@@ -90,16 +88,17 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
   )
   const outputs = await Promise.all([
     ...['concorde.ts', ...STANDALONE.map(sourceOf)].map(bundleAlone),
-    ...[...groupBy(sharing, ({ part }) => partBundle(part))].map(([file, members]) => {
+    ...[...groupBy(sharing, sharedBundle)].map(([file, members]) => {
       const called = `dist/${file}` === RUNS_BUNDLE ? CALLED_BY_RUNS : []
       return bundleTogether([...members.map(({ name }) => name), ...called], `dist/${file}`)
     }),
     ...[...programs.values()].map(bundleProgram),
   ])
-  for (const { name, part } of sharing) {
+  for (const declaration of sharing) {
+    const { name } = declaration
     // Node's own `require` would not use the bundle's bytecode.
     const run = `require('./concorde.cjs').loadCommand('${name}').main(process.argv.slice(2))`
-    const load = `module.exports = require('../${partBundle(part)}')['${name}']()`
+    const load = `module.exports = require('../${sharedBundle(declaration)}')['${name}']()`
     writeFileSync(
       bundlePath(name),
       `${SHEBANG}\nif (require.main === module) ${run}\nelse ${load}\n`,
@@ -113,12 +112,13 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
 }
 
 /** The file that holds a command's code. */
-export function codeOf({ name, part }: Declaration): string {
-  return STANDALONE.includes(name) ? bundlePath(name) : `dist/${partBundle(part)}`
+export function codeOf(declaration: Declaration): string {
+  const { name } = declaration
+  return STANDALONE.includes(name) ? bundlePath(name) : `dist/${sharedBundle(declaration)}`
 }
 
 function bundleAlone(source: string): Promise<Outputs> {
-  const lazy = source === sourceOf('task list') ? RECOVERY_SCHEMAS_OF_TASK_LIST : RECOVERY_SCHEMAS
+  const lazy = source === sourceOf('task list') ? SELDOM_NEEDED_OF_TASK_LIST : SELDOM_NEEDED
   return bundle({
     entryPoints: [`bin/${source}`],
     outdir: 'dist/bin',
@@ -143,8 +143,8 @@ function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outpu
   })
 }
 
-function partBundle(part: Part): string {
-  return `lib/part-${BUNDLED_WITH[part] ?? part}.cjs`
+function sharedBundle({ name, part }: Declaration): string {
+  return QUERIES.includes(name) ? QUERIES_BUNDLE : `lib/part-${BUNDLED_WITH[part] ?? part}.cjs`
 }
 
 function sourceOf(name: string): string {

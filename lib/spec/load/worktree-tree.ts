@@ -4,7 +4,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { foldersAbove, isDirectoryEntry, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { LeftOutFiles } from '../../base/git/left-out-files.ts'
-import { readPathSettings } from '../../base/git/path-settings.ts'
+import { describeGitVariables, readPathSettings } from '../../base/git/path-settings.ts'
 import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
 import { findOwnGitFolder, findSharedGitFolder } from '../../base/project/git-folders.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -43,8 +43,7 @@ export class WorktreeTree extends Tree {
 
   /** What the answers depend on besides that which `disk` sees. */
   async describeGitState(): Promise<string> {
-    const [index, settings] = await Promise.all([this.gitIndex(), readPathSettings(this.root)])
-    return `${index.tracked.digest} ${settings.userIgnoreFile}`
+    return `${(await this.gitIndex()).tracked.digest} ${describeGitVariables()}`
   }
 
   /** Has Git list what it tracks now, on another core, while the caller reads the Specs. */
@@ -169,7 +168,8 @@ export class WorktreeTree extends Tree {
 
   async #dependOnIgnoreRules(paths: string[]): Promise<void> {
     const { root, disk } = this
-    disk.dependOn((await readPathSettings(root)).userIgnoreFile)
+    const { userIgnoreFile, files } = await readPathSettings(root)
+    for (const file of [userIgnoreFile, ...files]) disk.dependOn(file)
     disk.dependOn(join(findSharedGitFolder(findOwnGitFolder(root)), 'info/exclude'))
     for (const folder of new Set(paths.flatMap(foldersAbove))) {
       disk.dependOn(`${root}/${folder}.gitignore`)

@@ -130,8 +130,8 @@ export class ReadingTable {
   }
 
   #scan(reading: Reading): StoredReading {
-    const facts = collectFacts(reading, this.#terms)
-    this.#facts.set(reading.path, facts)
-    return { ...listDefinitions(reading), facts: JSON.stringify(facts) }
+    // These copies take one byte for each character, and do not keep the reading's text in memory.
+    const facts = Buffer.from(JSON.stringify(collectFacts(reading, this.#terms))).toString()
+    return { ...JSON.parse(JSON.stringify(listDefinitions(reading))), facts }
   }
 }
