@@ -1,5 +1,6 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { PARTS } from '../lib/base/parts.ts'
+import { OPENCODE_PLUGIN } from '../lib/base/programs/agent-hooks.ts'
 import { openProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
 import { GUIDANCE } from '../lib/cli/guidance.ts'
@@ -37,7 +38,7 @@ export default command({
     'without-pi-runtime': { type: 'switch', help: 'Accepted for older scripts; changes nothing.' },
   },
   result: 'receipt',
-  assets: [LAUNCHER_SOURCE, GUIDANCE],
+  assets: [LAUNCHER_SOURCE, GUIDANCE, OPENCODE_PLUGIN],
 
   async run({ dir, parts: named, develop }, { folder }) {
     if (dir !== undefined && folder !== '.') {

@@ -1,12 +1,16 @@
 import type { Setup } from '#schemas/setup'
 import { usageError } from '../lib/base/errors/refusal.ts'
+import { GUARDED_AGENTS } from '../lib/base/programs/agent-hooks.ts'
 import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
+import { hasPart } from '../lib/cli/load.ts'
 import { progress } from '../lib/cli/output.ts'
 import { prepareCheckout } from '../lib/distribution/install/checkout.ts'
+import { chooseAgents } from '../lib/distribution/install/choose-agents.ts'
 import { listSpecFolders } from '../lib/distribution/install/ignored-paths.ts'
 import { listToolAdvice } from '../lib/distribution/install/tool-advice.ts'
-import { setUpChecks } from '../lib/distribution/setup/checks.ts'
+import { noteAgents } from '../lib/distribution/setup/agent-notes.ts'
+import { findUntriedChecks, setUpChecks } from '../lib/distribution/setup/checks.ts'
 import { setUpPullRequests } from '../lib/distribution/setup/ci/pull-requests.ts'
 import { chooseCiTarget } from '../lib/distribution/setup/ci/target.ts'
 import { configureCommitConvention } from '../lib/distribution/setup/commit-convention.ts'
@@ -31,9 +35,19 @@ export default command({
   summary:
     "Install Concorde, write the first Specs, and turn the project's test commands into checks",
   parameters: {
+    agents: {
+      type: 'ids',
+      value: 'AGENT',
+      completes: 'nothing',
+      help: `Guard these agents: ${GUARDED_AGENTS.join(', ')}, or none. By default, those that the project uses.`,
+    },
     'no-checks': {
       type: 'switch',
       help: "Do not look for or run the project's test, lint and type commands.",
+    },
+    'untried-checks': {
+      type: 'switch',
+      help: 'Save those commands as checks without running them, as on a machine with no sandbox.',
     },
     'pull-requests': {
       type: 'switch',
@@ -74,11 +88,16 @@ export default command({
         'Add --pull-requests.',
       )
     }
+    const savesUntried = input['untried-checks']
+    if (noChecks && savesUntried) {
+      throw usageError('--no-checks and --untried-checks contradict each other', 'Give only one.')
+    }
     const target = input['pull-requests'] ? await chooseCiTarget(root, ciFlags) : undefined
     progress('Installing Concorde')
     await prepareCheckout(project)
+    const choice = chooseAgents(project, input.agents)
     const unfinished = moveUnfinishedSpecs(project)
-    const installation = await ensureInstalled(project)
+    const installation = await ensureInstalled(project, choice.agents)
     const expected = listSpecFolders(root).join()
     progress('Finding the Modules')
     const { specs, mended } = await ensureSpecs(project)
@@ -88,10 +107,14 @@ export default command({
     const { modules } = (await callCommand({ root }, 'modules', {})).result
 
     const noSandbox = await noteMissingSandbox(root)
-    const triesCommands = !noChecks && !noSandbox
+    const triesCommands = !noChecks && !noSandbox && !savesUntried
     if (triesCommands) progress("Trying the project's own commands in a sandbox")
     const tried = triesCommands ? await setUpChecks(context, modules, timeout) : undefined
-    const commands = tried?.commands ?? []
+    const untried =
+      triesCommands || noChecks || !hasPart(root, 'execution')
+        ? undefined
+        : await findUntriedChecks(context, modules, savesUntried ? timeout : undefined)
+    const { commands = [], notes: checkNotes = [] } = tried ?? untried ?? {}
     const ci =
       target && (await setUpPullRequests(context, target, { modules, commands: tried?.commands }))
     progress('Validating the Specs')
@@ -102,16 +125,19 @@ export default command({
       ...(await acceptExistingDrift(root, specs)),
       ...unfinished,
       ...convention,
+      ...noteAgents(root, choice),
       ...(noSandbox ? [noSandbox] : []),
       ...(triesCommands ? noteMissingChecks(root, commands) : []),
-      ...(tried?.notes ?? []),
+      ...checkNotes,
       ...(await noteUnignoredPackages(root)),
       ...listToolAdvice(root),
       ...(ci?.notes ?? []),
     ]
+    const { agents = [] } = choice
     const next = await listNextSteps(root, modules, {
       mended,
       hasSandbox: !noSandbox,
+      isGuarded: agents.length > 0,
       ci: ci?.outcome,
     })
     const valid = faults.length === 0
@@ -121,6 +147,7 @@ export default command({
       mended,
       valid,
       modules,
+      agents,
       commands,
       ...(ci && { pull_requests: ci.outcome }),
       notes,

@@ -1,21 +1,33 @@
 import { command } from '../lib/cli/command.ts'
 import { PlannedChanges } from '../lib/distribution/install/changes.ts'
+import { requireAgents } from '../lib/distribution/install/choose-agents.ts'
 import { adviseOnCi } from '../lib/distribution/install/ci-files.ts'
 import { requireInstalled } from '../lib/distribution/install/receipt.ts'
 import { lockOutMerges } from '../lib/distribution/install/running-work.ts'
 import { suggestCommit } from '../lib/distribution/install/suggest-commit.ts'
-import { planUninstallation, removeEmptyFolders } from '../lib/distribution/install/uninstall.ts'
+import {
+  planAgentRemoval,
+  planUninstallation,
+  removeEmptyFolders,
+} from '../lib/distribution/install/uninstall.ts'
 
 export default command({
   name: 'uninstall',
   part: 'distribution',
   summary: 'Remove Concorde from a project, and keep its Specs, decisions and Issues',
   parameters: {
+    agents: {
+      type: 'ids',
+      value: 'AGENT',
+      completes: 'nothing',
+      help: 'Only take the guard away from these agents, and keep the rest of Concorde.',
+    },
     'dry-run': { type: 'switch', help: 'List what would be removed, and change nothing.' },
   },
   result: 'uninstalled',
 
-  async run({ 'dry-run': dryRun }, { project }) {
+  async run({ agents: named, 'dry-run': dryRun }, { project }) {
+    const agents = requireAgents(named)
     const installed = requireInstalled(
       project,
       'If you meant another project, name it with --root DIR.',
@@ -24,11 +36,17 @@ export default command({
       ? undefined
       : await lockOutMerges(project, installed, 'concorde uninstall')
     const changes = new PlannedChanges(project)
-    const output = planUninstallation(changes, installed)
+    const isPartial = agents.length > 0
+    const output = isPartial
+      ? await planAgentRemoval(changes, installed, agents)
+      : planUninstallation(changes, installed)
     if (dryRun) return { output }
     changes.apply()
     removeEmptyFolders(project, output)
-    const commit = await suggestCommit(changes, 'Uninstall Concorde')
+    const commit = await suggestCommit(
+      changes,
+      isPartial ? `Remove the guard from ${agents.join(', ')}` : 'Uninstall Concorde',
+    )
     return { output, message: [...adviseOnCi(output), commit].join('\n') }
   },
 })

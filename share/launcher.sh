@@ -36,6 +36,15 @@ for folder in $PATH; do
   esac
 done
 
+# A teammate without Concorde hears of the guard once in a session, and is not held up.
+unset IFS
+case $* in
+  'guard '*' start')
+    echo "This project uses Concorde's guard, which stays off until you install Concorde and run: concorde install" >&2
+    exit 1 ;;
+  'guard '*) exit 0 ;;
+esac
+
 detail='this clone has no .concorde/framework/, and no other concorde is on PATH'
 remedy='From a Concorde package or checkout, run: concorde install DIR --parts @PARTS@'
 printf '{"error":{"level":"command","actor":"concorde","code":"not_installed","detail":"%s",' "$detail"

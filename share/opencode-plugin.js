@@ -1,82 +1,79 @@
-// Holds opencode to the project's Specs. Written by `concorde setup`. See: concorde help guard
-import { spawn } from 'node:child_process'
+// Holds opencode to this project's Specs. `concorde setup` writes this file, and replaces your edits.
+// See: concorde help guard
+import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 
 const LAUNCHER = fileURLToPath(new URL('../../.concorde/bin/concorde', import.meta.url))
 const EDIT_TOOLS = ['write', 'edit', 'multiedit', 'patch', 'apply_patch']
 
-export const Concorde = async ({ client, directory }) => {
-  const started = new Set()
-  const argsOfCalls = new Map()
+export const ConcordeGuard = async ({ client, directory }) => {
+  /** The sessions that have been briefed, and those that were last sent back by the guard. */
+  const [briefed, sentBack] = [new Set(), new Set()]
 
-  async function guard(event, input) {
-    const answer = await runGuard(event, { cwd: directory, ...input }, directory)
-    if (answer.notice) {
-      const body = { message: answer.notice, variant: 'warning' }
-      client.tui.showToast({ body }).catch(() => {})
-    }
+  const tellUser = (message) => {
+    client.tui.showToast({ body: { message, variant: 'warning', duration: 15000 } }).catch(() => {})
+    // `opencode run` has no screen for a toast.
+    if (process.argv.includes('run')) console.error(message)
+  }
+
+  const ask = async (event, payload) => {
+    const answer = await runGuard(event, { cwd: directory, ...payload })
+    if (answer.notice) tellUser(answer.notice)
     return answer
   }
 
-  function guardTool(when, { tool, sessionID }, args) {
-    const kind = tool === 'bash' ? 'shell' : EDIT_TOOLS.includes(tool) && 'edit'
-    return kind ? guard(`${when}-${kind}`, { sessionID, tool, args }) : {}
+  const askAboutTool = (when, { tool, sessionID }, args) => {
+    if (tool === 'bash') return ask(`${when}-shell`, { sessionID, args })
+    return EDIT_TOOLS.includes(tool) ? ask(`${when}-edit`, { sessionID, args }) : {}
   }
 
   return {
     async 'chat.message'({ sessionID }, { message, parts }) {
-      const event = started.has(sessionID) ? 'prompt' : 'start'
-      started.add(sessionID)
-      const { context } = await guard(event, { sessionID })
-      if (!context) return
+      const event = briefed.has(sessionID) ? 'prompt' : 'start'
+      briefed.add(sessionID)
+      const { context: text } = await ask(event, { sessionID })
+      if (!text) return
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}c`
-      const messageID = message.id
-      parts.push({ id, sessionID, messageID, type: 'text', text: context, synthetic: true })
+      parts.push({ id, sessionID, messageID: message.id, type: 'text', text, synthetic: true })
     },
 
     async 'tool.execute.before'(call, { args }) {
-      const { refusal } = await guardTool('before', call, args)
+      const { refusal } = await askAboutTool('before', call, args)
       if (refusal) throw new Error(refusal)
-      argsOfCalls.set(call.callID, args)
     },
 
     async 'tool.execute.after'(call, result) {
-      const { context } = await guardTool('after', call, argsOfCalls.get(call.callID))
-      argsOfCalls.delete(call.callID)
+      const { context } = await askAboutTool('after', call, call.args)
       if (context) result.output += `\n\n${context}`
     },
 
     async event({ event: { type, properties } }) {
       const sessionID = properties?.sessionID
-      if (type === 'session.compacted') started.delete(sessionID)
-      // An error includes the user's interruption, after which the agent must stay stopped.
-      if (type === 'session.error') started.delete(sessionID)
-      if (type !== 'session.idle' || !started.has(sessionID)) return
-      const { refusal } = await guard('stop', { sessionID })
+      if (type === 'session.compacted') briefed.delete(sessionID)
+      if (type !== 'session.idle') return
+      const { refusal } = await ask('stop', { sessionID, mustStop: sentBack.delete(sessionID) })
       if (!refusal) return
+      sentBack.add(sessionID)
       const body = { parts: [{ type: 'text', text: refusal }] }
-      await client.session.prompt({ path: { id: sessionID }, body })
+      await client.session.promptAsync({ path: { id: sessionID }, body })
     },
   }
 }
 
-/** Never fails, so that a missing or broken Concorde does not block the agent. */
-function runGuard(event, input, cwd) {
+/** It never throws, because opencode takes an error for a refusal. */
+function runGuard(event, payload) {
+  if (!existsSync(LAUNCHER)) return {}
   return new Promise((resolve) => {
-    const child = spawn(LAUNCHER, ['guard', '--agent', 'opencode', '--event', event], { cwd })
-    const [stdout, stderr] = [[], []]
-    const fail = (why) => resolve({ notice: `Concorde's guard failed: ${why}` })
-    child.stdout.on('data', (chunk) => stdout.push(chunk))
-    child.stderr.on('data', (chunk) => stderr.push(chunk))
-    child.on('error', ({ message }) => fail(message))
-    child.on('close', (status) => {
-      if (status !== 0) return fail(Buffer.concat(stderr).toString().trim())
+    const args = [LAUNCHER, 'guard', '--agent', 'opencode', '--event', event]
+    const child = execFile('/bin/sh', args, { timeout: 60000 }, (error, stdout, stderr) => {
       try {
-        resolve(JSON.parse(Buffer.concat(stdout).toString() || '{}'))
+        if (error) throw error
+        resolve(JSON.parse(stdout || '{}'))
       } catch ({ message }) {
-        fail(message)
+        resolve({ notice: `Concorde's guard did not run: ${stderr.trim() || message}` })
       }
     })
-    child.stdin.on('error', () => {}).end(JSON.stringify(input))
+    child.stdin.on('error', () => {}).end(JSON.stringify(payload))
   })
 }

@@ -161,7 +161,7 @@ t.test('a page starts at the right task after an earlier one has gone', async (t
 
 t.test('the project server serves Issues where there are no tasks', async (t) => {
   const where = new Project(t).install('--parts', 'issues').commit()
-  t.strictSame(where.readJson('.mcp.json').mcpServers.concorde.args, ['project-mcp'])
+  t.equal(where.readJson('.mcp.json').mcpServers.concorde.args.at(-1), 'project-mcp')
   const input = [
     request('tools/list'),
     toolCall('issue_report', { report: { ...issueReport('one'), evidence: [] } }),

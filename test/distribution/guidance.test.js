@@ -72,16 +72,17 @@ t.test("the user's own instructions, servers and hooks stay as they were saved",
     project.read('AGENTS.md'),
     /^# Ours\r\n<!-- concorde:start -->\r\n\r\n## Concorde.*end -->\r\nAfter \$& all.$/s,
   )
-  const server = { command: '.concorde/bin/concorde', args: ['project-mcp'] }
+  const script = 'cd "$(git rev-parse --show-toplevel)" && exec .concorde/bin/concorde "$@"'
+  const server = (name) => ({ command: 'sh', args: ['-c', script, 'concorde', name] })
   t.equal(
     project.read('.mcp.json'),
     saved({
       mcpServers: {
         other: { command: 'x' },
-        concorde: server,
-        'concorde-spec': { ...server, args: ['spec-mcp'] },
+        concorde: server('project-mcp'),
+        'concorde-spec': server('spec-mcp'),
       },
-    }).replace(/\[\s+(.*)\s+\]/g, '[$1]'),
+    }),
   )
   const ours = {
     matcher: 'startup|resume|compact|fork',

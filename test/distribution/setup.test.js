@@ -256,8 +256,11 @@ t.test('without bubblewrap it sets up the rest, and says so', async (t) => {
     )
   }
   const done = setup(project, [], { env: { PATH: project.path('../tools') } })
-  t.match(done, { status: 0, json: { valid: true, notes: [{ fix: /install bubblewrap/ }] } })
-  t.strictSame(done.json.commands, [])
+  t.match(done, {
+    status: 0,
+    json: { valid: true, notes: [{ fix: /install bubblewrap/ }, { fix: /--untried-checks/ }] },
+  })
+  t.strictSame(outline(done), ['npm test: untried'])
   t.strictSame(outline(setup(project)), ['npm test: added'])
 })
 

@@ -44,6 +44,15 @@ export const CLAUDE = {
   backend: 'claude',
   id: 'claude-sonnet-4-5',
   program: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
+  /** For `runAgent` of other-agents.js. */
+  launch: () => ({
+    files: {},
+    env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    argv: [
+      ...['claude', '-p', '--output-format', 'stream-json', '--verbose', '--include-hook-events'],
+      ...['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
+    ],
+  }),
 }
 export const PI = {
   ...onPi,
@@ -112,7 +121,7 @@ export const useClaude = (project, settings) => useAgent(project, CLAUDE, settin
  * a whole command line.
  */
 export function withScriptedModel(project, script, args, options = {}) {
-  const { backend, program, node, tools } = project.agent ?? CLAUDE
+  const { backend, program, node, tools, packages: pinned = PACKAGES } = project.agent ?? CLAUDE
   const [bin, packages, scriptFile, logFile] = [
     'agents/bin',
     'pinned/node_modules',
@@ -130,7 +139,7 @@ export function withScriptedModel(project, script, args, options = {}) {
   const offline = [
     ...['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'],
     // Mounted, since an ordinary user may be unable to reach the checkout.
-    ...['--ro-bind', PACKAGES, packages],
+    ...['--ro-bind', pinned, packages],
   ]
   const result = project[options.direct ? 'run' : 'concorde'](args, {
     ...options,

@@ -1,10 +1,10 @@
 /**
  * usage: scripted-model.js ADDRESS SCRIPT LOG PROGRAM [ARGUMENT...]
  *
- * Serves Anthropic's Messages API on loopback while PROGRAM runs. SCRIPT is a JSON list with one step
+ * Serves Anthropic's Messages API and those of model-apis.js on loopback while PROGRAM runs. SCRIPT is a JSON list with one step
  * for each reply of a conversation: `{ tool, input }` or `{ text }`. A step may also have `usage`,
  * `delayMs`, `redirect` (a URL on another host to ask first) and `errors`. That is a list of responses to
- * give first, each an HTTP status or `{ status, headers, body }`, and these also serve OpenAI's APIs.
+ * give first, each an HTTP status or `{ status, headers, body }`.
  * With `renewal: { token, file, text }`, it rejects that token and writes the file, as if the user's own
  * agent had just renewed the login.
  * Several conversations are an object of such lists, each under a pattern that its first message matches.
@@ -17,6 +17,7 @@ import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { OTHER_APIS, streamReply } from './model-apis.js'
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') {
   throw new Error('Agents run only in a network namespace that has nothing but loopback.')
@@ -38,13 +39,14 @@ async function answer(request, response) {
     logFile,
     `${JSON.stringify({ url: request.url, headers: request.headers, body, at: Date.now() })}\n`,
   )
-  if (!/\/(messages|completions|responses)(\?|$)/.test(request.url)) {
-    return response.end('{"input_tokens":1}')
-  }
+  const api = OTHER_APIS.find(({ url }) => url.test(request.url))
+  if (!api && !/\/messages(\?|$)/.test(request.url)) return response.end('{"input_tokens":1}')
+  // opencode asks for a session's title without tools.
+  if (api && !body.tools?.length) return streamReply(response, api, { text: 'Title' }, 'aside')
   if (!body.stream && !body.tools?.length) return answerAside(response, body.model)
 
   // Each reply carries its step's number, which survives however the agent reshapes its history.
-  const messages = body.messages ?? body.input
+  const messages = api?.history(body) ?? body.messages
   const numbers = [...JSON.stringify(messages).matchAll(/scripted_(\d+)/g)].map(([, number]) =>
     Number(number),
   )
@@ -60,6 +62,7 @@ async function answer(request, response) {
   }
   const error = step.errors?.shift()
   if (error) return answerWithError(response, typeof error === 'number' ? { status: error } : error)
+  if (api) return streamReply(response, api, step, `scripted_${index}`, body.model)
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   for (const event of eventsOf(step, `scripted_${index}`, body.model)) {
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)

@@ -58,7 +58,8 @@ export const AGENT_HOOKS: Record<GuardedAgent, AgentHooks> = {
     title: 'Claude Code',
     file: '.claude/settings.json',
     layout: 'groups',
-    root: '"$CLAUDE_PROJECT_DIR"',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in. Copilot may not set it.
+    root: '"${CLAUDE_PROJECT_DIR:-.}"',
     hooks: [
       ...sessionHooks('SessionStart', 'UserPromptSubmit', 'Stop'),
       ...toolHooks('PreToolUse', 'PostToolUse', 'Write|Edit|MultiEdit|NotebookEdit', 'Bash'),
@@ -141,6 +142,9 @@ export const AGENT_HOOKS: Record<GuardedAgent, AgentHooks> = {
   },
 }
 
+/** Set in a task session, which has a boundary of its own and must not run its worktree's launcher. */
+export const TASK_SESSION_VARIABLE = 'CONCORDE_TASK_SESSION'
+
 /** What tells our hooks from the user's own, in a settings file. */
 export const GUARD_HOOK_MARK = 'concorde guard --agent'
 
@@ -150,8 +154,11 @@ export const GUARD_HOOK_MARK = 'concorde guard --agent'
  */
 export function hookCommand(agent: GuardedAgent, event: GuardEvent): string {
   const mayBlock = ['claude', 'copilot'].includes(agent) && event.startsWith('before-')
+  // Codex uses the login shell, and fish lets no command begin with a substitution.
+  const prefix =
+    { claude: `[ "$${TASK_SESSION_VARIABLE}" ] || `, codex: 'sh ' }[agent as string] ?? ''
   const command = `${AGENT_HOOKS[agent].root}/${LAUNCHER} guard --agent ${agent} --event ${event}`
-  return `${command} || exit ${mayBlock ? 0 : 1}`
+  return `${prefix}${command} || exit ${mayBlock ? 0 : 1}`
 }
 
 function sessionHooks(start: string, prompt: string, stop: string): AgentHook[] {

@@ -1,6 +1,7 @@
 /** What a task session adds to the user's own configuration of Claude Code. */
 import { join } from 'node:path'
 import { installedFile } from '../../base/installation/installation.ts'
+import { TASK_SESSION_VARIABLE } from '../../base/programs/agent-hooks.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { readServerApprovals } from './mcp-servers.ts'
@@ -35,6 +36,7 @@ export function buildSessionSettings(
   return {
     ...readServerApprovals(project),
     disableAllHooks: false,
+    env: { [TASK_SESSION_VARIABLE]: '1' },
     hooks: {
       SessionStart: [{ hooks }],
       PreToolUse: [{ matcher: 'Write|Edit|NotebookEdit|Bash', hooks }],

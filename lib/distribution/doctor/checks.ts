@@ -9,6 +9,7 @@ import {
 } from '../machine/programs.ts'
 import { checkNestedSandbox, checkSandbox } from '../machine/sandbox.ts'
 import { checkAgents } from './agents.ts'
+import { checkHooks } from './hooks.ts'
 import {
   checkFramework,
   checkInstalledFiles,
@@ -46,6 +47,7 @@ export const CHECKS: Check[] = [
   { id: 'framework', after: 'receipt', run: skipOutsideProject(checkFramework) },
   { id: 'files', after: 'receipt', run: skipOutsideProject(checkInstalledFiles) },
   { id: 'protocol', parts: ['spec'], run: skipOutsideProject(checkProtocol) },
+  { id: 'hooks', parts: ['spec'], after: 'files', run: skipOutsideProject(checkHooks) },
   { id: 'tools', run: skipOutsideProject(checkProjectTools) },
   { id: 'update', run: skipOutsideProject(checkUpdateValidated) },
   { id: 'model-map', parts: ['harness'], run: checkModelMap },

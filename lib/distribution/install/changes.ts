@@ -35,7 +35,7 @@ interface Write {
 export class PlannedChanges {
   readonly project: Project
   private readonly writes = new Map<string, Write>()
-  private readonly removals: string[] = []
+  readonly removals: string[] = []
   private readonly links = new Map<string, string>()
 
   constructor(project: Project) {

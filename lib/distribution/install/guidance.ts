@@ -24,15 +24,16 @@ const TOOL_OFF_COMMENTS = [
   { isUsed: usesPrettier, open: 'prettier-ignore-start', close: 'prettier-ignore-end' },
 ]
 
-export function createClaudeMdEdit(root: string, parts: Part[]): UserFileEdit {
+/** Concorde's block in a file of instructions for agents, such as CLAUDE.md. */
+export function createGuidanceEdit(root: string, path: string, guidance: string): UserFileEdit {
   return {
-    path: 'CLAUDE.md',
+    path,
     encoding: 'utf8',
     add(text, path) {
       const lineEnd = lineEndOf(text)
       const exempted = TOOL_OFF_COMMENTS.filter(({ isUsed }) => isUsed(root)).reduceRight(
         (inner, { open, close }) => `<!-- ${open} -->\n\n${inner}\n<!-- ${close} -->\n`,
-        `## Concorde\n\n${composeGuidance('block', parts)}`,
+        `## Concorde\n\n${guidance}`,
       )
       const block = `${START}\n\n${exempted}\n${END}`.replaceAll('\n', lineEnd)
       const around = splitAroundBlock(text, path)

@@ -7,7 +7,7 @@ import { appendBlock, joinAroundRemovedBlock, type UserFileEdit } from './user-f
 const [START, END] = ['# concorde:start', '# concorde:end']
 const MARKED_BLOCK = new RegExp(`^[ \\t]*${START}\\b[^]*?${END}[ \\t]*(?:\\r?\\n|$)`, 'm')
 
-/** A file in the syntax of .gitignore. */
+/** A file of lines in which `#` begins a comment, such as .gitignore. */
 export function createRuleLinesEdit(path: string, rules: string[]): UserFileEdit {
   return {
     path,

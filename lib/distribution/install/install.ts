@@ -12,13 +12,7 @@ import { requireNoRuns } from './running-work.ts'
 
 /** Installs, repairs or adds parts. Everything is read and checked before the first file is written. */
 export async function install(changes: PlannedChanges, wanted: InstallRequest): Promise<Receipt> {
-  if (wanted.installed) requireSameRelease(wanted.installed)
-  // The configuration records the digest of the Protocol copy, so only `update` may replace that copy.
-  const keepsProtocol =
-    changes.has(CONFIG) &&
-    changes.has(`${PROTOCOL}/manifest.json`) &&
-    !hasRunningProtocol(changes.project.root)
-  const receipt = await planInstallation(changes, { ...wanted, keepsProtocol })
+  const receipt = await planRepair(changes, wanted)
   const replacesCode = changes.paths.some(
     (path) => path.startsWith(`${PACKAGE}/dist/`) && changes.has(path),
   )
@@ -26,6 +20,17 @@ export async function install(changes: PlannedChanges, wanted: InstallRequest): 
   changes.apply()
   recordPrimary(changes.project)
   return receipt
+}
+
+/** Like `planInstallation`, but it moves no project to another release. */
+export function planRepair(changes: PlannedChanges, wanted: InstallRequest): Promise<Receipt> {
+  if (wanted.installed) requireSameRelease(wanted.installed)
+  // The configuration records the digest of the Protocol copy, so only `update` may replace that copy.
+  const keepsProtocol =
+    changes.has(CONFIG) &&
+    changes.has(`${PROTOCOL}/manifest.json`) &&
+    !hasRunningProtocol(changes.project.root)
+  return planInstallation(changes, { ...wanted, keepsProtocol })
 }
 
 function requireSameRelease({ version, isPython }: Installed): void {

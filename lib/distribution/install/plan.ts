@@ -5,11 +5,14 @@ import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { commandTable, installedFile } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
+import type { GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { FRAMEWORK, LAUNCHER } from '../../base/project/file-names.ts'
+import { listAgentEdits, listDroppedEdits, PLUGIN, planPlugin } from './agents.ts'
 import type { PlannedChanges } from './changes.ts'
-import { listClaudeEdits, MAIN_HOOK } from './claude-code.ts'
 import { copyFramework, copyProtocol, listFilesBelow } from './copies.ts'
-import { composeSkill, createClaudeMdEdit } from './guidance.ts'
+import { EditedFiles } from './edited-files.ts'
+import { composeSkill } from './guidance.ts'
+import { MAIN_HOOK } from './hooks.ts'
 import { createGitignoreEdit, DEFECT_REPORTS_RULE, LAUNCHER_EXCEPTION } from './ignore-rules.ts'
 import { listPathsToIgnore } from './ignored-paths.ts'
 import { LAUNCHER_ATTRIBUTES, NPM_IGNORE, PROTOCOL, PYTHON_ONLY_FILES, SKILL } from './paths.ts'
@@ -18,7 +21,7 @@ import type { Installed } from './receipt.ts'
 import { requirePrograms } from './required-programs.ts'
 import { publishesEverything } from './tool-advice.ts'
 import { listToolIgnoreEdits } from './tool-ignores.ts'
-import { readUserFile, resolveLinksInProject, type UserFileEdit } from './user-files.ts'
+import { resolveLinksInProject, type UserFileEdit } from './user-files.ts'
 
 export const LAUNCHER_SOURCE = 'share/launcher.sh'
 
@@ -26,6 +29,8 @@ export interface InstallRequest {
   parts: Part[]
   mode: Receipt['mode']
   installed?: Installed
+  /** The agents to guard, in place of those that are guarded now. */
+  agents?: GuardedAgent[]
   keepsProtocol?: boolean
   /** Installs even where this machine lacks what a sandbox needs. */
   withoutSandbox?: boolean
@@ -42,15 +47,17 @@ export async function planInstallation(
   const added = wanted.withoutSandbox ? [] : parts.filter((it) => !installed?.parts.includes(it))
   await requirePrograms(['distribution', ...added])
 
-  const owned = writeOwnFiles(changes, wanted)
-  const foundEmpty = { ...installed?.foundEmpty }
-  const amended = (await listUserFileEdits(changes, wanted)).map((edit) => {
-    const { path, text } = readUserFile(changes, edit)
-    changes.editUserFile(path, Buffer.from(edit.add(text, path), edit.encoding))
-    const empty = changes.has(path) && edit.findEmpty?.(text)
-    if (empty) foundEmpty[path] = empty
-    return path
-  })
+  const agents = parts.includes('spec') ? (wanted.agents ?? installed?.agents) : undefined
+  const dropped = installed?.agents?.filter((agent) => !agents?.includes(agent)) ?? []
+  const owned = [...writeOwnFiles(changes, wanted), ...planPlugin(changes, agents, dropped)]
+  const files = new EditedFiles(changes, installed)
+  const edits = await listUserFileEdits(changes, { ...wanted, agents })
+  for (const edit of listDroppedEdits(changes.project.root, dropped, edits).reverse()) {
+    files.remove(edit)
+  }
+  const amended = [...new Set(edits.map((edit) => files.add(edit)))]
+  files.plan()
+  const { foundEmpty } = files
   copyFramework(changes, parts)
   const pythonFiles = installed?.isPython ? PYTHON_ONLY_FILES : []
   for (const path of pythonFiles) changes.remove(path)
@@ -61,7 +68,7 @@ export async function planInstallation(
   )
   const ignored = await matchIgnoreRules(changes.project.root, fresh)
   const bindable = fresh.filter((path) => !ignored.has(path))
-  updateInstallerRealization(changes, bindable, pythonFiles)
+  updateInstallerRealization(changes, bindable, [...pythonFiles, ...changes.removals])
 
   const receipt: Receipt = {
     version,
@@ -74,6 +81,7 @@ export async function planInstallation(
     amended: sortedByBytes(amended),
     created: sortedByBytes(amended.filter((it) => isNew(it) || installed?.created.includes(it))),
     ...(Object.keys(foundEmpty).length > 0 && { found_empty: foundEmpty }),
+    ...(agents && { agents }),
     hooks: parts.includes('coordination') ? [MAIN_HOOK] : [],
   }
   changes.writeOwnText(RECEIPT, prettyJson(receipt))
@@ -112,23 +120,23 @@ async function listUserFileEdits(
   changes: PlannedChanges,
   wanted: InstallRequest,
 ): Promise<UserFileEdit[]> {
-  const { parts, mode, installed } = wanted
+  const { parts, mode, installed, agents = [] } = wanted
   const { root } = changes.project
   const hidesLauncher = (await matchIgnoreRules(root, [LAUNCHER])).size > 0
   const rules = [
     ...(mode === 'develop' ? [DEFECT_REPORTS_RULE] : []),
     ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),
   ]
-  const forAgents = [
-    ...(composeSkill(parts, mode) ? [createClaudeMdEdit(root, parts)] : []),
-    ...listClaudeEdits(parts),
-  ]
+  const forAgents = listAgentEdits(root, parts, agents, installed?.created)
   const created = [
     ...forAgents,
     ...listToolIgnoreEdits(root, []).filter(({ path }) => /json/.test(path)),
   ]
     .map(({ path }) => resolveLinksInProject(root, path))
     .filter((path) => !changes.has(path) || installed?.created.includes(path))
-  const ignored = listPathsToIgnore(root, resolveLinksInProject(root, SKILL), created)
+  const plugin = agents.includes('opencode') ? [resolveLinksInProject(root, PLUGIN)] : []
+  const ignored = listPathsToIgnore(root, resolveLinksInProject(root, SKILL), [
+    ...new Set([...created, ...plugin]),
+  ])
   return [createGitignoreEdit(parts, rules), ...forAgents, ...listToolIgnoreEdits(root, ignored)]
 }

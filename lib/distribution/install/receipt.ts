@@ -4,6 +4,8 @@ import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readRecord } from '../../base/files/stored.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
+import { GUARDED_AGENTS, type GuardedAgent } from '../../base/programs/agent-hooks.ts'
+import { hasHooks } from '../../base/programs/has-hooks.ts'
 import type { Project } from '../../base/project/project.ts'
 
 /** What is installed now, read from the receipt of this or an earlier release. */
@@ -14,6 +16,8 @@ export interface Installed {
   parts: Part[]
   created: string[]
   foundEmpty: NonNullable<Receipt['found_empty']>
+  /** Those that have the guard's hooks. Undefined if none has ever been chosen. */
+  agents?: GuardedAgent[]
   isPython: boolean
 }
 
@@ -36,8 +40,15 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
     parts,
     created: receipt.created ?? [],
     foundEmpty: receipt.found_empty ?? {},
+    agents: readAgents(root, receipt.agents),
     isPython: 'python' in receipt,
   }
+}
+
+/** A receipt that was rebuilt after damage names none, but their hooks are still there. */
+function readAgents(root: string, named: string[] | undefined): GuardedAgent[] | undefined {
+  const agents = GUARDED_AGENTS.filter((agent) => named?.includes(agent) ?? hasHooks(root, agent))
+  return named || agents.length > 0 ? agents : undefined
 }
 
 /** The receipt of any release, or of the Python implementation. */

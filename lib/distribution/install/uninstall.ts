@@ -3,8 +3,9 @@ import { join, relative } from 'node:path'
 import type { Uninstalled } from '#schemas/uninstalled'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { listIfPresent, statIfPresent } from '../../base/files/files.ts'
-import { foldersAbove, sortedByBytes, withoutSlash } from '../../base/files/paths.ts'
+import { foldersAbove, isWithin, sortedByBytes, withoutSlash } from '../../base/files/paths.ts'
 import { RECEIPT } from '../../base/parts.ts'
+import type { GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import {
   FRAMEWORK,
   LAUNCHER,
@@ -16,17 +17,18 @@ import type { Project } from '../../base/project/project.ts'
 import { readPullRequestSettings } from '../../base/project/pull-request-settings.ts'
 import { listed } from '../../base/text/text.ts'
 import { listUnpublished, unpublishedFolder } from '../../kernel/primary/unpublished.ts'
+import { listAgentEdits, PLUGIN } from './agents.ts'
 import type { PlannedChanges } from './changes.ts'
 import { planCiRemoval } from './ci-files.ts'
-import { listClaudeEdits } from './claude-code.ts'
-import { createClaudeMdEdit } from './guidance.ts'
+import { EditedFiles } from './edited-files.ts'
 import { createGitignoreEdit, RECORD_RULES } from './ignore-rules.ts'
 import { listPathsToIgnore } from './ignored-paths.ts'
+import { planRepair } from './install.ts'
 import * as paths from './paths.ts'
 import type { Installed } from './receipt.ts'
 import { listOpenTasks } from './running-work.ts'
 import { listToolIgnoreEdits } from './tool-ignores.ts'
-import { readUserFile, resolveLinksInProject } from './user-files.ts'
+import { resolveLinksInProject } from './user-files.ts'
 
 /** The framework is removed last, so that it can finish an uninstall that was killed. */
 const OWN_FILES = [
@@ -39,31 +41,24 @@ const OWN_FILES = [
 /** Adds to `changes` the removal of everything that the installer added. */
 export function planUninstallation(changes: PlannedChanges, installed: Installed): Uninstalled {
   requireNoTasks(changes.project)
-  const { parts, created, foundEmpty, isPython } = installed
+  const { parts, agents = [], isPython } = installed
   const { root } = changes.project
   const skill = resolveLinksInProject(root, paths.SKILL)
-  const tools = listToolIgnoreEdits(root, listPathsToIgnore(root, skill, []))
-  const settings = listClaudeEdits(parts)
-  const removed = [...(isPython ? paths.PYTHON_ONLY_FILES : []), skill, ...OWN_FILES].filter(
-    (path) => changes.has(path),
-  )
-  const amended: string[] = []
+  const files = new EditedFiles(changes, installed)
   for (const edit of [
     createGitignoreEdit(parts),
-    createClaudeMdEdit(root, parts),
-    ...settings,
-    ...tools,
+    ...listAgentEdits(root, parts, agents).reverse(),
+    ...listToolIgnoreEdits(root, listPathsToIgnore(root, skill, [])),
   ]) {
-    const { path, text } = readUserFile(changes, edit)
-    const rest = edit.remove(text, path, foundEmpty[path])
-    if (rest === text) continue
-    if (created.includes(path) && ['', '{}'].includes(rest.trim())) {
-      removed.unshift(path)
-    } else {
-      changes.editUserFile(path, Buffer.from(rest, edit.encoding))
-      amended.push(path)
-    }
+    files.remove(edit)
   }
+  const { amended, emptied } = files.plan()
+  const removed = [
+    ...(agents.includes('opencode') ? [resolveLinksInProject(root, PLUGIN)] : []),
+    ...(isPython ? paths.PYTHON_ONLY_FILES : []),
+    skill,
+    ...OWN_FILES,
+  ].filter((path) => changes.has(path))
   const ci = planCiRemoval(changes)
   removed.unshift(...ci.removed)
   amended.push(...ci.amended)
@@ -76,11 +71,26 @@ export function planUninstallation(changes: PlannedChanges, installed: Installed
     kept.push(`${relative(root, unpublishedFolder(changes.project))}/`)
   }
   return {
-    removed: sortedByBytes(removed),
+    removed: sortedByBytes([...emptied, ...removed]),
     amended: sortedByBytes(amended),
     kept,
     ...(ci.kept.length > 0 && { edited_ci_files: ci.kept }),
   }
+}
+
+/** Takes the guard away from some agents, and leaves the rest of the installation. */
+export async function planAgentRemoval(
+  changes: PlannedChanges,
+  installed: Installed,
+  dropped: GuardedAgent[],
+): Promise<Uninstalled> {
+  const { parts, mode } = installed
+  const agents = installed.agents?.filter((agent) => !dropped.includes(agent))
+  await planRepair(changes, { parts, mode, installed, agents })
+  const isShown = (path: string) => !isWithin(path, FRAMEWORK)
+  const removed = changes.removals.filter(isShown)
+  const amended = changes.paths.filter((path) => isShown(path) && !removed.includes(path))
+  return { removed: sortedByBytes(removed), amended: sortedByBytes(amended), kept: [] }
 }
 
 export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {

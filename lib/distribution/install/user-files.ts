@@ -1,31 +1,22 @@
 import { readlinkSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { readIfPresent, realPathIfPresent, statIfPresent } from '../../base/files/files.ts'
+import { realPathIfPresent, statIfPresent } from '../../base/files/files.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import type { Empty } from '../../base/json/edit.ts'
-import { decodeText } from '../../base/text/text.ts'
-import type { PlannedChanges } from './changes.ts'
 
 /** Concorde's addition to one of the user's files. `remove` undoes `add`, byte for byte. */
 export interface UserFileEdit {
   path: string
   /** `latin1` keeps every byte as it is, for a file whose encoding is unknown. */
   encoding: 'utf8' | 'latin1'
+  /** The two keys under which it adds, in a JSON file that takes several edits. */
+  field?: [string, string]
+  /** What a file of ours holds when all our additions are gone. */
+  blank?: string
   add(text: string, path: string): string
   /** An empty list or object that the file had before `add`. `remove` must leave it there. */
   findEmpty?(text: string): Empty | undefined
   remove(text: string, path: string, foundEmpty?: Empty): string
-}
-
-/** CLAUDE.md is often a link to AGENTS.md, so this gives the path to edit as well as the text. */
-export function readUserFile(changes: PlannedChanges, { path: named, encoding }: UserFileEdit) {
-  const { root } = changes.project
-  const path = resolveLinksInProject(root, named)
-  changes.requirePlainFile(path)
-  const bytes = readIfPresent(join(root, path)) ?? Buffer.of()
-  // This refuses another encoding, because writing the text back would corrupt the file.
-  if (encoding === 'utf8') decodeText(bytes, path)
-  return { path, text: bytes.toString(encoding) }
 }
 
 /** Follows symbolic links, unless they lead out of the project or into .git. The target need not exist. */

@@ -1,29 +1,66 @@
 import type { ModuleSummary } from '#schemas/modules'
-import type { Setup } from '#schemas/setup'
+import type { CommandOutcome, Setup } from '#schemas/setup'
 import { lock } from '../../base/locks/lock.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
+import type { Project } from '../../base/project/project.ts'
 import type { Context } from '../../cli/context.ts'
+import { checkIdOf } from './candidate.ts'
 import { findCandidates } from './candidates.ts'
+import { addCheck, buildDefinition } from './checks-file.ts'
 import { listFiles } from './files.ts'
+import { noteUntriedCommands } from './notes.ts'
 import { findPackageFolders } from './package-folders.ts'
 import { noteMissingReports } from './report-notes.ts'
 import { configurePython, configureRuntime } from './settings.ts'
 import { createTrial } from './trial.ts'
 import { removeTrialWorktree } from './trial-worktree.ts'
-import { addPassingCommandsAsChecks } from './try-candidates.ts'
+import { addPassingCommandsAsChecks, listFirstToTry } from './try-candidates.ts'
+
+type Outcome = Pick<Setup, 'commands' | 'notes'>
 
 /** Finds the project's commands, and adds a check for each that passes and has none yet. */
 export async function setUpChecks(
   context: Context,
   modules: ModuleSummary[],
   timeout: number,
-): Promise<Pick<Setup, 'commands' | 'notes'>> {
+): Promise<Outcome> {
   const { project } = context
-  const { root } = project
-  const request = { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' } as const
-  using _setupLock = await lock(project, 'setup', request)
+  using _setupLock = await lockSetup(project)
   await removeTrialWorktree(project)
+  const { files, candidates, existing } = await findCommands(project.root, modules)
+  try {
+    const trial = createTrial(context, timeout)
+    const commands = await addPassingCommandsAsChecks(files, candidates, existing, trial)
+    const all = readChecksFiles(project.root, undefined).flatMap(({ checks }) => checks)
+    return { commands, notes: noteMissingReports(all, existing, candidates) }
+  } finally {
+    await removeTrialWorktree(project)
+  }
+}
 
+/** Finds the commands that have no check yet, and runs none. With a `timeout`, it saves them as checks. */
+export async function findUntriedChecks(
+  { project }: Context,
+  modules: ModuleSummary[],
+  timeout?: number,
+): Promise<Outcome> {
+  using _setupLock = await lockSetup(project)
+  const { candidates, existing } = await findCommands(project.root, modules)
+  const commands = listFirstToTry(candidates, existing).map((candidate): CommandOutcome => {
+    const { command, folder, module, kind } = candidate
+    const outcome = { command, cwd: folder || '.', module, kind, status: 'untried' } as const
+    if (timeout === undefined) return outcome
+    addCheck(project.root, module, buildDefinition(candidate, timeout))
+    return { ...outcome, check_id: checkIdOf(candidate) }
+  })
+  return { commands, notes: noteUntriedCommands(commands) }
+}
+
+function lockSetup(project: Project) {
+  return lock(project, 'setup', { holder: 'concorde setup', waitSeconds: 0, busy: 'setup_busy' })
+}
+
+async function findCommands(root: string, modules: ModuleSummary[]) {
   const checksFiles = readChecksFiles(
     root,
     modules.map(({ id }) => id),
@@ -32,22 +69,7 @@ export async function setUpChecks(
   if (fault) throw fault
   await configureRuntime(root)
   const files = await listFiles(root)
-  const candidates = findCandidates(
-    files,
-    await findPackageFolders(files, modules),
-    configurePython(root),
-  )
-  try {
-    const existing = checksFiles.flatMap(({ checks }) => checks)
-    const commands = await addPassingCommandsAsChecks(
-      files,
-      candidates,
-      existing,
-      createTrial(context, timeout),
-    )
-    const all = readChecksFiles(root, undefined).flatMap(({ checks }) => checks)
-    return { commands, notes: noteMissingReports(all, existing, candidates) }
-  } finally {
-    await removeTrialWorktree(project)
-  }
+  const folders = await findPackageFolders(files, modules)
+  const candidates = findCandidates(files, folders, configurePython(root))
+  return { files, candidates, existing: checksFiles.flatMap(({ checks }) => checks) }
 }

@@ -16,11 +16,18 @@ import { listEntryDocuments } from '../install/realization.ts'
 
 export const CHOOSE_MODEL = 'concorde models set --backend claude --model sonnet --id sonnet'
 
+interface Outcome {
+  mended: string[]
+  hasSandbox: boolean
+  isGuarded: boolean
+  ci?: PullRequestSetup
+}
+
 /** The commands to type next, in their order. */
 export async function listNextSteps(
   root: string,
   modules: ModuleSummary[],
-  { mended, hasSandbox, ci }: { mended: string[]; hasSandbox: boolean; ci?: PullRequestSetup },
+  { mended, hasSandbox, isGuarded, ci }: Outcome,
 ) {
   const example = pickExampleModule(modules)
   const canWork = hasSandbox && hasPart(root, 'method') && hasPart(root, 'coordination')
@@ -34,6 +41,7 @@ export async function listNextSteps(
   return [
     ...(needsModel ? [CHOOSE_MODEL] : []),
     ...(commit ? [commit] : []),
+    ...(isGuarded ? [`concorde focus ${example}`] : []),
     canWork
       ? `concorde task run first-change --goal 'What to change' --modules ${example}`
       : `concorde module show ${example} --format text`,

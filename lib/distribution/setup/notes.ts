@@ -17,7 +17,20 @@ export async function noteMissingSandbox(root: string): Promise<Note | undefined
   const fault = (await findFirstProblem(checkBubblewrap)) ?? (await findFirstProblem(checkSandbox))
   if (!fault) return undefined
   const detail = `Checks and workers need a sandbox, so they cannot run here yet: ${fault.detail}`
-  return { detail, fix: `${fault.fix} Then run concorde setup again.` }
+  const again = fault.code === 'not_linux' ? '' : ' Then run concorde setup again.'
+  return { detail, fix: fault.fix + again }
+}
+
+export function noteUntriedCommands(commands: CommandOutcome[]): Note[] {
+  if (commands.length === 0) return []
+  if (commands.some(({ check_id }) => check_id)) {
+    const detail =
+      'The new checks have not run. One that fails will stop every change that needs it.'
+    return [{ detail, fix: 'Try them on Linux, or in CI, with: concorde check' }]
+  }
+  const detail = 'Setup ran none of the commands that it found, and so saved none as a check.'
+  const fix = 'To save them anyway, for CI and your teammates, run: concorde setup --untried-checks'
+  return [{ detail, fix }]
 }
 
 /** Without a check, a change that breaks the project is merged like any other. */

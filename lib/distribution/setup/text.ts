@@ -1,6 +1,7 @@
 import type { ModuleSummary } from '#schemas/modules'
 import type { CommandOutcome, Setup } from '#schemas/setup'
 import { groupBy } from '../../base/collections.ts'
+import { AGENT_HOOKS, GUARDED_AGENTS } from '../../base/programs/agent-hooks.ts'
 import { count, listed } from '../../base/text/text.ts'
 import { asText, type Branch, drawTrees, section, table } from '../../cli/text/layout.ts'
 
@@ -21,13 +22,17 @@ const CI_FILE = {
 export function formatSetup(setup: Setup): string {
   const { installation, specs, modules, commands, notes, next } = setup
   const checks = commands.filter(({ check_id }) => check_id)
-  const failures = commands.filter(({ check_id }) => !check_id)
+  const others = commands.filter(({ check_id }) => !check_id)
+  const untried = others.filter(({ status }) => status === 'untried')
+  const failures = others.filter(({ status }) => status !== 'untried')
   const amount = count(modules.length, 'Module')
   return asText([
     `${INSTALLATION[installation]}, and ${specs === 'written' ? 'wrote' : 'kept the'} Specs of ${amount}.`,
+    describeGuard(setup),
     ...section('Changed to add a glossary', setup.mended),
     ...section('Checks', table(checks.map(formatCheckRow))),
     ...section('Tests that fail already', checks.flatMap(formatLeftOutTests)),
+    ...section('Commands that were not tried', untried.map(titleOf)),
     ...section('Commands that did not become checks', formatFailures(failures)),
     ...section(
       'CI',
@@ -42,14 +47,21 @@ export function formatSetup(setup: Setup): string {
   ])
 }
 
+function describeGuard({ agents }: Setup): string {
+  return agents.length > 0
+    ? `The guard's hooks are set for ${listed(agents.map((agent) => AGENT_HOOKS[agent].title))}.`
+    : `No agent is guarded. To add one, run: concorde setup --agents ${GUARDED_AGENTS.join('|')}`
+}
+
 function titleOf({ command, cwd }: CommandOutcome): string {
   return cwd === '.' ? command : `${command} in ${cwd}`
 }
 
 function formatCheckRow(outcome: CommandOutcome): string[] {
   const { check_id = '', seconds = 0, status } = outcome
-  const state =
-    status === 'present' ? 'was there already' : `added, passes in ${Math.ceil(seconds)} s`
+  const added =
+    status === 'untried' ? 'added, not tried' : `added, passes in ${Math.ceil(seconds)} s`
+  const state = status === 'present' ? 'was there already' : added
   return [check_id, titleOf(outcome), state]
 }
 

@@ -39,16 +39,13 @@ export async function addPassingCommandsAsChecks(
     })
     if (fields.check_id) for (const work of listWorkKeys(candidate)) checked.add(work)
   }
-  const hasCheck = (candidate: Candidate): boolean =>
-    findExistingCheck(existing, candidate) !== undefined ||
-    (candidate.fallbacks ?? []).some(hasCheck)
 
   /** Once a step of a script is a check, the whole script would repeat it. */
   const listStillToTry = (candidate: Candidate): Candidate[] => {
     const check = findExistingCheck(existing, candidate)
     if (check) recordOutcome(candidate, { status: 'present', check_id: check.id })
     if (check) return []
-    return candidate.fallbacks?.some(hasCheck)
+    return candidate.fallbacks?.some((each) => hasCheck(existing, each))
       ? candidate.fallbacks.flatMap(listStillToTry)
       : [withReporting(candidate)]
   }
@@ -114,6 +111,23 @@ export async function addPassingCommandsAsChecks(
     }
   }
   return [...outcomes.values()]
+}
+
+/** The candidates that would become checks if every command passed. */
+export function listFirstToTry(candidates: Candidate[], existing: Check[]): Candidate[] {
+  return candidates.filter(
+    (each) =>
+      candidates.find((other) => checkIdOf(other) === checkIdOf(each)) === each &&
+      !hasCheck(existing, each) &&
+      !candidates.some((other) => doesAllWorkOf(other, each, candidates)),
+  )
+}
+
+function hasCheck(existing: Check[], candidate: Candidate): boolean {
+  return (
+    findExistingCheck(existing, candidate) !== undefined ||
+    (candidate.fallbacks ?? []).some((each) => hasCheck(existing, each))
+  )
 }
 
 function withReporting(candidate: Candidate): Candidate {

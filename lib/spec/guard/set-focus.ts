@@ -5,13 +5,13 @@ import { futureRealPath, replaceJson, statIfPresent } from '../../base/files/fil
 import { isWithin, sortedByBytes } from '../../base/files/paths.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
 import { GUARDED_AGENTS } from '../../base/programs/agent-hooks.ts'
+import { hasHooks } from '../../base/programs/has-hooks.ts'
 import { type Focus, readFocus } from '../../base/project/focus.ts'
 import { focusFile } from '../../base/project/git-folders.ts'
 import { allowedPaths } from '../../cli/allow.ts'
 import { openSpecs } from '../load/specs.ts'
 import { findModulesAt, type Place } from '../promises/named-module.ts'
 import { respell } from './boundary/locate.ts'
-import { hasHooks } from './boundary/switches.ts'
 
 export const NO_FOCUS: Focus = { modules: [], allow: [], task: null }
 

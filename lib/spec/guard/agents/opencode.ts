@@ -6,6 +6,7 @@ export const opencode: Adapter = {
     session: textIn(payload.sessionID) ?? '',
     cwd: textIn(payload.cwd) ?? '.',
     input: payload.args,
+    mustStop: payload.mustStop === true,
   }),
   write: (answer) => [answer],
 }

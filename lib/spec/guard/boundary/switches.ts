@@ -1,24 +1,12 @@
 /** The files through which the guard could be switched off. */
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { readIfPresent, unlessUnreadable } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { installedFile } from '../../../base/installation/installation.ts'
-import {
-  AGENT_HOOKS,
-  GUARD_HOOK_MARK,
-  type GuardedAgent,
-} from '../../../base/programs/agent-hooks.ts'
+import { AGENT_HOOKS } from '../../../base/programs/agent-hooks.ts'
 import { LAUNCHER } from '../../../base/project/file-names.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { followLinks } from './locate.ts'
-
-/** Whether the agent's settings in the worktree call the guard. */
-export function hasHooks(root: string, agent: GuardedAgent): boolean {
-  const { file, layout } = AGENT_HOOKS[agent]
-  const settings = unlessUnreadable(() => readIfPresent(join(root, file)))
-  return settings !== undefined && (layout === 'plugin' || settings.includes(GUARD_HOOK_MARK))
-}
 
 /** The launcher, and every agent's settings in the worktree and in the user's home. */
 export function listSwitchFiles(root: string): string[] {
