@@ -1,9 +1,10 @@
 import { Refusal } from '../lib/base/errors/refusal.ts'
 import { didYouMean } from '../lib/base/errors/suggest.ts'
+import { unlessDamaged } from '../lib/base/files/stored.ts'
+import { readKnownModules } from '../lib/base/project/known-modules.ts'
 import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
 import { listIssues, SEVERITIES, TIERS } from '../lib/issues/list.ts'
-import { readKnownModules } from '../lib/issues/modules.ts'
 import { readAllIssues } from '../lib/issues/read.ts'
 import { listText } from '../lib/issues/text.ts'
 
@@ -28,11 +29,13 @@ export default issuesCommand({
 
   async run({ format, ...query }, { project }) {
     const committed = await readAllIssues(project)
-    const issues = listIssues(committed.records, query)
+    // The Issues must also be listed while the registry is broken.
+    const successors = unlessDamaged(() => readKnownModules(project.root))?.successors
+    const issues = listIssues(committed.records, query, successors)
     const unreadable = committed.unreadable.map(({ locatedDetail }) => locatedDetail)
     // A removed Module may still have Issues, so look for a typo only when none matches.
     const hasNoIssues = (module: string) =>
-      listIssues(committed.records, { module, tier: [], severity: [] }).length === 0
+      listIssues(committed.records, { module, tier: [], severity: [] }, successors).length === 0
     if (query.module && hasNoIssues(query.module)) requireModule(project.root, query.module)
     return {
       output: { issues, unreadable },

@@ -1,6 +1,6 @@
+import { readKnownModules } from '../lib/base/project/known-modules.ts'
 import { fileReport, findIssueForReport } from '../lib/issues/add-report.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { readKnownModules } from '../lib/issues/modules.ts'
 import { createProvenance, persistProvenance, readProvenance } from '../lib/issues/provenance.ts'
 import { readReport } from '../lib/issues/report-file.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'

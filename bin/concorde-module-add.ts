@@ -1,11 +1,12 @@
-import { commitHint } from '../lib/cli/text/commit-hint.ts'
 import { specCommand } from '../lib/spec/command.ts'
-import { addModule } from '../lib/spec/edit/add-module.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
+import { addModule } from '../lib/spec/reshape/add.ts'
+import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { reshape } from '../lib/spec/reshape/reshape.ts'
 
 export default specCommand({
   name: 'module add',
-  summary: 'Add a Module, and move some paths to it from its parent',
+  summary: 'Add a Module, and move some files to it',
   parameters: {
     id: {
       type: 'string',
@@ -26,16 +27,17 @@ export default specCommand({
       help: 'The files and folders that it binds, from the current folder.',
     },
     uses: { type: 'ids', value: 'ID', help: 'The Modules that it uses.' },
+    ...RESHAPE_PARAMETERS,
   },
   result: 'module-added',
 
-  async run({ id, title, parent, bind, uses }, { project: { root }, folder }) {
+  async run({ bind, format, 'dry-run': isDryRun, ...input }, { project: { root }, folder }) {
+    const { id, title, parent, uses } = input
     const paths = bind.map((path) => projectPath(root, folder, path))
-    const { result, artifacts } = await addModule(root, { id, title, parent, paths, uses })
-    const notes = result.removed.map(
-      (realization) => `${realization} has no entries left and is removed. Its prose remains.`,
+    const reshaped = await reshape(root, { id, isDryRun }, (draft) =>
+      addModule(draft, { id, title, parent, paths, uses }),
     )
-    const message = [...notes, commitHint(root, artifacts, `Add ${id}`)].join('\n')
-    return { target: id, result, artifacts, message }
+    const result = { ...reshaped.value, changes: reshaped.result }
+    return { ...replyWith(root, reshaped, `Add ${id}`, format), result }
   },
 })

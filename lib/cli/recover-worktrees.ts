@@ -3,6 +3,7 @@ import { asRefusal } from '../base/errors/refusal.ts'
 import { listOtherWorktrees } from '../base/git/worktrees.ts'
 import { forgetAnswers } from '../base/memory/answers.ts'
 import { applyFolderOf } from '../base/project/apply-folder.ts'
+import { editJournalOf } from '../base/project/edit-journal.ts'
 import { sparsePatternsFile } from '../base/project/git-folders.ts'
 import { findProject, type Project } from '../base/project/project.ts'
 import { loadCommand } from './load.ts'
@@ -10,7 +11,8 @@ import { print } from './output.ts'
 
 /**
  * Runs before every command, so that none sees a worktree that a sparse checkout has deleted, or to
- * which half of a round was applied. A failure is only reported: `doctor` and `status` must still run.
+ * which half of a round or of an edit to the Specs was applied.
+ * A failure is only reported: `doctor` and `status` must still run.
  */
 export async function recoverWorktrees(folder: string): Promise<void> {
   const { project, interrupted = [] } = findInterruptedWorktrees(folder)
@@ -22,6 +24,15 @@ export async function recoverWorktrees(folder: string): Promise<void> {
     }
   } catch (error) {
     print({ message: `The task worktrees could not be restored: ${asRefusal(error).message}` })
+  }
+  try {
+    if (project && existsSync(editJournalOf(project.root))) {
+      const { recoverInterruptedEdit } = await import('../base/recovery/interrupted-edit.ts')
+      const message = await recoverInterruptedEdit(project)
+      if (message) print({ message })
+    }
+  } catch (error) {
+    print({ message: `An edit of the Specs is half written: ${asRefusal(error).message}` })
   }
   for (const root of interrupted) {
     try {

@@ -1,10 +1,10 @@
 import type { Issue } from '#schemas/issue'
 import type { IssuesChecked } from '#schemas/issues-checked'
 import { groupBy } from '../base/collections.ts'
+import { readKnownModules } from '../base/project/known-modules.ts'
 import type { Project } from '../base/project/project.ts'
 import { listUncommittedPaths } from '../kernel/primary/commit-intent.ts'
 import { issueId, reportId } from './ids.ts'
-import { readKnownModules } from './modules.ts'
 import { readAllIssues, recordedTwice } from './read.ts'
 import { ISSUES_FOLDER, issuePath, latestReport } from './record.ts'
 
@@ -27,7 +27,9 @@ export async function checkIssues(project: Project): Promise<IssuesChecked> {
   ]
   const orphans = records.flatMap(({ issue, path }) => {
     const owner = latestReport(issue).report.owner_target_id
-    const isOrphan = issue.status === 'open' && owner && modules && !modules.ids.includes(owner)
+    const isKnown =
+      !owner || !modules || modules.ids.includes(owner) || modules.successors.has(owner)
+    const isOrphan = issue.status === 'open' && !isKnown
     return isOrphan ? `${path}: its owner ${owner} is no longer a Module` : []
   })
   const notes = [

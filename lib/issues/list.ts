@@ -16,25 +16,37 @@ export interface IssueQuery {
   sort?: 'id' | 'severity'
 }
 
-export function listIssues(records: IssueRecord[], query: IssueQuery): ListedIssue[] {
+/** `successors` has the present id of each former Module. */
+export function listIssues(
+  records: IssueRecord[],
+  query: IssueQuery,
+  successors = new Map<string, string>(),
+): ListedIssue[] {
+  const follow = (id: string) => successors.get(id) ?? id
   const order = query.sort === 'severity' ? byUrgency : () => 0
   return records
-    .filter(({ issue }) => matchesQuery(issue, query))
+    .filter(({ issue }) => matchesQuery(issue, query, follow))
     .sort(
       ({ issue: left }, { issue: right }) => order(left, right) || compareBytes(left.id, right.id),
     )
     .map(issueSummary)
+    .map((row) => ({
+      ...row,
+      target_id: follow(row.target_id),
+      owner_target_id: row.owner_target_id && follow(row.owner_target_id),
+    }))
 }
 
 function matchesQuery(
   issue: Issue,
   { status, module, operation, tier, severity }: IssueQuery,
+  follow: (id: string) => string,
 ): boolean {
   const { report, source } = latestReport(issue)
   const isAmong = (wanted: string[], value = '') => wanted.length === 0 || wanted.includes(value)
   return (
     (!status || status === issue.status) &&
-    (!module || module === (report.owner_target_id ?? source.target_id)) &&
+    (!module || follow(module) === follow(report.owner_target_id ?? source.target_id)) &&
     (!operation || issue.reports.some((each) => each.source.operation === operation)) &&
     isAmong(tier, report.tier) &&
     isAmong(severity, report.severity)

@@ -9,10 +9,10 @@ import { replaceJson } from '../base/files/files.ts'
 import { readRecord } from '../base/files/stored.ts'
 import { findCommit } from '../base/git/revisions.ts'
 import { parseShaped } from '../base/json/shape.ts'
+import type { KnownModules } from '../base/project/known-modules.ts'
 import type { Project } from '../base/project/project.ts'
 import { stateFolder } from '../base/project/state-folders.ts'
 import { readNamedFile } from '../cli/read.ts'
-import type { KnownModules } from './modules.ts'
 
 export async function readProvenance(path: string): Promise<IssueSource> {
   const { bytes, name } = await readNamedFile(path)

@@ -7,9 +7,9 @@ import { didYouMean } from '../base/errors/suggest.ts'
 import { isWithin } from '../base/files/paths.ts'
 import type { JsonFile } from '../base/json/json.ts'
 import { parseShaped } from '../base/json/shape.ts'
+import type { KnownModules } from '../base/project/known-modules.ts'
 import { redact } from '../base/secrets/known.ts'
 import { readNamedFile } from '../cli/read.ts'
-import type { KnownModules } from './modules.ts'
 
 const LARGEST_REPORT = 64 * 1024
 

@@ -4,8 +4,8 @@ import type { Registry, RegistryRecord } from '#schemas/registry'
 import type { Specs } from './load/model.ts'
 
 export function registryRecord(id: string, entry: string, block: ModuleBlock): RegistryRecord {
-  const { title, owns, contains, uses, includes, participates, glossary } = block
-  return { id, title, entry, owns, contains, uses, includes, participates, glossary }
+  const { title, owns, contains, uses, includes, participates, glossary, formerly } = block
+  return { id, title, entry, owns, contains, uses, includes, participates, glossary, formerly }
 }
 
 export interface StaleRecord {

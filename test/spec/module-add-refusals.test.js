@@ -51,7 +51,7 @@ t.test('a bad or taken id or title, or an unknown Module, is refused', async (t)
   }
 })
 
-t.test('a path that the parent cannot give is refused', async (t) => {
+t.test('a path that no Module can take is refused', async (t) => {
   for (const [path, ...expected] of [
     ['gone.js', 'invalid_path', /does not exist/],
     ['app/*.js', 'invalid_path', /no wildcard/],
@@ -66,8 +66,7 @@ t.test('a path that the parent cannot give is refused', async (t) => {
     ['.gitignore', 'binds_installed'],
     ['vendor/v.js', 'binds_external'],
     ['out', 'path_ignored'],
-    ['src', 'path_owned', /holds src\/ledger\/.*\n.*--parent module\.ledger/],
-    ['src/ledger/b.js', 'path_owned', /lies in src\/ledger\//],
+    ['src', 'path_owned', /only files that module\.ledger binds.*\n.*: src\/ledger\//],
   ]) {
     refuses(t, [...NEW, '--bind', 'app/b.js', path], ...expected)
   }
@@ -126,7 +125,11 @@ t.test('a change that adds an error is refused, and an earlier error is not', as
     }),
   )
   const takeAll = [...NEW, '--parent', 'module.ledger', '--bind', 'src/ledger']
-  refuses(t, takeAll, 'breaks_specs', /remove realization\.ledger\.code[\s\S]*module\.md\.json/)
+  t.equal(
+    project.concorde([...takeAll, '--dry-run']).status,
+    0,
+    'a relation moves with its realization',
+  )
 
   project.editJson('specs/shop/module.md.json', ({ defines }) => defines[0].entries.push('gone.js'))
   t.equal(project.concorde(['spec-validation']).status, 1)

@@ -38,7 +38,9 @@ t.test('a folder moves to the new Module, and each file keeps exactly one', asyn
   const before = boundFiles()
   const { status, json, stderr } = add('billing', ['--bind', 'src/billing', FILES.at(-1)])
   t.equal(status, 0, stderr)
-  t.strictSame(json.result, {
+  const { changes, ...result } = json.result
+  t.strictSame(changes.owners, [{ from: 'module.project', to: 'module.billing', files: 5 }])
+  t.strictSame(result, {
     id: 'module.billing',
     title: 'billing',
     entry: 'specs/billing/module.md',

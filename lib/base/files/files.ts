@@ -50,10 +50,7 @@ export function writeTemporaryFile(
   content: string | Uint8Array,
   mode?: number,
 ): string {
-  const draft = join(
-    folder,
-    `.concorde-draft-${process.pid}-${Math.random().toString(36).slice(2)}`,
-  )
+  const draft = join(folder, draftPrefix(process.pid) + Math.random().toString(36).slice(2))
   const descriptor = openSync(draft, 'wx')
   try {
     writeFileSync(descriptor, content)
@@ -71,6 +68,10 @@ export function writeTemporaryFile(
 /** Without EXCL, Node truncates the new file. ext4 then writes it to disk as it is closed, which takes three times as long. */
 export function copyToNewFile(source: PathLike, file: PathLike): void {
   copyFileSync(source, file, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
+}
+
+export function draftPrefix(pid: number): string {
+  return `.concorde-draft-${pid}-`
 }
 
 /** It does not wait for a writer, so a named pipe in the file's place cannot hang a command. */

@@ -1,7 +1,8 @@
 import { mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { forgetAnswers } from '../memory/answers.ts'
-import { statIfPresent, writeTemporaryFile } from './files.ts'
+import { listIfPresent, statIfPresent, writeTemporaryFile } from './files.ts'
+import { foldersAbove } from './paths.ts'
 
 export interface NewFile {
   path: string
@@ -43,6 +44,15 @@ export function writeAllOrNothing(root: string, contents: Map<string, string>): 
     [...contents].map(([path, content]) => ({ path, content })),
   )
   putInPlace()
+}
+
+/** Also removes each folder that this leaves empty, as Git does. */
+export function removeFiles(root: string, paths: string[]): void {
+  forgetAnswers()
+  for (const path of paths) rmSync(join(root, path), { force: true })
+  for (const folder of paths.flatMap(foldersAbove).map((each) => join(root, each))) {
+    if (statIfPresent(folder) && listIfPresent(folder).length === 0) rmdirSync(folder)
+  }
 }
 
 /** From the top down. */

@@ -49,8 +49,8 @@ const BUNDLED_WITH: Partial<Record<Part, Part>> = {
  * own validators are needed only if the index is out of date.
  */
 const SELDOM_NEEDED =
-  /^#schemas\/(?:task|trace|binding|kept-record|(?:apply|install)-journal|metadata|glossary|registry|config|contract)$/
-const SELDOM_NEEDED_OF_TASK_LIST = /^#schemas\/(?:kept-record|(?:apply|install)-journal)$/
+  /^#schemas\/(?:task|trace|binding|kept-record|(?:apply|edit|install)-journal|metadata|glossary|registry|config|contract)$/
+const SELDOM_NEEDED_OF_TASK_LIST = /^#schemas\/(?:kept-record|(?:apply|edit|install)-journal)$/
 
 /** jsonc-parser fills tables as it loads, so esbuild would keep it in the dispatcher, which never calls it. */
 const jsoncOnlyIfUsed: Plugin = {

@@ -1,9 +1,10 @@
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
+import { readKnownModules } from '../../base/project/known-modules.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from './run.ts'
 
 /**
- * The Modules given with --modules, or else the task's Modules that still exist. An Operation fails
+ * The Modules given with --modules, or else the task's Modules under their present ids. An Operation fails
  * without valid Specs, because its worker needs a grant. A command such as task-validation goes on,
  * because it is meant to report broken Specs.
  */
@@ -21,7 +22,9 @@ export async function resolveModules(run: Run, named: string[]): Promise<string[
   const isRegistered = (module: string) => list.modules.some(({ id }) => id === module)
   const removed = wanted.filter((id) => !isRegistered(id))
   run.evidence.push(...removed.map((id) => evidence('removed-module', id, 'no longer registered')))
-  if (isCommand || removed.length < wanted.length) return wanted.filter(isRegistered)
+  const successors = removed.length > 0 ? readKnownModules(run.project.root)?.successors : undefined
+  const present = [...new Set(wanted.map((id) => successors?.get(id) ?? id))].filter(isRegistered)
+  if (isCommand || present.length > 0) return present
   throw new Refusal({
     code: 'modules_removed',
     detail: `none of the task's Modules exists any more: ${removed.join(', ')}`,

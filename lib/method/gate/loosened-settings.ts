@@ -8,6 +8,7 @@ import { CONFIG } from '../../base/project/file-names.ts'
 import { listed } from '../../base/text/text.ts'
 import { readChecksIn } from '../../spec/load/checks.ts'
 import { ancestorsOf, type Specs } from '../../spec/load/model.ts'
+import { findSuccessorsSince } from '../../spec/queries/successors.ts'
 import type { Head, PullRequest } from './pull-request.ts'
 import { gateFinding } from './rules.ts'
 
@@ -40,9 +41,10 @@ function findRemovedParts(before: Specs, after: Specs): GateFinding[] {
 }
 
 async function findLoosenedChecks(before: Specs, after: Specs): Promise<GateFinding[]> {
-  const former = (await readChecksIn(before)).flatMap(({ checks, faults }) =>
-    faults.length === 0 ? checks : [],
-  )
+  const successors = findSuccessorsSince(before, after)
+  const former = (await readChecksIn(before))
+    .flatMap(({ checks, faults }) => (faults.length === 0 ? checks : []))
+    .map((check) => ({ ...check, module: successors.get(check.module) ?? check.module }))
   const current = (await readChecksIn(after)).flatMap(({ checks }) => checks)
   const hasOtherPython = (before.config.python ?? null) !== (after.config.python ?? null)
   const loosened = former.flatMap((was) => {

@@ -5,7 +5,7 @@ import { readBlobs } from '../../base/git/objects.ts'
 import { listed } from '../../base/text/text.ts'
 import { readDeclarations } from '../../spec/declarations/declarations.ts'
 import { mayDeclareTests } from '../../spec/declarations/sources.ts'
-import { comparePromises } from '../../spec/queries/changed-promises.ts'
+import { comparePromises, findRenamedPromises } from '../../spec/queries/changed-promises.ts'
 import { mayHoldTests } from '../../spec/tests/languages/languages.ts'
 import { readIndexedDeclarations } from '../../spec/validation/rules/evidence.ts'
 import type { Head, PullRequest } from './pull-request.ts'
@@ -49,7 +49,12 @@ export async function findLostTests(change: PullRequest, head: Head): Promise<Ga
   const former = (await readDeclarations(base.specs, paths)).valid.filter(({ skipped }) => !skipped)
   const { valid } = await readIndexedDeclarations(head.specIndex)
   const current = groupBy(valid, ({ scenario_id }) => scenario_id)
-  return [...groupBy(former, ({ scenario_id }) => scenario_id)].flatMap(([id, [was]]) => {
+  const renamed = await findRenamedPromises(head.specs, {
+    paths: [...change.changes.keys()],
+    before: base.specs,
+  })
+  const byScenario = groupBy(former, ({ scenario_id: id }) => renamed.get(id) ?? id)
+  return [...byScenario].flatMap(([id, [was]]) => {
     const [scenario, tests = []] = [head.specIndex.node(id), current.get(id)]
     if (!was || !scenario || tests.some(({ skipped }) => !skipped)) return []
     const [skipped] = tests

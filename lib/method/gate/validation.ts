@@ -8,6 +8,7 @@ import { CONFIG } from '../../base/project/file-names.ts'
 import { listed } from '../../base/text/text.ts'
 import { describeFix } from '../../spec/fix/fix.ts'
 import { ownershipOf } from '../../spec/grant/bindings.ts'
+import { findSuccessorsSince, normalizeIds } from '../../spec/queries/successors.ts'
 import { SpecIndex } from '../../spec/validation/model/spec-index.ts'
 import { reuseDeclarations } from '../../spec/validation/rules/evidence.ts'
 import { RULES } from '../../spec/validation/rules.ts'
@@ -96,19 +97,25 @@ async function dropKnown(
     const rules = RULES.filter(({ id }) => id === MISSING_ENTRY)
     former.push(...(await runRules(await SpecIndex.load(base.written, head), rules)))
   }
-  const known = groupBy(former, (finding) => identify(finding, finding.source))
+  const successors = findSuccessorsSince(base.specs, head.specs)
+  const known = groupBy(former, (finding) => identify(finding, finding.source, successors))
   // An unreadable Spec hides other faults, and the change that repairs it did not cause those.
   const mayBeHidden = ({ source }: Finding) =>
     specIndex.partlyRead.size > 0 && !change.changes.has(source)
   return findings.filter(
-    (each) => !known.get(identify(each, originOf(each.source)))?.pop() && !mayBeHidden(each),
+    (each) =>
+      !known.get(identify(each, originOf(each.source), successors))?.pop() && !mayBeHidden(each),
   )
 }
 
 /** A message may name its own file, which may have moved, and a line, which any edit shifts. */
-function identify({ rule_id, source, message }: Finding, origin: string): string {
+function identify(
+  { rule_id, source, message }: Finding,
+  origin: string,
+  successors: Map<string, string>,
+): string {
   const words = message.replaceAll(source, '').replace(/(?::|\bline )\d+/g, '')
-  return [rule_id, origin, words].join('\0')
+  return [rule_id, origin, normalizeIds(words, successors)].join('\0')
 }
 
 /** What `fix` would mend is no error, unless an edit to the Specs took a file's Module away. */

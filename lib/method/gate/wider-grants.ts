@@ -12,6 +12,7 @@ import { listed } from '../../base/text/text.ts'
 import { allBindings, ownershipOf } from '../../spec/grant/bindings.ts'
 import { ancestorsOf, type SpecBinding, type Specs } from '../../spec/load/model.ts'
 import { documentAt } from '../../spec/queries/document-at.ts'
+import { findFormerIds } from '../../spec/queries/successors.ts'
 import { type Head, listUnloadedModules, type PullRequest } from './pull-request.ts'
 import { gateFinding } from './rules.ts'
 
@@ -23,6 +24,8 @@ interface Comparison {
   written: Specs
   after: Specs
   originOf(path: string): string
+  /** The id that a Module had on the base. */
+  formerIdOf(module: string): string
 }
 
 interface Gain {
@@ -36,7 +39,9 @@ interface Gain {
 export async function findWiderGrants(change: PullRequest, head: Head): Promise<GateFinding[]> {
   const base = head.isEdited ? await change.readBase() : undefined
   if (!base) return []
+  const formerIds = findFormerIds(base.specs, head.specs)
   const sides = {
+    formerIdOf: (module: string) => formerIds.get(module) ?? module,
     before: base.specs,
     written: base.written,
     after: head.specs,
@@ -84,7 +89,7 @@ function findGainsOfFile(sides: Comparison, path: string, unknown: string[]): Ga
     looksSecret(path) ||
     [...before.modules.values()].some(({ externals }) => externals.some((it) => isWithin(path, it)))
   const isGain = (module: string) =>
-    !formerOwners.includes(module) &&
+    !formerOwners.includes(sides.formerIdOf(module)) &&
     (hadNoOwner() ? wasReadOnly() : !mayTake(sides, module, formerOwners, isNew))
 
   const document = documentAt(after, path)
@@ -107,9 +112,14 @@ function findGainsOfFile(sides: Comparison, path: string, unknown: string[]): Ga
  * From the Modules around it, a Module may take a new file, and a new Module any file. Otherwise no
  * Module could grow or be divided.
  */
-function mayTake({ before, after }: Comparison, module: string, owners: string[], isNew: boolean) {
-  const isNewModule = !before.modules.has(module)
-  const around = isNewModule ? ancestorsOf(after, module) : isNew ? ancestorsOf(before, module) : []
+function mayTake(sides: Comparison, module: string, owners: string[], isNew: boolean) {
+  const { before, after, formerIdOf } = sides
+  const isNewModule = !before.modules.has(formerIdOf(module))
+  const around = isNewModule
+    ? ancestorsOf(after, module).map(formerIdOf)
+    : isNew
+      ? ancestorsOf(before, formerIdOf(module))
+      : []
   return owners.every((owner) => around.includes(owner))
 }
 
@@ -117,7 +127,7 @@ function mayTake({ before, after }: Comparison, module: string, owners: string[]
 function findFutureGains(sides: Comparison, files: string[]): SpecBinding[] {
   const { before, after } = sides
   const keyOf = ({ module, kind, path, open }: SpecBinding) =>
-    [module, kind, path, !open].join('\0')
+    [sides.formerIdOf(module), kind, path, !open].join('\0')
   const former = allBindings(before)
   const known = new Set(former.map(keyOf))
   const added = allBindings(after).filter((binding) => !known.has(keyOf(binding)))
@@ -141,7 +151,7 @@ function findFutureGains(sides: Comparison, files: string[]): SpecBinding[] {
     )
     const owners = [...(inUse.has(binding) && !isWildcard ? [] : owning), ...overridden]
       .map((each) => each.module)
-      .filter((owner) => owner !== module)
+      .filter((owner) => owner !== sides.formerIdOf(module))
     return !mayTake(sides, module, owners, inUse.has(binding))
   })
 }

@@ -27,6 +27,8 @@ export interface Worktree {
   declared: SourceTest[]
   /** The Module of each scenario. */
   modules: Map<string, string>
+  /** The new id of each scenario whose Module the change renames or merges. */
+  renamed: Map<string, string>
   evidence: Evidence
 }
 
@@ -49,7 +51,7 @@ export class Comparison implements MixedVersions {
     this.base = base
     this.scratch = scratch
     this.runner = base.isComplete ? runner : undefined
-    this.changes = new TestChanges(worktree.root, base, worktree.tests)
+    this.changes = new TestChanges(worktree.root, base, worktree.tests, worktree.renamed)
     this.baseChecks = readBaseChecks(base, worktree.selection.defined)
     this.declaredOnBase = this.changes
       .onBase(worktree.declared)

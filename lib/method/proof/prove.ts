@@ -10,10 +10,13 @@ import { listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
-import { BaseExport } from '../../execution/checks/attempt/edits.ts'
+import { BaseExport, type BaseVersion } from '../../execution/checks/attempt/edits.ts'
 import { reportNoChecks, runChecks } from '../../execution/checks/run/run-checks.ts'
 import { type CheckSite, type SiteOptions, withCheckSite } from '../../execution/checks/run/site.ts'
 import { type Selection, selectChecks } from '../../execution/checks/select/selection.ts'
+import { openSpecs } from '../../spec/load/specs.ts'
+import { readChangeSince } from '../../spec/queries/change.ts'
+import { findRenamedPromises } from '../../spec/queries/changed-promises.ts'
 import type { SourceTest } from '../../spec/tests/source-test.ts'
 import { Comparison, type Worktree } from './comparison.ts'
 import { Evidence } from './evidence.ts'
@@ -95,6 +98,7 @@ async function judgeChecks({ root }: Project, checked: Checked, runner?: Runner)
     tests,
     declared: declaring.filter(({ scenarios }) => scenarios.length > 0),
     modules: new Map(covered.map(({ id, module }) => [id, module])),
+    renamed: base && selection.hasSpecs ? await readRenamedScenarios(root, base) : new Map(),
     evidence: new Evidence(
       runs,
       { name: 'one test alone', edits: new Map() },
@@ -144,6 +148,12 @@ async function readScenarios(
   base?: string,
 ): Promise<ScenarioCoverage[]> {
   return hasSpecs ? (await callCommand({ root }, 'coverage', { base })).result.scenarios : []
+}
+
+/** Without these, a test could be weakened unseen by renaming its Module in the same change. */
+async function readRenamedScenarios(root: string, { edits, commit }: BaseVersion) {
+  if (![...edits.keys()].some((path) => path.endsWith('.md.json'))) return new Map<string, string>()
+  return findRenamedPromises(await openSpecs(root), await readChangeSince(root, commit))
 }
 
 function toTestRuns({ defined, checks }: Selection, report: CheckRun): TestRun[] {

@@ -28,7 +28,13 @@ export class TestChanges {
   readonly #project: ProjectTests
   readonly #pairs: Map<SourceTest, SourceTest>
 
-  constructor(root: string, { edits }: BaseVersion, project: ProjectTests) {
+  /** `renamed` has the new ids of scenarios, by which the base's tests then declare them. */
+  constructor(
+    root: string,
+    { edits }: BaseVersion,
+    project: ProjectTests,
+    renamed: Map<string, string>,
+  ) {
     const files = [...edits].map(([path, source]): ChangedFile => {
       const before = source === null ? '' : readSource(source, path)
       const after = readSource(join(root, path), path)
@@ -36,7 +42,9 @@ export class TestChanges {
         path,
         before,
         after,
-        formerTests: findTests(path, before),
+        formerTests: findTests(path, before).map((test) => {
+          return { ...test, scenarios: test.scenarios.map((id) => renamed.get(id) ?? id) }
+        }),
         tests: project.inFiles([path]),
       }
     })

@@ -14,12 +14,11 @@ import { toSpecRefusal } from '../steps/validate-specs.ts'
 const WITHOUT_MODULE = {
   detail: 'the task changed this file, but no Module binds it',
   remedy:
-    'If it is a Spec document, add it to "owns" in its Module. Otherwise add it to the "entries" of a realization, move it, or delete it.',
+    'If it is a Spec document, add it to "owns" in its Module. Otherwise move it, delete it, or give it a Module with: concorde module bind ID PATH',
 }
 const NEW_SECRET = {
   detail: 'the task would commit this new file, which is named like a file of secrets',
-  remedy:
-    'Have Git ignore it, or delete it. To commit it, add it to the "entries" of a realization.',
+  remedy: 'Have Git ignore it, or delete it. To commit it, run: concorde module bind ID PATH',
 }
 
 /** A finding, with the error that says how to fix it. One with an `id` can be accepted. */

@@ -1,6 +1,7 @@
 import { Scanner, UnsupportedD2Error } from './scanner.ts'
 
 export interface Shape {
+  key: string
   /** Its label, or else its key. */
   name: string
   /** The line that gives it that name. */
@@ -84,7 +85,7 @@ class Parser {
     const siblings = this.#children.get(parent) ?? new Map<string, Shape>()
     const known = siblings.get(name.toLowerCase())
     if (known) return known
-    const shape = { name, line: this.#scanner.line, parent }
+    const shape = { key: name, name, line: this.#scanner.line, parent }
     this.#children.set(parent, siblings.set(name.toLowerCase(), shape))
     this.#diagram.shapes.push(shape)
     return shape

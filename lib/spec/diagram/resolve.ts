@@ -33,7 +33,7 @@ export class ShapeNames {
       const isFile = id !== undefined && others.length === 0
       const found: ShapeTarget | undefined = isFile
         ? { kind: 'file', id }
-        : this.#node(shape.name, owner, around)
+        : this.findNode(shape.name, owner, around)
       if (found) targets.set(shape, found)
     }
     return targets
@@ -45,7 +45,7 @@ export class ShapeNames {
     for (const [name, node] of this.#nodes) yield node.owner === owner ? node.title : name
   }
 
-  #node(name: string, owner: string, around?: ShapeTarget): SpecNode | undefined {
+  findNode(name: string, owner: string, around?: ShapeTarget): SpecNode | undefined {
     const module = this.#modules.get(name)
     const own = this.#nodes.get(this.#qualified(owner, name))
     // A Module cannot contain itself, so inside its own shape its title means its node of the same title.

@@ -12,7 +12,7 @@ import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import { NOT_A_FILE } from '../load/tree.ts'
 
-/** Paths that a new child of `parent` cannot take, with the message for each refusal. */
+/** Paths that a Module cannot take, with the message for each refusal. */
 interface ForbiddenPaths {
   paths: string[]
   code: ErrorCode
@@ -29,16 +29,8 @@ export async function checkPaths(
   asked: string[],
   newEntry: string,
 ): Promise<string[]> {
-  const paths = [...new Set(asked.map((path) => asEntry(specs, path)))]
-  for (const { paths: barred, code, what, remedy } of listForbiddenPaths(specs, parent, newEntry)) {
-    for (const path of paths) {
-      const other = barred.find((each) => containsPath(path, each) || isCoveredBy(path, each))
-      if (other === undefined) continue
-      const overlap = `${containsPath(path, other) ? 'holds' : 'lies in'} ${other}, which `
-      const detail = `${path} ${other === path ? '' : overlap}is ${what}`
-      throw new Refusal({ code, detail, remedy })
-    }
-  }
+  const paths = await checkBindable(specs, asked, parent.entries, newEntry)
+  refuseOverlap(paths, listPathsOfOthers(specs, parent))
   for (const path of paths) {
     const foreign = ownershipOf(specs)
       .of(path)
@@ -48,7 +40,19 @@ export async function checkPaths(
       throw new Refusal({ code, detail: `${path} is ${what}`, remedy })
     }
   }
-  const [ignored] = await specs.tree.ignored(paths.filter((path) => !parent.entries.includes(path)))
+  return paths
+}
+
+/** Checks that a Module can bind each requested path, whoever has it now. `listed` may be ignored by Git. */
+export async function checkBindable(
+  specs: Specs,
+  asked: string[],
+  listed: string[],
+  newEntry?: string,
+): Promise<string[]> {
+  const paths = [...new Set(asked.map((path) => asEntry(specs, path)))]
+  refuseOverlap(paths, listForbiddenPaths(specs, newEntry))
+  const [ignored] = await specs.tree.ignored(paths.filter((path) => !listed.includes(path)))
   if (ignored === undefined) return paths
   throw new Refusal({
     code: 'path_ignored',
@@ -64,6 +68,18 @@ export function containsPath(path: string, other: string): boolean {
 
 export function isCoveredBy(path: string, entry: string): boolean {
   return isDirectoryEntry(entry) && covers(entry, path)
+}
+
+function refuseOverlap(paths: string[], forbidden: ForbiddenPaths[]): void {
+  for (const { paths: barred, code, what, remedy } of forbidden) {
+    for (const path of paths) {
+      const other = barred.find((each) => containsPath(path, each) || isCoveredBy(path, each))
+      if (other === undefined) continue
+      const overlap = `${containsPath(path, other) ? 'holds' : 'lies in'} ${other}, which `
+      const detail = `${path} ${other === path ? '' : overlap}is ${what}`
+      throw new Refusal({ code, detail, remedy })
+    }
+  }
 }
 
 function asEntry(specs: Specs, path: string): string {
@@ -94,10 +110,12 @@ function asEntry(specs: Specs, path: string): string {
   return path
 }
 
-function listForbiddenPaths(specs: Specs, parent: SpecModule, newEntry: string): ForbiddenPaths[] {
+function listForbiddenPaths(specs: Specs, newEntry: string | undefined): ForbiddenPaths[] {
   const { documents, glossary, registry, tree } = specs
   const modules = [...specs.modules.values()]
-  const specFiles = [...documents.keys(), newEntry].flatMap((path) => filesOf({ path }))
+  const specFiles = [...documents.keys()]
+    .concat(newEntry ?? [])
+    .flatMap((path) => filesOf({ path }))
   return [
     {
       paths: specFiles.concat(registry.path, glossary?.path ?? []),
@@ -117,20 +135,23 @@ function listForbiddenPaths(specs: Specs, parent: SpecModule, newEntry: string):
       what: `external material of ${id}`,
       remedy: BIND_BESIDE,
     })),
-    ...modules
-      .filter((module) => module !== parent)
-      .map(({ id, bindings }) => ({
-        // A tree that contains the path is no conflict, because a deeper tree of the parent may own it.
-        paths: bindings.map((it) => (it.kind === 'tree' ? withoutSlash(it.path) : it.path)),
-        ...ownedByOther(id, parent),
-      })),
   ]
+}
+
+function listPathsOfOthers({ modules }: Specs, parent: SpecModule): ForbiddenPaths[] {
+  return [...modules.values()]
+    .filter((module) => module !== parent)
+    .map(({ id, bindings }) => ({
+      // A tree that contains the path is no conflict, because a deeper tree of the parent may own it.
+      paths: bindings.map((it) => (it.kind === 'tree' ? withoutSlash(it.path) : it.path)),
+      ...ownedByOther(id, parent),
+    }))
 }
 
 function ownedByOther(id: string, parent: SpecModule): Omit<ForbiddenPaths, 'paths'> {
   return {
     code: 'path_owned',
     what: `bound by ${id}, and the parent is ${parent.id}`,
-    remedy: `A Module takes paths only from its parent. Leave that out, or give: --parent ${id}`,
+    remedy: `Leave that out, or first move it with: concorde module bind ${parent.id} PATH`,
   }
 }

@@ -7,21 +7,28 @@ import { WorktreeTree } from '../load/worktree-tree.ts'
 export class EditedTree extends Tree {
   readonly root: string
   readonly commit: string | undefined
+  override readonly edited: ReadonlySet<string>
   readonly #tree: Tree
   readonly #contents: Map<string, string>
   readonly #folders: Set<string>
 
   /** `original` is a tree, or the root of a worktree. */
-  constructor(original: Tree | string, contents: Map<string, string>) {
+  constructor(
+    original: Tree | string,
+    contents: Map<string, string>,
+    removed: Iterable<string> = [],
+  ) {
     super()
     this.#tree = typeof original === 'string' ? new WorktreeTree(original) : original
     this.root = this.#tree.root
     this.commit = this.#tree.commit
-    this.#contents = contents
+    this.#contents = new Map(contents)
+    this.edited = new Set([...contents.keys(), ...removed])
     this.#folders = new Set([...contents.keys()].flatMap(foldersAbove))
   }
 
   protected kindOfLeaf(path: string): Kind {
+    if (this.edited.has(path) && !this.#contents.has(path)) return 'missing'
     const kind = this.#tree.kind(path)
     if (kind !== 'missing') return kind
     if (this.#contents.has(path)) return 'file'

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors/refusal.ts'
 import { foldersAbove, parentOf, withoutSlash } from '../../base/files/paths.ts'
-import { singleSpaced } from '../../base/text/text.ts'
-import { filesOf, type Specs } from '../load/model.ts'
+import { listed, singleSpaced } from '../../base/text/text.ts'
+import { filesOf, type SpecModule, type Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { isId, normalizedTitle } from '../nodes.ts'
 import type { SpecIndex } from '../validation/model/spec-index.ts'
@@ -31,7 +31,7 @@ export async function checkIdentity(
     documentId: `document.${name}.module`,
     realizationId: `realization.${name}.files`,
   }
-  checkIds(specIndex, identity)
+  checkIds(specIndex, id, [identity.documentId, identity.realizationId])
   checkTitle(specIndex, identity.title)
   await checkEntryPath(specIndex.specs.tree, identity.entry)
   return identity
@@ -43,12 +43,23 @@ export function specsFolderOf({ registry }: Specs): string {
   return folder ?? 'specs/'
 }
 
+export function requireSingleRoot({ modules }: Specs): SpecModule {
+  const roots = [...modules.values()].filter(({ parent }) => parent === undefined)
+  if (roots[0] && roots.length === 1) return roots[0]
+  throw new Refusal({
+    code: 'parent_needed',
+    detail: `the project has no single root Module; its roots are: ${listed(roots.map(({ id }) => id)) || 'none'}`,
+    remedy: 'Name the parent with: --parent ID',
+  })
+}
+
 /** `billing` for `module.billing`. */
 export function shortName(id: string): string {
   return id.replace(/^module\./, '')
 }
 
-function checkIds(specIndex: SpecIndex, { id, documentId, realizationId }: ModuleIdentity): void {
+/** `derived` are the ids that come with the Module's own. */
+export function checkIds(specIndex: SpecIndex, id: string, derived: string[] = []): void {
   if (id.length > MAX_ID_LENGTH || !isId(id) || OTHER_KIND.test(id)) {
     throw new Refusal({
       code: 'invalid_id',
@@ -56,25 +67,27 @@ function checkIds(specIndex: SpecIndex, { id, documentId, realizationId }: Modul
       remedy: `Write an id such as module.tax-rates, of at most ${MAX_ID_LENGTH} lowercase letters, digits, dots and hyphens.`,
     })
   }
-  const conflicting =
-    specIndex.node(id) ?? specIndex.node(documentId) ?? specIndex.node(realizationId)
+  const conflicting = [id, ...derived].map((each) => specIndex.node(each)).find(Boolean)
   if (!conflicting) return
   throw new Refusal({
     code: 'id_taken',
     detail: `a ${conflicting.kind} already has the id ${conflicting.id}`,
-    remedy: 'Choose another id for the new Module.',
+    remedy: 'Choose another id.',
     location: conflicting.locate(),
   })
 }
 
-function checkTitle(specIndex: SpecIndex, title: string): void {
+/** The Module `owner` may already have the title. */
+export function checkTitle(specIndex: SpecIndex, title: string, owner?: string): void {
   if (/\p{Cc}/u.test(title)) {
     const detail = `the title ${JSON.stringify(title)} holds a control character`
     throw new Refusal({ code: 'invalid_title', detail, remedy: 'Write it as plain text.' })
   }
   const conflicting = specIndex
     .nodesOfKind('module')
-    .find((module) => normalizedTitle(module.title) === normalizedTitle(title))
+    .find(
+      (module) => module.id !== owner && normalizedTitle(module.title) === normalizedTitle(title),
+    )
   if (!conflicting) return
   throw new Refusal({
     code: 'title_taken',

@@ -12,12 +12,16 @@ import { chooseEntries, listBindableFiles } from './entries.ts'
 import type { PendingEdits } from './pending-edits.ts'
 import { type PathLists, replaceBindings } from './realizations.ts'
 
+type Owner = Pick<SpecModule, 'bindings' | 'entries'>
+
 /** What a child binds in order to own all of `paths`. A folder in one of the parent's trees becomes a tree. */
 export async function planChildBindings(
   specs: Specs,
   tree: WorktreeTree,
-  parent: SpecModule,
+  parent: Owner,
   paths: string[],
+  /** Folders that must become trees, because some files in them stay with others. */
+  mixed: string[] = [],
 ): Promise<Required<PathLists>> {
   const matched = [...(await listMatchedFiles(specs))]
   // A pattern that stays with the parent would win over the child's tree, but not over an entry.
@@ -29,7 +33,7 @@ export async function planChildBindings(
     )
   const isTree = (path: string) =>
     isDirectoryEntry(path) && ownershipOf(specs).of(path)[0]?.kind === 'tree' && !isOutranked(path)
-  const trees = paths.filter(isTree)
+  const trees = paths.filter((path) => mixed.includes(path) || isTree(path))
   const moved = parent.bindings.filter((binding) => movesWith(binding, trees))
   const movedPaths = (kind: string) => moved.flatMap((it) => (it.kind === kind ? it.path : []))
   const entries = await planChildEntries(
@@ -44,18 +48,20 @@ export async function planChildBindings(
   }
 }
 
-/**
- * Removes `taken` from the bindings of `parent`, which keeps all its other files. `dropped` are removed
- * from whichever Module has them.
- */
+/** Removes `taken` from the bindings of `parent`, which keeps all its other files. */
 export async function releasePaths(
   edits: PendingEdits,
   tree: Tree,
-  parent: SpecModule,
+  parent: Owner,
   taken: string[],
-  dropped: SpecBinding[] = [],
 ) {
-  const replacements = new Map<SpecBinding, string[]>(dropped.map((binding) => [binding, []]))
+  const { split, replacements } = await planRelease(tree, parent, taken)
+  return { split, removed: replaceBindings(edits, replacements) }
+}
+
+/** The paths that take the place of each affected binding, and the directory entries that are split. */
+export async function planRelease(tree: Tree, parent: Owner, taken: string[]) {
+  const replacements = new Map<SpecBinding, string[]>()
   const split: string[] = []
   // No two realizations of a Module may list the same entry.
   const listed = new Set(parent.entries)
@@ -72,7 +78,7 @@ export async function releasePaths(
       if (!split.includes(folder)) split.push(folder)
     }
   }
-  return { split, removed: replaceBindings(edits, replacements) }
+  return { split, replacements }
 }
 
 /** An open pattern or tree inside a taken folder stays with the parent, and so stays open. */
@@ -84,7 +90,7 @@ function movesWith(binding: SpecBinding, taken: string[]): boolean {
 }
 
 /** The entries that bind all of `paths`, with the names below them that a directory entry skips. */
-async function planChildEntries(tree: WorktreeTree, parent: SpecModule, paths: string[]) {
+async function planChildEntries(tree: WorktreeTree, parent: Owner, paths: string[]) {
   if (paths.length === 0) return []
   const files = (await listBindableFiles(tree)).filter((path) => !looksSecret(path))
   const below = [...parent.entries, ...files].filter((each) =>

@@ -1,5 +1,5 @@
 /** Writes new realizations, and edits the paths of those that exist. */
-import type { Realization } from '#schemas/metadata'
+import type { Metadata, Realization } from '#schemas/metadata'
 import { groupBy } from '../../base/collections.ts'
 import { type SpecBinding, type SpecModule, writtenPaths } from '../load/model.ts'
 import { escapeMarkdown } from '../markdown-text.ts'
@@ -57,24 +57,18 @@ export function replaceBindings(
 ): string[] {
   const removed: string[] = []
   for (const [{ metadata }, bindings] of groupBy(replacements.keys(), ({ document }) => document)) {
-    const defines = (metadata.value.defines ?? []).map((original, index) => {
-      const realization = { ...original }
-      const own = bindings.filter(({ field }) => field[1] === index)
-      for (const [key, changed] of groupBy(own, ({ field }) => field[2])) {
-        const byPosition = new Map(changed.map((it) => [it.field[3], replacements.get(it)]))
-        realization[key] = (original[key] ?? []).flatMap((path, at) => byPosition.get(at) ?? path)
-        edits.setJson(metadata, ['defines', index, key], realization[key])
-      }
-      return realization
+    edits.editJson<Metadata>(metadata.path, (value) => {
+      value.defines = value.defines?.filter((realization, index) => {
+        const own = bindings.filter(({ field }) => field[1] === index)
+        for (const [key, changed] of groupBy(own, ({ field }) => field[2])) {
+          const byPosition = new Map(changed.map((it) => [it.field[3], replacements.get(it)]))
+          realization[key] = realization[key]?.flatMap((path, at) => byPosition.get(at) ?? path)
+        }
+        const isEmptied = writtenPaths(realization).length === 0
+        if (isEmptied) removed.push(realization.id)
+        return !isEmptied
+      })
     })
-    const emptied = defines.filter((realization) => writtenPaths(realization).length === 0)
-    if (emptied.length === 0) continue
-    edits.setJson(
-      metadata,
-      ['defines'],
-      defines.filter((each) => !emptied.includes(each)),
-    )
-    removed.push(...emptied.map(({ id }) => id))
   }
   return removed
 }

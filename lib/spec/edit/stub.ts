@@ -7,10 +7,10 @@ import { readingOf } from '../reading/reading.ts'
 import { type ModuleIdentity, shortName } from './identity.ts'
 import type { PendingEdits } from './pending-edits.ts'
 import { buildRealizations, type NewRealization, type PathLists } from './realizations.ts'
+import { identifyStockSentence, STOCK, STOCK_HEADINGS, STOCK_RELATIONS } from './stock-sentences.ts'
 
-const USES_HEADING = 'Uses'
-const NEEDS_UNWRITTEN = 'What it needs from there is not written down yet.'
-const CHILDREN_HEADING = 'Child Modules'
+const USES_HEADING = STOCK_HEADINGS.uses
+const CHILDREN_HEADING = STOCK_HEADINGS.contains
 
 /** What is needed of another Module to declare a relation to it. */
 type Target = Pick<ModuleIdentity, 'id' | 'title' | 'entry'>
@@ -37,7 +37,7 @@ export function buildStub(
     { ...filesRealization(identity), ...files },
     ...others,
   ])
-  const purpose = 'The purpose of this Module is not written down yet, so it makes no promise.'
+  const { purpose } = STOCK
   const reading = buildReading({ title, purpose, sections, passages })
   return buildEntry(identity, { ...relations, defines }, reading)
 }
@@ -66,9 +66,7 @@ export function filesRealization({
   realizationId,
   title,
 }: Pick<ModuleIdentity, 'realizationId' | 'title'>) {
-  const prose =
-    'This Module binds the files that its metadata lists. What they do is not written down yet.'
-  return { id: realizationId, title: `${title} files`, prose }
+  return { id: realizationId, title: `${title} files`, prose: STOCK.files }
 }
 
 /** The block of a new Module, and the two files of its entry. */
@@ -165,10 +163,7 @@ export function removeUsesStub(
 ): boolean {
   const [block] =
     readingOf(specs, entry).anchors.find(({ id }) => `#${id}` === meaning)?.blocks ?? []
-  const isStub =
-    block?.content.startsWith(anchored(meaning.slice(1), 'This Module uses [')) &&
-    /^[^\n]*?\]\(\S*\)\. (.*)$/.exec(block.content)?.[1] === NEEDS_UNWRITTEN
-  if (!block || !isStub) return false
+  if (!block || identifyStockSentence(block.content) !== 'uses') return false
   edits.edit(entry.path, (text) => {
     const body = text.trimEnd()
     const paragraphs = body.split(/(?<![\r\n])(?=(?:\r?\n){2})/)
@@ -199,7 +194,10 @@ function usesAnchor({ id }: Target): string {
 }
 
 function usesRelation(entry: string, provider: Target, anchor: string, reason?: string) {
-  const prose = `This Module uses ${link(entry, provider)}. ${reason ? escapeProse(reason) : NEEDS_UNWRITTEN}`
+  const target = link(entry, provider)
+  const prose = reason
+    ? `This Module uses ${target}. ${escapeProse(reason)}`
+    : STOCK_RELATIONS.uses.join(target)
   return relationWithPassage(provider, anchor, prose)
 }
 
@@ -208,7 +206,7 @@ function containsAnchor({ id }: Target): string {
 }
 
 function containsRelation(entry: string, child: Target, anchor: string) {
-  const prose = `This Module contains ${link(entry, child)}. Its part in the whole is not written down yet.`
+  const prose = STOCK_RELATIONS.contains.join(link(entry, child))
   return relationWithPassage(child, anchor, prose)
 }
 
@@ -221,7 +219,7 @@ function anchored(anchor: string, prose: string): string {
   return `<a id="${anchor}"></a>${prose}`
 }
 
-function link(from: string, { entry, title }: Target): string {
+export function link(from: string, { entry, title }: Target): string {
   const names = posix.relative(`/${posix.dirname(from)}`, `/${entry}`).split('/')
   const href = names.map(encodeURIComponent).join('/').replace(/[()]/g, '\\$&')
   return `[${escapeMarkdown(title)}](${href})`

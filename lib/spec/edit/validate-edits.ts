@@ -16,7 +16,13 @@ export async function refuseNewErrors(before: SpecIndex, edits: PendingEdits, re
   const { root } = before
   const edited = await loadSpecs(new EditedTree(root, edits.contents))
   const errors = await findErrors(new SpecIndex(root, edited))
-  const added = errors.length === 0 ? [] : newErrorsAmong(errors, await findErrors(before))
+  refuseErrors(
+    errors.length === 0 ? [] : newFindingsAmong(errors, await findErrors(before)),
+    removed,
+  )
+}
+
+export function refuseErrors(added: Finding[], removed: string[] = []): void {
   if (added.length === 0) return
   const removal = removed.length > 0 ? `remove ${listed(removed)}, left without entries, and ` : ''
   throw new Refusal({
@@ -31,8 +37,8 @@ async function findErrors(specIndex: SpecIndex): Promise<Finding[]> {
   return (await runRules(specIndex)).filter(({ severity }) => severity === 'error')
 }
 
-/** An edit moves lines and may reword a message, so errors are counted by rule and file. */
-function newErrorsAmong(errors: Finding[], earlier: Finding[]): Finding[] {
+/** An edit moves lines and may reword a message, so findings are counted by rule and file. */
+export function newFindingsAmong(errors: Finding[], earlier: Finding[]): Finding[] {
   const keyOf = ({ rule_id, source }: Finding) => `${rule_id} ${source}`
   const known = groupBy(earlier, keyOf)
   return [...groupBy(errors, keyOf)].flatMap(([key, group]) => {

@@ -2,11 +2,10 @@
 
 import type { Mend } from '#schemas/fix'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { requireSingleRoot } from '../edit/add-module.ts'
 import { EditedTree } from '../edit/edited-tree.ts'
 import { exclusively } from '../edit/exclusive.ts'
 import { EMPTY_GLOSSARY, GLOSSARY_NAME } from '../edit/glossary.ts'
-import { specsFolderOf } from '../edit/identity.ts'
+import { requireSingleRoot, specsFolderOf } from '../edit/identity.ts'
 import { PendingEdits } from '../edit/pending-edits.ts'
 import type { Specs } from '../load/model.ts'
 import { loadSpecs, openSpecs } from '../load/specs.ts'
@@ -25,7 +24,7 @@ const PATH_FIXERS = [fixMissingPaths, fixUnownedFiles, fixExposedPaths]
 export function writeFixes(root: string, extraFixers: Fixer[] = []) {
   return exclusively(root, async () => {
     const fixes = await planFixes(root, extraFixers)
-    fixes.edits.write()
+    fixes.edits.writeWithJournal()
     return fixes
   })
 }

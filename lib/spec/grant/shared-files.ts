@@ -34,7 +34,7 @@ export async function refuseSharedFiles(
     detail: `the task would write what Modules outside it also bind: ${listed([...pairs].sort(), 100)}`,
     explanation:
       'a change to a shared file could break the promises of a Module that the worker does not see',
-    remedy: `Bind them too, with --modules ${[...needed].sort().join(',')}, or give each file one Module.`,
+    remedy: `Bind them too, with --modules ${[...needed].sort().join(',')}, or give each file one Module with: concorde module bind ID PATH`,
     location: { path: shared[0]?.path, subject: shared[0]?.module },
   })
 }

@@ -3,6 +3,7 @@ import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
 import type { GuardEvent, GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
+import { mapFormerIds } from '../../base/project/former-ids.ts'
 import { withoutControlCodes } from '../../base/terminal/printable.ts'
 import { listed } from '../../base/text/text.ts'
 import { ADAPTERS, formatAnswer, identifyAgent } from './agents/adapters.ts'
@@ -114,7 +115,9 @@ async function announceFault(run: HookRun, agentHears: boolean): Promise<void> {
   if (!checkout) return
   const [fault] = (await checkout.specs()).faults
   const known = await checkout.listModules()
-  const gone = checkout.focus?.modules.filter((id) => !known.includes(id)) ?? []
+  const unknown = checkout.focus?.modules.filter((id) => !known.includes(id)) ?? []
+  const records = unknown.length > 0 ? (await checkout.soundSpecs())?.registry.value.modules : []
+  const gone = unknown.filter((id) => !mapFormerIds(records ?? []).has(id))
   const effect = known.length === 0 ? ', so no edit is refused' : ''
   const message =
     gone.length > 0

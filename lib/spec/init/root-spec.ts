@@ -1,14 +1,9 @@
 import { shortName } from '../edit/identity.ts'
 import { buildRealizations, type NewRealization } from '../edit/realizations.ts'
+import { STOCK } from '../edit/stock-sentences.ts'
 import { buildEntry, buildReading, buildRelations, type RelatedModules } from '../edit/stub.ts'
 import type { PlannedModule } from './plan/plan.ts'
 import { ROOT_MODULE } from './plan/plan.ts'
-
-const FILES = {
-  listed:
-    'This Module binds the files that existed when its Spec was created. Each stays here until a child Module takes it over.',
-  rest: 'This Module owns every file that no other Module owns, new ones too.',
-}
 
 /** The realizations that any implement task may write. */
 export function openRealizations({
@@ -22,15 +17,14 @@ export function openRealizations({
     {
       id: `${prefix}.tests`,
       title: `${title} tests`,
-      prose:
-        'These tests belong to this Module. They are open, so a task on any Module may change them.',
+      prose: STOCK.openTests,
       open: true,
       ...tests,
     },
     {
       id: `${prefix}.documentation`,
       title: `${title} documentation`,
-      prose: 'This documentation is open, so a task on any Module may change it.',
+      prose: STOCK.openDocumentation,
       open: true,
       ...documentation,
     },
@@ -50,7 +44,7 @@ export function buildRootSpec(
     {
       id: 'realization.project.files',
       title: 'Project files',
-      prose: files.trees ? FILES.rest : FILES.listed,
+      prose: files.trees ? STOCK.otherFiles : STOCK.listedFiles,
       ...files,
     },
     ...openRealizations(root),
@@ -62,8 +56,7 @@ export function buildRootSpec(
       entries: installation,
     },
   ])
-  const purpose =
-    'This is the root Module of the project. Its purpose is not written down yet, so it makes no promise.'
+  const purpose = STOCK.rootPurpose
   const reading = buildReading({ title, purpose, sections, passages })
   const identity = { id: ROOT_MODULE, title, entry, documentId: 'document.project.module' }
   return buildEntry(identity, { contains, uses, defines, glossary }, reading)

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Refusal } from '../../base/errors/refusal.ts'
-import { replaceFile } from '../../base/files/files.ts'
+import { listIfPresent, replaceFile } from '../../base/files/files.ts'
 import { isWithin, pathProblem } from '../../base/files/paths.ts'
 import { Scratch } from '../../base/files/scratch.ts'
 import {
@@ -18,8 +18,14 @@ export async function readChecksIn(specs: Specs): Promise<ChecksFile[]> {
   const modules = faults.isEmpty
     ? [...specs.modules.keys()]
     : registry.value.modules.map(({ id }) => id)
-  if (tree.commit === undefined) return readChecksFiles(tree.root, modules)
-  const paths = (await tree.tracked()).filter((path) => isWithin(path, CHECKS_FOLDER))
+  const isChecksFile = (path: string) => isWithin(path, CHECKS_FOLDER)
+  const edited = [...tree.edited].filter(isChecksFile)
+  if (tree.commit === undefined && edited.length === 0) return readChecksFiles(tree.root, modules)
+  const stored =
+    tree.commit === undefined
+      ? listIfPresent(join(tree.root, CHECKS_FOLDER)).map(({ name }) => `${CHECKS_FOLDER}/${name}`)
+      : (await tree.tracked()).filter(isChecksFile)
+  const paths = [...new Set([...stored, ...edited])].filter((path) => tree.kind(path) !== 'missing')
   if (paths.length === 0) return []
   await tree.prefetch(paths)
   using scratch = new Scratch()
@@ -32,7 +38,10 @@ export async function readChecksIn(specs: Specs): Promise<ChecksFile[]> {
 
 /** No commit has an input that Git ignores, so that is looked for in the worktree. */
 export async function findMissingInputs({ tree }: Specs, check: Check): Promise<Refusal[]> {
-  if (tree.commit === undefined) return missingInputs(tree.root, check)
+  if (tree.commit === undefined) {
+    const isEdited = (path: string) => [...tree.edited].some((each) => isWithin(each, path))
+    return missingInputs(tree.root, check, (path) => (isEdited(path) ? tree.kind(path) : undefined))
+  }
   const ignored = await tree.ignoredEntries(check.inputs.filter((path) => !pathProblem(path)))
   return missingInputs(tree.root, check, (path) =>
     ignored.has(path) ? undefined : tree.kind(path),

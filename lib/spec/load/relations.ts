@@ -4,7 +4,7 @@ import { isLoaded, type SpecModule, type Specs } from './model.ts'
 import { limitedSuggestions } from './suggestions.ts'
 
 const HOW_TO_REGISTER = {
-  module: 'A new Module needs its {"id", "entry"} in the registry.',
+  module: 'To make a new Module, run: concorde module add ID --title TITLE',
   document: 'A new document needs its path in "owns".',
 }
 

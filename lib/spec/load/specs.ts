@@ -4,6 +4,7 @@ import { didYouMean, nearestFirst } from '../../base/errors/suggest.ts'
 import { isObjectId } from '../../base/git/loose-refs.ts'
 import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import { remember } from '../../base/memory/answers.ts'
+import { mapFormerIds } from '../../base/project/former-ids.ts'
 import { listed } from '../../base/text/text.ts'
 import { CommitTree } from './commit-tree.ts'
 import { loadConfiguration } from './configuration.ts'
@@ -83,10 +84,12 @@ export function requireModule(specs: Specs, id: string): SpecModule {
   if (module) return module
   const known = specs.registry.value.modules.map((record) => record.id)
   if (known.includes(id)) specs.faults.refuse(new Set([id]))
+  const successor = mapFormerIds(specs.registry.value.modules).get(id)
+  const hint = successor ? `Its files now belong to ${successor}. ` : didYouMean(id, known)
   throw new Refusal({
     code: 'unknown_module',
     detail: `no Module has the id "${id}"; the Modules are: ${listed(nearestFirst(id, known), 30)}`,
-    remedy: `${didYouMean(id, known)}List the Modules with: concorde modules`,
+    remedy: `${hint}List the Modules with: concorde modules`,
     location: { path: specs.registry.path, subject: id },
   })
 }

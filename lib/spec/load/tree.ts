@@ -23,6 +23,8 @@ export abstract class Tree {
   abstract readonly root: string
   /** The revision that the files are read from. Undefined for a worktree. */
   abstract readonly commit: string | undefined
+  /** The files that have been written or removed in memory only. */
+  readonly edited: ReadonlySet<string> = new Set()
   readonly #folderKinds = new Map<string, Kind>([['', 'folder']])
   #listing: Promise<Listing> | undefined
 

@@ -46,7 +46,12 @@ for (const [mistake, make, rule, remedy] of [
     'binds.unbound',
     /add "glossary": "\S+glossary\.json"/,
   ],
-  ['Markdown elsewhere', track({ 'notes.md': '' }), 'binds.unbound', '"entries" of a realization'],
+  [
+    'Markdown elsewhere',
+    track({ 'notes.md': '' }),
+    'binds.unbound',
+    'concorde module bind ID notes.md',
+  ],
   ['a new folder', track({ 'tools/a/b.sh': '' }), 'binds.unbound', 'Add "tools/" to'],
   ['a new file beside bound ones', track({ 'src/b.sh': '' }), 'binds.unbound', 'Add "src/b.sh"'],
   ['a file that its folder skips', track({ 'x/.y/z': '' }), 'binds.unbound', 'Add "x/.y/" to'],

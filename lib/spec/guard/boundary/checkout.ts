@@ -5,6 +5,7 @@ import { findProtectedPlaces } from '../../../base/ownership/protected-places.ts
 import { RECEIPT } from '../../../base/parts.ts'
 import { CONFIG } from '../../../base/project/file-names.ts'
 import { type Focus, readFocus } from '../../../base/project/focus.ts'
+import { followFormerIds } from '../../../base/project/former-ids.ts'
 import type { Project } from '../../../base/project/project.ts'
 import type { Specs } from '../../load/model.ts'
 import { type Layout, type PresentSpecs, readLayout, readPresentSpecs } from './layout.ts'
@@ -50,13 +51,17 @@ export class Checkout {
     return this.#layout
   }
 
-  /** The Modules in focus that the Specs still have. With none, nothing is refused. */
+  /** The Modules in focus, under the ids that the Specs have for them now. With none, nothing is refused. */
   async listModules(): Promise<string[]> {
     if (!this.focus) return []
-    const known = (await this.soundSpecs())?.modules ?? (await this.layout()).entries
+    const specs = await this.soundSpecs()
+    const known = specs?.modules ?? (await this.layout()).entries
     const cannotTell =
       known.size === 0 && (await this.specs()).faults[0]?.code !== 'not_initialized'
-    return this.focus.modules.filter((id) => cannotTell || known.has(id))
+    const { modules } = this.focus
+    const isOutdated = specs && modules.some((id) => !known.has(id))
+    const present = isOutdated ? followFormerIds(modules, specs.registry.value.modules) : modules
+    return present.filter((id) => cannotTell || known.has(id))
   }
 
   /** What may be written whatever the edit is. That leaves out metadata, which could bind more files. */
@@ -69,7 +74,8 @@ export class Checkout {
     const stored = this.borrowsFocus ? undefined : readStoredBoundary(this.project)
     if (stored) return stored
     const [places, layout] = await Promise.all([findProtectedPlaces(this.root), this.layout()])
-    const boundary = computeBoundary(layout, this.focus, places)
+    const focus = this.focus && { ...this.focus, modules: await this.listModules() }
+    const boundary = computeBoundary(layout, focus, places)
     const specs = await this.soundSpecs()
     if (specs && !this.borrowsFocus) {
       // Any Module's metadata could claim a file of the focus.

@@ -100,6 +100,6 @@ function noteUnbindable(repository: Repository, tracked: string[]): void {
 function noteSecrets(repository: Repository, secrets: string[]): void {
   const [first] = secrets
   if (first === undefined) return
-  const remedy = 'if a worker needs one, add it or its folder to the "entries" of a realization'
+  const remedy = 'if a worker needs one, run: concorde module bind ID PATH'
   repository.addNote(first, `no Module binds what looks secret: ${listed(secrets, 3)}; ${remedy}`)
 }

@@ -4,6 +4,7 @@ import { modulesNeededFor } from '../../../base/ownership/ownership.ts'
 import { findOwningBindings, ownershipOf } from '../../grant/bindings.ts'
 import { ancestorsOf, type SpecBinding, type Specs } from '../../load/model.ts'
 import { documentAt } from '../document-at.ts'
+import { findSuccessors } from '../successors.ts'
 import { isUpkeep } from './upkeep.ts'
 
 /** What a task may change, besides the open files and the Modules that it adds. */
@@ -33,7 +34,10 @@ export async function findForeignChanges(
   scope: TaskScope,
 ): Promise<ForeignChange[]> {
   const { before, after } = change
-  const isOwn = (module: string) => scope.modules.includes(module) || !before.modules.has(module)
+  const successors = findSuccessors(before)
+  const isAmong = (ids: string[], module: string) =>
+    ids.some((id) => (successors.get(id) ?? id) === module)
+  const isOwn = (module: string) => isAmong(scope.modules, module) || !before.modules.has(module)
   const owning = await findOwningBindings(before, paths)
 
   const findOwners = async (path: string): Promise<string[]> => {
@@ -41,7 +45,7 @@ export async function findForeignChanges(
     const document = documentAt(before, path) ?? (isNew ? documentAt(after, path) : undefined)
     if (document) {
       const { owner } = document
-      if (isOwn(owner) || scope.described.includes(owner)) return []
+      if (isOwn(owner) || isAmong(scope.described, owner)) return []
       return (await isUpkeep(change, document.path, isOwn)) ? [] : [owner]
     }
     // Every Module defines its terms in the one glossary.

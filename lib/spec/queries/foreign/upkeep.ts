@@ -5,6 +5,7 @@
 import type { Dependency, Metadata, Realization } from '#schemas/metadata'
 import { canonicalJson } from '../../../base/files/digest.ts'
 import { modulesNeededFor } from '../../../base/ownership/ownership.ts'
+import { identifyStockSentence, STOCK_HEADINGS } from '../../edit/stock-sentences.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import type { SpecBinding, SpecDocument, Specs } from '../../load/model.ts'
 import type { SpecsChange } from './changes.ts'
@@ -25,15 +26,22 @@ export async function isUpkeep(change: SpecsChange, path: string, isOwn: IsOwn):
       ({ target }) => !old.module?.[key].some((each) => each.target === target),
     )
   const [children, uses] = [added('contains'), added('uses')]
+  const oldText = before.tree.text(path) ?? ''
+  const dropped = (old.module?.uses ?? []).filter(
+    ({ target, meaning, relies_on }) =>
+      !now.module?.uses.some((each) => each.target === target) &&
+      !relies_on &&
+      paragraphsOf(oldText).some((it) => isExplanation(it, meaning) && identifyStockSentence(it)),
+  )
   const realizations = (now.defines ?? []).filter(({ id }) => !keptIds.includes(id))
   const additions = [...children, ...uses, ...realizations]
   return (
-    describeRest(old, keptIds, []) === describeRest(now, keptIds, [...children, ...uses]) &&
+    describeRest(old, keptIds, dropped) === describeRest(now, keptIds, [...children, ...uses]) &&
     children.every(({ target }) => !before.modules.has(target)) &&
     realizations.every(({ open }) => !open) &&
-    onlyExplains(additions, before.tree.text(path) ?? '', after.tree.text(path) ?? '') &&
+    onlyExplains(additions, oldText, after.tree.text(path) ?? '') &&
     (await keepsOwners(change, was, isOwn)) &&
-    (await areImported(change, is.owner, uses))
+    (await followImports(change, is.owner, uses, dropped))
   )
 }
 
@@ -65,21 +73,30 @@ function describeRest(
   })
 }
 
-/** Whether the text has only gained the paragraphs that explain `additions`, and their headings. */
+/** Whether the text has only gained the paragraphs that explain `additions`, and lost only stock sentences. */
 function onlyExplains(additions: (Dependency | Realization)[], old: string, now: string): boolean {
-  const paragraphsOf = (text: string) => text.trim().split(/\s*\n\s*\n/)
-  const isExplanation = (paragraph: string) =>
-    !/\n\s*#/.test(paragraph) &&
-    additions.some(({ meaning }) => paragraph.startsWith(`<a id="${meaning.slice(1)}"></a>`))
-  const expected = paragraphsOf(old)
+  const isAuthored = (paragraph: string) =>
+    !identifyStockSentence(paragraph) &&
+    !Object.values(STOCK_HEADINGS).some((heading) => paragraph === `## ${heading}`)
+  const isAddition = (paragraph = '') =>
+    additions.some(({ meaning }) => isExplanation(paragraph, meaning))
+  const expected = paragraphsOf(old).filter(isAuthored)
+  const paragraphs = paragraphsOf(now)
   let matched = 0
-  for (const [index, paragraph] of paragraphsOf(now).entries()) {
-    const isItsHeading = () =>
-      /^## .*$/.test(paragraph) && isExplanation(paragraphsOf(now)[index + 1] ?? '')
+  for (const [index, paragraph] of paragraphs.entries()) {
+    const isItsHeading = () => /^## .*$/.test(paragraph) && isAddition(paragraphs[index + 1])
     if (paragraph === expected[matched]) matched++
-    else if (!isExplanation(paragraph) && !isItsHeading()) return false
+    else if (isAuthored(paragraph) && !isAddition(paragraph) && !isItsHeading()) return false
   }
   return matched === expected.length
+}
+
+function paragraphsOf(text: string): string[] {
+  return text.trim().split(/\s*\n\s*\n/)
+}
+
+function isExplanation(paragraph: string, meaning: string): boolean {
+  return !/\n\s*#/.test(paragraph) && paragraph.startsWith(`<a id="${meaning.slice(1)}"></a>`)
 }
 
 /**
@@ -109,12 +126,17 @@ async function keepsOwners({ before, after }: SpecsChange, { owner }: SpecDocume
   return unused.size === 0
 }
 
-/** `fix --uses` declares only what the code imports. */
-async function areImported({ root, after }: SpecsChange, user: string, uses: Dependency[]) {
-  if (uses.length === 0) return true
+/** Upkeep declares only what the code imports, and drops only what it does not. */
+async function followImports(
+  { root, after }: SpecsChange,
+  user: string,
+  added: Dependency[],
+  dropped: Dependency[],
+) {
+  if (added.length + dropped.length === 0) return true
   const { analyzeImports } = await import('../../drift/analyze.ts')
   const { dependencies } = await analyzeImports(after, root, root, [])
-  return uses.every(({ target }) =>
-    dependencies.some(({ from, to }) => from === user && to === target),
-  )
+  const isImported = ({ target }: Dependency) =>
+    dependencies.some(({ from, to }) => from === user && to === target)
+  return added.every(isImported) && !dropped.some(isImported)
 }

@@ -11,7 +11,12 @@ import { locateDeclarations } from '../why/declarations.ts'
 type Gain = Omit<GrantChange, 'direction'>
 
 /** The access to code that `specs` give and `others` do not. */
-export function findCodeGains(specs: Specs, others: Specs | undefined): Gain[] {
+export function findCodeGains(
+  specs: Specs,
+  others: Specs | undefined,
+  renamed: Map<string, string>,
+): Gain[] {
+  const follow = (id: string) => renamed.get(id) ?? id
   const [now, then] = [ownersIn(specs), others ? ownersIn(others) : () => []]
   const gains = new Map<string, Gain>()
   const add = (module: string | null, access: Gain['access'], path: string, by: SpecBinding) => {
@@ -23,7 +28,8 @@ export function findCodeGains(specs: Specs, others: Specs | undefined): Gain[] {
     for (const binding of owning) {
       // A tree also owns the dotfiles that a directory entry of the same name skips.
       const covers = ({ module, kind }: SpecBinding) =>
-        module === binding.module && (!isOwn || probe.kind === 'entry' || kind !== 'entry')
+        follow(module) === follow(binding.module) &&
+        (!isOwn || probe.kind === 'entry' || kind !== 'entry')
       if (!earlier.some(covers)) add(binding.module, ['write', 'see'], probe.path, binding)
       if (earlier.length === 0) add(null, ['read', 'see'], probe.path, binding)
       if (binding.open && isOpen(probe, now(probe)) && !isOpen(probe, earlier)) {

@@ -6,6 +6,7 @@ import { covers } from '../../../base/ownership/entries.ts'
 import type { GrantComponent } from '../../grant/sets.ts'
 import { prefetchContexts, selectSpecContext } from '../../grant/spec-context.ts'
 import type { SpecModule, Specs } from '../../load/model.ts'
+import { findFormerIds, normalizeIds } from '../successors.ts'
 import { locateDeclarations } from '../why/declarations.ts'
 import { findCodeGains } from './code.ts'
 
@@ -41,27 +42,45 @@ export async function findGrantChanges(
   for (const specs of [before ?? [], after].flat()) {
     await prefetchContexts(specs, specs.modules.values())
   }
+  const formerIds = before ? findFormerIds(before, after) : new Map<string, string>()
+  const renamed = new Map([...formerIds].map(([id, former]) => [former, id]))
   return [
-    ...changesTo(after, before, 'widen'),
-    ...(before ? changesTo(before, after, 'narrow') : []),
+    ...changesTo(after, before, 'widen', renamed),
+    ...(before ? changesTo(before, after, 'narrow', renamed) : []),
   ].sort(
     (left, right) =>
       compareBytes(left.module ?? '~', right.module ?? '~') || compareBytes(left.path, right.path),
   )
 }
 
-function changesTo(specs: Specs, others: Specs | undefined, direction: GrantChange['direction']) {
-  return [...findCodeGains(specs, others), ...findDocumentGains(specs, others)].map(
-    ({ module, ...rest }): GrantChange => ({ module, direction, ...rest }),
-  )
+/** `renamed` has the new id of each Module that the change renames. Such a Module is the same on both sides. */
+function changesTo(
+  specs: Specs,
+  others: Specs | undefined,
+  direction: GrantChange['direction'],
+  renamed: Map<string, string>,
+) {
+  return [
+    ...findCodeGains(specs, others, renamed),
+    ...findDocumentGains(specs, others, renamed),
+  ].map(({ module, ...rest }): GrantChange => ({ module, direction, ...rest }))
 }
 
 /** The documents and external material that `specs` give and `others` do not. */
-function findDocumentGains(specs: Specs, others: Specs | undefined) {
+function findDocumentGains(specs: Specs, others: Specs | undefined, renamed: Map<string, string>) {
+  const keyOf = ({ id }: { id: string }) => normalizeIds(id, renamed)
+  const paths = new Map([...specs.documents.values()].map((each) => [keyOf(each), each.path]))
+  const twins = new Map(
+    [...(others?.modules.values() ?? [])].map((it) => [renamed.get(it.id) ?? it.id, it]),
+  )
+  const followMove = (path: string) => {
+    const document = specs.documents.has(path) ? undefined : others?.documents.get(path)
+    return (document && paths.get(keyOf(document))) ?? path
+  }
   return [...specs.modules.values()].flatMap((module) => {
-    const duplicate = others?.modules.get(module.id)
+    const twin = twins.get(renamed.get(module.id) ?? module.id)
     return ASPECTS.flatMap((aspect) => {
-      const known = new Set(others && duplicate ? aspect.pathsOf(duplicate, others) : [])
+      const known = new Set(others && twin ? aspect.pathsOf(twin, others).map(followMove) : [])
       const component = { ...aspect, of: 'bound' as const, modules: [module] }
       return [...new Set(aspect.pathsOf(module, specs))]
         .filter((path) => !isWithinAny(path, known))

@@ -3,6 +3,7 @@ import type { Remedy } from '#schemas/why'
 import { isDirectoryEntry } from '../../../base/files/paths.ts'
 import { covers, isReserved } from '../../../base/ownership/entries.ts'
 import { isProtected } from '../../../base/ownership/protected-paths.ts'
+import { shellCommand } from '../../../base/text/text.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import type { GrantRequest } from '../../grant/task.ts'
 import { installedFiles } from '../../load/configuration.ts'
@@ -36,7 +37,7 @@ export function suggestEdits(request: GrantRequest, queried: QueriedPath): Remed
   const canBind = level !== undefined && !isReserved(path) && !isExternal && !repository
   const canInclude = kind !== 'missing' && !entries.some(isAbove)
   return [
-    ...(canBind ? [binding(module, path, level)] : []),
+    ...(canBind ? [binding(module, queried, level)] : []),
     ...(canInclude ? [inclusion(module, 'external', path)] : []),
   ]
 }
@@ -51,10 +52,15 @@ function levelOnceBound(
     : policy.codeScope
 }
 
-function binding({ documents, entry }: SpecModule, path: string, level: Level): Remedy {
+function binding(
+  { id, documents, entry }: SpecModule,
+  { path, kind }: QueriedPath,
+  level: Level,
+): Remedy {
   const { metadata } = documents.find((each) => each.metadata.value.defines?.length) ?? entry
   const { line } = metadata.locate(['defines', 0, 'entries'])
-  const message = `Add ${JSON.stringify(path)} to the "entries" of a realization`
+  const command = `${kind === 'missing' ? 'Create it, then run' : 'Run'}: concorde module bind`
+  const message = `${command} ${shellCommand([id, path])}`
   return { kind: 'entry', level, message, path: metadata.path, line }
 }
 

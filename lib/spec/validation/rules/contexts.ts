@@ -56,7 +56,7 @@ export function* findDocumentsOutsideContext(specIndex: SpecIndex): Iterable<Pro
 }
 
 /** The documents of other Modules that define what a Module's relations name. */
-function referencesToOtherModules(specIndex: SpecIndex) {
+export function referencesToOtherModules(specIndex: SpecIndex) {
   const contracts = listDeclared(specIndex, 'participates').map(({ module, contract, at }) => {
     return { owner: module.id, id: contract, kinds: ['contract'], locate: () => at('contract') }
   })

@@ -11,7 +11,7 @@ import { listUntrackedFiles } from '../../../base/git/list-files.ts'
 import { covers, isReserved, needsNoModule } from '../../../base/ownership/entries.ts'
 import { ROOT_TREE } from '../../../base/ownership/ownership.ts'
 import { looksSecret } from '../../../base/secrets/secret-paths.ts'
-import { count, listed } from '../../../base/text/text.ts'
+import { count, listed, shellCommand } from '../../../base/text/text.ts'
 import { ownershipOf } from '../../grant/bindings.ts'
 import { installedFiles } from '../../load/configuration.ts'
 import { filesOf, isLoaded } from '../../load/model.ts'
@@ -41,13 +41,13 @@ export async function findUnboundFiles(specIndex: SpecIndex): Promise<Problem[]>
     foldersAbove(path).findLast((folder) => !mixed.has(folder)) ?? parentOf(path)
   const groups = [...groupBy(unbound, folderOf)]
   const problems = groups.slice(0, MAX_FINDINGS).map(([folder, files]) => {
-    const entries = folder === '' || mixed.has(folder) ? 'each' : `"${folder}"`
+    const entries = folder === '' || mixed.has(folder) ? 'PATH...' : shellCommand([folder])
     return groupProblem(files, `in ${folder || 'the root folder'}`, entries)
   })
   const rest = groups.slice(MAX_FINDINGS)
   if (rest.length === 0) return problems
   const files = rest.flatMap(([, each]) => each)
-  return [...problems, groupProblem(files, `in ${count(rest.length, 'more folder')}`, 'each')]
+  return [...problems, groupProblem(files, `in ${count(rest.length, 'more folder')}`, 'PATH...')]
 }
 
 /** Such a file may be a product of the build, which needs no Module, so this is only a warning. */
@@ -157,7 +157,7 @@ function fileProblem(specIndex: SpecIndex, path: string, entry: string): Problem
     detail: `every tracked file needs a Module, but no realization binds ${path}`,
     remedy:
       remedy ??
-      `Add "${entry}" to the "entries" of a realization, stop tracking the file, or run: concorde fix`,
+      `Give it a Module with: concorde module bind ID ${shellCommand([entry])}. Or stop tracking the file, or run: concorde fix`,
   }
 }
 
@@ -165,6 +165,6 @@ function groupProblem(files: string[], where: string, entries: string): Problem 
   return {
     location: { path: files[0] },
     detail: `every tracked file needs a Module, but no realization binds ${count(files.length, 'file')} ${where}: ${listed(files, 3)}`,
-    remedy: `Add ${entries} to the "entries" of a realization, stop tracking the files, or run: concorde fix`,
+    remedy: `Give them a Module with: concorde module bind ID ${entries}. Or stop tracking the files, or run: concorde fix`,
   }
 }

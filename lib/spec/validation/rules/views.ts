@@ -84,7 +84,7 @@ function* findWrongNesting(specIndex: SpecIndex, module: SpecModule): Generator<
   }
 }
 
-function holds(outer: ShapeTarget, inner: ShapeTarget, { modules }: Specs): boolean {
+export function holds(outer: ShapeTarget, inner: ShapeTarget, { modules }: Specs): boolean {
   if (inner.kind === 'file') return true
   if (outer.kind !== 'module') return false
   if (inner.kind !== 'module') return inner.owner === outer.id
@@ -141,7 +141,7 @@ function edgeFault(
   }
 }
 
-function declaredEdges({ specs: { modules, documents, glossary } }: SpecIndex): Set<string> {
+export function declaredEdges({ specs: { modules, documents, glossary } }: SpecIndex): Set<string> {
   return new Set([
     ...[...modules.values()].flatMap(({ id, block }) =>
       block.uses.map(({ target }) => `${id} uses ${target}`),

@@ -2,17 +2,20 @@
 
 import configShape from '#schemas/config'
 import registryShape from '#schemas/registry'
-import { digest } from '../base/files/digest.ts'
-import { readSettingsFile, readStoredFile } from '../base/files/stored.ts'
-import { isObject } from '../base/json/json.ts'
-import { parseShaped } from '../base/json/shape.ts'
-import { CONFIG, DEFAULT_REGISTRY } from '../base/project/file-names.ts'
+import { digest } from '../files/digest.ts'
+import { readSettingsFile, readStoredFile } from '../files/stored.ts'
+import { isObject } from '../json/json.ts'
+import { parseShaped } from '../json/shape.ts'
+import { CONFIG, DEFAULT_REGISTRY } from './file-names.ts'
+import { mapFormerIds } from './former-ids.ts'
 
 export interface KnownModules {
   ids: string[]
   /** The first Module that no other contains. */
   root: string | undefined
   digest: string
+  /** The present id of each Module that was renamed, merged or removed. An Issue's reports never change. */
+  successors: Map<string, string>
 }
 
 /** Returns undefined in a project without Specs. */
@@ -26,5 +29,10 @@ export function readKnownModules(root: string): KnownModules | undefined {
     modules.flatMap(({ contains = [] }) => contains.filter(isObject).map(({ target }) => target)),
   )
   const ids = modules.map(({ id }) => id)
-  return { ids, root: ids.find((id) => !children.has(id)), digest: digest(bytes) }
+  return {
+    ids,
+    root: ids.find((id) => !children.has(id)),
+    digest: digest(bytes),
+    successors: mapFormerIds(modules),
+  }
 }

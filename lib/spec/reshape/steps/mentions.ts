@@ -1,0 +1,52 @@
+/** Tells the user about the references that a command cannot, or need not, rewrite. */
+import { join } from 'node:path'
+import { listFilesContaining } from '../../../base/git/search.ts'
+import { isCommittedRecord } from '../../../base/project/committed-records.ts'
+import { requireProject } from '../../../base/project/project.ts'
+import { recordFolders } from '../../../base/project/state-folders.ts'
+import { readSoundRecord } from '../../../base/recovery/task-backups.ts'
+import { listed } from '../../../base/text/text.ts'
+import { findSuccessorsSince, replaceIds } from '../../queries/successors.ts'
+import type { Draft } from '../draft/draft.ts'
+
+/** A CI job, a script or CODEOWNERS may name an id or a document. So may code, by chance. */
+export async function noteOtherMentions(draft: Draft): Promise<void> {
+  const { root, edits, specs } = draft
+  const ids = new Set([...draft.ids.keys()].filter((id) => id.includes('.')))
+  const paths = [...draft.files.keys()].filter((path) => path.includes('/'))
+  if (ids.size + paths.length === 0) return
+  const mentions = (text: string) =>
+    paths.some((path) =>
+      text
+        .split(path)
+        .slice(1)
+        .some((rest) => !/^[\w.-]/.test(rest)),
+    ) || replaceIds(text, (id) => (ids.has(id) ? '' : id)) !== text
+  const isSettled = (path: string) =>
+    edits.removed.has(path) ||
+    isCommittedRecord(path) ||
+    path === specs.registry.path ||
+    path.endsWith('.md.json')
+  const files = (await listFilesContaining(root, [...ids, ...paths])).filter(
+    (path) =>
+      !isSettled(path) &&
+      specs.tree.kind(path) === 'file' &&
+      mentions(specs.tree.content(path).toString()),
+  )
+  if (files.length === 0) return
+  draft.notes.push(
+    `An old id or path still occurs in ${listed(files)}. Change it there if it means this Module.`,
+  )
+}
+
+export function noteOpenTasks({ root, before, specs, notes }: Draft): void {
+  const successors = findSuccessorsSince(before.specs, specs)
+  for (const folder of successors.size > 0 ? recordFolders(requireProject(root), 'tasks') : []) {
+    const { id, modules = [] } = readSoundRecord(join(folder, 'task.json')) ?? {}
+    for (const former of modules.filter((each) => successors.has(each))) {
+      notes.push(
+        `The task ${id} works on ${former}. Once its branch has this change, it works on ${successors.get(former)}.`,
+      )
+    }
+  }
+}
