@@ -4,7 +4,7 @@ import { foldersAbove, isDirectoryEntry, parentOf, pathProblem } from '../files/
 import { looksSecret } from '../secrets/secret-paths.ts'
 import { covers, isGitMetadata, isReserved } from './entries.ts'
 import { patternFolder, patternMatcher } from './patterns.ts'
-import { instructsAgents, isProtected } from './protected-paths.ts'
+import { isNeverOpen } from './protected-paths.ts'
 
 export type { PathBinding }
 
@@ -84,7 +84,7 @@ export function folderOf({ kind, path }: Pick<PathBinding, 'kind' | 'path'>): st
  * is every owner but those that have opened it.
  */
 export function modulesNeededFor(path: string, owning: PathBinding[]): string[] {
-  const isClosed = ({ open }: PathBinding) => !open || isProtected(path) || instructsAgents(path)
+  const isClosed = ({ open }: PathBinding) => !open || isNeverOpen(path)
   // Among one Module's entries the narrowest counts, so an open file may lie in a closed folder.
   const counts = (binding: PathBinding) =>
     binding.kind !== 'entry' || binding === owning.find(({ module }) => module === binding.module)

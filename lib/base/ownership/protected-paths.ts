@@ -148,6 +148,10 @@ export function instructsAgents(path: string): boolean {
   return INSTRUCTIONS.test(path)
 }
 
+export function isNeverOpen(path: string): boolean {
+  return isProtected(path) || instructsAgents(path)
+}
+
 /** Each name matches in any folder, since a tool may be started there or be pointed to it. */
 function anyOf(names: string[]): RegExp {
   const source = names.join('|').replaceAll('.', '\\.').replaceAll('*', '[^/]*')

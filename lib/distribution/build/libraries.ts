@@ -12,6 +12,8 @@ const SHARED_PACKAGES: Record<string, string> = {
   execa: 'execa',
   'jq-wasm': 'jq',
   'markdown-it': 'markdown-it',
+  sax: 'sax',
+  yaml: 'yaml',
   'zx/core': 'zx',
 }
 

@@ -1,5 +1,4 @@
 import type { Grant, GrantEntry, Level } from '#schemas/grant'
-import { firstFrom } from '../../base/collections.ts'
 import {
   foldersAbove,
   inByteOrder,
@@ -65,9 +64,9 @@ async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
   const levels = new Map<string, Level>()
   const writable: string[] = []
   const { projectCode } = request.policy
-  const code = projectCode ? await listProjectCode(request) : []
+  const code = projectCode ? await listProjectCode(request, projectCode) : []
   const ignored = await findIgnoredExactEntries(request)
-  for (const component of componentsOf(request).filter((it) => !it.isProjectCode)) {
+  for (const component of componentsOf(request)) {
     const { level, listsFiles } = component
     for (const path of await listGrantedPaths(request, component)) {
       if (ignored.has(path) || RANK[level] <= RANK[levels.get(path) ?? 'none']) continue
@@ -90,29 +89,23 @@ async function computeEntries(request: GrantRequest): Promise<GrantEntry[]> {
   const declared = [...levels.keys()]
     .sort()
     .map((path) => ({ path, level: levels.get(path) as Level }))
-  const isCode = (path: string) => !ignored.has(path)
-  const entries = projectCode
-    ? mergeEntries(declared, ignored.size > 0 ? code.filter(isCode) : code, projectCode)
-    : declared
+  const isCode = ({ path }: GrantEntry) => !ignored.has(path)
+  const entries = mergeEntries(declared, ignored.size > 0 ? code.filter(isCode) : code)
   // An installed file inside a writable directory stays read-only only if it keeps its exact entry.
   return inByteOrder(withoutCovered(entries, new Set(guarded)), ({ path }) => path)
 }
 
-/** Adds `files` at `level` to the `declared` entries. Both are sorted, and a large project has many files. */
-function mergeEntries(declared: GrantEntry[], files: string[], level: Level): GrantEntry[] {
+/** Both are sorted. A path that is in both gets the higher level. */
+function mergeEntries(declared: GrantEntry[], code: GrantEntry[]): GrantEntry[] {
   const entries: GrantEntry[] = []
   let next = 0
-  const addFilesUpTo = (end: number) => {
-    for (; next < end; next++) entries.push({ path: files[next] as string, level })
-  }
   for (const entry of declared) {
-    addFilesUpTo(firstFrom(files, entry.path))
-    const isFile = files[next] === entry.path
-    if (isFile) next++
-    entries.push(isFile && RANK[level] > RANK[entry.level] ? { ...entry, level } : entry)
+    let file = code[next]
+    for (; file && file.path < entry.path; file = code[++next]) entries.push(file)
+    const same = file?.path === entry.path ? code[next++] : undefined
+    entries.push(same && RANK[same.level] > RANK[entry.level] ? same : entry)
   }
-  addFilesUpTo(files.length)
-  return entries
+  return entries.concat(code.slice(next))
 }
 
 /**

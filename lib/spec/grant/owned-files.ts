@@ -1,25 +1,29 @@
 /** The project's existing files by what owns them. Listing them visits every folder, so the index keeps the result. */
-import { append, firstFrom } from '../../base/collections.ts'
+import { firstFrom, groupBy } from '../../base/collections.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import { covers } from '../../base/ownership/entries.ts'
+import { isNeverOpen } from '../../base/ownership/protected-paths.ts'
 import { looksSecret } from '../../base/secrets/secret-paths.ts'
 import { keepInIndex } from '../load/keep-in-index.ts'
 import type { SpecBinding, Specs } from '../load/model.ts'
 import type { Tree } from '../load/tree.ts'
 import { allBindings, isPatternOrTree, ownershipOf } from './ownership.ts'
 
-/** Each list of files is joined with NUL, since one string loads faster than many. */
 interface StoredFiles {
-  /** Those that entries cover, sorted. */
-  covered: string
-  /** Those that patterns and trees own, grouped by the positions of their bindings among all. */
-  matched: { positions: number[]; files: string }[]
-  /** Both together, sorted. Undefined if nothing is matched. */
-  all: string | undefined
+  /** Every owned file once, sorted. They are joined with NUL, since one string loads faster than many. */
+  paths: string
+  /** For each of them, its position in `groups`, or `COVERED` if an entry covers it. */
+  groupOf: Int32Array
+  /** The bindings that own a group of files by pattern or tree, as positions among all bindings. */
+  groups: number[][]
+  /** The positions of the files that an `open` binding does not open. */
+  neverOpen: number[]
   /** These two are listed only if the Specs have a pattern, a tree or an open entry. */
   repositories: string[]
   secrets: string[]
 }
+
+const COVERED = -1
 
 export interface MatchedFiles {
   owning: SpecBinding[]
@@ -35,7 +39,8 @@ export class OwnedFiles {
   /** The files that are named like secrets, whether or not anything owns them. */
   readonly secrets: string[]
   readonly #stored: StoredFiles
-  #covered: string[] | undefined
+  #paths: string[] | undefined
+  #byGroup: Map<number, string[]> | undefined
 
   static of(specs: Specs): Promise<OwnedFiles> {
     const files =
@@ -50,29 +55,55 @@ export class OwnedFiles {
   }
 
   private constructor(specs: Specs, stored: StoredFiles) {
-    const bindings = stored.matched.length > 0 ? allBindings(specs) : []
+    const bindings = stored.groups.length > 0 ? allBindings(specs) : []
     this.#stored = stored
     this.repositories = stored.repositories
     this.secrets = stored.secrets
-    this.matched = stored.matched.map(({ positions, files }) => ({
+    this.matched = stored.groups.map((positions, group) => ({
       owning: positions.map((position) => bindings[position] as SpecBinding),
-      list: () => split(files),
+      list: () => this.#listGroups().get(group) ?? [],
     }))
   }
 
   /** Every owned file once, sorted. */
   listAll(): string[] {
-    return split(this.#stored.all ?? this.#stored.covered)
+    const { paths } = this.#stored
+    this.#paths ??= paths === '' ? [] : paths.split('\0')
+    return this.#paths
+  }
+
+  /**
+   * Returns a function that tells whether the file at a position of `listAll` is owned by patterns or
+   * trees that pass `test`. To be fast, that is asked once for all ordinary files of the same bindings.
+   */
+  createMatchTest(test: (path: string, owning: SpecBinding[]) => boolean) {
+    const { groupOf } = this.#stored
+    const neverOpen = new Set(this.#stored.neverOpen)
+    const answers: boolean[] = []
+    return (position: number): boolean => {
+      const group = groupOf[position] as number
+      if (group === COVERED) return false
+      const ask = () => test(this.listAll()[position] as string, this.matched[group]?.owning ?? [])
+      if (neverOpen.has(position)) return ask()
+      answers[group] ??= ask()
+      return answers[group]
+    }
   }
 
   listCoveredBy(entry: string): string[] {
-    this.#covered ??= split(this.#stored.covered)
-    const files = this.#covered
+    const files = this.listAll()
     const first = firstFrom(files, entry)
-    if (!isDirectoryEntry(entry)) return files[first] === entry ? [entry] : []
     // "0" is the character after "/".
-    const below = files.slice(first, firstFrom(files, `${withoutSlash(entry)}0`))
-    return below.filter((path) => covers(entry, path))
+    const end = isDirectoryEntry(entry) ? firstFrom(files, `${withoutSlash(entry)}0`) : first + 1
+    return files
+      .slice(first, end)
+      .filter((path) => (isDirectoryEntry(entry) ? covers(entry, path) : path === entry))
+  }
+
+  #listGroups(): Map<number, string[]> {
+    let position = 0
+    this.#byGroup ??= groupBy(this.listAll(), () => this.#stored.groupOf[position++] as number)
+    return this.#byGroup
   }
 }
 
@@ -92,32 +123,34 @@ async function listFiles(specs: Specs): Promise<StoredFiles> {
     ? await tree.bindableListing()
     : { files: [], repositories: [] }
   const entries = [...modules.values()].flatMap((module) => module.entries)
-  const covered = sortedOnce(await listCoveredFiles(tree, entries))
+  const covered = await listCoveredFiles(tree, entries)
 
-  const positions = new Map(bindings.map((binding, position) => [binding, position]))
-  const groups = new Map<string, string[]>()
   const ownership = ownershipOf(specs)
+  const positions = new Map(bindings.map((binding, position) => [binding, position]))
+  const groups = new Map<string, number>()
+  const matched = new Map<string, number>()
   for (const path of bindings.some(isPatternOrTree) ? files : []) {
     const owning = ownership.of(path)
-    if (owning.some(isPatternOrTree))
-      append(groups, owning.map((it) => positions.get(it)).join(), path)
+    if (!owning.some(isPatternOrTree)) continue
+    const key = owning.map((binding) => positions.get(binding)).join()
+    if (!groups.has(key)) groups.set(key, groups.size)
+    matched.set(path, groups.get(key) as number)
+  }
+
+  const sorted = covered.concat([...matched.keys()]).sort()
+  const paths = sorted.filter((path, position) => path !== sorted[position - 1])
+  const groupOf = new Int32Array(paths.length).fill(COVERED)
+  const neverOpen: number[] = []
+  for (const [position, path] of matched.size > 0 ? paths.entries() : []) {
+    groupOf[position] = matched.get(path) ?? COVERED
+    if (isNeverOpen(path)) neverOpen.push(position)
   }
   return {
-    covered: covered.join('\0'),
-    matched: [...groups].map(([key, paths]) => ({
-      positions: key.split(',').map(Number),
-      files: paths.join('\0'),
-    })),
-    all: groups.size > 0 ? sortedOnce([covered, ...groups.values()].flat()).join('\0') : undefined,
+    paths: paths.join('\0'),
+    groupOf,
+    groups: [...groups.keys()].map((key) => key.split(',').map(Number)),
+    neverOpen,
     repositories: repositories.map((path) => `${withoutSlash(path)}/`),
     secrets: files.filter(looksSecret),
   }
-}
-
-function sortedOnce(paths: string[]): string[] {
-  return paths.sort().filter((path, index) => path !== paths[index - 1])
-}
-
-function split(joined: string): string[] {
-  return joined === '' ? [] : joined.split('\0')
 }

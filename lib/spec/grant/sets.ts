@@ -1,5 +1,7 @@
-import type { Level } from '#schemas/grant'
+import type { GrantEntry, Level } from '#schemas/grant'
+import { firstFrom } from '../../base/collections.ts'
 import { isDirectoryEntry } from '../../base/files/paths.ts'
+import { RANK } from '../../base/ownership/levels.ts'
 import { modulesNeededFor } from '../../base/ownership/ownership.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import type { SpecBinding } from '../load/model.ts'
@@ -20,8 +22,6 @@ interface SetMember {
   of: 'bound' | 'all'
   /** Stands for the existing files that the bindings own, not for the paths as written. */
   listsFiles?: boolean
-  /** These members together are all owned files, which `listProjectCode` gives at once. */
-  isProjectCode?: boolean
 }
 
 const SET_MEMBERS: Record<PathSet, SetMember[]> = {
@@ -41,8 +41,8 @@ const SET_MEMBERS: Record<PathSet, SetMember[]> = {
     { origin: 'glossary', of: 'all' },
   ],
   projectCode: [
-    { origin: 'entries', of: 'all', listsFiles: true, isProjectCode: true },
-    { origin: 'matches', of: 'all', listsFiles: true, isProjectCode: true },
+    { origin: 'entries', of: 'all', listsFiles: true },
+    { origin: 'matches', of: 'all', listsFiles: true },
     { origin: 'externals', of: 'all' },
   ],
   projectSpecs: [
@@ -97,23 +97,45 @@ export async function listGrantedPaths(
   { origin, modules, listsFiles, level }: GrantComponent,
 ) {
   if (!listsFiles) return modules.flatMap((module) => DECLARED_PATHS[origin](module, request))
-  const files = await listOwnedFiles(
-    request.specs,
-    modules.flatMap((module) => bindingsIn(origin, module)),
-  )
+  const { projectCode } = request.policy
+  // `listProjectCode` has all that these would add, but for the files of open entries.
+  if (projectCode && RANK[level] <= RANK[projectCode]) return []
+  const bindings = modules.flatMap((module) => bindingsIn(origin, module))
+  const rest = projectCode ? bindings.filter((binding) => !isPatternOrTree(binding)) : bindings
+  const files = await listOwnedFiles(request.specs, rest)
   return level === 'rw' ? files.filter((path) => mayWrite(request, path)) : files
 }
 
-/** All owned files, sorted, or at least those within the path that the request is about. */
-export async function listProjectCode({ specs, within }: GrantRequest): Promise<string[]> {
-  const owning =
-    within === undefined || isDirectoryEntry(within) ? undefined : ownershipOf(specs).of(within)
-  if (!owning) return (await OwnedFiles.of(specs)).listAll()
-  return (await listOwnedFiles(specs, owning)).filter((path) => path === within).slice(0, 1)
+/**
+ * All owned files in sorted order, or at least those within the path that the request is about. Those
+ * that a pattern or tree makes writable are `rw`, and the others have `level`.
+ */
+export async function listProjectCode(request: GrantRequest, level: Level): Promise<GrantEntry[]> {
+  const { specs, within, policy } = request
+  const file = within === undefined || isDirectoryEntry(within) ? undefined : within
+  const owning = file === undefined ? undefined : ownershipOf(specs).of(file)
+  if (owning && !owning.some(isPatternOrTree)) {
+    const isThere = (await listOwnedFiles(specs, owning)).includes(file as string)
+    return isThere ? [{ path: file as string, level }] : []
+  }
+  const owned = await OwnedFiles.of(specs)
+  const isWritable = owned.createMatchTest(
+    (path, bindings) => policy.codeScope === 'rw' && mayWrite(request, path, bindings),
+  )
+  const entryAt = (path: string, position: number): GrantEntry => {
+    return { path, level: isWritable(position) ? 'rw' : level }
+  }
+  if (file === undefined) return owned.listAll().map(entryAt)
+  const position = firstFrom(owned.listAll(), file)
+  return owned.listAll()[position] === file ? [entryAt(file, position)] : []
 }
 
 /** Whether each owner of `path` is one of the task's Modules or has declared it open. */
-export function mayWrite({ specs, bound }: GrantRequest, path: string): boolean {
-  const needed = modulesNeededFor(path, ownershipOf(specs).of(path))
+export function mayWrite(
+  { specs, bound }: GrantRequest,
+  path: string,
+  owning = ownershipOf(specs).of(path),
+): boolean {
+  const needed = modulesNeededFor(path, owning)
   return !isProtected(path) && needed.every((module) => bound.some(({ id }) => id === module))
 }

@@ -132,7 +132,7 @@ function findBadTitlesIn(specIndex: SpecIndex, module: SpecModule): Problem[] {
   const defined = selectTitled(specIndex, specIndex.nodesOf(module).slice(1))
   const realizations = withTitle(defined.filter(({ kind }) => kind === 'realization'))
   const titles = new Set(realizations.map(({ title }) => title.trim()))
-  const others = [...selectTitled(specIndex, specIndex.conceptsOf(module)), ...defined].filter(
+  const others = [...defined, ...selectTitled(specIndex, specIndex.conceptsOf(module))].filter(
     ({ kind, title }) => kind !== 'realization' && titles.has(title.trim()),
   )
   const repeats = [...findRepeats([...others, ...realizations], ({ title }) => [title.trim()])]
