@@ -3,6 +3,7 @@ import { CLAUDE, CURRENT_PI, PI } from '../support/agents.js'
 import { CHECKOUT, DISPATCHER } from '../support/concorde.js'
 import { CHANGED_MODULE, projectOfChange, projectOfSpecChange } from './changed.js'
 import { keyOf, projectOfSpecs } from './generate.js'
+import * as guard from './guarding.js'
 import { projectOfImports } from './imports.js'
 import { projectOfPackages } from './packages.js'
 import { EDIT_CODE, projectOfEmptyCheck, projectOfProofs } from './proving.js'
@@ -35,6 +36,7 @@ export const PROJECTS = {
   records: [projectOfRecords, 1000],
   checked: [projectOfEmptyCheck, 30],
   proved: [projectOfProofs, 30],
+  focused: [guard.projectOfFocus, 1000],
   imports: [projectOfImports, 100],
 }
 
@@ -176,6 +178,11 @@ export const ROWS = [
     ratio: 0.5,
     runs: 5,
   },
+  { name: 'before-edit', project: 'focused', argv: guard.BEFORE_EDIT, peer: NODE, ratio: 2, runs: 60 },
+  ...[
+    { name: 'after-edit', argv: guard.AFTER_EDIT, prepare: guard.EDIT_BODY },
+    { name: 'after-import', argv: guard.AFTER_IMPORT, prepare: guard.ADD_IMPORT },
+  ].map((row) => ({ ...row, project: 'focused', peer: NODE, ratio: 4, runs: 30 })),
   { name: 'task-wait', project: 'records', measure: waking },
   { name: 'mcp', project: 'small', measure: serving },
   { name: 'task-run', project: 'small', measure: runningTask },
