@@ -178,7 +178,14 @@ export const ROWS = [
     ratio: 0.5,
     runs: 5,
   },
-  { name: 'before-edit', project: 'focused', argv: guard.BEFORE_EDIT, peer: NODE, ratio: 2, runs: 60 },
+  {
+    name: 'before-edit',
+    project: 'focused',
+    argv: guard.BEFORE_EDIT,
+    peer: NODE,
+    ratio: 2,
+    runs: 60,
+  },
   ...[
     { name: 'after-edit', argv: guard.AFTER_EDIT, prepare: guard.EDIT_BODY },
     { name: 'after-import', argv: guard.AFTER_IMPORT, prepare: guard.ADD_IMPORT },

@@ -140,6 +140,7 @@ function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outpu
     entryPoints: [source],
     outfile,
     format: outfile.endsWith('.mjs') ? 'esm' : 'cjs',
+    plugins: [jsoncOnlyIfUsed],
   })
 }
 

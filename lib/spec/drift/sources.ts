@@ -40,7 +40,7 @@ export async function listImportsOfFile(codebase: Codebase, path: string): Promi
 
 /** The imports that the file `path` would have with another text, which has no BOM and no CR. */
 export async function listImportsOfText(codebase: Codebase, path: string, text: string) {
-  const reader = await READERS[languageOf(path) ?? '']?.()
+  const reader = await READERS[readerNameOf(path) ?? '']?.()
   if (!reader) return []
   const scan = reader.scan(text, extname(path))
   const scanOf = memoize((other) => (other === path ? scan : scanFile(codebase, reader, other)))

@@ -12,8 +12,6 @@ import { findHome } from './boundary/locate.ts'
 import { afterEdit, beforeEdit } from './edit-events.ts'
 import { HookRun } from './hook-run.ts'
 import { removeOldSessions, withSession } from './session/session.ts'
-import { afterShell, beforeShell, listWatched, observe } from './shell-events.ts'
-import { beforeStop } from './stop-event.ts'
 import { describeFault, describeFocus } from './text.ts'
 
 const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
@@ -21,9 +19,10 @@ const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
   prompt,
   'before-edit': beforeEdit,
   'after-edit': afterEdit,
-  'before-shell': beforeShell,
-  'after-shell': afterShell,
-  stop: beforeStop,
+  // These load on use, since the agent waits for the hooks around each edit.
+  'before-shell': async (run) => (await import('./shell-events.ts')).beforeShell(run),
+  'after-shell': async (run) => (await import('./shell-events.ts')).afterShell(run),
+  stop: async (run) => (await import('./stop-event.ts')).beforeStop(run),
 }
 
 /** At the others, a hook can only refuse. */
@@ -83,6 +82,7 @@ async function start(run: HookRun): Promise<void> {
 }
 
 async function prompt(run: HookRun): Promise<void> {
+  const { listWatched, observe } = await import('./shell-events.ts')
   run.session.state.shells = 0
   await observe(run, false)
   // Storing the boundary now keeps the first edit of the turn fast.

@@ -5,7 +5,7 @@ import { readBlobs } from '../../base/git/objects.ts'
 import { onlyReads, readEdits } from './agents/edits.ts'
 import type { Checkout } from './boundary/checkout.ts'
 import { isMetadata } from './boundary/checkout.ts'
-import { judgeWrites, type Objection } from './boundary/judge.ts'
+import type { Objection, Write } from './boundary/judge.ts'
 import { locateTargets } from './boundary/locate.ts'
 import { isSwitch } from './boundary/switches.ts'
 import { decodeSource, type TextChange } from './findings/change.ts'
@@ -96,6 +96,11 @@ function listTargets(run: HookRun) {
       checkout: inside && run.checkoutOf(inside.project),
     })),
   )
+}
+
+/** Most calls after an edit need none of its code. */
+async function judgeWrites(checkout: Checkout, writes: Write[]): Promise<Objection[]> {
+  return (await import('./boundary/judge.ts')).judgeWrites(checkout, writes)
 }
 
 /** Plans, memories and temporary files lie outside the project, and are the agent's own business. */

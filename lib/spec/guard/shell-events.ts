@@ -11,6 +11,7 @@ import { type Checkout, isMetadata } from './boundary/checkout.ts'
 import { readClaims, subtractClaims } from './boundary/claims.ts'
 import { judgeWrites } from './boundary/judge.ts'
 import { findWorktreeOf } from './boundary/locate.ts'
+import { hasMissedChange } from './boundary/stored.ts'
 import { reviewChanges } from './edit-events.ts'
 import { decodeSource, type TextChange } from './findings/change.ts'
 import { listChangedSwitches, maySwitchOff, readSwitches } from './findings/switches.ts'
@@ -29,6 +30,7 @@ const MOST_SOURCES = 2000
 
 export async function beforeShell(run: HookRun): Promise<void> {
   const { state } = run.session
+  await reportMissedEdits(run)
   // While another command runs, what has changed may be its doing.
   await observe(run, state.shells > 0)
   state.shells++
@@ -61,6 +63,7 @@ export async function observe(run: HookRun, isAgents: boolean): Promise<void> {
     const record = recordOf(session, checkout.root)
     const former = record.snapshot
     const now = await takeSnapshot(checkout.root, former)
+    record.snapshot = now.snapshot
     if (isAgents && former) {
       const writes = await findShellWrites(
         checkout.root,
@@ -71,7 +74,22 @@ export async function observe(run: HookRun, isAgents: boolean): Promise<void> {
       await reviewWrites(run, checkout, former, writes)
     }
     updateCopies(session.folder, checkout.root, now.snapshot, former)
-    record.snapshot = now.snapshot
+  }
+}
+
+/** In a large project, the hook before an edit does not look at every Spec. The next slower hook does. */
+export async function reportMissedEdits(run: HookRun): Promise<void> {
+  for (const checkout of listWatched(run).filter(({ project }) => hasMissedChange(project))) {
+    const { edited, snapshot } = recordOf(run.session, checkout.root)
+    // A stamp starts with the time of the change.
+    const recent = Object.entries(edited).flatMap(([path, stamp]) =>
+      Number.parseFloat(stamp) > (snapshot?.taken_at ?? 0) && !isMetadata(path) ? { path } : [],
+    )
+    await checkout.levels()
+    const paths = (await judgeWrites(checkout, recent)).map(({ path }) => path)
+    if (paths.length === 0) continue
+    const message = `the agent edited ${listed(paths)}, which a changed Spec puts outside the focus`
+    run.notices.push(oneLine(`Concorde: ${message}.`))
   }
 }
 

@@ -7,14 +7,15 @@ import { listLostTests } from './findings/tests.ts'
 import type { HookRun } from './hook-run.ts'
 import { recordOf } from './session/session.ts'
 import { isSameVersion, readVersion } from './session/snapshot.ts'
-import { listWatched, observe } from './shell-events.ts'
+import { listWatched, observe, reportMissedEdits } from './shell-events.ts'
 import { describeObjection, formatList, formatStop } from './text.ts'
 
 /** Sends the agent back once for each finding, and never twice in a row. What it leaves is shown to the user. */
 export async function beforeStop(run: HookRun): Promise<void> {
   const { state } = run.session
+  await reportMissedEdits(run)
   // Some agents call no hook after a command that failed.
-  if (state.shells > 0) await observe(run, true)
+  await observe(run, state.shells > 0)
   state.shells = 0
   run.context.length = 0
 

@@ -1,5 +1,4 @@
 import { parse as parseToml } from 'smol-toml'
-import { parse as parseYaml } from 'yaml'
 import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { parentOf, sortedByBytes } from '../../base/files/paths.ts'
@@ -16,7 +15,9 @@ const PARSERS = {
   toml: (text: string): unknown => parseToml(text),
   yaml(text: string): unknown {
     if (text.length > LONGEST_YAML) throw new Error(`it has over ${LONGEST_YAML} characters`)
-    return parseYaml(text, { logLevel: 'error' })
+    // It is slow to load, and most projects have no such manifest.
+    const { parse }: typeof import('yaml') = require('yaml')
+    return parse(text, { logLevel: 'error' })
   },
 }
 

@@ -175,6 +175,42 @@ t.test('an allowed edit runs no Git, and no answer outlives the Specs or the foc
   t.match(askProgram('src/pay/new.js').refusal, /module.pay/, 'another focus')
 })
 
+t.test('among many Specs, a change to a distant one is seen, or its effect reported', async (t) => {
+  const names = Array.from({ length: 200 }, (_, number) => `specs/shop/part${number}.md`)
+  const metadataOf = (number, entries = []) => ({
+    schema_version: 3,
+    document: { id: `document.shop.n${number}`, owner: 'module.shop', role: 'implementation' },
+    defines: [
+      {
+        id: `realization.shop.n${number}`,
+        type: 'realization',
+        title: 'N',
+        meaning: '#n',
+        entries,
+      },
+    ],
+  })
+  project.editJson('specs/shop/module.md.json', ({ module }) => module.owns.push(...names))
+  for (const [number, name] of names.entries()) {
+    project.write({
+      [name]: '# Part\n',
+      [`${name}.json`]: metadataOf(number, ['src/shop/shop.js']),
+    })
+  }
+  const take = (path) => project.write({ [`${names[199]}.json`]: metadataOf(199, [path]) })
+  await storeBoundary()
+  take('src/pay/a.js').git('add', '--all')
+  t.match(askProgram('src/pay/a.js').refusal, /module.shop/, 'after Git has run')
+
+  await storeBoundary()
+  take('src/pay/b.js')
+  await sleep(20)
+  project.write({ 'src/pay/b.js': '' })
+  await agent.hook('after-edit', { tool_input: { file_path: 'src/pay/b.js' } })
+  t.match((await agent.hook('stop')).notice, /edited src\/pay\/b.js, which a changed Spec/)
+  t.match(askProgram('src/pay/b.js').refusal, /module.shop/)
+})
+
 t.test("a task is its worktree's focus, and a plain worktree borrows the session's", async (t) => {
   const opening = { task: 'books', goal: 'Work', modules: ['module.ledger'] }
   const task = project.at((await project.invoke('task open', opening)).record.worktree)

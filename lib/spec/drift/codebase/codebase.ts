@@ -9,6 +9,9 @@ import { memoize } from './lookup.ts'
 
 export const IN_NODE_MODULES = /(?:^|\/)node_modules\//
 
+/** Has only the files that a Module binds. */
+type FileOwners = Pick<Map<string, SpecModule[]>, 'get' | 'has'>
+
 /**
  * The files that an import can lead to, and their Modules. What Git ignores is left out, so that a
  * fresh clone and a built worktree get the same answer.
@@ -17,7 +20,7 @@ export class Codebase extends Repository {
   readonly root: string
   /** For each tsconfig whose base is not installed or generated, the name of that base. */
   readonly missingBases = new Map<string, string>()
-  readonly #owners: Map<string, SpecModule[]> | undefined
+  readonly #owners: FileOwners | undefined
   #sorted: string[] | undefined
 
   static async load(root: string, specs: Specs): Promise<Codebase> {
@@ -38,7 +41,7 @@ export class Codebase extends Repository {
   }
 
   /** Without `owners`, as before the first Specs, every file counts as bound. */
-  constructor(root: string, tree: Tree, files: string[], owners?: Map<string, SpecModule[]>) {
+  constructor(root: string, tree: Tree, files: string[], owners?: FileOwners) {
     super(tree, files)
     this.root = root
     this.#owners = owners

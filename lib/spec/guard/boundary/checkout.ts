@@ -1,15 +1,14 @@
 import { foldersAbove } from '../../../base/files/paths.ts'
 import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
 import { folderOf } from '../../../base/ownership/ownership.ts'
-import { findProtectedPlaces } from '../../../base/ownership/protected-places.ts'
 import { RECEIPT } from '../../../base/parts.ts'
 import { CONFIG } from '../../../base/project/file-names.ts'
 import { type Focus, readFocus } from '../../../base/project/focus.ts'
 import { followFormerIds } from '../../../base/project/former-ids.ts'
 import type { Project } from '../../../base/project/project.ts'
 import type { Specs } from '../../load/model.ts'
-import { type Layout, type PresentSpecs, readLayout, readPresentSpecs } from './layout.ts'
-import { readStoredBoundary, storeBoundary } from './stored.ts'
+import type { Layout, PresentSpecs } from './layout.ts'
+import { forgetBoundary, readStoredBoundary, storeBoundary } from './stored.ts'
 
 /** A worktree as one call of the guard sees it. Each part is read when it is first needed. */
 export class Checkout {
@@ -36,7 +35,7 @@ export class Checkout {
   }
 
   specs(): Promise<PresentSpecs> {
-    this.#specs ??= readPresentSpecs(this.root)
+    this.#specs ??= loadLayoutCode().then(({ readPresentSpecs }) => readPresentSpecs(this.root))
     return this.#specs
   }
 
@@ -47,7 +46,9 @@ export class Checkout {
   }
 
   layout(): Promise<Layout> {
-    this.#layout ??= this.specs().then((present) => readLayout(this.root, present))
+    this.#layout ??= loadLayoutCode().then(async ({ readLayout }) =>
+      readLayout(this.root, await this.specs()),
+    )
     return this.#layout
   }
 
@@ -73,22 +74,37 @@ export class Checkout {
   async #findBoundary(): Promise<Boundary> {
     const stored = this.borrowsFocus ? undefined : readStoredBoundary(this.project)
     if (stored) return stored
+    const { findProtectedPlaces } = await import('../../../base/ownership/protected-places.ts')
     const [places, layout] = await Promise.all([findProtectedPlaces(this.root), this.layout()])
     const focus = this.focus && { ...this.focus, modules: await this.listModules() }
     const boundary = computeBoundary(layout, focus, places)
     const specs = await this.soundSpecs()
-    if (specs && !this.borrowsFocus) {
-      // Any Module's metadata could claim a file of the focus.
-      const metadata = [...layout.documents.keys()].filter(isMetadata)
-      const sources = [CONFIG, RECEIPT, specs.registry.path, ...metadata]
+    if (this.borrowsFocus) return boundary
+    if (specs) {
+      const sources = [CONFIG, RECEIPT, specs.registry.path, ...listMetadata(layout, boundary)]
       storeBoundary(this.project, boundary, sources, this.#openedAt)
-    }
+    } else forgetBoundary(this.project)
     return boundary
   }
 }
 
+/** Most calls after an edit need no Specs, and would only wait for their loader. */
+function loadLayoutCode() {
+  return import('./layout.ts')
+}
+
 export function isMetadata(path: string): boolean {
   return path.endsWith('.md.json')
+}
+
+/** Any Module's metadata could claim a file of the focus. The focused Modules come first, then their neighbours. */
+function listMetadata({ documents }: Layout, { modules, owners }: Boundary): string[] {
+  const neighbours = new Set(owners?.bindings.map(({ module }) => module))
+  const rankOf = (id: string) => (modules?.includes(id) ? 0 : neighbours.has(id) ? 1 : 2)
+  return [...documents]
+    .filter(([path]) => isMetadata(path))
+    .sort(([, left], [, right]) => rankOf(left) - rankOf(right))
+    .map(([path]) => path)
 }
 
 function computeBoundary(layout: Layout, focus: Focus | undefined, places: string[]): Boundary {

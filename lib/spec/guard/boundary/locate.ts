@@ -21,11 +21,15 @@ export interface Target {
   inside?: { project: Project; path: string }
 }
 
-/** The worktree in which the session began, else the one in which its hook runs, else where the agent is. */
+/** The worktree in which the session began, else the one where the agent is, else the one where its hook runs. */
 export function findHome({ home, cwd }: { home?: string; cwd: string }): Project | undefined {
-  const folders = [home, cwd, '.'].flatMap((folder) => folder || [])
-  const projects = folders.flatMap((folder) => findProject(futureRealPath(resolve(folder))) ?? [])
-  return projects.find(({ root }) => existsSync(join(root, '.concorde'))) ?? projects[0]
+  let first: Project | undefined
+  for (const folder of [home, cwd, '.']) {
+    const project = folder ? findProject(futureRealPath(resolve(folder))) : undefined
+    if (project && existsSync(join(project.root, '.concorde'))) return project
+    first ??= project
+  }
+  return first
 }
 
 /** After a link, some agents read `..` as the kernel does and some do not. So a path may stand for two files. */

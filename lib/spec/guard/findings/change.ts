@@ -7,5 +7,6 @@ export interface TextChange {
 
 /** The imports and declarations in a Latin-1 file are still ASCII, so invalid bytes are tolerated. */
 export function decodeSource(bytes?: Buffer): string {
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n')
+  const encoding = bytes?.[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8'
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
 }

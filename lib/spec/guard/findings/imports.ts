@@ -1,22 +1,11 @@
 /** The forbidden imports that the agent added, as `drift` judges them. */
 import { extname } from 'node:path'
 import type { WorktreeRecord } from '#schemas/guard-session'
-import { compareWithBaseline, readBaselineIn } from '../../drift/baseline.ts'
-import { Codebase } from '../../drift/codebase/codebase.ts'
-import { languageOf } from '../../drift/codebase/languages.ts'
-import { violationFinding } from '../../drift/findings.ts'
+import { readerNameOf } from '../../drift/codebase/languages.ts'
 import { READERS } from '../../drift/readers.ts'
-import { judgeImports } from '../../drift/rules/judge.ts'
-import { listImportsOfFile, listImportsOfText } from '../../drift/sources.ts'
 import type { Checkout } from '../boundary/checkout.ts'
 import type { TextChange } from './change.ts'
-
-export interface ImportFinding {
-  /** The same for the same import on another line. */
-  key: string
-  path: string
-  text: string
-}
+import type { ImportFinding, Judge } from './import-judge.ts'
 
 /** Adds what it finds to the record, so that `listStandingImports` can look for it again. */
 export async function findAddedImports(
@@ -28,7 +17,7 @@ export async function findAddedImports(
   let judge: Judge | undefined
   for (const change of changes) {
     if (!(await changesImports(change))) continue
-    judge ??= await openJudge(checkout)
+    judge ??= await openJudge(checkout, record)
     const { path, before } = change
     const now = await judge(path)
     const former = new Set(now.length > 0 ? (await judge(path, before)).map(({ key }) => key) : [])
@@ -41,11 +30,11 @@ export async function findAddedImports(
   return found
 }
 
-export async function listStandingImports(checkout: Checkout, { imports }: WorktreeRecord) {
+export async function listStandingImports(checkout: Checkout, record: WorktreeRecord) {
   const standing: ImportFinding[] = []
   let judge: Judge | undefined
-  for (const [path, keys] of Object.entries(imports)) {
-    judge ??= await openJudge(checkout)
+  for (const [path, keys] of Object.entries(record.imports)) {
+    judge ??= await openJudge(checkout, record)
     standing.push(...(await judge(path)).filter(({ key }) => keys.includes(key)))
   }
   return standing
@@ -53,7 +42,7 @@ export async function listStandingImports(checkout: Checkout, { imports }: Workt
 
 /** Most edits leave the imports alone, and then neither the Specs nor Git are needed. */
 async function changesImports({ path, before, after }: TextChange): Promise<boolean> {
-  const reader = after === '' ? undefined : await READERS[languageOf(path) ?? '']?.()
+  const reader = after === '' ? undefined : await READERS[readerNameOf(path) ?? '']?.()
   if (!reader) return false
   const summarize = (text: string) =>
     JSON.stringify(reader.scan(text, extname(path)), (key, value) =>
@@ -62,25 +51,6 @@ async function changesImports({ path, before, after }: TextChange): Promise<bool
   return summarize(before) !== summarize(after)
 }
 
-/** Judges a file, or a former text of it. */
-type Judge = (path: string, text?: string) => Promise<ImportFinding[]>
-
-/** With a fault in the Specs, an allowed import could look forbidden. The user hears of the fault instead. */
-async function openJudge(checkout: Checkout): Promise<Judge> {
-  const specs = await checkout.soundSpecs()
-  if (!specs) return async () => []
-  const codebase = await Codebase.load(checkout.root, specs)
-  const baseline = await readBaselineIn(specs.tree)
-  return async (path, text) => {
-    const imports = await (text === undefined
-      ? listImportsOfFile(codebase, path)
-      : listImportsOfText(codebase, path, text))
-    const violations = judgeImports(specs, codebase, imports)
-    return compareWithBaseline(violations, baseline.imports).fresh.map((violation) => {
-      const { rule_id, line, message, remediation } = violationFinding(specs, violation)
-      const place = line ? `${path}:${line}` : path
-      const key = `${rule_id} ${violation.to}`
-      return { key, path, text: `${place}: ${message} [${rule_id}]. ${remediation}` }
-    })
-  }
+async function openJudge(checkout: Checkout, record: WorktreeRecord): Promise<Judge> {
+  return (await import('./import-judge.ts')).createJudge(checkout, record)
 }

@@ -4,8 +4,7 @@ import { dirname, join } from 'node:path'
 import { readIfPresent, statIfPresent } from '../../../base/files/files.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Project } from '../../../base/project/project.ts'
-import { languageOf } from '../../drift/codebase/languages.ts'
-import { roleOfFile } from '../../tests/file-roles.ts'
+import { readerNameOf } from '../../drift/codebase/languages.ts'
 
 const LARGEST_SOURCE = 4 * MIB
 
@@ -22,8 +21,7 @@ export function sessionFolder(project: Project, id: string): string {
 
 /** Whether the guard looks into the file: for imports, for tests, or for what it binds. */
 export function isSource(path: string): boolean {
-  const isScript = /\.(?:sh|bash|bats|feature)$/.test(path) && roleOfFile(path) === 'test'
-  return languageOf(path) !== undefined || path.endsWith('.md.json') || isScript
+  return readerNameOf(path) !== undefined || /\.(?:md\.json|sh|bash|bats|feature)$/.test(path)
 }
 
 /** The copy of a missing file is empty. */
