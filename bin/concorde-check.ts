@@ -76,6 +76,7 @@ export default command({
   programs: [FORWARDER],
   result: 'check-report',
   resultWith: { list: 'CheckList' },
+  remembersAnswers: true,
 
   async run(input, context) {
     const { project } = context

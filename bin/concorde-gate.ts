@@ -46,6 +46,7 @@ export default command({
     ...FILE_PARAMETERS,
   },
   result: 'gate',
+  remembersAnswers: true,
 
   async run(input, context) {
     if (input.shard !== undefined && !input.checks) {

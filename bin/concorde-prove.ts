@@ -49,6 +49,7 @@ export default command({
     },
   },
   result: 'proof',
+  remembersAnswers: true,
 
   async run(input, { project, signal }) {
     const { base, modules, affected, shard, fresh, jobs = 1, format } = input

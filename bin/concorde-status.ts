@@ -25,6 +25,7 @@ export default command({
     },
   },
   result: 'status',
+  remembersAnswers: true,
 
   async run({ format }, { project }) {
     const scope = openScope(project)

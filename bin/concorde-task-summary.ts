@@ -23,6 +23,7 @@ export default taskCommand({
     },
   },
   result: 'task-summary',
+  remembersAnswers: true,
 
   async run({ task, format = process.stdout.isTTY ? 'markdown' : 'json' }, { project }) {
     const name = task ?? readBinding(project.root)?.workspace

@@ -1,5 +1,6 @@
 import { asRefusal, type Refusal, usageError } from '../base/errors/refusal.ts'
 import { isObject, parseJson } from '../base/json/json.ts'
+import { withRememberedAnswers } from '../base/memory/answers.ts'
 import { decodeText } from '../base/text/text.ts'
 import { type Given, parseArguments } from './arguments.ts'
 import {
@@ -69,7 +70,8 @@ async function run(
   if (!(declaration.name === 'sandbox' && given.recover)) await recoverWorktrees(input.root ?? '.')
   const context = createContext(input.root ?? '.', invoker)
   if (client && declaration.runAsTool) return declaration.runAsTool(input, context, client)
-  return declaration.run(input, context)
+  const work = () => declaration.run(input, context)
+  return declaration.remembersAnswers ? withRememberedAnswers(work) : work()
 }
 
 async function readParameters(): Promise<Given> {

@@ -77,6 +77,8 @@ export interface Declaration<Declared extends Parameters = Parameters> {
   programs?: InnerProgram[]
   /** For an Operation: the ids of its workers, by which a project chooses their models. */
   workers?: string[]
+  /** Whether it may ask a question about the project only once. Read lib/base/memory/answers.ts first. */
+  remembersAnswers?: boolean
   run(input: Input<Declared>, context: Context): Promise<Reply>
   /** Replaces `run` in an MCP server, for a command that would keep the client waiting. */
   runAsTool?(input: Input<Declared>, context: Context, client: McpClient): Promise<Reply>

@@ -189,7 +189,9 @@ t.test('what is damaged hides nothing else, and no file changes', async (t) => {
   t.equal(tasks.length, 2)
   // `task list` lets Git refresh the index of a task that is not yet begun.
   const others = (files) =>
-    files.filter((line) => !/install\.json|\.git\/worktrees\/\w+\/index\b/.test(line))
+    files.filter(
+      (line) => !/install\.json|\/cache\/index\/|\.git\/worktrees\/\w+\/index\b/.test(line),
+    )
   t.strictSame(others(filesIn(project)), others(before))
 })
 

@@ -25,8 +25,7 @@ export const declarationOf = (name) => loadCommand(name).declaration
 
 /** A built command, to run in the test's own process. */
 export function loadCommand(name) {
-  const file = readJson('package.json').bin[`concorde-${name.replaceAll(' ', '-')}`]
-  return load(join(CHECKOUT, file)).default
+  return load(DISPATCHER).loadCommand(name)
 }
 
 export function assertShape(schema, value) {

@@ -17,7 +17,10 @@ import pLimit from 'p-limit'
 import { Parser } from 'tap-parser'
 import { stringify } from 'tap-yaml'
 import { chooseQuick, readCosts, sortSlowestFirst, writeCosts } from './costs.js'
+import { restartInMemory } from './in-memory.js'
 import { installForCopying } from './project.js'
+
+await restartInMemory()
 
 const { values, positionals } = parseArgs({
   options: {

@@ -3,7 +3,6 @@ import type { RunResult } from '#schemas/run-result'
 import { findQuestion } from '../../base/errors/question.ts'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
-import { withRememberedAnswers } from '../../base/memory/answers.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { errorMessages } from '../../cli/errors.ts'
@@ -32,7 +31,7 @@ export async function executeRun(request: RunRequest, steps: Steps): Promise<Rep
   const { run } = started
   return await trackJob(
     run.activity,
-    () => withRememberedAnswers(() => runToResult(run, request, steps)),
+    () => runToResult(run, request, steps),
     ({ output: { status, summary } }) => ({ status, text: summary }),
   )
 }

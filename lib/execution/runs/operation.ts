@@ -68,6 +68,7 @@ function declareRunCommand<Declared extends Parameters>(
     workers,
     parameters: { ...parameters, ...RUN_PARAMETERS, ...extraParameters },
     result: 'run-reply',
+    remembersAnswers: true,
 
     run(given, context) {
       const input = given as Input<Declared> & RunInput

@@ -29,8 +29,12 @@ export function capturedStreams(
   { input = '', onStdout, onStderr }: Captured,
 ): Streams {
   const stdin = openSync(scratch.file('input', input), 'r')
-  const stdout = openPipe(scratch, onStdout)
-  const stderr = onStderr ? openPipe(scratch, onStderr) : stdout
+  const folder = scratch.folder('pipes')
+  const [outFile, errorFile] = [join(folder, 'out'), join(folder, 'error')]
+  const made = spawnAndBlock('mkfifo', [outFile, errorFile])
+  if (made.status !== 0) throw Object.assign(new Error(made.stderr), { syscall: 'mkfifo' })
+  const stdout = openPipe(outFile, onStdout)
+  const stderr = onStderr ? openPipe(errorFile, onStderr) : stdout
   const descriptors: Streams['descriptors'] = [stdin, stdout.writeEnd, stderr.writeEnd]
   return {
     descriptors,
@@ -42,10 +46,7 @@ export function capturedStreams(
   }
 }
 
-function openPipe(scratch: Scratch, listener: Listener) {
-  const path = join(scratch.folder('pipe'), 'fifo')
-  const { status, stderr } = spawnAndBlock('mkfifo', [path])
-  if (status !== 0) throw Object.assign(new Error(stderr), { syscall: 'mkfifo' })
+function openPipe(path: string, listener: Listener) {
   const readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)
   const writeEnd = openSync(path, 'w')
   const reader = new Socket({ fd: readEnd, writable: false }).setEncoding('utf8')

@@ -12,9 +12,14 @@ const LARGEST_WHOLE_COPY = 256 * MIB
 /** Up to this size, a link costs about as much as a copy. */
 const SMALL_FILE = 128 * 1024
 
+export interface Entry extends Stats {
+  /** A small file's bytes, once they were read for its digest. A copy is then made from these. */
+  content?: Buffer
+}
+
 export interface Listing {
   /** Each folder comes before its content. */
-  entries: Map<RawPath, Stats>
+  entries: Map<RawPath, Entry>
   /** The files that a copy may link to, since copying them would take too long. */
   large: RawPath[]
   /** The ignored files and folders that hold those. */

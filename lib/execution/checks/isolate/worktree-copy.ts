@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
-import { ifReadable, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
+import { type Entry, ifReadable, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
 
 /** Without EXCL, Node truncates the new file, and ext4 then writes it to disk as it is closed. */
 const COPY_FLAGS = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE
@@ -69,11 +69,12 @@ export class WorktreeCopy {
     }
   }
 
-  #create(path: RawPath, original: fs.Stats): void {
+  #create(path: RawPath, original: Entry): void {
     const [from, to] = [onDisk(this.#places.root, path), this.#at(path)]
     if (original.isDirectory()) return void fs.mkdirSync(to)
     if (this.#linked.has(path)) fs.symlinkSync(onDisk(this.#places.originals, path), to)
     else if (original.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(from, 'buffer'), to)
+    else if (original.content) writeNewFile(to, original.content, original.mode)
     else fs.copyFileSync(from, to, COPY_FLAGS)
     this.#finish(path, original)
   }
@@ -104,6 +105,11 @@ export class WorktreeCopy {
   #at(path: RawPath) {
     return onDisk(this.#places.copy, path)
   }
+}
+
+function writeNewFile(file: fs.PathLike, content: Buffer, mode: number): void {
+  fs.writeFileSync(file, content, { flag: 'wx' })
+  fs.chmodSync(file, mode)
 }
 
 /** No program can set `ctime`, so a change shows even if it keeps the size and `mtime`. */

@@ -1,13 +1,16 @@
 /** Digests of the files that a check runs on. They are the same in every worktree that has those files. */
-import { lstatSync, readlinkSync, type Stats } from 'node:fs'
+
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { digestOfFile, digestOfValue } from '../../../base/files/digest.ts'
+import { digest, digestOfFile, digestOfValue } from '../../../base/files/digest.ts'
 import { isWithin } from '../../../base/files/paths.ts'
+import { MIB } from '../../../base/files/sizes.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { CHECK_TIMES } from '../../../base/project/file-names.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
 import type { Edits } from '../attempt/edits.ts'
 import {
+  type Entry,
   fromRaw,
   ifReadable,
   type Listing,
@@ -22,11 +25,14 @@ const RECORDS = ['.git', BINDING, CHECK_TIMES, '.concorde/decisions', '.concorde
 /** Tools check these against the source themselves. */
 const TOOL_CACHE = /(?:^|\/)(?:__pycache__|\.mypy_cache|\.ruff_cache)\//
 
+/** Small files are read only once, for both their digest and their copy. */
+const HELD_BYTES = { each: MIB / 4, all: 16 * MIB }
+
 export class Content {
   /** Covers the ignored files, such as build output, by size and time. */
   readonly ofIgnored: string
   readonly #root: RawPath
-  readonly #entries: [RawPath, Stats][]
+  readonly #entries: [RawPath, Entry][]
   readonly #ignored: Set<RawPath>
   readonly #digests = new Map<RawPath, string>()
 
@@ -37,7 +43,12 @@ export class Content {
       ([path, stats]) => !stats.isDirectory() && !(ignored.has(path) && TOOL_CACHE.test(path)),
     )
     const built: string[] = []
+    let room = HELD_BYTES.all
     for (const [path, stats] of this.#entries) {
+      if (!ignored.has(path) && stats.isFile() && stats.size <= Math.min(room, HELD_BYTES.each)) {
+        stats.content = ifReadable(() => readFileSync(onDisk(this.#root, path)))
+        room -= stats.size
+      }
       if (!ignored.has(path)) this.#digests.set(path, digestEntry(onDisk(this.#root, path), stats))
       else if (path !== BINDING) built.push(`${path} ${stats.size} ${stats.mtimeMs}`)
     }
@@ -80,7 +91,7 @@ export function listBuildOutput({ ignored }: Listing): string[] {
     .map(fromRaw)
 }
 
-function digestEntry(file: string | Buffer, stats: Stats): string {
+function digestEntry(file: string | Buffer, stats: Entry): string {
   if (stats.isSymbolicLink()) return `>${readlinkSync(file, 'latin1')}`
-  return `${stats.mode & 0o100 ? 'x' : '-'}${ifReadable(() => digestOfFile(file))}`
+  return `${stats.mode & 0o100 ? 'x' : '-'}${stats.content ? digest(stats.content) : ifReadable(() => digestOfFile(file))}`
 }
