@@ -1,11 +1,11 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { PARTS } from '../lib/base/parts.ts'
 import { OPENCODE_PLUGIN } from '../lib/base/programs/agent-hooks.ts'
-import { openProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
 import { GUIDANCE } from '../lib/cli/guidance.ts'
 import { PlannedChanges } from '../lib/distribution/install/changes.ts'
 import { prepareCheckout } from '../lib/distribution/install/checkout.ts'
+import { chooseProject } from '../lib/distribution/install/choose-project.ts'
 import { hasFilesOf, partNotAvailable } from '../lib/distribution/install/copies.ts'
 import { install } from '../lib/distribution/install/install.ts'
 import { resolveParts } from '../lib/distribution/install/parts.ts'
@@ -24,7 +24,11 @@ export default command({
   part: 'distribution',
   summary: 'Install Concorde into a Git project',
   parameters: {
-    dir: { type: 'string', position: 'argument', help: 'The project; by default the current one.' },
+    dir: {
+      type: 'string',
+      position: 'argument',
+      help: 'The project, which may be a subfolder of its repository; by default the current one.',
+    },
     parts: {
       type: 'ids',
       value: 'PART',
@@ -44,7 +48,8 @@ export default command({
     if (dir !== undefined && folder !== '.') {
       throw usageError('the project was named twice', 'Give DIR or --root, not both.')
     }
-    const project = openProject(dir ?? folder)
+    const choice = await chooseProject(dir ?? folder, 'install', () => dir !== undefined)
+    const project = choice.open()
     await prepareCheckout(project)
     const installed = readInstalled(project)
     const parts = named.length > 0 ? resolveParts(named, installed?.parts) : PARTS
@@ -61,6 +66,7 @@ export default command({
     if (develop) await requireCommittedCheckout()
     const changes = new PlannedChanges(project)
     const output = await install(changes, { parts, mode, installed })
-    return { output, message: await suggestCommit(changes, 'Install Concorde') }
+    const lines = [choice.notice, await suggestCommit(changes, 'Install Concorde')]
+    return { output, message: lines.filter(Boolean).join('\n') || undefined }
   },
 })

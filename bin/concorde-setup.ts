@@ -3,16 +3,18 @@ import { usageError } from '../lib/base/errors/refusal.ts'
 import { GUARDED_AGENTS } from '../lib/base/programs/agent-hooks.ts'
 import { callCommand } from '../lib/cli/call.ts'
 import { command } from '../lib/cli/command.ts'
+import { createContext } from '../lib/cli/context.ts'
 import { hasPart } from '../lib/cli/load.ts'
 import { progress } from '../lib/cli/output.ts'
 import { prepareCheckout } from '../lib/distribution/install/checkout.ts'
 import { chooseAgents } from '../lib/distribution/install/choose-agents.ts'
+import { chooseProject, hasManifest } from '../lib/distribution/install/choose-project.ts'
 import { listSpecFolders } from '../lib/distribution/install/ignored-paths.ts'
 import { listToolAdvice } from '../lib/distribution/install/tool-advice.ts'
 import { noteAgents } from '../lib/distribution/setup/agent-notes.ts'
 import { findUntriedChecks, setUpChecks } from '../lib/distribution/setup/checks.ts'
 import { setUpPullRequests } from '../lib/distribution/setup/ci/pull-requests.ts'
-import { chooseCiTarget } from '../lib/distribution/setup/ci/target.ts'
+import { chooseCiTarget, ciNeedsTop } from '../lib/distribution/setup/ci/target.ts'
 import { configureCommitConvention } from '../lib/distribution/setup/commit-convention.ts'
 import { ensureInstalled } from '../lib/distribution/setup/installation.ts'
 import { listNextSteps } from '../lib/distribution/setup/next-steps.ts'
@@ -35,6 +37,11 @@ export default command({
   summary:
     "Install Concorde, write the first Specs, and turn the project's test commands into checks",
   parameters: {
+    dir: {
+      type: 'string',
+      position: 'argument',
+      help: 'The project, which may be a subfolder of its repository.',
+    },
     agents: {
       type: 'ids',
       value: 'AGENT',
@@ -78,9 +85,14 @@ export default command({
   },
   result: 'setup',
 
-  async run({ 'no-checks': noChecks, timeout = 900, format, ...input }, context) {
-    const { project } = context
-    const { root } = project
+  async run({ 'no-checks': noChecks, timeout = 900, format, ...input }, caller) {
+    if (input.dir !== undefined && caller.folder !== '.') {
+      throw usageError('the project was named twice', 'Give DIR or --root, not both.')
+    }
+    const wantsOwn = (folder: string) => input.dir !== undefined || hasManifest(folder)
+    const place = await chooseProject(input.dir ?? caller.folder, 'setup', wantsOwn)
+    const { root } = place
+    if (input['pull-requests'] && place.isSubfolder) throw ciNeedsTop(root)
     const ciFlags = { host: input.host, source: input['ci-source'] }
     if (!input['pull-requests'] && (ciFlags.host ?? ciFlags.source) !== undefined) {
       throw usageError(
@@ -93,6 +105,8 @@ export default command({
       throw usageError('--no-checks and --untried-checks contradict each other', 'Give only one.')
     }
     const target = input['pull-requests'] ? await chooseCiTarget(root, ciFlags) : undefined
+    const project = place.open()
+    const context = createContext(root, caller)
     progress('Installing Concorde')
     await prepareCheckout(project)
     const choice = chooseAgents(project, input.agents)
@@ -154,6 +168,11 @@ export default command({
       next,
     }
     const isText = format ? format === 'text' : process.stdout.isTTY
-    return { output, text: isText ? formatSetup(output) : undefined, exitCode: valid ? 0 : 1 }
+    return {
+      output,
+      text: isText ? formatSetup(output) : undefined,
+      message: place.notice,
+      exitCode: valid ? 0 : 1,
+    }
   },
 })

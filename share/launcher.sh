@@ -18,10 +18,11 @@ dispatcher=.concorde/framework/node_modules/concorde/dist/bin/concorde.cjs
 project=$(cd -P "$project" && pwd)
 # Git ignores the bundles, so a task's worktree borrows those of the primary checkout.
 git_folder=$(git -C "$project" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)
+prefix=$(git -C "$project" rev-parse --show-prefix 2>/dev/null)
 recorded=
 [ -f "$git_folder/concorde/primary" ] && IFS= read -r recorded < "$git_folder/concorde/primary"
 # The last one is for a project that has just been moved, where Git cannot answer.
-for primary in "$git_folder/concorde/$recorded" "${git_folder%/.git}" "${project%/.claude/worktrees/*}"; do
+for primary in "$git_folder/concorde/$recorded/$prefix" "${git_folder%/.git}/$prefix" "${project%/.claude/worktrees/*}"; do
   [ -f "$primary/$dispatcher" ] && exec node "$primary/$dispatcher" "$@"
 done
 

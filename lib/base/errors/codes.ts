@@ -31,7 +31,7 @@ type CommonCode =
   | ('not_a_repository' | 'not_installed' | 'not_primary' | 'not_resumable' | 'part_missing')
   | ('record_unreadable' | 'recovery_failed' | 'sandbox_unavailable' | 'specs_unloadable')
   | ('stale_proposal' | 'system_error' | 'unknown_module' | 'unknown_revision' | 'unknown_run')
-  | 'secret_in_change'
+  | ('secret_in_change' | 'subfolder_unsupported')
   | ('unreadable_file' | 'worker_blocked' | 'workspace_busy' | 'workspace_retired')
 
 type CoordinationCode =

@@ -1,4 +1,5 @@
 /** How the operations in this folder call Git. No file outside this folder imports it. */
+import { findPrefix } from '../project/subfolder.ts'
 import * as run from './run.ts'
 
 /** The folder to run Git in, alone or with the variables and settings that every call there gets. */
@@ -19,6 +20,19 @@ export const UTF8_MESSAGE = 'i18n.commitEncoding=UTF-8'
 
 export function rootOf(repo: Repo): string {
   return typeof repo === 'string' ? repo : repo.root
+}
+
+/**
+ * The project's prefix. The operations here take and give project paths, also where Git's own command
+ * has paths from the top. With another Git folder, Git takes the folder that it runs in for the top.
+ */
+export function prefixOf(repo: Repo): string {
+  return typeof repo !== 'string' && repo.env?.GIT_DIR ? '' : findPrefix(rootOf(repo))
+}
+
+/** The flag with which a diff leaves out what is outside the project, and gives project paths. */
+export function relativeFlag(repo: Repo): string {
+  return prefixOf(repo) ? '--relative' : '--no-relative'
 }
 
 export function runGit(repo: Repo, args: string[], options?: CallOptions) {

@@ -1,6 +1,8 @@
 /** Writes files to disk from the index or a commit. Submodules stay as they are. */
+import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { isWithin } from '../files/paths.ts'
-import { git, joinWithNul, literalPathspec, NO_HOOKS, type Repo, rootOf } from './call.ts'
+import { git, joinWithNul, literalPathspec, NO_HOOKS, prefixOf, type Repo, rootOf } from './call.ts'
 import type { Effect } from './effects.ts'
 import { PrivateIndex } from './private-index.ts'
 import { loadIndex } from './staging.ts'
@@ -16,9 +18,22 @@ export function overwriteFromIndex(root: string, paths: string[]): Promise<void>
 }
 
 /** Writes `paths` below `folder` as a checkout of the index would, with filters and line ends applied. */
-export function exportIndexFiles(repo: Repo, paths: string[], folder: string): Promise<void> {
+export async function exportIndexFiles(repo: Repo, paths: string[], folder: string): Promise<void> {
   const effect = isWithin(folder, rootOf(repo)) ? 'change' : 'none'
-  return checkOutIndex(repo, ['--force', `--prefix=${folder}/`], paths, effect)
+  const prefix = prefixOf(repo)
+  if (!prefix) return checkOutIndex(repo, ['--force', `--prefix=${folder}/`], paths, effect)
+  // Git writes each file at its whole path from the top.
+  mkdirSync(folder, { recursive: true })
+  const draft = mkdtempSync(join(folder, '.concorde-draft-'))
+  try {
+    await checkOutIndex(repo, ['--force', `--prefix=${draft}/`], paths, effect)
+    for (const path of paths) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true })
+      renameSync(join(draft, prefix, path), join(folder, path))
+    }
+  } finally {
+    rmSync(draft, { recursive: true, force: true })
+  }
 }
 
 /** Like `exportIndexFiles`, for the files of `commit`. No hook runs. */

@@ -1,7 +1,8 @@
 /** Which paths differ between two commits, the index and the worktree. A move is a deletion and an addition. */
 
 import { withoutSlash } from '../files/paths.ts'
-import { gitList, type Repo } from './call.ts'
+import { toProjectPath } from '../project/subfolder.ts'
+import { gitList, prefixOf, type Repo, relativeFlag } from './call.ts'
 import { listUntrackedFiles } from './list-files.ts'
 import { isObjectId } from './loose-refs.ts'
 
@@ -34,7 +35,7 @@ const EVERY_PATH = ['-z', '--no-renames', '--ignore-submodules=none']
  * flag overrides a setting with which that would leave a change out, count it differently or fail.
  */
 const WORKTREE_DIFF = [
-  ...['-c', 'diff.autoRefreshIndex=true', 'diff', ...EVERY_PATH, '--no-relative', '--no-color'],
+  ...['-c', 'diff.autoRefreshIndex=true', 'diff', ...EVERY_PATH, '--no-color'],
   ...['--no-ext-diff', '--no-textconv', '--no-abbrev', '--diff-algorithm=myers', '-O/dev/null'],
 ]
 
@@ -43,18 +44,23 @@ const TREE_DIFF = ['diff-tree', '-r', ...EVERY_PATH]
 /** How `to` differs from `from`. Each is a commit or a tree. */
 export async function diffTrees(root: string, from: string, to: string) {
   const isLasting = isObjectId(from) && isObjectId(to)
-  return parseChanges(await gitList(root, [...TREE_DIFF, from, to, '--'], { isLasting }))
+  return parseChanges(
+    await gitList(root, [...TREE_DIFF, relativeFlag(root), from, to, '--'], { isLasting }),
+  )
 }
 
-/** How a commit differs from its only parent. Empty for a merge, and for the first commit. */
+/** How a commit differs from its only parent, outside the project too. Empty for a merge, and for the first commit. */
 export async function diffWithParent(root: string, commit: string) {
-  return parseChanges(await gitList(root, [...TREE_DIFF, '--no-commit-id', commit, '--']))
+  return parseChanges(
+    await gitList(root, [...TREE_DIFF, '--no-commit-id', commit, '--']),
+    prefixOf(root),
+  )
 }
 
-/** How a commit of the index would differ from `commit`. */
+/** How a commit of the index would differ from `commit`, outside the project too. */
 export async function diffIndex(repo: Repo, commit: string) {
   const flags = ['--cached', '--ita-invisible-in-index', ...EVERY_PATH]
-  return parseChanges(await gitList(repo, ['diff-index', ...flags, commit, '--']))
+  return parseChanges(await gitList(repo, ['diff-index', ...flags, commit, '--']), prefixOf(repo))
 }
 
 /** How the tracked files on disk differ from `commit`, or from the index if there is no `commit`. */
@@ -67,7 +73,13 @@ export async function diffTrackedFiles(
 ) {
   const flags = ['--raw', ...(ignoreNewFilesInSubmodules ? ['--ignore-submodules=untracked'] : [])]
   return parseChanges(
-    await gitList(repo, [...WORKTREE_DIFF, ...flags, ...(commit ? [commit] : []), '--']),
+    await gitList(repo, [
+      ...WORKTREE_DIFF,
+      relativeFlag(repo),
+      ...flags,
+      ...(commit ? [commit] : []),
+      '--',
+    ]),
   )
 }
 
@@ -84,8 +96,8 @@ export async function diffWorktree(root: string, commit: string): Promise<GitCha
 /** The changed lines of each path from `base` to `head`, or to the tracked files on disk without a `head`. */
 export async function countChangedLines(root: string, base: string, head?: string) {
   const args = head
-    ? [...TREE_DIFF, '--numstat', base, head]
-    : [...WORKTREE_DIFF, '--numstat', base]
+    ? [...TREE_DIFF, relativeFlag(root), '--numstat', base, head]
+    : [...WORKTREE_DIFF, relativeFlag(root), '--numstat', base]
   return parseLineCounts(await gitList(root, [...args, '--']))
 }
 
@@ -100,12 +112,12 @@ export function parseLineCounts(lines: string[]): Map<string, LineCounts> {
   )
 }
 
-function parseChanges(fields: string[]): TrackedChange[] {
+function parseChanges(fields: string[], prefix = ''): TrackedChange[] {
   const changes: TrackedChange[] = []
   for (let index = 0; index < fields.length; index += 2) {
     const [, mode = '', , object = '', status = ''] = (fields[index] ?? '').split(' ')
     const change = CHANGE_OF_STATUS[status] ?? 'modified'
-    changes.push({ path: fields[index + 1] ?? '', change, mode, object })
+    changes.push({ path: toProjectPath(prefix, fields[index + 1] ?? ''), change, mode, object })
   }
   return changes
 }

@@ -1,8 +1,10 @@
 /** Patches of folders that are in no repository. No setting, attribute or filter applies to their files. */
+
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { replaceFile } from '../files/files.ts'
 import type { Scratch } from '../files/scratch.ts'
+import { findPrefix } from '../project/subfolder.ts'
 import { shellCommand } from '../text/text.ts'
 import { git, gitList, joinWithNul, runGit } from './call.ts'
 import { parseLineCounts } from './diff.ts'
@@ -66,6 +68,7 @@ export async function preparePatchCommand(
 export function patchCommand(root: string, patch: string, flags: string[] = []): string {
   const repository = repositoryBeside(patch)
   const unfiltered = existsSync(repository) ? [`--git-dir=${repository}`, '--work-tree=.'] : []
+  const prefix = unfiltered.length > 0 ? '' : findPrefix(root)
   return shellCommand([
     'git',
     '-C',
@@ -73,6 +76,7 @@ export function patchCommand(root: string, patch: string, flags: string[] = []):
     ...unfiltered,
     'apply',
     '--whitespace=nowarn',
+    ...(prefix ? [`--directory=${prefix}`] : []),
     ...flags,
     patch,
   ])

@@ -1,5 +1,5 @@
 /** Searches the commits that one history has and others lack. */
-import { git, gitLines, gitList, literalPathspec } from './call.ts'
+import { git, gitLines, gitList, literalPathspec, relativeFlag } from './call.ts'
 import { type CommitSummary, LOG, listCommits } from './log.ts'
 
 /** The commits of `heads` that none of `others` contains, newest first. */
@@ -54,7 +54,9 @@ export async function readPathsByCommit(root: string, base: string, head: string
   const flags = ['--stdin', '-r', '-z', '--name-only', '--no-renames', '--ignore-submodules=none']
   let paths: string[] = []
   // Git prints a commit's id, and then its paths.
-  for (const field of (await git(root, ['diff-tree', ...flags], { input })).split('\0')) {
+  for (const field of (
+    await git(root, ['diff-tree', ...flags, relativeFlag(root)], { input })
+  ).split('\0')) {
     const next = commits.get(field)
     if (next) paths = next
     else if (field) paths.push(field)

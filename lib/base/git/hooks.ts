@@ -2,11 +2,13 @@
  * Makes the user's hooks run in a linked worktree. Git reads a relative `core.hooksPath` from the root
  * of each worktree, and a new one lacks what a tool such as Husky generated there and Git ignores.
  */
+
 import { cpSync, existsSync, rmSync } from 'node:fs'
 import { delimiter, dirname, join, relative, resolve } from 'node:path'
 import { isFile, listIfPresent, mayAccess, readIfPresent, statIfPresent } from '../files/files.ts'
 import { isWithin } from '../files/paths.ts'
 import { requireProject } from '../project/project.ts'
+import { findTop } from '../project/subfolder.ts'
 import type { Repo } from './call.ts'
 import { listIgnoredFilesMatching, listUntrackedFiles } from './list-files.ts'
 import { readPathSettings } from './path-settings.ts'
@@ -68,16 +70,19 @@ export async function retryAfterFormatting(
  * Copies the ignored hook files that `root` lacks from the primary checkout. Hooks that cannot be
  * copied, such as those outside the checkout, run from where the primary checkout has them.
  */
-export async function prepareHooks(root: string): Promise<Hooks> {
-  const { primary } = requireProject(root)
-  const path = await readHooksPath(root)
+export async function prepareHooks(folder: string): Promise<Hooks> {
+  const project = requireProject(folder)
+  const path = await readHooksPath(folder)
+  const [root, primary] = [findTop(folder), findTop(project.primary)]
   const [own, original] = [resolve(root, path), resolve(primary, path)]
   if (primary === root) return { folder: own, isFoundByGit: true, env: {} }
 
   const isCopyable = own !== original && isWithin(dirname(own), root) && isFolder(dirname(own))
   if (isCopyable && isFolder(original)) await copyIgnoredFiles(primary, root, relative(root, own))
   const hasOwn = listIfPresent(own).some((entry) => !entry.isDirectory())
-  const tools = [root, primary].map((each) => join(each, 'node_modules/.bin')).filter(existsSync)
+  const tools = [...new Set([folder, root, project.primary, primary])]
+    .map((each) => join(each, 'node_modules/.bin'))
+    .filter(existsSync)
   return {
     folder: hasOwn ? own : original,
     isFoundByGit: hasOwn || own === original,
@@ -85,7 +90,7 @@ export async function prepareHooks(root: string): Promise<Hooks> {
   }
 }
 
-/** Relative to the worktree's root, if the user has set it so. */
+/** Relative to the top of the worktree, if the user has set it so. */
 export async function readHooksPath(root: string): Promise<string> {
   return (await readPathSettings(root)).hooksPath || join(requireProject(root).gitFolder, 'hooks')
 }

@@ -1,5 +1,13 @@
 /** Reads commits. `git rev-list` ignores the `log.*` settings, so it is used wherever it can answer. */
-import { git, gitLines, gitList, literalPathspec, type Repo } from './call.ts'
+import {
+  git,
+  gitLines,
+  gitList,
+  literalPathspec,
+  prefixOf,
+  type Repo,
+  relativeFlag,
+} from './call.ts'
 
 export interface CommitSummary {
   commit: string
@@ -85,12 +93,12 @@ export function listRecentCommitIds(root: string, head: string, most: number): P
 /** The last merge on the first-parent history from `base` to `head` whose message has this line. */
 export async function findMergeWithLine(root: string, base: string, head: string, line: string) {
   const search = ['-1', '--first-parent', '--merges', ...withLine(line)]
-  return (await listCommits(root, [...search, `${base}..${head}`])).at(0)
+  return (await listCommits(root, [...search, `${base}..${head}`], ownFiles(root))).at(0)
 }
 
 /** The last commit in all of HEAD's history whose message has this line. */
 export async function findCommitWithLine(root: string, line: string) {
-  return (await listCommits(root, ['-1', ...withLine(line), 'HEAD'])).at(0)
+  return (await listCommits(root, ['-1', ...withLine(line), 'HEAD'], ownFiles(root))).at(0)
 }
 
 /** The last commit of HEAD's history that changed any of `paths`. Empty if there is none. */
@@ -132,7 +140,7 @@ export function readReflogMessages(root: Repo, ref: string): Promise<string[]> {
 
 /** The last `most` commits of HEAD that are not merges, newest first, with the files that each changed. */
 export async function readRecentLog(root: string, most: number): Promise<LoggedCommit[]> {
-  const files = ['--name-status', '--no-renames', '--no-relative', '--ignore-submodules=none']
+  const files = ['--name-status', '--no-renames', relativeFlag(root), '--ignore-submodules=none']
   const commitFlags = ['--no-merges', `--max-count=${most}`, '--format=commit %h %as%x00%B']
   const fields = await gitList(
     root,
@@ -152,6 +160,11 @@ export async function readRecentLog(root: string, most: number): Promise<LoggedC
     else commits.at(-1)?.files.push({ status: word, path: text })
   }
   return commits
+}
+
+/** Another project of the repository may have a task of the same name. */
+function ownFiles(root: string): string[] {
+  return prefixOf(root) ? ['.'] : []
 }
 
 function withLine(line: string): string[] {

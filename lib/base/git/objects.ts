@@ -1,5 +1,8 @@
 /** Reads blobs and trees. */
-import { git, gitLines, gitList, type Repo, runGit } from './call.ts'
+
+import { resolve } from 'node:path'
+import { toPathFromTop } from '../project/subfolder.ts'
+import { git, gitLines, gitList, prefixOf, type Repo, runGit } from './call.ts'
 
 export const LINK_MODE = '120000'
 export const SUBMODULE_MODE = '160000'
@@ -24,18 +27,24 @@ export async function listTree(
     revision,
     ...(below ? [below] : []),
   ])
-  return lines.map((line) => {
-    const tab = line.indexOf('\t')
-    const object = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
-    return { path: line.slice(tab + 1), mode: line.slice(0, 6), object }
-  })
+  // In a subfolder, Git also lists the folders on the way to it.
+  return lines
+    .filter((line) => !/\t\.\.?\//.test(line))
+    .map((line) => {
+      const tab = line.indexOf('\t')
+      const object = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
+      return { path: line.slice(tab + 1), mode: line.slice(0, 6), object }
+    })
 }
 
 /** The content of each named blob (an object id, or `commit:path`), by one call to Git. */
 export async function readBlobs(repo: Repo, names: string[]): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return []
   // Git reads one name from each line, so a name with a line end counts as missing.
-  const input = names.map((name) => (name.includes('\n') ? '\n' : `${name}\n`)).join('')
+  const prefix = prefixOf(repo)
+  const fromTop = (name: string) =>
+    prefix ? name.replace(/(?<=^(?::\d|[^:]+):).*/, (path) => toPathFromTop(prefix, path)) : name
+  const input = names.map((name) => (name.includes('\n') ? '\n' : `${fromTop(name)}\n`)).join('')
   const { stdout } = await runGit(repo, ['cat-file', '--batch', '--buffer'], { input })
   return splitBlobs(stdout, names.length)
 }
@@ -80,7 +89,7 @@ export async function findExistingObjects(root: string, objects: string[]) {
 export function hashUnfilteredFiles(root: string, paths: string[]): Promise<string[]> {
   // This command has no -z, but reads a path that is quoted as in C.
   const quote = (path: string) => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`
-  const input = paths.map((path) => `${quote(path)}\n`).join('')
+  const input = paths.map((path) => `${quote(resolve(root, path))}\n`).join('')
   return gitLines(root, ['hash-object', '--no-filters', '--stdin-paths'], { input })
 }
 

@@ -1,5 +1,5 @@
 /** Patches of what a repository holds. They are bytes, since a file need not be UTF-8. */
-import { literalPathspec, runGit } from './call.ts'
+import { literalPathspec, relativeFlag, runGit } from './call.ts'
 
 const PATCH = [
   ...['--patch', '--no-renames', '--no-ext-diff', '--no-textconv', '--no-color'],
@@ -22,7 +22,15 @@ export async function createPatch(
   paths: string[],
   { binary = false } = {},
 ): Promise<Buffer> {
-  const args = ['diff-tree', '-r', ...PATCH, ...(binary ? ['--binary'] : []), ...trees, '--']
+  const args = [
+    'diff-tree',
+    '-r',
+    ...PATCH,
+    relativeFlag(root),
+    ...(binary ? ['--binary'] : []),
+    ...trees,
+    '--',
+  ]
   const parts: Buffer[] = []
   for (let start = 0; start < paths.length; start += PATHS_PER_CALL) {
     const some = paths.slice(start, start + PATHS_PER_CALL).map(literalPathspec)

@@ -1,9 +1,11 @@
 /** Git's settings that name a folder or a file. They are kept in the index, since most commands need them. */
+
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { rememberUntilChanged } from '../cache/remember.ts'
 import { findProgram } from '../process/search-path.ts'
 import { findOwnGitFolder, findSharedGitFolder } from '../project/git-folders.ts'
+import { findTop } from '../project/subfolder.ts'
 import { gitList } from './call.ts'
 
 export interface PathSettings {
@@ -33,9 +35,10 @@ async function askGit(root: string) {
   const args = ['config', '-z', '--show-origin', '--type=path', '--get-regexp', WANTED]
   const fields = await gitList(root, args, { answers: [1] })
   const files = listUsualFiles(root)
+  const top = findTop(root)
   const settings = new Map<string, string>()
   for (let at = 0; at < fields.length; at += 2) {
-    const origin = resolve(root, (fields[at] as string).replace(/^file:/, ''))
+    const origin = resolve(top, (fields[at] as string).replace(/^file:/, ''))
     const [, name = '', path = ''] = /^(.*)\n([\s\S]*)$/.exec(fields[at + 1] as string) ?? []
     settings.set(name, path)
     files.push(origin)
@@ -43,7 +46,7 @@ async function askGit(root: string) {
     if (name.startsWith('includeif.onbranch:')) files.push(join(findOwnGitFolder(root), 'HEAD'))
   }
   const hooksPath = settings.get('core.hookspath') ?? ''
-  const userIgnoreFile = resolve(root, settings.get('core.excludesfile') || inUserFolder('ignore'))
+  const userIgnoreFile = resolve(top, settings.get('core.excludesfile') || inUserFolder('ignore'))
   return { value: { hooksPath, userIgnoreFile, files }, files }
 }
 

@@ -1,8 +1,8 @@
 import { statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
-import { copyToNewFile, isFile, readIfPresent } from '../files/files.ts'
+import { copyToNewFile, readIfPresent } from '../files/files.ts'
 import { Scratch } from '../files/scratch.ts'
-import { pathIn } from '../project/project.ts'
+import { findOwnGitFolder } from '../project/git-folders.ts'
 
 /**
  * A temporary index for the worktree at `root`, which the operations of this folder accept in place
@@ -21,8 +21,7 @@ export class PrivateIndex implements Disposable {
 
   /** Fills it with what the worktree's own index holds. A new repository has no index yet. */
   copyWorktreeIndex(): void {
-    const marker = join(this.root, '.git')
-    const source = join(isFile(marker) ? pathIn(marker) : marker, 'index')
+    const source = join(findOwnGitFolder(this.root), 'index')
     const stats = statSync(source, { throwIfNoEntry: false })
     if (!stats) return
     copyToNewFile(source, this.env.GIT_INDEX_FILE)

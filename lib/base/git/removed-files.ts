@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { replaceFile } from '../files/files.ts'
 import { requireProject } from '../project/project.ts'
-import { gitList } from './call.ts'
+import { gitList, relativeFlag } from './call.ts'
 import { PrivateIndex } from './private-index.ts'
 import { trackNewFiles } from './staging.ts'
 
@@ -17,7 +17,7 @@ export async function listDeletions(root: string, commits: string[]) {
   const deletions: { path: string; lastCommit: string }[] = []
   let lastCommit = ''
   // Git prints each commit that deletes something, and then the paths that it deletes.
-  for (const field of await gitList(root, ['diff-tree', ...flags], { input })) {
+  for (const field of await gitList(root, ['diff-tree', ...flags, relativeFlag(root)], { input })) {
     const parent = parents.get(field)
     if (parent) lastCommit = parent
     else deletions.push({ path: field, lastCommit })
@@ -30,7 +30,14 @@ export async function listDeletions(root: string, commits: string[]) {
  * it was deleted.
  */
 export async function findRenames(root: string, commit: string, head?: string) {
-  const flags = ['-z', '--name-status', '--find-renames', '-l0', '--diff-filter=DR']
+  const flags = [
+    '-z',
+    '--name-status',
+    '--find-renames',
+    '-l0',
+    '--diff-filter=DR',
+    relativeFlag(root),
+  ]
   const fields = await (head
     ? gitList(root, ['diff-tree', '-r', ...flags, commit, head, '--'])
     : listWithNewFiles(root, ['diff-index', ...flags, commit, '--']))

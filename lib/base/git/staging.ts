@@ -1,6 +1,8 @@
 /** Changes an index. The files on disk stay as they are. */
+
 import { resolve } from 'node:path'
-import { ANY_LINE_ENDS, git, joinWithNul, literalPathspec, type Repo } from './call.ts'
+import { toPathFromTop } from '../project/subfolder.ts'
+import { ANY_LINE_ENDS, git, joinWithNul, literalPathspec, prefixOf, type Repo } from './call.ts'
 import type { TreeEntry } from './objects.ts'
 
 /**
@@ -19,9 +21,9 @@ export async function stageAll(repo: Repo): Promise<void> {
 
 /** Stages what it can, except below a folder with a name of `skippedFolders`. For throwaway commits. */
 export async function stageAllReadable(repo: Repo, skippedFolders: string[]): Promise<void> {
-  const exclusions = skippedFolders.map((name) => `:(exclude,glob)**/${name}/**`)
+  const exclusions = skippedFolders.map((name) => `:(top,exclude,glob)**/${name}/**`)
   // Git exits with 1 after it has skipped an unreadable file, or a nested repository without a commit.
-  await git(repo, ['add', '--all', '--ignore-errors', '--', '.', ...exclusions], {
+  await git(repo, ['add', '--all', '--ignore-errors', '--', ':/', ...exclusions], {
     settings: [ANY_LINE_ENDS],
     answers: [1],
   })
@@ -52,7 +54,10 @@ export async function trackNewFiles(repo: Repo): Promise<void> {
 
 /** Puts stored objects at these paths. The mode 000000 removes a path. */
 export async function stageObjects(repo: Repo, entries: TreeEntry[]): Promise<void> {
-  const input = joinWithNul(entries.map(({ mode, object, path }) => `${mode} ${object} 0\t${path}`))
+  const prefix = prefixOf(repo)
+  const input = joinWithNul(
+    entries.map(({ mode, object, path }) => `${mode} ${object} 0\t${toPathFromTop(prefix, path)}`),
+  )
   await git(repo, ['update-index', '-z', '--index-info'], { input })
 }
 

@@ -1,5 +1,6 @@
 /** What is uncommitted in a worktree, whatever the user has set `git status` to show. */
-import { gitLines, gitList, literalPathspec } from './call.ts'
+import { toProjectPath } from '../project/subfolder.ts'
+import { gitLines, gitList, literalPathspec, prefixOf } from './call.ts'
 
 export interface StatusEntry {
   path: string
@@ -12,6 +13,8 @@ export interface StatusQuery {
   paths?: string[]
   except?: string
   withIgnored?: boolean
+  /** Also what lies outside a project that is a subfolder. */
+  withOutside?: boolean
   withoutSubmodules?: boolean
   /** Lets Git save its index if it can, as a plain `git status` does. That locks the index for a moment. */
   refreshIndex?: boolean
@@ -21,17 +24,19 @@ const STATUS = ['status', '--no-renames', '--untracked-files=all']
 
 /** The staged, changed and untracked files. */
 export async function readStatus(root: string, query: StatusQuery = {}): Promise<StatusEntry[]> {
-  const { paths, except, withIgnored, withoutSubmodules, refreshIndex } = query
+  const { paths, except, withIgnored, withOutside, withoutSubmodules, refreshIndex } = query
   const repo = { root, env: refreshIndex ? { GIT_OPTIONAL_LOCKS: '1' } : undefined }
   if (paths?.length === 0) return []
+  const prefix = prefixOf(root)
+  const everything = prefix ? [withOutside ? ':/' : '.'] : []
   const lines = await gitList(repo, [
     ...[...STATUS, '--porcelain', '-z', ...(withIgnored ? ['--ignored'] : [])],
     `--ignore-submodules=${withoutSubmodules ? 'all' : 'none'}`,
-    ...['--', ...(paths ?? []).map(literalPathspec)],
+    ...['--', ...(paths?.map(literalPathspec) ?? everything)],
     ...(except ? [`:(exclude,literal)${except}`] : []),
   ])
   return lines.map((line) => ({
-    path: line.slice('XY '.length),
+    path: toProjectPath(prefix, line.slice('XY '.length)),
     isStaged: /^[^ ?!]/.test(line),
     isUntracked: line.startsWith('??'),
   }))

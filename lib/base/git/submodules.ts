@@ -1,8 +1,10 @@
 /** A new worktree's submodules are empty folders. They are filled from another checkout's copies. */
+
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listIfPresent } from '../files/files.ts'
 import { pathIn } from '../project/project.ts'
+import { findPrefix, findTop, toProjectPath } from '../project/subfolder.ts'
 import { git, gitList } from './call.ts'
 import { readTrackedModes } from './list-files.ts'
 import { SUBMODULE_MODE } from './objects.ts'
@@ -27,11 +29,13 @@ export async function detachFromWorktree(root: string, clone: string): Promise<v
   await git(root, args, { answers: [5] })
 }
 
-/** The paths that `.gitmodules` names. */
+/** The project paths that `.gitmodules` names. */
 export async function listRegisteredSubmodules(root: string): Promise<string[]> {
   const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', '^submodule\\..*\\.path$']
-  const entries = await gitList(root, args, { answers: [1] })
-  return entries.map((entry) => entry.slice(entry.indexOf('\n') + 1))
+  const entries = await gitList(findTop(root), args, { answers: [1] })
+  return entries.map((entry) =>
+    toProjectPath(findPrefix(root), entry.slice(entry.indexOf('\n') + 1)),
+  )
 }
 
 /**
@@ -39,7 +43,8 @@ export async function listRegisteredSubmodules(root: string): Promise<string[]> 
  * `source`. `git submodule update` would ask the network, and `init` edits the configuration that
  * all worktrees share. A submodule that is filled already is left alone.
  */
-export async function fillSubmodules(source: string, worktree: string): Promise<Submodule[]> {
+export async function fillSubmodules(from: string, to: string): Promise<Submodule[]> {
+  const [source, worktree] = [findTop(from), findTop(to)]
   if (!existsSync(join(worktree, '.gitmodules'))) return []
   const submodules: Submodule[] = []
   for (const path of await listSubmodules(worktree)) {

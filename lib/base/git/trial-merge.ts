@@ -3,11 +3,13 @@
  * without files, so Git writes only those that the merge changes. It gets them all only for a merge
  * driver, which may be a script of the repository. No hook and no filter runs.
  */
+
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { replaceFile } from '../files/files.ts'
 import { Scratch } from '../files/scratch.ts'
 import type { Project } from '../project/project.ts'
+import { findPrefix, findTop } from '../project/subfolder.ts'
 import { git, gitList, joinWithNul, NO_HOOKS, runGit } from './call.ts'
 import { checkOutMissingFiles } from './checkout.ts'
 import { diffTrees } from './diff.ts'
@@ -49,12 +51,15 @@ export interface Conflict {
 export class TrialMerge implements Disposable {
   readonly #scratch = new Scratch()
   readonly #project: Project
+  /** Its paths start at the top of the repository. This leads from there to the project. */
+  readonly prefix: string
   readonly repo: { root: string; env: Record<string, string>; settings: string[] }
 
   /** Without `keepsObjects`, nothing at all is written to the repository. */
   constructor(project: Project, { keepsObjects }: { keepsObjects: boolean }) {
     const { gitFolder } = project
     this.#project = project
+    this.prefix = findPrefix(project.root)
     this.repo = { root: this.#scratch.folder('tree'), env: {}, settings: [...SETTINGS] }
     replaceFile(join(this.repo.root, '.git/commondir'), `${gitFolder}\n`)
     if (keepsObjects) return
@@ -138,7 +143,7 @@ export class TrialMerge implements Disposable {
     )
     if (drivers.size === 0) return false
     if (settings.some((each) => each.startsWith('merge.default='))) return true
-    const changes = await diffTrees(this.#project.root, into, commit)
+    const changes = await diffTrees(findTop(this.#project.root), into, commit)
     const fields = await gitList(this.repo, ['check-attr', '-z', '--stdin', 'merge'], {
       input: joinWithNul(changes.map(({ path }) => path)),
     })

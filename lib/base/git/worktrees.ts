@@ -1,7 +1,9 @@
+import { mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { listIfPresent, realPathIfPresent, unlessMissing } from '../files/files.ts'
 import { recordPrimary } from '../project/primary.ts'
 import { type Project, pathIn, requireProject } from '../project/project.ts'
+import { projectIn, topOfWorktree } from '../project/subfolder.ts'
 import { git, NO_HOOKS } from './call.ts'
 import { copyGitCryptKeys, listGitCryptSettings } from './git-crypt.ts'
 import { dropSparseSettings, FULL_CHECKOUT, isSparseCheckout } from './sparse-checkout.ts'
@@ -10,16 +12,24 @@ import { dropSparseSettings, FULL_CHECKOUT, isSparseCheckout } from './sparse-ch
 export function listOtherWorktrees({ root, primary, gitFolder }: Project): string[] {
   const linked = listIfPresent(join(gitFolder, 'worktrees')).flatMap(({ name }) => {
     const marker = unlessMissing(() => pathIn(join(gitFolder, 'worktrees', name, 'gitdir')))
-    return (marker && realPathIfPresent(dirname(marker))) ?? []
+    const top = marker && realPathIfPresent(dirname(marker))
+    return top ? projectIn(top, primary) : []
   })
   return [primary, ...linked].filter((worktree) => worktree !== root)
 }
 
+/** The tops of all worktrees, this one included. They hold the repository's other projects too. */
+export function listWorktreeTops(project: Project): string[] {
+  const all = [project.root, ...listOtherWorktrees(project)]
+  return all.map((worktree) => topOfWorktree(worktree, project.primary))
+}
+
 /** The folder in which Git keeps the HEAD and index of a linked worktree, even if that is gone. */
-export function findWorktreeGitFolder({ gitFolder }: Project, worktree: string) {
+export function findWorktreeGitFolder({ gitFolder, primary }: Project, worktree: string) {
+  const top = topOfWorktree(worktree, primary)
   return listIfPresent(join(gitFolder, 'worktrees'))
     .map(({ name }) => join(gitFolder, 'worktrees', name))
-    .find((own) => unlessMissing(() => pathIn(join(own, 'gitdir'))) === join(worktree, '.git'))
+    .find((own) => unlessMissing(() => pathIn(join(own, 'gitdir'))) === join(top, '.git'))
 }
 
 /** The folders of the worktrees that Git still lists although they are gone. */
@@ -50,8 +60,9 @@ async function checkOutWorktree(
   flags: string[] = [],
   settings: string[] = [],
 ): Promise<void> {
+  const top = topOfWorktree(folder, root)
   const full = isSparseCheckout(root) ? FULL_CHECKOUT : []
-  await git(root, ['worktree', 'add', '--quiet', ...flags, '--', folder, revision], {
+  await git(root, ['worktree', 'add', '--quiet', ...flags, '--', top, revision], {
     settings: [...settings, ...full, ...(await listGitCryptSettings(root))],
   })
   await configureWorktree(root, folder)
@@ -60,6 +71,9 @@ async function checkOutWorktree(
 /** The last step of adding the worktree in `folder`. It can be repeated after a kill. */
 export async function configureWorktree(root: string, folder: string): Promise<void> {
   recordPrimary(requireProject(root))
+  // It marks the project, also at a commit from before the project began.
+  if (topOfWorktree(folder, root) !== folder)
+    mkdirSync(join(folder, '.concorde'), { recursive: true })
   copyGitCryptKeys(root, folder)
   if (isSparseCheckout(root)) await dropSparseSettings(folder)
 }
@@ -79,7 +93,7 @@ export async function removeWorktree(
 ): Promise<void> {
   // Unforced, Git refuses any worktree with submodules, and `submodule deinit` would edit shared settings.
   const force = ['--force', ...(evenIfLocked ? ['--force'] : [])]
-  await git(root, ['worktree', 'remove', ...force, '--', folder], {
+  await git(root, ['worktree', 'remove', ...force, '--', topOfWorktree(folder, root)], {
     answers: ignoreRefusal ? [1, 128] : [],
   })
 }

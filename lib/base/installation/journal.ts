@@ -8,10 +8,11 @@ import { dirname, join } from 'node:path'
 import journalShape from '#schemas/install-journal'
 import { readStoredFile, unlessDamaged } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
+import { gitStatePath } from '../project/subfolder.ts'
 
 /** In the Git folder, so that it survives `git clean` and a commit cannot plant one. */
-export function journalFile({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'install-journal.json')
+export function journalFile(project: Project): string {
+  return gitStatePath(project, 'install-journal.json')
 }
 
 export function readModifiedTime(file: string): number {

@@ -1,4 +1,5 @@
 /** Finds the project's files that run outside the sandbox later, although their names do not tell. */
+
 import { readlinkSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { futureRealPath, listIfPresent, statIfPresent } from '../files/files.ts'
@@ -6,6 +7,7 @@ import { isWithin, sortedByBytes } from '../files/paths.ts'
 import { readHooksPath } from '../git/hooks.ts'
 import { listTrackedFiles } from '../git/list-files.ts'
 import { requireProject } from '../project/project.ts'
+import { findTop } from '../project/subfolder.ts'
 import { isGitMetadata } from './entries.ts'
 import { isProtected } from './protected-paths.ts'
 
@@ -45,7 +47,7 @@ export async function findProtectedPlaces(
     return checkout === undefined ? '' : relative(checkout, file)
   }
   const hooks = checkouts.flatMap((checkout) => {
-    const folder = resolve(checkout, hooksPath)
+    const folder = resolve(findTop(checkout), hooksPath)
     if (checkouts.includes(folder)) return HOOK_NAMES.map((name) => join(folder, name))
     const isFolder = statIfPresent(futureRealPath(folder))?.isDirectory()
     return [

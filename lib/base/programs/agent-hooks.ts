@@ -1,5 +1,7 @@
 /** Where each everyday agent keeps its hooks, and when it has to call `concorde guard`. */
+
 import { LAUNCHER } from '../project/file-names.ts'
+import { shellCommand } from '../text/text.ts'
 
 export const GUARDED_AGENTS = [
   'claude',
@@ -152,12 +154,15 @@ export const GUARD_HOOK_MARK = 'concorde guard --agent'
  * The shell command of a hook. A hook that fails must not block the agent, but several exit statuses
  * would. Most agents take 1 for a warning to show. Copilot denies on it, and runs Claude Code's hooks too.
  */
-export function hookCommand(agent: GuardedAgent, event: GuardEvent): string {
+export function hookCommand(agent: GuardedAgent, event: GuardEvent, subfolder = ''): string {
   const mayBlock = ['claude', 'copilot'].includes(agent) && event.startsWith('before-')
   // Codex uses the login shell, and fish lets no command begin with a substitution.
   const prefix =
     { claude: `[ "$${TASK_SESSION_VARIABLE}" ] || `, codex: 'sh ' }[agent as string] ?? ''
-  const command = `${AGENT_HOOKS[agent].root}/${LAUNCHER} guard --agent ${agent} --event ${event}`
+  const { root } = AGENT_HOOKS[agent]
+  // Git names the top of the repository, and the other agents the project's own folder.
+  const below = subfolder && root.includes('git ') ? shellCommand([subfolder]) : ''
+  const command = `${root}/${below}${LAUNCHER} guard --agent ${agent} --event ${event}`
   return `${prefix}${command} || exit ${mayBlock ? 0 : 1}`
 }
 

@@ -2,9 +2,11 @@
  * Reads the files that tie a worktree to its repository, as gitrepository-layout(5) defines them.
  * Asking Git would add a process to every command.
  */
+
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { isFile, realPathIfPresent, unlessMissing } from '../files/files.ts'
+import { findTop, gitStatePath } from './subfolder.ts'
 
 /** The path that one of Git's one-line pointer files holds. */
 export function pathIn(file: string): string {
@@ -14,7 +16,7 @@ export function pathIn(file: string): string {
 
 /** The Git folder that has the HEAD and the index of the worktree at `root`. It may be gone. */
 export function findOwnGitFolder(root: string): string {
-  const marker = join(root, '.git')
+  const marker = join(findTop(root), '.git')
   const folder = isFile(marker) ? pathIn(marker) : marker
   return realPathIfPresent(folder) ?? folder
 }
@@ -33,12 +35,12 @@ export function readRegisteredWorktree(ownFolder: string): string | undefined {
 /** Whether the linked worktree at `root` and its own Git folder point at each other. */
 export function isRegistered(root: string): boolean {
   const registered = readRegisteredWorktree(findOwnGitFolder(root))
-  return registered !== undefined && isSameFolder(registered, root)
+  return registered !== undefined && isSameFolder(registered, findTop(root))
 }
 
 /** In the worktree's own Git folder, where no commit can plant it and `git clean` does not reach. */
 export function focusFile(root: string): string {
-  return join(findOwnGitFolder(root), 'concorde', 'focus.json')
+  return gitStatePath({ primary: root, gitFolder: findOwnGitFolder(root) }, 'focus.json')
 }
 
 export function sparsePatternsFile(root: string): string {

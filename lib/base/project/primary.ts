@@ -15,6 +15,7 @@ import {
   pathIn,
 } from './git-folders.ts'
 import type { Project } from './project.ts'
+import { findTop } from './subfolder.ts'
 
 export function findPrimary(root: string, gitFolder: string): string {
   if (gitFolder === join(root, '.git')) return root
@@ -34,7 +35,8 @@ export function findPrimary(root: string, gitFolder: string): string {
 }
 
 /** Lets every other worktree find the primary checkout. The path is relative, so that both can move together. */
-export function recordPrimary({ primary, gitFolder }: Project): void {
+export function recordPrimary(project: Project): void {
+  const [primary, gitFolder] = [findTop(project.primary), project.gitFolder]
   if (gitFolder === join(primary, '.git') || readRecordedPrimary(gitFolder) === primary) return
   const file = primaryFile(gitFolder)
   replaceFile(file, `${relative(dirname(file), primary)}\n`)

@@ -9,6 +9,7 @@ import { isSameFolder } from '../project/git-folders.ts'
 import { recordPrimary } from '../project/primary.ts'
 import { type Project, requireProject } from '../project/project.ts'
 import { recordFolders, stateFolder, statePath } from '../project/state-folders.ts'
+import { findTop } from '../project/subfolder.ts'
 import { relinkRepositoryOf, relinkWorktrees } from './relink-worktrees.ts'
 import { relocateTasks } from './relocate-tasks.ts'
 import { backUpTask, listBackedUpTasks, readSoundFile, restoreTask } from './task-backups.ts'
@@ -26,7 +27,7 @@ export function openProject(start: string): Project {
 
 /** Each step can be repeated, so the next command finishes a recovery that was killed. */
 export function recoverProject(found: Project): Project {
-  const project = relinkRepositoryOf(found.root) ? requireProject(found.root) : found
+  const project = relinkRepositoryOf(findTop(found.root)) ? requireProject(found.root) : found
   const file = locationFile(project)
   const former = readSoundFile(file)?.toString()
   if (former !== undefined && isSameFolder(former, project.primary)) return project

@@ -9,41 +9,50 @@ import { BINDING, WORKTREES } from '../project/file-names.ts'
 import { findOwnGitFolder, isRegistered, readRegisteredWorktree } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
 import { recordFolders, statePath } from '../project/state-folders.ts'
+import { projectIn, topOfWorktree } from '../project/subfolder.ts'
 import { findLinkedWorktree, listOwnGitFolders, registerWorktree } from './relink-worktrees.ts'
 import { readSoundRecord } from './task-backups.ts'
 
 /** Call it after `relinkWorktrees`. `hasMoved` is false if nothing says where the project was before. */
 export function relocateTasks(project: Project, hasMoved: boolean): void {
   const ownFolders = listOwnGitFolders(project.gitFolder)
-  const worktrees = ownFolders.flatMap((folder) => findLinkedWorktree(folder) ?? [])
+  const worktrees = ownFolders
+    .flatMap((folder) => findLinkedWorktree(folder) ?? [])
+    .map((top) => projectIn(top, project.primary))
+  const topOf = (worktree: string) => topOfWorktree(worktree, project.primary)
   const folders = [...recordFolders(project, 'tasks'), ...recordFolders(project, 'history')]
   for (const folder of folders) {
     for (const file of [join(folder, 'task.json'), join(folder, 'opening.json')]) {
       const record = readSoundRecord(file)
       if (!record) continue
       const { id, worktree: former, closed } = record
-      const usual = futureRealPath(join(project.primary, WORKTREES, id))
-      const found = worktrees.includes(former) ? former : findBound(worktrees, id, former)
+      const usual = futureRealPath(projectIn(join(project.primary, WORKTREES, id), project.primary))
+      const found = worktrees.includes(former) ? former : findBound(worktrees, id, former, topOf)
       const isOriginals = isRegistered(former) && !ownFolders.includes(findOwnGitFolder(former))
       // A task whose worktree did not come along gets the usual path, and so reports it as gone.
       const worktree = found ?? (hasMoved || isOriginals ? usual : former)
       if (found && !closed) relocateBinding(project, found, folder)
       if (worktree === former) continue
       if (isOriginals && dirname(folder) === statePath(project, 'tasks')) disownSessions(folder)
-      const stale = ownFolders.find((each) => readRegisteredWorktree(each) === former)
-      if (stale && !found) registerWorktree(stale, worktree)
+      const stale = ownFolders.find((each) => readRegisteredWorktree(each) === topOf(former))
+      if (stale && !found) registerWorktree(stale, topOf(worktree))
       replaceJson(file, { ...record, worktree })
     }
   }
 }
 
 /** After a kill, the binding may have its new path already. */
-function findBound(worktrees: string[], id: string, former: string): string | undefined {
+function findBound(
+  worktrees: string[],
+  id: string,
+  former: string,
+  topOf: (worktree: string) => string,
+): string | undefined {
   return worktrees.find((worktree) => {
     const binding = readSoundBinding(worktree)
     if (binding) return binding.workspace === id && [former, worktree].includes(binding.root)
     // `git clean` has removed the binding, so only the folder's name is left to go by.
-    return basename(former) === basename(worktree)
+    return basename(topOf(former)) === basename(topOf(worktree))
   })
 }
 

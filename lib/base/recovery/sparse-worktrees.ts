@@ -14,6 +14,7 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
+import { Refusal } from '../errors/refusal.ts'
 import {
   futureRealPath,
   listIfPresent,
@@ -26,15 +27,22 @@ import { writeIndexedFiles } from '../git/indexed-files.ts'
 import { SPARSE_WORKTREES, WORKTREES } from '../project/file-names.ts'
 import { readRegisteredWorktree, sparsePatternsFile } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
+import { findPrefix } from '../project/subfolder.ts'
 import { listed } from '../text/text.ts'
 import { listOwnGitFolders } from './relink-worktrees.ts'
 import { backupsPath, listBackedUpTasks, readSoundRecord } from './task-backups.ts'
 
 const RESTORING = '.restoring-'
 
-/** Where the worktree of a new task goes, unless the user says otherwise. */
+/** Where the top of a new task's worktree goes, unless the user says otherwise. */
 export function findDefaultWorktree({ primary }: Project, id: string): string {
-  return join(primary, existsSync(sparsePatternsFile(primary)) ? SPARSE_WORKTREES : WORKTREES, id)
+  if (!existsSync(sparsePatternsFile(primary))) return join(primary, WORKTREES, id)
+  if (!findPrefix(primary)) return join(primary, SPARSE_WORKTREES, id)
+  throw new Refusal({
+    code: 'subfolder_unsupported',
+    detail: 'the checkout is sparse, so Git could delete a worktree in this subfolder',
+    remedy: 'Put the worktree outside the checkout, with: concorde task open --path DIR',
+  })
 }
 
 export function isSparseWorktree({ primary }: Project, worktree: string): boolean {

@@ -9,6 +9,7 @@ import { listIfPresent, mayAccess, replaceFile, statIfPresent } from '../files/f
 import { readRecord, readStoredFile, unlessDamaged } from '../files/stored.ts'
 import type { Project } from '../project/project.ts'
 import { stateFolder, statePath } from '../project/state-folders.ts'
+import { gitStatePath } from '../project/subfolder.ts'
 
 const RECORD = 'task.json'
 
@@ -65,6 +66,6 @@ export function readSoundFile(file: string): Buffer | undefined {
   return unlessDamaged(() => readStoredFile(file, 'record_unreadable'))
 }
 
-export function backupsPath({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'tasks')
+export function backupsPath(project: Project): string {
+  return gitStatePath(project, 'tasks')
 }

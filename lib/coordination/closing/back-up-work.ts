@@ -11,8 +11,9 @@ import { findCommit, requireCommit } from '../../base/git/revisions.ts'
 import { removeFromIndex, stageAllReadable, writeTree } from '../../base/git/staging.ts'
 import { readStatus } from '../../base/git/status.ts'
 import { listSubmodules } from '../../base/git/submodules.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
-import { KEPT_REFS } from '../../kernel/kept/store.ts'
+import { keptRefs } from '../../kernel/kept/store.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import type { ClosingContext } from './context.ts'
 
@@ -50,19 +51,21 @@ export function commitWork(
 }
 
 /** The ref is named after the commit, so a repeated close never overwrites an earlier backup. */
-function backupRef({ plan }: ClosingContext, commit: string): string {
-  return `${KEPT_REFS}${plan.history}/${commit.slice(0, 12)}`
+function backupRef({ project, plan }: ClosingContext, commit: string): string {
+  return `${keptRefs(project.primary)}${plan.history}/${commit.slice(0, 12)}`
 }
 
 /** What is staged becomes the parent commit, since the files on disk may have changed again. */
 async function commitWorktree(context: ClosingContext, head: string): Promise<string> {
-  const { worktree } = context.task.record
+  const worktree = findTop(context.task.record.worktree)
   const hasStaged = (await readStatus(worktree)).some(({ isStaged }) => isStaged)
   const parent = hasStaged
     ? await commitWork(context, 'staged', await writeStagedTree(worktree), head)
     : head
   // What Git cannot add is not in the commit, and so is moved aside.
-  const tree = await writeWorktreeTree(worktree, (index) => stageAllReadable(index, []))
+  const tree = await writeWorktreeTree(context.task.record.worktree, (index) =>
+    stageAllReadable(index, []),
+  )
   return commitWork(context, 'uncommitted', tree, parent)
 }
 
@@ -77,9 +80,10 @@ async function writeStagedTree(worktree: string): Promise<string> {
 /** A worktree has its own clone of each submodule, which may hold the only copy of a commit. */
 async function backUpSubmoduleCommits(context: ClosingContext, parentPath: string): Promise<void> {
   const { project, task, warnings } = context
-  for (const name of await listSubmodules(join(task.record.worktree, parentPath))) {
+  const [worktree, primary] = [findTop(task.record.worktree), findTop(project.primary)]
+  for (const name of await listSubmodules(join(worktree, parentPath))) {
     const path = join(parentPath, name)
-    const [clone, primaryClone] = [join(task.record.worktree, path), join(project.primary, path)]
+    const [clone, primaryClone] = [join(worktree, path), join(primary, path)]
     if (!isWorktree(clone)) continue
     await backUpSubmoduleCommits(context, path)
     const destination = isWorktree(primaryClone) ? primaryClone : project.primary

@@ -3,6 +3,7 @@
  * folder, and only then are the spare files deleted. So a kill, a full disk or a program that is
  * still writing can only leave too much.
  */
+
 import {
   existsSync,
   lstatSync,
@@ -20,6 +21,7 @@ import { detachFromWorktree } from '../../base/git/submodules.ts'
 import { findWorktreeGitFolder, removeWorktree } from '../../base/git/worktrees.ts'
 import { listProcessesIn } from '../../base/process/working-folders.ts'
 import type { Project } from '../../base/project/project.ts'
+import { projectIn, topOfWorktree } from '../../base/project/subfolder.ts'
 import { updateWorktreeLink } from '../../base/recovery/sparse-worktrees.ts'
 import {
   findFreeId,
@@ -41,9 +43,9 @@ export interface Move {
 
 export async function moveWorktreeAside(project: Project, move: Move, survey: WorktreeSurvey) {
   const id = findFreeId(project, move.name)
-  writeRecord(project, id, { ...describe(move, 'worktree'), unfinished: survey })
+  writeRecord(project, id, { ...describe(project, move, 'worktree'), unfinished: survey })
   try {
-    renameIntoStore(move.worktree, storePath(project, id))
+    renameIntoStore(topOfWorktree(move.worktree, project.primary), storePath(project, id))
   } catch (error) {
     removeEntry(project, id)
     throw error
@@ -54,7 +56,7 @@ export async function moveWorktreeAside(project: Project, move: Move, survey: Wo
 /** Does what follows the rename, also for a command that was killed. Each step may be repeated. */
 export async function finishMoves(project: Project, move: Move): Promise<void> {
   const entries = listMoved(project, move.worktree).filter(({ record }) => record?.unfinished)
-  const isGone = !existsSync(move.worktree)
+  const isGone = !existsSync(topOfWorktree(move.worktree, project.primary))
   updateWorktreeLink(project, move.worktree)
   // Without a survey the worktree was deleted by hand, and nothing is known about its clones.
   const surveys = entries.flatMap(({ record }) => record?.unfinished ?? [])
@@ -75,7 +77,8 @@ export async function finishMoves(project: Project, move: Move): Promise<void> {
 
 /** The entries that came from this worktree, including those of an earlier task at the same path. */
 export function listMoved(project: Project, worktree: string): KeptEntry[] {
-  return listEntries(project).filter(({ record }) => record?.from === worktree)
+  const top = topOfWorktree(worktree, project.primary)
+  return listEntries(project).filter(({ record }) => record?.from === top)
 }
 
 /** A file that cannot be deleted is simply kept. */
@@ -98,8 +101,13 @@ export function removeIfUnused(project: Project, { id, folder }: KeptEntry): voi
   if (!holdsFiles(folder) && listProcessesIn(folder).length === 0) removeEntry(project, id)
 }
 
-function describe({ task, worktree }: Move, kind: KeptRecord['kind']): KeptRecord {
-  return { schema_version: 1, kind, task, from: worktree, kept_at: new Date().toISOString() }
+function describe(
+  { primary }: Project,
+  { task, worktree }: Move,
+  kind: KeptRecord['kind'],
+): KeptRecord {
+  const from = topOfWorktree(worktree, primary)
+  return { schema_version: 1, kind, task, from, kept_at: new Date().toISOString() }
 }
 
 /** A worktree on another file system stays there, since a copy could fill the disk or miss a write. */
@@ -119,13 +127,13 @@ async function moveClonesAside(project: Project, move: Move, clones: string): Pr
   if (gitFolders.length === 0) return
   for (const gitFolder of gitFolders) await detachFromWorktree(project.primary, gitFolder)
   const id = findFreeId(project, `${move.name}+submodules`)
-  writeRecord(project, id, describe(move, 'submodules'))
+  writeRecord(project, id, describe(project, move, 'submodules'))
   renameSync(clones, storePath(project, id))
 }
 
 function repairLinks(project: Project, { folder, record }: KeptEntry, clones?: string): void {
   if (!record?.unfinished) return
-  const keptClones = listMoved(project, record.from).find(
+  const keptClones = listMoved(project, projectIn(record.from, project.primary)).find(
     (each) => each.record?.kind === 'submodules' && each.record.kept_at >= record.kept_at,
   )
   const findNewPath = (path: string) => {

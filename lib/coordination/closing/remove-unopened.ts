@@ -3,6 +3,7 @@ import type { TaskRecord } from '#schemas/task'
 import { holdsFiles } from '../../base/files/walk.ts'
 import { findWorktreeGitFolder, removeWorktree } from '../../base/git/worktrees.ts'
 import type { Project } from '../../base/project/project.ts'
+import { topOfWorktree } from '../../base/project/subfolder.ts'
 import { inspectWorktreeFolder } from '../tasks/unfinished-open.ts'
 import { deleteSpareFiles, finishMoves, listMoved, moveWorktreeAside } from './move-aside.ts'
 import { describeKeptFiles } from './report-kept.ts'
@@ -16,13 +17,14 @@ export async function removeUnopenedWorktree(project: Project, record: TaskRecor
   const { id, worktree, base_commit: commit, created_at } = record
   const move = { worktree, task: id, name: id }
   if (!findWorktreeGitFolder(project, worktree)) return []
-  if (existsSync(worktree)) {
+  const top = topOfWorktree(worktree, project.primary)
+  if (existsSync(top)) {
     const startedMs = Date.now()
     const isPartial = (await inspectWorktreeFolder(project, record)) !== 'complete'
     const survey = await surveyWorktree(project, { worktree, commit, startedMs, isPartial })
     // The open may have failed on a full disk, so write a record only if something is left.
-    deleteSpareFiles(worktree, survey)
-    if (existsSync(worktree)) await moveWorktreeAside(project, move, survey)
+    deleteSpareFiles(top, survey)
+    if (existsSync(top)) await moveWorktreeAside(project, move, survey)
   } else {
     await finishMoves(project, move)
   }

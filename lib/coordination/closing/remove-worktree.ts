@@ -1,10 +1,11 @@
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import { findWorktreeGitFolder, listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { applyFolderOf } from '../../base/project/apply-folder.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTop, topOfWorktree } from '../../base/project/subfolder.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { dirtyWorktree, isWorktree, listUncommittedPaths } from '../tasks/uncommitted.ts'
@@ -35,7 +36,7 @@ export async function removeTaskWorktree(context: ClosingContext): Promise<void>
 }
 
 export function worktreeRemovalCommand(worktree: string): string {
-  return shellCommand(['git', 'worktree', 'remove', '--force', worktree])
+  return shellCommand(['git', 'worktree', 'remove', '--force', findTop(worktree)])
 }
 
 async function backUpAndRemove(context: ClosingContext): Promise<void> {
@@ -43,6 +44,10 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
   const { worktree, id } = task.record
   const move = { worktree, task: id, name: plan.history }
   const startedMs = Date.now()
+  // The project's folder may be deleted, with work left in the rest of the worktree.
+  const top = topOfWorktree(worktree, project.primary)
+  if (top !== worktree && isWorktree(top))
+    mkdirSync(join(worktree, '.concorde'), { recursive: true })
   const changes = await requireRemovableWorktree(worktree, plan.force)
   try {
     const gitFolder = findWorktreeGitFolder(project, worktree)
@@ -71,7 +76,7 @@ async function backUpAndRemove(context: ClosingContext): Promise<void> {
 function requireMovableWorktree(project: Project, worktree: string, gitFolder?: string): void {
   const refuse = (detail: string, remedy: string) =>
     new Refusal({ code: 'worktree_failed', reason: 'environment', detail, remedy })
-  const run = (verb: string) => `Run ${shellCommand(['git', 'worktree', verb, worktree])}.`
+  const run = (verb: string) => `Run ${shellCommand(['git', 'worktree', verb, findTop(worktree)])}.`
   if (!gitFolder) throw refuse('Git does not list it as a worktree', run('repair'))
   if (existsSync(join(gitFolder, 'locked')))
     throw refuse('it is a locked working tree', run('unlock'))
@@ -83,7 +88,8 @@ function requireMovableWorktree(project: Project, worktree: string, gitFolder?: 
     )
   }
   const inner = listOtherWorktrees(project).find(
-    (other) => other !== worktree && isWithin(other, worktree) && existsSync(join(other, BINDING)),
+    (other) =>
+      other !== worktree && isWithin(other, findTop(worktree)) && existsSync(join(other, BINDING)),
   )
   if (inner) throw refuse(`it holds ${inner}, another task's worktree`, 'End that task first.')
 }

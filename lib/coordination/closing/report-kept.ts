@@ -3,7 +3,7 @@ import { holdsFiles } from '../../base/files/walk.ts'
 import { listRefs } from '../../base/git/refs.ts'
 import { listProcessesIn } from '../../base/process/working-folders.ts'
 import { listed } from '../../base/text/text.ts'
-import { KEPT_REFS, type KeptEntry } from '../../kernel/kept/store.ts'
+import { type KeptEntry, keptRefs } from '../../kernel/kept/store.ts'
 import type { ClosingContext } from './context.ts'
 import { listMoved, removeIfUnused } from './move-aside.ts'
 
@@ -11,7 +11,10 @@ import { listMoved, removeIfUnused } from './move-aside.ts'
 export async function reportKeptWork(context: ClosingContext): Promise<void> {
   const { project, task, plan, kept, warnings } = context
   const { worktree, created_at } = task.record
-  for (const ref of await listRefs(project.primary, `${KEPT_REFS}${plan.history}/`)) {
+  for (const ref of await listRefs(
+    project.primary,
+    `${keptRefs(project.primary)}${plan.history}/`,
+  )) {
     kept.push(ref)
     warnings.push(
       `Work that was on no branch is kept as ${ref}. See it with: git show ${ref}, and drop it with: git update-ref -d ${ref}`,

@@ -2,6 +2,7 @@
  * Lists what may be deleted from a worktree. Whatever it does not list is kept, so a file that it
  * cannot read or does not recognize is safe.
  */
+
 import { type Dirent, existsSync, lstatSync, readlinkSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import type { WorktreeSurvey } from '#schemas/kept-record'
@@ -22,6 +23,7 @@ import {
 import { readStatus } from '../../base/git/status.ts'
 import { findWorktreeGitFolder } from '../../base/git/worktrees.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
+import { findPrefix, findTop, topOfWorktree } from '../../base/project/subfolder.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import { listAutostashes } from './back-up-git-folder.ts'
 import { listEditedPackageFiles } from './edited-packages.ts'
@@ -44,6 +46,8 @@ export interface SurveyRequest {
 interface Surveyor extends SurveyRequest {
   project: Project
   survey: WorktreeSurvey
+  /** From the worktree's top to the project. */
+  prefix: string
   /** Where Git keeps the clones of the worktree's submodules. */
   clones: string | undefined
   /** The clones whose commits all exist elsewhere. */
@@ -64,8 +68,21 @@ export async function surveyWorktree(
   }
   const gitFolder = findWorktreeGitFolder(project, request.worktree)
   const clones = gitFolder && join(gitFolder, 'modules')
-  const surveyor: Surveyor = { ...request, project, survey, clones, spareClones: [] }
-  await surveyCheckout(surveyor, '', await listTree(project.primary, request.commit))
+  // The whole worktree goes, so every path here starts at its top.
+  const [worktree, primary] = [
+    topOfWorktree(request.worktree, project.primary),
+    findTop(project.primary),
+  ]
+  const surveyor: Surveyor = {
+    ...request,
+    worktree,
+    project: { ...project, primary },
+    prefix: findPrefix(project.primary),
+    survey,
+    clones,
+    spareClones: [],
+  }
+  await surveyCheckout(surveyor, '', await listTree(primary, request.commit))
   survey.has_own_clones = listClones(clones).some((each) => !surveyor.spareClones.includes(each))
   return survey
 }
@@ -172,7 +189,10 @@ function surveyUntracked(surveyor: Surveyor, top: string, topEntry: Dirent): voi
       isNeeded = true
       return
     }
-    const isCache = isRebuildable(worktree, path) || (isFolder && isTaggedAsCache(file))
+    const start = path.startsWith(surveyor.prefix) ? surveyor.prefix : ''
+    const isCache =
+      isRebuildable(join(worktree, start), path.slice(start.length)) ||
+      (isFolder && isTaggedAsCache(file))
     // `pip install -e git+…` puts a repository, which someone may have edited, among the packages.
     if (isCache && !(isFolder && findRepositories(file).length > 0)) {
       surveyRebuildable(surveyor, path)

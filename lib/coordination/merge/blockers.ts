@@ -2,6 +2,7 @@
  * Finds everything that would block a merge. Each `check…` function returns its refusal without
  * throwing it, so that --dry-run can list them all.
  */
+
 import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
@@ -16,6 +17,7 @@ import {
   readPullRequestSettings,
 } from '../../base/project/pull-request-settings.ts'
 import { statePath } from '../../base/project/state-folders.ts'
+import { findPrefix, findTop } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { readUncheckedRecord } from '../../kernel/primary/lock.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
@@ -65,7 +67,7 @@ export async function inspectMerge(
     ? await computeMergedTree(project, target.head, commit, { isDryRun, checkouts })
     : undefined
   const historyKey = findFreeHistoryKey(project, record)
-  const log = { path: committedLogPath(historyKey), change: 'added' } as const
+  const log = { path: findPrefix(root) + committedLogPath(historyKey), change: 'added' } as const
   const findings = await Promise.all([
     checkMergesAllowed(root, record.id) ?? (target && checkTargetTakesMerges(root, record, target)),
     checkWorktreeNotMoved(project, record),
@@ -95,7 +97,7 @@ export function checkMergesAllowed(root: string, id: string): Refusal | undefine
 
 /** The primary checkout may be on a branch that is older than the setting. */
 async function checkTargetTakesMerges(root: string, { id }: TaskRecord, target: Target) {
-  if (target.checkout === root) return undefined
+  if (target.checkout === findTop(root)) return undefined
   const [config] = await readBlobs(root, [`${target.head}:${CONFIG}`])
   if (!parsePullRequestSettings(config)) return undefined
   return new Refusal({

@@ -1,9 +1,11 @@
 /** Makes the commits that close a task on a branch that the primary checkout is not on. */
+
 import type { TaskRecord } from '#schemas/task'
 import { diffTrees } from '../../base/git/diff.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import type { LockedTask } from '../closing/locks.ts'
 import { moveTarget } from './fast-forward.ts'
 import { checkTarget, requireTarget } from './target.ts'
@@ -34,7 +36,11 @@ export async function commitOnBranch<Result>(
     if (commit === target.head) return result
     // The hooks may have taken long, and meanwhile someone may have checked the branch out.
     const current = { ...(await requireTarget(root, record, branch)), head: target.head }
-    const blocker = await checkTarget(root, current, await diffTrees(root, target.head, commit))
+    const blocker = await checkTarget(
+      root,
+      current,
+      await diffTrees(findTop(root), target.head, commit),
+    )
     if (blocker) throw blocker
     await moveTarget(root, current, commit)
     return result

@@ -1,4 +1,5 @@
 /** Makes the merge commit in the private worktree, through the repository's hooks and signing. */
+
 import { join } from 'node:path'
 import type { Merging } from '#schemas/task'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
@@ -12,6 +13,7 @@ import { readCommit } from '../../base/git/log.ts'
 import { setRef } from '../../base/git/refs.ts'
 import { stageFile } from '../../base/git/staging.ts'
 import { runProgram } from '../../base/process/run.ts'
+import { findPrefix, findTop, toProjectPath } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { deliveryCommand } from '../closing/require-delivery.ts'
 
@@ -45,8 +47,8 @@ export async function commitMerge(folder: string, request: MergeCommitRequest): 
   }
   const { commit, parents } = await readCommit(folder, 'HEAD')
   // A formatter may rewrite what Concorde wrote, and the checks then see its result.
-  const unexpected = (await diffTrees(folder, unsigned, commit))
-    .map(({ path }) => path)
+  const unexpected = (await diffTrees(findTop(folder), unsigned, commit))
+    .map(({ path }) => toProjectPath(findPrefix(folder), path))
     .filter((path) => !written.includes(path))
   if (parents.join() !== [merging.before, merging.checked].join()) unexpected.push('the parents')
   if (unexpected.length > 0) throw changedByHook(folder, commit, unexpected)
@@ -67,7 +69,10 @@ async function runPreMergeHook(folder: string, request: MergeCommitRequest): Pro
   const env = { ...process.env, ...(await prepareHooks(folder)).env, GIT_EDITOR: ':' }
   await retryAfterFormatting(folder, combined, async () => {
     // Like Git, the shell also runs a hook that has no "#!" line.
-    const { failure } = await runProgram(['/bin/sh', '-c', '"$0"', hook], { cwd: folder, env })
+    const { failure } = await runProgram(['/bin/sh', '-c', '"$0"', hook], {
+      cwd: findTop(folder),
+      env,
+    })
     if (failure === undefined) return
     for (const path of combined) await stageFile(folder, path)
     throw new Refusal({

@@ -5,7 +5,7 @@ import { listIfPresent, mayAccess, statIfPresent } from '../../base/files/files.
 import { isWithin, nameOf, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { MIB } from '../../base/files/sizes.ts'
 import { listIgnoredEntries } from '../../base/git/list-files.ts'
-import { listOtherWorktrees } from '../../base/git/worktrees.ts'
+import { listWorktreeTops } from '../../base/git/worktrees.ts'
 import { runProgram } from '../../base/process/run.ts'
 import type { Project } from '../../base/project/project.ts'
 
@@ -55,7 +55,7 @@ export async function borrowFromPrimary(project: Project, folder: string): Promi
 
 /** What Git ignores in the checkout `source`, and `folder` has a place for. */
 async function listBorrowable(project: Project, source: string, folder: string): Promise<string[]> {
-  const worktrees = listOtherWorktrees(project)
+  const worktrees = listWorktreeTops(project)
     .filter((worktree) => worktree !== source && isWithin(worktree, source))
     .map((worktree) => relative(source, worktree))
   return [...(await listIgnoredEntries(source))]

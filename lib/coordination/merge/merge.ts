@@ -10,12 +10,14 @@
  * delivery commit, `before` is the target's commit before the merge, and `after` is the merge commit,
  * or null until that has passed its checks.
  */
+
 import type { Merging } from '#schemas/task'
 import type { TaskMerged } from '#schemas/task-merged'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { commitTree } from '../../base/git/commit.ts'
 import { diffTrees } from '../../base/git/diff.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { progress } from '../../cli/output.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
 import { committedLogPath } from '../closing/history.ts'
@@ -153,7 +155,7 @@ async function moveBranch(locked: LockedTask, merging: Merging, after: string): 
       remedy: `When nobody is committing to ${branch}, run: concorde task merge ${locked.task.record.id}`,
     })
   }
-  const blocker = await checkTarget(root, target, await diffTrees(root, before, after))
+  const blocker = await checkTarget(root, target, await diffTrees(findTop(root), before, after))
   if (blocker) throw blocker
   merging.after = after
   await updateTaskRecord(locked, () => ({ merging }))

@@ -18,12 +18,13 @@ import {
 import { PrivateIndex } from '../../base/git/private-index.ts'
 import { findBranchCommit, readCurrentBranch } from '../../base/git/refs.ts'
 import { readStatus } from '../../base/git/status.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 
 export interface Target {
   branch: string
   head: string
-  /** The worktree that has the branch checked out, if any has. */
+  /** The top of the worktree that has the branch checked out, if any has. */
   checkout?: string
 }
 
@@ -67,11 +68,11 @@ export async function findTarget(root: string, branch: string): Promise<Target |
   return {
     branch,
     head,
-    checkout: current === branch ? root : await findLinkedCheckout(root, branch),
+    checkout: current === branch ? findTop(root) : await findLinkedCheckout(root, branch),
   }
 }
 
-/** Uncommitted work blocks a merge only where the merge would write. */
+/** Uncommitted work blocks a merge only where the merge would write. The paths of `changes` start at the top. */
 export async function checkTarget(
   root: string,
   { branch, checkout }: Target,
@@ -82,7 +83,7 @@ export async function checkTarget(
     if (!(await isBeingRebased(root, branch))) return undefined
     return primaryDirty(`${branch} is in the middle of a git rebase`, describeHowToEnd('rebase'))
   }
-  const place = checkout === root ? 'the primary checkout' : `the worktree ${checkout}`
+  const place = checkout === findTop(root) ? 'the primary checkout' : `the worktree ${checkout}`
   if (!existsSync(checkout)) {
     return primaryDirty(
       `${place} has ${branch} checked out, but is gone`,

@@ -1,4 +1,5 @@
 /** The private worktree in which a merge commit is made and checked. It holds nobody's work. */
+
 import { randomBytes } from 'node:crypto'
 import type { Merging, TaskRecord } from '#schemas/task'
 import { startBranchAtHead, tryDeleteBranch } from '../../base/git/refs.ts'
@@ -6,6 +7,7 @@ import { isMergedInto } from '../../base/git/revisions.ts'
 import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import type { Project } from '../../base/project/project.ts'
+import { projectIn, topOfWorktree } from '../../base/project/subfolder.ts'
 import { removeSandboxFolder } from '../../kernel/bubblewrap/scratch.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import { copyFromTask } from './ignored-files.ts'
@@ -41,7 +43,7 @@ export async function addMergeWorktree(
   merging: Named,
   commit: string,
 ) {
-  const { folder, branch } = namesOf(record, merging)
+  const { folder, branch } = namesOf(root, record, merging)
   await addDetachedWorktree(root, folder, commit)
   // Many hooks read the branch's name, and fail on a detached HEAD.
   await startBranchAtHead(folder, branch)
@@ -49,13 +51,14 @@ export async function addMergeWorktree(
 }
 
 export async function removeMergeWorktree(root: string, record: TaskRecord, merging: Named) {
-  const { folder, branch } = namesOf(record, merging)
-  removeSandboxFolder(folder)
+  const { folder, branch } = namesOf(root, record, merging)
+  removeSandboxFolder(topOfWorktree(folder, root))
   await removeWorktree(root, folder, { evenIfLocked: true, ignoreRefusal: true })
   await tryDeleteBranch(root, branch)
 }
 
-function namesOf({ worktree, branch }: TaskRecord, { worktree_suffix }: Named) {
+function namesOf(root: string, { worktree, branch }: TaskRecord, { worktree_suffix }: Named) {
   if (!worktree_suffix) throw new TypeError('a merge that 0.1.0 began has no worktree')
-  return { folder: worktree + worktree_suffix, branch: branch + worktree_suffix }
+  const folder = projectIn(topOfWorktree(worktree, root) + worktree_suffix, root)
+  return { folder, branch: branch + worktree_suffix }
 }

@@ -11,6 +11,7 @@ import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addWorktree, configureWorktree } from '../../base/git/worktrees.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import type { Project } from '../../base/project/project.ts'
+import { topOfWorktree } from '../../base/project/subfolder.ts'
 import { recordLocation } from '../../base/recovery/recover-project.ts'
 import {
   ignoreSparseWorktrees,
@@ -40,7 +41,9 @@ import type { OpenPlan } from './plan.ts'
  */
 export async function createTask(project: Project, plan: OpenPlan, signal: AbortSignal) {
   const { record, isResumed } = plan
-  const newFolders = foldersAbove(record.worktree).filter((folder) => !existsSync(folder))
+  const newFolders = foldersAbove(topOfWorktree(record.worktree, project.root)).filter(
+    (folder) => !existsSync(folder),
+  )
   const runOrUndo = async <Value>(
     code: ErrorCode,
     detail: string,

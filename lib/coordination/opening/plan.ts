@@ -3,6 +3,7 @@ import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { futureRealPath } from '../../base/files/files.ts'
 import type { Project } from '../../base/project/project.ts'
+import { projectIn, taskBranchName, topOfWorktree } from '../../base/project/subfolder.ts'
 import { findDefaultWorktree } from '../../base/recovery/sparse-worktrees.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -34,7 +35,11 @@ export interface OpenPlan {
 export async function planOpen(project: Project, request: OpenRequest): Promise<OpenPlan> {
   const { task: id, goal, allow, base, path } = request
   const earlier = await findUnfinishedOpen(project, id)
-  const worktree = path ?? earlier?.worktree ?? findDefaultWorktree(project, id)
+  const place = (top: string) => projectIn(resolve(top), project.root)
+  const worktree =
+    path === undefined && earlier
+      ? earlier.worktree
+      : place(path ?? findDefaultWorktree(project, id))
   const start = await findStart(project.root, base ?? earlier?.base_commit)
   const isPinned = earlier ? earlier.base_pinned : ![undefined, 'HEAD', start.target].includes(base)
   const now = new Date().toISOString()
@@ -44,8 +49,8 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
     goal: redact(goal),
     modules: [...new Set(request.modules)],
     ...(allow.length > 0 && { allow }),
-    branch: `concorde/${id}`,
-    worktree: futureRealPath(resolve(worktree)),
+    branch: taskBranchName(project.root, id),
+    worktree: futureRealPath(worktree),
     base_commit: start.commit,
     target_branch: earlier ? earlier.target_branch : start.target,
     ...(isPinned && { base_pinned: true }),
@@ -60,7 +65,7 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
     merging: null,
     closed: null,
   }
-  if (earlier) requireSameStart(record, earlier)
+  if (earlier) requireSameStart(project, record, earlier)
   return {
     record,
     isResumed: earlier !== undefined,
@@ -68,9 +73,13 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
   }
 }
 
-function requireSameStart(record: TaskRecord, { branch, base_commit, worktree }: TaskRecord): void {
+function requireSameStart(
+  { root }: Project,
+  record: TaskRecord,
+  { branch, base_commit, worktree }: TaskRecord,
+): void {
   if (record.base_commit === base_commit && record.worktree === worktree) return
-  const flags = shellCommand(['--base', base_commit, '--path', worktree])
+  const flags = shellCommand(['--base', base_commit, '--path', topOfWorktree(worktree, root)])
   throw new Refusal({
     code: 'branch_exists',
     detail: `an interrupted task open created the branch ${branch} with a different --base or --path`,

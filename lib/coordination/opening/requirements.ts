@@ -9,6 +9,7 @@ import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { findCommit } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTop, topOfWorktree } from '../../base/project/subfolder.ts'
 import { isSparseWorktree } from '../../base/recovery/sparse-worktrees.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
@@ -24,8 +25,8 @@ export async function requireFreeNameAndPath(
   record: TaskRecord,
   isResumed: boolean,
 ): Promise<void> {
-  const { root } = project
-  const { id, branch, worktree } = record
+  const [root, worktree] = [findTop(project.root), topOfWorktree(record.worktree, project.root)]
+  const { id, branch } = record
   const refuse = (code: ErrorCode, detail: string, remedy: string) =>
     new Refusal({ code, detail, remedy })
   const { file, folder } = taskPaths(project, id)

@@ -5,6 +5,7 @@ import { listCommitsNotIn } from '../../base/git/history.ts'
 import { type RemoteBranch, remoteBranchName } from '../../base/git/remotes.ts'
 import { isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { count, shellCommand } from '../../base/text/text.ts'
 import { checkTarget, findTarget } from '../merge/target.ts'
 import { fastForwardBranch } from './fast-forward.ts'
@@ -35,7 +36,11 @@ export async function syncLocalBranch(
     return result('left', detail, ['git', 'rebase', name, branch])
   }
   try {
-    const blocker = await checkTarget(root, target, await diffTrees(root, target.head, remote.tip))
+    const blocker = await checkTarget(
+      root,
+      target,
+      await diffTrees(findTop(root), target.head, remote.tip),
+    )
     if (blocker) throw blocker
     if (!isDryRun) await fastForwardBranch(project, target, remote.tip)
     return result('updated', `fast-forwarded to ${name}`)

@@ -1,4 +1,5 @@
 /** Closes one task if it has landed, and otherwise brings it up to date. */
+
 import type { TaskRecord } from '#schemas/task'
 import type { SyncedTask, SyncOutcome } from '#schemas/task-synced'
 import { diffTrees } from '../../base/git/diff.ts'
@@ -8,6 +9,7 @@ import { findOperationInProgress } from '../../base/git/operations.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 import { isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { isValidDelivery, listDeliveries } from '../../kernel/delivery/deliveries.ts'
 import { mergedNote } from '../closing/context.ts'
@@ -146,7 +148,7 @@ async function updateBranch(
     return unmoved('conflict', detail, merged.map((name) => gitThere('merge', name)).join(' && '))
   }
   if (commit !== branch.head) {
-    const changes = await diffTrees(root, branch.head, commit)
+    const changes = await diffTrees(findTop(root), branch.head, commit)
     const blocker = await checkTarget(root, branch, changes)
     if (blocker) return unmoved('uncommitted', blocker.message, gitThere('status', '--ignored'))
     if (locked) await fastForwardBranch(project, branch, commit)

@@ -10,6 +10,7 @@ import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
+import { projectIn } from '../../base/project/subfolder.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 import { isWorktree } from './uncommitted.ts'
 
@@ -21,7 +22,10 @@ export function checkWorktreeNotMoved(project: Project, record: TaskRecord): Ref
   if (closed || isWorktree(worktree)) return undefined
   // Also look in the default folder, because Git loses track of worktrees when the whole project is
   // moved.
-  const places = [...listOtherWorktrees(project), join(project.primary, WORKTREES, id)]
+  const places = [
+    ...listOtherWorktrees(project),
+    projectIn(join(project.primary, WORKTREES, id), project.primary),
+  ]
   const found = places.filter(isWorktree).find((place) => {
     const binding = unlessDamaged(() => readRecord(join(place, BINDING), bindingShape))
     return binding?.workspace === id && binding.base_commit === base_commit

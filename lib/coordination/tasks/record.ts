@@ -7,6 +7,7 @@ import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 import { lock } from '../../base/locks/lock.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath, taskFolders } from '../../base/project/state-folders.ts'
+import { taskBranchName } from '../../base/project/subfolder.ts'
 import { backUpTask } from '../../base/recovery/task-backups.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { includeWorktree } from '../../base/secrets/scope.ts'
@@ -101,7 +102,7 @@ function unknownTask(project: Project, name: string): Refusal {
     return new Refusal({
       code: 'unknown_task',
       detail: `the task ${name} has no record: ${taskPaths(project, name).file} is missing`,
-      remedy: `If task open was interrupted, run it again. Otherwise continue the work with: concorde task open NEW-NAME --base concorde/${name}`,
+      remedy: `If task open was interrupted, run it again. Otherwise continue the work with: concorde task open NEW-NAME --base ${taskBranchName(project.primary, name)}`,
     })
   }
   const others =

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readStatus, type StatusQuery } from '../../base/git/status.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 
@@ -11,7 +12,7 @@ import { BINDING } from '../../kernel/records/binding.ts'
  * checkout.
  */
 export function isWorktree(folder: string): boolean {
-  return existsSync(join(folder, '.git'))
+  return existsSync(join(findTop(folder), '.git'))
 }
 
 /** Lists the staged, changed and untracked paths. A missing worktree has none. */
@@ -23,6 +24,7 @@ export async function listUncommittedPaths(
   const entries = await readStatus(worktree, {
     // Concorde wrote the binding file, so skip it even if .gitignore does not.
     except: BINDING,
+    withOutside: true,
     ...options,
   })
   return entries

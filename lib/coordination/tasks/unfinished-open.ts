@@ -18,6 +18,7 @@ import {
 } from '../../base/git/refs.ts'
 import { type Project, pathIn } from '../../base/project/project.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
+import { topOfWorktree } from '../../base/project/subfolder.ts'
 import { taskPaths } from './record.ts'
 
 const PENDING_RECORD = 'opening.json'
@@ -70,16 +71,17 @@ export async function isBranchFromOpen({ root }: Project, record: TaskRecord): P
  * the index.
  */
 export async function inspectWorktreeFolder(
-  { gitFolder }: Project,
+  { gitFolder, primary }: Project,
   { worktree, branch }: TaskRecord,
 ): Promise<'complete' | 'partial' | 'foreign'> {
-  const gitFile = join(worktree, '.git')
+  const top = topOfWorktree(worktree, primary)
+  const gitFile = join(top, '.git')
   const adminFolder = isFile(gitFile) ? pathIn(gitFile) : undefined
   if (adminFolder === undefined || dirname(adminFolder) !== join(gitFolder, 'worktrees'))
     return 'foreign'
   if (existsSync(join(adminFolder, 'locked')) && !existsSync(join(adminFolder, 'index')))
     return 'partial'
-  const current = await readCurrentBranch(worktree).catch(() => undefined)
+  const current = await readCurrentBranch(top).catch(() => undefined)
   return current === branch ? 'complete' : 'foreign'
 }
 

@@ -1,8 +1,10 @@
 /** Waits for a change in a task's record or branch. */
+
 import { dirname, join } from 'node:path'
 import type { TaskState } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { type Project, pathIn } from '../../base/project/project.ts'
+import { findOwnGitFolder } from '../../base/project/git-folders.ts'
+import type { Project } from '../../base/project/project.ts'
 import { isValidDelivery } from '../../kernel/delivery/deliveries.ts'
 import { requireTask, type Task } from '../tasks/record.ts'
 import { readBranchHeads } from '../tasks/state.ts'
@@ -50,7 +52,7 @@ async function checkDelivered(project: Project, task: Task): Promise<WatchResult
   if (paths.length === 0) return { found: { task: id, state: 'delivered' } }
   // An uncommitted change can go away through an edit of its file or of the index, so watch both.
   const edited = paths.map((path) => dirname(join(worktree, path)))
-  return { folders: [...folders, ...edited, pathIn(join(worktree, '.git'))] }
+  return { folders: [...folders, ...edited, findOwnGitFolder(worktree)] }
 }
 
 function unreachable({ record: { id, closed } }: Task, awaited: string): Refusal {

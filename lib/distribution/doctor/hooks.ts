@@ -43,5 +43,5 @@ function hasCurrentHooks(root: string, agent: GuardedAgent): boolean {
   const { file, layout } = AGENT_HOOKS[agent]
   if (layout === 'plugin') return hasCurrentPlugin(root)
   const text = readIfPresent(join(root, file))?.toString() ?? ''
-  return listGuardHookEdits(agent).every((edit) => edit.add(text, file) === text)
+  return listGuardHookEdits(root, agent).every((edit) => edit.add(text, file) === text)
 }

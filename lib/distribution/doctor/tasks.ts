@@ -9,6 +9,7 @@ import { PARTS } from '../../base/parts.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
+import { projectIn, topOfWorktree } from '../../base/project/subfolder.ts'
 import { count, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { type CheckResult, type ProjectCheckContext, problem } from '../machine/check.ts'
@@ -43,9 +44,10 @@ export async function checkWorktrees({
   const folders = listIfPresent(join(project.primary, WORKTREES))
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(project.primary, WORKTREES, name))
+  const topOf = (worktree: string) => topOfWorktree(worktree, project.primary)
   const used = tasks.flatMap(({ worktree, merging }) => [
-    worktree,
-    worktree + (merging?.worktree_suffix ?? ''),
+    topOf(worktree),
+    topOf(worktree) + (merging?.worktree_suffix ?? ''),
   ])
   const inUse = new Set(used.map((folder) => realPathIfPresent(folder)))
   const findings = [
@@ -57,7 +59,7 @@ export async function checkWorktrees({
       .filter((folder) => !inUse.has(realPathIfPresent(folder)) && !isInUse(project, folder))
       .map((folder) => unusedWorktree(project, folder)),
     ...gone
-      .filter((path) => !tasks.some(({ worktree }) => worktree === path))
+      .filter((path) => !tasks.some(({ worktree }) => topOf(worktree) === path))
       .map((path) => prunableWorktree(project, path, folders)),
   ]
   return findings.length > 0
@@ -94,7 +96,7 @@ function missingWorktree(
   { primary }: Project,
   { id, worktree, branch }: TaskRecord,
 ): DoctorFinding {
-  const usual = join(primary, WORKTREES, id)
+  const usual = projectIn(join(primary, WORKTREES, id), primary)
   if (existsSync(usual)) {
     const fix = 'Move it back. Or save what is uncommitted in it, and delete it.'
     return problem(

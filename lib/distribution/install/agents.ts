@@ -67,7 +67,7 @@ export function hasCurrentPlugin(root: string): boolean {
 }
 
 function listSettingsEdits(root: string, agent: GuardedAgent): UserFileEdit[] {
-  return [...listGuardHookEdits(agent), ...listSpecServerEdits(root, agent)]
+  return [...listGuardHookEdits(root, agent), ...listSpecServerEdits(root, agent)]
 }
 
 /** One for each file. The files of several agents are often links to one. */

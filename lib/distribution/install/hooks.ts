@@ -1,4 +1,5 @@
 /** Registers Concorde's hooks in an agent's settings, beside the user's own. */
+
 import type { Hook } from '#schemas/receipt'
 import { emptyTowards, withoutValue, withValue } from '../../base/json/edit.ts'
 import { type Field, isObject } from '../../base/json/json.ts'
@@ -10,6 +11,7 @@ import {
   hookCommand,
 } from '../../base/programs/agent-hooks.ts'
 import { LAUNCHER } from '../../base/project/file-names.ts'
+import { findPrefix } from '../../base/project/subfolder.ts'
 import { readSetting, type SettingsFile, withSetting } from './settings-file.ts'
 import type { UserFileEdit } from './user-files.ts'
 
@@ -38,7 +40,7 @@ export const MAIN_HOOK_EDIT: UserFileEdit = {
 }
 
 /** One edit for each of the agent's events. The user's own keys on our hooks, such as a timeout, stay. */
-export function listGuardHookEdits(agent: GuardedAgent): UserFileEdit[] {
+export function listGuardHookEdits(root: string, agent: GuardedAgent): UserFileEdit[] {
   const { file: name, layout, hooks } = AGENT_HOOKS[agent]
   const blank = layout === 'groups' ? undefined : '{"version": 1}'
   return [...new Set(hooks.map((hook) => hook.name))].map((event) => {
@@ -53,7 +55,14 @@ export function listGuardHookEdits(agent: GuardedAgent): UserFileEdit[] {
       add(present, path) {
         const text = wanted.reduce((text, hook) => {
           const found = find(text, path).find((each) => isFor(each, hook))
-          return found ? renewHook(text, found, agent, hook) : addHook(text, agent, hook, blank)
+          const command = hookCommand(agent, hook.event, findPrefix(root))
+          if (found) return renewHook(text, found, hook, command)
+          return withSetting(
+            text,
+            ['hooks', hook.name, -1],
+            buildEntry(layout, hook.matcher, command),
+            blank,
+          )
         }, present)
         const ours = find(text, path)
         const needed = wanted.map((hook) => ours.find((each) => isFor(each, hook)))
@@ -115,13 +124,7 @@ function isFor({ command, matcher, matcherField }: FoundHook, hook: AgentHook): 
   return canMatch && command.split(/[\s;]/).includes(hook.event)
 }
 
-function addHook(text: string, agent: GuardedAgent, hook: AgentHook, blank?: string): string {
-  const entry = buildEntry(AGENT_HOOKS[agent].layout, hook.matcher, hookCommand(agent, hook.event))
-  return withSetting(text, ['hooks', hook.name, -1], entry, blank)
-}
-
-function renewHook(present: string, found: FoundHook, agent: GuardedAgent, hook: AgentHook) {
-  const command = hookCommand(agent, hook.event)
+function renewHook(present: string, found: FoundHook, hook: AgentHook, command: string) {
   const text = found.command === command ? present : withValue(present, found.commandField, command)
   return found.matcherField && found.matcher !== hook.matcher
     ? withValue(text, found.matcherField, hook.matcher)

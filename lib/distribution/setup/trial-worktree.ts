@@ -15,6 +15,7 @@ import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
+import { projectIn } from '../../base/project/subfolder.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
 /** No task can have this name. It has no leading dot, since some tools skip such a folder. */
@@ -24,7 +25,7 @@ const IDENTITY = { name: 'Concorde', email: 'setup@concorde.invalid' }
 
 /** The worktree holds the checkout as it is now, with its uncommitted changes. No branch or index is touched. */
 export async function openTrialWorktree({ root }: Project): Promise<string> {
-  const path = futureRealPath(join(root, TRIAL))
+  const path = projectIn(futureRealPath(join(root, TRIAL)), root)
   using index = new PrivateIndex(root)
   index.copyWorktreeIndex()
   // A task's worktree would not have the files that Git cannot add either.
@@ -45,7 +46,7 @@ export async function openTrialWorktree({ root }: Project): Promise<string> {
 export async function removeTrialWorktree({ root }: Project): Promise<void> {
   const path = futureRealPath(join(root, TRIAL))
   rmSync(path, { recursive: true, force: true })
-  await removeWorktree(root, path, { evenIfLocked: true, ignoreRefusal: true })
+  await removeWorktree(root, projectIn(path, root), { evenIfLocked: true, ignoreRefusal: true })
   if (existsSync(dirname(path)) && listIfPresent(dirname(path)).length === 0)
     rmdirSync(dirname(path))
 }

@@ -1,9 +1,11 @@
 /** Chooses the one command that `status` suggests. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { NextStep, SpecStatus } from '#schemas/status'
 import { branchRef, listRefs } from '../../base/git/refs.ts'
 import { FRAMEWORK, WORKERS_FILE } from '../../base/project/file-names.ts'
+import { taskBranchName } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { buildCommitCommand, CHOOSE_MODEL, pickExampleModule } from '../setup/next-steps.ts'
@@ -120,7 +122,7 @@ async function findMergeObstacle(scope: Scope, { record }: Task): Promise<NextSt
 
 async function suggestNewWork(scope: Scope): Promise<NextStep> {
   const { primary, parts } = scope
-  const branches = await listRefs(primary, branchRef('concorde/'))
+  const branches = await listRefs(primary, branchRef(taskBranchName(primary, '')))
   const isFirstTask = parts.includes('coordination') && branches.length === 0
   if (isFirstTask && parts.includes('method') && !existsSync(join(primary, WORKERS_FILE))) {
     return suggestModel(primary)

@@ -7,6 +7,7 @@ import { findMergeHead } from '../../base/git/merge.ts'
 import { readStatus } from '../../base/git/status.ts'
 import { isPlaceholder } from '../../base/ownership/placeholders.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { BINDING } from '../../kernel/records/binding.ts'
 
 export interface WorktreeChanges {
@@ -21,12 +22,12 @@ export interface WorktreeChanges {
 export const NO_CHANGES: WorktreeChanges = { files: 0, changedAt: 0, isMerging: false }
 
 export function hasWorktree({ worktree }: TaskRecord): boolean {
-  return existsSync(join(worktree, '.git'))
+  return existsSync(join(findTop(worktree), '.git'))
 }
 
 export async function readChanges({ worktree, base_commit }: TaskRecord): Promise<WorktreeChanges> {
   const [uncommitted, committed, mergeHead] = await Promise.all([
-    readStatus(worktree, { except: BINDING }),
+    readStatus(worktree, { except: BINDING, withOutside: true }),
     diffTrees(worktree, base_commit, 'HEAD'),
     findMergeHead(worktree),
   ])

@@ -7,6 +7,7 @@ import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts
 import { findLockHolder } from '../../base/locks/holders.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 import { type Project, requireProject } from '../../base/project/project.ts'
+import { projectIn } from '../../base/project/subfolder.ts'
 import { isRunId } from '../../kernel/records/runs.ts'
 import type { Run } from './run.ts'
 import type { RunResources } from './set-up.ts'
@@ -16,7 +17,7 @@ const PREFIX = 'unbound-'
 /** Moves a run into a throwaway checkout of the last commit, so that the user can go on editing. */
 export async function createCheckout(run: Run): Promise<RunResources> {
   const origin = run.project
-  const folder = join(origin.primary, WORKTREES, PREFIX + run.id)
+  const folder = projectIn(join(origin.primary, WORKTREES, PREFIX + run.id), origin.root)
   const removeCheckout = () =>
     remove(origin, folder).catch((error) => {
       run.evidence.push(evidence('checkout-not-removed', folder, asRefusal(error).message))
@@ -53,7 +54,7 @@ async function removeAbandoned(project: Project): Promise<void> {
     const id = name.slice(PREFIX.length)
     if (!name.startsWith(PREFIX) || !isRunId(id) || findLockHolder(project, `runs/${id}`)) continue
     // Another run may be removing it just now.
-    await remove(project, join(worktrees, name)).catch(() => {})
+    await remove(project, projectIn(join(worktrees, name), project.root)).catch(() => {})
   }
 }
 

@@ -7,6 +7,7 @@ import { diffTrackedFiles } from '../../base/git/diff.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { SANDBOX_UNAVAILABLE } from '../../base/programs/bubblewrap.ts'
 import { variablesAsText } from '../../base/project/checks-files.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { readOnly, writable } from '../../kernel/bubblewrap/mounts.ts'
 import { withHosts } from '../../kernel/bubblewrap/network.ts'
@@ -62,7 +63,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   const mountPoints = borrowed
     .map(({ path }) => join(project.root, path))
     .filter((path) => !existsSync(path))
-  const mounts = [writable(project.root), readOnly(join(project.root, '.git'))]
+  const mounts = [writable(project.root), readOnly(join(findTop(project.root), '.git'))]
   const { read = [], pass_env = [] } = command
   const check = { argv, env: variablesAsText(env), network, read, pass_env, scratch: [] }
   const execution = await executeCheck({

@@ -5,6 +5,7 @@ import { diffIndex, diffTrees, diffWorktree, type GitChange } from '../../base/g
 import { LINK_MODE, readBlobs, SUBMODULE_MODE } from '../../base/git/objects.ts'
 import { withHookIndex } from '../../base/git/staging.ts'
 import type { PathLevels } from '../../base/ownership/levels.ts'
+import { isOutsideProject } from '../../base/project/subfolder.ts'
 import { listTrackedFixtures, packageFolderOf } from '../../kernel/runtime/fixtures.ts'
 import { hasNonUtf8Name, NON_UTF8_NAME } from '../view/items.ts'
 import { isToolOutput } from './tool-output.ts'
@@ -33,7 +34,11 @@ export async function readChangeSet(
   }
   const read = async (path: string) =>
     (await readBlobs(withHookIndex(root), [`${head ?? ':0'}:${path}`]))[0]
-  const changes = head ? diffTrees(root, base, head) : diffIndex(withHookIndex(root), base)
+  const changes = head
+    ? diffTrees(root, base, head)
+    : diffIndex(withHookIndex(root), base).then((all) =>
+        all.filter(({ path }) => !isOutsideProject(path)),
+      )
   return { changes: await changes, read }
 }
 

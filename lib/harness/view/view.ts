@@ -8,7 +8,7 @@ import { isWithin, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { listIgnoredInRepositories, readTrackedModes } from '../../base/git/list-files.ts'
 import { LINK_MODE } from '../../base/git/objects.ts'
-import { listOtherWorktrees } from '../../base/git/worktrees.ts'
+import { listWorktreeTops } from '../../base/git/worktrees.ts'
 import { Levels, RANK } from '../../base/ownership/levels.ts'
 import type { Environment } from '../../base/process/environment.ts'
 import { SANDBOX_USER } from '../../base/programs/bubblewrap.ts'
@@ -170,8 +170,8 @@ export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false }
 
 /** Another worktree stays hidden even where it lies in a granted folder and Git does not ignore it. */
 function nestedWorktrees(project: Project): string[] {
-  return listOtherWorktrees(project)
-    .filter((worktree) => isWithin(worktree, project.root))
+  return listWorktreeTops(project)
+    .filter((worktree) => worktree !== project.root && isWithin(worktree, project.root))
     .map((worktree) => `${relative(project.root, worktree)}/`)
 }
 

@@ -1,4 +1,5 @@
 /** Makes the delivery commit. Hooks run as for any commit, so what they did is looked at afterwards. */
+
 import { join } from 'node:path'
 import type { Inputs } from '#schemas/readiness'
 import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
@@ -12,6 +13,7 @@ import type { PrivateIndex } from '../../base/git/private-index.ts'
 import { branchRef, moveRef, setRef } from '../../base/git/refs.ts'
 import { listed } from '../../base/text/text.ts'
 import { reportActivity } from '../activity/record.ts'
+import { keptRefs } from '../kept/store.ts'
 import { isValidDelivery } from './deliveries.ts'
 import { listChangedBetween, measureWorkspace, type Workspace } from './measure.ts'
 
@@ -78,7 +80,7 @@ async function keepValidatedFiles({ root, workspace }: Workspace, tree: string, 
   const subject = `concorde: keep the files of ${workspace} as they were before a hook ran`
   const message = formatCommitMessage(root, { subject })
   const commit = await commitTree(root, { tree, parents: [parent], message })
-  const ref = `refs/concorde/kept/${workspace}/${commit.slice(0, 12)}`
+  const ref = `${keptRefs(root)}${workspace}/${commit.slice(0, 12)}`
   await setRef(root, ref, commit)
   reportActivity('note', `the files as they were before the Git hook ran are kept as ${ref}`)
 }

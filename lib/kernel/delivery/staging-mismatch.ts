@@ -1,4 +1,5 @@
 /** The ways in which what Git has staged can be other than what the checks read on disk. */
+
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -10,6 +11,7 @@ import { listHiddenEdits } from '../../base/git/hidden-edits.ts'
 import { hashUnfilteredFiles, SUBMODULE_MODE } from '../../base/git/objects.ts'
 import type { PrivateIndex } from '../../base/git/private-index.ts'
 import { listRegisteredSubmodules } from '../../base/git/submodules.ts'
+import { isOutsideProject } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 
 const DIFFERENCES = [
@@ -60,7 +62,8 @@ export async function findStagingMismatch(
 async function findFilteredFiles(index: PrivateIndex, entries: TrackedChange[]): Promise<string[]> {
   const onDisk = (path: string) => join(index.root, path)
   const files = entries.filter(
-    ({ path, change }) => change !== 'deleted' && statIfPresent(onDisk(path))?.isFile(),
+    ({ path, change }) =>
+      change !== 'deleted' && !isOutsideProject(path) && statIfPresent(onDisk(path))?.isFile(),
   )
   const objects = await hashUnfilteredFiles(
     index.root,

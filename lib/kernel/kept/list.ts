@@ -11,7 +11,7 @@ import { recordFolders } from '../../base/project/state-folders.ts'
 import { listLostCopies } from './backups.ts'
 import { filterOnlyCopies } from './only-copies.ts'
 import { findRunCopies, RECORD_KINDS, taskOf } from './run-copies.ts'
-import { KEPT_REFS, type KeptEntry, listEntries } from './store.ts'
+import { type KeptEntry, keptRefs, listEntries } from './store.ts'
 
 export type KeptFiles = Omit<KeptWork, 'bytes' | 'kept_at'> & { id: string; kept_at?: string }
 
@@ -49,8 +49,9 @@ export function describeEntry(project: Project, entry: KeptEntry): KeptFiles {
 
 /** The refs are `KEY/COMMIT`, or lie below that for a submodule's branches. */
 export async function listKeptCommits({ primary }: Project): Promise<KeptWork[]> {
-  const refs = await listRefsOnNoBranch(primary, KEPT_REFS)
-  const idOf = ({ ref }: { ref: string }) => ref.slice(KEPT_REFS.length).split('/', 2).join('/')
+  const refs = await listRefsOnNoBranch(primary, keptRefs(primary))
+  const idOf = ({ ref }: { ref: string }) =>
+    ref.slice(keptRefs(primary).length).split('/', 2).join('/')
   return [...groupBy(refs, idOf)].map(([id, group]) => ({
     id,
     kind: 'commits',

@@ -4,7 +4,6 @@
  */
 
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
 import recordShape, { type KeptRecord } from '#schemas/kept-record'
 import {
   listIfPresent,
@@ -15,9 +14,13 @@ import {
 import { readStoredFile } from '../../base/files/stored.ts'
 import { parseShaped } from '../../base/json/shape.ts'
 import type { Project } from '../../base/project/project.ts'
+import { findRefPrefix, gitStatePath } from '../../base/project/subfolder.ts'
 
 /** Commits that were on no branch when a task ended are below this, under the task's history key. */
-export const KEPT_REFS = 'refs/concorde/kept/'
+export function keptRefs(root: string): string {
+  const prefix = findRefPrefix(root)
+  return `refs/concorde/${prefix && `projects/${prefix}`}kept/`
+}
 
 export interface KeptEntry {
   id: string
@@ -27,8 +30,8 @@ export interface KeptEntry {
   record?: KeptRecord
 }
 
-export function storePath({ gitFolder }: Project, id = ''): string {
-  return join(gitFolder, 'concorde', 'kept', id)
+export function storePath(project: Project, id = ''): string {
+  return gitStatePath(project, 'kept', id)
 }
 
 export function listEntries(project: Project): KeptEntry[] {

@@ -11,6 +11,7 @@ import type { Project } from '../../base/project/project.ts'
 import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
 import { CERTIFICATE_VARIABLES, NETWORK_VARIABLES } from '../bubblewrap/network.ts'
 import type { RuntimePath } from '../runtime/paths.ts'
+import { listWorkspaceFiles } from '../runtime/workspace-files.ts'
 import { addPackageCaches } from './caches/all.ts'
 import { addRuntimeNeeds } from './caches/runtime.ts'
 import { Needs, type Site } from './needs/needs.ts'
@@ -80,6 +81,7 @@ export function planSystemMounts(project: Project, request: SystemMountsRequest)
     ...(request.network ? certificates : []),
     ...(request.network === true ? ETC_FOR_NETWORK : []),
     ...request.read,
+    ...listWorkspaceFiles(project),
   ]
   const placed = placeNeeds(needs, named)
   const mounts = placed.mounts.filter(({ at }) => !isWithin(at, project.root))

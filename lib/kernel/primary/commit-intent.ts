@@ -12,6 +12,7 @@ import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { resetIndex } from '../../base/git/staging.ts'
 import { readStatus } from '../../base/git/status.ts'
 import type { Project } from '../../base/project/project.ts'
+import { gitStatePath } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 
 export interface Undone {
@@ -69,6 +70,6 @@ export async function restoreToHead(root: string, paths: string[]): Promise<void
   }
 }
 
-export function intentFile({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'commit-intent.json')
+export function intentFile(project: Project): string {
+  return gitStatePath(project, 'commit-intent.json')
 }

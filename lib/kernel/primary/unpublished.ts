@@ -3,10 +3,12 @@
  * wait here until a pull request has brought them there. In the Git folder, they survive `git clean`.
  * Change them only with the merge lock held.
  */
+
 import { join } from 'node:path'
 import { listIfPresent } from '../../base/files/files.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
 import type { Project } from '../../base/project/project.ts'
+import { gitStatePath } from '../../base/project/subfolder.ts'
 
 export type RecordKind = 'issues' | 'decisions'
 
@@ -20,6 +22,6 @@ export function listUnpublished(project: Project, kind: RecordKind): string[] {
   return sortedByBytes(files.flatMap(({ name }) => /^([^.].*)\.md$/.exec(name)?.[1] ?? []))
 }
 
-export function unpublishedFolder({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'unpublished')
+export function unpublishedFolder(project: Project): string {
+  return gitStatePath(project, 'unpublished')
 }

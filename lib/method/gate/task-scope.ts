@@ -1,12 +1,14 @@
 /** Holds a branch that came from a task to the Modules that its deliveries name. */
+
 import type { GateFinding } from '#schemas/gate'
 import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { sortedByBytes } from '../../base/files/paths.ts'
-import { diffTrackedFiles, diffTrees } from '../../base/git/diff.ts'
+import { diffTrackedFiles, diffTrees, diffWithParent } from '../../base/git/diff.ts'
 import { type CommitSummary, listAllCommitsSince } from '../../base/git/log.ts'
 import { isShallow } from '../../base/git/revisions.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
+import { findPrefix, isOutsideProject } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { type DeliveryClaim, readDeliveryClaim } from '../../kernel/delivery/deliveries.ts'
 import type { DeliveryScope } from '../../kernel/delivery/scope.ts'
@@ -30,10 +32,15 @@ export async function findStrayChanges(change: PullRequest, head: Head, modules:
   }
   const commits = await listAllCommitsSince(change.root, change.base, change.head ?? 'HEAD')
   await requireWholeHistory(change, commits)
-  const latest = findLatestDelivery(commits)
+  const foreign = await findForeignDeliveries(change.root, commits)
+  const latest = findLatestDelivery(
+    commits.map((it) => (foreign.has(it) ? { ...it, message: '' } : it)),
+  )
   if (!latest) return []
 
-  const claims = commits.flatMap((commit) => readDeliveryClaim(commit) ?? [])
+  const claims = commits.flatMap((commit) =>
+    foreign.has(commit) ? [] : (readDeliveryClaim(commit) ?? []),
+  )
   const tasks = listed([...new Set(claims.flatMap(({ tasks }) => tasks))])
   const unscoped = claims.filter(
     ({ tasks }) => !claims.some((other) => other.scope && other.tasks.includes(tasks[0] ?? '')),
@@ -55,6 +62,16 @@ export async function findStrayChanges(change: PullRequest, head: Head, modules:
   change.notes.push(`The branch came from ${tasks}, and was held to ${listed(scope.modules)}.`)
   const paths = await listUndelivered(change, latest)
   return [...(await findOutside(change, head, paths, scope)), ...showAcceptances(claims)]
+}
+
+/** The deliveries of the repository's other projects, whose Modules may have the same ids as this one's. */
+async function findForeignDeliveries(root: string, commits: CommitSummary[]) {
+  const foreign = new Set<CommitSummary>()
+  for (const each of findPrefix(root) ? commits.filter((it) => readDeliveryClaim(it)) : []) {
+    const changes = await diffWithParent(root, each.commit)
+    if (changes.length > 0 && changes.every(({ path }) => isOutsideProject(path))) foreign.add(each)
+  }
+  return foreign
 }
 
 interface FoundDelivery {

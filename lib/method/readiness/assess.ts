@@ -36,6 +36,7 @@ import {
 import { findReviewBlockers } from './code-review.ts'
 import { findImportBlockers } from './import-rules.ts'
 import { findOtherModuleBlockers } from './other-modules.ts'
+import { findOutsideBlockers } from './outside-project.ts'
 import { findUnverifiedScenarios, nothingToDeliver } from './verdicts.ts'
 
 /**
@@ -86,6 +87,7 @@ export async function assessReadiness(
     ...(checked?.blockers ?? []),
     ...(base ? await findOtherModuleBlockers(binding, base, adoption) : []),
     ...(base ? await findImportBlockers(root, base) : []),
+    ...(base ? await findOutsideBlockers(root, base, inputs) : []),
     ...findReviewBlockers(binding),
     ...(unverified ? [toBlocker('scenario', unverified)] : []),
     ...(uncommittable && !unfinished ? [toBlocker('commit', uncommittable)] : []),

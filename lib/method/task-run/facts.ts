@@ -1,4 +1,5 @@
 /** Reads where a task stands. It is read again after each step, so a kill or a hand edit cannot outdate it. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Acceptance } from '#schemas/acceptances'
@@ -12,6 +13,7 @@ import { findMergeHead } from '../../base/git/merge.ts'
 import { findLastSharedCommit, isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
 import { statePath } from '../../base/project/state-folders.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { callCommand } from '../../cli/call.ts'
 import { readLimits } from '../../harness/models/settings.ts'
 import { listPathsChangedSince } from '../../kernel/delivery/content.ts'
@@ -55,7 +57,7 @@ export async function readFacts(project: Project, name: string): Promise<TaskFac
   const { record, folder, accepted = [] } = shown
   const options = readOptions(folder)
   const runs = readPastRuns(project, join(folder, 'workspace'))
-  const hasWorktree = !record.closed && existsSync(join(record.worktree, '.git'))
+  const hasWorktree = !record.closed && existsSync(join(findTop(record.worktree), '.git'))
   return {
     record,
     options,

@@ -6,7 +6,7 @@ import { onlyReads, readEdits } from './agents/edits.ts'
 import type { Checkout } from './boundary/checkout.ts'
 import { isMetadata } from './boundary/checkout.ts'
 import type { Objection, Write } from './boundary/judge.ts'
-import { locateTargets } from './boundary/locate.ts'
+import { isBesideProject, locateTargets } from './boundary/locate.ts'
 import { isSwitch } from './boundary/switches.ts'
 import { decodeSource, type TextChange } from './findings/change.ts'
 import { findAddedImports } from './findings/imports.ts'
@@ -105,7 +105,11 @@ async function judgeWrites(checkout: Checkout, writes: Write[]): Promise<Objecti
 
 /** Plans, memories and temporary files lie outside the project, and are the agent's own business. */
 async function judgeOutside(home: Checkout, files: string[]): Promise<Objection[]> {
-  const switches = files.filter((file) => isSwitch(home.project, file))
-  if (switches.length === 0 || (await home.listModules()).length === 0) return []
-  return switches.map((path) => ({ path, reason: 'could switch the guard off' }))
+  const objections = files.flatMap((path) => {
+    if (isSwitch(home.project, path)) return { path, reason: 'could switch the guard off' }
+    return isBesideProject(home.project, path)
+      ? { path, reason: `is outside the project ${home.root}` }
+      : []
+  })
+  return objections.length === 0 || (await home.listModules()).length === 0 ? [] : objections
 }

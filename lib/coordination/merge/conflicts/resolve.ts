@@ -42,7 +42,8 @@ async function findKind(
   path: string,
   specLists: unknown[],
 ): Promise<Kind | undefined> {
-  if (path.endsWith('.md.json') || specLists.includes(path)) return 'spec-json'
+  if (path.endsWith('.md.json') || specLists.some((each) => trial.prefix + each === path))
+    return 'spec-json'
   const [metadata] = path.endsWith('.md') ? await readBlobs(trial.repo, [`HEAD:${path}.json`]) : []
   if (metadata) return 'spec-text'
   return CHANGELOG.test(nameOf(path)) ? 'changelog' : undefined
@@ -66,7 +67,7 @@ async function mergeContent(trial: TrialMerge, conflict: Conflict, kind: Kind) {
 
 async function listRegistryAndGlossaries(trial: TrialMerge): Promise<unknown[]> {
   const readJson = async (path: unknown) => {
-    const [blob] = await readBlobs(trial.repo, [`HEAD:${path}`])
+    const [blob] = await readBlobs(trial.repo, [`HEAD:${trial.prefix}${path}`])
     const value = blob && jsonOrUndefined(new TextDecoder().decode(blob))
     return isObject(value) ? value : {}
   }

@@ -4,7 +4,7 @@ import { join, relative } from 'node:path'
 import { futureRealPath, statIfPresent } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { LONGEST_PATH } from '../../../base/files/sizes.ts'
-import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
+import { listWorktreeTops } from '../../../base/git/worktrees.ts'
 import {
   describeProtection,
   isAllowed,
@@ -58,7 +58,11 @@ export function checkWritePath(policy: Policy, path: string): string | undefined
   const { CLAUDE_JOB_DIR: job } = process.env
   const writable = [project.root, '/tmp', tmpdir(), ...(job ? [join(job, 'tmp')] : [])]
   // A forbidden folder may be inside a writable one, or contain one, so the deepest match decides.
-  const forbidden = [...listOtherWorktrees(project), project.gitFolder, homedir()]
+  const forbidden = [
+    ...listWorktreeTops(project).filter((top) => top !== project.root),
+    project.gitFolder,
+    homedir(),
+  ]
   const depthAmong = (folders: string[]) =>
     Math.max(
       0,

@@ -8,7 +8,7 @@ import { readCommit } from '../../../base/git/log.ts'
 import { listRefs } from '../../../base/git/refs.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { findWorktreeTree, listPathsChangedSince } from '../../../kernel/delivery/content.ts'
-import { KEPT_REFS } from '../../../kernel/kept/store.ts'
+import { keptRefs } from '../../../kernel/kept/store.ts'
 import { listRunFolders, resultIn } from '../../../kernel/records/runs.ts'
 import { byStart, readTree } from '../../../kernel/traces/tree.ts'
 import { diffTask } from '../../tasks/diff.ts'
@@ -94,7 +94,7 @@ async function readContent(
 /** Closing a task saves its uncommitted files as a commit, which is all the work of many a failed task. */
 async function findKeptWork({ primary }: Project, { record: { closed, id } }: Task) {
   if (!closed || closed.outcome === 'merged') return undefined
-  for (const ref of await listRefs(primary, `${KEPT_REFS}${closed.history}/`)) {
+  for (const ref of await listRefs(primary, `${keptRefs(primary)}${closed.history}/`)) {
     const commit = await readCommit(primary, ref)
     if (commit.message.includes(`keep the uncommitted work of ${id}`)) return commit
   }

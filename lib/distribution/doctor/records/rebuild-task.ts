@@ -1,4 +1,5 @@
 /** Recovers a task's facts from its binding, its trace and its decision log. */
+
 import { basename, dirname, join } from 'node:path'
 import bindingShape from '#schemas/binding'
 import escalationShape, { type Escalation } from '#schemas/escalation'
@@ -10,6 +11,7 @@ import { jsonOrUndefined } from '../../../base/json/json.ts'
 import { WORKTREES } from '../../../base/project/file-names.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { statePath } from '../../../base/project/state-folders.ts'
+import { projectIn } from '../../../base/project/subfolder.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
 import { Trace } from '../../../kernel/records/trace.ts'
 
@@ -30,7 +32,7 @@ export function rebuildTaskRecord(project: Project, folder: string): TaskRecord 
     ...{ schema_version: 6, id, modules, branch, base_commit },
     goal: binding?.goal ?? /^Goal: (.*)/m.exec(readLog(folder))?.[1] ?? '(lost)',
     ...(binding?.allow && { allow: binding.allow }),
-    worktree: binding?.root ?? join(project.primary, WORKTREES, id),
+    worktree: binding?.root ?? projectIn(join(project.primary, WORKTREES, id), project.primary),
     ...{ main: null, main_session: null, mains: [], reports: [], resolves: [] },
     state: closed?.state ?? 'open',
     created_at: node?.started_at ?? now,

@@ -1,7 +1,7 @@
 /** Decides which CI system to set up. This comes before setup writes anything, since it may have to refuse. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { usageError } from '../../../base/errors/refusal.ts'
+import { Refusal, usageError } from '../../../base/errors/refusal.ts'
 import { findRepository, guessHostKind, type HostKind } from '../../../base/git/remote-address.ts'
 import { listRemotes } from '../../../base/git/remotes.ts'
 import { readPullRequestSettings } from '../../../base/project/pull-request-settings.ts'
@@ -22,6 +22,16 @@ const CI_FILES: [HostKind, string][] = [
   ['github', '.github/workflows'],
   ['gitlab', GITLAB_FILE],
 ]
+
+/** A code host reads its CI files at the top of the repository, and those may be other projects' too. */
+export function ciNeedsTop(root: string): Refusal {
+  return new Refusal({
+    code: 'subfolder_unsupported',
+    detail: `setup cannot write the CI jobs of ${root}, which is a subfolder of its repository`,
+    remedy:
+      'Leave out --pull-requests, and add a job that runs the gate in that folder. See: concorde help git',
+  })
+}
 
 export async function chooseCiTarget(
   root: string,

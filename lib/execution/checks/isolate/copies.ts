@@ -10,7 +10,7 @@ import {
   withoutSlash,
 } from '../../../base/files/paths.ts'
 import { listIgnoredEntries, listTrackedAndUntrackedFiles } from '../../../base/git/list-files.ts'
-import { listOtherWorktrees } from '../../../base/git/worktrees.ts'
+import { listWorktreeTops } from '../../../base/git/worktrees.ts'
 import { cancelled } from '../../../base/process/cancellation.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../../base/project/file-names.ts'
@@ -154,7 +154,11 @@ export class CheckCopies implements Disposable {
   /** The project paths that are not copied, because a mount will cover them or they are another checkout. */
   #mountedPaths(): string[] {
     const { root, gitFolder } = this.#project
-    const others = [gitFolder, ...listOtherWorktrees(this.#project), this.#shared.scratch.path]
+    const others = [
+      gitFolder,
+      ...listWorktreeTops(this.#project).filter((top) => top !== root),
+      this.#shared.scratch.path,
+    ]
     return [
       ...this.readOnlyPaths.map(({ path }) => path),
       ...others.filter((path) => isWithin(path, root)).map((path) => relative(root, path)),

@@ -2,14 +2,21 @@
  * The Git folder as a check sees it: the history and the index, read-only. The rest can hold logins,
  * git-crypt's keys and the files that Concorde has moved aside.
  */
+
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { listIfPresent, readIfPresent, realPathIfPresent } from '../../../base/files/files.ts'
+import {
+  isFile,
+  listIfPresent,
+  readIfPresent,
+  realPathIfPresent,
+} from '../../../base/files/files.ts'
 import type { Scratch } from '../../../base/files/scratch.ts'
 import { readPublicSettings } from '../../../base/git/public-settings.ts'
 import { findOwnGitFolder } from '../../../base/project/git-folders.ts'
 import { primaryFile } from '../../../base/project/primary.ts'
 import type { Project } from '../../../base/project/project.ts'
+import { findTop } from '../../../base/project/subfolder.ts'
 import { type Mount, readOnly } from '../../../kernel/bubblewrap/mounts.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
@@ -28,7 +35,7 @@ const LFS_SETTINGS = `[lfs]\n\tstorage = ${OWN_FOLDER}/lfs\n`
 
 export async function mountGitFolder(project: Project, scratch: Scratch): Promise<Mount[]> {
   const { root, gitFolder } = project
-  const own = findOwnGitFolder(root)
+  const [own, top] = [findOwnGitFolder(root), findTop(root)]
   const submodules = listSubmoduleFolders(own)
   const [{ repository, user }, ...ofSubmodules] = await Promise.all([
     readPublicSettings(root),
@@ -40,6 +47,8 @@ export async function mountGitFolder(project: Project, scratch: Scratch): Promis
     { kind: 'empty', at: gitFolder },
     ...[...new Set([own, ...repositories])].flatMap(listPublicFiles).map((path) => readOnly(path)),
     ...[primaryFile(gitFolder)].filter(existsSync).map((path) => readOnly(path)),
+    // The copy of a subfolder lacks the file that leads from a linked worktree to its Git folder.
+    ...[join(top, '.git')].filter((it) => top !== root && isFile(it)).map((path) => readOnly(path)),
     ...repositories.map((folder, index) => {
       const text = settings[index] + COPY_SETTINGS + LFS_SETTINGS
       return readOnly(scratch.file(`git-config-${index}`, text), join(folder, 'config'))

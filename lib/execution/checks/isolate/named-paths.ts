@@ -1,4 +1,5 @@
 /** The further paths that a check's own definition shows to it. */
+
 import { existsSync } from 'node:fs'
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { isWithin } from '../../../base/files/paths.ts'
@@ -6,6 +7,7 @@ import { withHome } from '../../../base/process/environment.ts'
 import { findProgram } from '../../../base/process/search-path.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import type { Project } from '../../../base/project/project.ts'
+import { findTop } from '../../../base/project/subfolder.ts'
 import { needsOfProgram, needsOfVirtualEnvironment } from '../../../kernel/machine/toolchains.ts'
 
 export interface NamedPaths {
@@ -25,9 +27,14 @@ export function resolveNamedPaths(
   const programs = argv
     .filter((word) => isAbsolute(word) && !isWithin(word, root) && findProgram(word))
     .flatMap(needsOfNamedProgram)
+  // Another folder of the same repository is also needed at its place beside this worktree's project.
+  const beside = paths
+    .filter((path) => !isWithin(path, primary) && isWithin(path, findTop(primary)))
+    .map((path) => resolve(root, relative(primary, path)))
+    .filter((path) => root !== primary && existsSync(path))
   return {
     inProject: paths.filter(isInProject).map((path) => relative(primary, path)),
-    outside: [...paths, ...programs].filter((path) => !isWithin(path, primary)),
+    outside: [...[...paths, ...programs].filter((path) => !isWithin(path, primary)), ...beside],
   }
 }
 

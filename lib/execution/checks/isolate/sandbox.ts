@@ -9,6 +9,7 @@ import { inherited } from '../../../base/process/environment.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../../base/project/file-names.ts'
 import type { Project } from '../../../base/project/project.ts'
+import { findTop } from '../../../base/project/subfolder.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import type { Sandbox } from '../../../kernel/bubblewrap/run.ts'
 import { identityMounts } from '../../../kernel/machine/identity.ts'
@@ -112,6 +113,6 @@ function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
   // Where the Git folder lies elsewhere, Concorde's launcher knows the primary checkout by its `.git` file.
   const needed = [join(primary, FRAMEWORK)]
     .filter(existsSync)
-    .concat([join(primary, '.git')].filter(isFile))
+    .concat([join(findTop(primary), '.git')].filter(isFile))
   return [...primaryCheckoutLinks(project, names), ...needed.map((path) => readOnly(path))]
 }

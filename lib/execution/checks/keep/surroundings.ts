@@ -1,4 +1,5 @@
 /** What a check's result depends on besides the project's files: packages, toolchains and settings. */
+
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { realPathIfPresent } from '../../../base/files/files.ts'
@@ -8,6 +9,7 @@ import { runProgram } from '../../../base/process/run.ts'
 import { searchPath } from '../../../base/process/search-path.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../../base/project/file-names.ts'
+import { listWorkspaceFiles } from '../../../kernel/runtime/workspace-files.ts'
 import type { AttemptSite } from '../attempt/attempt.ts'
 import { resolveNamedPaths } from '../isolate/named-paths.ts'
 import type { SelectedCheck } from '../select/selection.ts'
@@ -40,6 +42,7 @@ export function listMountedPaths(check: Check, { project, copies }: AttemptSite)
   return [
     ...copies.readOnlyPaths.filter(({ path }) => path !== FRAMEWORK).map(({ source }) => source),
     ...copies.borrowedFiles,
+    ...listWorkspaceFiles(project),
     ...inProject.flatMap((path) => checkouts.map((top) => join(top, path)).find(existsSync) ?? []),
     // Searching the system's own folders would take longer than most checks.
     ...outside.filter((path) => !/^\/(?:usr|bin|lib|nix)(?:\/|$)/.test(path)),

@@ -1,4 +1,5 @@
 /** Finds the files that a path from an agent stands for, and the worktree of each. */
+
 import { existsSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
@@ -10,6 +11,7 @@ import {
 } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { findProject, type Project } from '../../../base/project/project.ts'
+import { findPrefix, findTop } from '../../../base/project/subfolder.ts'
 
 /** As many as Linux follows. */
 const MOST_LINKS = 40
@@ -53,7 +55,16 @@ export function findWorktreeOf(home: Project, file: string): Project | undefined
   while (project && project.gitFolder !== home.gitFolder) {
     project = project.root === '/' ? undefined : findProject(dirname(project.root))
   }
-  return project
+  const prefix = findPrefix(home.root)
+  return project && (!prefix || findPrefix(project.root) === prefix) ? project : undefined
+}
+
+/** For a file outside `home`: whether it lies in the rest of the worktree, of which `home` is a subfolder. */
+export function isBesideProject(home: Project, file: string): boolean {
+  return (
+    findPrefix(home.root) !== '' &&
+    [home.root, home.primary].some((root) => isWithin(file, findTop(root)))
+  )
 }
 
 /** `path` as the disk spells it. Only a file system that ignores case needs this. */

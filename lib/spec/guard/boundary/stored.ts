@@ -7,7 +7,7 @@ import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
 import { BINDING } from '../../../base/project/file-names.ts'
 import { findOwnGitFolder, focusFile } from '../../../base/project/git-folders.ts'
 import type { Project } from '../../../base/project/project.ts'
-import type { Target } from './locate.ts'
+import { isBesideProject, type Target } from './locate.ts'
 import { isSwitch } from './switches.ts'
 
 const BOUNDARY = 'focus'
@@ -36,7 +36,7 @@ interface StoredBoundary {
 
 /** Whether `target` may be written, as far as that is plain without Git and the Specs. If not, ask `judgeWrites`. */
 export function isPlainlyWritable(home: Project, { file, inside }: Target): boolean {
-  if (!inside) return !mayHaveFocus(home) || !isSwitch(home, file)
+  if (!inside) return !mayHaveFocus(home) || !(isSwitch(home, file) || isBesideProject(home, file))
   const { project, path } = inside
   if (!mayHaveFocus(project)) return !mayHaveFocus(home)
   const stored = readIfSourcesHold(project)

@@ -1,9 +1,11 @@
 /** Where a session's record is, and the copies from which the guard tells what the agent changed in a file. */
+
 import { constants, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { readIfPresent, statIfPresent } from '../../../base/files/files.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Project } from '../../../base/project/project.ts'
+import { gitStatePath } from '../../../base/project/subfolder.ts'
 import { readerNameOf } from '../../drift/codebase/languages.ts'
 
 const LARGEST_SOURCE = 4 * MIB
@@ -11,8 +13,8 @@ const LARGEST_SOURCE = 4 * MIB
 /** `before`: just before an edit. `seen`: when the guard last looked at an uncommitted file. */
 export type CopyKind = 'before' | 'seen'
 
-export function sessionsFolder({ gitFolder }: Project): string {
-  return join(gitFolder, 'concorde', 'sessions')
+export function sessionsFolder(project: Project): string {
+  return gitStatePath(project, 'sessions')
 }
 
 export function sessionFolder(project: Project, id: string): string {
