@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs'
 import { parse } from 'jsonc-parser'
 import { parse as parseToml } from 'smol-toml'
-import { DISPATCHER, SYSTEM_PATH } from '../support/concorde.js'
+import { CHECKOUT, DISPATCHER, SYSTEM_PATH } from '../support/concorde.js'
 import { Project } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
@@ -64,6 +64,7 @@ t.test("the agents in use get the guard, and uninstall gives back the user's byt
     .write({ '.claude/settings.local.json': { disableAllHooks: true } })
     .editJson('.codex/hooks.json', ({ hooks }) => hooks.PreToolUse.pop())
   t.match(findProblems(project), [
+    { code: 'hooks_missing', severity: 'warning', detail: /settings\.local\.json/ },
     { code: 'hooks_off', detail: /settings\.local\.json/ },
     { code: 'hooks_missing', detail: /\.codex\/hooks\.json/ },
     { code: 'hooks_missing', detail: /concorde\.js/ },
@@ -84,7 +85,7 @@ t.test("the agents in use get the guard, and uninstall gives back the user's byt
     left.filter((path) => !/^(specs|\.concorde)\//.test(path)),
     [],
   )
-  t.notOk(project.has('.github') || project.has('.opencode'))
+  t.notOk(['.github', '.opencode', '.claude/settings.local.json'].some((path) => project.has(path)))
 })
 
 // verifies: scenario.distribution.teammate-not-blocked
@@ -150,7 +151,7 @@ t.test('the committed lines find Concorde, and never block where it is absent', 
 })
 
 t.test('hooks are added to any layout, kept current, and removed without a trace', async (t) => {
-  const edits = listGuardHookEdits('gemini')
+  const edits = listGuardHookEdits(CHECKOUT, 'gemini')
   const add = (text) => edits.reduce((rest, edit) => edit.add(rest, 'f'), text)
   const remove = (text) => edits.reduceRight((rest, edit) => edit.remove(rest, 'f'), text)
   for (const text of [

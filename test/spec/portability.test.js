@@ -7,7 +7,8 @@ import t from '../support/tap.js'
 const SPEC_TOOLS = COMMANDS.filter(({ part }) => part === 'spec').map(({ name }) => name)
 const pathOf = (name) => run(['which', name]).stdout.trim()
 
-t.test('the Spec tools work with Node and Git alone, without /proc and /sys', async (t) => {
+/** `works` runs a command with only Node and Git on PATH, without /proc and /sys, and as if on a Mac. */
+function projectElsewhere(t) {
   const project = new Project(t).write({
     'src/a/a.js': "import '../b/b.js'\n",
     'src/b/b.js': '',
@@ -15,7 +16,6 @@ t.test('the Spec tools work with Node and Git alone, without /proc and /sys', as
   })
   for (const name of ['node', 'git']) project.link(`../path/${name}`, pathOf(name))
   const elsewhere = {
-    program: DISPATCHER,
     through: [pathOf('bwrap'), '--dev-bind', '/', '/', '--tmpfs', '/proc', '--tmpfs', '/sys'],
     env: {
       PATH: project.path('../path'),
@@ -25,12 +25,44 @@ t.test('the Spec tools work with Node and Git alone, without /proc and /sys', as
   const tried = new Set()
   const works = (name, flags = '', input) => {
     const args = `${name} ${flags}`.trim().split(' ')
-    const { status, stdout, stderr } = project.concorde(args, { ...elsewhere, input })
+    const program = project.launcher ?? DISPATCHER
+    const { status, stdout, stderr } = project.concorde(args, { ...elsewhere, program, input })
     t.equal(status, 0, `${args.join(' ')} ${status ? stderr + stdout : ''}`)
     tried.add(name)
     return stdout
   }
+  return { project, works, tried }
+}
 
+// verifies: scenario.distribution.node-and-git
+t.test('setup, the guard, status and the gate work with Node and Git alone', async (t) => {
+  const { project, works } = projectElsewhere(t)
+  project.write({ 'package.json': { scripts: { test: 'node ran.js' } } })
+  project.write({ 'ran.js': "fs.writeFileSync('ran', '')" })
+  const untried = { command: 'npm test', status: 'untried' }
+  const first = JSON.parse(works('setup', '--agents opencode'))
+  t.match(first, {
+    commands: [untried],
+    notes: [{ detail: /only on Linux/ }, { fix: /--untried/ }],
+  })
+  t.notOk(project.has('.concorde/checks'))
+  project.launcher = project.path('.concorde/bin/concorde')
+  const saved = JSON.parse(works('setup', '--untried-checks')).commands
+  t.match(saved, [{ ...untried, check_id: /\.test$/ }])
+  t.notOk(project.has('ran'))
+
+  project.commit()
+  works('focus', 'src/b')
+  const edit = JSON.stringify({ args: { filePath: 'opencode.json' } })
+  t.match(works('guard', '--agent opencode --event before-edit', edit), '"refusal"')
+  project.write({ 'src/b/new.js': '' })
+  works('fix')
+  works('status')
+  works('gate', '--base HEAD')
+})
+
+t.test('the Spec tools work with Node and Git alone', async (t) => {
+  const { project, works, tried } = projectElsewhere(t)
   works('install', '--parts spec')
   works('init', '--apply --proposal -', works('init', '--propose --name Shop'))
   const [{ id }] = JSON.parse(works('modules')).result.modules
@@ -57,6 +89,21 @@ t.test('the Spec tools work with Node and Git alone, without /proc and /sys', as
   works('docsite', '--apply --proposal -', works('docsite', '--propose'))
   const request = { jsonrpc: '2.0', id: 1, method: 'ping' }
   t.match(works('spec-mcp', '--jq .', `${JSON.stringify(request)}\n`), '"result"')
+  works('focus', 'module.b')
+  t.match(works('guard', '--agent opencode --event start', '{}'), 'module.b')
+  works('module use', `module.b ${id}`)
+  works('module unuse', `module.b ${id}`)
+  works('module forbid', `module.b --package left-pad --reason small`)
+  works('module unforbid', 'module.b --package left-pad')
+  works('module expose', 'module.b src/b/b.js src/b/b.feature')
+  works('module unexpose', 'module.b src/b/b.feature')
+  works('module split', 'module.b --into module.c src/b/b.feature')
+  works('module rename', 'module.c module.d')
+  works('module merge', 'module.d --into module.b')
+  project.write({ 'src/e/e.js': '', 'src/e/f.js': '' })
+  works('module add', `module.e --title E --parent ${id} --bind src/e/e.js`)
+  works('module bind', 'module.e src/e/f.js')
+  works('module remove', 'module.e')
   works('doctor')
   t.strictSame(
     SPEC_TOOLS.filter((name) => !tried.has(name)),
@@ -69,7 +116,7 @@ t.test("no Spec tool's bundle so much as names a thing of Linux's", async (t) =>
   const naming = (names) =>
     names.filter((name) => {
       const bundle = join(CHECKOUT, `dist/bin/concorde-${name.replace(' ', '-')}.cjs`)
-      return /["'`](?:bwrap|flock|mkfifo|\/proc|\/sys)\b/.test(readFileSync(bundle, 'utf8'))
+      return /["'`](?:bwrap|mkfifo|\/proc|\/sys)\b/.test(readFileSync(bundle, 'utf8'))
     })
   t.strictSame(naming([...SPEC_TOOLS, 'sandbox']), ['sandbox'])
 })

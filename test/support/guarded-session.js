@@ -34,7 +34,7 @@ export function assertGuardedSession(t, project, agent, options) {
   const session = runAgent(project, agent, script, options)
   t.equal(session.status, 0, session.stderr)
   const heard = listNews(session)
-  t.match(heard[0], 'Three attempts', 'the start: the promises')
+  t.match(heard[0], /stop after three attempts/, 'the start: the promises')
   t.match(heard[0], 'never use the shell to get round', 'the guidance')
   t.match(heard[1], /module\.ledger.*concorde focus/, 'before an edit: the refusal')
   t.notOk(project.has('src/ledger/new.js'))

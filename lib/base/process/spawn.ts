@@ -37,5 +37,5 @@ export function spawnAndBlock(
 
 /** It brings Node's network modules with it, and a command that the index answers starts no program. */
 function childProcess(): typeof import('node:child_process') {
-  return createRequire(process.execPath)('node:child_process')
+  return createRequire('/')('node:child_process')
 }

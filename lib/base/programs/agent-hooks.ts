@@ -155,15 +155,34 @@ export const GUARD_HOOK_MARK = 'concorde guard --agent'
  * would. Most agents take 1 for a warning to show. Copilot denies on it, and runs Claude Code's hooks too.
  */
 export function hookCommand(agent: GuardedAgent, event: GuardEvent, subfolder = ''): string {
-  const mayBlock = ['claude', 'copilot'].includes(agent) && event.startsWith('before-')
-  // Codex uses the login shell, and fish lets no command begin with a substitution.
-  const prefix =
-    { claude: `[ "$${TASK_SESSION_VARIABLE}" ] || `, codex: 'sh ' }[agent as string] ?? ''
   const { root } = AGENT_HOOKS[agent]
   // Git names the top of the repository, and the other agents the project's own folder.
   const below = subfolder && root.includes('git ') ? shellCommand([subfolder]) : ''
-  const command = `${root}/${below}${LAUNCHER} guard --agent ${agent} --event ${event}`
-  return `${prefix}${command} || exit ${mayBlock ? 0 : 1}`
+  return wrapCall(agent, event, (words) => `${root}/${below}${words}`)
+}
+
+/** Each person's own settings. Claude Code reads these, but not the shared ones, when it starts in a subfolder. */
+export const CLAUDE_LOCAL_SETTINGS = '.claude/settings.local.json'
+
+/** The hook for that file. It does nothing in a worktree's root, or on a branch that has no Concorde. */
+export function subfolderHookCommand(event: GuardEvent): string {
+  const folder = AGENT_HOOKS.claude.root
+  const findRoot = `root=$(git -C ${folder} rev-parse --show-toplevel)`
+  return wrapCall(
+    'claude',
+    event,
+    (words) =>
+      `[ -e ${folder}/.git ] || ! ${findRoot} || [ ! -e "$root"/${LAUNCHER} ] || "$root"/${words}`,
+  )
+}
+
+function wrapCall(agent: GuardedAgent, event: GuardEvent, inRoot: (words: string) => string) {
+  const mayBlock = ['claude', 'copilot'].includes(agent) && event.startsWith('before-')
+  // Codex uses the login shell, and fish lets no command begin with a substitution.
+  const prefix =
+    agent === 'claude' ? `[ "$${TASK_SESSION_VARIABLE}" ] || ` : agent === 'codex' ? 'sh ' : ''
+  const call = inRoot(`${LAUNCHER} guard --agent ${agent} --event ${event}`)
+  return `${prefix}${call} || exit ${mayBlock ? 0 : 1}`
 }
 
 function sessionHooks(start: string, prompt: string, stop: string): AgentHook[] {

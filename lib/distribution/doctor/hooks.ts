@@ -1,7 +1,11 @@
 import { join } from 'node:path'
 import { readIfPresent } from '../../base/files/files.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
-import { AGENT_HOOKS, type GuardedAgent } from '../../base/programs/agent-hooks.ts'
+import {
+  AGENT_HOOKS,
+  CLAUDE_LOCAL_SETTINGS,
+  type GuardedAgent,
+} from '../../base/programs/agent-hooks.ts'
 import { listed } from '../../base/text/text.ts'
 import { hasCurrentPlugin } from '../install/agents.ts'
 import { findAgentsInUse } from '../install/choose-agents.ts'
@@ -22,11 +26,14 @@ export function checkHooks({ project }: ProjectCheckContext): CheckResult {
   if (!installed) return skipped('Concorde is not installed here')
   const { agents = [], created } = installed
   const findings = agents.flatMap((agent) => {
-    const { title, file } = AGENT_HOOKS[agent]
-    const detail = `${file} lacks some of the guard's hooks for ${title}, or has changed them`
+    const { title } = AGENT_HOOKS[agent]
     const fix = `Restore them with: concorde setup --no-checks. Or stop guarding ${title} with: concorde uninstall --agents ${agent}`
     return [
-      ...(hasCurrentHooks(root, agent) ? [] : [problem('hooks_missing', detail, fix)]),
+      ...listOutdatedFiles(root, agent).map((file) => {
+        const detail = `${file} lacks some of the guard's hooks for ${title}, or has changed them`
+        // Those hooks serve only a session that starts in a subfolder.
+        return (file === CLAUDE_LOCAL_SETTINGS ? warning : problem)('hooks_missing', detail, fix)
+      }),
       ...listHooksSwitchedOff(root, agent).map((it) => warning('hooks_off', it.detail, it.fix)),
     ]
   })
@@ -38,10 +45,13 @@ export function checkHooks({ project }: ProjectCheckContext): CheckResult {
   return { summary: state + hint }
 }
 
-/** They are current if installing them again would change nothing. */
-function hasCurrentHooks(root: string, agent: GuardedAgent): boolean {
+/** The files that installing the hooks again would change. */
+function listOutdatedFiles(root: string, agent: GuardedAgent): string[] {
   const { file, layout } = AGENT_HOOKS[agent]
-  if (layout === 'plugin') return hasCurrentPlugin(root)
-  const text = readIfPresent(join(root, file))?.toString() ?? ''
-  return listGuardHookEdits(root, agent).every((edit) => edit.add(text, file) === text)
+  if (layout === 'plugin') return hasCurrentPlugin(root) ? [] : [file]
+  const outdated = listGuardHookEdits(root, agent).filter((edit) => {
+    const text = readIfPresent(join(root, edit.path))?.toString() ?? ''
+    return edit.add(text, edit.path) !== text
+  })
+  return [...new Set(outdated.map(({ path }) => path))]
 }

@@ -29,7 +29,7 @@ export function listAgentEdits(
 ): UserFileEdit[] {
   return [
     ...listGuidanceEdits(root, parts, guarded, created),
-    ...listMcpJsonEdits(parts),
+    ...listMcpJsonEdits(root, parts),
     ...(parts.includes('coordination') ? [MAIN_HOOK_EDIT] : []),
     ...guarded.flatMap((agent) => listSettingsEdits(root, agent)),
   ]

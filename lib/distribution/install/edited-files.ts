@@ -23,7 +23,7 @@ export class EditedFiles {
   /** Returns the path of the file. CLAUDE.md, for one, is often a link to AGENTS.md. */
   add(edit: UserFileEdit): string {
     const { path, file, text } = this.#read(edit)
-    const empty = this.#changes.has(path) && edit.findEmpty?.(text)
+    const empty = !edit.isPersonal && this.#changes.has(path) && edit.findEmpty?.(text)
     if (empty) this.foundEmpty[empty.depth === 0 ? path : keyOf(path, edit, empty.depth)] = empty
     file.now = Buffer.from(edit.add(text, path), edit.encoding)
     file.isEmptied = false
@@ -46,7 +46,7 @@ export class EditedFiles {
       isBlank && empty?.depth === 0 && edit.blank ? empty.text : rest,
       edit.encoding,
     )
-    file.isEmptied = isBlank && this.#created.includes(path)
+    file.isEmptied = isBlank && (edit.isPersonal || this.#created.includes(path))
   }
 
   /** Adds the result to the planned changes. A file that Concorde created goes when nothing is left in it. */

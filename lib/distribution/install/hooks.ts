@@ -6,9 +6,11 @@ import { type Field, isObject } from '../../base/json/json.ts'
 import {
   AGENT_HOOKS,
   type AgentHook,
+  CLAUDE_LOCAL_SETTINGS,
   GUARD_HOOK_MARK,
   type GuardedAgent,
   hookCommand,
+  subfolderHookCommand,
 } from '../../base/programs/agent-hooks.ts'
 import { LAUNCHER } from '../../base/project/file-names.ts'
 import { findPrefix } from '../../base/project/subfolder.ts'
@@ -41,7 +43,24 @@ export const MAIN_HOOK_EDIT: UserFileEdit = {
 
 /** One edit for each of the agent's events. The user's own keys on our hooks, such as a timeout, stay. */
 export function listGuardHookEdits(root: string, agent: GuardedAgent): UserFileEdit[] {
-  const { file: name, layout, hooks } = AGENT_HOOKS[agent]
+  const { file, layout, hooks } = AGENT_HOOKS[agent]
+  const prefix = findPrefix(root)
+  const shared = hooks.map((hook) => ({ ...hook, command: hookCommand(agent, hook.event, prefix) }))
+  // Claude Code looks for the local settings at the top of the repository.
+  if (agent !== 'claude' || prefix) return listHookEdits(file, layout, shared)
+  const local = hooks.map((hook) => ({ ...hook, command: subfolderHookCommand(hook.event) }))
+  return [
+    ...listHookEdits(file, layout, shared),
+    ...listHookEdits(CLAUDE_LOCAL_SETTINGS, layout, local).map((it) => ({
+      ...it,
+      isPersonal: true,
+    })),
+  ]
+}
+
+type WantedHook = AgentHook & { command: string }
+
+function listHookEdits(name: string, layout: string, hooks: WantedHook[]): UserFileEdit[] {
   const blank = layout === 'groups' ? undefined : '{"version": 1}'
   return [...new Set(hooks.map((hook) => hook.name))].map((event) => {
     const find = (text: string, path: string) =>
@@ -55,14 +74,9 @@ export function listGuardHookEdits(root: string, agent: GuardedAgent): UserFileE
       add(present, path) {
         const text = wanted.reduce((text, hook) => {
           const found = find(text, path).find((each) => isFor(each, hook))
-          const command = hookCommand(agent, hook.event, findPrefix(root))
-          if (found) return renewHook(text, found, hook, command)
-          return withSetting(
-            text,
-            ['hooks', hook.name, -1],
-            buildEntry(layout, hook.matcher, command),
-            blank,
-          )
+          if (found) return renewHook(text, found, hook)
+          const entry = buildEntry(layout, hook.matcher, hook.command)
+          return withSetting(text, ['hooks', event, -1], entry, blank)
         }, present)
         const ours = find(text, path)
         const needed = wanted.map((hook) => ours.find((each) => isFor(each, hook)))
@@ -124,10 +138,10 @@ function isFor({ command, matcher, matcherField }: FoundHook, hook: AgentHook): 
   return canMatch && command.split(/[\s;]/).includes(hook.event)
 }
 
-function renewHook(present: string, found: FoundHook, hook: AgentHook, command: string) {
+function renewHook(present: string, found: FoundHook, { command, matcher }: WantedHook) {
   const text = found.command === command ? present : withValue(present, found.commandField, command)
-  return found.matcherField && found.matcher !== hook.matcher
-    ? withValue(text, found.matcherField, hook.matcher)
+  return found.matcherField && found.matcher !== matcher
+    ? withValue(text, found.matcherField, matcher)
     : text
 }
 

@@ -1,6 +1,7 @@
 import { parentOf } from '../../base/files/paths.ts'
 import { lineEndOf } from '../../base/json/edit.ts'
 import type { Part } from '../../base/parts.ts'
+import { CLAUDE_LOCAL_SETTINGS } from '../../base/programs/agent-hooks.ts'
 import { FRAMEWORK, LAUNCHER, UPDATE_MARK } from '../../base/project/file-names.ts'
 import { appendBlock, joinAroundRemovedBlock, type UserFileEdit } from './user-files.ts'
 
@@ -33,6 +34,7 @@ const EVERY_RULE = new Set([
   ...Object.values(RULES).flat(),
   LAUNCHER_EXCEPTION,
   DEFECT_REPORTS_RULE,
+  CLAUDE_LOCAL_SETTINGS,
 ])
 
 /** The rules that `parts` need, and `others`, below a heading. One that the user has is not repeated. */

@@ -8,6 +8,8 @@ import { emptyTowards, withoutValue } from '../../base/json/edit.ts'
 import { isObject } from '../../base/json/json.ts'
 import type { GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { LAUNCHER } from '../../base/project/file-names.ts'
+import { findPrefix } from '../../base/project/subfolder.ts'
+import { shellCommand } from '../../base/text/text.ts'
 import { createRuleLinesEdit } from './ignore-lists.ts'
 import { readSetting, withSetting } from './settings-file.ts'
 import type { UserFileEdit } from './user-files.ts'
@@ -25,18 +27,18 @@ const SPEC_SERVER = 'concorde-spec'
 const PARTS_WITH_TOOLS: Part[] = ['coordination', 'issues', 'workflow']
 
 /** For Claude Code. Copilot reads the same file. */
-export function listMcpJsonEdits(parts: Part[]): UserFileEdit[] {
+export function listMcpJsonEdits(root: string, parts: Part[]): UserFileEdit[] {
   const servers = [
     ...(parts.some((part) => PARTS_WITH_TOOLS.includes(part))
-      ? [{ name: 'concorde', entry: startFromRoot('project-mcp') }]
+      ? [{ name: 'concorde', entry: startFromRoot(root, 'project-mcp') }]
       : []),
-    ...(parts.includes('spec') ? [specServer(startFromRoot('spec-mcp'))] : []),
+    ...(parts.includes('spec') ? [specServer(startFromRoot(root, 'spec-mcp'))] : []),
   ]
   return servers.length > 0 ? [createServersEdit('.mcp.json', 'mcpServers', servers)] : []
 }
 
 export function listSpecServerEdits(root: string, agent: GuardedAgent): UserFileEdit[] {
-  const { command, args } = startFromRoot('spec-mcp')
+  const { command, args } = startFromRoot(root, 'spec-mcp')
   const inJson = (path: string, key: string, entry: Server['entry'], blank?: string) => [
     {
       ...createServersEdit(path, key, [specServer(entry)], blank),
@@ -71,8 +73,10 @@ export function listSpecServerEdits(root: string, agent: GuardedAgent): UserFile
 const CURSOR_ROOT = '${workspaceFolder}'
 
 /** An agent that was opened in a subfolder starts its servers there. */
-function startFromRoot(name: string) {
-  const script = `cd "$(git rev-parse --show-toplevel)" && exec ${LAUNCHER} "$@"`
+function startFromRoot(root: string, name: string) {
+  const prefix = findPrefix(root)
+  const below = prefix && shellCommand([`/${prefix}`])
+  const script = `cd "$(git rev-parse --show-toplevel)"${below} && exec ${LAUNCHER} "$@"`
   return { command: 'sh', args: ['-c', script, 'concorde', name] }
 }
 

@@ -5,7 +5,7 @@ import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
 import { commandTable, installedFile } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
-import type { GuardedAgent } from '../../base/programs/agent-hooks.ts'
+import { CLAUDE_LOCAL_SETTINGS, type GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { FRAMEWORK, LAUNCHER } from '../../base/project/file-names.ts'
 import { listAgentEdits, listDroppedEdits, PLUGIN, planPlugin } from './agents.ts'
 import type { PlannedChanges } from './changes.ts'
@@ -55,7 +55,8 @@ export async function planInstallation(
   for (const edit of listDroppedEdits(changes.project.root, dropped, edits).reverse()) {
     files.remove(edit)
   }
-  const amended = [...new Set(edits.map((edit) => files.add(edit)))]
+  const edited = edits.map((edit) => files.add(edit))
+  const amended = [...new Set(edited.filter((_, index) => !edits[index]?.isPersonal))]
   files.plan()
   const { foundEmpty } = files
   copyFramework(changes, parts)
@@ -125,18 +126,21 @@ async function listUserFileEdits(
   const hidesLauncher = (await matchIgnoreRules(root, [LAUNCHER])).size > 0
   const rules = [
     ...(mode === 'develop' ? [DEFECT_REPORTS_RULE] : []),
+    ...(agents.includes('claude') ? [CLAUDE_LOCAL_SETTINGS] : []),
     ...(hidesLauncher ? [LAUNCHER_EXCEPTION] : []),
   ]
   const forAgents = listAgentEdits(root, parts, agents, installed?.created)
   const created = [
-    ...forAgents,
+    ...forAgents.filter(({ isPersonal }) => !isPersonal),
     ...listToolIgnoreEdits(root, []).filter(({ path }) => /json/.test(path)),
   ]
     .map(({ path }) => resolveLinksInProject(root, path))
     .filter((path) => !changes.has(path) || installed?.created.includes(path))
-  const plugin = agents.includes('opencode') ? [resolveLinksInProject(root, PLUGIN)] : []
-  const ignored = listPathsToIgnore(root, resolveLinksInProject(root, SKILL), [
-    ...new Set([...created, ...plugin]),
-  ])
+  const others = [
+    ...(agents.includes('claude') ? [CLAUDE_LOCAL_SETTINGS] : []),
+    ...(agents.includes('opencode') ? [PLUGIN] : []),
+  ].map((path) => resolveLinksInProject(root, path))
+  const skill = resolveLinksInProject(root, SKILL)
+  const ignored = listPathsToIgnore(root, skill, [...new Set([...created, ...others])])
   return [createGitignoreEdit(parts, rules), ...forAgents, ...listToolIgnoreEdits(root, ignored)]
 }

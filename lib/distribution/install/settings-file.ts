@@ -4,7 +4,7 @@ import { type Field, isObject, parseJson, prettyJson } from '../../base/json/jso
 import { decodeText } from '../../base/text/text.ts'
 
 /** Claude Code silently ignores a file that has comments, so nothing added to it would take effect. */
-const STRICT_FILES = ['.mcp.json', '.claude/settings.json']
+const STRICT_FILES = ['.mcp.json', '.claude/settings.json', '.claude/settings.local.json']
 
 export interface SettingsFile {
   /** As the agent knows it. */

@@ -13,6 +13,8 @@ export interface UserFileEdit {
   field?: [string, string]
   /** What a file of ours holds when all our additions are gone. */
   blank?: string
+  /** Each person has their own copy of the file, so the team's receipt says nothing about it. */
+  isPersonal?: boolean
   add(text: string, path: string): string
   /** An empty list or object that the file had before `add`. `remove` must leave it there. */
   findEmpty?(text: string): Empty | undefined

@@ -6,7 +6,6 @@ export const opencode: Adapter = {
     session: textIn(payload.sessionID) ?? '',
     cwd: textIn(payload.cwd) ?? '.',
     input: payload.args,
-    mustStop: payload.mustStop === true,
   }),
   write: (answer) => [answer],
 }
