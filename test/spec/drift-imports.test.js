@@ -142,6 +142,122 @@ t.test(
   },
 )
 
+t.test('stylesheets, components, MDX, JSDoc, workers and mocks import too', async (t) => {
+  const [x, css, partial] = ['lib/x.ts', 'lib/x.css', 'lib/sass/_part.scss']
+  holdsTargets(t, empty(x, css, partial, 'lib/logo.png', 'lib/pages/a.vue', 'lib/pages/b.vue'), {
+    'app/a.js': [
+      ["/** @import { A } from '../lib/x.js' */", x],
+      ["/** @param {Array<import('../lib/x').A>} a Not import('../lib/x') */", x],
+      ["/** @example import('../lib/x') */"],
+      ["new Worker(new URL('../lib/x.js', import.meta.url))", x],
+      ["new URL('../lib/logo.png', import.meta.url); new URL('./out.js', import.meta.url)"],
+      ["import.meta.glob(['../lib/pages/*.vue', '!**/b.vue'])", 'lib/pages/a.vue'],
+      ["const load = createRequire(import.meta.url); load('../lib/x')", x],
+      ["require(path.join(__dirname, '..', 'lib/x'))", x],
+      ["if (require('../lib/x')) {}", x],
+      ["import('node:' + name); import(`lodash/` + name)"],
+    ],
+    'app/a.test.ts': [
+      ["await vi.importActual<Pick<Map<A, B>, 'a' | 'b'>>('../lib/x')", x],
+      ["jest.createMockFromModule<A>('../lib/x'); vi.mock(import('../lib/x'))", x, x],
+      ["declare module '../lib/x' {}; declare module '*.svg' {}", x],
+    ],
+    'app/a.scss': [
+      ["@use 'sass:math'; @use '../lib/sass/part' as p with ($a: 'b');", partial],
+      ["@import '../lib/x.css', 'https://example.org/a.css'; // @import '../lib/x.css';", css],
+      ['@import (reference) url(../lib/x.css);', css],
+      [".a { composes: b from '../lib/x.css'; content: '../lib/x.css' }", css],
+      ['.b { background: url("../lib/logo.png"), url(data:image/png;base64,//) }', 'lib/logo.png'],
+      ["@import './gone';", 'not_found'],
+    ],
+    'app/a.astro': [
+      ['<!-- --- -->'],
+      ['--- '],
+      ["import '../lib/x'", x],
+      ['---'],
+      ['<script type="application/json">import "../lib/x"</script>'],
+      ["<style>@import '../lib/x.css';</style>", css],
+    ],
+    'app/a.vue': [
+      ["<!-- <script>import '../lib/x'</script> -->"],
+      ['<script src="../lib/x.ts" />', x],
+      ['<script lang="ts" generic="T extends A<B>">import "../lib/x"</script>', x],
+    ],
+    'app/a.mdx': [
+      ["import X from '../lib/x'", x],
+      [''],
+      ['```js'],
+      [''],
+      ["import '../lib/x'"],
+      ['```'],
+    ],
+  })
+})
+
+t.test('names resolve as the package manager, tsc and the bundler resolve them', async (t) => {
+  const at = (name, manifest) => ({
+    [`lib/${name}/package.json`]: { name, ...manifest },
+    [`lib/${name}/index.js`]: '',
+  })
+  const dependencies = { old: '^2', fits: '^1', pinned: 'catalog:', sample: 'workspace:*' }
+  const files = {
+    ...empty('lib/button.ios.ts', 'lib/linked/a.js', 'lib/vite/a.js', 'lib/other/far/away.ts'),
+    ...empty('lib/fits/long.js', 'lib/fits/near.js'),
+    ...at('old', { version: '1.0.0' }),
+    ...at('pinned', { version: '1.0.0' }),
+    ...at('fits', {
+      version: '1.2.0',
+      exports: { './*/long.js': './long.js', './$a/*': { own: './near.js' } },
+    }),
+    'lib/examples/deep/package.json': { name: 'sample', main: 'a.js' },
+    'lib/examples/deep/a.js': '',
+    'pnpm-workspace.yaml': 'packages: [app, "lib/*"]\ncatalog:\n  pinned: ^3.0.0\n',
+    'app/package.json': {
+      dependencies: { ...dependencies, $l: 'link:../lib/linked', lost: 'workspace:*' },
+    },
+    'app/vite.config.js':
+      "export default { resolve: { alias: { '~v': resolve(__dirname, '../lib/vite') } } }",
+    'tsconfig.json': { files: [], references: [{ path: './config' }] },
+    'config/tsconfig.json': { files: [], references: [{ path: './app.json' }] },
+    'config/app.json': {
+      include: ['../app'],
+      compilerOptions: { moduleSuffixes: ['.ios', ''], paths: { '@/*': ['..\\lib\\*'] } },
+    },
+  }
+  holdsTargets(t, files, {
+    'app/a.ts': [
+      ["import 'old'; import 'pinned'; import '$app/stores'"],
+      ["import 'fits/$a/long.js'", 'lib/fits/near.js'],
+      ["import 'sample'", 'lib/examples/deep/a.js'],
+      ["import '$l/a'", 'lib/linked/a.js'],
+      ["import '~v/a'", 'lib/vite/a.js'],
+      ["import '@/button'", 'lib/button.ios.ts'],
+      ["import 'lost'", 'not_found'],
+      ["import '@webpack/far/away'", 'unmapped'],
+    ],
+  })
+})
+
+t.test('each import says whether it takes only types, and names its outside package', async (t) => {
+  const project = projectWith(t, {
+    modules: { app: { binds: ['app/'] } },
+    files: {
+      'app/a.ts': `import type A from 'types'; import { type B, type C } from '@types-too/x/y'
+        import type from 'value'; import { type D, e } from 'value'; import { type as f } from 'fs/promises'
+        export type * from 'types'; type G = import('types').G; import('value').then()`,
+      'app/a.py': `if t.TYPE_CHECKING:\n  import types_one.x\n\n  # comment\n  import types_two\nelse:\n  import value
+if not TYPE_CHECKING:\n  import value\nelse:\n  import types_three\nimport os.path\n`,
+    },
+  })
+  const { analyzeWorktree } = await importTypeScript('lib/spec/drift/analyze.ts')
+  const { imports } = await analyzeWorktree(project.root, project.root, [])
+  const namesOf = (wanted) => [
+    ...new Set(imports.flatMap((it) => (Boolean(it.isTypeOnly) === wanted ? it.package : []))),
+  ]
+  t.strictSame(namesOf(true), ['types_one', 'types_two', 'types_three', 'types', '@types-too/x'])
+  t.strictSame(namesOf(false), ['value', 'os', 'node:fs'])
+})
+
 t.test("a commit's imports follow the tsconfig of that commit", async (t) => {
   const aliasTo = (target) => ({ compilerOptions: { paths: { '@x': [target] } } })
   const project = projectWith(t, {
@@ -197,4 +313,52 @@ t.test('Python imports lead to the module that the interpreter would load', asyn
       ['import twin', 'ambiguous'],
     ],
   })
+})
+
+t.test('every usual way to name a Python source root is read', async (t) => {
+  const forms = {
+    'pyproject.toml': [
+      '[tool.hatch.build]\ndev-mode-dirs = ["ROOT"]',
+      '[tool.hatch.build.targets.wheel]\npackages = ["ROOT/NAME"]',
+      '[tool.hatch.build.targets.wheel.force-include]\n"ROOT/NAME/tax" = "NAME/tax"',
+      '[tool.setuptools.package-dir]\n"NAME.tax" = "ROOT/NAME/tax"',
+      '[tool.poetry]\npackages = [{ include = "NAME", from = "ROOT" }]',
+      '[tool.pytest.ini_options]\npythonpath = "other ROOT"',
+      '[tool.mypy]\nmypy_path = "$MYPY_CONFIG_FILE_DIR/ROOT"',
+    ],
+    'setup.cfg': ['[options]\npackage_dir =\n    = ROOT\n'],
+    'setup.py': ['setup(package_dir={"": "ROOT"})', 'setup(packages=find_packages("ROOT"))'],
+  }
+  const projects = Object.entries(forms).flatMap(([file, texts]) =>
+    texts.map((text) => [file, text]),
+  )
+  const files = Object.fromEntries(
+    projects.flatMap(([file, text], n) => [
+      [`lib/p${n}/${file}`, text.replaceAll('ROOT', 'code').replaceAll('NAME', `space${n}`)],
+      [`lib/p${n}/code/space${n}/tax/rate.py`, ''],
+    ]),
+  )
+  holdsTargets(
+    t,
+    {
+      ...files,
+      ...empty('lib/p0/code/requests/__init__.py', 'lib/loose/helper.py', 'lib/added/tool.py'),
+      ...empty('lib/p1/src/shared/theirs.py'),
+      'app/requirements.txt': 'Requests==2.0\n',
+      'app/shared/__init__.py': '__path__ = pkgutil.extend_path(__path__, __name__)\n',
+    },
+    {
+      'app/a.py': [
+        ...projects.map((_, n) => [
+          `from space${n}.tax import rate`,
+          `lib/p${n}/code/space${n}/tax/rate.py`,
+        ]),
+        ['import requests, shared.third_party'],
+        ['import shared.theirs', 'lib/p1/src/shared/theirs.py'],
+        ['sys.path.insert(0, join(HERE, "../lib", "added"))'],
+        ['import tool', 'lib/added/tool.py'],
+        ['import helper', 'unmapped'],
+      ],
+    },
+  )
 })

@@ -7,7 +7,7 @@ import type { ImportAnalysis } from '../../spec/drift/analyze.ts'
 import { type Baseline, readBaselineIn } from '../../spec/drift/baseline.ts'
 import { findFixtureFolder } from '../../spec/drift/codebase/fixtures.ts'
 import { type Import, isUnresolved } from '../../spec/drift/codebase/imports.ts'
-import { languageOf } from '../../spec/drift/codebase/languages.ts'
+import { readerNameOf } from '../../spec/drift/codebase/languages.ts'
 import { EXPLANATIONS, staleFinding, unresolvedFinding } from '../../spec/drift/gap-findings.ts'
 import { acceptGaps, compareGaps } from '../../spec/drift/gaps.ts'
 import { hasImportRules } from '../../spec/drift/rules/judge.ts'
@@ -54,10 +54,12 @@ export async function judgeGaps(change: PullRequest, analysis: ImportAnalysis, a
 function judgeUnresolved(analysis: ImportAnalysis, added: Import[]): GateFinding[] {
   const { codebase } = analysis
   const isAdded = new Set(added)
+  const older = analysis.imports.filter((each) => isUnresolved(each) && !isAdded.has(each))
   // What other files have long imported is made by a build, such as a compiled extension.
-  const missedBefore = new Set(
-    analysis.imports.flatMap((each) => (isAdded.has(each) ? [] : (each.places ?? []))),
-  )
+  const missedBefore = new Set(older.flatMap(({ places = [] }) => places))
+  // Another such import in the same Module adds no dependency.
+  const keyOf = ({ from, places }: Import) => `${codebase.ownersOf(from)[0]?.id} ${places}`
+  const namedBefore = new Set(older.map(keyOf))
   const bases = [...codebase.missingBases].map(([path, name]) => `${path} extends ${name}`)
   return added.map((each): GateFinding => {
     const { from: path, line, column, specifier, target, places = [] } = each
@@ -74,16 +76,18 @@ function judgeUnresolved(analysis: ImportAnalysis, added: Import[]): GateFinding
       unresolvedFinding({ path, line: line ?? null, specifier, reason }),
     )
     const [, fix] = EXPLANATIONS[reason]
-    const stranger = places
+    const isTest = roleOfFile(path) === 'test'
+    // A test often computes a path from the project's root.
+    const stranger = (isTest && target === 'computed' ? [] : places)
       .flatMap((place) => codebase.ownersAround(place))
       .find((provider) => isUnrelated(analysis, path, provider))
-    if (stranger) {
+    if (stranger && !namedBefore.has(keyOf(each))) {
       const message = `${finding.message}. It seems to reach into ${stranger.id}, with no "uses" or "contains" behind it`
       return unjudged(message, fix)
     }
     const isBroken =
       target === 'not_found' &&
-      roleOfFile(path) !== 'test' &&
+      !isTest &&
       places.length > 0 &&
       places.every((place) => !codebase.has(place) && !missedBefore.has(place))
     return isBroken
@@ -92,16 +96,28 @@ function judgeUnresolved(analysis: ImportAnalysis, added: Import[]): GateFinding
   })
 }
 
-/** A source file that was not read may import anything. A manifest that was not read is often a test's input. */
-function judgeUnreadFiles(change: PullRequest, analysis: ImportAnalysis): GateFinding[] {
-  return analysis.notes.flatMap(({ path, message }) => {
-    if (!change.changes.has(path)) return []
-    if (!languageOf(path)) change.notes.push(`${path}: ${message}.`)
-    if (!languageOf(path) || !mayImportUndeclared(analysis, path)) return []
+/** A source file that was not read may import anything, and a setting that was not read may hide any import. */
+function judgeUnreadFiles(
+  { changes, notes }: PullRequest,
+  analysis: ImportAnalysis,
+): GateFinding[] {
+  const faulty = new Set(analysis.codebase.notes)
+  return analysis.notes.flatMap((note) => {
+    const { path, message } = note
+    if (!changes.has(path)) return []
+    const isSource = readerNameOf(path) !== undefined
+    const isTestInput = findFixtureFolder(path) || roleOfFile(path) === 'test'
+    if (!isSource && (isTestInput || !faulty.has(note))) {
+      notes.push(`${path}: ${message}.`)
+      return []
+    }
+    if (isSource && !mayImportUndeclared(analysis, path)) return []
     return gateFinding('gate.unjudged', {
       path,
-      message: `the file's imports are unknown: ${message}`,
-      fix: 'If it is generated, stop tracking it, or move it to a folder named generated at the root.',
+      message: `${isSource ? "the file's imports are unknown" : 'imports may be missed because of this file'}: ${message}`,
+      fix: isSource
+        ? 'If it is generated, stop tracking it, or move it to a folder named generated at the root.'
+        : 'Repair the file.',
       approval: UNREAD_APPROVAL,
     })
   })

@@ -13,7 +13,9 @@ const OTHER_SOURCE = new Set(
 )
 
 const SHELL_SCRIPT = /\.(?:sh|bash|zsh)$/
-const LOADS_SCRIPT = /(?:^|[;&|] ?|\b(?:then|do|else) )[ \t]{0,80}(?:source|\.)[ \t]+\S/m
+/** The argument of a `source` or `.` command. */
+const LOADED_SCRIPT = /(?:^|[;&|]|\b(?:then|do|else) )[ \t]{0,80}(?:source|\.)[ \t]+"?(\S{1,200})/gm
+const OUTSIDE_SCRIPT = /^(?:[/~<]|\$\{?HOME\b)|\bactivate\b|\.env\b/
 
 /**
  * The bound source files in a language that is not among `read`, by extension, and each file that a
@@ -26,7 +28,7 @@ export async function findUnreadFiles(codebase: Codebase, read: Set<string>) {
     const language = languageOf(path)
     if (language) return !read.has(language)
     // A script that loads no other has no imports to miss.
-    if (SHELL_SCRIPT.test(path)) return LOADS_SCRIPT.test(codebase.tree.content(path).toString())
+    if (SHELL_SCRIPT.test(path)) return loadsOwnScript(codebase.tree.content(path).toString())
     return OTHER_SOURCE.has(extname(path))
   }
   const byKind = [...groupBy(bound.filter(isUnread), kindOf)].map(([name, paths]) => ({
@@ -47,4 +49,8 @@ export async function findUnreadFiles(codebase: Codebase, read: Set<string>) {
 /** The name under which all files of this one's language are listed. */
 export function kindOf(path: string): string {
   return `*${extname(path)}`
+}
+
+function loadsOwnScript(script: string): boolean {
+  return [...script.matchAll(LOADED_SCRIPT)].some(([, path = '']) => !OUTSIDE_SCRIPT.test(path))
 }

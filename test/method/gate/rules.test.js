@@ -329,6 +329,8 @@ t.test(
       [
         ['a missing file', inB("import './gone.js'"), fails],
         ['a generated file', inB("import './made.js'", { 'src/b/.gitignore': 'made.js\n' }), ''],
+        ['a broken tsconfig', { 'tsconfig.json': '{ "compilerOptions": ' }, fails],
+        ['an unknown alias', inB("import '@app/a/a.js'"), fails],
         ['a computed name', inB('import(name)'), warns],
         ['a fixture', { ...fixture, ...accepting('src/b/fixtures/') }, ''],
         ['accepted in advance', accepting('src/b/fixtures/'), 'gate.baseline-grown drift-baseline'],

@@ -55,7 +55,12 @@ function resolveImports(file, options) {
     fileName,
     ts.resolveTripleslashReference(fileName, file),
   ])
-  return [...names.map(resolve), ...referenced]
+  const types = parsed.typeReferenceDirectives.map(({ fileName }) => [
+    fileName,
+    ts.resolveTypeReferenceDirective(fileName, file, options, host).resolvedTypeReferenceDirective
+      ?.resolvedFileName,
+  ])
+  return [...names.map(resolve), ...referenced, ...types]
 }
 
 function findConfig(root, folder) {

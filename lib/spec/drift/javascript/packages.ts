@@ -8,6 +8,7 @@ import { field, pairsAt, textAt } from '../../repository/fields.ts'
 import { isAuxiliary } from '../../repository/folder-names.ts'
 import { membersOf } from '../../repository/packages.ts'
 import type { Codebase } from '../codebase/codebase.ts'
+import { findFixtureFolder } from '../codebase/fixtures.ts'
 import { firstOf, memoize, pathFrom, upwardsFrom } from '../codebase/lookup.ts'
 import { pickPattern } from './aliases.ts'
 
@@ -70,6 +71,11 @@ export class Packages {
     return firstOf(upwardsFrom(folder), (above) => fitting.find((each) => each.startsWith(above)))
   }
 
+  /** The manifests of all packages with that name, whether or not a workspace lists them. */
+  manifestsNamed(name: string): string[] {
+    return (this.#named('all').get(name) ?? []).map((home) => `${home}package.json`)
+  }
+
   /** The paths that `subpath` of a package may mean, the likeliest first. */
   entriesOf(home: string, subpath: string, conditions: string[]): string[] {
     const keys = [
@@ -114,7 +120,7 @@ export class Packages {
     )
   }
 
-  /** The folders of the packages by name: `all`, or the `members` that a package manager would link. */
+  /** The folders of the packages by name: `all` but fixtures, or the `members` that a package manager would link. */
   readonly #named = memoize((which) => {
     const codebase = this.#codebase
     const workspaces = (npm.workspaces?.(codebase) ?? [])
@@ -128,8 +134,9 @@ export class Packages {
       return !isAuxiliary(folder) && (lister || byRoot.has(folder) || around.length === 0)
     }
     const folders = codebase.filesNamed('package.json').map(parentOf)
-    return groupBy(which === 'all' ? folders : folders.filter(isMember), (it) =>
-      this.#text(it, 'name'),
+    return groupBy(
+      folders.filter(which === 'all' ? (it) => !findFixtureFolder(it) : isMember),
+      (it) => this.#text(it, 'name'),
     )
   })
 

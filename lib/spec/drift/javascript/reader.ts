@@ -46,7 +46,8 @@ function createResolver(codebase: Codebase): Resolve<ScannedImport[]> {
             ? 'import'
             : (style ?? 'import')
         const importer: Importer = { folder, configs, kind }
-        if (isComputed) return [{ ...written, ...resolveComputed(resolver, importer, prefix) }]
+        if (isComputed)
+          return [{ ...written, ...resolveComputed(codebase, resolver, importer, prefix) }]
         if (style === 'glob') {
           const place = (pattern: string) =>
             pattern.startsWith('**') ? pattern : resolver.listPlaces(importer, pattern)[0]
@@ -70,13 +71,19 @@ function createResolver(codebase: Codebase): Resolve<ScannedImport[]> {
 }
 
 /** The fixed start of a computed name may show that it is an outside package's, or which folder it is in. */
-function resolveComputed(resolver: Resolver, importer: Importer, prefix = ''): Resolution {
+function resolveComputed(
+  codebase: Codebase,
+  resolver: Resolver,
+  importer: Importer,
+  prefix = '',
+): Resolution {
   const folder = prefix.slice(0, prefix.lastIndexOf('/') + 1)
   if (/^(?:node|data|https?|blob):/.test(prefix)) return { target: 'external' }
   if (folder === '') return { target: 'computed' }
+  const holdsFiles = (place: string) => codebase.filesBelow(place).length > 0
   const namesPackage = !RELATIVE.test(folder) && /^(?:@[^/]+\/)?[^/@]+\//.test(folder)
   const found = namesPackage ? resolver.resolve(importer, splitSpecifier(folder).name) : undefined
-  if (found?.target === 'external' && resolver.listPlaces(importer, folder).length === 0)
+  if (found?.target === 'external' && !resolver.listPlaces(importer, folder).some(holdsFiles))
     return found
   const places =
     typeof found?.target === 'object'

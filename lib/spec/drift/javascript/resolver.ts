@@ -66,18 +66,24 @@ export class Resolver {
   }
 
   /** The project paths that a specifier may stand for, without looking for a file there. */
-  listPlaces({ folder, configs }: Importer, specifier: string): string[] {
+  listPlaces(importer: Importer, specifier: string): string[] {
+    const { folder, configs } = importer
     if (RELATIVE.test(specifier)) return [pathFrom(folder, specifier)]
-    const homes = this.#packages.packageFoldersAbove(folder)
-    const tables = [...configs.map(({ paths }) => paths), ...homes.map(this.#bundlerAliasesIn)]
+    const [home = ''] = this.#packages.packageFoldersAbove(folder)
     // To Vite, `/x` starts at the package.
     const roots = specifier.startsWith('/')
-      ? [homes[0] ?? '', `${homes[0] ?? ''}public/`]
+      ? [home, `${home}public/`]
       : configs.flatMap(({ baseUrl }) => baseUrl ?? [])
     return [
-      ...tables.flatMap((aliases) => applyAliases(aliases, specifier)?.targets ?? []),
+      ...this.#listAliased(importer, specifier),
       ...roots.map((root) => pathFrom(root, specifier.replace(/^\/+/, ''))),
     ]
+  }
+
+  #listAliased({ folder, configs }: Importer, specifier: string): string[] {
+    const homes = this.#packages.packageFoldersAbove(folder)
+    const tables = [...configs.map(({ paths }) => paths), ...homes.map(this.#bundlerAliasesIn)]
+    return tables.flatMap((aliases) => applyAliases(aliases, specifier)?.targets ?? [])
   }
 
   #resolveName(importer: Importer, specifier: string): Resolution {
@@ -96,13 +102,15 @@ export class Resolver {
       return { target: 'external', package: `node:${name.replace('node:', '')}` }
     const home = this.#packages.folderOf(folder, name)
     if (home !== undefined) return this.#resolveInPackage(importer, home, subpath)
+    if (this.#packages.dependency(folder, name)?.range.startsWith('workspace:'))
+      return { target: 'not_found' }
     const types = `@types/${name.replace(/^@(.*)\//, '$1__')}`
     const isOutside =
       WITH_SCHEME.test(specifier) ||
       VIRTUAL_MODULE.test(specifier) ||
       [name, types].some((each) => this.#packages.dependency(folder, each))
     return (
-      (!isOutside && this.#explainUnknown(importer, specifier, places)) || {
+      (!isOutside && this.#explainUnknown(importer, specifier)) || {
         target: 'external',
         package: packageNameOf(specifier),
       }
@@ -110,13 +118,12 @@ export class Resolver {
   }
 
   /** Says why a name that is no dependency's could be the project's own, if it could. */
-  #explainUnknown(
-    importer: Importer,
-    specifier: string,
-    aliased: string[],
-  ): Resolution | undefined {
+  #explainUnknown(importer: Importer, specifier: string): Resolution | undefined {
     const { configs } = importer
-    const fitting = this.#findFittingFiles(importer, specifier)
+    const fitting = [
+      ...this.#findFittingFiles(importer, specifier),
+      ...this.#packages.manifestsNamed(splitSpecifier(specifier).name),
+    ]
     const missing = firstOf(
       configs,
       ({ unknown }) => unknown.paths ?? (fitting.length > 0 ? unknown.baseUrl : undefined),
@@ -130,11 +137,8 @@ export class Resolver {
     if (alias?.targets.some((target) => IN_NODE_MODULES.test(target))) return undefined
     if (alias?.prefix) return { target: 'not_found', places: alias.targets }
     if (!PACKAGE_NAME.test(specifier)) {
-      const isAliased =
-        aliased.length > 0 &&
-        !specifier.startsWith('/') &&
-        !configs.some(({ baseUrl }) => baseUrl !== undefined)
-      return { target: 'not_found', places: isAliased ? aliased : fitting }
+      const aliased = this.#listAliased(importer, specifier)
+      return { target: 'not_found', places: aliased.length > 0 ? aliased : fitting }
     }
     return fitting.length > 0 ? { target: 'unmapped', places: fitting } : undefined
   }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../base/collections.ts'
+import { append } from '../../../base/collections.ts'
 import { nameOf, parentOf } from '../../../base/files/paths.ts'
 import { python } from '../../repository/ecosystems/python.ts'
 import type { Codebase } from '../codebase/codebase.ts'
@@ -27,9 +27,7 @@ export class Projects {
   readonly dependenciesOf = memoize((folder) => {
     const names = new Set(upwardsFrom(folder).flatMap(this.#requiredIn))
     if (names.size === 0) return { own: [], outside: [] }
-    this.#byName ??= groupBy(this.folders, (each) =>
-      canonical(this.#manifestIn(each)?.name ?? nameOf(each)),
-    )
+    this.#byName ??= this.#groupByName()
     const own = [...names].flatMap((name) => this.#byName?.get(name) ?? [])
     return { own, outside: [...names].filter((name) => !this.#byName?.has(name)) }
   })
@@ -49,6 +47,31 @@ export class Projects {
       ...lines.flatMap((line) => /^\w[\w.-]*/.exec(line)?.[0] ?? []),
     ].map(canonical)
   })
+
+  #groupByName(): Map<string, string[]> {
+    const byName = new Map<string, string[]>()
+    for (const folder of this.folders) {
+      for (const name of new Set(this.#namesOf(folder).map(canonical))) append(byName, name, folder)
+    }
+    return byName
+  }
+
+  /** A setup.py may compute its name, which is then likely that of its folder or of one of its packages. */
+  #namesOf(folder: string): string[] {
+    const codebase = this.#codebase
+    const name =
+      this.#manifestIn(folder)?.name ??
+      parseIni(codebase.text(`${folder}setup.cfg`) ?? '').metadata?.name
+    if (name) return [name]
+    const script = codebase.text(`${folder}setup.py`) ?? ''
+    const written = [...script.matchAll(/\bname ?= ?["']([\w.-]+)/gi)].map(([, each = '']) => each)
+    const packages = codebase
+      .filesBelow(folder)
+      .flatMap(
+        (path) => /^(?:src\/)?(\w+)\/__init__\.py$/.exec(path.slice(folder.length))?.[1] ?? [],
+      )
+    return [nameOf(folder), ...written, ...packages]
+  }
 
   #manifestIn(folder: string) {
     return python.read(this.#codebase, `${folder}pyproject.toml`)

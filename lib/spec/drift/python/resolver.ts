@@ -56,41 +56,43 @@ export class Resolver {
     const missing = this.#findInPackage(near, path)
     if (missing && !missing.isShared) return missing.resolution
     const far = this.#farRootsOf(top)
-    const candidates = this.#filesIn(far, path)
-    const wanted = candidates.filter((each) =>
-      own.some((project) => project !== '' && each.startsWith(project)),
-    )
-    const [first, ...others] =
-      wanted.length > 0
-        ? wanted
-        : isOutside
-          ? []
-          : candidates.filter((it) => !this.#isInSampleProject(it))
-    if (first)
-      return others.length > 0
-        ? { target: 'ambiguous', places: [first, ...others] }
-        : { target: { path: first } }
+    const places = this.#chooseAmongProjects(this.#filesIn(far, path), path, own, isOutside)
+    if (places.length > 1) return { target: 'ambiguous', places }
+    if (places[0]) return { target: { path: places[0] } }
     if (isOutside) return external
 
-    const fitting = this.#findFitting(path)
-    const onPath = fitting.find(({ root }) => added.some((end) => `/${root}`.endsWith(`/${end}/`)))
+    const onPath = this.#findFitting(path).find(({ root }) =>
+      added.some((end) => `/${root}`.endsWith(`/${end}/`)),
+    )
     if (onPath) return { target: { path: onPath.file } }
-    const lost =
-      missing ??
-      this.#findInPackage(
-        far.filter((root) => !this.#isInSampleProject(root.folder)),
-        path,
-      )
+    const products = far.filter((root) => !this.#isInSampleProject(root.folder))
+    const lost = missing ?? this.#findInPackage(products, path)
     // Other distributions may add to a shared package.
     if (lost && !lost.isShared) return lost.resolution
     // A distribution's name often only resembles its package's, as PyYAML's does.
     if (path === top && outside.some((name) => name.includes(canonical(top)))) return external
-    const places = fitting
-      .filter(
-        ({ root }) => this.#roots.mayBeRoot(root) && (!isAuxiliary(root) || isAuxiliary(folder)),
-      )
-      .map((each) => each.file)
-    return places.length > 0 ? { target: 'unmapped', places } : external
+    return this.#findUnmapped(folder, path) ?? external
+  }
+
+  /** Prefers the projects that the importer depends on. A sample's one-word module may be any package's namesake. */
+  #chooseAmongProjects(files: string[], path: string, required: string[], isOutside: boolean) {
+    const wanted = files.filter((file) => required.some((it) => it !== '' && file.startsWith(it)))
+    if (wanted.length > 0 || isOutside) return wanted
+    const products = files.filter((file) => !this.#isInSampleProject(file))
+    return products.length > 0 || !path.includes('/') ? products : files
+  }
+
+  /** The files that the name would lead to, if their folder were on `sys.path`. */
+  #findUnmapped(folder: string, path: string): Resolution | undefined {
+    const isLikely = (root: string) =>
+      !isAuxiliary(root) ||
+      isAuxiliary(folder) ||
+      path.includes('/') ||
+      this.#isInSampleProject(root)
+    const places = this.#findFitting(path)
+      .filter(({ root }) => this.#roots.mayBeRoot(root) && isLikely(root))
+      .map(({ file }) => file)
+    return places.length > 0 ? { target: 'unmapped', places } : undefined
   }
 
   #filesIn(roots: Root[], path: string): string[] {

@@ -81,7 +81,7 @@ function trackTypeChecking() {
 /** `lib/x` for `sys.path.insert(0, join(HERE, '..', 'lib', 'x'))`. */
 function findAddedPath(tokens: string[]): string | undefined {
   if (
-    !/^(?:sys\.path(?:\.insert|\.append|\.extend|\+=|\[)|site\.addsitedir)/.test(
+    !/^(?:sys\.path(?:\.insert|\.append|\.extend|\+=|\[)|site\.addsitedir|\w+\.syspath_prepend)/.test(
       tokens.slice(0, 5).join(''),
     )
   )

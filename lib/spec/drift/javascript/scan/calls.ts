@@ -114,6 +114,7 @@ function computed(argument: CodeToken[], prefix: string | undefined): Found[] {
   const specifier = argument
     .map(({ value }) => value.slice(0, LONGEST_EXPRESSION))
     .join('')
+    .replaceAll(',)', ')')
     .slice(0, LONGEST_EXPRESSION)
   return [
     { specifier, offset: argument[0]?.offset ?? 0, isComputed: true, ...(prefix && { prefix }) },
