@@ -175,7 +175,7 @@ export const ROWS = [
     argv: drift,
     prepare: WITHOUT_INDEX,
     peer: CRUISER,
-    ratio: 0.5,
+    ratio: 0.2,
     runs: 5,
   },
   {

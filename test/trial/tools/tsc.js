@@ -48,7 +48,10 @@ function resolveImports(file, options) {
   )
   const resolve = (node) => {
     const mode = program.getModeForUsageLocation(parsed, node)
-    const answer = ts.resolveModuleName(node.text, file, options, host, undefined, undefined, mode)
+    // JavaScript runs a package's code, and not its declarations.
+    const noDtsResolution = /jsx?$/.test(file) && !(node.flags & ts.NodeFlags.JSDoc)
+    const wanted = { ...options, noDtsResolution }
+    const answer = ts.resolveModuleName(node.text, file, wanted, host, undefined, undefined, mode)
     return [node.text, answer.resolvedModule?.resolvedFileName]
   }
   const referenced = parsed.referencedFiles.map(({ fileName }) => [
