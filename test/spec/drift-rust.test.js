@@ -94,7 +94,11 @@ t.test('a crate is the one that Cargo.toml means', async (t) => {
   await holdsImports(t, {
     'Cargo.toml': `[workspace]\nmembers = ["*"]
 [workspace.dependencies]\nbase = { package = "shop-core", path = "core" }
+top = { path = "" }
+[package]
+name = "top"
 [patch.crates-io]\npatched = { path = "patched" }`,
+    'src/lib.rs': 'mod log {}',
     ...library('core', 'shop-core'),
     ...library('log', 'log'),
     ...library('patched', 'patched'),
@@ -104,12 +108,13 @@ t.test('a crate is the one that Cargo.toml means', async (t) => {
     'odd/inner.rs': '',
     'app/Cargo.toml': crate(
       'app',
-      `[dependencies]\nbase.workspace = true\nlog = "1"\npatched = "1"\ntls = { package = "openssl" }
+      `[dependencies]\nbase.workspace = true\ntop.workspace = true\nlog = "1"\npatched = "1"\ntls = { package = "openssl" }
 [target.'cfg(unix)'.dev-dependencies]\nodd = { path = "../odd" }
 [[test]]\nname = "all"\npath = "checks/all.rs"`,
     ),
     'app/src/main.rs': [
       ['use base::X;', 'core/src/lib.rs'],
+      ['use top::*; use log::Level;', 'src/lib.rs', '<log>'],
       ['use log::X as Y;', '<log>'],
       ['use tls::Ssl;', '<openssl>'],
       ['#[derive(patched::X)] struct S;', 'patched/src/lib.rs'],

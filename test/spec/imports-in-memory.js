@@ -23,7 +23,9 @@ export async function holdsImports(t, files, ownerOf = () => 'all') {
     files[path].flatMap(([, ...targets], at) => targets.map((to) => `${path}:${at + 1} ${to}`)),
   )
   const codebase = load()
-  const together = (await readSources(codebase)).imports.filter(({ from }) => listed.includes(from))
+  const together = (await readSources(codebase, paths)).imports.filter(({ from }) =>
+    listed.includes(from),
+  )
   t.strictSame(together.map(describe).sort(), expected.sort())
   const alone = []
   for (const path of listed) alone.push(...(await readSources(load(), [path])).imports)

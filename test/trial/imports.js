@@ -8,6 +8,7 @@
  * - `findEdges(clone, files)`, which gives `{ read, edges, unresolved, knows }`: the files that it read,
  *   a `{ from, to }` of paths for each import, a `{ from, specifier }` for each that it gave up on, and
  *   whether a path is one that it could have found
+ * - optionally `unitOf(path)`, if it knows only what a group of files imports
  * - `plant(from, to, text)`, which gives the file `from` with an import of `to`, or undefined if it cannot
  */
 import { readFileSync, writeFileSync } from 'node:fs'
@@ -15,10 +16,13 @@ import { join } from 'node:path'
 import { DISPATCHER } from '../support/concorde.js'
 import { importTypeScript } from '../support/source.js'
 import { Clone, succeeded } from './clone.js'
+import * as cargo from './tools/cargo-metadata.js'
+import * as go from './tools/go-list.js'
 import * as grimp from './tools/grimp.js'
+import * as jdeps from './tools/jdeps.js'
 import * as tsc from './tools/tsc.js'
 
-const TOOLS = [tsc, grimp]
+const TOOLS = [tsc, grimp, go, cargo, jdeps]
 const LEAST_AGREEMENT = 0.99
 /** A repository has a few scripts in languages other than its own. */
 const LEAST_SHARE = 0.05
@@ -43,7 +47,7 @@ for (const repository of repositories) {
       const files = bound.filter((path) => tool.source.test(path))
       if (files.length < analysis.files * LEAST_SHARE) continue
       const found = await tool.findEdges(clone, files)
-      const figures = compare(analysis, found)
+      const figures = compare(analysis, found, tool)
       const caught = plant(clone, analysis, tool, found)
       console.log(JSON.stringify({ repository, head, tool: tool.name, strict, ...figures, caught }))
       if (!strict || caught === false || figures.agreement < LEAST_AGREEMENT) process.exitCode = 1
@@ -54,7 +58,7 @@ for (const repository of repositories) {
 }
 
 /** An edge is a file, and another Module that it imports from. Each difference goes to standard error. */
-function compare({ codebase, imports }, { read, edges, unresolved, knows }) {
+function compare({ codebase, imports }, { read, edges, unresolved, knows }, { unitOf = String }) {
   const isRead = new Set(read)
   const moduleEdges = (pairs) =>
     new Map(
@@ -62,12 +66,15 @@ function compare({ codebase, imports }, { read, edges, unresolved, knows }) {
         const users = codebase.ownersOf(pair.from)
         const providers = codebase.ownersOf(pair.to)
         if (!isRead.has(pair.from) || users.some((user) => providers.includes(user))) return []
-        return providers.map(({ id }) => [`${pair.from} ${id}`, pair])
+        return providers.map(({ id }) => [`${unitOf(pair.from)} ${id}`, pair])
       }),
     )
-  const all = imports.flatMap((each) => (each.target.path ? { ...each, to: each.target.path } : []))
+  const all = imports.flatMap((each) =>
+    each.target.path !== undefined ? { ...each, to: each.target.path } : [],
+  )
   const gaveUp = new Set(unresolved.map(({ from, specifier }) => `${from} ${specifier}`))
-  const isComparable = ({ from, to, specifier }) => knows(to) && !gaveUp.has(`${from} ${specifier}`)
+  const isComparable = ({ from, to, specifier }) =>
+    knows(to, from) && !gaveUp.has(`${from} ${specifier}`)
   const [ours, comparable] = [all, all.filter(isComparable)].map(moduleEdges)
   const theirs = moduleEdges(edges)
   const onlyOurs = [...comparable].filter(([key]) => !theirs.has(key))

@@ -31,6 +31,8 @@ export async function markGeneratedImports(codebase: Codebase, imports: Import[]
 function listPossibleFiles(codebase: Codebase, { from, places = [] }: Import): string[] {
   const users = codebase.ownersOf(from)
   const isOwnPlace = (place: string) =>
+    // In Go, a generated package is imported from everywhere, and is none of its neighbours'.
+    from.endsWith('.go') ||
     from.startsWith(codebase.folderAround(place)) ||
     codebase.ownersAround(place).every((owner) => users.includes(owner))
   // Git refuses to answer for a path outside the worktree, or inside a link.

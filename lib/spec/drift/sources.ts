@@ -44,7 +44,7 @@ export async function listImportsOfText(codebase: Codebase, path: string, text: 
   if (!reader) return []
   const scan = reader.scan(text, extname(path))
   const scanOf = memoize((other) => (other === path ? scan : scanFile(codebase, reader, other)))
-  return reader.createResolver(codebase, scanOf)(path, scan)
+  return reader.createResolver(codebase, scanOf, { path, text })(path, scan)
 }
 
 /** Fetches from a commit what reading these files needs. */

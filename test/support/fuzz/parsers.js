@@ -87,7 +87,7 @@ const importing = (path, sample) =>
     const files = { ...samples.MANIFESTS, 'a/b.go': 'package a', [path]: text }
     const tree = { content: (file) => Buffer.from(files[file]) }
     const owners = new Map(Object.keys(files).map((id) => [id, [{ id }]]))
-    return lib.readSources(new lib.Codebase('/', tree, Object.keys(files), owners))
+    return lib.readSources(new lib.Codebase('/', tree, Object.keys(files), owners), [path])
   })
 
 const REPORTS = ['execution/reports/parse-report', 'execution/reports/locate']

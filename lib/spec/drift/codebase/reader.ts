@@ -12,8 +12,15 @@ export interface LanguageReader<Scan = unknown> {
   manifests: RegExp
   /** Whether resolving calls `scanOf`. If so, all of a commit's files in this language are fetched. */
   readsOtherSources?: boolean
-  /** `scanOf` scans another file of this language once, and gives undefined if it cannot be read. */
-  createResolver(codebase: Codebase, scanOf: (path: string) => Scan | undefined): Resolve<Scan>
+  /**
+   * `scanOf` scans another file of this language once, and gives undefined if it cannot be read.
+   * `unsaved` is a text that stands in for the file's own.
+   */
+  createResolver(
+    codebase: Codebase,
+    scanOf: (path: string) => Scan | undefined,
+    unsaved?: { path: string; text: string },
+  ): Resolve<Scan>
   /** For a language whose files affect each other without an import. It reads only `manifests`. */
   listBuildUnits?(codebase: Codebase): BuildUnit[]
 }

@@ -7,15 +7,20 @@ import type { Import } from '../codebase/imports.ts'
 import { memoize } from '../codebase/lookup.ts'
 import type { BuildUnit, LanguageReader } from '../codebase/reader.ts'
 import { GoModules, NOT_SOURCE } from './modules.ts'
-import { readGoNames } from './names.ts'
+import { type GoNames, readGoNames } from './names.ts'
 import { type GoImport, type GoScan, scanGo } from './scan.ts'
 
 export const goReader: LanguageReader<GoScan> = {
   scan: scanGo,
   manifests: /(?:^|\/)go\.(?:mod|work)$/,
   readsOtherSources: true,
-  createResolver(codebase, scanOf) {
-    const resolver = new Resolver(codebase, scanOf)
+  createResolver(codebase, scanOf, unsaved) {
+    // Few packages are divided, so the names are not part of the scan.
+    const namesIn = memoize((path) => {
+      if (path === unsaved?.path) return readGoNames(unsaved.text)
+      return readGoNames(scanOf(path) ? new TextDecoder().decode(codebase.tree.content(path)) : '')
+    })
+    const resolver = new Resolver(codebase, scanOf, namesIn)
     return (from, scan) => resolver.resolve(from, scan)
   },
   listBuildUnits,
@@ -26,9 +31,15 @@ const COMPILED = /\.(?:go|[chsSmf]|cc|cpp|cxx|hh|hpp|syso)$/
 class Resolver {
   readonly #codebase: Codebase
   readonly #scanOf: (path: string) => GoScan | undefined
+  readonly #namesIn: (path: string) => GoNames
   readonly #modules: GoModules
 
-  constructor(codebase: Codebase, scanOf: (path: string) => GoScan | undefined) {
+  constructor(
+    codebase: Codebase,
+    scanOf: (path: string) => GoScan | undefined,
+    namesIn: (path: string) => GoNames,
+  ) {
+    this.#namesIn = namesIn
     this.#codebase = codebase
     this.#scanOf = scanOf
     this.#modules = new GoModules(codebase)
@@ -121,12 +132,6 @@ class Resolver {
   #ownersOf(path: string): string {
     return String(this.#codebase.ownersOf(path).map(({ id }) => id))
   }
-
-  readonly #namesIn = memoize((path) =>
-    readGoNames(
-      this.#scanOf(path) ? new TextDecoder().decode(this.#codebase.tree.content(path)) : '',
-    ),
-  )
 }
 
 /** A package is compiled as one, with its C and assembly files. */

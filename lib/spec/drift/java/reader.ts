@@ -26,11 +26,13 @@ export const javaReader: LanguageReader<JavaScan> = {
 const CAPITAL = /^[$_]*\p{Lu}/u
 
 class Resolver {
+  readonly #codebase: Codebase
   readonly #classes: ClassIndex
   readonly #projects: JavaProjects
   readonly #unknown: UnknownClasses
 
   constructor(codebase: Codebase, scanOf: (path: string) => JavaScan | undefined) {
+    this.#codebase = codebase
     this.#classes = new ClassIndex(codebase, scanOf)
     this.#projects = new JavaProjects(codebase)
     this.#unknown = new UnknownClasses(this.#classes, this.#projects)
@@ -108,6 +110,7 @@ class Resolver {
     const parts = name.split('.')
     for (const find of ['find', 'findSecondary'] as const) {
       for (let length = 1; length < parts.length; length++) {
+        if (find === 'findSecondary' && !CAPITAL.test(parts[length] as string)) continue
         const files = this.#classes[find](parts.slice(0, length).join('.'), parts[length] as string)
         if (files.length > 0) return files
       }
@@ -128,11 +131,17 @@ class Resolver {
       return own.isTest || !other.isTest || other.project !== own.project
     }
     const named = this.#classes.find(packageName, name).filter(isMeant)
-    const files =
-      named.length > 0 ? named : this.#classes.findSecondary(packageName, name).filter(isMeant)
+    // Finding the other classes takes reading the whole package, which is of no use inside one Module.
+    const isSettled = named.length > 0 || this.#isInOneModule(packageName)
+    const files = isSettled ? named : this.#classes.findSecondary(packageName, name).filter(isMeant)
     const found = this.#choose(folder, files)
     return found?.target === 'ambiguous' ? undefined : found
   }
+
+  readonly #isInOneModule = memoize((packageName) => {
+    const owners = this.#classes.filesOf(packageName).map((path) => this.#codebase.ownersOf(path))
+    return owners.every((each) => each.length === 1 && each[0] === owners[0]?.[0])
+  })
 
   /** Of several classes with one name, the first on the class path counts. `isAny` takes any file of a project. */
   #choose(folder: string, files: string[], isAny = false): Resolution | undefined {

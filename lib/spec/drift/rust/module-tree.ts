@@ -4,7 +4,7 @@ import type { Codebase } from '../codebase/codebase.ts'
 import { memoize, pathFrom } from '../codebase/lookup.ts'
 import type { Include } from './includes.ts'
 import type { CargoPackage, CargoPackages } from './packages.ts'
-import type { ModuleDeclaration, RustScan, Scope } from './scan.ts'
+import type { Alias, ModuleDeclaration, RustScan, Scope } from './scan.ts'
 
 /** A module of a crate. A file that several crates declare is a module in each. */
 export interface RustModule {
@@ -23,6 +23,19 @@ export interface RustModule {
   isIncluded?: boolean
 }
 
+/** All that has one name in a module. Types and values are given by their files. */
+export interface Named {
+  modules: RustModule[]
+  aliases: PlacedAlias[]
+  types: string[]
+  values: string[]
+}
+
+export interface PlacedAlias {
+  alias: Alias
+  part: RustModule
+}
+
 /** Modules that declare the same files again and again could make a tree of any size. */
 const MOST_PLACES = 200
 const DEEPEST = 50
@@ -35,6 +48,7 @@ export class ModuleTree {
   readonly #children = new Map<RustModule, RustModule[]>()
   readonly #byFile = new Map<string, RustModule[]>()
   readonly #all = new Map<RustModule, RustModule[]>()
+  readonly #names = new Map<RustModule, Map<string, Named>>()
   readonly #roots = new Map<CargoPackage, RustModule[]>()
 
   constructor(
@@ -87,6 +101,43 @@ export class ModuleTree {
       this.#children.set(module, children)
     }
     return children
+  }
+
+  /** A module, and the files that it includes. */
+  partsOf(module: RustModule): RustModule[] {
+    const included = this.childrenOf(module).filter(({ isIncluded }) => isIncluded)
+    return [module, ...included.flatMap((each) => this.partsOf(each))]
+  }
+
+  namesIn(module: RustModule): Map<string, Named> {
+    const known = this.#names.get(module)
+    if (known) return known
+    const names = new Map<string, Named>()
+    const named = (name: string) => {
+      const entry = names.get(name) ?? { modules: [], aliases: [], types: [], values: [] }
+      names.set(name, entry)
+      return entry
+    }
+    for (const part of this.partsOf(module)) {
+      const {
+        aliases = [],
+        types = [],
+        values = [],
+        macros = [],
+        modules = [],
+      } = this.scopeOf(part) ?? {}
+      for (const child of this.childrenOf(part))
+        named(child.declaration?.name ?? '').modules.push(child)
+      for (const alias of aliases) named(alias.name).aliases.push({ part, alias })
+      // The file of a module may be missing, which its declaration reports.
+      const missing = modules
+        .map(({ name }) => name)
+        .filter((name) => named(name).modules.length === 0)
+      for (const name of new Set([...types, ...missing])) named(name).types.push(part.file)
+      for (const name of new Set([...values, ...macros])) named(name).values.push(part.file)
+    }
+    this.#names.set(module, names)
+    return names
   }
 
   /** `module` and all modules below it. */

@@ -1,5 +1,11 @@
 /** Looks up the names of a path, as the compiler does. */
-import { listLineage, type ModuleTree, type RustModule } from './module-tree.ts'
+import {
+  listLineage,
+  type ModuleTree,
+  type Named,
+  type PlacedAlias,
+  type RustModule,
+} from './module-tree.ts'
 import type { CargoPackages, Extern } from './packages.ts'
 import type { Alias, Reference } from './scan.ts'
 
@@ -82,50 +88,39 @@ export class Lookup {
   /** `isLexical` is set for the first name of a path, which the blocks around it can declare too. */
   #findIn(module: RustModule, name: string, isLast: boolean, isLexical = false): Meaning[] {
     if (++this.#steps > MOST_STEPS) return []
-    const parts = this.#partsOf(hostOf(module))
-    const aliasesNamed = (wanted: string) =>
-      parts.flatMap((part) =>
-        (this.#tree.scopeOf(part)?.aliases ?? [])
-          .filter(
-            (it) =>
-              it.name === wanted &&
-              !this.#following.has(it) &&
-              this.#isVisible(part, it, isLexical),
-          )
-          .map((alias) => ({ part, alias })),
-      )
-    const aliases = aliasesNamed(name)
-    const local = aliases.filter(({ alias }) => alias.lines)
-    const followAll = (some: typeof aliases) =>
-      some.flatMap(({ part, alias }) => this.#follow(part, alias))
-    if (local.length > 0) return followAll(local)
+    const table = this.#tree.namesIn(hostOf(module))
+    const isUsable = ({ part, alias }: PlacedAlias) =>
+      !this.#following.has(alias) && this.#isVisible(part, alias, isLexical)
 
-    const modules = parts
-      .flatMap((part) => this.#tree.childrenOf(part))
-      .filter((it) => it.declaration?.name === name)
-    // `mod parse; pub use parse::parse;` offers others the function, and not the module.
-    const isHidden =
-      isLast &&
-      !modules.some((it) => it.declaration?.isPublic) &&
-      aliases.some((it) => this.#isReexport(it.part, it.alias))
-    if (modules.length > 0 && !isHidden) return modules.map((each) => ({ module: each }))
-    const declaring = parts.filter((part) => {
-      const { types = [], values = [], macros = [], modules = [] } = this.#tree.scopeOf(part) ?? {}
-      // The file of a module may be missing, which its declaration reports.
-      const isType = types.includes(name) || (!isHidden && modules.some((it) => it.name === name))
-      return isType || (isLast && (values.includes(name) || macros.includes(name)))
-    })
-    const found = [...declaring.map(({ file }) => ({ file })), ...followAll(aliases)]
-    if (found.length > 0) return found
+    const entry = table.get(name)
+    const found = entry ? this.#choose(entry, entry.aliases.filter(isUsable), isLast) : []
+    // Most paths start with `std`, and no glob brings in another.
+    if (found.length > 0 || name === 'std') return found
 
-    return aliasesNamed('*').flatMap(({ part, alias }) => {
+    return (table.get('*')?.aliases.filter(isUsable) ?? []).flatMap(({ part, alias }) => {
       this.#following.add(alias)
-      const inGlob = this.#resolvePath(part, alias.path, true).flatMap((each) =>
-        'module' in each ? this.#findIn(each.module, name, isLast) : [],
-      )
+      const inGlob = this.#resolvePath(part, alias.path, true)
+        .flatMap((each) => ('module' in each ? this.#findIn(each.module, name, isLast) : []))
+        .filter((each) => !('module' in each) || isAccessible(each.module, part))
       this.#following.delete(alias)
       return inGlob.length > 0 && this.#isReexport(part, alias) ? { file: part.file } : inGlob
     })
+  }
+
+  #choose({ modules, types, values }: Named, aliases: PlacedAlias[], isLast: boolean): Meaning[] {
+    const followAll = (some: PlacedAlias[]) =>
+      some.flatMap(({ part, alias }) => this.#follow(part, alias))
+    const local = aliases.filter(({ alias }) => alias.lines)
+    if (local.length > 0) return followAll(local)
+
+    // `mod parse; pub use parse::parse;` offers others the function, and not the module.
+    const isHidden =
+      isLast &&
+      !modules.some(({ declaration }) => declaration?.isPublic) &&
+      aliases.some(({ part, alias }) => this.#isReexport(part, alias))
+    if (modules.length > 0 && !isHidden) return modules.map((module) => ({ module }))
+    const files = isLast ? [...types, ...values] : types
+    return [...files.map((file) => ({ file })), ...followAll(aliases)]
   }
 
   #follow(module: RustModule, alias: Alias): Meaning[] {
@@ -149,15 +144,9 @@ export class Lookup {
     )
   }
 
-  /** A module, and the files that it includes. */
-  #partsOf(module: RustModule): RustModule[] {
-    const included = this.#tree.childrenOf(module).filter(({ isIncluded }) => isIncluded)
-    return [module, ...included.flatMap((each) => this.#partsOf(each))]
-  }
-
   /** Whether a macro or a glob could supply a name that is written nowhere in the module. */
   #mayDeclare(module: RustModule, name: string): boolean {
-    const isOpen = this.#partsOf(module).some((part) => {
+    const isOpen = this.#tree.partsOf(module).some((part) => {
       const scope = this.#tree.scopeOf(part)
       return (
         !scope || scope.isOpen || scope.aliases.some((alias) => alias.name === '*' && !alias.lines)
@@ -222,4 +211,9 @@ export class Lookup {
 
 function hostOf(module: RustModule): RustModule {
   return module.isIncluded && module.parent ? hostOf(module.parent) : module
+}
+
+/** A glob leaves out the private modules that its own module cannot see. */
+function isAccessible({ declaration, parent }: RustModule, user: RustModule): boolean {
+  return !parent || declaration?.isPublic === true || listLineage(user).includes(parent)
 }

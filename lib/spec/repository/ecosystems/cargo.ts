@@ -67,7 +67,9 @@ export function findCargoWorkspace(repository: Repository, path: string): string
 }
 
 function readDependency(manifest: string, key: string, source: unknown): CargoDependency {
-  const path = textAt(source, 'path')?.replaceAll('\\', '/')
-  const folder = path === undefined ? undefined : folderAt(parentOf(manifest), path)
+  // An empty path is the manifest's own folder.
+  const path = field(source, 'path')
+  const folder =
+    typeof path === 'string' ? folderAt(parentOf(manifest), path.replaceAll('\\', '/')) : undefined
   return { key, name: textAt(source, 'package') ?? key, folder }
 }
