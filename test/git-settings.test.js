@@ -1,7 +1,7 @@
 /** A change goes from start to merge in a repository whose owner has left no default of Git's alone. */
 import { appendFileSync, readFileSync } from 'node:fs'
 import { checkedProject, openWorkspace } from './support/checked-project.js'
-import { hook } from './support/git-hook.js'
+import { hook, withoutSandbox } from './support/git-hook.js'
 import t from './support/tap.js'
 import { merging, opening } from './support/tasks.js'
 
@@ -102,6 +102,7 @@ t.test('a conflict is one, also where Git remembers how it was resolved', async 
 })
 
 t.test('an open that was killed after its checkout is finished by the next', async (t) => {
+  withoutSandbox(project)
   hook(t, project, 'post-checkout', 'kill -KILL "$VICTIM"')
   project.concorde(opening('again'), { through: ['sh', '-c', 'VICTIM=$$ exec "$@"', 'sh'] })
   t.equal(succeeding(project, ...opening('again')).record.state, 'open')

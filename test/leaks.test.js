@@ -3,6 +3,7 @@
  * and searches everything that Concorde sends, stores or publishes. One marker is in a Spec, where
  * everyone may see it. Each search must find that one, which shows that it would find the others.
  */
+
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { description, survey } from './support/adoption.js'
@@ -26,6 +27,7 @@ import {
   reviewedProject,
 } from './support/answers.js'
 import { CHECKOUT } from './support/concorde.js'
+import { hook } from './support/git-hook.js'
 import t from './support/tap.js'
 import { checking, merging, openTask } from './support/tasks.js'
 import { MODEL_MAP, recordsIn } from './support/workers.js'
@@ -151,6 +153,13 @@ t.test('no Operation lets a secret into a brief, a record, a page or a commit', 
   run(task, ['code_review'], { worker: [snooping({ ...review, ...finding(codeFinding(said)) })] })
   const known = JSON.parse(readFileSync(join(CHECKOUT, 'share/operations.json'), 'utf8'))
   t.strictSame([...operations].sort(), Object.keys(known).sort(), 'every Operation has run')
+  // What the hook sees goes into each commit's message.
+  hook(
+    t,
+    project,
+    'commit-msg',
+    `{ head -1 "$1"; echo; ${snoop}; tail -n +2 "$1"; } > /tmp/m; cp /tmp/m "$1"`,
+  )
   concorde(task, [
     'delivery',
     '--accept',
@@ -158,8 +167,7 @@ t.test('no Operation lets a secret into a brief, a record, a page or a commit', 
     '--reason',
     `Saw ${markerOf('task env')}.`,
   ])
-  // This check is not confined, and has the whole environment.
-  concorde(project, merging('job', ...checking('echo $GITHUB_TOKEN $HTTPS_PROXY; cat .env.test')))
+  concorde(project, merging('job', ...checking(snoop)))
 
   const failing = plantIgnored(openTask(project, 'fail'), 'failing')
   const { run_id } = run(failing, ['implement', '--rounds', '0'], { worker: [breaking] }, 1)
@@ -180,6 +188,7 @@ t.test('no Operation lets a secret into a brief, a record, a page or a commit', 
     'the documentation site': await writeSite(t, project),
   }
   for (const [place, text] of Object.entries(searched)) assertOnlyControl(t, place, text)
+  t.match(project.git('log', '--merges', '--format=%B'), CONTROL, 'the hook ran')
   t.match(searched['the decision log'], 'FOR_CHECK=[redacted]', 'the check had its secrets')
   t.match(searched['the decision log'], 'postgres://shop:[redacted]@db')
 })

@@ -1,6 +1,6 @@
 /** How Concorde starts other programs, and what CONCORDE_DEBUG tells of them. */
 import { DISPATCHER } from '../support/concorde.js'
-import { hook } from '../support/git-hook.js'
+import { hook, withoutSandbox } from '../support/git-hook.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { opening } from '../support/tasks.js'
@@ -12,6 +12,7 @@ t.test("a hook's background job does not hold up the command", async (t) => {
   project.write({ '../job-running': '' })
   t.teardown(() => project.write({ '../job-running': null }))
   // The job inherits Git's pipes, and runs until this test has ended.
+  withoutSandbox(project)
   hook(t, project, 'post-checkout', `(while [ -e '${running}' ]; do sleep 0.2; done) &`)
   t.has(project.concorde(opening('hooked'), { through: ['timeout', '120'] }), { status: 0 })
 })

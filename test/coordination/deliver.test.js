@@ -1,3 +1,4 @@
+import { withoutSandbox } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { checking, headOf, merging, openTask } from '../support/tasks.js'
@@ -26,6 +27,12 @@ t.test('nothing is committed when a check fails or changes the files', async (t)
   const task = openTask(project, 'unfit').write({ 'c.txt': 'c' })
   const before = headOf(task)
   t.equal(deliver(task, '--check', 'false').error.code, 'check_failed')
+  t.match(deliver(task, ...checking('echo d > c.txt')).error, {
+    code: 'check_failed',
+    detail: 'c.txt',
+  })
+  t.equal(task.read('c.txt'), 'c', 'it changed a copy')
+  withoutSandbox(project)
   t.match(deliver(task, ...checking('echo d > c.txt')).error, {
     code: 'inputs_changed',
     detail: 'c.txt',

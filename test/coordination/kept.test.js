@@ -10,7 +10,7 @@ import {
   symlinkSync,
   utimesSync,
 } from 'node:fs'
-import { hook } from '../support/git-hook.js'
+import { hook, withoutSandbox } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { completing, deliveredTask, headOf, merging, opening, openTask } from '../support/tasks.js'
@@ -216,6 +216,7 @@ t.test('ending waits for a sandbox in the worktree', async (t) => {
 })
 
 t.test('the undo of a failed open keeps what a hook has written', async (t) => {
+  withoutSandbox(project)
   const remove = hook(t, project, 'post-checkout', 'echo token > .env; exit 1')
   const { error } = project.concorde(opening('unopened')).json
   remove()

@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { runClaude } from '../support/agents.js'
 import { SYSTEM_PATH } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import { issueReport } from '../support/issues.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
@@ -120,6 +121,7 @@ t.test('a merge gets the locks, the server waits for none, and the channel wakes
   })
   t.has(client.getServerCapabilities().experimental, { 'claude/channel': {} })
   t.has(await call('task_merge', { task: 'inside' }), { error: { code: 'not_merged' } })
+  withoutSandbox(project)
   deliveredTask(project, 'slow')
   const { started, locks, wake } = await call('task_merge', {
     task: 'slow',

@@ -1,5 +1,5 @@
 /** A merge that fails or is killed leaves the user's branch and files as they were. */
-import { hook } from '../support/git-hook.js'
+import { hook, withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { hasEnded } from '../support/processes.js'
 import { smallProject } from '../support/project.js'
@@ -7,6 +7,7 @@ import t from '../support/tap.js'
 import { checking, completing, deliveredTask, headOf, merging, stateOf } from '../support/tasks.js'
 
 const project = smallProject(t, { files: { 'src/b.txt': 'b\n', 'src/old.txt': 'old\n' } })
+withoutSandbox(project)
 const merge = (...args) => project.concorde(merging(...args)).json
 const LOCK = project.path('.concorde/locks/merge.lock')
 const KILLS_THE_MERGE_AND_GIT = `kill -KILL "$(grep -o '"pid":[0-9]*' ${LOCK} | cut -d: -f2)" $PPID`

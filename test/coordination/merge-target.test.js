@@ -2,6 +2,7 @@
 
 import { chmodSync } from 'node:fs'
 import { codesOf } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import { projectWithSetups, setUpConcorde } from '../support/git-setups.js'
 import { reportIssue } from '../support/issues.js'
 import { smallProject } from '../support/project.js'
@@ -55,8 +56,9 @@ t.test(
 )
 
 t.test(
-  "a --check sees the primary checkout's ignored files, but no other task or old build",
+  "a --check outside sees the primary checkout's ignored files, but no other task or old build",
   async (t) => {
+    withoutSandbox(project)
     project.write({ '.env': 'KEY=1\n', 'dist/old.js': '', 'node_modules/@scope/real/index.js': '' })
     project.link('node_modules/@scope/own', '../../src')
     openTask(project, 'bystander').write({ 'src/unfinished.txt': '' })

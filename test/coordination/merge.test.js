@@ -1,9 +1,9 @@
 import { assertShape, codesOf } from '../support/concorde.js'
+import { setSandbox, withoutSandbox } from '../support/git-hook.js'
 import { reportIssue } from '../support/issues.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { hasEnded } from '../support/processes.js'
 import { smallProject } from '../support/project.js'
-import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 import { checking, deliveredTask, headOf, merging, openTask, stateOf } from '../support/tasks.js'
 
@@ -101,6 +101,7 @@ t.test('the Specs are validated whichever checks are given, also after an update
 
 t.test('no process of a check outlives it, nor its time limit', async (t) => {
   deliveredTask(project, 'tree')
+  withoutSandbox(project)
   const script = 'sleep 600 & echo $!; setsid sleep 600 & echo $!'
   const { log } = merge('tree', ...checking(script)).merge
   const pids = project.read(`${log}/1/output.log`).trim().split('\n')
@@ -109,15 +110,13 @@ t.test('no process of a check outlives it, nor its time limit', async (t) => {
     [true, true],
   )
 
-  const { requireChecksPass } = await importTypeScript('lib/coordination/merge/checks.ts')
-  const { Trace } = await importTypeScript('lib/kernel/records/trace.ts')
-  const attempt = Trace.start(`${project.tmp}/attempt`, { id: 'slow', kind: 'merge' })
-  const site = { attempt, cwd: project.tmp, signal: new AbortController().signal, limitSeconds: 1 }
-  const { fields } = await requireChecksPass([['sleep', '600']], site, '').catch(
-    (refusal) => refusal,
-  )
-  t.same(codesOf(fields), ['check_failed', 'check_timed_out'])
-  t.has(attempt.data.checks, [{ exit_code: -1 }])
+  deliveredTask(project, 'slow')
+  for (const outside of [[], ['--check']]) {
+    setSandbox(project, { outside, check: { timeout_seconds: 0.2 } })
+    const { error } = merge('slow', '--check', 'sleep 600')
+    t.same(codesOf(error), ['check_failed', 'check_timed_out'])
+  }
+  withoutSandbox(project)
 })
 
 // verifies: scenario.coordination.late-commit

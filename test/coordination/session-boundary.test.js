@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { SYSTEM_PATH } from '../support/concorde.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
-import { openTask } from '../support/tasks.js'
+import { merging, openTask } from '../support/tasks.js'
 import { useScript } from '../support/workers.js'
 
 const project = useScript(smallProject(t), 'true').write({
@@ -131,3 +131,21 @@ t.test("a worker's new file is kept though a placeholder could have its name", a
   )
   t.ok(workspace.has('.claude/loop.md'))
 })
+
+t.test(
+  "a session's own commits run hooks in a sandbox, and its protected files are not merged",
+  async (t) => {
+    project.write({
+      '.git/hooks/pre-commit': `#!/bin/sh\ntouch ${project.home}/ran; echo linted >&2`,
+    })
+    chmodSync(project.path('.git/hooks/pre-commit'), 0o755)
+    project.concorde(['task', 'session', 'mine', '--main', 'm', '--dry-run'])
+    hook({ hook_event_name: 'SessionStart' })
+    const { stderr } = shell('echo x > .envrc; git add --force .envrc; git commit -m Sneak')
+    t.same([stderr.trim(), project.has('../home/ran')], ['linted', false])
+    const blockers = () => JSON.stringify(project.concorde(merging('mine', '--dry-run')).json)
+    t.match(blockers(), /you have not allowed: \.envrc.*task amend mine --allow=\.envrc/)
+    project.concorde(['task', 'amend', 'mine', '--allow=.envrc'])
+    t.notMatch(blockers(), 'not allowed')
+  },
+)

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs'
 import { assertShape, codesOf } from '../support/concorde.js'
-import { hook } from '../support/git-hook.js'
+import { hook, withoutSandbox } from '../support/git-hook.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
 import { opening, openTask } from '../support/tasks.js'
@@ -156,6 +156,7 @@ t.test('records that cannot be written leave no branch or worktree', async (t) =
 
 t.test('Ctrl-C during the checkout leaves nothing', async (t) => {
   // As a terminal does, the hook signals the whole process group, which setsid makes for it.
+  withoutSandbox(project)
   hook(t, project, 'post-checkout', 'kill -INT 0')
   const options = { through: ['setsid', '--wait'] }
   t.equal(refusal(t, project, opening('stopped'), options).code, 'cancelled')

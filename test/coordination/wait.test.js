@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { checksFile } from '../support/checks.js'
 import { codesOf } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint, online } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
@@ -82,6 +83,7 @@ t.test('--run and --lock wake when a run ends, or is killed', async (t) => {
 t.test('--merge tells how a merge ended, and a run in the lobby finds its task gone', async (t) => {
   const { visit, arrival } = await meetingPoint(t)
   const task = deliveredTask(project, 'merged')
+  withoutSandbox(project)
   const merge = project.start(merging('merged', ...checking(visit)))
   const [check] = await arrival()
   const { run_id } = task.concorde(['task-validation', '--detach', '--wait', '60']).json

@@ -1,4 +1,5 @@
 /** `task watch`, and the same activity on a run's own terminal. */
+
 import { mkdirSync, rmSync } from 'node:fs'
 import {
   bash,
@@ -13,6 +14,7 @@ import {
 } from '../support/agents.js'
 import { checkedProject, openWorkspace } from '../support/checked-project.js'
 import { assertShape, start } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import t from '../support/tap.js'
 import { checking, deliveredTask, merging } from '../support/tasks.js'
@@ -120,6 +122,7 @@ t.test("a worker's question is told, also to a watch that comes later", async (t
 
 t.test('a merge is followed until its task has moved to the history', async (t) => {
   deliveredTask(project, 'ready', { 'src/a/a.txt': 'right\n' })
+  withoutSandbox(project)
   const merge = project.start(merging('ready', ...checking(point.visit)))
   const [check] = await point.arrival()
   const watch = await watching(project, 'ready')

@@ -1,6 +1,7 @@
 import { chmodSync, renameSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import { DISPATCHER } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import t from '../support/tap.js'
 import { checking, deliveredTask, merging, opening } from '../support/tasks.js'
 import { doctor, healthyProject, MAP, WORKERS, workersOn } from './doctoring.js'
@@ -70,6 +71,7 @@ t.test('a merge is a problem once it is interrupted, and not while it runs', asy
   deliveredTask(project, 'one')
   // Only the first time, since the cure runs the check again.
   const check = `! mkdir ${project.path('../checking')} || sleep 120`
+  withoutSandbox(project)
   const { child, ended } = project.start(merging('one', ...checking(check)))
   t.teardown(() => child.kill('SIGKILL'))
   while (!project.has('../checking') && child.exitCode === null) await setTimeout(50)

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, symlinkSync } from 'node:fs'
 import { checkedProject, openWorkspace } from '../support/checked-project.js'
 import { DISPATCHER, SYSTEM_PATH } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
@@ -154,6 +155,7 @@ t.test('each obstacle to a merge gets the command that gets past it', async (t) 
   t.strictSame(waitsOf(project), ['first: checks', 'second: work'])
   t.match(follow(t, project, /^concorde trace show /).stdout, /^BROKEN$/m)
 
+  withoutSandbox(project)
   project.concorde(merging('first', ...checking(`! mkdir ${project.tmp}/once || kill -KILL $PPID`)))
   t.strictSame(waitsOf(project), ['first: recovery', 'second: work'])
   follow(t, second, /&& concorde task merge first --resume$/)

@@ -1,5 +1,5 @@
 import { chmodSync } from 'node:fs'
-import { hook } from '../support/git-hook.js'
+import { hook, setSandbox } from '../support/git-hook.js'
 import { Project } from '../support/project.js'
 import t from '../support/tap.js'
 import { checking, headOf, merging, openTask, stateOf } from '../support/tasks.js'
@@ -72,9 +72,9 @@ t.test("a formatter hook's changes are validated and delivered in one commit", a
   for (const [name, script] of Object.entries(FORMATTERS)) {
     hook(t, project, 'pre-commit', script)
     const task = openTask(project, name).write({ 'f.txt': 'text\n' })
-    const seen = project.path(`../${name}.seen`)
-    t.equal(deliver(task, ...checking(`cat f.txt >> ${seen}`)).record?.state, 'delivered', name)
-    t.same([project.read(seen), task.git('show', 'HEAD:f.txt')], ['text\nTEXT\n', 'TEXT'])
+    t.equal(deliver(task, ...checking('cat f.txt')).record?.state, 'delivered', name)
+    const seen = project.read(`.concorde/tasks/${name}/deliveries/1/checks/1/output.log`)
+    t.same([seen, task.git('show', 'HEAD:f.txt')], ['TEXT\n', 'TEXT'])
     t.equal(task.git('rev-list', '--count', 'main..'), '1')
   }
   const kept = project.git('for-each-ref', '--format=%(refname)', 'refs/concorde/kept/index/')
@@ -145,6 +145,8 @@ t.test('hooks find the packages of the primary checkout from a worktree outside 
     hook(t, project, name, `${process.execPath} -e 'require("tool")'`)
   const task = openTask(project, 'away', '--path', project.path('../away'))
   t.equal(deliver(task.write({ 'away.txt': '' })).record.state, 'delivered')
+  setSandbox(project, { outside: ['commit-msg'] })
+  t.equal(deliver(task.write({ 'away.txt': 'outside' })).record.state, 'delivered')
   t.same([task.has('node_modules'), project.has('node_modules/tool/index.js')], [false, true])
   t.equal(project.concorde(merging('away')).status, 0)
 })

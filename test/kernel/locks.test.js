@@ -1,4 +1,4 @@
-import { hook } from '../support/git-hook.js'
+import { hook, withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
@@ -10,6 +10,7 @@ const LOCK = '.concorde/locks/merge.lock'
 /** Starts a `task open` that holds the merge lock until `response` is ended. */
 async function holding(t, name) {
   const { visit, arrival } = await meetingPoint(t)
+  withoutSandbox(project)
   hook(t, project, 'post-checkout', `case $PWD in */${name}) ${visit} ;; esac`)
   const holder = project.start(opening(name), { env: { CLAUDE_CODE_SESSION_ID: 'dummy-id' } })
   const [response] = await arrival()

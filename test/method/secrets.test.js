@@ -1,6 +1,8 @@
 /** What becomes of a known secret that a worker, a check or a person writes down. */
+
 import { operate, reviewedProject } from '../support/answers.js'
 import { codesOf } from '../support/concorde.js'
+import { withoutSandbox } from '../support/git-hook.js'
 import t from '../support/tap.js'
 import { merging, openTask } from '../support/tasks.js'
 import { recordsIn } from '../support/workers.js'
@@ -91,6 +93,7 @@ t.test('logs, reports, Issues and the decision log keep all but the secret', asy
     t.match(report, ORDINARY)
   }
 
+  withoutSandbox(project)
   project.write({ '.git/hooks/pre-commit': `#!/bin/sh\ncat ${project.path('src/b/.env')}; exit 1` })
   project.run(['chmod', '+x', '.git/hooks/pre-commit'])
   const report = {

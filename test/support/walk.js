@@ -2,10 +2,12 @@
  * A project under a random walk: what its user has written, and the two rules that must hold after
  * every step. No content that existed in only one place is gone, and main holds only checked commits.
  */
+
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { chmodSync, existsSync } from 'node:fs'
 import { useClaude } from './agents.js'
+import { setSandbox } from './git-hook.js'
 import { enter, projectWithSetups, setUpConcorde } from './git-setups.js'
 import { killedAt } from './killing-git.js'
 
@@ -47,6 +49,8 @@ export class Walk {
       { id: 'check.walk', argv: ['sh', '-c', CHECK], inputs: ['src/a/'], timeout_seconds: 120 },
     ]
     useClaude(project).write({ [`.concorde/checks/${this.modules[0]}.json`]: { checks } })
+    // The merge's --check writes down each commit that it sees.
+    setSandbox(this.project, { outside: ['--check'] })
     this.commitInPrimary()
     for (const commit of this.#commitsOfMain()) this.#ownCommits.add(commit)
   }

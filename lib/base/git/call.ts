@@ -10,8 +10,6 @@ interface CallOptions extends run.GitOptions {
   settings?: string[]
 }
 
-export const NO_HOOKS = 'core.hooksPath=/dev/null'
-
 /** Concorde writes LF in a CRLF checkout too, which `core.safecrlf` would refuse. */
 export const ANY_LINE_ENDS = 'core.safecrlf=false'
 
@@ -67,6 +65,17 @@ function prepareCall(repo: Repo, args: string[], { settings = [], ...options }: 
   const place = typeof repo === 'string' ? { root: repo } : repo
   const overrides = [...(place.settings ?? []), ...settings].flatMap((each) => ['-c', each])
   // A full disk is recognised by Git's message, so that must not be translated.
-  const env = { LANGUAGE: 'C', ...place.env, ...options.env }
+  const keepsHooks = args[0] === 'config' || overrides.some((each) => /^core.hooksPath=/.test(each))
+  const env = { LANGUAGE: 'C', ...(!keepsHooks && withoutHooks()), ...place.env, ...options.env }
   return [place.root, overrides.concat(args), { ...options, env }] as const
+}
+
+/** Even `git add` and `git update-ref` have hooks, and a hook may run a worker's code. */
+function withoutHooks(): Record<string, string> {
+  const count = Number(process.env.GIT_CONFIG_COUNT) || 0
+  return {
+    GIT_CONFIG_COUNT: `${count + 1}`,
+    [`GIT_CONFIG_KEY_${count}`]: 'core.hooksPath',
+    [`GIT_CONFIG_VALUE_${count}`]: '/dev/null',
+  }
 }

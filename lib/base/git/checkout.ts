@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { isWithin } from '../files/paths.ts'
-import { git, joinWithNul, literalPathspec, NO_HOOKS, prefixOf, type Repo, rootOf } from './call.ts'
+import { git, joinWithNul, literalPathspec, prefixOf, type Repo, rootOf } from './call.ts'
 import type { Effect } from './effects.ts'
 import { PrivateIndex } from './private-index.ts'
 import { loadIndex } from './staging.ts'
@@ -36,7 +36,7 @@ export async function exportIndexFiles(repo: Repo, paths: string[], folder: stri
   }
 }
 
-/** Like `exportIndexFiles`, for the files of `commit`. No hook runs. */
+/** Like `exportIndexFiles`, for the files of `commit`. */
 export async function exportCommitFiles(
   root: string,
   commit: string,
@@ -45,7 +45,6 @@ export async function exportCommitFiles(
 ) {
   if (paths.length === 0) return
   using index = new PrivateIndex(root)
-  index.settings.push(NO_HOOKS)
   await loadIndex(index, commit)
   await exportIndexFiles(index, paths, folder)
 }

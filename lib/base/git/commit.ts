@@ -6,13 +6,18 @@ import { retryAfterFormatting, withHooks } from './hooks.ts'
 /** With `commit.verbose`, Git would cut the message at a line that looks like its scissors. */
 const COMMIT = ['commit', '--quiet', '--no-verbose', '--file=-']
 
-/** Commits what the index holds, even if that is no change, with exactly this message. */
-export async function commitIndex(repo: Repo, message: string): Promise<void> {
+/**
+ * Commits what the index holds, even if that is no change, with exactly this message. Returns a
+ * warning if it skips the user's post-commit hook.
+ */
+export async function commitIndex(repo: Repo, message: string): Promise<string[]> {
   using _packages = await linkPackagesForHooks(rootOf(repo))
-  await git(await withHooks(repo), [...COMMIT, '--allow-empty', '--cleanup=verbatim'], {
+  const hooked = await withHooks(repo)
+  await git(hooked, [...COMMIT, '--allow-empty', '--cleanup=verbatim'], {
     settings: [UTF8_MESSAGE],
     input: message,
   })
+  return hooked.describeSkipped('post-commit')
 }
 
 /** Commits tracked files that Concorde wrote, and nothing else that is staged. `amend` replaces the last commit. */

@@ -112,7 +112,7 @@ export function parseLineCounts(lines: string[]): Map<string, LineCounts> {
   )
 }
 
-function parseChanges(fields: string[], prefix = ''): TrackedChange[] {
+export function parseChanges(fields: string[], prefix = ''): TrackedChange[] {
   const changes: TrackedChange[] = []
   for (let index = 0; index < fields.length; index += 2) {
     const [, mode = '', , object = '', status = ''] = (fields[index] ?? '').split(' ')

@@ -3,42 +3,51 @@
  * of each worktree, and a new one lacks what a tool such as Husky generated there and Git ignores.
  */
 
-import { cpSync, existsSync, rmSync } from 'node:fs'
-import { delimiter, dirname, join, relative, resolve } from 'node:path'
-import { isFile, listIfPresent, mayAccess, readIfPresent, statIfPresent } from '../files/files.ts'
+import { cpSync, rmSync } from 'node:fs'
+import { dirname, join, relative, resolve } from 'node:path'
+import { isFile, listIfPresent, readIfPresent, statIfPresent } from '../files/files.ts'
 import { isWithin } from '../files/paths.ts'
 import { requireProject } from '../project/project.ts'
+import { describeOutsideSetting, type Outsider } from '../project/sandbox-settings.ts'
 import { findTop } from '../project/subfolder.ts'
 import type { Repo } from './call.ts'
+import { writeStandIns } from './hook-stand-ins.ts'
 import { listIgnoredFilesMatching, listUntrackedFiles } from './list-files.ts'
 import { readPathSettings } from './path-settings.ts'
 
 /** A formatter needs a second attempt, and two formatters that feed each other a third. */
 export const MOST_HOOK_ATTEMPTS = 3
 
-export interface Hooks {
-  /** The absolute path of the folder whose hooks run. */
-  folder: string
-  /** Whether Git looks there by itself. */
-  isFoundByGit: boolean
-  /** The variables, besides ours, with which a hook finds the project's tools. */
-  env: Record<string, string>
+/** A repository in which Git runs the user's hooks. Any other call of Git runs none. */
+export type HookedRepo = Exclude<Repo, string> & {
+  /** The value of `core.hooksPath`. */
+  hooksFolder: string
+  /** A warning for each of these hooks that the user has, and that does not run. */
+  describeSkipped(...names: Outsider[]): string[]
 }
 
-/** The path of the hook `name` that a commit in `root` would run. Undefined if none would. */
+/** The program that stands for the hook `name` in `root`. Undefined if none would run. */
 export async function findHook(root: string, name: string): Promise<string | undefined> {
-  const file = join((await prepareHooks(root)).folder, name)
-  return isFile(file) && mayAccess(file, 'run') ? file : undefined
+  const file = join((await withHooks(root)).hooksFolder, name)
+  return isFile(file) ? file : undefined
 }
 
-/** `repo`, with the settings and variables under which Git runs the user's hooks there. */
-export async function withHooks(repo: Repo): Promise<Repo> {
+export async function withHooks(repo: Repo): Promise<HookedRepo> {
   const place = typeof repo === 'string' ? { root: repo } : repo
-  const { folder, isFoundByGit, env } = await prepareHooks(place.root)
+  const project = requireProject(place.root)
+  const { folder, skipped } = writeStandIns(project, await prepareHooks(place.root))
   return {
     root: place.root,
-    env: { ...env, ...place.env },
-    settings: [...(isFoundByGit ? [] : [`core.hooksPath=${folder}`]), ...(place.settings ?? [])],
+    env: place.env,
+    settings: [`core.hooksPath=${folder}`, ...(place.settings ?? [])],
+    hooksFolder: folder,
+    describeSkipped: (...names) =>
+      names
+        .filter((name) => skipped.includes(name))
+        .map(
+          (name) =>
+            `your ${name} hook did not run, since it could run a worker's code with all your rights. To allow that, ${describeOutsideSetting(project, name)}`,
+        ),
   }
 }
 
@@ -67,27 +76,18 @@ export async function retryAfterFormatting(
 }
 
 /**
- * Copies the ignored hook files that `root` lacks from the primary checkout. Hooks that cannot be
- * copied, such as those outside the checkout, run from where the primary checkout has them.
+ * Copies the ignored hook files that `root` lacks from the primary checkout, and returns the hooks' folder.
+ * Hooks that cannot be copied, such as those outside the checkout, run from where the primary checkout has them.
  */
-export async function prepareHooks(folder: string): Promise<Hooks> {
-  const project = requireProject(folder)
+export async function prepareHooks(folder: string): Promise<string> {
   const path = await readHooksPath(folder)
-  const [root, primary] = [findTop(folder), findTop(project.primary)]
+  const [root, primary] = [findTop(folder), findTop(requireProject(folder).primary)]
   const [own, original] = [resolve(root, path), resolve(primary, path)]
-  if (primary === root) return { folder: own, isFoundByGit: true, env: {} }
+  if (own === original) return own
 
-  const isCopyable = own !== original && isWithin(dirname(own), root) && isFolder(dirname(own))
+  const isCopyable = isWithin(dirname(own), root) && isFolder(dirname(own))
   if (isCopyable && isFolder(original)) await copyIgnoredFiles(primary, root, relative(root, own))
-  const hasOwn = listIfPresent(own).some((entry) => !entry.isDirectory())
-  const tools = [...new Set([folder, root, project.primary, primary])]
-    .map((each) => join(each, 'node_modules/.bin'))
-    .filter(existsSync)
-  return {
-    folder: hasOwn ? own : original,
-    isFoundByGit: hasOwn || own === original,
-    env: { PATH: [...tools, process.env.PATH ?? []].flat().join(delimiter) },
-  }
+  return listIfPresent(own).some((entry) => !entry.isDirectory()) ? own : original
 }
 
 /** Relative to the top of the worktree, if the user has set it so. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { findOwnGitFolder } from '../project/git-folders.ts'
 import { git } from './call.ts'
+import { withHooks } from './hooks.ts'
 import { branchRef } from './refs.ts'
 import { findCommit } from './revisions.ts'
 
@@ -13,12 +14,14 @@ const FAST_FORWARD = [
 
 /**
  * Moves `branch`, which is checked out at `root`, and its files to `commit`. Git refuses rather than
- * overwrite anything uncommitted. The user's post-merge hook runs.
+ * overwrite anything uncommitted. Returns a warning if it skips the user's post-merge hook.
  */
-export async function fastForward(root: string, branch: string, commit: string): Promise<void> {
+export async function fastForward(root: string, branch: string, commit: string): Promise<string[]> {
+  const repo = await withHooks(root)
   // Unlike -c, --config-env takes a branch with "=" in its name.
   const noOptions = `--config-env=branch.${branch}.mergeOptions=CONCORDE_MERGE_OPTIONS`
-  await git(root, [noOptions, ...FAST_FORWARD, commit], { env: { CONCORDE_MERGE_OPTIONS: '' } })
+  await git(repo, [noOptions, ...FAST_FORWARD, commit], { env: { CONCORDE_MERGE_OPTIONS: '' } })
+  return repo.describeSkipped('post-merge')
 }
 
 /** The linked worktree that has `branch` checked out, if there is one. */

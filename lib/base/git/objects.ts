@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path'
 import { toPathFromTop } from '../project/subfolder.ts'
-import { git, gitLines, gitList, prefixOf, type Repo, runGit } from './call.ts'
+import { ANY_LINE_ENDS, git, gitLines, gitList, prefixOf, type Repo, runGit } from './call.ts'
 
 export const LINK_MODE = '120000'
 export const SUBMODULE_MODE = '160000'
@@ -96,4 +96,11 @@ export function hashUnfilteredFiles(root: string, paths: string[]): Promise<stri
 /** `sha1` or `sha256`. */
 export function readObjectFormat(root: string): Promise<string> {
   return git(root, ['rev-parse', '--show-object-format'])
+}
+
+/** Stores `file` as Git would store it at the project's `path`, with that one's filters. Returns its id. */
+export function storeFileAs(root: string, file: string, path: string): Promise<string> {
+  return git(root, ['hash-object', '-w', `--path=${path}`, '--', file], {
+    settings: [ANY_LINE_ENDS],
+  })
 }

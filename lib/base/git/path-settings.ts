@@ -13,11 +13,14 @@ export interface PathSettings {
   hooksPath: string
   /** The file of ignore rules that the user has for all repositories. It may not exist. */
   userIgnoreFile: string
+  /** The command lines of filters, merge drivers and diff drivers. */
+  commands: string[]
   /** All the files that can change these settings. */
   files: string[]
 }
 
-const WANTED = '^(core\\.(hookspath|excludesfile)|include(if\\..*)?\\.path)$'
+const COMMAND = '(filter|merge|diff)\\..+\\.(clean|smudge|process|driver|textconv|command)'
+const WANTED = `^(core\\.(hookspath|excludesfile)|include(if\\..*)?\\.path|${COMMAND})$`
 
 /** These choose the Git that runs, the files that it reads, and further settings. */
 const DECIDING_VARIABLES = /^(?:GIT_CONFIG|HOME$|PATH$|XDG_CONFIG_HOME$)/
@@ -47,7 +50,10 @@ async function askGit(root: string) {
   }
   const hooksPath = settings.get('core.hookspath') ?? ''
   const userIgnoreFile = resolve(top, settings.get('core.excludesfile') || inUserFolder('ignore'))
-  return { value: { hooksPath, userIgnoreFile, files }, files }
+  const commands = [...settings].flatMap(([name, line]) =>
+    RegExp(`^${COMMAND}$`).test(name) ? line : [],
+  )
+  return { value: { hooksPath, userIgnoreFile, commands, files }, files }
 }
 
 /** The files that git-config(1) names, whether or not they exist yet. */

@@ -13,6 +13,11 @@ const PUBLIC_KEY = new RegExp(
   ].join('|')})$`,
 )
 
+/** What hooks are set with. A hook that lacked its patterns, for one, would let everything pass. */
+const HOOK_KEY =
+  /^(?:(?:hooks?|secrets|gerrit|gitflow|branch|lefthook)\..+|core\.(?:whitespace|comment\w+|quotepath)|commit\.cleanup)$/
+const PRIVATE_NAME = /(?:token|password|secret|key|url|hook)[^.]*$/
+
 /** What stands between `://` and `@`, and a query, which may hold a token too. */
 const LOGIN_IN_URL = /(?<=:\/\/)[^/]*@|(?<=:\/\/.*)\?.*/g
 
@@ -24,7 +29,11 @@ export interface PublicSettings {
 }
 
 /** With `gitFolder`, those of another repository than the one at `root`, such as a submodule. */
-export async function readPublicSettings(root: string, gitFolder?: string) {
+export async function readPublicSettings(
+  root: string,
+  gitFolder?: string,
+  { isForHook = false } = {},
+) {
   const source = gitFolder ? ['--file', `${gitFolder}/config`] : []
   const fields = await gitList(root, ['config', ...source, '--list', '--show-scope', '-z'], {
     answers: gitFolder ? [128] : [],
@@ -33,9 +42,14 @@ export async function readPublicSettings(root: string, gitFolder?: string) {
   for (let index = 0; index + 1 < fields.length; index += 2) {
     const [key = '', value = 'true'] = (fields[index + 1] ?? '').split('\n')
     const isUsers = /^(?:system|global)$/.test(fields[index] ?? '')
-    if (PUBLIC_KEY.test(key)) settings[isUsers ? 'user' : 'repository'] += formatSetting(key, value)
+    if (PUBLIC_KEY.test(key) || (isForHook && HOOK_KEY.test(key) && !PRIVATE_NAME.test(key)))
+      settings[isUsers ? 'user' : 'repository'] += formatSetting(key, value)
   }
   return settings
+}
+
+export function withoutLogin(text: string): string {
+  return text.replace(LOGIN_IN_URL, '')
 }
 
 function formatSetting(key: string, value: string): string {
@@ -45,5 +59,5 @@ function formatSetting(key: string, value: string): string {
 }
 
 function quote(text: string): string {
-  return `"${text.replace(LOGIN_IN_URL, '').replace(/["\\]/g, '\\$&')}"`
+  return `"${withoutLogin(text).replace(/["\\]/g, '\\$&')}"`
 }

@@ -10,7 +10,7 @@ import { replaceFile } from '../files/files.ts'
 import { Scratch } from '../files/scratch.ts'
 import type { Project } from '../project/project.ts'
 import { findPrefix, findTop } from '../project/subfolder.ts'
-import { git, gitList, joinWithNul, NO_HOOKS, runGit } from './call.ts'
+import { git, gitList, joinWithNul, runGit } from './call.ts'
 import { checkOutMissingFiles } from './checkout.ts'
 import { diffTrees } from './diff.ts'
 import { listTrackedFilesNamed } from './list-files.ts'
@@ -23,7 +23,7 @@ const MERGE = [
 ]
 
 const SETTINGS = [
-  ...[NO_HOOKS, 'core.fsmonitor=', 'rerere.enabled=false', 'core.sparseCheckout=false'],
+  ...['core.fsmonitor=', 'rerere.enabled=false', 'core.sparseCheckout=false'],
   ...['core.splitIndex=false', 'core.safecrlf=false', 'submodule.recurse=false'],
   // Git asks for a committer although it commits nothing, and the user's may not apply in this folder.
   ...['user.name=Concorde', 'user.email=concorde@localhost'],

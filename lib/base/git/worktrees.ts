@@ -4,8 +4,9 @@ import { listIfPresent, realPathIfPresent, unlessMissing } from '../files/files.
 import { recordPrimary } from '../project/primary.ts'
 import { type Project, pathIn, requireProject } from '../project/project.ts'
 import { projectIn, topOfWorktree } from '../project/subfolder.ts'
-import { git, NO_HOOKS } from './call.ts'
+import { git } from './call.ts'
 import { copyGitCryptKeys, listGitCryptSettings } from './git-crypt.ts'
+import { withHooks } from './hooks.ts'
 import { dropSparseSettings, FULL_CHECKOUT, isSparseCheckout } from './sparse-checkout.ts'
 
 /** The repository's worktrees besides this one, the primary checkout among them. It starts no Git. */
@@ -41,15 +42,17 @@ export async function listPrunableWorktrees(root: string): Promise<string[]> {
     .map((entry) => /^worktree (.*)/.exec(entry)?.[1] ?? '')
 }
 
-/** Checks out an existing branch in the new `folder`. The user's hooks run. */
-export async function addWorktree(root: string, folder: string, branch: string): Promise<void> {
+/** Checks out an existing branch in the new `folder`. Returns a warning if that skips the user's hook. */
+export async function addWorktree(root: string, folder: string, branch: string): Promise<string[]> {
+  const repo = await withHooks(root)
   // Only here is the short name right: Git would detach HEAD at a full one.
-  await checkOutWorktree(root, folder, branch)
+  await checkOutWorktree(root, folder, branch, [], repo.settings)
+  return repo.describeSkipped('post-checkout')
 }
 
 /** Checks out `commit` in the new `folder`, on no branch. No hook runs. */
 export async function addDetachedWorktree(root: string, folder: string, commit: string) {
-  await checkOutWorktree(root, folder, commit, ['--detach'], [NO_HOOKS])
+  await checkOutWorktree(root, folder, commit, ['--detach'])
 }
 
 /** The worktree gets every file, decrypted, also if `root` is a sparse checkout: a check may read any of them. */

@@ -1,6 +1,7 @@
 /** Files that take effect later, outside every sandbox. The names match in any letter case, as on a Mac. */
 
 import { isWithin, nameOf, withoutSlash } from '../files/paths.ts'
+import { SANDBOX_FILE } from '../project/file-names.ts'
 
 /** The endings of a settings file, so that source code such as `lefthook.go` is not taken for one. */
 const SETTINGS = '(?:ya?ml|jsonc?|toml)'
@@ -61,6 +62,7 @@ const SHELLS = [
 ]
 
 const GIT_HOOKS = [
+  SANDBOX_FILE,
   ...['.husky', '.huskyrc*', '.githooks', '.git-hooks', '.gitconfig', '.gitmodules'],
   ...[
     '.pre-commit-config.*',

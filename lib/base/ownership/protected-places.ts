@@ -2,10 +2,11 @@
 
 import { readlinkSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { futureRealPath, listIfPresent, statIfPresent } from '../files/files.ts'
+import { futureRealPath, isFile, listIfPresent, statIfPresent } from '../files/files.ts'
 import { isWithin, sortedByBytes } from '../files/paths.ts'
 import { readHooksPath } from '../git/hooks.ts'
 import { listTrackedFiles } from '../git/list-files.ts'
+import { readPathSettings } from '../git/path-settings.ts'
 import { requireProject } from '../project/project.ts'
 import { findTop } from '../project/subfolder.ts'
 import { isGitMetadata } from './entries.ts'
@@ -31,7 +32,10 @@ interface TrackedFiles {
   trackedProtected(): Promise<string[]>
 }
 
-/** The folder of `core.hooksPath`, and all that a hook or a protected file leads to as a symbolic link. */
+/**
+ * The folder of `core.hooksPath`, the scripts that Git runs as filters or drivers, and all that one of
+ * these or a protected file leads to as a symbolic link.
+ */
 export async function findProtectedPlaces(
   root: string,
   tracked: TrackedFiles = askGitOnce(root),
@@ -60,7 +64,13 @@ export async function findProtectedPlaces(
     .concat(candidates)
     .filter((path) => isProtected(path))
 
-  const files = new Set([...hooks, ...named.map((path) => join(root, path))])
+  const { commands } = await readPathSettings(root)
+  const scripts = commands
+    .flatMap((line) => line.split(/[\s'";|&<>()=]+/))
+    .flatMap((word) => checkouts.map((checkout) => resolve(checkout, word)))
+    .filter((file) => toProjectPath(file) !== '' && isFile(file))
+
+  const files = new Set([...hooks, ...scripts, ...named.map((path) => join(root, path))])
   for (const file of files) {
     if (!statIfPresent(file)?.isSymbolicLink()) continue
     // One link at a time, because a worker could replace a link in the middle of a chain.

@@ -17,7 +17,7 @@ export function findSecretsIn(variables: Environment, origin: Origin): Secret[] 
   return selectSecrets(Object.entries(variables), origin).map(([name, value]) => ({ name, value }))
 }
 
-/** Git's hooks and a merge's `--check` commands get the whole environment, and agents a part of it. */
+/** What runs outside the sandbox gets the whole environment, and agents a part of it. */
 export function readEnvironmentSecrets(): Secret[] {
   const models = unlessDamaged(() => readJson(modelMapFile()).models)
   const commands = listObjects(models).map(({ command }) => command)
@@ -59,20 +59,26 @@ function readCheckSecrets(root: string): Secret[] {
   const checks = listNames(folder).flatMap((name) =>
     listObjects(unlessDamaged(() => readJson(join(folder, name)).checks)),
   )
-  return checks.flatMap(({ env, pass_env, read }) => {
-    const written = Object.entries(isObject(env) ? env : {}).map(([name, value]) => [
-      name,
-      String(value),
-    ])
-    return [
-      ...findPassedSecrets(pass_env),
-      ...readEnvFiles(root, listStrings(read)),
-      ...findSecretsIn(Object.fromEntries(written), 'ambient').map((secret) => ({
-        ...secret,
-        mayBeCommitted: true,
-      })),
-    ]
-  })
+  return checks.flatMap((check) => readGivenSecrets(root, check))
+}
+
+/** The secrets among what a check, a Git hook or a `--check` command is given. */
+export function readGivenSecrets(
+  root: string,
+  { env, pass_env, read }: Record<string, unknown>,
+): Secret[] {
+  const written = Object.entries(isObject(env) ? env : {}).map(([name, value]) => [
+    name,
+    String(value),
+  ])
+  return [
+    ...findPassedSecrets(pass_env),
+    ...readEnvFiles(root, listStrings(read)),
+    ...findSecretsIn(Object.fromEntries(written), 'ambient').map((secret) => ({
+      ...secret,
+      mayBeCommitted: true,
+    })),
+  ]
 }
 
 function findPassedSecrets(names: unknown): Secret[] {

@@ -9,7 +9,7 @@ import { deliver } from '../../kernel/delivery/deliver.ts'
 import { mergeIncomplete, USUAL_WAIT_SECONDS } from '../../kernel/primary/lock.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { findAttemptFolder, recordAttempt } from '../merge/attempts.ts'
-import { checksFolder, requireChecksPass } from '../merge/checks.ts'
+import { changedByCheck, checksFolder, requireChecksPass } from '../merge/checks.ts'
 import { requireUnendedTask, type Task } from '../tasks/record.ts'
 import { readCurrentState } from '../tasks/state.ts'
 
@@ -46,7 +46,17 @@ export async function deliverTask(
       trace: attempt,
       async validate() {
         const remedy = 'Nothing was committed. Fix what the check reports, then deliver again.'
-        checks = await requireChecksPass(request.checks, { attempt, cwd: root, signal }, remedy)
+        const passed = await requireChecksPass(
+          request.checks,
+          { attempt, cwd: root, signal },
+          remedy,
+        )
+        if (passed.changedInCopy.length > 0)
+          throw changedByCheck(
+            passed.changedInCopy,
+            'Run that command yourself, then deliver again.',
+          )
+        checks = passed.checks
         return { accepted: [] }
       },
     })

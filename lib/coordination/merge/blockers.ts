@@ -24,6 +24,7 @@ import { BINDING } from '../../kernel/records/binding.ts'
 import { committedLogPath, findFreeHistoryKey } from '../closing/history.ts'
 import { worktreeRemovalCommand } from '../closing/remove-worktree.ts'
 import { deliveryCommand, requireDelivery } from '../closing/require-delivery.ts'
+import { checkSessionChanges } from '../closing/session-changes.ts'
 import { checkLogReadable } from '../tasks/decision-log.ts'
 import { checkWorktreeNotMoved, remedyInWorktree } from '../tasks/missing-worktree.ts'
 import type { Task } from '../tasks/record.ts'
@@ -75,6 +76,7 @@ export async function inspectMerge(
     checkTaskWorktree(root, record),
     targetOrRefusal,
     target && checkTarget(root, target, merged ? [...merged.changes, log] : []),
+    hasNewCommits && checkSessionChanges(root, task, commit, target.head),
     checkEndedWorktrees(project),
     checkLogReadable(task),
     target?.checkout && checkDiskSpaceForMerge(gitFolder, target.checkout, merged?.changes ?? []),

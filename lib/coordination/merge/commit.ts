@@ -8,7 +8,7 @@ import { discardChanges } from '../../base/git/checkout.ts'
 import { commitOnly } from '../../base/git/commit.ts'
 import { diffTrees } from '../../base/git/diff.ts'
 import { linkPackagesForHooks } from '../../base/git/hook-packages.ts'
-import { findHook, prepareHooks, retryAfterFormatting } from '../../base/git/hooks.ts'
+import { findHook, retryAfterFormatting } from '../../base/git/hooks.ts'
 import { readCommit } from '../../base/git/log.ts'
 import { setRef } from '../../base/git/refs.ts'
 import { stageFile } from '../../base/git/staging.ts'
@@ -66,13 +66,9 @@ async function runPreMergeHook(folder: string, request: MergeCommitRequest): Pro
   if (!hook) return
   using _packages = await linkPackagesForHooks(folder)
   await setRef(folder, 'HEAD', merging.before)
-  const env = { ...process.env, ...(await prepareHooks(folder)).env, GIT_EDITOR: ':' }
+  const env = { ...process.env, GIT_EDITOR: ':' }
   await retryAfterFormatting(folder, combined, async () => {
-    // Like Git, the shell also runs a hook that has no "#!" line.
-    const { failure } = await runProgram(['/bin/sh', '-c', '"$0"', hook], {
-      cwd: findTop(folder),
-      env,
-    })
+    const { failure } = await runProgram([hook], { cwd: findTop(folder), env })
     if (failure === undefined) return
     for (const path of combined) await stageFile(folder, path)
     throw new Refusal({

@@ -13,19 +13,20 @@ import { branchRef, findBranchCommit, moveRef } from '../../base/git/refs.ts'
 import { loadIndex, removeFromIndex } from '../../base/git/staging.ts'
 import type { Target } from './target.ts'
 
-/** Moves the target's branch to `commit`, with its files if it is checked out. */
-export async function moveTarget(root: string, { branch, head, checkout }: Target, commit: string) {
+/** Moves the target's branch to `commit`, with its files if it is checked out. Returns warnings. */
+export async function moveTarget(
+  root: string,
+  { branch, head, checkout }: Target,
+  commit: string,
+): Promise<string[]> {
   try {
-    await (checkout
-      ? fastForward(checkout, branch, commit)
-      : moveRef(root, branchRef(branch), {
-          from: head,
-          to: commit,
-          reason: 'concorde: fast-forward',
-        }))
+    if (checkout) return await fastForward(checkout, branch, commit)
+    const reason = 'concorde: fast-forward'
+    await moveRef(root, branchRef(branch), { from: head, to: commit, reason })
+    return []
   } catch (error) {
     // Ctrl-C may have stopped Git in the post-merge hook, when the branch had moved already.
-    if ((await findBranchCommit(root, branch)) === commit) return
+    if ((await findBranchCommit(root, branch)) === commit) return []
     throw new Refusal({
       code: 'git_failed',
       reason: 'environment',

@@ -41,7 +41,7 @@ export async function copyFromTask(
   await copySmallFiles(worktree, folder, paths)
 }
 
-/** For a `--check` command or a merge driver, which has no sandbox that could mount the primary checkout's packages. */
+/** For a merge driver or a `--check` command that has no sandbox, which could mount the primary checkout's packages. */
 export async function borrowFromPrimary(project: Project, folder: string): Promise<void> {
   const { root } = project
   const paths = (await listBorrowable(project, root, folder)).filter(

@@ -95,6 +95,7 @@ async function mergeOnce(locked: LockedTask, { checks, into }: MergeRequest, sig
   }
   const plan = closingPlanOf(merging)
   const log = buildFinalLog(task, plan, merging.since)
+  let skippedHooks: string[] = []
   const summary = await recordAttempt(locked, 'merge', async (attempt) => {
     await updateTaskRecord(locked, () => ({ state: 'merging', merging }))
     try {
@@ -102,13 +103,14 @@ async function mergeOnce(locked: LockedTask, { checks, into }: MergeRequest, sig
       // After a kill, --resume reads the result from here.
       attempt.note({ ...checked })
       if (signal.aborted) throw cancelled(signal)
-      await moveBranch(locked, merging, checked.after)
+      skippedHooks = await moveBranch(locked, merging, checked.after)
       return checked
     } catch (error) {
       throw await undoFailedMerge(locked, merging, asRefusal(error))
     }
   })
-  return closeMergedTask(locked, { ...plan, committedLog: merged && log }, summary)
+  const result = await closeMergedTask(locked, { ...plan, committedLog: merged && log }, summary)
+  return { ...result, warnings: [...skippedHooks, ...result.warnings] }
 }
 
 async function commitAndVerify(
@@ -143,7 +145,7 @@ async function commitAndVerify(
 }
 
 /** The checks may have taken long, so the target is looked at again. */
-async function moveBranch(locked: LockedTask, merging: Merging, after: string): Promise<void> {
+async function moveBranch(locked: LockedTask, merging: Merging, after: string): Promise<string[]> {
   const { root } = locked.project
   const { branch, before } = merging
   const target = await findTarget(root, branch)
@@ -159,7 +161,7 @@ async function moveBranch(locked: LockedTask, merging: Merging, after: string): 
   if (blocker) throw blocker
   merging.after = after
   await updateTaskRecord(locked, () => ({ merging }))
-  if (after !== before) await moveTarget(root, target, after)
+  return after === before ? [] : moveTarget(root, target, after)
 }
 
 /** Clears the merge away, and returns the error to report. */

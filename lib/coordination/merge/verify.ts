@@ -6,7 +6,6 @@ import type { MergeFacts } from '#schemas/task-merged'
 import { asRefusal, type Link, Refusal } from '../../base/errors/refusal.ts'
 import { diffTrackedFiles } from '../../base/git/diff.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
-import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { hasPart } from '../../cli/load.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
@@ -14,7 +13,8 @@ import type { LockedTask } from '../closing/locks.ts'
 import { deliveryCommand } from '../closing/require-delivery.ts'
 import { remedyInWorktree } from '../tasks/missing-worktree.ts'
 import { isValidation } from './check-list.ts'
-import { requireChecksPass } from './checks.ts'
+import { changedByCheck, requireChecksPass } from './checks.ts'
+import { areChecksOutside } from './command-sandbox.ts'
 import { borrowFromPrimary } from './ignored-files.ts'
 
 export interface Candidate {
@@ -36,22 +36,17 @@ export async function verifyMerge(
     task.record,
     `run: git merge ${merging.branch}. Fix the failure, then run: ${deliveryCommand(project.root)}`,
   )
-  // These come first, since their sandbox could not follow the links that the commands get.
+  // These come first, since their sandbox could not follow the links that a command outside gets.
   const project_checks = await runProjectChecks(locked, candidate, remedy)
-  if (!merging.checks.every(isValidation)) await borrowFromPrimary(project, folder)
-  const checks = await requireChecksPass(merging.checks, { attempt, cwd: folder, signal }, remedy)
-  const changed = await diffTrackedFiles(folder, { commit, ignoreNewFilesInSubmodules: true })
+  if (!merging.checks.every(isValidation) && areChecksOutside(folder))
+    await borrowFromPrimary(project, folder)
+  const site = { attempt, cwd: folder, copyOf: task.record.worktree, signal }
+  const { checks, changedInCopy } = await requireChecksPass(merging.checks, site, remedy)
+  const onDisk = await diffTrackedFiles(folder, { commit, ignoreNewFilesInSubmodules: true })
+  const changed = [...changedInCopy, ...onDisk.map(({ path }) => path)]
   if (changed.length === 0) return { checks, project_checks }
-  throw new Refusal({
-    code: 'check_failed',
-    reason: 'decision',
-    explanation: 'the checks did not pass on the commit that would be merged',
-    detail: `a --check command changed tracked files: ${listed(changed.map(({ path }) => path))}`,
-    remedy: remedyInWorktree(
-      task.record,
-      `run that command, then deliver its changes with: ${deliveryCommand(project.root)}`,
-    ),
-  })
+  const deliverAgain = `run that command, then deliver its changes with: ${deliveryCommand(project.root)}`
+  throw changedByCheck(changed, remedyInWorktree(task.record, deliverAgain))
 }
 
 /** The checks that the merge's change can affect, in their sandbox. */

@@ -95,7 +95,7 @@ async function createWorktree(
   const kept = isResumed && !isComplete ? await removeUnopenedWorktree(project, record) : []
   if (isSparseWorktree(project, worktree)) ignoreSparseWorktrees(project)
   if (isComplete) await configureWorktree(project.root, worktree)
-  else await addWorktree(project.root, worktree, branch)
+  const skippedHooks = isComplete ? [] : await addWorktree(project.root, worktree, branch)
   // Without this, the user's own commits there would skip hooks such as Husky's.
   await prepareHooks(worktree)
   return (await fillSubmodules(project.root, worktree))
@@ -104,7 +104,7 @@ async function createWorktree(
       ({ path, absence }) =>
         `the submodule ${path} is empty: ${absence}. If the task needs it, run in its worktree: git submodule update --init --recursive`,
     )
-    .concat(kept)
+    .concat(kept, skippedHooks)
 }
 
 function writeRecords(project: Project, record: TaskRecord): void {

@@ -8,6 +8,7 @@
  *
  * Each step skips what is done already, so running it again finishes an interrupted publish.
  */
+
 import type { Publication } from '#schemas/task'
 import type { TaskPublished } from '#schemas/task-published'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -23,6 +24,7 @@ import { readAcceptances } from '../../kernel/delivery/acceptances.ts'
 import { skipRecordCommits } from '../../kernel/delivery/record-commits.ts'
 import type { LockedTask } from '../closing/locks.ts'
 import { requireDelivery } from '../closing/require-delivery.ts'
+import { checkSessionChanges } from '../closing/session-changes.ts'
 import { updateTaskRecord } from '../closing/write-records.ts'
 import { checkTaskWorktree } from '../merge/blockers.ts'
 import { requireDeliveryRules } from '../merge/hand-made.ts'
@@ -71,6 +73,8 @@ export async function publishTask(
   const replacing = await requireNothingLost(root, task.record, destination, commits)
   const isAllowed = request['with-unpushed']
   const ofOthers = await requireOnlyOwnCommits(root, task.record, destination, commits, isAllowed)
+  const unallowed = await checkSessionChanges(root, task, head, commits.target)
+  if (unallowed) throw unallowed
   await requireDeliveryRules(locked, head, signal, 'published')
   if (signal.aborted) throw cancelled(signal)
 

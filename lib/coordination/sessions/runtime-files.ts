@@ -2,6 +2,7 @@
 
 import { join } from 'node:path'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
+import { withHooks } from '../../base/git/hooks.ts'
 import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { installedFile } from '../../base/installation/installation.ts'
@@ -35,6 +36,7 @@ export async function writeRuntimeFiles(task: Task): Promise<RuntimeFiles> {
     binFolder: pathOf('bin'),
     usersIgnoreFile: await findUserIgnoreFile(project.root),
     ignoreFile: pathOf('ignore'),
+    hooksFolder: (await withHooks(project.root)).hooksFolder,
     allow,
     protected: places,
   }

@@ -13,6 +13,8 @@ export const NO_EXIT_CODE = -1
 
 export interface ExecuteOptions {
   logFile: string
+  /** Its stdin. Empty by default. */
+  input?: string
   timeoutSeconds: number
   signal: AbortSignal
   /** Starts the command, in a sandbox or unconfined, and resolves when all its processes have ended. */
@@ -26,12 +28,12 @@ export interface CheckExecution extends Pick<CheckResult, 'status' | 'exit_code'
 
 /** A check that fails is a result. This throws only when it is cancelled or cannot be started. */
 export async function executeCheck(options: ExecuteOptions): Promise<CheckExecution> {
-  const { logFile, timeoutSeconds, signal, start } = options
+  const { logFile, input, timeoutSeconds, signal, start } = options
   const began = performance.now()
   using scratch = new SandboxScratch()
   const log = new CheckLog(logFile)
   const output = knownSecrets().createStream((text) => log.append(text))
-  const streams = capturedStreams(scratch, { onStdout: output.write })
+  const streams = capturedStreams(scratch, { input, onStdout: output.write })
   const stop = AbortSignal.any([signal, log.overflowed])
   const end = await start({ streams, timeoutSeconds, stop }, scratch)
   output.end()

@@ -1,4 +1,4 @@
-/** Runs a `--check` command, which the user typed, with the user's own rights and environment. */
+/** Runs a `--check` command, that is Concorde's own, or that the user has allowed outside the sandbox. */
 import { randomUUID } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { startProgram } from '../../base/process/run.ts'

@@ -34,7 +34,7 @@ export async function commitThroughHooks(
   const listChangedOnDisk = async () =>
     listChangedBetween(validated, await measureWorkspace(workspace))
   try {
-    await commitIndex(index, message)
+    for (const warning of await commitIndex(index, message)) reportActivity('note', warning)
   } catch (cause) {
     // The pre-commit framework fails whenever one of its hooks has formatted a file.
     const changedByHook = await listChangedOnDisk().catch(() => [])

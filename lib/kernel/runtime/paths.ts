@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs'
 import { normalize } from 'node:path'
 import { listIfPresent } from '../../base/files/files.ts'
 import { isWithin, nameOf, parentOf } from '../../base/files/paths.ts'
+import { LINKS_MARK } from '../../base/git/hook-packages.ts'
 import type { Project } from '../../base/project/project.ts'
 import { listNewFixtures, packageFolderOf } from './fixtures.ts'
 
@@ -81,8 +82,9 @@ export class RuntimeFinder {
   }
 }
 
-/** A test runner started by hand in a worktree leaves a `node_modules` with no package in it. */
+/** A test runner started by hand in a worktree leaves a `node_modules` with no package in it. Links for hooks are none either. */
 function holdsOnlyCaches(root: string, path: string): boolean {
   if (nameOf(path) !== 'node_modules') return false
-  return listIfPresent(`${root}/${path}`).every(({ name }) => name.startsWith('.'))
+  const names = listIfPresent(`${root}/${path}`).map(({ name }) => name)
+  return names.includes(LINKS_MARK) || names.every((name) => name.startsWith('.'))
 }

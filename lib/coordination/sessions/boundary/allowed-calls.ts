@@ -71,7 +71,7 @@ export function requireCallWithinTask(policy: Policy, command: string, given: Gi
   if (command === 'task deliver' && given.check) {
     const remedy =
       'Run the checks in your shell, deliver without them, and name them in your report.'
-    throw outsideTask('--check would run a program outside the sandbox', remedy)
+    throw outsideTask("--check can run a program outside the session's sandbox", remedy)
   }
   for (const path of OUTPUT_PATH_FLAGS.flatMap(valuesOf)) {
     const denial =

@@ -34,6 +34,7 @@ async function main(): Promise<void> {
   if (!sandboxed) requireAllowedCall()
   process.env[SESSION_ALLOW_VARIABLE] = JSON.stringify(policy.allow ?? [])
   if (/^(?:run|run-worker|sandbox)$/.test(words[0] ?? '')) restoreUsersIgnoreFile()
+  restoreUsersHooks()
   await dispatch(words)
   if (sandboxed && process.exitCode) process.stderr.write(`${SANDBOXED_HINT}\n`)
 }
@@ -75,5 +76,15 @@ function requireAllowedCall(): void {
 function restoreUsersIgnoreFile(): void {
   for (const [name, value] of Object.entries(process.env)) {
     if (value === policy.ignoreFile) process.env[name] = policy.usersIgnoreFile
+  }
+}
+
+/** The session's Git gets stand-ins for the hooks. Concorde must find the real ones, to make its own. */
+function restoreUsersHooks(): void {
+  for (const [name, key] of Object.entries(process.env)) {
+    const value = process.env[name.replace(/^GIT_CONFIG_KEY_/, 'GIT_CONFIG_VALUE_')]
+    const isOurs = key === 'core.hooksPath' && value === (policy.hooksFolder ?? '/dev/null')
+    // The settings are numbered without gaps, so this one gets a name that Git ignores.
+    if (isOurs) process.env[name] = 'concorde.sessionHooks'
   }
 }

@@ -23,11 +23,15 @@ else checkShellCommand()
  * PATH.
  */
 function prepareShell(): void {
+  const { binFolder, ignoreFile, hooksFolder = '/dev/null' } = policy
+  const settings = { 'core.excludesFile': ignoreFile, 'core.hooksPath': hooksFolder }
   const lines = [
-    `export PATH=${shellCommand([policy.binFolder])}:"$PATH"`,
-    'export "GIT_CONFIG_KEY_$((GIT_CONFIG_COUNT))=core.excludesFile"',
-    `export "GIT_CONFIG_VALUE_$((GIT_CONFIG_COUNT))"=${shellCommand([policy.ignoreFile])}`,
-    'export GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))',
+    `export PATH=${shellCommand([binFolder])}:"$PATH"`,
+    ...Object.entries(settings).flatMap(([key, value]) => [
+      `export "GIT_CONFIG_KEY_$((GIT_CONFIG_COUNT))=${key}"`,
+      `export "GIT_CONFIG_VALUE_$((GIT_CONFIG_COUNT))"=${shellCommand([value])}`,
+      'export GIT_CONFIG_COUNT=$((GIT_CONFIG_COUNT + 1))',
+    ]),
   ]
   appendFileSync(process.env.CLAUDE_ENV_FILE ?? '', `${lines.join('\n')}\n`)
 }

@@ -23,6 +23,8 @@ export interface Policy {
   /** The user's own `core.excludesFile`, and the file that replaces it in the session. */
   usersIgnoreFile: string
   ignoreFile: string
+  /** The value of `core.hooksPath` with which the session's own Git runs the hooks in their sandbox. */
+  hooksFolder?: string
   /** As in a grant: the paths that the user allowed for the task, and the project's protected places. */
   allow?: string[]
   protected?: string[]

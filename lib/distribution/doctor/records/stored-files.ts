@@ -19,6 +19,7 @@ import manifestShape from '#schemas/protocol-manifest'
 import receiptShape from '#schemas/receipt'
 import registryShape from '#schemas/registry'
 import resultShape from '#schemas/run-result'
+import sandboxShape from '#schemas/sandbox-settings'
 import taskShape from '#schemas/task'
 import runOptionsShape from '#schemas/task-run-options'
 import tracingShape from '#schemas/tracing'
@@ -44,6 +45,7 @@ import {
   CHECK_TIMES,
   CONFIG,
   DEFAULT_REGISTRY,
+  SANDBOX_FILE,
   TASK_RUN_OPTIONS,
   UPDATE_MARK,
   WORKERS_FILE,
@@ -76,6 +78,7 @@ const SETTINGS: Record<string, [Shape<unknown>, ErrorCode]> = {
   [CONFIG]: [configShape, 'invalid_config'],
   [DEFAULT_REGISTRY]: [registryShape, 'invalid_registry'],
   [CHECK_TIMES]: [timesShape, 'invalid_config'],
+  [SANDBOX_FILE]: [sandboxShape, 'invalid_config'],
   [WORKERS_FILE]: [workersShape, 'config_invalid'],
   '.concorde/preparation.json': [preparationShape, 'preparation_invalid'],
   '.concorde/tracing.json': [tracingShape, 'config_invalid'],

@@ -1,29 +1,18 @@
-import type { HiddenNeeds } from '#schemas/check-report'
 import type { TestResult } from '#schemas/test-results'
 import type { Check } from '../../../base/project/checks-files.ts'
-import type { Project } from '../../../base/project/project.ts'
-import { shellCommand } from '../../../base/text/text.ts'
-import { readOnly } from '../../../kernel/bubblewrap/mounts.ts'
-import { runSandboxed, type Sandbox } from '../../../kernel/bubblewrap/run.ts'
-import { type CheckExecution, executeCheck } from '../../../kernel/checks/execute.ts'
+import type { CheckCopy } from '../../../kernel/isolate/copies.ts'
+import {
+  type CopyExecution,
+  type CopySite,
+  runInCopy,
+} from '../../../kernel/isolate/run-in-copy.ts'
 import { reportsTests } from '../../reports/placeholders.ts'
-import type { CheckCopies, CheckCopy } from '../isolate/copies.ts'
-import { checkSandbox } from '../isolate/sandbox.ts'
 import { applyEdits, type Edits } from './edits.ts'
-import { findHiddenNeeds } from './hidden-needs.ts'
 
 /** Node reports a recursive mkdir on a read-only file system as ENOENT. */
 export const REFUSED_WRITE = /EROFS|Read-only file system|ENOENT.*mkdir/i
 
-export interface AttemptSite {
-  project: Project
-  copies: CheckCopies
-  stop: AbortSignal
-}
-
-export interface CheckAttempt extends CheckExecution {
-  /** What a check that did not pass seems to have looked for in vain. */
-  needs?: HiddenNeeds
+export interface CheckAttempt extends CopyExecution {
   /** Undefined when the check names no report, and empty when it wrote none. */
   tests?: TestResult[]
   /** Why some or all of `tests` are missing. */
@@ -33,7 +22,7 @@ export interface CheckAttempt extends CheckExecution {
 /** Runs a check's command in a copy of the project. `edits` are first made to that copy. */
 export async function attemptCheck(
   check: Check,
-  site: AttemptSite,
+  site: CopySite,
   logFile: string,
   edits?: Edits,
 ): Promise<CheckAttempt> {
@@ -51,7 +40,7 @@ export async function attemptCheck(
 async function runWithReports(
   check: Check,
   copy: CheckCopy,
-  site: AttemptSite,
+  site: CopySite,
   logFile: string,
 ): Promise<CheckAttempt> {
   if (!reportsTests(check)) return runInCopy(check, copy, site, logFile)
@@ -62,31 +51,4 @@ async function runWithReports(
   const mounts = [...copy.mounts, ...reports.mounts]
   const attempt = await runInCopy(reports.check, { ...copy, mounts }, site, logFile)
   return { ...attempt, ...(await reports.read(site.project.root, logFile)) }
-}
-
-async function runInCopy(
-  check: Check,
-  copy: CheckCopy,
-  { project, copies, stop }: AttemptSite,
-  logFile: string,
-): Promise<CheckAttempt> {
-  let sandbox: Sandbox | undefined
-  const execution = await executeCheck({
-    logFile,
-    timeoutSeconds: check.timeout_seconds,
-    signal: stop,
-    start(launch, scratch) {
-      // bubblewrap takes at most 9,000 arguments, and {tests} can be more. So they go in by a file.
-      const words = scratch.file('argv', `set -- ${shellCommand(check.argv)}\n`)
-      const mounts = [...copy.mounts, readOnly(words)]
-      sandbox = checkSandbox(project, check, copies.readOnlyPaths, scratch, mounts)
-      const argv = ['/bin/sh', '-c', '. "$1"; exec "$@"', 'concorde', words]
-      return runSandboxed(sandbox, { ...launch, argv })
-    },
-  })
-  if (execution.status === 'passed' || !sandbox) return execution
-  const [hidden, runtime] = [await copy.listHidden(), copies.readOnlyPaths]
-  const { network } = execution
-  const needs = findHiddenNeeds(project, { check, logFile, sandbox, hidden, runtime, network })
-  return { ...execution, needs }
 }

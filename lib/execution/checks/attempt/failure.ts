@@ -1,19 +1,16 @@
 /** The error for a Module's check that did not pass, with advice that fits its checks file. */
 
-import type { CheckResult, HiddenNeeds } from '#schemas/check-report'
+import type { CheckResult } from '#schemas/check-report'
 import { evidence, type Refusal } from '../../../base/errors/refusal.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { listed } from '../../../base/text/text.ts'
-import { withHosts } from '../../../kernel/bubblewrap/network.ts'
 import { checkFailure } from '../../../kernel/checks/failure.ts'
+import { describeNeeds } from '../../../kernel/isolate/needs/describe.ts'
 import { type CheckAttempt, REFUSED_WRITE } from './attempt.ts'
 
 const PROGRAM_NOT_FOUND = 127
 /** As when `env -C FOLDER` cannot enter the folder. */
 const ENV_FAILED = 125
-
-const IGNORES_PROXY =
-  'A program ignored HTTPS_PROXY, so it reaches only entries of the form NAME:PORT, with a port from 1024 up.'
 
 export function moduleCheckFailure(
   check: Check,
@@ -35,7 +32,8 @@ export function moduleCheckFailure(
 
 function remedyFor(check: Check, { status, exit_code, log, needs }: CheckAttempt): string {
   const { file } = check
-  if (needs) return describeNeeds(check, needs)
+  if (needs)
+    return describeNeeds(check, needs, { subject: 'check', place: `${check.id} in ${file}` })
   if (REFUSED_WRITE.test(log.quotation)) {
     return `A check can write only its copy of the project and $TMPDIR. Point the tool at one of them. For a path in a runtime path such as node_modules, list it under "scratch" in ${file}.`
   }
@@ -58,19 +56,4 @@ function describeConnections({ network, needs }: CheckAttempt): string[] {
       ? [`The sandbox also refused ${listed(refused)}, but the log does not complain of that.`]
       : []),
   ]
-}
-
-function describeNeeds(check: Check, { read, pass_env, network }: HiddenNeeds): string {
-  const wanted = [
-    ...(read ?? []),
-    ...(pass_env ?? []).map((name) => `the variable ${name}`),
-    ...(network === true ? ['the network'] : network || []),
-  ]
-  const lines = Object.entries({
-    read: read && [...check.read, ...read],
-    pass_env: pass_env && [...check.pass_env, ...pass_env],
-    network: Array.isArray(network) ? withHosts(check.network, network) : network,
-  }).flatMap(([key, value]) => (value ? `"${key}": ${JSON.stringify(value)}` : []))
-  const why = network === true && check.network ? `${IGNORES_PROXY} ` : ''
-  return `${why}The check seems to need what its sandbox hides: ${listed(wanted)}. If the code that workers write may use that, add to ${check.id} in ${check.file}: ${lines.join(', ')}`
 }

@@ -7,8 +7,6 @@ import { isWithin } from '../../../base/files/paths.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { CHECK_TIMES } from '../../../base/project/file-names.ts'
-import { BINDING } from '../../../kernel/records/binding.ts'
-import type { Edits } from '../attempt/edits.ts'
 import {
   type Entry,
   fromRaw,
@@ -17,7 +15,9 @@ import {
   onDisk,
   type RawPath,
   toRaw,
-} from '../isolate/listing.ts'
+} from '../../../kernel/isolate/listing.ts'
+import { BINDING } from '../../../kernel/records/binding.ts'
+import type { Edits } from '../attempt/edits.ts'
 
 /** These differ between worktrees that hold the same work. A check that reads one names it in `inputs`. */
 const RECORDS = ['.git', BINDING, CHECK_TIMES, '.concorde/decisions', '.concorde/issues']

@@ -1,12 +1,14 @@
 /** Keeps a check's result by the content that it ran on, so that it need not run on that content again. */
+
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { KeptResult } from '#schemas/kept-result'
 import { digestOfValue } from '../../../base/files/digest.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
-import { type AttemptSite, attemptCheck, type CheckAttempt } from '../attempt/attempt.ts'
+import type { Listing } from '../../../kernel/isolate/listing.ts'
+import type { CopySite } from '../../../kernel/isolate/run-in-copy.ts'
+import { attemptCheck, type CheckAttempt } from '../attempt/attempt.ts'
 import type { Edits } from '../attempt/edits.ts'
-import type { Listing } from '../isolate/listing.ts'
 import { Content } from './content.ts'
 import { readResult, removeResult, storeResult } from './result-store.ts'
 import { describeSurroundings, hasChangedSince, listMountedPaths } from './surroundings.ts'
@@ -45,7 +47,7 @@ export class KeptResults {
 
   async attempt(
     check: Check,
-    site: AttemptSite,
+    site: CopySite,
     request: KeptRequest,
   ): Promise<CheckAttempt | ReusedAttempt> {
     const { project, copies } = site

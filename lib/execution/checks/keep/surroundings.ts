@@ -9,16 +9,16 @@ import { runProgram } from '../../../base/process/run.ts'
 import { searchPath } from '../../../base/process/search-path.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../../base/project/file-names.ts'
+import { resolveNamedPaths } from '../../../kernel/isolate/named-paths.ts'
+import type { CopySite } from '../../../kernel/isolate/run-in-copy.ts'
 import { listWorkspaceFiles } from '../../../kernel/runtime/workspace-files.ts'
-import type { AttemptSite } from '../attempt/attempt.ts'
-import { resolveNamedPaths } from '../isolate/named-paths.ts'
 import type { SelectedCheck } from '../select/selection.ts'
 
 /** Test runners write these inside the installed packages on every run. */
 const RUNNERS_CACHES = ['__pycache__', '.cache', '.vite', '.vite-temp', '.git']
 
 /** A value that differs whenever the check would be started in another way. */
-export function describeSurroundings(check: SelectedCheck, site: AttemptSite): unknown {
+export function describeSurroundings(check: SelectedCheck, site: CopySite): unknown {
   const { root } = site.project
   // Its name and its time limit do not change what it does.
   const { id, module, file, when, timeout_seconds, refusal, tests, ...definition } = check
@@ -36,7 +36,7 @@ export function describeSurroundings(check: SelectedCheck, site: AttemptSite): u
 }
 
 /** The real files and folders that a check reads, other than through its copy of the worktree. */
-export function listMountedPaths(check: Check, { project, copies }: AttemptSite): string[] {
+export function listMountedPaths(check: Check, { project, copies }: CopySite): string[] {
   const { inProject, outside } = resolveNamedPaths(project, check)
   const checkouts = [project.root, project.primary]
   return [

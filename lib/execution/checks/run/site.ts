@@ -1,4 +1,5 @@
 /** What checks need around them: copies of the worktree, and a recorded folder for their logs. */
+
 import { join } from 'node:path'
 import type { Link } from '../../../base/errors/refusal.ts'
 import { asRefusal, Refusal, type Reporter } from '../../../base/errors/refusal.ts'
@@ -6,14 +7,14 @@ import { lock } from '../../../base/locks/lock.ts'
 import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../../base/programs/bubblewrap.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { newRunId, stateFolder } from '../../../base/project/state-folders.ts'
+import { CheckCopies } from '../../../kernel/isolate/copies.ts'
+import type { CopySite } from '../../../kernel/isolate/run-in-copy.ts'
 import { Trace } from '../../../kernel/records/trace.ts'
-import type { AttemptSite } from '../attempt/attempt.ts'
-import { CheckCopies } from '../isolate/copies.ts'
 import { KeptResults } from '../keep/kept-results.ts'
 import type { Selection } from '../select/selection.ts'
 import { requirePlainPaths } from './measure.ts'
 
-export interface CheckSite extends AttemptSite {
+export interface CheckSite extends CopySite {
   /** Each check gets a folder in this one, named by its id. */
   folder: string
   kept: KeptResults

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
-import { type Entry, ifReadable, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
+import { type Entry, fromRaw, ifReadable, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
 
 /** Without EXCL, Node truncates the new file, and ext4 then writes it to disk as it is closed. */
 const COPY_FLAGS = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE
@@ -13,6 +13,14 @@ export interface CopyPlaces {
   copy: string
   /** Where the sandbox shows the real files that the copy only links to. */
   originals: string
+}
+
+/** A file that was added has no `before`, and one that was deleted has no `now`. */
+export interface TouchedFile {
+  path: string
+  /** The original's state when it was listed. */
+  before?: fs.Stats
+  now?: fs.Stats
 }
 
 /**
@@ -67,6 +75,24 @@ export class WorktreeCopy {
       fs.chmodSync(this.#at(path), original.mode | 0o700)
       this.#finish(path, original)
     }
+  }
+
+  /** It follows no link. It leaves out the `skipped` entries, and names that are not UTF-8. */
+  listTouched(skipped: Set<RawPath>): TouchedFile[] {
+    const present = new Map<RawPath, fs.Stats>()
+    const visit = (folder: RawPath) => {
+      for (const path of this.#open(folder)) {
+        const stats = fs.lstatSync(this.#at(path))
+        if (stats.isDirectory()) visit(`${path}/`)
+        else present.set(path, stats)
+      }
+    }
+    visit('')
+    return [...new Set([...this.#entries.keys(), ...present.keys()])].flatMap((raw) => {
+      const [path, before, now] = [fromRaw(raw), this.#entries.get(raw), present.get(raw)]
+      const isTouched = (now && stateOf(now)) !== this.#states.get(raw) && !before?.isDirectory()
+      return isTouched && !skipped.has(raw) && toRaw(path) === raw ? { path, before, now } : []
+    })
   }
 
   #create(path: RawPath, original: Entry): void {

@@ -2,31 +2,37 @@
 
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { statIfPresent } from '../../../base/files/files.ts'
+import { statIfPresent } from '../../base/files/files.ts'
 import {
   foldersAbove,
   isDirectoryEntry,
   isWithin,
   withoutSlash,
-} from '../../../base/files/paths.ts'
-import { listIgnoredEntries, listTrackedAndUntrackedFiles } from '../../../base/git/list-files.ts'
-import { listWorktreeTops } from '../../../base/git/worktrees.ts'
-import { cancelled } from '../../../base/process/cancellation.ts'
-import type { Check } from '../../../base/project/checks-files.ts'
-import { FRAMEWORK } from '../../../base/project/file-names.ts'
-import type { Project } from '../../../base/project/project.ts'
-import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
-import { SandboxScratch } from '../../../kernel/bubblewrap/scratch.ts'
-import { copyGenerated, type GeneratedFile } from '../../../kernel/runtime/generated.ts'
-import { findIgnored } from '../../../kernel/runtime/ignored.ts'
-import { primaryCheckoutLinks } from '../../../kernel/runtime/mounts.ts'
-import type { RuntimePath } from '../../../kernel/runtime/paths.ts'
+} from '../../base/files/paths.ts'
+import { listIgnoredEntries, listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
+import { listWorktreeTops } from '../../base/git/worktrees.ts'
+import { cancelled } from '../../base/process/cancellation.ts'
+import type { Check } from '../../base/project/checks-files.ts'
+import { FRAMEWORK } from '../../base/project/file-names.ts'
+import type { Project } from '../../base/project/project.ts'
+import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
+import { SandboxScratch } from '../bubblewrap/scratch.ts'
+import { copyGenerated, type GeneratedFile } from '../runtime/generated.ts'
+import { findIgnored } from '../runtime/ignored.ts'
+import { primaryCheckoutLinks } from '../runtime/mounts.ts'
+import type { RuntimePath } from '../runtime/paths.ts'
 import { mountGitFolder } from './git-folder.ts'
 import { findHiddenFiles, type HiddenFiles } from './hidden-files.ts'
 import { type Listing, listWorktree, toRaw } from './listing.ts'
 import { resolveNamedPaths } from './named-paths.ts'
 import { findRuntime, outermost } from './sandbox.ts'
-import { WorktreeCopy } from './worktree-copy.ts'
+import { type TouchedFile, WorktreeCopy } from './worktree-copy.ts'
+
+/** What runs in a copy: a check, or a command that is treated like one. */
+export type ConfinedCommand = Pick<
+  Check,
+  'argv' | 'env' | 'network' | 'scratch' | 'inputs' | 'read' | 'pass_env' | 'timeout_seconds'
+>
 
 export interface CheckCopy extends Disposable {
   /** The copy's folder on the host. */
@@ -36,6 +42,8 @@ export interface CheckCopy extends Disposable {
   hasLinks: boolean
   /** The paths that the check would get by naming them in `read`. */
   listHidden(): Promise<string[]>
+  /** The files that were written, added or deleted since it was opened, except those known to be ignored. */
+  listTouched(): TouchedFile[]
 }
 
 /** What is the same for every check of a run. */
@@ -56,7 +64,11 @@ export class CheckCopies implements Disposable {
   /** By the ignored paths that a check names. Each is made for its first copy, so after the checks' files were measured. */
   readonly #listings = new Map<string, Listing>()
 
-  static async of(project: Project, copyOf?: string): Promise<CheckCopies> {
+  static async of(
+    project: Project,
+    copyOf?: string,
+    mountGit = mountGitFolder,
+  ): Promise<CheckCopies> {
     const scratch = new SandboxScratch()
     try {
       const listedAt = Date.now()
@@ -65,7 +77,7 @@ export class CheckCopies implements Disposable {
         listed,
         findRuntime(project, listed),
         findIgnored(project),
-        mountGitFolder(project, scratch),
+        mountGit(project, scratch),
       ])
       const readOnlyPaths = outermost([...runtime, ...findInstalledFolders(project, ignored)])
       const shown = [...generated, ...readOnlyPaths].map(({ path }) => path)
@@ -92,7 +104,11 @@ export class CheckCopies implements Disposable {
     this.#shared = shared
   }
 
-  async open(check: Check, stop: AbortSignal, { copyAll = false } = {}): Promise<CheckCopy> {
+  async open(
+    check: ConfinedCommand,
+    stop: AbortSignal,
+    { copyAll = false } = {},
+  ): Promise<CheckCopy> {
     const { root } = this.#project
     const { scratch, generated, mounts } = this.#shared
     const mounted = this.#mountedPaths()
@@ -128,6 +144,10 @@ export class CheckCopies implements Disposable {
             !/^\.(?:concorde|claude)\/|\/\.git\//.test(path) &&
             ![...named, ...mounted].some((each) => isWithin(path, each)),
         ),
+      listTouched: () =>
+        copy
+          .listTouched(listing.ignored)
+          .filter(({ path }) => ![...named, ...mounted].some((each) => isWithin(path, each))),
       [Symbol.dispose]: () => void this.#idle.push(copy),
     }
   }
@@ -138,7 +158,7 @@ export class CheckCopies implements Disposable {
   }
 
   /** What goes into this check's copy. */
-  listFor({ inputs, scratch }: Check): Listing {
+  listFor({ inputs, scratch }: ConfinedCommand): Listing {
     const { hiddenFiles } = this.#shared
     const isIgnored = (path: string) =>
       [path, `${path}/`, ...foldersAbove(path)].some((each) => hiddenFiles.ignored.has(each))

@@ -1,9 +1,9 @@
 import { cpSync, existsSync, lstatSync, realpathSync } from 'node:fs'
 import { join, relative } from 'node:path'
-import { foldersAbove, isWithin } from '../../../base/files/paths.ts'
-import type { Scratch } from '../../../base/files/scratch.ts'
-import { holdsPackages, readOnlyPlaceOf } from '../../../kernel/runtime/node-modules.ts'
-import type { RuntimePath } from '../../../kernel/runtime/paths.ts'
+import { foldersAbove, isWithin } from '../../base/files/paths.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
+import { holdsPackages, readOnlyPlaceOf } from '../runtime/node-modules.ts'
+import type { RuntimePath } from '../runtime/paths.ts'
 import { isData } from './listing.ts'
 
 /** A private copy that a check may write, and the project path to mount it at. */

@@ -1,9 +1,9 @@
 /** Decides which files go into a check's copy of the worktree. */
 
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
-import { sum } from '../../../base/collections.ts'
-import { foldersAbove, withoutSlash } from '../../../base/files/paths.ts'
-import { MIB } from '../../../base/files/sizes.ts'
+import { sum } from '../../base/collections.ts'
+import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
+import { MIB } from '../../base/files/sizes.ts'
 import type { HiddenFiles } from './hidden-files.ts'
 
 /** An ignored file or folder up to this size is copied whole. */

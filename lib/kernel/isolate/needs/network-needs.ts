@@ -1,8 +1,8 @@
 /** Finds the hosts for want of which a check failed. */
 import type { Network } from '#schemas/network'
 import { readIfPresent } from '../../../base/files/files.ts'
-import type { NetworkReport } from '../../../kernel/network/connections.ts'
-import { HostList } from '../../../kernel/network/hosts.ts'
+import type { NetworkReport } from '../../network/connections.ts'
+import { HostList } from '../../network/hosts.ts'
 
 const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|Connection refused|Failed to connect to|Network is unreachable|failure in name resolution|Could not resolve host|Name or service not known|UnknownHost|no such host|server misbehaving/i

@@ -4,17 +4,12 @@
  */
 import { existsSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
-import {
-  foldersAbove,
-  isDirectoryEntry,
-  isWithin,
-  withoutSlash,
-} from '../../../base/files/paths.ts'
-import { matchIgnoreRules } from '../../../base/git/ignore-rules.ts'
-import { listIgnoredEntries, listUntrackedFiles } from '../../../base/git/list-files.ts'
-import { listRegisteredSubmodules } from '../../../base/git/submodules.ts'
-import type { Project } from '../../../base/project/project.ts'
-import { looksSecret } from '../../../base/secrets/secret-paths.ts'
+import { foldersAbove, isDirectoryEntry, isWithin, withoutSlash } from '../../base/files/paths.ts'
+import { matchIgnoreRules } from '../../base/git/ignore-rules.ts'
+import { listIgnoredEntries, listUntrackedFiles } from '../../base/git/list-files.ts'
+import { listRegisteredSubmodules } from '../../base/git/submodules.ts'
+import type { Project } from '../../base/project/project.ts'
+import { looksSecret } from '../../base/secrets/secret-paths.ts'
 import { PUBLIC_GIT_FILE } from './git-folder.ts'
 
 const anyOf = (...groups: string[]) => groups.join(' ').replaceAll(' ', '|')

@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { listIfPresent, readIfPresent, realPathIfPresent } from '../../../base/files/files.ts'
-import type { RuntimePath } from '../../../kernel/runtime/paths.ts'
+import type { RuntimePath } from '../../runtime/paths.ts'
 
 const PACKAGE_NAME = /^(?:@[\w.-]+\/)?\w[\w.-]*/
 const EDITABLE_URL = /^(?=.*"editable":\s*true).*"url":\s*"(file:\/\/\/[^"]*)"/s

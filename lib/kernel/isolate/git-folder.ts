@@ -10,14 +10,14 @@ import {
   listIfPresent,
   readIfPresent,
   realPathIfPresent,
-} from '../../../base/files/files.ts'
-import type { Scratch } from '../../../base/files/scratch.ts'
-import { readPublicSettings } from '../../../base/git/public-settings.ts'
-import { findOwnGitFolder } from '../../../base/project/git-folders.ts'
-import { primaryFile } from '../../../base/project/primary.ts'
-import type { Project } from '../../../base/project/project.ts'
-import { findTop } from '../../../base/project/subfolder.ts'
-import { type Mount, readOnly } from '../../../kernel/bubblewrap/mounts.ts'
+} from '../../base/files/files.ts'
+import type { Scratch } from '../../base/files/scratch.ts'
+import { readPublicSettings } from '../../base/git/public-settings.ts'
+import { findOwnGitFolder } from '../../base/project/git-folders.ts'
+import { primaryFile } from '../../base/project/primary.ts'
+import type { Project } from '../../base/project/project.ts'
+import { findTop } from '../../base/project/subfolder.ts'
+import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
 export const OWN_FOLDER = '/dev/shm/check'
@@ -33,12 +33,16 @@ const COPY_SETTINGS = '[core]\n\tcheckStat = minimal\n\ttrustctime = false\n'
 /** Git LFS stores each file that `git status` or `git diff` rereads, and the Git folder is read-only. */
 const LFS_SETTINGS = `[lfs]\n\tstorage = ${OWN_FOLDER}/lfs\n`
 
-export async function mountGitFolder(project: Project, scratch: Scratch): Promise<Mount[]> {
+export async function mountGitFolder(
+  project: Project,
+  scratch: Scratch,
+  use?: { isForHook: boolean },
+): Promise<Mount[]> {
   const { root, gitFolder } = project
   const [own, top] = [findOwnGitFolder(root), findTop(root)]
   const submodules = listSubmoduleFolders(own)
   const [{ repository, user }, ...ofSubmodules] = await Promise.all([
-    readPublicSettings(root),
+    readPublicSettings(root, undefined, use),
     ...submodules.map((folder) => readPublicSettings(root, folder)),
   ])
   const settings = [repository, ...ofSubmodules.map((each) => each.repository)]

@@ -2,13 +2,13 @@
 
 import { existsSync } from 'node:fs'
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
-import { isWithin } from '../../../base/files/paths.ts'
-import { withHome } from '../../../base/process/environment.ts'
-import { findProgram } from '../../../base/process/search-path.ts'
-import type { Check } from '../../../base/project/checks-files.ts'
-import type { Project } from '../../../base/project/project.ts'
-import { findTop } from '../../../base/project/subfolder.ts'
-import { needsOfProgram, needsOfVirtualEnvironment } from '../../../kernel/machine/toolchains.ts'
+import { isWithin } from '../../base/files/paths.ts'
+import { withHome } from '../../base/process/environment.ts'
+import { findProgram } from '../../base/process/search-path.ts'
+import type { Check } from '../../base/project/checks-files.ts'
+import type { Project } from '../../base/project/project.ts'
+import { findTop } from '../../base/project/subfolder.ts'
+import { needsOfProgram, needsOfVirtualEnvironment } from '../machine/toolchains.ts'
 
 export interface NamedPaths {
   /** Project paths. */
@@ -39,7 +39,7 @@ export function resolveNamedPaths(
 }
 
 /** An interpreter may belong to a virtual environment outside the project, as Poetry's does. */
-function needsOfNamedProgram(program: string): string[] {
+export function needsOfNamedProgram(program: string): string[] {
   const environment = dirname(dirname(program))
   return existsSync(join(environment, 'pyvenv.cfg'))
     ? [environment, ...needsOfVirtualEnvironment(environment)]

@@ -9,10 +9,10 @@ import { withHome } from '../../../base/process/environment.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { isEnvFile } from '../../../base/secrets/secret-paths.ts'
-import type { Sandbox } from '../../../kernel/bubblewrap/run.ts'
-import { readLogLines } from '../../../kernel/checks/log-lines.ts'
-import type { NetworkReport } from '../../../kernel/network/connections.ts'
-import type { RuntimePath } from '../../../kernel/runtime/paths.ts'
+import type { Sandbox } from '../../bubblewrap/run.ts'
+import { readLogLines } from '../../checks/log-lines.ts'
+import type { NetworkReport } from '../../network/connections.ts'
+import type { RuntimePath } from '../../runtime/paths.ts'
 import { findPackageFolders } from './linked-packages.ts'
 import { findNetworkNeeds } from './network-needs.ts'
 
@@ -27,7 +27,7 @@ const NOT_THE_USERS = /^(?:PWD|OLDPWD|SHLVL|CONCORDE_\w+)$/
 const MOST = { lines: 200, needs: 5 }
 
 export interface FailedAttempt {
-  check: Check
+  check: Pick<Check, 'argv' | 'network'>
   logFile: string
   sandbox: Sandbox
   /** The project paths that the check did not get, in this worktree or from the primary checkout. */

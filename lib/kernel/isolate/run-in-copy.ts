@@ -1,0 +1,50 @@
+import type { HiddenNeeds } from '#schemas/check-report'
+import type { Project } from '../../base/project/project.ts'
+import { shellCommand } from '../../base/text/text.ts'
+import { readOnly } from '../bubblewrap/mounts.ts'
+import { runSandboxed, type Sandbox } from '../bubblewrap/run.ts'
+import { type CheckExecution, executeCheck } from '../checks/execute.ts'
+import type { CheckCopies, CheckCopy, ConfinedCommand } from './copies.ts'
+import { findHiddenNeeds } from './needs/hidden-needs.ts'
+import { checkSandbox } from './sandbox.ts'
+
+export interface CopySite {
+  project: Project
+  copies: CheckCopies
+  stop: AbortSignal
+}
+
+export interface CopyExecution extends CheckExecution {
+  /** What a command that did not pass seems to have looked for in vain. */
+  needs?: HiddenNeeds
+}
+
+/** Runs a check, a Git hook or a `--check` command in its sandbox. `input` is its stdin. */
+export async function runInCopy(
+  check: ConfinedCommand,
+  copy: CheckCopy,
+  { project, copies, stop }: CopySite,
+  logFile: string,
+  input?: string,
+): Promise<CopyExecution> {
+  let sandbox: Sandbox | undefined
+  const execution = await executeCheck({
+    logFile,
+    input,
+    timeoutSeconds: check.timeout_seconds,
+    signal: stop,
+    start(launch, scratch) {
+      // bubblewrap takes at most 9,000 arguments, and {tests} can be more. So they go in by a file.
+      const words = scratch.file('argv', `set -- ${shellCommand(check.argv)}\n`)
+      const mounts = [...copy.mounts, readOnly(words)]
+      sandbox = checkSandbox(project, check, copies.readOnlyPaths, scratch, mounts)
+      const argv = ['/bin/sh', '-c', '. "$1"; exec "$@"', 'concorde', words]
+      return runSandboxed(sandbox, { ...launch, argv })
+    },
+  })
+  if (execution.status === 'passed' || !sandbox) return execution
+  const [hidden, runtime] = [await copy.listHidden(), copies.readOnlyPaths]
+  const { network } = execution
+  const needs = findHiddenNeeds(project, { check, logFile, sandbox, hidden, runtime, network })
+  return { ...execution, needs }
+}
