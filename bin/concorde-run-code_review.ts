@@ -6,11 +6,7 @@ import { describeTaskNotes } from '../lib/method/brief/task-notes.ts'
 import { createCodeReviewer, reviewCode } from '../lib/method/reviews/code.ts'
 import { resolveScope } from '../lib/method/reviews/code-scope.ts'
 import { findFinishedReviews } from '../lib/method/reviews/finished-reviews.ts'
-import {
-  combineReviews,
-  MAX_PARALLEL_WORKERS,
-  summarizeOrThrow,
-} from '../lib/method/reviews/verdict.ts'
+import { combineReviews, summarizeOrThrow } from '../lib/method/reviews/verdict.ts'
 import { describeCheckResults, runTaskChecks, toCheckOutcome } from '../lib/method/steps/checks.ts'
 
 export default operation({
@@ -51,7 +47,7 @@ export default operation({
     }
     const job = { scope: scope.scope, base: scope.base, focus: input.focus ?? null }
     const finished = input.continue ? await findFinishedReviews(run, job) : []
-    const reviews = await pLimit(MAX_PARALLEL_WORKERS).map(reviewers, (reviewer) => {
+    const reviews = await run.budget.sideBySide.map(reviewers, (reviewer) => {
       const output = finished.find(({ module }) => module === reviewer.module)
       return output ? { output, failures: [] } : reviewCode(run, reviewer, sections)
     })

@@ -3,11 +3,7 @@ import type { SpecPanelOutput } from '#schemas/spec-panel-output'
 import { operation } from '../lib/execution/runs/operation.ts'
 import { createPanel, runPanel } from '../lib/method/reviews/panel.ts'
 import { listMemberIds } from '../lib/method/reviews/panel-members.ts'
-import {
-  combineReviews,
-  MAX_PARALLEL_WORKERS,
-  summarizeOrThrow,
-} from '../lib/method/reviews/verdict.ts'
+import { combineReviews, summarizeOrThrow } from '../lib/method/reviews/verdict.ts'
 
 export default operation({
   name: 'spec_panel',
@@ -35,8 +31,7 @@ export default operation({
       createPanel(run, module, { reviewers, architects }),
     )
     await panels[0]?.chair.requireReady()
-    const limit = pLimit(MAX_PARALLEL_WORKERS)
-    const reviews = await Promise.all(panels.map((panel) => runPanel(run, panel, limit)))
+    const reviews = await Promise.all(panels.map((panel) => runPanel(run, panel)))
     run.output = combineReviews(reviews) satisfies SpecPanelOutput
     return summarizeOrThrow(run, reviews, 'panel_incomplete')
   },

@@ -204,9 +204,9 @@ t.test(
     const packages = `venv/lib/${readdirSync(project.path('venv/lib'))[0]}/site-packages`
     project.write({
       [`${packages}/shop.py`]: 'rate = 1\n',
-      [`${packages}/pytest.py`]: `import shop, sys
+      [`${packages}/pytest.py`]: `import os, shop, sys
 if '--deselect=tests/test_a.py::test_old' in sys.argv: sys.exit(shop.rate - 1)
-print('= short test summary info =\\nFAILED tests/test_a.py::test_old - no\\n= 1 failed, 9 passed =')
+if '-rfE' in os.environ.get('PYTEST_ADDOPTS', ''): print('= short test summary info =\\nFAILED tests/test_a.py::test_old - no\\n= 1 failed, 9 passed =')
 sys.exit(1)`,
     })
     const done = setup(project)

@@ -182,3 +182,18 @@ for (const agent of [CLAUDE, ...PIS]) {
     t.match(run('--continue').json.error, { code: 'not_resumable', detail: /is no longer in/ })
   })
 }
+
+if (IS_THOROUGH) {
+  t.test('a reviewer that uses up its share goes on with what the other left', async (t) => {
+    useAgent(project, CLAUDE).commit()
+    const done = finish({ output: { summary: 'Sound.', findings: [], resolved: [] } })
+    const script = {
+      'code of module\\.a': [costing(2.1, { text: 'Reading.' }), costing(0.3, done)],
+      'code of module\\.b': [costing(0.3, done)],
+    }
+    const flags = ['--scope', 'module', '--modules', 'module.a,module.b', '--budget', '4']
+    const { json, received } = withScriptedModel(project, script, ['run', 'code_review', ...flags])
+    t.equal(json.status, 'ok', json.summary)
+    t.match(received, 'You were paused')
+  })
+}

@@ -173,7 +173,17 @@ const CASES = {
     justNow('task-validation'),
     'stop not_ready',
   ],
-  'that is handed to the worker': [
+  'that came after the imports were declared': [
+    [worked(EDITED), refused('task-validation', 'check')],
+    { ...justNow('task-validation'), options: { declared: { run: 'implement', tree: 'old' } } },
+    'stop not_ready',
+  ],
+  'a check that fails once the imports are declared': [
+    [worked(EDITED), refused('task-validation', 'check')],
+    { ...justNow('task-validation'), options: { declared: { run: 'implement', tree: 'now' } } },
+    'implement continue task-validation',
+  ],
+  'a failing hand edit that is handed to the worker': [
     [worked(EDITED), refused('task-validation', 'check')],
     ANSWER,
     'implement continue task-validation note',

@@ -148,6 +148,11 @@ thorough('proposed Modules wait for --yes, and are paid for once', async (t) => 
     modules: ['module.a'],
     error: { code: 'nothing_to_deliver', detail: /changed no file.*"It is fine\."/ },
   })
+  const { runs } = project.concorde(['task', 'summary', 'job', '--format', 'json']).json.evidence
+  t.same(
+    runs.map(({ name }) => name),
+    ['locate', 'implement'],
+  )
   t.match(runTask(project, ['job', '--answer', 'Look again']), {
     did: [],
     error: { code: 'rounds_used' },
@@ -301,6 +306,16 @@ thorough('a new import is declared, but with --merge only after --yes', async (t
     dependencies: [{ from: 'module.a', to: 'module.b' }],
   })
   t.equal(project.concorde(['drift']).status, 0)
+})
+
+thorough('a check that fails once a new import is declared goes back to the worker', async (t) => {
+  const implement = `echo "import '../b/b.js'" > src/a/new.js; told 'NOT ANNOUNCED' && touch src/a/announced; echo Done.`
+  const project = runnableProject(t, { implement }).write({ 'src/b/b.js': '' })
+  const sh = 'test -e src/a/announced || ! grep -rq module.b specs/a || ! echo NOT "ANNOUNCED"'
+  const check = { id: 'check.late', argv: ['sh', '-c', sh], timeout_seconds: 60 }
+  project.editJson('.concorde/checks/module.a.json', ({ checks }) => checks.push(check)).commit()
+  const { did } = runTask(project, starting('job', ...ON_A, '--no-review'))
+  t.strictSame(did, ['open', 'implement', 'fix', 'delivery blocked', 'implement', 'delivery'])
 })
 
 thorough(

@@ -1,5 +1,7 @@
 /** Gathers what a reviewer needs to know of a task. It runs no check and no model, and changes no record. */
+import type { TaskRecord } from '#schemas/task'
 import type { SummaryUsage, TaskSummary } from '#schemas/task-summary'
+import type { Usage } from '#schemas/trace'
 import type { TraceTree } from '#schemas/trace-tree'
 import { sum } from '../../base/collections.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
@@ -7,6 +9,8 @@ import type { Project } from '../../base/project/project.ts'
 import { forPublication } from '../../base/secrets/publication.ts'
 import { includeWorktree } from '../../base/secrets/scope.ts'
 import { readAcceptances } from '../../kernel/delivery/acceptances.ts'
+import { sumUsage } from '../../kernel/records/usage.ts'
+import { readProposal } from '../../kernel/traces/proposal.ts'
 import { readTree } from '../../kernel/traces/tree.ts'
 import { sumTokensIn } from '../../kernel/traces/words.ts'
 import { requireTask } from '../tasks/record.ts'
@@ -30,7 +34,9 @@ export async function summarizeTask(project: Project, name: string): Promise<Tas
 }
 
 async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
-  const { project, task, change, runs, warnings, onDamage } = subject
+  const { project, task, change, warnings, onDamage } = subject
+  const proposal = unlessDamaged(() => readProposal(project, task.folder), onDamage)
+  const runs = [...(proposal ? [{ name: 'locate', node: proposal }] : []), ...subject.runs]
   const { id, goal, modules, branch, closed, resolves } = task.record
   const [state, { checks, proof, scenarios }, dependencies, issues, blockers] = await Promise.all([
     readCurrentState(project, task),
@@ -60,7 +66,11 @@ async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
         seconds: node.duration_seconds,
         cost_usd: node.rolled_up.cost_usd,
       })),
-      usage: sumUpUsage(subject, readTree(project, task.folder)),
+      usage: sumUpUsage(
+        task.record,
+        runs,
+        sumUsage([readTree(project, task.folder).rolled_up, proposal?.rolled_up ?? {}]),
+      ),
     },
     claims: { work: listWork(subject), review: await readReview(subject, issues) },
     accepted: unlessDamaged(() => readAcceptances(task.workspaceFolder), onDamage) ?? [],
@@ -73,7 +83,11 @@ async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
   }
 }
 
-function sumUpUsage({ task: { record }, runs }: Subject, { rolled_up }: TraceTree): SummaryUsage {
+function sumUpUsage(
+  record: TaskRecord,
+  runs: { node: TraceTree }[],
+  rolled_up: Usage,
+): SummaryUsage {
   const end = record.closed ? Date.parse(record.closed.at) : Date.now()
   return {
     cost_usd: rolled_up.cost_usd,

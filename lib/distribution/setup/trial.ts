@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import type { CheckResult } from '#schemas/check-report'
+import type { CheckDefinition } from '#schemas/checks'
 import { CHECKS_FOLDER } from '../../base/project/checks-files.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Context } from '../../cli/context.ts'
@@ -23,7 +24,7 @@ export function createTrial(context: Context, timeout: number): Trial {
   return async (candidates) => {
     worktree ??= await openTrialWorktree(context.project)
     rmSync(join(worktree, CHECKS_FOLDER), { recursive: true, force: true })
-    for (const each of candidates) addCheck(worktree, each.module, buildDefinition(each, timeout))
+    for (const each of candidates) addCheck(worktree, each.module, buildTrialCheck(each, timeout))
     const { checks } = await callCommand({ root: worktree, signal: context.signal }, 'check', {})
     return candidates.flatMap((candidate) => {
       const result = checks.find(({ check_id }) => check_id === checkIdOf(candidate))
@@ -31,4 +32,12 @@ export function createTrial(context: Context, timeout: number): Trial {
       return { candidate, result, log: stripVTControlCharacters(readFileSync(result.log, 'utf8')) }
     })
   }
+}
+
+/** A project's own `-r` option may keep pytest from naming the tests that fail, which a retry needs. */
+function buildTrialCheck(candidate: Candidate, timeout: number): CheckDefinition {
+  const check = buildDefinition(candidate, timeout)
+  if (!candidate.runs.some((line) => /\bpytest\b/.test(line))) return check
+  const PYTEST_ADDOPTS = `${check.env?.PYTEST_ADDOPTS ?? ''} -rfE`.trim()
+  return { ...check, env: { ...check.env, PYTEST_ADDOPTS } }
 }

@@ -1,14 +1,24 @@
+import pLimit, { type LimitFunction } from 'p-limit'
 import type { Usage } from '#schemas/trace'
+import { sum } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 
 /** The least amount that is passed to a worker, in USD. */
 const SMALLEST = 0.0001
 
+/** With less than this each, workers take turns, so that some finish and not all stop halfway. */
+const SMALLEST_SHARE = 1
+
+const MAX_PARALLEL_WORKERS = 8
+
 /** `--budget`: the most that all the workers of one run may spend together. */
 export class Budget {
   readonly total: number | undefined
+  /** Runs the jobs of workers side by side. Those that are running share what is left. */
+  readonly sideBySide: LimitFunction = pLimit(MAX_PARALLEL_WORKERS)
   #spent = 0
-  #lastRound: Promise<unknown> = Promise.resolve()
+  /** The share of each round that is running. An agent tells its cost only when it ends. */
+  readonly #shares = new Map<Promise<unknown>, number>()
 
   constructor(total: number | undefined) {
     this.total = total
@@ -18,24 +28,28 @@ export class Budget {
     return this.total !== undefined && this.total - this.#spent < SMALLEST
   }
 
-  /**
-   * Calls `runRound` with the USD that are left. Rounds take turns, because an agent tells its cost only
-   * when it ends, and equal shares would stop a worker while the others leave money unspent.
-   */
-  spendOn<Round extends { usage: Usage }>(
-    runRound: (left: number | undefined) => Promise<Round>,
+  /** Calls `runRound` with its share in USD. It waits while other rounds hold what is left. */
+  async spendOn<Round extends { usage: Usage }>(
+    runRound: (share: number | undefined) => Promise<Round>,
   ): Promise<Round> {
-    const total = this.total
+    const { total } = this
     if (total === undefined) return runRound(undefined)
-    const result = this.#lastRound.then(async () => {
-      if (this.isSpent) throw this.toRefusal()
-      const left = total - this.#spent
-      const round = await runRound(Number(left.toFixed(4)))
-      // An agent that was stopped in mid-work reports no cost, and may have spent all that it could.
-      this.#spent += round.usage.cost_usd ?? (round.usage.turns ? left : 0)
+    const findFree = () => total - this.#spent - sum([...this.#shares.values()])
+    while (this.#shares.size > 0 && findFree() < SMALLEST_SHARE)
+      await Promise.race(this.#shares.keys())
+    if (this.isSpent) throw this.toRefusal()
+
+    const free = findFree()
+    const waiting = Math.max(1, this.sideBySide.activeCount - this.#shares.size)
+    const share = Math.min(free, Math.max(free / waiting, SMALLEST_SHARE))
+    const result = runRound(Number(share.toFixed(4))).then((round) => {
+      // An agent that worked and reports no cost may have spent all that it could.
+      this.#spent += round.usage.cost_usd ?? (round.usage.turns ? share : 0)
       return round
     })
-    this.#lastRound = result.catch(() => {})
+    const ended: Promise<unknown> = result.catch(() => {}).then(() => this.#shares.delete(ended))
+    this.#shares.set(ended, share)
+    await ended
     return result
   }
 

@@ -1,7 +1,7 @@
 /** The project as a check sees it: a copy that it may write, with Git and the runtime paths mounted in. */
 
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { statIfPresent } from '../../base/files/files.ts'
 import {
   foldersAbove,
@@ -133,6 +133,7 @@ export class CheckCopies implements Disposable {
       path: copy.path,
       mounts: [
         writable(copy.path, root),
+        ...this.#mountUnderUsualName(copy.path),
         ...this.#mountOriginals(listing, originals),
         ...mounts,
         ...named.flatMap((path) => this.#mountNamed(path, copy.path)),
@@ -198,6 +199,13 @@ export class CheckCopies implements Disposable {
       ...holdersOfLarge.map((path) => readOnly(join(root, path), join(originals, path))),
       ...masks,
     ]
+  }
+
+  /** Some tests reach their own project as `../NAME`, and a task's worktree has another name. */
+  #mountUnderUsualName(copy: string): Mount[] {
+    const { root, primary } = this.#project
+    const at = join(dirname(root), basename(primary))
+    return isWithin(dirname(root), primary) && at !== root ? [writable(copy, at)] : []
   }
 
   /** A task's worktree has no ignored files of its own, so the primary checkout's stand in. */

@@ -1,4 +1,3 @@
-import type { LimitFunction } from 'p-limit'
 import type { ModulePanel } from '#schemas/spec-panel-output'
 import type { SpecFinding } from '#schemas/spec-review-claim'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
@@ -47,14 +46,15 @@ export async function createPanel(run: Run, module: string, { reviewers, archite
 export async function runPanel(
   run: Run,
   { module, identities, members, chair }: Awaited<ReturnType<typeof createPanel>>,
-  limit: LimitFunction,
 ): Promise<Reviewed<ModulePanel>> {
   const nothing = { reviews: [], findings: [], rejected: [], earlier_issues: null }
   const output: ModulePanel = { module, outcome: 'incomplete', ...identities, ...nothing }
   const failures: Refusal[] = []
   try {
     const issues = await ModuleIssues.load(run, module)
-    const results = await limit.map(members, (member) => runMember(run, module, member, issues))
+    const results = await run.budget.sideBySide.map(members, (member) =>
+      runMember(run, module, member, issues),
+    )
     output.reviews = results.map(({ review }) => review)
     const memberFailures = results.flatMap(({ failure }) => failure ?? [])
     if (memberFailures.length > 0)
@@ -62,7 +62,7 @@ export async function runPanel(
 
     // Finished reviews are merged and recorded even if another member failed, because they are
     // already paid for.
-    const { rejected, ...report } = await limit(() =>
+    const { rejected, ...report } = await run.budget.sideBySide(() =>
       mergeReviews(run, chair, output.reviews, issues),
     )
     const context = chair.grant.context_identity

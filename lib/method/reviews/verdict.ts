@@ -11,9 +11,6 @@ import { Blocked } from '../../execution/runs/outcome.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { workflowNotes } from '../../workflow/notes.ts'
 
-/** Enough for a default panel, with some to spare. More would hit a provider's rate limit. */
-export const MAX_PARALLEL_WORKERS = 8
-
 const OUTCOMES: ReviewOutcome[] = ['accepted', 'changes_required', 'incomplete']
 
 interface ModuleOutput {

@@ -34,11 +34,13 @@ export function explainInRun(error: Link, { signal, budget }: Run): Link {
   if (error.code === 'cancelled' && signal.aborted) {
     return { ...error, detail: cancelled(signal).message }
   }
-  // An agent that was stopped for another limit reports no cost, which also empties the budget.
-  const isOverBudget = error.code === 'worker_limit_reached' && / budget$| USD$/.test(error.detail)
-  if (!isOverBudget || !budget.isSpent) return error
+  if (!isOverBudget(error) || !budget.isSpent) return error
   const { code, detail, remedy } = budget.toRefusal().fields
   return { ...error, code, detail, recommendation: remedy }
+}
+
+export function isOverBudget(error: Link | null): boolean {
+  return error?.code === 'worker_limit_reached' && / budget$| USD$/.test(error.detail)
 }
 
 export function explainViolations({ audit }: WorkerRound): string {

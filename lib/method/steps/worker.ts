@@ -3,6 +3,7 @@ import type { Grant, TaskType } from '#schemas/grant'
 import type { WorkerPlan } from '#schemas/worker-reply'
 import type { WorkerRound } from '#schemas/worker-round'
 import invalidResultPrompt from '../../../share/prompts/method/invalid-result.md'
+import nextSharePrompt from '../../../share/prompts/method/next-share.md'
 import type { ErrorCode } from '../../base/errors/codes.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
@@ -18,7 +19,7 @@ import { bullets, fillTemplate } from '../brief/markdown.ts'
 import { computeGrant } from './grant.ts'
 import { openReadableSpecs } from './import-rules.ts'
 import { recordRound } from './record-round.ts'
-import { explainInRun, explainViolations, requireOutput } from './round-outcome.ts'
+import { explainInRun, explainViolations, isOverBudget, requireOutput } from './round-outcome.ts'
 import { findTaskBase } from './task-base.ts'
 
 export interface WorkerOptions {
@@ -215,18 +216,22 @@ export class Worker {
     const flags = this.#buildFlags(message, scratch, keepsWork)
     // It runs in its own process, so that it can save the worker's changes and conversation even if
     // this run is killed.
-    const round = await run.budget.spendOn((budget) =>
-      callCommand(
+    let share = Number.POSITIVE_INFINITY
+    const round = await run.budget.spendOn((budget) => {
+      share = budget ?? share
+      return callCommand(
         run,
         'run-worker',
         { ...flags, budget },
         { ownProcess: true, runChild: runInOwnSession },
-      ),
-    )
+      )
+    })
     round.error &&= explainInRun(round.error, run)
     this.rounds.push(round)
     recordRound(run, this.id, round)
-    return round
+    // It has used its share, and the other workers may leave more. With a lower cost, it met its own limit.
+    const needsMore = isOverBudget(round.error) && (round.usage.cost_usd ?? 0) >= share
+    return needsMore ? this.#runRound(nextSharePrompt, { keepsWork: true }) : round
   }
 
   async #planRound(message: string): Promise<WorkerPlan> {

@@ -8,7 +8,6 @@ import type { TaskRunOptions } from '#schemas/task-run-options'
 import type { TaskShown } from '#schemas/task-shown'
 import { sum } from '../../base/collections.ts'
 import { isWithin } from '../../base/files/paths.ts'
-import { unlessDamaged } from '../../base/files/stored.ts'
 import { findMergeHead } from '../../base/git/merge.ts'
 import { findLastSharedCommit, isMergedInto } from '../../base/git/revisions.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -20,8 +19,7 @@ import { listPathsChangedSince } from '../../kernel/delivery/content.ts'
 import { rethrowAs } from '../../kernel/delivery/failure.ts'
 import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
 import { findTargetHead } from '../../kernel/primary/target.ts'
-import { findRun } from '../../kernel/records/runs.ts'
-import { readTree } from '../../kernel/traces/tree.ts'
+import { readProposal } from '../../kernel/traces/proposal.ts'
 import { readOptions } from './options.ts'
 import { findLastTurn, WRITING_RUNS } from './run-queries.ts'
 import { type PastRun, readPastRuns } from './runs.ts'
@@ -67,7 +65,9 @@ export async function readFacts(project: Project, name: string): Promise<TaskFac
     limits: chooseLimits(hasWorktree ? record.worktree : project.primary, options),
     used: {
       rounds: sum(runs.map((run) => (WRITING_RUNS.includes(run.name) ? run.rounds.length : 0))),
-      costUsd: sum(runs.map(({ costUsd }) => costUsd)) + readProposalCost(project, options),
+      costUsd:
+        sum(runs.map(({ costUsd }) => costUsd)) +
+        (readProposal(project, folder)?.rolled_up.cost_usd ?? 0),
     },
     content: hasWorktree ? await readContent(project, shown, runs) : undefined,
   }
@@ -80,11 +80,6 @@ function chooseLimits(root: string, options: TaskRunOptions): TaskFacts['limits'
     resumes: rounds,
     budgetUsd: options.budget_usd ?? task_budget_usd,
   }
-}
-
-function readProposalCost(project: Project, { proposal }: TaskRunOptions): number {
-  const run = proposal ? unlessDamaged(() => findRun(project, proposal)) : undefined
-  return (run && readTree(project, run.folder).rolled_up.cost_usd) ?? 0
 }
 
 async function readContent(project: Project, { record }: TaskShown, runs: PastRun[]) {

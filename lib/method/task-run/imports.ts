@@ -1,8 +1,13 @@
+import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
+import { statePath } from '../../base/project/state-folders.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { concorde } from '../../cli/script.ts'
+import { writeWorktreeTree } from '../../kernel/delivery/snapshot.ts'
+import { saveDeclared } from './options.ts'
+import { findLastTurn, holds } from './run-queries.ts'
 import { dependenciesUnconfirmed } from './stops.ts'
 import type { RunningTask } from './task.ts'
 
@@ -28,6 +33,12 @@ export async function declareNewImports(task: RunningTask): Promise<void> {
   const text = `task run declared the new imports between Modules: ${named}.`
   await concorde(inWorktree, 'task log', { task: task.name, text })
   await concorde(inWorktree, 'fix', { uses: true, baseline })
+  const worker = findLastTurn(task.facts?.runs ?? [], 'implement')
+  if (worker && holds(worker)) {
+    // If a check fails now, the content still counts as this worker's.
+    const declared = { run: worker.id, tree: await writeWorktreeTree(inWorktree.root) }
+    saveDeclared(join(statePath(task.project, 'tasks'), task.name), declared)
+  }
   task.dependencies.push(...dependencies)
   task.addStep('fix', `Declared that ${named}`)
 }

@@ -107,9 +107,12 @@ function repair(task: TaskState): Decision {
   const failedBeforeTask = hasError(worker, 'checks_failed', 'decision')
   const wasTold = worker?.inputs.some((id) => holds(runs.find((run) => run.id === id)))
   const isRepairable = listBlockerKinds(last).some((kind) => REPAIRABLE.includes(kind))
-  return holds(worker) && isRepairable && !failedBeforeTask && !wasTold
+  const { declared } = task.options
+  const isWorkers =
+    holds(worker) || (declared?.run === worker?.id && declared?.tree === task.content.tree)
+  return isWorkers && isRepairable && !failedBeforeTask && !wasTold
     ? work(task, 'implement', input)
-    : stops.notReady(task.record, last, { isEdited: !holds(worker) })
+    : stops.notReady(task.record, last, { isEdited: !isWorkers })
 }
 
 /** An answer is for a reviewer that has asked, or else for the worker, also if the user has edited files since. */

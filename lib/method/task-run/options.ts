@@ -19,6 +19,11 @@ export function saveOptions(taskFolder: string, request: Request, proposal?: str
     rounds: request.rounds ?? earlier.rounds,
     budget_usd: request.budget ?? earlier.budget_usd,
     proposal: proposal ?? earlier.proposal,
+    declared: earlier.declared,
   }
   replaceJson(join(taskFolder, TASK_RUN_OPTIONS), options)
+}
+
+export function saveDeclared(taskFolder: string, declared: TaskRunOptions['declared']): void {
+  replaceJson(join(taskFolder, TASK_RUN_OPTIONS), { ...readOptions(taskFolder), declared })
 }

@@ -3,6 +3,7 @@ import { check, checksFile } from '../../support/checks.js'
 import { meetingPoint, online } from '../../support/meeting-point.js'
 import { smallProject } from '../../support/project.js'
 import t from '../../support/tap.js'
+import { openTask } from '../../support/tasks.js'
 import { FEWER_USERS } from '../../support/users.js'
 
 const MIB = 2 ** 20
@@ -91,4 +92,9 @@ t.test('the large files of a huge ignored folder are linked, yet can be written'
     overwrites: 'new\n',
   })
   t.equal(statSync(project.path('target/large')).size, MIB)
+})
+
+t.test("in a task, a check finds its project under the primary checkout's name too", async (t) => {
+  const task = openTask(smallProject(t), 'job').write({ 'src/a.txt': 'of the task\n' })
+  t.equal(check(task, { named: 'cat ../project/src/a.txt' }).logs.named, 'of the task\n')
 })

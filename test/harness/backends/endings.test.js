@@ -33,11 +33,12 @@ const FOR_ALL = {
   'a timeout applies nothing, leaves no process, and can be resumed'(t, agent) {
     employ(project, agent, { timeout_seconds: TIME_LIMIT })
     const sleep = `sleep 100.${process.pid}`
-    const script = [bash(`echo one > src/a/one; ${sleep}`), finish()]
+    const script = [costing(0.3, bash(`echo one > src/a/one; ${sleep}`)), finish()]
     const env = expiringAt(project, sleep.split(' '))
     const round = perform(project, script, FIRST_ROUND, { env })
     const { error, audit } = round.json
     t.match(error, { code: 'worker_timeout', recommendation: /git -C \S+ apply/ })
+    t.equal(round.json.usage.cost_usd?.toFixed(2), agent === COMMAND ? undefined : '0.30')
     t.match(audit, { verdict: 'clean', applied: false, patches: { outside: null } })
     t.strictSame([audit.changed, changesIn(project)], [['src/a/one'], ''])
     t.strictSame(processesWith(sleep.replace(' ', '\0')), [])

@@ -1,9 +1,12 @@
 import type { Usage } from '#schemas/trace'
 import type { Refusal } from '../../../base/errors/refusal.ts'
-import { isAmount } from '../../../kernel/records/usage.ts'
+import { isAmount, sumUsage } from '../../../kernel/records/usage.ts'
 import { agentFailed, apiFailure, parseEvent } from '../common/agents.ts'
 import { type AgentOutcome, limitReached } from '../common/backend.ts'
 import { type ApiEvent, ApiEvents, SYNTHETIC } from './api-events.ts'
+import { estimateCost } from './prices.ts'
+
+const CHARACTERS_PER_TOKEN = 3
 
 interface Tokens {
   input_tokens?: number
@@ -25,7 +28,10 @@ interface ResultEvent {
 
 type Event =
   | ResultEvent
-  | { type: 'assistant'; message?: { id: string; model: string; usage?: Tokens } }
+  | {
+      type: 'assistant'
+      message?: { id: string; model: string; usage?: Tokens; content?: unknown }
+    }
   | { type: 'system'; subtype: string; sandbox_enabled?: boolean }
 
 /** Follows the `stream-json` output of one Claude Code process. */
@@ -37,7 +43,7 @@ export class Events {
    */
   isUnconfined = false
   readonly #needsSandbox: boolean
-  readonly #replies = new Map<string, Tokens>()
+  readonly #replies = new Map<string, { model: string; tokens: Tokens; characters: number }>()
   readonly #api = new ApiEvents()
 
   constructor(needsSandbox: boolean) {
@@ -54,7 +60,10 @@ export class Events {
     if (event) this.#api.handle(event as ApiEvent)
     if (event?.type === 'result') this.result = event
     if (event?.type === 'assistant' && event.message && event.message.model !== SYNTHETIC) {
-      this.#replies.set(event.message.id, event.message.usage ?? {})
+      const { id, model, usage: tokens = {}, content = '' } = event.message
+      // Each block of a reply comes as an event of its own.
+      const characters = (this.#replies.get(id)?.characters ?? 0) + JSON.stringify(content).length
+      this.#replies.set(id, { model: String(model), tokens, characters })
     }
     if (event?.type === 'system' && event.subtype === 'init') {
       this.isUnconfined = this.#needsSandbox && event.sandbox_enabled !== true
@@ -84,7 +93,9 @@ export class Events {
 
   /** A killed process reports no totals, so its replies are summed instead. */
   measureUsage(): Partial<Usage> {
-    const counts = this.result?.usage ? [this.result.usage] : [...this.#replies.values()]
+    const counts = this.result?.usage
+      ? [this.result.usage]
+      : [...this.#replies.values()].map(({ tokens }) => tokens)
     const sum = (key: keyof Tokens) =>
       counts
         .map((tokens) => tokens[key])
@@ -95,9 +106,24 @@ export class Events {
       tokens_out: sum('output_tokens'),
       tokens_cache_read: sum('cache_read_input_tokens'),
       tokens_cache_write: sum('cache_creation_input_tokens'),
-      cost_usd: [this.result?.total_cost_usd].find(isAmount) ?? null,
+      cost_usd: [this.result?.total_cost_usd].find(isAmount) ?? this.#estimateCost(),
       turns: this.#replies.size,
     }
+  }
+
+  #estimateCost(): number | null {
+    const costs = [...this.#replies.values()].map(({ model, tokens, characters }) => {
+      const count = (key: keyof Tokens) => [tokens[key]].find(isAmount) ?? 0
+      return estimateCost({
+        model,
+        tokensIn: count('input_tokens'),
+        // An event has the count from the start of its reply, when hardly anything was written.
+        tokensOut: Math.max(count('output_tokens'), characters / CHARACTERS_PER_TOKEN),
+        cacheRead: count('cache_read_input_tokens'),
+        cacheWrite: count('cache_creation_input_tokens'),
+      })
+    })
+    return sumUsage(costs.map((cost_usd) => ({ cost_usd }))).cost_usd
   }
 }
 
