@@ -132,7 +132,7 @@ t.test('without the spec part, any Module may be named', async (t) => {
 })
 
 t.test('a failing hook leaves no branch or folder, and a retry works', async (t) => {
-  const fresh = smallProject(t)
+  const fresh = withoutSandbox(smallProject(t))
   await t.test('while it fails', async (t) => {
     hook(
       t,

@@ -11,6 +11,7 @@ import { findProgram } from '../process/search-path.ts'
 import { findOwnGitFolder } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
 import { type Outsider, readOutsiders } from '../project/sandbox-settings.ts'
+import { findTop } from '../project/subfolder.ts'
 import { shellCommand } from '../text/text.ts'
 
 export const HOOK_RUNNER: InnerProgram = {
@@ -71,7 +72,8 @@ export function isHuskyFolder(folder: string): boolean {
 }
 
 function runOutside({ root, primary }: Project, file: string): string {
-  const checkouts = root === primary ? [] : [root, primary]
+  const checkouts =
+    root === primary ? [] : [...new Set([root, findTop(root), primary, findTop(primary)])]
   const tools = checkouts.map((each) => join(each, 'node_modules/.bin') + delimiter)
   // A hook manager asks Git where the hooks are, and must not rewrite the stand-ins.
   const setting = `'core.hooksPath=${dirname(file).replaceAll("'", "'\\''")}'`
@@ -82,8 +84,8 @@ function runOutside({ root, primary }: Project, file: string): string {
   ].join('\n')
 }
 
-function runInSandbox({ gitFolder }: Project, file: string, text: string): string {
-  const runner = `${shellCommand([process.execPath, installedFile(HOOK_RUNNER.bundle), file])} "$@"`
+function runInSandbox({ root, gitFolder }: Project, file: string, text: string): string {
+  const runner = `${shellCommand([process.execPath, installedFile(HOOK_RUNNER.bundle), root, file])} "$@"`
   const usesLfs = () => /\bgit[ -]lfs\b/.test(text) || existsSync(join(gitFolder, 'lfs/objects'))
   if (basename(file) !== 'pre-push' || !usesLfs() || !findProgram('git-lfs'))
     return `exec ${runner}`

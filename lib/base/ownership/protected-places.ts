@@ -67,7 +67,7 @@ export async function findProtectedPlaces(
   const { commands } = await readPathSettings(root)
   const scripts = commands
     .flatMap((line) => line.split(/[\s'";|&<>()=]+/))
-    .flatMap((word) => checkouts.map((checkout) => resolve(checkout, word)))
+    .flatMap((word) => checkouts.map((checkout) => resolve(findTop(checkout), word)))
     .filter((file) => toProjectPath(file) !== '' && isFile(file))
 
   const files = new Set([...hooks, ...scripts, ...named.map((path) => join(root, path))])

@@ -1,4 +1,4 @@
-/** Git runs this in place of one of the user's hooks, with that hook's path before its arguments. */
+/** Git runs this in place of one of the user's hooks, with the project's root and the hook's path before its arguments. */
 import { readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { asRefusal } from '../../base/errors/refusal.ts'
@@ -11,9 +11,9 @@ import { toPrintable } from '../../base/terminal/printable.ts'
 import { describeSandboxRemedy } from '../isolate/user-commands.ts'
 import { runHook } from './run-hook.ts'
 
-const [file = '', ...args] = process.argv.slice(2)
+const [root = '', file = '', ...args] = process.argv.slice(2)
 const name = basename(file) as Outsider
-const project = requireProject('.')
+const project = requireProject(root)
 includeProject(project)
 const input = name === 'pre-push' ? readFileSync(0, 'utf8') : ''
 

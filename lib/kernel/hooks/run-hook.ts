@@ -7,6 +7,7 @@ import { withoutLogin } from '../../base/git/public-settings.ts'
 import { inherited } from '../../base/process/environment.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { Outsider } from '../../base/project/sandbox-settings.ts'
+import { findTop } from '../../base/project/subfolder.ts'
 import { writable } from '../bubblewrap/mounts.ts'
 import { SandboxScratch } from '../bubblewrap/scratch.ts'
 import { readExcerpt } from '../checks/excerpt.ts'
@@ -42,9 +43,11 @@ const QUOTED_CHARACTERS = 8000
 
 const PRE_COMMIT_INSTALLS = /Initializing environment for|Installing environment for/
 
-export async function runHook(project: Project, call: HookCall, stop: AbortSignal) {
+export async function runHook(owner: Project, call: HookCall, stop: AbortSignal) {
   const { name, file, args, input } = call
-  const access = readUserCommand(project, name)
+  const access = readUserCommand(owner, name)
+  // A hook is the whole repository's, also if the project whose settings count is a subfolder.
+  const project = { ...owner, root: findTop(owner.root), primary: findTop(owner.primary) }
   using scratch = new SandboxScratch()
   const gitFolder = new PrivateGitFolder(project, scratch)
   using copies = await CheckCopies.of(project, undefined, () => gitFolder.mount())
@@ -83,6 +86,6 @@ export async function runHook(project: Project, call: HookCall, stop: AbortSigna
   const outcome = `The ${name} hook ${describeOutcome(execution, command.timeout_seconds)}.`
   const remedy = PRE_COMMIT_INSTALLS.test(readFileSync(logFile, 'latin1'))
     ? `pre-commit cannot install its hooks in the sandbox. Run this in ${project.root}: pre-commit install-hooks`
-    : describeSandboxRemedy(project, name, execution)
+    : describeSandboxRemedy(owner, name, execution)
   return { hasPassed, output: [log, `${outcome} ${remedy}`] }
 }

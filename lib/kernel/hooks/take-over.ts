@@ -5,7 +5,7 @@
 import { readFileSync, rmSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { isLinked, replaceFile, statIfPresent } from '../../base/files/files.ts'
-import { isWithin, pathProblem } from '../../base/files/paths.ts'
+import { pathProblem } from '../../base/files/paths.ts'
 import { diffIndex, parseChanges, type TrackedChange } from '../../base/git/diff.ts'
 import { storeFileAs } from '../../base/git/objects.ts'
 import { stageObjects, withHookIndex } from '../../base/git/staging.ts'
@@ -42,7 +42,7 @@ export async function takeOverChanges(project: Project, copy: CheckCopy, staging
   const [commit, places] = await Promise.all([diffIndex(index, 'HEAD'), findProtectedPlaces(root)])
   const inCommit = new Set(commit.map(({ path }) => path))
   const mayChange = (path: string) =>
-    inCommit.has(path) || !(isProtected(path, places) || isWithin(path, '.concorde'))
+    inCommit.has(path) || !(isProtected(path, places) || path.split('/').includes('.concorde'))
 
   for (const file of onDisk) {
     // The other files of the primary checkout are the user's own work.

@@ -3,12 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { statIfPresent } from '../../base/files/files.ts'
-import {
-  foldersAbove,
-  isDirectoryEntry,
-  isWithin,
-  withoutSlash,
-} from '../../base/files/paths.ts'
+import { foldersAbove, isDirectoryEntry, isWithin, withoutSlash } from '../../base/files/paths.ts'
 import { listIgnoredEntries, listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 import { listWorktreeTops } from '../../base/git/worktrees.ts'
 import { cancelled } from '../../base/process/cancellation.ts'

@@ -5,12 +5,7 @@
 
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import {
-  isFile,
-  listIfPresent,
-  readIfPresent,
-  realPathIfPresent,
-} from '../../base/files/files.ts'
+import { isFile, listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files/files.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { readPublicSettings } from '../../base/git/public-settings.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
