@@ -8,6 +8,7 @@ import { readLooseRef } from './loose-refs.ts'
 export async function findCommit(root: Repo, revision: string): Promise<string | undefined> {
   const loose = typeof root === 'string' && readLooseRef(root, revision)
   if (loose) return loose
+  if (typeof root === 'string' && readLooseRef(root, 'HEAD') === revision) return revision
   const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]
   return (await git(root, args, { answers: [1] })) || undefined
 }
