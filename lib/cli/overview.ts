@@ -18,7 +18,7 @@ const DAILY: [CommandName, string][] = [
 
 /** The other commands, by their first word. */
 const GROUPS: Record<string, string[]> = {
-  Tasks: ['task', 'task-validation', 'project-mcp'],
+  Tasks: ['task', 'task-validation'],
   Workers: ['run', 'run-worker', 'models', 'workflow', 'scaffold'],
   'Write the Specs': [
     'init',
@@ -29,9 +29,8 @@ const GROUPS: Record<string, string[]> = {
     'registry',
     'docsite',
   ],
-  'Query the Specs': ['modules', 'context', 'grant', 'impact', 'coverage', 'graph', 'spec-mcp'],
+  'Query the Specs': ['modules', 'context', 'grant', 'impact', 'coverage', 'graph'],
   'Confine and check a change': [
-    'guard',
     'sandbox',
     'gate',
     'audit',
@@ -39,11 +38,13 @@ const GROUPS: Record<string, string[]> = {
     'prove',
     'grant-diff',
     'drift',
-    'ci',
   ],
   'Look things up': ['issues', 'trace', 'help', 'schema'],
   'Maintain the installation': ['install', 'update', 'uninstall', 'doctor', 'completion'],
 }
+
+/** Nobody types these, so they share one line. */
+const STARTED_BY_PROGRAMS = ['ci', 'guard', 'project-mcp', 'spec-mcp']
 
 const FOOTER = 'Each command takes --help, --root DIR, --stdin and --jq EXPR.'
 
@@ -56,7 +57,11 @@ export function familyOf({ name }: CommandEntry): string {
 export function formatOverview(commands: CommandEntry[]): string {
   const daily = DAILY.filter(([name]) => commands.some((entry) => entry.name === name))
   const families = groupBy(commands, familyOf)
-  const placed = [...daily.map(([name]) => name), ...Object.values(GROUPS).flat()]
+  const placed = [
+    ...daily.map(([name]) => name),
+    ...Object.values(GROUPS).flat(),
+    ...STARTED_BY_PROGRAMS,
+  ]
   const others = [...families.keys()].filter((family) => !placed.includes(family))
   const width = Math.max(
     ...[...families.keys(), ...daily.map(([name]) => name)].map(({ length }) => length),
@@ -65,11 +70,16 @@ export function formatOverview(commands: CommandEntry[]): string {
     const rows = words.flatMap((word) => rowsFor(word, families.get(word) ?? []))
     return rows.length === 0 ? [] : `${heading}\n${columns(rows, width)}`
   })
+  const started = STARTED_BY_PROGRAMS.flatMap((word) => families.get(word) ?? [])
+  const startedLine =
+    started.length > 0
+      ? `Started by agents and CI: ${started.map(({ name }) => name).join(', ')}\n`
+      : ''
   return [
     'usage: concorde COMMAND [ARGUMENT...]',
     `Every day\n${columns(daily, width)}`,
     ...groups,
-    `${FOOTER} More: concorde help [COMMAND]\n`,
+    `${startedLine}${FOOTER} More: concorde help [COMMAND]\n`,
   ].join('\n\n')
 }
 

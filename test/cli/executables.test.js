@@ -20,10 +20,11 @@ t.test('--help lists every command, and no command at all is a usage error', asy
   const named = rows.flatMap(([, name, text]) =>
     name.endsWith(' ...') ? text.split(', ').map((word) => name.replace('...', word)) : name,
   )
-  t.strictSame(named.slice(0, 8), [
-    ...['setup', 'status', 'task run', 'task open'],
+  t.strictSame(named.slice(0, 9), [
+    ...['setup', 'status', 'focus', 'task run', 'task open'],
     ...['delivery', 'task merge', 'why', 'fix'],
   ])
+  named.push(.../^Started by agents and CI: (.+)$/m.exec(stdout)[1].split(', '))
   t.strictSame([...new Set(named)].sort(), COMMANDS.map(({ name }) => name).sort())
   t.notMatch(stdout, /^Other$/m, 'each has its group in lib/cli/overview.ts')
   t.ok(stdout.split('\n').length <= 70, 'on a screen or so')

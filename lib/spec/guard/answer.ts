@@ -11,7 +11,7 @@ import type { Adapter, GuardAnswer, Payload } from './agents/call.ts'
 import { findHome } from './boundary/locate.ts'
 import { afterEdit, beforeEdit } from './edit-events.ts'
 import { HookRun } from './hook-run.ts'
-import { removeOldSessions, withSession } from './session/session.ts'
+import { recordOf, removeOldSessions, withSession } from './session/session.ts'
 import { describeFault, describeFocus } from './text.ts'
 
 const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
@@ -27,6 +27,8 @@ const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
 
 /** At the others, a hook can only refuse. */
 const TAKES_CONTEXT: GuardEvent[] = ['start', 'prompt', 'after-edit', 'after-shell']
+
+const LONGEST_NOTICE = 600
 
 export interface HookRequest {
   agent: GuardedAgent
@@ -63,15 +65,20 @@ async function decide(agent: GuardedAgent, request: HookRequest, payload: Payloa
   const call = adapter.read(payload)
   const home = findHome({ ...call, home: root ?? call.home })
   if (!home || (agent !== request.agent && hasHooks(home.root, agent))) return {}
-  return withSession(home, call.session, async (session) => {
+  const { value: answer, fault } = await withSession(home, call.session, async (session) => {
     const run = new HookRun(call, session, home)
     run.showsRefusals = adapter.showsNoticesAt !== undefined
     await HANDLERS[event](run)
     const hears = TAKES_CONTEXT.includes(event) && !adapter.dropsContextAt?.includes(event)
-    if (hears) await announceFocus(run, event)
+    showFocusChanges(run, event)
+    if (hears) await briefOnFocus(run, event)
     await announceFault(run, hears)
     return collectAnswer(run, adapter, event)
   })
+  if (!fault) return answer
+  const notice = `Concorde's guard cannot keep its record, so it only refuses edits: ${describeFault(fault)}`
+  // Without a record, the agent would be sent back for the same finding at every stop.
+  return event === 'stop' ? {} : { ...answer, notice }
 }
 
 /** It runs again after a resume and after a compaction, and then keeps what it knows. */
@@ -89,21 +96,27 @@ async function prompt(run: HookRun): Promise<void> {
   for (const checkout of listWatched(run)) if (checkout.focus) await checkout.levels()
 }
 
-async function announceFocus(run: HookRun, event: GuardEvent): Promise<void> {
+/** Every hook looks, so that a change is laid to the agent only if it came during one of its commands. */
+function showFocusChanges(run: HookRun, event: GuardEvent): void {
+  for (const { root, focus, borrowsFocus } of new Set([run.current, ...run.checkouts])) {
+    const record = recordOf(run.session, root)
+    const [former, now] = [record.focus, describeFocus(focus)]
+    record.focus = now
+    if (former === undefined || former === now || borrowsFocus) continue
+    const change = now ? `set the focus to ${now}` : 'ended the focus'
+    const plain = now ? `the focus is now ${now}` : 'the focus has ended'
+    const words = event === 'after-shell' ? `the agent's command ${change}` : plain
+    run.notices.push(`Concorde: ${words}.`.slice(0, LONGEST_NOTICE))
+  }
+}
+
+async function briefOnFocus(run: HookRun, event: GuardEvent): Promise<void> {
   const { state } = run.session
   const checkout = run.current
   const [former, now] = [state.focus, describeFocus(checkout.focus)]
   state.focus = now
   if (former === now && event !== 'start') return
-  if (former !== undefined && former !== now) {
-    const change = now ? `set the focus to ${now}` : 'ended the focus'
-    const isAgents = event === 'after-shell'
-    const plain = now ? `the focus is now ${now}` : 'the focus has ended'
-    run.notices.push(
-      `Concorde: ${isAgents ? `the agent's command ${change}` : plain}.`.slice(0, 600),
-    )
-    if (!now) run.context.push('Concorde: the focus has ended, so no edit is refused.')
-  }
+  if (former && !now) run.context.push('Concorde: the focus has ended, so no edit is refused.')
   if ((await checkout.listModules()).length === 0) return
   const { writeBriefing } = await import('./briefing.ts')
   run.context.unshift(await writeBriefing(checkout))

@@ -1,6 +1,7 @@
 /** What the agent hears when a session starts or the focus changes. */
 import focusPrompt from '../../../share/prompts/guard/focus.md'
 import { unlessDamaged } from '../../base/files/stored.ts'
+import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
 import { listed, shellCommand, singleSpaced } from '../../base/text/text.ts'
 import { ancestorsOf, type SpecModule, type Specs } from '../load/model.ts'
@@ -45,7 +46,7 @@ function describeModule(specs: Specs, module: SpecModule, room: number): string 
     unlessDamaged(() => readPurpose(specs, module)) ?? [],
     labelled(
       'Files',
-      bindings.map(({ path }) => path),
+      bindings.flatMap(({ path, open }) => (open || isProtected(path) ? [] : path)),
     ),
     labelled('May import from', uses.length > 0 ? uses : ['no other Module']),
     labelled('Checks', checks),

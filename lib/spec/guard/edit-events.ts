@@ -2,9 +2,11 @@
 import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { readBlobs } from '../../base/git/objects.ts'
+import { oneLine } from '../../cli/text/layout.ts'
 import { onlyReads, readEdits } from './agents/edits.ts'
 import type { Checkout } from './boundary/checkout.ts'
 import { isMetadata } from './boundary/checkout.ts'
+import { readImportRules } from './boundary/claims.ts'
 import type { Objection, Write } from './boundary/judge.ts'
 import { isBesideProject, locateTargets } from './boundary/locate.ts'
 import { isSwitch } from './boundary/switches.ts'
@@ -80,6 +82,13 @@ const NOTHING = Buffer.alloc(0)
 export async function reviewChanges(run: HookRun, checkout: Checkout, changes: TextChange[]) {
   const record = recordOf(run.session, checkout.root)
   for (const change of changes) await countTests(record, change)
+  for (const { path, before, after } of changes.filter(({ path }) => isMetadata(path))) {
+    const [former, now] = [readImportRules(before), readImportRules(after)]
+    // That is a way to make a forbidden import allowed, and a decision for the user.
+    if (former && now && former !== now) {
+      run.notices.push(oneLine(`Concorde: the agent changed the allowed imports in ${path}.`))
+    }
+  }
   const added = await findAddedImports(checkout, record, changes)
   if (added.length === 0) return
   const list = formatList(added.map(({ text }) => text))

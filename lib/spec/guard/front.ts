@@ -25,7 +25,8 @@ export function answerAtOnce(argv: string[]): string[] | undefined {
     const home = findHome(call)
     const edits = readEdits(call.input)
     const targets = home ? edits.flatMap((edit) => locateTargets(home, call.cwd, edit)) : []
-    if (home && targets.length > 0 && targets.every((each) => isPlainlyWritable(home, each))) {
+    const isPlain = targets.length > 0 && !edits.some(({ removes }) => removes)
+    if (home && isPlain && targets.every((each) => isPlainlyWritable(home, each))) {
       for (const { file, inside } of targets) {
         if (inside && isSource(inside.path))
           saveCopy(sessionFolder(home, call.session), 'before', file)

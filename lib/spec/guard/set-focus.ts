@@ -7,6 +7,7 @@ import { unlessDamaged } from '../../base/files/stored.ts'
 import { GUARDED_AGENTS } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
 import { type Focus, readFocus } from '../../base/project/focus.ts'
+import { followFormerIds } from '../../base/project/former-ids.ts'
 import { focusFile } from '../../base/project/git-folders.ts'
 import { allowedPaths } from '../../cli/allow.ts'
 import { openSpecs } from '../load/specs.ts'
@@ -28,11 +29,14 @@ export async function setFocus(place: Place, { names, allow, add }: FocusChange)
   if (names.length + former.modules.length === 0) {
     throw usageError('there is no focus to add to', 'Name a path or a Module too.')
   }
-  const modules = new Set(former.modules)
+  const modules = new Set(names.length > 0 ? [] : former.modules)
   if (names.length > 0) {
     const specs = await openSpecs(root)
     // A Module that cannot be read might own the path.
     specs.faults.refuse()
+    for (const id of followFormerIds(former.modules, specs.registry.value.modules)) {
+      if (specs.modules.has(id)) modules.add(id)
+    }
     for (const name of names) {
       for (const id of await findModulesAt(specs, place, toRealPath(place, name))) modules.add(id)
     }

@@ -113,6 +113,9 @@ t.test('every path of a patch counts, and its hunks are applied to metadata', as
     ),
     /--add module.shop module.ledger/,
   )
+  const impossible = `*** Add File: src/pay/${'a'.repeat(300)}`
+  t.match(await refusalOf('*** Delete File: src/shop/shop.js', impossible), /module.shop/)
+  t.match(await refusalOf('*** Delete File: specs/pay/module.md'), /is the entry of module.pay/)
   project.link('src/shop/link.js', '../pay/pay.js')
   t.match(await refusalOf('*** Delete File: src/shop/link.js'), /link.js belongs to module.shop/)
 

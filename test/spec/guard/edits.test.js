@@ -154,6 +154,13 @@ t.test('a focus that has lost its Modules or its file refuses nothing, and says 
   t.match(await ask(), { refusal: /^$/, notice: /guard failed.*concorde focus --clear/ })
 })
 
+t.test('an edit is refused even if the record of the session cannot be written', async (t) => {
+  project.write({ '.git/concorde/sessions': null }).write({ '.git/concorde/sessions': '' })
+  t.teardown(() => project.write({ '.git/concorde/sessions': null }))
+  const answer = await agent.hook('before-edit', { tool_input: { file_path: 'src/shop/shop.js' } })
+  t.match(answer, { refusal: /module.shop/, notice: /cannot keep its record/ })
+})
+
 // verifies: scenario.spec.guard-fresh
 t.test('an allowed edit runs no Git, and no answer outlives the Specs or the focus', async (t) => {
   await storeBoundary()
@@ -235,12 +242,7 @@ t.test("a task is its worktree's focus, and a plain worktree borrows the session
 
 t.test('wrong input blocks no agent', async (t) => {
   const argv = ['guard', '--agent', 'claude', '--event', 'before-edit']
-  for (const input of [
-    '',
-    '[1',
-    '{"tool_input": {"file_path": "a\\u0000"}}',
-    '{"tool_input": 1}',
-  ]) {
+  for (const input of ['', '[1', '{"tool_input": 1}']) {
     const { status, json } = project.concorde(argv, { input })
     t.strictSame([status, Object.keys(json)], [0, ['systemMessage']], input)
   }

@@ -150,6 +150,15 @@ t.test('the user sees a shell widen the focus or touch the hooks', async (t) => 
   const rebound = await agent.shell(`sed -i 's|"src/pay/"|&, "lib/"|' ${METADATA}`)
   t.match(rebound.notice, /bound lib\/ in specs\/pay\/module.md.json/)
 
+  const using = project.read(METADATA).replace('"module.ledger"', '"module.shop"')
+  t.match((await agent.write(METADATA, using)).notice, /changed the allowed imports in specs\/pay/)
+  await project.invoke('focus', { names: ['pay'] })
+  const byUser = await agent.shell('true')
+  t.strictSame(
+    [byUser.before.notice, byUser.notice],
+    ['Concorde: the focus is now module.pay.', ''],
+  )
+
   const approve = () => project.write({ '.claude/settings.local.json': { permissions: {} } })
   t.equal((await agent.shell('cat .claude/settings.json', approve)).notice, '')
   const off = await agent.shell(`echo '{"disableAllHooks": true}' > .claude/settings.local.json`)

@@ -26,6 +26,17 @@ export function readClaims(text: string): Claim[] | undefined {
   ]
 }
 
+/** What the metadata says on imports, as one text to compare. Undefined if it is no JSON object. */
+export function readImportRules(text: string): string | undefined {
+  const metadata = jsonOrUndefined(text)
+  if (!isObject(metadata)) return undefined
+  const { uses, contains, forbids, exposes } = isObject(metadata.module) ? metadata.module : EMPTY
+  const keys = ['target', 'only', 'kind', 'except']
+  return JSON.stringify([uses ?? [], contains ?? [], forbids ?? [], exposes], keys)
+}
+
+const EMPTY: Record<string, unknown> = {}
+
 /** Those of `claims` that `others` lacks. */
 export function subtractClaims(claims: Claim[], others: Claim[]): Claim[] {
   const keyOf = ({ kind, path, open }: Claim) => `${kind} ${open === true} ${path}`

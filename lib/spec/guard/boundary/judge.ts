@@ -40,7 +40,8 @@ export async function judgeWrites(checkout: Checkout, writes: Write[]): Promise<
   const { task } = checkout.focus
   const isAwayFromTask = checkout.borrowsFocus && task !== null
   const levels = await checkout.levels()
-  const doubtful = writes.filter(({ path }) => isAwayFromTask || levels.of(path) !== 'rw')
+  const isGranted = (path: string) => !isAwayFromTask && levels.of(path) === 'rw'
+  const doubtful = writes.filter(({ path, removes }) => removes || !isGranted(path))
   const modules = doubtful.length > 0 ? await checkout.listModules() : []
   if (modules.length === 0) return []
 
@@ -50,7 +51,12 @@ export async function judgeWrites(checkout: Checkout, writes: Write[]): Promise<
   const ignored = await findIgnored(checkout.root, doubtful)
   return doubtful.flatMap((write): Objection | [] => {
     const { path } = write
-    if (AGENT_NOTES.test(path)) return []
+    const module = layout.documents.get(path) ?? ''
+    // A Module without its entry is a fault of the registry, which the agent could then rewrite.
+    if (write.removes && path.replace(/\.json$/, '') === layout.entries.get(module)) {
+      return { path, reason: `is the entry of ${module}, which cannot do without it` }
+    }
+    if (isGranted(path) || AGENT_NOTES.test(path)) return []
     const isFree = ignored.has(path) && !layout.documents.has(path)
     const objection = isAwayFromTask
       ? { reason: `is outside the worktree of the task ${task}, where this session works` }

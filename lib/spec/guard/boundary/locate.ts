@@ -1,13 +1,13 @@
 /** Finds the files that a path from an agent stands for, and the worktree of each. */
 
-import { existsSync, readlinkSync } from 'node:fs'
+import { existsSync, readdirSync, readlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import {
   futureRealPath,
-  listIfPresent,
   normalizeThroughLinks,
   statIfPresent,
+  unlessUnreadable,
 } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { findProject, type Project } from '../../../base/project/project.ts'
@@ -72,7 +72,7 @@ export function respell(root: string, path: string): string {
   if (!existsSync(join(root, '.GIT'))) return path
   const fold = (name: string) => name.normalize().toLowerCase()
   return path.split('/').reduce((folder, name) => {
-    const names = listIfPresent(join(root, folder)).map((entry) => entry.name)
+    const names = unlessUnreadable(() => readdirSync(join(root, folder))) ?? []
     const found = names.includes(name) ? name : names.find((each) => fold(each) === fold(name))
     return join(folder, found ?? name)
   }, '')
@@ -90,13 +90,18 @@ function locate(home: Project, file: string): Target {
 /** Writing through a link whose target is missing creates the target. */
 export function followLinks(path: string): string {
   let file = futureRealPath(path)
-  for (let links = 0; links < MOST_LINKS && statIfPresent(file)?.isSymbolicLink(); links++) {
+  for (let links = 0; links < MOST_LINKS && isLink(file); links++) {
     const target = readlinkSync(file)
     file = futureRealPath(
       normalizeThroughLinks(isAbsolute(target) ? target : `${dirname(file)}/${target}`),
     )
   }
   return file
+}
+
+/** A path that cannot exist must not make the hook fail, since that would let the rest of a patch through. */
+function isLink(file: string): boolean {
+  return unlessUnreadable(() => statIfPresent(file))?.isSymbolicLink() ?? false
 }
 
 function withRealFolder(path: string): string {

@@ -6,6 +6,7 @@ import { readIfPresent, statIfPresent } from '../../../base/files/files.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { gitStatePath } from '../../../base/project/subfolder.ts'
+import { ignoreCacheErrors } from '../../../base/project/state-folders.ts'
 import { readerNameOf } from '../../drift/codebase/languages.ts'
 
 const LARGEST_SOURCE = 4 * MIB
@@ -26,16 +27,17 @@ export function isSource(path: string): boolean {
   return readerNameOf(path) !== undefined || /\.(?:md\.json|sh|bash|bats|feature)$/.test(path)
 }
 
-/** The copy of a missing file is empty. */
+/** The copy of a missing file is empty. Without a copy, the guard only knows less. */
 export function saveCopy(folder: string, kind: CopyKind, file: string): void {
-  const copy = copyPath(folder, kind, file)
-  const stats = statIfPresent(file)
-  mkdirSync(dirname(copy), { recursive: true, mode: 0o700 })
-  // The former copy has the mode of its file, which may be read-only.
-  rmSync(copy, { force: true })
-  if (stats?.isFile() && stats.size <= LARGEST_SOURCE) {
-    copyFileSync(file, copy, constants.COPYFILE_FICLONE)
-  } else if (!stats?.isFile()) writeFileSync(copy, '')
+  ignoreCacheErrors(() => {
+    const copy = copyPath(folder, kind, file)
+    const stats = statIfPresent(file)
+    mkdirSync(dirname(copy), { recursive: true, mode: 0o700 })
+    // The former copy has the mode of its file, which may be read-only.
+    rmSync(copy, { force: true })
+    if (!stats?.isFile()) writeFileSync(copy, '')
+    else if (stats.size <= LARGEST_SOURCE) copyFileSync(file, copy, constants.COPYFILE_FICLONE)
+  })
 }
 
 export function readCopy(folder: string, kind: CopyKind, file: string): Buffer | undefined {
@@ -43,7 +45,7 @@ export function readCopy(folder: string, kind: CopyKind, file: string): Buffer |
 }
 
 export function removeCopy(folder: string, kind: CopyKind, file: string): void {
-  rmSync(copyPath(folder, kind, file), { force: true })
+  ignoreCacheErrors(() => rmSync(copyPath(folder, kind, file), { force: true }))
 }
 
 /** Empty for what is not a file, and undefined for a file that is too large to look into. */

@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import sessionShape, { type GuardSession, type WorktreeRecord } from '#schemas/guard-session'
+import { asRefusal, type Refusal } from '../../../base/errors/refusal.ts'
 import { listIfPresent, unlessUnreadable } from '../../../base/files/files.ts'
 import { readRecord, unlessDamaged } from '../../../base/files/stored.ts'
 import { lockExisting } from '../../../base/locks/lock-existing.ts'
@@ -19,22 +20,27 @@ export interface Session {
   state: GuardSession
 }
 
-/** An agent may run several tools at once, so their hooks take turns. A damaged record starts afresh. */
+/**
+ * An agent may run several tools at once, so their hooks take turns. A damaged record starts afresh.
+ * One that cannot be written is a `fault`, but `use` still runs, so that edits are refused on a full disk too.
+ */
 export async function withSession<Value>(
   project: Project,
   id: string,
   use: (session: Session) => Promise<Value>,
-): Promise<Value> {
+): Promise<{ value: Value; fault?: Refusal }> {
   const folder = sessionFolder(project, id)
-  mkdirSync(folder, { recursive: true, mode: 0o700 })
-  using _ = await lockExisting(folder, { waitSeconds: WAIT_SECONDS })
+  let fault: Refusal | undefined
+  const noteFault = (error: unknown) => {
+    fault ??= asRefusal(error)
+    return undefined
+  }
+  using _ = await lockFolder(folder).catch(noteFault)
   const fresh = { shells: 0, told: [], was_sent_back: false, unshown: [], worktrees: {} }
   const state = readState(folder) ?? fresh
   const value = await use({ folder, state })
-  // Replacing the file would wait for the disk, at every edit, for a record that may be lost.
-  rmSync(join(folder, RECORD), { force: true, recursive: true })
-  writeFileSync(join(folder, RECORD), JSON.stringify(state))
-  return value
+  await writeState(folder, state).catch(noteFault)
+  return { value, fault }
 }
 
 export function recordOf({ state }: Session, root: string): WorktreeRecord {
@@ -56,6 +62,17 @@ export function removeOldSessions(project: Project, { folder: own }: Session): v
       rmSync(folder, { recursive: true, force: true })
     }
   }
+}
+
+async function lockFolder(folder: string) {
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  return lockExisting(folder, { waitSeconds: WAIT_SECONDS })
+}
+
+/** Replacing the file would wait for the disk, at every edit, for a record that may be lost. */
+async function writeState(folder: string, state: GuardSession): Promise<void> {
+  rmSync(join(folder, RECORD), { force: true, recursive: true })
+  writeFileSync(join(folder, RECORD), JSON.stringify(state))
 }
 
 function listSessionFolders(project: Project): string[] {
