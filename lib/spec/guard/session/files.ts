@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path'
 import { readIfPresent, statIfPresent } from '../../../base/files/files.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Project } from '../../../base/project/project.ts'
-import { gitStatePath } from '../../../base/project/subfolder.ts'
 import { ignoreCacheErrors } from '../../../base/project/state-folders.ts'
+import { gitStatePath } from '../../../base/project/subfolder.ts'
 import { readerNameOf } from '../../drift/codebase/languages.ts'
 
 const LARGEST_SOURCE = 4 * MIB
