@@ -1,5 +1,5 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
-import { readFocus } from '../lib/base/project/focus.ts'
+import { readPresentFocus } from '../lib/base/project/focus.ts'
 import { ALLOW_PARAMETER } from '../lib/cli/allow.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
@@ -40,7 +40,7 @@ export default specCommand({
       ? clearFocus(root)
       : changes
         ? await setFocus({ root, folder }, { names, allow, add })
-        : (readFocus(root) ?? NO_FOCUS)
+        : (readPresentFocus(root) ?? NO_FOCUS)
     const isText = (format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
     return {
       result,

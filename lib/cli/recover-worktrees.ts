@@ -32,7 +32,8 @@ export async function recoverWorktrees(folder: string): Promise<void> {
       if (message) print({ message })
     }
   } catch (error) {
-    print({ message: `An edit of the Specs is half written: ${asRefusal(error).message}` })
+    const { locatedDetail, fields } = asRefusal(error)
+    print({ message: `An edit of the Specs may be half written: ${locatedDetail}. ${fields.remedy}` })
   }
   for (const root of interrupted) {
     try {

@@ -182,7 +182,7 @@ t.test('a tree does not hide a document that no Module lists', async (t) => {
   t.match(findings[0].remediation, /add "specs\/a\/promises.md" to "owns"/)
 })
 
-t.test('module add takes a folder out of a tree as a tree, and only from its parent', async (t) => {
+t.test('module add takes a folder out of a tree as a tree, whichever Module has it', async (t) => {
   const adding = (...flags) =>
     project.concorde([
       'module',
@@ -194,8 +194,7 @@ t.test('module add takes a folder out of a tree as a tree, and only from its par
       'src/a/build',
       ...flags,
     ]).json
-  t.match(adding().error, { code: 'path_owned', remediation: /--parent module\.a/ })
-  const { entries, trees } = adding('src/a/a.js', '--parent', 'module.a').result
+  const { entries, trees } = adding('src/a/a.js').result
   t.strictSame({ entries, trees }, { entries: ['src/a/a.js'], trees: ['src/a/build/'] })
   t.strictSame(project.concorde(['impact', 'src/a/build/.new']).json.result.paths[0].owners, [
     'module.c',

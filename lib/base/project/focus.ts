@@ -4,9 +4,10 @@ import bindingShape from '#schemas/binding'
 import type { Focus } from '#schemas/focus'
 import recordShape from '#schemas/focus-record'
 import { asRefusal, Refusal } from '../errors/refusal.ts'
-import { readRecord } from '../files/stored.ts'
+import { readRecord, unlessDamaged } from '../files/stored.ts'
 import { BINDING } from './file-names.ts'
 import { focusFile } from './git-folders.ts'
+import { readKnownModules } from './known-modules.ts'
 
 export type { Focus }
 
@@ -25,4 +26,11 @@ export function readFocus(root: string): Focus | undefined {
     const remedy = 'Set the focus again with: concorde focus PATH. Or run: concorde focus --clear'
     throw new Refusal({ ...asRefusal(error).fields, remedy })
   }
+}
+
+/** The same, with the ids that its Modules have after a rename or a merge. This reads the registry too. */
+export function readPresentFocus(root: string): Focus | undefined {
+  const focus = readFocus(root)
+  const successors = focus && unlessDamaged(() => readKnownModules(root))?.successors
+  return focus && { ...focus, modules: [...new Set(focus.modules.map((id) => successors?.get(id) ?? id))] }
 }

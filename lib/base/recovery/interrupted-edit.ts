@@ -7,6 +7,7 @@ import { draftPrefix, listIfPresent, readIfPresent, replaceFile } from '../files
 import { readRecord } from '../files/stored.ts'
 import { removeFiles } from '../files/write-together.ts'
 import { lock } from '../locks/lock.ts'
+import { isGitMetadata } from '../ownership/entries.ts'
 import { editJournalOf } from '../project/edit-journal.ts'
 import type { Project } from '../project/project.ts'
 import { listed } from '../text/text.ts'
@@ -36,7 +37,7 @@ export function takeBackEdit(root: string, { pid, files }: EditJournal): string[
   }
   const edited: string[] = []
   const created: string[] = []
-  for (const { path, before, after, mode } of files) {
+  for (const { path, before, after, mode } of files.filter((it) => !isGitMetadata(it.path))) {
     const content = readIfPresent(join(root, path))
     const isWritten = (content ? digest(content) : null) === after
     if (before === null && (isWritten || !content)) created.push(path)

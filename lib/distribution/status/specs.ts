@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { SpecStatus } from '#schemas/status'
 import { unlessDamaged } from '../../base/files/stored.ts'
 import { UPDATE_MARK } from '../../base/project/file-names.ts'
-import { type Focus, readFocus } from '../../base/project/focus.ts'
+import { type Focus, readPresentFocus } from '../../base/project/focus.ts'
 import { callCommand } from '../../cli/call.ts'
 import { recordProblem, type Scope } from './scope.ts'
 
@@ -24,7 +24,7 @@ export async function readSpecStatus(scope: Scope): Promise<SpecStatus | null> {
 }
 
 export function readFocusStatus(scope: Scope): Focus | null {
-  return unlessDamaged(() => readFocus(scope.root), recordProblem(scope, 'the focus')) ?? null
+  return unlessDamaged(() => readPresentFocus(scope.root), recordProblem(scope, 'the focus')) ?? null
 }
 
 export function isUpdateUnvalidated(root: string): boolean {

@@ -12,7 +12,7 @@ import { listed } from '../../base/text/text.ts'
 import { allBindings, ownershipOf } from '../../spec/grant/bindings.ts'
 import { ancestorsOf, type SpecBinding, type Specs } from '../../spec/load/model.ts'
 import { documentAt } from '../../spec/queries/document-at.ts'
-import { findFormerIds } from '../../spec/queries/successors.ts'
+import { findFormerIds, findSuccessorsSince } from '../../spec/queries/successors.ts'
 import { type Head, listUnloadedModules, type PullRequest } from './pull-request.ts'
 import { gateFinding } from './rules.ts'
 
@@ -40,6 +40,7 @@ export async function findWiderGrants(change: PullRequest, head: Head): Promise<
   const base = head.isEdited ? await change.readBase() : undefined
   if (!base) return []
   const formerIds = findFormerIds(base.specs, head.specs)
+  const successors = findSuccessorsSince(base.specs, head.specs)
   const sides = {
     formerIdOf: (module: string) => formerIds.get(module) ?? module,
     before: base.specs,
@@ -58,9 +59,13 @@ export async function findWiderGrants(change: PullRequest, head: Head): Promise<
   return [
     ...[...groupBy(gains, ({ writer }) => writer)].map(([writer, own]) => {
       const { path = '', line } = own[0]?.locate() ?? {}
+      const taken = [...successors].flatMap(([id, heir]) =>
+        heir === writer && formerIds.get(heir) !== id ? id : [],
+      )
+      const cause = taken.length > 0 ? `. It takes the place of ${listed(taken)}` : ''
       return gateFinding('gate.wider-grant', {
         ...{ path, line },
-        message: `${writer} may now write ${listed([...new Set(own.map(({ path }) => path))], 5)}`,
+        message: `${writer} may now write ${listed([...new Set(own.map(({ path }) => path))], 5)}${cause}`,
         fix: 'Take back the edit to the Specs.',
         approval: `write:${writer === EVERY_MODULE ? 'open' : writer}`,
       })

@@ -37,9 +37,10 @@ export async function checkIdentity(
   return identity
 }
 
-/** `specs/`, unless discovery had to put the project's Specs elsewhere. */
+/** `specs/`, unless the project keeps its Specs in another folder of such a name. */
 export function specsFolderOf({ registry }: Specs): string {
-  const [folder] = /^[\w.-]*specs[\w.-]*\//.exec(registry.value.modules[0]?.entry ?? '') ?? []
+  const [folder] =
+    /^(?:[^/]+\/)*?[\w.-]*specs[\w.-]*\//.exec(registry.value.modules[0]?.entry ?? '') ?? []
   return folder ?? 'specs/'
 }
 

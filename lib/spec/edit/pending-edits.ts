@@ -4,14 +4,16 @@ import { join } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
 import { mayAccess, readIfPresent, replaceJson, statIfPresent } from '../../base/files/files.ts'
+import { parentOf } from '../../base/files/paths.ts'
 import { prepareFiles, removeFiles } from '../../base/files/write-together.ts'
+import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import { lineEndOf, withValue } from '../../base/json/edit.ts'
 import type { Field, JsonFile } from '../../base/json/json.ts'
 import { withNewValue } from '../../base/json/rewrite.ts'
 import { editJournalOf } from '../../base/project/edit-journal.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import { takeBackEdit } from '../../base/recovery/interrupted-edit.ts'
-import { decodeText } from '../../base/text/text.ts'
+import { decodeText, shellCommand } from '../../base/text/text.ts'
 import type { Tree } from '../load/tree.ts'
 
 const PERMISSIONS = 0o777
@@ -112,6 +114,7 @@ export class PendingEdits {
 
   /** The same, and if the process is killed, the next command takes the edits back. Needs the Specs' lock. */
   writeWithJournal(): void {
+    if (this.contents.size + this.removed.size === 0) return
     // A sandbox may show the Git folder read-only.
     if (!mayAccess(findOwnGitFolder(this.#root), 'write')) {
       this.write()
@@ -157,7 +160,9 @@ export class PendingEdits {
     const pending = this.contents.get(path)
     if (pending !== undefined) return pending
     const text = this.#committed?.content(path).toString() ?? this.#read(path)
-    if (text === undefined) throw fileChangedError(path)
+    if (text === undefined) {
+      throw isSparseCheckout(this.#root) ? leftOutError(path) : fileChangedError(path)
+    }
     if (!this.#originals.has(path)) this.#originals.set(path, text)
     return text
   }
@@ -190,6 +195,15 @@ export class PendingEdits {
     if (bytes && !isUtf8(bytes)) this.#bytewise.add(path)
     return bytes?.toString(this.#bytewise.has(path) ? 'latin1' : 'utf8')
   }
+}
+
+function leftOutError(path: string): Refusal {
+  return new Refusal({
+    code: 'unwritable_file',
+    detail: 'this file has to be edited, but the sparse checkout leaves it out',
+    remedy: `Run: ${shellCommand(['git', 'sparse-checkout', 'add', '--', parentOf(path) || path])}`,
+    location: { path },
+  })
 }
 
 function fileChangedError(path: string): Refusal {

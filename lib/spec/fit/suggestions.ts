@@ -9,6 +9,8 @@ import type { ChangeHistory } from './changes.ts'
 
 /** A suggestion rests on at least this many commits. */
 const LEAST_COMMITS = 5
+/** A commit that sweeps through more Modules says little about any two of them. */
+const MOST_MODULES = 3
 /** A file or Module belongs to another that changes in at least this percentage of its commits. */
 const FOLLOWS = 70
 /** A folder stands on its own if the rest of its Module changes in at most this percentage of its commits. */
@@ -29,7 +31,10 @@ export function suggestChanges(
   history: ChangeHistory,
   pairs: ModulePair[],
 ): FitSuggestion[] {
-  const { changes, owners } = history
+  const { owners } = history
+  const changes = history.changes.filter(
+    (files) => new Set(files.map((path) => owners.get(path))).size <= MOST_MODULES,
+  )
   const [byFile, byModule]: [Commits, Commits] = [new Map(), new Map()]
   for (const files of changes) {
     for (const path of files) append(byFile, path, files)
@@ -51,8 +56,13 @@ export function suggestChanges(
     )
   }
   const merges = pairs.flatMap((pair) => {
-    const own = byModule.get(pair.module)?.length ?? 0
-    return follows(pair.together, own, pair.other) ? suggestMerge(specs, pair, own) : []
+    const own = byModule.get(pair.module) ?? []
+    const together = own.filter((files) =>
+      files.some((path) => owners.get(path) === pair.other),
+    ).length
+    return follows(together, own.length, pair.other)
+      ? suggestMerge(specs, { ...pair, together }, own.length)
+      : []
   })
   const moves = findStrayFiles(history, byFile, follows).filter(
     ({ modules: [from = '', to = ''], path }) =>

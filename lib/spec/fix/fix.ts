@@ -13,6 +13,7 @@ import { refreshRegistry } from '../registry.ts'
 import { SpecIndex } from '../validation/model/spec-index.ts'
 import { runRules } from '../validation/validate.ts'
 import { fixExposedPaths } from './exposed-paths.ts'
+import { fixFormerIds } from './former-ids.ts'
 import { fixMissingPaths } from './missing-paths.ts'
 import { fixUnownedFiles } from './unowned-files.ts'
 
@@ -38,7 +39,7 @@ export async function planFixes(root: string, extraFixers: Fixer[] = []) {
   // Unreadable metadata might bind any file, so no fix is safe then.
   written.faults.refuse()
   // The registry comes last, since it mirrors what the others write.
-  const fixers = [...PATH_FIXERS, ...extraFixers, fixRegistry]
+  const fixers = [...PATH_FIXERS, fixFormerIds, ...extraFixers, fixRegistry]
   const { edits, mends, specs } = await applyFixers(written, fixers)
   return { edits, mends, findings: () => runRules(new SpecIndex(root, specs)) }
 }
@@ -94,6 +95,7 @@ export function describeFix({ kind, module, path, to }: Mend): string {
     renamed: `${module} lists ${to} in place of ${path}, which was renamed`,
     unowned: `${module} now owns ${path}`,
     uses: `${module} now uses ${to}, which ${path} imports`,
+    verifies: `${path} declares ${to} by its new id`,
     glossary: `${module} has a glossary, ${path}`,
     registry: `${path} has the current record of ${module}`,
   }

@@ -37,7 +37,9 @@ export async function beforeEdit(run: HookRun): Promise<void> {
           group.map(({ file }) => file),
         )
     if (objections.length === 0) continue
-    run.refusal = formatRefusal((checkout ?? home).focus, objections)
+    const { focus } = checkout ?? home
+    const modules = await (checkout ?? home).listModules()
+    run.refusal = formatRefusal(focus && { ...focus, modules }, objections)
     return
   }
   for (const { checkout, file, path } of targets) {

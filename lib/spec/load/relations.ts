@@ -1,4 +1,5 @@
 import type { Field } from '../../base/json/json.ts'
+import { mapFormerIds } from '../../base/project/former-ids.ts'
 import { listed } from '../../base/text/text.ts'
 import { isLoaded, type SpecModule, type Specs } from './model.ts'
 import { limitedSuggestions } from './suggestions.ts'
@@ -27,12 +28,14 @@ function findUnknownTargets(specs: Specs): void {
         const kind = 'kind' in declaration ? declaration.kind : 'module'
         const known = kind === 'module' ? registered : documentsById
         if (kind === 'external' || known.has(target)) continue
+        const successor = mapFormerIds(registry.value.modules).get(target)
+        const hint = successor ? `It is now ${successor}. ` : suggest(target, () => known.keys())
         const fault = {
           rule: 'relation.endpoints',
           module: module.id,
           location: locate(module, [relation, index, 'target']),
           detail: `${module.id} ${relation} ${target}, which is not a known ${kind}`,
-          remedy: `${suggest(target, () => known.keys())}Correct the id, or drop the relation. ${HOW_TO_REGISTER[kind]}`,
+          remedy: `${hint}Correct the id, or drop the relation. ${HOW_TO_REGISTER[kind]}`,
         }
         if (kind === 'document' && lacksDocuments) faults.addConsequence(fault)
         else faults.add(fault)

@@ -25,7 +25,11 @@ export function findFormerIds(before: Specs, after: Specs): Map<string, string> 
 /** Makes texts from before and after a change comparable: each id reads as if it were named for its present Module. */
 export function normalizeIds(text: string, successors: Map<string, string>): string {
   if (successors.size === 0) return text
-  const rename = (id: string, [from, to]: [string, string]) => renameId(id, from, to, () => false)
+  const rename = (id: string, [from, to]: [string, string]) => {
+    // The new name may start with the old one.
+    const isRenamed = to.length > from.length && suffixOf(id, to) !== undefined
+    return isRenamed ? id : renameId(id, from, to, () => false)
+  }
   return replaceIds(text, (id) => [...successors].reduce(rename, id))
 }
 
@@ -35,7 +39,7 @@ export function normalizeIds(text: string, successors: Map<string, string>): str
  */
 export function renameId(id: string, from: string, to: string, isTaken: (id: string) => boolean) {
   const rest = suffixOf(id, from)
-  if (rest === undefined) return id
+  if (rest === undefined || nameOf(from) === nameOf(to)) return id
   const start = `${kindOf(id)}.${nameOf(to)}`
   return [start + rest, `${start}.${nameOf(from)}${rest}`].find((each) => !isTaken(each)) ?? id
 }

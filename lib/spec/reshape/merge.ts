@@ -128,6 +128,8 @@ function passOnRelations(draft: Draft, module: SpecModule, other: SpecModule): v
     ...relation,
     meaning: relation.meaning.replace(/^(?=#)/, () => entry.path),
   })
+  const isCoveredByContains = ({ target, only }: Use) =>
+    !only && other.block.contains.some((child) => child.target === target)
   for (const kind of ['contains', 'uses'] as const) {
     for (const relation of block[kind].filter(({ target }) => target !== other.id) as Use[]) {
       const twin = other.block[kind].find(({ target }) => target === relation.target)
@@ -135,7 +137,9 @@ function passOnRelations(draft: Draft, module: SpecModule, other: SpecModule): v
         draft.editBlock(other.id, (heir) => heir[kind].push(rooted(relation)))
       } else if (twin) {
         draft.editBlock(other.id, (heir) => heir[kind].push({ ...relation, meaning: twin.meaning }))
-      } else addRelation(draft, other.id, kind, relation)
+      } else if (kind === 'contains' || !isCoveredByContains(relation)) {
+        addRelation(draft, other.id, kind, relation)
+      }
     }
   }
   draft.editBlock(other.id, (heir: ModuleBlock) => {

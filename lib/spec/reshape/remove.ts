@@ -12,7 +12,7 @@ import { movePassage } from './steps/move-passage.ts'
 import { addBindings } from './steps/move-paths.ts'
 import { dropRedundant } from './steps/plan-moves.ts'
 import { moveRecord, recordFormerIds } from './steps/registry.ts'
-import { addRelation } from './steps/relations.ts'
+import { addRelation, isStockRelation } from './steps/relations.ts'
 import { holdsOnly } from './steps/succession.ts'
 
 /** Deletes a Module's documents and promises. Its files, children, terms and checks go to its parent. */
@@ -100,15 +100,19 @@ function passOnChildren(draft: Draft, { block }: SpecModule, parent: SpecModule)
   }
 }
 
-function noteLosses({ specs, notes }: Draft, { id }: SpecModule, promises: string[]): void {
+function noteLosses(draft: Draft, { id }: SpecModule, promises: string[]): void {
+  const { specs, notes } = draft
   if (promises.length > 0) {
     notes.push(
       `This removes ${count(promises.length, 'promise')}: ${listed(promises, 5)}. To keep a Module's promises, merge it instead.`,
     )
   }
-  for (const { id: other, block } of specs.modules.values()) {
-    const reliant = block.uses.find(({ target }) => target === id)?.relies_on
-    if (reliant) notes.push(`${other} relied on ${listed(reliant, 5)}. Check its Spec.`)
+  for (const module of specs.modules.values()) {
+    const { id: other, block } = module
+    const relation = [...block.uses, ...block.contains].find(({ target }) => target === id)
+    if (relation && !isStockRelation(draft, module, relation)) {
+      notes.push(`${module.entry.path} still has your text about ${id}.`)
+    }
     const ban = block.forbids?.find(({ kind, target }) => kind === 'module' && target === id)
     if (ban) notes.push(`The ban of ${other} on ${id} is removed. Its reason was: ${ban.reason}`)
   }

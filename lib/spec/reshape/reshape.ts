@@ -11,6 +11,7 @@ import type { Specs } from '../load/model.ts'
 import { loadSpecs } from '../load/specs.ts'
 import { WorktreeTree } from '../load/worktree-tree.ts'
 import { SpecIndex } from '../validation/model/spec-index.ts'
+import { readIndexedDeclarations } from '../validation/rules/evidence.ts'
 import { runRules } from '../validation/validate.ts'
 import { Draft } from './draft/draft.ts'
 import { rewriteCheckInputs } from './references/checks.ts'
@@ -84,7 +85,7 @@ async function updateReferences(draft: Draft, mayChangeImports: boolean): Promis
   await completeContexts(draft)
   await settleStockPassages(draft)
   await mendDiagrams(draft)
-  await rewriteDeclarations(draft)
+  rewriteDeclarations(draft.edits, (await readIndexedDeclarations(draft.before)).valid, draft.ids)
   rewriteCheckInputs(draft)
   await refreshRecords(draft)
   draft.edits.dropUnchanged()

@@ -134,10 +134,9 @@ t.test('each edit that why offers gives the level that it promises', async (t) =
     )
     for (const edit of edits) {
       t.match(lineAt(edit), edit.kind === 'entry' ? '"entries"' : '"includes"')
-      const added = JSON.parse(/^Add (.+) to /.exec(edit.message)[1])
-      project.editJson(edit.path, ({ defines, module }) =>
-        (edit.kind === 'entry' ? defines[0].entries : module.includes).push(added),
-      )
+      const [, command, added] = /^Run: concorde (.+)|^Add (.+) to /.exec(edit.message)
+      if (command) project.concorde(command.split(' '))
+      else project.editJson(edit.path, ({ module }) => module.includes.push(JSON.parse(added)))
       t.equal(why(path).level, edit.level)
       restore(project)
     }
@@ -157,7 +156,7 @@ t.test('--format text reads as an answer, and keeps the exit status', async (t) 
   })
   t.match(runWhy('src/a/.env', 'implement', '--format', 'text'), {
     status: 1,
-    stdout: /none \(denied\).*Because\n.*skips.*To grant it\n.*Add "src\/a\/\.env"/s,
+    stdout: /none \(denied\).*Because\n.*skips.*To grant it\n.*module bind module\.a src\/a\/\.env/s,
   })
 })
 

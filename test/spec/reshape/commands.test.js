@@ -311,17 +311,19 @@ fs.renameSync = (from, to) => {
   t.equal(project.status(), '')
 })
 
-t.test('an open Issue and an open task follow their Module', async (t) => {
+t.test('an open Issue, the focus and an open task follow their Module', async (t) => {
   reportIssue(project, 'rounding', {
     owner_target_id: 'module.ledger',
     evidence: [{ path: 'README.md', description: 'Here.' }],
   })
   project.concorde(['task', 'open', 'books', '--goal', 'Round', '--modules', 'module.ledger'])
+  await project.invoke('focus', { names: ['module.ledger'] })
   const { notes } = (
     await reshape(project, 'rename', { old: 'module.ledger', new: 'module.books' })
   ).result
   t.match(notes.join(), 'The task books works on module.ledger')
   project.commit()
+  t.strictSame((await project.invoke('focus', {})).result.modules, ['module.books'])
   const { issues } = await project.invoke('issues list', { module: 'module.books' })
   t.has(issues, [{ owner_target_id: 'module.books' }])
   t.strictSame((await project.invoke('issues check', {})).notes, [])
@@ -329,6 +331,12 @@ t.test('an open Issue and an open task follow their Module', async (t) => {
   t.equal(project.concorde(['task', 'amend', 'books', '--catch-up']).status, 0)
   const task = project.at(project.path('.claude/worktrees/books'))
   task.write({ 'src/ledger/tax/rates.js': '' })
+  task.write({
+    'test/ledger/new.test.js': "// verifies: scenario.ledger.two-sales\ntest('new', () => {})\n",
+  })
+  t.has((await task.invoke('fix', {})).result.mends, [
+    { kind: 'verifies', to: 'scenario.books.two-sales' },
+  ])
   const { modules, output } = task.concorde(['task-validation']).json
   t.strictSame(
     [modules, output.blocking.filter(({ kind }) => kind !== 'check')],

@@ -123,7 +123,7 @@ testRules(t, soundProject(t), [
     fails: manyFiles((index) => `src/new/${index}/x.js`),
     passes: manyFiles((index) => `src/a/${index}/x.js`),
     at: 'src/new/0/x.js',
-    says: /200 files in src\/new\/:.*\nAdd "src\/new\/"/,
+    says: /200 files in src\/new\/:.*\n.*bind ID src\/new\//,
   },
   {
     rule: 'CHK.external.exists',

@@ -52,9 +52,9 @@ for (const [mistake, make, rule, remedy] of [
     'binds.unbound',
     'concorde module bind ID notes.md',
   ],
-  ['a new folder', track({ 'tools/a/b.sh': '' }), 'binds.unbound', 'Add "tools/" to'],
-  ['a new file beside bound ones', track({ 'src/b.sh': '' }), 'binds.unbound', 'Add "src/b.sh"'],
-  ['a file that its folder skips', track({ 'x/.y/z': '' }), 'binds.unbound', 'Add "x/.y/" to'],
+  ['a new folder', track({ 'tools/a/b.sh': '' }), 'binds.unbound', 'bind ID tools/'],
+  ['a new file beside bound ones', track({ 'src/b.sh': '' }), 'binds.unbound', 'bind ID src/b.sh'],
+  ['a file that its folder skips', track({ 'x/.y/z': '' }), 'binds.unbound', 'bind ID x/.y/'],
   [
     'a shape whose key is a keyword of D2',
     append('specs/a/module.md', '```d2\nsteps: A\n```'),
@@ -67,7 +67,7 @@ for (const [mistake, make, rule, remedy] of [
     'a Module that is like no other',
     uses({ target: 'module.token', meaning: '#uses-b' }),
     'relation.endpoints',
-    /^Correct the id.* in the registry/,
+    /^Correct the id.* concorde module add/,
   ],
   ['a wildcard', push(A, 'defines.0.entries', 'src/*.js'), 'binds.exists', 'no wildcard'],
   [

@@ -82,7 +82,9 @@ function rewriteProse(text: string, move: MarkdownMove): string {
 /** The words of a link may be the title, the id or the path of its target. */
 function rewriteWords(words: string, href: string, move: MarkdownMove): string {
   const { renaming, kind } = move
-  const [old, title] = renaming.titles.get(parseHref(href, move.from)?.path ?? '') ?? []
+  const path = parseHref(href, move.from)?.path ?? ''
+  if (!renaming.documents.has(path) && !renaming.files.has(path)) return rewriteProse(words, move)
+  const [old, title] = renaming.titles.get(path) ?? []
   const isTitle = old !== undefined && [old, escapeMarkdown(old)].includes(singleSpaced(words))
   if (isTitle && title && kind === 'design') return escapeMarkdown(title)
   const named = words.replace(/^(`?)([^`\s]+)\1$/, (_, tick, name) => {

@@ -17,6 +17,8 @@ export class Renaming {
   readonly titles = new Map<string, [string, string]>()
   /** Where a link leads that cannot be made plain text, if its target is removed. */
   fallback: string | undefined
+  /** The paths of all documents. In any other file an anchor that looks like an id is none. */
+  readonly documents = new Set<string>()
   readonly #anchors = new Map<string, Place>()
 
   moveDocument(from: string, to: string | null): void {
@@ -47,8 +49,9 @@ export class Renaming {
     if (moved) return { ...moved, path: this.path(moved.path) }
     const absorbing = this.absorbed.get(path)
     if (absorbing) return { path: absorbing, fragment: '' }
-    if (this.files.get(path) === null || this.ids.get(fragment) === null) return null
-    return { path: this.path(path), fragment: this.word(fragment) }
+    const isId = this.documents.has(path)
+    if (this.files.get(path) === null || (isId && this.ids.get(fragment) === null)) return null
+    return { path: this.path(path), fragment: isId ? this.word(fragment) : fragment }
   }
 
   /** For a `meaning` or an `explanation`. A bare `#anchor` is in the document `home`. */

@@ -15,6 +15,7 @@ const LARGEST_PAGE = 4 * 2 ** 20
 /** Updates every document, the glossary and the project's other Markdown, and moves the documents' files. */
 export async function rewriteReferences(draft: Draft, renaming: Renaming): Promise<void> {
   const { edits, specs } = draft
+  for (const path of specs.documents.keys()) renaming.documents.add(path)
   await rewriteOtherPages(draft, renaming)
   for (const document of specs.documents.values()) rewriteDocument(draft, document, renaming)
   const glossary = specs.glossary?.file?.path

@@ -20,7 +20,7 @@ import { exposedMatcher } from '../../drift/rules/interfaces.ts'
 import type { Violation } from '../../drift/rules/judge.ts'
 import { findLimit } from '../../drift/rules/limits.ts'
 import { pairKey } from '../../drift/rules/module-imports.ts'
-import { isWithinModule } from '../../drift/rules/nesting.ts'
+import { withAncestors } from '../../drift/rules/nesting.ts'
 import { selectSpecContext } from '../../grant/spec-context.ts'
 import type { SpecModule } from '../../load/model.ts'
 import type { Draft } from '../draft/draft.ts'
@@ -131,6 +131,8 @@ function dropUnsupportedUses(draft: Draft, was: ImportAnalysis, now: ImportAnaly
     if (!supported.has(pairKey({ from, to })) || isNew({ from, to })) continue
     const use = user.block.uses[index] as Use
     const isAuthored = !isStockRelation(draft, user, use)
+    // With no code on one side, as after a complete split, an author's relation is no drift.
+    if (isAuthored && !now.unused.some((each) => pairKey(each) === pairKey({ from, to }))) continue
     draft.editBlock(from, (block) => {
       block.uses = block.uses.filter(({ target }) => target !== to)
     })
@@ -158,28 +160,22 @@ function keepReading(draft: Draft, user: SpecModule, provider: string): void {
 
 /** A Module stops exposing what it no longer owns. */
 function dropForeignExposures(draft: Draft, was: ImportAnalysis, now: ImportAnalysis): void {
-  const holds = (
-    { specs, codebase }: ImportAnalysis,
-    item: string,
-    isIt: (id: string) => boolean,
-  ) =>
-    [...codebase.files]
-      .filter(exposedMatcher(item))
-      .some((path) =>
-        codebase
-          .ownersOf(path)
-          .some((owner) =>
-            [...specs.modules.keys()].filter(isIt).some((id) => isWithinModule(specs, owner, id)),
-          ),
-      )
-  for (const { id, block } of draft.specs.modules.values()) {
+  const { specs, edits } = draft
+  const holds = (side: ImportAnalysis, item: string, isIt: (id: string) => boolean) => {
+    const matches = exposedMatcher(item)
+    const isInside = (owner: SpecModule) => withAncestors(side.specs, owner).some(({ id }) => isIt(id))
+    return side.codebase.files.some((path) => matches(path) && side.codebase.ownersOf(path).some(isInside))
+  }
+  const edited = [...specs.modules.values()].filter(({ documents }) =>
+    documents.some(({ metadata }) => edits.contents.has(metadata.path)),
+  )
+  for (const { id, block } of new Set(edited.flatMap((module) => withAncestors(specs, module)))) {
     const gone = (block.exposes ?? []).filter(
-      (item) =>
-        !holds(now, item, (it) => it === id) && holds(was, item, (it) => draft.follow(it) === id),
+      (item) => !holds(now, item, (it) => it === id) && holds(was, item, (it) => draft.follow(it) === id),
     )
     if (gone.length === 0) continue
-    draft.editBlock(id, (edited) => {
-      edited.exposes = edited.exposes?.filter((item) => !gone.includes(withoutDotSlash(item)))
+    draft.editBlock(id, (own) => {
+      own.exposes = own.exposes?.filter((item) => !gone.includes(withoutDotSlash(item)))
     })
   }
 }

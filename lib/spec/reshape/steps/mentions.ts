@@ -45,7 +45,7 @@ export function noteOpenTasks({ root, before, specs, notes }: Draft): void {
     const { id, modules = [] } = readSoundRecord(join(folder, 'task.json')) ?? {}
     for (const former of modules.filter((each) => successors.has(each))) {
       notes.push(
-        `The task ${id} works on ${former}. Once its branch has this change, it works on ${successors.get(former)}.`,
+        `The task ${id} works on ${former}. Once its branch has this change, it works on ${successors.get(former)}. If it edits that Module's Spec, merge it first, or the two changes will conflict.`,
       )
     }
   }

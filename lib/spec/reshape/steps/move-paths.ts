@@ -1,6 +1,6 @@
 import type { Metadata, Realization } from '#schemas/metadata'
 import { groupBy } from '../../../base/collections.ts'
-import { sortedByBytes } from '../../../base/files/paths.ts'
+import { compareBytes, sortedByBytes } from '../../../base/files/paths.ts'
 import type { PathBinding } from '../../../base/ownership/ownership.ts'
 import { shortName } from '../../edit/identity.ts'
 import { buildRealizations, type PathLists, replaceBindings } from '../../edit/realizations.ts'
@@ -13,6 +13,7 @@ import {
 } from '../../load/model.ts'
 import { renameId } from '../../queries/successors.ts'
 import { readingOf } from '../../reading/reading.ts'
+import { roleOfFile } from '../../tests/file-roles.ts'
 import { diagramsOf } from '../../validation/readings/views.ts'
 import { listEdges } from '../../validation/rules/declared.ts'
 import type { Draft } from '../draft/draft.ts'
@@ -22,8 +23,15 @@ import { rewriteReferences } from '../references/rewrite.ts'
 import { movePassage } from './move-passage.ts'
 import { type Move, planMoves } from './plan-moves.ts'
 
-/** The realizations that say nothing about their files, and so can take more. */
-const GENERAL: StockSentence[] = ['files', 'listedFiles', 'otherFiles', 'openFiles', 'openTests']
+/** Which paths a realization can take without making its stock sentence untrue. */
+const FITS: Partial<Record<StockSentence, (path: string) => boolean>> = {
+  files: () => true,
+  listedFiles: () => true,
+  otherFiles: () => true,
+  openFiles: () => true,
+  openTests: (path) => roleOfFile(path) === 'test',
+  openDocumentation: (path) => /\.(?:mdx?|rst|adoc)$|(?:^|\/)docs?\//i.test(path),
+}
 
 interface MoveOptions {
   /** New Spec files, which no directory entry may cover. */
@@ -40,16 +48,26 @@ export async function movePaths(draft: Draft, moves: Move[], options: MoveOption
   const travelling = []
   let { gained } = plan
   for (const [document, realization, bindings] of listEmptied(replacements)) {
-    const [taker, ...others] = new Set(bindings.map(takerOf))
+    const shares = [...groupBy(bindings, takerOf)].sort((a, b) => b[1].length - a[1].length)
+    const [taker, taken = []] = shares[0] ?? []
+    const isListed = ({ kind, path }: SpecBinding) =>
+      draft.specs.modules
+        .get(taker ?? '')
+        ?.bindings.some((it) => it.kind === kind && it.path === path)
+    const paths = taken.filter((binding) => !isListed(binding))
     const isAuthored = !identifyRealization(draft, document, realization)
+    const isWanted =
+      referenced.has(realization.id) || (isAuthored && shares.length === 1 && !options.leavesProse)
     draft.emptied.push(realization.id)
-    if (
-      taker &&
-      others.length === 0 &&
-      (referenced.has(realization.id) || (isAuthored && !options.leavesProse))
-    ) {
-      travelling.push({ document, realization, taker })
-      gained = gained.filter(({ path }) => !writtenPaths(realization).includes(path))
+    if (taker && paths.length > 0 && isWanted) {
+      const emptied = {
+        ...realization,
+        entries: realization.entries && [],
+        patterns: undefined,
+        trees: undefined,
+      }
+      travelling.push({ document, realization: { ...emptied, ...toPathLists(paths) }, taker })
+      gained = gained.filter(({ path }) => !paths.some((each) => each.path === path))
       continue
     }
     if (referenced.has(realization.id)) renaming.ids.set(realization.id, null)
@@ -76,13 +94,10 @@ export async function addBindings(draft: Draft, bindings: PathBinding[]): Promis
   )) {
     const [{ module, open = false }] = own as [PathBinding]
     const { entry } = draft.module(module)
-    const lists: PathLists = {}
-    for (const [kind, alike] of groupBy(own, ({ kind }) => kind)) {
-      lists[BINDING_KEYS[kind]] = sortedByBytes(alike.map(({ path }) => path))
-    }
+    const lists = toPathLists(own.toSorted((a, b) => compareBytes(a.path, b.path)))
     const general = entry.metadata.value.defines?.find((each) => {
       const sentence = identifyRealization(draft, entry, each)
-      return !each.open === !open && sentence !== undefined && GENERAL.includes(sentence)
+      return !each.open === !open && own.every(({ path }) => sentence && FITS[sentence]?.(path))
     })
     if (general) draft.editMetadata(entry.path, (it) => extendRealization(it, general.id, lists))
     else await addRealization(draft, module, lists, open)
@@ -111,6 +126,13 @@ export async function listReferencedIds(draft: Draft): Promise<Set<string>> {
       .flatMap((module) => diagramsOf(index, module).views)
       .flatMap(({ targets }) => [...targets.values()].map(({ id }) => id)),
   ])
+}
+
+function toPathLists(bindings: PathBinding[]): PathLists {
+  const byKind = [...groupBy(bindings, ({ kind }) => kind)]
+  return Object.fromEntries(
+    byKind.map(([kind, alike]) => [BINDING_KEYS[kind], alike.map(({ path }) => path)]),
+  )
 }
 
 function* listEmptied(replacements: Map<SpecBinding, string[]>) {

@@ -157,7 +157,7 @@ function fileProblem(specIndex: SpecIndex, path: string, entry: string): Problem
     detail: `every tracked file needs a Module, but no realization binds ${path}`,
     remedy:
       remedy ??
-      `Give it a Module with: concorde module bind ID ${shellCommand([entry])}. Or stop tracking the file, or run: concorde fix`,
+      `To give it the Module of the files around it, run: concorde fix. Or stop tracking it, or choose its Module: concorde module bind ID ${shellCommand([entry])}`,
   }
 }
 
@@ -165,6 +165,6 @@ function groupProblem(files: string[], where: string, entries: string): Problem 
   return {
     location: { path: files[0] },
     detail: `every tracked file needs a Module, but no realization binds ${count(files.length, 'file')} ${where}: ${listed(files, 3)}`,
-    remedy: `Give them a Module with: concorde module bind ID ${entries}. Or stop tracking the files, or run: concorde fix`,
+    remedy: `To give them the Module of the files around them, run: concorde fix. Or stop tracking them, or choose their Module: concorde module bind ID ${entries}`,
   }
 }
