@@ -33,7 +33,9 @@ export async function recoverWorktrees(folder: string): Promise<void> {
     }
   } catch (error) {
     const { locatedDetail, fields } = asRefusal(error)
-    print({ message: `An edit of the Specs may be half written: ${locatedDetail}. ${fields.remedy}` })
+    print({
+      message: `An edit of the Specs may be half written: ${locatedDetail}. ${fields.remedy}`,
+    })
   }
   for (const root of interrupted) {
     try {

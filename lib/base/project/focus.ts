@@ -32,5 +32,10 @@ export function readFocus(root: string): Focus | undefined {
 export function readPresentFocus(root: string): Focus | undefined {
   const focus = readFocus(root)
   const successors = focus && unlessDamaged(() => readKnownModules(root))?.successors
-  return focus && { ...focus, modules: [...new Set(focus.modules.map((id) => successors?.get(id) ?? id))] }
+  return (
+    focus && {
+      ...focus,
+      modules: [...new Set(focus.modules.map((id) => successors?.get(id) ?? id))],
+    }
+  )
 }

@@ -24,7 +24,9 @@ export async function readSpecStatus(scope: Scope): Promise<SpecStatus | null> {
 }
 
 export function readFocusStatus(scope: Scope): Focus | null {
-  return unlessDamaged(() => readPresentFocus(scope.root), recordProblem(scope, 'the focus')) ?? null
+  return (
+    unlessDamaged(() => readPresentFocus(scope.root), recordProblem(scope, 'the focus')) ?? null
+  )
 }
 
 export function isUpdateUnvalidated(root: string): boolean {

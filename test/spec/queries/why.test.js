@@ -156,7 +156,8 @@ t.test('--format text reads as an answer, and keeps the exit status', async (t) 
   })
   t.match(runWhy('src/a/.env', 'implement', '--format', 'text'), {
     status: 1,
-    stdout: /none \(denied\).*Because\n.*skips.*To grant it\n.*module bind module\.a src\/a\/\.env/s,
+    stdout:
+      /none \(denied\).*Because\n.*skips.*To grant it\n.*module bind module\.a src\/a\/\.env/s,
   })
 })
 

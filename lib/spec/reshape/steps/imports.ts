@@ -163,15 +163,19 @@ function dropForeignExposures(draft: Draft, was: ImportAnalysis, now: ImportAnal
   const { specs, edits } = draft
   const holds = (side: ImportAnalysis, item: string, isIt: (id: string) => boolean) => {
     const matches = exposedMatcher(item)
-    const isInside = (owner: SpecModule) => withAncestors(side.specs, owner).some(({ id }) => isIt(id))
-    return side.codebase.files.some((path) => matches(path) && side.codebase.ownersOf(path).some(isInside))
+    const isInside = (owner: SpecModule) =>
+      withAncestors(side.specs, owner).some(({ id }) => isIt(id))
+    return side.codebase.files.some(
+      (path) => matches(path) && side.codebase.ownersOf(path).some(isInside),
+    )
   }
   const edited = [...specs.modules.values()].filter(({ documents }) =>
     documents.some(({ metadata }) => edits.contents.has(metadata.path)),
   )
   for (const { id, block } of new Set(edited.flatMap((module) => withAncestors(specs, module)))) {
     const gone = (block.exposes ?? []).filter(
-      (item) => !holds(now, item, (it) => it === id) && holds(was, item, (it) => draft.follow(it) === id),
+      (item) =>
+        !holds(now, item, (it) => it === id) && holds(was, item, (it) => draft.follow(it) === id),
     )
     if (gone.length === 0) continue
     draft.editBlock(id, (own) => {

@@ -149,7 +149,8 @@ function dropRepeats(draft: Draft, module: SpecModule, block: ModuleBlock): void
     ({ contract, peer, role }) => [contract, peer, role],
   )
   for (const { kind, target, reason } of block.forbids ?? []) {
-    if (kind === 'module' && target === id) draft.notes.push(`A ban between the two Modules is removed. Its reason was: ${reason}`)
+    if (kind === 'module' && target === id)
+      draft.notes.push(`A ban between the two Modules is removed. Its reason was: ${reason}`)
   }
   block.forbids &&= uniqueBy(
     block.forbids.filter(({ kind, target }) => kind === 'package' || target !== id),
