@@ -6,6 +6,7 @@ import { requireProject } from '../../../base/project/project.ts'
 import { recordFolders } from '../../../base/project/state-folders.ts'
 import { readSoundRecord } from '../../../base/recovery/task-backups.ts'
 import { listed } from '../../../base/text/text.ts'
+import { installedFiles } from '../../load/configuration.ts'
 import { findSuccessorsSince, replaceIds } from '../../queries/successors.ts'
 import type { Draft } from '../draft/draft.ts'
 
@@ -15,17 +16,21 @@ export async function noteOtherMentions(draft: Draft): Promise<void> {
   const ids = new Set([...draft.ids.keys()].filter((id) => id.includes('.')))
   const paths = [...draft.files.keys()].filter((path) => path.includes('/'))
   if (ids.size + paths.length === 0) return
+  const hasPath = (text: string, path: string) =>
+    text.split(path).some((after, index, parts) => {
+      // It may be the end or the start of a longer path.
+      return (
+        index > 0 && !/\w\/?$/.test(parts[index - 1]?.slice(-2) ?? '') && !/^\.?[\w-]/.test(after)
+      )
+    })
   const mentions = (text: string) =>
-    paths.some((path) =>
-      text
-        .split(path)
-        .slice(1)
-        .some((rest) => !/^[\w.-]/.test(rest)),
-    ) || replaceIds(text, (id) => (ids.has(id) ? '' : id)) !== text
+    paths.some((path) => hasPath(text, path)) ||
+    replaceIds(text, (id) => (ids.has(id) ? '' : id)) !== text
+  const installed = new Set([...installedFiles(draft.tree).owned, specs.registry.path])
   const isSettled = (path: string) =>
     edits.removed.has(path) ||
+    installed.has(path) ||
     isCommittedRecord(path) ||
-    path === specs.registry.path ||
     path.endsWith('.md.json')
   const files = (await listFilesContaining(root, [...ids, ...paths])).filter(
     (path) =>
