@@ -1,4 +1,5 @@
 /** Git hooks and `--check` commands may run a worker's code, so they get a check's sandbox. */
+import { SYSTEM_PATH } from '../support/concorde.js'
 import { hook, setSandbox } from '../support/git-hook.js'
 import { Project } from '../support/project.js'
 import t from '../support/tap.js'
@@ -21,7 +22,7 @@ t.test('of all that a hook writes, only ordinary files of the project are kept',
     `cat ${SECRET} > copied.txt`,
     `ln -s ${SECRET} link`,
     'git config core.fsmonitor planted; git branch planted',
-    'mkdir .vscode; echo {} | tee .vscode/tasks.json .concorde/sandbox.json ignored.tmp',
+    'mkdir .vscode; echo {} | tee .vscode/tasks.json .concorde/sandbox.json ignored.tmp AGENTS.md a.md.json',
     'echo formatted > new.txt; rm -f old.txt; git add --all',
   ]
   hook(t, project, 'pre-commit', attempts.join('\n'))
@@ -86,3 +87,18 @@ t.test('a hook that is run for its effects runs only where the user allows it', 
   t.match(project.concorde(merging('quiet')).json.warnings[0], 'post-merge hook did not run')
   t.equal(project.read('../ran'), 'post-commit\npost-commit\n')
 })
+
+t.test(
+  'a hook that only calls Concorde runs outside, where that can start its sandbox',
+  async (t) => {
+    const task = openTask(setSandbox(project, {}), 'own').write({ 'own.txt': '' })
+    const env = { PATH: `${project.path('.concorde/bin')}:${SYSTEM_PATH}` }
+    const isLogged = (script) => {
+      hook(t, project, 'commit-msg', script)
+      task.write({ 'own.txt': script }).concorde(['task', 'deliver'], { env })
+      return project.read('.concorde/tasks/own/decisions.md').includes('Hooked')
+    }
+    t.notOk(isLogged('concorde task log own --text Hooked; true'))
+    t.ok(isLogged('# Note it\nconcorde task log own --text Hooked'))
+  },
+)

@@ -32,6 +32,9 @@ export const UNSANDBOXED_HOOKS: Outsider[] = [
 /** What `git lfs install` writes. It runs none of the project's code. */
 const LFS_HOOK = /^(?:#!.*\n)?(?:command -v git-lfs .*; \}\n)?git lfs [\w-]+ "\$@"\s*$/
 
+/** Concorde confines the code that it runs, and a sandbox inside another could not start. */
+const CONCORDE_LINE = /^\s*(?:#.*|set -\w+|(?:exec )?concorde [\w =,./@:-]*)?\s*$/
+
 export interface StandIns {
   /** The value for `core.hooksPath`. */
   folder: string
@@ -52,6 +55,7 @@ export function writeStandIns(project: Project, hooksFolder: string): StandIns {
     if (outside.includes(name) || outside.includes('hooks'))
       scripts.set(name, runOutside(project, file))
     else if (LFS_HOOK.test(text)) scripts.set(name, `exec git lfs ${name} "$@"`)
+    else if (runsOnlyConcorde(text)) scripts.set(name, runConcorde(file))
     else if (SANDBOXED_HOOKS.includes(name)) scripts.set(name, runInSandbox(project, file, text))
   }
   const skipped = hooks.map(({ name }) => name).filter((name) => !scripts.has(name))
@@ -61,9 +65,13 @@ export function writeStandIns(project: Project, hooksFolder: string): StandIns {
 /** The text that the hook at `file` runs. Undefined if it would run nothing. */
 export function readHookScript(file: string): string | undefined {
   if (!isFile(file) || !mayAccess(file, 'run')) return undefined
-  const script = isHuskyFolder(dirname(file)) ? join(dirname(file), '..', basename(file)) : file
+  const script = findScript(file)
   if (!isFile(script)) return undefined
   return mayAccess(script, 'read') ? readIfPresent(script)?.toString() : ''
+}
+
+function findScript(file: string): string {
+  return isHuskyFolder(dirname(file)) ? join(dirname(file), '..', basename(file)) : file
 }
 
 /** Husky has a stub for every hook there, which runs the script of that name in the folder above. */
@@ -75,13 +83,27 @@ function runOutside({ root, primary }: Project, file: string): string {
   const checkouts =
     root === primary ? [] : [...new Set([root, findTop(root), primary, findTop(primary)])]
   const tools = checkouts.map((each) => join(each, 'node_modules/.bin') + delimiter)
-  // A hook manager asks Git where the hooks are, and must not rewrite the stand-ins.
-  const setting = `'core.hooksPath=${dirname(file).replaceAll("'", "'\\''")}'`
   return [
-    `export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }"${shellCommand([setting])}`,
+    restoreHooksPath(file),
     `export PATH=${shellCommand([tools.join('')])}"$PATH"`,
     `exec ${shellCommand([file])} "$@"`,
   ].join('\n')
+}
+
+function runsOnlyConcorde(text: string): boolean {
+  return /concorde /.test(text) && text.split('\n').every((line) => CONCORDE_LINE.test(line))
+}
+
+/** Without Husky's stub, which would look for `concorde` in the worktree's packages first. */
+function runConcorde(file: string): string {
+  const flags = isHuskyFolder(dirname(file)) ? ['-e'] : []
+  return `${restoreHooksPath(file)}\nexec ${shellCommand(['sh', ...flags, findScript(file)])}`
+}
+
+/** A hook manager asks Git where the hooks are, and must not rewrite the stand-ins. */
+function restoreHooksPath(file: string): string {
+  const setting = `'core.hooksPath=${dirname(file).replaceAll("'", "'\\''")}'`
+  return `export GIT_CONFIG_PARAMETERS="\${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }"${shellCommand([setting])}`
 }
 
 function runInSandbox({ root, gitFolder }: Project, file: string, text: string): string {

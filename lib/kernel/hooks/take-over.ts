@@ -2,14 +2,14 @@
  * Brings a formatter's work from the hook's copy to the real worktree and index. Only the content of
  * regular files is taken, and the real Git stores it, so LFS and git-crypt apply as usual.
  */
-import { readFileSync, rmSync, type Stats } from 'node:fs'
+import { existsSync, readFileSync, rmSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import { isLinked, replaceFile, statIfPresent } from '../../base/files/files.ts'
 import { pathProblem } from '../../base/files/paths.ts'
 import { diffIndex, parseChanges, type TrackedChange } from '../../base/git/diff.ts'
 import { storeFileAs } from '../../base/git/objects.ts'
 import { stageObjects, withHookIndex } from '../../base/git/staging.ts'
-import { isProtected } from '../../base/ownership/protected-paths.ts'
+import { instructsAgents, isProtected } from '../../base/ownership/protected-paths.ts'
 import { findProtectedPlaces } from '../../base/ownership/protected-places.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findCopyChanges, isOwnPlace } from '../isolate/changes.ts'
@@ -41,8 +41,7 @@ export async function takeOverChanges(project: Project, copy: CheckCopy, staging
   const index = withHookIndex(root)
   const [commit, places] = await Promise.all([diffIndex(index, 'HEAD'), findProtectedPlaces(root)])
   const inCommit = new Set(commit.map(({ path }) => path))
-  const mayChange = (path: string) =>
-    inCommit.has(path) || !(isProtected(path, places) || path.split('/').includes('.concorde'))
+  const mayChange = (path: string) => inCommit.has(path) || !setsRules(root, path, places)
 
   for (const file of onDisk) {
     // The other files of the primary checkout are the user's own work.
@@ -61,6 +60,14 @@ export async function takeOverChanges(project: Project, copy: CheckCopy, staging
       entries.push({ path, mode, object: await storeFileAs(root, file, path) })
   }
   if (entries.length > 0) await stageObjects(index, entries)
+}
+
+/** A worker's code must not change these through a hook. A Spec document has its JSON beside it. */
+function setsRules(root: string, path: string, places: string[]): boolean {
+  const isSpec =
+    path.endsWith('.md.json') || (path.endsWith('.md') && existsSync(join(root, `${path}.json`)))
+  const isConcordes = path.split('/').includes('.concorde')
+  return isSpec || isConcordes || isProtected(path, places) || instructsAgents(path)
 }
 
 /** A link that the hook left could lead to any file of the machine. */
