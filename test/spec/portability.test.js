@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { CHECKOUT, COMMANDS, DISPATCHER, run } from '../support/concorde.js'
 import { Project } from '../support/project.js'
 import t from '../support/tap.js'
+import { IS_THOROUGH } from '../support/users.js'
 
 const SPEC_TOOLS = COMMANDS.filter(({ part }) => part === 'spec').map(({ name }) => name)
 const pathOf = (name) => run(['which', name]).stdout.trim()
@@ -91,6 +92,8 @@ t.test('the Spec tools work with Node and Git alone', async (t) => {
   t.match(works('spec-mcp', '--jq .', `${JSON.stringify(request)}\n`), '"result"')
   works('focus', 'module.b')
   t.match(works('guard', '--agent opencode --event start', '{}'), 'module.b')
+  works('doctor')
+  if (!IS_THOROUGH) return
   works('module use', `module.b ${id}`)
   works('module unuse', `module.b ${id}`)
   works('module forbid', `module.b --package left-pad --reason small`)
@@ -104,7 +107,6 @@ t.test('the Spec tools work with Node and Git alone', async (t) => {
   works('module add', `module.e --title E --parent ${id} --bind src/e/e.js`)
   works('module bind', 'module.e src/e/f.js')
   works('module remove', 'module.e')
-  works('doctor')
   t.strictSame(
     SPEC_TOOLS.filter((name) => !tried.has(name)),
     [],

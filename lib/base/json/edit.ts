@@ -40,7 +40,7 @@ function withLastMember(json: string, { offset, content }: Edit, options: Format
 
 /** The text with spaces in place of its comments, so that everything else stays where it is. */
 export function blankComments(text: string): string {
-  return text.replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, (token) =>
+  return text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, (token) =>
     token.startsWith('"') ? token : token.replace(/./g, ' '),
   )
 }

@@ -66,7 +66,7 @@ function listHookEdits(name: string, layout: string, hooks: WantedHook[]): UserF
     const find = (text: string, path: string) =>
       findHooks({ name, path, text }, event, GUARD_HOOK_MARK)
     const wanted = hooks.filter((hook) => hook.name === event)
-    return {
+    const edit: UserFileEdit = {
       path: name,
       encoding: 'utf8',
       field: ['hooks', event],
@@ -82,16 +82,17 @@ function listHookEdits(name: string, layout: string, hooks: WantedHook[]): UserF
         const needed = wanted.map((hook) => ours.find((each) => isFor(each, hook)))
         // Copies, as after a merge of two branches, and hooks that an earlier release wrote.
         const spare = ours.findLast((each) => !needed.includes(each))
-        return spare ? this.add(withoutValue(text, spare.whole), path) : text
+        return spare ? edit.add(withoutValue(text, spare.whole), path) : text
       },
       findEmpty: (text) => emptyTowards(text, ['hooks', event]),
       remove(text, path, foundEmpty) {
         const last = find(text, path).at(-1)
         return last
-          ? this.remove(withoutValue(text, last.whole, foundEmpty), path, foundEmpty)
+          ? edit.remove(withoutValue(text, last.whole, foundEmpty), path, foundEmpty)
           : text
       },
     }
+    return edit
   })
 }
 

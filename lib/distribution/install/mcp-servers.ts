@@ -12,6 +12,7 @@ import { findPrefix } from '../../base/project/subfolder.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { createRuleLinesEdit } from './ignore-lists.ts'
 import { readSetting, withSetting } from './settings-file.ts'
+import { readLineWidth } from './tool-ignores.ts'
 import type { UserFileEdit } from './user-files.ts'
 
 interface Server {
@@ -34,14 +35,14 @@ export function listMcpJsonEdits(root: string, parts: Part[]): UserFileEdit[] {
       : []),
     ...(parts.includes('spec') ? [specServer(startFromRoot(root, 'spec-mcp'))] : []),
   ]
-  return servers.length > 0 ? [createServersEdit('.mcp.json', 'mcpServers', servers)] : []
+  return servers.length > 0 ? [createServersEdit(root, '.mcp.json', 'mcpServers', servers)] : []
 }
 
 export function listSpecServerEdits(root: string, agent: GuardedAgent): UserFileEdit[] {
   const { command, args } = startFromRoot(root, 'spec-mcp')
   const inJson = (path: string, key: string, entry: Server['entry'], blank?: string) => [
     {
-      ...createServersEdit(path, key, [specServer(entry)], blank),
+      ...createServersEdit(root, path, key, [specServer(entry)], blank),
       field: [key, SPEC_SERVER] as [string, string],
     },
   ]
@@ -90,6 +91,7 @@ function specServer(entry: Server['entry']): Server {
 }
 
 function createServersEdit(
+  root: string,
   name: string,
   key: string,
   servers: Server[],
@@ -108,7 +110,7 @@ function createServersEdit(
         if (present && (server.isUsersOwn?.(present) || isDeepStrictEqual(present, wanted))) {
           return text
         }
-        return putShortArgsOnOneLine(withSetting(text, [key, server.name], wanted, blank))
+        return layOutArgs(withSetting(text, [key, server.name], wanted, blank), readLineWidth(root))
       }, original),
     findEmpty: (text) => emptyTowards(text, [key]),
     remove: (original, path, foundEmpty) =>
@@ -120,9 +122,14 @@ function createServersEdit(
   }
 }
 
-/** Prettier and Biome would put so short a list on one line. */
-function putShortArgsOnOneLine(text: string): string {
-  return text.replace(/\[\s+("spec-mcp",)\s+("--root",)\s+("\$\{\w+\}")\s+\]/, '[$1 $2 $3]')
+/** Prettier and Biome put a list on one line if it fits there. */
+function layOutArgs(text: string, lineWidth: number): string {
+  const ourList = /^([ \t]*"\w+": )\[\r?\n((?:[ \t]*".*\r?\n){3,5})[ \t]*\]/gm
+  return text.replace(ourList, (whole, start: string, items: string) => {
+    const line = `${start}[${items.trim().replace(/\s*\n\s*/g, ' ')}]`
+    const isOurs = /"(?:spec|project)-mcp"/.test(items)
+    return isOurs && line.replaceAll('\t', '  ').length <= lineWidth ? line : whole
+  })
 }
 
 function createTomlEdit(name: string, { command, args }: { command: string; args: string[] }) {

@@ -46,5 +46,7 @@ export function withSetting(text: string, field: Field, value: unknown, blank = 
 }
 
 function blankTrailingCommas(json: string): string {
-  return json.replace(/"(?:[^"\\]|\\.)*"|,(?=\s*[\]}])/g, (token) => (token === ',' ? ' ' : token))
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|,(?=\s*[\]}])/g, (token) =>
+    token === ',' ? ' ' : token,
+  )
 }

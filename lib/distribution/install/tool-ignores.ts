@@ -45,6 +45,15 @@ export function usesMarkdownlint(root: string): boolean {
   return hasAny(root, files) || mentions(root, /\bmarkdownlint\b/)
 }
 
+/** The longest line that the project's formatter allows. */
+export function readLineWidth(root: string): number {
+  const texts = ['biome.json', 'biome.jsonc', ...PRETTIER_SETTINGS, 'package.json', '.editorconfig']
+    .filter((name) => hasAny(root, [name]))
+    .map((name) => `${readIfPresent(join(root, name))}`)
+  const [, width = 80] = /(?:lineWidth|printWidth|max_line_length)\W+(\d+)/.exec(texts.join()) ?? []
+  return Number(width)
+}
+
 const TOOLS: Tool[] = [
   { files: ['.prettierignore'], isUsed: usesPrettier, createEdit: createGitStyleEdit },
   {

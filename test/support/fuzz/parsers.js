@@ -260,7 +260,7 @@ export const PARSERS = {
   'CLAUDE.md': amending(
     'guidance',
     '# Mine\n\n<!-- concorde:start -->\nOld\n<!-- concorde:end -->\n\nMore\n',
-    (lib) => lib.createClaudeMdEdit('/no-project', ['spec']),
+    (lib) => lib.createGuidanceEdit('/no-project', 'CLAUDE.md', 'Ours\n'),
   ),
   '.gitignore': amending(
     'ignore-rules',
@@ -268,13 +268,14 @@ export const PARSERS = {
     (lib) => lib.createGitignoreEdit(['kernel', 'spec'], [lib.LAUNCHER_EXCEPTION]),
   ),
   '.mcp.json': amending(
-    'claude-code',
+    'mcp-servers',
     samples.SETTINGS,
-    (lib) => lib.listClaudeEdits(['coordination'])[0],
+    (lib) => lib.listMcpJsonEdits('/no-project', ['coordination'])[0],
   ),
-  'settings.json': amending(
-    'claude-code',
-    samples.SETTINGS,
-    (lib) => lib.listClaudeEdits(['coordination'])[1],
+  'settings.json': amending('hooks', samples.SETTINGS, (lib) => lib.MAIN_HOOK_EDIT),
+  "Gemini's settings": amending(
+    'hooks',
+    samples.SETTINGS.replace('\n', ' // ours\n  /* all */'),
+    (lib) => lib.listGuardHookEdits('/no-project', 'gemini')[0],
   ),
 }
