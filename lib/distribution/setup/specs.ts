@@ -88,13 +88,17 @@ export async function acceptExistingDrift(root: string, specs: Setup['specs']): 
   const inCycles = `${listed([...new Set(cycles.map(({ from }) => from))], 5)} import each other in cycles`
   const flags = { 'accept-unread': gaps !== undefined, 'accept-cycles': cycles.length > 0 }
   const details = [gaps, cycles.length > 0 && inCycles].filter((each) => each)
-  if (details.length === 0) return []
+  // A dependency in a manifest makes a `uses` even if nothing imports it, and only a whole baseline accepts that.
+  const baseline = join(root, DRIFT_BASELINE)
+  const { errors, warnings } = drift.result.summary
+  const isWhole = specs === 'written' && errors === 0 && warnings > 0 && !existsSync(baseline)
+  if (details.length === 0 && !isWhole) return []
   if (specs !== 'written') {
     const names = Object.entries(flags).flatMap(([name, isNeeded]) => (isNeeded ? `--${name}` : []))
     const fix = `See them with: concorde drift --strict --format text. Accept them with: concorde drift ${names.join(' ')}`
     return [{ detail: `${details.join(', and ')}, so --strict fails`, fix }]
   }
-  await callCommand({ root }, 'drift', flags)
+  await callCommand({ root }, 'drift', isWhole ? { 'write-baseline': baseline } : flags)
   const fix = 'Read that file to see where a forbidden import could go unnoticed.'
   return gaps ? [{ detail: `${gaps}. That is accepted in ${DRIFT_BASELINE}`, fix }] : []
 }

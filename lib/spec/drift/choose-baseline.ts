@@ -31,7 +31,6 @@ export async function chooseBaseline(
   if (destination) {
     return { imports: violations, uses: unused, cycles: cycleEdges, ...acceptGaps(analysis) }
   }
-  // Without the flag all drift is reported, but `--strict` must pass on what `setup` has accepted.
-  const { cycles, unread, unresolved } = await readBaselineIn(analysis.specs.tree)
-  return { ...EMPTY_BASELINE, cycles, unread, unresolved }
+  // Without the flag every error is reported, but `--strict` must pass on the warnings that `setup` has accepted.
+  return { ...(await readBaselineIn(analysis.specs.tree)), imports: [] }
 }

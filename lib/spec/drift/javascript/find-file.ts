@@ -6,8 +6,8 @@ const SOURCE_EXTENSIONS = '.ts .tsx .mts .cts .js .jsx .mjs .cjs .d.ts .d.mts .d
 const IMPLIED_EXTENSIONS = [...SOURCE_EXTENSIONS, '.json', '.vue']
 const STYLE_EXTENSIONS = '.scss .sass .less .styl .css .pcss'.split(' ')
 
-/** What a compiler writes, and so what an import may name in place of the source. */
-const COMPILED_EXTENSION = /\.(?:d\.[cm]?ts|[cm]?js|jsx)$/
+/** TypeScript lets an import name a file by any of these, whichever its source has. */
+const SCRIPT_EXTENSION = /\.(?:d\.[cm]?ts|[cm]?[jt]s|jsx)$/
 
 /** React Native's bundler tries these with no setting. */
 const PLATFORMS = ['.native', '.ios', '.android', '.web']
@@ -29,7 +29,7 @@ export function findScript(
     if (path === '' || isDirectoryEntry(path)) return withAny(`${path}index`, IMPLIED_EXTENSIONS)
     return (
       (suffixes.length === 1 && codebase.has(path) ? path : undefined) ??
-      withAny(path.replace(COMPILED_EXTENSION, ''), SOURCE_EXTENSIONS) ??
+      withAny(path.replace(SCRIPT_EXTENSION, ''), SOURCE_EXTENSIONS) ??
       (codebase.has(path) ? path : undefined) ??
       withAny(path, IMPLIED_EXTENSIONS) ??
       withAny(`${path}/index`, IMPLIED_EXTENSIONS)
