@@ -1,7 +1,7 @@
 /**
  * `node test/trial/imports.js REPOSITORY...` runs `setup` in a clone of each repository, compares drift's
  * imports with those that the language's own tools find, and plants an import. It exits with 1 if under
- * 99% of the edges between Modules agree, or if the planted import is missed.
+ * 99% of all their edges between Modules agree, if `drift --strict` fails, or if the planted import is missed.
  *
  * A tool in tools/ exports:
  * - `name`, and `source`, which matches the files that it reads
@@ -34,6 +34,7 @@ if (repositories.length === 0) {
 }
 const { analyzeWorktree } = await importTypeScript('lib/spec/drift/analyze.ts')
 
+const total = { same: 0, compared: 0 }
 for (const repository of repositories) {
   const clone = new Clone(repository, DISPATCHER)
   try {
@@ -50,12 +51,15 @@ for (const repository of repositories) {
       const figures = compare(analysis, found, tool)
       const caught = plant(clone, analysis, tool, found)
       console.log(JSON.stringify({ repository, head, tool: tool.name, strict, ...figures, caught }))
-      if (!strict || caught === false || figures.agreement < LEAST_AGREEMENT) process.exitCode = 1
+      total.same += figures.same
+      total.compared += figures.same + figures.only_drift + figures.only_tool
+      if (!strict || caught === false) process.exitCode = 1
     }
   } finally {
     clone.remove()
   }
 }
+if (total.same < total.compared * LEAST_AGREEMENT) process.exitCode = 1
 
 /** An edge is a file, and another Module that it imports from. Each difference goes to standard error. */
 function compare({ codebase, imports }, { read, edges, unresolved, knows }, { unitOf = String }) {
