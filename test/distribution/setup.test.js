@@ -39,21 +39,24 @@ function followSteps(t, project, { json }) {
   )
 }
 
-t.test('the first setup accepts what would fail drift --strict, and a later one does not', async (t) => {
-  const project = new Project(t).write({
-    'package.json': { workspaces: ['packages/*'] },
-    'packages/a/package.json': { name: 'a', dependencies: { b: '*' } },
-    'packages/a/index.js': 'import(name)\n',
-    'packages/b/package.json': { name: 'b' },
-    'packages/b/index.js': '',
-  })
-  const isStrictPassed = () => project.concorde(['drift', '--strict']).status === 0
-  t.match(setup(project, ['--no-checks']).stdout, 'cannot follow 1 import. That is accepted')
-  t.ok(isStrictPassed())
-  project.write({ 'packages/b/task.rb': '' })
-  t.match(setup(project, ['--no-checks']).stdout, 'concorde drift --accept-unread')
-  t.notOk(isStrictPassed())
-})
+t.test(
+  'the first setup accepts what would fail drift --strict, and a later one does not',
+  async (t) => {
+    const project = new Project(t).write({
+      'package.json': { workspaces: ['packages/*'] },
+      'packages/a/package.json': { name: 'a', dependencies: { b: '*' } },
+      'packages/a/index.js': 'import(name)\n',
+      'packages/b/package.json': { name: 'b' },
+      'packages/b/index.js': '',
+    })
+    const isStrictPassed = () => project.concorde(['drift', '--strict']).status === 0
+    t.match(setup(project, ['--no-checks']).stdout, 'cannot follow 1 import. That is accepted')
+    t.ok(isStrictPassed())
+    project.write({ 'packages/b/task.rb': '' })
+    t.match(setup(project, ['--no-checks']).stdout, 'concorde drift --accept-unread')
+    t.notOk(isStrictPassed())
+  },
+)
 
 // verifies: scenario.distribution.set-up
 t.test('one command leaves Specs that pass, and checks that stop a breaking task', async (t) => {
