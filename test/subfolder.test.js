@@ -91,6 +91,7 @@ t.test('two projects have tasks of one name, and merge them into one branch', as
   t.strictSame(web.concorde(['status']).json.kept, [])
 })
 
+if (IS_THOROUGH) {
 t.test(
   'a focus holds for one project, and refuses edits in the rest of the repository',
   async (t) => {
@@ -110,7 +111,6 @@ t.test(
   },
 )
 
-if (IS_THOROUGH) {
   t.test('closing a task keeps what lies outside the project', async (t) => {
     open(web, 'three').write({ '../../only.txt': 'Only here\n', '../api/run.log': 'Ignored\n' })
     t.match(web.concorde(completing('three')).json.error, { code: 'dirty_worktree' })

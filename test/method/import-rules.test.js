@@ -138,4 +138,12 @@ t.test('a task', async (t) => {
     const accept = ['--accept', 'imports:module.a', '--reason', 'We changed our minds.']
     t.equal(task.concorde(['delivery', ...accept]).json.status, 'ok')
   })
+
+  t.test('is not merged past a rule that came after its delivery', async (t) => {
+    editMetadata(reviewed, 'root', ({ module }) =>
+      Object.assign(module, { forbids: [ban('package', 'pg')] }),
+    )
+    const { error } = reviewed.commit().concorde(['task', 'merge', 'job']).json
+    t.match(error, { code: 'check_failed', detail: /db\.js:1: .*module\.root forbids/ })
+  })
 })

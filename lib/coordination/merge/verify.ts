@@ -16,6 +16,7 @@ import { isValidation } from './check-list.ts'
 import { changedByCheck, requireChecksPass } from './checks.ts'
 import { areChecksOutside } from './command-sandbox.ts'
 import { borrowFromPrimary } from './ignored-files.ts'
+import { requireImportRules } from './import-rules.ts'
 
 export interface Candidate {
   /** The private worktree, with `commit` checked out. */
@@ -36,6 +37,7 @@ export async function verifyMerge(
     task.record,
     `run: git merge ${merging.branch}. Fix the failure, then run: ${deliveryCommand(project.root)}`,
   )
+  await requireImportRules({ ...merging, folder, commit, base: task.record.base_commit }, remedy)
   // These come first, since their sandbox could not follow the links that a command outside gets.
   const project_checks = await runProjectChecks(locked, candidate, remedy)
   if (!merging.checks.every(isValidation) && areChecksOutside(folder))

@@ -27,6 +27,7 @@ export async function planForbid(
   for (const name of request.package) {
     const problem = packageNameProblem(name)
     if (problem) throw usageError(problem, PACKAGE_REMEDY)
+    edit.subjects.add(name)
   }
   const except = await findExceptions(edit, request.except)
   const bans = [...(module.block.forbids ?? [])]

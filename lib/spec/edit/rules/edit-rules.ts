@@ -64,6 +64,8 @@ export interface RuleEdit {
   place: Place
   /** Sentences for the user, besides the changes. */
   notes: string[]
+  /** The ids and packages that the command names. For an interface, the Module's own id. */
+  subjects: Set<string>
 }
 
 interface Request {
@@ -86,11 +88,12 @@ export function editRules(
     const module = await findNamedModule(specs, place, request.module)
     const edits = new PendingEdits(root)
     const notes: string[] = []
-    const changes = await plan({ specs, module, edits, place, notes })
+    const ruleEdit = { specs, module, edits, place, notes, subjects: new Set<string>() }
+    const changes = await plan(ruleEdit)
     const after = await loadSpecs(new EditedTree(specs.tree, new Map(edits.contents)))
     mirrorUses(edits, after, module)
     if (edits.contents.size > 0) await refuseNewErrors(new SpecIndex(root, specs), edits, [])
-    const broken = await updateBaseline(edits, specs, after, module, request['accept-existing'])
+    const broken = await updateBaseline(ruleEdit, after, request['accept-existing'])
     const files = [...edits.contents.keys()]
     const written = !request['dry-run'] && files.length > 0
     if (written) edits.write()
@@ -109,22 +112,21 @@ function mirrorUses(edits: PendingEdits, after: Specs, { id }: SpecModule): void
 
 /**
  * Drops the entries that the edit has made needless, and with `accepts` adds the imports that it makes
- * wrong. Returns those imports. A repeated command changes no rule, so it goes by who declares the rule.
+ * wrong. Returns those imports. A repeated command changes no rule, so it goes by the rule that it names.
  */
 async function updateBaseline(
-  edits: PendingEdits,
-  before: Specs,
+  ruleEdit: RuleEdit,
   after: Specs,
-  module: SpecModule,
   accepts = false,
 ): Promise<Violation[]> {
+  const { edits, specs: before, module } = ruleEdit
   if (edits.contents.size === 0 && !accepts) return []
   const { root } = after.tree
   const baseline = readUsualBaseline(before)
   const analysis = await analyzeImports(after, root, root, [])
   const earlier = new Set(judgeAsBefore(before, analysis).map(pairKey))
   const isDue = (violation: Violation) =>
-    !earlier.has(pairKey(violation)) || (accepts && findRuleOwner(violation)?.id === module.id)
+    !earlier.has(pairKey(violation)) || (accepts && breaksNamedRule(violation, ruleEdit))
   const broken = compareWithBaseline(analysis.violations.filter(isDue), baseline.imports).fresh
   const present = new Set(analysis.violations.map(pairKey))
   const kept = baseline.imports.filter(
@@ -140,6 +142,14 @@ async function updateBaseline(
     else edits.edit(DRIFT_BASELINE, () => text)
   }
   return broken
+}
+
+function breaksNamedRule(violation: Violation, { module, subjects }: RuleEdit): boolean {
+  if ((findRuleOwner(violation) ?? violation.users[0])?.id !== module.id) return false
+  if (violation.kind === 'forbidden') return subjects.has(violation.ban.target)
+  if (violation.kind === 'limited') return subjects.has(violation.limit.target)
+  const named = violation.kind === 'hidden' ? [module] : violation.providers
+  return named.some(({ id }) => subjects.has(id))
 }
 
 /** It will be written back, so a damaged one is refused. */

@@ -16,6 +16,7 @@ export async function planExpose(
 ): Promise<string[]> {
   const { module } = edit
   const old = module.block.exposes
+  edit.subjects.add(module.id)
   if ([paths.length > 0, all, none].filter(Boolean).length !== 1) {
     throw usageError(
       'give either paths, --all or --none',

@@ -63,13 +63,17 @@ export async function planUnuse(edit: RuleEdit, names: string[]): Promise<string
   return dropped.map(({ target }) => `${module.id} no longer uses ${target}`)
 }
 
-export async function findOtherModules({ specs, place, module }: RuleEdit, names: string[]) {
+export async function findOtherModules(
+  { specs, place, module, subjects }: RuleEdit,
+  names: string[],
+) {
   const found = new Set<SpecModule>()
   for (const name of names) {
     const other = await findNamedModule(specs, place, name)
     if (other === module)
       throw usageError(`"${name}" is ${module.id} itself`, 'Name another Module.')
     found.add(other)
+    subjects.add(other.id)
   }
   return [...found]
 }
