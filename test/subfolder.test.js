@@ -92,24 +92,24 @@ t.test('two projects have tasks of one name, and merge them into one branch', as
 })
 
 if (IS_THOROUGH) {
-t.test(
-  'a focus holds for one project, and refuses edits in the rest of the repository',
-  async (t) => {
-    web.concorde(['focus', 'src/a'])
-    const ask = (project, file_path) => {
-      const input = JSON.stringify({
-        session_id: 's',
-        cwd: project.root,
-        tool_input: { file_path, content: 'x' },
-      })
-      return project.concorde(['guard', '--agent', 'claude', '--event', 'before-edit'], { input })
-        .stdout
-    }
-    t.match(ask(web, '../api/src/a/1.js'), /is outside the project/)
-    t.match(ask(web, 'src/b/1.js'), /belongs to module\.b/)
-    t.notMatch(ask(web, 'src/a/1.js') + ask(api, 'src/b/1.js'), /deny/)
-  },
-)
+  t.test(
+    'a focus holds for one project, and refuses edits in the rest of the repository',
+    async (t) => {
+      web.concorde(['focus', 'src/a'])
+      const ask = (project, file_path) => {
+        const input = JSON.stringify({
+          session_id: 's',
+          cwd: project.root,
+          tool_input: { file_path, content: 'x' },
+        })
+        return project.concorde(['guard', '--agent', 'claude', '--event', 'before-edit'], { input })
+          .stdout
+      }
+      t.match(ask(web, '../api/src/a/1.js'), /is outside the project/)
+      t.match(ask(web, 'src/b/1.js'), /belongs to module\.b/)
+      t.notMatch(ask(web, 'src/a/1.js') + ask(api, 'src/b/1.js'), /deny/)
+    },
+  )
 
   t.test('closing a task keeps what lies outside the project', async (t) => {
     open(web, 'three').write({ '../../only.txt': 'Only here\n', '../api/run.log': 'Ignored\n' })

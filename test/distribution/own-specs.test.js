@@ -62,10 +62,13 @@ t.test('the baseline accepts no import, and each gate can fail', async (t) => {
 
 /** A part that runs another's executable depends on it as if it imported it. */
 function callsIn(project) {
-  return filesOf(project, 'lib').flatMap((from) =>
+  const files = filesOf(project, 'lib').sort()
+  // Any file stands for its part. A folder would not do, since some have only folders in them.
+  const fileOf = (part) => files.find((path) => path.startsWith(`lib/${part}/`))
+  return files.flatMap((from) =>
     [...project.read(from).matchAll(CALL)].flatMap(([, name]) => {
       const command = COMMANDS.find((each) => each.name === name)
-      return command ? { from, to: `lib/${command.part}` } : []
+      return command ? { from, to: fileOf(command.part) } : []
     }),
   )
 }
