@@ -148,3 +148,19 @@ t.test('modules and globs that lead to each other come to an end', async (t) => 
     ],
   })
 })
+
+t.test('a name is found among many modules that all take each other by glob', async (t) => {
+  const names = Array.from({ length: 30 }, (_, index) => `m${index}`)
+  await holdsImports(t, {
+    'Cargo.toml': crate('shop'),
+    'src/lib.rs': `mod user; ${names.map((it) => `mod ${it}; use ${it}::*;`).join(' ')}`,
+    ...Object.fromEntries(names.map((name) => [`src/${name}.rs`, 'pub use crate::*;'])),
+    'src/m29.rs': 'pub mod deep;',
+    'src/m29/deep.rs': 'pub fn run() {}',
+    'src/user.rs': [
+      ['use crate::*;', 'src/lib.rs'],
+      ['use shop::m29::deep as own;', 'src/m29/deep.rs'],
+      ['use rand::Rng;', '<rand>'],
+    ],
+  })
+})

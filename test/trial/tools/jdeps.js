@@ -43,13 +43,13 @@ export function findEdges(clone, files) {
         .filter(({ from, to }) => from && to)
     })
   const read = roots.flatMap(({ compiled }) => compiled)
-  // A class that is imported only for the Javadoc leaves no trace in a class file.
+  // A class file lacks what only the Javadoc uses, and has the types that the compiler infers.
   const knows = (to, from) =>
     source.test(to) &&
     new RegExp(String.raw`\b${basename(to, '.java')}\b`).test(
       readFileSync(join(clone.root, from), 'utf8').replace(JAVADOC_OR_IMPORT, ''),
     )
-  return { read, edges, unresolved: [], knows }
+  return { read, edges: edges.filter(({ from, to }) => knows(to, from)), unresolved: [], knows }
 }
 
 /** Returns the files that compile. */

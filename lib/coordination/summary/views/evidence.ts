@@ -206,7 +206,7 @@ function outlineFiles({ change }: HostEvidence): Section {
 function outlineDependencies({ dependencies }: HostEvidence): Section {
   if (!dependencies) return { note: UNKNOWN }
   if (dependencies.length === 0) {
-    return { note: ['None in the Specs, or in the imports of JavaScript, TypeScript and Python.'] }
+    return { note: ['None in the Specs, or in the imports that drift reads.'] }
   }
   const items = dependencies.map(
     ({ from, to, relation, at }): Item => ({

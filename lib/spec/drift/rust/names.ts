@@ -18,7 +18,8 @@ export type Meaning =
 
 const STANDARD = /^(?:std|core|alloc|proc_macro|test)$/
 /** Real code needs far fewer steps for one path. Globs that import each other could take very many. */
-const MOST_STEPS = 2000
+const MOST_STEPS = 5000
+const DEEPEST = 40
 
 /** Resolves one reference. */
 export class Lookup {
@@ -27,6 +28,8 @@ export class Lookup {
   readonly #origin: RustModule
   readonly #reference: Reference
   readonly #following = new Set<Alias>()
+  /** The names that the globs of a module are being searched for, or do not have. */
+  readonly #searched = new Map<RustModule, Set<string>>()
   #steps = 0
 
   constructor(tree: ModuleTree, packages: CargoPackages, origin: RustModule, reference: Reference) {
@@ -87,17 +90,28 @@ export class Lookup {
 
   /** `isLexical` is set for the first name of a path, which the blocks around it can declare too. */
   #findIn(module: RustModule, name: string, isLast: boolean, isLexical = false): Meaning[] {
-    if (++this.#steps > MOST_STEPS) return []
     const table = this.#tree.namesIn(hostOf(module))
     const isUsable = ({ part, alias }: PlacedAlias) =>
-      !this.#following.has(alias) && this.#isVisible(part, alias, isLexical)
+      this.#following.size < DEEPEST &&
+      !this.#following.has(alias) &&
+      this.#isVisible(part, alias, isLexical)
 
     const entry = table.get(name)
     const found = entry ? this.#choose(entry, entry.aliases.filter(isUsable), isLast) : []
     // Most paths start with `std`, and no glob brings in another.
     if (found.length > 0 || name === 'std') return found
 
-    return (table.get('*')?.aliases.filter(isUsable) ?? []).flatMap(({ part, alias }) => {
+    const searched = this.#searched.get(module) ?? new Set()
+    if (searched.has(name)) return []
+    this.#searched.set(module, searched.add(name))
+    const inGlobs = this.#findInGlobs(table.get('*')?.aliases.filter(isUsable) ?? [], name, isLast)
+    if (inGlobs.length > 0) searched.delete(name)
+    return inGlobs
+  }
+
+  #findInGlobs(globs: PlacedAlias[], name: string, isLast: boolean): Meaning[] {
+    return globs.flatMap(({ part, alias }) => {
+      if (++this.#steps > MOST_STEPS) return []
       this.#following.add(alias)
       const inGlob = this.#resolvePath(part, alias.path, true)
         .flatMap((each) => ('module' in each ? this.#findIn(each.module, name, isLast) : []))
@@ -124,7 +138,8 @@ export class Lookup {
   }
 
   #follow(module: RustModule, alias: Alias): Meaning[] {
-    if (this.#isReexport(module, alias)) return [{ file: module.file }]
+    if (this.#isReexport(module, alias) || ++this.#steps > MOST_STEPS)
+      return [{ file: module.file }]
     this.#following.add(alias)
     const meanings = this.#resolvePath(module, alias.path, true)
     this.#following.delete(alias)

@@ -156,6 +156,7 @@ class Scanner {
     this.#attributes = { ...attributes, item: isInner ? end : item }
     if (attributes.mayDeclare && this.#context.block === undefined) this.#scope.isOpen = true
 
+    if (this.#context.isTestOnly) return
     const isTest =
       isCompiled(code, ranges, false) === false && isCompiled(code, ranges, true) !== false
     if (!isTest && !hasTestAttribute(code, { attributes: ranges })) return
