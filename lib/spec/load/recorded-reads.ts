@@ -22,7 +22,8 @@ export interface Reads {
   /** The bytes of each file and the children of each folder, one after another. */
   contents: Buffer
   ends: Uint32Array
-  /** Absolute paths, of which only the stamp is known. */
+  /** Absolute paths, of which only the stamp is known. They say nothing about another worktree than `root`. */
+  root: string
   others: string[]
   otherStamps: Stamps
 }
@@ -75,6 +76,7 @@ export class RecordingDisk extends Disk {
         end += length
         return end
       }),
+      root: this.root,
       others,
       otherStamps: stampFiles(others, this.#startedAt),
     }
@@ -152,6 +154,7 @@ export function createContentFinder(reads: Reads): (path: string) => Buffer {
  * It then gets the new stamp, and the result is `restamped`, so that the caller stores `reads` again.
  */
 export function compareReads(root: string, reads: Reads): 'same' | 'restamped' | 'changed' {
+  if (reads.others.length > 0 && reads.root !== root) return 'changed'
   if (!areUnchanged(reads.others, reads.otherStamps)) return 'changed'
   const { paths, stamps, ends } = reads
   const startedAt = Date.now()

@@ -92,6 +92,22 @@ t.test(
   },
 )
 
+t.test(
+  'a copy of the project, with the same names and other ignore rules, gets its own answers',
+  async (t) => {
+    const project = createProject(t, { files: { '.gitignore': '*.tmp' } }).write({
+      'src/a/x.tmp': '',
+    })
+    const filesIn = (where) => where.concorde(['modules', '--files']).json.result.modules[0].files
+    await settle()
+    t.strictSame(filesIn(project), ['.gitignore', 'src/a/a.js'])
+    project.run(['cp', '-a', '.', '../copy'])
+    const copy = project.at(project.path('../copy'))
+    editInPlace(copy, '.gitignore', '*.tmp', '*.bak')
+    t.strictSame(filesIn(copy), ['.gitignore', 'src/a/a.js', 'src/a/x.tmp'])
+  },
+)
+
 t.test('in a large project, what Git would overlook is seen', async (t) => {
   const declare = (name) => `// verifies: scenario.a.${name}\ntest('t', () => {})\n`
   const names = ['plain', 'assumed', 'recent'].map((name) => `src/a/${name}.test.js`)
