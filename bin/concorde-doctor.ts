@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { keepIndexReadOnly } from '../lib/base/cache/store.ts'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { unlessDamaged } from '../lib/base/files/stored.ts'
 import { findProject } from '../lib/base/project/project.ts'
@@ -26,6 +27,7 @@ export default command({
   result: 'doctor',
 
   async run({ repair, format }, context) {
+    using _index = keepIndexReadOnly()
     const { folder } = context
     if (!existsSync(folder)) {
       throw usageError(`${folder} does not exist`, 'Name a folder in --root.')

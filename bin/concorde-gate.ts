@@ -1,3 +1,4 @@
+import { keepIndexReadOnly } from '../lib/base/cache/store.ts'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { command } from '../lib/cli/command.ts'
 import { refusalReply, USAGE_STATUS } from '../lib/cli/errors.ts'
@@ -49,6 +50,7 @@ export default command({
   remembersAnswers: true,
 
   async run(input, context) {
+    using _index = keepIndexReadOnly()
     if (input.shard !== undefined && !input.checks) {
       throw usageError('--shard divides the checks', 'Add --checks, or leave out --shard.')
     }

@@ -65,7 +65,7 @@ function assertMainJob(t, programs) {
   const { status, stderr } = project.run(['sh', '-ec', script], { env })
   t.equal(status, 0, stderr)
   t.equal(project.read('src/a.txt'), 'right\n')
-  t.ok(project.has('.concorde/framework/dist/bin/concorde-grant.bytecode'))
+  t.ok(project.has('.concorde/framework/dist/lib/queries.bytecode'))
 }
 
 // verifies: scenario.distribution.packed

@@ -37,6 +37,8 @@ const recentValues = shareInProcess(
   () => new Map<string, { root: string; value: unknown }>(),
 )
 
+const readOnly = shareInProcess('index-read-only', () => ({ callers: 0 }))
+
 /**
  * What `writeCache` last stored under `name` for this worktree, or else for the primary checkout. It may
  * be out of date, so store with it what the value depends on, and compare that before you use it.
@@ -65,6 +67,7 @@ export function readCache<Value>(project: Project, name: string): Value | undefi
 export function writeCache(project: Project, name: string, value: unknown): void {
   if (!isIndexOn()) return
   recentValues.set(name, { root: project.root, value })
+  if (readOnly.callers > 0) return
   ignoreCacheErrors(() => {
     const folder = prepareFolder(project)
     if (!folder) return
@@ -88,6 +91,12 @@ export function writeCache(project: Project, name: string, value: unknown): void
       rmSync(draft, { force: true })
     }
   })
+}
+
+/** For a command that promises to write nothing in the checkout. */
+export function keepIndexReadOnly(): Disposable {
+  readOnly.callers++
+  return { [Symbol.dispose]: () => void readOnly.callers-- }
 }
 
 export function indexFolder(project: Project): string {

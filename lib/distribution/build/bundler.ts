@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile } from 'esbuild'
 import { digestOfFile, digestOfValue } from '../../base/files/digest.ts'
 import { isFile } from '../../base/files/files.ts'
+import { evaluateBundle } from '../../cli/bundle.ts'
 
 /** CommonJS starts several milliseconds sooner than a module, and loads without a promise. */
 const COMMON: BuildOptions = {
@@ -41,10 +41,6 @@ export async function bundle(options: BuildOptions): Promise<Outputs> {
   return metafile.outputs
 }
 
-/** Loads the file as it is now, also if an earlier build of it was loaded. */
 export function requireBuilt<Exports>(file: string): Exports {
-  const load = createRequire(import.meta.url)
-  const path = load.resolve(resolve(file))
-  delete load.cache[path]
-  return load(path)
+  return evaluateBundle(resolve(file)) as Exports
 }

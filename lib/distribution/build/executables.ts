@@ -87,7 +87,10 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
     ),
   )
   const outputs = await Promise.all([
-    ...['concorde.ts', ...STANDALONE.map(sourceOf)].map(bundleAlone),
+    bundleAlone('concorde.ts', { footer: RUN_WHEN_CALLED }),
+    ...STANDALONE.map((name) =>
+      bundleAlone(sourceOf(name), { header: runThroughDispatcher(name) }),
+    ),
     ...[...groupBy(sharing, sharedBundle)].map(([file, members]) => {
       const called = `dist/${file}` === RUNS_BUNDLE ? CALLED_BY_RUNS : []
       return bundleTogether([...members.map(({ name }) => name), ...called], `dist/${file}`)
@@ -96,13 +99,8 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
   ])
   for (const declaration of sharing) {
     const { name } = declaration
-    // Node's own `require` would not use the bundle's bytecode.
-    const run = `require('./concorde.cjs').loadCommand('${name}').main(process.argv.slice(2))`
     const load = `module.exports = require('../${sharedBundle(declaration)}')['${name}']()`
-    writeFileSync(
-      bundlePath(name),
-      `${SHEBANG}\nif (require.main === module) ${run}\nelse ${load}\n`,
-    )
+    writeFileSync(bundlePath(name), `${SHEBANG}\n${runThroughDispatcher(name)}\n${load}\n`)
   }
   for (const file of [DISPATCHER, ...declarations.map(({ name }) => bundlePath(name))]) {
     chmodSync(file, 0o755)
@@ -117,13 +115,20 @@ export function codeOf(declaration: Declaration): string {
   return STANDALONE.includes(name) ? bundlePath(name) : `dist/${sharedBundle(declaration)}`
 }
 
-function bundleAlone(source: string): Promise<Outputs> {
+/** Node's own `require` could neither use a bundle's bytecode nor load a compressed one. */
+function runThroughDispatcher(name: string): string {
+  const main = `require('./concorde.cjs').loadCommand('${name}').main(process.argv.slice(2))`
+  return `if (require.main === module) return ${main};`
+}
+
+function bundleAlone(source: string, { header = '', footer = '' }): Promise<Outputs> {
   const lazy = source === sourceOf('task list') ? SELDOM_NEEDED_OF_TASK_LIST : SELDOM_NEEDED
   return bundle({
     entryPoints: [`bin/${source}`],
     outdir: 'dist/bin',
-    banner: { js: SHEBANG },
-    footer: { js: RUN_WHEN_CALLED },
+    // The directive counts only as the first statement.
+    banner: { js: `${SHEBANG}\n'use strict';${header}` },
+    footer: { js: footer },
     plugins: [sharedPackages, sharedValidators(lazy), jsoncOnlyIfUsed],
   })
 }

@@ -1,9 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { brotliCompressSync, constants, gzipSync } from 'node:zlib'
+import { gzipSync } from 'node:zlib'
 import type { Plugin } from 'esbuild'
 import { JQ_WASM } from '../../base/installation/installation.ts'
 import { bundle, type Outputs } from './bundler.ts'
+import { compress, storedName } from './compression.ts'
 
 /** Large packages are bundled once, beside the executables, and loaded where they are imported. */
 const SHARED_PACKAGES: Record<string, string> = {
@@ -48,9 +49,7 @@ export async function buildLibraries(): Promise<Outputs> {
   ])
   writeFileSync(`${PAGE_WRITER}.gz`, gzipSync(readFileSync(PAGE_WRITER)))
   rmSync(PAGE_WRITER)
-  // The highest quality would take seconds in every build, for a tenth less.
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 9 }
-  writeFileSync(JQ_WASM, brotliCompressSync(readFileSync(resolve('jq-wasm/jq.wasm')), { params }))
+  writeFileSync(JQ_WASM, compress(readFileSync(resolve('jq-wasm/jq.wasm'))))
   return Object.assign({}, ...outputs)
 }
 
@@ -59,7 +58,9 @@ export const sharedPackages: Plugin = {
   setup({ onResolve }) {
     onResolve({ filter: /^[\w@]/ }, ({ path }) => {
       const file = path.startsWith(MCP_SDK.prefix) ? MCP_SDK.file : SHARED_PACKAGES[path]
-      return file === undefined ? undefined : { path: `../lib/${file}.cjs`, external: true }
+      return file === undefined
+        ? undefined
+        : { path: storedName(`../lib/${file}.cjs`), external: true }
     })
   },
 }

@@ -6,6 +6,7 @@ import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { compileBytecode, isPrecompiled } from '../bytecode.ts'
 import { writeCommandTypes } from './command-types.ts'
+import { compressBundles } from './compression.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
@@ -25,14 +26,17 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 
 await compileSchemas()
 const libraries = await buildLibraries()
+compressBundles(Object.keys(libraries))
 let declarations = await loadDeclarations()
 // Some declarations offer the Operations as choices.
 if (refresh(operationTable(declarations))) declarations = await loadDeclarations()
 writeCommandTypes(declarations)
-const outputs = { ...libraries, ...(await buildExecutables(declarations)) }
+const executables = await buildExecutables(declarations)
+const outputs = { ...libraries, ...executables }
 for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
   writeFileSync(bytecodePath(bundle), compileBytecode(bundle))
 }
+compressBundles(Object.keys(executables))
 writeNotices(outputs)
 
 refresh(await checksChapter())

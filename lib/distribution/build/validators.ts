@@ -4,8 +4,9 @@
  */
 import type { Plugin } from 'esbuild'
 import { bundle, type Outputs } from './bundler.ts'
+import { storedName } from './compression.ts'
 
-const VALIDATOR_FILE = /^\.\.\/lib\/schema-(.+)\.cjs$/
+const VALIDATOR_FILE = /^\.\.\/lib\/schema-(.+)\.cjs(?:\.br)?$/
 
 /** Replaces each `#schemas/NAME` that `filter` matches with a function that calls the validator in its own file. */
 export function sharedValidators(filter = /^#schemas\//): Plugin {
@@ -18,7 +19,7 @@ export function sharedValidators(filter = /^#schemas\//): Plugin {
         contents: `
           let validate
           export default function shape(value) {
-            validate ??= require('../lib/schema-${path.slice('#schemas/'.length)}.cjs').default
+            validate ??= require('${storedName(`../lib/schema-${path.slice('#schemas/'.length)}.cjs`)}').default
             const isValid = validate(value)
             shape.errors = validate.errors
             return isValid

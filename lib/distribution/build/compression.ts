@@ -1,0 +1,23 @@
+/** The package must stay small, so the bundles that load quickly anyway, or seldom, are stored compressed. */
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { brotliCompressSync, constants } from 'node:zlib'
+
+const COMPRESSED =
+  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config)\.).+)\.cjs$/
+
+/** The name under which a bundle is stored and loaded. */
+export function storedName(bundle: string): string {
+  return COMPRESSED.test(bundle) ? `${bundle}.br` : bundle
+}
+
+export function compressBundles(bundles: string[]): void {
+  for (const bundle of bundles.filter((each) => COMPRESSED.test(each))) {
+    writeFileSync(storedName(bundle), compress(readFileSync(bundle)))
+    rmSync(bundle)
+  }
+}
+
+/** The highest quality would take seconds in every build, for a tenth less. */
+export function compress(bytes: Buffer): Buffer {
+  return brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } })
+}
