@@ -55,7 +55,9 @@ async function matchesMetadata(
 ): Promise<boolean> {
   const metadata = await readJson(read, `${entry}.json`)
   if (!metadataShape(metadata) || metadata.document.owner !== id) return false
-  return canonicalJson(metadata.module ?? null) === canonicalJson(block)
+  // The registry has no copy of the rules on imports.
+  const copied = metadata.module && { ...metadata.module, exposes: undefined, forbids: undefined }
+  return canonicalJson(copied ?? null) === canonicalJson(block)
 }
 
 async function readJson(read: Read, path: string): Promise<unknown> {

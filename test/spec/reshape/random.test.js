@@ -51,6 +51,7 @@ for (const seed of SEEDS) {
       const pick = createPicker(Number(seed))
       let owners = await readOwners(project)
       let done = 0
+      let hasWarned = false
       for (let step = 0; step < STEPS; step++) {
         const { modules } = project.readJson('.concorde/specs.json')
         const ids = modules.map(({ id }) => id)
@@ -66,8 +67,15 @@ for (const seed of SEEDS) {
           continue
         }
         done++
-        t.strictSame(await listFindings(project), [], label)
-        const { kept, files } = result.changes ?? result
+        const { kept, files, notes } = result.changes ?? result
+        // An author's relation may outlive its imports while one Module has no code, and a note says when that ends.
+        hasWarned ||= notes.some((note) => note.includes('with no import'))
+        const isExpected = (finding) => hasWarned && finding.startsWith('drift.unused-uses')
+        t.strictSame(
+          (await listFindings(project)).filter((each) => !isExpected(each)),
+          [],
+          label,
+        )
         const deleted =
           command === 'remove' ? files.removed.filter((path) => !status.includes(path)) : []
         const after = [
