@@ -38,7 +38,7 @@ export function advance(checkout) {
 /** Every file and folder outside Git's own, with each file's bytes. */
 export function contentsOf({ root }) {
   const paths = readdirSync(root, { recursive: true }).filter(
-    (path) => !/^\.git(?:\/|$)/.test(path),
+    (path) => !/^(?:\.git|\.concorde\/cache)(?:\/|$)/.test(path),
   )
   const bytesOf = (file) => (lstatSync(file).isFile() ? readFileSync(file, 'latin1') : null)
   return Object.fromEntries(paths.sort().map((path) => [path, bytesOf(join(root, path))]))
