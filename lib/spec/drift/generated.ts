@@ -1,5 +1,5 @@
 import { extname } from 'node:path'
-import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
+import { foldersAbove, pathProblem, withoutSlash } from '../../base/files/paths.ts'
 import { selectIgnored } from '../../base/git/ignore-rules.ts'
 import type { Codebase } from './codebase/codebase.ts'
 import type { Import } from './codebase/imports.ts'
@@ -12,9 +12,14 @@ import type { Import } from './codebase/imports.ts'
 export async function markGeneratedImports(codebase: Codebase, imports: Import[]): Promise<void> {
   const missing = imports.filter(({ target }) => target === 'not_found')
   if (missing.length === 0) return
-  const submodules = new Set(
-    (await codebase.tree.listing()).repositories.map((it) => `${withoutSlash(it)}/`),
+  const { tree } = codebase
+  const places = missing.flatMap((each) => each.places ?? []).filter((it) => !pathProblem(it))
+  // Listing the repositories walks the whole worktree.
+  const mayBeInside = await Promise.all(
+    places.map((place) => tree.mayLieInRepository(`${withoutSlash(place)}/`)),
   )
+  const repositories = mayBeInside.includes(true) ? (await tree.listing()).repositories : []
+  const submodules = new Set(repositories.map((it) => `${withoutSlash(it)}/`))
   const isInSubmodule = (place: string) =>
     foldersAbove(`${place}/x`).some((it) => submodules.has(it))
   for (const each of missing) if (each.places?.some(isInSubmodule)) each.target = 'external'
