@@ -182,6 +182,14 @@ t.test('an allowed edit runs no Git, and no answer outlives the Specs or the foc
   t.match(askProgram('src/pay/new.js').refusal, /module.pay/, 'another focus')
 })
 
+t.test("no answer outlives Git's setting for its hooks", async (t) => {
+  await storeBoundary()
+  t.equal(askProgram('src/pay/hooks/pre-commit').refusal, '')
+  project.git('config', 'core.hooksPath', 'src/pay/hooks')
+  t.teardown(() => project.git('config', '--unset', 'core.hooksPath'))
+  t.match(askProgram('src/pay/hooks/pre-commit').refusal, /pre-commit/)
+})
+
 t.test('among many Specs, a change to a distant one is seen, or its effect reported', async (t) => {
   const names = Array.from({ length: 200 }, (_, number) => `specs/shop/part${number}.md`)
   const metadataOf = (number, entries = []) => ({

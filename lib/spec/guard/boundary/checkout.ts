@@ -75,13 +75,17 @@ export class Checkout {
     const stored = this.borrowsFocus ? undefined : readStoredBoundary(this.project)
     if (stored) return stored
     const { findProtectedPlaces } = await import('../../../base/ownership/protected-places.ts')
+    const { readPathSettings } = await import('../../../base/git/path-settings.ts')
     const [places, layout] = await Promise.all([findProtectedPlaces(this.root), this.layout()])
     const focus = this.focus && { ...this.focus, modules: await this.listModules() }
     const boundary = computeBoundary(layout, focus, places)
     const specs = await this.soundSpecs()
     if (this.borrowsFocus) return boundary
     if (specs) {
-      const sources = [CONFIG, RECEIPT, specs.registry.path, ...listMetadata(layout, boundary)]
+      const paths = [CONFIG, RECEIPT, specs.registry.path, ...listMetadata(layout, boundary)]
+      // Git's settings name the hooks and the filters, which are protected.
+      const settings = new Set((await readPathSettings(this.root)).files)
+      const sources = [...settings, ...paths.map((path) => `${this.root}/${path}`)]
       storeBoundary(this.project, boundary, sources, this.#openedAt)
     } else forgetBoundary(this.project)
     return boundary

@@ -62,15 +62,15 @@ export function hasMissedChange(project: Project): boolean {
   return stored?.distant !== undefined && !doDistantSourcesHold(project, stored)
 }
 
-/** `paths` are the project's files that it rests on, the likeliest to change it first. None was read before `readFrom`. */
+/** `restsOn` are the absolute files that it rests on, the likeliest to change it first. None was read before `readFrom`. */
 export function storeBoundary(
   project: Project,
   boundary: Boundary,
-  paths: string[],
+  restsOn: string[],
   readFrom: number,
 ): void {
   const { root } = project
-  const files = [...listFocusFiles(root), ...paths.map((path) => `${root}/${path}`)]
+  const files = [...listFocusFiles(root), ...restsOn]
   const sources = stamp(files.slice(0, MOST_NEAR_SOURCES), readFrom)
   const stored: StoredBoundary = { root, boundary, sources }
   if (files.length > MOST_NEAR_SOURCES) {
