@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { checkedProject, openWorkspace } from '../support/checked-project.js'
 import { Project } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
@@ -7,8 +8,11 @@ import { useScript } from '../support/workers.js'
 const { forgetAnswers, withRememberedAnswers } = await importTypeScript(
   'lib/base/memory/answers.ts',
 )
+const { rememberUntilChanged } = await importTypeScript('lib/base/cache/remember.ts')
 const { replaceFile } = await importTypeScript('lib/base/files/files.ts')
-const { listUntrackedFiles } = await importTypeScript('lib/base/git/list-files.ts')
+const { listTrackedFiles, listUntrackedFiles } = await importTypeScript(
+  'lib/base/git/list-files.ts',
+)
 const { findBranchCommit, readCurrentBranch, setRef } =
   await importTypeScript('lib/base/git/refs.ts')
 const { findCommit } = await importTypeScript('lib/base/git/revisions.ts')
@@ -64,6 +68,25 @@ t.test('an answer is used again only until something may have changed it', async
   await hasSeen('outside')
   project.write({ outside: '' })
   t.equal(await hasSeen('outside'), true, 'nothing is remembered outside a run')
+})
+
+t.test('an answer that a run remembers does not outlive it in the index', async (t) => {
+  const project = repository(t).write({ '.concorde/config.json': '{}', 'b.txt': '' })
+  const { root } = project
+  globalThis.BUILD_ID = 'a test'
+  t.teardown(() => delete globalThis.BUILD_ID)
+  const listThroughIndex = () =>
+    rememberUntilChanged(root, 'test', '', async () => ({
+      value: await listTrackedFiles(root),
+      files: [project.path('.git/index')],
+    }))
+  await withRememberedAnswers(async () => {
+    await listTrackedFiles(root)
+    project.git('add', 'b.txt')
+    await sleep(80)
+    await listThroughIndex()
+  })
+  t.strictSame(await listThroughIndex(), ['a.txt', 'b.txt'])
 })
 
 t.test('HEAD and a branch are read as Git reads them, however they are stored', async (t) => {

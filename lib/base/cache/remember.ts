@@ -1,3 +1,4 @@
+import { findOldestAnswerTime } from '../memory/answers.ts'
 import { findProject, type Project } from '../project/project.ts'
 import { areUnchanged, type Stamps, stampFiles } from './stamps.ts'
 import { isIndexOn, readCache, writeCache } from './store.ts'
@@ -30,7 +31,7 @@ export async function rememberUntilChanged<Value>(
   const stored = project && readCache<Remembered<Value>>(project, name)
   if (stored?.key === wanted && areUnchanged(stored.files, stored.stamps)) return stored.value
 
-  const startedAt = Date.now()
+  const startedAt = findOldestAnswerTime()
   const { value, files } = await compute()
   const stamps = project && stampFiles(files, startedAt)
   if (stamps && !stamps.includes(Number.NaN)) {

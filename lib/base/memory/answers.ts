@@ -7,7 +7,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { shareInProcess } from './shared.ts'
 
-type Answers = Map<string, { answer: Promise<unknown>; epoch: number }>
+type Answers = Map<string, { answer: Promise<unknown>; epoch: number; askedAt: number }>
 
 const memory = shareInProcess('answers', () => ({
   scopes: new AsyncLocalStorage<Answers>(),
@@ -36,10 +36,22 @@ export function remember<Answer>(
   const known = answers.get(key)
   if (known) return known.answer as Promise<Answer>
   const epoch = isLasting ? Number.POSITIVE_INFINITY : memory.epoch
+  const askedAt = Date.now()
   const answer = ask()
-  answers.set(key, { answer, epoch })
+  answers.set(key, { answer, epoch, askedAt })
   answer.catch(() => answers.delete(key))
   return answer
+}
+
+/**
+ * A time before which nothing was read that `remember` may still give. What outlives the run must be
+ * dated by this, or an old answer would be stored with the stamp of a file that has changed since.
+ */
+export function findOldestAnswerTime(): number {
+  for (const { epoch, askedAt } of memory.scopes.getStore()?.values() ?? []) {
+    if (epoch === memory.epoch) return askedAt
+  }
+  return Date.now()
 }
 
 export function forgetAnswers(): void {

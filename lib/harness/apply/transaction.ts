@@ -6,6 +6,7 @@ import { digest } from '../../base/files/digest.ts'
 import { unlessMissing } from '../../base/files/files.ts'
 import { Scratch } from '../../base/files/scratch.ts'
 import { lock } from '../../base/locks/lock.ts'
+import { forgetAnswers } from '../../base/memory/answers.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { applyFolderOf } from '../../base/project/apply-folder.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -98,6 +99,7 @@ function closeJournal(journal: Journal, committed: CommittedFiles): Replaced | u
   if (journal.state === 'applied') {
     removeEmptyFolders(journal.project.root, journal.record.removed_folders)
   }
+  forgetAnswers()
   const replaced = journal.state === 'idle' ? undefined : keepReplacedFiles(journal, committed)
   journal.remove()
   return replaced

@@ -11,6 +11,7 @@ import {
 import { append } from '../../base/collections.ts'
 import { unlessUnreadable } from '../../base/files/files.ts'
 import { isDirectoryEntry } from '../../base/files/paths.ts'
+import { findOldestAnswerTime } from '../../base/memory/answers.ts'
 import { type Children, Disk, listChildren } from './disk.ts'
 import type { Kind } from './tree.ts'
 
@@ -37,6 +38,8 @@ const PARTLY = '?'
 export class RecordingDisk extends Disk {
   override readonly isRecording = true
   readonly #startedAt = Date.now()
+  /** It is Git that reads most of `#others`, and a run may have asked it earlier. */
+  readonly #othersReadFrom = findOldestAnswerTime()
   readonly #contents = new Map<string, Buffer | Children>()
   readonly #stamps: number[] = []
   readonly #askedNames = new Map<string, string[]>()
@@ -78,7 +81,7 @@ export class RecordingDisk extends Disk {
       }),
       root: this.root,
       others,
-      otherStamps: stampFiles(others, this.#startedAt),
+      otherStamps: stampFiles(others, this.#othersReadFrom),
     }
   }
 
