@@ -20,11 +20,12 @@ const { runProgram } = await importTypeScript('lib/base/process/run.ts')
 const { lock } = await importTypeScript('lib/base/locks/lock.ts')
 const { writeWorktreeTree } = await importTypeScript('lib/kernel/delivery/snapshot.ts')
 
-/** Counts how often the command's own process reads the registry. */
+/** Counts how often the command's own process reads the registry through a `Tree`. A check reads it too, for a digest. */
 const COUNTER = `const fs = require('node:fs')
 const read = fs.readFileSync
 fs.readFileSync = (file, ...rest) => {
-  if (String(file).endsWith('/specs.json') && !process.send) console.error('READS THE REGISTRY')
+  const isLoad = String(file).endsWith('/specs.json') && /\\.require /.test(new Error().stack)
+  if (isLoad && !process.send) console.error('READS THE REGISTRY')
   return read(file, ...rest)
 }`
 
