@@ -9,6 +9,7 @@ import {
   planAgentRemoval,
   planUninstallation,
   removeEmptyFolders,
+  removeGuardRecords,
 } from '../lib/distribution/install/uninstall.ts'
 
 export default command({
@@ -43,6 +44,7 @@ export default command({
     if (dryRun) return { output }
     changes.apply()
     removeEmptyFolders(project, output)
+    if (!isPartial) removeGuardRecords(project)
     const commit = await suggestCommit(
       changes,
       isPartial ? `Remove the guard from ${agents.join(', ')}` : 'Uninstall Concorde',

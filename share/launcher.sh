@@ -44,6 +44,7 @@ case $* in
     echo "This project uses Concorde's guard, which stays off until you install Concorde and run: concorde install" >&2
     exit 1 ;;
   'guard '*) exit 0 ;;
+  'task main-hook') grep -qs 'concorde guard' "$project/.claude/settings.json" && exit 0 ;;
 esac
 
 detail='this clone has no .concorde/framework/, and no other concorde is on PATH'

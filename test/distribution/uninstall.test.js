@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { DISPATCHER } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import { commitAsTold, contentsOf } from '../support/releases.js'
@@ -51,6 +52,17 @@ for (const [kind, files] of Object.entries(PROJECTS)) {
     t.strictSame(contentsOf(project), before)
   })
 }
+
+t.test("the focus and the guard's copies of uncommitted files go too", async (t) => {
+  const project = new Project(t).install('--parts', 'spec')
+  const paths = ['focus.json', 'sessions/one/seen/copy'].map((name) => `.git/concorde/${name}`)
+  project.write(Object.fromEntries(paths.map((path) => [path, '{}'])))
+  project.concorde(['uninstall'])
+  t.strictSame(
+    paths.filter((path) => existsSync(project.path(path))),
+    [],
+  )
+})
 
 t.test('what the user added to our files stays', async (t) => {
   const project = new Project(t).install('--parts', 'coordination')

@@ -8,6 +8,8 @@ import { dirname, join, resolve } from 'node:path'
 import { isFile, realPathIfPresent, unlessMissing } from '../files/files.ts'
 import { findTop, gitStatePath } from './subfolder.ts'
 
+export const FOCUS_FILE = 'focus.json'
+
 /** The path that one of Git's one-line pointer files holds. */
 export function pathIn(file: string): string {
   const line = readFileSync(file, 'utf8').trimEnd()
@@ -40,7 +42,12 @@ export function isRegistered(root: string): boolean {
 
 /** In the worktree's own Git folder, where no commit can plant it and `git clean` does not reach. */
 export function focusFile(root: string): string {
-  return gitStatePath({ primary: root, gitFolder: findOwnGitFolder(root) }, 'focus.json')
+  return gitStatePath({ primary: root, gitFolder: findOwnGitFolder(root) }, FOCUS_FILE)
+}
+
+/** What the guard remembers of each session, in every worktree. */
+export function guardSessionsFolder(project: { primary: string; gitFolder: string }): string {
+  return gitStatePath(project, 'sessions')
 }
 
 export function sparsePatternsFile(root: string): string {

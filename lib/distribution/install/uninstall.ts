@@ -1,4 +1,4 @@
-import { existsSync, rmdirSync } from 'node:fs'
+import { existsSync, rmdirSync, rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import type { Uninstalled } from '#schemas/uninstalled'
 import { Refusal } from '../../base/errors/refusal.ts'
@@ -13,8 +13,11 @@ import {
   UPDATE_MARK,
   WORKTREES,
 } from '../../base/project/file-names.ts'
+import { FOCUS_FILE, guardSessionsFolder } from '../../base/project/git-folders.ts'
 import type { Project } from '../../base/project/project.ts'
 import { readPullRequestSettings } from '../../base/project/pull-request-settings.ts'
+import { gitStatePath } from '../../base/project/subfolder.ts'
+import { listOwnGitFolders } from '../../base/recovery/relink-worktrees.ts'
 import { listed } from '../../base/text/text.ts'
 import { listUnpublished, unpublishedFolder } from '../../kernel/primary/unpublished.ts'
 import { listAgentEdits, PLUGIN } from './agents.ts'
@@ -91,6 +94,17 @@ export async function planAgentRemoval(
   const removed = changes.removals.filter(isShown)
   const amended = changes.paths.filter((path) => isShown(path) && !removed.includes(path))
   return { removed: sortedByBytes(removed), amended: sortedByBytes(amended), kept: [] }
+}
+
+/** The sessions hold copies of uncommitted files, and no hook is left to delete them. */
+export function removeGuardRecords(project: Project): void {
+  const { primary, gitFolder: shared } = project
+  const focuses = [shared, ...listOwnGitFolders(shared)].map((gitFolder) =>
+    gitStatePath({ primary, gitFolder }, FOCUS_FILE),
+  )
+  for (const path of [guardSessionsFolder(project), ...focuses]) {
+    rmSync(path, { recursive: true, force: true })
+  }
 }
 
 export function removeEmptyFolders(project: Project, { removed }: Uninstalled): void {

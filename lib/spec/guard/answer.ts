@@ -18,7 +18,7 @@ const HANDLERS: Record<GuardEvent, (run: HookRun) => Promise<void>> = {
   start,
   prompt,
   'before-edit': beforeEdit,
-  'after-edit': afterEdit,
+  'after-edit': endEdit,
   // These load on use, since the agent waits for the hooks around each edit.
   'before-shell': async (run) => (await import('./shell-events.ts')).beforeShell(run),
   'after-shell': async (run) => (await import('./shell-events.ts')).afterShell(run),
@@ -90,10 +90,16 @@ async function start(run: HookRun): Promise<void> {
 
 async function prompt(run: HookRun): Promise<void> {
   const { listWatched, observe } = await import('./shell-events.ts')
-  run.session.state.shells = 0
+  run.session.state.shells = []
   await observe(run, false)
   // Storing the boundary now keeps the first edit of the turn fast.
   for (const checkout of listWatched(run)) if (checkout.focus) await checkout.levels()
+}
+
+async function endEdit(run: HookRun): Promise<void> {
+  await afterEdit(run)
+  // Its last command was denied or has failed, and no hook came after it.
+  if (run.session.state.shells.includes(run.call.subagent ?? '')) await HANDLERS['after-shell'](run)
 }
 
 /** Every hook looks, so that a change is laid to the agent only if it came during one of its commands. */

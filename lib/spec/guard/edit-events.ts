@@ -91,7 +91,7 @@ export async function reviewChanges(run: HookRun, checkout: Checkout, changes: T
       run.notices.push(oneLine(`Concorde: the agent changed the allowed imports in ${path}.`))
     }
   }
-  const added = await findAddedImports(checkout, record, changes)
+  const added = await findAddedImports(run.session, checkout, changes)
   if (added.length === 0) return
   const list = formatList(added.map(({ text }) => text))
   run.context.push(`Concorde: the Specs do not allow these imports, which you just added.\n${list}`)

@@ -32,8 +32,8 @@ export async function beforeShell(run: HookRun): Promise<void> {
   const { state } = run.session
   await reportMissedEdits(run)
   // While another command runs, what has changed may be its doing.
-  await observe(run, state.shells > 0)
-  state.shells++
+  await observe(run, state.shells.length > 0)
+  state.shells.push(run.call.subagent ?? '')
   const command = readShellCommand(run.call.input)
   if (maySwitchOff(command)) {
     const start = oneLine(command).slice(0, 200)
@@ -43,7 +43,8 @@ export async function beforeShell(run: HookRun): Promise<void> {
 
 export async function afterShell(run: HookRun): Promise<void> {
   const { state } = run.session
-  state.shells = Math.max(0, state.shells - 1)
+  // Its earlier commands count as ended too. No hook comes after one that was denied.
+  state.shells = state.shells.filter((subagent) => subagent !== (run.call.subagent ?? ''))
   await observe(run, true)
 }
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path'
-import type { WorktreeRecord } from '#schemas/guard-session'
 import type { Checkout } from './boundary/checkout.ts'
 import { judgeWrites } from './boundary/judge.ts'
 import { listStandingImports } from './findings/imports.ts'
 import { listLostTests } from './findings/tests.ts'
 import type { HookRun } from './hook-run.ts'
-import { recordOf } from './session/session.ts'
+import { recordOf, type Session } from './session/session.ts'
 import { isSameVersion, readVersion } from './session/snapshot.ts'
 import { listWatched, observe, reportMissedEdits } from './shell-events.ts'
 import { describeObjection, formatList, formatStop } from './text.ts'
@@ -15,13 +14,13 @@ export async function beforeStop(run: HookRun): Promise<void> {
   const { state } = run.session
   await reportMissedEdits(run)
   // Some agents call no hook after a command that failed.
-  await observe(run, state.shells > 0)
-  state.shells = 0
+  await observe(run, state.shells.length > 0)
+  state.shells = []
   run.context.length = 0
 
   const findings = []
   for (const checkout of listWatched(run)) {
-    findings.push(...(await listStanding(checkout, recordOf(run.session, checkout.root))))
+    findings.push(...(await listStanding(run.session, checkout)))
   }
   const texts = findings.map(({ text }) => text)
   const hasNews = findings.some(({ key }) => !state.told.includes(key))
@@ -35,8 +34,9 @@ export async function beforeStop(run: HookRun): Promise<void> {
   }
 }
 
-async function listStanding(checkout: Checkout, record: WorktreeRecord) {
+async function listStanding(session: Session, checkout: Checkout) {
   const { root } = checkout
+  const record = recordOf(session, root)
   const written = Object.entries(record.outside).flatMap(([path, { after }]) =>
     isSameVersion(after, readVersion(join(root, path), after)) ? { path } : [],
   )
@@ -44,7 +44,7 @@ async function listStanding(checkout: Checkout, record: WorktreeRecord) {
     key: objection.path,
     text: `${describeObjection(objection)}, and a shell command changed it`,
   }))
-  const imports = await listStandingImports(checkout, record)
+  const imports = await listStandingImports(session, checkout)
   const tests = await listLostTests(checkout, record)
   return [
     ...tests.map((text) => ({ key: text, text })),

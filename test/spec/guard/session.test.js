@@ -63,6 +63,39 @@ t.test('only an import that the agent added is reported, also with no focus', as
   t.strictSame((await agent.hook('stop')).refusal.match(/^- \S+/gm), ['- src/pay/pay.js:2:'])
 })
 
+t.test('an import that turns out to be forbidden later is reported at the stop', async (t) => {
+  await project.invoke('focus', { clear: true })
+  const early = "import '../shop/later.js'\n"
+  project.write({ 'src/pay/mine.js': early })
+  const agent = await new Agent(project).start()
+  await agent.write('src/pay/mine.js', early + ALLOWED)
+  await agent.write(PAY, early)
+  await agent.write(PAY, early + ALLOWED)
+  await agent.write('src/shop/later.js', 'export {}\n')
+  const metadata = project.read(METADATA)
+  project.write({ [METADATA]: '{' })
+  await agent.write('src/pay/unchecked.js', FORBIDDEN)
+  project.write({ [METADATA]: metadata, [PAY]: early + ALLOWED + FORBIDDEN })
+  t.strictSame((await agent.hook('stop')).refusal.match(/^- \S+/gm), [
+    '- src/pay/pay.js:1:',
+    '- src/pay/unchecked.js:1:',
+  ])
+})
+
+t.test("after a denied command, the user's later edits are still their own", async (t) => {
+  const agent = await new Agent(project).start()
+  for (const next of [() => agent.shell('true'), () => agent.write(PAY, '1\n')]) {
+    await agent.hook('before-shell', { tool_input: { command: 'denied' } })
+    await next()
+    project.write({ [SHOP]: `${project.read(SHOP)}// mine\n` })
+    t.strictSame((await agent.shell('true')).before, NOTHING)
+  }
+  await agent.hook('before-shell', { agent_id: 'other', tool_input: { command: 'slow' } })
+  await agent.shell('true')
+  project.write({ 'src/ledger/ledger.js': 'by the slow command\n' })
+  t.strictSame((await agent.hook('stop')).refusal.match(/^- \S+/gm), ['- src/ledger/ledger.js'])
+})
+
 // verifies: scenario.spec.guard-shell
 t.test('what a shell writes outside the focus is reported, and not reverted', async (t) => {
   project.write({ 'src/ledger/draft.js': 'mine\n', 'src/ledger/ledger.js': 'mine\n' })

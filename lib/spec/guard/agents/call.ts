@@ -8,6 +8,8 @@ export type Payload = Record<string, unknown>
 /** One call of a hook, in words that are the same for every agent. */
 export interface HookCall {
   session: string
+  /** Absent for the session's main agent. */
+  subagent?: string
   /** Where the agent is now. Its relative paths start here. */
   cwd: string
   /** Where the session began, if the agent tells. */

@@ -19,6 +19,7 @@ export const gemini: Adapter = {
 function readClaudeFields(payload: Payload): HookCall {
   return {
     session: textIn(payload.session_id) ?? '',
+    subagent: textIn(payload.agent_id),
     cwd: textIn(payload.cwd) ?? '.',
     input: payload.tool_input,
     mustStop: payload.stop_hook_active === true,

@@ -4,22 +4,21 @@ import { constants, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path'
 import { readIfPresent, statIfPresent } from '../../../base/files/files.ts'
 import { MIB } from '../../../base/files/sizes.ts'
+import { guardSessionsFolder } from '../../../base/project/git-folders.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { ignoreCacheErrors } from '../../../base/project/state-folders.ts'
-import { gitStatePath } from '../../../base/project/subfolder.ts'
 import { readerNameOf } from '../../drift/codebase/languages.ts'
 
 const LARGEST_SOURCE = 4 * MIB
 
-/** `before`: just before an edit. `seen`: when the guard last looked at an uncommitted file. */
-export type CopyKind = 'before' | 'seen'
-
-export function sessionsFolder(project: Project): string {
-  return gitStatePath(project, 'sessions')
-}
+/**
+ * `before`: just before an edit. `seen`: when the guard last looked at an uncommitted file.
+ * `first` and `last`: before and after the agent's changes to a file's imports, until it stops.
+ */
+export type CopyKind = 'before' | 'seen' | 'first' | 'last'
 
 export function sessionFolder(project: Project, id: string): string {
-  return join(sessionsFolder(project), nameFor(id))
+  return join(guardSessionsFolder(project), nameFor(id))
 }
 
 /** Whether the guard looks into the file: for imports, for tests, or for what it binds. */
@@ -37,6 +36,14 @@ export function saveCopy(folder: string, kind: CopyKind, file: string): void {
     rmSync(copy, { force: true })
     if (!stats?.isFile()) writeFileSync(copy, '')
     else if (stats.size <= LARGEST_SOURCE) copyFileSync(file, copy, constants.COPYFILE_FICLONE)
+  })
+}
+
+export function writeCopy(folder: string, kind: CopyKind, file: string, text: string): void {
+  ignoreCacheErrors(() => {
+    const copy = copyPath(folder, kind, file)
+    mkdirSync(dirname(copy), { recursive: true, mode: 0o700 })
+    writeFileSync(copy, text)
   })
 }
 

@@ -6,8 +6,9 @@ import { asRefusal, type Refusal } from '../../../base/errors/refusal.ts'
 import { listIfPresent, unlessUnreadable } from '../../../base/files/files.ts'
 import { readRecord, unlessDamaged } from '../../../base/files/stored.ts'
 import { lockExisting } from '../../../base/locks/lock-existing.ts'
+import { guardSessionsFolder } from '../../../base/project/git-folders.ts'
 import type { Project } from '../../../base/project/project.ts'
-import { sessionFolder, sessionsFolder } from './files.ts'
+import { sessionFolder } from './files.ts'
 
 const RECORD = 'session.json'
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000
@@ -36,7 +37,7 @@ export async function withSession<Value>(
     return undefined
   }
   using _ = await lockFolder(folder).catch(noteFault)
-  const fresh = { shells: 0, told: [], was_sent_back: false, unshown: [], worktrees: {} }
+  const fresh = { shells: [], told: [], was_sent_back: false, unshown: [], worktrees: {} }
   const state = readState(folder) ?? fresh
   const value = await use({ folder, state })
   await writeState(folder, state).catch(noteFault)
@@ -76,7 +77,7 @@ async function writeState(folder: string, state: GuardSession): Promise<void> {
 }
 
 function listSessionFolders(project: Project): string[] {
-  const parent = sessionsFolder(project)
+  const parent = guardSessionsFolder(project)
   return listIfPresent(parent).map(({ name }) => join(parent, name))
 }
 
