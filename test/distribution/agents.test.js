@@ -7,7 +7,9 @@ import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 
 const AGENTS = ['claude', 'codex', 'gemini', 'opencode', 'cursor', 'copilot']
-const { listGuardHookEdits } = await importTypeScript('lib/distribution/install/hooks.ts')
+const { listGuardHookEdits, MAIN_HOOK } = await importTypeScript(
+  'lib/distribution/install/hooks.ts',
+)
 const { findAgentsInUse } = await importTypeScript('lib/distribution/install/choose-agents.ts')
 
 const setup = (project, ...flags) =>
@@ -148,6 +150,8 @@ t.test('the committed lines find Concorde, and never block where it is absent', 
     const isTold = /concorde install/.test(stderr)
     t.same([status, stdout, isTold], hook.event === 'start' ? [1, '', true] : [0, '', false])
   }
+  const mainHook = { agent: 'claude', line: MAIN_HOOK.command }
+  t.has(call(clone, mainHook), { status: 0, stderr: '' }, 'one message is enough')
 })
 
 t.test('hooks are added to any layout, kept current, and removed without a trace', async (t) => {
