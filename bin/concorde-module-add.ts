@@ -27,6 +27,10 @@ export default specCommand({
       help: 'The files and folders that it binds, from the current folder.',
     },
     uses: { type: 'ids', value: 'ID', help: 'The Modules that it uses.' },
+    'follow-imports': {
+      type: 'switch',
+      help: 'Also add and remove each `uses` as the imports require.',
+    },
     ...RESHAPE_PARAMETERS,
   },
   result: 'module-added',
@@ -34,8 +38,10 @@ export default specCommand({
   async run({ bind, format, 'dry-run': isDryRun, ...input }, { project: { root }, folder }) {
     const { id, title, parent, uses } = input
     const paths = bind.map((path) => projectPath(root, folder, path))
-    const reshaped = await reshape(root, { id, isDryRun }, (draft) =>
-      addModule(draft, { id, title, parent, paths, uses }),
+    const reshaped = await reshape(
+      root,
+      { id, isDryRun, keepsUses: !input['follow-imports'] },
+      (draft) => addModule(draft, { id, title, parent, paths, uses }),
     )
     const result = { ...reshaped.value, changes: reshaped.result }
     return { ...replyWith(root, reshaped, `Add ${id}`, format), result }

@@ -169,3 +169,12 @@ t.test('of several at once, each is added whole or refused', async (t) => {
   t.strictSame(root.contains.map(({ target }) => target).sort(), added)
   t.equal(project.concorde(['registry', '--check']).status, 0)
 })
+
+t.test('it declares no import unless asked, and says which command does', async (t) => {
+  project.write({ 'src/ledger/b.js': "import '../main.js'\n" })
+  const preview = (...flags) =>
+    add('b', ['--dry-run', ...flags, '--bind', 'src/ledger']).json.result.changes
+  t.strictSame(preview().uses.added, [])
+  t.match(preview().notes.join(), /allows 1 import .* concorde fix --uses/)
+  t.strictSame(preview('--follow-imports').uses.added, [{ from: 'module.b', to: 'module.project' }])
+})

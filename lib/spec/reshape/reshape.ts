@@ -33,10 +33,17 @@ export interface Reshaped<Value> {
   toCommit: string[]
 }
 
+interface ReshapeOptions {
+  id: string
+  isDryRun: boolean
+  /** No `uses` is added or removed to follow the imports. */
+  keepsUses?: boolean
+}
+
 /** Makes `change` and all that follows from it in memory, validates the result, and writes all of it or nothing. */
 export function reshape<Value>(
   root: string,
-  { id, isDryRun }: { id: string; isDryRun: boolean },
+  { id, isDryRun, keepsUses = false }: ReshapeOptions,
   change: (draft: Draft) => Promise<Value>,
 ): Promise<Reshaped<Value>> {
   const run = async () => {
@@ -48,7 +55,7 @@ export function reshape<Value>(
     specs.faults.refuse()
     const value = await change(draft)
     const owners = await listNewOwners(draft)
-    await updateReferences(draft, owners.length > 0 || hasOtherTree(draft))
+    await updateReferences(draft, owners.length > 0 || hasOtherTree(draft), keepsUses)
     const findings = await validate(draft)
 
     const { edits } = draft
@@ -77,10 +84,14 @@ export function reshape<Value>(
   return isDryRun ? run() : exclusively(root, run)
 }
 
-async function updateReferences(draft: Draft, mayChangeImports: boolean): Promise<void> {
+async function updateReferences(
+  draft: Draft,
+  mayChangeImports: boolean,
+  keepsUses: boolean,
+): Promise<void> {
   await settleRelations(draft)
   await settleStockPassages(draft)
-  if (mayChangeImports) await followImports(draft)
+  if (mayChangeImports) await followImports(draft, keepsUses)
   else await renameInBaseline(draft)
   await completeContexts(draft)
   await settleStockPassages(draft)

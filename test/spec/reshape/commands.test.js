@@ -63,6 +63,7 @@ async function editBlock(name, edit) {
 // verifies: scenario.spec.rename
 t.test('rename updates every reference, and nothing that only looks like one', async (t) => {
   await succeeds(t, 'add', {
+    'follow-imports': true,
     id: 'module.ledger.tax',
     title: 'Tax',
     parent: 'module.ledger',

@@ -110,7 +110,16 @@ function chooseStep(pick, ids, owners, step) {
   const path = () => project.path(pick(PATHS))
   const own = FILES.filter((each) => owners[each] === id).map((each) => project.path(each))
   return pick([
-    ['add', { id: fresh, title: `Part ${step}`, parent: id, bind: [path(), path()] }],
+    [
+      'add',
+      {
+        id: fresh,
+        title: `Part ${step}`,
+        parent: id,
+        bind: [path(), path()],
+        'follow-imports': true,
+      },
+    ],
     ['bind', { id, paths: [path()] }],
     ['bind', { id, paths: [path(), path()] }],
     ['rename', { old: id, new: fresh, ...pick([{}, { title: `Name ${step}: "#"` }]) }],

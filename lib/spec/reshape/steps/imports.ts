@@ -28,7 +28,7 @@ import { addRelation, isStockRelation, STOCK_REASONS } from './relations.ts'
 
 const MAX_CAUSES = 20
 
-export async function followImports(draft: Draft): Promise<void> {
+export async function followImports(draft: Draft, keepsUses: boolean): Promise<void> {
   const analyze = (specs = draft.specs) => analyzeImports(specs, draft.root, draft.root, [])
   const was = await analyze(draft.before.specs)
   const known = new Set(was.violations.map(pairKey))
@@ -42,9 +42,14 @@ export async function followImports(draft: Draft): Promise<void> {
     now = await analyze()
   }
   refuseBrokenRules(draft, listFresh(now))
-  dropUnsupportedUses(draft, was, now)
+  if (!keepsUses) dropUnsupportedUses(draft, was, now)
   dropForeignExposures(draft, was, now)
-  const declared = declareImports(draft, was, listFresh(now))
+  const declared = declareImports(draft, was, keepsUses ? [] : listFresh(now))
+  if (keepsUses && listFresh(now).length > 0) {
+    draft.notes.push(
+      `No "uses" allows ${count(listFresh(now).length, 'import')} between the Modules. See that with: concorde drift. Allow all with: concorde fix --uses`,
+    )
+  }
   const isDrift = ({ kind, users, providers }: Violation) =>
     kind !== 'undeclared' ||
     !users.some((user) =>
