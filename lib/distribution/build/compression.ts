@@ -2,8 +2,9 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { brotliCompressSync, constants } from 'node:zlib'
 
+/** The Specs' validators get bytecode, and Node itself loads that of the journal for the dispatcher. */
 const COMPRESSED =
-  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config)\.).+)\.cjs$/
+  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config|install-journal)\.).+)\.cjs$/
 
 /** The name under which a bundle is stored and loaded. */
 export function storedName(bundle: string): string {
