@@ -17,6 +17,7 @@ export class NodeTable {
   readonly #concepts: SpecNode[]
   readonly #conceptsById: Map<string, SpecNode[]>
   readonly #conceptsByOwner: Map<string, SpecNode[]>
+  #last: { module: SpecModule; nodes: SpecNode[] } | undefined
 
   constructor(specs: Specs, readings: ReadingTable) {
     this.#specs = specs
@@ -77,6 +78,15 @@ export class NodeTable {
     for (const node of nodes) append(this.#byId, node.id, node)
     this.#byDocument.set(document, nodes)
     return nodes
+  }
+
+  /** The rules ask for one Module's nodes several times in a row. */
+  inModule(module: SpecModule): SpecNode[] {
+    if (this.#last?.module !== module) {
+      const defined = module.documents.flatMap((document) => this.inDocument(document))
+      this.#last = { module, nodes: [this.ofModule(module), ...defined] }
+    }
+    return this.#last.nodes
   }
 
   conceptsOf(owner: string): SpecNode[] {

@@ -81,12 +81,8 @@ export class SpecIndex {
 
   /** The Module itself, and what its documents define. */
   nodesOf(module: SpecModule): SpecNode[] {
-    let nodes = [this.#nodes.ofModule(module)]
-    for (const document of module.documents) {
-      this.table.noteAsked(document.path)
-      nodes = nodes.concat(this.#nodes.inDocument(document))
-    }
-    return nodes
+    for (const { path } of module.documents) this.table.noteAsked(path)
+    return this.#nodes.inModule(module)
   }
 
   conceptsOf({ id }: SpecModule) {
