@@ -6,7 +6,7 @@ import { readStoredFile, unlessDamaged } from '../base/files/stored.ts'
 import { damagedInstallation } from '../base/installation/installation.ts'
 import { shareInProcess } from '../base/memory/shared.ts'
 
-const loadBuiltIn = createRequire(process.execPath)
+const loadBuiltIn = createRequire('/')
 const loaded = shareInProcess('bundles', () => new Map<string, unknown>())
 
 /** Beside a bundle: its bytecode, which spares parsing it. V8 ignores what another version made. */

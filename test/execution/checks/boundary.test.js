@@ -130,7 +130,7 @@ for (const user of FEWER_USERS) {
       each.write({ 'src/a.txt': `I am ${name}` })
     for (const [name, each] of Object.entries(worktrees)) {
       const { logs } = check(each, {
-        crawl: `grep -rh --include=a.txt 'I am' ${primary.folder}`,
+        crawl: `grep -rh --include=a.txt 'I am' ${primary.folder} | sort -u`,
         git: {
           sh: 'git status --short src; git diff --name-only; git describe --dirty',
           scratch: ['out'],

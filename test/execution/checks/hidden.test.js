@@ -44,7 +44,7 @@ for (const user of USERS) {
       const { logs } = check(
         each,
         {
-          files: `grep -rhE --exclude-dir=framework '^(HIDDE|SHOW)N' ${project.folder} | sort`,
+          files: `grep -rhE --exclude-dir=framework '^(HIDDE|SHOW)N' ${project.folder} | sort -u`,
           git: 'git config --list; git remote get-url origin; git log --format=%s -1',
           rest: `env; find ${project.folder} /run -type s; ls -A "$HOME"`,
         },
