@@ -20,7 +20,7 @@ const offered = (line, at = project, options = {}) =>
 t.test('each kind of word is completed', async (t) => {
   for (const [line, expected] of Object.entries({
     'concorde gra': ['grant-diff', 'grant', 'graph'],
-    'concorde module ': ['add', 'show'],
+    'concorde module s': ['show', 'split'],
     'concorde models ': ['set'],
     'concorde models --av': ['--available'],
     'concorde --v': ['--version'],

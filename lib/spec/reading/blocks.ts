@@ -15,7 +15,7 @@ export interface Block {
   level: number
   /** For a fence: the words after the opening marks. */
   info: string
-  /** For a fence: its opening marks. */
+  /** For a fence or a heading: the marks that make it one. */
   marks: string
   /** The innermost list item around it. */
   item: ListItem | undefined

@@ -57,7 +57,8 @@ export function parseAnyBlocks(body: string, references: object): Blocks {
     const { content } = token.nesting === 0 ? token : (tokens[index + 1] as Token)
     const block = createBlock(kind, content, line, endLine, item)
     if (kind === 'heading') block.level = Number(token.tag[1])
-    if (kind === 'fence') Object.assign(block, { info: token.info.trim(), marks: token.markup })
+    block.info = token.info.trim()
+    block.marks = token.markup
     found.blocks.push(block)
   }
   return found

@@ -44,7 +44,8 @@ function blockAt(lines: string[], at: number): Block | undefined {
   const heading = HEADING.exec(line)
   if (!heading) return fenceAt(lines, at)
   const block = createBlock('heading', heading[2] as string, at + 1, at + 2, undefined)
-  block.level = (heading[1] as string).length
+  block.marks = heading[1] as string
+  block.level = block.marks.length
   return block
 }
 

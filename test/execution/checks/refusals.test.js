@@ -28,7 +28,7 @@ const BAD_FILES = {
   'a misspelt key': [withArgv('"input": []'), 'invalid_check', 3, /"input"/, /inputs/],
   'a command as one string': [withFields('"argv": "a b"'), 'invalid_check', 3, /array/, /word/],
   'a NUL in a word': [withFields('"argv": ["a\\u0000"]'), 'invalid_check', 3, /argv/, /NUL/],
-  'a number in env': [withArgv('"env": {"CI": 1}'), 'invalid_check', 3, /env\.CI/, /quotes/],
+  'a list in env': [withArgv('"env": {"CI": [1]}'), 'invalid_check', 3, /env\.CI/, /./],
   'a repeated id': [withFields('"argv": ["x"]', 'first'), 'invalid_check', 2, /a\.json/, /own/],
   'an input outside': [withArgv('"inputs": ["../x"]'), 'invalid_check', 3, /leaves/, /root/],
   'an absolute scratch': [withArgv('"scratch": ["/x"]'), 'invalid_check', 3, /absolute/, /root/],

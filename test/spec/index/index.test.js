@@ -155,7 +155,11 @@ t.test('an index is used only where it was written, and by the build that wrote 
     /(?:modules|queries)\.(?:cjs|bytecode)$/.test(each),
   )) {
     const path = `${folder}/${name}`
-    const other = () => project.read(path).replace(/sha256:[\da-f]{64}/g, 'sha256:0')
+    const other = () =>
+      project
+        .read(path)
+        .replaceAll('\\\n', '')
+        .replace(/sha256:[\da-f]{64}/g, 'sha256:0')
     project.write({ [path]: name.endsWith('.cjs') ? other() : null })
   }
   t.equal(isWritten(project), true, 'another build')
