@@ -59,10 +59,11 @@ export async function findProtectedPlaces(
       ...(isFolder ? listIfPresent(folder) : []).map(({ name }) => join(folder, name)),
     ]
   })
+  // Only a link can lead to a place with another name.
   const named = listIfPresent(root)
     .map(({ name }) => name)
     .concat(candidates)
-    .filter((path) => isProtected(path))
+    .filter((path) => statIfPresent(join(root, path))?.isSymbolicLink() && isProtected(path))
 
   const { commands } = await readPathSettings(root)
   const scripts = commands

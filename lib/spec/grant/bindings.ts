@@ -38,7 +38,10 @@ export async function listMatchedFiles(specs: Specs): Promise<Map<string, SpecBi
 }
 
 /** The existing files that `bindings` own, one by one and in no order. One may come twice. */
-export async function listOwnedFiles(specs: Specs, bindings: SpecBinding[]): Promise<string[]> {
+export async function listOwnedFiles(
+  specs: Specs,
+  bindings: readonly SpecBinding[],
+): Promise<string[]> {
   const entries = bindings.flatMap(({ kind, path }) => (kind === 'entry' ? path : []))
   if (isNarrow(specs, bindings)) return listCoveredFiles(specs.tree, entries)
   const owned = await OwnedFiles.of(specs)
@@ -74,7 +77,7 @@ export async function listNestedRepositories({ tree }: Specs): Promise<string[]>
 }
 
 /** Whether visiting the folders of `bindings` costs less than checking that no folder has changed. */
-function isNarrow(specs: Specs, bindings: SpecBinding[]): boolean {
+function isNarrow(specs: Specs, bindings: readonly SpecBinding[]): boolean {
   if (bindings.length === 0) return true
   if (OwnedFiles.isLoadedFor(specs) || bindings.some(isPatternOrTree)) return false
   return new Set(bindings.map(({ module }) => module)).size * ONE_IN <= specs.modules.size

@@ -3,10 +3,16 @@ import { Ownership } from '../../base/ownership/ownership.ts'
 import { installedFiles } from '../load/configuration.ts'
 import { filesOf, type SpecBinding, type Specs } from '../load/model.ts'
 
+const bindingLists = new WeakMap<Specs, SpecBinding[]>()
 const ownerships = new WeakMap<Specs, Ownership<SpecBinding>>()
 
-export function allBindings(specs: Specs): SpecBinding[] {
-  return [...specs.modules.values()].flatMap(({ bindings }) => bindings)
+export function allBindings(specs: Specs): readonly SpecBinding[] {
+  let bindings = bindingLists.get(specs)
+  if (!bindings) {
+    bindings = [...specs.modules.values()].flatMap((module) => module.bindings)
+    bindingLists.set(specs, bindings)
+  }
+  return bindings
 }
 
 export function isPatternOrTree({ kind }: SpecBinding): boolean {

@@ -32,7 +32,8 @@ export function contextModules(specs: Specs, { id, block }: SpecModule): string[
  * Fetches the documents that the contexts of `modules` may need, which is required before reading from
  * a commit.
  */
-export function prefetchContexts(specs: Specs, modules: Iterable<SpecModule>): Promise<void> {
+export async function prefetchContexts(specs: Specs, modules: Iterable<SpecModule>): Promise<void> {
+  if (specs.tree.commit === undefined) return
   const owners = new Set([...modules].flatMap((module) => contextModules(specs, module)))
   const documents = [...owners].flatMap((id) => specs.modules.get(id)?.documents ?? [])
   return specs.tree.prefetch(documents.map(({ path }) => path))
