@@ -2,7 +2,7 @@ import type { Link } from '#schemas/link'
 
 /**
  * Why a model's API ended a worker's round, and whether the same conversation can go on afterwards.
- * Each is the first cause of `claude_failed` or `pi_failed`.
+ * Each is the first cause of the backend's own failure, such as `claude_failed`.
  */
 const IS_RESUMABLE = {
   api_unavailable: true,

@@ -1,3 +1,4 @@
+import type agents from '../../../share/agents.json'
 import type { ApiErrorCode } from './api-error.ts'
 
 /**
@@ -64,10 +65,11 @@ type ExecutionCode =
 
 type HarnessCode =
   | ApiErrorCode
-  | ('apply_failed' | 'audit_unavailable' | 'audit_violation' | 'claude_failed')
+  | ('apply_failed' | 'audit_unavailable' | 'audit_violation')
+  | `${keyof typeof agents}_failed`
   | ('command_failed' | 'config_missing' | 'grant_malformed' | 'invalid_schema')
   | ('login_expiring' | 'login_missing' | 'model_map_missing' | 'model_not_enabled')
-  | ('model_unmapped' | 'model_unresolved' | 'pi_failed' | 'runtime_path_overlap' | 'worker_busy')
+  | ('model_unmapped' | 'model_unresolved' | 'runtime_path_overlap' | 'worker_busy')
   | ('worker_failed' | 'worker_limit_reached' | 'worker_model_unavailable')
   | ('worker_result_invalid' | 'worker_timeout' | 'worktree_busy' | 'worktree_changed')
 

@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from 'node:fs'
 import { dirname, isAbsolute, normalize, resolve } from 'node:path'
-import type { ModelIds } from '#schemas/model-map'
+import type { AgentCommand } from '#schemas/model-map'
 import agents from '../../../share/agents.json'
 import { Refusal } from '../errors/refusal.ts'
 import { isFile, normalizeThroughLinks } from '../files/files.ts'
@@ -13,8 +13,11 @@ import { modelMapFile } from './model-map.ts'
 
 export type AgentName = keyof typeof agents
 
-interface AgentFacts {
+/** Each backend states these of its agent, and the build gathers them in share/agents.json. */
+export interface AgentFacts {
   title: string
+  /** Its name on PATH. */
+  program: string
   /** On npm. */
   package: string
   oldestTested: string
@@ -28,7 +31,7 @@ export const AGENTS: Record<AgentName, AgentFacts> = agents
 
 export function findAgent(agent: AgentName): string {
   const variable = `CONCORDE_${agent.toUpperCase()}`
-  const name = process.env[variable] || agent
+  const name = process.env[variable] || AGENTS[agent].program
   const found = findProgram(name)
   if (found) return realpathSync(found)
   throw backendMissing(
@@ -38,7 +41,7 @@ export function findAgent(agent: AgentName): string {
 }
 
 /** The program of a `command` entry in the model map, and the paths that it is to be shown. */
-export function findCommandAgent({ argv, read = [] }: NonNullable<ModelIds['command']>) {
+export function findCommandAgent({ argv, read = [] }: AgentCommand) {
   const [name = '', ...args] = argv.map(withHome).map(asSeenInView)
   // A relative path is the project's own script, which the grant shows or not.
   const isProjectScript = name.includes('/') && !isAbsolute(name)

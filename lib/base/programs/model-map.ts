@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { isAbsolute, join } from 'node:path'
-import mapShape, { type ModelMap } from '#schemas/model-map'
+import mapShape, { type AgentCommand, type ModelMap } from '#schemas/model-map'
 import { Refusal } from '../errors/refusal.ts'
 import { readStoredFile } from '../files/stored.ts'
 import type { JsonFile } from '../json/json.ts'
@@ -21,4 +21,9 @@ export function readModelMap(): JsonFile<ModelMap> | undefined {
   const file = modelMapFile()
   const bytes = readStoredFile(file, 'model_map_invalid')
   return bytes && parseShaped(bytes, file, mapShape, 'model_map_invalid')
+}
+
+/** The schema has checked the shape of an object here, but its generated type cannot say so. */
+export function findModelId(map: ModelMap | undefined, model: string, backend: string) {
+  return map?.models[model]?.[backend] as unknown as string | AgentCommand | undefined
 }

@@ -20,10 +20,10 @@ export function findSecretsIn(variables: Environment, origin: Origin): Secret[] 
 /** What runs outside the sandbox gets the whole environment, and agents a part of it. */
 export function readEnvironmentSecrets(): Secret[] {
   const models = unlessDamaged(() => readJson(modelMapFile()).models)
-  const commands = listObjects(models).map(({ command }) => command)
+  const commands = listObjects(models).flatMap(listObjects)
   return [
     ...findSecretsIn(process.env as Environment, 'ambient'),
-    ...listObjects(commands).flatMap(({ env }) => findPassedSecrets(env)),
+    ...commands.flatMap(({ env }) => findPassedSecrets(env)),
   ]
 }
 

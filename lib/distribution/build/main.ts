@@ -5,6 +5,7 @@ import { COMMAND_TABLE } from '../../base/installation/installation.ts'
 import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { compileBytecode, isPrecompiled } from '../bytecode.ts'
+import { listBackends } from './backends.ts'
 import { writeCommandTypes } from './command-types.ts'
 import { compressBundles } from './compression.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
@@ -27,6 +28,7 @@ for (const folder of ['bin', 'lib', 'man', 'schemas']) {
 await compileSchemas()
 const libraries = await buildLibraries()
 compressBundles(Object.keys(libraries))
+refresh(await listBackends())
 let declarations = await loadDeclarations()
 // Some declarations offer the Operations as choices.
 if (refresh(operationTable(declarations))) declarations = await loadDeclarations()

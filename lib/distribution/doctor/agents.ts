@@ -8,7 +8,7 @@ import {
   findCommandAgent,
   requireSocat,
 } from '../../base/programs/agents.ts'
-import { readModelMap } from '../../base/programs/model-map.ts'
+import { findModelId, readModelMap } from '../../base/programs/model-map.ts'
 import {
   type CheckContext,
   type CheckResult,
@@ -39,9 +39,7 @@ export async function checkAgents({ project, parts }: CheckContext): Promise<Che
       ? [warnUnlessWorkersNeedIt('claude', await catchAsFinding(checkSocat))]
       : []),
     ...(hasSessions ? [asWarnings(checkClaudeForSessions())] : []),
-    ...listCommandModels(assignments).map((model) =>
-      catchAsFinding(() => checkCommandAgent(model)),
-    ),
+    ...listOwnPrograms(assignments).map((each) => catchAsFinding(() => checkOwnProgram(each))),
   ])
   return {
     summary: results.flatMap(({ summary }) => summary ?? []).join('; '),
@@ -99,15 +97,16 @@ function checkSocat(): CheckResult {
   return {}
 }
 
-function listCommandModels(assignments: Assignment[]): string[] {
-  const mapped = assignments.filter(({ backend, id }) => backend === 'command' && id !== null)
-  return [...new Set(mapped.flatMap(({ model }) => model ?? []))]
+/** The models for which the model map names the program. */
+function listOwnPrograms(assignments: Assignment[]): Assignment[] {
+  const mapped = assignments.filter(({ backend, id }) => !(backend in AGENTS) && id !== null)
+  return [...new Map(mapped.map((each) => [`${each.backend} ${each.model}`, each])).values()]
 }
 
 /** It is not run, because an unknown program may do anything when given `--version`. */
-function checkCommandAgent(model: string): CheckResult {
-  const entry = readModelMap()?.value.models[model]?.command
-  const found = entry && findCommandAgent(entry)
+function checkOwnProgram({ backend, model }: Assignment): CheckResult {
+  const entry = findModelId(readModelMap()?.value, model ?? '', backend)
+  const found = typeof entry === 'object' ? findCommandAgent(entry) : undefined
   return { summary: found && `${model} is ${found.program ?? found.name}` }
 }
 

@@ -24,7 +24,7 @@ export async function checkWorkers({ project }: ProjectCheckContext): Promise<Ch
     const faults = all.flatMap((worker) => worker.problem ?? [])
     const distinct = new Map(faults.map((fault) => [fault.detail, fault]))
     const findings = [...distinct.values()]
-      .filter(({ code }) => code !== 'model_map_invalid')
+      .filter(({ code }) => code !== 'model_map_invalid' || isModelMapReadable())
       .map(({ code, detail, remedy }) => problem(code, detail, remedy))
     if (findings.length > 0) return { findings }
     if (faults.length > 0) return skipped('model-map has a problem')
@@ -37,4 +37,14 @@ export async function checkWorkers({ project }: ProjectCheckContext): Promise<Ch
 
 export async function readAssignments(root: string): Promise<Assignment[]> {
   return (await callCommand({ root, parts: PARTS }, 'models', {})).workers
+}
+
+/** If it is not, the check `model-map` says why. Only `models` knows which backends it may name. */
+function isModelMapReadable(): boolean {
+  try {
+    readModelMap()
+    return true
+  } catch {
+    return false
+  }
 }

@@ -1,16 +1,14 @@
-import type { ModelIds } from '#schemas/model-map'
-import type { BackendName } from '#schemas/workers'
-import { claude } from './claude/claude.ts'
-import { command } from './command/command.ts'
+import * as found from '#backends'
+import type { AgentCommand } from '#schemas/model-map'
 import type { Backend } from './common/backend.ts'
-import { pi } from './pi/pi.ts'
 
-export type IdOn<Name extends BackendName> = NonNullable<ModelIds[Name]>
+export type BackendName = keyof typeof found
 
-/**
- * The type check fails unless this table, schemas/workers.json and schemas/model-map.json list the
- * same backends.
- */
-export const BACKENDS: { [Name in BackendName]: Backend<IdOn<Name>> } = { pi, claude, command }
+/** The build finds these by their files. A backend gets only an id of its placeholder's type. */
+export const BACKENDS: Record<BackendName, Backend<string | AgentCommand>> = { ...found }
 
 export const BACKEND_NAMES = Object.keys(BACKENDS) as BackendName[]
+
+export function isBackendName(name: string): name is BackendName {
+  return Object.hasOwn(BACKENDS, name)
+}

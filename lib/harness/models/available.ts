@@ -1,8 +1,7 @@
 import type { Offers } from '#schemas/models-reply'
-import type { BackendName } from '#schemas/workers'
 import { readModelMap } from '../../base/programs/model-map.ts'
 import { asText, section, table } from '../../cli/text/layout.ts'
-import { BACKEND_NAMES, BACKENDS } from '../backends/backends.ts'
+import { BACKEND_NAMES, BACKENDS, type BackendName } from '../backends/backends.ts'
 
 export const LISTING_BACKENDS = BACKEND_NAMES.filter((name) => BACKENDS[name].listModels)
 

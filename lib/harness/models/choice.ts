@@ -1,6 +1,5 @@
-import type { BackendName } from '#schemas/workers'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { BACKENDS } from '../backends/backends.ts'
+import { BACKENDS, type BackendName } from '../backends/backends.ts'
 import {
   entriesFor,
   listAllWorkers,
@@ -51,7 +50,8 @@ export function resolveChoice(settings: Settings, workerId: WorkerId) {
     .toSpliced(chooser + 1, 0, ...own)
     .find(({ choice }) => choice.reasoning !== undefined)
   return {
-    backend: ofBackend?.choice.backend ?? DEFAULT_BACKEND,
+    // `validateSettings` has checked the name.
+    backend: (ofBackend?.choice.backend ?? DEFAULT_BACKEND) as BackendName,
     model,
     reasoning: ofLevel?.choice.reasoning,
     chosenBy: {

@@ -2,13 +2,14 @@ import { join } from 'node:path'
 import { split } from 'shlex'
 import type { ModelMap } from '#schemas/model-map'
 import type { ModelSet } from '#schemas/models-set'
-import type { BackendName, Choice, Reasoning, WorkerSettings } from '#schemas/workers'
+import type { Choice, Reasoning, WorkerSettings } from '#schemas/workers'
 import { usageError } from '../../base/errors/refusal.ts'
 import { futureRealPath, statIfPresent } from '../../base/files/files.ts'
 import { prepareFiles } from '../../base/files/write-together.ts'
-import { JsonFile, prettyJson } from '../../base/json/json.ts'
+import { isObject, JsonFile, prettyJson } from '../../base/json/json.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
+import { BACKENDS, type BackendName } from '../backends/backends.ts'
 import { chooseModel } from './choice.ts'
 import { requireLocalModel } from './map.ts'
 import { readSettings, validateSettings } from './settings.ts'
@@ -89,7 +90,10 @@ function withId(
   id: string,
 ): ModelMap {
   const ids = before?.models[model]
-  const local = backend === 'command' ? { ...ids?.command, argv: splitCommandLine(id) } : id
+  const earlier = ids?.[backend]
+  const local = BACKENDS[backend].agent
+    ? id
+    : { ...(isObject(earlier) && earlier), argv: splitCommandLine(id) }
   return {
     schema_version: 1,
     ...before,

@@ -5,6 +5,7 @@ import { didYouMean } from '../../base/errors/suggest.ts'
 import { readSettingsFile } from '../../base/files/stored.ts'
 import { type Field, fieldName, type JsonFile } from '../../base/json/json.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
+import { BACKEND_NAMES, isBackendName } from '../backends/backends.ts'
 
 /** The worker ids of each Operation, which the build gathers from their declarations. */
 export const OPERATIONS = new Map<string, string[]>(Object.entries(workersOfOperation))
@@ -64,6 +65,7 @@ export function validateSettings(settings: Settings): Settings {
   }
   for (const entry of listAllWorkers().flatMap((workerId) => entriesFor(settings, workerId))) {
     requireEnabled(settings, entry)
+    requireKnownBackend(settings, entry)
   }
   return settings
 }
@@ -103,6 +105,16 @@ function requireKnown(settings: Settings, field: Field, noun: string, known: str
   if (known.includes(name)) return
   const remedy = `${didYouMean(name, known)}Valid names are: ${known.join(', ')}.`
   throw settings.refusal('config_invalid', field, `there is no ${noun} "${name}"`, remedy)
+}
+
+function requireKnownBackend(settings: Settings, { field, choice: { backend } }: SettingsEntry) {
+  if (backend === undefined || isBackendName(backend)) return
+  throw settings.refusal(
+    'config_invalid',
+    [...field, 'backend'],
+    `there is no backend "${backend}"`,
+    `${didYouMean(backend, BACKEND_NAMES)}The backends are: ${BACKEND_NAMES.join(', ')}.`,
+  )
 }
 
 function requireEnabled(settings: Settings, { field, choice: { model } }: SettingsEntry): void {

@@ -1,7 +1,7 @@
 import type { Grant } from '#schemas/grant'
 import type { Usage } from '#schemas/trace'
 import type { WorkerPlan } from '#schemas/worker-reply'
-import type { BackendName, Limits } from '#schemas/workers'
+import type { Limits } from '#schemas/workers'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
 import { requireBubblewrap } from '../../base/programs/bubblewrap.ts'
@@ -98,14 +98,14 @@ async function configure(root: string, workerId: WorkerId, grant: Grant) {
   }
 }
 
-function prepareAgent<Name extends BackendName>(
-  { backend, model, reasoning }: ModelChoice & { backend: Name },
+function prepareAgent(
+  { backend, model, reasoning }: ModelChoice,
   limits: Required<Limits>,
   grant: Grant,
 ): Promise<Agent> {
   return BACKENDS[backend].prepare({
     model,
-    id: requireLocalModel<Name>(model, backend),
+    id: requireLocalModel(model, backend),
     network: readModelMap()?.value.models[model]?.network,
     reasoning,
     limits,

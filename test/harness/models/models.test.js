@@ -97,7 +97,7 @@ t.test('each refusal names its cause and a remedy, and nothing runs', async (t) 
     [setCommand({ argv: ['sh'], read: ['~/gone'] }), 'backend_missing', /gone, which does not/],
     [write(MODEL_MAP, null), 'model_map_missing', /models\.json.*"claude-sonnet-5"/s],
     [editMap((all) => Object.assign(all, { x: {} })), 'model_map_invalid', /at least one backend/],
-    [editMap((all) => Object.assign(all.opus, { codex: 'x' })), 'model_map_invalid', /"codex"/],
+    [editMap((all) => Object.assign(all.opus, { cluade: 'x' })), 'model_map_invalid', /"cluade"/],
     [setCommand(undefined), 'model_unmapped', /"claude-sonnet-5":\{"command"/],
   ]) {
     reset()

@@ -39,6 +39,15 @@ const SWITCHES = {
 }
 
 export const claude: Backend = {
+  agent: {
+    title: 'Claude Code',
+    program: 'claude',
+    package: '@anthropic-ai/claude-code',
+    oldestTested: '2.1.358',
+    folderVariable: 'CLAUDE_CONFIG_DIR',
+    offline: {},
+  },
+  findProgram: () => findAgent('claude'),
   placeholderId: 'MODEL',
   levels: ['low', 'medium', 'high', 'xhigh', 'max'],
   toolGuard: HOOK,

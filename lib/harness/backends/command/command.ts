@@ -29,6 +29,10 @@ const LONGEST_SUMMARY = 4000
 
 /** Any program that takes a brief on stdin and prints a worker result. */
 export const command: Backend<AgentCommand> = {
+  findProgram(entry) {
+    const { name, program } = findCommandAgent(entry)
+    return program ?? name
+  },
   placeholderId: { argv: ['PROGRAM'] },
   levels: ALL_LEVELS,
   prepare,

@@ -6,6 +6,7 @@ import { Refusal } from '../../../base/errors/refusal.ts'
 import type { Scratch } from '../../../base/files/scratch.ts'
 import type { InnerProgram } from '../../../base/installation/installation.ts'
 import type { Environment } from '../../../base/process/environment.ts'
+import type { AgentFacts } from '../../../base/programs/agents.ts'
 import type { Secret } from '../../../base/secrets/secrets.ts'
 import type { Mount } from '../../../kernel/bubblewrap/mounts.ts'
 import type { Access } from '../../view/view.ts'
@@ -16,6 +17,8 @@ export const ALL_LEVELS: Reasoning[] = ['off', 'minimal', 'low', 'medium', 'high
 
 /** One kind of agent. `Id` is how the model map identifies a model for it. */
 export interface Backend<Id = string> {
+  /** Absent if the model map names the program. */
+  agent?: AgentFacts
   /** An example id, shown when the model map has none. */
   placeholderId: Id
   /** The reasoning levels. Concorde refuses any other, because the agents would only warn. */
@@ -24,6 +27,8 @@ export interface Backend<Id = string> {
   toolGuard?: InnerProgram
   /** Asks the agent on this machine for its models. */
   listModels?(): Promise<ModelListing>
+  /** The path of the program that it would start for this id. Refuses if there is none. */
+  findProgram(id: Id): string
   /** Finds the agent and its login on this machine, or refuses. It does not launch the agent. */
   prepare(settings: AgentSettings<Id>): Promise<Agent>
 }

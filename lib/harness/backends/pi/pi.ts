@@ -64,6 +64,15 @@ interface Setup {
 }
 
 export const pi: Backend = {
+  agent: {
+    title: 'pi',
+    program: 'pi',
+    package: '@earendil-works/pi-coding-agent',
+    oldestTested: '0.74.2',
+    folderVariable: 'PI_CODING_AGENT_DIR',
+    offline: { PI_OFFLINE: '1' },
+  },
+  findProgram: () => findAgent('pi'),
   placeholderId: 'PROVIDER/MODEL',
   levels: ALL_LEVELS,
   toolGuard: EXTENSION,
