@@ -14,8 +14,8 @@ import { CHECK_RULE, findingsOf, junitReport, runText } from '../lib/execution/c
 import { reportNoChecks, runChecks } from '../lib/execution/checks/run/run-checks.ts'
 import { withCheckSite } from '../lib/execution/checks/run/site.ts'
 import { type Selection, selectChecks } from '../lib/execution/checks/select/selection.ts'
-import { FORWARDER } from '../lib/kernel/bubblewrap/network.ts'
 import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
+import { FORWARDER } from '../lib/kernel/sandbox/network.ts'
 import { pruneOldestRuns } from '../lib/kernel/traces/prune.ts'
 
 export default command({

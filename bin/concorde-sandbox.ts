@@ -15,8 +15,8 @@ import { recoverRound } from '../lib/harness/apply/transaction.ts'
 import { GRANT_PARAMETERS, obtainGrant } from '../lib/harness/grant-source.ts'
 import { describeView, runInView, SANDBOX_ACTOR, SANDBOX_FAILED } from '../lib/harness/sandbox.ts'
 import { planView } from '../lib/harness/view/view.ts'
-import { FORWARDER } from '../lib/kernel/bubblewrap/network.ts'
 import { useWorktree } from '../lib/kernel/primary/worktree-use.ts'
+import { FORWARDER } from '../lib/kernel/sandbox/network.ts'
 
 export default command({
   name: 'sandbox',

@@ -8,15 +8,14 @@ import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { signalOfStatus, statusOfSignal } from '../base/process/exit.ts'
-import { requireBubblewrap } from '../base/programs/bubblewrap.ts'
 import { newRunId, stateFolder, statePath } from '../base/project/state-folders.ts'
 import { listed, shellCommand } from '../base/text/text.ts'
-import type { ProgramEnd } from '../kernel/bubblewrap/launch.ts'
-import { OUR_STREAMS } from '../kernel/bubblewrap/pipes.ts'
-import { runSandboxed } from '../kernel/bubblewrap/run.ts'
-import { SandboxScratch } from '../kernel/bubblewrap/scratch.ts'
+import { requireConfinement, runSandboxed } from '../kernel/confinement/confinement.ts'
 import { tryBackUpRunCopies } from '../kernel/kept/backups.ts'
 import { Trace } from '../kernel/records/trace.ts'
+import type { ProgramEnd } from '../kernel/sandbox/launch.ts'
+import { OUR_STREAMS } from '../kernel/sandbox/pipes.ts'
+import { SandboxScratch } from '../kernel/sandbox/scratch.ts'
 import { pruneOldestRuns } from '../kernel/traces/prune.ts'
 import { auditAndApply } from './apply/audit-and-apply.ts'
 import { withKeptWork } from './apply/not-applied.ts'
@@ -42,7 +41,7 @@ export async function runInView(
   stop: AbortSignal,
 ): Promise<SandboxOutcome> {
   const { project, grant } = plan
-  requireBubblewrap()
+  await requireConfinement(project)
   requireDiskSpace(project.primary)
   // Checked first, because the program's work could not be saved afterwards.
   const records = statePath(project, 'unbound')

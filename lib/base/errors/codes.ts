@@ -30,6 +30,7 @@ type CommonCode =
   | ('invalid_input' | 'invalid_issue' | 'invalid_receipt' | 'invalid_request' | 'limit_exceeded')
   | ('lock_unavailable' | 'merge_busy' | 'model_map_invalid' | 'no_merge_base')
   | ('not_a_repository' | 'not_installed' | 'not_primary' | 'not_resumable' | 'part_missing')
+  | 'confinement_invalid'
   | ('record_unreadable' | 'recovery_failed' | 'sandbox_unavailable' | 'specs_unloadable')
   | ('stale_proposal' | 'system_error' | 'unknown_module' | 'unknown_revision' | 'unknown_run')
   | ('secret_in_change' | 'subfolder_unsupported')

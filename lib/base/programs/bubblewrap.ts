@@ -1,5 +1,6 @@
-import { Refusal } from '../errors/refusal.ts'
+import type { Refusal } from '../errors/refusal.ts'
 import { findProgram } from '../process/search-path.ts'
+import { confinementUnavailable } from './confinement.ts'
 
 export const INSTALL_BUBBLEWRAP =
   "Install it with: sudo apt-get install bubblewrap (or your distribution's package of that name)."
@@ -8,18 +9,16 @@ export const INSTALL_BUBBLEWRAP =
 const REMEDIES: [RegExp, string][] = [
   [
     /mount proc/i,
-    'This container hides parts of /proc. Start it with: --security-opt systempaths=unconfined',
+    'This container hides parts of /proc. Start it with: --security-opt systempaths=unconfined.',
   ],
   [
     /namespace|uid.map|RTM_NEWADDR|make \/ slave|pivot_root/i,
     'Allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. ' +
       'In a container: --security-opt seccomp=unconfined --security-opt apparmor=unconfined. ' +
-      'Elsewhere: sudo sysctl user.max_user_namespaces=15000',
+      'Elsewhere: sudo sysctl user.max_user_namespaces=15000.',
   ],
   [/Unknown option/i, `Concorde needs bubblewrap 0.4.1 or later. ${INSTALL_BUBBLEWRAP}`],
 ]
-
-export const SANDBOX_UNAVAILABLE = 'sandbox_unavailable'
 
 /** The user id inside a worker's sandbox. Under user 0 a nested sandbox could not start. */
 export const SANDBOX_USER = process.getuid?.() || 1000
@@ -46,25 +45,17 @@ export function nestedIsolation(): string[] {
 export function requireBubblewrap(): string {
   const program = findProgram('bwrap')
   if (program) return program
-  throw unavailable('bwrap, the program of bubblewrap, is not on PATH', INSTALL_BUBBLEWRAP)
+  throw confinementUnavailable(
+    'bwrap, the program of bubblewrap, is not on PATH',
+    INSTALL_BUBBLEWRAP,
+  )
 }
 
 /** The refusal for a sandbox that ended before its program could start. */
 export function couldNotStart(complaint: string): Refusal {
   const remedy = REMEDIES.find(([pattern]) => pattern.test(complaint))?.[1]
-  return unavailable(
+  return confinementUnavailable(
     `bubblewrap could not build the sandbox: ${complaint}`,
     remedy ?? 'Fix what bubblewrap reports, then run the command again.',
   )
-}
-
-function unavailable(detail: string, remedy: string): Refusal {
-  const explanation = 'Concorde never runs a program without its boundary'
-  return new Refusal({
-    code: SANDBOX_UNAVAILABLE,
-    reason: 'environment',
-    explanation,
-    detail,
-    remedy,
-  })
 }

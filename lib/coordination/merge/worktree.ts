@@ -8,7 +8,7 @@ import { fillSubmodules } from '../../base/git/submodules.ts'
 import { addDetachedWorktree, removeWorktree } from '../../base/git/worktrees.ts'
 import type { Project } from '../../base/project/project.ts'
 import { projectIn, topOfWorktree } from '../../base/project/subfolder.ts'
-import { removeSandboxFolder } from '../../kernel/bubblewrap/scratch.ts'
+import { removeSandboxFolder } from '../../kernel/sandbox/scratch.ts'
 import { isWorktree } from '../tasks/uncommitted.ts'
 import { copyFromTask } from './ignored-files.ts'
 

@@ -14,8 +14,6 @@ import type { Environment } from '../../base/process/environment.ts'
 import { SANDBOX_USER } from '../../base/programs/bubblewrap.ts'
 import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
-import type { Mount } from '../../kernel/bubblewrap/mounts.ts'
-import type { Sandbox } from '../../kernel/bubblewrap/run.ts'
 import { identityMounts } from '../../kernel/machine/identity.ts'
 import {
   layOutSystem,
@@ -28,6 +26,9 @@ import { findIgnored } from '../../kernel/runtime/ignored.ts'
 import { primaryCheckoutLinks, runtimeMounts } from '../../kernel/runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../../kernel/runtime/paths.ts'
 import { readRuntimeSettings } from '../../kernel/runtime/settings.ts'
+import type { Mount } from '../../kernel/sandbox/mounts.ts'
+import { SandboxPaths } from '../../kernel/sandbox/paths.ts'
+import type { Sandbox } from '../../kernel/sandbox/sandbox.ts'
 import { selectReadableGenerated } from './generated.ts'
 import { allFolders, type Folder, scanWorktree } from './scan.ts'
 import { buildStage, type Stage } from './stage.ts'
@@ -144,6 +145,7 @@ export async function planView(
 /** `isBrief` is for a program that may end so soon that the time to copy a large project would show. */
 export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false } = {}): View {
   const { project, runtime, env, network } = plan
+  const paths = new SandboxPaths(project, scratch)
   const stage = buildStage(project.root, plan.rootFolder, scratch, isBrief)
   copyGenerated(plan.generated, stage.path)
   const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
@@ -164,7 +166,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false }
   return {
     ...plan,
     stage,
-    sandbox: { mounts, cwd: project.root, env, network, user: SANDBOX_USER },
+    sandbox: { mounts, cwd: project.root, env, network, user: SANDBOX_USER, paths },
   }
 }
 

@@ -4,9 +4,9 @@ import { inMebibytes, MIB } from '../../base/files/sizes.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { signalOfStatus } from '../../base/process/exit.ts'
 import { knownSecrets } from '../../base/secrets/known.ts'
-import { capturedStreams } from '../../kernel/bubblewrap/pipes.ts'
-import { runSandboxed } from '../../kernel/bubblewrap/run.ts'
+import { runSandboxed } from '../../kernel/confinement/confinement.ts'
 import type { NetworkReport } from '../../kernel/network/connections.ts'
+import { capturedStreams } from '../../kernel/sandbox/pipes.ts'
 import {
   type AgentOutcome,
   type Launch,
@@ -61,7 +61,7 @@ export async function runAttempt(
   // entry.
   const listen = (file: string, recordOf: (line: string) => string | undefined) => {
     const lines = new LineSplitter((batch) => {
-      const clean = batch.map((line) => secrets.redactText(line))
+      const clean = batch.map((line) => secrets.redactText(request.paths.toOutside(line)))
       const records = clean.flatMap((line) => recordOf(line) ?? [])
       for (const each of clean.flatMap((line) => launch.readActivity(line))) activity.add(each)
       if (launch.measureUsage) activity.noticeUsage(launch.measureUsage)
@@ -100,7 +100,7 @@ export async function runAttempt(
     env: { ...env, ...launch.env },
   }
   const streams = capturedStreams(request.scratch, {
-    input: launch.input,
+    input: request.paths.toInside(launch.input),
     onStdout: stdout.onText,
     onStderr: stderr.onText,
   })

@@ -1,7 +1,7 @@
 import { Refusal } from '../../base/errors/refusal.ts'
 import { modelMapFile } from '../../base/programs/model-map.ts'
 import { listed } from '../../base/text/text.ts'
-import { withHosts } from '../../kernel/bubblewrap/network.ts'
+import { withHosts } from '../../kernel/sandbox/network.ts'
 import type { Agent } from '../backends/common/backend.ts'
 import type { Attempt } from './attempt.ts'
 

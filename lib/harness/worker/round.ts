@@ -7,9 +7,9 @@ import { asRefusal, evidence, Refusal } from '../../base/errors/refusal.ts'
 import { ignoreFullDisk, requireDiskSpace } from '../../base/files/disk-space.ts'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
 import type { ActivitySource } from '../../kernel/activity/record.ts'
-import { readOnly } from '../../kernel/bubblewrap/mounts.ts'
-import { SandboxScratch } from '../../kernel/bubblewrap/scratch.ts'
 import type { Trace } from '../../kernel/records/trace.ts'
+import { readOnly } from '../../kernel/sandbox/mounts.ts'
+import { SandboxScratch } from '../../kernel/sandbox/scratch.ts'
 import { auditAndApply } from '../apply/audit-and-apply.ts'
 import { draftListOf } from '../apply/drafts.ts'
 import { HISTORY_FOLDER } from '../backends/common/folders.ts'
@@ -171,6 +171,7 @@ async function runAgentAndApply(
       resultSchema: resultSchema.schema,
       conversation: record.path('conversation'),
       scratch,
+      paths: view.sandbox.paths,
     },
   })
   progress.usage = outcome.usage

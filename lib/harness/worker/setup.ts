@@ -4,10 +4,10 @@ import type { WorkerPlan } from '#schemas/worker-reply'
 import type { Limits } from '#schemas/workers'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { requireBubblewrap } from '../../base/programs/bubblewrap.ts'
 import { readModelMap } from '../../base/programs/model-map.ts'
 import type { Project } from '../../base/project/project.ts'
 import { addSecrets, redact } from '../../base/secrets/known.ts'
+import { requireConfinement } from '../../kernel/confinement/confinement.ts'
 import { BACKENDS } from '../backends/backends.ts'
 import type { Agent } from '../backends/common/backend.ts'
 import { chooseModel, type ModelChoice } from '../models/choice.ts'
@@ -35,8 +35,8 @@ export async function setUpWorker(
   project: Project,
   { grant, ...input }: WorkerInput,
 ): Promise<PreparedWorker> {
+  await requireConfinement(project)
   const configured = await configure(project.root, input.workerId, grant)
-  requireBubblewrap()
   const plan = await planView(project, grant, configured.agent.access)
   addSecrets(configured.agent.secrets)
   return { ...input, ...configured, brief: redact(input.brief), plan }

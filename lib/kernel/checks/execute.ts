@@ -3,9 +3,9 @@
 import type { CheckResult } from '#schemas/check-report'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { knownSecrets } from '../../base/secrets/known.ts'
-import type { Launch, ProgramEnd } from '../bubblewrap/launch.ts'
-import { capturedStreams } from '../bubblewrap/pipes.ts'
-import { SandboxScratch } from '../bubblewrap/scratch.ts'
+import type { Launch, ProgramEnd } from '../sandbox/launch.ts'
+import { capturedStreams } from '../sandbox/pipes.ts'
+import { SandboxScratch } from '../sandbox/scratch.ts'
 import { CheckLog } from './log.ts'
 
 /** The `exit_code` of a check that Concorde stopped. */

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { readdirSync, readFileSync } from 'node:fs'
 import { startProgram } from '../../base/process/run.ts'
-import { type Launch, type ProgramEnd, watchLaunch } from '../bubblewrap/launch.ts'
+import { type Launch, type ProgramEnd, watchLaunch } from '../sandbox/launch.ts'
 
 /**
  * Starts a watcher in the program's process group, then becomes the program. The kernel closes

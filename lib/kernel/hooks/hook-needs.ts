@@ -7,11 +7,11 @@ import type { Scratch } from '../../base/files/scratch.ts'
 import { isHuskyFolder, readHookScript, UNSANDBOXED_HOOKS } from '../../base/git/hook-stand-ins.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
-import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
 import { needsOfNamedProgram } from '../isolate/named-paths.ts'
 import { chooseFolder, inCacheHome, listPaths } from '../machine/needs/user-files.ts'
 import { needsOfVirtualEnvironment } from '../machine/toolchains.ts'
 import type { RuntimePath } from '../runtime/paths.ts'
+import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
 
 export interface HookNeeds {
   /** The hook's path in the sandbox. */

@@ -8,8 +8,8 @@ import { readIfPresent, replaceFile, statIfPresent } from '../../base/files/file
 import type { Scratch } from '../../base/files/scratch.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import type { Project } from '../../base/project/project.ts'
-import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
 import { mountGitFolder } from '../isolate/git-folder.ts'
+import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
 
 /** They describe the commit that is being made. */
 const COMMIT_FILES = [

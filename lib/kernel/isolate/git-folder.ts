@@ -12,7 +12,7 @@ import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import { primaryFile } from '../../base/project/primary.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findTop } from '../../base/project/subfolder.ts'
-import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
+import { type Mount, readOnly } from '../sandbox/mounts.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
 export const OWN_FOLDER = '/dev/shm/check'

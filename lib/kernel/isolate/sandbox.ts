@@ -10,14 +10,15 @@ import type { Check } from '../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findTop } from '../../base/project/subfolder.ts'
-import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
-import type { Sandbox } from '../bubblewrap/run.ts'
 import { identityMounts } from '../machine/identity.ts'
 import { layOutSystem, planSystemMounts } from '../machine/system-mounts.ts'
 import { listTrackedFixtures } from '../runtime/fixtures.ts'
 import { primaryCheckoutLinks, runtimeMounts } from '../runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../runtime/paths.ts'
 import { readRuntimeSettings } from '../runtime/settings.ts'
+import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
+import { SandboxPaths } from '../sandbox/paths.ts'
+import type { Sandbox } from '../sandbox/sandbox.ts'
 import { OWN_FOLDER, SYSTEM_GIT_SETTINGS } from './git-folder.ts'
 import { resolveNamedPaths } from './named-paths.ts'
 import { copyScratchPaths } from './throwaway.ts'
@@ -97,7 +98,13 @@ export function checkSandbox(
     ...throwaway.map(({ path, copy }) => writable(copy, join(root, path))),
     writable(own, OWN_FOLDER),
   ]
-  return { mounts, cwd: root, env, network: check.network }
+  return {
+    mounts,
+    cwd: root,
+    env,
+    network: check.network,
+    paths: new SandboxPaths(project, scratch),
+  }
 }
 
 export function outermost(points: RuntimePath[]): RuntimePath[] {

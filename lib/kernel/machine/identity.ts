@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
 import type { Scratch } from '../../base/files/scratch.ts'
-import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
+import { type Mount, readOnly } from '../sandbox/mounts.ts'
 
 export interface Identity {
   user: number

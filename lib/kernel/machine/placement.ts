@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { normalizeThroughLinks, realPathIfPresent } from '../../base/files/files.ts'
-import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
+import { type Mount, readOnly } from '../sandbox/mounts.ts'
 import type { Needs } from './needs/needs.ts'
 
 /** The user has asked for the `named` paths, so they are shown as they really are. */

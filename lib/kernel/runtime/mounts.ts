@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { isWithin } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import type { Project } from '../../base/project/project.ts'
-import { type Mount, readOnly } from '../bubblewrap/mounts.ts'
+import { type Mount, readOnly } from '../sandbox/mounts.ts'
 import { holdsPackages, nodeModulesMounts } from './node-modules.ts'
 import type { RuntimePath } from './paths.ts'
 

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path'
 import { isWithin, nameOf } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import type { Project } from '../../base/project/project.ts'
-import { type Mount, readOnly, writable } from '../bubblewrap/mounts.ts'
+import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
 import type { RuntimePath } from './paths.ts'
 
 /** Named `node_modules` too, so that a package in it finds its neighbours as it always does. */

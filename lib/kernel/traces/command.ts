@@ -2,7 +2,7 @@ import { HOOK_RUNNER } from '../../base/git/hook-stand-ins.ts'
 import { type Command, command } from '../../cli/command.ts'
 import type { Declaration, Parameters } from '../../cli/declaration.ts'
 import { refusalReply } from '../../cli/errors.ts'
-import { FORWARDER } from '../bubblewrap/network.ts'
+import { FORWARDER } from '../sandbox/network.ts'
 
 export const ACTOR = 'Tracing (concorde trace)'
 

@@ -4,9 +4,10 @@ import { join } from 'node:path'
 import type { Link } from '../../../base/errors/refusal.ts'
 import { asRefusal, Refusal, type Reporter } from '../../../base/errors/refusal.ts'
 import { lock } from '../../../base/locks/lock.ts'
-import { requireBubblewrap, SANDBOX_UNAVAILABLE } from '../../../base/programs/bubblewrap.ts'
+import { SANDBOX_UNAVAILABLE } from '../../../base/programs/confinement.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { newRunId, stateFolder } from '../../../base/project/state-folders.ts'
+import { requireConfinement } from '../../../kernel/confinement/confinement.ts'
 import { CheckCopies } from '../../../kernel/isolate/copies.ts'
 import type { CopySite } from '../../../kernel/isolate/run-in-copy.ts'
 import { Trace } from '../../../kernel/records/trace.ts'
@@ -42,7 +43,7 @@ export async function withCheckSite<Report extends { passed: boolean; error: Lin
   try {
     using copies = await CheckCopies.of(project, copyOf)
     for (const check of checks) requirePlainPaths(project.root, check, copies.readOnlyPaths)
-    requireBubblewrap()
+    await requireConfinement(project)
     const id = newRunId(command)
     // Without this lock, other commands would report the run as lost.
     const request = { holder: reporter.actor, waitSeconds: 0, busy: 'run_exists' } as const

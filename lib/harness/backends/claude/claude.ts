@@ -3,9 +3,10 @@ import { installedFile } from '../../../base/installation/installation.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
 import { inherited } from '../../../base/process/environment.ts'
 import { findAgent, requireSocat } from '../../../base/programs/agents.ts'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
-import { readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
+import { readOnly, writable } from '../../../kernel/sandbox/mounts.ts'
 import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import type { Agent, AgentSettings, Backend, Launch, LaunchRequest } from '../common/backend.ts'
 import { hostsOfVariables, withSetting } from '../common/providers.ts'
@@ -62,7 +63,7 @@ export const claude: Backend = {
 async function prepare(settings: AgentSettings): Promise<Agent> {
   const { model, id, network, reasoning, grant } = settings
   const program = findAgent('claude')
-  if (abilitiesOf(grant).hasShell) requireSocat()
+  if (abilitiesOf(grant).hasShell && chosenConfinement().allowsInnerSandbox) requireSocat()
   requireToolGuard('claude', HOOK)
   let login = readClaudeLogin()
   const credentials = { ...login.env, ...inherited(['ANTHROPIC_CUSTOM_HEADERS']) }
@@ -92,12 +93,16 @@ async function prepare(settings: AgentSettings): Promise<Agent> {
 }
 
 function launch(command: string[], login: Login, request: LaunchRequest): Launch {
-  const { root, grant, scratch, messages, budgetLeft } = request
+  const { root, grant, scratch, messages, budgetLeft, paths } = request
   const tools = toolsFor(grant)
   const config = scratch.folder('claude')
   const conversation = new Conversation(request, config)
-  const events = new Events(tools.includes('Bash'))
-  const policy: HookPolicy = { root, boundary: boundaryOf(grant) }
+  const events = new Events(tools.includes('Bash') && chosenConfinement().allowsInnerSandbox)
+  const policy: HookPolicy = {
+    root: paths.inside(root),
+    prefix: paths.prefix,
+    boundary: boundaryOf(grant),
+  }
   const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
   return {
     argv: [
@@ -122,7 +127,10 @@ function launch(command: string[], login: Login, request: LaunchRequest): Launch
       writable(config, PATHS_IN_VIEW.config),
       readOnly(installedFile(HOOK.bundle), PATHS_IN_VIEW.hook),
       readOnly(
-        scratch.file('settings.json', JSON.stringify(buildSettings(tools, conversation.outputs))),
+        scratch.file(
+          'settings.json',
+          JSON.stringify(buildSettings(tools, conversation.outputs, paths)),
+        ),
         PATHS_IN_VIEW.settings,
       ),
       readOnly(scratch.file('policy.json', JSON.stringify(policy)), PATHS_IN_VIEW.policy),

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { copyFileSync, readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { listIfPresent, replaceFile } from '../../../base/files/files.ts'
 import { redact } from '../../../base/secrets/known.ts'
 import type { LaunchRequest } from '../common/backend.ts'
 import { restoreOutputs, saveOutputs } from '../common/saved-outputs.ts'
+import { rewriteSession } from '../common/session-paths.ts'
 
 /**
  * These lines are removed, or a resumed session would count the cost of earlier rounds against its
@@ -35,10 +36,13 @@ export class Conversation {
     this.#projects = join(config, 'projects')
     this.id = kept ? basename(kept, '.jsonl') : randomUUID()
     this.isResumed = kept !== undefined
-    const folder = join('projects', request.root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
+    const root = request.paths.inside(request.root)
+    const folder = join('projects', root.replace(/[^A-Za-z0-9]/g, '-').slice(0, 200))
     this.outputs = join(folder, this.id, OUTPUTS)
     restoreOutputs(request, join(config, this.outputs))
-    if (kept) copyFileSync(join(request.conversation, kept), join(config, folder, kept))
+    if (!kept) return
+    const session = readFileSync(join(request.conversation, kept), 'utf8')
+    writeFileSync(join(config, folder, kept), rewriteSession(session, request.paths, 'toInside'))
   }
 
   /** Returns the text of the session. */
@@ -49,7 +53,8 @@ export class Conversation {
       const path = join(this.#projects, folder.name)
       saveOutputs(this.#request, join(path, this.id, OUTPUTS))
       if (!listIfPresent(path).some((entry) => entry.name === name && entry.isFile())) continue
-      session = redact(readFileSync(join(path, name), 'utf8').replace(COST_SO_FAR, ''))
+      const text = readFileSync(join(path, name), 'utf8').replace(COST_SO_FAR, '')
+      session = redact(rewriteSession(text, this.#request.paths, 'toOutside'))
       replaceFile(join(this.#request.conversation, name), session)
     }
     return session

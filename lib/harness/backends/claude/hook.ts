@@ -8,11 +8,15 @@ import { type Boundary, Levels } from '../../../base/ownership/levels.ts'
 import { explainRefusal } from '../common/explain-refusal.ts'
 
 export interface HookPolicy {
+  /** As the agent sees it. */
   root: string
+  prefix: string
   boundary: Boundary
 }
 
-const { root, boundary }: HookPolicy = JSON.parse(readFileSync(process.argv[2] ?? '', 'utf8'))
+const { root, prefix, boundary }: HookPolicy = JSON.parse(
+  readFileSync(process.argv[2] ?? '', 'utf8'),
+)
 const {
   hook_event_name: event,
   cwd,
@@ -30,6 +34,7 @@ const reason =
         root,
         use,
         resolve(cwd, input.file_path ?? input.notebook_path),
+        prefix,
       )
 
 // Claude Code asks a second time about names that it protects, such as `.npmrc`.

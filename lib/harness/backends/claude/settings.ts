@@ -1,6 +1,8 @@
 import type { Grant } from '#schemas/grant'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { shellCommand } from '../../../base/text/text.ts'
-import { GATEWAY_FOLDER, GATEWAY_VARIABLES } from '../../../kernel/bubblewrap/network.ts'
+import { GATEWAY_FOLDER, GATEWAY_VARIABLES } from '../../../kernel/sandbox/network.ts'
+import type { SandboxPaths } from '../../../kernel/sandbox/paths.ts'
 import { HOME } from '../../view/view.ts'
 import { abilitiesOf } from '../common/agents.ts'
 import { AGENT_FOLDER, HISTORY_FOLDER } from '../common/folders.ts'
@@ -29,11 +31,12 @@ export function toolsFor(grant: Grant): string[] {
 }
 
 /** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */
-export function buildSettings(tools: string[], outputs: string): object {
+export function buildSettings(tools: string[], outputs: string, paths: SandboxPaths): object {
   const saved = `${PATHS_IN_VIEW.config}/${outputs}`
   // A rule takes an absolute path after two slashes.
-  const reads = [saved, HISTORY_FOLDER].map((folder) => `Read(/${folder}/**)`)
-  const command = `${shellCommand([process.execPath, PATHS_IN_VIEW.hook, PATHS_IN_VIEW.policy])} || exit 2`
+  const reads = [saved, HISTORY_FOLDER].map((folder) => `Read(/${paths.inside(folder)}/**)`)
+  const hook = [PATHS_IN_VIEW.hook, PATHS_IN_VIEW.policy].map((file) => paths.inside(file))
+  const command = `${shellCommand([process.execPath, ...hook])} || exit 2`
   const hooks = [{ type: 'command', command, timeout: HOOK_SECONDS }]
   const settings = {
     permissions: { allow: reads },
@@ -43,9 +46,10 @@ export function buildSettings(tools: string[], outputs: string): object {
     },
   }
   if (!tools.includes('Bash')) return settings
+  const withShell = { ...settings, permissions: { allow: [...reads, 'Bash'] } }
+  if (!chosenConfinement().allowsInnerSandbox) return withShell
   return {
-    ...settings,
-    permissions: { allow: [...reads, 'Bash'] },
+    ...withShell,
     sandbox: {
       enabled: true,
       failIfUnavailable: true,

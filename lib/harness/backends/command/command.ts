@@ -8,8 +8,8 @@ import { findCommandAgent } from '../../../base/programs/agents.ts'
 import { modelMapFile } from '../../../base/programs/model-map.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { shellCommand } from '../../../base/text/text.ts'
-import { readOnly } from '../../../kernel/bubblewrap/mounts.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
+import { readOnly } from '../../../kernel/sandbox/mounts.ts'
 import {
   type Agent,
   type AgentOutcome,

@@ -8,7 +8,8 @@ import type { InnerProgram } from '../../../base/installation/installation.ts'
 import type { Environment } from '../../../base/process/environment.ts'
 import type { AgentFacts } from '../../../base/programs/agents.ts'
 import type { Secret } from '../../../base/secrets/secrets.ts'
-import type { Mount } from '../../../kernel/bubblewrap/mounts.ts'
+import type { Mount } from '../../../kernel/sandbox/mounts.ts'
+import type { SandboxPaths } from '../../../kernel/sandbox/paths.ts'
 import type { Access } from '../../view/view.ts'
 import type { AgentActivity } from './activity.ts'
 import type { ApiError } from './api-errors.ts'
@@ -83,6 +84,12 @@ export interface LaunchRequest {
   /** A folder that lasts between rounds, in which the backend may keep its conversation. */
   conversation: string
   scratch: Scratch
+  /**
+   * Where the agent sees `root`, its home and its mounts. Concorde rewrites a launch's `argv`, `env` and
+   * `input` for the agent, and the agent's output lines for the backend. The backend rewrites the rest:
+   * the files that it writes for the agent, what it sends later, and a conversation that it keeps.
+   */
+  paths: SandboxPaths
 }
 
 export interface Launch {

@@ -18,18 +18,23 @@ export const STOP_ADVICE =
 /**
  * Says why a worker's file tool may not use the path `typed`, or returns undefined if it may. This
  * runs inside the view. The mounts and the audit enforce the grant; this only warns the worker
- * before it wastes a round.
+ * before it wastes a round. `root` is as the agent sees it, so it starts with the `prefix` of
+ * its `SandboxPaths`.
  */
 export function explainRefusal(
   levels: Levels,
   root: string,
   use: 'read' | 'write',
   typed: string,
+  prefix = '',
 ): string | undefined {
   const real = futureRealPath(resolve(root, typed))
   if (!isWithin(real, root)) {
+    if (isWithin(real, root.slice(prefix.length)))
+      return `${typed} is not in your copy of the project. Use a path relative to ${root}/.`
+    const place = isWithin(real, prefix) ? real.slice(prefix.length) : real
     const isSecret =
-      SECRET_FOLDERS.some((folder) => isWithin(real, folder)) && !SAVED_OUTPUTS.test(real)
+      SECRET_FOLDERS.some((folder) => isWithin(place, folder)) && !SAVED_OUTPUTS.test(place)
     return use === 'write' || isSecret
       ? `${typed} is outside the worktree. ${STOP_ADVICE}`
       : undefined

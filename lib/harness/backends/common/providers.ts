@@ -1,8 +1,8 @@
 /** The hosts of models' providers, which are all that an agent reaches by default. */
 import type { Network } from '#schemas/network'
 import type { Environment } from '../../../base/process/environment.ts'
-import { withHosts } from '../../../kernel/bubblewrap/network.ts'
 import { formatTarget, targetOfUrl } from '../../../kernel/network/hosts.ts'
+import { withHosts } from '../../../kernel/sandbox/network.ts'
 
 /** By pi's name for the provider. A name that is not here is tried again without its last `-word`. */
 const HOSTS: Record<string, string> = {

@@ -21,7 +21,7 @@ export function restoreOutputs({ conversation }: LaunchRequest, folder: string):
   if (existsSync(kept)) cpSync(kept, folder, { recursive: true })
 }
 
-export function saveOutputs({ conversation }: LaunchRequest, folder: string): void {
+export function saveOutputs({ conversation, paths }: LaunchRequest, folder: string): void {
   // The sandboxed agent could have replaced this folder with a link to a file outside the sandbox.
   if (isLinked(folder)) return
   const kept = join(conversation, KEPT_FOLDER)
@@ -33,6 +33,6 @@ export function saveOutputs({ conversation }: LaunchRequest, folder: string): vo
   for (const { name } of listIfPresent(folder).filter((entry) => entry.isFile())) {
     if (existsSync(join(kept, name)) || sizeOf(folder, name) > room) continue
     room -= sizeOf(folder, name)
-    replaceFile(join(kept, name), redact(readFileSync(join(folder, name), 'utf8')))
+    replaceFile(join(kept, name), redact(paths.toOutside(readFileSync(join(folder, name), 'utf8'))))
   }
 }

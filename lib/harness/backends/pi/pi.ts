@@ -9,13 +9,14 @@ import { jsonOrUndefined } from '../../../base/json/json.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
 import { findAgent } from '../../../base/programs/agents.ts'
 import { nestedIsolation, requireBubblewrap } from '../../../base/programs/bubblewrap.ts'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { modelMapFile } from '../../../base/programs/model-map.ts'
 import { redact } from '../../../base/secrets/known.ts'
 import type { Secret } from '../../../base/secrets/secrets.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
-import { type Mount, readOnly, writable } from '../../../kernel/bubblewrap/mounts.ts'
-import { GATEWAY_VARIABLES, NETWORK_VARIABLES } from '../../../kernel/bubblewrap/network.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
+import { type Mount, readOnly, writable } from '../../../kernel/sandbox/mounts.ts'
+import { GATEWAY_VARIABLES, NETWORK_VARIABLES } from '../../../kernel/sandbox/network.ts'
 import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import {
   type Agent,
@@ -28,6 +29,7 @@ import {
 import { AGENT_FOLDER } from '../common/folders.ts'
 import { withSetting } from '../common/providers.ts'
 import { restoreOutputs, saveOutputs } from '../common/saved-outputs.ts'
+import { rewriteSession } from '../common/session-paths.ts'
 import { createActivityReader } from './activity.ts'
 import { Events } from './events.ts'
 import { findPiHosts } from './hosts.ts'
@@ -52,6 +54,7 @@ const SESSION = 'session.jsonl'
 const SWITCHES = {
   PI_CODING_AGENT_DIR: PATHS_IN_VIEW.agent,
   PI_OFFLINE: '1',
+  CONCORDE_POLICY: PATHS_IN_VIEW.policy,
   NODE_COMPILE_CACHE: PATHS_IN_VIEW.cache,
 }
 
@@ -91,7 +94,10 @@ async function prepare(settings: AgentSettings): Promise<Agent> {
     access: {
       network: withSetting(hosts, network),
       offline: true,
-      read: [program, requireBubblewrap()].flatMap(needsOfProgram),
+      read: [
+        program,
+        ...(chosenConfinement().allowsInnerSandbox ? [requireBubblewrap()] : []),
+      ].flatMap(needsOfProgram),
       env: login.env,
     },
     secrets: secretsOf(login),
@@ -124,12 +130,12 @@ function providerOf(model: string): string {
 }
 
 function launch(setup: Setup, request: LaunchRequest): Launch {
-  const { scratch, messages } = request
+  const { scratch, messages, paths } = request
   const [agent, session] = [scratch.folder('pi'), scratch.folder('session')]
   const files = { ...setup.login.files, 'settings.json': buildSettings(setup) }
   for (const [name, content] of Object.entries(files)) replaceJson(join(agent, name), content)
   const kept = readIfPresent(join(request.conversation, SESSION))
-  if (kept) replaceFile(join(session, SESSION), kept)
+  if (kept) replaceFile(join(session, SESSION), rewriteSession(kept.toString(), paths, 'toInside'))
   const outputs = scratch.folder('outputs')
   restoreOutputs(request, outputs)
   const events = new Events(request)
@@ -154,7 +160,11 @@ function launch(setup: Setup, request: LaunchRequest): Launch {
     isFinished: () => events.hasEnded,
     finish(exitCode, stderr) {
       const text = readIfPresent(join(session, SESSION))?.toString()
-      if (text) replaceFile(join(request.conversation, SESSION), redact(text))
+      if (text)
+        replaceFile(
+          join(request.conversation, SESSION),
+          redact(rewriteSession(text, paths, 'toOutside')),
+        )
       saveOutputs(request, outputs)
       const response = jsonOrUndefined(readIfPresent(join(agent, LAST_RESPONSE))?.toString() ?? '')
       return events.finish(exitCode, stderr, response as LastResponse | undefined)
@@ -191,7 +201,7 @@ function buildCommandLine(
   return [
     // pi starts outside the worktree, because some releases obey the project's .pi/ whatever the
     // flags say.
-    ...['env', `--chdir=${PATHS_IN_VIEW.session}`, program],
+    ...['/bin/sh', '-c', 'cd "$0" && exec "$@"', PATHS_IN_VIEW.session, program],
     ...['--print', '--mode', 'json', '--offline', '--model', model],
     ...(reasoning ? ['--thinking', reasoning] : []),
     ...unloaded.map((kind) => `--no-${kind}`),
@@ -210,25 +220,32 @@ function buildSettings({ reasoning }: Setup): object {
 }
 
 function buildPolicy({ model, login }: Setup, request: LaunchRequest): Policy {
-  const { root, grant, turnsLeft, budgetLeft } = request
+  const { grant, turnsLeft, budgetLeft, paths } = request
+  const root = paths.inside(request.root)
   return {
     root,
+    prefix: paths.prefix,
     boundary: boundaryOf(grant),
     model,
     systemPrompt: `${systemPrompt}\nThe current folder is ${root}`,
     resultSchema: inlineReferences(request.resultSchema),
     turnsLeft,
     budgetLeft,
-    sandboxCommand: [
-      ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', AGENT_FOLDER],
-      ...['--ro-bind', PATHS_IN_VIEW.outputs, PATHS_IN_VIEW.outputs],
-      ...nestedIsolation(),
-      ...['--chdir', root, '--'],
-    ],
+    sandboxCommand: buildSandboxCommand(root),
     hiddenVariables: [
       ...Object.keys({ ...login.env, ...SWITCHES }),
       ...NETWORK_VARIABLES,
       ...GATEWAY_VARIABLES,
     ],
   }
+}
+
+function buildSandboxCommand(root: string): string[] {
+  if (!chosenConfinement().allowsInnerSandbox) return ['env']
+  return [
+    ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', AGENT_FOLDER],
+    ...['--ro-bind', PATHS_IN_VIEW.outputs, PATHS_IN_VIEW.outputs],
+    ...nestedIsolation(),
+    ...['--chdir', root, '--'],
+  ]
 }

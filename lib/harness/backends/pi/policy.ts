@@ -28,7 +28,10 @@ export interface LastResponse {
 }
 
 export interface Policy {
+  /** As pi sees it. */
   root: string
+  /** What stands before each of `PATHS_IN_VIEW`. */
+  prefix: string
   boundary: Boundary
   /** `provider/id` */
   model: string

@@ -1,7 +1,7 @@
 import type { HiddenNeeds } from '#schemas/check-report'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { listed } from '../../../base/text/text.ts'
-import { withHosts } from '../../bubblewrap/network.ts'
+import { withHosts } from '../../sandbox/network.ts'
 
 const IGNORES_PROXY =
   'A program ignored HTTPS_PROXY, so it reaches only entries of the form NAME:PORT, with a port from 1024 up.'

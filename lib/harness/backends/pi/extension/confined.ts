@@ -18,12 +18,13 @@ export interface Outcome {
 
 /** Runs a program without the network and the login. Nothing that it starts outlives it. */
 export async function runConfined(
-  { sandboxCommand: [program = '', ...flags], hiddenVariables }: Policy,
+  { sandboxCommand: [program = '', ...flags], hiddenVariables, root, prefix }: Policy,
   argv: string[],
   { seconds, signal }: { seconds?: number; signal?: AbortSignal },
 ): Promise<Outcome> {
   const env = Object.entries(process.env).filter(([name]) => !hiddenVariables.includes(name))
   const child = spawn(program, [...flags, ...argv], {
+    cwd: root,
     env: Object.fromEntries(env),
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: seconds && Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1),
@@ -44,7 +45,7 @@ export async function runConfined(
   const [exitCode] = await once(child, 'close')
   const gap =
     cut > 0
-      ? `\n[... ${cut} characters left out${saveOutput(start, cut + output.length)} ...]\n`
+      ? `\n[... ${cut} characters left out${saveOutput(prefix, start, cut + output.length)} ...]\n`
       : ''
   return {
     output: (output.slice(0, SHOWN_CHARACTERS) + gap + output.slice(SHOWN_CHARACTERS)).trimEnd(),
@@ -53,8 +54,8 @@ export async function runConfined(
 }
 
 /** Saves the `start` of an output of `length` characters, and returns a note that says where. */
-function saveOutput(start: string, length: number): string {
-  const file = `${PATHS_IN_VIEW.outputs}/${randomUUID().slice(0, 8)}.txt`
+function saveOutput(prefix: string, start: string, length: number): string {
+  const file = `${prefix}${PATHS_IN_VIEW.outputs}/${randomUUID().slice(0, 8)}.txt`
   try {
     writeFileSync(file, start)
   } catch {

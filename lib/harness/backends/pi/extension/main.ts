@@ -15,12 +15,12 @@ import { confinedTools } from './tools.ts'
 const USES: Record<string, 'read' | 'write'> = { read: 'read', edit: 'write', write: 'write' }
 
 export default function extension(pi: Pi): void {
-  const policy: Policy = JSON.parse(readFileSync(PATHS_IN_VIEW.policy, 'utf8'))
+  const policy: Policy = JSON.parse(readFileSync(process.env.CONCORDE_POLICY ?? '', 'utf8'))
   checkModelAndSetPrompt(pi, policy)
   guardFileTools(pi, policy)
   for (const tool of confinedTools(policy)) pi.registerTool(tool)
   stopOnResultOrLimit(pi, policy)
-  noteResponses()
+  noteResponses(policy.prefix + PATHS_IN_VIEW.lastResponse)
 }
 
 function checkModelAndSetPrompt(pi: Pi, { model: wanted, systemPrompt }: Policy): void {
@@ -33,7 +33,7 @@ function checkModelAndSetPrompt(pi: Pi, { model: wanted, systemPrompt }: Policy)
   })
 }
 
-function guardFileTools(pi: Pi, { root, boundary }: Policy): void {
+function guardFileTools(pi: Pi, { root, prefix, boundary }: Policy): void {
   const levels = new Levels(boundary)
   pi.on('tool_call', ({ toolName, input }) => {
     const use = USES[toolName]
@@ -43,7 +43,7 @@ function guardFileTools(pi: Pi, { root, boundary }: Policy): void {
       .replace(/^@|^file:\/\//, '')
       .replace(/\p{Zs}/gu, ' ')
     input.path = resolve(root, withHome(typed))
-    const reason = explainRefusal(levels, root, use, input.path)
+    const reason = explainRefusal(levels, root, use, input.path, prefix)
     return reason === undefined ? undefined : { block: true, reason }
   })
 }

@@ -1,6 +1,6 @@
 import { subscribe } from 'node:diagnostics_channel'
 import { writeFileSync } from 'node:fs'
-import { type LastResponse, PATHS_IN_VIEW } from '../policy.ts'
+import type { LastResponse } from '../policy.ts'
 
 interface ReceivedHeaders {
   /** Names and values take turns in `headers`. */
@@ -13,7 +13,7 @@ const WANTED = /^(?:retry-after|anthropic-ratelimit-unified)/
  * Notes for Concorde what the provider last answered. pi's events leave out the headers that say how
  * long to wait, and pi 0.74 does not tell its extensions of a request that failed.
  */
-export function noteResponses(): void {
+export function noteResponses(file: string): void {
   let failures = 0
   subscribe('undici:request:headers', (message) => {
     const { statusCode: status, headers: raw } = (message as ReceivedHeaders).response
@@ -24,6 +24,6 @@ export function noteResponses(): void {
     })
     if (status >= 400) failures++
     const response: LastResponse = { status, headers: Object.fromEntries(headers), failures }
-    writeFileSync(PATHS_IN_VIEW.lastResponse, JSON.stringify(response))
+    writeFileSync(file, JSON.stringify(response))
   })
 }

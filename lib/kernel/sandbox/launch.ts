@@ -3,6 +3,7 @@ import type { Streams } from './pipes.ts'
 
 /** A program to run, and when to stop it. */
 export interface Launch {
+  /** The confinement rewrites the paths in it, and in the sandbox's `env` and `cwd`. */
   argv: string[]
   streams: Streams
   timeoutSeconds?: number

@@ -5,17 +5,23 @@
 import { once } from 'node:events'
 import { closeSync, openSync, readFileSync } from 'node:fs'
 import { isIP, type Server } from 'node:net'
-import { Scratch } from '../../base/files/scratch.ts'
-import { installedFile } from '../../base/installation/installation.ts'
-import type { Environment } from '../../base/process/environment.ts'
-import { shellCommand } from '../../base/text/text.ts'
-import { Connections, type NetworkReport } from '../network/connections.ts'
-import type { Forward } from '../network/forwarder.ts'
-import { formatTarget, HostList, type HostRule, isLoopback, type Target } from '../network/hosts.ts'
-import { createPortRelay, createProxy } from '../network/proxy.ts'
-import { type Mount, readOnly } from './mounts.ts'
-import { FORWARDER, GATEWAY_FOLDER } from './network.ts'
-import type { Sandbox } from './run.ts'
+import { Scratch } from '../../../base/files/scratch.ts'
+import { installedFile } from '../../../base/installation/installation.ts'
+import type { Environment } from '../../../base/process/environment.ts'
+import { shellCommand } from '../../../base/text/text.ts'
+import { Connections, type NetworkReport } from '../../network/connections.ts'
+import type { Forward } from '../../network/forwarder.ts'
+import {
+  formatTarget,
+  HostList,
+  type HostRule,
+  isLoopback,
+  type Target,
+} from '../../network/hosts.ts'
+import { createPortRelay, createProxy } from '../../network/proxy.ts'
+import { type Mount, readOnly } from '../../sandbox/mounts.ts'
+import { FORWARDER, GATEWAY_FOLDER } from '../../sandbox/network.ts'
+import type { Sandbox } from '../../sandbox/sandbox.ts'
 
 /** Above the ports that Linux hands out, and none that a test's own server is likely to want. */
 const PROXY_PORT = 61080

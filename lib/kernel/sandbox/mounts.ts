@@ -20,32 +20,13 @@ export function writable(from: string, at = from): Mount {
   return { kind: 'writable', from, at }
 }
 
-/** The mounts as bubblewrap's arguments. They may come in any order; of two at one path, the later wins. */
-export function mountArguments(mounts: Mount[]): string[] {
+/** Mounts may come in any order; of two at one path, the later wins. This puts each after those above it. */
+export function orderMounts(mounts: Mount[]): Mount[] {
   const unique = [...new Map(mounts.map((mount) => [mount.at, mount])).values()]
   // Mounting below a link would land wherever the link points, so there the link gives way.
   const givesWay = (link: Mount) =>
     unique.some((other) => other !== link && isWithin(other.at, link.at))
-  const ordered = unique
+  return unique
     .filter((mount) => mount.kind !== 'link' || !givesWay(mount))
     .sort((left, right) => left.at.length - right.at.length)
-  // Made read-only last, since a mount point cannot be made in a read-only folder.
-  const sealed = ['/', ...ordered.filter(({ kind }) => kind === 'empty').map(({ at }) => at)]
-  return [...ordered.flatMap(argumentsFor), ...sealed.flatMap((at) => ['--remount-ro', at])]
-}
-
-function argumentsFor(mount: Mount): string[] {
-  switch (mount.kind) {
-    case 'read-only':
-      return ['--ro-bind', mount.from, mount.at]
-    case 'writable':
-      return ['--bind', mount.from, mount.at]
-    case 'link':
-      return ['--symlink', mount.target, mount.at]
-    case 'empty':
-    case 'temporary':
-      return ['--tmpfs', mount.at]
-    default:
-      return [`--${mount.kind}`, mount.at]
-  }
 }

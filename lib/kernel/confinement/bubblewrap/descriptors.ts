@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { readIfPresent } from '../../base/files/files.ts'
+import { readIfPresent } from '../../../base/files/files.ts'
 
 const CLOSE_ON_EXEC = 0o2000000
 

@@ -1,25 +1,16 @@
 import { addAbortListener, once } from 'node:events'
 import { closeSync, openSync } from 'node:fs'
 import type { Socket } from 'node:net'
-import type { Network } from '#schemas/network'
-import { statIfPresent } from '../../base/files/files.ts'
-import type { Environment } from '../../base/process/environment.ts'
-import { type ChildProcess, spawnProgram } from '../../base/process/spawn.ts'
-import { couldNotStart, isolation, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
+import { statIfPresent } from '../../../base/files/files.ts'
+import type { Environment } from '../../../base/process/environment.ts'
+import { type ChildProcess, spawnProgram } from '../../../base/process/spawn.ts'
+import { couldNotStart, isolation, requireBubblewrap } from '../../../base/programs/bubblewrap.ts'
+import { type Launch, type ProgramEnd, watchLaunch } from '../../sandbox/launch.ts'
+import type { Confinement, Sandbox } from '../../sandbox/sandbox.ts'
+import { mountArguments } from './arguments.ts'
 import { replaceInheritedDescriptors } from './descriptors.ts'
-import { type Launch, type ProgramEnd, watchLaunch } from './launch.ts'
-import { type Mount, mountArguments } from './mounts.ts'
 
-export interface Sandbox {
-  mounts: Mount[]
-  cwd: string
-  /** The whole environment. */
-  env: Environment
-  /** With a list of hosts, the mounts must show the Node that runs Concorde. */
-  network: Network
-  /** The user and group that the program sees itself as; by default, ours. */
-  user?: number
-}
+export const bubblewrap: Confinement = { require: () => void requireBubblewrap(), run }
 
 /**
  * Swaps descriptors 2 and 4, then becomes bubblewrap. Node makes only a child's first three
@@ -37,17 +28,12 @@ const FIRST_PROCESS = 'trap : INT; echo started >&3; (exec "$@" 2>&4 3>&- 4>&-);
 /** An editor or a build may go on creating and deleting files while bubblewrap mounts them. */
 const MOST_STARTS = 20
 
-/** Runs a program in bubblewrap. When this resolves, no process of the sandbox is alive. */
-export async function runSandboxed(sandbox: Sandbox, launch: Launch): Promise<ProgramEnd> {
-  try {
-    if (!Array.isArray(sandbox.network)) return await runUntilStarted(sandbox, launch, '')
-    const { openGateway } = await import('./gateway.ts')
-    using gateway = await openGateway(sandbox, sandbox.network, launch.onRefusedHost)
-    const end = await runUntilStarted(gateway.sandbox, launch, gateway.prelude)
-    return { ...end, network: gateway.report() }
-  } finally {
-    await launch.streams.close()
-  }
+async function run(sandbox: Sandbox, launch: Launch): Promise<ProgramEnd> {
+  if (!Array.isArray(sandbox.network)) return runUntilStarted(sandbox, launch, '')
+  const { openGateway } = await import('./gateway.ts')
+  using gateway = await openGateway(sandbox, sandbox.network, launch.onRefusedHost)
+  const end = await runUntilStarted(gateway.sandbox, launch, gateway.prelude)
+  return { ...end, network: gateway.report() }
 }
 
 /** `prelude` is shell code that the sandbox's process 1 runs first. */
@@ -98,10 +84,10 @@ async function runBubblewrap(sandbox: Sandbox, launch: Launch): Promise<ProgramE
 type Pipes = [null, null, null, started: Socket, errors: Socket, info: Socket, settings: Socket]
 
 function startBubblewrap(sandbox: Sandbox, { argv, streams }: Launch): ChildProcess {
-  const bubblewrap = [requireBubblewrap(), ...bubblewrapArguments(sandbox, argv)]
+  const command = [requireBubblewrap(), ...bubblewrapArguments(sandbox, argv)]
   const nothing = openSync('/dev/null', 'r')
   try {
-    return spawnProgram('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...bubblewrap], {
+    return spawnProgram('/bin/sh', ['-c', SWAP_STDERR, 'concorde', ...command], {
       stdio: replaceInheritedDescriptors(
         [...streams.descriptors, 'pipe', 'pipe', 'pipe', 'pipe'] as const,
         nothing,
