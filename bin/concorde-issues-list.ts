@@ -21,7 +21,12 @@ export default issuesCommand({
       choices: SEVERITIES,
       help: 'Only Issues of these severities.',
     },
-    operation: { type: 'string', value: 'NAME', help: 'Only Issues that this Operation reported.' },
+    operation: {
+      type: 'string',
+      value: 'NAME',
+      completes: 'operations',
+      help: 'Only Issues that this Operation reported.',
+    },
     sort: { type: 'string', choices: ['id', 'severity'], help: 'The order; by id by default.' },
     format: FORMAT_PARAMETER,
   },

@@ -1,11 +1,15 @@
 import { readKnownModules } from '../lib/base/project/known-modules.ts'
 import { fileReport, findIssueForReport } from '../lib/issues/add-report.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { createProvenance, persistProvenance, readProvenance } from '../lib/issues/provenance.ts'
+import {
+  chooseTask,
+  createProvenance,
+  persistProvenance,
+  readProvenance,
+} from '../lib/issues/provenance.ts'
 import { readReport } from '../lib/issues/report-file.ts'
 import { WAIT_PARAMETER } from '../lib/issues/save.ts'
 import { lockPrimary } from '../lib/kernel/primary/lock.ts'
-import { readBinding } from '../lib/kernel/records/binding.ts'
 
 export default issuesCommand({
   name: 'issues report',
@@ -39,7 +43,7 @@ export default issuesCommand({
     const report = await readReport(file, root, modules)
     const source = provenance
       ? await readProvenance(provenance)
-      : await createProvenance(root, report, modules, task ?? readBinding(root)?.workspace)
+      : await createProvenance(root, report, modules, await chooseTask(project, task))
     if (check) {
       await findIssueForReport(project, report, source)
       const { report_key } = report

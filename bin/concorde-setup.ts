@@ -45,7 +45,6 @@ export default command({
     agents: {
       type: 'ids',
       value: 'AGENT',
-      completes: 'nothing',
       help: `Guard these agents: ${GUARDED_AGENTS.join(', ')}, or none. By default, those that the project uses.`,
     },
     'no-checks': {

@@ -10,7 +10,7 @@ export default traceCommand({
     discard: {
       type: 'ids',
       value: 'ID',
-      completes: 'nothing',
+      completes: 'kept-work',
       help: 'Instead, delete this kept work for good. `status` shows the ids.',
     },
     'discard-all': { type: 'switch', help: 'Instead, delete all kept work for good.' },

@@ -10,7 +10,7 @@ export default traceCommand({
   parameters: {
     node: {
       type: 'string',
-      completes: 'tasks',
+      completes: 'traces',
       position: 'argument',
       help: "A task, a run, a worker run or a node's folder; by default this worktree's task.",
     },

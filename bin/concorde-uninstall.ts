@@ -20,7 +20,6 @@ export default command({
     agents: {
       type: 'ids',
       value: 'AGENT',
-      completes: 'nothing',
       help: 'Only take the guard away from these agents, and keep the rest of Concorde.',
     },
     'dry-run': { type: 'switch', help: 'List what would be removed, and change nothing.' },

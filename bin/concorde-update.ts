@@ -51,7 +51,8 @@ export default command({
     if (mode === 'develop') await requireCommittedCheckout()
     const output = await update(project, { parts, mode, installed })
     tryBackUpAllRunCopies(project)
-    return { output, message: output.next.join('\n') }
+    const done = `The project has Concorde ${output.receipt.version}. There is nothing more to do.`
+    return { output, message: output.next.join('\n') || done }
   },
 })
 

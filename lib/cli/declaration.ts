@@ -28,6 +28,7 @@ export interface Parameter {
 
 export type Completable =
   | ('modules' | 'tasks' | 'issues' | 'revisions' | 'parts' | 'schemas' | 'pages')
+  | ('runs' | 'worker-runs' | 'traces' | 'kept-work' | 'operations' | 'agents')
   | ('files' | 'folders' | 'programs' | 'nothing')
 
 export type Parameters = Record<string, Parameter>

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { StoredReport } from '#schemas/issue'
 import sourceShape, { type IssueSource } from '#schemas/issue-source'
-import { Refusal } from '../base/errors/refusal.ts'
+import { asRefusal, Refusal } from '../base/errors/refusal.ts'
 import { digestOfValue } from '../base/files/digest.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { readRecord } from '../base/files/stored.ts'
@@ -12,11 +12,28 @@ import { parseShaped } from '../base/json/shape.ts'
 import type { KnownModules } from '../base/project/known-modules.ts'
 import type { Project } from '../base/project/project.ts'
 import { stateFolder } from '../base/project/state-folders.ts'
+import { callCommand } from '../cli/call.ts'
+import { hasPart } from '../cli/load.ts'
 import { readNamedFile } from '../cli/read.ts'
+import { readBinding } from '../kernel/records/binding.ts'
 
 export async function readProvenance(path: string): Promise<IssueSource> {
   const { bytes, name } = await readNamedFile(path)
   return parseShaped(bytes, name, sourceShape, 'invalid_issue').value
+}
+
+/** The named task, which may have ended, or else this worktree's. A project without tasks takes any name. */
+export async function chooseTask(project: Project, task: string | undefined) {
+  const own = readBinding(project.root)?.workspace
+  if (task === undefined || task === own || !hasPart(project.root, 'coordination'))
+    return task ?? own
+  try {
+    await callCommand(project, 'task show', { task })
+  } catch (error) {
+    // A damaged record still shows that the task exists, and may be the very problem to report.
+    if (asRefusal(error).code === 'unknown_task') throw error
+  }
+  return task
 }
 
 /** The source of a report that was given without --provenance. */

@@ -47,9 +47,29 @@ t.test('each kind of word is completed', async (t) => {
     'concorde sandbox -- ': [':programs'],
     'concorde sandbox -- ls --mod': [':files'],
     'concorde run plan_review --accept F1 ': [],
+    'concorde setup --agents claude,cod': ['claude,codex'],
+    'concorde issues list --operation code_r': ['code_review'],
     'concorde nope --': [],
   })) {
     t.strictSame(offered(line).sort(), expected.sort(), line)
+  }
+})
+
+t.test('runs and kept work are completed wherever a command takes them', async (t) => {
+  const task = project.at(project.path('.claude/worktrees/retry'))
+  const own = task.concorde(['task-validation']).json.run_id
+  const sandbox = 'sandbox --modules module.ledger --type implement -- touch books/new outside'
+  project.concorde(sandbox.split(' '))
+  const [{ id: unbound }] = project.concorde(['trace', 'list', '--kept']).json.kept
+  for (const [line, at, expected] of [
+    ['concorde run implement --input ', task, [own]],
+    ['concorde run implement --run-id ', task, []],
+    ['concorde task wait --run ', project, [own, unbound]],
+    ['concorde task close retry --run r-', project, [own, unbound]],
+    ['concorde trace show ', project, ['retry', own, unbound]],
+    ['concorde trace prune --discard ', project, [unbound]],
+  ]) {
+    t.strictSame(offered(line, at), expected, line)
   }
 })
 

@@ -22,7 +22,7 @@ t.test('each fault of an installation is found, and its fix cures it', async (t)
   const examined = () => doctor(project, { program: DISPATCHER })
   const table = `${FRAMEWORK}/dist/commands.json`
   for (const [expected, damage] of Object.entries({
-    'framework framework_missing': () => project.write({ [FRAMEWORK]: null }),
+    'framework framework_missing': () => project.write({ [table]: null }),
     'framework framework_incomplete': () =>
       project.write({ [`${FRAMEWORK}/dist/lib/jq.cjs`]: null }),
     'framework framework_mismatch': () =>
@@ -40,6 +40,20 @@ t.test('each fault of an installation is found, and its fix cures it', async (t)
     follow(t, project, findings[0])
   }
   t.strictSame(examined().found, [])
+})
+
+t.test('a fresh clone on a new machine has steps to take, and no problem', async (t) => {
+  const project = healthyProject(t)
+  project.concorde(['setup', '--no-checks', '--agents', 'claude'], { program: DISPATCHER })
+  project.commit().git('clean', '-xdf')
+  const examined = () => doctor(project, { program: DISPATCHER, programs: { claude: null } })
+  project.write({ [MAP]: null })
+  const { status, found, findings } = examined()
+  const later = ['workers model_map_missing', 'agents backend_missing']
+  t.strictSame([status, found], [0, ['framework framework_missing', ...later]])
+  follow(t, project, findings[0])
+  t.hasStrict(examined(), { status: 0, found: later })
+  t.equal(project.status(), '')
 })
 
 t.test('faults do not hide each other, even beside a damaged receipt', async (t) => {

@@ -146,7 +146,7 @@ t.test(
       'ok',
     )
     t.equal(project.install().status(), '')
-    t.equal(project.concorde(['update'], { program: DISPATCHER }).json.update.protocol, null)
+    t.equal(project.concorde(['update'], { program: DISPATCHER }).json.update, null)
     t.equal(project.status(), '')
     project.concorde(['uninstall'])
     t.strictSame(readdirSync(project.root).sort(), ['.concorde', '.git', 'specs'])

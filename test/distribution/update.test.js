@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { codesOf, DISPATCHER } from '../support/concorde.js'
+import { codesOf, DISPATCHER, VERSION } from '../support/concorde.js'
 import { Project, projectWith } from '../support/project.js'
 import {
   advance,
@@ -28,7 +28,7 @@ t.test('update installs the new code, binds its Protocol and lists the open task
   const updated = project.concorde(updating)
   t.match(updated.json, {
     receipt: { version: '9.0.0' },
-    update: { state: 'unvalidated', from: '0.1.0', protocol: { to: { version: '13.9.0' } } },
+    update: { state: 'unvalidated', from: VERSION, protocol: { to: { version: '13.9.0' } } },
     open_tasks: [{ id: 'open', branch: 'concorde/open', worktree }],
     next: [/Protocol/, /spec-validation/, /git add/, /into the task open/],
   })
@@ -43,6 +43,18 @@ t.test('update installs the new code, binds its Protocol and lists the open task
   const passed = project.concorde(['spec-validation', '--strict'])
   t.strictSame([passed.status, rulesOf(passed)], [0, ['CONCORDE-UPDATE-002']])
   t.strictSame(rulesOf(project.concorde(['spec-validation'])), [])
+})
+
+t.test('an update to the same release asks for nothing, and keeps an earlier mark', async (t) => {
+  const project = specified(t, { parts: ['spec'] })
+  const before = contentsOf(project)
+  t.hasStrict(project.concorde(['update']), { status: 0, json: { update: null, next: [] } })
+  t.strictSame(contentsOf(project), before)
+
+  const first = project.concorde(updating)
+  commitAsTold(project, first)
+  t.match(project.concorde(updating).json, { update: null, next: [/spec-validation/] })
+  t.strictSame(project.readJson(MARK), first.json.update)
 })
 
 // verifies: scenario.distribution.repair
@@ -65,7 +77,7 @@ t.test('the launcher takes the Concorde that it came from, and can add parts', a
   const project = new Project(t)
   source.concorde(['install', project.root, '--parts', 'kernel'])
   project.launcher = project.path('.concorde/bin/concorde')
-  t.match(project.concorde(['install', '--parts', 'issues']).json.parts, { issues: '0.1.0' })
+  t.match(project.concorde(['install', '--parts', 'issues']).json.parts, { issues: VERSION })
 
   advance(source)
   t.match(project.concorde(['install', '--parts', 'spec']).json.error, { code: 'update_required' })
@@ -134,7 +146,7 @@ t.test('killed at any write, update leaves the old installation or the new one',
   }
   t.strictSame(
     [...outcomes],
-    ['0 0.1.0 0.1.0 13.0.0 false true', '0 9.0.0 9.0.0 13.9.0 true false'],
+    [`0 ${VERSION} ${VERSION} 13.0.0 false true`, '0 9.0.0 9.0.0 13.9.0 true false'],
   )
 })
 
@@ -190,7 +202,7 @@ t.test('update takes over what the Python implementation installed', async (t) =
   const ours = { program: DISPATCHER }
   t.match(project.concorde(['install'], ours).json.error, { code: 'update_required' })
   const updated = project.concorde(['update'], ours)
-  t.match(updated.json, { update: { from: '8.1' }, receipt: { parts: { harness: '0.1.0' } } })
+  t.match(updated.json, { update: { from: '8.1' }, receipt: { parts: { harness: VERSION } } })
   t.strictSame([commitAsTold(project, updated).status, project.status()], [0, ''])
   const left = Object.keys(contentsOf(project)).filter((path) =>
     /(?<!from-)python|\.py$|d2$|principles|brownfield\.js/.test(path),

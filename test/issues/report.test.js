@@ -149,3 +149,16 @@ t.test('with only the part issues, any owner is taken, but one is needed', async
   t.match(reportIssue(bare, 'alone', { owner_target_id: 'the parser' }), /^I-/)
   t.equal(tryReport(bare, 'x', { owner_target_id: null }).json.error.code, 'no_reporting_module')
 })
+
+t.test('--task takes a task that is open or has ended, and no other', async (t) => {
+  openTask(project, 'over')
+  project.concorde(['task', 'close', 'over', '--completed', '--note', 'Done.'])
+  const before = headOf(project)
+  t.match(tryReport(project, 'typo', {}, '--task', 'ovre'), {
+    status: 1,
+    json: { error: { code: 'unknown_task', detail: /"ovre"/ } },
+  })
+  t.equal(headOf(project), before)
+  const id = reportIssue(project, 'late', {}, '--task', 'over')
+  t.equal(showIssue(project, id).issue.reports[0].source.change_id, 'over')
+})

@@ -19,7 +19,7 @@ const readJson = (...path) => JSON.parse(readFileSync(join(CHECKOUT, ...path), '
 const load = createRequire(import.meta.url)
 const validators = new Map()
 
-export const COMMANDS = readJson('dist/commands.json').commands
+export const { commands: COMMANDS, version: VERSION } = readJson('dist/commands.json')
 
 export const declarationOf = (name) => loadCommand(name).declaration
 

@@ -24,7 +24,9 @@ export async function checkAgents({ project, parts }: CheckContext): Promise<Che
   const assignments =
     project && parts.includes('harness') ? await readAssignments(project.root).catch(() => []) : []
   const hasSessions = project !== undefined && parts.includes('coordination')
-  const hasWorkers = (agent: AgentName) => assignments.some(({ backend }) => backend === agent)
+  // Without an id in the model map, nobody has chosen to run workers on this machine yet.
+  const hasWorkers = (agent: AgentName) =>
+    assignments.some(({ backend, id }) => backend === agent && id !== null)
   const whyNeeded = (agent: AgentName) => {
     if (hasWorkers(agent)) return 'workers are configured to use it'
     return hasSessions && agent === 'claude' ? 'task sessions run on it' : undefined

@@ -10,7 +10,7 @@ import { listed } from '../../base/text/text.ts'
 import { hasCurrentPlugin } from '../install/agents.ts'
 import { findAgentsInUse } from '../install/choose-agents.ts'
 import { listGuardHookEdits } from '../install/hooks.ts'
-import { readInstalled } from '../install/receipt.ts'
+import { isFreshClone, readInstalled } from '../install/receipt.ts'
 import { listHooksSwitchedOff } from '../install/switched-off.ts'
 import {
   type CheckResult,
@@ -53,5 +53,7 @@ function listOutdatedFiles(root: string, agent: GuardedAgent): string[] {
     const text = readIfPresent(join(root, edit.path))?.toString() ?? ''
     return edit.add(text, edit.path) !== text
   })
-  return [...new Set(outdated.map(({ path }) => path))]
+  const paths = [...new Set(outdated.map(({ path }) => path))]
+  // Git ignores the local settings, and the check `framework` already says to install.
+  return isFreshClone(root) ? paths.filter((path) => path !== CLAUDE_LOCAL_SETTINGS) : paths
 }

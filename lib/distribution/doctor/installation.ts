@@ -7,12 +7,14 @@ import { readSettingsFile, unlessDamaged } from '../../base/files/stored.ts'
 import { COMMAND_TABLE, readCommandTable } from '../../base/installation/installation.ts'
 import { type Part, RECEIPT } from '../../base/parts.ts'
 import { findProgram } from '../../base/process/search-path.ts'
-import { UPDATE_MARK } from '../../base/project/file-names.ts'
+import { FRAMEWORK, UPDATE_MARK } from '../../base/project/file-names.ts'
 import { repairRemedy } from '../../base/text/repair-remedy.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { listEditedProtocolFiles } from '../install/copies.ts'
+import { toInstallArgv } from '../install/parts.ts'
 import { PACKAGE } from '../install/paths.ts'
+import { isFreshClone } from '../install/receipt.ts'
 import { listToolAdvice } from '../install/tool-advice.ts'
 import {
   type CheckResult,
@@ -47,7 +49,7 @@ export function checkFramework({ project: { primary } }: ProjectCheckContext): C
   const folder =
     [PACKAGE, installed.framework].map((path) => join(primary, path)).find(existsSync) ?? primary
   const parts = Object.keys(installed.parts) as Part[]
-  const again = shellCommand(['concorde', 'install', primary, '--parts', parts.join()])
+  const again = shellCommand([...toInstallArgv(parts), primary])
   const broken = (code: string, detail: string, fix = `${RUN_FROM_PACKAGE} ${again}`) => ({
     findings: [problem(code, `${installed.framework} ${detail}`, fix)],
   })
@@ -55,7 +57,11 @@ export function checkFramework({ project: { primary } }: ProjectCheckContext): C
   const table = readCommandTable(join(folder, COMMAND_TABLE))
   if (!table && existsSync(join(folder, COMMAND_TABLE)))
     return broken('framework_incomplete', `has a damaged ${COMMAND_TABLE}`)
-  if (!table) return broken('framework_missing', 'is missing, as in a fresh clone')
+  if (!table && isFreshClone(primary)) {
+    const detail = `this clone has no ${FRAMEWORK} yet, since Git does not track it`
+    return { findings: [warning('framework_missing', detail, `Install it with: ${again}`)] }
+  }
+  if (!table) return broken('framework_missing', `lacks ${COMMAND_TABLE}`)
   const { version, files: needed } = table
   if (version !== installed.version) {
     const fix = `From Concorde ${installed.version}, run: ${again}. Or move the project to another release with: concorde update`

@@ -9,6 +9,7 @@ import {
   problem,
   skipped,
   toFinding,
+  warning,
 } from '../machine/check.ts'
 
 /** A missing map matters only in a project, so the check `workers` reports it. */
@@ -25,7 +26,9 @@ export async function checkWorkers({ project }: ProjectCheckContext): Promise<Ch
     const distinct = new Map(faults.map((fault) => [fault.detail, fault]))
     const findings = [...distinct.values()]
       .filter(({ code }) => code !== 'model_map_invalid' || isModelMapReadable())
-      .map(({ code, detail, remedy }) => problem(code, detail, remedy))
+      .map(({ code, detail, remedy }) =>
+        (code === 'model_map_missing' ? warning : problem)(code, detail, remedy),
+      )
     if (findings.length > 0) return { findings }
     if (faults.length > 0) return skipped('model-map has a problem')
     const choices = new Set(all.map(({ model, backend }) => `${model} on ${backend}`))

@@ -9,6 +9,12 @@ export function resolveParts(names: string[], present: Part[] = []): Part[] {
   return PARTS.filter((part) => chosen.has(part))
 }
 
+/** The command that installs exactly these parts. */
+export function toInstallArgv(parts: Part[]): string[] {
+  const named = PARTS.every((part) => parts.includes(part)) ? [] : ['--parts', parts.join()]
+  return ['concorde', 'install', ...named]
+}
+
 function requirePart(name: string): Part {
   const part = partNamed(name)
   if (part) return part

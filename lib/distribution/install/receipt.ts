@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import earlierShape from '#schemas/installed-files'
 import type { Receipt } from '#schemas/receipt'
@@ -6,6 +7,7 @@ import { readRecord } from '../../base/files/stored.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
 import { GUARDED_AGENTS, type GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
+import { FRAMEWORK } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 
 /** What is installed now, read from the receipt of this or an earlier release. */
@@ -43,6 +45,11 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
     agents: readAgents(root, receipt.agents),
     isPython: 'python' in receipt,
   }
+}
+
+/** For a project with a receipt: whether the installed files that Git ignores are still to come. */
+export function isFreshClone(primary: string): boolean {
+  return !existsSync(join(primary, FRAMEWORK))
 }
 
 /** A receipt that was rebuilt after damage names none, but their hooks are still there. */

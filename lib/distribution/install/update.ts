@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ProtocolManifest } from '#schemas/protocol-manifest'
-import type { TaskRecord } from '#schemas/task'
+import type { Receipt } from '#schemas/receipt'
 import type { Update, UpdateMark } from '#schemas/update'
 import { digest } from '../../base/files/digest.ts'
 import { installedFile } from '../../base/installation/installation.ts'
@@ -26,18 +26,8 @@ export async function update(
   using _mergeLock = await lockOutMerges(project, installed, 'concorde update')
   const changes = new PlannedChanges(project)
   const receipt = await planInstallation(changes, wanted)
-  const mark: UpdateMark | null =
-    parts.includes('spec') && changes.has(CONFIG)
-      ? {
-          state: 'unvalidated',
-          from: installed.version,
-          to: receipt.version,
-          commits: { from: installed.commit, to: receipt.source_commit },
-          protocol: rebindProtocol(changes),
-          at: new Date().toISOString(),
-        }
-      : null
-  if (mark) changes.writeOwnFile(UPDATE_MARK, prettyJson(mark))
+  const hasSpecs = parts.includes('spec') && changes.has(CONFIG)
+  const mark = hasSpecs ? planMark(changes, installed, receipt) : null
   const ci = planCiUpdate(changes, installed.commit, receipt.source_commit)
   changes.apply()
 
@@ -47,8 +37,40 @@ export async function update(
     receipt,
     update: mark,
     open_tasks: tasks.map(({ id, branch, worktree }) => ({ id, branch, worktree })),
-    next: [...(ci ? [ci] : []), ...listNextSteps(mark, commit, tasks)],
+    next: [
+      ci,
+      mark?.protocol && 'Read what changed in the Protocol: git diff -- .concorde/protocol',
+      // An earlier update may have left its mark.
+      existsSync(join(project.root, UPDATE_MARK)) &&
+        'Repair what this finds, since nothing merges until it passes: concorde spec-validation',
+      commit,
+      ...tasks.map(
+        ({ id, worktree }) =>
+          commit && `Then merge the primary branch into the task ${id}, in ${worktree}`,
+      ),
+    ].flatMap((step) => step || []),
   }
+}
+
+/** The Specs need a new validation only if another release or another Protocol now judges them. */
+function planMark(
+  changes: PlannedChanges,
+  installed: Installed,
+  { version, source_commit }: Receipt,
+): UpdateMark | null {
+  const protocol = rebindProtocol(changes)
+  const isSameRelease = installed.version === version && installed.commit === source_commit
+  if (isSameRelease && !protocol && installed.parts.includes('spec')) return null
+  const mark: UpdateMark = {
+    state: 'unvalidated',
+    from: installed.version,
+    to: version,
+    commits: { from: installed.commit, to: source_commit },
+    protocol,
+    at: new Date().toISOString(),
+  }
+  changes.writeOwnFile(UPDATE_MARK, prettyJson(mark))
+  return mark
 }
 
 /** Records the new Protocol's version and digest in the configuration. Gives the old and new values if they differ. */
@@ -68,17 +90,4 @@ function rebindProtocol(changes: PlannedChanges): UpdateMark['protocol'] {
   const rebound = withValue(bytes.toString(), ['protocol', 'version'], to.version)
   changes.editUserFile(CONFIG, withValue(rebound, ['protocol', 'digest'], to.digest))
   return { from: { version: `${from.version}`, digest: `${from.digest}` }, to }
-}
-
-function listNextSteps(mark: UpdateMark | null, commit: string, tasks: TaskRecord[]): string[] {
-  return [
-    mark?.protocol && 'Read what changed in the Protocol: git diff -- .concorde/protocol',
-    mark &&
-      'Repair what this finds, since nothing merges until it passes: concorde spec-validation',
-    commit,
-    ...tasks.map(
-      ({ id, worktree }) =>
-        commit && `Then merge the primary branch into the task ${id}, in ${worktree}`,
-    ),
-  ].flatMap((step) => step || [])
 }

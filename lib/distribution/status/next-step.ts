@@ -4,10 +4,12 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { NextStep, SpecStatus } from '#schemas/status'
 import { branchRef, listRefs } from '../../base/git/refs.ts'
-import { FRAMEWORK, WORKERS_FILE } from '../../base/project/file-names.ts'
+import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import { taskBranchName } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
+import { toInstallArgv } from '../install/parts.ts'
+import { isFreshClone } from '../install/receipt.ts'
 import { buildCommitCommand, CHOOSE_MODEL, pickExampleModule } from '../setup/next-steps.ts'
 import { commandIn } from './commands.ts'
 import { recordProblem, type Scope } from './scope.ts'
@@ -44,10 +46,10 @@ function suggestForInstallation({ primary, parts, isSetUp }: Scope): NextStep | 
       command: commandIn(primary, 'concorde', 'setup'),
     }
   }
-  if (!existsSync(join(primary, FRAMEWORK))) {
+  if (isFreshClone(primary)) {
     return {
       reason: "Install Concorde's executables, which a fresh clone lacks.",
-      command: commandIn(primary, 'concorde', 'install', '--parts', parts.join()),
+      command: commandIn(primary, ...toInstallArgv(parts)),
     }
   }
   if (!isUpdateUnvalidated(primary)) return undefined

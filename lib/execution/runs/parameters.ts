@@ -39,6 +39,7 @@ export const RUN_PARAMETERS = {
     page,
     type: 'string',
     value: 'RUN',
+    completes: 'nothing',
     help: 'Give the run this new id, for a script that needs the id in advance.',
   },
 } as const satisfies Parameters
