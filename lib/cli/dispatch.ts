@@ -34,6 +34,8 @@ const ALWAYS_RUN = ['', '-h', 'help', '--version', 'version', 'doctor', 'status'
 
 /** The `concorde` command: finds the executable that the first words name, and runs it. */
 export async function dispatch(argv: string[]): Promise<void> {
+  // Once nothing is left to do, Node would still free its heap piece by piece, which takes milliseconds.
+  process.once('beforeExit', () => process.exit())
   try {
     const rest = argv[0] === 'guard' ? passGuardFront(argv) : argv
     if (rest) await route(rootAfterCommand(rest))

@@ -22,6 +22,8 @@ export function refreshRegistry({ registry, modules }: Specs) {
     const block = modules.get(record.id)?.block
     if (!block) return record
     const mirror = registryRecord(record.id, record.entry, block)
+    // Comparing the text is several times faster, and Concorde writes both in the same order.
+    if (JSON.stringify(mirror) === JSON.stringify(record)) return mirror
     const keys = Object.keys(mirror) as (keyof RegistryRecord)[]
     const fields = keys.filter((key) => !isDeepStrictEqual(mirror[key], record[key]))
     if (fields.length > 0) stale.push({ id: record.id, index, fields })

@@ -10,10 +10,14 @@ interface Remembered<Value> {
   value: Value
 }
 
+/** A command asks this a dozen times. A former answer can at worst name an index that does not hold. */
+let lastFound: Project | undefined
+
 /** The project whose index serves the worktree `root`. Undefined if none does. */
 export function findIndexedProject(root: string): Project | undefined {
-  const project = isIndexOn() ? findProject(root) : undefined
-  return project?.root === root ? project : undefined
+  if (!isIndexOn()) return undefined
+  if (lastFound?.root !== root) lastFound = findProject(root)
+  return lastFound?.root === root ? lastFound : undefined
 }
 
 /**

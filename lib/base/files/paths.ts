@@ -1,6 +1,7 @@
 /** Project paths: relative to the worktree, POSIX, with a trailing `/` on a directory. */
 
-const BAD_CHARACTER = /[\\\p{Cc}]/u
+/** A backslash or a control character. Compiling `\p{Cc}` would add to the start of every command. */
+const BAD_CHARACTER = /[^ -[\]-~\xa0-\uffff]/
 const BAD_SEGMENT = /(?:^|\/)\.\.?(?:\/|$)|\/\//
 const SURROGATE = /[\ud800-\udfff]/
 

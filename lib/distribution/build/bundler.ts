@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { type BuildOptions, build, type Metafile } from 'esbuild'
 import { digestOfFile, digestOfValue } from '../../base/files/digest.ts'
@@ -38,7 +38,14 @@ export async function bundle(options: BuildOptions): Promise<Outputs> {
     BUILD_ID: options.format === 'esm' ? 'undefined' : JSON.stringify(SOURCES_DIGEST),
   }
   const { metafile } = await build({ ...COMMON, supported, define, ...options, metafile: true })
+  for (const file of Object.keys(metafile.outputs)) escapeBeyondAscii(file)
   return metafile.outputs
+}
+
+/** esbuild does this for all but regular expressions, and one such character makes a bundle load slowly. */
+function escapeBeyondAscii(file: string): void {
+  const escapeUnit = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escapeUnit))
 }
 
 export function requireBuilt<Exports>(file: string): Exports {

@@ -2,9 +2,12 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { brotliCompressSync, constants } from 'node:zlib'
 
-/** The Specs' validators get bytecode, and Node itself loads that of the journal for the dispatcher. */
+/**
+ * The validators that the quick commands need are left as they are, since loading zlib takes a
+ * millisecond or two. Node itself loads that of the journal for the dispatcher.
+ */
 const COMPRESSED =
-  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config|install-journal)\.).+)\.cjs$/
+  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config|checks|protocol-manifest|installed-files|install-journal)\.).+)\.cjs$/
 
 /** The name under which a bundle is stored and loaded. */
 export function storedName(bundle: string): string {

@@ -61,8 +61,8 @@ function scanDeclarations(bytes: Buffer, path: string): string {
       malformed.push({ location: { path, line }, ...(error ?? noTestError(describeTestIn(path))) })
       continue
     }
-    const test = { path, line, name, ...(!running.has(node) && { skipped: true as const }) }
-    for (const scenario_id of new Set(ids)) valid.push({ scenario_id, ...test })
+    const skipped = !running.has(node) || undefined
+    for (const scenario_id of new Set(ids)) valid.push({ scenario_id, path, line, name, skipped })
   }
   return JSON.stringify({ valid, malformed })
 }

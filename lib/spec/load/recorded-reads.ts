@@ -32,6 +32,9 @@ export interface Reads {
 const KIND_MARKS = { file: 'f', folder: 'd', link: 'l', other: 'o', missing: '-' }
 const MARKED_KINDS = new Map(Object.entries(KIND_MARKS).map(([kind, mark]) => [mark, kind as Kind]))
 
+/** Of a text in UTF-8, for each unit of its length. */
+const MOST_BYTES_PER_UNIT = 3
+
 /** It starts the children of a folder in which only these names were asked for. */
 const PARTLY = '?'
 
@@ -64,21 +67,27 @@ export class RecordingDisk extends Disk {
   /** Undefined if something could not be read, since nothing would tell when it can be. */
   finish(): Reads | undefined {
     if (this.#hasFailed) return undefined
-    const contents = [...this.#contents].map(([path, content]) => {
-      if (!(content instanceof Map)) return content
+    const contents: (Buffer | string)[] = []
+    let most = 0
+    this.#contents.forEach((content, path) => {
       const names = this.#listedWhole.has(path) ? undefined : this.#askedNames.get(path)
-      return Buffer.from(encodeChildren(content, names))
+      const encoded = content instanceof Map ? encodeChildren(content, names) : content
+      contents.push(encoded)
+      most += encoded.length * (typeof encoded === 'string' ? MOST_BYTES_PER_UNIT : 1)
     })
+    const bytes = Buffer.allocUnsafe(most)
+    const ends = new Uint32Array(contents.length)
     let end = 0
+    contents.forEach((content, position) => {
+      end += typeof content === 'string' ? bytes.write(content, end) : content.copy(bytes, end)
+      ends[position] = end
+    })
     const others = [...this.#others]
     return {
-      paths: [...this.#contents.keys()].map((path) => `/${path}`).join('\0'),
-      stamps: Float64Array.from(this.#stamps),
-      contents: Buffer.concat(contents),
-      ends: Uint32Array.from(contents, ({ length }) => {
-        end += length
-        return end
-      }),
+      paths: `/${[...this.#contents.keys()].join('\0/')}`,
+      stamps: new Float64Array(this.#stamps),
+      contents: bytes.subarray(0, end),
+      ends,
       root: this.root,
       others,
       otherStamps: stampFiles(others, this.#othersReadFrom),
@@ -199,9 +208,9 @@ function listPositions({ paths }: Reads): Map<string, number> {
 
 function encodeChildren(children: Children, names?: string[]): string {
   const marked: string[] = []
-  for (const name of names ? new Set(names) : children.keys()) {
-    marked.push(KIND_MARKS[children.get(name) ?? 'missing'] + name)
-  }
+  const add = (kind: Kind, name: string) => marked.push(KIND_MARKS[kind] + name)
+  if (names) for (const name of new Set(names)) add(children.get(name) ?? 'missing', name)
+  else children.forEach(add)
   return (names ? PARTLY : '') + marked.join('/')
 }
 

@@ -15,7 +15,7 @@ import type { SpecModule, Specs } from './model.ts'
 import { loadModules } from './modules.ts'
 import { RecordingDisk } from './recorded-reads.ts'
 import { linkModules } from './relations.ts'
-import { fromStoredSpecs, type StoredSpecs, toStoredSpecs } from './stored-specs.ts'
+import { fromStoredSpecs, toStoredSpecs } from './stored-specs.ts'
 import type { Tree } from './tree.ts'
 import { WorktreeTree } from './worktree-tree.ts'
 
@@ -26,7 +26,7 @@ export async function loadSpecs(tree: Tree): Promise<Specs> {
   const project = tree instanceof WorktreeTree ? findIndexedProject(tree.root) : undefined
   if (!project || !(tree instanceof WorktreeTree)) return readSpecs(tree)
   const key = isSparseCheckout(tree.root) ? 'sparse' : ''
-  const { stored, holds } = recall<StoredSpecs>(project, INDEX_FILE, key)
+  const { stored, holds } = recall<Buffer>(project, INDEX_FILE, key)
   if (stored && holds) {
     const indexed = { project, tree, version: stored.version }
     return { ...fromStoredSpecs(stored.value, stored.reads, tree), indexed }

@@ -19,8 +19,8 @@ import {
 import { createContentFinder, type Reads } from './recorded-reads.ts'
 import type { Tree } from './tree.ts'
 
-/** Lists load faster than objects. A document is named by its position in `documents`. */
-export interface StoredSpecs {
+/** It is kept as JSON, which loads fastest, and with lists for objects. A document is named by its position. */
+interface StoredSpecs {
   config: Config
   registry: string
   glossary: { path: string; module: string } | undefined
@@ -28,7 +28,7 @@ export interface StoredSpecs {
   modules: [
     id: string,
     title: string,
-    parent: string | undefined,
+    parent: string | null,
     documents: number[],
     owns: number[],
     bindings: StoredBinding[],
@@ -39,16 +39,16 @@ export interface StoredSpecs {
 type StoredBinding = [
   kind: SpecBinding['kind'],
   path: string,
-  open: boolean | undefined,
+  open: boolean | null,
   document: number,
   field: SpecBinding['field'],
 ]
 
 /** Only for Specs without a fault. */
-export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): StoredSpecs {
+export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): Buffer {
   const positions = new Map([...specs.documents.keys()].map((path, position) => [path, position]))
   const positionOf = (path: string) => positions.get(path) as number
-  return {
+  const stored: StoredSpecs = {
     config,
     registry: registry.path,
     glossary: glossary && { path: glossary.path, module: glossary.module },
@@ -61,26 +61,28 @@ export function toStoredSpecs({ config, registry, glossary, ...specs }: Specs): 
     modules: [...specs.modules.values()].map((module) => [
       module.id,
       module.title,
-      module.parent,
+      module.parent ?? null,
       module.documents.map(({ path }) => positionOf(path)),
       module.owns.map(positionOf),
       module.bindings.map((it) => [
         it.kind,
         it.path,
-        it.open,
+        it.open ?? null,
         positionOf(it.document.path),
         it.field,
       ]),
       module.externals,
     ]),
   }
+  return Buffer.from(JSON.stringify(stored))
 }
 
-export function fromStoredSpecs(stored: StoredSpecs, reads: Reads, tree: Tree): Specs {
+export function fromStoredSpecs(json: Buffer, reads: Reads, tree: Tree): Specs {
+  const stored: StoredSpecs = JSON.parse(json.toString())
   const contentOf = createContentFinder(reads)
   const readText = (path: string) => decodeText(contentOf(path), path)
   const specs: Specs = {
-    config: { ...stored.config },
+    config: stored.config,
     registry: JsonFile.deferred(stored.registry, readText, simplifyRegistryPaths),
     tree,
     modules: new Map(),
@@ -118,11 +120,11 @@ export function fromStoredSpecs(stored: StoredSpecs, reads: Reads, tree: Tree): 
       title,
       owns.map((it) => documentAt(it).path),
     )
-    module.parent = parent
+    module.parent = parent ?? undefined
     module.documents = own.map(documentAt)
     module.externals.push(...externals)
     for (const { 0: kind, 1: path, 2: open, 3: document, 4: field } of bound) {
-      module.bind({ kind, path, module: id, open, document: documentAt(document), field })
+      module.bind({ kind, path, module: id, open: open ?? undefined, document: documentAt(document), field })
     }
     specs.modules.set(id, module)
   }

@@ -24,11 +24,14 @@ export class TermFinder<Term extends Titled> {
   readonly #phrases: Branch<Term> = { next: new Map() }
   /** In lower case. */
   readonly #firstWords = new Set<string>()
+  /** Most readings link every term, so the tables above are filled only for the first that may not. */
+  #unadded: Term[]
 
   constructor(terms: Term[]) {
-    // Plurals are added first, so that a title which is also another title's plural wins.
-    for (const ending of ['s', '']) {
-      for (const term of terms) this.#add(`${term.title.trim()}${ending}`, term)
+    this.#unadded = terms
+    for (const { title } of terms) {
+      const [first] = wordsOf(title.normalize('NFKC').toLowerCase())
+      if (first !== undefined) this.#firstWords.add(first).add(`${first}s`)
     }
   }
 
@@ -43,6 +46,11 @@ export class TermFinder<Term extends Titled> {
 
   /** Each term of `prose`, with the line breaks before it. Of titles that overlap, the longest. */
   *termsIn(prose: string): Generator<{ term: Term; breaks: number }> {
+    // Plurals are added first, so that a title which is also another title's plural wins.
+    for (const ending of ['s', '']) {
+      for (const term of this.#unadded) this.#add(`${term.title.trim()}${ending}`, term)
+    }
+    this.#unadded = []
     const lines = prose.normalize('NFKC').split('\n').map(wordsOf)
     const words = lines.length === 1 ? (lines[0] as string[]) : lines.flat()
     let breaks = 0
@@ -59,7 +67,6 @@ export class TermFinder<Term extends Titled> {
   #add(title: string, term: Term): void {
     const words = wordsOf(title.normalize('NFKC'))
     if (term.title.trim() === '' || words.length > MAX_TITLE_WORDS) return
-    this.#firstWords.add(wordsOf(title.normalize('NFKC').toLowerCase())[0] ?? '')
     if (words.length === 1) {
       this.#singles.set(words[0] as string, term)
       return

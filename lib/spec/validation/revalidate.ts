@@ -27,17 +27,22 @@ const INDEX_FILE = 'validation'
 /** With more changed names than this, running every check costs less than searching for them. */
 const MOST_CHANGES = 500
 
-/** Each is one string, which loads faster than what it holds. */
+/** Texts are kept as bytes, which loading the index does not copy. */
 interface Outcome {
   /** JSON. */
-  findings: string
+  findings: Buffer
   /** Each name between two NULs. */
-  asked: string
+  asked: Buffer
 }
 
 interface ModuleState extends Outcome {
   /** Of its readings, in the order of its documents. */
   digests: string[]
+  /** A `Description` as JSON. */
+  description: Buffer
+}
+
+interface Description {
   definitions: Definitions[]
   links: string
 }
@@ -69,18 +74,21 @@ export async function revalidate(specIndex: SpecIndex) {
   const modules = [...specs.modules.values()]
   const declared = [...(await loadDeclaredScenarios(specIndex))].join('\0')
   const changed = former && listChangedNames(specIndex, former, declared)
-  const stillHolds = ({ asked }: Outcome) =>
-    changed?.every((name) => !asked.includes(`\0${name}\0`))
+  const wanted = changed?.map((name) => Buffer.from(`\0${name}\0`))
+  const stillHolds = ({ asked }: Outcome) => wanted?.every((name) => !asked.includes(name))
   const found: Finding[][] = []
   const run = async (check: () => Promise<Finding[]>): Promise<Outcome> => {
     const { value, asked } = await table.record(check)
     found.push(value)
     // A finding has a line of the file that it is in.
     for (const { source } of value) asked.add(source)
-    return { findings: JSON.stringify(value), asked: `\0${[...asked].join('\0')}\0` }
+    return {
+      findings: Buffer.from(JSON.stringify(value)),
+      asked: Buffer.from(`\0${[...asked].join('\0')}\0`),
+    }
   }
   const reuse = <Kept extends Outcome>(outcome: Kept) => {
-    if (outcome.findings !== '[]') found.push(JSON.parse(outcome.findings))
+    if (outcome.findings.length > '[]'.length) found.push(JSON.parse(outcome.findings.toString()))
     return outcome
   }
 
@@ -106,7 +114,7 @@ export async function revalidate(specIndex: SpecIndex) {
     if (state && stillHolds(state)) states.push(reuse(state))
     else {
       const outcome = await run(() => runModuleChecks(specIndex, module, RULES))
-      states.push({ ...outcome, ...describeModule(specIndex, module) })
+      states.push(createModuleState(specIndex, module, outcome))
     }
   }
   found.push(await runRemainingChecks(specIndex, RULES))
@@ -120,18 +128,20 @@ export async function revalidate(specIndex: SpecIndex) {
   return { findings: found.flat().sort(inReportOrder), sourceDigest: digestSources(metadataDigest) }
 }
 
-function describeModule(
-  specIndex: SpecIndex,
-  module: SpecModule,
-): Omit<ModuleState, keyof Outcome> {
+function createModuleState(specIndex: SpecIndex, module: SpecModule, outcome: Outcome): ModuleState {
   const { table } = specIndex
-  return {
-    digests: module.documents.map((document) => table.digestOf(document)),
+  const description: Description = {
     definitions: module.documents.map((document) => {
       const { ids, kinds } = table.definitionsOf(document)
       return { ids, kinds }
     }),
     links: describeLinks(specIndex, module),
+  }
+  return {
+    findings: outcome.findings,
+    asked: outcome.asked,
+    digests: module.documents.map((document) => table.digestOf(document)),
+    description: Buffer.from(JSON.stringify(description)),
   }
 }
 
@@ -153,14 +163,12 @@ function listChangedNames(specIndex: SpecIndex, former: State, declared: string)
     for (const [index, document] of module.documents.entries()) {
       if (table.digestOf(document) === state.digests[index]) continue
       names.add(document.path)
-      const [before, after] = [
-        state.definitions[index] as Definitions,
-        table.definitionsOf(document),
-      ]
+      const { definitions, links }: Description = JSON.parse(state.description.toString())
+      const [before, after] = [definitions[index] as Definitions, table.definitionsOf(document)]
       addDifferences(withKinds(before), withKinds(after), (text) =>
         text.slice(text.indexOf(' ') + 1),
       )
-      if (describeLinks(specIndex, module) !== state.links) names.add(LINKS)
+      if (describeLinks(specIndex, module) !== links) names.add(LINKS)
       if (names.size > MOST_CHANGES) return undefined
     }
   }

@@ -1,4 +1,4 @@
-/** Finds nodes by id and by Module. A document's nodes are made only when one of them is asked for. */
+/** Finds nodes by id and by Module. A document's nodes are made only when they are asked for. */
 import { append, groupBy } from '../../../base/collections.ts'
 import type { SpecDocument, SpecModule, Specs } from '../../load/model.ts'
 import { conceptNodesOf, metadataNodesIn, moduleNodeOf, type SpecNode } from '../../nodes.ts'
@@ -6,85 +6,68 @@ import { PromiseNode } from './promise-node.ts'
 import type { ReadingTable } from './reading-table.ts'
 
 export class NodeTable {
-  readonly #specs: Specs
   readonly #readings: ReadingTable
-  /** The first document that defines each id, and for a repeated id the further ones. */
-  readonly #homes = new Map<string, SpecDocument>()
-  readonly #furtherHomes = new Map<string, SpecDocument[]>()
-  readonly #byDocument = new Map<SpecDocument, SpecNode[]>()
-  readonly #byId = new Map<string, SpecNode[]>()
-  readonly #byModule = new Map<SpecModule, SpecNode>()
+  /** Each node has a position: first the Modules, then what each document defines, then the concepts. */
+  readonly #nodes: (SpecNode | undefined)[] = []
+  /** For each position, the document that defines the node, unless that is a Module or a concept. */
+  readonly #homes: (SpecDocument | undefined)[] = []
+  readonly #starts = new Map<SpecDocument, number>()
+  /** Of the first node with each id. */
+  readonly #positions = new Map<string, number>()
+  /** Of the other nodes with a repeated id, by the position of the first. */
+  readonly #furtherPositions = new Map<number, number[]>()
+  readonly #modules: Map<SpecModule, SpecNode>
   readonly #concepts: SpecNode[]
-  readonly #conceptsById: Map<string, SpecNode[]>
   readonly #conceptsByOwner: Map<string, SpecNode[]>
   #last: { module: SpecModule; nodes: SpecNode[] } | undefined
 
   constructor(specs: Specs, readings: ReadingTable) {
-    this.#specs = specs
+    const modules = [...specs.modules.values()]
     this.#readings = readings
+    this.#modules = new Map(modules.map((module) => [module, moduleNodeOf(module)]))
     this.#concepts = conceptNodesOf(specs)
-    this.#conceptsById = groupBy(this.#concepts, ({ id }) => id)
     this.#conceptsByOwner = groupBy(this.#concepts, ({ owner }) => owner)
-    for (const { documents } of specs.modules.values()) {
-      for (const document of documents) {
-        this.#addHome(document.id, document)
-        for (const id of document.realizationIds) this.#addHome(id, document)
-        for (const id of readings.definitionsOf(document).ids) this.#addHome(id, document)
-      }
+    for (const node of this.#modules.values()) this.#add(node.id, node, undefined)
+    for (const document of modules.flatMap(({ documents }) => documents)) {
+      this.#starts.set(document, this.#nodes.length)
+      this.#add(document.id, undefined, document)
+      for (const id of document.realizationIds) this.#add(id, undefined, document)
+      for (const id of readings.definitionsOf(document).ids) this.#add(id, undefined, document)
     }
+    for (const node of this.#concepts) this.#add(node.id, node, undefined)
+  }
+
+  first(id: string): SpecNode | undefined {
+    const position = this.#positions.get(id)
+    return position === undefined ? undefined : this.#nodeAt(position)
   }
 
   /** In the order of the registry and then of the glossary. */
   withId(id: string): SpecNode[] {
-    const home = this.#homes.get(id)
-    const further = this.#furtherHomes.get(id)
-    if (home) this.inDocument(home)
-    let defined = this.#byId.get(id) ?? []
-    if (home && further) {
-      const order = new Map([home, ...further].map((document, position) => [document, position]))
-      for (const document of further) this.inDocument(document)
-      const positionOf = ({ document }: SpecNode) => order.get(document as SpecDocument) as number
-      defined = defined.sort((left, right) => positionOf(left) - positionOf(right))
-      this.#furtherHomes.delete(id)
-    }
-    const module = this.#specs.modules.get(id)
-    const concepts = this.#conceptsById.get(id)
-    if (!module && !concepts) return defined
-    return [...(module ? [this.ofModule(module)] : []), ...defined, ...(concepts ?? [])]
+    const position = this.#positions.get(id)
+    if (position === undefined) return []
+    const further = this.#furtherPositions.get(position) ?? []
+    return [position, ...further].map((each) => this.#nodeAt(each))
   }
 
-  /** Whether the only node with this id is a scenario. It is asked for each declaration in a test. */
+  /** It is asked for each declaration in a test, so it makes no node where it can. */
   isScenario(id: string): boolean {
-    const home = this.#homes.get(id)
-    const { ids, kinds } = home ? this.#readings.definitionsOf(home) : { ids: [], kinds: [] }
-    if (ids.length < 100 && kinds[ids.indexOf(id)] === 'scenario') return true
+    const position = this.#positions.get(id) ?? -1
+    const home = this.#homes[position]
+    const kinds = home && this.#readings.definitionsOf(home).kinds
+    if (home && kinds?.[position - this.#firstPromiseOf(home)] === 'scenario') return true
     return this.withId(id).some(({ kind }) => kind === 'scenario')
-  }
-
-  ofModule(module: SpecModule): SpecNode {
-    const node = this.#byModule.get(module) ?? moduleNodeOf(module)
-    this.#byModule.set(module, node)
-    return node
-  }
-
-  inDocument(document: SpecDocument): SpecNode[] {
-    let nodes = this.#byDocument.get(document)
-    if (nodes) return nodes
-    nodes = metadataNodesIn(document)
-    const { length } = this.#readings.definitionsOf(document).ids
-    for (let position = 0; position < length; position++) {
-      nodes.push(new PromiseNode(this.#readings, document, position))
-    }
-    for (const node of nodes) append(this.#byId, node.id, node)
-    this.#byDocument.set(document, nodes)
-    return nodes
   }
 
   /** The rules ask for one Module's nodes several times in a row. */
   inModule(module: SpecModule): SpecNode[] {
     if (this.#last?.module !== module) {
-      const defined = module.documents.flatMap((document) => this.inDocument(document))
-      this.#last = { module, nodes: [this.ofModule(module), ...defined] }
+      const nodes = [this.#modules.get(module) as SpecNode]
+      for (const document of module.documents) {
+        let position = this.#starts.get(document) as number
+        for (; this.#homes[position] === document; position++) nodes.push(this.#nodeAt(position))
+      }
+      this.#last = { module, nodes }
     }
     return this.#last.nodes
   }
@@ -95,19 +78,41 @@ export class NodeTable {
 
   /** Every node, in the order of the registry and then of the glossary. An id may come twice. */
   listAll(): SpecNode[] {
-    const modules = [...this.#specs.modules.values()]
-    const all = modules.map((module) => this.ofModule(module))
-    for (const { documents } of modules) {
-      for (const document of documents) for (const node of this.inDocument(document)) all.push(node)
-    }
-    return all.concat(this.#concepts)
+    return this.#nodes.map((_, position) => this.#nodeAt(position))
   }
 
-  #addHome(id: string, document: SpecDocument): void {
-    const home = this.#homes.get(id)
-    if (!home) this.#homes.set(id, document)
-    else if (home !== document && this.#furtherHomes.get(id)?.at(-1) !== document) {
-      append(this.#furtherHomes, id, document)
+  /** Like `listAll`, without the promises, which are most of the nodes. */
+  listInMetadata(): SpecNode[] {
+    const nodes = [...this.#modules.values()]
+    for (const [document, start] of this.#starts) {
+      const end = this.#firstPromiseOf(document)
+      for (let position = start; position < end; position++) nodes.push(this.#nodeAt(position))
     }
+    return nodes.concat(this.#concepts)
+  }
+
+  #add(id: string, node: SpecNode | undefined, home: SpecDocument | undefined): void {
+    const position = this.#nodes.push(node) - 1
+    this.#homes.push(home)
+    const first = this.#positions.get(id)
+    if (first === undefined) this.#positions.set(id, position)
+    else append(this.#furtherPositions, first, position)
+  }
+
+  #nodeAt(position: number): SpecNode {
+    const known = this.#nodes[position]
+    if (known) return known
+    const home = this.#homes[position] as SpecDocument
+    const promise = position - this.#firstPromiseOf(home)
+    if (promise >= 0) this.#nodes[position] = new PromiseNode(this.#readings, home, promise)
+    else {
+      let next = this.#starts.get(home) as number
+      for (const node of metadataNodesIn(home)) this.#nodes[next++] = node
+    }
+    return this.#nodes[position] as SpecNode
+  }
+
+  #firstPromiseOf(document: SpecDocument): number {
+    return (this.#starts.get(document) as number) + 1 + document.realizationIds.length
   }
 }

@@ -15,9 +15,9 @@ import { Terms } from '../text/unlinked-terms.ts'
 /** Asking for this makes a check run again in every validation. */
 export const EVERYTHING = '*'
 
-/** The facts are JSON, so that loading the index does not build those that nobody asks for. */
+/** The facts are JSON in bytes, so that loading the index neither builds nor copies those that nobody asks for. */
 interface StoredReading extends Definitions {
-  facts: string
+  facts: Buffer
 }
 
 const NO_FACTS: ReadingFacts = {
@@ -111,9 +111,10 @@ export class ReadingTable {
 
   /** This is not recorded. A caller notes a name that stands for the part that it uses. */
   peekAtFacts({ path }: SpecDocument): ReadingFacts {
+    const known = this.#facts.get(path)
+    if (known) return known
     const stored = this.#scans.results.get(path)?.value
-    if (!stored) return NO_FACTS
-    const facts: ReadingFacts = this.#facts.get(path) ?? JSON.parse(stored.facts)
+    const facts: ReadingFacts = stored ? JSON.parse(stored.facts.toString()) : NO_FACTS
     this.#facts.set(path, facts)
     return facts
   }
@@ -130,8 +131,9 @@ export class ReadingTable {
   }
 
   #scan(reading: Reading): StoredReading {
+    const facts = Buffer.from(JSON.stringify(collectFacts(reading, this.#terms)))
+    const { ids, kinds } = listDefinitions(reading)
     // These copies take one byte for each character, and do not keep the reading's text in memory.
-    const facts = Buffer.from(JSON.stringify(collectFacts(reading, this.#terms))).toString()
-    return { ...JSON.parse(JSON.stringify(listDefinitions(reading))), facts }
+    return { ids: JSON.parse(JSON.stringify(ids)), kinds, facts }
   }
 }

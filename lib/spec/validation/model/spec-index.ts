@@ -66,7 +66,8 @@ export class SpecIndex {
 
   /** The first node with this id. */
   node(id: string): SpecNode | undefined {
-    return this.nodesWithId(id)[0]
+    this.table.noteAsked(id)
+    return this.#nodes.first(id)
   }
 
   nodesWithId(id: string): SpecNode[] {
@@ -90,8 +91,10 @@ export class SpecIndex {
   }
 
   nodesOfKind<Kind extends SpecNode['kind']>(kind: Kind) {
-    if (PROMISE_KINDS.includes(kind)) this.table.noteAsked(EVERYTHING)
-    return (this.cached(SpecIndex.#groupNodes).get(kind) ?? []) as (SpecNode & { kind: Kind })[]
+    const isPromise = PROMISE_KINDS.includes(kind)
+    if (isPromise) this.table.noteAsked(EVERYTHING)
+    const groups = this.cached(isPromise ? SpecIndex.#groupNodes : SpecIndex.#groupMetadataNodes)
+    return (groups.get(kind) ?? []) as (SpecNode & { kind: Kind })[]
   }
 
   /** Only so many suggestions are made in all, so a check that makes one depends on every other. */
@@ -132,6 +135,10 @@ export class SpecIndex {
 
   static #groupNodes(specIndex: SpecIndex): Map<string, SpecNode[]> {
     return groupBy(specIndex.cached(SpecIndex.#listNodes), ({ kind }) => kind)
+  }
+
+  static #groupMetadataNodes(specIndex: SpecIndex): Map<string, SpecNode[]> {
+    return groupBy(specIndex.#nodes.listInMetadata(), ({ kind }) => kind)
   }
 }
 

@@ -75,9 +75,11 @@ export function collectFacts(reading: Reading, terms: Terms | undefined): Readin
     titles: reading.promises.map(({ title }) => title),
     lines: reading.promises.map(({ block }) => block.line),
     anchors: reading.anchors.map((anchor) => {
-      const shared = texts.get(anchor.blocks) ?? describeAnchor(reading, anchor)
-      texts.set(anchor.blocks, shared)
-      return { ...shared, id: anchor.id, line: anchor.line }
+      const shared = texts.get(anchor.blocks)
+      if (shared) return { ...shared, id: anchor.id, line: anchor.line }
+      const facts = describeAnchor(reading, anchor)
+      texts.set(anchor.blocks, facts)
+      return facts
     }),
     links: [
       ...groupLinks(reading.links),

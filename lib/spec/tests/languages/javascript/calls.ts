@@ -28,6 +28,8 @@ const DEFINERS: Record<string, Definer> = {
   fdescribe: { ...GROUP, isOnly: true },
 }
 
+const USUAL_DEFINERS = Object.entries(DEFINERS)
+
 /** What may follow a test function's name. `test.beforeEach(…)` and `test.use(…)` are not tests. */
 const MODIFIERS = new Map<string, Definer>(
   Object.entries({
@@ -44,7 +46,7 @@ const LONGEST_PHRASE = 200
 
 /** The functions that define tests in this file, under the names that it gives them. */
 export function findDefiners(code: Code): Map<string, Definer> {
-  const definers = new Map(Object.entries(DEFINERS))
+  const definers = new Map(USUAL_DEFINERS)
   for (let at = 0; at < code.length; at++) {
     const word = code.word(at)
     if (word === 'as' && code.word(code.parent(at) - 1) === 'import') {
@@ -93,7 +95,8 @@ export function definerOfExpression(
 
 /** Follows the modifiers and brackets from `start`, which is just after the function's name. */
 export function readChain(code: Code, start: number, base: Definer): Chain {
-  const chain: Chain = { ...base, opening: undefined, end: start }
+  const { isGroup, isOnly, isTable, skip } = base
+  const chain: Chain = { isGroup, isOnly, isTable, skip, opening: undefined, end: start }
   for (let at = start; at < code.length; chain.end = at) {
     const word = code.word(at)
     const name =

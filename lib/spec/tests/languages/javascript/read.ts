@@ -71,7 +71,7 @@ export function readJavascript(text: string, path: string): Outline {
   let next = 0
   outline.marks = comments.map(({ mark, before }) => {
     while ((nodes[next]?.from ?? before) < before) next++
-    return { ...mark, node: nodes[next], name: nodes[next]?.name }
+    return Object.assign(mark, { node: nodes[next], name: nodes[next]?.name })
   })
   return outline
 }
@@ -128,7 +128,12 @@ function callAt(file: File, at: number, parent: Call | undefined): Call | undefi
   let from = at
   while (code.word(from - 1).endsWith('.') && code.isName(from - 2)) from -= 2
   return {
-    ...{ from, to: end, opening, callback, parent, isGroup },
+    from,
+    to: end,
+    opening,
+    callback,
+    parent,
+    isGroup,
     // In AVA's `test(macro, input)` the first argument names the test, but it is code too.
     title: hasText || callback ? title : { from: title.from, to: title.from },
     name: nameOf(code, title, isLiteral) || code.word(at),
