@@ -22,13 +22,16 @@ export function refreshRegistry({ registry, modules }: Specs) {
     const block = modules.get(record.id)?.block
     if (!block) return record
     const mirror = registryRecord(record.id, record.entry, block)
-    // Comparing the text is several times faster, and Concorde writes both in the same order.
-    if (JSON.stringify(mirror) === JSON.stringify(record)) return mirror
     const keys = Object.keys(mirror) as (keyof RegistryRecord)[]
-    const fields = keys.filter((key) => !isDeepStrictEqual(mirror[key], record[key]))
+    const fields = keys.filter((key) => !isSame(mirror[key], record[key]))
     if (fields.length > 0) stale.push({ id: record.id, index, fields })
     return mirror
   })
   const mirrored: Registry = { ...registry.value, modules: records }
   return { mirrored, stale }
+}
+
+/** Comparing the text is several times faster, and the keys are nearly always in the same order. */
+function isSame(left: unknown, right: unknown): boolean {
+  return JSON.stringify(left) === JSON.stringify(right) || isDeepStrictEqual(left, right)
 }

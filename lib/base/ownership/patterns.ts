@@ -1,5 +1,4 @@
 /** The wildcard patterns with which a realization binds files. */
-import picomatch from 'picomatch'
 import { isDirectoryEntry, parentOf, pathProblem } from '../files/paths.ts'
 
 /** Matching takes time that grows exponentially with the number of wildcards. */
@@ -30,6 +29,8 @@ export function patternProblem(pattern: string): string | undefined {
 
 export function patternMatcher(pattern: string): (path: string) => boolean {
   if (!hasWildcard(pattern)) return (path) => path === pattern
+  // Many projects have no pattern, and setting it up would slow every command.
+  const picomatch: typeof import('picomatch') = require('picomatch')
   const matches = picomatch(pattern.replace(LITERAL_MARKS, '\\$&'), { dot: true })
   // Given a second argument, as by `some`, picomatch would answer with an object.
   return (path) => matches(path)

@@ -61,6 +61,7 @@ export async function findProtectedPlaces(
   })
   // Only a link can lead to a place with another name.
   const named = listIfPresent(root)
+    .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => name)
     .concat(candidates)
     .filter((path) => statIfPresent(join(root, path))?.isSymbolicLink() && isProtected(path))

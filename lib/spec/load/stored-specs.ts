@@ -124,7 +124,14 @@ export function fromStoredSpecs(json: Buffer, reads: Reads, tree: Tree): Specs {
     module.documents = own.map(documentAt)
     module.externals.push(...externals)
     for (const { 0: kind, 1: path, 2: open, 3: document, 4: field } of bound) {
-      module.bind({ kind, path, module: id, open: open ?? undefined, document: documentAt(document), field })
+      module.bind({
+        kind,
+        path,
+        module: id,
+        open: open ?? undefined,
+        document: documentAt(document),
+        field,
+      })
     }
     specs.modules.set(id, module)
   }

@@ -20,7 +20,8 @@ export class Markdown {
   readonly #references = {}
 
   constructor(text: string) {
-    const lines = `${text.replace(/\r\n?/g, '\n')}${text.endsWith('\n') ? '' : '\n'}`
+    const unified = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text
+    const lines = text.endsWith('\n') ? unified : `${unified}\n`
     const body = withoutFrontMatter(lines)
     const found = parsePlainBlocks(body) ?? loadFullParser().parseAnyBlocks(body, this.#references)
     this.blocks = found.blocks

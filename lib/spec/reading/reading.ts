@@ -63,7 +63,7 @@ export class Reading {
       for (const { href, line } of this.markdown.inline(block)[kind]) {
         if (EXTERNAL_URL.test(href)) continue
         const { 0: target = '', 1: fragment = '' } = href.split('#')
-        links.push({ path: this.#pathOf(target), fragment: percentDecode(fragment), href, line })
+        links.push({ path: this.#pathOf(target), fragment: decode(fragment), href, line })
       }
     }
     return links
@@ -74,7 +74,7 @@ export class Reading {
     const known = this.#paths.get(target)
     if (known !== undefined) return known
     const folder = target.startsWith('/') ? '.' : posix.dirname(this.path)
-    const file = percentDecode(target.replace(/\?.*/s, ''))
+    const file = decode(target.replace(/\?.*/s, ''))
     const path = file === '' ? this.path : posix.join(folder, file)
     this.#paths.set(target, path)
     return path
@@ -92,6 +92,10 @@ export class Reading {
   defines(id: string): boolean {
     return this.text.includes(id) && this.promises.some((promise) => promise.id === id)
   }
+}
+
+function decode(text: string): string {
+  return text.includes('%') ? percentDecode(text) : text
 }
 
 const readings = new WeakMap<SpecDocument, Reading>()

@@ -128,7 +128,11 @@ export async function revalidate(specIndex: SpecIndex) {
   return { findings: found.flat().sort(inReportOrder), sourceDigest: digestSources(metadataDigest) }
 }
 
-function createModuleState(specIndex: SpecIndex, module: SpecModule, outcome: Outcome): ModuleState {
+function createModuleState(
+  specIndex: SpecIndex,
+  module: SpecModule,
+  outcome: Outcome,
+): ModuleState {
   const { table } = specIndex
   const description: Description = {
     definitions: module.documents.map((document) => {
