@@ -112,8 +112,9 @@ const NAMES = [...AGENTS, ...EDITORS, ...SHELLS, ...GIT_HOOKS, ...CI]
 const WITH_DOT = anyOf(NAMES.filter((name) => name.startsWith('.')))
 const WITHOUT_DOT = anyOf(NAMES.filter((name) => !name.startsWith('.')))
 const MAY_BE_WITHOUT_DOT = new RegExp(
-  NAMES.flatMap((name) => (name.startsWith('.') ? [] : (/\w[\w-]+/.exec(name) ?? []))).join('|'),
-  'i',
+  NAMES.flatMap((name) => (name.startsWith('.') ? [] : (/\w[\w-]+/.exec(name) ?? [])))
+    .join('|')
+    .toLowerCase(),
 )
 const INSTRUCTIONS = anyOf(AGENT_INSTRUCTIONS)
 
@@ -122,10 +123,11 @@ const INSTRUCTIONS = anyOf(AGENT_INSTRUCTIONS)
  * writable. `places` are the project's own such files and folders, which have other names.
  */
 export function isProtected(path: string, places: string[] = []): boolean {
+  const lower = path.toLowerCase()
   return (
-    ((path.startsWith('.') || path.includes('/.')) && WITH_DOT.test(path)) ||
-    (MAY_BE_WITHOUT_DOT.test(path) && WITHOUT_DOT.test(path)) ||
-    places.some((place) => isWithin(withoutSlash(path).toLowerCase(), place.toLowerCase()))
+    ((lower.startsWith('.') || lower.includes('/.')) && WITH_DOT.test(lower)) ||
+    (MAY_BE_WITHOUT_DOT.test(lower) && WITHOUT_DOT.test(lower)) ||
+    places.some((place) => isWithin(withoutSlash(lower), place.toLowerCase()))
   )
 }
 
@@ -147,15 +149,18 @@ export function describeProtection(path: string): string {
 
 /** Whether `path` tells agents how to work. Its own Module may write it, but it is never open. */
 export function instructsAgents(path: string): boolean {
-  return INSTRUCTIONS.test(path)
+  return INSTRUCTIONS.test(path.toLowerCase())
 }
 
 export function isNeverOpen(path: string): boolean {
   return isProtected(path) || instructsAgents(path)
 }
 
-/** Each name matches in any folder, since a tool may be started there or be pointed to it. */
+/**
+ * Each name matches in any folder, since a tool may be started there or be pointed to it. It takes a path
+ * in lower case, because a pattern that ignores case takes milliseconds to compile.
+ */
 function anyOf(names: string[]): RegExp {
-  const source = names.join('|').replaceAll('.', '\\.').replaceAll('*', '[^/]*')
-  return new RegExp(`(?:^|/)(?:${source})(?:/|$)`, 'i')
+  const source = names.join('|').toLowerCase().replaceAll('.', '\\.').replaceAll('*', '[^/]*')
+  return new RegExp(`(?:^|/)(?:${source})(?:/|$)`)
 }

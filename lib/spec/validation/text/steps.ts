@@ -5,6 +5,8 @@ import type { SectionFault } from './statements.ts'
 import { excerpt } from './wording.ts'
 
 const KEYWORD = /^\s*(GIVEN|WHEN|THEN|AND|BUT)(?![\p{L}\d_-])/iu
+/** Nearly every step starts like this, and the pattern above is slow to compile. */
+const PLAIN_KEYWORD = /^(GIVEN|WHEN|THEN|AND|BUT) /
 const PHASES = ['GIVEN', 'WHEN', 'THEN']
 
 interface Step {
@@ -85,5 +87,9 @@ function itemsIn({ promise, blocks }: Section, markdown: Markdown): ListItem[] {
 
 function stepOf({ line, first }: ListItem, markdown: Markdown): Step {
   const text = first && isText(first) ? markdown.inline(first).prose : ''
-  return { line, text, keyword: KEYWORD.exec(text)?.[1]?.toUpperCase() ?? '' }
+  return {
+    line,
+    text,
+    keyword: (PLAIN_KEYWORD.exec(text) ?? KEYWORD.exec(text))?.[1]?.toUpperCase() ?? '',
+  }
 }
