@@ -4,7 +4,7 @@ import { compileBundle } from '../cli/bundle.ts'
 
 /** Full bytecode is three times the size of a bundle, so only the commands that scripts call in loops get it. */
 const FULLY_COMPILED =
-  /\/(?:queries|schema-(?:metadata|glossary|registry|config)|concorde-(?:sandbox|spec-validation|(?:task|issues)-list)|markdown-it|guard-front)\.cjs$/
+  /\/(?:queries|schema-(?:metadata|glossary|registry|config)|concorde-(?:sandbox|spec-validation|(?:task|issues)-list)|markdown-it|picomatch|guard-front)\.cjs$/
 
 /** Top-level bytecode is small, and still saves V8 one pass over the source. */
 const TOP_LEVEL_COMPILED = /\/(?:part-\w+|ajv|execa)\.cjs$/

@@ -1,9 +1,15 @@
-import { findNodeAtLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser'
+import type { JSONPath, Node } from 'jsonc-parser'
 import type { ErrorCode } from '../errors/codes.ts'
 import { type Location, Refusal } from '../errors/refusal.ts'
 import { Lines } from '../text/lines.ts'
 import { isSettingsFile, repairRemedy } from '../text/repair-remedy.ts'
-import { EMPTY_REMEDY, firstFault, MAX_DEPTH, SYNTAX_REMEDY } from './syntax-errors.ts'
+import {
+  EMPTY_REMEDY,
+  firstFault,
+  loadPositionParser,
+  MAX_DEPTH,
+  SYNTAX_REMEDY,
+} from './syntax-errors.ts'
 
 export type Field = JSONPath
 
@@ -52,6 +58,7 @@ export class JsonFile<Value = unknown> {
 
   /** The place of `field`, or of the nearest value around it where it is missing. */
   locate(fieldOfValue: Field): Location {
+    const { findNodeAtLocation, parseTree } = loadPositionParser()
     const field = [...this.#within, ...fieldOfValue]
     this.#tree ??= parseTree(this.text)
     this.#lines ??= new Lines(this.text)

@@ -1,4 +1,4 @@
-import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser'
+import type { ParseErrorCode } from 'jsonc-parser'
 
 /** Deeper than any real file, and shallow enough for every recursive reader. */
 export const MAX_DEPTH = 100
@@ -28,7 +28,7 @@ export function firstFault(text: string): Fault {
   }
   const end = () => void open.pop()
   try {
-    visit(
+    loadPositionParser().visit(
       text,
       {
         onObjectBegin: begin,
@@ -54,6 +54,11 @@ export function firstFault(text: string): Fault {
   return new Fault(0, 'not valid JSON', SYNTAX_REMEDY)
 }
 
+/** Most commands have no fault to locate, and so never load it. */
+export function loadPositionParser(): typeof import('jsonc-parser') {
+  return require('jsonc-parser')
+}
+
 /** Common mistakes, recognised by the text around the error. Any other gets the parser's own message. */
 const SLIPS: [before: RegExp, found: RegExp, detail: string, remedy: string][] = [
   [/^$/, /^$/, 'there is nothing in it', EMPTY_REMEDY],
@@ -71,7 +76,8 @@ function syntaxFault(text: string, error: ParseErrorCode, offset: number, length
   ]
   const slip = SLIPS.find((row) => row[0].test(before) && row[1].test(found))
   if (slip) return new Fault(offset, `not valid JSON: ${slip[2]}`, slip[3])
-  const words = printParseErrorCode(error)
+  const words = loadPositionParser()
+    .printParseErrorCode(error)
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase()
   const place = found === '' ? 'the end of the text' : JSON.stringify(found)

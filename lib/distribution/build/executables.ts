@@ -1,5 +1,4 @@
-import { chmodSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
-import type { Plugin } from 'esbuild'
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { groupBy } from '../../base/collections.ts'
 import {
   bundlePath,
@@ -51,15 +50,6 @@ const BUNDLED_WITH: Partial<Record<Part, Part>> = {
 const SELDOM_NEEDED =
   /^#schemas\/(?:task|trace|binding|kept-record|(?:apply|edit|install)-journal|metadata|glossary|registry|config|contract)$/
 const SELDOM_NEEDED_OF_TASK_LIST = /^#schemas\/(?:kept-record|(?:apply|edit|install)-journal)$/
-
-/** jsonc-parser fills tables as it loads, so esbuild would keep it in the dispatcher, which never calls it. */
-const jsoncOnlyIfUsed: Plugin = {
-  name: 'jsonc-only-if-used',
-  setup({ onResolve }) {
-    const path = realpathSync('node_modules/jsonc-parser/lib/esm/main.js')
-    onResolve({ filter: /^jsonc-parser$/ }, () => ({ path, sideEffects: false }))
-  },
-}
 
 const SHEBANG = '#!/usr/bin/env node'
 const RUN_WHEN_CALLED =
@@ -129,7 +119,7 @@ function bundleAlone(source: string, { header = '', footer = '' }): Promise<Outp
     // The directive counts only as the first statement.
     banner: { js: `${SHEBANG}\n'use strict';${header}` },
     footer: { js: footer },
-    plugins: [sharedPackages, sharedValidators(lazy), jsoncOnlyIfUsed],
+    plugins: [sharedPackages, sharedValidators(lazy)],
   })
 }
 
@@ -145,7 +135,6 @@ function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outpu
     entryPoints: [source],
     outfile,
     format: outfile.endsWith('.mjs') ? 'esm' : 'cjs',
-    plugins: [jsoncOnlyIfUsed],
   })
 }
 

@@ -12,7 +12,9 @@ const SHARED_PACKAGES: Record<string, string> = {
   ajv: 'ajv',
   execa: 'execa',
   'jq-wasm': 'jq',
+  'jsonc-parser': 'jsonc',
   'markdown-it': 'markdown-it',
+  picomatch: 'picomatch',
   sax: 'sax',
   yaml: 'yaml',
   'zx/core': 'zx',
@@ -34,6 +36,8 @@ export async function buildLibraries(): Promise<Outputs> {
     bundle({
       entryPoints: {
         ...Object.fromEntries(shared),
+        // Its CommonJS entry cannot be bundled.
+        jsonc: resolve('jsonc-parser/lib/esm/main.js'),
         [MCP_SDK.file]: MCP_SDK.entry,
       },
       outdir: 'dist/lib',
