@@ -216,6 +216,11 @@ t.test('with the Spec tools alone, it reports on the Specs', async (t) => {
   project.write({ '.concorde/framework': null }).launcher = undefined
   follow(t, project, /^concorde install --parts distribution,spec$/)
   t.ok(project.has('.concorde/framework'))
+
+  const table = '.concorde/framework/dist/commands.json'
+  project.editJson(table, (value) => Object.assign(value, { version: '0.0.1' }))
+  follow(t, project, /^concorde install --parts distribution,spec$/)
+  t.equal(project.readJson(table).version, project.readJson('.concorde/install.json').version)
 })
 
 t.test('fifty tasks fit one screen, and the JSON has them all', async (t) => {

@@ -92,6 +92,31 @@ t.test('the launcher takes the Concorde that it came from, and can add parts', a
   t.equal(project.concorde(['update', '--from', `${source.root}-moved`]).status, 0)
 })
 
+/** How the launcher of 0.1.0 hands a command over to a newer release. Its loader reads only plain files. */
+const HANDOVER = `
+  const { dirname, resolve } = require('node:path')
+  const load = (file) => {
+    const source = require('node:fs').readFileSync(file, 'utf8').replace(/^#!/, '//')
+    const module = { exports: {} }
+    const inner = (id) => (id.startsWith('.') ? load(resolve(dirname(file), id)) : require(id))
+    const run = new Function('module', 'exports', 'require', '__dirname', source)
+    run(module, module.exports, inner, dirname(file))
+    return module.exports
+  }
+  const [file, root] = process.argv.slice(1)
+  load(file).default.invoke({ root, parts: ['spec'] }).then(({ output }) => console.log(JSON.stringify(output)))`
+
+// verifies: scenario.distribution.handed-over
+t.test('release 0.1.0 can hand an update or an install over to this one', async (t) => {
+  const project = specified(t, { parts: ['spec'] })
+  const handOver = (name) => {
+    const file = newer.path(`dist/bin/concorde-${name}.cjs`)
+    return JSON.parse(project.run(['node', '--eval', HANDOVER, file, project.root]).stdout)
+  }
+  t.hasStrict(handOver('update'), { receipt: { version: '9.0.0' } })
+  t.hasStrict(handOver('install'), { version: '9.0.0' })
+})
+
 t.test('update and uninstall refuse while a run is going, and name it', async (t) => {
   const wait = { id: 'check.wait', argv: ['sleep', '60'], timeout_seconds: 60 }
   const project = specified(t).write({ '.concorde/checks/module.a.json': { checks: [wait] } })

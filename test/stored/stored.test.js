@@ -86,6 +86,16 @@ for (const archive of readdirSync(HERE).filter((file) => file.endsWith('.tar.gz'
     t.match(JSON.stringify(readings['trace show adopting']), json.steps[0].run_id, 'nothing reran')
   })
 
+  t.test(`${archive}: an open task takes the update, and its work is merged`, async (t) => {
+    const work = `echo committed > src/b/one && git add src/b && git commit -qm One &&
+      echo uncommitted > src/b/two && git merge --quiet --no-edit main`
+    const task = { task: 'adopting' }
+    t.equal(run(['sh', '-c', work], task).status, 0)
+    passes(t, 'delivery', task)
+    passes(t, 'task merge adopting')
+    t.equal(run(['cat', 'src/b/one', 'src/b/two']).stdout, 'committed\nuncommitted\n')
+  })
+
   t.test(`${archive}: an archived Issue reopens, and kept work applies`, async (t) => {
     const [line] = Object.entries(readings).find(
       ([line, output]) =>

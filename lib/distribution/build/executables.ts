@@ -33,6 +33,9 @@ const CALLED_BY_RUNS = [
   ...['issues list', 'task open', 'task show'],
 ]
 
+/** A project's older Concorde hands these over to a newer one, and loads them with its own loader. */
+const LOADED_BY_OTHER_RELEASES = ['install', 'update']
+
 /** These parts have no bundle of their own, since most of their code is in another part's anyway. */
 const BUNDLED_WITH: Partial<Record<Part, Part>> = {
   execution: 'method',
@@ -89,7 +92,7 @@ export async function buildExecutables(declarations: Declaration[]): Promise<Out
   ])
   for (const declaration of sharing) {
     const { name } = declaration
-    const load = `module.exports = require('../${sharedBundle(declaration)}')['${name}']()`
+    const load = `module.exports = ${requireSharedBundle(declaration)}['${name}']()`
     writeFileSync(bundlePath(name), `${SHEBANG}\n${runThroughDispatcher(name)}\n${load}\n`)
   }
   for (const file of [DISPATCHER, ...declarations.map(({ name }) => bundlePath(name))]) {
@@ -109,6 +112,14 @@ export function codeOf(declaration: Declaration): string {
 function runThroughDispatcher(name: string): string {
   const main = `require('./concorde.cjs').loadCommand('${name}').main(process.argv.slice(2))`
   return `if (require.main === module) return ${main};`
+}
+
+/** Another release's loader may not know how this one stores its bundles, so ours takes over. */
+function requireSharedBundle(declaration: Declaration): string {
+  const path = `'../${sharedBundle(declaration)}'`
+  return LOADED_BY_OTHER_RELEASES.includes(declaration.name)
+    ? `require('./concorde.cjs').loadBundle(require('node:path').join(__dirname, ${path}))`
+    : `require(${path})`
 }
 
 function bundleAlone(source: string, { header = '', footer = '' }): Promise<Outputs> {

@@ -42,9 +42,10 @@ export class PlannedChanges {
     this.project = project
   }
 
-  /** The paths that will be different afterwards. */
+  /** The paths that will be different afterwards. Bytecode is left out: V8 never makes the same twice. */
   get paths(): string[] {
-    return [...this.writes.keys(), ...this.removals, ...this.links.keys()]
+    const written = [...this.writes.keys()].filter((path) => !path.endsWith('.bytecode'))
+    return [...written, ...this.removals, ...this.links.keys()]
   }
 
   has(path: string): boolean {
@@ -88,7 +89,7 @@ export class PlannedChanges {
 
   /** Whatever can fail, such as a full disk, fails while the project is still as it was. */
   apply(): void {
-    if (this.paths.length === 0) return
+    if (this.writes.size === 0 && this.paths.length === 0) return
     const writes = [...this.writes.values()]
     requireDiskSpace(this.project.root, {
       bytes: writes.reduce((sum, { content }) => sum + content.length, 0),

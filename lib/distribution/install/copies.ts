@@ -53,6 +53,11 @@ export function copyFramework(changes: PlannedChanges, parts: Part[]): void {
   removeAllExcept(changes, FRAMEWORK, kept)
 }
 
+/** Whether the changes replace or remove code that the project has now. */
+export function replacesCode(changes: PlannedChanges): boolean {
+  return changes.paths.some((path) => path.startsWith(`${PACKAGE}/dist/`) && changes.has(path))
+}
+
 /** Gives the paths of the copy. */
 export function copyProtocol(changes: PlannedChanges): string[] {
   const paths = listFilesBelow(installedFile(), 'protocol').map((path) => {

@@ -4,8 +4,8 @@ import { commandTable } from '../../base/installation/installation.ts'
 import { CONFIG } from '../../base/project/file-names.ts'
 import { recordPrimary } from '../../base/project/primary.ts'
 import type { PlannedChanges } from './changes.ts'
-import { hasRunningProtocol } from './copies.ts'
-import { PACKAGE, PROTOCOL } from './paths.ts'
+import { hasRunningProtocol, replacesCode } from './copies.ts'
+import { PROTOCOL } from './paths.ts'
 import { type InstallRequest, planInstallation } from './plan.ts'
 import type { Installed } from './receipt.ts'
 import { requireNoRuns } from './running-work.ts'
@@ -13,10 +13,7 @@ import { requireNoRuns } from './running-work.ts'
 /** Installs, repairs or adds parts. Everything is read and checked before the first file is written. */
 export async function install(changes: PlannedChanges, wanted: InstallRequest): Promise<Receipt> {
   const receipt = await planRepair(changes, wanted)
-  const replacesCode = changes.paths.some(
-    (path) => path.startsWith(`${PACKAGE}/dist/`) && changes.has(path),
-  )
-  if (replacesCode) requireNoRuns(changes.project)
+  if (replacesCode(changes)) requireNoRuns(changes.project)
   changes.apply()
   recordPrimary(changes.project)
   return receipt

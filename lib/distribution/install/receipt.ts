@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import earlierShape from '#schemas/installed-files'
 import type { Receipt } from '#schemas/receipt'
 import { Refusal } from '../../base/errors/refusal.ts'
-import { readRecord } from '../../base/files/stored.ts'
+import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
+import { COMMAND_TABLE, readCommandTable } from '../../base/installation/installation.ts'
 import { installedParts, type Part, RECEIPT } from '../../base/parts.ts'
 import { GUARDED_AGENTS, type GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
@@ -50,6 +51,13 @@ export function readInstalled({ root, primary }: Project): Installed | undefined
 /** For a project with a receipt: whether the installed files that Git ignores are still to come. */
 export function isFreshClone(primary: string): boolean {
   return !existsSync(join(primary, FRAMEWORK))
+}
+
+/** Whether this clone's executables are of another release than the receipt, as after pulling an update. */
+export function hasOtherRelease(primary: string): boolean {
+  const { version } = unlessDamaged(() => readAnyReceipt(primary)) ?? {}
+  const table = readCommandTable(join(primary, FRAMEWORK, COMMAND_TABLE))
+  return table !== undefined && version !== undefined && table.version !== version
 }
 
 /** A receipt that was rebuilt after damage names none, but their hooks are still there. */

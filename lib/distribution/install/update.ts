@@ -12,6 +12,7 @@ import type { Project } from '../../base/project/project.ts'
 import { decodeText } from '../../base/text/text.ts'
 import { PlannedChanges } from './changes.ts'
 import { planCiUpdate } from './ci-files.ts'
+import { replacesCode } from './copies.ts'
 import { type InstallRequest, planInstallation } from './plan.ts'
 import type { Installed } from './receipt.ts'
 import { listOpenTasks, lockOutMerges } from './running-work.ts'
@@ -59,7 +60,11 @@ function planMark(
   { version, source_commit }: Receipt,
 ): UpdateMark | null {
   const protocol = rebindProtocol(changes)
-  const isSameRelease = installed.version === version && installed.commit === source_commit
+  // A build with uncommitted changes names no commit, so only its code tells it from another.
+  const isSameRelease =
+    installed.version === version &&
+    installed.commit === source_commit &&
+    (source_commit !== null || !replacesCode(changes))
   if (isSameRelease && !protocol && installed.parts.includes('spec')) return null
   const mark: UpdateMark = {
     state: 'unvalidated',

@@ -9,7 +9,7 @@ import { taskBranchName } from '../../base/project/subfolder.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { toInstallArgv } from '../install/parts.ts'
-import { isFreshClone } from '../install/receipt.ts'
+import { hasOtherRelease, isFreshClone } from '../install/receipt.ts'
 import { buildCommitCommand, CHOOSE_MODEL, pickExampleModule } from '../setup/next-steps.ts'
 import { commandIn } from './commands.ts'
 import { recordProblem, type Scope } from './scope.ts'
@@ -49,6 +49,12 @@ function suggestForInstallation({ primary, parts, isSetUp }: Scope): NextStep | 
   if (isFreshClone(primary)) {
     return {
       reason: "Install Concorde's executables, which a fresh clone lacks.",
+      command: commandIn(primary, ...toInstallArgv(parts)),
+    }
+  }
+  if (hasOtherRelease(primary)) {
+    return {
+      reason: 'Install the release of Concorde that the project has moved to.',
       command: commandIn(primary, ...toInstallArgv(parts)),
     }
   }
