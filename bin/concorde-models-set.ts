@@ -51,9 +51,10 @@ export default command({
   result: 'models-set',
 
   async run(input, { project: { root } }) {
-    const output = setModel(root, input)
+    const { output, warning } = setModel(root, input)
     const isToCommit = output.written.includes(WORKERS_FILE)
     const subject = "Choose the workers' model"
-    return { output, message: isToCommit ? commitHint(root, [WORKERS_FILE], subject) : undefined }
+    const hint = isToCommit ? commitHint(root, [WORKERS_FILE], subject) : undefined
+    return { output, message: [warning, hint].filter(Boolean).join('\n') || undefined }
   },
 })

@@ -9,6 +9,8 @@ export const ADDRESS = '127.0.0.1:8123'
 export const PI_FOLDER = '../home/.pi/agent'
 
 const PACKAGES = join(CHECKOUT, 'test/agents/node_modules')
+/** This machine's own must not reach a test. */
+const MANAGED_SETTINGS = '/etc/claude-code'
 const SERVER = join(CHECKOUT, 'test/support/scripted-model.js')
 
 /** Scripts name Claude Code's tools. This gives the same steps with pi's. */
@@ -140,6 +142,7 @@ export function withScriptedModel(project, script, args, options = {}) {
     ...['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'],
     // Mounted, since an ordinary user may be unable to reach the checkout.
     ...['--ro-bind', pinned, packages],
+    ...(existsSync(MANAGED_SETTINGS) ? ['--tmpfs', MANAGED_SETTINGS] : []),
   ]
   const result = project[options.direct ? 'run' : 'concorde'](args, {
     ...options,

@@ -1,11 +1,11 @@
 /**
  * usage: scripted-model.js ADDRESS SCRIPT LOG PROGRAM [ARGUMENT...]
  *
- * Serves Anthropic's Messages API and those of model-apis.js on loopback while PROGRAM runs. SCRIPT is a JSON list with one step
+ * Serves Anthropic's Messages API, also as in cloud-apis.js, and those of model-apis.js on loopback while PROGRAM runs. SCRIPT is a JSON list with one step
  * for each reply of a conversation: `{ tool, input }` or `{ text }`. A step may also have `usage`,
  * `delayMs`, `redirect` (a URL on another host to ask first) and `errors`. That is a list of responses to
  * give first, each an HTTP status or `{ status, headers, body }`.
- * With `renewal: { token, file, text }`, it rejects that token and writes the file, as if the user's own
+ * With `renewal: { token, file, text, error? }`, it rejects that token and writes the file, as if the user's own
  * agent had just renewed the login.
  * Several conversations are an object of such lists, each under a pattern that its first message matches.
  * Every request is appended to LOG.
@@ -17,6 +17,7 @@ import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
 import { json } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { answerOther, MESSAGES_URL, streamFromBedrock } from './cloud-apis.js'
 import { OTHER_APIS, streamReply } from './model-apis.js'
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') {
@@ -40,7 +41,10 @@ async function answer(request, response) {
     `${JSON.stringify({ url: request.url, headers: request.headers, body, at: Date.now() })}\n`,
   )
   const api = OTHER_APIS.find(({ url }) => url.test(request.url))
-  if (!api && !/\/messages(\?|$)/.test(request.url)) return response.end('{"input_tokens":1}')
+  if (!api && !MESSAGES_URL.test(request.url)) {
+    response.writeHead(200, { 'content-type': 'application/json' })
+    return response.end(JSON.stringify(answerOther(request)))
+  }
   // opencode asks for a session's title without tools.
   if (api && !body.tools?.length) return streamReply(response, api, { text: 'Title' }, 'aside')
   if (!body.stream && !body.tools?.length) return answerAside(response, body.model)
@@ -56,15 +60,19 @@ async function answer(request, response) {
   if (step.redirect && new URL(step.redirect).host !== request.headers.host) {
     return response.writeHead(307, { location: step.redirect }).end()
   }
-  if (step.renewal && request.headers.authorization === `Bearer ${step.renewal.token}`) {
+  if (step.renewal && request.headers.authorization?.includes(step.renewal.token)) {
     writeFileSync(step.renewal.file, step.renewal.text)
-    return answerWithError(response, { status: 401 })
+    return answerWithError(response, step.renewal.error ?? { status: 401 })
   }
   const error = step.errors?.shift()
   if (error) return answerWithError(response, typeof error === 'number' ? { status: error } : error)
   if (api) return streamReply(response, api, step, `scripted_${index}`, body.model)
+  // The clouds name the model in the URL.
+  const model = body.model ?? /claude-[\w-]+/.exec(request.url)?.[0]
+  const events = eventsOf(step, `scripted_${index}`, model)
+  if (request.url.includes('/invoke')) return streamFromBedrock(response, events)
   response.writeHead(200, { 'content-type': 'text/event-stream' })
-  for (const event of eventsOf(step, `scripted_${index}`, body.model)) {
+  for (const event of events) {
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
   }
   response.end()

@@ -71,6 +71,7 @@ type HarnessCode =
   | ('command_failed' | 'config_missing' | 'grant_malformed' | 'invalid_schema')
   | ('login_expiring' | 'login_missing' | 'model_map_missing' | 'model_not_enabled')
   | ('model_unmapped' | 'model_unresolved' | 'runtime_path_overlap' | 'worker_busy')
+  | ('claude_settings_invalid' | 'routing_unsupported' | 'routing_untrusted')
   | ('worker_failed' | 'worker_limit_reached' | 'worker_model_unavailable')
   | ('worker_result_invalid' | 'worker_timeout' | 'worktree_busy' | 'worktree_changed')
 

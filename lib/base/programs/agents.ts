@@ -25,6 +25,8 @@ export interface AgentFacts {
   folderVariable: string
   /** The environment in which it starts without calling out. */
   offline: Record<string, string>
+  /** An id that works on every account, for `setup` to offer. */
+  suggestedId?: string
 }
 
 export const AGENTS: Record<AgentName, AgentFacts> = agents

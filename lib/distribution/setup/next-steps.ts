@@ -13,8 +13,7 @@ import { shellCommand } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
 import { listSpecFolders } from '../install/ignored-paths.ts'
 import { listEntryDocuments } from '../install/realization.ts'
-
-export const CHOOSE_MODEL = 'concorde models set --backend claude --model sonnet --id sonnet'
+import { offerAgent } from './offer-agent.ts'
 
 interface Outcome {
   mended: string[]
@@ -39,7 +38,7 @@ export async function listNextSteps(
     needsModel,
   })
   return [
-    ...(needsModel ? [CHOOSE_MODEL] : []),
+    ...(needsModel ? [shellCommand(offerAgent(root))] : []),
     ...(commit ? [commit] : []),
     ...(isGuarded ? [`concorde focus ${example}`] : []),
     canWork

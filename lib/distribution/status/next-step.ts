@@ -10,7 +10,8 @@ import { listed } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import { toInstallArgv } from '../install/parts.ts'
 import { hasOtherRelease, isFreshClone } from '../install/receipt.ts'
-import { buildCommitCommand, CHOOSE_MODEL, pickExampleModule } from '../setup/next-steps.ts'
+import { buildCommitCommand, pickExampleModule } from '../setup/next-steps.ts'
+import { offerAgent } from '../setup/offer-agent.ts'
 import { commandIn } from './commands.ts'
 import { recordProblem, type Scope } from './scope.ts'
 import { isUpdateUnvalidated, previewFix } from './specs.ts'
@@ -168,7 +169,7 @@ async function suggestNewWork(scope: Scope): Promise<NextStep> {
 function suggestModel(root: string): NextStep {
   return {
     reason: 'Choose a model for the workers, unless you edit the files yourself.',
-    command: commandIn(root, ...CHOOSE_MODEL.split(' ')),
+    command: commandIn(root, ...offerAgent(root)),
   }
 }
 

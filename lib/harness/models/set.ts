@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { split } from 'shlex'
-import type { ModelMap } from '#schemas/model-map'
+import type { AgentCommand, ModelMap } from '#schemas/model-map'
 import type { ModelSet } from '#schemas/models-set'
 import type { Choice, Reasoning, WorkerSettings } from '#schemas/workers'
 import { usageError } from '../../base/errors/refusal.ts'
@@ -12,6 +12,7 @@ import { WORKERS_FILE } from '../../base/project/file-names.ts'
 import { BACKENDS, type BackendName } from '../backends/backends.ts'
 import { chooseModel } from './choice.ts'
 import { requireLocalModel } from './map.ts'
+import { checkRunnable } from './runnable.ts'
 import { readSettings, validateSettings } from './settings.ts'
 
 export interface ModelRequest {
@@ -24,7 +25,10 @@ export interface ModelRequest {
 }
 
 /** Changes one entry of each file and keeps the rest. Both are checked before either is written. */
-export function setModel(root: string, request: ModelRequest): ModelSet {
+export function setModel(
+  root: string,
+  request: ModelRequest,
+): { output: ModelSet; warning?: string } {
   const { backend, model, id, operation, worker } = request
   if (worker && !operation) throw usageError('--worker needs --operation', 'Add --operation NAME.')
   if (!/^[\w.-]+$/.test(model)) {
@@ -48,15 +52,13 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
       after: settings as object,
     },
   ]
-  if (id === undefined) requireLocalModel(model, backend)
-  else {
-    const map = readModelMap()?.value
-    files.push({
-      name: modelMapFile(),
-      path: modelMapFile(),
-      before: map,
-      after: withId(map, request, id),
-    })
+  const map = readModelMap()?.value
+  const local = id === undefined ? requireLocalModel(model, backend) : readId(map, request, id)
+  const warning = checkRunnable(root, backend, local)
+  if (id !== undefined) {
+    const models = { ...map?.models, [model]: { ...map?.models[model], [backend]: local } }
+    const after = { schema_version: 1, ...map, models }
+    files.push({ name: modelMapFile(), path: modelMapFile(), before: map, after })
   }
   const changed = files.filter((file) => prettyJson(file.before) !== prettyJson(file.after))
   // Links are followed, because the model map is often a link into a user's dotfiles.
@@ -65,7 +67,7 @@ export function setModel(root: string, request: ModelRequest): ModelSet {
     content: prettyJson(after),
   }))
   prepareFiles('/', contents)()
-  return { backend, model, written: changed.map(({ name }) => name) }
+  return { output: { backend, model, written: changed.map(({ name }) => name) }, warning }
 }
 
 function withChoice(before: WorkerSettings | undefined, request: ModelRequest): WorkerSettings {
@@ -84,21 +86,15 @@ function withChoice(before: WorkerSettings | undefined, request: ModelRequest): 
   return { ...settings, operations: { ...settings.operations, [operation]: own } }
 }
 
-function withId(
-  before: ModelMap | undefined,
+/** A command keeps the other keys of its entry. */
+function readId(
+  map: ModelMap | undefined,
   { backend, model }: ModelRequest,
   id: string,
-): ModelMap {
-  const ids = before?.models[model]
-  const earlier = ids?.[backend]
-  const local = BACKENDS[backend].agent
-    ? id
-    : { ...(isObject(earlier) && earlier), argv: splitCommandLine(id) }
-  return {
-    schema_version: 1,
-    ...before,
-    models: { ...before?.models, [model]: { ...ids, [backend]: local } },
-  }
+): string | AgentCommand {
+  if (BACKENDS[backend].agent) return id
+  const earlier = map?.models[model]?.[backend]
+  return { ...(isObject(earlier) && earlier), argv: splitCommandLine(id) }
 }
 
 function splitCommandLine(commandLine: string): string[] {

@@ -37,6 +37,8 @@ export const HOME = '/home/concorde'
 
 export interface Access {
   network: Network
+  /** Proxy variables that overrule the shell's. */
+  proxies?: Environment
   /** True if only the program itself has that network, and not the tools that it runs. */
   offline?: boolean
   /** Absolute paths to show read-only besides the grant, inside the project or outside it. */
@@ -57,6 +59,7 @@ export interface ViewPlan {
   system: SystemPlan
   env: Environment
   network: Network
+  proxies?: Environment
 }
 
 export interface View extends ViewPlan {
@@ -126,6 +129,7 @@ export async function planView(
     HOME,
     TMPDIR: '/tmp',
     LANG: process.env.LANG ?? 'C.UTF-8',
+    ...(access.network && access.proxies),
     ...access.env,
   }
   return {
@@ -139,12 +143,13 @@ export async function planView(
     system,
     env,
     network: access.network,
+    proxies: access.proxies,
   }
 }
 
 /** `isBrief` is for a program that may end so soon that the time to copy a large project would show. */
 export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false } = {}): View {
-  const { project, runtime, env, network } = plan
+  const { project, runtime, env, network, proxies } = plan
   const paths = new SandboxPaths(project, scratch)
   const stage = buildStage(project.root, plan.rootFolder, scratch, isBrief)
   copyGenerated(plan.generated, stage.path)
@@ -166,7 +171,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false }
   return {
     ...plan,
     stage,
-    sandbox: { mounts, cwd: project.root, env, network, user: SANDBOX_USER, paths },
+    sandbox: { mounts, cwd: project.root, env, network, proxies, user: SANDBOX_USER, paths },
   }
 }
 

@@ -22,6 +22,8 @@ export class RetryPolicy {
   noteLaunch({ hasProgressed, ownRetries = 0 }: { hasProgressed?: boolean; ownRetries?: number }) {
     this.#inRow = hasProgressed ? 0 : this.#inRow + ownRetries
     this.#inAll += ownRetries
+    // A short-lived token may expire many times in a long round.
+    if (hasProgressed) this.#renewals = 0
   }
 
   /** Counts a retry and returns the seconds to wait before it, or undefined if there is to be none. */

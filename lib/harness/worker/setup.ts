@@ -9,7 +9,7 @@ import type { Project } from '../../base/project/project.ts'
 import { addSecrets, redact } from '../../base/secrets/known.ts'
 import { requireConfinement } from '../../kernel/confinement/confinement.ts'
 import { BACKENDS } from '../backends/backends.ts'
-import type { Agent } from '../backends/common/backend.ts'
+import type { Agent, AgentSettings } from '../backends/common/backend.ts'
 import { chooseModel, type ModelChoice } from '../models/choice.ts'
 import { requireLocalModel } from '../models/map.ts'
 import { limitsOf, OPERATIONS, readSettings, type WorkerId } from '../models/settings.ts'
@@ -36,7 +36,7 @@ export async function setUpWorker(
   { grant, ...input }: WorkerInput,
 ): Promise<PreparedWorker> {
   await requireConfinement(project)
-  const configured = await configure(project.root, input.workerId, grant)
+  const configured = await configure(project, input.workerId, grant)
   const plan = await planView(project, grant, configured.agent.access)
   addSecrets(configured.agent.secrets)
   return { ...input, ...configured, brief: redact(input.brief), plan }
@@ -80,12 +80,12 @@ export function resolveWorkerId(
   )
 }
 
-async function configure(root: string, workerId: WorkerId, grant: Grant) {
+async function configure(project: Project, workerId: WorkerId, grant: Grant) {
   try {
-    const settings = readSettings(root)
+    const settings = readSettings(project.root)
     const choice = chooseModel(settings, workerId)
     const limits = limitsOf(settings)
-    return { choice, limits, agent: await prepareAgent(choice, limits, grant) }
+    return { choice, limits, agent: await prepareAgent(choice, { limits, grant, project }) }
   } catch (cause) {
     if (!(cause instanceof Refusal)) throw cause
     throw new Refusal({
@@ -100,15 +100,13 @@ async function configure(root: string, workerId: WorkerId, grant: Grant) {
 
 function prepareAgent(
   { backend, model, reasoning }: ModelChoice,
-  limits: Required<Limits>,
-  grant: Grant,
+  job: Pick<AgentSettings, 'limits' | 'grant' | 'project'>,
 ): Promise<Agent> {
   return BACKENDS[backend].prepare({
     model,
     id: requireLocalModel(model, backend),
     network: readModelMap()?.value.models[model]?.network,
     reasoning,
-    limits,
-    grant,
+    ...job,
   })
 }

@@ -32,13 +32,15 @@ export interface Route {
 export class Connections implements Disposable {
   private readonly hosts: HostList
   private readonly onRefused?: (host: string) => void
+  private readonly env: NodeJS.ProcessEnv
   private readonly refused = new Set<string>()
   private readonly failures = new Set<string>()
   private readonly closing = new AbortController()
   /** Aborts when the sandbox has ended. */
   readonly signal = this.closing.signal
 
-  constructor(hosts: HostList, onRefused?: (host: string) => void) {
+  constructor(hosts: HostList, onRefused?: (host: string) => void, proxies?: NodeJS.ProcessEnv) {
+    this.env = { ...process.env, ...proxies }
     this.onRefused = onRefused
     this.hosts = hosts
     setMaxListeners(0, this.signal)
@@ -48,7 +50,7 @@ export class Connections implements Disposable {
   async findRoute(target: Target, isPlainHttp = target.port === 80): Promise<Route> {
     const match = this.hosts.match(target)
     if (!match) throw new HostRefused('it is not in the "network" list')
-    const upstream = findUpstream(target, isPlainHttp)
+    const upstream = findUpstream(target, isPlainHttp, this.env)
     if (upstream && match === 'exact') return { target, upstream, addresses: [] }
     const addresses = await lookup(target.host, { all: true }).catch((error) => {
       // Behind a proxy, this machine often cannot look up outside names.

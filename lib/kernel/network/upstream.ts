@@ -6,10 +6,13 @@ import { BlockList, isIP, type Socket } from 'node:net'
 import { unescape as decodePercent } from 'node:querystring'
 import { formatTarget, isLoopback, parseHost, type Target } from './hosts.ts'
 
-const readVariable = (name: string) => process.env[name.toLowerCase()] || process.env[name]
-
 /** The proxy for a target, unless it is reached directly. As in the agents, TLS may use HTTP_PROXY too. */
-export function findUpstream(target: Target, isPlainHttp: boolean): URL | undefined {
+export function findUpstream(
+  target: Target,
+  isPlainHttp: boolean,
+  env = process.env,
+): URL | undefined {
+  const readVariable = (name: string) => env[name.toLowerCase()] || env[name]
   const name = ['HTTPS_PROXY', 'HTTP_PROXY'].slice(Number(isPlainHttp)).find(readVariable)
   const exceptions = (readVariable('NO_PROXY') ?? '').split(/[\s,]+/)
   if (!name || isLoopback(target.host) || exceptions.some((each) => excepts(each, target))) {

@@ -13,6 +13,8 @@ export interface Sandbox {
   env: Environment
   /** With a list of hosts, the mounts must show the Node that runs Concorde. */
   network: Network
+  /** Proxy variables that overrule the shell's, for the way to those hosts. */
+  proxies?: Environment
   /** The user and group that the program sees itself as, where that can be set; by default, ours. */
   user?: number
   paths: SandboxPaths

@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs'
 import { projectWith } from '../../support/project.js'
 import t from '../../support/tap.js'
 import { MODEL_MAP, SETTINGS } from '../../support/workers.js'
@@ -30,7 +31,10 @@ t.test(
       id: 'claude-x',
       problem: null,
     })
-    t.match(set(...SONNET, '--id', 'claude-x'), { stderr: /^$/, json: { written: { length: 0 } } })
+    t.match(set(...SONNET, '--id', 'claude-x'), {
+      stderr: /^Claude Code is needed, .*npm install.*\n$/,
+      json: { written: { length: 0 } },
+    })
   },
 )
 
@@ -38,10 +42,10 @@ t.test(
   'models names the entry that chose each field, and each worker that could not start',
   async (t) => {
     const chair = ['--operation', 'spec_panel', '--worker', 'chair']
-    set('--backend', 'command', '--model', 'own', '--id', `agent --say 'two words'`, ...chair)
+    set('--backend', 'command', '--model', 'own', '--id', `echo --say 'two words'`, ...chair)
     t.strictSame(project.readJson(MODEL_MAP).models, {
       sonnet: { claude: 'claude-x' },
-      own: { command: { argv: ['agent', '--say', 'two words'] } },
+      own: { command: { argv: ['echo', '--say', 'two words'] } },
     })
     project.editJson(SETTINGS, (settings) => {
       settings.enabled_models.sonnet.reasoning = 'low'
@@ -75,6 +79,32 @@ t.test('a choice that would not work is refused, with neither file written', asy
   ]) {
     t.match(set(...flags, '--id', 'another').stderr, stderr)
   }
-  t.match(set('--backend', 'command', '--model', 'own', '--id', '"open').stderr, /Close each quote/)
+  t.match(set(...SONNET, '--id', 'MODEL').stderr, /concorde models --available --backend claude/)
+  const scripts = { plain: '', windows: '#!/bin/sh\r\n', lost: '#!/usr/bin/env lost-lang\n' }
+  project.write(scripts)
+  for (const name of ['windows', 'lost']) chmodSync(project.path(name), 0o755)
+  for (const [id, stderr] of [
+    ['"open', /Close each quote/],
+    ['no-such-agent --batch', /"no-such-agent" is not on PATH.*as --id/s],
+    ['./absent', /absent is not a file/],
+    ['./plain', /chmod \+x/],
+    ['./windows', /Windows line ends/],
+    [project.path('lost'), /needs lost-lang/],
+  ]) {
+    t.match(set('--backend', 'command', '--model', 'own', '--id', id).stderr, stderr)
+  }
   t.strictSame(files(), before)
+})
+
+t.test('setup offers an agent that is installed', async (t) => {
+  const offer = (env) =>
+    project
+      .concorde(['setup', '--agents', 'none'], { env })
+      .json.next.find((step) => /models set/.test(step))
+  project.write({ [SETTINGS]: null })
+  t.equal(
+    offer({ CONCORDE_PI: 'true' }),
+    'concorde models set --backend pi --model main --id MODEL',
+  )
+  t.match(offer({ CONCORDE_PI: 'true', CONCORDE_CLAUDE: 'true' }), /claude .* --id sonnet$/)
 })

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { installedFile } from '../../../base/installation/installation.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
-import { inherited } from '../../../base/process/environment.ts'
 import { findAgent, requireSocat } from '../../../base/programs/agents.ts'
 import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
@@ -9,21 +8,18 @@ import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
 import { readOnly, writable } from '../../../kernel/sandbox/mounts.ts'
 import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import type { Agent, AgentSettings, Backend, Launch, LaunchRequest } from '../common/backend.ts'
-import { hostsOfVariables, withSetting } from '../common/providers.ts'
+import { withSetting } from '../common/providers.ts'
 import { createActivityReader } from './activity.ts'
 import { Conversation } from './conversation.ts'
 import { Events } from './events.ts'
 import type { HookPolicy } from './hook.ts'
-import { type Login, readClaudeLogin } from './login.ts'
+import { type Login, readClaudeLogin } from './login/login.ts'
+import { findNetworkSettings } from './routing/network.ts'
+import { type Routing, readRouting } from './routing/routing.ts'
+import { selectVariables, TUNING } from './routing/variables.ts'
 import { buildSettings, PATHS_IN_VIEW, toolsFor } from './settings.ts'
 
 const HOOK = { source: 'lib/harness/backends/claude/hook.ts', bundle: 'dist/lib/claude-hook.cjs' }
-
-const ENDPOINT_VARIABLES = [
-  'ANTHROPIC_BASE_URL',
-  'API_TIMEOUT_MS',
-  ...['OPUS', 'SONNET', 'HAIKU'].map((alias) => `ANTHROPIC_DEFAULT_${alias}_MODEL`),
-]
 
 const SWITCHES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
@@ -37,6 +33,9 @@ const SWITCHES = {
   // Concorde then interrupts it, and retries by the project's limits.
   CLAUDE_CODE_MAX_RETRIES: '1',
   CLAUDE_CODE_RETRY_WATCHDOG: '1',
+  // It has been given its cloud login, and must not look for the machine's.
+  AWS_EC2_METADATA_DISABLED: 'true',
+  METADATA_SERVER_DETECTION: 'none',
 }
 
 export const claude: Backend = {
@@ -47,6 +46,7 @@ export const claude: Backend = {
     oldestTested: '2.1.358',
     folderVariable: 'CLAUDE_CONFIG_DIR',
     offline: {},
+    suggestedId: 'sonnet',
   },
   findProgram: () => findAgent('claude'),
   placeholderId: 'MODEL',
@@ -61,38 +61,40 @@ export const claude: Backend = {
 }
 
 async function prepare(settings: AgentSettings): Promise<Agent> {
-  const { model, id, network, reasoning, grant } = settings
+  const { model, id, network, reasoning, grant, project } = settings
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell && chosenConfinement().allowsInnerSandbox) requireSocat()
   requireToolGuard('claude', HOOK)
-  let login = readClaudeLogin()
-  const credentials = { ...login.env, ...inherited(['ANTHROPIC_CUSTOM_HEADERS']) }
+  const routing = await readRouting(project)
+  let login = await readClaudeLogin(routing)
+  const { proxies, certificates } = findNetworkSettings(routing)
   const command = [program, '--model', id, ...(reasoning ? ['--effort', reasoning] : [])]
-  const env = inherited([...ENDPOINT_VARIABLES, 'ANTHROPIC_CUSTOM_HEADERS'])
   return {
     access: {
-      // It needs no login server, as it never gets a refresh token.
-      network: withSetting(hostsOfVariables({ ...env, ...login.env }), network),
+      network: withSetting(login.hosts, network),
+      proxies,
       offline: true,
-      read: [program, process.execPath].flatMap(needsOfProgram),
-      env,
+      read: [
+        ...[program, process.execPath].flatMap(needsOfProgram),
+        ...Object.values(certificates).filter(Boolean),
+      ],
+      env: { ...selectVariables(routing.env, TUNING), ...certificates },
     },
-    secrets: findSecretsIn(credentials, 'credential'),
+    secrets: [...login.secrets, ...findSecretsIn(proxies, 'ambient')],
     networkSetting: { place: `"${model}"`, value: network },
     login: {
       remedy: login.remedy,
       async reload() {
-        const earlier = login
-        login = readClaudeLogin()
-        const isSame = isDeepStrictEqual(login.env, earlier.env)
-        return isSame ? undefined : findSecretsIn(login.env, 'credential')
+        const rejected = login
+        login = await readClaudeLogin(routing, rejected)
+        return isDeepStrictEqual(login, rejected) ? undefined : login.secrets
       },
     },
-    launch: (request) => launch(command, login, request),
+    launch: (request) => launch(command, routing, login, request),
   }
 }
 
-function launch(command: string[], login: Login, request: LaunchRequest): Launch {
+function launch(command: string[], routing: Routing, login: Login, request: LaunchRequest): Launch {
   const { root, grant, scratch, messages, budgetLeft, paths } = request
   const tools = toolsFor(grant)
   const config = scratch.folder('claude')
@@ -102,6 +104,18 @@ function launch(command: string[], login: Login, request: LaunchRequest): Launch
     root: paths.inside(root),
     prefix: paths.prefix,
     boundary: boundaryOf(grant),
+  }
+  const files = Object.entries(login.files).map(([name, text]) => ({
+    name,
+    mount: readOnly(scratch.file(name, text), `${PATHS_IN_VIEW.login}/${name}`),
+  }))
+  const loginEnv = {
+    ...login.env,
+    ...Object.fromEntries(files.map(({ name, mount }) => [name, mount.at])),
+  }
+  const settings = {
+    ...buildSettings(tools, conversation.outputs, paths, Object.keys(loginEnv)),
+    modelOverrides: routing.modelOverrides,
   }
   const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
   return {
@@ -122,17 +136,12 @@ function launch(command: string[], login: Login, request: LaunchRequest): Launch
     ],
     // Claude Code would take a leading slash for one of its own commands.
     input: prompt.replace(/^\s*\//, 'Your brief:\n\n/'),
-    env: { ...login.env, ...SWITCHES, CLAUDE_CONFIG_DIR: PATHS_IN_VIEW.config },
+    env: { ...loginEnv, ...SWITCHES, CLAUDE_CONFIG_DIR: PATHS_IN_VIEW.config },
     mounts: [
       writable(config, PATHS_IN_VIEW.config),
       readOnly(installedFile(HOOK.bundle), PATHS_IN_VIEW.hook),
-      readOnly(
-        scratch.file(
-          'settings.json',
-          JSON.stringify(buildSettings(tools, conversation.outputs, paths)),
-        ),
-        PATHS_IN_VIEW.settings,
-      ),
+      ...files.map(({ mount }) => mount),
+      readOnly(scratch.file('settings.json', JSON.stringify(settings)), PATHS_IN_VIEW.settings),
       readOnly(scratch.file('policy.json', JSON.stringify(policy)), PATHS_IN_VIEW.policy),
     ],
     handleLine(line) {

@@ -6,11 +6,11 @@ import type { SandboxPaths } from '../../../kernel/sandbox/paths.ts'
 import { HOME } from '../../view/view.ts'
 import { abilitiesOf } from '../common/agents.ts'
 import { AGENT_FOLDER, HISTORY_FOLDER } from '../common/folders.ts'
-import { CREDENTIAL_VARIABLES } from './login.ts'
 
 /** Claude Code's own files, as they are named inside the view. */
 export const PATHS_IN_VIEW = {
   config: `${AGENT_FOLDER}/config`,
+  login: `${AGENT_FOLDER}/login`,
   settings: `${AGENT_FOLDER}/settings.json`,
   hook: `${AGENT_FOLDER}/hook.cjs`,
   policy: `${AGENT_FOLDER}/policy.json`,
@@ -30,8 +30,16 @@ export function toolsFor(grant: Grant): string[] {
   ]
 }
 
-/** No path of the grant is listed here: a thousand rules would cost seconds in each shell call. */
-export function buildSettings(tools: string[], outputs: string, paths: SandboxPaths): object {
+/**
+ * `hidden` names the variables that the shell must not get. No path of the grant is listed here: a
+ * thousand rules would cost seconds in each shell call.
+ */
+export function buildSettings(
+  tools: string[],
+  outputs: string,
+  paths: SandboxPaths,
+  hidden: string[],
+): object {
   const saved = `${PATHS_IN_VIEW.config}/${outputs}`
   // A rule takes an absolute path after two slashes.
   const reads = [saved, HISTORY_FOLDER].map((folder) => `Read(/${paths.inside(folder)}/**)`)
@@ -58,17 +66,12 @@ export function buildSettings(tools: string[], outputs: string, paths: SandboxPa
       enableWeakerNestedSandbox: process.getuid?.() === 0,
       network: { allowedDomains: [] },
       filesystem: {
-        denyRead: [PATHS_IN_VIEW.config, GATEWAY_FOLDER],
+        denyRead: [PATHS_IN_VIEW.config, PATHS_IN_VIEW.login, GATEWAY_FOLDER],
         allowRead: [saved],
         allowWrite: [HOME, '/tmp'],
       },
       credentials: {
-        envVars: [...CREDENTIAL_VARIABLES, 'ANTHROPIC_CUSTOM_HEADERS', ...GATEWAY_VARIABLES].map(
-          (name) => ({
-            name,
-            mode: 'deny',
-          }),
-        ),
+        envVars: [...hidden, ...GATEWAY_VARIABLES].map((name) => ({ name, mode: 'deny' })),
       },
     },
   }

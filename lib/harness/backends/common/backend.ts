@@ -7,6 +7,7 @@ import type { Scratch } from '../../../base/files/scratch.ts'
 import type { InnerProgram } from '../../../base/installation/installation.ts'
 import type { Environment } from '../../../base/process/environment.ts'
 import type { AgentFacts } from '../../../base/programs/agents.ts'
+import type { Project } from '../../../base/project/project.ts'
 import type { Secret } from '../../../base/secrets/secrets.ts'
 import type { Mount } from '../../../kernel/sandbox/mounts.ts'
 import type { SandboxPaths } from '../../../kernel/sandbox/paths.ts'
@@ -50,6 +51,7 @@ export interface AgentSettings<Id = string> {
   reasoning: string | null
   limits: Required<Limits>
   grant: Grant
+  project: Project
 }
 
 export interface Agent {

@@ -1,15 +1,14 @@
 /** A worker gets only the part of the user's pi configuration that its own provider needs. */
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { type ParseError, parse } from 'jsonc-parser'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { readIfPresent } from '../../../base/files/files.ts'
 import { isObject } from '../../../base/json/json.ts'
 import { type Environment, inherited, withHome } from '../../../base/process/environment.ts'
-import { runProgram } from '../../../base/process/run.ts'
 import { Lines } from '../../../base/text/lines.ts'
 import { decodeText } from '../../../base/text/text.ts'
 import { requireUnexpired } from '../common/agents.ts'
+import { runKeyCommand } from '../common/key-command.ts'
 
 /** Any other provider reads `NAME_API_KEY`. */
 const VARIABLES: [provider: RegExp, names: RegExp][] = [
@@ -61,7 +60,9 @@ export async function readPiLogin(provider: string): Promise<Login> {
     }
     if (typeof value !== 'string' || !SECRET_NAME.test(key)) return value
     const variables = [...value.matchAll(/^(\w+)$|\$\{?(\w+)/g)].map(([, a, b]) => a ?? b ?? '')
-    const text = value.startsWith('!') ? await runKeyCommand(value.slice(1)) : value
+    const text = value.startsWith('!')
+      ? await runKeyCommand(value.slice(1), "a command in pi's configuration")
+      : value
     named.push(...variables)
     if (!variables.some((name) => process.env[name])) secrets.push(text)
     return text
@@ -106,28 +107,6 @@ function variablesOf(provider: string): string[] {
 
 function isPublicSetting(variable: string): boolean {
   return /_(?:REGION|LOCATION|PROJECT|PROFILE|VERSION|URL|NAME|MAP)$/.test(variable)
-}
-
-/**
- * Runs a `!command` from pi's configuration here, because no keyring or password manager can be
- * reached from the view.
- */
-async function runKeyCommand(command: string): Promise<string> {
-  // The arguments may hold a secret, so only the program's name is ever shown.
-  const shownAs = [...command.split(' ', 1), '…']
-  const { status, stdout } = await runProgram(['/bin/sh', '-c', command], {
-    cwd: homedir(),
-    stdio: ['ignore', 'pipe', 'ignore'],
-    timeoutSeconds: 60,
-    shownAs,
-  })
-  if (status === 0 && stdout.trim()) return stdout.trim()
-  throw new Refusal({
-    code: 'login_missing',
-    reason: 'environment',
-    detail: `a command in pi's configuration printed no key: ${shownAs.join(' ')}`,
-    remedy: 'Check that it prints the key in a shell, without prompting.',
-  })
 }
 
 function readSettings(path: string): Record<string, unknown> {

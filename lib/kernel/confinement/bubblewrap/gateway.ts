@@ -55,7 +55,7 @@ export async function openGateway(
   let proxyPort = PROXY_PORT
   while (relayed.some(({ port }) => port === proxyPort)) proxyPort++
 
-  const connections = new Connections(hosts, onRefused)
+  const connections = new Connections(hosts, onRefused, sandbox.proxies)
   const scratch = new Scratch()
   const sockets = scratch.folder('sockets')
   // A socket's path holds only 108 bytes, and TMPDIR may be longer.
