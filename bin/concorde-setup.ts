@@ -119,7 +119,7 @@ export default command({
     const convention = await configureCommitConvention(root)
     const { modules } = (await callCommand({ root }, 'modules', {})).result
 
-    const noSandbox = await noteMissingSandbox(root)
+    const noSandbox = await noteMissingSandbox(project)
     const triesCommands = !noChecks && !noSandbox && !savesUntried
     if (triesCommands) progress("Trying the project's own commands in a sandbox")
     const tried = triesCommands ? await setUpChecks(context, modules, timeout) : undefined

@@ -1,4 +1,5 @@
 /** How one command runs another. The flags and the result are typed from the callee's declaration. */
+
 import { closeSync, openSync } from 'node:fs'
 import type { Commands } from '#commands'
 import type { ErrorRecord } from '#schemas/envelope'
@@ -16,6 +17,7 @@ import {
   type StartedProgram,
   startProgram,
 } from '../base/process/run.ts'
+import { findNode } from '../base/process/search-path.ts'
 import type { Project } from '../base/project/project.ts'
 import type { Given } from './arguments.ts'
 import { CALLER_KEY, type CallerDetails, type McpClient } from './context.ts'
@@ -170,7 +172,7 @@ function runWithChannel(argv: string[], options: ChildOptions): Promise<ProgramR
 }
 
 function buildArgv(name: string): string[] {
-  return [process.execPath, installedFile(bundlePath(name)), '--stdin']
+  return [findNode(), installedFile(bundlePath(name)), '--stdin']
 }
 
 function buildInput(flags: Given, details: CallerDetails): string {

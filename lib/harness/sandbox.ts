@@ -8,6 +8,7 @@ import { replaceJson } from '../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../base/files/paths.ts'
 import { cancelled } from '../base/process/cancellation.ts'
 import { signalOfStatus, statusOfSignal } from '../base/process/exit.ts'
+import { chosenConfinement } from '../base/programs/confinement.ts'
 import { newRunId, stateFolder, statePath } from '../base/project/state-folders.ts'
 import { listed, shellCommand } from '../base/text/text.ts'
 import { requireConfinement, runSandboxed } from '../kernel/confinement/confinement.ts'
@@ -85,7 +86,7 @@ export async function runInView(
   const exitCode = exit.cause === 'exit' && (fatalSignal || !error) ? exit.exitCode : ownStatus
   ignoreFullDisk(() => {
     if (audit.changed.length > 0) replaceJson(join(folder, 'audit.json'), audit)
-    const data = { argv, exit_code: exitCode }
+    const data = { argv, exit_code: exitCode, confinement: audit.confinement }
     trace?.end({ status: exitCode === 0 ? 'ok' : 'failed', error, artifacts: ['audit.json'], data })
   })
   tryBackUpRunCopies(project, folder)
@@ -126,6 +127,7 @@ export function describeView(plan: ViewPlan): Description {
   const host = plan.system.mounts.filter(({ kind }) => kind === 'read-only').map(({ at }) => at)
   return {
     root: plan.project.root,
+    confinement: chosenConfinement().name,
     entries: folders
       .flatMap(({ files }) => files)
       .sort((left, right) => compareBytes(left.path, right.path)),

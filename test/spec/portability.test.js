@@ -44,7 +44,7 @@ t.test('setup, the guard, status and the gate work with Node and Git alone', asy
   const first = JSON.parse(works('setup', '--agents opencode'))
   t.match(first, {
     commands: [untried],
-    notes: [{ detail: /only on Linux/ }, { fix: /--untried/ }],
+    notes: [{ detail: /sandbox-exec.* was not found/ }, { fix: /--untried/ }],
   })
   t.notOk(project.has('.concorde/checks'))
   project.launcher = project.path('.concorde/bin/concorde')

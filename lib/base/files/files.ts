@@ -135,6 +135,17 @@ export function isMissing(error: unknown): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR'
 }
 
+/** Undefined for what we may not read, and for what has gone since it was listed. */
+export function ifReadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read()
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException
+    if (['EACCES', 'ENOENT', 'ENOTDIR'].includes(code)) return undefined
+    throw error
+  }
+}
+
 /** For what others control: it may be another user's, a loop of links, or gone by now. */
 export function unlessUnreadable<Value>(read: () => Value): Value | undefined {
   try {

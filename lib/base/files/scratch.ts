@@ -2,15 +2,24 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Refusal } from '../errors/refusal.ts'
+import { shareInProcess } from '../memory/shared.ts'
 import { isDiskFull } from './disk-space.ts'
+
+const IN_USE = shareInProcess('scratch-folders', () => new Set<string>())
 
 /** A private temporary folder that is removed when it is disposed of. */
 export class Scratch implements Disposable {
   readonly path: string
 
+  /** Whether `path` lies in one of this process's own, and so is nobody else's. */
+  static holds(path: string): boolean {
+    return [...IN_USE].some((folder) => path.startsWith(`${folder}/`))
+  }
+
   constructor() {
     try {
       this.path = mkdtempSync(join(realpathSync(tmpdir()), 'concorde-'))
+      IN_USE.add(this.path)
     } catch (error) {
       if (isDiskFull(error)) throw error
       throw new Refusal({
@@ -35,6 +44,11 @@ export class Scratch implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    IN_USE.delete(this.path)
+    this.remove()
+  }
+
+  protected remove(): void {
     rmSync(this.path, { recursive: true, force: true })
   }
 }

@@ -2,12 +2,13 @@
  * A hook may run code that a worker wrote. So Git gets a folder of scripts that stand in for the user's
  * hooks, and each starts its hook in a sandbox. Git itself stays outside, where it can sign and filter.
  */
+
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { basename, delimiter, dirname, join } from 'node:path'
 import { isFile, mayAccess, readIfPresent, replaceFile } from '../files/files.ts'
 import { type InnerProgram, installedFile } from '../installation/installation.ts'
-import { findProgram } from '../process/search-path.ts'
+import { findNode, findProgram } from '../process/search-path.ts'
 import { findOwnGitFolder } from '../project/git-folders.ts'
 import type { Project } from '../project/project.ts'
 import { type Outsider, readOutsiders } from '../project/sandbox-settings.ts'
@@ -107,7 +108,7 @@ function restoreHooksPath(file: string): string {
 }
 
 function runInSandbox({ root, gitFolder }: Project, file: string, text: string): string {
-  const runner = `${shellCommand([process.execPath, installedFile(HOOK_RUNNER.bundle), root, file])} "$@"`
+  const runner = `${shellCommand([findNode(), installedFile(HOOK_RUNNER.bundle), root, file])} "$@"`
   const usesLfs = () => /\bgit[ -]lfs\b/.test(text) || existsSync(join(gitFolder, 'lfs/objects'))
   if (basename(file) !== 'pre-push' || !usesLfs() || !findProgram('git-lfs'))
     return `exec ${runner}`

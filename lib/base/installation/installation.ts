@@ -40,6 +40,8 @@ export const COMMAND_TABLE = 'dist/commands.json'
 /** Compressed with Brotli, since it would be a ninth of the package. */
 export const JQ_WASM = 'dist/lib/jq.wasm.br'
 export const FLOCK_ADDONS = 'share/flock/'
+export const REAPERS = 'share/reaper/'
+export const PYTHON_STARTUP = 'share/sitecustomize.py'
 
 export function commandTable(): CommandTable {
   const file = installedFile(COMMAND_TABLE)

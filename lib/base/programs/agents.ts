@@ -9,6 +9,7 @@ import { isFile, normalizeThroughLinks } from '../files/files.ts'
 import { withHome } from '../process/environment.ts'
 import { findProgram } from '../process/search-path.ts'
 import { shellCommand } from '../text/text.ts'
+import { chosenConfinement } from './confinement.ts'
 import { modelMapFile } from './model-map.ts'
 
 export type AgentName = keyof typeof agents
@@ -82,7 +83,7 @@ function asSeenInView(word: string): string {
 }
 
 export function requireSocat(): void {
-  if (findProgram('socat')) return
+  if (!chosenConfinement().allowsInnerSandbox || findProgram('socat')) return
   throw backendMissing(
     'Claude Code needs socat to confine its shell, and socat is not installed',
     "Install it with the system's package manager, such as: sudo apt-get install socat",

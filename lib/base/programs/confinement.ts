@@ -1,5 +1,6 @@
 /** Which confinement runs workers and checks. The implementations are in lib/kernel/confinement/. */
-import { type } from 'node:os'
+
+import type { ConfinementName } from '#schemas/confinement'
 import { Refusal } from '../errors/refusal.ts'
 import { didYouMean } from '../errors/suggest.ts'
 
@@ -7,7 +8,7 @@ export const CONFINEMENT_VARIABLE = 'CONCORDE_CONFINEMENT'
 
 export const SANDBOX_UNAVAILABLE = 'sandbox_unavailable'
 
-export type ConfinementName = 'bubblewrap' | 'copy' | 'seatbelt'
+export type { ConfinementName }
 
 export interface ConfinementFacts {
   name: ConfinementName
@@ -45,7 +46,7 @@ const FACTS: Record<ConfinementName, Omit<ConfinementFacts, 'name'>> = {
 /** Only the user's environment chooses, and `copy` is never the default. */
 export function chosenConfinement(): ConfinementFacts {
   const name =
-    process.env[CONFINEMENT_VARIABLE] || (type() === 'Darwin' ? 'seatbelt' : 'bubblewrap')
+    process.env[CONFINEMENT_VARIABLE] || (process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap')
   if (isName(name)) return { name, ...FACTS[name] }
   const names = Object.keys(FACTS)
   throw new Refusal({

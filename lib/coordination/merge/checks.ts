@@ -5,6 +5,8 @@ import type { CommandCheck } from '#schemas/task-merged'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { DISPATCHER, installedFile } from '../../base/installation/installation.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
+import { findNode } from '../../base/process/search-path.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { readCommandAccess } from '../../base/project/sandbox-settings.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
@@ -84,7 +86,12 @@ function runCheck(argv: string[], number: number, site: CheckSite, sandbox?: Com
         start: (launch) => runUnconfined(cwd, { ...launch, argv: resolveProgram(argv) }),
       }))
     const { status, exit_code, seconds } = execution
-    const result: CommandCheck = { argv, exit_code, seconds }
+    const result: CommandCheck = {
+      argv,
+      exit_code,
+      seconds,
+      ...(confined && { confinement: chosenConfinement().name }),
+    }
     if (status === 'passed') return { result }
     const remedy = [
       `Fix what the log reports: ${logFile}`,
@@ -97,5 +104,5 @@ function runCheck(argv: string[], number: number, site: CheckSite, sandbox?: Com
 /** A check that starts with `concorde` gets this installation, since PATH may have another or none. */
 function resolveProgram(argv: string[]): string[] {
   if (!isConcorde(argv)) return argv
-  return [process.execPath, installedFile(DISPATCHER), ...argv.slice(1)]
+  return [findNode(), installedFile(DISPATCHER), ...argv.slice(1)]
 }

@@ -7,6 +7,7 @@ import { findUserIgnoreFile } from '../../base/git/ignore-rules.ts'
 import { listTrackedFiles } from '../../base/git/list-files.ts'
 import { installedFile } from '../../base/installation/installation.ts'
 import { askGitOnce, findProtectedPlaces } from '../../base/ownership/protected-places.ts'
+import { findNode } from '../../base/process/search-path.ts'
 import { requireProject } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import type { Task } from '../tasks/record.ts'
@@ -42,7 +43,7 @@ export async function writeRuntimeFiles(task: Task): Promise<RuntimeFiles> {
   }
   const policyFile = pathOf('policy.json')
   const runtime = { settings: pathOf('settings.json'), mcp_config: pathOf('mcp.json') }
-  const gate = shellCommand([process.execPath, installedFile(GATE.bundle), policyFile])
+  const gate = shellCommand([findNode(), installedFile(GATE.bundle), policyFile])
   replaceJson(policyFile, policy)
   replaceFile(join(policy.binFolder, 'concorde'), `#!/bin/sh\nexec ${gate} "$@"\n`, 0o755)
   const readOnly = listReadOnlyPaths(policy, await tracked)

@@ -1,6 +1,8 @@
 /** What a task session adds to the user's own configuration of Claude Code. */
+
 import { join } from 'node:path'
 import { installedFile } from '../../base/installation/installation.ts'
+import { findNode } from '../../base/process/search-path.ts'
 import { TASK_SESSION_VARIABLE } from '../../base/programs/agent-hooks.ts'
 import type { Project } from '../../base/project/project.ts'
 import { shellCommand } from '../../base/text/text.ts'
@@ -31,7 +33,7 @@ export function buildSessionSettings(
 ): object {
   const { root, gitFolder } = project
   // Only exit status 2 blocks the tool, so a crash of the hook must end with that status.
-  const command = `${shellCommand([process.execPath, installedFile(HOOK.bundle), policyFile])} || exit 2`
+  const command = `${shellCommand([findNode(), installedFile(HOOK.bundle), policyFile])} || exit 2`
   const hooks = [{ type: 'command', command }]
   return {
     ...readServerApprovals(project),

@@ -36,7 +36,10 @@ export async function summarizeTask(project: Project, name: string): Promise<Tas
 async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
   const { project, task, change, warnings, onDamage } = subject
   const proposal = unlessDamaged(() => readProposal(project, task.folder), onDamage)
-  const runs = [...(proposal ? [{ name: 'locate', node: proposal }] : []), ...subject.runs]
+  const runs = [
+    ...(proposal ? [{ name: 'locate', node: proposal, result: undefined }] : []),
+    ...subject.runs,
+  ]
   const { id, goal, modules, branch, closed, resolves } = task.record
   const [state, { checks, proof, scenarios }, dependencies, issues, blockers] = await Promise.all([
     readCurrentState(project, task),
@@ -58,11 +61,12 @@ async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
     evidence: {
       ...{ change, promises, proof, dependencies, checks, blockers },
       merge: readMerge(subject),
-      runs: runs.map(({ name, node }) => ({
+      runs: runs.map(({ name, node, result }) => ({
         run: node.id,
         name,
         status: node.status,
         error: node.error?.code ?? null,
+        confinement: result?.confinement,
         seconds: node.duration_seconds,
         cost_usd: node.rolled_up.cost_usd,
       })),

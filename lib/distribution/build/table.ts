@@ -9,6 +9,8 @@ import {
   DISPATCHER,
   FLOCK_ADDONS,
   JQ_WASM,
+  PYTHON_STARTUP,
+  REAPERS,
 } from '../../base/installation/installation.ts'
 import { PARTS, type Part } from '../../base/parts.ts'
 import type { Declaration } from '../../cli/declaration.ts'
@@ -26,6 +28,7 @@ export async function commandTableOf(
       .filter(({ path }) => path.startsWith('../'))
       .map(({ path }) => posix.join(posix.dirname(file), path))
   const addons = ['arm64', 'x64'].map((processor) => `${FLOCK_ADDONS}${processor}.node`)
+  const reapers = ['arm64', 'x64'].map((processor) => REAPERS + processor)
   const filesOf = (part: Part) => {
     const members = declarations.filter((declaration) => declaration.part === part)
     const code = members.map(codeOf)
@@ -34,6 +37,7 @@ export async function commandTableOf(
         ...(part === 'distribution'
           ? [DISPATCHER, COMMAND_TABLE, NOTICES, JQ_WASM, ...addons]
           : []),
+        ...(part === 'kernel' ? [...reapers, PYTHON_STARTUP] : []),
         ...members.flatMap(({ name, assets = [], programs = [] }) => [
           bundlePath(name),
           ...assets,

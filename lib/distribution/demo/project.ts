@@ -3,6 +3,7 @@ import { delimiter, join, resolve } from 'node:path'
 import type { ModelMap } from '#schemas/model-map'
 import type { WorkerSettings } from '#schemas/workers'
 import { replaceFile, replaceJson } from '../../base/files/files.ts'
+import { findNode } from '../../base/process/search-path.ts'
 import { CONFIG, WORKERS_FILE } from '../../base/project/file-names.ts'
 import { shellCommand } from '../../base/text/text.ts'
 import { DemoShell } from './shell.ts'
@@ -26,9 +27,7 @@ export async function setUpShop(folder: string, model: string | undefined): Prom
     GIT_PAGER: 'cat',
   })
   await shell.runQuietly('git init --initial-branch=main')
-  await shell.runQuietly(
-    shellCommand([process.execPath, resolve('dist/bin/concorde.cjs'), 'install']),
-  )
+  await shell.runQuietly(shellCommand([findNode(), resolve('dist/bin/concorde.cjs'), 'install']))
   // The shop comes with its Specs, so only the configuration is taken from the proposal.
   const config = '.result.files[] | select(.path == ".concorde/config.json").content'
   const proposal = await shell.runQuietly(`concorde init --propose --name Shop --jq '${config}'`)
@@ -38,7 +37,7 @@ export async function setUpShop(folder: string, model: string | undefined): Prom
 }
 
 function buildModelMap(model: string | undefined): ModelMap {
-  const scripted = { command: { argv: [process.execPath, join(EXAMPLE, 'scripted-worker.mjs')] } }
+  const scripted = { command: { argv: [findNode(), join(EXAMPLE, 'scripted-worker.mjs')] } }
   const reviewer = { command: { argv: ['sh', join(EXAMPLE, 'scripted-reviewer.sh')] } }
   return {
     schema_version: 1,

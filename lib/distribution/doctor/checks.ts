@@ -7,7 +7,7 @@ import {
   checkLocks,
   checkNode,
 } from '../machine/programs.ts'
-import { checkNestedSandbox, checkSandbox } from '../machine/sandbox.ts'
+import { checkConfinement, checkNestedSandbox, checkSandbox } from '../machine/sandbox.ts'
 import { checkAgents } from './agents.ts'
 import { checkHooks } from './hooks.ts'
 import {
@@ -40,7 +40,8 @@ export const CHECKS: Check[] = [
   { id: 'git', run: checkGit },
   { id: 'git-identity', parts: PARTS_THAT_COMMIT, after: 'git', run: checkGitIdentity },
   { id: 'flock', run: checkLocks },
-  { id: 'bubblewrap', parts: PARTS_WITH_SANDBOX, run: checkBubblewrap },
+  { id: 'confinement', parts: PARTS_WITH_SANDBOX, run: checkConfinement },
+  { id: 'bubblewrap', parts: PARTS_WITH_SANDBOX, after: 'confinement', run: checkBubblewrap },
   { id: 'sandbox', parts: PARTS_WITH_SANDBOX, after: 'bubblewrap', run: checkSandbox },
   { id: 'nested-sandbox', parts: ['harness'], after: 'sandbox', run: checkNestedSandbox },
   { id: 'receipt', run: skipOutsideProject(checkReceipt) },

@@ -3,7 +3,8 @@ import { findIdentity } from '../../base/git/identity.ts'
 import { lockExisting } from '../../base/locks/lock-existing.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import { INSTALL_BUBBLEWRAP, requireBubblewrap } from '../../base/programs/bubblewrap.ts'
-import { type CheckContext, type CheckResult, problem } from './check.ts'
+import { COPY_ADVICE, chosenConfinement } from '../../base/programs/confinement.ts'
+import { type CheckContext, type CheckResult, problem, skipped } from './check.ts'
 import { isOlder, probe, versionIn } from './probe.ts'
 
 /** The first releases of Node 20 lack `Symbol.dispose` and `AbortSignal.any`, and pi needs 20.6. */
@@ -23,8 +24,10 @@ export async function checkLocks({ project }: CheckContext): Promise<CheckResult
 }
 
 export async function checkBubblewrap(): Promise<CheckResult> {
+  const { name } = chosenConfinement()
+  if (name !== 'bubblewrap') return skipped(`the confinement is "${name}"`)
   if (process.platform !== 'linux') {
-    const fix = 'Run workers and checks on a Linux machine or VM. Everything else needs no sandbox.'
+    const fix = `Run workers and checks on a Linux machine or VM. ${COPY_ADVICE}`
     return { findings: [problem('not_linux', 'bubblewrap runs only on Linux', fix)] }
   }
   return checkProgram('bubblewrap', requireBubblewrap(), '0.4.1', INSTALL_BUBBLEWRAP)

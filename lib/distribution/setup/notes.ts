@@ -1,6 +1,7 @@
 import type { CommandOutcome, Note } from '#schemas/setup'
 import { listUntrackedEntries } from '../../base/git/list-files.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
+import type { Project } from '../../base/project/project.ts'
 import { listed } from '../../base/text/text.ts'
 import { hasPart } from '../../cli/load.ts'
 import { findFirstProblem } from '../install/required-programs.ts'
@@ -9,12 +10,14 @@ import { checkSandbox } from '../machine/sandbox.ts'
 import { INSTALLED_PACKAGES } from './files.ts'
 
 /** Why no check can run here, if that is so. */
-export async function noteMissingSandbox(root: string): Promise<Note | undefined> {
-  if (!hasPart(root, 'execution')) {
+export async function noteMissingSandbox(project: Project): Promise<Note | undefined> {
+  if (!hasPart(project.root, 'execution')) {
     const fix = 'Add it with: concorde install --parts execution. Then run concorde setup again.'
     return { detail: 'No check was tried, since the part "execution" is not installed.', fix }
   }
-  const fault = (await findFirstProblem(checkBubblewrap)) ?? (await findFirstProblem(checkSandbox))
+  const fault =
+    (await findFirstProblem(checkBubblewrap)) ??
+    (await findFirstProblem(() => checkSandbox({ project })))
   if (!fault) return undefined
   const detail = `Checks and workers need a sandbox, so they cannot run here yet: ${fault.detail}`
   const again = fault.code === 'not_linux' ? '' : ' Then run concorde setup again.'

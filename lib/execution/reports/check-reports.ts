@@ -12,6 +12,7 @@ import {
 } from '../../base/project/report-words.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { listed } from '../../base/text/text.ts'
+import type { CheckCopy } from '../../kernel/isolate/copies.ts'
 import { type Mount, writable } from '../../kernel/sandbox/mounts.ts'
 import { SandboxScratch } from '../../kernel/sandbox/scratch.ts'
 import { type ReportedTest, UnreadableReport } from './formats/reported-test.ts'
@@ -48,10 +49,11 @@ export class CheckReports implements Disposable {
   readonly #folder = this.#scratch.folder('results')
   readonly #original: Check
   readonly #copy: string
+  readonly #paths: CheckCopy['paths']
   /** The files that matched already, and so came from the worktree. */
   readonly #stale: Map<string, string>
 
-  constructor(check: Check, copy: string) {
+  constructor(check: Check, { path: copy, paths }: CheckCopy) {
     const fill = (text: string) =>
       text
         .replaceAll(REPORT_WORD, `${SEEN_AT}/${REPORT}`)
@@ -61,6 +63,7 @@ export class CheckReports implements Disposable {
     this.mounts = [writable(this.#folder, SEEN_AT)]
     this.#original = check
     this.#copy = copy
+    this.#paths = paths
     const patterns = check.reports.filter((each) => each !== LOG_WORD)
     this.#stale = new Map(patterns.flatMap((pattern) => [...findReportFiles(copy, pattern)]))
     writeFileSync(join(this.#folder, REPORTER), NODE_REPORTER)
@@ -80,7 +83,7 @@ export class CheckReports implements Disposable {
     for (const { title, file, path = '' } of sources) {
       try {
         const folder = foldersAbove(path).find((each) => folders.has(each)) ?? start
-        const tests = await parseReport(readReportFile(file))
+        const tests = await parseReport(this.#paths.toOutside(readReportFile(file)))
         byFolder.set(folder, [...(byFolder.get(folder) ?? []), tests])
       } catch (error) {
         if (!(error instanceof UnreadableReport)) throw error

@@ -6,6 +6,7 @@ import type { RunResult } from '#schemas/run-result'
 import type { Evidence, Reporter } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import type { Project } from '../../base/project/project.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { type ActivitySource, recordActivity } from '../../kernel/activity/record.ts'
@@ -39,6 +40,8 @@ export class Run {
   inputs: EarlierRun[] = []
   output: object | null = null
   worker: RunResult['worker'] = null
+  /** Read first, so that a bad setting is refused before the run is recorded. */
+  readonly #confinement = chosenConfinement().name
   #trace: Trace
 
   /**
@@ -129,6 +132,7 @@ export class Run {
       workspace: binding?.workspace ?? null,
       commit: this.unbound?.commit ?? null,
       modules: this.modules,
+      confinement: this.#confinement,
       run_id: id,
       status: outcome.status,
       summary: outcome.status === 'ok' ? outcome.summary : outcome.refusal.message,

@@ -16,6 +16,8 @@ import { mountGitFolder } from '../../kernel/isolate/git-folder.ts'
 import { checkSandbox, findRuntime } from '../../kernel/isolate/sandbox.ts'
 import { readOnly, writable } from '../../kernel/sandbox/mounts.ts'
 import { withHosts } from '../../kernel/sandbox/network.ts'
+import { SandboxPaths } from '../../kernel/sandbox/paths.ts'
+import { SandboxScratch } from '../../kernel/sandbox/scratch.ts'
 import type { Run } from './run.ts'
 
 const PREPARATION = '.concorde/preparation.json'
@@ -66,13 +68,16 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   const mounts = [writable(project.root), readOnly(join(findTop(project.root), '.git'))]
   const { read = [], pass_env = [] } = command
   const check = { argv, env: variablesAsText(env), network, read, pass_env, scratch: [] }
+  using scratch = new SandboxScratch()
+  const paths = new SandboxPaths(project, scratch)
   const execution = await executeCheck({
     logFile,
     timeoutSeconds: timeout_seconds,
     signal: run.signal,
-    async start(launch, scratch) {
+    paths,
+    async start(launch) {
       const worktree = [...mounts, ...(await mountGitFolder(project, scratch))]
-      const sandbox = checkSandbox(project, check, borrowed, scratch, worktree)
+      const sandbox = checkSandbox(project, check, borrowed, scratch, { mounts: worktree, paths })
       return runSandboxed(sandbox, { ...launch, argv })
     },
   })

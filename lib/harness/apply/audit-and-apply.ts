@@ -4,6 +4,7 @@ import { mayAccess } from '../../base/files/files.ts'
 import { compareBytes, sortedByBytes } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { repeatIfInterrupted } from '../../base/process/cancellation.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { withSecretViolations } from '../audit/secrets.ts'
 import { findViewChanges, type ViewChange } from '../audit/view-changes.ts'
@@ -53,7 +54,12 @@ export async function auditAndApply(view: View, options: ApplyOptions): Promise<
   )
   const { changes, audit, sizeRefusal } = audited
   let failure: Refusal | undefined
-  if (options.endedByItself && audit.verdict === 'clean' && !sizeRefusal) {
+  if (
+    options.endedByItself &&
+    audit.verdict === 'clean' &&
+    !sizeRefusal &&
+    !audit.changed_in_worktree
+  ) {
     const { failure: why, ...outcome } = await applyChanges(view, changes, options)
     Object.assign(audit, outcome)
     failure = why
@@ -123,7 +129,9 @@ async function auditView(view: View, deletions: string[]) {
   const violations = withSecretViolations(outsideGrant, changes, levels)
   const pathsOf = (kind?: string) =>
     changes.filter(({ change }) => !kind || change === kind).map(({ path }) => path)
+  const realChanges = view.listRealChanges()
   const audit: ViewAudit = {
+    confinement: chosenConfinement().name,
     verdict: verdictOf(violations),
     changed: pathsOf(),
     violations,
@@ -132,6 +140,7 @@ async function auditView(view: View, deletions: string[]) {
     dropped: found.dropped,
     refused_deletions: refused,
     conflicts: [],
+    ...(realChanges.length > 0 && { changed_in_worktree: realChanges }),
     applied: false,
     patches: { granted: null, outside: null },
   }

@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path'
 import journalShape, { type ApplyJournal, type JournalEntry } from '#schemas/apply-journal'
 import { asRefusal, Refusal } from '../../base/errors/refusal.ts'
 import { digest } from '../../base/files/digest.ts'
-import { replaceFile, statIfPresent, unlessMissing } from '../../base/files/files.ts'
+import { readIfPresent, replaceFile, statIfPresent, unlessMissing } from '../../base/files/files.ts'
 import { foldersAbove, parentOf, withoutSlash } from '../../base/files/paths.ts'
 import { readStoredFile } from '../../base/files/stored.ts'
 import { parseShaped } from '../../base/json/shape.ts'
@@ -199,7 +199,7 @@ function createMountFinder(root: string): (folder: string) => string | undefined
 function readMountId(folder: string): string {
   const descriptor = fs.openSync(folder, 'r')
   try {
-    const info = fs.readFileSync(`/proc/self/fdinfo/${descriptor}`, 'utf8')
+    const info = readIfPresent(`/proc/self/fdinfo/${descriptor}`)?.toString() ?? ''
     return `${fs.fstatSync(descriptor).dev} ${/^mnt_id:.*/m.exec(info)}`
   } finally {
     fs.closeSync(descriptor)

@@ -14,10 +14,20 @@ const KEPT_AS_FILES =
 const REPLACED = 'the earlier content of the files that were saved meanwhile'
 
 export function explainNotApplied(
-  { violations, conflicts }: ViewAudit,
+  { violations, conflicts, changed_in_worktree: inWorktree }: ViewAudit,
   failure?: Refusal,
 ): RefusalFields | undefined {
   if (failure?.code === 'cancelled') return failure.fields
+  if (inWorktree) {
+    return {
+      code: 'worktree_changed',
+      reason: 'environment',
+      explanation: 'the confinement "copy" cannot tell who changed a file outside the copy',
+      detail: `nothing was applied, because these real files changed while the program ran on its copy: ${listed(inWorktree)}`,
+      remedy:
+        'If you did not change them, the program did: look at them, and restore them or install the packages again. Then run the command again.',
+    }
+  }
   if (violations.length > 0 && violations.every(({ secrets }) => secrets)) {
     return {
       code: 'secret_in_change',

@@ -5,7 +5,9 @@ import { unlessUnreadable } from '../../base/files/files.ts'
 export function findOpenForWriting(files: Set<string>): Set<string> {
   const open = new Set<string>()
   if (files.size === 0) return open
-  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+  for (const pid of (unlessUnreadable(() => readdirSync('/proc')) ?? []).filter((name) =>
+    /^\d+$/.test(name),
+  )) {
     for (const descriptor of unlessUnreadable(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
       const link = `/proc/${pid}/fd/${descriptor}`
       unlessUnreadable(() => {

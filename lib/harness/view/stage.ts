@@ -4,6 +4,7 @@ import { unlessMissing } from '../../base/files/files.ts'
 import { isDirectoryEntry, withoutSlash } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { MIB } from '../../base/files/sizes.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import { type Mount, readOnly, writable } from '../../kernel/sandbox/mounts.ts'
 import { EMPTY_FILE, type Item, readItem, writeItem } from './items.ts'
 import { planLayout } from './layout.ts'
@@ -27,7 +28,8 @@ export function buildStage(
   scratch: Scratch,
   isBrief: boolean,
 ): Stage {
-  const { mounted } = planLayout(rootFolder)
+  // Where no folder can be made read-only, all are in the stage, so that the audit sees a write.
+  const mounted = chosenConfinement().hasMounts ? planLayout(rootFolder).mounted : new Set<Folder>()
   const snapshot = takeSnapshot(root, [...mounted], scratch, isBrief)
   const stage: Stage = { path: scratch.folder('view'), mounts: [], items: new Map() }
   const real = (path: string) => withoutSlash(`${root}/${path}`)

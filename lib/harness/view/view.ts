@@ -30,6 +30,7 @@ import type { Mount } from '../../kernel/sandbox/mounts.ts'
 import { SandboxPaths } from '../../kernel/sandbox/paths.ts'
 import type { Sandbox } from '../../kernel/sandbox/sandbox.ts'
 import { selectReadableGenerated } from './generated.ts'
+import { watchRealWorktree } from './real-worktree.ts'
 import { allFolders, type Folder, scanWorktree } from './scan.ts'
 import { buildStage, type Stage } from './stage.ts'
 
@@ -65,6 +66,8 @@ export interface ViewPlan {
 export interface View extends ViewPlan {
   stage: Stage
   sandbox: Sandbox
+  /** What has changed in the real worktree since, if the confinement lets a program reach that. */
+  listRealChanges(): string[]
 }
 
 /** The grant may be a promise, so that Git's queries run while it is computed. */
@@ -151,6 +154,7 @@ export async function planView(
 export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false } = {}): View {
   const { project, runtime, env, network, proxies } = plan
   const paths = new SandboxPaths(project, scratch)
+  const listRealChanges = watchRealWorktree(project, runtime)
   const stage = buildStage(project.root, plan.rootFolder, scratch, isBrief)
   copyGenerated(plan.generated, stage.path)
   const borrows = runtime.some(({ isBorrowed }) => isBorrowed)
@@ -171,6 +175,7 @@ export function layOutView(plan: ViewPlan, scratch: Scratch, { isBrief = false }
   return {
     ...plan,
     stage,
+    listRealChanges,
     sandbox: { mounts, cwd: project.root, env, network, proxies, user: SANDBOX_USER, paths },
   }
 }

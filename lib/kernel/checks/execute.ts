@@ -4,6 +4,7 @@ import type { CheckResult } from '#schemas/check-report'
 import { cancelled } from '../../base/process/cancellation.ts'
 import { knownSecrets } from '../../base/secrets/known.ts'
 import type { Launch, ProgramEnd } from '../sandbox/launch.ts'
+import type { SandboxPaths } from '../sandbox/paths.ts'
 import { capturedStreams } from '../sandbox/pipes.ts'
 import { SandboxScratch } from '../sandbox/scratch.ts'
 import { CheckLog } from './log.ts'
@@ -17,6 +18,8 @@ export interface ExecuteOptions {
   input?: string
   timeoutSeconds: number
   signal: AbortSignal
+  /** Those of its sandbox, if it has one. */
+  paths?: SandboxPaths
   /** Starts the command, in a sandbox or unconfined, and resolves when all its processes have ended. */
   start(launch: Omit<Launch, 'argv'>, scratch: SandboxScratch): Promise<ProgramEnd>
 }
@@ -28,14 +31,16 @@ export interface CheckExecution extends Pick<CheckResult, 'status' | 'exit_code'
 
 /** A check that fails is a result. This throws only when it is cancelled or cannot be started. */
 export async function executeCheck(options: ExecuteOptions): Promise<CheckExecution> {
-  const { logFile, input, timeoutSeconds, signal, start } = options
+  const { logFile, input, timeoutSeconds, signal, paths, start } = options
   const began = performance.now()
   using scratch = new SandboxScratch()
   const log = new CheckLog(logFile)
   const output = knownSecrets().createStream((text) => log.append(text))
-  const streams = capturedStreams(scratch, { input, onStdout: output.write })
+  const filter = paths?.createOutputFilter(output.write)
+  const streams = capturedStreams(scratch, { input, onStdout: (filter ?? output).write })
   const stop = AbortSignal.any([signal, log.overflowed])
   const end = await start({ streams, timeoutSeconds, stop }, scratch)
+  filter?.end()
   output.end()
   log.close()
   const isCancelled = end.cause === 'stopped' && (signal.aborted || !log.overflowed.aborted)

@@ -7,8 +7,8 @@ import { bubblewrap } from './bubblewrap/bubblewrap.ts'
 
 const CONFINEMENTS: Record<ConfinementName, () => Promise<Confinement>> = {
   bubblewrap: async () => bubblewrap,
-  copy: async () => bubblewrap,
-  seatbelt: async () => bubblewrap,
+  copy: async () => (await import('./copy/copy.ts')).copy,
+  seatbelt: async () => (await import('./seatbelt/seatbelt.ts')).seatbelt,
 }
 
 /** Refuses unless the chosen confinement can be used. Call it before the first side effect. */

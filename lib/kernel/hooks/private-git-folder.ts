@@ -2,14 +2,16 @@
  * The Git folder as a hook sees it. It has what a check's has, but can be written, since hooks stage
  * and stash. What they write goes to a copy.
  */
+
 import { cpSync, existsSync, mkdirSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import { readIfPresent, replaceFile, statIfPresent } from '../../base/files/files.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import type { Project } from '../../base/project/project.ts'
-import { mountGitFolder } from '../isolate/git-folder.ts'
-import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
+import { mountGitFile, mountGitFolder } from '../isolate/git-folder.ts'
+import { type Mount, writable } from '../sandbox/mounts.ts'
 
 /** They describe the commit that is being made. */
 const COMMIT_FILES = [
@@ -34,13 +36,14 @@ export class PrivateGitFolder {
     const { gitFolder } = this.#project
     // Beside the real name, so that its own relative alternates still hold.
     const [objects, realObjects] = [join(gitFolder, 'objects'), join(gitFolder, 'objects-real')]
-    const mounts = [writable(this.#copy, gitFolder), readOnly(objects, realObjects)]
+    const mounts = [writable(this.#copy, gitFolder), { ...mountGitFile(objects), at: realObjects }]
     for (const mount of await mountGitFolder(this.#project, this.#scratch, { isForHook: true })) {
       if (mount.kind !== 'read-only' || mount.at === objects) continue
-      if ([gitFolder, this.#own].includes(dirname(mount.at))) this.#add(mount.from, mount.at)
-      else mounts.push(mount)
+      const isOwn = [gitFolder, this.#own].includes(dirname(mount.at))
+      if (isOwn) this.#add(mount.from, mount.at)
+      if (!isOwn || (mount.hasPaths && !chosenConfinement().hasMounts)) mounts.push(mount)
     }
-    replaceFile(join(this.#copy, 'objects/info/alternates'), `${realObjects}\n`)
+    replaceFile(join(this.#copy, 'objects/info/alternates'), '../objects-real\n')
     mkdirSync(join(this.#copy, 'hooks'))
     const index = join(this.#own, 'index')
     this.#add(resolve(process.env.GIT_INDEX_FILE ?? index), index)

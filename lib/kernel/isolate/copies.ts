@@ -7,6 +7,7 @@ import { foldersAbove, isDirectoryEntry, isWithin, withoutSlash } from '../../ba
 import { listIgnoredEntries, listTrackedAndUntrackedFiles } from '../../base/git/list-files.ts'
 import { listWorktreeTops } from '../../base/git/worktrees.ts'
 import { cancelled } from '../../base/process/cancellation.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import type { Check } from '../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -15,6 +16,7 @@ import { findIgnored } from '../runtime/ignored.ts'
 import { primaryCheckoutLinks } from '../runtime/mounts.ts'
 import type { RuntimePath } from '../runtime/paths.ts'
 import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
+import { SandboxPaths } from '../sandbox/paths.ts'
 import { SandboxScratch } from '../sandbox/scratch.ts'
 import { mountGitFolder } from './git-folder.ts'
 import { findHiddenFiles, type HiddenFiles } from './hidden-files.ts'
@@ -33,6 +35,8 @@ export interface CheckCopy extends Disposable {
   /** The copy's folder on the host. */
   path: string
   mounts: Mount[]
+  /** They stay the same for all that runs in this copy. */
+  paths: SandboxPaths
   /** Whether some large ignored files are links to their read-only originals. */
   hasLinks: boolean
   /** The paths that the check would get by naming them in `read`. */
@@ -55,7 +59,7 @@ export class CheckCopies implements Disposable {
   readonly readOnlyPaths: RuntimePath[]
   readonly #project: Project
   readonly #shared: Shared
-  readonly #idle: WorktreeCopy[] = []
+  readonly #idle: { copy: WorktreeCopy; paths: SandboxPaths }[] = []
   /** By the ignored paths that a check names. Each is made for its first copy, so after the checks' files were measured. */
   readonly #listings = new Map<string, Listing>()
 
@@ -108,12 +112,16 @@ export class CheckCopies implements Disposable {
     const { scratch, generated, mounts } = this.#shared
     const mounted = this.#mountedPaths()
     const listing = this.listFor(check)
+    // Without a read-only mount, a write through a link would reach the original.
+    const { hasMounts } = chosenConfinement()
     const mustCopy = (file: string) =>
-      copyAll || check.scratch.some((path) => isWithin(file, toRaw(path)))
+      copyAll || !hasMounts || check.scratch.some((path) => isWithin(file, toRaw(path)))
     const linked = new Set(listing.large.filter((file) => !mustCopy(file)))
     const originals = join(scratch.path, 'originals')
-    const copy =
-      this.#idle.pop() ?? new WorktreeCopy({ root, originals, copy: scratch.folder('worktree') })
+    const { copy, paths } = this.#idle.pop() ?? {
+      copy: new WorktreeCopy({ root, originals, copy: scratch.folder('worktree') }),
+      paths: new SandboxPaths(this.#project, scratch),
+    }
     await copy.restore(listing.entries, linked, stop)
     if (stop.aborted) throw cancelled(stop)
     copyGenerated(generated, copy.path)
@@ -126,10 +134,11 @@ export class CheckCopies implements Disposable {
     const named = resolveNamedPaths(this.#project, check).inProject
     return {
       path: copy.path,
+      paths,
       mounts: [
         writable(copy.path, root),
         ...this.#mountUnderUsualName(copy.path),
-        ...this.#mountOriginals(listing, originals),
+        ...(hasMounts ? this.#mountOriginals(listing, originals) : []),
         ...mounts,
         ...named.flatMap((path) => this.#mountNamed(path, copy.path)),
       ],
@@ -144,7 +153,7 @@ export class CheckCopies implements Disposable {
         copy
           .listTouched(listing.ignored)
           .filter(({ path }) => ![...named, ...mounted].some((each) => isWithin(path, each))),
-      [Symbol.dispose]: () => void this.#idle.push(copy),
+      [Symbol.dispose]: () => void this.#idle.push({ copy, paths }),
     }
   }
 

@@ -8,11 +8,12 @@ import { join, resolve } from 'node:path'
 import { isFile, listIfPresent, readIfPresent, realPathIfPresent } from '../../base/files/files.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { readPublicSettings } from '../../base/git/public-settings.ts'
+import { chosenConfinement } from '../../base/programs/confinement.ts'
 import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 import { primaryFile } from '../../base/project/primary.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findTop } from '../../base/project/subfolder.ts'
-import { type Mount, readOnly } from '../sandbox/mounts.ts'
+import { type Mount, readOnly, withPaths } from '../sandbox/mounts.ts'
 
 /** Where a check sees its own temporary files. It is short because a socket's path holds 108 bytes. */
 export const OWN_FOLDER = '/dev/shm/check'
@@ -44,16 +45,24 @@ export async function mountGitFolder(
   const repositories = [gitFolder, ...submodules]
   return [
     { kind: 'empty', at: gitFolder },
-    ...[...new Set([own, ...repositories])].flatMap(listPublicFiles).map((path) => readOnly(path)),
-    ...[primaryFile(gitFolder)].filter(existsSync).map((path) => readOnly(path)),
+    ...[...new Set([own, ...repositories])].flatMap(listPublicFiles).map(mountGitFile),
+    ...[primaryFile(gitFolder)].filter(existsSync).map((path) => withPaths(readOnly(path))),
     // The copy of a subfolder lacks the file that leads from a linked worktree to its Git folder.
-    ...[join(top, '.git')].filter((it) => top !== root && isFile(it)).map((path) => readOnly(path)),
+    // Without mounts, a plain copy of that file would lead to the real one.
+    ...[join(top, '.git')]
+      .filter((it) => (top !== root || !chosenConfinement().hasMounts) && isFile(it))
+      .map(mountGitFile),
     ...repositories.map((folder, index) => {
       const text = settings[index] + COPY_SETTINGS + LFS_SETTINGS
-      return readOnly(scratch.file(`git-config-${index}`, text), join(folder, 'config'))
+      return withPaths(readOnly(scratch.file(`git-config-${index}`, text), join(folder, 'config')))
     }),
     readOnly(scratch.file('git-config-user', user), SYSTEM_GIT_SETTINGS),
   ]
+}
+
+export function mountGitFile(path: string): Mount {
+  const hasPaths = /\/(?:\.git|commondir|gitdir)$/.test(path)
+  return { ...readOnly(path), hasPaths, isObjectStore: path.endsWith('/objects') }
 }
 
 function listPublicFiles(folder: string): string[] {

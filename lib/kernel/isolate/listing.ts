@@ -2,6 +2,7 @@
 
 import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { sum } from '../../base/collections.ts'
+import { ifReadable } from '../../base/files/files.ts'
 import { foldersAbove, withoutSlash } from '../../base/files/paths.ts'
 import { MIB } from '../../base/files/sizes.ts'
 import type { HiddenFiles } from './hidden-files.ts'
@@ -97,15 +98,4 @@ function mayBeLinked(stats: Stats): boolean {
 /** Sockets and pipes, such as a development server leaves, cannot be copied. */
 export function isData(stats: Stats): boolean {
   return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()
-}
-
-/** Undefined for what we may not read, and for what has gone since it was listed. */
-export function ifReadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read()
-  } catch (error) {
-    const { code = '' } = error as NodeJS.ErrnoException
-    if (['EACCES', 'ENOENT', 'ENOTDIR'].includes(code)) return undefined
-    throw error
-  }
 }

@@ -9,6 +9,8 @@ import type { CheckCopies, CheckCopy, ConfinedCommand } from './copies.ts'
 import { findHiddenNeeds } from './needs/hidden-needs.ts'
 import { checkSandbox } from './sandbox.ts'
 
+const ARGUMENTS = '/run/concorde/arguments'
+
 export interface CopySite {
   project: Project
   copies: CheckCopies
@@ -28,18 +30,23 @@ export async function runInCopy(
   logFile: string,
   input?: string,
 ): Promise<CopyExecution> {
+  const { paths } = copy
   let sandbox: Sandbox | undefined
   const execution = await executeCheck({
     logFile,
     input,
     timeoutSeconds: check.timeout_seconds,
     signal: stop,
+    paths,
     start(launch, scratch) {
       // bubblewrap takes at most 9,000 arguments, and {tests} can be more. So they go in by a file.
-      const words = scratch.file('argv', `set -- ${shellCommand(check.argv)}\n`)
-      const mounts = [...copy.mounts, readOnly(words)]
-      sandbox = checkSandbox(project, check, copies.readOnlyPaths, scratch, mounts)
-      const argv = ['/bin/sh', '-c', '. "$1"; exec "$@"', 'concorde', words]
+      const words = scratch.file(
+        'argv',
+        `set -- ${shellCommand(check.argv.map((word) => paths.toInside(word)))}\n`,
+      )
+      const mounts = [...copy.mounts, readOnly(words, ARGUMENTS)]
+      sandbox = checkSandbox(project, check, copies.readOnlyPaths, scratch, { mounts, paths })
+      const argv = ['/bin/sh', '-c', '. "$1"; exec "$@"', 'concorde', ARGUMENTS]
       return runSandboxed(sandbox, { ...launch, argv })
     },
   })

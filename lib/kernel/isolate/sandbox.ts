@@ -16,10 +16,9 @@ import { listTrackedFixtures } from '../runtime/fixtures.ts'
 import { primaryCheckoutLinks, runtimeMounts } from '../runtime/mounts.ts'
 import { RuntimeFinder, type RuntimePath } from '../runtime/paths.ts'
 import { readRuntimeSettings } from '../runtime/settings.ts'
-import { type Mount, readOnly, writable } from '../sandbox/mounts.ts'
-import { SandboxPaths } from '../sandbox/paths.ts'
+import { type Mount, writable } from '../sandbox/mounts.ts'
 import type { Sandbox } from '../sandbox/sandbox.ts'
-import { OWN_FOLDER, SYSTEM_GIT_SETTINGS } from './git-folder.ts'
+import { mountGitFile, OWN_FOLDER, SYSTEM_GIT_SETTINGS } from './git-folder.ts'
 import { resolveNamedPaths } from './named-paths.ts'
 import { copyScratchPaths } from './throwaway.ts'
 
@@ -53,7 +52,7 @@ export function checkSandbox(
   runtime: RuntimePath[],
   scratch: Scratch,
   /** The mounts that show the worktree and its Git folder. */
-  worktree: Mount[],
+  { mounts: worktree, paths }: Pick<Sandbox, 'mounts' | 'paths'>,
 ): Sandbox {
   const { root } = project
   const own = scratch.folder('check')
@@ -103,7 +102,7 @@ export function checkSandbox(
     cwd: root,
     env,
     network: check.network,
-    paths: new SandboxPaths(project, scratch),
+    paths,
   }
 }
 
@@ -121,5 +120,5 @@ function fromPrimary(project: Project, runtime: RuntimePath[]): Mount[] {
   const needed = [join(primary, FRAMEWORK)]
     .filter(existsSync)
     .concat([join(findTop(primary), '.git')].filter(isFile))
-  return [...primaryCheckoutLinks(project, names), ...needed.map((path) => readOnly(path))]
+  return [...primaryCheckoutLinks(project, names), ...needed.map(mountGitFile)]
 }

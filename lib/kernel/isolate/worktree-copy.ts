@@ -1,14 +1,7 @@
 import * as fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
-import {
-  type Entry,
-  fromRaw,
-  ifReadable,
-  type Listing,
-  onDisk,
-  type RawPath,
-  toRaw,
-} from './listing.ts'
+import { ifReadable } from '../../base/files/files.ts'
+import { type Entry, fromRaw, type Listing, onDisk, type RawPath, toRaw } from './listing.ts'
 
 /** Without EXCL, Node truncates the new file, and ext4 then writes it to disk as it is closed. */
 const COPY_FLAGS = fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { listOtherWorktrees } from '../../base/git/worktrees.ts'
 import { type Environment, inherited } from '../../base/process/environment.ts'
-import { searchPath } from '../../base/process/search-path.ts'
+import { findNode, searchPath } from '../../base/process/search-path.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { RuntimePath } from '../runtime/paths.ts'
 import { listWorkspaceFiles } from '../runtime/workspace-files.ts'
@@ -68,7 +68,7 @@ export function planSystemMounts(project: Project, request: SystemMountsRequest)
   }
   for (const name of LINKED_PROGRAMS) followProgram(needs, `/usr/bin/${name}`)
   // The forwarder to Concorde's proxy runs on it.
-  if (Array.isArray(request.network)) followProgram(needs, process.execPath)
+  if (Array.isArray(request.network)) followProgram(needs, findNode())
   addPackageCaches(needs, site)
   for (const each of request.runtime) addRuntimeNeeds(needs, site, each)
   // An agent's own installation comes as the folders that it needs.

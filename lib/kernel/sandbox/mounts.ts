@@ -4,6 +4,10 @@ import { isWithin } from '../../base/files/paths.ts'
 export type Mount = Placement & {
   /** Whether the sandbox may start without it, if the host no longer has anything at `at`. */
   mayVanish?: boolean
+  /** A text file whose paths must lead to the program's own files. See `SandboxPaths`. */
+  hasPaths?: boolean
+  /** A folder of Git objects, which is too large to copy. */
+  isObjectStore?: boolean
 }
 
 type Placement =
@@ -18,6 +22,10 @@ export function readOnly(from: string, at = from): Mount {
 
 export function writable(from: string, at = from): Mount {
   return { kind: 'writable', from, at }
+}
+
+export function withPaths(mount: Mount): Mount {
+  return { ...mount, hasPaths: true }
 }
 
 /** Mounts may come in any order; of two at one path, the later wins. This puts each after those above it. */

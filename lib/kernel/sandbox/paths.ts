@@ -1,10 +1,10 @@
 /**
  * Where a confined program finds its files. bubblewrap mounts each at the path that its `Mount` names.
  * A confinement without mounts puts them in a private folder, so each path gets that folder in front:
- * /work/shop/src becomes /tmp/concorde-a1b2c3/copy/work/shop/src.
+ * /work/shop/src becomes /tmp/concorde-a1b2c3/copy-d4e5f6/work/shop/src.
  */
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { isWithin } from '../../base/files/paths.ts'
 import type { Scratch } from '../../base/files/scratch.ts'
@@ -33,7 +33,7 @@ export class SandboxPaths {
   constructor(project: Project, scratch: Scratch) {
     const { root, primary, gitFolder } = project
     this.project = project
-    this.prefix = chosenConfinement().hasMounts ? '' : join(scratch.path, 'copy')
+    this.prefix = chosenConfinement().hasMounts ? '' : scratch.folder('copy')
     this.checkouts = this.prefix ? [...new Set([findTop(root), findTop(primary), gitFolder])] : []
     if (!this.prefix) return
     requireUsableFolder(dirname(scratch.path), this.checkouts)
@@ -60,6 +60,21 @@ export class SandboxPaths {
   /** Rewrites a text of the program's, so that it names the project and not the copy. */
   toOutside(text: string): string {
     return this.prefix ? text.replaceAll(`${this.prefix}/`, '/') : text
+  }
+
+  /** The same for output that comes in pieces, which may end in the middle of a path. */
+  createOutputFilter(write: (text: string) => void) {
+    let held = ''
+    return {
+      write: (piece: string) => {
+        const text = this.toOutside(held + piece)
+        let kept = Math.min(text.length, this.prefix.length)
+        while (kept > 0 && !text.endsWith(this.prefix.slice(0, kept))) kept--
+        held = text.slice(text.length - kept)
+        write(text.slice(0, text.length - kept))
+      },
+      end: () => void (held && write(held)),
+    }
   }
 }
 

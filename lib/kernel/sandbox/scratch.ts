@@ -10,7 +10,7 @@ const REMOVE =
  * leaves: Go makes its folders read-only, and a file's name need not be UTF-8.
  */
 export class SandboxScratch extends Scratch {
-  override [Symbol.dispose](): void {
+  protected override remove(): void {
     removeSandboxFolder(this.path)
   }
 }

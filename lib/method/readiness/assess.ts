@@ -160,12 +160,13 @@ async function runReadinessChecks(run: Run, base: string) {
 }
 
 function toReadinessCheck({ folder }: Run, result: CheckResult): ReadinessCheck {
-  const { check_id, module, status, exit_code, source_digest, log } = result
+  const { check_id, module, status, exit_code, confinement, source_digest, log } = result
   return {
     check: check_id,
     module,
     status,
     exit_code: status === 'timeout' ? null : exit_code,
+    confinement,
     measured_digest: source_digest,
     log: relative(folder, log),
   }

@@ -148,19 +148,21 @@ function readReadiness({ onDamage }: Subject, { node }: SubjectRun) {
   return unlessDamaged(() => readRecord(file, readinessShape), onDamage)
 }
 
-function fromResult({ check_id, status, seconds, tests, base }: CheckResult): SummaryCheck {
+function fromResult(result: CheckResult): SummaryCheck {
+  const { check_id, status, confinement, seconds, tests, base } = result
   return {
     check: check_id,
     status,
+    confinement,
     seconds,
     tests: tests ? { passed: tests.passed, failed: tests.failed, skipped: tests.skipped } : null,
     fails_on_base: base?.same_failure ?? false,
   }
 }
 
-function fromCommand({ argv, exit_code, seconds }: CommandCheck): SummaryCheck {
+function fromCommand({ argv, exit_code, confinement, seconds }: CommandCheck): SummaryCheck {
   const status = exit_code === 0 ? 'passed' : exit_code === -1 ? 'timeout' : 'failed'
-  return { ...toBareCheck(shellCommand(argv), status), seconds }
+  return { ...toBareCheck(shellCommand(argv), status), confinement, seconds }
 }
 
 function toBareCheck(check: string, status: SummaryCheck['status']): SummaryCheck {

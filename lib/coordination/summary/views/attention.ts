@@ -35,7 +35,8 @@ function aboutTask({
   questions,
   warnings,
 }: SummaryFacts): Rule[] {
-  const { runs, blockers, merge } = evidence
+  const { runs, blockers, merge, checks } = evidence
+  const confined = [...runs, ...(checks?.results ?? []), ...(merge?.checks ?? [])]
   const last = closed ? undefined : runs.at(-1)
   const isUndelivered = state === 'open' || state === 'active'
   // A refused validation is told by what refused it, while that still holds.
@@ -82,6 +83,12 @@ function aboutTask({
       'problem',
       warnings.length > 0 &&
         phrase`This summary is incomplete: ${warnings[0]}${warnings.length > 1 && ` (and ${warnings.length - 1} more)`}.`,
+    ],
+    [
+      'no_sandbox',
+      'notice',
+      confined.some(({ confinement }) => confinement === 'copy') &&
+        phrase`Workers or checks ran under the confinement ${code('copy')}, which has no sandbox.`,
     ],
     [
       'run_running',

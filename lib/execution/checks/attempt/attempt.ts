@@ -44,10 +44,7 @@ async function runWithReports(
   logFile: string,
 ): Promise<CheckAttempt> {
   if (!reportsTests(check)) return runInCopy(check, copy, site, logFile)
-  using reports = new (await import('../../reports/check-reports.ts')).CheckReports(
-    check,
-    copy.path,
-  )
+  using reports = new (await import('../../reports/check-reports.ts')).CheckReports(check, copy)
   const mounts = [...copy.mounts, ...reports.mounts]
   const attempt = await runInCopy(reports.check, { ...copy, mounts }, site, logFile)
   return { ...attempt, ...(await reports.read(site.project.root, logFile)) }

@@ -3,6 +3,7 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { digest, digestOfFile, digestOfValue } from '../../../base/files/digest.ts'
+import { ifReadable } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
@@ -10,7 +11,6 @@ import { CHECK_TIMES } from '../../../base/project/file-names.ts'
 import {
   type Entry,
   fromRaw,
-  ifReadable,
   type Listing,
   onDisk,
   type RawPath,

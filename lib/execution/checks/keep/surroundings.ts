@@ -7,6 +7,7 @@ import { commandTable } from '../../../base/installation/installation.ts'
 import { inherited } from '../../../base/process/environment.ts'
 import { runProgram } from '../../../base/process/run.ts'
 import { searchPath } from '../../../base/process/search-path.ts'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { FRAMEWORK } from '../../../base/project/file-names.ts'
 import { resolveNamedPaths } from '../../../kernel/isolate/named-paths.ts'
@@ -24,6 +25,7 @@ export function describeSurroundings(check: SelectedCheck, site: CopySite): unkn
   const { id, module, file, when, timeout_seconds, refusal, tests, ...definition } = check
   return {
     version: commandTable().version,
+    confinement: chosenConfinement().name,
     ...definition,
     argv: check.argv.map((word) => word.replace(root, '')),
     variables: inherited(['LANG', ...check.pass_env]),

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { CheckResult } from '#schemas/check-report'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { digestOfFile } from '../../../base/files/digest.ts'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { listed } from '../../../base/text/text.ts'
 import { reportActivity } from '../../../kernel/activity/record.ts'
 import { commandText } from '../../../kernel/checks/failure.ts'
@@ -65,6 +66,7 @@ async function runAndCompare(
     module: check.module,
     status,
     exit_code,
+    confinement: chosenConfinement().name,
     source_digest: sourceDigest(check, before),
     log: logFile,
     log_digest: digestOfFile(logFile),

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import { installedFile } from '../../../base/installation/installation.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
+import { findNode } from '../../../base/process/search-path.ts'
 import { findAgent, requireSocat } from '../../../base/programs/agents.ts'
 import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
 import { readOnly, writable } from '../../../kernel/sandbox/mounts.ts'
+import { NETWORK_VARIABLES } from '../../../kernel/sandbox/network.ts'
 import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import type { Agent, AgentSettings, Backend, Launch, LaunchRequest } from '../common/backend.ts'
 import { withSetting } from '../common/providers.ts'
@@ -38,6 +40,13 @@ const SWITCHES = {
   METADATA_SERVER_DETECTION: 'none',
 }
 
+const WITHOUT_INNER_SANDBOX = {
+  // It runs before each shell command, and takes the login out of that command's environment.
+  CLAUDE_ENV_FILE: PATHS_IN_VIEW.shellSetup,
+  // Claude Code ignores TMPDIR for its own files. This leads to the private /tmp.
+  CLAUDE_CODE_TMPDIR: '/tmp',
+}
+
 export const claude: Backend = {
   agent: {
     title: 'Claude Code',
@@ -63,7 +72,7 @@ export const claude: Backend = {
 async function prepare(settings: AgentSettings): Promise<Agent> {
   const { model, id, network, reasoning, grant, project } = settings
   const program = findAgent('claude')
-  if (abilitiesOf(grant).hasShell && chosenConfinement().allowsInnerSandbox) requireSocat()
+  if (abilitiesOf(grant).hasShell) requireSocat()
   requireToolGuard('claude', HOOK)
   const routing = await readRouting(project)
   let login = await readClaudeLogin(routing)
@@ -75,7 +84,7 @@ async function prepare(settings: AgentSettings): Promise<Agent> {
       proxies,
       offline: true,
       read: [
-        ...[program, process.execPath].flatMap(needsOfProgram),
+        ...[program, findNode()].flatMap(needsOfProgram),
         ...Object.values(certificates).filter(Boolean),
       ],
       env: { ...selectVariables(routing.env, TUNING), ...certificates },
@@ -99,7 +108,8 @@ function launch(command: string[], routing: Routing, login: Login, request: Laun
   const tools = toolsFor(grant)
   const config = scratch.folder('claude')
   const conversation = new Conversation(request, config)
-  const events = new Events(tools.includes('Bash') && chosenConfinement().allowsInnerSandbox)
+  const { allowsInnerSandbox } = chosenConfinement()
+  const events = new Events(tools.includes('Bash') && allowsInnerSandbox)
   const policy: HookPolicy = {
     root: paths.inside(root),
     prefix: paths.prefix,
@@ -117,6 +127,7 @@ function launch(command: string[], routing: Routing, login: Login, request: Laun
     ...buildSettings(tools, conversation.outputs, paths, Object.keys(loginEnv)),
     modelOverrides: routing.modelOverrides,
   }
+  const shellSetup = `unset ${[...Object.keys(loginEnv), ...NETWORK_VARIABLES].join(' ')}\n`
   const prompt = (conversation.isResumed ? messages.slice(-1) : messages).join('\n\n')
   return {
     argv: [
@@ -136,13 +147,19 @@ function launch(command: string[], routing: Routing, login: Login, request: Laun
     ],
     // Claude Code would take a leading slash for one of its own commands.
     input: prompt.replace(/^\s*\//, 'Your brief:\n\n/'),
-    env: { ...loginEnv, ...SWITCHES, CLAUDE_CONFIG_DIR: PATHS_IN_VIEW.config },
+    env: {
+      ...loginEnv,
+      ...SWITCHES,
+      CLAUDE_CONFIG_DIR: PATHS_IN_VIEW.config,
+      ...(!allowsInnerSandbox && WITHOUT_INNER_SANDBOX),
+    },
     mounts: [
       writable(config, PATHS_IN_VIEW.config),
       readOnly(installedFile(HOOK.bundle), PATHS_IN_VIEW.hook),
       ...files.map(({ mount }) => mount),
       readOnly(scratch.file('settings.json', JSON.stringify(settings)), PATHS_IN_VIEW.settings),
       readOnly(scratch.file('policy.json', JSON.stringify(policy)), PATHS_IN_VIEW.policy),
+      readOnly(scratch.file('shell-setup.sh', shellSetup), PATHS_IN_VIEW.shellSetup),
     ],
     handleLine(line) {
       events.handleLine(line)

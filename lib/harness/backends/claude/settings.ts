@@ -1,4 +1,5 @@
 import type { Grant } from '#schemas/grant'
+import { findNode } from '../../../base/process/search-path.ts'
 import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { shellCommand } from '../../../base/text/text.ts'
 import { GATEWAY_FOLDER, GATEWAY_VARIABLES } from '../../../kernel/sandbox/network.ts'
@@ -14,6 +15,7 @@ export const PATHS_IN_VIEW = {
   settings: `${AGENT_FOLDER}/settings.json`,
   hook: `${AGENT_FOLDER}/hook.cjs`,
   policy: `${AGENT_FOLDER}/policy.json`,
+  shellSetup: `${AGENT_FOLDER}/shell-setup.sh`,
 }
 
 /** By default, a hook that hangs would hold up the round for minutes at each use of a tool. */
@@ -44,7 +46,7 @@ export function buildSettings(
   // A rule takes an absolute path after two slashes.
   const reads = [saved, HISTORY_FOLDER].map((folder) => `Read(/${paths.inside(folder)}/**)`)
   const hook = [PATHS_IN_VIEW.hook, PATHS_IN_VIEW.policy].map((file) => paths.inside(file))
-  const command = `${shellCommand([process.execPath, ...hook])} || exit 2`
+  const command = `${shellCommand([findNode(), ...hook])} || exit 2`
   const hooks = [{ type: 'command', command, timeout: HOOK_SECONDS }]
   const settings = {
     permissions: { allow: reads },

@@ -17,6 +17,7 @@ import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
 import { type Mount, readOnly, writable } from '../../../kernel/sandbox/mounts.ts'
 import { GATEWAY_VARIABLES, NETWORK_VARIABLES } from '../../../kernel/sandbox/network.ts'
+import { THROUGH_SHELL, writeReaper } from '../../../kernel/sandbox/process-tree.ts'
 import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
 import {
   type Agent,
@@ -231,7 +232,7 @@ function buildPolicy({ model, login }: Setup, request: LaunchRequest): Policy {
     resultSchema: inlineReferences(request.resultSchema),
     turnsLeft,
     budgetLeft,
-    sandboxCommand: buildSandboxCommand(root),
+    sandboxCommand: buildSandboxCommand(root, request),
     hiddenVariables: [
       ...Object.keys({ ...login.env, ...SWITCHES }),
       ...NETWORK_VARIABLES,
@@ -240,8 +241,10 @@ function buildPolicy({ model, login }: Setup, request: LaunchRequest): Policy {
   }
 }
 
-function buildSandboxCommand(root: string): string[] {
-  if (!chosenConfinement().allowsInnerSandbox) return ['env']
+function buildSandboxCommand(root: string, { scratch }: LaunchRequest): string[] {
+  // The reaper only ends what a tool leaves running.
+  if (!chosenConfinement().allowsInnerSandbox)
+    return [writeReaper(scratch) ?? [], THROUGH_SHELL].flat()
   return [
     ...[requireBubblewrap(), '--dev-bind', '/', '/', '--tmpfs', AGENT_FOLDER],
     ...['--ro-bind', PATHS_IN_VIEW.outputs, PATHS_IN_VIEW.outputs],

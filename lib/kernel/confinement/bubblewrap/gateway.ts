@@ -2,12 +2,13 @@
  * Gives a sandbox that has only a loopback a way to the hosts of a list. A proxy in this process
  * listens on Unix sockets, and a forwarder in the sandbox offers them as ports.
  */
+
 import { once } from 'node:events'
 import { closeSync, openSync, readFileSync } from 'node:fs'
 import { isIP, type Server } from 'node:net'
 import { Scratch } from '../../../base/files/scratch.ts'
 import { installedFile } from '../../../base/installation/installation.ts'
-import type { Environment } from '../../../base/process/environment.ts'
+import { findNode } from '../../../base/process/search-path.ts'
 import { shellCommand } from '../../../base/text/text.ts'
 import { Connections, type NetworkReport } from '../../network/connections.ts'
 import type { Forward } from '../../network/forwarder.ts'
@@ -19,6 +20,7 @@ import {
   type Target,
 } from '../../network/hosts.ts'
 import { createPortRelay, createProxy } from '../../network/proxy.ts'
+import { withProxyVariables } from '../../network/variables.ts'
 import { type Mount, readOnly } from '../../sandbox/mounts.ts'
 import { FORWARDER, GATEWAY_FOLDER } from '../../sandbox/network.ts'
 import type { Sandbox } from '../../sandbox/sandbox.ts'
@@ -87,12 +89,12 @@ export async function openGateway(
       readOnly(installedFile(FORWARDER.bundle), FORWARDER_IN_SANDBOX),
       ...extendHostsFile(sandbox.mounts, hostLines, scratch),
     ]
-    const env = withProxyVariables(sandbox.env, proxyPort, hosts)
-    const forwarder = [
-      process.execPath,
-      FORWARDER_IN_SANDBOX,
-      JSON.stringify([...forwards.values()]),
-    ]
+    const env = withProxyVariables(
+      sandbox.env,
+      proxyPort,
+      hosts.rules.filter((rule) => !isRelayed(rule)),
+    )
+    const forwarder = [findNode(), FORWARDER_IN_SANDBOX, JSON.stringify([...forwards.values()])]
     return {
       sandbox: { ...sandbox, mounts, env },
       // Variables such as NODE_OPTIONS are meant for the program.
@@ -116,30 +118,4 @@ function extendHostsFile(mounts: Mount[], lines: string[], scratch: Scratch): Mo
   const own = mounts.findLast(({ at }) => at === '/etc/hosts')
   if (lines.length === 0 || own?.kind !== 'read-only') return []
   return [readOnly(scratch.file('hosts', readFileSync(own.from) + lines.join('')), own.at)]
-}
-
-function withProxyVariables(env: Environment, port: number, { rules }: HostList): Environment {
-  const url = `http://127.0.0.1:${port}`
-  const proxied = rules.filter((rule) => !isRelayed(rule))
-  // The sandbox's own servers must not go through the proxy, but a low port of the machine has no other way.
-  const direct = proxied.some(({ host }) => isLoopback(host)) ? '' : 'localhost,127.0.0.1,::1,[::1]'
-  const usual = Object.entries({ HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: direct })
-  const java = [
-    ...['http', 'https'].map((kind) => `-D${kind}.proxyHost=127.0.0.1 -D${kind}.proxyPort=${port}`),
-    // Maven 3.9 and Maven 4 ignore those without these.
-    '-Daether.connector.http.useSystemProperties=true',
-    '-Daether.transport.apache.useSystemProperties=true',
-  ]
-  return {
-    ...env,
-    ...Object.fromEntries(usual),
-    ...Object.fromEntries(usual.map(([name, value]) => [name.toLowerCase(), value])),
-    YARN_HTTP_PROXY: url,
-    YARN_HTTPS_PROXY: url,
-    // Java and Node 22 announce these on stderr, so they are set only where they are needed.
-    ...(proxied.length > 0 && {
-      NODE_USE_ENV_PROXY: env.NODE_USE_ENV_PROXY ?? '1',
-      JAVA_TOOL_OPTIONS: [env.JAVA_TOOL_OPTIONS ?? [], java].flat().join(' '),
-    }),
-  }
 }

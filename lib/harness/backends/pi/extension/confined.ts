@@ -28,9 +28,12 @@ export async function runConfined(
     env: Object.fromEntries(env),
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: seconds && Math.min(Math.ceil(seconds * 1000), 2 ** 31 - 1),
-    killSignal: 'SIGKILL',
+    // The reaper needs time to end what the program has started.
+    killSignal: prefix ? 'SIGTERM' : 'SIGKILL',
     signal,
+    detached: prefix !== '',
   })
+  if (prefix) child.once('exit', () => killGroup(child.pid))
   let output = ''
   let cut = 0
   let start = ''
@@ -65,4 +68,13 @@ function saveOutput(prefix: string, start: string, length: number): string {
   const part =
     start.length < length ? `the first ${start.length} characters are` : 'the whole output is'
   return `; ${part} in ${file}`
+}
+
+/** With neither a sandbox nor the reaper, a background job would keep the output open. */
+function killGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, 'SIGKILL')
+  } catch {
+    // Nothing was left.
+  }
 }
