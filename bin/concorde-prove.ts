@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { usageError } from '../lib/base/errors/refusal.ts'
-import { saveLastResults } from '../lib/base/project/last-proof.ts'
+import { digestProvedFiles, saveLastResults } from '../lib/base/proof/last-proof.ts'
 import { command } from '../lib/cli/command.ts'
 import { errorMessages } from '../lib/cli/errors.ts'
 import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
@@ -57,13 +57,15 @@ export default command({
       throw usageError('--affected needs --base', 'Give --base REV, such as --base main.')
     }
     using _worktree = await useWorktree(project)
+    const content = await digestProvedFiles(project)
     const output = await prove(project, {
       ...{ base, modules, affected, shard, fresh, jobs, signal },
       readiness: !input['no-readiness'],
       failFast: input['fail-fast'],
       folder: input['trace-at'] && resolve(input['trace-at']),
     })
-    saveLastResults(project, output.scenarios)
+    const isPartial = Boolean(shard || affected || modules.length > 0 || input['no-readiness'])
+    saveLastResults(project, output.scenarios, { content, isPartial })
     if (!input['trace-at']) await pruneOldestRuns(project)
     const text = (format ? format === 'text' : process.stdout.isTTY)
       ? formatProof(output)

@@ -27,6 +27,7 @@ import {
   reviewedProject,
 } from './support/answers.js'
 import { CHECKOUT } from './support/concorde.js'
+import { apply, propose, writePages } from './support/docsite.js'
 import { hook } from './support/git-hook.js'
 import t from './support/tap.js'
 import { checking, merging, openTask } from './support/tasks.js'
@@ -228,19 +229,12 @@ for (const agent of [CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI]) {
   })
 }
 
-/** The text of the site's pages, which needs none of its packages. */
+/** The text of the site's pages. */
 async function writeSite(t, project) {
-  const input = project.concorde(['docsite', '--propose']).stdout
-  project.concorde(['docsite', '--apply', '--proposal', '-'], { input })
+  apply(project, propose(project))
   project.write({
     'docs/README.md': '# Guide\n\nSee [the notes](private.md) and [the settings](../.env).\n',
     'docsite/site.json': { title: 'Shop', userDocs: { path: '../docs' } },
   })
-  const site = await import(project.path('docsite/.vitepress/concorde.mjs'))
-  t.capture(console, 'warn')
-  const tools = {
-    highlight: async () => '',
-    draw: async () => ({ light: '', dark: '', labels: [] }),
-  }
-  return recordsIn((await site.writeSite(project.path('docsite'), tools)).pagesFolder)
+  return recordsIn((await writePages(t, project)).folder)
 }

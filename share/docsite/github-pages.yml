@@ -29,6 +29,8 @@ jobs:
           cache-dependency-path: docsite/package-lock.json
       - id: pages
         uses: actions/configure-pages@v5
+      # To show which scenarios are proved, install Concorde and your packages here, as in Concorde's own
+      # workflow, and run: concorde prove || true
       - run: npm --prefix docsite ci
       - run: npm --prefix docsite run build
         env:

@@ -7,6 +7,7 @@ import * as guard from './guarding.js'
 import { projectOfImports } from './imports.js'
 import { projectOfPackages } from './packages.js'
 import { EDIT_CODE, projectOfEmptyCheck, projectOfProofs } from './proving.js'
+import { publishing } from './publishing.js'
 import {
   LAUNCHER,
   NODE,
@@ -32,6 +33,7 @@ export const PROJECTS = {
   300: [projectOfSpecs, 300],
   1000: [projectOfSpecs, 1000],
   3000: [projectOfSpecs, 3000],
+  published: [projectOfSpecs, 1000],
   packages: [projectOfPackages, 150],
   records: [projectOfRecords, 1000],
   checked: [projectOfEmptyCheck, 30],
@@ -191,6 +193,7 @@ export const ROWS = [
     { name: 'after-import', argv: guard.AFTER_IMPORT, prepare: guard.ADD_IMPORT },
   ].map((row) => ({ ...row, project: 'focused', peer: NODE, ratio: 4, runs: 30 })),
   { name: 'task-wait', project: 'records', measure: waking },
+  { name: 'docsite', project: 'published', measure: publishing },
   { name: 'mcp', project: 'small', measure: serving },
   { name: 'task-run', project: 'small', measure: runningTask },
   ...[CLAUDE, CURRENT_PI.skip ? PI : CURRENT_PI].flatMap((agent) => [

@@ -1,6 +1,6 @@
 import { parse } from 'yaml'
+import { apply, propose, shop } from '../support/docsite.js'
 import t from '../support/tap.js'
-import { apply, propose, shop } from './docsite-project.js'
 
 const ROOT = 'specs/shop/module.md'
 const WORKFLOW = '.github/workflows/docsite.yml'
@@ -50,6 +50,15 @@ t.test('an existing site is never replaced, but can still get the workflow', asy
   t.notOk(findings(project.commit()).includes('CHK.binds.unbound'))
 })
 
+t.test('a site that is made again keeps its settings', async (t) => {
+  const project = shop(t).write({ 'docsite/site.json': { title: 'Mine' } })
+  const titled = project.concorde(['docsite', '--propose', '--title', 'Other'])
+  t.strictSame(refusal(titled), [2, 'already_initialized'])
+  t.equal(apply(project, propose(project, '--github-pages')).status, 0)
+  t.strictSame(project.readJson('docsite/site.json'), { title: 'Mine' })
+  t.ok(project.has('docsite/scripts/main.mjs'))
+})
+
 t.test(
   'what a Module binds already is not bound again, and makes an older proposal stale',
   async (t) => {
@@ -62,7 +71,6 @@ t.test(
     t.strictSame(propose(project, '--github-pages').result.binding.entries, [
       'docsite/',
       'docsite/.gitignore',
-      'docsite/.vitepress/',
     ])
   },
 )

@@ -69,7 +69,7 @@ t.test('a first promise gets its document and its test, and can be found', async
   ])
   t.match(
     project.concorde(['promise', 'show', JS_TEST, '--format', 'text']).stdout,
-    /declares 1 promise.*Last result: proved, on 2030-01-02 03:04 UTC, in the worktree \/w\n$/s,
+    /declares 1 promise.*Last result: proved, on 2030-01-02 03:04 UTC, in the worktree \/w \(stale: .*\)\n$/s,
   )
   for (const subject of [
     'src/billing/a.js',

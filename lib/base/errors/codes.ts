@@ -115,7 +115,7 @@ type SpecCode =
   | ('outside_root' | 'parent_needed' | 'path_ignored' | 'path_in_use' | 'path_owned')
   | ('protocol_mismatch' | 'shared_file' | 'spec_in_collection' | 'specs_busy' | 'specs_changed')
   | ('title_taken' | 'unknown_scenario' | 'unmarkable_test' | 'unsound_division')
-  | ('import_forbidden' | 'unknown_rule')
+  | ('import_forbidden' | 'listen_failed' | 'unknown_rule')
   | ('unsupported_profile' | 'unwritable_file')
   | ('invalid_promise' | 'module_needed' | 'nothing_to_import' | 'unknown_promise')
 

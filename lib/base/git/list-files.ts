@@ -38,6 +38,7 @@ export async function listIndexEntries(root: string) {
   return (await listIndex(root, ['--stage', '-v'])).map((line) => ({
     path: pathOfEntry(line),
     mode: line.slice(2, 8),
+    object: line.slice(9, line.indexOf(' ', 9)),
     isWatched: line.startsWith('H'),
   }))
 }

@@ -8,6 +8,16 @@ export const CHECK_TIMES = '.concorde/check-times.json'
 export const FRAMEWORK = '.concorde/framework'
 export const LAUNCHER = '.concorde/bin/concorde'
 export const BINDING = '.concorde/workspace.json'
+export const SITE_FOLDER = 'docsite/'
+
+/** These differ between worktrees that hold the same work. */
+export const WORKTREE_RECORDS = [
+  '.git',
+  BINDING,
+  CHECK_TIMES,
+  '.concorde/decisions',
+  '.concorde/issues',
+]
 
 /** In a task's folder, once `task run` has had the task. */
 export const TASK_RUN_OPTIONS = 'run-options.json'

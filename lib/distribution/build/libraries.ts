@@ -1,6 +1,5 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { gzipSync } from 'node:zlib'
 import type { Plugin } from 'esbuild'
 import { JQ_WASM } from '../../base/installation/installation.ts'
 import { bundle, type Outputs } from './bundler.ts'
@@ -25,7 +24,7 @@ const MCP_SDK = { prefix: '@modelcontextprotocol/sdk/', file: 'mcp', entry: 'lib
 
 const PAGE_WRITER = 'dist/lib/docsite.mjs'
 const PAGE_WRITER_BANNER = `// Generated: Concorde's Spec reader and page writer. Do not edit.
-// Includes markdown-it and its dependencies, jsonc-parser, xss, cssfilter, github-slugger and parts of ajv, under their own licences.`
+// Includes markdown-it and its dependencies, jsonc-parser, xss, cssfilter, github-slugger, sirv and its dependencies, and parts of ajv, under their own licences.`
 
 /** Builds what the executables load, start or hand out. */
 export async function buildLibraries(): Promise<Outputs> {
@@ -45,13 +44,13 @@ export async function buildLibraries(): Promise<Outputs> {
     }),
     // A scaffolded site gets a copy, so that it builds where Concorde is not installed.
     bundle({
-      entryPoints: ['lib/spec/docsite/output/write-site.ts'],
+      entryPoints: ['lib/spec/docsite/program/main.ts'],
       outfile: PAGE_WRITER,
       format: 'esm',
       banner: { js: PAGE_WRITER_BANNER },
     }),
   ])
-  writeFileSync(`${PAGE_WRITER}.gz`, gzipSync(readFileSync(PAGE_WRITER)))
+  writeFileSync(`${PAGE_WRITER}.br`, compress(readFileSync(PAGE_WRITER)))
   rmSync(PAGE_WRITER)
   writeFileSync(JQ_WASM, compress(readFileSync(resolve('jq-wasm/jq.wasm'))))
   return Object.assign({}, ...outputs)

@@ -21,8 +21,9 @@ function noticeOf(folder: string): string {
   const read = (file: string) => readFileSync(`${folder}/${file}`, 'utf8').trim()
   const { name, version, license } = JSON.parse(read('package.json'))
   const texts = readdirSync(folder).filter((file) => LICENCE_FILE.test(file))
-  if (texts.length === 0) throw new Error(`${name} is bundled, but comes with no licence text`)
-  // A package may hold compiled code of others, and not pass their licences on.
-  const inner = readIfPresent(`share/licences/${name}.txt`)?.toString().trim() ?? []
-  return `${[`${name} ${version} (${license})`, ...texts.map(read)].concat(inner).join('\n\n')}\n`
+  // A package may leave out its own licence, or those of the compiled code that it holds.
+  const added = readIfPresent(`share/licences/${name}.txt`)?.toString().trim() ?? []
+  const licences = texts.map(read).concat(added)
+  if (licences.length === 0) throw new Error(`${name} is bundled, but comes with no licence text`)
+  return `${[`${name} ${version} (${license})`, ...licences].join('\n\n')}\n`
 }

@@ -56,7 +56,7 @@ function describeLastResult({ last_result: last }: ShownPromise, root: string): 
   if (!last) return 'No result yet. Get one with: concorde prove'
   const when = last.at.replace(/T(\d\d:\d\d).*/, ' $1 UTC')
   const where = last.worktree === root ? 'this worktree' : `the worktree ${last.worktree}`
-  return `Last result: ${last.status}, on ${when}, in ${where}`
+  return `Last result: ${last.status}, on ${when}, in ${where}${last.stale ? ' (stale: files have changed)' : ''}`
 }
 
 function indent(line: string): string {

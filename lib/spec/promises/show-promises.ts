@@ -2,8 +2,8 @@ import type { PromisesShown, ShownPromise } from '#schemas/promises-shown'
 import { groupBy } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean } from '../../base/errors/suggest.ts'
-import { readLastResults } from '../../base/project/last-proof.ts'
 import type { Project } from '../../base/project/project.ts'
+import { readLastResults } from '../../base/proof/last-proof.ts'
 import type { TestDeclaration } from '../declarations/declaration.ts'
 import { readDeclarations } from '../declarations/declarations.ts'
 import type { SpecDocument, Specs } from '../load/model.ts'
@@ -37,7 +37,7 @@ export async function showPromises(
   const { valid } = await readDeclarations(specs)
   const { chosen, ...selection } = await selectPromises(specs, valid, { root, folder }, typed)
   const tests = groupBy(valid, ({ scenario_id }) => scenario_id)
-  const results = readLastResults(project)
+  const results = await readLastResults(project)
   const promises = chosen.map(
     ({ document, promise }): ShownPromise => ({
       id: promise.id,

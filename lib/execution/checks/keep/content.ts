@@ -7,7 +7,7 @@ import { ifReadable } from '../../../base/files/files.ts'
 import { isWithin } from '../../../base/files/paths.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
-import { CHECK_TIMES } from '../../../base/project/file-names.ts'
+import { WORKTREE_RECORDS } from '../../../base/project/file-names.ts'
 import {
   type Entry,
   fromRaw,
@@ -18,9 +18,6 @@ import {
 } from '../../../kernel/isolate/listing.ts'
 import { BINDING } from '../../../kernel/records/binding.ts'
 import type { Edits } from '../attempt/edits.ts'
-
-/** These differ between worktrees that hold the same work. A check that reads one names it in `inputs`. */
-const RECORDS = ['.git', BINDING, CHECK_TIMES, '.concorde/decisions', '.concorde/issues']
 
 /** Tools check these against the source themselves. */
 const TOOL_CACHE = /(?:^|\/)(?:__pycache__|\.mypy_cache|\.ruff_cache)\//
@@ -63,7 +60,8 @@ export class Content {
       else if (this.#ignored.has(toRaw(path))) digests.set(toRaw(path), 'removed')
       else digests.delete(toRaw(path))
     }
-    const leftOut = RECORDS.filter(
+    // A check that reads one of these names it in `inputs`.
+    const leftOut = WORKTREE_RECORDS.filter(
       (record) => !inputs.some((input) => isWithin(record, input) || isWithin(input, record)),
     )
     const files = [...digests].filter(([path]) => !leftOut.some((each) => isWithin(path, each)))

@@ -23,9 +23,9 @@ export function joined(items: Content[], separator = ', '): Content[] {
   return items.map((item, index) => [index > 0 && separator, item])
 }
 
-/** A heading in the form that the default theme styles, links and lists in its outline. */
+/** A heading in the form that the search and the page's outline find. */
 export function heading(level: number, id: string, title: Content): Html {
-  const link = html`<a class="header-anchor" href="#${id}" aria-label="Link to this section">&#8203;</a>`
+  const link = html`<a class="header-anchor" href="#${id}" aria-label="Link to this section"></a>`
   return html`<h${level} id="${id}" tabindex="-1">${title}${link}</h${level}>\n`
 }
 

@@ -3,15 +3,16 @@ import { withoutHeadingId } from '../../reading/anchors.ts'
 import { withoutFrontMatter } from '../../reading/front-matter.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import type { SpecPromise } from '../../reading/promises.ts'
-import { coverageTag } from '../html/coverage-tag.ts'
 import { byline, type Content, type Html, heading, html, tag } from '../html/html.ts'
 import type { RenderContext } from './context.ts'
 import { renderFence } from './fences.ts'
 import { parser, renderInline, renderTokens, replaceToken } from './parser.ts'
+import { scenarioEvidence, statusTag } from './scenario.ts'
 
 const STEP = /^(?:GIVEN|WHEN|THEN|AND|BUT)\b/i
+const PURPOSE = /^purpose\b/i
 
-/** Renders a document's title, which defaults to `fallbackTitle`, and its body. */
+/** Renders a document's title, which defaults to `fallbackTitle`, its opening with the purpose, and the rest. */
 export async function renderDocument(context: RenderContext, fallbackTitle: string) {
   const { reading, ids } = context
   const tokens = parser.parse(withoutFrontMatter(reading.text), context)
@@ -20,6 +21,14 @@ export async function renderDocument(context: RenderContext, fallbackTitle: stri
   for (const { id } of [...reading.anchors, ...reading.promises]) ids.reserve(id)
   const titleAt = tokens.findIndex(({ type, tag }) => type === 'heading_open' && tag === 'h1')
   const ownTitle = titleAt < 0 && heading(1, ids.create(fallbackTitle), fallbackTitle)
+  const sectionAt = tokens.findIndex(
+    ({ type, level }, index) =>
+      index > titleAt &&
+      type === 'heading_open' &&
+      level === 0 &&
+      !PURPOSE.test(tokens[index + 1]?.content ?? ''),
+  )
+  const restAt = sectionAt < 0 ? tokens.length : sectionAt
 
   let isInScenario = false
   for (const [index, token] of tokens.entries()) {
@@ -36,7 +45,8 @@ export async function renderDocument(context: RenderContext, fallbackTitle: stri
     }
   }
   const title: Content = [ownTitle, renderTokens(tokens.slice(0, titleAt + 1), context)]
-  return { title, body: renderTokens(tokens.slice(titleAt + 1), context) }
+  const opening = renderTokens(tokens.slice(titleAt + 1, restAt), context)
+  return { title, opening, rest: renderTokens(tokens.slice(restAt), context) }
 }
 
 function renderHeading(
@@ -50,7 +60,7 @@ function renderHeading(
   const words = withoutHeadingId(content)
   const explicit = content.slice(words.length).trim().slice(2, -1)
   const named = promise?.id ?? explicit
-  // The search index rejects two sections with the same id, and invalid Specs may declare an id twice.
+  // Invalid Specs may declare an id twice.
   const isFirst = named !== '' && !declared.has(named)
   const id = isFirst ? named : context.ids.create(parseInline(words).text)
   declared.add(id)
@@ -59,7 +69,8 @@ function renderHeading(
   return html`${[
     explicit !== '' && explicit !== id && html`<a id="${explicit}"></a>`,
     heading(level, id, renderInline(promise.title || promise.id, context)),
-    byline(tag(promise.kind, promise.kind), promise.id, scenario && coverageTag(scenario)),
+    byline(tag(promise.kind, promise.kind), promise.id, scenario && statusTag(scenario.status)),
+    scenario && scenarioEvidence(context.site, scenario),
   ]}`
 }
 

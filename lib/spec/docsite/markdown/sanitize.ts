@@ -25,7 +25,7 @@ const filters = new WeakMap<RenderContext, FilterXSS>()
 export function sanitizeHtml(markup: string, context: RenderContext): string {
   const filter = filters.get(context) ?? createFilter(context)
   filters.set(context, filter)
-  // An unmatched </div> would close an element of the theme, which has no <section> around a page.
+  // An unmatched </div> would close an element of the layout, which has no <section> around a page.
   return filter.process(escapeUnclosedComments(markup)).replace(/(?<=<\/?)div\b/g, 'section')
 }
 

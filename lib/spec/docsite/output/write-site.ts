@@ -1,58 +1,76 @@
-/** The entry of the bundle that a site holds as .vitepress/concorde.mjs. */
-
-import { join, resolve } from 'node:path'
-import type { Site, Tools } from '../../../../share/docsite/site/.vitepress/concorde.d.mts'
-import { Refusal } from '../../../base/errors/refusal.ts'
-import { refusalText } from '../../../base/errors/text.ts'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Tools } from '../../../../share/docsite/site/scripts/concorde.d.mts'
+import { listIfPresent } from '../../../base/files/files.ts'
 import { withoutSlash } from '../../../base/files/paths.ts'
+import { SITE_FOLDER } from '../../../base/project/file-names.ts'
+import { requireProject } from '../../../base/project/project.ts'
+import { lastProofFile } from '../../../base/proof/last-proof.ts'
 import { toPrintable } from '../../../base/terminal/printable.ts'
 import { filesOf } from '../../load/model.ts'
+import { heading, html } from '../html/html.ts'
+import { findPlaces } from '../navigation/places.ts'
+import { buildTabs } from '../navigation/tabs.ts'
 import { renderPages } from '../pages/pages.ts'
 import { publishFile } from '../site/links.ts'
-import { openPublication, type Publication } from '../site/publication.ts'
+import { onPage, openPublication, type Publication } from '../site/publication.ts'
 import { SETTINGS } from '../site/settings.ts'
-import { pageFile, syncFolder } from './files.ts'
-import { buildNavigation } from './navigation.ts'
-import { sectionsOf } from './search.ts'
+import { OutputFolder } from './folder.ts'
+import { renderLayout } from './layout.ts'
+import { SearchIndex } from './search.ts'
 
-export async function writeSite(siteFolder: string, tools: Tools): Promise<Site> {
-  try {
-    return await write(resolve(siteFolder, '..'), join(siteFolder, '.vitepress/pages'), tools)
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error
-    // VitePress prints the stack, which is of no use to whoever wrote the Specs.
-    throw Object.assign(new Error(toPrintable(refusalText(error))), { stack: '' })
-  }
+const THEME = `${SITE_FOLDER}theme/`
+
+const NOT_FOUND = {
+  path: '/404',
+  title: 'Page not found',
+  body: html`${heading(1, 'not-found', 'Page not found')}<p>No page has this address.</p>`,
 }
 
-async function write(root: string, pagesFolder: string, tools: Tools): Promise<Site> {
+export interface WrittenSite {
+  /** The path that it is served under. */
+  base: string
+  pages: number
+  /** The files and folders that the pages were made from. */
+  sources: string[]
+}
+
+/** Writes the whole site of the project at `root` to `folder`. */
+export async function writeSite(root: string, folder: string, tools: Tools): Promise<WrittenSite> {
   const site = await openPublication(root, tools)
-  const files = new Map<string, string | Buffer>()
-  const sections: Site['sections'] = new Map()
-  for await (const page of renderPages(site)) {
-    const name = `${site.routes.get(page.path)}.md`
-    files.set(name, pageFile(page))
-    sections.set(join(pagesFolder, name), sectionsOf(page))
+  const tabs = buildTabs(site)
+  const places = findPlaces(tabs)
+  const output = new OutputFolder(folder)
+  const search = new SearchIndex(site)
+  for await (const page of renderPages(site, tabs)) {
+    const text = renderLayout(onPage(site, page.path), tabs, page, places.get(page.path))
+    output.write(`${site.routes.get(page.path)}.html`, text)
+    search.add(page)
   }
-  for (const path of site.collections.flatMap(({ attachments }) => attachments))
-    publishFile(site, path)
-  for (const [address, content] of site.attachments) files.set(`public/${address}`, content)
-  syncFolder(pagesFolder, files)
+  // A host shows this page at any depth, so only its links are absolute.
+  output.write('404.html', renderLayout(site, tabs, NOT_FOUND))
+  output.write('assets/search-entries.js', search.toScript())
+  output.write('assets/minisearch.js', tools.miniSearch)
+  for (const entry of listIfPresent(join(root, THEME)).filter((each) => each.isFile())) {
+    output.write(`assets/${entry.name}`, readFileSync(join(root, THEME, entry.name)))
+  }
+  for (const { attachments } of site.collections)
+    for (const path of attachments) publishFile(site, path)
+  for (const [address, content] of site.attachments) output.write(address, content)
+  output.removeOthers()
   for (const warning of site.warnings) console.warn(toPrintable(`warning: ${warning}`))
   const sources = sourcesOf(site).map((path) => join(root, withoutSlash(path)))
   return {
-    title: site.title,
     base: site.base,
-    pagesFolder,
-    sections,
-    sources,
-    ...buildNavigation(site),
+    pages: places.size,
+    sources: [...sources, lastProofFile(requireProject(root))],
   }
 }
 
 function sourcesOf({ specs, collections }: Publication): string[] {
   return [
     SETTINGS,
+    THEME,
     specs.registry.path,
     ...(specs.glossary ? [specs.glossary.path] : []),
     ...[...specs.documents.values()].flatMap(filesOf),

@@ -13,7 +13,7 @@ export function renderGlossaryPage(site: Publication, { path, concepts }: Loaded
   const body = html`${heading(1, 'glossary', 'Glossary')}
 <p>Each term has one meaning in the whole project, and one Module that explains it.</p>
 ${sorted.map((concept) => conceptSection(site, path, concept))}`
-  return { path, title: 'Glossary', body }
+  return { path, title: 'Glossary', body, searched: body }
 }
 
 function conceptSection(site: Publication, glossary: string, concept: Concept): Content {

@@ -1,13 +1,11 @@
-import { count } from '../../../base/text/text.ts'
-import type { SpecDocument, SpecModule } from '../../load/model.ts'
+import type { SpecModule } from '../../load/model.ts'
 import { type Content, facts, heading, html, joined, list } from '../html/html.ts'
 import type { RenderContext } from '../markdown/context.ts'
-import { fileLink, nodeLink, pageUrl } from '../site/links.ts'
+import { fileLink, nodeLink } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
-import { coverageMeter, coverageRows } from './coverage.ts'
-import { readingAt, titleOf } from './titles.ts'
+import { statusCounts } from './scenarios.ts'
 
-/** The facts shown above a Module's text. */
+/** The facts shown after a Module's purpose. */
 export function moduleSummary(site: Publication, { id, block }: SpecModule): Content {
   const links = (ids: string[]) => joined(ids.map((each) => nodeLink(site, each)))
   const users = (site.users.get(id) ?? []).map(({ user }) => user.id)
@@ -18,23 +16,21 @@ export function moduleSummary(site: Publication, { id, block }: SpecModule): Con
       ['Uses', links(block.uses.map(({ target }) => target))],
       ['Used by', links(users)],
       ['Terms', links(terms.map((term) => term.id))],
-      ['Scenarios', coverageMeter(site.scenariosByModule.get(id) ?? [])],
+      ['Scenarios', statusCounts(site.scenariosByModule.get(id) ?? [])],
     ],
     'summary',
   )
 }
 
-/** The sections shown below a Module's text, from its metadata and tests. */
+/** The sections shown below a Module's text, from its metadata. */
 export function moduleDetails({ site, ids }: RenderContext, module: SpecModule): Content {
   const sections: [string, string, Content][] = [
     ['module-relations', 'Declared relations', relations(site, module)],
     ['module-files', 'Bound files', boundFiles(site, module)],
-    ['module-coverage', 'Scenario coverage', coverageRows(site, module.id)],
   ]
-  return [
-    sections.map(([id, title, content]) => content && [heading(2, ids.create(id), title), content]),
-    implementationDocuments(site, module),
-  ]
+  return sections.map(
+    ([id, title, content]) => content && [heading(2, ids.create(id), title), content],
+  )
 }
 
 function relations(site: Publication, { id, block, documents }: SpecModule): Content {
@@ -84,21 +80,4 @@ function boundFiles(site: Publication, { documents }: SpecModule): Content {
       ),
     ]),
   )
-}
-
-function implementationDocuments(site: Publication, { documents }: SpecModule): Content {
-  const items = documents
-    .filter(({ metadata }) => metadata.value.document.role === 'implementation')
-    .map((document) => documentItem(site, document))
-  if (items.length === 0) return false
-  return html`<details class="implementation"><summary>Implementation documents (${items.length})</summary>${list(items)}</details>`
-}
-
-function documentItem(site: Publication, { path }: SpecDocument): Content {
-  const { promises } = readingAt(site, path)
-  const counts = ['requirement', 'scenario', 'contract'].flatMap((wanted) => {
-    const { length } = promises.filter(({ kind }) => kind === wanted)
-    return length > 0 ? count(length, wanted) : []
-  })
-  return html`<a href="${pageUrl(site, path)}">${titleOf(site, path)}</a> <span class="note">${counts.join(', ')}</span>`
 }

@@ -2,6 +2,7 @@ import type { DocsiteProposal } from '#schemas/docsite-proposal'
 import { Refusal } from '../../../base/errors/refusal.ts'
 import { digestOfValue } from '../../../base/files/digest.ts'
 import { foldersAbove, withoutSlash } from '../../../base/files/paths.ts'
+import { SITE_FOLDER } from '../../../base/project/file-names.ts'
 import { singleSpaced } from '../../../base/text/text.ts'
 import type { Specs } from '../../load/model.ts'
 import type { Tree } from '../../load/tree.ts'
@@ -17,17 +18,19 @@ interface Request {
   ours?: Map<string, string>
 }
 
-/** A project that already has a site can still add the workflow. */
+/** A project that already has a site can still add the workflow, and a new site keeps an old one's settings. */
 export function proposeSite(specs: Specs, request: Request): DocsiteProposal {
   const { githubPages = false, ours } = request
   specs.faults.refuse()
   const { tree } = specs
   const title = singleSpaced(request.title ?? '') || rootModule(specs).block.title
-  const onlyWorkflow = githubPages && tree.kind(SETTINGS) === 'file' && !ours?.has(SETTINGS)
+  const isKept = (path: string) => tree.kind(path) === 'file' && !ours?.has(path)
+  const keepsSettings = isKept(SETTINGS) && request.title === undefined
+  const onlyWorkflow = githubPages && isKept(`${SITE_FOLDER}package.json`)
   const files = [
     ...(githubPages ? readWorkflowTemplate() : []),
     ...(onlyWorkflow ? [] : readSiteTemplate(title)),
-  ]
+  ].filter(({ path }) => path !== SETTINGS || !keepsSettings)
   const paths = files.map(({ path }) => path)
   for (const path of paths) {
     const isOurs = tree.kind(path) === 'file' && tree.text(path) === ours?.get(path)

@@ -1,15 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { gunzipSync } from 'node:zlib'
+import { brotliDecompressSync } from 'node:zlib'
 import type { DocsiteProposal } from '#schemas/docsite-proposal'
 import { isFile } from '../../../base/files/files.ts'
 import { sortedByBytes } from '../../../base/files/paths.ts'
 import { installedFile } from '../../../base/installation/installation.ts'
 import { prettyJson } from '../../../base/json/json.ts'
-import { SETTINGS, SITE_FOLDER } from '../site/settings.ts'
+import { SITE_FOLDER } from '../../../base/project/file-names.ts'
+import { SETTINGS } from '../site/settings.ts'
 
 export const TEMPLATE = 'share/docsite/'
 /** Concorde never runs it, so it is stored compressed. */
-export const PAGE_WRITER = 'dist/lib/docsite.mjs.gz'
+export const PAGE_WRITER = 'dist/lib/docsite.mjs.br'
 export const WORKFLOW = '.github/workflows/docsite.yml'
 
 type Files = DocsiteProposal['files']
@@ -27,8 +28,8 @@ export function readSiteTemplate(title: string): Files {
     copy(`${TEMPLATE}gitignore`, `${SITE_FOLDER}.gitignore`),
     ...copies,
     {
-      path: `${SITE_FOLDER}.vitepress/concorde.mjs`,
-      content: gunzipSync(readFileSync(installedFile(PAGE_WRITER))).toString(),
+      path: `${SITE_FOLDER}scripts/concorde.mjs`,
+      content: brotliDecompressSync(readFileSync(installedFile(PAGE_WRITER))).toString(),
     },
   ]
 }

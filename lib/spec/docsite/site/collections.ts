@@ -2,11 +2,11 @@ import { posix } from 'node:path'
 import type { SiteSettings } from '#schemas/docsite'
 import { pathProblem, sortedByBytes } from '../../../base/files/paths.ts'
 import type { Field, JsonFile } from '../../../base/json/json.ts'
+import { SITE_FOLDER } from '../../../base/project/file-names.ts'
 import { listed } from '../../../base/text/text.ts'
 import type { Specs } from '../../load/model.ts'
 import { slugOf } from '../html/ids.ts'
 import { isReservedSegment, MODULES_PREFIX } from './routes.ts'
-import { SITE_FOLDER } from './settings.ts'
 
 /** A folder of Markdown files that are not Specs, published as one tab. */
 export interface Collection {
@@ -17,7 +17,7 @@ export interface Collection {
   prefix: string
   documents: string[]
   /** Its other files, which are published as they are. */
-  attachments: string[]
+  attachments: Set<string>
 }
 
 type Settings = JsonFile<SiteSettings>
@@ -77,5 +77,5 @@ async function listCollectionFiles(
   const files = sortedByBytes(new Set(await specs.tree.covered([folder])))
   const documents = files.filter((path) => path.endsWith('.md'))
   if (documents.length === 0) throw invalid(`"${written}" holds no .md file`)
-  return { folder, documents, attachments: files.filter((path) => !path.endsWith('.md')) }
+  return { folder, documents, attachments: new Set(files.filter((path) => !path.endsWith('.md'))) }
 }

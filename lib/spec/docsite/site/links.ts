@@ -1,16 +1,15 @@
 import { posix } from 'node:path'
 import { unescape as percentDecode } from 'node:querystring'
 import { pathProblem, withoutSlash } from '../../../base/files/paths.ts'
+import type { SpecNode } from '../../nodes.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import { EXTERNAL_URL } from '../../reading/reading.ts'
 import { type Html, html } from '../html/html.ts'
 import type { Publication } from './publication.ts'
-import { addressOf } from './routes.ts'
 
 const SAFE_ELSEWHERE = /^(?:https?:|mailto:|tel:|data:image\/|\/\/)/i
 const IMAGE = /\.(?:avif|gif|jpe?g|png|svg|webp)$/i
-/** The site's router does not intercept a link that has a `target`. */
-const LEAVES_SITE = { target: '_blank', rel: 'noreferrer' }
+const LEAVES_SITE = { rel: 'noreferrer' }
 
 /** The attributes of a link as written in the file `from`. One that leads nowhere has no `href`. */
 export function resolveLink(site: Publication, from: string, href: string): Record<string, string> {
@@ -26,8 +25,7 @@ export function resolveLink(site: Publication, from: string, href: string): Reco
     const term = concept && { class: 'term', title: parseInline(concept.definition).text }
     return { href: pageUrl(site, page, id), ...term }
   }
-  if (path === '.') return site.repository ? { href: site.repository, ...LEAVES_SITE } : {}
-  const kind = pathProblem(path) ? 'missing' : site.specs.tree.kind(path)
+  const kind = path === '.' ? 'folder' : pathProblem(path) ? 'missing' : site.specs.tree.kind(path)
   if (kind === 'missing') {
     site.warnings.add(`${from}: the link "${href}" leads to no file of the project`)
     return {}
@@ -36,14 +34,14 @@ export function resolveLink(site: Publication, from: string, href: string): Reco
     site.warnings.add(`${from}: the link "${href}" leads to a file that Git ignores`)
     return {}
   }
-  const isAttached = site.collections.some(({ attachments }) => attachments.includes(path))
+  const isAttached = site.collections.some(({ attachments }) => attachments.has(path))
   const isPublished = kind === 'file' && (isAttached || IMAGE.test(path))
   const url = isPublished ? publishFile(site, path) : sourceUrl(site, path)
   return url ? { href: fragment ? `${url}#${fragment}` : url, ...LEAVES_SITE } : { title: path }
 }
 
 export function pageUrl({ base, routes }: Publication, path: string, id = ''): string {
-  return base + encodeURI(addressOf(routes.get(path) ?? '')) + (id && `#${encodeURIComponent(id)}`)
+  return `${base}${encodeURI(routes.get(path) ?? '')}.html${id && `#${encodeURIComponent(id)}`}`
 }
 
 /** Publishes a file of the project as it is, and gives its address. */
@@ -57,11 +55,17 @@ export function publishFile(site: Publication, path: string): string {
 /** A link to any node, by its title. */
 export function nodeLink(site: Publication, id: string): Html {
   const node = site.nodes.get(id)
-  const path = node?.kind === 'concept' ? site.specs.glossary?.path : node?.document?.path
-  if (!node || !path) return html`<code>${id}</code>`
-  const isPage = node.kind === 'module' || node.kind === 'document'
-  const title = 'promise' in node ? parseInline(node.title).text : node.title
-  return html`<a href="${pageUrl(site, path, isPage ? '' : id)}">${title || id}</a>`
+  const url = node && nodeUrl(site, node)
+  return url ? html`<a href="${url}">${nodeTitle(node)}</a>` : html`<code>${id}</code>`
+}
+
+export function nodeUrl(site: Publication, { id, kind, document }: SpecNode): string | undefined {
+  const path = kind === 'concept' ? site.specs.glossary?.path : document?.path
+  return path && pageUrl(site, path, kind === 'module' || kind === 'document' ? '' : id)
+}
+
+export function nodeTitle(node: SpecNode): string {
+  return ('promise' in node ? parseInline(node.title).text : node.title) || node.id
 }
 
 /** A file's path, which is a link when the repository is known. */
@@ -71,8 +75,11 @@ export function fileLink(site: Publication, path: string, line?: number): Html {
   return url ? html`<a href="${url}${line ? `#L${line}` : ''}">${name}</a>` : name
 }
 
-function sourceUrl({ repository }: Publication, path: string): string | undefined {
-  return repository && `${repository}/blob/HEAD/${encodePath(withoutSlash(path))}`
+function sourceUrl({ repository, prefix }: Publication, path: string): string | undefined {
+  const fromTop = withoutSlash(posix.join(prefix, path))
+  return (
+    repository && (fromTop === '.' ? repository : `${repository}/blob/HEAD/${encodePath(fromTop)}`)
+  )
 }
 
 function encodePath(path: string): string {

@@ -5,22 +5,30 @@ import { rootModule } from './modules.ts'
 
 export const MODULES_PREFIX = 'specs/'
 
-/** VitePress skips these folders, or fills them itself, and `files` holds the attachments. */
+/** A page without a source file has a name that no project path can have. */
+export const SCENARIOS_PAGE = '/scenarios'
+
+/** The page that lists all others of the tab with this prefix. */
+export function contentsPageOf(prefix: string): string {
+  return `/${prefix}contents`
+}
+
+/** The site fills these itself. */
 export function isReservedSegment(segment: string): boolean {
-  return ['dist', 'node_modules', 'public', 'assets', 'files', '404'].includes(segment)
+  return ['assets', 'files', '404'].includes(segment)
 }
 
 /**
  * The route of each page, such as `specs/ledger/index`, by the project path of its source. A
- * collection's folder also gets a route: its README's, or that of a generated list of its pages.
+ * folder with a README also gets that one's route.
  */
 export function assignRoutes(specs: Specs, collections: Collection[]): Map<string, string> {
   const routes = new Map<string, string>()
   const taken = new Set<string>()
   const add = (path: string, wanted: string) => {
     let route = wanted
-    // VitePress ignores case and slashes when it names a page's script, so such routes would collide.
-    const key = () => route.toLowerCase().replaceAll('/', '_')
+    // Some file systems ignore letter case.
+    const key = () => route.toLowerCase()
     for (let number = 2; taken.has(key()); number++) route = `${wanted}-${number}`
     taken.add(key())
     routes.set(path, route)
@@ -28,7 +36,8 @@ export function assignRoutes(specs: Specs, collections: Collection[]): Map<strin
 
   const tabs = [MODULES_PREFIX, ...collections.map(({ prefix }) => prefix)]
   for (const { folder, prefix, documents } of collections) {
-    if (!frontPageOf(folder, documents)) add(folder, `${prefix}index`)
+    const hasFront = frontPageOf(folder, documents) !== undefined
+    if (!hasFront) add(contentsPageOf(prefix), `${prefix}index`)
     for (const path of documents) {
       const isFront = path === frontPageOf(parentOf(path), documents)
       const route = routeOf((isFront ? `${parentOf(path)}index` : path).slice(folder.length))
@@ -36,12 +45,16 @@ export function assignRoutes(specs: Specs, collections: Collection[]): Map<strin
       add(path, prefix + (isOnOtherTab ? route.replace('/', '-/') : route))
       if (isFront) routes.set(parentOf(path), routes.get(path) ?? '')
     }
+    if (hasFront) add(contentsPageOf(prefix), `${prefix}contents`)
+    else routes.set(folder, routes.get(contentsPageOf(prefix)) ?? '')
   }
   const home = taken.has('index') ? undefined : rootModule(specs).entry.path
   for (const path of [...specs.documents.keys(), specs.glossary?.path ?? []].flat()) {
     const named = nameOf(path) === 'module.md' ? `${parentOf(path)}index` : path
     add(path, path === home ? 'index' : MODULES_PREFIX + routeOf(named.replace(/^specs\//, '')))
   }
+  add(SCENARIOS_PAGE, `${MODULES_PREFIX}scenarios`)
+  add(contentsPageOf(MODULES_PREFIX), `${MODULES_PREFIX}contents`)
   return routes
 }
 
@@ -49,11 +62,6 @@ export function frontPageOf(folder: string, documents: string[]): string | undef
   return ['index.md', 'README.md', 'readme.md']
     .map((name) => folder + name)
     .find((path) => documents.includes(path))
-}
-
-/** The address of a route, from the site's base. */
-export function addressOf(route: string): string {
-  return `${route}.html`.replace(/(^|\/)index\.html$/, '$1')
 }
 
 function routeOf(path: string): string {

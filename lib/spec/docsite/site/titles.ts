@@ -2,7 +2,7 @@ import { nameOf } from '../../../base/files/paths.ts'
 import { withoutHeadingId } from '../../reading/anchors.ts'
 import { parseInline } from '../../reading/markdown.ts'
 import { Reading, readingOf } from '../../reading/reading.ts'
-import type { Publication } from '../site/publication.ts'
+import type { Publication } from './publication.ts'
 
 const FRONT_MATTER_TITLE = /^---\n(?:(?!---).+\n)*?title:[ \t]*(["']?)(.+?)\1[ \t]*\n/
 const ANCHOR_TAG = /<a\s[^>]*>|<\/a>/gi

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict'
-import { cpSync } from 'node:fs'
+import { cpSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { CHECKOUT, run } from '../support/concorde.js'
-import { Project } from '../support/project.js'
+import { CHECKOUT, run } from './concorde.js'
+import { Project } from './project.js'
 
 export const BASE = '/shop/'
 export const REPOSITORY = 'https://example.invalid/shop'
 
-/** The example shop, committed, with the Spec tools installed. */
-export function shop(t) {
-  const project = new Project(t).install('--parts', 'spec')
+/** The example shop, committed, with only the Spec tools installed unless `parts` says otherwise. */
+export function shop(t, parts = 'spec') {
+  const project = new Project(t).install('--parts', parts)
   const [config] = project.concorde(['init', '--propose', '--name', 'Shop']).json.result.files
   const ignored = project.read('.gitignore')
   cpSync(join(CHECKOUT, 'share/example/project'), project.root, { recursive: true })
@@ -27,7 +27,46 @@ export function apply(project, proposal) {
   return project.concorde(['docsite', '--apply', '--proposal', '-'], { input })
 }
 
+/** Builds the site without its packages, so with no colours in code and with empty drawings. */
+export async function writePages(t, project) {
+  const { runSite } = await import(project.path('docsite/scripts/concorde.mjs'))
+  const warned = t.capture(console, 'warn')
+  const logged = t.capture(console, 'log')
+  await runSite(project.path('docsite'), ['build'], {
+    highlight: async () => '',
+    draw: async () => ({ light: '', dark: '', labels: [] }),
+    miniSearch: '',
+  })
+  const warnings = warned.args().flat()
+  assert.match(logged.args().join(), /^Wrote/)
+  for (const each of [logged, warned]) each.restore()
+  return { folder: project.path('docsite/build'), warnings }
+}
+
+export function bytesIn(folder) {
+  return readdirSync(folder, { recursive: true })
+    .map((name) => statSync(join(folder, name)))
+    .reduce((sum, stats) => sum + (stats.isFile() ? stats.size : 0), 0)
+}
+
+/** Installs the site's packages, and gives a function that runs npm there. */
+export function installSite(project, variables = {}) {
+  // The user's own environment, since it tells npm where its packages are.
+  const env = { ...process.env, NODE_OPTIONS: '', ...variables }
+  const npm = (...args) => run(['npm', '--prefix', 'docsite', ...args], { cwd: project.root, env })
+  const installed = npm('ci', '--prefer-offline', '--no-audit', '--no-fund')
+  assert.equal(installed.status, 0, installed.stderr)
+  return npm
+}
+
 const AWKWARD = `
+\`\`\`d2
+Payments -> Checkout
+Ledger; Shop; Charging code
+\`\`\`
+
+See [the code](../../src/payments/payments.js#L3).
+
 ## Awkward <task> {{ 1 + 1 }} </script> {#awkward}
 
 Run merge <task> with {{ 6 * 7 }} and <summary>, then <script>window.hacked = true</script>.
@@ -58,7 +97,13 @@ broken -> {
 \`\`\`
 `
 
-/** Text that a Vue template would choke on or run, and names that VitePress treats specially. */
+const SIMILAR_ID = `
+### req.payments.retry-delay — Payments retry after a retry delay
+
+Payments SHALL wait before the retry that req.payments.retry asks for.
+`
+
+/** Text that a page could take for markup, awkward file names, and diagrams that are wrong. */
 function addAwkwardDocuments(project) {
   const entry = 'specs/payments/module.md'
   return project
@@ -67,6 +112,7 @@ function addAwkwardDocuments(project) {
     })
     .write({
       [entry]: project.read(entry) + AWKWARD,
+      'specs/payments/promises.md': project.read('specs/payments/promises.md') + SIMILAR_ID,
       'docs/README.md':
         '# Shop guide\n\n![Logo](logo.svg)\n\nRead [the steps](how-to/) and [Payments](../specs/payments/module.md#uses-ledger).\n',
       'docs/logo.svg':
@@ -92,16 +138,7 @@ export function builtShop(t) {
   apply(origin, propose(origin))
   addAwkwardDocuments(origin).commit().git('clone', '--quiet', '.', '../clone')
   const clone = origin.at(origin.path('../clone'))
-  // The user's own environment, since it tells npm where its packages are.
-  const env = {
-    ...process.env,
-    NODE_OPTIONS: '',
-    DOCSITE_BASE_URL: BASE,
-    DOCSITE_REPOSITORY: REPOSITORY,
-  }
-  const npm = (...args) => run(['npm', '--prefix', 'docsite', ...args], { cwd: clone.root, env })
-  const installed = npm('ci', '--prefer-offline', '--no-audit', '--no-fund')
-  assert.equal(installed.status, 0, installed.stderr)
+  const npm = installSite(clone, { DOCSITE_BASE_URL: BASE, DOCSITE_REPOSITORY: REPOSITORY })
   const built = npm('run', 'build')
   assert.equal(built.status, 0, built.stderr)
   return { origin, clone, npm, built }
