@@ -137,7 +137,9 @@ export function withScriptedModel(project, script, args, options = {}) {
   writeFileSync(scriptFile, JSON.stringify(script, translate))
   for (const stale of [logFile, bin]) rmSync(stale, { recursive: true, force: true })
   for (const folder of [bin, packages]) mkdirSync(folder, { recursive: true })
-  symlinkSync(join(packages, program), join(bin, backend))
+  for (const [name, file] of Object.entries({ [backend]: program, ...project.agent?.adapters })) {
+    symlinkSync(join(packages, file), join(bin, name))
+  }
   const offline = [
     ...['bwrap', '--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'],
     // Mounted, since an ordinary user may be unable to reach the checkout.

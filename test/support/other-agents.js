@@ -3,7 +3,7 @@
  * Each has the fields of an agent in agents.js, and `launch`, which says how a user would start it.
  */
 import { join } from 'node:path'
-import { ADDRESS, DUMMY_KEY, withScriptedModel } from './agents.js'
+import { ADDRESS, DUMMY_KEY, useAgent, withScriptedModel } from './agents.js'
 import { CHECKOUT } from './concorde.js'
 
 const packages = join(CHECKOUT, 'test/agents/others/node_modules')
@@ -17,6 +17,8 @@ const patch = (...lines) => [
 export const CODEX = {
   name: 'Codex',
   backend: 'codex',
+  id: 'gpt-5.5',
+  adapters: { 'codex-acp': '@agentclientprotocol/codex-acp/dist/index.js' },
   packages,
   program: '@openai/codex/bin/codex.js',
   tools: {
@@ -55,6 +57,7 @@ trust_level = "trusted"
 export const GEMINI = {
   name: 'Gemini CLI',
   backend: 'gemini',
+  id: 'gemini-2.5-pro',
   packages,
   program: '@google/gemini-cli/bundle/gemini.js',
   tools: {
@@ -83,6 +86,7 @@ export const GEMINI = {
 export const OPENCODE = {
   name: 'opencode',
   backend: 'opencode',
+  id: 'scripted/model',
   packages,
   // Its own install script would only link to this file.
   program: `opencode-linux-${process.arch}/bin/opencode`,
@@ -104,7 +108,10 @@ export const OPENCODE = {
           scripted: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `http://${ADDRESS}/v1`, apiKey: DUMMY_KEY },
-            models: { model: {} },
+            models: {
+              model: {},
+              thinker: { reasoning: true, cost: { input: 3, output: 20 } },
+            },
           },
         },
       },
@@ -129,3 +136,15 @@ export function runAgent(project, agent, script, { env, argv, ...options } = {})
     ...options,
   })
 }
+
+/** Makes it the project's worker, with the same settings of the user's. Returns the user's variables. */
+export function useOtherAgent(project, agent, settings) {
+  const { files, env } = agent.launch(project)
+  useAgent(project, agent, settings).at(project.home).write(files)
+  return env
+}
+
+/** The step in which a model gives its result on the acp backend. */
+export const conclude = (fields = {}) => ({
+  text: JSON.stringify({ status: 'ok', summary: 'Done.', error: null, output: null, ...fields }),
+})

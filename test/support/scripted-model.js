@@ -55,7 +55,9 @@ async function answer(request, response) {
     Number(number),
   )
   const index = Math.max(-1, ...numbers) + 1
-  const step = stepsFor(messages[0])[index] ?? { text: 'I have nothing more to say.' }
+  const step = stepsFor(api ? messages.filter(isFromUser).slice(0, 2) : messages[0])[index] ?? {
+    text: 'I have nothing more to say.',
+  }
   await sleep(step.delayMs ?? 0)
   if (step.redirect && new URL(step.redirect).host !== request.headers.host) {
     return response.writeHead(307, { location: step.redirect }).end()
@@ -93,6 +95,11 @@ function answerAside(response, model) {
   response.end(
     JSON.stringify({ ...message, content: [{ type: 'text', text }], stop_reason: 'end_turn' }),
   )
+}
+
+/** Some agents put a message of their own before the user's first. */
+function isFromUser({ role }) {
+  return role === 'user'
 }
 
 function stepsFor(opening) {

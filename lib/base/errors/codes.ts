@@ -66,7 +66,7 @@ type ExecutionCode =
 
 type HarnessCode =
   | ApiErrorCode
-  | ('apply_failed' | 'audit_unavailable' | 'audit_violation')
+  | ('acp_failed' | 'apply_failed' | 'audit_unavailable' | 'audit_violation')
   | `${keyof typeof agents}_failed`
   | ('command_failed' | 'config_missing' | 'grant_malformed' | 'invalid_schema')
   | ('login_expiring' | 'login_missing' | 'model_map_missing' | 'model_not_enabled')

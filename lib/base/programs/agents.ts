@@ -28,6 +28,8 @@ export interface AgentFacts {
   offline: Record<string, string>
   /** An id that works on every account, for `setup` to offer. */
   suggestedId?: string
+  /** True if it reports the cost of every round that it finishes. */
+  reportsCost?: boolean
 }
 
 export const AGENTS: Record<AgentName, AgentFacts> = agents

@@ -7,7 +7,7 @@ import { brotliCompressSync, constants } from 'node:zlib'
  * millisecond or two. Node itself loads that of the journal for the dispatcher.
  */
 const COMPRESSED =
-  /\/lib\/(?:gherkin|mcp|schema-(?!(?:metadata|glossary|registry|config|checks|protocol-manifest|installed-files|focus-record|guard-session|install-journal)\.).+)\.cjs$/
+  /\/lib\/(?:acp-client|gherkin|mcp|yaml|schema-(?!(?:metadata|glossary|registry|config|checks|protocol-manifest|installed-files|focus-record|guard-session|install-journal)\.).+)\.cjs$/
 
 /** The name under which a bundle is stored and loaded. */
 export function storedName(bundle: string): string {

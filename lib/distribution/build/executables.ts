@@ -144,7 +144,8 @@ function bundleTogether(names: string[], outfile: string, toSource = sourceOf): 
 function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outputs> {
   return bundle({
     entryPoints: [source],
-    outfile,
+    // It is compressed afterwards.
+    outfile: outfile.replace(/\.br$/, ''),
     format: outfile.endsWith('.mjs') ? 'esm' : 'cjs',
   })
 }

@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import type { Usage } from '#schemas/trace'
 import { sum } from '../../base/collections.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
+import { AGENTS, type AgentName } from '../../base/programs/agents.ts'
 
 /** The least amount that is passed to a worker, in USD. */
 const SMALLEST = 0.0001
@@ -29,7 +30,7 @@ export class Budget {
   }
 
   /** Calls `runRound` with its share in USD. It waits while other rounds hold what is left. */
-  async spendOn<Round extends { usage: Usage }>(
+  async spendOn<Round extends { usage: Usage; model: { backend: string } }>(
     runRound: (share: number | undefined) => Promise<Round>,
   ): Promise<Round> {
     const { total } = this
@@ -43,8 +44,9 @@ export class Budget {
     const waiting = Math.max(1, this.sideBySide.activeCount - this.#shares.size)
     const share = Math.min(free, Math.max(free / waiting, SMALLEST_SHARE))
     const result = runRound(Number(share.toFixed(4))).then((round) => {
-      // An agent that worked and reports no cost may have spent all that it could.
-      this.#spent += round.usage.cost_usd ?? (round.usage.turns ? share : 0)
+      // An agent that owes its cost may have spent all that it could. Others cannot be held to a budget.
+      const owesCost = round.usage.turns && AGENTS[round.model.backend as AgentName]?.reportsCost
+      this.#spent += round.usage.cost_usd ?? (owesCost ? share : 0)
       return round
     })
     const ended: Promise<unknown> = result.catch(() => {}).then(() => this.#shares.delete(ended))

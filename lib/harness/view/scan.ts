@@ -44,6 +44,8 @@ export interface ScanRequest {
   entries: GrantEntry[]
   levels: Levels
   ignored: Set<string>
+  /** Without trailing slashes. */
+  hidden?: string[]
   runtime: RuntimeFinder
   generated: GeneratedFile[]
 }
@@ -103,7 +105,8 @@ export function scanWorktree(request: ScanRequest): Folder {
     const isIgnored = isInIgnored || ignored.has(path)
     const isOnTheWay = entry.isDirectory() && named.all.has(path)
     const level = isOnTheWay ? 'none' : isIgnored ? (levels.exact(path) ?? 'none') : levels.of(path)
-    if (entry.name.includes('\ufffd') && hasNonUtf8Name(`${root}/${path}`)) {
+    const isHidden = request.hidden?.includes(folder.path + entry.name)
+    if (isHidden || (entry.name.includes('\ufffd') && hasNonUtf8Name(`${root}/${path}`))) {
       folder.isMountable = false
     } else if (entry.isSymbolicLink()) {
       folder.links.push(path)

@@ -44,6 +44,8 @@ export interface Access {
   offline?: boolean
   /** Absolute paths to show read-only besides the grant, inside the project or outside it. */
   read: string[]
+  /** Paths of the project that the view lacks, whatever the grant says. */
+  hidden?: string[]
   env: Environment
 }
 
@@ -102,6 +104,7 @@ export async function planView(
     entries: grant.entries,
     levels,
     ignored: new Set([...ignored, ...nestedWorktrees(project)]),
+    hidden: access.hidden,
     runtime: finder,
     generated,
   }

@@ -152,7 +152,7 @@ async function runAgentAndApply(
   if (edits) replaceFile(join(history, 'since.diff'), edits)
   const isRestored =
     keptFrom && (await restoreKeptWork(view, { from: keptFrom, history, round, brief }, scratch))
-  if (base || keptFrom || edits) view.sandbox.mounts.push(readOnly(history, HISTORY_FOLDER))
+  view.sandbox.mounts.push(readOnly(history, HISTORY_FOLDER))
   const outcome = await runAgentWithRetries({
     agent,
     limits,
@@ -169,6 +169,7 @@ async function runAgentAndApply(
       round: record.allRounds().length,
       messages: record.messages(),
       resultSchema: resultSchema.schema,
+      outputSchema: resultSchema.outputSchema,
       conversation: record.path('conversation'),
       scratch,
       paths: view.sandbox.paths,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { hostname } from 'node:os'
 import type { Scratch } from '../../base/files/scratch.ts'
 import { type Mount, readOnly } from '../sandbox/mounts.ts'
@@ -15,10 +16,12 @@ export function identityMounts(scratch: Scratch, { user, group, home, sharesNetw
   const file = (name: string, ...lines: string[]): Mount =>
     readOnly(scratch.file(name, `${lines.join('\n')}\n`), `/etc/${name}`)
   const name = user === 0 ? 'root' : 'concorde'
+  // Codex runs its commands in the user's shell, and models write them for bash.
+  const shell = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh'
   return [
     file(
       'passwd',
-      `${name}:x:${user}:${group}::${home}:/bin/sh`,
+      `${name}:x:${user}:${group}::${home}:${shell}`,
       'nobody:x:65534:65534::/:/bin/false',
     ),
     file('group', `${name}:x:${group}:`, 'nogroup:x:65534:'),

@@ -56,6 +56,7 @@ export const claude: Backend = {
     folderVariable: 'CLAUDE_CONFIG_DIR',
     offline: {},
     suggestedId: 'sonnet',
+    reportsCost: true,
   },
   findProgram: () => findAgent('claude'),
   placeholderId: 'MODEL',
@@ -73,7 +74,7 @@ async function prepare(settings: AgentSettings): Promise<Agent> {
   const { model, id, network, reasoning, grant, project } = settings
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell) requireSocat()
-  requireToolGuard('claude', HOOK)
+  requireToolGuard(HOOK)
   const routing = await readRouting(project)
   let login = await readClaudeLogin(routing)
   const { proxies, certificates } = findNetworkSettings(routing)

@@ -1,14 +1,8 @@
-import { isAbsolute } from 'node:path'
 import type { AgentCommand } from '#schemas/model-map'
 import { evidence, Refusal } from '../../../base/errors/refusal.ts'
-import { isFile } from '../../../base/files/files.ts'
 import { isObject, jsonOrUndefined, prettyJson } from '../../../base/json/json.ts'
-import { inherited } from '../../../base/process/environment.ts'
-import { findCommandAgent } from '../../../base/programs/agents.ts'
 import { modelMapFile } from '../../../base/programs/model-map.ts'
-import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { shellCommand } from '../../../base/text/text.ts'
-import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
 import { readOnly } from '../../../kernel/sandbox/mounts.ts'
 import {
   type Agent,
@@ -20,7 +14,7 @@ import {
   type LaunchRequest,
 } from '../common/backend.ts'
 import { AGENT_FOLDER } from '../common/folders.ts'
-import { hostsOfVariables, withSetting } from '../common/providers.ts'
+import { findOwnProgram, prepareOwnProgram } from '../common/own-program.ts'
 import { readActivity } from './activity.ts'
 import { CommandOutput } from './output.ts'
 
@@ -29,10 +23,7 @@ const LONGEST_SUMMARY = 4000
 
 /** Any program that takes a brief on stdin and prints a worker result. */
 export const command: Backend<AgentCommand> = {
-  findProgram(entry) {
-    const { name, program } = findCommandAgent(entry)
-    return program ?? name
-  },
+  findProgram: findOwnProgram,
   placeholderId: { argv: ['PROGRAM'] },
   levels: ALL_LEVELS,
   prepare,
@@ -43,21 +34,9 @@ async function prepare({
   id: entry,
   reasoning,
 }: AgentSettings<AgentCommand>): Promise<Agent> {
-  const { env = [], network } = entry
-  const { name, program, args, shown } = findCommandAgent(entry)
-  const passed = inherited(env)
-  const scripts = args.filter((word) => isAbsolute(word) && isFile(word))
-  const hosts = hostsOfVariables(passed)
-  return {
-    access: {
-      network: hosts.length > 0 ? withSetting(hosts, network) : (network ?? false),
-      read: [...(program ? [program, ...needsOfProgram(program)] : []), ...scripts, ...shown],
-      env: { ...passed, ...(reasoning && { CONCORDE_REASONING: reasoning }) },
-    },
-    secrets: findSecretsIn(passed, 'passed'),
-    networkSetting: { place: `the "command" of "${model}"`, value: network },
-    launch: (request) => launch([program ?? name, ...args], request),
-  }
+  const { argv, ...agent } = prepareOwnProgram(entry, `the "command" of "${model}"`)
+  if (reasoning) agent.access.env.CONCORDE_REASONING = reasoning
+  return { ...agent, launch: (request) => launch(argv, request) }
 }
 
 function launch(argv: string[], request: LaunchRequest): Launch {

@@ -1,4 +1,4 @@
-/** Code shared by the Claude Code and pi backends. */
+/** Code shared by the backends that know their agent. */
 
 import type { Grant } from '#schemas/grant'
 import { evidence, Refusal } from '../../../base/errors/refusal.ts'
@@ -6,7 +6,7 @@ import { isFile } from '../../../base/files/files.ts'
 import { type InnerProgram, installedFile } from '../../../base/installation/installation.ts'
 import { isObject, jsonOrUndefined } from '../../../base/json/json.ts'
 import { writablePaths } from '../../../base/ownership/levels.ts'
-import { AGENTS, type AgentName, backendMissing } from '../../../base/programs/agents.ts'
+import { type AgentName, backendMissing } from '../../../base/programs/agents.ts'
 import { type ApiReport, classifyApiError } from './api-errors.ts'
 import type { AgentOutcome } from './backend.ts'
 import { validTime } from './retry-time.ts'
@@ -15,11 +15,11 @@ import { validTime } from './retry-time.ts'
  * Finds Concorde's hook or extension, which runs inside the agent and refuses tool calls outside
  * the grant.
  */
-export function requireToolGuard(agent: AgentName, { bundle }: InnerProgram): string {
+export function requireToolGuard({ bundle }: InnerProgram): string {
   const file = installedFile(bundle)
   if (isFile(file)) return file
   throw backendMissing(
-    `the file that guards the tools of ${AGENTS[agent].title} is missing: ${file}`,
+    `the file that guards the agent's tools is missing: ${file}`,
     'Install Concorde into the project again with: concorde install',
   )
 }
@@ -36,14 +36,19 @@ export function parseEvent<Event extends { type: string }>(line: string): Event 
   return isObject(value) ? (value as Event) : undefined
 }
 
-export function agentFailed(agent: AgentName, detail: string, stderr: string, remedy: string) {
+export function agentFailed(
+  agent: AgentName | 'acp',
+  detail: string,
+  stderr: string,
+  remedy: string,
+) {
   const shown = stderr ? [evidence('stderr', '', stderr)] : []
   const code = `${agent}_failed` as const
   return new Refusal({ code, reason: 'environment', detail, evidence: shown, remedy })
 }
 
 export function apiFailure(
-  agent: AgentName,
+  agent: AgentName | 'acp',
   report: ApiReport,
   stderr: string,
 ): Omit<AgentOutcome, 'usage'> {

@@ -81,6 +81,8 @@ export interface LaunchRequest {
   /** All that the worker has been told, oldest first. The last is new. */
   messages: string[]
   resultSchema: object
+  /** The part of it that describes `output`, if the caller gave one. */
+  outputSchema: object | undefined
   turnsLeft: number
   budgetLeft: number | null
   /** A folder that lasts between rounds, in which the backend may keep its conversation. */

@@ -11,8 +11,10 @@ export function rewriteSession(
   direction: 'toInside' | 'toOutside',
 ): string {
   if (!paths.prefix) return session
-  const rewrite = (key: string, value: unknown) =>
-    typeof value === 'string' && key !== 'thinking' ? paths[direction](value) : value
+  function rewrite(this: { type?: unknown }, key: string, value: unknown) {
+    const isSigned = key === 'thinking' || this.type === 'reasoning'
+    return typeof value === 'string' && !isSigned ? paths[direction](value) : value
+  }
   return session.replace(/^[^\n]+/gm, (line) => {
     const entry = jsonOrUndefined(line)
     return entry === undefined ? line : JSON.stringify(entry, rewrite)

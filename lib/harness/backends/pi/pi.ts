@@ -75,6 +75,7 @@ export const pi: Backend = {
     oldestTested: '0.74.2',
     folderVariable: 'PI_CODING_AGENT_DIR',
     offline: { PI_OFFLINE: '1' },
+    reportsCost: true,
   },
   findProgram: () => findAgent('pi'),
   placeholderId: 'PROVIDER/MODEL',
@@ -87,7 +88,7 @@ export const pi: Backend = {
 async function prepare(settings: AgentSettings): Promise<Agent> {
   const { id: model, network, reasoning } = settings
   const program = findAgent('pi')
-  const extension = requireToolGuard('pi', EXTENSION)
+  const extension = requireToolGuard(EXTENSION)
   const provider = providerOf(model)
   let login = await readPiLogin(provider)
   const hosts = findPiHosts(provider, model.slice(provider.length + 1), login)
