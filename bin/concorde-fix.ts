@@ -2,7 +2,7 @@ import type { Finding } from '#schemas/envelope'
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { findingsText } from '../lib/cli/findings/text.ts'
 import { commitHint } from '../lib/cli/text/commit-hint.ts'
-import { asText, FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { asText, TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { readBaseline } from '../lib/spec/drift/baseline.ts'
 import { addGlossary, describeFix, type Fixer, planFixes, writeFixes } from '../lib/spec/fix/fix.ts'
@@ -20,10 +20,7 @@ export default specCommand({
     },
     glossary: { type: 'switch', help: 'Also add an empty glossary, if the Specs have none.' },
     'dry-run': { type: 'switch', help: 'Print what would be mended, and write nothing.' },
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; text on a terminal, else JSON.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'fix',
 
@@ -48,13 +45,12 @@ export default specCommand({
     if (isDryRun && mends.length > 0) lines.push('Nothing was written, because of --dry-run.')
     if (errors.length > 0) lines.push('', 'These errors need your decision:', '')
     const left = errors.length > 0 ? findingsText(root, errors) : ''
-    const isText = (input.format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
     return {
       status: errors.length > 0 ? 'invalid' : mends.length > 0 ? 'success' : 'unchanged',
       result: { mends, written },
       artifacts,
       findings: errors,
-      text: isText ? asText(lines) + left : undefined,
+      text: wantsText(input.format) ? asText(lines) + left : undefined,
       message: written ? commitHint(root, artifacts, 'Mend the Specs') : undefined,
     }
   },

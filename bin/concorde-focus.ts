@@ -1,7 +1,7 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { readPresentFocus } from '../lib/base/project/focus.ts'
 import { ALLOW_PARAMETER } from '../lib/cli/allow.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { adviseOnHooks, clearFocus, NO_FOCUS, setFocus } from '../lib/spec/guard/set-focus.ts'
 import { formatFocus } from '../lib/spec/guard/text.ts'
@@ -20,10 +20,7 @@ export default specCommand({
     add: { type: 'switch', help: 'Add to the present focus, instead of replacing it.' },
     allow: ALLOW_PARAMETER,
     clear: { type: 'switch', help: 'End the focus.' },
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; text on a terminal, else JSON.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'focus',
 
@@ -41,10 +38,9 @@ export default specCommand({
       : changes
         ? await setFocus({ root, folder }, { names, allow, add })
         : (readPresentFocus(root) ?? NO_FOCUS)
-    const isText = (format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
     return {
       result,
-      text: isText ? formatFocus(result) : undefined,
+      text: wantsText(format) ? formatFocus(result) : undefined,
       message: changes ? adviseOnHooks(root) : undefined,
     }
   },

@@ -1,5 +1,5 @@
 import { commitHint } from '../lib/cli/text/commit-hint.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { importPromises } from '../lib/spec/import/import-promises.ts'
 import { formatImport } from '../lib/spec/import/text.ts'
@@ -25,10 +25,7 @@ export default specCommand({
       help: 'Replace the text of each imported promise that differs from its source.',
     },
     'dry-run': { type: 'switch', help: 'Print the plan, and write nothing.' },
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; text on a terminal, else JSON.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'imported',
 
@@ -36,12 +33,11 @@ export default specCommand({
     const result = await importPromises({ root, folder }, { paths, module, update, isDryRun })
     const { files, written, problems } = result
     const isIncomplete = problems.some(({ kind }) => kind === 'unplaced' || kind === 'unreadable')
-    const isText = (format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
     return {
       status: isIncomplete ? 'invalid' : files.length > 0 ? 'success' : 'unchanged',
       result,
       artifacts: written ? files : [],
-      text: isText ? formatImport(result) : undefined,
+      text: wantsText(format) ? formatImport(result) : undefined,
       message: written ? commitHint(root, files, 'Import promises') : undefined,
     }
   },

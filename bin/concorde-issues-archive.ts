@@ -1,7 +1,6 @@
 import { archiveIssues } from '../lib/issues/archive.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
-import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { lockPrimary } from '../lib/kernel/primary/lock.ts'
+import { lockPrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues archive',

@@ -1,8 +1,7 @@
 import { issuesCommand } from '../lib/issues/command.ts'
 import { ISSUES_FOLDER } from '../lib/issues/record.ts'
-import { WAIT_PARAMETER } from '../lib/issues/save.ts'
 import { listUncommittedPaths } from '../lib/kernel/primary/commit-intent.ts'
-import { lockPrimary } from '../lib/kernel/primary/lock.ts'
+import { lockPrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues recover',

@@ -8,8 +8,7 @@ import {
   readProvenance,
 } from '../lib/issues/provenance.ts'
 import { readReport } from '../lib/issues/report-file.ts'
-import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { lockPrimary } from '../lib/kernel/primary/lock.ts'
+import { lockPrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues report',

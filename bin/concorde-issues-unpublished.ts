@@ -3,8 +3,7 @@ import { requireCommit } from '../lib/base/git/revisions.ts'
 import { asText, FORMAT_PARAMETER, table } from '../lib/cli/text/layout.ts'
 import { issuesCommand } from '../lib/issues/command.ts'
 import { exportIssues, forgetLandedIssues } from '../lib/issues/export.ts'
-import { WAIT_PARAMETER } from '../lib/issues/save.ts'
-import { lockPrimary } from '../lib/kernel/primary/lock.ts'
+import { lockPrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default issuesCommand({
   name: 'issues unpublished',

@@ -1,7 +1,8 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS } from '../lib/spec/edit/parameters.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
 import { addModule } from '../lib/spec/reshape/add.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 
 export default specCommand({
@@ -31,7 +32,7 @@ export default specCommand({
       type: 'switch',
       help: 'Also add and remove each `uses` as the imports require.',
     },
-    ...RESHAPE_PARAMETERS,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-added',
 

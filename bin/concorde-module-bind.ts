@@ -1,6 +1,7 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS, ID_PARAMETER, PATHS_PARAMETER } from '../lib/spec/edit/parameters.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 import { movePaths } from '../lib/spec/reshape/steps/move-paths.ts'
 
@@ -8,21 +9,13 @@ export default specCommand({
   name: 'module bind',
   summary: 'Move files and folders to a Module, from whichever has them',
   parameters: {
-    id: {
-      type: 'string',
-      position: 'argument',
-      required: true,
-      value: 'ID',
-      help: 'The Module that takes them.',
-    },
+    id: { ...ID_PARAMETER, help: 'The Module that takes them.' },
     paths: {
-      type: 'list',
-      position: 'argument',
+      ...PATHS_PARAMETER,
       required: true,
-      value: 'PATH',
       help: 'The files and folders, from the current folder.',
     },
-    ...RESHAPE_PARAMETERS,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-reshaped',
 

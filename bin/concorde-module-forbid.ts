@@ -1,29 +1,20 @@
 import { specCommand } from '../lib/spec/command.ts'
-import { planForbid } from '../lib/spec/edit/rules/bans.ts'
 import {
-  editRules,
   MODULE_PARAMETER,
+  OTHERS_PARAMETER,
+  PACKAGE_PARAMETER,
   TIGHTEN_PARAMETERS,
-} from '../lib/spec/edit/rules/edit-rules.ts'
+} from '../lib/spec/edit/parameters.ts'
+import { planForbid } from '../lib/spec/edit/rules/bans.ts'
+import { editRules } from '../lib/spec/edit/rules/edit-rules.ts'
 
 export default specCommand({
   name: 'module forbid',
   summary: 'Forbid a Module to import another Module or an outside package',
   parameters: {
     module: MODULE_PARAMETER,
-    others: {
-      type: 'list',
-      position: 'argument',
-      value: 'OTHER',
-      completes: 'modules',
-      help: 'The Modules that it must not import, by id or by path.',
-    },
-    package: {
-      type: 'ids',
-      value: 'NAME',
-      completes: 'nothing',
-      help: 'The outside packages that it must not import.',
-    },
+    others: { ...OTHERS_PARAMETER, help: 'The Modules that it must not import, by id or by path.' },
+    package: { ...PACKAGE_PARAMETER, help: 'The outside packages that it must not import.' },
     reason: {
       type: 'string',
       value: 'TEXT',

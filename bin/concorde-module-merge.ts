@@ -1,19 +1,14 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS, ID_PARAMETER } from '../lib/spec/edit/parameters.ts'
 import { mergeModule } from '../lib/spec/reshape/merge.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 
 export default specCommand({
   name: 'module merge',
   summary: "Make a Module's files, promises and checks those of another",
   parameters: {
-    id: {
-      type: 'string',
-      position: 'argument',
-      required: true,
-      value: 'ID',
-      help: 'The Module that ends.',
-    },
+    id: { ...ID_PARAMETER, help: 'The Module that ends.' },
     into: {
       type: 'string',
       required: true,
@@ -21,7 +16,7 @@ export default specCommand({
       completes: 'modules',
       help: 'The Module that takes it in.',
     },
-    ...RESHAPE_PARAMETERS,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-reshaped',
 

@@ -1,14 +1,15 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS, ID_PARAMETER } from '../lib/spec/edit/parameters.ts'
 import { removeModule } from '../lib/spec/reshape/remove.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 
 export default specCommand({
   name: 'module remove',
   summary: "Delete a Module's Spec, and give its files to its parent",
   parameters: {
-    id: { type: 'string', position: 'argument', required: true, value: 'ID', help: 'The Module.' },
-    ...RESHAPE_PARAMETERS,
+    id: ID_PARAMETER,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-reshaped',
 

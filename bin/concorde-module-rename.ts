@@ -1,6 +1,7 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS } from '../lib/spec/edit/parameters.ts'
 import { renameModule } from '../lib/spec/reshape/rename.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 
 export default specCommand({
@@ -22,7 +23,7 @@ export default specCommand({
       help: 'Its new id. To change only the title, repeat OLD.',
     },
     title: { type: 'string', help: 'Its new title, as plain text.' },
-    ...RESHAPE_PARAMETERS,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-reshaped',
 

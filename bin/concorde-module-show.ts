@@ -1,4 +1,5 @@
 import { AT_PARAMETER, specCommand } from '../lib/spec/command.ts'
+import { ID_PARAMETER } from '../lib/spec/edit/parameters.ts'
 import { openSpecs } from '../lib/spec/load/specs.ts'
 import { showModule } from '../lib/spec/queries/module.ts'
 import { moduleText } from '../lib/spec/queries/module-text.ts'
@@ -7,7 +8,7 @@ export default specCommand({
   name: 'module show',
   summary: "Print a Module's relations, documents, code, promises and terms",
   parameters: {
-    id: { type: 'string', position: 'argument', value: 'ID', required: true, help: 'The Module.' },
+    id: ID_PARAMETER,
     at: AT_PARAMETER,
     format: { type: 'string', choices: ['json', 'text'], help: 'How to print the Module.' },
   },

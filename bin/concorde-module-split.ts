@@ -1,6 +1,7 @@
 import { specCommand } from '../lib/spec/command.ts'
+import { EDIT_PARAMETERS, ID_PARAMETER, PATHS_PARAMETER } from '../lib/spec/edit/parameters.ts'
 import { projectPath } from '../lib/spec/queries/project-path.ts'
-import { RESHAPE_PARAMETERS, replyWith } from '../lib/spec/reshape/reply.ts'
+import { replyWith } from '../lib/spec/reshape/reply.ts'
 import { reshape } from '../lib/spec/reshape/reshape.ts'
 import { splitModule } from '../lib/spec/reshape/split.ts'
 
@@ -8,17 +9,9 @@ export default specCommand({
   name: 'module split',
   summary: "Make new Modules of a Module's folders and files",
   parameters: {
-    id: {
-      type: 'string',
-      position: 'argument',
-      required: true,
-      value: 'ID',
-      help: 'The Module to divide.',
-    },
+    id: { ...ID_PARAMETER, help: 'The Module to divide.' },
     paths: {
-      type: 'list',
-      position: 'argument',
-      value: 'PATH',
+      ...PATHS_PARAMETER,
       help: 'Make a Module of each, named after it. With no PATH and no --into, of each subfolder.',
     },
     into: {
@@ -36,7 +29,7 @@ export default specCommand({
       value: 'ID',
       help: 'The Module that contains the new ones; by default the divided one.',
     },
-    ...RESHAPE_PARAMETERS,
+    ...EDIT_PARAMETERS,
   },
   result: 'module-reshaped',
 

@@ -1,9 +1,10 @@
 import { specCommand } from '../lib/spec/command.ts'
 import {
-  editRules,
   MODULE_PARAMETER,
+  PATHS_PARAMETER,
   TIGHTEN_PARAMETERS,
-} from '../lib/spec/edit/rules/edit-rules.ts'
+} from '../lib/spec/edit/parameters.ts'
+import { editRules } from '../lib/spec/edit/rules/edit-rules.ts'
 import { planUnexpose } from '../lib/spec/edit/rules/interfaces.ts'
 
 export default specCommand({
@@ -12,9 +13,7 @@ export default specCommand({
   parameters: {
     module: MODULE_PARAMETER,
     paths: {
-      type: 'list',
-      position: 'argument',
-      value: 'PATH',
+      ...PATHS_PARAMETER,
       required: true,
       help: 'Files, folders or patterns that its interface lists, from the current folder.',
     },

@@ -1,6 +1,12 @@
 import { specCommand } from '../lib/spec/command.ts'
+import {
+  EDIT_PARAMETERS,
+  MODULE_PARAMETER,
+  OTHERS_PARAMETER,
+  PACKAGE_PARAMETER,
+} from '../lib/spec/edit/parameters.ts'
 import { planUnforbid } from '../lib/spec/edit/rules/bans.ts'
-import { EDIT_PARAMETERS, editRules, MODULE_PARAMETER } from '../lib/spec/edit/rules/edit-rules.ts'
+import { editRules } from '../lib/spec/edit/rules/edit-rules.ts'
 
 export default specCommand({
   name: 'module unforbid',
@@ -8,18 +14,10 @@ export default specCommand({
   parameters: {
     module: MODULE_PARAMETER,
     others: {
-      type: 'list',
-      position: 'argument',
-      value: 'OTHER',
-      completes: 'modules',
+      ...OTHERS_PARAMETER,
       help: 'The Modules that it may import again, by id or by path.',
     },
-    package: {
-      type: 'ids',
-      value: 'NAME',
-      completes: 'nothing',
-      help: 'The outside packages that it may import again.',
-    },
+    package: { ...PACKAGE_PARAMETER, help: 'The outside packages that it may import again.' },
     ...EDIT_PARAMETERS,
   },
   result: 'rules-edited',

@@ -1,9 +1,10 @@
 import { specCommand } from '../lib/spec/command.ts'
 import {
-  editRules,
   MODULE_PARAMETER,
+  OTHERS_PARAMETER,
   TIGHTEN_PARAMETERS,
-} from '../lib/spec/edit/rules/edit-rules.ts'
+} from '../lib/spec/edit/parameters.ts'
+import { editRules } from '../lib/spec/edit/rules/edit-rules.ts'
 import { planUnuse } from '../lib/spec/edit/rules/uses.ts'
 
 export default specCommand({
@@ -12,10 +13,7 @@ export default specCommand({
   parameters: {
     module: MODULE_PARAMETER,
     others: {
-      type: 'list',
-      position: 'argument',
-      value: 'OTHER',
-      completes: 'modules',
+      ...OTHERS_PARAMETER,
       required: true,
       help: 'The Modules that it no longer uses, by id or by path.',
     },

@@ -1,7 +1,7 @@
 import { decodeText } from '../lib/base/text/text.ts'
 import { readNamedFile } from '../lib/cli/read.ts'
 import { commitHint } from '../lib/cli/text/commit-hint.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { specCommand } from '../lib/spec/command.ts'
 import { addPromise } from '../lib/spec/promises/add-promise.ts'
 import { parseNamedTest } from '../lib/spec/promises/mark-test.ts'
@@ -44,10 +44,7 @@ export default specCommand({
       help: 'The document that gets it, which is created if it is missing.',
     },
     'dry-run': { type: 'switch', help: 'Print what would be added, and write nothing.' },
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; text on a terminal, else JSON.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'promise-added',
 
@@ -74,14 +71,13 @@ export default specCommand({
       isDryRun: input['dry-run'],
     })
     const { id, files, written } = result
-    const isText = (input.format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
     const marked = [...new Set(tests.map(({ path }) => path))]
     return {
       target: id,
       status: files.length > 0 ? 'success' : 'unchanged',
       result,
       artifacts: written ? files : [],
-      text: isText ? formatAddedPromise(result, marked) : undefined,
+      text: wantsText(input.format) ? formatAddedPromise(result, marked) : undefined,
       message: written ? commitHint(root, files, `Add ${id}`) : undefined,
     }
   },

@@ -1,6 +1,6 @@
 import type { ProjectStatus } from '#schemas/status'
 import { command } from '../lib/cli/command.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { withActivity } from '../lib/distribution/status/activity.ts'
 import { chooseNextStep } from '../lib/distribution/status/next-step.ts'
 import {
@@ -19,10 +19,7 @@ export default command({
   part: 'distribution',
   summary: 'Show the open tasks, what each waits for, and the next command to run',
   parameters: {
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'status',
   remembersAnswers: true,
@@ -49,7 +46,6 @@ export default command({
       problems: scope.problems,
       next,
     }
-    const isText = format ? format === 'text' : process.stdout.isTTY
-    return { output, text: isText ? formatStatus(output) : undefined }
+    return { output, text: wantsText(format) ? formatStatus(output) : undefined }
   },
 })

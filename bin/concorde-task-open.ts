@@ -2,7 +2,7 @@ import { ALLOW_PARAMETER, allowedPaths } from '../lib/cli/allow.ts'
 import { warningsText } from '../lib/cli/text/layout.ts'
 import { openTask } from '../lib/coordination/opening/open.ts'
 import { TASK_PARAMETER, taskCommand } from '../lib/coordination/tasks/command.ts'
-import { requirePrimary } from '../lib/kernel/primary/lock.ts'
+import { requirePrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task open',
@@ -27,11 +27,7 @@ export default taskCommand({
       value: 'ISSUE',
       help: 'Open Issues for it to fix. Its workers get them, and its merge closes them.',
     },
-    wait: {
-      type: 'number',
-      value: 'SECONDS',
-      help: 'Seconds to wait for the merge lock; 300 by default.',
-    },
+    wait: WAIT_PARAMETER,
   },
   result: 'task-opened',
 

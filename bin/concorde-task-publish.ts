@@ -1,6 +1,6 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { isBranchName } from '../lib/base/git/refs.ts'
-import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText, warningsText } from '../lib/cli/text/layout.ts'
 import { WAIT_PARAMETER, withClosingLocks } from '../lib/coordination/closing/locks.ts'
 import { requirePullRequests } from '../lib/coordination/publishing/destination.ts'
 import { publishTask } from '../lib/coordination/publishing/publish.ts'
@@ -31,10 +31,7 @@ export default taskCommand({
       help: 'Also push the unpushed commits that the task started from or merged in.',
     },
     wait: WAIT_PARAMETER,
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
-    },
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'task-published',
 
@@ -51,8 +48,7 @@ export default taskCommand({
     const output = await withClosingLocks(project, locking, (locked) =>
       publishTask(locked, request, signal),
     )
-    const isText = format ? format === 'text' : process.stdout.isTTY
-    const text = isText ? publishedText(output) : undefined
+    const text = wantsText(format) ? publishedText(output) : undefined
     return { output, text, message: warningsText(output.warnings) }
   },
 })

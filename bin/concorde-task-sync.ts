@@ -1,9 +1,9 @@
-import { FORMAT_PARAMETER, warningsText } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText, warningsText } from '../lib/cli/text/layout.ts'
 import { requirePullRequests } from '../lib/coordination/publishing/destination.ts'
 import { syncTasks } from '../lib/coordination/syncing/sync.ts'
 import { syncedText } from '../lib/coordination/syncing/text.ts'
 import { taskCommand } from '../lib/coordination/tasks/command.ts'
-import { requirePrimary } from '../lib/kernel/primary/lock.ts'
+import { requirePrimary, WAIT_PARAMETER } from '../lib/kernel/primary/lock.ts'
 
 export default taskCommand({
   name: 'task sync',
@@ -19,15 +19,8 @@ export default taskCommand({
       type: 'switch',
       help: 'Fetch and report, but change no task and no local branch.',
     },
-    wait: {
-      type: 'number',
-      value: 'SECONDS',
-      help: 'Seconds to wait for the merge lock; 300 by default.',
-    },
-    format: {
-      ...FORMAT_PARAMETER,
-      help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
-    },
+    wait: WAIT_PARAMETER,
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'task-synced',
 
@@ -35,10 +28,9 @@ export default taskCommand({
     requirePullRequests(context.project.root)
     requirePrimary(context.project)
     const output = await syncTasks(context, { tasks, isDryRun, wait })
-    const isText = format ? format === 'text' : process.stdout.isTTY
     return {
       output,
-      text: isText ? syncedText(output) : undefined,
+      text: wantsText(format) ? syncedText(output) : undefined,
       message: warningsText(output.warnings),
       exitCode: output.tasks.some(({ outcome }) => outcome === 'failed') ? 1 : 0,
     }

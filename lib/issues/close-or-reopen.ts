@@ -4,10 +4,10 @@ import { Refusal } from '../base/errors/refusal.ts'
 import { redact } from '../base/secrets/known.ts'
 import type { Context } from '../cli/context.ts'
 import type { Input, Parameters } from '../cli/declaration.ts'
-import { lockPrimary } from '../kernel/primary/lock.ts'
+import { lockPrimary, WAIT_PARAMETER } from '../kernel/primary/lock.ts'
 import { ISSUE_PARAMETER } from './command.ts'
 import { requireIssue } from './read.ts'
-import { saveIssue, WAIT_PARAMETER } from './save.ts'
+import { saveIssue } from './save.ts'
 
 export const DISPOSITION_PARAMETERS = {
   issue: ISSUE_PARAMETER,

@@ -43,7 +43,7 @@ export async function readAllIssues(project: Project): Promise<CommittedIssues> 
 }
 
 /** The records are sorted by path. */
-export async function readCommittedIssues({ primary }: Project): Promise<CommittedIssues> {
+async function readCommittedIssues({ primary }: Project): Promise<CommittedIssues> {
   const files = await listCommittedFiles(primary)
   const named = files.filter(({ path }) => isRecordPath(path))
   const blobs = await readRecordBlobs(

@@ -8,12 +8,6 @@ import { findCommittedIssue, requireIssue } from './read.ts'
 import { type IssueRecord, issuePath, LARGEST_RECORD, recordText } from './record.ts'
 import { forgetUnpublishedIssue, writeUnpublishedIssue } from './unpublished.ts'
 
-export const WAIT_PARAMETER = {
-  type: 'number',
-  value: 'SECONDS',
-  help: 'Seconds to wait for the merge lock; 300 by default.',
-} as const
-
 /**
  * Commits the Issue, and removes its former file if its path has changed. With pull requests, it keeps
  * the Issue for the next `task publish` instead. Call it with the merge lock held.

@@ -58,7 +58,7 @@ export const rateLimit = (seconds) =>
     { 'retry-after': `${seconds}`, 'x-should-retry': 'true' },
   )
 
-export const subscriptionLimit = (reset) =>
+const subscriptionLimit = (reset) =>
   anthropic(
     429,
     'rate_limit_error',

@@ -90,7 +90,7 @@ export const SETUPS = {
 }
 
 /** Each takes a plain repository, and gives the checkout in which its user works. */
-export const LAYOUTS = {
+const LAYOUTS = {
   plain: (project) => project,
   'separate Git folder'(project) {
     project.git('init', '--quiet', `--separate-git-dir=${project.folder}/project.git`)

@@ -47,7 +47,7 @@ export function assertGuardedSession(t, project, agent, options) {
 }
 
 /** For each request of the conversation, as one line, the texts that no earlier request had. */
-export function listNews({ requests }) {
+function listNews({ requests }) {
   const seen = new Map()
   return requests
     .filter(({ body }) => body?.tools?.length > 0)

@@ -99,7 +99,7 @@ export function keepIndexReadOnly(): Disposable {
   return { [Symbol.dispose]: () => void readOnly.callers-- }
 }
 
-export function indexFolder(project: Project): string {
+function indexFolder(project: Project): string {
   return join(statePath(project, 'cache'), 'index')
 }
 

@@ -12,11 +12,6 @@ export function checkOutMissingFiles(repo: Repo, paths: string[]): Promise<void>
   return checkOutIndex(repo, ['--index'], paths)
 }
 
-/** Overwrites `paths` with what the index has, and skips those that it lacks. */
-export function overwriteFromIndex(root: string, paths: string[]): Promise<void> {
-  return checkOutIndex(root, ['--force', '--quiet'], paths)
-}
-
 /** Writes `paths` below `folder` as a checkout of the index would, with filters and line ends applied. */
 export async function exportIndexFiles(repo: Repo, paths: string[], folder: string): Promise<void> {
   const effect = isWithin(folder, rootOf(repo)) ? 'change' : 'none'

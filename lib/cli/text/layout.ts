@@ -8,6 +8,17 @@ export const FORMAT_PARAMETER = {
   help: 'How to print the result.',
 } as const
 
+/** For a command that is meant first for people. */
+export const TERMINAL_FORMAT_PARAMETER = {
+  ...FORMAT_PARAMETER,
+  help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
+} as const
+
+/** Decides by the value of `TERMINAL_FORMAT_PARAMETER`. */
+export function wantsText(format: string | undefined): boolean {
+  return format ? format === 'text' : process.stdout.isTTY
+}
+
 export interface Branch {
   label: string
   /** Set in a column of its own, left of the tree. */

@@ -15,13 +15,13 @@ import { readTree } from '../../kernel/traces/tree.ts'
 import { sumTokensIn } from '../../kernel/traces/words.ts'
 import { requireTask } from '../tasks/record.ts'
 import { readCurrentState } from '../tasks/state.ts'
+import { listAttention } from './attention/attention.ts'
 import { readBlockers, readChecksAndProof, readMerge } from './facts/checks.ts'
 import { listQuestions, listWork, readIssues, readReview } from './facts/claims.ts'
 import { findNewDependencies, listChangedPromises } from './facts/specs.ts'
 import { openSubject, type Subject } from './facts/subject.ts'
-import { listAttention } from './views/attention.ts'
-import { formatHeadline } from './views/headline.ts'
-import { plainText, type SummaryFacts } from './views/phrase.ts'
+import { formatHeadline } from './words/headline.ts'
+import { plainText, type SummaryFacts } from './words/phrase.ts'
 
 export async function summarizeTask(project: Project, name: string): Promise<TaskSummary> {
   const task = requireTask(project, name)

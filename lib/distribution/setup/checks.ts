@@ -4,11 +4,13 @@ import { lock } from '../../base/locks/lock.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
 import type { Project } from '../../base/project/project.ts'
 import type { Context } from '../../cli/context.ts'
+import { hasPart } from '../../cli/load.ts'
+import { progress } from '../../cli/output.ts'
 import { checkIdOf } from './candidate.ts'
 import { findCandidates } from './candidates.ts'
 import { addCheck, buildDefinition } from './checks-file.ts'
 import { listFiles } from './files.ts'
-import { noteUntriedCommands } from './notes.ts'
+import { noteMissingChecks, noteMissingSandbox, noteUntriedCommands } from './notes.ts'
 import { findPackageFolders } from './package-folders.ts'
 import { noteMissingReports } from './report-notes.ts'
 import { configurePython, configureRuntime } from './settings.ts'
@@ -18,8 +20,37 @@ import { addPassingCommandsAsChecks, listFirstToTry } from './try-candidates.ts'
 
 type Outcome = Pick<Setup, 'commands' | 'notes'>
 
-/** Finds the project's commands, and adds a check for each that passes and has none yet. */
+export interface ChecksRequest {
+  /** Which of the project's commands become checks: those that pass when tried, all untried, or none. */
+  checks: 'tried' | 'untried' | 'none'
+  /** Seconds that each command may run. */
+  timeout: number
+}
+
+/** Where no sandbox starts, the commands cannot be tried, and are only listed. */
 export async function setUpChecks(
+  context: Context,
+  modules: ModuleSummary[],
+  { checks, timeout }: ChecksRequest,
+): Promise<Outcome & { wereTried: boolean; hasSandbox: boolean }> {
+  const { project } = context
+  const noSandbox = await noteMissingSandbox(project)
+  if (checks === 'tried' && !noSandbox) {
+    progress("Trying the project's own commands in a sandbox")
+    const { commands, notes } = await tryCommands(context, modules, timeout)
+    const all = [...noteMissingChecks(project.root, commands), ...notes]
+    return { commands, notes: all, wereTried: true, hasSandbox: true }
+  }
+  const { commands, notes } =
+    checks === 'none' || !hasPart(project.root, 'execution')
+      ? { commands: [], notes: [] }
+      : await findUntriedChecks(context, modules, checks === 'untried' ? timeout : undefined)
+  const all = noSandbox ? [noSandbox, ...notes] : notes
+  return { commands, notes: all, wereTried: false, hasSandbox: !noSandbox }
+}
+
+/** Finds the project's commands, and adds a check for each that passes and has none yet. */
+async function tryCommands(
   context: Context,
   modules: ModuleSummary[],
   timeout: number,
@@ -39,7 +70,7 @@ export async function setUpChecks(
 }
 
 /** Finds the commands that have no check yet, and runs none. With a `timeout`, it saves them as checks. */
-export async function findUntriedChecks(
+async function findUntriedChecks(
   { project }: Context,
   modules: ModuleSummary[],
   timeout?: number,

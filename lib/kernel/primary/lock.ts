@@ -15,6 +15,12 @@ import { type Undone, undoInterruptedCommit } from './commit-intent.ts'
 
 export const USUAL_WAIT_SECONDS = 300
 
+export const WAIT_PARAMETER = {
+  type: 'number',
+  value: 'SECONDS',
+  help: `Seconds to wait for the merge lock; ${USUAL_WAIT_SECONDS} by default.`,
+} as const
+
 export interface PrimaryRequest extends Omit<LockRequest, 'busy' | 'waitSeconds'> {
   waitSeconds?: number
   /** The task whose unfinished merge this command has come to finish. */

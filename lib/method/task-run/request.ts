@@ -1,4 +1,5 @@
 /** The flags of `task run`, and what can be refused before anything has happened. */
+
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { partMissing } from '../../base/parts.ts'
 import type { Project } from '../../base/project/project.ts'
@@ -6,7 +7,7 @@ import { readPullRequestSettings } from '../../base/project/pull-request-setting
 import { ALLOW_PARAMETER, allowedPaths } from '../../cli/allow.ts'
 import type { Input, Parameters } from '../../cli/declaration.ts'
 import { hasPart } from '../../cli/load.ts'
-import { FORMAT_PARAMETER } from '../../cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER } from '../../cli/text/layout.ts'
 import { readBinding } from '../../kernel/records/binding.ts'
 import { requireTaskName } from '../../kernel/records/task-name.ts'
 
@@ -66,10 +67,7 @@ export const TASK_RUN_PARAMETERS = {
     help: 'How many of the tasks may run at once; 4 by default.',
   },
   detach: { type: 'switch', help: 'Go on in the background once the tasks are open.' },
-  format: {
-    ...FORMAT_PARAMETER,
-    help: 'How to print the result; by default text on a terminal, and JSON in a pipe.',
-  },
+  format: TERMINAL_FORMAT_PARAMETER,
 } as const satisfies Parameters
 
 export type Request = Input<typeof TASK_RUN_PARAMETERS>

@@ -78,7 +78,7 @@ export function violationFinding(specs: Specs, violation: Violation): Finding {
 }
 
 /** `fix` keeps to the Specs. `loosen` has the arguments of `concorde module` that would allow the import. */
-export function explainViolation(specs: Specs, violation: Violation) {
+function explainViolation(specs: Specs, violation: Violation) {
   const { users, providers } = violation
   const to = violation.to || '.'
   const [user, provider] = [users[0], providers[0]] as [SpecModule, SpecModule]

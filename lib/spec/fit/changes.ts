@@ -9,7 +9,7 @@ import type { Specs } from '../load/model.ts'
 import { roleOfFile } from '../tests/file-roles.ts'
 
 /** A commit that edits more source files is a reformatting, a licence header or a generated update. */
-export const MOST_FILES = 30
+const MOST_FILES = 30
 
 /** Where a project lists its mechanical commits, for `git blame`. */
 const IGNORED_REVISIONS = '.git-blame-ignore-revs'

@@ -7,7 +7,7 @@ const MIB = 1024 * 1024
  * Limits on what Concorde reads. Each is far above real use, and a project at the limit still loads in
  * seconds.
  */
-export const LIMITS = {
+const LIMITS = {
   readingBytes: { most: 8 * MIB, unit: 'bytes in a reading', remedy: 'Split the document.' },
   fileBytes: {
     most: 32 * MIB,

@@ -2,16 +2,11 @@ import type { ModuleReshaped } from '#schemas/module-reshaped'
 import { count } from '../../base/text/text.ts'
 import { findingsText } from '../../cli/findings/text.ts'
 import { commitHint } from '../../cli/text/commit-hint.ts'
-import { asText, FORMAT_PARAMETER, section, table } from '../../cli/text/layout.ts'
+import { asText, section, table, wantsText } from '../../cli/text/layout.ts'
 import type { Answer } from '../command.ts'
 import type { Reshaped } from './reshape.ts'
 
 const MOST_LINES = 20
-
-export const RESHAPE_PARAMETERS = {
-  'dry-run': { type: 'switch', help: 'Print what would change, and write nothing.' },
-  format: { ...FORMAT_PARAMETER, help: 'How to print the result; text on a terminal, else JSON.' },
-} as const
 
 /** `subject` says what was done, as the subject of a commit. */
 export function replyWith(
@@ -20,7 +15,7 @@ export function replyWith(
   subject: string,
   format: string | undefined,
 ): Answer {
-  const isText = (format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
+  const isText = wantsText(format)
   const warnings = findings.length > 0 ? `\n${findingsText(root, findings)}` : ''
   const hint = result.written ? [commitHint(root, toCommit, subject)] : []
   return {

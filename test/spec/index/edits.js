@@ -113,7 +113,7 @@ export const edits = fc.oneof(
   edit(2, 'damage the index', [fc.nat(), any(['delete', 'cut', 'flip'])], damageIndex),
 )
 
-export function redraw(project, modules) {
+function redraw(project, modules) {
   const manifest = project.read('.concorde/protocol/manifest.json')
   const files = specFiles({ modules, concepts: { x: 'a', y: 'b' }, manifest })
   const isKept = ([path]) => !path.endsWith('.md') || !project.has(path)

@@ -11,7 +11,7 @@ import type {
 } from '#schemas/task-summary'
 import { count } from '../../../base/text/text.ts'
 import { durationText } from '../../../kernel/traces/words.ts'
-import { describeLines } from './headline.ts'
+import { describeLines } from '../words/headline.ts'
 import {
   code,
   codeList,
@@ -20,7 +20,7 @@ import {
   phrase,
   type Section,
   type Tone,
-} from './phrase.ts'
+} from '../words/phrase.ts'
 
 const TEST_WORDS: Record<TestChange['status'], [label: string, tone: Tone, words: string]> = {
   skipped: ['skipped', 'bad', 'no longer runs'],

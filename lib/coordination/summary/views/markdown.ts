@@ -1,8 +1,8 @@
 /** The summary as the text of a pull request. */
 import type { TaskSummary } from '#schemas/task-summary'
+import type { Item, Outline, Phrase, Section } from '../words/phrase.ts'
 import { inertBlock, inertCode, inertLine } from './inert-markdown.ts'
 import { outlineSummary } from './outline.ts'
-import type { Item, Outline, Phrase, Section } from './phrase.ts'
 
 /** GitHub takes 65,536 characters. The rest is for whoever adds to the text. */
 const MOST_BYTES = 60_000

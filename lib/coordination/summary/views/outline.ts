@@ -2,9 +2,8 @@
 import type { ReviewedModule, SummaryQuestion, TaskSummary } from '#schemas/task-summary'
 import { count } from '../../../base/text/text.ts'
 import { amountText, costText, durationText } from '../../../kernel/traces/words.ts'
-import { listAttention } from './attention.ts'
-import { describeSource, labelFor, outlineEvidence } from './evidence.ts'
-import { VERDICT_WORDS } from './headline.ts'
+import { listAttention } from '../attention/attention.ts'
+import { VERDICT_WORDS } from '../words/headline.ts'
 import {
   type Chapter,
   code,
@@ -13,7 +12,8 @@ import {
   type Outline,
   phrase,
   type Section,
-} from './phrase.ts'
+} from '../words/phrase.ts'
+import { describeSource, labelFor, outlineEvidence } from './evidence.ts'
 
 const VERDICT_TONES = { accepted: 'good', changes_required: 'bad', incomplete: 'doubtful' } as const
 

@@ -3,8 +3,8 @@ import type { TaskSummary } from '#schemas/task-summary'
 import styles from '../../../../share/summary.css'
 import traceStyles from '../../../../share/trace.css'
 import { type Html, html, standalonePage } from '../../../base/text/html.ts'
+import type { Item, Phrase, Section } from '../words/phrase.ts'
 import { outlineSummary } from './outline.ts'
-import type { Item, Phrase, Section } from './phrase.ts'
 
 /** The rest of a list is folded away. */
 const MOST_ITEMS_UNFOLDED = 25

@@ -3,7 +3,7 @@ import { GATE_JOB, type JobPlan, toYaml } from './jobs.ts'
 import type { Toolchain } from './packages.ts'
 import { listFetchCommands } from './source.ts'
 
-export const CHECKS_JOB = `${GATE_JOB}-checks`
+const CHECKS_JOB = `${GATE_JOB}-checks`
 
 /** What Node's image lacks, from Debian. */
 const TOOLCHAIN_COMMANDS: Record<Toolchain, { packages: string[]; command?: string }> = {

@@ -37,7 +37,7 @@ function wordsOfTestFile(path: string): string[] {
 }
 
 /** Reporters write line breaks and other escapes in different ways, and some join titles with ">". */
-export function splitTitle(title: string): string[] {
+function splitTitle(title: string): string[] {
   const decoded = title
     .replace(/\\(?:u([\da-f]{4})|x([\da-f]{2}))/gi, (_, long, short) =>
       String.fromCharCode(Number.parseInt(long ?? short, 16)),

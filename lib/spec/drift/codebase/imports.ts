@@ -41,8 +41,3 @@ export type Resolution = Pick<Import, 'target' | 'package' | 'places'>
 export function isUnresolved({ target }: Pick<Import, 'target'>): boolean {
   return typeof target === 'string' && target !== 'external'
 }
-
-/** Turns the result of a search for a project path into a target. */
-export function targetOfPath(path: string | undefined): Target {
-  return path === undefined ? 'not_found' : { path }
-}

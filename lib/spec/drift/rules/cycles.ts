@@ -45,7 +45,7 @@ export function listRunTimeEdges(links: BoundImport[]): Omit<CycleEdge, 'group'>
 }
 
 /** The edges whose two ends can reach each other. This is Kosaraju's algorithm, without recursion. */
-export function selectOnCycles<Edge extends Pair>(edges: Edge[]): (Edge & { group: number })[] {
+function selectOnCycles<Edge extends Pair>(edges: Edge[]): (Edge & { group: number })[] {
   const outgoing = groupBy(edges, ({ from }) => from)
   const [finished, seen] = [[] as string[], new Set<string>()]
   const pending = [...outgoing.keys()].map((id) => ({ id, isDone: false }))

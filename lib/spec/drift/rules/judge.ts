@@ -21,7 +21,7 @@ export type Violation = BoundImport & Breach
 export type Owners = Pick<Codebase, 'ownersOf' | 'filesIn'>
 
 /** Undefined if the import is allowed. A shared file must keep the rules of all its Modules. */
-export function judgeImport(specs: Specs, owners: Owners, each: Import): Violation | undefined {
+function judgeImport(specs: Specs, owners: Owners, each: Import): Violation | undefined {
   const { from, line, column, target } = each
   const users = owners.ownersOf(from)
   if (users.length === 0) return undefined

@@ -7,10 +7,9 @@ import { parseShaped } from '../../../base/json/shape.ts'
 import { DRIFT_BASELINE } from '../../../base/project/file-names.ts'
 import { count } from '../../../base/text/text.ts'
 import type { Context } from '../../../cli/context.ts'
-import type { Parameters } from '../../../cli/declaration.ts'
 import { findingsText } from '../../../cli/findings/text.ts'
 import { commitHint } from '../../../cli/text/commit-hint.ts'
-import { asText, FORMAT_PARAMETER } from '../../../cli/text/layout.ts'
+import { asText, wantsText } from '../../../cli/text/layout.ts'
 import type { Answer } from '../../command.ts'
 import { analyzeImports, type ImportAnalysis } from '../../drift/analyze.ts'
 import {
@@ -34,28 +33,6 @@ import { PendingEdits } from '../pending-edits.ts'
 import { refuseNewErrors } from '../validate-edits.ts'
 
 const MOST_SHOWN = 10
-
-export const MODULE_PARAMETER = {
-  type: 'string',
-  position: 'argument',
-  value: 'MODULE',
-  completes: 'modules',
-  required: true,
-  help: 'The Module, by its id or by a path that it owns.',
-} as const
-
-export const EDIT_PARAMETERS = {
-  'dry-run': { type: 'switch', help: 'Print what would change, and write nothing.' },
-  format: { ...FORMAT_PARAMETER, help: 'How to print the result; text on a terminal, else JSON.' },
-} as const satisfies Parameters
-
-export const TIGHTEN_PARAMETERS = {
-  'accept-existing': {
-    type: 'switch',
-    help: 'List in .concorde/drift.json the existing imports that this makes wrong.',
-  },
-  ...EDIT_PARAMETERS,
-} as const satisfies Parameters
 
 export interface RuleEdit {
   specs: Specs
@@ -194,7 +171,6 @@ function buildAnswer(
   }
   if (request['dry-run'] && files.length > 0)
     notes.push('Nothing was written, because of --dry-run.')
-  const isText = (request.format ?? (process.stdout.isTTY ? 'text' : 'json')) === 'text'
   const said = changes.length > 0 ? changes : ['The Specs already say so.']
   const shown = findings.length > 0 ? `\n${findingsText(root, findings.slice(0, MOST_SHOWN))}` : ''
   const hint = written ? [commitHint(root, files, `Change the rules on imports of ${module}`)] : []
@@ -204,7 +180,7 @@ function buildAnswer(
     artifacts: written ? files : [],
     findings,
     result,
-    text: isText ? asText(said) + shown : undefined,
+    text: wantsText(request.format) ? asText(said) + shown : undefined,
     message: [...notes, ...hint].join('\n') || undefined,
   }
 }

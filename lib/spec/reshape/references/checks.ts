@@ -9,7 +9,7 @@ import { CHECK_TIMES } from '../../../base/project/file-names.ts'
 import { renameId } from '../../queries/successors.ts'
 import type { Draft } from '../draft/draft.ts'
 
-export function checksFileOf(module: string): string {
+function checksFileOf(module: string): string {
   return `${CHECKS_FOLDER}/${module}.json`
 }
 

@@ -71,7 +71,7 @@ function itemAt(code: Code, from: number, limit: number): Item {
 }
 
 /** The last word of the attribute's path: `test` for `#[tokio::test(…)]`. */
-export function nameOfAttribute(code: Code, { from }: Range): string {
+function nameOfAttribute(code: Code, { from }: Range): string {
   let at = from
   while (code.word(at + 1) === '::') at += 2
   return code.word(at)
