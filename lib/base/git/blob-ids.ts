@@ -14,7 +14,10 @@ export function computeBlobIds(content: Buffer, format: string): string[] {
   if (content.length <= LARGEST_TEXT && content.includes('\r\n')) {
     blobs.push(Buffer.from(content.toString('latin1').replaceAll('\r\n', '\n'), 'latin1'))
   }
-  return blobs.map((blob) =>
-    createHash(format).update(`blob ${blob.length}\0`).update(blob).digest('hex'),
-  )
+  return blobs.map((blob) => computeBlobId(blob, format))
+}
+
+/** The id of the blob that has exactly these bytes. */
+export function computeBlobId(blob: Buffer, format: string): string {
+  return createHash(format).update(`blob ${blob.length}\0`).update(blob).digest('hex')
 }

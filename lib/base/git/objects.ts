@@ -17,24 +17,21 @@ export interface TreeEntry {
 export async function listTree(
   root: string,
   revision: string,
-  { below, withFolders }: { below?: string; withFolders?: boolean } = {},
+  { below }: { below?: string } = {},
 ): Promise<TreeEntry[]> {
-  const flags = ['-z', '-r', ...(withFolders ? ['-t'] : [])]
   const lines = await gitList(root, [
     'ls-tree',
-    ...flags,
+    '-z',
+    '-r',
     '--',
     revision,
     ...(below ? [below] : []),
   ])
-  // In a subfolder, Git also lists the folders on the way to it.
-  return lines
-    .filter((line) => !/\t\.\.?\//.test(line))
-    .map((line) => {
-      const tab = line.indexOf('\t')
-      const object = line.slice(line.lastIndexOf(' ', tab) + 1, tab)
-      return { path: line.slice(tab + 1), mode: line.slice(0, 6), object }
-    })
+  return lines.map((line) => {
+    const tab = line.indexOf('\t')
+    const object = line.slice(line.indexOf(' ', 7) + 1, tab)
+    return { path: line.slice(tab + 1), mode: line.slice(0, 6), object }
+  })
 }
 
 /** The content of each named blob (an object id, or `commit:path`), by one call to Git. */

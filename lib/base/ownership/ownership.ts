@@ -26,6 +26,8 @@ export class Ownership<Binding extends PathBinding = PathBinding> {
   readonly #patterns = new Map<string, Pattern<Binding>[]>()
   readonly #trees = new Map<string, Binding[]>()
   readonly #excluded: Set<string>
+  /** The folders above the last path, and their entries. Most paths lie beside the one before them. */
+  #last = { parent: '', above: [] as string[], entries: [] as Binding[] }
 
   /** No pattern or tree binds the files and folders in `excluded`. */
   constructor(bindings: Iterable<Binding>, excluded: Iterable<string> = []) {
@@ -42,9 +44,9 @@ export class Ownership<Binding extends PathBinding = PathBinding> {
    * tree. A `path` that ends in `/` asks about the new files of a folder.
    */
   of(path: string): Binding[] {
-    const above = foldersAbove(path)
-    const entries = [path, ...above.filter((it) => this.#entries.has(it) && covers(it, path))]
-    const byEntry = entries.flatMap((entry) => this.#entries.get(entry) ?? [])
+    const { above, entries } = this.#foldersAbove(path)
+    const byEntry = this.#entries.get(path)?.slice() ?? []
+    for (const entry of entries) if (covers(entry.path, path)) byEntry.push(entry)
     if (byEntry.length > 0 || this.#patterns.size + this.#trees.size === 0) return byEntry
     if (!this.#mayMatch(path, above)) return []
 
@@ -52,6 +54,16 @@ export class Ownership<Binding extends PathBinding = PathBinding> {
     const byPattern = isDirectoryEntry(path) ? [] : this.#matching(path, folders)
     if (byPattern.length > 0) return byPattern
     return this.#trees.get(folders.find((folder) => this.#trees.has(folder)) ?? '') ?? []
+  }
+
+  #foldersAbove(path: string) {
+    const parent = parentOf(path)
+    if (parent !== this.#last.parent) {
+      const above = foldersAbove(path)
+      const entries = above.flatMap((folder) => this.#entries.get(folder) ?? [])
+      this.#last = { parent, above, entries }
+    }
+    return this.#last
   }
 
   #mayMatch(path: string, above: string[]): boolean {

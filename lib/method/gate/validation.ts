@@ -1,4 +1,5 @@
 /** Validates the Specs after the change, and keeps the findings that the base did not have. */
+
 import type { Finding } from '#schemas/envelope'
 import type { GateFinding } from '#schemas/gate'
 import { groupBy } from '../../base/collections.ts'
@@ -10,6 +11,7 @@ import { describeFix } from '../../spec/fix/fix.ts'
 import { ownershipOf } from '../../spec/grant/bindings.ts'
 import { findSuccessorsSince, normalizeIds } from '../../spec/queries/successors.ts'
 import { SpecIndex } from '../../spec/validation/model/spec-index.ts'
+import { hasKeptFindings, revalidate } from '../../spec/validation/revalidate.ts'
 import { reuseDeclarations } from '../../spec/validation/rules/evidence.ts'
 import { RULES } from '../../spec/validation/rules.ts'
 import { runRules, unreadableOutcome } from '../../spec/validation/validate.ts'
@@ -36,8 +38,11 @@ export async function validateChange(
   const isEdited = editsSpecs(change, side.specs)
   // The warnings are about the wording of the Specs, and are slow to find.
   const rules = RULES.filter(({ severity }) => isEdited || severity === 'error')
-  const all = (await runRules(specIndex, rules)).filter(
-    ({ severity, source }) => severity === 'error' || change.changes.has(source),
+  const found = hasKeptFindings(side.specs)
+    ? (await revalidate(specIndex)).findings
+    : await runRules(specIndex, rules)
+  const all = found.filter(
+    ({ severity, source }) => severity === 'error' || (isEdited && change.changes.has(source)),
   )
   const findings = [
     ...(await dropKnown(change, specIndex, all)).map(toGateFinding),

@@ -50,8 +50,9 @@ export async function findWiderGrants(change: PullRequest, head: Head): Promise<
   }
   const { files } = await head.specs.tree.listing()
   const unknown = listUnloadedModules(base.specs)
+  const shifted = files.filter((path) => !keepsOwners(sides, path))
   const gains = [
-    ...files.flatMap((path) => findGainsOfFile(sides, path, unknown)),
+    ...shifted.flatMap((path) => findGainsOfFile(sides, path, unknown)),
     ...findFutureGains(sides, files)
       .filter(({ module }) => !unknown.includes(module))
       .map(toGain),
@@ -70,8 +71,18 @@ export async function findWiderGrants(change: PullRequest, head: Head): Promise<
         approval: `write:${writer === EVERY_MODULE ? 'open' : writer}`,
       })
     }),
-    ...findLostOwners(sides, files),
+    ...findLostOwners(sides, shifted),
   ]
+}
+
+/** Whether the file has a Module, and only Modules that had it before. That is so for nearly all. */
+function keepsOwners({ before, after, formerIdOf }: Comparison, path: string): boolean {
+  const document = documentAt(after, path)
+  if (document) return documentAt(before, path)?.owner === formerIdOf(document.owner)
+  const [was, now] = [ownershipOf(before).of(path), ownershipOf(after).of(path)]
+  const isOld = ({ module, open }: SpecBinding) =>
+    !open && was.some((binding) => binding.module === formerIdOf(module))
+  return now.length > 0 && now.every(isOld)
 }
 
 /** `unknown` are the Modules whose former files are not known. */
@@ -137,7 +148,9 @@ function findFutureGains(sides: Comparison, files: string[]): SpecBinding[] {
   const known = new Set(former.map(keyOf))
   const added = allBindings(after).filter((binding) => !known.has(keyOf(binding)))
   if (added.length === 0) return []
-  const inUse = new Set(files.flatMap((path) => ownershipOf(after).of(path)))
+  const folders = [...new Set(added.map(folderOf))]
+  const reached = files.filter((path) => folders.some((folder) => path.startsWith(folder)))
+  const inUse = new Set(reached.flatMap((path) => ownershipOf(after).of(path)))
   return added.filter((binding) => {
     const { module, path, open } = binding
     const isWildcard = binding.kind === 'pattern' && hasWildcard(path)

@@ -32,8 +32,9 @@ export async function fixUnownedFiles(
   edits: PendingEdits,
 ): Promise<Mend[]> {
   const { files } = await specs.tree.listing()
+  const installed = new Set(installedFiles(specs.tree).all)
   // Reading every document is slow, and usually there is nothing to fix.
-  const ours = new Set(pathsExcludedFromPatterns(specs))
+  const ours = new Set([...pathsExcludedFromPatterns(specs), ...installed])
   const isPlaced = (path: string) =>
     ours.has(path) ||
     isReserved(path) ||
@@ -48,7 +49,6 @@ export async function fixUnownedFiles(
   ].filter((path) => !pathProblem(path) && !howToList(specIndex, path))
   if (unowned.length === 0) return []
 
-  const installed = new Set(installedFiles(specs.tree).all)
   const neighbours = allBindings(specs).filter(({ path, open }) => !open && !installed.has(path))
   const nearest = nearestBindings(neighbours)
   const mends: Mend[] = []

@@ -1,5 +1,5 @@
-import { append } from '../../base/collections.ts'
-import { nameOf, parentOf } from '../../base/files/paths.ts'
+import { firstFrom } from '../../base/collections.ts'
+import { computeBlobId } from '../../base/git/blob-ids.ts'
 import { selectIgnored } from '../../base/git/ignore-rules.ts'
 import {
   LINK_MODE,
@@ -9,13 +9,12 @@ import {
   type TreeEntry,
 } from '../../base/git/objects.ts'
 import { requireCommit } from '../../base/git/revisions.ts'
-import { skipsFile, skipsFolder } from '../../base/ownership/entries.ts'
-import { type Kind, Tree } from './tree.ts'
+import { covers } from '../../base/ownership/entries.ts'
+import { type Kind, type Listing, Tree } from './tree.ts'
 
 const COMMIT_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/
 
 const KIND_OF_MODE: Record<string, Kind> = {
-  '040000': 'folder',
   [SUBMODULE_MODE]: 'folder',
   [LINK_MODE]: 'link',
 }
@@ -24,8 +23,12 @@ const KIND_OF_MODE: Record<string, Kind> = {
 export class CommitTree extends Tree {
   readonly root: string
   readonly commit: string
-  readonly #objects = new Map<string, { kind: Kind; id: string }>()
-  readonly #children = new Map<string, string[]>()
+  /** Both are sorted by path. Searching them takes less time than filling a map would. */
+  readonly #entries: TreeEntry[]
+  readonly #paths: string[]
+  /** Where the next path is likely to be, since most callers ask in sorted order. */
+  #cursor = 0
+  #listing: Listing | undefined
   readonly #contents = new Map<string, Buffer | undefined>()
 
   /** A delivery reads its base several times, and what a commit id stands for never changes. */
@@ -35,7 +38,7 @@ export class CommitTree extends Tree {
     const last = CommitTree.#last
     if (last?.root === root && last.commit === revision) return last
     try {
-      const entries = await listTree(root, `${revision}^{commit}`, { withFolders: true })
+      const entries = await listTree(root, `${revision}^{commit}`)
       const tree = new CommitTree(root, revision, entries)
       if (COMMIT_ID.test(revision)) CommitTree.#last = tree
       return tree
@@ -50,21 +53,32 @@ export class CommitTree extends Tree {
     super()
     this.root = root
     this.commit = commit
-    for (const { path, mode, object } of entries) {
-      this.#objects.set(path, { kind: KIND_OF_MODE[mode] ?? 'file', id: object })
-      append(this.#children, parentOf(path), path)
-    }
+    this.#entries = entries.sort((left, right) => (left.path < right.path ? -1 : 1))
+    this.#paths = entries.map(({ path }) => path)
   }
 
   protected kindOfLeaf(path: string): Kind {
-    return this.#objects.get(path)?.kind ?? 'missing'
+    const entry = this.#entryAt(path)
+    if (entry) return kindOf(entry)
+    const below = this.#paths[firstFrom(this.#paths, `${path}/`)]
+    return below?.startsWith(`${path}/`) ? 'folder' : 'missing'
+  }
+
+  /** Whether the file at `path` has exactly this content. If so, it need not be fetched any more. */
+  has(path: string, content: Buffer): boolean {
+    const entry = this.#entryAt(path)
+    if (!entry || kindOf(entry) !== 'file') return false
+    const format = entry.object.length === 40 ? 'sha1' : 'sha256'
+    const isSame = computeBlobId(content, format) === entry.object
+    if (isSame) this.#contents.set(path, content)
+    return isSame
   }
 
   override async prefetch(paths: string[]): Promise<void> {
-    const wanted = paths.filter((path) => this.kind(path) === 'file' && !this.#contents.has(path))
+    const wanted = paths.filter((path) => !this.#contents.has(path) && this.kind(path) === 'file')
     const blobs = await readBlobs(
       this.root,
-      wanted.map((path) => this.#objects.get(path)?.id ?? ''),
+      wanted.map((path) => this.#entryAt(path)?.object ?? ''),
     )
     for (const [index, path] of wanted.entries()) this.#contents.set(path, blobs[index])
   }
@@ -80,7 +94,14 @@ export class CommitTree extends Tree {
   }
 
   async tracked(): Promise<string[]> {
-    return [...this.#objects.keys()].filter((path) => !this.#children.has(`${path}/`)).sort()
+    return this.#paths
+  }
+
+  override async listing(): Promise<Listing> {
+    const pathsOf = (kind: Kind) =>
+      this.#entries.filter((entry) => kindOf(entry) === kind).map(({ path }) => path)
+    this.#listing ??= { files: pathsOf('file'), repositories: pathsOf('folder') }
+    return this.#listing
   }
 
   async untracked(): Promise<string[]> {
@@ -88,7 +109,14 @@ export class CommitTree extends Tree {
   }
 
   async covered(folders: string[]): Promise<string[]> {
-    return folders.flatMap((folder) => this.#coveredBelow(folder))
+    const files: string[] = []
+    for (const folder of folders) {
+      for (let at = firstFrom(this.#paths, folder); this.#paths[at]?.startsWith(folder); at++) {
+        const entry = this.#entries[at] as TreeEntry
+        if (kindOf(entry) === 'file' && covers(folder, entry.path)) files.push(entry.path)
+      }
+    }
+    return files
   }
 
   async ignored(): Promise<Set<string>> {
@@ -103,11 +131,14 @@ export class CommitTree extends Tree {
     )
   }
 
-  #coveredBelow(folder: string): string[] {
-    return (this.#children.get(folder) ?? []).flatMap((path) => {
-      const kind = this.kindOfLeaf(path)
-      if (kind === 'folder') return skipsFolder(nameOf(path)) ? [] : this.#coveredBelow(`${path}/`)
-      return kind === 'file' && !skipsFile(nameOf(path)) ? [path] : []
-    })
+  #entryAt(path: string): TreeEntry | undefined {
+    if (this.#paths[this.#cursor] !== path && this.#paths[++this.#cursor] !== path) {
+      this.#cursor = firstFrom(this.#paths, path)
+    }
+    return this.#paths[this.#cursor] === path ? this.#entries[this.#cursor] : undefined
   }
+}
+
+function kindOf({ mode }: TreeEntry): Kind {
+  return KIND_OF_MODE[mode] ?? 'file'
 }

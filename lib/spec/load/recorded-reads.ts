@@ -12,6 +12,7 @@ import { append } from '../../base/collections.ts'
 import { unlessUnreadable } from '../../base/files/files.ts'
 import { isDirectoryEntry } from '../../base/files/paths.ts'
 import { findOldestAnswerTime } from '../../base/memory/answers.ts'
+import type { CommitTree } from './commit-tree.ts'
 import { type Children, Disk, listChildren } from './disk.ts'
 import type { Kind } from './tree.ts'
 
@@ -181,6 +182,22 @@ export function compareReads(root: string, reads: Reads): 'same' | 'restamped' |
     if (setStamp(stamps, position, stats, startedAt)) isRestamped = true
   }
   return isRestamped ? 'restamped' : 'same'
+}
+
+/** Whether the same computation would read the same of a commit. */
+export function isInCommit(reads: Reads, tree: CommitTree): boolean {
+  if (reads.others.length > 0) return false
+  return reads.paths.split('\0').every((rooted, position) => {
+    const [path, content] = [rooted.slice(1), contentAt(reads, position)]
+    if (!isDirectoryEntry(rooted)) return tree.has(path, content)
+    const children = content.toString()
+    return (
+      children.startsWith(PARTLY) &&
+      [...decodeChildren(children.slice(1))].every(
+        ([name, kind]) => tree.kind(path + name) === kind,
+      )
+    )
+  })
 }
 
 function holds(file: string, stats: Stats | undefined, content: Buffer): boolean | undefined {

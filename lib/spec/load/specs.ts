@@ -1,19 +1,21 @@
 import { findIndexedProject } from '../../base/cache/remember.ts'
+import { readCache } from '../../base/cache/store.ts'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { didYouMean, nearestFirst } from '../../base/errors/suggest.ts'
 import { isObjectId } from '../../base/git/loose-refs.ts'
 import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import { remember } from '../../base/memory/answers.ts'
+import { RECEIPT } from '../../base/parts.ts'
 import { mapFormerIds } from '../../base/project/former-ids.ts'
 import { listed } from '../../base/text/text.ts'
 import { CommitTree } from './commit-tree.ts'
 import { loadConfiguration } from './configuration.ts'
 import { Faults } from './faults.ts'
 import { loadGlossary } from './glossary.ts'
-import { recall, store } from './keep-in-index.ts'
+import { type Remembered, recall, store } from './keep-in-index.ts'
 import type { SpecModule, Specs } from './model.ts'
 import { loadModules } from './modules.ts'
-import { RecordingDisk } from './recorded-reads.ts'
+import { isInCommit, RecordingDisk } from './recorded-reads.ts'
 import { linkModules } from './relations.ts'
 import { fromStoredSpecs, toStoredSpecs } from './stored-specs.ts'
 import type { Tree } from './tree.ts'
@@ -23,6 +25,7 @@ const INDEX_FILE = 'specs'
 
 /** Loads the configuration, all metadata and the glossary, but no reading. */
 export async function loadSpecs(tree: Tree): Promise<Specs> {
+  if (tree instanceof CommitTree) return (await recallForCommit(tree)) ?? readSpecs(tree)
   const project = tree instanceof WorktreeTree ? findIndexedProject(tree.root) : undefined
   if (!project || !(tree instanceof WorktreeTree)) return readSpecs(tree)
   const key = isSparseCheckout(tree.root) ? 'sparse' : ''
@@ -37,6 +40,15 @@ export async function loadSpecs(tree: Tree): Promise<Specs> {
   if (!specs.faults.isEmpty) return specs
   const version = store(project, INDEX_FILE, { key, disk, value: toStoredSpecs(specs) })
   return version === undefined ? specs : { ...specs, indexed: { project, tree, version } }
+}
+
+/** Most changes edit no metadata, so their base has the Specs that the index keeps for the worktree. */
+async function recallForCommit(tree: CommitTree): Promise<Specs | undefined> {
+  const project = findIndexedProject(tree.root)
+  const stored = project && readCache<Remembered<Buffer>>(project, INDEX_FILE)
+  if (!stored || !isInCommit(stored.reads, tree)) return undefined
+  await tree.prefetch([RECEIPT])
+  return fromStoredSpecs(stored.value, stored.reads, tree)
 }
 
 async function readSpecs(tree: Tree): Promise<Specs> {

@@ -24,6 +24,9 @@ export async function readChangeSince(
   head?: string,
 ): Promise<Change> {
   const commit = await requireMergeBase(root, revision, head)
+  // Git compares the files while the Specs are read.
+  const opened = openSpecs(root, { at: commit })
+  opened.catch(() => {})
   const changes = await (head ? diffTrees(root, commit, head) : diffWorktree(root, commit))
   const change: Change = {
     base: commit,
@@ -32,7 +35,7 @@ export async function readChangeSince(
     findings: [],
   }
   try {
-    change.before = await openSpecs(root, { at: commit })
+    change.before = await opened
     change.before.faults.refuse()
   } catch (error) {
     if (!(error instanceof Refusal) || error.code === 'git_failed') throw error
@@ -43,6 +46,7 @@ export async function readChangeSince(
 
 /** The ids of the glossary entries that were added, changed or removed. */
 export function changedTerms(before: Specs, after: Specs): Set<string> {
+  if (before.glossary?.file?.text === after.glossary?.file?.text) return new Set()
   const ids = [before, after].flatMap(({ glossary }) => [...(glossary?.concepts.keys() ?? [])])
   const entryIn = ({ glossary }: Specs, id: string) =>
     canonicalJson(glossary?.concepts.get(id) ?? null)

@@ -128,6 +128,14 @@ export async function revalidate(specIndex: SpecIndex) {
   return { findings: found.flat().sort(inReportOrder), sourceDigest: digestSources(metadataDigest) }
 }
 
+/** Whether the index has findings for these very metadata, so that `revalidate` has little to do. */
+export function hasKeptFindings({ indexed }: Specs): boolean {
+  return (
+    indexed !== undefined &&
+    readCache<State>(indexed.project, INDEX_FILE)?.specsVersion === indexed.version
+  )
+}
+
 function createModuleState(
   specIndex: SpecIndex,
   module: SpecModule,
