@@ -37,6 +37,10 @@ export default command({
       help: 'With --base: do not run a failed check on the base too.',
     },
     readiness: { type: 'switch', help: 'Also run the checks marked "when": "readiness".' },
+    reuse: {
+      type: 'switch',
+      help: 'Do not run a check again that has already passed on the same content.',
+    },
     jobs: {
       type: 'number',
       value: 'N',

@@ -39,7 +39,7 @@ export default operation({
       createCodeReviewer(run, module, scope),
     )
     await reviewers[0]?.worker.requireReady()
-    const report = await runTaskChecks(run, run.folder)
+    const report = await runTaskChecks(run, run.folder, { reuse: true })
     const sections = {
       focus: input.focus ?? 'Nothing in particular.',
       checks: describeCheckResults(run, report),

@@ -164,7 +164,8 @@ async function runInChild({ root, signal }: Caller, name: string, flags: Given, 
 
 /** A `runChild` whose child also stops in good order if this whole process group is killed. It has no terminal. */
 export function runInOwnSession(argv: string[], options: ChildOptions): Promise<ProgramResult> {
-  return runProgram(argv, { ...options, ipc: true, detached: true })
+  // Once it has printed its result, it only waits for its temporary files to go.
+  return runProgram(argv, { ...options, ipc: true, detached: true, answersInOneLine: true })
 }
 
 function runWithChannel(argv: string[], options: ChildOptions): Promise<ProgramResult> {

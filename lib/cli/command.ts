@@ -56,6 +56,8 @@ async function answer(declaration: Declaration, argv: string[]): Promise<Reply> 
     if (given.format === 'github') print({ message: refusalAnnotation(asRefusal(error)) })
     throw error
   })
+  // The caller may go on to remove this worktree before this process has ended.
+  if (caller) process.chdir('/')
   return filter && reply.output !== undefined ? filtered(reply, filter) : reply
 }
 

@@ -4,6 +4,7 @@ import type { ChildProcess } from './spawn.ts'
 
 /** Node reads up to 2 MiB from a pipe in each turn of the event loop, which is more than a pipe holds. */
 const TURNS_TO_EMPTY_A_PIPE = 3
+const LINE_END = 0x0a
 
 /**
  * Call when a program has exited: reads what it left in its pipes, and closes them. Waiting for the
@@ -36,6 +37,18 @@ export function waitForExit(child: ChildProcess): Promise<ProgramExit> {
       await drainPipes([child.stdout, child.stderr])
       const status = exitCode ?? statusOfSignal(signal as NodeJS.Signals)
       resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) })
+    })
+  })
+}
+
+/** Gives the output as soon as it ends in a line end, as if the child had succeeded. */
+export function waitForLine(child: ChildProcess): Promise<ProgramExit> {
+  const stdout: Buffer[] = []
+  return new Promise((resolve) => {
+    child.stdout?.on('data', (chunk: Buffer) => {
+      stdout.push(chunk)
+      if (chunk.at(-1) !== LINE_END) return
+      resolve({ status: 0, stdout: Buffer.concat(stdout), stderr: Buffer.alloc(0) })
     })
   })
 }

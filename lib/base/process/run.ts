@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { Options } from 'execa'
 import { forgetAnswers } from '../memory/answers.ts'
-import { waitForExit } from './exit.ts'
+import { waitForExit, waitForLine } from './exit.ts'
 import type { ChildProcess } from './spawn.ts'
 import { timeProgram } from './timing.ts'
 
@@ -26,6 +26,8 @@ export interface ProgramOptions {
   timeoutSeconds?: number
   /** When this aborts, the program gets SIGTERM, and is given the time that it needs to stop. */
   stop?: AbortSignal
+  /** Its work counts as done when it has printed a line. This process still lives until it has ended. */
+  answersInOneLine?: boolean
   /** What the debug log shows, for a command line that may hold a secret. */
   shownAs?: string[]
 }
@@ -71,22 +73,23 @@ export async function startProgram(
   if (stop?.aborted) terminate()
   stop?.addEventListener('abort', terminate)
 
-  const result = Promise.all([child.pid ? waitForExit(spawned) : undefined, child]).then(
-    ([exit, { timedOut, signal, originalMessage }]): ProgramResult => {
-      stop?.removeEventListener('abort', terminate)
-      const status = exit?.status ?? NOT_STARTED
-      const [stdout, stderr] = [String(exit?.stdout ?? ''), String(exit?.stderr ?? '')]
-      log(status)
-      forgetAnswers()
-      if (status === 0) return { status, stdout, stderr }
-      const failure = !exit
-        ? `it could not be started: ${originalMessage}`
-        : timedOut
-          ? `it was stopped after ${timeoutSeconds} s`
-          : describeFailure({ status, stdout, stderr }, signal)
-      return { status, stdout, stderr, failure }
-    },
-  )
+  const ended = Promise.all([child.pid ? waitForExit(spawned) : undefined, child])
+  const answered = options.answersInOneLine ? [Promise.all([waitForLine(spawned), undefined])] : []
+  const result = Promise.race([ended, ...answered]).then(([exit, outcome]): ProgramResult => {
+    stop?.removeEventListener('abort', terminate)
+    const { timedOut, signal, originalMessage } = outcome ?? {}
+    const status = exit?.status ?? NOT_STARTED
+    const [stdout, stderr] = [String(exit?.stdout ?? ''), String(exit?.stderr ?? '')]
+    log(status)
+    forgetAnswers()
+    if (status === 0) return { status, stdout, stderr }
+    const failure = !exit
+      ? `it could not be started: ${originalMessage}`
+      : timedOut
+        ? `it was stopped after ${timeoutSeconds} s`
+        : describeFailure({ status, stdout, stderr }, signal)
+    return { status, stdout, stderr, failure }
+  })
   return { child: spawned, result }
 }
 

@@ -20,6 +20,15 @@ export function spawnProgram(program: string, args: string[], options: SpawnOpti
     })
 }
 
+/** For a program that touches nothing of the project, and whose outcome does not matter. */
+export function spawnAside(program: string, args: string[]): void {
+  const log = timeProgram([program, ...args])
+  childProcess()
+    .spawn(program, args, { cwd: '/', stdio: 'ignore' })
+    .on('error', () => log(null))
+    .on('exit', (exitCode, signal) => log(exitCode ?? signal))
+}
+
 /** For a program that ends at once. Its status is null if it could not be started. */
 export function spawnAndBlock(
   program: string,

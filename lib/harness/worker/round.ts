@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import type { ViewAudit } from '#schemas/view-audit'
 import type { WorkerResult } from '#schemas/worker-result'
 import type { WorkerRound } from '#schemas/worker-round'
@@ -146,9 +147,12 @@ async function runAgentAndApply(
   const { root } = plan.project
   requireDiskSpace(plan.project.primary)
   using scratch = new SandboxScratch()
-  const view = layOutView(plan, scratch)
   const history = scratch.folder('history')
-  if (base) await writeHistory(plan, base, history)
+  // Git is started first, and works while the files are copied.
+  const [, view] = await Promise.all([
+    base && writeHistory(plan, base, history),
+    setImmediate().then(() => layOutView(plan, scratch)),
+  ])
   if (edits) replaceFile(join(history, 'since.diff'), edits)
   const isRestored =
     keptFrom && (await restoreKeptWork(view, { from: keptFrom, history, round, brief }, scratch))

@@ -19,6 +19,8 @@ export interface Entry extends Stats {
 }
 
 export interface Listing {
+  /** A time before which no entry was looked at. */
+  listedAt: number
   /** Each folder comes before its content. */
   entries: Map<RawPath, Entry>
   /** The files that a copy may link to, since copying them would take too long. */
@@ -56,6 +58,7 @@ export function listWorktree(
   const aboveSkipped = new Set([...skipped].flatMap(foldersAbove).map(withoutSlash))
   const holders = new Map([...ignored].map(withoutSlash).map((path) => [toRaw(path), path]))
   const listing: Listing = {
+    listedAt: Date.now(),
     entries: new Map(),
     large: [],
     holdersOfLarge: [],

@@ -39,7 +39,7 @@ export async function describeChecks(run: Run): Promise<string> {
 export async function runTaskChecks(
   run: Run,
   folder: string,
-  selection: { readiness?: boolean } = {},
+  selection: { readiness?: boolean; reuse?: boolean } = {},
 ): Promise<CheckRun> {
   if (run.isDryRun) return { passed: true, checks: [], skipped: [], error: null }
   run.step('running the checks')

@@ -53,7 +53,7 @@ export class KeptResults {
     const { project, copies } = site
     const { logFile, edits } = request
     const listing = copies.listFor(check)
-    const content = this.#contents.get(listing) ?? new Content(project.root, listing)
+    const content = this.#contents.get(listing) ?? new Content(project, listing)
     this.#contents.set(listing, content)
     const files = content.digestFor(check, edits ?? new Map())
     const key = digestOfValue([files, describeSurroundings(check, site)]).slice(-32)

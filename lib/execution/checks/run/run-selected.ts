@@ -21,6 +21,7 @@ interface Flags {
   jobs?: number
   junit?: string
   format?: (typeof FINDING_FORMATS)[number]
+  reuse: boolean
   'no-base-run': boolean
   'record-times': boolean
   'copy-of'?: string
@@ -47,7 +48,7 @@ export async function runSelected(
     selection.checks.length === 0
       ? reportNoChecks(selection)
       : await withCheckSite(project, selection, options, (site) =>
-          runChecks(selection, site, { jobs, base }),
+          runChecks(selection, site, { jobs, base, reuse: input.reuse }),
         )
   if (!input['trace-at']) await pruneOldestRuns(project)
   if (input['record-times']) {
