@@ -49,6 +49,7 @@ export default command({
   programs: [FORWARDER],
   result: 'view',
   refuse: (refusal) => refusalReply(refusal, SANDBOX_ACTOR, SANDBOX_FAILED),
+  remembersAnswers: true,
 
   async run(input, context) {
     const { project } = context

@@ -1,4 +1,4 @@
-import type { Dirent } from 'node:fs'
+import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
 import type { GrantEntry } from '#schemas/grant'
 import { append, groupBy } from '../../base/collections.ts'
 import { listIfPresent } from '../../base/files/files.ts'
@@ -48,11 +48,12 @@ export interface ScanRequest {
   hidden?: string[]
   runtime: RuntimeFinder
   generated: GeneratedFile[]
+  listKnown: FolderLister
 }
 
 /** Walks those parts of the worktree that the grant reaches. It never follows a link. */
 export function scanWorktree(request: ScanRequest): Folder {
-  const { root, entries, levels, ignored, runtime, generated } = request
+  const { root, entries, levels, ignored, runtime, generated, listKnown } = request
   const generatedIn = groupBy(generated, ({ path }) => parentOf(path))
   const writable = levels.writablePlaces().map((path) => ({ path }))
   const needed = foldersOnTheWay(writable, runtime.exact, generated)
@@ -62,7 +63,7 @@ export function scanWorktree(request: ScanRequest): Folder {
   )
 
   const visit = (path: string, exists: boolean, isIgnored: boolean): Folder => {
-    const present = exists ? listIfPresent(`${root}/${path}`) : []
+    const present = exists ? (listKnown(path) ?? listIfPresent(`${root}/${path}`)) : []
     const folder: Folder = {
       path,
       files: [],
@@ -100,7 +101,7 @@ export function scanWorktree(request: ScanRequest): Folder {
   const leadsToGrant = (folder: string, isIgnored: boolean) =>
     named.all.has(folder) || (!isIgnored && levels.takesNewFiles(folder))
 
-  const classifyEntry = (folder: Folder, entry: Dirent, isInIgnored: boolean): void => {
+  const classifyEntry = (folder: Folder, entry: FolderEntry, isInIgnored: boolean): void => {
     const path = folder.path + entry.name + (entry.isDirectory() ? '/' : '')
     const isIgnored = isInIgnored || ignored.has(path)
     const isOnTheWay = entry.isDirectory() && named.all.has(path)
@@ -125,7 +126,7 @@ export function scanWorktree(request: ScanRequest): Folder {
   return { ...visit('', true, false), isMountable: false }
 }
 
-function mayShowName(entry: Dirent, isIgnored: boolean): boolean {
+function mayShowName(entry: FolderEntry, isIgnored: boolean): boolean {
   if (isIgnored) return WELL_KNOWN_NAMES.has(entry.name)
   return (entry.isDirectory() ? skipsFolder : skipsFile)(entry.name)
 }

@@ -1,3 +1,4 @@
+import { findSharedListings } from '../../base/cache/listings.ts'
 import { readdirSync } from 'node:fs'
 import { relative } from 'node:path'
 import type { Grant } from '#schemas/grant'
@@ -107,6 +108,7 @@ export async function planView(
     hidden: access.hidden,
     runtime: finder,
     generated,
+    listKnown: await findSharedListings(root),
   }
   let rootFolder = scanWorktree(scanRequest)
   const scanned = allFolders(rootFolder)

@@ -1,11 +1,12 @@
 /** Keeps what was computed from a worktree in the index, for as long as all that it read stays the same. */
+import { shareListings } from '../../base/cache/listings.ts'
 import { randomUUID } from 'node:crypto'
 import { readCache, writeCache } from '../../base/cache/store.ts'
 import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import type { Project } from '../../base/project/project.ts'
 import { gitIndexFile } from './git-index.ts'
 import type { Specs } from './model.ts'
-import { compareReads, type Reads, RecordingDisk } from './recorded-reads.ts'
+import { compareReads, createFolderLister, type Reads, RecordingDisk } from './recorded-reads.ts'
 
 export interface Remembered<Value> {
   key: string
@@ -52,7 +53,10 @@ export async function keepInIndex<Value>(
   const { project, tree, version } = indexed
   const key = `${version} ${await tree.describeGitState()}`
   const { stored, holds } = recall<Value>(project, name, key)
-  if (stored && holds) return stored.value
+  if (stored && holds) {
+    shareListings(tree.root, createFolderLister(stored.reads))
+    return stored.value
+  }
 
   const disk = new RecordingDisk(tree.root, stored?.reads)
   const value = await compute({ ...specs, tree: tree.readingFrom(disk) })

@@ -1,4 +1,5 @@
 /** Records what a computation reads of a worktree, and tells later whether it would read the same again. */
+import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
 import { readFileSync, type Stats } from 'node:fs'
 import {
   areUnchanged,
@@ -159,6 +160,41 @@ export function createContentFinder(reads: Reads): (path: string) => Buffer {
   return (path) => {
     positions ??= listPositions(reads)
     return contentAt(reads, positions.get(`/${path}`) as number)
+  }
+}
+
+/** Knows the folders that were listed whole. */
+export function createFolderLister(reads: Reads): FolderLister {
+  let positions: Map<string, number> | undefined
+  return (folder) => {
+    positions ??= listPositions(reads)
+    const position = positions.get(`/${folder}`)
+    if (position === undefined) return undefined
+    const children = reads.contents.toString('utf8', reads.ends[position - 1], reads.ends[position])
+    if (children.startsWith(PARTLY)) return undefined
+    return children === '' ? [] : children.split('/').map((marked) => new RecordedEntry(marked))
+  }
+}
+
+class RecordedEntry implements FolderEntry {
+  readonly name: string
+  readonly mark: string
+
+  constructor(marked: string) {
+    this.name = marked.slice(1)
+    this.mark = marked.charAt(0)
+  }
+
+  isFile(): boolean {
+    return this.mark === KIND_MARKS.file
+  }
+
+  isDirectory(): boolean {
+    return this.mark === KIND_MARKS.folder
+  }
+
+  isSymbolicLink(): boolean {
+    return this.mark === KIND_MARKS.link
   }
 }
 
