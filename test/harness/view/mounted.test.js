@@ -82,9 +82,13 @@ t.test(
     const project = twoModules(t, {
       files: { ...many('src/b/big', 600), ...many('src/b/other', 40) },
     })
+    // From the second run on, the index knows what each folder holds.
+    for (const run of [1, 2]) t.equal(inside(project, `ls src/b/big/f${run}.js`).status, 0)
     project.write({ 'src/b/other/hidden.tmp': '', 'src/b/other/cache/hidden': '' })
     const list = 'find . -name "*.tmp" -o -name cache'
-    t.equal(inside(project, `${list}; ls src/b/big/f1.js`).stdout, 'src/b/big/f1.js\n')
+    for (const path of ['src/b/big/f1.js', 'src/b/other/f1.js', 'src/b/other/f2.js']) {
+      t.equal(inside(project, `${list}; ls ${path}`).stdout, `${path}\n`)
+    }
 
     const script = `echo ready; read -r line; ${list}; cat src/b/big/f7.js; ! touch src/b/big/new`
     const { child, ended } = project.start([

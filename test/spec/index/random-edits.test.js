@@ -14,6 +14,7 @@ const task = {
 }
 const questions = fc.oneof(
   fc.tuple(fc.constant('grant'), fc.record(task)),
+  fc.tuple(fc.constant('grant'), fc.record({ ...task, at: fc.constantFrom('HEAD', 'other') })),
   fc.tuple(fc.constant('why'), fc.record({ ...task, path: fc.constantFrom(...CODE_FILES) })),
   fc.constantFrom(['modules', { files: true }], ['drift', {}], ['coverage', {}]),
 )
