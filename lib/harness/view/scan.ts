@@ -1,5 +1,5 @@
-import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
 import type { GrantEntry } from '#schemas/grant'
+import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
 import { append, groupBy } from '../../base/collections.ts'
 import { listIfPresent } from '../../base/files/files.ts'
 import { isDirectoryEntry, nameOf, parentOf } from '../../base/files/paths.ts'

@@ -1,6 +1,7 @@
 /** Keeps what was computed from a worktree in the index, for as long as all that it read stays the same. */
-import { shareListings } from '../../base/cache/listings.ts'
+
 import { randomUUID } from 'node:crypto'
+import { shareListings } from '../../base/cache/listings.ts'
 import { readCache, writeCache } from '../../base/cache/store.ts'
 import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import type { Project } from '../../base/project/project.ts'

@@ -1,6 +1,7 @@
 /** Records what a computation reads of a worktree, and tells later whether it would read the same again. */
-import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
+
 import { readFileSync, type Stats } from 'node:fs'
+import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
 import {
   areUnchanged,
   matchesStamp,

@@ -38,17 +38,20 @@ t.test('each check leaves a log and its digest, and a failure stops no other', a
   t.match(stderr, '2 of 3 checks did not pass')
 })
 
-t.test('--reuse spares a check that passed, but not after an edit that keeps size and time', async (t) => {
-  project.write({ ...checksFile({ same: 'grep in data/in.txt' }), '../times': '' })
-  project.run(['touch', '-r', '../times', 'data/in.txt'])
-  const run = (...flags) => project.concorde(['check', ...flags]).json.checks[0]
-  t.has(run('--reuse'), { status: 'passed', reused: undefined })
-  t.has(run('--reuse'), { status: 'passed', reused: true })
-  t.has(run(), { status: 'passed', reused: undefined })
-  project.write({ 'data/in.txt': 'no\n' }).run(['touch', '-r', '../times', 'data/in.txt'])
-  t.has(run('--reuse'), { status: 'failed' })
-  project.write({ 'data/in.txt': 'in\n' })
-})
+t.test(
+  '--reuse spares a check that passed, but not after an edit that keeps size and time',
+  async (t) => {
+    project.write({ ...checksFile({ same: 'grep in data/in.txt' }), '../times': '' })
+    project.run(['touch', '-r', '../times', 'data/in.txt'])
+    const run = (...flags) => project.concorde(['check', ...flags]).json.checks[0]
+    t.has(run('--reuse'), { status: 'passed', reused: undefined })
+    t.has(run('--reuse'), { status: 'passed', reused: true })
+    t.has(run(), { status: 'passed', reused: undefined })
+    project.write({ 'data/in.txt': 'no\n' }).run(['touch', '-r', '../times', 'data/in.txt'])
+    t.has(run('--reuse'), { status: 'failed' })
+    project.write({ 'data/in.txt': 'in\n' })
+  },
+)
 
 t.test('a long log is kept whole, and only a part is quoted', async (t) => {
   const { json, logs } = check(project, { long: 'seq 100000; false' })

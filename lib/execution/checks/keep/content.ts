@@ -10,7 +10,6 @@ import { isWithin } from '../../../base/files/paths.ts'
 import { MIB } from '../../../base/files/sizes.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import { WORKTREE_RECORDS } from '../../../base/project/file-names.ts'
-import { CHECK_TIMES } from '../../../base/project/file-names.ts'
 import type { Project } from '../../../base/project/project.ts'
 import {
   type Entry,
