@@ -22,10 +22,11 @@ const preparing = (...commands) =>
   project
     .write({
       '.concorde/preparation.json': {
-        commands: commands.map(([sh, timeout_seconds = 60, network]) => ({
+        commands: commands.map(([sh, timeout_seconds = 60, network, read]) => ({
           argv: ['sh', '-c', sh],
           timeout_seconds,
           network,
+          read,
         })),
       },
     })
@@ -62,12 +63,15 @@ t.test(
   'the preparation builds what the checks need, and can write only the checkout',
   async (t) => {
     project.write({
-      '.gitignore': `${project.read('.gitignore')}out/\n`,
+      '.gitignore': `${project.read('.gitignore')}out/\n.env.test\n`,
+      '.env.test': 'A=1\n',
       ...checksFile({ built: 'test -e out/built' }),
     })
     // With this, Git would take a file that was only touched for a changed one.
     project.git('config', 'diff.autoRefreshIndex', 'false')
     preparing(
+      ['grep A=1 .env.test && ! rm .env.test', 60, false, ['.env.test', 'absent']],
+      ['test ! -e .env.test'],
       ['mkdir out; touch --date=@1 src/a/a.txt'],
       [`touch out/built ${project.path('escaped')} ${project.home}/escaped; true`],
     )

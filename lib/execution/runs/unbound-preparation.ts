@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import preparationShape, { type PreparationCommand } from '#schemas/preparation'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
@@ -13,6 +13,7 @@ import { executeCheck } from '../../kernel/checks/execute.ts'
 import { describeOutcome } from '../../kernel/checks/failure.ts'
 import { runSandboxed } from '../../kernel/confinement/confinement.ts'
 import { mountGitFolder } from '../../kernel/isolate/git-folder.ts'
+import { resolveNamedPaths } from '../../kernel/isolate/named-paths.ts'
 import { checkSandbox, findRuntime } from '../../kernel/isolate/sandbox.ts'
 import { readOnly, writable } from '../../kernel/sandbox/mounts.ts'
 import { withHosts } from '../../kernel/sandbox/network.ts'
@@ -62,12 +63,21 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
   const commandLine = shellCommand(argv)
   run.step(`preparing: ${commandLine}`)
   const borrowed = runtime ? (await findRuntime(project)).filter((each) => each.isBorrowed) : []
-  const mountPoints = borrowed
-    .map(({ path }) => join(project.root, path))
-    .filter((path) => !existsSync(path))
-  const mounts = [writable(project.root), readOnly(join(findTop(project.root), '.git'))]
   const { read = [], pass_env = [] } = command
   const check = { argv, env: variablesAsText(env), network, read, pass_env, scratch: [] }
+  const isMissing = (path: string) => !existsSync(join(project.root, path))
+  // The checkout has no ignored file, so the primary checkout's stands in.
+  const named = resolveNamedPaths(project, check).inProject.filter(
+    (path) => isMissing(path) && existsSync(join(project.primary, path)),
+  )
+  const mountPoints = [...borrowed.map(({ path }) => path).filter(isMissing), ...named]
+  const mounts = [
+    writable(project.root),
+    readOnly(join(findTop(project.root), '.git')),
+    ...named.map((path) =>
+      readOnly(realpathSync(join(project.primary, path)), join(project.root, path)),
+    ),
+  ]
   using scratch = new SandboxScratch()
   const paths = new SandboxPaths(project, scratch)
   const execution = await executeCheck({
@@ -82,7 +92,7 @@ async function runCommand(run: Run, command: PreparationCommand, logFile: string
     },
   })
   // An empty mount point would later be mistaken for the checkout's own folder.
-  for (const path of mountPoints) rmSync(path, { recursive: true, force: true })
+  for (const path of mountPoints) rmSync(join(project.root, path), { recursive: true, force: true })
 
   const outcome = describeOutcome(execution, timeout_seconds)
   run.evidence.push(evidence('preparation', logFile, `${commandLine} ${outcome}`))
