@@ -7,7 +7,7 @@ const FULLY_COMPILED =
   /\/(?:queries|schema-(?:metadata|glossary|registry|config)|concorde-(?:sandbox|spec-validation|(?:task|issues)-list)|markdown-it|picomatch|guard-front)\.cjs$/
 
 /** Top-level bytecode is small, and still saves V8 one pass over the source. */
-const TOP_LEVEL_COMPILED = /\/(?:part-\w+|ajv|execa)\.cjs$/
+const TOP_LEVEL_COMPILED = /\/(?:part-\w+|ajv|execa)\.cjs(?:\.br)?$/
 
 export function isPrecompiled(bundle: string): boolean {
   return FULLY_COMPILED.test(bundle) || TOP_LEVEL_COMPILED.test(bundle)

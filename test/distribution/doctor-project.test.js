@@ -24,7 +24,7 @@ t.test('each fault of an installation is found, and its fix cures it', async (t)
   for (const [expected, damage] of Object.entries({
     'framework framework_missing': () => project.write({ [table]: null }),
     'framework framework_incomplete': () =>
-      project.write({ [`${FRAMEWORK}/dist/lib/jq.cjs`]: null }),
+      project.write({ [`${FRAMEWORK}/dist/lib/jq.cjs.br`]: null }),
     'framework framework_mismatch': () =>
       project.editJson(table, (value) => Object.assign(value, { version: '0.0.1' })),
     'files files_missing': () => project.write({ '.mcp.json': null }),

@@ -18,6 +18,7 @@ import { shellCommand } from '../text/text.ts'
 export const HOOK_RUNNER: InnerProgram = {
   source: 'lib/kernel/hooks/main.ts',
   bundle: 'dist/lib/git-hook.cjs',
+  sharesPackages: true,
 }
 
 const SANDBOXED_HOOKS: Outsider[] = [

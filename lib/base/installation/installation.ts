@@ -25,6 +25,8 @@ export interface InnerProgram {
   source: string
   /** In the installation. It is a module if it ends in `.mjs`. */
   bundle: string
+  /** It runs where the installation is, so it loads the large packages from there. None may be a compressed one. */
+  sharesPackages?: boolean
 }
 
 /** A file of the running Concorde. Every bundle lies two folders below the installation's top. */

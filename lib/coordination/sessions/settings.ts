@@ -15,6 +15,7 @@ export const HOOK = {
 export const GATE = {
   source: 'lib/coordination/sessions/boundary/gate.ts',
   bundle: 'dist/lib/session-gate.cjs',
+  sharesPackages: true,
 }
 
 /** These need to write the shared Git folder, but cannot switch branches or move another branch. */

@@ -9,13 +9,16 @@ import { brotliCompressSync, constants } from 'node:zlib'
 const COMPRESSED =
   /\/lib\/(?:acp-client|gherkin|mcp|yaml|schema-(?!(?:metadata|glossary|registry|config|checks|protocol-manifest|installed-files|focus-record|guard-session|install-journal)\.).+)\.cjs$/
 
+/** The quick commands start without these, and unpacking one takes less than a millisecond. */
+const SELDOM_LOADED = /\/lib\/(?:ajv|entities|jq|sax|yaml|zx)\.cjs$/
+
 /** The name under which a bundle is stored and loaded. */
 export function storedName(bundle: string): string {
-  return COMPRESSED.test(bundle) ? `${bundle}.br` : bundle
+  return COMPRESSED.test(bundle) || SELDOM_LOADED.test(bundle) ? `${bundle}.br` : bundle
 }
 
 export function compressBundles(bundles: string[]): void {
-  for (const bundle of bundles.filter((each) => COMPRESSED.test(each))) {
+  for (const bundle of bundles.filter((each) => storedName(each) !== each)) {
     writeFileSync(storedName(bundle), compress(readFileSync(bundle)))
     rmSync(bundle)
   }

@@ -141,12 +141,17 @@ function bundleTogether(names: string[], outfile: string, toSource = sourceOf): 
   return bundle({ stdin, outfile, plugins: [sharedPackages, sharedValidators()] })
 }
 
-function bundleProgram({ source, bundle: outfile }: InnerProgram): Promise<Outputs> {
+function bundleProgram({
+  source,
+  bundle: outfile,
+  sharesPackages,
+}: InnerProgram): Promise<Outputs> {
   return bundle({
     entryPoints: [source],
     // It is compressed afterwards.
     outfile: outfile.replace(/\.br$/, ''),
     format: outfile.endsWith('.mjs') ? 'esm' : 'cjs',
+    plugins: sharesPackages ? [sharedPackages] : [],
   })
 }
 

@@ -9,6 +9,7 @@ import { compress, storedName } from './compression.ts'
 const SHARED_PACKAGES: Record<string, string> = {
   '@cucumber/gherkin': 'gherkin',
   ajv: 'ajv',
+  entities: 'entities',
   execa: 'execa',
   'jq-wasm': 'jq',
   'jsonc-parser': 'jsonc',
@@ -70,19 +71,17 @@ export const sharedPackages: Plugin = {
 
 /** markdown-it would set both up at each start. Few readings hold an entity, and we never linkify. */
 const STAND_INS: Record<string, string> = {
-  entities: "module.exports = new Proxy({}, { get: (_, name) => require('entities')[name] })",
+  entities: `module.exports = new Proxy({}, { get: (_, name) => require('${storedName('../lib/entities.cjs')}')[name] })`,
   'linkify-it': 'module.exports = class {}',
 }
 
 const standIns: Plugin = {
   name: 'stand-ins',
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^\w/, namespace: 'file' }, ({ path, resolveDir }) =>
-      path in STAND_INS ? { path, namespace: 'stand-in', pluginData: resolveDir } : undefined,
+    onResolve({ filter: /^\w/, namespace: 'file' }, ({ path }) =>
+      path in STAND_INS ? { path, namespace: 'stand-in' } : undefined,
     )
-    onLoad({ filter: /./, namespace: 'stand-in' }, ({ path, pluginData }) => ({
-      contents: STAND_INS[path],
-      resolveDir: pluginData,
-    }))
+    onResolve({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({ path, external: true }))
+    onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({ contents: STAND_INS[path] }))
   },
 }

@@ -2,12 +2,11 @@
 
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { COMMAND_TABLE } from '../../base/installation/installation.ts'
-import { prettyJson } from '../../base/json/json.ts'
 import { bytecodePath } from '../../cli/bundle.ts'
 import { compileBytecode, isPrecompiled } from '../bytecode.ts'
 import { listBackends } from './backends.ts'
 import { writeCommandTypes } from './command-types.ts'
-import { compressBundles } from './compression.ts'
+import { compressBundles, storedName } from './compression.ts'
 import { buildExecutables, loadDeclarations } from './executables.ts'
 import { buildLibraries } from './libraries.ts'
 import { packageManifest } from './manifest.ts'
@@ -35,7 +34,10 @@ if (refresh(operationTable(declarations))) declarations = await loadDeclarations
 writeCommandTypes(declarations)
 const executables = await buildExecutables(declarations)
 const outputs = { ...libraries, ...executables }
-for (const bundle of Object.keys(outputs).filter(isPrecompiled)) {
+for (const bundle of [
+  ...Object.keys(libraries).map(storedName),
+  ...Object.keys(executables),
+].filter(isPrecompiled)) {
   writeFileSync(bytecodePath(bundle), compileBytecode(bundle))
 }
 compressBundles(Object.keys(executables))
@@ -45,7 +47,7 @@ refresh(await checksChapter())
 refresh({ ...refreshManualSources(declarations), ...protocolManifest(), ...ownProtocolBinding() })
 writeRoff(version)
 refresh(packageManifest(declarations))
-writeFileSync(COMMAND_TABLE, prettyJson(await commandTableOf(version, declarations, outputs)))
+writeFileSync(COMMAND_TABLE, JSON.stringify(await commandTableOf(version, declarations, outputs)))
 
 /** Tells whether any file had to be written. */
 function refresh(texts: Record<string, string>): boolean {

@@ -23,10 +23,11 @@ export async function commandTableOf(
   declarations: Declaration[],
   outputs: Outputs,
 ): Promise<CommandTable> {
-  const loadedBy = (file: string) =>
+  const loadedBy = (file: string): string[] =>
     (outputs[file]?.imports ?? [])
       .filter(({ path }) => path.startsWith('../'))
       .map(({ path }) => posix.join(posix.dirname(file), path))
+      .flatMap((loaded) => [loaded, ...loadedBy(loaded)])
   const addons = ['arm64', 'x64'].map((processor) => `${FLOCK_ADDONS}${processor}.node`)
   const reapers = ['arm64', 'x64'].map((processor) => REAPERS + processor)
   const filesOf = (part: Part) => {
@@ -41,7 +42,7 @@ export async function commandTableOf(
         ...members.flatMap(({ name, assets = [], programs = [] }) => [
           bundlePath(name),
           ...assets,
-          ...programs.map(({ bundle }) => bundle),
+          ...programs.flatMap(({ bundle }) => [bundle, ...loadedBy(bundle)]),
         ]),
         ...code,
         ...code.flatMap(loadedBy),
