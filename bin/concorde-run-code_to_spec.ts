@@ -39,6 +39,7 @@ export default operation({
         const claim = await worker.requestOutput(message, validators)
         await unlinkDroppedScenarios(run)
         const errors = selectErrorsToFix(await revalidate(), worker)
+        if (errors.length > 0) worker.reject(specsStillInvalid(errors, worker.rounds.length))
         if (errors.length === 0 || !worker.mayResume()) return { worker, claim }
         message = fillTemplate(repair, { errors: errorsText(errors) })
       }

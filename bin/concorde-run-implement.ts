@@ -62,8 +62,10 @@ export default operation({
       requireOk(round)
 
       const forbidden = await findForbiddenImports(run, binding, applied)
-      if (forbidden.length > 0 && !worker.mayResume()) throw stillImports(forbidden, round.round)
       if (forbidden.length > 0) {
+        const refusal = stillImports(forbidden, round.round)
+        worker.reject(refusal)
+        if (!worker.mayResume()) throw refusal
         message = buildImportsMessage(forbidden)
         continue
       }
@@ -78,6 +80,7 @@ export default operation({
         continue
       }
       const problems = listProblemsToRepair(proof, output, run.modules, binding)
+      if (problems.length > 0) worker.reject(stillNotProved(problems, round.round))
       if (problems.length > 0 && worker.mayResume()) {
         message = buildProofMessage(problems)
         continue

@@ -81,7 +81,9 @@ export default operation({
       }
       requireOk(round)
       if (state.newErrors.length === 0) return summarizeSpecify(output)
-      if (!worker.mayResume()) throw specsStillInvalid(state.newErrors, rounds.length)
+      const refusal = specsStillInvalid(state.newErrors, rounds.length)
+      worker.reject(refusal)
+      if (!worker.mayResume()) throw refusal
       message = fillTemplate(repair, { errors: errorsText(state.newErrors) })
     }
   },

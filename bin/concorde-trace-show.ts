@@ -1,8 +1,11 @@
 import { traceCommand } from '../lib/kernel/traces/command.ts'
+import { cutAt } from '../lib/kernel/traces/depth.ts'
+import { listFailures } from '../lib/kernel/traces/failures.ts'
 import { findNode } from '../lib/kernel/traces/find.ts'
 import { tracePage } from '../lib/kernel/traces/page.ts'
+import { readWholeTree } from '../lib/kernel/traces/task-tree.ts'
 import { treeText } from '../lib/kernel/traces/text.ts'
-import { cutAt, readTree } from '../lib/kernel/traces/tree.ts'
+import { withVerdicts } from '../lib/kernel/traces/verdicts.ts'
 
 export default traceCommand({
   name: 'trace show',
@@ -14,14 +17,20 @@ export default traceCommand({
       position: 'argument',
       help: "A task, a run, a worker run or a node's folder; by default this worktree's task.",
     },
-    depth: { type: 'number', value: 'N', whole: true, help: 'Print only N levels below it.' },
+    depth: {
+      type: 'number',
+      value: 'N',
+      whole: true,
+      help: 'Print only N levels below it. The tree and the page still list every error.',
+    },
     format: { type: 'string', choices: ['json', 'tree', 'html'], help: 'How to print it.' },
   },
   result: 'trace-tree',
 
   async run({ node, depth = Infinity, format }, { project }) {
-    const output = cutAt(readTree(project, findNode(project, node)), depth)
-    if (format === 'html') return { output, text: tracePage(output) }
-    return { output, text: format === 'tree' ? treeText([output]) : undefined }
+    const tree = withVerdicts(readWholeTree(project, findNode(project, node)))
+    const output = cutAt(tree, depth)
+    if (format === 'html') return { output, text: tracePage(output, listFailures(tree)) }
+    return { output, text: format === 'tree' ? treeText([output], listFailures(tree)) : undefined }
   },
 })

@@ -13,6 +13,7 @@ import { newRunId, stateFolder, statePath } from '../base/project/state-folders.
 import { listed, shellCommand } from '../base/text/text.ts'
 import { requireConfinement, runSandboxed } from '../kernel/confinement/confinement.ts'
 import { tryBackUpRunCopies } from '../kernel/kept/backups.ts'
+import { findWorkspaceName } from '../kernel/records/binding.ts'
 import { Trace } from '../kernel/records/trace.ts'
 import type { ProgramEnd } from '../kernel/sandbox/launch.ts'
 import { OUR_STREAMS } from '../kernel/sandbox/pipes.ts'
@@ -58,7 +59,8 @@ export async function runInView(
   const id = newRunId('sandbox')
   const folder = join(statePath(project, 'unbound'), id)
   const { task_type, modules, context_identity } = grant
-  const metadata = { command: 'sandbox', task_type, modules, context_identity }
+  const workspace = findWorkspaceName(project.root)
+  const metadata = { command: 'sandbox', workspace, task_type, modules, context_identity }
   // From here on, a full disk must not lose the program's work or its outcome, so the trace is
   // optional.
   const trace = ignoreFullDisk(() => {

@@ -63,7 +63,7 @@ t.test('the page has a bar for each part and the chain as text, and loads nothin
   const page = trace('show', 'job', '--format', 'html').stdout
   t.equal(page.match(/class="bar" style="left: [\d.]+%; width: [\d.]+%"/g).length, 9)
   t.match(page, /not_deliverable.*check_failed.*&#60;script&#62;/s)
-  t.notMatch(page, /<script|src=|url\(|href="[^#]/)
+  t.notMatch(page, /<script|src=|url\(|href="(?!#|file:)/)
 })
 
 // verifies: scenario.kernel.lost

@@ -119,6 +119,11 @@ t.test('a task', async (t) => {
       /db\.js:1: .*"REASON"/,
     ])
     t.notMatch(run.told()[1], /unforbid/)
+    const [worker] = task.concorde(['trace', 'show', run.run_id]).json.children
+    t.has(worker.children, [
+      { rejection: { error: { code: 'import_forbidden' } } },
+      { rejection: undefined },
+    ])
   })
 
   t.test('does not let a worker lift the ban', async (t) => {

@@ -3,8 +3,6 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { extname, join } from 'node:path'
-import { chromium } from 'playwright-core'
-import { run } from '../support/concorde.js'
 
 const TYPES = {
   '.html': 'text/html',
@@ -51,20 +49,4 @@ export function listenersOn(port) {
     .map((line) => line.trim().split(/\s+/))
     .filter(([, local, , state]) => state === '0A' && local.endsWith(ending))
     .map(([, local]) => local.split(':')[0])
-}
-
-/** A page in the system's Chromium, and the errors and failed requests that it has had. */
-export async function openBrowser(t) {
-  const executablePath = run(['sh', '-c', 'command -v chromium'], {
-    env: { PATH: process.env.PATH },
-  }).stdout.trim()
-  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] })
-  t.teardown(() => browser.close())
-  const page = await browser.newPage({ viewport: { width: 1400, height: 900 } })
-  const problems = []
-  page.on('pageerror', ({ message }) => problems.push(message))
-  page.on('console', (message) => {
-    if (message.type() === 'error') problems.push(`${message.text()} ${message.location().url}`)
-  })
-  return { browser, page, problems }
 }

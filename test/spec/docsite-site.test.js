@@ -3,10 +3,11 @@ import { readdirSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { openBrowser } from '../support/browser.js'
 import { CHECKOUT, run } from '../support/concorde.js'
 import { BASE, builtShop, REPOSITORY } from '../support/docsite.js'
 import t from '../support/tap.js'
-import { listenersOn, openBrowser, serve, startServer } from './docsite-browser.js'
+import { listenersOn, serve, startServer } from './docsite-browser.js'
 
 const { origin, clone, npm, built } = builtShop(t)
 const home = await serve(t, clone.path('docsite/build'), BASE)

@@ -1,3 +1,5 @@
+import { withoutControlCodes } from '../terminal/printable.ts'
+
 /** Markup that is safe to put in a page. Any other value is text, and is escaped on its way in. */
 export class Html {
   readonly markup: string
@@ -31,5 +33,6 @@ function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup
   if (Array.isArray(content)) return content.map(markupOf).join('')
   if (content === false) return ''
-  return String(content ?? '').replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`)
+  const text = withoutControlCodes(String(content ?? ''))
+  return text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`)
 }

@@ -11,7 +11,7 @@ import { includeWorktree } from '../../base/secrets/scope.ts'
 import { readAcceptances } from '../../kernel/delivery/acceptances.ts'
 import { sumUsage } from '../../kernel/records/usage.ts'
 import { readProposal } from '../../kernel/traces/proposal.ts'
-import { readTree } from '../../kernel/traces/tree.ts'
+import { readWholeTree } from '../../kernel/traces/task-tree.ts'
 import { sumTokensIn } from '../../kernel/traces/words.ts'
 import { requireTask } from '../tasks/record.ts'
 import { readCurrentState } from '../tasks/state.ts'
@@ -73,7 +73,7 @@ async function gatherFacts(subject: Subject): Promise<SummaryFacts> {
       usage: sumUpUsage(
         task.record,
         runs,
-        sumUsage([readTree(project, task.folder).rolled_up, proposal?.rolled_up ?? {}]),
+        sumUsage([readWholeTree(project, task.folder).rolled_up]),
       ),
     },
     claims: { work: listWork(subject), review: await readReview(subject, issues) },

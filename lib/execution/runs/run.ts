@@ -5,12 +5,11 @@ import type { DryRunReply } from '#schemas/run-reply'
 import type { RunResult } from '#schemas/run-result'
 import type { Evidence, Reporter } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
-import { unlessDamaged } from '../../base/files/stored.ts'
 import { chosenConfinement } from '../../base/programs/confinement.ts'
 import type { Project } from '../../base/project/project.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { type ActivitySource, recordActivity } from '../../kernel/activity/record.ts'
-import { readBinding } from '../../kernel/records/binding.ts'
+import { findWorkspaceName } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { Budget } from './budget.ts'
 import type { EarlierRun } from './inputs.ts'
@@ -54,11 +53,10 @@ export class Run {
     this.id = id
     this.kind = kind
     this.name = name
-    // A damaged binding is reported when the run is set up.
-    const task = unlessDamaged(() => readBinding(this.root))?.workspace ?? null
-    this.activity = { project: this.project, task, run: id, name }
+    const workspace = findWorkspaceName(this.root)
+    this.activity = { project: this.project, task: workspace ?? null, run: id, name }
     this.budget = new Budget(input.budget)
-    this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name } })
+    this.#trace = Trace.start(folder, { id, kind: 'run', metadata: { [kind]: name, workspace } })
   }
 
   /** `root` and `signal` let a run be passed to `callCommand`. */

@@ -5,6 +5,7 @@ import type { Usage } from '#schemas/trace'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { digest, digestOfValue } from '../../base/files/digest.ts'
 import { listIfPresent, replaceFile, replaceJson } from '../../base/files/files.ts'
+import { findWorkspaceName } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { sumUsage } from '../../kernel/records/usage.ts'
 import type { ModelChoice } from '../models/choice.ts'
@@ -35,7 +36,8 @@ export class WorkerRecord {
     if (outputSchema) replaceJson(join(folder, 'schema.json'), outputSchema)
     const { task_type, modules, context_identity } = grant
     const digests = { grant_digest: digestOfValue(grant), brief_digest: digest(brief) }
-    const metadata = { ...workerId, ...choice, task_type, modules, context_identity, ...digests }
+    const place = { workspace: findWorkspaceName(root), task_type, modules, context_identity }
+    const metadata = { ...workerId, ...choice, ...place, ...digests }
     // Relative, because a task's folder moves when the task ends.
     const data = { root, continues: earlier && relative(folder, earlier.path()) }
     return new WorkerRecord(Trace.start(folder, { id, kind: 'worker-run', metadata, data }))

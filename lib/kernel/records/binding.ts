@@ -3,7 +3,7 @@ import bindingShape, { type Binding } from '#schemas/binding'
 import type { TaskRecord } from '#schemas/task'
 import { Refusal } from '../../base/errors/refusal.ts'
 import { replaceJson } from '../../base/files/files.ts'
-import { readRecord } from '../../base/files/stored.ts'
+import { readRecord, unlessDamaged } from '../../base/files/stored.ts'
 import { BINDING } from '../../base/project/file-names.ts'
 import { findProject, type Project } from '../../base/project/project.ts'
 import { recordFolders, statePath } from '../../base/project/state-folders.ts'
@@ -23,6 +23,11 @@ export function readBinding(root: string): Binding | undefined {
     remedy: 'Move the worktree back, or delete the copied file.',
     location: { path: file },
   })
+}
+
+/** The task whose worktree `root` is, for a trace. Whoever needs the binding reports a damaged one. */
+export function findWorkspaceName(root: string): string | undefined {
+  return unlessDamaged(() => readBinding(root))?.workspace
 }
 
 export function writeBinding(project: Project, record: TaskRecord): Binding {

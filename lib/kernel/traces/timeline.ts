@@ -1,6 +1,6 @@
 import type { TraceTree } from '#schemas/trace-tree'
 import { firstFrom, sum } from '../../base/collections.ts'
-import { flattened } from './text.ts'
+import { flattened } from './tree.ts'
 
 /** The width of a pause, at most, as a share of all the work. */
 const WIDEST_PAUSE = 0.03

@@ -1,4 +1,4 @@
-import { basename } from 'node:path'
+import { basename, join } from 'node:path'
 import type { TraceNode } from '#schemas/trace'
 import type { TraceTree } from '#schemas/trace-tree'
 import { asRefusal } from '../../base/errors/refusal.ts'
@@ -27,18 +27,19 @@ export function readTree(project: Project, folder: string, isOrphan = false): Tr
   // The host checks a worker's round after that has ended, and keeps the checks in its folder.
   const outlivesChildren = own.ended_at !== null && !own.kind.startsWith('worker-')
   const isOver = isOrphan || outlivesChildren || own.status === 'lost'
-  const children = nodesBelow(folder)
-    .map((child) => readTree(project, child, isOver))
-    .sort(byStart)
-  const usages = [own.usage, ...children.map(({ rolled_up }) => ({ ...NO_USAGE, ...rolled_up }))]
-  const { duration_seconds: _, ...rolled_up } = sumUsage(usages)
-  return { ...own, rolled_up, children }
+  const children = nodesBelow(folder).map((child) => readTree(project, child, isOver))
+  return withChildren(own, children)
 }
 
-/** The same tree down to `depth` levels below its top. The sums still count what is left out. */
-export function cutAt(tree: TraceTree, depth: number): TraceTree {
-  const children = depth === 0 ? [] : tree.children?.map((child) => cutAt(child, depth - 1))
-  return { ...tree, children }
+export function withChildren(own: Omit<TraceTree, 'rolled_up'>, children: TraceTree[]): TraceTree {
+  const usages = [own.usage, ...children.map(({ rolled_up }) => ({ ...NO_USAGE, ...rolled_up }))]
+  const { duration_seconds: _, ...rolled_up } = sumUsage(usages)
+  return { ...own, rolled_up, children: children.toSorted(byStart) }
+}
+
+/** Each node before its children, as the lines of a tree run. */
+export function flattened(tree: TraceTree): TraceTree[] {
+  return [tree, ...(tree.children ?? []).flatMap(flattened)]
 }
 
 export function byStart(left: TraceTree, right: TraceTree): number {
@@ -57,7 +58,8 @@ function readNode(project: Project, path: string, isOrphan: boolean): Omit<Trace
     const end = status === 'running' ? Date.now() : Date.parse(ended_at ?? '')
     const duration_seconds = Number.isNaN(end) ? null : (end - Date.parse(started_at)) / 1000
     const times = { started_at, ended_at, duration_seconds }
-    return { id, kind, path, status, outcome, ...times, usage, metadata, references, error }
+    const files = node.artifacts.map((artifact) => join(path, artifact.path))
+    return { id, kind, path, status, outcome, ...times, usage, metadata, references, error, files }
   } catch (cause) {
     const error = asRefusal(cause).toLink({ level: 'component', actor: ACTOR })
     const identity = { id: basename(path), kind: 'unknown', path, status: 'unknown' } as const

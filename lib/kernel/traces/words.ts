@@ -1,15 +1,17 @@
 /** The text that describes a trace node, both in a terminal and on a page. */
 import type { RolledUp, TraceTree } from '#schemas/trace-tree'
 import { sum } from '../../base/collections.ts'
+import { count } from '../../base/text/text.ts'
 
 export const COLUMNS = ['STATUS', 'TIME', 'TOKENS IN', 'OUT', 'COST', 'TURNS']
 
 /** The cells under `COLUMNS`. */
-export function cellsOf({ status, duration_seconds, rolled_up }: TraceTree): string[] {
+export function cellsOf(node: TraceTree): string[] {
+  const { duration_seconds, rolled_up } = node
   const { tokens_out, cost_usd, turns } = rolled_up
   const tokensIn = sumTokensIn(rolled_up)
   return [
-    status,
+    statusOf(node),
     duration_seconds === null ? '' : durationText(duration_seconds),
     tokensIn === null ? '' : amountText(tokensIn),
     tokens_out === null ? '' : amountText(tokens_out),
@@ -18,15 +20,33 @@ export function cellsOf({ status, duration_seconds, rolled_up }: TraceTree): str
   ]
 }
 
-export function labelOf({ id, kind, status, outcome, metadata }: TraceTree): string {
+/** To a reader, work that was not accepted has failed. */
+export function statusOf({ status, rejection }: TraceTree): TraceTree['status'] {
+  return rejection ? 'failed' : status
+}
+
+/** For a row of the tree. */
+export function labelOf(node: TraceTree): string {
+  if (!node.omitted) return titleOf(node)
+  const { nodes, errors } = node.omitted
+  const withErrors = errors > 0 ? `, with ${count(errors, 'error')}` : ''
+  return `${titleOf(node)} [${nodes} more below${withErrors}]`
+}
+
+export function titleOf(node: TraceTree): string {
+  const outcome = node.rejection?.code ?? node.outcome
+  const isNews = outcome && outcome !== node.status && outcome !== 'passed'
+  return isNews ? `${nameOf(node)} (${outcome})` : nameOf(node)
+}
+
+export function nameOf({ id, kind, metadata }: TraceTree): string {
   const { operation, command, worker, model, check } = metadata
   const labels: Record<string, string> = {
     run: `${operation ?? command} ${id}`,
     'worker-run': `${worker} on ${model} ${id}`,
     'worker-round': `round ${id.split('.').at(-1)}`,
   }
-  const label = labels[kind] ?? (check ? `check: ${check}` : `${kind} ${id}`)
-  return outcome && outcome !== status && outcome !== 'passed' ? `${label} (${outcome})` : label
+  return labels[kind] ?? (check ? `check: ${check}` : `${kind} ${id}`)
 }
 
 export function durationText(seconds: number): string {

@@ -11,6 +11,7 @@ import { writablePaths } from '../../base/ownership/levels.ts'
 import { listed } from '../../base/text/text.ts'
 import { callCommand, type FlagsOf, runInOwnSession } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
+import { saveRejection } from '../../kernel/records/rejection.ts'
 import { buildCommonSections } from '../brief/common-sections.ts'
 import { readConventions } from '../brief/conventions.ts'
 import { buildImportRulesSection } from '../brief/import-rules.ts'
@@ -18,7 +19,7 @@ import { describeInputs } from '../brief/inputs.ts'
 import { bullets, fillTemplate } from '../brief/markdown.ts'
 import { computeGrant } from './grant.ts'
 import { openReadableSpecs } from './import-rules.ts'
-import { recordRound } from './record-round.ts'
+import { recordRound, roundFolder } from './record-round.ts'
 import { explainInRun, explainViolations, isOverBudget, requireOutput } from './round-outcome.ts'
 import { findTaskBase } from './task-base.ts'
 
@@ -132,6 +133,7 @@ export class Worker {
     const second = requireOutput<Output>(await this.requestCorrection(reasons))
     const remaining = await findProblems(second)
     if (!remaining[0]) return second
+    this.reject(invalidOutput(remaining.map(({ problem }) => problem)))
     throw new Refusal({
       code: remaining[0].code as ErrorCode,
       reason: 'capability',
@@ -166,7 +168,14 @@ export class Worker {
       : round
   }
 
+  /** Records why the last round's work is not accepted. A round that failed by itself has its own error. */
+  reject(refusal: Refusal): void {
+    const round = this.rounds.at(-1)
+    if (round && !round.error) saveRejection(roundFolder(round), refusal.toLink(this.#run.reporter))
+  }
+
   requestCorrection(reasons: string[]): Promise<WorkerRound> {
+    this.reject(invalidOutput(reasons))
     return this.#runUntilWithinGrant(
       fillTemplate(invalidResultPrompt, { reasons: bullets(reasons, '') }),
     )
@@ -262,4 +271,13 @@ export class Worker {
       'trace-at': join(this.#run.folder, 'workers'),
     }
   }
+}
+
+function invalidOutput(reasons: string[]): Refusal {
+  return new Refusal({
+    code: 'worker_result_invalid',
+    reason: 'capability',
+    detail: `the worker's result failed validation: ${listed(reasons)}`,
+    remedy: 'If this happens often, choose a stronger model with concorde models set.',
+  })
 }

@@ -76,8 +76,8 @@ const BEARER = { authorization: `Bearer ${SECRET}` }
 const MINTED = { authorization: `Bearer ${CLOUD_TOKEN}` }
 const googleFile = (name) => ({ GOOGLE_APPLICATION_CREDENTIALS: project.path(`../home/${name}`) })
 
-/** The settings, and the headers that they must lead to. */
-const USUAL = {
+/** The settings, and the headers that they must lead to. `npm test` runs the first two. */
+const PROVIDERS = {
   'Bedrock with a profile': [
     { env: { CLAUDE_CODE_USE_BEDROCK: '1', AWS_PROFILE: 'work' } },
     { ...ON_BEDROCK, authorization: /Credential=AKIAOFTHEPROFILE\/\d+\/eu-west-1/ },
@@ -96,8 +96,6 @@ const USUAL = {
     },
     { host: 'gateway.test', ...BEARER, 'x-api-key': SECRET, 'x-team': 'payments' },
   ],
-}
-const RARER = {
   'Bedrock with a bearer token': [
     { env: { ...BEDROCK, AWS_BEARER_TOKEN_BEDROCK: SECRET } },
     { ...ON_BEDROCK, ...BEARER },
@@ -157,7 +155,10 @@ const RARER = {
 }
 
 // verifies: scenario.harness.users-provider
-for (const [name, [settings, headers]] of Object.entries({ ...USUAL, ...(IS_THOROUGH && RARER) })) {
+for (const [name, [settings, headers]] of Object.entries(PROVIDERS).slice(
+  0,
+  IS_THOROUGH ? undefined : 2,
+)) {
   t.test(`a worker runs on ${name}, and only the agent has the login`, async (t) => {
     const script = [
       bash('env; cat /proc/*/environ /run/concorde/login/* ~/.aws/*'),

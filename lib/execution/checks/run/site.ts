@@ -10,6 +10,7 @@ import { newRunId, stateFolder } from '../../../base/project/state-folders.ts'
 import { requireConfinement } from '../../../kernel/confinement/confinement.ts'
 import { CheckCopies } from '../../../kernel/isolate/copies.ts'
 import type { CopySite } from '../../../kernel/isolate/run-in-copy.ts'
+import { findWorkspaceName } from '../../../kernel/records/binding.ts'
 import { Trace } from '../../../kernel/records/trace.ts'
 import { KeptResults } from '../keep/kept-results.ts'
 import type { Selection } from '../select/selection.ts'
@@ -49,7 +50,7 @@ export async function withCheckSite<Report extends { passed: boolean; error: Lin
     const request = { holder: reporter.actor, waitSeconds: 0, busy: 'run_exists' } as const
     using _running = folder === undefined ? await lock(project, `runs/${id}`, request) : undefined
     if (folder === undefined) {
-      const metadata = { command, modules }
+      const metadata = { command, modules, workspace: findWorkspaceName(project.root) }
       trace = Trace.start(join(stateFolder(project, 'unbound'), id), { id, kind: 'run', metadata })
       folder = join(trace.folder, 'checks')
     }
