@@ -71,7 +71,10 @@ export interface ChildOptions {
   stop?: AbortSignal
 }
 
-type RunChild = (argv: string[], options: ChildOptions) => Promise<ProgramResult>
+export type RunChild = (argv: string[], options: ChildOptions) => Promise<ProgramResult>
+
+/** Once such a callee has printed its result, it only waits for its temporary files to go. */
+const IN_OWN_SESSION = { ipc: true, detached: true, answersInOneLine: true }
 
 /** A callee's refusal. `link` is the error as that command printed it. */
 export class CalleeRefusal extends Refusal {
@@ -147,7 +150,7 @@ async function runInChild({ root, signal }: Caller, name: string, flags: Given, 
   const ended = await run(buildArgv(name), {
     cwd: root,
     input: buildInput(flags, { stopsWithCaller: true }),
-    stdio: ['pipe', 'pipe', isDebugging() ? 'inherit' : 'pipe'],
+    stdio: chooseStreams(),
     stop: signal,
   })
   const { stdout, stderr, failure = 'it printed no JSON' } = ended
@@ -164,8 +167,32 @@ async function runInChild({ root, signal }: Caller, name: string, flags: Given, 
 
 /** A `runChild` whose child also stops in good order if this whole process group is killed. It has no terminal. */
 export function runInOwnSession(argv: string[], options: ChildOptions): Promise<ProgramResult> {
-  // Once it has printed its result, it only waits for its temporary files to go.
-  return runProgram(argv, { ...options, ipc: true, detached: true, answersInOneLine: true })
+  return runProgram(argv, { ...options, ...IN_OWN_SESSION })
+}
+
+/**
+ * Like `runInOwnSession`, but the process for the first call of `name` in `root` is started now. Node
+ * then loads on another core, while the caller works out the flags.
+ */
+export async function startAhead(
+  { root, signal }: Caller,
+  name: CommandName,
+): Promise<Disposable & { runChild: RunChild }> {
+  const options = { cwd: root, stdio: chooseStreams(), stop: signal, ...IN_OWN_SESSION }
+  const waiting = [await startProgram(buildArgv(name), options)]
+  return {
+    runChild(argv, given) {
+      const started = waiting.pop()
+      if (!started?.child.connected) return runInOwnSession(argv, given)
+      started.child.stdin?.on('error', () => {}).end(given.input)
+      return started.result
+    },
+    [Symbol.dispose]: () => void waiting.pop()?.child.kill('SIGKILL'),
+  }
+}
+
+function chooseStreams(): ChildOptions['stdio'] {
+  return ['pipe', 'pipe', isDebugging() ? 'inherit' : 'pipe']
 }
 
 function runWithChannel(argv: string[], options: ChildOptions): Promise<ProgramResult> {

@@ -64,7 +64,7 @@ export async function findProtectedPlaces(
     .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => name)
     .concat(candidates)
-    .filter((path) => statIfPresent(join(root, path))?.isSymbolicLink() && isProtected(path))
+    .filter((path) => isProtected(path) && statIfPresent(join(root, path))?.isSymbolicLink())
 
   const { commands } = await readPathSettings(root)
   const scripts = commands

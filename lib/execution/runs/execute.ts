@@ -4,6 +4,7 @@ import { findQuestion } from '../../base/errors/question.ts'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
+import { startAhead } from '../../cli/call.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { errorMessages } from '../../cli/errors.ts'
 import { trackJob } from '../../kernel/activity/track.ts'
@@ -42,6 +43,9 @@ async function runToResult(run: Run, request: RunRequest, steps: Steps): Promise
   if (resources instanceof Refusal) return saveResult(run, outcomeOfFailedSetUp(run, resources))
 
   using _workspace = resources.workspaceLock
+  using ahead =
+    run.kind === 'operation' && run.binding ? await startAhead(run, 'run-worker') : undefined
+  if (ahead) run.runWorkerProcess = ahead.runChild
   // An edit that is made during a review must not count as reviewed.
   const found = request.mayBeUnbound ? await findTree(run) : undefined
   const outcome = await awaitOutcome(

@@ -8,6 +8,7 @@ import { replaceJson } from '../../base/files/files.ts'
 import { chosenConfinement } from '../../base/programs/confinement.ts'
 import type { Project } from '../../base/project/project.ts'
 import { redact } from '../../base/secrets/known.ts'
+import { type RunChild, runInOwnSession } from '../../cli/call.ts'
 import { type ActivitySource, recordActivity } from '../../kernel/activity/record.ts'
 import { findWorkspaceName } from '../../kernel/records/binding.ts'
 import { Trace } from '../../kernel/records/trace.ts'
@@ -41,6 +42,8 @@ export class Run {
   worker: RunResult['worker'] = null
   /** Read first, so that a bad setting is refused before the run is recorded. */
   readonly #confinement = chosenConfinement().name
+  /** How `run-worker` is started. */
+  runWorkerProcess: RunChild = runInOwnSession
   #trace: Trace
 
   /**

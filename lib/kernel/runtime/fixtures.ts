@@ -1,7 +1,11 @@
 /** Tells a `node_modules` or `.venv` that holds installed packages from one that is the project's own files. */
+
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { rememberUntilChanged } from '../../base/cache/remember.ts'
 import { groupBy } from '../../base/collections.ts'
 import { listTrackedFilesInFoldersNamed, listUntrackedFiles } from '../../base/git/list-files.ts'
+import { findOwnGitFolder } from '../../base/project/git-folders.ts'
 
 export const PACKAGE_FOLDER_NAMES = ['.venv', 'node_modules']
 
@@ -33,11 +37,11 @@ export function mayBeNewFixture(root: string, folder: string): boolean {
 /** The package folders that Git tracks in any of these checkouts. One that a task has deleted must not be borrowed. */
 export async function listTrackedFixtures(...checkouts: string[]): Promise<Set<string>> {
   const inCheckout = async (root: string) => {
-    const tracked = groupBy(
-      await listTrackedFilesInFoldersNamed(root, PACKAGE_FOLDER_NAMES),
-      packageFolderOf,
-    )
-    return [...tracked].flatMap(([folder, files]) =>
+    const files = await rememberUntilChanged(root, 'fixtures', '', async () => ({
+      value: await listTrackedFilesInFoldersNamed(root, PACKAGE_FOLDER_NAMES),
+      files: [join(findOwnGitFolder(root), 'index')],
+    }))
+    return [...groupBy(files, packageFolderOf)].flatMap(([folder, files]) =>
       folder && !isInstalled(root, folder, files) ? folder : [],
     )
   }

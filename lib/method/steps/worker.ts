@@ -9,7 +9,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { Scratch } from '../../base/files/scratch.ts'
 import { writablePaths } from '../../base/ownership/levels.ts'
 import { listed } from '../../base/text/text.ts'
-import { callCommand, type FlagsOf, runInOwnSession } from '../../cli/call.ts'
+import { callCommand, type FlagsOf } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
 import { saveRejection } from '../../kernel/records/rejection.ts'
 import { buildCommonSections } from '../brief/common-sections.ts'
@@ -232,7 +232,7 @@ export class Worker {
         run,
         'run-worker',
         { ...flags, budget },
-        { ownProcess: true, runChild: runInOwnSession },
+        { ownProcess: true, runChild: run.runWorkerProcess },
       )
     })
     round.error &&= explainInRun(round.error, run)
