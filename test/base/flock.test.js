@@ -82,15 +82,20 @@ const isDebian12 = (name) => /Debian 12\.2\./.test(run([name, '--version']).stdo
 
 if (IS_THOROUGH)
   t.test(
-    'the addons are what their source compiles to',
+    'the addons and the reapers are what their sources compile to',
     { skip: !COMPILERS.every(isDebian12) && "needs Debian 12's gcc and gcc-aarch64-linux-gnu" },
     async (t) => {
-      t.equal(run([join(CHECKOUT, 'share/flock/build'), folder]).status, 0)
-      for (const name of ['x64.node', 'arm64.node']) {
-        const [built, committed] = [folder, join(CHECKOUT, 'share/flock')].map((place) =>
-          fs.readFileSync(join(place, name)),
-        )
-        t.ok(built.equals(committed), name)
+      for (const [source, ending] of [
+        ['share/flock', '.node'],
+        ['share/reaper', ''],
+      ]) {
+        t.equal(run([join(CHECKOUT, source, 'build'), folder]).status, 0)
+        for (const name of [`x64${ending}`, `arm64${ending}`]) {
+          const [built, committed] = [folder, join(CHECKOUT, source)].map((place) =>
+            fs.readFileSync(join(place, name)),
+          )
+          t.ok(built.equals(committed), name)
+        }
       }
     },
   )

@@ -4,6 +4,7 @@ import { Refusal } from '../../base/errors/refusal.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 import { remoteBranchName } from '../../base/git/remotes.ts'
 import { findProgram } from '../../base/process/search-path.ts'
+import { CONFINEMENT_VARIABLE, chosenConfinement } from '../../base/programs/confinement.ts'
 import type { Project } from '../../base/project/project.ts'
 import { readPullRequestSettings } from '../../base/project/pull-request-settings.ts'
 import { findRemoteTarget } from '../../kernel/primary/target.ts'
@@ -111,6 +112,12 @@ function requireStartableTask(project: Project, { task: name, main }: SessionReq
 }
 
 function requireSandbox(): void {
+  if (!chosenConfinement().stopsWrites) {
+    throw sessionFailed(
+      'a task session works in the real worktree, so it needs a sandbox, and the confinement "copy" has none',
+      `Use concorde task run instead, or unset ${CONFINEMENT_VARIABLE}.`,
+    )
+  }
   for (const [program, name] of Object.entries(SANDBOX_PACKAGES)) {
     if (findProgram(program)) continue
     throw sessionFailed(

@@ -51,7 +51,10 @@ export function runText(run: CheckRun): string {
   const tests = run.checks.flatMap(({ check_id, tests }) =>
     tests ? [[check_id, describeTests(tests)]] : [],
   )
-  return asText([...table(rows), ...section('Tests', table(tests)), ...failures])
+  const notes = run.checks.some(({ confinement }) => confinement === 'copy')
+    ? ['They ran on a copy with no sandbox.']
+    : []
+  return asText([...table(rows), ...notes, ...section('Tests', table(tests)), ...failures])
 }
 
 export function junitReport({ checks, skipped }: CheckRun): string {

@@ -83,5 +83,6 @@ function describeRun({ checks: { checks }, scenarios }: Proof): string {
   if (checks.length === 0) return 'No check was due.'
   const proved = scenarios.filter(({ status }) => status === 'proved').length
   const ids = listed(checks.map(({ check_id }) => check_id))
-  return `${count(checks.length, 'check')} ran (${ids}), and proved ${count(proved, 'scenario')}.`
+  const how = checks.some((it) => it.confinement === 'copy') ? ' on a copy with no sandbox' : ''
+  return `${count(checks.length, 'check')} ran${how} (${ids}), and proved ${count(proved, 'scenario')}.`
 }

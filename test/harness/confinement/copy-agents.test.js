@@ -3,14 +3,14 @@ import { readdirSync } from 'node:fs'
 import { bash, CLAUDE, edit, finish, PIS, read, write } from '../../support/agents.js'
 import { COPY } from '../../support/bare-machine.js'
 import t from '../../support/tap.js'
-import { FEWER_USERS } from '../../support/users.js'
+import { FEWER_USERS, IS_THOROUGH } from '../../support/users.js'
 import { changesIn, nextRound, recordsIn, restore, workerProject } from '../../support/workers.js'
 import { employ, perform, play } from '../backends/play.js'
 
 for (const user of FEWER_USERS) {
   const project = workerProject(t, { user })
   const inCopy = new RegExp(`${project.tmp}/concorde-\\w+/copy-\\w+/`, 'g')
-  for (const agent of [CLAUDE, ...PIS]) {
+  for (const agent of IS_THOROUGH ? [CLAUDE, ...PIS] : [CLAUDE]) {
     // verifies: scenario.harness.copy-agents
     t.test(
       `${agent.name}, as ${user.name}, works on the copy for two rounds`,

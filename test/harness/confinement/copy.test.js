@@ -1,7 +1,7 @@
 /** `sandbox` and `check` under the confinement `copy`. */
 import { chmodSync, readdirSync } from 'node:fs'
 import { COPY, onBareMachine } from '../../support/bare-machine.js'
-import { check } from '../../support/checks.js'
+import { check, checksFile } from '../../support/checks.js'
 import { hasEnded } from '../../support/processes.js'
 import { projectWith } from '../../support/project.js'
 import t from '../../support/tap.js'
@@ -118,6 +118,20 @@ t.test("a check cannot change the real Git folder or the next check's packages",
   })
   t.has(json.checks, [{ confinement: 'copy' }, { confinement: 'copy' }])
   t.strictSame([project.git('stash', 'list'), project.git('branch', '--list', 'made')], ['', ''])
+})
+
+// verifies: scenario.execution.copy-kept
+t.test('a result is used again only under the confinement that gave it', async (t) => {
+  project
+    .write(checksFile({ one: 'true' }))
+    .commit()
+    .write({ 'src/a/a.txt': 'changed\n' })
+  const prove = (env) => {
+    const [{ confinement, reused }] = project.concorde(['prove', '--base', 'HEAD'], { env }).json
+      .checks.checks
+    return `${confinement} ${reused ? 'reused' : 'ran'}`
+  }
+  t.strictSame([COPY, COPY, {}].map(prove), ['copy ran', 'copy reused', 'bubblewrap ran'])
 })
 
 // verifies: scenario.kernel.copy-asked-for

@@ -12,6 +12,7 @@ import {
   executableName,
 } from '../../../base/installation/installation.ts'
 import { findProgram } from '../../../base/process/search-path.ts'
+import { CONFINEMENT_VARIABLE } from '../../../base/programs/confinement.ts'
 import { SESSION_ALLOW_VARIABLE } from '../../../cli/allow.ts'
 import { parseArguments } from '../../../cli/arguments.ts'
 import { COMMON_PARAMETERS } from '../../../cli/declaration.ts'
@@ -32,6 +33,8 @@ main().catch((error) => print(refusalReply(asRefusal(error), 'concorde')))
 async function main(): Promise<void> {
   const sandboxed = isSandboxed()
   if (!sandboxed) requireAllowedCall()
+  // Under `copy`, `concorde sandbox` would run any program outside the session's sandbox.
+  delete process.env[CONFINEMENT_VARIABLE]
   process.env[SESSION_ALLOW_VARIABLE] = JSON.stringify(policy.allow ?? [])
   if (/^(?:run|run-worker|sandbox)$/.test(words[0] ?? '')) restoreUsersIgnoreFile()
   restoreUsersHooks()

@@ -31,7 +31,7 @@ const HOST_NOTES: Record<CiTarget['host'], Note[]> = {
     },
     {
       detail: 'The checks run in a sandbox, which Docker denies by default.',
-      fix: 'Give the job concorde-checks a runner with privileged = true, as those of gitlab.com are.',
+      fix: 'Give the job concorde-checks a runner with privileged = true, as those of gitlab.com are. For a runner without, see: concorde help confinement',
     },
   ],
 }

@@ -1,4 +1,5 @@
 import type { AgentCommand } from '#schemas/model-map'
+import { findNode } from '../../../base/process/search-path.ts'
 import { requireToolGuard } from '../common/agents.ts'
 import { type Agent, type AgentSettings, ALL_LEVELS, type Backend } from '../common/backend.ts'
 import { findOwnProgram, prepareOwnProgram } from '../common/own-program.ts'
@@ -21,7 +22,7 @@ async function prepare({
   reasoning,
 }: AgentSettings<AgentCommand>): Promise<Agent> {
   requireToolGuard(CLIENT)
-  const { argv, ...agent } = prepareOwnProgram(entry, `the "acp" of "${model}"`, [process.execPath])
+  const { argv, ...agent } = prepareOwnProgram(entry, `the "acp" of "${model}"`, [findNode()])
   const setup: Omit<Setup, 'argv'> = {
     name: 'acp',
     title: `the agent of "${model}"`,

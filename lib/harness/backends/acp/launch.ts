@@ -6,6 +6,7 @@ import { isLinked, readIfPresent, replaceFile } from '../../../base/files/files.
 import { installedFile } from '../../../base/installation/installation.ts'
 import { jsonOrUndefined } from '../../../base/json/json.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
+import { findNode } from '../../../base/process/search-path.ts'
 import { redact } from '../../../base/secrets/known.ts'
 import { shellCommand } from '../../../base/text/text.ts'
 import { reportActivity } from '../../../kernel/activity/record.ts'
@@ -32,7 +33,7 @@ const JOB_IN_VIEW = `${AGENT_FOLDER}/job.json`
 /** The shell command of a hook that has the client judge a tool call. If it crashes, it refuses. */
 export function hookCommand({ paths }: LaunchRequest): string {
   const files = [CLIENT_IN_VIEW, JOB_IN_VIEW].map((file) => paths.inside(file))
-  return `${shellCommand([process.execPath, ...files, 'hook'])} || exit 2`
+  return `${shellCommand([findNode(), ...files, 'hook'])} || exit 2`
 }
 
 /** Starts Concorde's client in the view, which starts the agent. */
@@ -51,7 +52,7 @@ export function launchAgent(setup: Setup, request: LaunchRequest): Launch {
     cost: 0,
   }
   return {
-    argv: [process.execPath, CLIENT_IN_VIEW, JOB_IN_VIEW],
+    argv: [findNode(), CLIENT_IN_VIEW, JOB_IN_VIEW],
     input: '',
     env: setup.env,
     mounts: [

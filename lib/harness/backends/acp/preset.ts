@@ -1,7 +1,9 @@
 /** Makes a backend of an agent that speaks the Agent Client Protocol. Each file in presets/ calls this. */
+
 import { isDeepStrictEqual } from 'node:util'
 import type { Reasoning } from '#schemas/workers'
 import type { Environment } from '../../../base/process/environment.ts'
+import { findNode } from '../../../base/process/search-path.ts'
 import { type AgentFacts, type AgentName, findAgent } from '../../../base/programs/agents.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
@@ -82,7 +84,7 @@ async function prepare<Settings>(
     access: {
       network: withSetting(login.hosts, network),
       offline: true,
-      read: [program, process.execPath].flatMap(needsOfProgram),
+      read: [program, findNode()].flatMap(needsOfProgram),
       hidden: projectSettings,
       env: {},
     },

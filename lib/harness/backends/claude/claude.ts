@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { installedFile } from '../../../base/installation/installation.ts'
 import { boundaryOf } from '../../../base/ownership/levels.ts'
 import { findNode } from '../../../base/process/search-path.ts'
-import { findAgent, requireSocat } from '../../../base/programs/agents.ts'
+import { backendMissing, findAgent, requireSocat } from '../../../base/programs/agents.ts'
 import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
@@ -74,6 +75,7 @@ async function prepare(settings: AgentSettings): Promise<Agent> {
   const { model, id, network, reasoning, grant, project } = settings
   const program = findAgent('claude')
   if (abilitiesOf(grant).hasShell) requireSocat()
+  requireProc()
   requireToolGuard(HOOK)
   const routing = await readRouting(project)
   let login = await readClaudeLogin(routing)
@@ -175,4 +177,13 @@ function launch(command: string[], routing: Routing, login: Login, request: Laun
       return events.finish(exitCode, stderr, conversation.save())
     },
   }
+}
+
+/** Without it, Claude Code reports that its working folder does not exist. */
+function requireProc(): void {
+  if (process.platform !== 'linux' || existsSync('/proc/self')) return
+  throw backendMissing(
+    'Claude Code cannot start without /proc, which is not mounted here',
+    'Mount /proc, or choose another backend with: concorde models set',
+  )
 }

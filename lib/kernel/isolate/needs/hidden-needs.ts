@@ -1,4 +1,5 @@
 /** Finds, in the log of a failed check, what it looked for and the sandbox did not show. */
+
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
@@ -6,6 +7,7 @@ import type { HiddenNeeds } from '#schemas/check-report'
 import { isFile, mayAccess, readIfPresent } from '../../../base/files/files.ts'
 import { isWithin, withoutSlash } from '../../../base/files/paths.ts'
 import { withHome } from '../../../base/process/environment.ts'
+import { chosenConfinement } from '../../../base/programs/confinement.ts'
 import type { Check } from '../../../base/project/checks-files.ts'
 import type { Project } from '../../../base/project/project.ts'
 import { isEnvFile } from '../../../base/secrets/secret-paths.ts'
@@ -56,7 +58,8 @@ export function findHiddenNeeds(project: Project, attempt: FailedAttempt): Hidde
     ...hidden.filter((path) => isEnvFile(path) && definesAny(project, path, variables)),
   ]
   const passEnv = variables.filter((name) => process.env[name])
-  const network = findNetworkNeeds(check.network, log, attempt.network)
+  const hasWholeNetwork = chosenConfinement().name === 'copy'
+  const network = findNetworkNeeds(hasWholeNetwork || check.network, log, attempt.network)
 
   const needs: HiddenNeeds = {
     ...(read.length > 0 && { read: firstFew(read) }),
