@@ -3,6 +3,9 @@ import { gzipSync } from 'node:zlib'
 
 export const CLOUD_TOKEN = 'dummy-token-from-the-login-server'
 
+/** A refresh token that the login server turns down. */
+export const ENDED_LOGIN = 'dummy-refresh-token-that-has-ended'
+
 /** The URLs at which Anthropic's API, Bedrock and Vertex take a conversation. */
 export const MESSAGES_URL =
   /(\/messages|\/invoke(-with-response-stream)?|:(streamR|r)awPredict)(\?|$)/

@@ -15,9 +15,9 @@ import { once } from 'node:events'
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { networkInterfaces } from 'node:os'
-import { json } from 'node:stream/consumers'
+import { json, text as readText } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { answerOther, MESSAGES_URL, streamFromBedrock } from './cloud-apis.js'
+import { answerOther, ENDED_LOGIN, MESSAGES_URL, streamFromBedrock } from './cloud-apis.js'
 import { OTHER_APIS, streamReply } from './model-apis.js'
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') {
@@ -35,12 +35,20 @@ const [status] = await once(child, 'exit')
 process.exit(status ?? 1)
 
 async function answer(request, response) {
-  const body = await json(request).catch(() => null)
+  const sent = await readText(request).catch(() => '')
+  const body = await json([sent]).catch(() => null)
   appendFileSync(
     logFile,
     `${JSON.stringify({ url: request.url, headers: request.headers, body, at: Date.now() })}\n`,
   )
   const api = OTHER_APIS.find(({ url }) => url.test(request.url))
+  if (sent.includes(`refresh_token=${ENDED_LOGIN}`)) {
+    const reason = {
+      error: 'invalid_grant',
+      error_description: 'reauth related error (invalid_rapt)',
+    }
+    return answerWithError(response, { status: 400, body: reason })
+  }
   if (!api && !MESSAGES_URL.test(request.url)) {
     response.writeHead(200, { 'content-type': 'application/json' })
     return response.end(JSON.stringify(answerOther(request)))

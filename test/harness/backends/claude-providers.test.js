@@ -2,7 +2,7 @@
 import { chmodSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { ADDRESS, bash, finish, read, runClaude, useClaude } from '../../support/agents.js'
-import { CLOUD_TOKEN } from '../../support/cloud-apis.js'
+import { CLOUD_TOKEN, ENDED_LOGIN } from '../../support/cloud-apis.js'
 import { codesOf, SYSTEM_PATH } from '../../support/concorde.js'
 import t from '../../support/tap.js'
 import { IS_THOROUGH } from '../../support/users.js'
@@ -176,6 +176,29 @@ for (const [name, [settings, headers]] of Object.entries(PROVIDERS).slice(
     }
   })
 }
+
+t.test('a private copy has the same proxy and login files', { skip: !IS_THOROUGH }, async (t) => {
+  const [settings, headers] = PROVIDERS["Vertex with a user's default credentials"]
+  const { json, turns } = runWith({ ...settings, shell: { CONCORDE_CONFINEMENT: 'copy' } }, [
+    finish(),
+  ])
+  t.equal(json.status, 'ok', json.error?.detail)
+  t.match(turns[0].headers, headers)
+})
+
+t.test(
+  "a login that Google has ended stops with Google's own remedy",
+  { skip: !IS_THOROUGH },
+  async (t) => {
+    const [settings] = PROVIDERS["Vertex with a user's default credentials"]
+    const login = project.readJson('../home/user.json')
+    project.write({ '../home/ended.json': { ...login, refresh_token: ENDED_LOGIN } })
+    const env = { ...settings.env, ...googleFile('ended.json') }
+    const { json } = runWith({ env }, [finish()])
+    t.strictSame(codesOf(json.error), ['claude_failed', 'login_expired'], json.error.detail)
+    t.match(json.error.recommendation, /valid credentials in .*ended\.json/)
+  },
+)
 
 // verifies: scenario.harness.expired-token
 t.test("an apiKeyHelper's key is fetched again each time that it expires", async (t) => {

@@ -52,6 +52,8 @@ const THROTTLED = /rate[_ ]?limit|too many requests|^throttling|resource_?exhaus
 const LOGIN_ENDED = anyOf(
   /token[_ ](?:has been |has |is )?(?:expired|revoked)|(?:expired|invalid|incorrect)[_ ]?(?:api[_ ]key|token)/,
   /api key (?:not valid|expired)|security token.{0,40}(?:expired|invalid)|^(?:authentication_error|unauthori[sz]ed)$/,
+  // The login servers of Google and Microsoft, and AWS.
+  /\binvalid_(?:grant|client)\b|make sure your api key is valid|signature we calculated does not match/,
 )
 
 /** The first rule that applies decides. */
