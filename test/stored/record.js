@@ -6,16 +6,23 @@
  *   bwrap --dev-bind / / --tmpfs /srv --setenv TMPDIR /srv node test/stored/record.js
  */
 import assert from 'node:assert/strict'
-import { chmodSync, readFileSync } from 'node:fs'
+import { chmodSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { SPLIT, survey } from '../support/adoption.js'
-import { answering, assessment, codeFinding, finding, reviewedProject } from '../support/answers.js'
-import { CHECKOUT } from '../support/concorde.js'
+import {
+  answering,
+  assessment,
+  blocked,
+  codeFinding,
+  finding,
+  reviewedProject,
+} from '../support/answers.js'
+import { CHECKOUT, VERSION } from '../support/concorde.js'
 import { checking } from '../support/tasks.js'
 
-const { version } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'))
 const GOOD = { sh: 'echo good >> src/a/a.txt', output: { addresses: [] } }
+const WITHOUT_SANDBOX = { env: { CONCORDE_CONFINEMENT: 'copy' } }
 const CLAUDE = `#!/bin/sh
 case $1 in
   auth) echo '{"loggedIn":true}' ;;
@@ -37,6 +44,10 @@ const project = reviewedProject(
         retention: { unbound_days: null, conversation_days: null },
       },
       '.concorde/preparation.json': { commands: [{ argv: ['true'], timeout_seconds: 60 }] },
+      '.concorde/sandbox.json': { outside: ['--check'] },
+      '.commitlintrc.json': {},
+      '.gitignore': 'notes.txt',
+      'src/c/c.txt': 'CODE of c\n',
       '../bin/claude': CLAUDE,
     },
   },
@@ -71,9 +82,25 @@ async function killedOnceStarted(where, args, sign) {
   await ended
 }
 
-function recordBaseline() {
+function recordSettings() {
+  done(project, 'module bind module.root .commitlintrc.json')
+  done(project, 'module add module.c --title C --bind src/c')
+  project.editJson('specs/c/module.md.json', ({ defines: [files] }) => {
+    Object.assign(files, { entries: [], trees: ['src/c/'], patterns: ['test/c-*'], open: true })
+  })
+  done(project, 'module use module.c module.a --only tests')
+  done(project, 'module expose module.a src/a/a.txt')
+  done(project, 'module forbid module.c module.b --package left-pad --reason Never')
+  done(project, 'setup --no-checks --agents claude')
   done(project, 'drift --write-baseline .concorde/drift.json')
+  done(project, 'check --record-times')
   project.commit()
+}
+
+function recordGuard() {
+  done(project, 'focus module.a')
+  const input = JSON.stringify({ session_id: 'first', cwd: project.root })
+  done(project, 'guard --agent claude --event start', { input })
 }
 
 function recordIssues() {
@@ -95,7 +122,8 @@ function recordMergedTask() {
     answering(task, { worker: [bad, { ...GOOD, sh: 'echo good > src/a/a.txt' }] }),
     'run implement',
   )
-  answering(task, { '*': [finding(codeFinding('Reviewed'))] }).concorde(['run', 'code_review'])
+  const review = { summary: 'Read.', ...finding(codeFinding('Reviewed')) }
+  done(answering(task, { '*': [review] }), 'run code_review')
   done(task, 'task log merged --text Decided')
   done(task, 'delivery --accept code_review --reason Agreed')
   refused(project, 'task merge merged --check false')
@@ -104,7 +132,8 @@ function recordMergedTask() {
 
 function recordFailedTask() {
   const task = answering(opened('failed'), { worker: [{ ...GOOD, sh: 'touch src/a/new outside' }] })
-  const { run_id } = refused(task, 'run implement')
+  const { run_id } = refused(task, 'run implement', WITHOUT_SANDBOX)
+  task.write({ 'notes.txt': 'Only here\n' })
   done(project, `task close failed --failed --reason Overstepped --run ${run_id}`)
 }
 
@@ -128,6 +157,22 @@ async function recordOpenTask() {
   refused(task, 'run implement --modules module.none')
 }
 
+function recordStoppedTaskRun() {
+  answering(project, { worker: [blocked({ addresses: [] })] })
+  refused(project, 'task run stopped --goal Work --modules module.c --no-review --rounds 2')
+}
+
+function recordPublishedTask() {
+  project.git('clone', '--quiet', '--bare', '.', '../origin.git')
+  project.git('remote', 'add', 'origin', project.path('../origin.git'))
+  const config = project.read('.concorde/config.json')
+  project.editJson('.concorde/config.json', (value) => Object.assign(value, { pull_requests: {} }))
+  project.git('fetch', '--quiet')
+  done(opened('published', '--modules module.c').write({ 'src/c/new.txt': 'New\n' }), 'delivery')
+  done(project, 'task publish published')
+  project.write({ '.concorde/config.json': config })
+}
+
 function recordWorkflow() {
   const decisions = [{ ...SPLIT, module: 'module.b' }]
   const surveyed = survey({ children: [], externals: [], checks: [], decisions })
@@ -149,8 +194,13 @@ function recordUnboundRuns() {
 async function recordUnfinishedMerge() {
   done(answering(opened('merging'), { worker: [GOOD] }), 'run implement')
   done(project.at(project.path('.claude/worktrees/merging')), 'delivery')
+  // Only an update from another build leaves its mark.
+  project.editJson('.concorde/install.json', (it) =>
+    Object.assign(it, { source_commit: 'earlier' }),
+  )
   done(project, 'update')
-  const check = checking('test -e ../once || { touch ../once; sleep 60; }')
+  const once = project.path('../once')
+  const check = checking(`test -e ${once} || { touch ${once}; sleep 60; }`)
   await killedOnceStarted(project, ['task', 'merge', 'merging', ...check], () =>
     project.has('../once'),
   )
@@ -158,33 +208,55 @@ async function recordUnfinishedMerge() {
 }
 
 function readings() {
-  const tasks = ['merged', 'failed', 'asking', 'adopting', 'merging']
+  const tasks = ['merged', 'failed', 'asking', 'adopting', 'merging', 'stopped', 'published']
   const issues = JSON.stringify(done(project, 'issues list')).match(/I-[0-9a-f]{32}/g)
   const lines = [
     ...['modules', 'context module.a', 'grant --modules module.b --type implement', 'coverage'],
     ...['drift --baseline .concorde/drift.json', 'check --list', 'trace prune --dry-run'],
     // A later release may have more Operations.
     'models --jq .workers[]|select(.operation=="implement")',
+    // An archive does not keep the milliseconds of a file's time.
+    'trace list --kept --jq del(.kept[].kept_at)',
     ...['task list', 'issues list', 'issues check', 'trace list --history --unbound'],
+    ...['module show module.c', 'grant --modules module.a --type implement', 'focus'],
+    ...['task summary merged --jq {evidence,claims,accepted,issues}'],
     ...tasks.flatMap((task) => [`task show ${task}`, `trace show ${task}`]),
     ...[...new Set(issues)].map((id) => `issues show ${id}`),
   ]
   return Object.fromEntries(lines.map((line) => [line, done(project, line)]))
 }
 
-recordBaseline()
+recordSettings()
+recordGuard()
 recordIssues()
 recordMergedTask()
 recordFailedTask()
 await recordOpenTask()
+recordStoppedTaskRun()
+recordPublishedTask()
 recordWorkflow()
 recordUnboundRuns()
 await recordUnfinishedMerge()
-answering(project, { worker: [assessment()] }).write({ '../readings.json': readings() })
+answering(project, {
+  'worker:ANSWERED': [{ ...GOOD, sh: 'echo answered > src/c/c.txt' }],
+  worker: [assessment()],
+})
+project.editJson('../home/.config/concorde/models.json', ({ models }) => {
+  models.hosted = { claude: 'sonnet', codex: 'gpt', network: ['example.org'] }
+  models.own = { acp: { argv: ['own-agent'], model: 'small' } }
+})
+project.write({ '../readings.json': readings() })
 
-// The framework is code, which the test's update brings.
-const skipped = ['.concorde/framework', '.git/hooks'].map((path) => `--exclude=${path}`)
-const archive = join(CHECKOUT, `test/stored/${version}.tar.gz`)
+// The framework is code, which the test's update brings. Concorde makes the rest again.
+const skipped = [
+  '.concorde/framework',
+  '.concorde/cache',
+  '*.git/hooks',
+  'concorde-hooks',
+  'index-key',
+  'tmp/concorde-*',
+].map((path) => `--exclude=${path}`)
+const archive = join(CHECKOUT, `test/stored/${VERSION}.tar.gz`)
 const packed = project.run([
   'tar',
   '-czf',

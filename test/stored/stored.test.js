@@ -96,6 +96,31 @@ for (const archive of readdirSync(HERE).filter((file) => file.endsWith('.tar.gz'
     t.equal(run(['cat', 'src/b/one', 'src/b/two']).stdout, 'committed\nuncommitted\n')
   })
 
+  // What 0.1.0 did not store yet.
+  if (readings['task show stopped']) {
+    t.test(
+      `${archive}: a stopped task run takes its answer, and kept files are whole`,
+      async (t) => {
+        const { tasks } = passes(t, 'task run stopped --answer ANSWERED')
+        t.hasStrict(tasks, [{ state: 'delivered', review: null }], 'it remembers --no-review')
+        t.equal(run(['cat', 'src/c/c.txt'], { task: 'stopped' }).stdout, 'answered\n')
+        const { paths } = passes(t, 'trace list --kept').kept.find(
+          ({ kind }) => kind === 'worktree',
+        )
+        t.equal(run(['grep', '-rhx', 'Only here', ...paths]).stdout, 'Only here\n')
+      },
+    )
+  }
+
+  t.test(`${archive}: no record counts as damaged`, async (t) => {
+    const { checks } = concorde('doctor').json
+    const ids = ['receipt', 'model-map', 'issues', 'records']
+    t.strictSame(
+      checks.filter(({ id }) => ids.includes(id)).flatMap(({ findings }) => findings),
+      [],
+    )
+  })
+
   t.test(`${archive}: an archived Issue reopens, and kept work applies`, async (t) => {
     const [line] = Object.entries(readings).find(
       ([line, output]) =>

@@ -29,7 +29,7 @@ export function formatSetup(setup: Setup): string {
   return asText([
     `${INSTALLATION[installation]}, and ${specs === 'written' ? 'wrote' : 'kept the'} Specs of ${amount}.`,
     describeGuard(setup),
-    ...section('Changed to add a glossary', setup.mended),
+    ...section('Changed by concorde fix, which added a glossary', setup.mended),
     ...section('Checks', table(checks.map(formatCheckRow))),
     ...section('Tests that fail already', checks.flatMap(formatLeftOutTests)),
     ...section('Commands that were not tried', untried.map(titleOf)),
