@@ -2,10 +2,12 @@
  * The secrets that Concorde knows, and their redaction. Whatever stores text, shows it to a worker or
  * commits it calls this. They are looked for at the first call, so other commands pay nothing.
  */
+
 import { existsSync } from 'node:fs'
 import { unlessDamaged } from '../files/stored.ts'
+import { listIgnoredEntries } from '../git/list-files.ts'
 import { isTextCommitted } from '../git/search.ts'
-import { scope } from './scope.ts'
+import { includeWorktree, scope } from './scope.ts'
 import { type Secret, Secrets } from './secrets.ts'
 import { readEnvironmentSecrets, readWorktreeSecrets } from './sources.ts'
 
@@ -22,6 +24,13 @@ export function knownSecrets(): Secrets {
   }
   scope.known = collectSecrets()
   return scope.known
+}
+
+/** Has Git list the ignored files now, side by side with other work, so that `redact` need not wait for it. */
+export async function prefetchSecrets(): Promise<void> {
+  const unlisted = [...scope.worktrees].filter(([, { isRead, ignored }]) => !isRead && !ignored)
+  const list = async (root: string) => includeWorktree(root, await listIgnoredEntries(root))
+  await Promise.allSettled(unlisted.map(([root]) => list(root)))
 }
 
 /** Like `redact`, but it searches no worktree. A command that has run a program has done that already. */

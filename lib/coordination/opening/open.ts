@@ -1,4 +1,5 @@
 import type { TaskOpened } from '#schemas/task-opened'
+import { prefetchSecrets } from '../../base/secrets/known.ts'
 import type { Context } from '../../cli/context.ts'
 import { lockPrimary } from '../../kernel/primary/lock.ts'
 import { requireTaskName } from '../../kernel/records/task-name.ts'
@@ -13,8 +14,9 @@ export async function openTask(context: Context, request: OpenRequest): Promise<
   const { task, resolves, wait } = request
   requireTaskName(task)
   requireTextGoal(request.goal)
-  const unlockedPlan = await planOpen(project, request)
-  await requireModules(project.root, unlockedPlan.record)
+  // The goal is stored without secrets, so it has to wait for the search for those.
+  const unlockedPlan = await planOpen(project, { ...request, goal: '' })
+  await Promise.all([prefetchSecrets(), requireModules(project.root, unlockedPlan.record)])
   await requireFreeNameAndPath(project, unlockedPlan.record, unlockedPlan.isResumed)
   await requireOpenIssues(project, resolves)
 

@@ -46,7 +46,7 @@ export async function planOpen(project: Project, request: OpenRequest): Promise<
   const record: TaskRecord = {
     schema_version: 6,
     id,
-    goal: redact(goal),
+    goal: goal && redact(goal),
     modules: [...new Set(request.modules)],
     ...(allow.length > 0 && { allow }),
     branch: taskBranchName(project.root, id),

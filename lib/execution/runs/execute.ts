@@ -4,6 +4,7 @@ import { findQuestion } from '../../base/errors/question.ts'
 import { asRefusal, evidence, passedOn, Refusal } from '../../base/errors/refusal.ts'
 import { lock } from '../../base/locks/lock.ts'
 import { stateFolder } from '../../base/project/state-folders.ts'
+import { prefetchSecrets } from '../../base/secrets/known.ts'
 import { startAhead } from '../../cli/call.ts'
 import type { Reply } from '../../cli/declaration.ts'
 import { errorMessages } from '../../cli/errors.ts'
@@ -72,6 +73,7 @@ export async function startRun(
   } as const
   try {
     const runLock = await lock(request.context.project, `runs/${id}`, lockRequest)
+    await prefetchSecrets()
     return { ...runLock, run: new Run(request, id, firstFolder(id)) }
   } catch (error) {
     if (error instanceof Refusal) throw error

@@ -27,6 +27,8 @@ export interface PullRequest {
   changes: Map<string, GitChange>
   /** What to tell the reader besides the findings. */
   notes: string[]
+  /** The refusal says why no Spec could be found. */
+  readHead(): Promise<Side | Refusal>
   readBaseTree(): Promise<Tree>
   /** Undefined if the base has no Specs that can be loaded. */
   readBase(): Promise<Side | undefined>
@@ -66,10 +68,16 @@ export async function openPullRequest(root: string, request: Revisions): Promise
     )
   }
   const base = await requireMergeBase(root, request.base, head)
-  const changes = await (head ? diffTrees(root, base, head) : diffWorktree(root, base))
+  const comparing = head ? diffTrees(root, base, head) : diffWorktree(root, base)
+  // Git compares the files while the Specs are read.
+  const readHead = once(async () =>
+    readSide(head ? await CommitTree.of(root, head) : new WorktreeTree(root).prefetchListing()),
+  )
+  readHead().catch(() => {})
+  const changes = await comparing
   const readBaseTree = once(() => CommitTree.of(root, base))
   return {
-    ...{ root, base, head, notes: [], readBaseTree },
+    ...{ root, base, head, notes: [], readHead, readBaseTree },
     changes: new Map(changes.map((change) => [change.path, change])),
     readBase: once(async () => {
       const side = await readSide(await readBaseTree())
@@ -80,11 +88,6 @@ export async function openPullRequest(root: string, request: Revisions): Promise
       return (path: string) => origins.get(path) ?? path
     }),
   }
-}
-
-/** The refusal says why no Spec could be found. */
-export async function readHeadSide({ root, head }: PullRequest): Promise<Side | Refusal> {
-  return readSide(head ? await CommitTree.of(root, head) : new WorktreeTree(root).prefetchListing())
 }
 
 export function editsSpecs({ changes }: PullRequest, specs: Specs): boolean {

@@ -20,7 +20,6 @@ import {
   type Head,
   listUnloadedModules,
   type PullRequest,
-  readHeadSide,
   type Side,
 } from './pull-request.ts'
 import { gateFinding, toGateFinding } from './rules.ts'
@@ -31,11 +30,13 @@ const MISSING_ENTRY = 'CHK.binds.exists'
 export async function validateChange(
   change: PullRequest,
 ): Promise<{ findings: GateFinding[]; head?: Head }> {
-  const side = await readHeadSide(change)
+  const side = await change.readHead()
   if (side instanceof Refusal) return { findings: await explainMissingSpecs(change, side) }
 
-  const specIndex = await SpecIndex.load(side.specs)
   const isEdited = editsSpecs(change, side.specs)
+  // It will be needed, and Git can list it meanwhile.
+  if (isEdited) change.readBase().catch(() => {})
+  const specIndex = await SpecIndex.load(side.specs)
   // The warnings are about the wording of the Specs, and are slow to find.
   const rules = RULES.filter(({ severity }) => isEdited || severity === 'error')
   const found = hasKeptFindings(side.specs)

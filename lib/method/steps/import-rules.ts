@@ -7,12 +7,7 @@ import { findLoosenedRules } from '../../spec/drift/rules/loosened.ts'
 import type { Specs } from '../../spec/load/model.ts'
 import { openSpecs } from '../../spec/load/specs.ts'
 import { findImportFaults } from '../gate/imports.ts'
-import {
-  editsSpecs,
-  listUnloadedModules,
-  openPullRequest,
-  readHeadSide,
-} from '../gate/pull-request.ts'
+import { editsSpecs, listUnloadedModules, openPullRequest } from '../gate/pull-request.ts'
 
 export const RULE_LOOSENED = 'gate.rule-loosened'
 
@@ -31,7 +26,7 @@ export async function hasRules(root: string, at?: string): Promise<boolean> {
 /** The rules that the worktree has broken or loosened since `base`. A person can accept one that has an `approval`. */
 export async function findRuleFaults(root: string, base: string): Promise<GateFinding[]> {
   const change = await openPullRequest(root, { base, checks: false })
-  const head = await readHeadSide(change)
+  const head = await change.readHead()
   // Validation reports Specs that cannot be read.
   if (head instanceof Refusal || listUnloadedModules(head.specs).length > 0) return []
   const isEdited = editsSpecs(change, head.specs)

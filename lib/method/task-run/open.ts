@@ -23,7 +23,8 @@ export async function openOrAmend(task: RunningTask): Promise<void> {
     if (!(error instanceof Refusal) || error.code !== 'unknown_task') throw error
     if (request.goal === undefined) throw goalNeeded(error)
   })
-  const isSameGoal = request.goal === undefined || redact(request.goal) === shown?.record.goal
+  const isSameGoal =
+    !shown || request.goal === undefined || redact(request.goal) === shown.record.goal
   // The name of an ended task may be used again, for another goal.
   if (!shown || (shown.record.closed && !isSameGoal)) return open(task)
   if (shown.record.closed) return

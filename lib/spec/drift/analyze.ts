@@ -43,6 +43,12 @@ export async function analyzeImports(specs: Specs, root: string, folder: string,
   const crossing = links.filter(crossesModules)
   const dependencies = countDependencies(links)
   const read = new Set([...Object.keys(READERS), ...languagesOf(codebase, given)])
+  // It goes through every file, and the gate does not ask for it.
+  let unshown: ReturnType<typeof findUsesWithoutImport> | undefined
+  const findUnshown = () => {
+    unshown ??= findUsesWithoutImport(specs, codebase, dependencies, read)
+    return unshown
+  }
   return {
     specs,
     codebase,
@@ -53,7 +59,12 @@ export async function analyzeImports(specs: Specs, root: string, folder: string,
     violations: judgeImports(specs, codebase, imports),
     cycleEdges: findCycleEdges(crossing),
     dependencies: [...dependencies.values()],
-    ...findUsesWithoutImport(specs, codebase, dependencies, read),
+    get unused() {
+      return findUnshown().unused
+    },
+    get unjudged() {
+      return findUnshown().unjudged
+    },
     unread: await findUnreadFiles(codebase, read),
     notes: [
       ...codebase.notes,
