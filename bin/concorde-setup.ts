@@ -1,5 +1,6 @@
 import { usageError } from '../lib/base/errors/refusal.ts'
 import { GUARDED_AGENTS } from '../lib/base/programs/agent-hooks.ts'
+import { chosenConfinement } from '../lib/base/programs/confinement.ts'
 import { command } from '../lib/cli/command.ts'
 import { createContext } from '../lib/cli/context.ts'
 import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
@@ -76,6 +77,8 @@ export default command({
     if (noChecks && savesUntried) {
       throw usageError('--no-checks and --untried-checks contradict each other', 'Give only one.')
     }
+    // A mistyped value would otherwise look like a machine that has no sandbox.
+    chosenConfinement()
     const target = input['pull-requests'] ? await chooseCiTarget(root, ciFlags) : undefined
     const project = place.open()
     const checks = noChecks ? 'none' : savesUntried ? 'untried' : 'tried'

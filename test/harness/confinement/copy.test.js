@@ -144,6 +144,8 @@ t.test('only the user can choose it', async (t) => {
   const unasked = onBareMachine({ env: { CONCORDE_CONFINEMENT: undefined } })
   t.match(refusalOf(unasked), /not on PATH.*CONCORDE_CONFINEMENT=copy.*does not stop/s)
   t.match(refusalOf({ env: { CONCORDE_CONFINEMENT: 'Copy' } }), /not a confinement.*mean copy/s)
+  const mistyped = project.concorde(['setup'], { env: { CONCORDE_CONFINEMENT: 'none' } })
+  t.equal(mistyped.json.error.code, 'confinement_invalid')
   const settings = {
     '.claude/settings.json': { env: COPY },
     '.mcp.json': '{"mcpServers": {"a": {"env": {"\\u0043ONCORDE_CONFINEMENT": "copy"}}}}',

@@ -35,6 +35,7 @@ export class PrivateFolder implements Disposable {
   readonly #placed: Mount[] = []
   /** Takes what a mount covers, and what is thrown away. */
   readonly #aside: string
+  #asideCount = 0
   readonly #undo: (() => void)[] = []
 
   constructor({ mounts, paths }: Sandbox) {
@@ -188,7 +189,8 @@ export class PrivateFolder implements Disposable {
 
   #putAside(place: string): string | undefined {
     if (!statIfPresent(place)) return undefined
-    const to = join(fs.mkdtempSync(`${this.#aside}/`), 'it')
+    // It makes no folder, so that a full disk cannot keep the program's work from going back.
+    const to = join(this.#aside, `${++this.#asideCount}`)
     move(place, to)
     return to
   }
