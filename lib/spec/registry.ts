@@ -8,7 +8,7 @@ export function registryRecord(id: string, entry: string, block: ModuleBlock): R
   return { id, title, entry, owns, contains, uses, includes, participates, glossary, formerly }
 }
 
-export interface StaleRecord {
+interface StaleRecord {
   id: string
   index: number
   /** The fields that differ from the Module's block. */

@@ -21,7 +21,7 @@ const PRIVATE_NAME = /(?:token|password|secret|key|url|hook)[^.]*$/
 /** What stands between `://` and `@`, and a query, which may hold a token too. */
 const LOGIN_IN_URL = /(?<=:\/\/)[^/]*@|(?<=:\/\/.*)\?.*/g
 
-export interface PublicSettings {
+interface PublicSettings {
   /** The text of a configuration file for the repository, with its worktree's settings and includes. */
   repository: string
   /** The same for the user's and the system's settings. */

@@ -3,7 +3,7 @@ import { shareInProcess } from '../memory/shared.ts'
 import type { Project } from '../project/project.ts'
 import type { Secret, Secrets } from './secrets.ts'
 
-export interface SecretSource {
+interface SecretSource {
   /** What Git ignores in the worktree, if that has been listed already. */
   ignored?: Iterable<string>
   /** They are kept when the worktree is removed, because its task's log is committed after that. */

@@ -33,7 +33,7 @@ interface ToolDefinition<Name extends CommandName, Own extends Parameters, Answe
   answer?(call: ToolCall<Name, Own>): Answer | Promise<Answer>
 }
 
-export interface ToolCall<Name extends CommandName, Own extends Parameters = Parameters> {
+interface ToolCall<Name extends CommandName, Own extends Parameters = Parameters> {
   root: string
   own: Input<Own>
   /** All the arguments as the client sent them, not yet checked. */

@@ -40,7 +40,7 @@ interface Taking {
   isMixed: boolean
 }
 
-export interface MovePlan {
+interface MovePlan {
   replacements: Map<SpecBinding, string[]>
   gained: PathBinding[]
   /** The Module that takes all of a binding, if one does. */

@@ -9,7 +9,7 @@ import { DIAGRAM_FENCE, type Fence } from '../text/facts.ts'
 import { excerpt } from '../text/wording.ts'
 
 /** A checked diagram, with what its shapes stand for. */
-export interface View extends Diagram {
+interface View extends Diagram {
   path: string
   owner: string
   targets: Map<Shape, ShapeTarget>

@@ -1,7 +1,7 @@
 /** The part of pi's extension API that Concorde uses. It is the same from 0.74 to 1.10. */
 import type { Message } from '../events.ts'
 
-export interface Context {
+interface Context {
   model?: { provider: string; id: string }
   abort(): void
 }
