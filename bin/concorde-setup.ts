@@ -3,11 +3,13 @@ import { GUARDED_AGENTS } from '../lib/base/programs/agent-hooks.ts'
 import { chosenConfinement } from '../lib/base/programs/confinement.ts'
 import { command } from '../lib/cli/command.ts'
 import { createContext } from '../lib/cli/context.ts'
+import { missingPart } from '../lib/cli/load.ts'
 import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { chooseProject, hasManifest } from '../lib/distribution/install/choose-project.ts'
 import { chooseCiTarget, ciNeedsTop } from '../lib/distribution/setup/ci/target.ts'
 import { setUp } from '../lib/distribution/setup/script/set-up.ts'
 import { formatSetup } from '../lib/distribution/setup/text.ts'
+import { parseWays, requireNoTasksInstalled } from '../lib/distribution/setup/ways.ts'
 
 export default command({
   name: 'setup',
@@ -19,6 +21,11 @@ export default command({
       type: 'string',
       position: 'argument',
       help: 'The project, which may be a subfolder of its repository.',
+    },
+    only: {
+      type: 'ids',
+      value: 'WAY',
+      help: 'Set up only the guard, the gate or both, and no tasks. WAY is guard or gate.',
     },
     agents: {
       type: 'ids',
@@ -62,6 +69,8 @@ export default command({
     if (input.dir !== undefined && caller.folder !== '.') {
       throw usageError('the project was named twice', 'Give DIR or --root, not both.')
     }
+    const only = parseWays(input.only)
+    if (input['pull-requests'] && only.length > 0) only.push('gate')
     const wantsOwn = (folder: string) => input.dir !== undefined || hasManifest(folder)
     const place = await chooseProject(input.dir ?? caller.folder, 'setup', wantsOwn)
     const { root } = place
@@ -79,10 +88,14 @@ export default command({
     }
     // A mistyped value would otherwise look like a machine that has no sandbox.
     chosenConfinement()
+    // With --only, setup installs the gate's part itself.
+    const missing = input['pull-requests'] && only.length === 0 && missingPart(root, 'gate')
+    if (missing) throw missing
     const target = input['pull-requests'] ? await chooseCiTarget(root, ciFlags) : undefined
     const project = place.open()
+    if (only.length > 0) requireNoTasksInstalled(project)
     const checks = noChecks ? 'none' : savesUntried ? 'untried' : 'tried'
-    const request = { agents: input.agents, checks, timeout, target } as const
+    const request = { only, agents: input.agents, checks, timeout, target } as const
     const output = await setUp(project, createContext(root, caller), request)
     return {
       output,

@@ -11,8 +11,11 @@ type Kind = 'skill' | 'block' | 'session'
 export function composeGuidance(kind: Kind, parts: Part[]): string {
   // The part that runs tasks says who the reader is, and so comes first.
   const order = new Set<Part>(['coordination', ...PARTS])
+  const read = (name: string) => readIfPresent(installedFile(GUIDANCE, kind, `${name}.md`))
+  const readSection = (part: Part) =>
+    (parts.includes('coordination') ? undefined : read(`${part}-without-tasks`)) ?? read(part)
   return [...order]
     .filter((part) => parts.includes(part))
-    .flatMap((part) => readIfPresent(installedFile(GUIDANCE, kind, `${part}.md`))?.toString() ?? [])
+    .flatMap((part) => readSection(part)?.toString() ?? [])
     .join('\n')
 }

@@ -72,3 +72,26 @@ t.test('a part whose need is missing is refused before anything is written', asy
   project.concorde(['install'])
   t.equal(refusal('spec'), undefined, "the team's parts need not run on this machine")
 })
+
+t.test('setup --only gate tells nobody of tasks, and a later setup keeps that', async (t) => {
+  const project = new Project(t)
+    .write({ 'CLAUDE.md': '# Ours\n', 'eslint.config.js': 'export default []\n', 'src/a.js': '' })
+    .commit()
+  const setup = (...flags) => project.concorde(['setup', '--no-checks', ...flags])
+  t.match(setup('--only', 'gates'), { status: 2, stderr: /Did you mean .?gate/ })
+  t.equal(project.status(), '')
+
+  const { json } = setup('--only', 'gate', '--pull-requests', '--host', 'github')
+  t.notMatch(JSON.stringify([json.notes, json.next]), /\btasks?\b|models set/i)
+  t.ok(json.next.includes('concorde gate --base main'))
+  t.match(project.read('CLAUDE.md'), /^# Ours\n.*concorde gate --base/s)
+  t.notMatch(project.read('CLAUDE.md'), /task|focus/)
+  t.notMatch(project.read('.claude/skills/concorde/SKILL.md'), /concorde task /)
+  t.notMatch(project.status(), '.claude/settings.json')
+  t.equal(project.concorde(['gate', '--base', 'main']).status, 0)
+  t.match(setup().json, { installation: 'unchanged', agents: { length: 0 } })
+
+  project.install('--parts', 'coordination')
+  t.notMatch(project.read('CLAUDE.md'), 'concorde gate')
+  t.match(setup('--only', 'gate'), { status: 1, stderr: 'concorde uninstall' })
+})

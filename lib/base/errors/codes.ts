@@ -53,7 +53,14 @@ type CoordinationCode =
 
 type DistributionCode =
   | ('concorde_busy' | 'develop_unavailable' | 'install_failed' | 'need_missing' | 'setup_busy')
-  | ('source_missing' | 'tasks_open' | 'unknown_page' | 'unknown_part' | 'unknown_schema')
+  | (
+      | 'source_missing'
+      | 'tasks_installed'
+      | 'tasks_open'
+      | 'unknown_page'
+      | 'unknown_part'
+      | 'unknown_schema'
+    )
   | 'update_required'
 
 type ExecutionCode =

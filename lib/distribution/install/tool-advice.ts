@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import { isFile, listIfPresent, readIfPresent } from '../../base/files/files.ts'
 import { isObject, jsonOrUndefined } from '../../base/json/json.ts'
+import { installedParts } from '../../base/parts.ts'
 import { WORKTREES } from '../../base/project/file-names.ts'
 
 export interface Advice {
@@ -34,7 +35,8 @@ export function listToolAdvice(root: string): Advice[] {
   const names = listIfPresent(root).map(({ name }) => name)
   const scripts = Object.values(manifest.scripts ?? {}).join('\n')
 
-  const advice = TOOLS_THAT_READ_WORKTREES.flatMap(({ name, settings, needsSettings, fix }) => {
+  const tools = installedParts(root).includes('coordination') ? TOOLS_THAT_READ_WORKTREES : []
+  const advice = tools.flatMap(({ name, settings, needsSettings, fix }) => {
     const text = names
       .filter((each) => settings.test(each))
       .map((each) => readTextIfFile(root, each))

@@ -1,6 +1,6 @@
 import type { Setup } from '#schemas/setup'
 import { commandTable } from '../../base/installation/installation.ts'
-import { PARTS } from '../../base/parts.ts'
+import { PARTS, type Part } from '../../base/parts.ts'
 import type { GuardedAgent } from '../../base/programs/agent-hooks.ts'
 import type { Project } from '../../base/project/project.ts'
 import { callCommand } from '../../cli/call.ts'
@@ -13,15 +13,17 @@ import { update } from '../install/update.ts'
 import { isOlder } from '../machine/probe.ts'
 
 /**
- * Installs, repairs or updates. A project keeps the parts that it chose. Unlike `concorde install`, this
- * asks for no sandbox: the receipt is the whole team's, and the Specs work without one.
+ * Installs, repairs or updates. A project keeps the parts that it chose, and gains those in `only`.
+ * Unlike `concorde install`, this asks for no sandbox: the receipt is the whole team's, and the Specs work without one.
  */
 export async function ensureInstalled(
   project: Project,
   agents?: GuardedAgent[],
+  only: Part[] = [],
 ): Promise<Setup['installation']> {
   const installed = readInstalled(project)
-  const parts = installed ? resolveParts(['spec'], installed.parts) : PARTS
+  const parts =
+    installed || only.length > 0 ? resolveParts(['spec', ...only], installed?.parts) : PARTS
   const wanted = { parts, mode: installed?.mode ?? 'normal', agents, withoutSandbox: true }
   if (!parts.every(hasFilesOf)) {
     // `install` copies the missing parts from the package that the project was installed from.

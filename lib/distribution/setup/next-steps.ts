@@ -37,14 +37,24 @@ export async function listNextSteps(
     mended: [...mended, ...ciFiles, ...(ci?.mended ?? [])],
     needsModel,
   })
+  const gateBase = hasPart(root, 'method') && !canWork && (await findGateBase(root))
   return [
     ...(needsModel ? [shellCommand(offerAgent(root))] : []),
     ...(commit ? [commit] : []),
     ...(isGuarded ? [`concorde focus ${example}`] : []),
+    ...(gateBase ? [shellCommand(['concorde', 'gate', '--base', gateBase])] : []),
     canWork
       ? `concorde task run first-change --goal 'What to change' --modules ${example}`
       : `concorde module show ${example} --format text`,
   ]
+}
+
+/** The branch that a pull request would probably be for. */
+async function findGateBase(root: string): Promise<string | undefined> {
+  for (const name of ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master']) {
+    if (await findCommit(root, name)) return name
+  }
+  return undefined
 }
 
 /** A Module that probably holds product code, to name in a sample command. */

@@ -1,5 +1,6 @@
 /** What setup cannot do for a project that works by pull requests. */
 import type { CiFile, Note } from '#schemas/setup'
+import { hasPart } from '../../../cli/load.ts'
 import { GITLAB_FILE } from '../../install/ci-block.ts'
 import type { Files } from '../files.ts'
 import type { GitLabPipeline } from './gitlab-pipeline.ts'
@@ -50,7 +51,8 @@ export function noteHostSettings(
       fix: 'Run setup again with --ci-source URL#REV, or set the CI variables CONCORDE_REPOSITORY and CONCORDE_REF. Jobs for forks may not get variables.',
     })
   }
-  if (!target.remote) {
+  const hasTasks = hasPart(project.root, 'coordination')
+  if (hasTasks && !target.remote) {
     notes.push({
       detail: 'The project has no remote named origin, so tasks cannot be published yet.',
       fix: 'Run: git remote add origin URL. Or name another remote as pull_requests.remote in .concorde/config.json',
@@ -63,7 +65,7 @@ export function noteHostSettings(
     fix: `${hasOwners ? 'Make sure that CODEOWNERS covers' : `Create .${host}/CODEOWNERS with an owner for`} ${ciPath} and for that file itself, and require the code owners' review.`,
   }
   const isNew = files.some(({ status }) => status === 'written')
-  return [...notes, ...(isNew ? [COMMIT_NOTE] : []), ...HOST_NOTES[host], owners]
+  return [...notes, ...(isNew && hasTasks ? [COMMIT_NOTE] : []), ...HOST_NOTES[host], owners]
 }
 
 export function noteGitLabPipeline({

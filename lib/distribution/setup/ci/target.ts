@@ -5,7 +5,6 @@ import { Refusal, usageError } from '../../../base/errors/refusal.ts'
 import { findRepository, guessHostKind, type HostKind } from '../../../base/git/remote-address.ts'
 import { listRemotes } from '../../../base/git/remotes.ts'
 import { readPullRequestSettings } from '../../../base/project/pull-request-settings.ts'
-import { missingPart } from '../../../cli/load.ts'
 import { GITLAB_FILE } from '../../install/ci-block.ts'
 import { type CiSource, parseCiSource } from './source.ts'
 
@@ -38,8 +37,6 @@ export async function chooseCiTarget(
   flags: { host?: HostKind; source?: string },
 ): Promise<CiTarget> {
   const source = flags.source === undefined ? undefined : parseCiSource(flags.source)
-  const missing = missingPart(root, 'gate')
-  if (missing) throw missing
   const settings = readPullRequestSettings(root)
   const remotes = await listRemotes(root)
   const remote =

@@ -2,6 +2,7 @@ import type { Setup } from '#schemas/setup'
 import type { Project } from '../../../base/project/project.ts'
 import { callCommand } from '../../../cli/call.ts'
 import type { Context } from '../../../cli/context.ts'
+import { hasPart } from '../../../cli/load.ts'
 import { progress } from '../../../cli/output.ts'
 import { prepareCheckout } from '../../install/checkout.ts'
 import { chooseAgents } from '../../install/choose-agents.ts'
@@ -16,8 +17,11 @@ import { ensureInstalled } from '../installation.ts'
 import { listNextSteps } from '../next-steps.ts'
 import { noteUnignoredPackages } from '../notes.ts'
 import { acceptExistingDrift, ensureSpecs, moveUnfinishedSpecs, validateSpecs } from '../specs.ts'
+import { listPartsOfWays, type Way } from '../ways.ts'
 
 interface SetupRequest extends ChecksRequest {
+  /** Empty for all of Concorde. */
+  only: Way[]
   agents: string[]
   /** Where the CI jobs go, for a project that works by pull requests. */
   target?: CiTarget
@@ -30,12 +34,13 @@ export async function setUp(
   request: SetupRequest,
 ): Promise<Setup> {
   const { root } = project
-  const { target } = request
+  const { target, only } = request
   progress('Installing Concorde')
   await prepareCheckout(project)
-  const choice = chooseAgents(project, request.agents)
+  const skipsGuard = only.length > 0 && !only.includes('guard') && request.agents.length === 0
+  const choice = chooseAgents(project, skipsGuard ? ['none'] : request.agents)
   const unfinished = moveUnfinishedSpecs(project)
-  const installation = await ensureInstalled(project, choice.agents)
+  const installation = await ensureInstalled(project, choice.agents, listPartsOfWays(only))
   const expected = listSpecFolders(root).join()
 
   progress('Finding the Modules')
@@ -60,7 +65,8 @@ export async function setUp(
     ...faults,
     ...(await acceptExistingDrift(root, specs)),
     ...unfinished,
-    ...convention,
+    // Without tasks, Concorde makes no commits.
+    ...(hasPart(root, 'coordination') ? convention : []),
     ...noteAgents(root, choice),
     ...checkNotes,
     ...(await noteUnignoredPackages(root)),
