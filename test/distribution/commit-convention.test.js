@@ -82,3 +82,8 @@ t.test('a message keeps to the limits of config-conventional, and loses no words
   t.match(lines.join(' '), words)
   t.ok(lines.includes('> Concorde-Task: a'))
 })
+
+t.test('a suggested commit follows the convention too', async (t) => {
+  const { commitHint } = await importTypeScript('lib/cli/text/commit-hint.ts')
+  t.match(commitHint(project.root, ['specs'], 'Mend the Specs'), /-m 'chore: mend the Specs'$/)
+})
