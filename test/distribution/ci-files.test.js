@@ -183,6 +183,17 @@ t.test('the install steps follow the lockfiles', async (t) => {
     commands: [/ venv\/bin\/python -m pip install -r requirements.txt -e '\.\[test\]' pytest$/],
     programFolder: 'venv/bin',
   })
+  for (const [files, version] of [
+    [{ '.nvmrc': '# ours\r\nv20.11\r\n' }, 20],
+    [{ '.nvmrc': '18' }, 22],
+    [{ '.tool-versions': 'bun 1.2.19\nnodejs 24.7.0\n' }, 24],
+    [{ 'mise.toml': '[tools]\nnode = "24"\n' }, 24],
+    [{ 'package.json': '{"volta": {"node": "20.1.0"}}' }, 20],
+    [{ 'package.json': '{"engines": {"node": ">=24.1"}}' }, 24],
+    [{ 'package.json': '{"engines": {"node": ">=16"}}' }, 22],
+  ]) {
+    t.equal(findPackages(filesOf(files), [''], []).nodeVersion, version, JSON.stringify(files))
+  }
 })
 
 // verifies: scenario.distribution.gitlab-file

@@ -36,6 +36,18 @@ interface Install {
 const NODE_VERSION = 22
 const OLDEST_NODE_VERSION = 20
 
+const IN_MISE = /^\s*node(?:js)?\s*=\s*(?:\[|\{\s*version\s*=)?\s*["']v?(\d+)/m
+
+/** Where version managers keep the project's version of Node. */
+const NODE_VERSION_FILES: [path: string, major: RegExp][] = [
+  ['.nvmrc', /^\s*v?(\d+)/m],
+  ['.node-version', /^\s*v?(\d+)/m],
+  ['.tool-versions', /^\s*node(?:js)?[ \t]+v?(\d+)/m],
+  ['mise.toml', IN_MISE],
+  ['.mise.toml', IN_MISE],
+  ['package.json', /"volta"\s*:\s*\{[^}]*"node"\s*:\s*"(\d+)/],
+]
+
 /** Each gives nothing for a folder that has no such packages, or that a workspace above it covers. */
 const INSTALLERS: Record<Toolchain, (place: Place) => Install | undefined> = {
   node: installNodePackages,
@@ -175,10 +187,15 @@ function listTestKeys(settings: string, table: string): string[] {
 
 /** The project's own major version, if Concorde runs on it. */
 function chooseNodeVersion(project: Files): number {
-  const named = Number(
-    /^\s*v?(\d+)/.exec(project.text('.nvmrc') ?? project.text('.node-version') ?? '')?.[1],
+  const [named = 0] = NODE_VERSION_FILES.flatMap(
+    ([path, pattern]) => pattern.exec(project.text(path) ?? '')?.[1] ?? [],
+  ).map(Number)
+  if (named >= OLDEST_NODE_VERSION) return named
+  // `engines` gives the oldest version that works, so it can only raise the default.
+  const oldest = /"engines"\s*:\s*\{[^}]*"node"\s*:\s*"[>=^~v ]*(\d+)/.exec(
+    project.text('package.json') ?? '',
   )
-  return named >= OLDEST_NODE_VERSION ? named : NODE_VERSION
+  return Math.max(NODE_VERSION, Number(oldest?.[1] ?? 0))
 }
 
 function has({ project, folder }: Place, name: string): boolean {
