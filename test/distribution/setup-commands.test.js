@@ -1,5 +1,7 @@
 /** Which commands `setup` tries, and what it reads from their logs. */
 
+import { readFileSync } from 'node:fs'
+import { Project } from '../support/project.js'
 import { importTypeScript } from '../support/source.js'
 import t from '../support/tap.js'
 
@@ -144,6 +146,10 @@ t.test("the tests that fail are read from each runner's log, unless most fail", 
   t.strictSame(words('pytest', uncollected), ['--ignore=a.py'])
   const vitest = ' FAIL  src/a.test.ts > adds\n Tests  1 failed | 5 passed (6)'
   t.strictSame(words('vitest run', vitest), ['--exclude=src/a.test.ts'])
+  for (const label of ['|node|', ' node ']) {
+    const inProject = vitest.replace('FAIL ', `FAIL  ${label}`)
+    t.strictSame(words('vitest run', inProject), ['--exclude=src/a.test.ts'])
+  }
   t.equal(words('jest', 'FAIL a.test.js\nTests: 5 failed, 1 passed, 6 total'), undefined)
   const mocha = '  9 passing (1s)\n  1 failing\n\n  1) cart\n       adds (twice):\n     Error: no\n'
   t.strictSame(words('mocha', mocha), ['--invert', '--grep=^(cart adds \\(twice\\))$'])
@@ -191,5 +197,31 @@ t.test(
       [{ 'pom.xml': '' }, 'mvn --batch-mode --offline test **/target/surefire-reports/TEST-*.xml'],
     ]
     for (const [contents, expected] of cases) t.equal(reportingOf(contents), expected)
+  },
+)
+
+t.test(
+  'one flaky test does not cost a check its report, but a report that breaks it goes',
+  async (t) => {
+    const { addPassingCommandsAsChecks } = await importTypeScript(
+      'lib/distribution/setup/try-candidates.ts',
+    )
+    const reportsAfter = async (...statuses) => {
+      const { root } = new Project(t)
+      const trial = async ([candidate]) => {
+        const tests = candidate.reporting && { passed: 5, failed: 0, skipped: 0 }
+        return [{ candidate, result: { status: statuses.shift(), seconds: 1, tests }, log: '' }]
+      }
+      await addPassingCommandsAsChecks(
+        { root },
+        candidatesOf(npm({ test: 'vitest run' })),
+        [],
+        trial,
+      )
+      t.same(statuses, [])
+      return readFileSync(`${root}/.concorde/checks/module.a.json`, 'utf8').includes('{report}')
+    }
+    t.equal(await reportsAfter('failed', 'passed', 'passed'), true)
+    t.equal(await reportsAfter('failed', 'passed', 'failed'), false)
   },
 )

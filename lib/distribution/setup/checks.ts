@@ -37,6 +37,7 @@ export async function setUpChecks(
   const noSandbox = await noteMissingSandbox(project)
   if (checks === 'tried' && !noSandbox) {
     progress("Trying the project's own commands in a sandbox")
+    progress('If that takes too long, press Ctrl-C and run setup again with --untried-checks')
     const { commands, notes } = await tryCommands(context, modules, timeout)
     const all = [...noteMissingChecks(project.root, commands), ...notes]
     return { commands, notes: all, wereTried: true, hasSandbox: true }

@@ -32,7 +32,8 @@ function doMostPass(log: string): boolean {
 }
 
 const byFile = (flag: (file: string) => string[]) => (log: string) => {
-  const names = unique(captureAll(log, /^ *FAIL +(?:\|[^|]+\| +)?(\S+\.[cm]?[jt]sx?)\b/gm))
+  // A project's name may come first. Vitest puts it between bars only when it has no colours.
+  const names = unique(captureAll(log, /^ *FAIL +(?:\|[^|]+\| +|\S+ +)??(\S+\.[cm]?[jt]sx?)\b/gm))
   return doMostPass(log) ? { names, words: names.flatMap(flag) } : undefined
 }
 

@@ -2,6 +2,7 @@
 import type { CommandOutcome } from '#schemas/setup'
 import { asRefusal } from '../../base/errors/refusal.ts'
 import type { Check } from '../../base/project/checks-files.ts'
+import { progress } from '../../cli/output.ts'
 import { type Candidate, checkIdOf, listWorkKeys } from './candidate.ts'
 import { addCheck, buildDefinition, chooseTimeout, findExistingCheck } from './checks-file.ts'
 import { diagnose, lacksBuild } from './diagnosis.ts'
@@ -50,7 +51,23 @@ export async function addPassingCommandsAsChecks(
       : [withReporting(candidate)]
   }
 
-  const handleResult = ({ candidate, result, log }: TrialResult): Candidate[] => {
+  /** Commands that wrote their report and failed a test. The report may be to blame, or a flaky test. */
+  const doubted = new Map<string, { reported: Candidate; passedPlain?: TrialResult }>()
+
+  const handleResult = (tried: TrialResult): Candidate[] => {
+    const id = checkIdOf(tried.candidate)
+    const doubt = doubted.get(id)
+    const hasPassed = tried.result.status === 'passed'
+    doubted.delete(id)
+    if (doubt?.passedPlain) return judgeResult(hasPassed ? tried : doubt.passedPlain)
+    if (!doubt || !hasPassed) return judgeResult(tried)
+    // Without a report, no scenario can be proved, so one flaky test must not cost the check its report.
+    doubted.set(id, { ...doubt, passedPlain: tried })
+    progress(`${tried.candidate.command} passed. Trying the test report once more`)
+    return [doubt.reported]
+  }
+
+  const judgeResult = ({ candidate, result, log }: TrialResult): Candidate[] => {
     const { seconds, tests } = result
     const plain = { ...candidate, reporting: undefined }
     const mayInterfere = candidate.reporting?.mayInterfere
@@ -71,7 +88,11 @@ export async function addPassingCommandsAsChecks(
     }
     const { cannotRun, ...words } = diagnose(candidate, result, log)
     // No test may be left out, and no command given up, for a failure that only the report causes.
-    if (mayInterfere && !cannotRun && result.status === 'failed') return [plain]
+    if (mayInterfere && !cannotRun && result.status === 'failed') {
+      if (tests && tests.passed > 0) doubted.set(checkIdOf(candidate), { reported: candidate })
+      progress(`Trying ${candidate.command} without a test report, in case that made it fail`)
+      return [plain]
+    }
     // The first failure of a narrowed command is the one that the user can repeat.
     if (!candidate.leftOut) {
       recordOutcome(candidate, {
