@@ -4,13 +4,20 @@ import { meetingPoint } from '../support/meeting-point.js'
 import { hasEnded } from '../support/processes.js'
 import { smallProject } from '../support/project.js'
 import t from '../support/tap.js'
-import { checking, completing, deliveredTask, headOf, merging, stateOf } from '../support/tasks.js'
+import {
+  checking,
+  completing,
+  deliveredTask,
+  headOf,
+  killingMerge,
+  merging,
+  stateOf,
+} from '../support/tasks.js'
 
 const project = smallProject(t, { files: { 'src/b.txt': 'b\n', 'src/old.txt': 'old\n' } })
 withoutSandbox(project)
 const merge = (...args) => project.concorde(merging(...args)).json
-const LOCK = project.path('.concorde/locks/merge.lock')
-const KILLS_THE_MERGE_AND_GIT = `kill -KILL "$(grep -o '"pid":[0-9]*' ${LOCK} | cut -d: -f2)" $PPID`
+const KILLS_THE_MERGE_AND_GIT = `${killingMerge(project)} $PPID`
 
 const primary = () => ({
   head: headOf(project),
@@ -166,7 +173,7 @@ t.test('Ctrl-C ends the check and clears the merge away; kill -9 ends the check 
 // verifies: scenario.coordination.unfinished-merge
 t.test('a killed merge holds up the others until --resume has checked it again', async (t) => {
   deliveredTask(project, 'killed')
-  merge('killed', ...checking(`! mkdir ${project.tmp}/killed || kill -KILL $PPID`))
+  merge('killed', ...checking(`! mkdir ${project.tmp}/killed || ${killingMerge(project)}`))
   const file = '.concorde/tasks/killed/task.json'
   project.write({ [file]: `\uFEFF${project.read(file)}` })
   for (const args of [merging('killed'), merging('stopped'), completing('killed')]) {

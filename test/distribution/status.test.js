@@ -5,7 +5,14 @@ import { withoutSandbox } from '../support/git-hook.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { Project, smallProject } from '../support/project.js'
 import t from '../support/tap.js'
-import { checking, deliveredTask, merging, openTask, stateOf } from '../support/tasks.js'
+import {
+  checking,
+  deliveredTask,
+  killingMerge,
+  merging,
+  openTask,
+  stateOf,
+} from '../support/tasks.js'
 import { onTerminal } from '../support/terminal.js'
 import { say, useScript } from '../support/workers.js'
 
@@ -156,7 +163,9 @@ t.test('each obstacle to a merge gets the command that gets past it', async (t) 
   t.match(follow(t, project, /^concorde trace show /).stdout, /^BROKEN$/m)
 
   withoutSandbox(project)
-  project.concorde(merging('first', ...checking(`! mkdir ${project.tmp}/once || kill -KILL $PPID`)))
+  project.concorde(
+    merging('first', ...checking(`! mkdir ${project.tmp}/once || ${killingMerge(project)}`)),
+  )
   t.strictSame(waitsOf(project), ['first: recovery', 'second: work'])
   follow(t, second, /&& concorde task merge first --resume$/)
 

@@ -12,6 +12,10 @@ export const completing = (name, ...flags) => [
 /** The flag for a check that is a shell script. */
 export const checking = (script) => ['--check', `sh -c '${script.replaceAll("'", `'\\''`)}'`]
 
+/** A line of shell for a check outside the sandbox. The lock's file names the process that merges. */
+export const killingMerge = (project) =>
+  `kill -KILL "$(grep -o '"pid":[0-9]*' ${project.path('.concorde/locks/merge.lock')} | cut -d: -f2)"`
+
 export const headOf = (project) => project.git('rev-parse', 'HEAD')
 export const stateOf = (project, name) => project.concorde(['task', 'show', name]).json.record.state
 
