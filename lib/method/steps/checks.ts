@@ -9,6 +9,7 @@ import { cancelled } from '../../base/process/cancellation.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
 import type { Run } from '../../execution/runs/run.ts'
+import { reportActivity } from '../../kernel/activity/record.ts'
 import { readExcerpt } from '../../kernel/checks/excerpt.ts'
 import { commandText } from '../../kernel/checks/failure.ts'
 import { findWorktreeTree } from '../../kernel/delivery/content.ts'
@@ -71,6 +72,9 @@ export async function proveTask(
   )
   const { scenarios, tests, loosened } = proof
   const { checks, skipped, passed } = proof.checks
+  for (const { id, status } of scenarios.filter(({ lost }) => lost)) {
+    reportActivity('note', `${id} lost its proof: it is ${status}`)
+  }
   recordChecks(run, {
     tree,
     checks,
