@@ -122,6 +122,7 @@ t.test("a Module's page shows its facts and promises right after its purpose", a
   await visit('specs/payments/')
   t.equal(await fact('Uses'), 'Ledger')
   t.equal(await fact('Used by'), 'Checkout')
+  t.equal(await fact('Files'), 'src/payments/ test/payments/')
   t.equal(await fact('Scenarios'), '1 untested 3 not run')
   t.equal(await fact('Charging code'), 'src/payments/')
   t.strictSame((await texts('main h2')).slice(0, 3), ['Purpose', 'Promises', 'Core concepts'])

@@ -5,17 +5,27 @@ import { fileLink, nodeLink } from '../site/links.ts'
 import type { Publication } from '../site/publication.ts'
 import { statusCounts } from './scenarios.ts'
 
+const MOST_FILES_IN_SUMMARY = 4
+
 /** The facts shown after a Module's purpose. */
-export function moduleSummary(site: Publication, { id, block }: SpecModule): Content {
+export function moduleSummary(site: Publication, { id, block, bindings }: SpecModule): Content {
   const links = (ids: string[]) => joined(ids.map((each) => nodeLink(site, each)))
   const users = (site.users.get(id) ?? []).map(({ user }) => user.id)
   const terms = site.specs.glossary?.conceptsByOwner.get(id) ?? []
+  const files: Content[] = bindings
+    .slice(0, MOST_FILES_IN_SUMMARY)
+    .map(({ kind, path }) =>
+      kind === 'pattern' ? html`<code>${path}</code>` : fileLink(site, path),
+    )
+  if (bindings.length > files.length)
+    files.push(html`<a href="#module-files">and ${bindings.length - files.length} more</a>`)
   return facts(
     [
       ['Contains', links(block.contains.map(({ target }) => target))],
       ['Uses', links(block.uses.map(({ target }) => target))],
       ['Used by', links(users)],
       ['Terms', links(terms.map((term) => term.id))],
+      ['Files', joined(files, ' ')],
       ['Scenarios', statusCounts(site.scenariosByModule.get(id) ?? [])],
     ],
     'summary',

@@ -59,9 +59,9 @@ export function assignRoutes(specs: Specs, collections: Collection[]): Map<strin
 }
 
 export function frontPageOf(folder: string, documents: string[]): string | undefined {
-  return ['index.md', 'README.md', 'readme.md']
-    .map((name) => folder + name)
-    .find((path) => documents.includes(path))
+  const named = (name: string) => (path: string) =>
+    path.startsWith(folder) && path.slice(folder.length).toLowerCase() === name
+  return documents.find(named('index.md')) ?? documents.find(named('readme.md'))
 }
 
 function routeOf(path: string): string {
