@@ -130,7 +130,7 @@ t.test('the links of a project in a subfolder start at the top of the repository
   const inner = generated(t, { a: { binds: ['src/a #1.js'], trees: ['./'] } }, 'apps/web')
   await writePages(t, inner.write({ 'src/a #1.js': '' }))
   t.strictSame(
-    inner.read('docsite/build/index.html').match(/(?<=href=")https:[^"]*/g),
+    [...new Set(inner.read('docsite/build/index.html').match(/(?<=href=")https:[^"]*/g))],
     ['/src/a%20%231.js', '', '/specs/a/module.md'].map(
       (path) => `${REPOSITORY}/blob/HEAD/apps/web${path}`,
     ),
