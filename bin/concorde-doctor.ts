@@ -6,7 +6,7 @@ import { unlessDamaged } from '../lib/base/files/stored.ts'
 import { findProject } from '../lib/base/project/project.ts'
 import { recoverProject } from '../lib/base/recovery/recover-project.ts'
 import { command } from '../lib/cli/command.ts'
-import { FORMAT_PARAMETER } from '../lib/cli/text/layout.ts'
+import { TERMINAL_FORMAT_PARAMETER, wantsText } from '../lib/cli/text/layout.ts'
 import { runDoctor } from '../lib/distribution/doctor/doctor.ts'
 import { repairFile } from '../lib/distribution/doctor/records/repair.ts'
 import { repairModelMap } from '../lib/distribution/doctor/records/repair-model-map.ts'
@@ -22,7 +22,7 @@ export default command({
       value: 'FILE',
       help: 'Set this damaged file aside and rebuild or restore it. Only the records are then checked.',
     },
-    format: FORMAT_PARAMETER,
+    format: TERMINAL_FORMAT_PARAMETER,
   },
   result: 'doctor',
 
@@ -37,7 +37,7 @@ export default command({
         repairModelMap(resolve(folder, repair)) ?? (await repairFile(context.project, repair))
       const output = { ...(await runDoctor(findProject(folder), ['records'])), repair: done }
       const message = `${done.path} is now kept at ${done.kept}. ${done.outcome}`
-      return { output, text: format === 'text' ? formatReport(output) : undefined, message }
+      return { output, text: wantsText(format) ? formatReport(output) : undefined, message }
     }
     const project = findProject(folder)
     const report = await runDoctor(
@@ -45,7 +45,7 @@ export default command({
     )
     return {
       output: report,
-      text: format === 'text' ? formatReport(report) : undefined,
+      text: wantsText(format) ? formatReport(report) : undefined,
       exitCode: report.healthy ? 0 : 1,
     }
   },

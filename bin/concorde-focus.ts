@@ -33,15 +33,13 @@ export default specCommand({
       )
     }
     if (add && !changes) throw usageError('--add has nothing to add', 'Name a path or a Module.')
-    const result = clear
-      ? clearFocus(root)
-      : changes
-        ? await setFocus({ root, folder }, { names, allow, add })
-        : (readPresentFocus(root) ?? NO_FOCUS)
+    const set = changes ? await setFocus({ root, folder }, { names, allow, add }) : undefined
+    const result = set?.focus ?? (clear ? clearFocus(root) : (readPresentFocus(root) ?? NO_FOCUS))
+    const notes = set ? [set.notes, adviseOnHooks(root) ?? []].flat() : []
     return {
       result,
       text: wantsText(format) ? formatFocus(result) : undefined,
-      message: changes ? adviseOnHooks(root) : undefined,
+      message: notes.join('\n') || undefined,
     }
   },
 })

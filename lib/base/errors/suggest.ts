@@ -9,14 +9,18 @@ export function nearestFirst(word: string, candidates: Iterable<string>): string
 }
 
 /** The first sentence of a remedy, or `''` when nothing is close enough to have been meant. */
-export function didYouMean(word: string, candidates: Iterable<string>): string {
+export function didYouMean(
+  word: string,
+  candidates: Iterable<string>,
+  spell = (nearest: string) => nearest,
+): string {
   const [nearest] = nearestFirst(word, candidates)
   // That two ids both start with `module.` makes them no more alike.
   const { length } = word.replace(/^[a-z]+\.|^--/, '')
   // Two edits make any short word of any other, such as `--base` of `--name`.
   const widestGap = length <= 4 ? 1.5 : Math.max(2, length / 3)
   const close = nearest !== undefined && gapBetween(word, nearest) <= widestGap
-  return close ? `Did you mean ${nearest}? ` : ''
+  return close ? `Did you mean ${spell(nearest)}? ` : ''
 }
 
 function gapBetween(word: string, candidate: string): number {

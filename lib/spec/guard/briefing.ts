@@ -1,9 +1,11 @@
 /** What the agent hears when a session starts or the focus changes. */
 import focusPrompt from '../../../share/prompts/guard/focus.md'
+import { foldersAbove } from '../../base/files/paths.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
 import { isProtected } from '../../base/ownership/protected-paths.ts'
 import { readChecksFiles } from '../../base/project/checks-files.ts'
 import { listed, shellCommand, singleSpaced } from '../../base/text/text.ts'
+import { describeImportRules } from '../drift/rules/describe.ts'
 import { ancestorsOf, type SpecModule, type Specs } from '../load/model.ts'
 import { readPromiseText } from '../promises/sections.ts'
 import { readingOf } from '../reading/reading.ts'
@@ -12,12 +14,14 @@ import type { Checkout } from './boundary/checkout.ts'
 /** In characters. Several agents put a longer text into a file, and show only its start. */
 const LONGEST_BRIEFING = 7000
 const MOST_MODULES = 5
+/** More would crowd out the promises. An import that breaks another rule is still reported. */
+const MOST_RULES = 12
 const LONGEST_LINE = 400
 
 export async function writeBriefing(checkout: Checkout): Promise<string> {
   const [ids, { specs }] = [await checkout.listModules(), await checkout.specs()]
   const { bindings } = await checkout.layout()
-  const open = bindings.flatMap(({ open, path }) => (open ? path : []))
+  const open = withoutNested(bindings.flatMap(({ open, path }) => (open ? path : [])))
   const allowed = checkout.focus?.allow ?? []
   const modules = ids.flatMap((id) => specs?.modules.get(id) ?? []).slice(0, MOST_MODULES)
   const head = [
@@ -48,7 +52,12 @@ function describeModule(specs: Specs, module: SpecModule, room: number): string 
       'Files',
       bindings.flatMap(({ path, open }) => (open || isProtected(path) ? [] : path)),
     ),
+    labelled(
+      'Its tests and other open files',
+      bindings.flatMap(({ path, open }) => (open ? path : [])),
+    ),
     labelled('May import from', uses.length > 0 ? uses : ['no other Module']),
+    unlessDamaged(() => describeImportRules(specs, module).slice(0, MOST_RULES)) ?? [],
     labelled('Checks', checks),
     promises.length > 0 ? ['Promises:', ...promises] : [],
   ].flat()
@@ -87,6 +96,12 @@ function listPromises(specs: Specs, { documents }: SpecModule): string[] {
     })
   })
   return promises.sort((left, right) => left.rank - right.rank).map(({ line }) => line)
+}
+
+/** Leaves out what an open folder covers, such as each Module's patterns in `tests/`. */
+function withoutNested(paths: string[]): string[] {
+  const all = new Set(paths)
+  return paths.filter((path) => !foldersAbove(path).some((it) => it !== path && all.has(it)))
 }
 
 function plain(markdown: string): string {

@@ -2,16 +2,19 @@ import { realpathSync, rmSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { futureRealPath, replaceJson, statIfPresent } from '../../base/files/files.ts'
-import { isWithin, sortedByBytes } from '../../base/files/paths.ts'
+import { isWithin, sortedByBytes, withoutSlash } from '../../base/files/paths.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
 import { GUARDED_AGENTS } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
 import { type Focus, readFocus } from '../../base/project/focus.ts'
 import { followFormerIds } from '../../base/project/former-ids.ts'
 import { focusFile } from '../../base/project/git-folders.ts'
+import { listed, shellCommand } from '../../base/text/text.ts'
 import { allowedPaths } from '../../cli/allow.ts'
+import { allBindings } from '../grant/bindings.ts'
+import type { Specs } from '../load/model.ts'
 import { openSpecs } from '../load/specs.ts'
-import { findModulesAt, type Place } from '../promises/named-module.ts'
+import { findModuleById, findModulesAt, type Place } from '../promises/named-module.ts'
 import { respell } from './boundary/locate.ts'
 
 export const NO_FOCUS: Focus = { modules: [], allow: [], task: null }
@@ -22,13 +25,19 @@ export interface FocusChange {
   add: boolean
 }
 
-export async function setFocus(place: Place, { names, allow, add }: FocusChange): Promise<Focus> {
+/** The notes say where the focus is not what the user may have meant. */
+export async function setFocus(
+  place: Place,
+  { names, allow, add }: FocusChange,
+): Promise<{ focus: Focus; notes: string[] }> {
   const { root } = place
   refuseInTask(root)
   const former = (add || names.length === 0 ? readFocus(root) : undefined) ?? NO_FOCUS
   if (names.length + former.modules.length === 0) {
     throw usageError('there is no focus to add to', 'Name a path or a Module too.')
   }
+  for (const typed of allow) refusePathFromHere(place, typed)
+  const notes: string[] = []
   const modules = new Set(names.length > 0 ? [] : former.modules)
   if (names.length > 0) {
     const specs = await openSpecs(root)
@@ -38,7 +47,10 @@ export async function setFocus(place: Place, { names, allow, add }: FocusChange)
       if (specs.modules.has(id)) modules.add(id)
     }
     for (const name of names) {
-      for (const id of await findModulesAt(specs, place, toRealPath(place, name))) modules.add(id)
+      const real = toRealPath(place, name)
+      const ids = await findModulesAt(specs, place, real)
+      for (const id of ids) modules.add(id)
+      notes.push(...noteOtherExtent(specs, place, real, ids))
     }
   }
   const focus = {
@@ -46,7 +58,9 @@ export async function setFocus(place: Place, { names, allow, add }: FocusChange)
     allow: allowedPaths([...former.allow, ...allow]),
   }
   replaceJson(focusFile(root), { schema_version: 1, ...focus })
-  return { ...focus, task: null }
+  const missing = allowedPaths(allow).filter((path) => !statIfPresent(join(root, path)))
+  if (missing.length > 0) notes.push(`Allowed, but not there yet: ${listed(missing)}`)
+  return { focus: { ...focus, task: null }, notes }
 }
 
 export function clearFocus(root: string): Focus {
@@ -59,6 +73,45 @@ export function clearFocus(root: string): Focus {
 export function adviseOnHooks(root: string): string | undefined {
   if (GUARDED_AGENTS.some((agent) => hasHooks(root, agent))) return undefined
   return "No agent has the guard's hooks here yet. Add them with: concorde setup --agents claude"
+}
+
+/** A folder can be less than its Module. It can also hold more than the Module that is named after it. */
+function noteOtherExtent(specs: Specs, place: Place, name: string, ids: string[]): string[] {
+  const absolute = resolve(realpathSync(place.folder), name)
+  const isFolder = isWithin(absolute, place.root) && statIfPresent(absolute)?.isDirectory()
+  const [id] = ids
+  if (!isFolder || absolute === place.root || !id || ids.length > 1) return []
+  const folder = `${relative(place.root, absolute)}/`
+  const closed = allBindings(specs).filter(({ open }) => !open)
+  if (findModuleById(specs, name)) {
+    const others = closed.filter(({ module, path }) => module !== id && isWithin(path, folder))
+    if (others.length === 0) return []
+    const command = shellCommand(['concorde', 'focus', `${name}/`])
+    return [`That is the Module ${id} alone. For every Module in the folder, run: ${command}`]
+  }
+  const above = closed.find(
+    ({ module, path }) => module === id && path !== folder && isWithin(folder, path),
+  )
+  if (!above) return []
+  const command = shellCommand(['concorde', 'module', 'split', id, name])
+  return [
+    `${folder} is only a part of ${id}, so the agent may also edit that Module's other files in ${above.path}`,
+    `To make the folder a Module of its own, run: ${command}`,
+  ]
+}
+
+/** `--allow` starts from the root, so that the command in a refusal works in any folder. The other paths do not. */
+function refusePathFromHere({ root, folder }: Place, typed: string): void {
+  const absolute = resolve(realpathSync(folder), typed)
+  if (absolute === root || !isWithin(absolute, root)) return
+  const fromRoot = relative(root, absolute)
+  const isFromHere =
+    /^\.{0,2}\//.test(typed) || (statIfPresent(absolute) && !statIfPresent(join(root, typed)))
+  if (!isFromHere || join(root, fromRoot) === withoutSlash(join(root, typed))) return
+  throw usageError(
+    `--allow takes a path from the project's root, and "${typed}" is not one`,
+    `Write: ${shellCommand([`--allow=${fromRoot}${typed.endsWith('/') ? '/' : ''}`])}`,
+  )
 }
 
 function refuseInTask(root: string): void {

@@ -32,19 +32,28 @@ export function formatRefusal(focus: Focus | undefined, objections: Objection[])
   const paths = objections
     .flatMap(({ path, owners, canBeAllowed }) => (canBeAllowed && !owners ? path : []))
     .slice(0, MOST_ITEMS)
-  const words = [
-    ...(task ? ['task', 'amend', task] : ['focus', '--add']),
-    ...(task && owners.length > 0 ? ['--add-modules', owners.join()] : owners),
-    ...paths.map((path) => `--allow=${path}`),
-  ]
+  const widen = (ids: string[], allowed: string[]) => {
+    const words = [
+      ...(task ? ['task', 'amend', task] : ['focus', '--add']),
+      ...(task && ids.length > 0 ? ['--add-modules', ids.join()] : ids),
+      ...allowed.map((path) => `--allow=${path}`),
+    ]
+    return oneLine(shellCommand(['concorde', ...words]))
+  }
+  const files = objections.flatMap(({ path, canBeAllowed }) => (canBeAllowed ? path : []))
+  const narrower =
+    owners.length > 0 && files.length <= MOST_ITEMS
+      ? [`Or, for only ${files.length > 1 ? 'these files' : 'this file'}: ${widen([], files)}`]
+      : []
   const advice =
     owners.length + paths.length > 0
-      ? `If the change is needed, ask the user to run: ${oneLine(shellCommand(['concorde', ...words]))}`
+      ? `If the change is needed, ask the user to run: ${widen(owners, paths)}`
       : 'If the change is needed, ask the user to make it.'
   return [
     `Concorde refused this edit. The focus is ${listed(modules)}.`,
     formatList(objections.map(describeObjection)),
     `Do not write it in another way. ${advice}`,
+    ...narrower,
   ].join('\n')
 }
 

@@ -46,6 +46,45 @@ t.test('focus takes ids, files and folders, adds, shows and clears', async (t) =
   }
 })
 
+t.test('focus says when a name does not mean what it seems to', async (t) => {
+  const focus = (args, cwd) => project.concorde(['focus', ...args], { cwd })
+  project.write({ 'src/pay/cards/a.js': '', 'docs/pay/a.md': '' })
+  t.match(focus(['src/pay/cards']).stderr, 'concorde module split module.pay src/pay/cards')
+  t.notMatch(focus(['src/pay']).stderr, 'split')
+  for (const names of [['src/pya'], ['src.pay']]) {
+    t.match((await project.invoke('focus', { names })).error.remediation, 'Did you mean src/pay?')
+  }
+  t.match(focus(['--allow', 'shop.js'], 'src/shop'), {
+    status: 3,
+    stderr: 'Write: --allow=src/shop/shop.js',
+  })
+  t.match(focus(['--allow', 'src/shop/shop.js,new.txt'], 'src/shop').stderr, 'there yet: new.txt')
+
+  project.editJson(METADATA, ({ defines }) => {
+    const files = defines.find(({ trees }) => trees)
+    files.trees.push('pay/')
+    defines.push({
+      ...files,
+      id: 'realization.pay.docs',
+      trees: ['docs/pay/'],
+      patterns: [],
+      open: true,
+    })
+  })
+  t.match(
+    (await project.invoke('focus', { names: ['docs'] })).error.message,
+    'open files of several Modules',
+  )
+  project.editJson('specs/shop/module.md.json', ({ defines }) => {
+    defines.find(({ entries }) => entries).entries.push('pay/shop/')
+  })
+  project.write({ 'pay/shop/a.js': '' })
+  t.match(
+    focus(['pay']).stderr,
+    'module.pay alone. For every Module in the folder, run: concorde focus pay/',
+  )
+})
+
 // verifies: scenario.spec.guard-refuses
 t.test('an edit is judged by the file that it leads to', async (t) => {
   project
@@ -68,7 +107,8 @@ t.test('an edit is judged by the file that it leads to', async (t) => {
   for (const path of allowed) t.equal(await agent.ask(path), '', path)
 
   const refused = {
-    'src/shop/shop.js': /shop.js belongs to module.shop\n.*concorde focus --add module.shop$/,
+    'src/shop/shop.js':
+      /shop.js belongs to module.shop\n.*concorde focus --add module.shop\n.*only this file: concorde focus --add --allow=src\/shop\/shop.js$/,
     'src/pay/../shop/new.js': /module.shop/,
     '../alias/src/shop/shop.js': /module.shop/,
     'src/pay/shop.js': /src\/shop\/shop.js belongs/,

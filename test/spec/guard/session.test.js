@@ -10,11 +10,24 @@ const heard = ({ refusal, context, notice }) => ({ refusal, context, notice })
 
 // verifies: scenario.spec.guard-briefing
 t.test('the agent hears of its Modules at the start, and when the focus changes', async (t) => {
+  project.editJson(METADATA, ({ module, defines }) => {
+    module.forbids = [{ kind: 'package', target: 'axios', reason: 'Use fetch.' }]
+    const files = defines.find(({ trees }) => trees)
+    defines.push({
+      ...files,
+      id: 'realization.pay.docs',
+      trees: ['docs/pay/'],
+      patterns: [],
+      open: true,
+    })
+  })
   const agent = new Agent(project)
   const { context } = await agent.hook('start')
   for (const part of [
+    'must not import the package axios: "Use fetch."',
+    'Its tests and other open files: docs/pay/',
     'Files: test/pay*.js, src/pay/',
-    'Open files: docs/',
+    'Open files: docs/\n',
     'May import from: module.ledger',
     'Checks: `npm test`',
     'req.pay.limit: Pay SHALL stop after three attempts.',
