@@ -42,7 +42,7 @@ export default issuesCommand({
     const report = await readReport(file, root, modules)
     const source = provenance
       ? await readProvenance(provenance)
-      : await createProvenance(root, report, modules, await chooseTask(project, task))
+      : await createProvenance(root, report, modules, chooseTask(project, task))
     if (check) {
       await findIssueForReport(project, report, source)
       const { report_key } = report

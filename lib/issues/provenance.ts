@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { StoredReport } from '#schemas/issue'
 import sourceShape, { type IssueSource } from '#schemas/issue-source'
-import { asRefusal, Refusal } from '../base/errors/refusal.ts'
+import { Refusal } from '../base/errors/refusal.ts'
+import { didYouMean } from '../base/errors/suggest.ts'
 import { digestOfValue } from '../base/files/digest.ts'
 import { replaceJson } from '../base/files/files.ts'
 import { readRecord } from '../base/files/stored.ts'
@@ -11,8 +12,7 @@ import { findCommit } from '../base/git/revisions.ts'
 import { parseShaped } from '../base/json/shape.ts'
 import type { KnownModules } from '../base/project/known-modules.ts'
 import type { Project } from '../base/project/project.ts'
-import { stateFolder } from '../base/project/state-folders.ts'
-import { callCommand } from '../cli/call.ts'
+import { recordFolders, stateFolder } from '../base/project/state-folders.ts'
 import { hasPart } from '../cli/load.ts'
 import { readNamedFile } from '../cli/read.ts'
 import { readBinding } from '../kernel/records/binding.ts'
@@ -23,17 +23,20 @@ export async function readProvenance(path: string): Promise<IssueSource> {
 }
 
 /** The named task, which may have ended, or else this worktree's. A project without tasks takes any name. */
-export async function chooseTask(project: Project, task: string | undefined) {
+export function chooseTask(project: Project, task: string | undefined) {
   const own = readBinding(project.root)?.workspace
   if (task === undefined || task === own || !hasPart(project.root, 'coordination'))
     return task ?? own
-  try {
-    await callCommand(project, 'task show', { task })
-  } catch (error) {
-    // A damaged record still shows that the task exists, and may be the very problem to report.
-    if (asRefusal(error).code === 'unknown_task') throw error
-  }
-  return task
+  // The folder is enough, since a damaged record may be the very problem to report.
+  const known = [...recordFolders(project, 'tasks'), ...recordFolders(project, 'history')].map(
+    (folder) => basename(folder),
+  )
+  if (known.includes(task)) return task
+  throw new Refusal({
+    code: 'unknown_task',
+    detail: `there is no task "${task}"`,
+    remedy: `${didYouMean(task, known)}List the tasks with: concorde task list`,
+  })
 }
 
 /** The source of a report that was given without --provenance. */
