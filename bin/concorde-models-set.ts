@@ -27,7 +27,7 @@ export default command({
     id: {
       type: 'string',
       value: 'LOCAL_ID',
-      help: "The agent's id for the model; not needed if the model map has it. For the command backend, give a command line with absolute paths. It reads the brief on stdin and prints JSON that matches the schema in $CONCORDE_RESULT_SCHEMA. For implement it may print any text.",
+      help: "The agent's id for the model; not needed if the model map has it. For acp, give the command line that starts the agent. For the command backend, give a command line with absolute paths. It reads the brief on stdin and prints JSON that matches the schema in $CONCORDE_RESULT_SCHEMA. For implement it may print any text.",
     },
     reasoning: {
       type: 'string',

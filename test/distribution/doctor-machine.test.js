@@ -113,7 +113,7 @@ t.test(
     const pi = `echo "$@" >> ${project.path('../asked')}; echo 0.74.2`
     const { found, checks } = doctor(project, { programs: { pi, claude: null, socat: null } })
     t.strictSame([found, project.read('../asked')], [[], '--version\n'])
-    t.equal(checks.agents.summary, 'Claude Code is not installed, and is not needed; pi 0.74.2')
+    t.equal(checks.agents.summary, 'pi 0.74.2')
 
     t.match(doctor(project, { programs: { pi: printing('0.9.0') } }), {
       status: 0,

@@ -53,8 +53,8 @@ async function answer(request, response) {
     response.writeHead(200, { 'content-type': 'application/json' })
     return response.end(JSON.stringify(answerOther(request)))
   }
-  // opencode asks for a session's title without tools.
-  if (api && !body.tools?.length) return streamReply(response, api, { text: 'Title' }, 'aside')
+  // opencode asks for a session's title without tools. Codex's newer models get theirs in `input`.
+  if (api && !body.tools?.length && !body.input) return streamReply(response, api, { text: 'Title' }, 'aside')
   if (!body.stream && !body.tools?.length) return answerAside(response, body.model)
 
   // Each reply carries its step's number, which survives however the agent reshapes its history.

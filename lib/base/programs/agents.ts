@@ -28,7 +28,7 @@ export interface AgentFacts {
   offline: Record<string, string>
   /** An id that works on every account, for `setup` to offer. */
   suggestedId?: string
-  /** True if it reports the cost of every round that it finishes. */
+  /** True if it reports its cost after each reply, and so can be held to a budget. */
   reportsCost?: boolean
 }
 

@@ -1,5 +1,6 @@
 import type { Assignment } from '#schemas/models-reply'
 import { Scratch } from '../../base/files/scratch.ts'
+import { unlessDamaged } from '../../base/files/stored.ts'
 import { findProgram } from '../../base/process/search-path.ts'
 import {
   AGENTS,
@@ -34,9 +35,11 @@ export async function checkAgents({ project, parts }: CheckContext): Promise<Che
   const warnUnlessWorkersNeedIt = (agent: AgentName, result: CheckResult) =>
     hasWorkers(agent) ? result : asWarnings(result)
   const results = await Promise.all([
-    ...(Object.keys(AGENTS) as AgentName[]).map(async (agent) =>
-      warnUnlessWorkersNeedIt(agent, await checkBuiltInAgent(agent, whyNeeded(agent))),
-    ),
+    ...(Object.keys(AGENTS) as AgentName[])
+      .filter((agent) => whyNeeded(agent) || isInstalled(agent))
+      .map(async (agent) =>
+        warnUnlessWorkersNeedIt(agent, await checkBuiltInAgent(agent, whyNeeded(agent))),
+      ),
     ...(whyNeeded('claude')
       ? [warnUnlessWorkersNeedIt('claude', await catchAsFinding(checkSocat))]
       : []),
@@ -44,7 +47,7 @@ export async function checkAgents({ project, parts }: CheckContext): Promise<Che
     ...listOwnPrograms(assignments).map((each) => catchAsFinding(() => checkOwnProgram(each))),
   ])
   return {
-    summary: results.flatMap(({ summary }) => summary ?? []).join('; '),
+    summary: results.flatMap(({ summary }) => summary ?? []).join('; ') || 'none is needed',
     findings: results.flatMap(({ findings = [] }) => findings),
   }
 }
@@ -54,16 +57,17 @@ function asWarnings({ summary, findings = [] }: CheckResult): CheckResult {
   return { summary, findings: findings.map(({ code, detail, fix }) => warning(code, detail, fix)) }
 }
 
+function isInstalled(agent: AgentName): boolean {
+  return unlessDamaged(() => findAgent(agent)) !== undefined
+}
+
 async function checkBuiltInAgent(agent: AgentName, need: string | undefined): Promise<CheckResult> {
   const { title, package: name, oldestTested } = AGENTS[agent]
   const { summary: version, findings: [fault] = [] } = await catchAsFinding(() =>
     checkVersion(agent),
   )
   if (fault && need) return { findings: [{ ...fault, detail: `${fault.detail} (${need})` }] }
-  if (!version) {
-    const state = fault?.code === 'backend_missing' ? 'is not installed' : 'does not run'
-    return { summary: `${title} ${state}, and is not needed` }
-  }
+  if (!version) return { summary: `${title} does not run, and is not needed` }
   const summary = `${title} ${version}`
   if (!need || !isOlder(version, oldestTested)) return { summary }
   const detail = `${summary} is older than ${oldestTested}, the oldest that is tested`

@@ -1,5 +1,6 @@
 import type { Assignment } from '#schemas/models-reply'
 import { PARTS } from '../../base/parts.ts'
+import { AGENTS } from '../../base/programs/agents.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
@@ -21,7 +22,7 @@ export function checkModelMap(): CheckResult {
 
 export async function checkWorkers({ project }: ProjectCheckContext): Promise<CheckResult> {
   try {
-    const all = await readAssignments(project.root)
+    const { workers: all, limits } = await readModels(project.root)
     const faults = all.flatMap((worker) => worker.problem ?? [])
     const distinct = new Map(faults.map((fault) => [fault.detail, fault]))
     const findings = [...distinct.values()]
@@ -32,14 +33,33 @@ export async function checkWorkers({ project }: ProjectCheckContext): Promise<Ch
     if (findings.length > 0) return { findings }
     if (faults.length > 0) return skipped('model-map has a problem')
     const choices = new Set(all.map(({ model, backend }) => `${model} on ${backend}`))
-    return { summary: [...choices].join(', ') }
+    const isLimited = typeof limits.max_budget_usd === 'number'
+    return { summary: [...choices].join(', '), findings: isLimited ? warnOfNoCost(all) : [] }
   } catch (error) {
     return { findings: [toFinding(error, ['config_missing'])] }
   }
 }
 
 export async function readAssignments(root: string): Promise<Assignment[]> {
-  return (await callCommand({ root, parts: PARTS }, 'models', {})).workers
+  return (await readModels(root)).workers
+}
+
+function readModels(root: string) {
+  return callCommand({ root, parts: PARTS }, 'models', {})
+}
+
+function warnOfNoCost(workers: Assignment[]) {
+  return Object.entries(AGENTS)
+    .filter(
+      ([name, { reportsCost }]) => !reportsCost && workers.some(({ backend }) => backend === name),
+    )
+    .map(([name]) =>
+      warning(
+        'budget_not_enforced',
+        `max_budget_usd cannot stop a running worker on ${name}, which reports its cost late or never`,
+        'Lower limits.max_turns in .concorde/workers.json, or set a spending limit with the provider.',
+      ),
+    )
 }
 
 /** If it is not, the check `model-map` says why. Only `models` knows which backends it may name. */

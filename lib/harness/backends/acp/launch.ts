@@ -54,7 +54,10 @@ export function launchAgent(setup: Setup, request: LaunchRequest): Launch {
   return {
     argv: [findNode(), CLIENT_IN_VIEW, JOB_IN_VIEW],
     input: '',
-    env: setup.env,
+    // The confinement rewrites these paths by itself.
+    env: Object.fromEntries(
+      Object.entries(setup.env).map(([name, value]) => [name, paths.toOutside(value)]),
+    ),
     mounts: [
       writable(folder, OWN_FOLDER),
       readOnly(shell, SHELL),
@@ -67,7 +70,7 @@ export function launchAgent(setup: Setup, request: LaunchRequest): Launch {
       if (event?.type === 'turn') facts.responses.push(event.response)
       if (event?.type === 'end') seen.end = event.end
       if (event?.type !== 'usage') return line
-      Object.assign(seen, { usage: event.usage, cost: event.sessionCost ?? 0 })
+      Object.assign(seen, { usage: event.usage, cost: event.sessionCost })
       return undefined
     },
     readActivity: createActivityReader(request.root),

@@ -7,9 +7,6 @@ import type { AgentError, Facts, Setup } from './setup.ts'
 /** The protocol's only error code that all agents share. */
 const LOGIN_NEEDED = -32000
 
-/** What the protocol's stop reasons say of the model's API, in the words of `classifyApiError`. */
-const STOP_LABELS: Record<string, string> = { refusal: 'refusal', max_tokens: 'prompt_too_long' }
-
 const LIMITS = { max_turns: 'turns', max_budget_usd: 'budget' }
 
 export function readOutcome(
@@ -44,7 +41,7 @@ export function readOutcome(
       return fail(`${title} ${end.how} before it gave a result`)
     case 'stopped': {
       const message = `${title} ended its turn with "${end.reason}"`
-      const label = STOP_LABELS[end.reason]
+      const label = end.reason === 'refusal' ? 'refusal' : setup.stopLabels?.[end.reason]
       return label
         ? { usage, ...apiFailure(name, { message, labels: [label] }, stderr) }
         : fail(message)

@@ -3,11 +3,18 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Reasoning } from '#schemas/workers'
 import type { Environment } from '../../../base/process/environment.ts'
+import { runProgram } from '../../../base/process/run.ts'
 import { findNode } from '../../../base/process/search-path.ts'
-import { type AgentFacts, type AgentName, findAgent } from '../../../base/programs/agents.ts'
+import {
+  AGENTS,
+  type AgentFacts,
+  type AgentName,
+  findAgent,
+} from '../../../base/programs/agents.ts'
 import { findSecretsIn } from '../../../base/secrets/sources.ts'
+import { shellCommand } from '../../../base/text/text.ts'
 import { needsOfProgram } from '../../../kernel/machine/toolchains.ts'
-import { abilitiesOf, requireToolGuard } from '../common/agents.ts'
+import { abilitiesOf, agentFailed, requireToolGuard } from '../common/agents.ts'
 import type { Agent, AgentSettings, Backend, LaunchRequest } from '../common/backend.ts'
 import { withSetting } from '../common/providers.ts'
 import { CLIENT, launchAgent } from './launch.ts'
@@ -60,6 +67,19 @@ export function definePreset<Settings>(preset: Preset<Settings>): Backend {
     findProgram: () => findAgent(name),
     prepare: (settings) => prepare(preset, settings),
   }
+}
+
+/** Returns what the agent prints. It runs outside the project, whose settings workers do not get either. */
+export async function askForModels(name: AgentName, args: string[]): Promise<string> {
+  const { title, program, offline } = AGENTS[name]
+  const { stdout, failure } = await runProgram([findAgent(name), ...args], {
+    cwd: '/',
+    env: { ...process.env, ...offline },
+    timeoutSeconds: 60,
+  })
+  if (!failure) return stdout
+  const remedy = `Check that this works: ${shellCommand([program, ...args])}`
+  throw agentFailed(name, `${title} could not list its models: ${failure}`, '', remedy)
 }
 
 async function prepare<Settings>(

@@ -27,6 +27,8 @@ export interface Setup {
   habits: Habits
   /** What its error says of the model's API, if that is what failed. */
   readApiError(error: AgentError, facts: Facts): ApiReport | undefined
+  /** What its stop reasons say of the model's API, as labels of an `ApiReport`. */
+  stopLabels?: Record<string, string>
   /** Corrects the usage that it reported through the protocol. */
   readUsage?(reported: Partial<Usage>, facts: Facts): Partial<Usage>
   /** A model that has answered, if it is not the one asked for. */

@@ -46,7 +46,10 @@ for (const agent of [CODEX, GEMINI, OPENCODE]) {
         const { files } = project.concorde(['init', '--propose', '--name', 'Shop']).json.result
         cpSync(join(CHECKOUT, 'share/example/project'), project.root, { recursive: true })
         const config = files.find(({ path }) => path === '.concorde/config.json')
-        const env = { ...useOtherAgent(project, agent), CONCORDE_CONFINEMENT: confinement }
+        const env = {
+          ...useOtherAgent(project, agent, { limits: { timeout_seconds: 150 } }),
+          CONCORDE_CONFINEMENT: confinement,
+        }
         project.write({ [config.path]: config.content }).commit()
 
         const code = 'src/payments/payments.js'
@@ -230,7 +233,7 @@ for (const agent of [CODEX, GEMINI, OPENCODE]) {
         gemini: {
           id: 'gemini-3.1-pro-preview',
           level: /"thinkingLevel":"LOW"/,
-          other: 'gemini-2.5-flash',
+          other: 'gemini-3-flash-preview',
         },
         opencode: {
           id: 'scripted/thinker',
@@ -255,6 +258,90 @@ for (const agent of [CODEX, GEMINI, OPENCODE]) {
     },
   )
 }
+
+t.test(
+  "the hook and the sandbox also hold for Codex's models that call tools from a script",
+  async (t) => {
+    const { project, run } = employ(t, { ...CODEX, id: 'gpt-6.2-sol' })
+    const call = (tool, input) => ({
+      tool: 'exec',
+      input: `text(JSON.stringify(await tools.${tool}(${JSON.stringify(input)})))`,
+    })
+    const add = (path) => call(...CODEX.tools.Write({ file_path: path, content: 'x\n' }))
+    const shell = (cmd) => call('exec_command', { cmd })
+    const round = run([
+      add('src/b/new.txt'),
+      add('src/a/new.txt'),
+      shell('env; cat /proc/[0-9]*/environ'),
+      conclude(),
+    ])
+    t.match(round.json, { status: 'ok', audit: { changed: ['src/a/new.txt'] } }, round.stderr)
+    t.match(round.received, /src\/b\/new\.txt is read-only.*HOME=\/home\/concorde/)
+    t.notMatch(round.received, /key-of-the-tests|web_search|spawn_agent/)
+
+    grant(project, 'understand', [{ path: 'src/b/', level: 'ro' }])
+    const reading = run([shell('cat src/b/b.txt'), shell('expr 6000 + 789'), conclude()])
+    t.match(reading.received, /readable.*This job has no shell/)
+  },
+)
+
+t.test(
+  'Codex uses its stored key or its ChatGPT login, and its shell cannot read them',
+  async (t) => {
+    const encode = (claims) => Buffer.from(JSON.stringify(claims)).toString('base64url')
+    const account = { chatgpt_account_id: 'account', chatgpt_plan_type: 'plus' }
+    const claims = { exp: 4e9, email: 'a@example.invalid', 'https://api.openai.com/auth': account }
+    const token = `${encode({ alg: 'none' })}.${encode(claims)}.dummy-key-of-the-tests`
+    const tokens = {
+      access_token: token,
+      id_token: token,
+      refresh_token: 'UNSEEN',
+      account_id: 'account',
+    }
+    for (const [auth, secret] of [
+      [{ OPENAI_API_KEY: DUMMY_KEY }, DUMMY_KEY],
+      [{ tokens, last_refresh: '2020-01-01T00:00:00Z' }, token],
+    ]) {
+      const { project, run } = employ(t, CODEX)
+      project.at(project.home).write({
+        '.codex/config.toml': `openai_base_url = "http://${ADDRESS}/v1"\nchatgpt_base_url = "http://${ADDRESS}/account/"`,
+        '.codex/auth.json': auth,
+      })
+      const round = run([
+        bash(
+          'grep -rah -D skip "dummy-key-of" /run /proc/[0-9]*/{root/run,environ}; echo searched',
+        ),
+        conclude(),
+      ])
+      t.equal(round.json.status, 'ok', round.stderr)
+      t.equal(
+        round.requests.findLast(({ body }) => body?.input)?.headers.authorization,
+        `Bearer ${secret}`,
+      )
+      t.match(round.received, /searched\\n/)
+      t.notMatch(round.received + recordsIn(round.json.folder), /key-of-the-tests|UNSEEN/)
+    }
+  },
+)
+
+t.test('models and doctor know each agent', async (t) => {
+  for (const [agent, id] of [
+    [CODEX, 'gpt-6.2-sol'],
+    [GEMINI, 'pro'],
+    [OPENCODE, 'scripted/thinker'],
+  ]) {
+    const { run } = employ(t, agent, { limits: { max_budget_usd: 1 } })
+    const { models } = run([], ['models', '--available', '--backend', agent.backend]).json
+    t.ok(
+      models.some((model) => model.id === id),
+      `${agent.name} offers ${id}`,
+    )
+    t.match(
+      run([], ['doctor']).stdout,
+      /(?=.*(?:adapter|Gemini CLI|opencode) \d+\.\d+)(?=.*budget_not_enforced)/s,
+    )
+  }
+})
 
 function employ(t, agent, { user, files, limits } = {}) {
   const project = workerProject(t, { user, files })

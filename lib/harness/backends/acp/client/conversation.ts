@@ -167,7 +167,7 @@ export class Conversation {
     const usage = { ...this.#tokens, cost_usd: this.#spent, turns: this.#turns.count }
     if (JSON.stringify(usage) === this.#lastUsage) return
     this.#lastUsage = JSON.stringify(usage)
-    print({ type: 'usage', usage, sessionCost: this.#cost.now })
+    print({ type: 'usage', usage, sessionCost: this.#cost.now ?? this.#cost.before })
   }
 }
 

@@ -56,7 +56,7 @@ export type ClientEvent =
   | { type: 'tool_call'; call: ToolCallUpdate }
   | { type: 'tool_result'; call: ToolCallUpdate }
   | { type: 'refusal'; use: string; reason: string }
-  | { type: 'usage'; usage: Partial<Usage>; sessionCost?: number }
+  | { type: 'usage'; usage: Partial<Usage>; sessionCost: number }
   | { type: 'turn'; response: PromptResponse }
   | { type: 'end'; end: End }
 

@@ -1,6 +1,7 @@
 /** OpenAI's Codex, through the protocol's own adapter, which brings a Codex with it. */
 import { join } from 'node:path'
 import { parse, stringify } from 'smol-toml'
+import { jsonOrUndefined } from '../../../../base/json/json.ts'
 import { inherited, withHome } from '../../../../base/process/environment.ts'
 import { chosenConfinement } from '../../../../base/programs/confinement.ts'
 import { GATEWAY_FOLDER } from '../../../../kernel/sandbox/network.ts'
@@ -11,7 +12,7 @@ import { ALL_LEVELS } from '../../common/backend.ts'
 import { hostsOfProvider, hostsOfUrls } from '../../common/providers.ts'
 import { hookCommand } from '../launch.ts'
 import { findStatus } from '../outcome.ts'
-import { definePreset, type Login, type PresetLaunch } from '../preset.ts'
+import { askForModels, definePreset, type Login, type PresetLaunch } from '../preset.ts'
 import type { AgentError } from '../setup.ts'
 import { hiddenVariables } from '../shell.ts'
 import {
@@ -60,6 +61,14 @@ export const codex = definePreset<Settings>({
   levels: ALL_LEVELS,
   // The adapter tells Codex to trust every project.
   projectSettings: ['.codex'],
+  async listModels() {
+    const listing = await askForModels('codex', ['cli', 'debug', 'models', '--bundled'])
+    const models = [fieldsAt(jsonOrUndefined(listing)).models].flat().map((each) => fieldsAt(each))
+    const ids = models.flatMap(({ slug, visibility }) =>
+      visibility === 'list' ? String(slug) : [],
+    )
+    return { ids, isComplete: false }
+  },
   readLogin,
   configure(launch) {
     const { program, id, reasoning, settings, folder } = launch
@@ -145,8 +154,8 @@ function readLogin(): Login<Settings> {
   )
   const name = String(user.model_provider ?? 'openai')
   if (name === 'openai') {
-    const { isChatGpt, ...login } = readOpenAiLogin(join(folder, 'auth.json'))
-    const address = config.openai_base_url ?? process.env.OPENAI_BASE_URL
+    const { isChatGpt, baseUrl, ...login } = readOpenAiLogin(join(folder, 'auth.json'))
+    const address = config.openai_base_url ?? baseUrl
     if (address) config.openai_base_url = address
     const hosts = [
       ...(address ? hostsOfUrls([address]) : isChatGpt ? [] : hostsOfProvider('openai')),
@@ -191,11 +200,11 @@ function readLogin(): Login<Settings> {
 
 /** In Codex's own order. A worker that used the refresh token would rotate it, and so log the user out. */
 function readOpenAiLogin(file: string) {
-  const withKey = (key: unknown, remedy: string) => {
+  const withKey = (key: unknown, remedy: string, baseUrl?: string) => {
     const auth: Fields = { auth_mode: 'apikey', OPENAI_API_KEY: key }
-    return { auth, secrets: [key], remedy, isChatGpt: false }
+    return { auth, secrets: [key], remedy, baseUrl, isChatGpt: false }
   }
-  const { CODEX_API_KEY, OPENAI_API_KEY } = process.env
+  const { CODEX_API_KEY, OPENAI_API_KEY, OPENAI_BASE_URL } = process.env
   if (CODEX_API_KEY) return withKey(CODEX_API_KEY, 'Give CODEX_API_KEY a valid value.')
   const stored = readUserFile(file)
   const { access_token, id_token, account_id } = fieldsAt(stored, 'tokens')
@@ -212,9 +221,17 @@ function readOpenAiLogin(file: string) {
       tokens,
       last_refresh: stored.last_refresh,
     }
-    return { auth, secrets: [access_token, id_token], remedy: RENEW, isChatGpt: true }
+    return {
+      auth,
+      secrets: [access_token, id_token],
+      remedy: RENEW,
+      baseUrl: undefined,
+      isChatGpt: true,
+    }
   }
-  if (OPENAI_API_KEY) return withKey(OPENAI_API_KEY, 'Give OPENAI_API_KEY a valid value.')
+  // Codex itself ignores OPENAI_BASE_URL, but this key may be meant only for that address.
+  if (OPENAI_API_KEY)
+    return withKey(OPENAI_API_KEY, 'Give OPENAI_API_KEY a valid value.', OPENAI_BASE_URL)
   throw loginMissing(
     'Codex has no login in a file here',
     'Set CODEX_API_KEY, or run codex login with cli_auth_credentials_store = "file" in its config.toml.',

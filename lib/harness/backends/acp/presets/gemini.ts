@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { Refusal } from '../../../../base/errors/refusal.ts'
 import { readIfPresent } from '../../../../base/files/files.ts'
 import type { Environment } from '../../../../base/process/environment.ts'
+import { findAgent } from '../../../../base/programs/agents.ts'
 import { parseEnvFile } from '../../../../base/secrets/env-file.ts'
 import { requireUnexpired } from '../../common/agents.ts'
 import type { ApiReport } from '../../common/api-errors.ts'
@@ -27,9 +28,15 @@ export const gemini = definePreset<AuthType>({
     oldestTested: '0.72.0',
     folderVariable: 'GEMINI_CLI_HOME',
     offline: { GEMINI_CLI_NO_RELAUNCH: '1', NO_BROWSER: '1' },
+    suggestedId: 'pro',
   },
   placeholderId: 'MODEL',
   levels: ['minimal', 'low', 'medium', 'high'],
+  async listModels() {
+    findAgent('gemini')
+    // It has no command that lists models. It takes these aliases, and any model's full id.
+    return { ids: ['flash', 'flash-lite', 'pro'], isComplete: false }
+  },
   readLogin,
   configure(launch) {
     const { program, id, folder, root, shell } = launch
@@ -49,6 +56,7 @@ export const gemini = definePreset<AuthType>({
         countsReplies: true,
       },
       readApiError,
+      stopLabels: { max_tokens: 'prompt_too_long' },
       // Its input tokens include those that came from the cache.
       readUsage: (usage) => ({
         ...usage,
@@ -89,11 +97,13 @@ function buildSettings(launch: PresetLaunch<AuthType>): object {
     },
     model: { disableLoopDetection: true },
     modelConfigs: {
+      // It would replace some models with newer ones.
+      modelIdResolutions: isAlias(id) ? {} : { [id]: { default: id, contexts: [] } },
       customOverrides: reasoning
         ? [{ match: { model: id }, modelConfig: { generateContentConfig: { thinkingConfig } } }]
         : [],
     },
-    experimental: { enableAgents: false },
+    experimental: { enableAgents: false, dynamicModelConfiguration: !isAlias(id) },
     skills: { enabled: false },
     hooksConfig: { enabled: false },
     advanced: { ignoreLocalEnv: true },
@@ -102,10 +112,10 @@ function buildSettings(launch: PresetLaunch<AuthType>): object {
 }
 
 function readLogin(id: string, reasoning: string | null): Login<AuthType> {
-  if (reasoning && id.startsWith('gemini-2')) {
+  if (reasoning && (id.startsWith('gemini-2') || isAlias(id))) {
     throw new Refusal({
       code: 'config_invalid',
-      detail: `${id} has no reasoning levels`,
+      detail: `a reasoning level needs the full id of a model from Gemini 3 on, but the map gives "${id}"`,
       remedy: 'Remove "reasoning" for this model in .concorde/workers.json.',
     })
   }
@@ -202,11 +212,15 @@ function readApiError({ code = 0, message }: AgentError): ApiReport | undefined 
   return code >= 400 && code < 600 ? { message, status: code } : undefined
 }
 
-/** An alias such as `pro` leaves the choice to Gemini CLI. */
 function findOtherModel(id: string, { responses }: Facts): string | undefined {
-  if (!id.startsWith('gemini-')) return undefined
+  if (isAlias(id)) return undefined
   return responses
     .flatMap(({ _meta }) => fieldsAt(_meta, 'quota').model_usage ?? [])
     .map((each) => String(fieldsAt(each).model))
     .find((model) => !model.startsWith(id))
+}
+
+/** An alias leaves the choice of the model to Gemini CLI. */
+function isAlias(id: string): boolean {
+  return /^(?:pro|flash|flash-lite|auto.*)$/.test(id)
 }

@@ -1,4 +1,5 @@
 /** opencode, with any of its providers. */
+import { randomUUID } from 'node:crypto'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import type { Usage } from '#schemas/trace'
@@ -13,7 +14,7 @@ import type { ApiReport } from '../../common/api-errors.ts'
 import { ALL_LEVELS } from '../../common/backend.ts'
 import { hostsOfProvider, hostsOfUrls } from '../../common/providers.ts'
 import { readRetryHeaders } from '../../common/retry-time.ts'
-import { definePreset, type Login, type PresetLaunch } from '../preset.ts'
+import { askForModels, definePreset, type Login, type PresetLaunch } from '../preset.ts'
 import type { Facts } from '../setup.ts'
 import { type Fields, fieldsAt, listSecretValues, readUserFile } from '../user-settings.ts'
 
@@ -22,6 +23,14 @@ const OUTPUTS = 'data/opencode/tool-output'
 const RENEW = 'Send opencode one message, which renews the login, or run: opencode auth login'
 
 const SWITCHES = ['PROJECT_CONFIG', 'CLAUDE_CODE', 'EXTERNAL_SKILLS', 'LSP_DOWNLOAD', 'PRUNE']
+
+/** It would spend seconds at each start on installing its package for plugins. */
+const NO_INSTALL = {
+  'config/opencode/node_modules/.keep': '',
+  'config/opencode/package-lock.json': JSON.stringify({
+    packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
+  }),
+}
 
 interface Settings {
   provider: string
@@ -48,6 +57,10 @@ export const opencode = definePreset<Settings>({
   },
   placeholderId: 'PROVIDER/MODEL',
   levels: ALL_LEVELS,
+  async listModels() {
+    const listing = await askForModels('opencode', ['models'])
+    return { ids: listing.match(/^[^\s/]+\/\S+$/gm) ?? [], isComplete: true }
+  },
   readLogin,
   configure(launch) {
     const { program, id, reasoning, folder, settings } = launch
@@ -64,11 +77,16 @@ export const opencode = definePreset<Settings>({
           ...folders,
           ...SWITCHES.map((name) => [`OPENCODE_DISABLE_${name}`, '1']),
         ]),
+        // It serves its own settings on a loopback port, which others may share.
+        OPENCODE_SERVER_PASSWORD: randomUUID(),
         OPENCODE_CONFIG_CONTENT: JSON.stringify(buildConfig(launch)),
         OPENCODE_AUTH_CONTENT: JSON.stringify({ [provider]: auth }),
       },
-      files: catalogue && {
-        'cache/opencode/models.json': JSON.stringify({ [provider]: catalogue }),
+      files: {
+        ...NO_INSTALL,
+        ...(catalogue && {
+          'cache/opencode/models.json': JSON.stringify({ [provider]: catalogue }),
+        }),
       },
       kept: [ARCHIVE, OUTPUTS],
       habits: {
@@ -117,7 +135,7 @@ function readLogin(id: string): Login<Settings> {
     throw new Refusal({
       code: 'model_map_invalid',
       detail: `a model's id on opencode is PROVIDER/MODEL, but the map gives "${id}"`,
-      remedy: 'Take one from: opencode models',
+      remedy: 'Take one from: concorde models --available --backend opencode',
       location: { path: modelMapFile() },
     })
   }
