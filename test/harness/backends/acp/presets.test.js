@@ -66,7 +66,6 @@ async function prepare(backend, id, files, env = {}) {
   }
 }
 
-// verifies: req.harness.provider
 t.test("an agent gets the user's provider and key, and nothing else of the user's", async (t) => {
   const ownProvider = {
     '.codex/config.toml': `profile = "work"\nnotify = ["UNSEEN"]\n[profiles.work]\nmodel_provider = "own"

@@ -95,7 +95,6 @@ for (const agent of [CODEX, GEMINI, OPENCODE]) {
   }
 
   for (const user of USERS) {
-    // verifies: req.harness.shell
     t.test(
       `${agent.name}, run by ${user.name}, keeps the key and the network from the model`,
       async (t) => {
