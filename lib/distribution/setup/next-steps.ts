@@ -15,6 +15,8 @@ import { listSpecFolders } from '../install/ignored-paths.ts'
 import { listEntryDocuments } from '../install/realization.ts'
 import { offerAgent } from './offer-agent.ts'
 
+const BESIDE_THE_PRODUCT = /example|test|doc|bench|\.(?:extras?|contrib|scripts|tools)$/
+
 interface Outcome {
   mended: string[]
   hasSandbox: boolean
@@ -59,8 +61,8 @@ async function findGateBase(root: string): Promise<string | undefined> {
 
 /** A Module that probably holds product code, to name in a sample command. */
 export function pickExampleModule(modules: ModuleSummary[]): string | undefined {
-  return (modules.find(({ id, parent }) => parent && !/example|test|doc/.test(id)) ?? modules[0])
-    ?.id
+  const isProduct = ({ id, parent }: ModuleSummary) => parent && !BESIDE_THE_PRODUCT.test(id)
+  return (modules.find(isProduct) ?? modules[0])?.id
 }
 
 interface CommitRequest {

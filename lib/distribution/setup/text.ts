@@ -50,7 +50,7 @@ export function formatSetup(setup: Setup): string {
 function describeGuard({ agents }: Setup): string {
   return agents.length > 0
     ? `The guard's hooks are set for ${listed(agents.map((agent) => AGENT_HOOKS[agent].title))}.`
-    : `No agent is guarded. To add one, run: concorde setup --agents ${GUARDED_AGENTS.join('|')}`
+    : `No agent is guarded. To add one, run: concorde setup --no-checks --agents NAME, with one of ${GUARDED_AGENTS.join(', ')}`
 }
 
 function titleOf({ command, cwd }: CommandOutcome): string {

@@ -4,6 +4,7 @@ import { Refusal, usageError } from '../../base/errors/refusal.ts'
 import { futureRealPath, replaceJson, statIfPresent } from '../../base/files/files.ts'
 import { isWithin, sortedByBytes, withoutSlash } from '../../base/files/paths.ts'
 import { unlessDamaged } from '../../base/files/stored.ts'
+import { ROOT_TREE } from '../../base/ownership/ownership.ts'
 import { GUARDED_AGENTS } from '../../base/programs/agent-hooks.ts'
 import { hasHooks } from '../../base/programs/has-hooks.ts'
 import { type Focus, readFocus } from '../../base/project/focus.ts'
@@ -72,7 +73,7 @@ export function clearFocus(root: string): Focus {
 /** Without hooks a focus does nothing, and nothing else would say so. */
 export function adviseOnHooks(root: string): string | undefined {
   if (GUARDED_AGENTS.some((agent) => hasHooks(root, agent))) return undefined
-  return "No agent has the guard's hooks here yet. Add them with: concorde setup --agents claude"
+  return "No agent has the guard's hooks here yet. Add them with: concorde setup --agents claude --no-checks"
 }
 
 /** A folder can be less than its Module. It can also hold more than the Module that is named after it. */
@@ -89,13 +90,15 @@ function noteOtherExtent(specs: Specs, place: Place, name: string, ids: string[]
     const command = shellCommand(['concorde', 'focus', `${name}/`])
     return [`That is the Module ${id} alone. For every Module in the folder, run: ${command}`]
   }
-  const above = closed.find(
-    ({ module, path }) => module === id && path !== folder && isWithin(folder, path),
+  const isPart = closed.some(
+    ({ module, path }) =>
+      module === id && path !== folder && (path === ROOT_TREE || isWithin(folder, path)),
   )
-  if (!above) return []
+  const isBound = closed.some(({ module, path }) => module === id && path === folder)
+  if (!isPart || isBound) return []
   const command = shellCommand(['concorde', 'module', 'split', id, name])
   return [
-    `${folder} is only a part of ${id}, so the agent may also edit that Module's other files in ${above.path}`,
+    `${folder} is only a part of ${id}, so the agent may also edit that Module's other files.`,
     `To make the folder a Module of its own, run: ${command}`,
   ]
 }

@@ -50,6 +50,7 @@ t.test('focus says when a name does not mean what it seems to', async (t) => {
   const focus = (args, cwd) => project.concorde(['focus', ...args], { cwd })
   project.write({ 'src/pay/cards/a.js': '', 'docs/pay/a.md': '' })
   t.match(focus(['src/pay/cards']).stderr, 'concorde module split module.pay src/pay/cards')
+  t.match(focus(['docs']).stderr, 'only a part of module.root')
   t.notMatch(focus(['src/pay']).stderr, 'split')
   for (const names of [['src/pya'], ['src.pay']]) {
     t.match((await project.invoke('focus', { names })).error.remediation, 'Did you mean src/pay?')
