@@ -1,3 +1,4 @@
+import { formatCommitMessage } from '../lib/base/git/message.ts'
 import { command } from '../lib/cli/command.ts'
 import { PlannedChanges } from '../lib/distribution/install/changes.ts'
 import { requireAgents } from '../lib/distribution/install/choose-agents.ts'
@@ -41,13 +42,13 @@ export default command({
       ? await planAgentRemoval(changes, installed, agents)
       : planUninstallation(changes, installed)
     if (dryRun) return { output }
+    const subject = isPartial ? `Remove the guard from ${agents.join(', ')}` : 'Uninstall Concorde'
+    // This loads the code that reads the commit settings, before Concorde removes its own files.
+    const worded = formatCommitMessage(project.root, { subject }).trim()
     changes.apply()
     removeEmptyFolders(project, output)
     if (!isPartial) removeGuardRecords(project)
-    const commit = await suggestCommit(
-      changes,
-      isPartial ? `Remove the guard from ${agents.join(', ')}` : 'Uninstall Concorde',
-    )
+    const commit = await suggestCommit(changes, worded)
     return { output, message: [...adviseOnCi(output), commit].join('\n') }
   },
 })

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs'
+import { concorde } from '../support/concorde.js'
 import { Project } from '../support/project.js'
 import t from '../support/tap.js'
 import { merging } from '../support/tasks.js'
@@ -89,9 +90,15 @@ t.test('setup --only gate tells nobody of tasks, and a later setup keeps that', 
   t.notMatch(project.read('.claude/skills/concorde/SKILL.md'), /concorde task /)
   t.notMatch(project.status(), '.claude/settings.json')
   t.equal(project.concorde(['gate', '--base', 'main']).status, 0)
+  t.notMatch(project.concorde(['doctor']).stdout, 'models set')
   t.match(setup().json, { installation: 'unchanged', agents: { length: 0 } })
 
   project.install('--parts', 'coordination')
   t.notMatch(project.read('CLAUDE.md'), 'concorde gate')
   t.match(setup('--only', 'gate'), { status: 1, stderr: 'concorde uninstall' })
+  project.concorde(['uninstall'])
+  const again = concorde(['setup', '--no-checks', '--only', 'gate', project.root], {
+    env: project.env,
+  })
+  t.match(again, { status: 0, json: { valid: true } })
 })

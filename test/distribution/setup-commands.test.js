@@ -150,6 +150,7 @@ t.test("the tests that fail are read from each runner's log, unless most fail", 
     const inProject = vitest.replace('FAIL ', `FAIL  ${label}`)
     t.strictSame(words('vitest run', inProject), ['--exclude=src/a.test.ts'])
   }
+  t.equal(findFailingTests('vitest', vitest, ['x/src/a.test.ts', 'y/src/a.test.ts']), undefined)
   t.equal(words('jest', 'FAIL a.test.js\nTests: 5 failed, 1 passed, 6 total'), undefined)
   const mocha = '  9 passing (1s)\n  1 failing\n\n  1) cart\n       adds (twice):\n     Error: no\n'
   t.strictSame(words('mocha', mocha), ['--invert', '--grep=^(cart adds \\(twice\\))$'])

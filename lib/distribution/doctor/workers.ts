@@ -4,6 +4,7 @@ import { AGENTS } from '../../base/programs/agents.ts'
 import { modelMapFile, readModelMap } from '../../base/programs/model-map.ts'
 import { count } from '../../base/text/text.ts'
 import { callCommand } from '../../cli/call.ts'
+import { hasPart } from '../../cli/load.ts'
 import {
   type CheckResult,
   type ProjectCheckContext,
@@ -36,7 +37,9 @@ export async function checkWorkers({ project }: ProjectCheckContext): Promise<Ch
     const isLimited = typeof limits.max_budget_usd === 'number'
     return { summary: [...choices].join(', '), findings: isLimited ? warnOfNoCost(all) : [] }
   } catch (error) {
-    return { findings: [toFinding(error, ['config_missing'])] }
+    const finding = toFinding(error, ['config_missing'])
+    const isUnused = finding.code === 'config_missing' && !hasPart(project.root, 'coordination')
+    return isUnused ? skipped('the project has no tasks, and no model') : { findings: [finding] }
   }
 }
 

@@ -69,7 +69,10 @@ export async function planInstallation(
   )
   const ignored = await matchIgnoreRules(changes.project.root, fresh)
   const bindable = fresh.filter((path) => !ignored.has(path))
-  updateInstallerRealization(changes, bindable, [...pythonFiles, ...changes.removals])
+  const removed = [...pythonFiles, ...changes.removals]
+  // `uninstall` leaves the Specs as they are, and the next installation may have fewer files.
+  const isLeftOver = (path: string) => !installed && isNew(path) && !fresh.includes(path)
+  updateInstallerRealization(changes, bindable, (it) => removed.includes(it) || isLeftOver(it))
 
   const receipt: Receipt = {
     version,

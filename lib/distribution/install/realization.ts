@@ -16,12 +16,12 @@ const TITLE = 'Concorde installation'
 export function updateInstallerRealization(
   changes: PlannedChanges,
   added: string[],
-  removed: string[],
+  isRemoved: (entry: string) => boolean,
 ): void {
   const found = findRealization(changes.project.root)
   if (!found) return
   const { path, text, index, entries } = found
-  const kept = entries.filter((entry) => !removed.includes(entry))
+  const kept = entries.filter((entry) => !isRemoved(entry))
   const fresh = added.filter((entry) => !entries.includes(entry))
   if (kept.length === entries.length && fresh.length === 0) return
   changes.editUserFile(

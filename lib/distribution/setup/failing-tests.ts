@@ -31,10 +31,14 @@ function doMostPass(log: string): boolean {
   return total('pass(?:ed|ing)') > total('fail(?:ed|ing)')
 }
 
-const byFile = (flag: (file: string) => string[]) => (log: string) => {
+const byFile = (flag: (file: string) => string[]) => (log: string, paths: string[]) => {
   // A project's name may come first. Vitest puts it between bars only when it has no colours.
   const names = unique(captureAll(log, /^ *FAIL +(?:\|[^|]+\| +|\S+ +)??(\S+\.[cm]?[jt]sx?)\b/gm))
-  return doMostPass(log) ? { names, words: names.flatMap(flag) } : undefined
+  // A project names its files from its own root, and the flag would leave out that name in every project.
+  const isAmbiguous = (name: string) =>
+    !paths.includes(name) && paths.filter((path) => path.endsWith(`/${name}`)).length > 1
+  const isUsable = doMostPass(log) && !names.some(isAmbiguous)
+  return isUsable ? { names, words: names.flatMap(flag) } : undefined
 }
 
 const RUNNERS: Runner[] = [

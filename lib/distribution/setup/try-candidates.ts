@@ -182,6 +182,8 @@ function buildRetry(project: Files, candidate: Candidate, log: string): Candidat
   )
   // A second variable of the same name would replace the first.
   if (!failing || (failing.env && leftOut)) return undefined
+  // The runner has ignored the arguments that leave these out, as some of Vitest's projects do.
+  if (failing.names.every((name) => names.includes(name))) return undefined
   const narrower = {
     names: [...names, ...failing.names],
     words: [...new Set([...words, ...failing.words])],

@@ -141,8 +141,10 @@ function installNodePackages(place: Place): Install | undefined {
   const named = `${packageManifestIn(project, folder).packageManager}`
   const version = RegExp(`^${manager}(@\\d[\\w.-]*)`).exec(named)?.[1] ?? ''
   const name = isModernYarn ? '@yarnpkg/cli-dist' : manager
+  // Bun's package gets its program from an install script, which npm 12 runs only if it is allowed.
+  const allowScript = manager === 'bun' ? ' --allow-scripts=bun' : ''
   return {
-    tool: `npm install --global --force ${name}${version}`,
+    tool: `npm install --global --force${allowScript} ${name}${version}`,
     command: `${manager} install${frozen}`,
   }
 }

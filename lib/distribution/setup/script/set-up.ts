@@ -47,6 +47,8 @@ export async function setUp(
   const { specs, mended } = await ensureSpecs(project)
   // The installer had to guess the Specs' folder for the formatters' ignore lists.
   if (listSpecFolders(root).join() !== expected) await ensureInstalled(project)
+  // Before the slow steps: if those are interrupted, the next setup finds Specs, and accepts nothing.
+  const accepted = await acceptExistingDrift(root, specs)
   const convention = await configureCommitConvention(root)
   const { modules } = (await callCommand({ root }, 'modules', {})).result
 
@@ -63,9 +65,9 @@ export async function setUp(
   const faults = await validateSpecs(root, specs)
   const notes = [
     ...faults,
-    ...(await acceptExistingDrift(root, specs)),
+    ...accepted,
     ...unfinished,
-    // Without tasks, Concorde makes no commits.
+    // Without tasks, Concorde only suggests commits.
     ...(hasPart(root, 'coordination') ? convention : []),
     ...noteAgents(root, choice),
     ...checkNotes,
