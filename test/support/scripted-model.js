@@ -53,8 +53,11 @@ async function answer(request, response) {
     response.writeHead(200, { 'content-type': 'application/json' })
     return response.end(JSON.stringify(answerOther(request)))
   }
+  // Codex tries a WebSocket first, and takes this status for a no.
+  if (api && !body) return response.writeHead(426).end()
   // opencode asks for a session's title without tools. Codex's newer models get theirs in `input`.
-  if (api && !body.tools?.length && !body.input) return streamReply(response, api, { text: 'Title' }, 'aside')
+  if (api && !body.tools?.length && !body.input)
+    return streamReply(response, api, { text: 'Title' }, 'aside')
   if (!body.stream && !body.tools?.length) return answerAside(response, body.model)
 
   // Each reply carries its step's number, which survives however the agent reshapes its history.

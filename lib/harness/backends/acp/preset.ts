@@ -24,7 +24,7 @@ export interface Preset<Settings> extends Pick<Backend, 'placeholderId' | 'listM
   name: AgentName
   agent: AgentFacts
   levels: Reasoning[]
-  /** Folders of the project from which the agent cannot be kept from loading settings. The view lacks them. */
+  /** Paths in the project from which the agent cannot be kept from loading settings. The view lacks them. */
   projectSettings?: string[]
   /** Reads the user's login and provider for this model, or refuses. */
   readLogin(id: string, reasoning: string | null): Login<Settings> | Promise<Login<Settings>>

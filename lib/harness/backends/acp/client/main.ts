@@ -4,7 +4,7 @@
  */
 import { once } from 'node:events'
 import { closeSync, openSync, readFileSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { Readable, Writable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { client, ndJsonStream, RequestError } from '@agentclientprotocol/sdk'
@@ -29,7 +29,8 @@ async function main(job: Job): Promise<End> {
   const end = await talk(job, conversation)
   if (archive && conversation.id) {
     const file = openSync(archive.file, 'w')
-    await runToEnd([...archive.save, conversation.id], job.root, file)
+    // Outside the project, where the worker may have left settings.
+    await runToEnd([...archive.save, conversation.id], dirname(archive.file), file)
     closeSync(file)
   }
   return end

@@ -33,7 +33,12 @@ const ROUTING = [
 const FEATURES_OFF = [
   ...['apps', 'browser_use', 'computer_use', 'goals', 'image_generation', 'memories'],
   ...['plugins', 'remote_plugin', 'shell_snapshot', 'skill_search', 'tool_suggest'],
-  ...['api_key_model_discovery', 'unbounded_connection_retries', 'view_image'],
+  ...[
+    'api_key_model_discovery',
+    'enable_request_compression',
+    'unbounded_connection_retries',
+    'view_image',
+  ],
 ]
 
 /** Codex words these errors of the API without their HTTP status. */

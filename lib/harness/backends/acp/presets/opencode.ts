@@ -57,6 +57,8 @@ export const opencode = definePreset<Settings>({
   },
   placeholderId: 'PROVIDER/MODEL',
   levels: ALL_LEVELS,
+  // It runs a project's plugins whatever its switches say.
+  projectSettings: ['.opencode', 'opencode.json', 'opencode.jsonc'],
   async listModels() {
     const listing = await askForModels('opencode', ['models'])
     return { ids: listing.match(/^[^\s/]+\/\S+$/gm) ?? [], isComplete: true }
