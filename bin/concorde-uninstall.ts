@@ -13,6 +13,9 @@ import {
   removeGuardRecords,
 } from '../lib/distribution/install/uninstall.ts'
 
+const WHAT_STAYS =
+  'The Specs and the settings in .concorde/ stay. Delete them if you will not install again.'
+
 export default command({
   name: 'uninstall',
   part: 'distribution',
@@ -49,6 +52,7 @@ export default command({
     removeEmptyFolders(project, output)
     if (!isPartial) removeGuardRecords(project)
     const commit = await suggestCommit(changes, worded)
-    return { output, message: [...adviseOnCi(output), commit].join('\n') }
+    const notes = [...(isPartial ? [] : [WHAT_STAYS]), ...adviseOnCi(output)]
+    return { output, message: [...notes, commit].join('\n') }
   },
 })
