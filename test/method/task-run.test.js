@@ -121,6 +121,7 @@ t.test('a rerun repeats nothing that holds, and leaves a hand edit as it is', as
   t.strictSame(merged.did, ['task-validation', 'code_review', 'delivery', 'merge'])
   t.equal(project.read(CODE), 'good, by hand\n')
   t.equal(merged.next, `cd ${project.root}`)
+  t.notMatch(JSON.stringify(merged), /Nobody wrote/)
   t.match(runTask(project, starting('job', '--merge')), { status: 0, outcome: 'merged', did: [] })
 })
 

@@ -9,6 +9,7 @@ import type { Project } from '../../base/project/project.ts'
 import { readPullRequestSettings } from '../../base/project/pull-request-settings.ts'
 import { redact } from '../../base/secrets/known.ts'
 import { commitPaths } from '../../kernel/primary/commit-paths.ts'
+import { describeEmptyLog } from '../../kernel/records/empty-log.ts'
 import { Trace } from '../../kernel/records/trace.ts'
 import { appendToLog, logHeader, quoted, readLog, withEntry } from '../tasks/decision-log.ts'
 import { lockRecord, readTask, saveTask, type Task } from '../tasks/record.ts'
@@ -71,9 +72,7 @@ export async function appendClosingEntry({
   }
   const isEmpty = beforeClosing.trimEnd() === logHeader(id, goal).trimEnd()
   if (!isEmpty || readPullRequestSettings(project.primary)) return
-  warnings.push(
-    `Nobody wrote in the decision log of ${id}. To record what was decided, edit and commit ${committedLogPath(plan.history)}`,
-  )
+  warnings.push(describeEmptyLog(id, committedLogPath(plan.history)))
 }
 
 export function endTrace({ task, plan: { outcome, errors } }: ClosingContext): void {

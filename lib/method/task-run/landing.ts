@@ -1,6 +1,7 @@
 /** The steps between a task and the branch that it goes into. */
 import { asRefusal } from '../../base/errors/refusal.ts'
 import { concorde } from '../../cli/script.ts'
+import { isAboutEmptyLog } from '../../kernel/records/empty-log.ts'
 import { LONG_WAIT } from './open.ts'
 import { mergeConflict } from './stops.ts'
 import type { RunningTask } from './task.ts'
@@ -27,7 +28,9 @@ export async function merge(task: RunningTask, { resume }: { resume: boolean }):
   })
   if (!('merge' in merged)) return
   const { branch, after } = merged.merge
-  task.addStep('merge', `${branch} is now at ${after.slice(0, 12)}`, merged.warnings)
+  // Every answer is logged, so an empty log means that there was nothing to decide.
+  const warnings = merged.warnings.filter((warning) => !isAboutEmptyLog(warning))
+  task.addStep('merge', `${branch} is now at ${after.slice(0, 12)}`, warnings)
 }
 
 export async function publish(task: RunningTask): Promise<void> {
