@@ -11,6 +11,7 @@ import { fileURLToPath } from 'node:url'
 import t from '../support/tap.js'
 
 const HERE = dirname(fileURLToPath(import.meta.url))
+const IS_THOROUGH = Boolean(process.env.CONCORDE_TEST_THOROUGH)
 const DISPATCHER = join(HERE, '../../dist/bin/concorde.cjs')
 
 /** Unpacks an archive, and shows it to each command at the path where it was made. */
@@ -86,15 +87,17 @@ for (const archive of readdirSync(HERE).filter((file) => file.endsWith('.tar.gz'
     t.match(JSON.stringify(readings['trace show adopting']), json.steps[0].run_id, 'nothing reran')
   })
 
-  t.test(`${archive}: an open task takes the update, and its work is merged`, async (t) => {
-    const work = `echo committed > src/b/one && git add src/b && git commit -qm One &&
+  if (IS_THOROUGH || archive === '0.1.0.tar.gz') {
+    t.test(`${archive}: an open task takes the update, and its work is merged`, async (t) => {
+      const work = `echo committed > src/b/one && git add src/b && git commit -qm One &&
       echo uncommitted > src/b/two && git merge --quiet --no-edit main`
-    const task = { task: 'adopting' }
-    t.equal(run(['sh', '-c', work], task).status, 0)
-    passes(t, 'delivery', task)
-    passes(t, 'task merge adopting')
-    t.equal(run(['cat', 'src/b/one', 'src/b/two']).stdout, 'committed\nuncommitted\n')
-  })
+      const task = { task: 'adopting' }
+      t.equal(run(['sh', '-c', work], task).status, 0)
+      passes(t, 'delivery', task)
+      passes(t, 'task merge adopting')
+      t.equal(run(['cat', 'src/b/one', 'src/b/two']).stdout, 'committed\nuncommitted\n')
+    })
+  }
 
   // What 0.1.0 did not store yet.
   if (readings['task show stopped']) {
@@ -112,14 +115,16 @@ for (const archive of readdirSync(HERE).filter((file) => file.endsWith('.tar.gz'
     )
   }
 
-  t.test(`${archive}: no record counts as damaged`, async (t) => {
-    const { checks } = concorde('doctor').json
-    const ids = ['receipt', 'model-map', 'issues', 'records']
-    t.strictSame(
-      checks.filter(({ id }) => ids.includes(id)).flatMap(({ findings }) => findings),
-      [],
-    )
-  })
+  if (IS_THOROUGH) {
+    t.test(`${archive}: no record counts as damaged`, async (t) => {
+      const { checks } = concorde('doctor').json
+      const ids = ['receipt', 'model-map', 'issues', 'records']
+      t.strictSame(
+        checks.filter(({ id }) => ids.includes(id)).flatMap(({ findings }) => findings),
+        [],
+      )
+    })
+  }
 
   t.test(`${archive}: an archived Issue reopens, and kept work applies`, async (t) => {
     const [line] = Object.entries(readings).find(
