@@ -15,7 +15,11 @@ export default traceCommand({
       type: 'switch',
       help: 'Instead, list the kept work that exists nowhere else, as JSON.',
     },
-    format: { type: 'string', choices: ['json', 'tree'], help: 'How to print them.' },
+    format: {
+      type: 'string',
+      choices: ['json', 'tree'],
+      help: 'How to print them; by default a tree on a terminal, and JSON in a pipe.',
+    },
   },
   result: 'trace-list',
   resultWith: { kept: 'KeptList' },
@@ -28,6 +32,7 @@ export default traceCommand({
     const output = topFolders(project, shelves)
       .map((folder) => ({ ...readTree(project, folder), children: undefined }))
       .sort(byStart)
-    return { output, text: format === 'tree' ? treeText(output) : undefined }
+    const isTree = format ? format === 'tree' : process.stdout.isTTY
+    return { output, text: isTree ? treeText(output) : undefined }
   },
 })

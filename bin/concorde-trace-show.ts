@@ -23,7 +23,11 @@ export default traceCommand({
       whole: true,
       help: 'Print only N levels below it. The tree and the page still list every error.',
     },
-    format: { type: 'string', choices: ['json', 'tree', 'html'], help: 'How to print it.' },
+    format: {
+      type: 'string',
+      choices: ['json', 'tree', 'html'],
+      help: 'How to print it; by default a tree on a terminal, and JSON in a pipe.',
+    },
   },
   result: 'trace-tree',
 
@@ -31,6 +35,7 @@ export default traceCommand({
     const tree = withVerdicts(readWholeTree(project, findNode(project, node)))
     const output = cutAt(tree, depth)
     if (format === 'html') return { output, text: tracePage(output, listFailures(tree)) }
-    return { output, text: format === 'tree' ? treeText([output], listFailures(tree)) : undefined }
+    const isTree = format ? format === 'tree' : process.stdout.isTTY
+    return { output, text: isTree ? treeText([output], listFailures(tree)) : undefined }
   },
 })
