@@ -1,5 +1,7 @@
 /** Closes one task if it has landed, and otherwise brings it up to date. */
 
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { TaskRecord } from '#schemas/task'
 import type { SyncedTask, SyncOutcome } from '#schemas/task-synced'
 import { diffTrees } from '../../base/git/diff.ts'
@@ -8,6 +10,7 @@ import { SUBMODULE_MODE } from '../../base/git/objects.ts'
 import { findOperationInProgress } from '../../base/git/operations.ts'
 import { readCurrentBranch } from '../../base/git/refs.ts'
 import { isMergedInto } from '../../base/git/revisions.ts'
+import { TASK_RUN_OPTIONS } from '../../base/project/file-names.ts'
 import type { Project } from '../../base/project/project.ts'
 import { findTop } from '../../base/project/subfolder.ts'
 import { listed, shellCommand } from '../../base/text/text.ts'
@@ -166,7 +169,7 @@ async function updateBranch(
   return { step, head: commit }
 }
 
-async function findNextStep({ project, task: { record } }: TaskSync, head: string) {
+async function findNextStep({ project, task: { record, folder } }: TaskSync, head: string) {
   const { primary: root } = project
   const { id, branch, base_commit, worktree, published } = record
   const place = { root, workspace: id, branch }
@@ -176,6 +179,9 @@ async function findNextStep({ project, task: { record } }: TaskSync, head: strin
   }
   const needsDelivery =
     published !== undefined || (await listDeliveries(place, base_commit, head)).length > 0
-  const command = `${deliveryCommand(root)} ${shellCommand(['--root', worktree])} && concorde task publish ${id}`
+  // A delivery alone would leave the workers' review out of date.
+  const command = existsSync(join(folder, TASK_RUN_OPTIONS))
+    ? `concorde task run ${id} --publish`
+    : `${deliveryCommand(root)} ${shellCommand(['--root', worktree])} && concorde task publish ${id}`
   return { needsDelivery, command: needsDelivery ? command : undefined }
 }
