@@ -53,7 +53,7 @@ export default command({
   async run(input, { project: { root } }) {
     const { output, warning } = setModel(root, input)
     const isToCommit = output.written.includes(WORKERS_FILE)
-    const subject = "Choose the workers' model"
+    const subject = 'Choose the model for workers'
     const hint = isToCommit ? commitHint(root, [WORKERS_FILE], subject) : undefined
     return { output, message: [warning, hint].filter(Boolean).join('\n') || undefined }
   },

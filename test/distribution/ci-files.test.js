@@ -65,6 +65,7 @@ t.test('on GitHub, setup times the checks, and leaves a project that passes', as
 
   project.run(['sh', '-ec', first.json.next.find((step) => step.startsWith('git add'))])
   t.equal(project.status(), '', 'the suggested commit has every file')
+  t.ok(first.json.next.includes('git push origin HEAD:refs/heads/set-up-concorde'))
   t.equal(project.concorde(['spec-validation']).status, 0)
   t.equal(project.concorde(['gate', '--base', 'main', '--approve', 'all']).status, 0)
   t.same([statusesOf(setup()), project.status()], [['unchanged', 'unchanged'], ''])

@@ -15,6 +15,8 @@ import { listSpecFolders } from '../install/ignored-paths.ts'
 import { listEntryDocuments } from '../install/realization.ts'
 import { offerAgent } from './offer-agent.ts'
 
+const SETUP_BRANCH = 'set-up-concorde'
+
 const BESIDE_THE_PRODUCT = /example|test|doc|bench|\.(?:extras?|contrib|scripts|tools)$/
 
 interface Outcome {
@@ -22,13 +24,15 @@ interface Outcome {
   hasSandbox: boolean
   isGuarded: boolean
   ci?: PullRequestSetup
+  /** The remote that takes the pull requests. */
+  remote?: string
 }
 
 /** The commands to type next, in their order. */
 export async function listNextSteps(
   root: string,
   modules: ModuleSummary[],
-  { mended, hasSandbox, isGuarded, ci }: Outcome,
+  { mended, hasSandbox, isGuarded, ci, remote }: Outcome,
 ) {
   const example = pickExampleModule(modules)
   const canWork = hasSandbox && hasPart(root, 'method') && hasPart(root, 'coordination')
@@ -39,10 +43,16 @@ export async function listNextSteps(
     mended: [...mended, ...ciFiles, ...(ci?.mended ?? [])],
     needsModel,
   })
+  // Until a remote has this commit, no task that starts from it can be published.
+  const isNew = ci?.files.some(({ status }) => status === 'written')
+  const push = commit &&
+    isNew &&
+    remote && ['git', 'push', remote, `HEAD:refs/heads/${SETUP_BRANCH}`]
   const gateBase = hasPart(root, 'method') && !canWork && (await findGateBase(root))
   return [
     ...(needsModel ? [shellCommand(offerAgent(root))] : []),
     ...(commit ? [commit] : []),
+    ...(push ? [shellCommand(push)] : []),
     ...(isGuarded ? [`concorde focus ${example}`] : []),
     ...(gateBase ? [shellCommand(['concorde', 'gate', '--base', gateBase])] : []),
     canWork

@@ -11,7 +11,7 @@ const AGAIN = 'run concorde setup --pull-requests again.'
 
 const COMMIT_NOTE: Note = {
   detail: "Tasks start from the remote's main branch, which does not have these files yet.",
-  fix: 'If that branch is protected, commit them on a new branch, and merge its pull request before your first task.',
+  fix: 'Commit them, push them to a new branch, and open its pull request. Merge it before that of any task.',
 }
 
 const HOST_NOTES: Record<CiTarget['host'], Note[]> = {

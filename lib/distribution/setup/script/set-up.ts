@@ -82,6 +82,7 @@ export async function setUp(
     hasSandbox,
     isGuarded,
     ci: ci?.outcome,
+    remote: target?.remote,
   })
   return {
     installation,
