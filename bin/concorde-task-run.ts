@@ -14,7 +14,12 @@ import { openOrAmend } from '../lib/method/task-run/open.ts'
 import { buildReply } from '../lib/method/task-run/reply.ts'
 import { checkRequest, TASK_RUN_PARAMETERS } from '../lib/method/task-run/request.ts'
 import { claimTasks, runSideBySide } from '../lib/method/task-run/schedule.ts'
-import type { ReviewStep, Step, WorkStep } from '../lib/method/task-run/step.ts'
+import {
+  NOTE_OPENING,
+  type ReviewStep,
+  type Step,
+  type WorkStep,
+} from '../lib/method/task-run/step.ts'
 import type { RunningTask } from '../lib/method/task-run/task.ts'
 
 export default command({
@@ -75,7 +80,7 @@ async function takeStep(task: RunningTask, step: Step): Promise<void> {
 /** Workers and reviewers read the task's log. */
 async function logNote({ name, inWorktree }: RunningTask, { note }: WorkStep): Promise<void> {
   if (note === undefined) return
-  await concorde(inWorktree, 'task log', { task: name, text: `For the worker:\n\n${note}` })
+  await concorde(inWorktree, 'task log', { task: name, text: `${NOTE_OPENING}\n\n${note}` })
 }
 
 async function logReply({ name, inWorktree }: RunningTask, { reply }: ReviewStep): Promise<void> {

@@ -114,6 +114,12 @@ const CASES = {
   ],
   'a question': [[asked()], {}, 'stop worker_blocked'],
   'an answer': [[asked()], ANSWER, 'implement continue answer'],
+  'an answer that nothing waits for': [[worked(), reviewed()], ANSWER, 'deliver code_review'],
+  'a wish after a delivery': [
+    [worked(), reviewed(), run('delivery')],
+    { ...ANSWER, ...DELIVERED },
+    'implement continue note',
+  ],
   'an edit after a question': [[asked(EDITED)], {}, 'implement continue'],
   'an amendment after a question': [
     [asked()],

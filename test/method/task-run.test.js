@@ -97,6 +97,27 @@ for (const agent of IS_THOROUGH ? [CLAUDE, ...PIS] : [CLAUDE]) {
   })
 }
 
+t.test('after a delivery, an answer asks the worker for a change', async (t) => {
+  const implement = `if told 'Add five'; then echo five > src/a/five.txt; else echo work > ${CODE}; fi; echo Done.`
+  const project = runnableProject(t, { implement })
+  runTask(project, starting('job', ...ON_A, '--no-review'))
+  const ask = (text) => runTask(project, ['job', '--answer', text, '--merge'])
+  t.match(ask('Be vague'), { did: ['implement'], error: { code: 'changes_required' } })
+
+  const map = project.at(project.home)
+  const models = map.read('.config/concorde/models.json')
+  map.write({ '.config/concorde/models.json': null })
+  project.editJson('.concorde/workers.json', (it) => Object.assign(it, { limits: { rounds: 2 } }))
+  t.match(ask('Add five'), {
+    next: "concorde task run job --merge --answer 'Add five'",
+    warnings: [/^job uses its own .concorde.workers.json, .* run: cp /],
+  })
+  map.write({ '.config/concorde/models.json': models })
+  project.git('restore', '.concorde/workers.json')
+  t.strictSame(ask('Add five').did, ['implement', 'delivery', 'merge'])
+  t.equal(project.read('src/a/five.txt'), 'five\n')
+})
+
 // verifies: scenario.method.rerun
 t.test('a rerun repeats nothing that holds, and leaves a hand edit as it is', async (t) => {
   const project = runnableProject(t, { implement: APPEND })
@@ -104,7 +125,6 @@ t.test('a rerun repeats nothing that holds, and leaves a hand edit as it is', as
   t.strictSame(first.did, ['open', 'implement', 'code_review', 'delivery'])
   t.match(first, { status: 0, changed: [CODE], next: 'concorde task run job --merge' })
   t.match(runTask(project, starting('job', ...ON_A)), { outcome: 'delivered', did: [] })
-  t.equal(runTask(project, ['job', '--answer', 'Five']).error.code, 'nothing_to_answer')
 
   const task = worktreeOf(project, 'job').write({ [CODE]: 'bad, by hand\n' })
   const screen = project.run(onTerminal([project.launcher, 'task', 'run', 'job']), {

@@ -12,7 +12,9 @@ import { readFacts, type TaskFacts } from './facts.ts'
 import { ModuleLocks } from './module-locks.ts'
 import { decideNextStep } from './next-step.ts'
 import { listOpenFindings } from './review.ts'
-import { answersQuestion, type Step, takesAnswer } from './step.ts'
+import { findLastTurn, WRITING_RUNS } from './run-queries.ts'
+import { warnOfOtherSettings } from './settings-warning.ts'
+import { answersQuestion, NOTE_OPENING, type Step, takesAnswer } from './step.ts'
 import { keepsChanging, nothingToAnswer, Stop } from './stops.ts'
 import type { RunningTask } from './task.ts'
 
@@ -44,8 +46,12 @@ export async function* listSteps(task: RunningTask): AsyncGenerator<Step> {
       throw keepsChanging(task.record, step.name)
     }
     // A later question is not the one that was answered.
-    if (WORKER_STEPS.includes(step.name)) task.call.answer = undefined
+    if (WORKER_STEPS.includes(step.name)) {
+      task.call.answer = undefined
+      warnOfOtherSettings(task)
+    }
     if (step.name === 'implement') announceInputs(task, step.flags.input)
+    if ('asksForChange' in step) task.call.changeAskedIn = task.facts?.content?.tree
     const stepsBefore = task.steps.length
     yield step
     // Most changes add no import, and that step has then only read.
@@ -60,7 +66,7 @@ function chooseStep(task: RunningTask): Step | undefined {
   // Two questions may well get the same answer, such as "yes".
   if (decision && !(decision instanceof Stop) && answersQuestion(decision)) return decision
   // After a kill, the whole command may be repeated. Its answer is then given again only if one is needed.
-  if (call.answer !== undefined && isAnswerLogged(task)) {
+  if (call.answer !== undefined && wasAnswerGiven(task)) {
     const unanswered = decideNextStep(facts, { ...call, answer: undefined })
     if (!(unanswered instanceof Stop)) return unanswered
   }
@@ -87,10 +93,14 @@ async function waitForWorkspace(task: RunningTask): Promise<void> {
   await waitUntilFree(task.project, name, task.signal)
 }
 
-function isAnswerLogged({ project, record, call }: RunningTask): boolean {
+function wasAnswerGiven({ project, record, call, facts }: RunningTask): boolean {
   if (record.closed) return true
   const plain = (text: string) => singleSpaced(text.replace(/^(?:> ?)+/gm, ''))
   const answer = plain(redact(withoutControlCodes(call.answer ?? '')))
   const entries = readLogEntries(buildBinding(project, record)).split(/^## /m)
-  return entries.some((entry) => plain(entry).endsWith(`: ${answer}`))
+  const entry = entries.map(plain).findLast((each) => each.endsWith(`: ${answer}`))
+  if (!entry?.endsWith(`${NOTE_OPENING} ${answer}`)) return entry !== undefined
+  // A note is logged before its worker starts, which a kill or a missing login may have prevented.
+  const [loggedAt = ''] = /\d{4}-\S+Z/.exec(entry) ?? []
+  return (findLastTurn(facts?.runs ?? [], ...WRITING_RUNS)?.startedAt ?? '') >= loggedAt
 }

@@ -30,6 +30,7 @@ const RULES: Rule[] = [
   implement,
   repair,
   passAnswer,
+  askForChange,
   requireChange,
   prove,
   review,
@@ -124,6 +125,18 @@ function passAnswer(task: TaskState): Decision {
   if (question && task.options.review !== false) return startReview(task, { question, answer })
   const last = task.runs.findLast((run) => isOk(run, 'code_review') || isOk(run, 'delivery'))
   return last && listOpenFindings(last).length > 0 ? work(task, 'implement', [last]) : undefined
+}
+
+/** After a delivery, an answer is what a person wants changed, such as a comment on the pull request. */
+function askForChange(task: TaskState): Decision {
+  const { record, runs, call, content } = task
+  if (call.changeAskedIn === content.tree) {
+    return stops.askedChangeNotMade(findLastTurn(runs, 'implement'))
+  }
+  const wasDelivered = record.state === 'delivered' || runs.some((run) => isOk(run, 'delivery'))
+  if (call.answer === undefined || !wasDelivered) return undefined
+  const step = work(task, 'implement', [])
+  return step instanceof stops.Stop ? step : { ...step, asksForChange: true }
 }
 
 function requireChange(task: TaskState): Decision {

@@ -34,7 +34,7 @@ export const TASK_RUN_PARAMETERS = {
   answer: {
     type: 'string',
     value: 'TEXT',
-    help: 'Answer the question at which the task stopped, or tell its worker how to go on after a failure.',
+    help: 'Answer the question at which the task stopped, tell its worker how to go on after a failure, or ask for a change after a delivery.',
   },
   specify: { type: 'switch', help: 'Have the promises written into the Specs before the code.' },
   'no-specify': { type: 'switch', help: 'Take back an earlier --specify.' },

@@ -13,6 +13,8 @@ export interface Call {
   runs: string[]
   /** The content in which it has looked for new imports. */
   importsReadIn?: string
+  /** The content in which it has asked the worker for a further change. */
+  changeAskedIn?: string
   hasTriedCatchingUp?: boolean
   hasPublished?: boolean
 }
@@ -22,6 +24,8 @@ export interface WorkStep {
   flags: { continue: boolean; input: string[]; answer?: string; rounds: number; budget?: number }
   /** An answer to something other than the worker's own question. The worker reads it in the log. */
   note?: string
+  /** The note asks for a change to work that has been delivered. */
+  asksForChange?: boolean
 }
 
 export interface ReviewStep {
@@ -47,6 +51,9 @@ export interface TaskState extends TaskFacts {
   /** The runs since the goal last changed. */
   current: PastRun[]
 }
+
+/** How a step's `note` begins in the decision log. */
+export const NOTE_OPENING = 'For the worker:'
 
 /** Whether the step passes `--answer` on. */
 export function takesAnswer(step: Step): boolean {

@@ -58,10 +58,15 @@ export function runFailed({ id, worktree }: TaskRecord, { name, error }: RunResu
   }
   const remedy =
     own[link.code] ||
-    link.recommendation.replace(
-      /concorde run (?:implement|specify) (?:--continue|--goal( '[^']*'))|concorde run code_review --modules \S+/g,
-      (_, goal) => `concorde task run ${id}${goal ? ` --answer${goal}` : ''}`,
-    )
+    link.recommendation
+      .replace(
+        /^The findings so far .* then run: .*$/,
+        'Fix the cause, then run the command again.',
+      )
+      .replace(
+        /concorde run (?:implement|specify) (?:--continue|--goal( '[^']*'))|concorde run code_review --modules \S+/g,
+        (_, goal) => `concorde task run ${id}${goal ? ` --answer${goal}` : ''}`,
+      )
   const { code, evidence: reset } = findApiError(link) ?? { code: link.code, evidence: [] }
   const { fields } = passedOn(link, `${name}: ${link.detail}`, codeFromData(code))
   return new Stop({ ...fields, evidence: reset, remedy })
@@ -99,6 +104,18 @@ export function nothingChanged({ id }: TaskRecord, run: PastRun | undefined): St
       code: 'nothing_to_deliver',
       detail: `the task has changed no file, so there is nothing to review or deliver${quoteWorker(run)}`,
       remedy: `Tell the worker what is missing. If no change is needed, end the task with: ${close}`,
+    },
+    { flags: ANSWER },
+  )
+}
+
+export function askedChangeNotMade(run: PastRun | undefined): Stop {
+  return new Stop(
+    {
+      code: 'changes_required',
+      detail: `the worker was asked for a change, and changed nothing${quoteWorker(run)}`,
+      remedy:
+        'Tell it more, or edit the files yourself. To go on without the change, leave out --answer.',
     },
     { flags: ANSWER },
   )

@@ -27,7 +27,11 @@ export function resume(task: TaskState, name: WorkStep['name']): Decision {
   return call.answer !== undefined || hasNews ? work(task, name, []) : stops.workerBlocked(last)
 }
 
-export function work(task: TaskState, name: WorkStep['name'], inputs: PastRun[]): Decision {
+export function work(
+  task: TaskState,
+  name: WorkStep['name'],
+  inputs: PastRun[],
+): WorkStep | stops.Stop {
   const { runs, limits, used, call } = task
   const budget = findBudgetLeft(task)
   if (used.rounds >= limits.rounds) return stops.roundsUsed(task)
