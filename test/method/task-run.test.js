@@ -12,7 +12,7 @@ import {
   write,
 } from '../support/agents.js'
 import { codeFinding, PROMISES } from '../support/answers.js'
-import { usePullRequests } from '../support/code-host.js'
+import { cloneForReviewer, usePullRequests } from '../support/code-host.js'
 import { CHECKOUT, codesOf } from '../support/concorde.js'
 import { meetingPoint } from '../support/meeting-point.js'
 import { Project } from '../support/project.js'
@@ -396,6 +396,18 @@ thorough('with pull requests, the task is published and never merged', async (t)
   })
   t.match(remote.git('show', `concorde/job:${CODE}`), /work$/)
   t.strictSame(runTask(project, ['job', '--publish']).did, ['publish'])
+
+  const reviewer = cloneForReviewer(project, remote)
+  reviewer.commitOnMain({ 'src/b/later.txt': 'later\n' })
+  t.match(project.concorde(['task', 'sync']).json.tasks, [
+    { outcome: 'updated', command: 'concorde task run job --publish' },
+  ])
+  t.equal(runTask(project, ['job', '--publish']).outcome, 'published')
+  reviewer.land('concorde/job', 'squash')
+  t.match(runTask(project, ['job', '--publish']), {
+    error: { code: 'already_landed' },
+    next: 'concorde task sync job',
+  })
 })
 
 thorough(

@@ -88,6 +88,7 @@ function chooseNextCommand(task: RunningTask, outcome: TaskOutcome['outcome']): 
     const publishes = unlessDamaged(() => readPullRequestSettings(project.root))
     return `concorde task run ${name} ${publishes ? '--publish' : '--merge'}`
   }
+  if (task.error?.code === 'already_landed') return `concorde task sync ${name}`
   const own = task.error instanceof Stop ? task.error.flags : []
   if (own === null) return null
   const flags = [...listFlagsToRepeat(task), ...listRaisedLimits(task)]
