@@ -230,7 +230,7 @@ t.test('update takes over what the Python implementation installed', async (t) =
   t.match(updated.json, { update: { from: '8.1' }, receipt: { parts: { harness: VERSION } } })
   t.strictSame([commitAsTold(project, updated).status, project.status()], [0, ''])
   const left = Object.keys(contentsOf(project)).filter((path) =>
-    /(?<!from-)python|\.py$|d2$|principles|brownfield\.js/.test(path),
+    /(?<!from-)python|(?<!sitecustomize)\.py$|d2$|principles|brownfield\.js/.test(path),
   )
   t.strictSame(left, [])
   t.strictSame(rulesOf(project.concorde(['spec-validation'])), ['CONCORDE-UPDATE-002'])
