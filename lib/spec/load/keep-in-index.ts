@@ -7,7 +7,8 @@ import { isSparseCheckout } from '../../base/git/sparse-checkout.ts'
 import type { Project } from '../../base/project/project.ts'
 import { gitIndexFile } from './git-index.ts'
 import type { Specs } from './model.ts'
-import { compareReads, createFolderLister, type Reads, RecordingDisk } from './recorded-reads.ts'
+import { compareReads, createFolderLister, type Reads } from './recorded-reads.ts'
+import { RecordingDisk } from './recording-disk.ts'
 
 export interface Remembered<Value> {
   key: string

@@ -1,22 +1,19 @@
-/** Records what a computation reads of a worktree, and tells later whether it would read the same again. */
+/** What a computation has read of a worktree, and whether it would read the same again. */
 
 import { readFileSync, type Stats } from 'node:fs'
-import type { FolderEntry, FolderLister } from '../../base/cache/listings.ts'
+import type { FolderLister } from '../../base/cache/listings.ts'
 import {
   areUnchanged,
   matchesStamp,
   type Stamps,
   setStamp,
-  stampFiles,
   statForStamp,
 } from '../../base/cache/stamps.ts'
-import { append } from '../../base/collections.ts'
 import { unlessUnreadable } from '../../base/files/files.ts'
 import { isDirectoryEntry } from '../../base/files/paths.ts'
-import { findOldestAnswerTime } from '../../base/memory/answers.ts'
 import type { CommitTree } from './commit-tree.ts'
-import { type Children, Disk, listChildren } from './disk.ts'
-import type { Kind } from './tree.ts'
+import { listChildren } from './disk.ts'
+import { decodeChildren, decodeEntries, encodeChildren, PARTLY } from './recorded-children.ts'
 
 /** It has few objects, since making one for each file would take longer than checking its stamp. */
 export interface Reads {
@@ -30,129 +27,6 @@ export interface Reads {
   root: string
   others: string[]
   otherStamps: Stamps
-}
-
-const KIND_MARKS = { file: 'f', folder: 'd', link: 'l', other: 'o', missing: '-' }
-const MARKED_KINDS = new Map(Object.entries(KIND_MARKS).map(([kind, mark]) => [mark, kind as Kind]))
-
-/** Of a text in UTF-8, for each unit of its length. */
-const MOST_BYTES_PER_UNIT = 3
-
-/** It starts the children of a folder in which only these names were asked for. */
-const PARTLY = '?'
-
-export class RecordingDisk extends Disk {
-  override readonly isRecording = true
-  readonly #startedAt = Date.now()
-  /** It is Git that reads most of `#others`, and a run may have asked it earlier. */
-  readonly #othersReadFrom = findOldestAnswerTime()
-  readonly #contents = new Map<string, Buffer | Children>()
-  readonly #stamps: number[] = []
-  readonly #askedNames = new Map<string, string[]>()
-  readonly #listedWhole = new Set<string>()
-  readonly #others = new Set<string>()
-  readonly #findFormer: (path: string, stats: Stats | undefined) => Buffer | undefined
-  #lastStat: { path: string; stats: Stats | undefined } | undefined
-  #hasFailed = false
-
-  /** What `former` holds is not read again, where its stamp still matches. */
-  constructor(root: string, former?: Reads) {
-    super(root)
-    const positions = former && listPositions(former)
-    this.#findFormer = (path, stats) => {
-      const position = positions?.get(`/${path}`)
-      const isKnown =
-        former && position !== undefined && matchesStamp(former.stamps, position, stats)
-      return isKnown ? contentAt(former, position) : undefined
-    }
-  }
-
-  /** Undefined if something could not be read, since nothing would tell when it can be. */
-  finish(): Reads | undefined {
-    if (this.#hasFailed) return undefined
-    const contents: (Buffer | string)[] = []
-    let most = 0
-    this.#contents.forEach((content, path) => {
-      const names = this.#listedWhole.has(path) ? undefined : this.#askedNames.get(path)
-      const encoded = content instanceof Map ? encodeChildren(content, names) : content
-      contents.push(encoded)
-      most += encoded.length * (typeof encoded === 'string' ? MOST_BYTES_PER_UNIT : 1)
-    })
-    const bytes = Buffer.allocUnsafe(most)
-    const ends = new Uint32Array(contents.length)
-    let end = 0
-    contents.forEach((content, position) => {
-      end += typeof content === 'string' ? bytes.write(content, end) : content.copy(bytes, end)
-      ends[position] = end
-    })
-    const others = [...this.#others]
-    return {
-      paths: `/${[...this.#contents.keys()].join('\0/')}`,
-      stamps: new Float64Array(this.#stamps),
-      contents: bytes.subarray(0, end),
-      ends,
-      root: this.root,
-      others,
-      otherStamps: stampFiles(others, this.#othersReadFrom),
-    }
-  }
-
-  override children(folder: string): Children {
-    this.#listedWhole.add(folder)
-    return super.children(folder)
-  }
-
-  override kindIn(folder: string, name: string): Kind | undefined {
-    append(this.#askedNames, folder, name)
-    return super.children(folder).get(name)
-  }
-
-  /** A file that is refused for its size is never read, so its stamp is all that is recorded. */
-  override size(path: string): number | undefined {
-    const file = `${this.root}/${path}`
-    this.#lastStat = { path, stats: statForStamp(file) }
-    this.#others.add(file)
-    return this.#lastStat.stats?.size
-  }
-
-  override read(path: string): Buffer {
-    const file = `${this.root}/${path}`
-    const stats = this.#lastStat?.path === path ? this.#lastStat.stats : statForStamp(file)
-    this.#lastStat = undefined
-    this.#others.delete(file)
-    return this.#record(path, stats, () => this.#findFormer(path, stats) ?? super.read(path))
-  }
-
-  override dependOn(file: string): void {
-    this.#others.add(file)
-  }
-
-  protected override list(folder: string): Children {
-    const stats = statForStamp(`${this.root}/${folder}`)
-    return this.#record(folder, stats, () => {
-      const former = this.#findFormer(folder, stats)?.toString()
-      const isWhole = former !== undefined && !former.startsWith(PARTLY)
-      return isWhole ? decodeChildren(former) : super.list(folder)
-    })
-  }
-
-  #record<Content extends Buffer | Children>(
-    path: string,
-    stats: Stats | undefined,
-    read: () => Content,
-  ) {
-    const known = this.#contents.get(path)
-    if (known) return known as Content
-    try {
-      const content = read()
-      setStamp(this.#stamps, this.#contents.size, stats, this.#startedAt)
-      this.#contents.set(path, content)
-      return content
-    } catch (error) {
-      this.#hasFailed = true
-      throw error
-    }
-  }
 }
 
 /** Returns a function that gives the bytes of a file that was read. */
@@ -172,30 +46,7 @@ export function createFolderLister(reads: Reads): FolderLister {
     const position = positions.get(`/${folder}`)
     if (position === undefined) return undefined
     const children = reads.contents.toString('utf8', reads.ends[position - 1], reads.ends[position])
-    if (children.startsWith(PARTLY)) return undefined
-    return children === '' ? [] : children.split('/').map((marked) => new RecordedEntry(marked))
-  }
-}
-
-class RecordedEntry implements FolderEntry {
-  readonly name: string
-  readonly mark: string
-
-  constructor(marked: string) {
-    this.name = marked.slice(1)
-    this.mark = marked.charAt(0)
-  }
-
-  isFile(): boolean {
-    return this.mark === KIND_MARKS.file
-  }
-
-  isDirectory(): boolean {
-    return this.mark === KIND_MARKS.folder
-  }
-
-  isSymbolicLink(): boolean {
-    return this.mark === KIND_MARKS.link
+    return children.startsWith(PARTLY) ? undefined : decodeEntries(children)
   }
 }
 
@@ -250,28 +101,12 @@ function holds(file: string, stats: Stats | undefined, content: Buffer): boolean
   })
 }
 
-function contentAt({ contents, ends }: Reads, position: number): Buffer {
+export function contentAt({ contents, ends }: Reads, position: number): Buffer {
   return contents.subarray(ends[position - 1] ?? 0, ends[position])
 }
 
-function listPositions({ paths }: Reads): Map<string, number> {
+export function listPositions({ paths }: Reads): Map<string, number> {
   const positions = new Map<string, number>()
   for (const path of paths.split('\0')) positions.set(path, positions.size)
   return positions
-}
-
-function encodeChildren(children: Children, names?: string[]): string {
-  const marked: string[] = []
-  const add = (kind: Kind, name: string) => marked.push(KIND_MARKS[kind] + name)
-  if (names) for (const name of new Set(names)) add(children.get(name) ?? 'missing', name)
-  else children.forEach(add)
-  return (names ? PARTLY : '') + marked.join('/')
-}
-
-function decodeChildren(content: string): Children {
-  const children: Children = new Map()
-  for (const marked of content === '' ? [] : content.split('/')) {
-    children.set(marked.slice(1), MARKED_KINDS.get(marked.charAt(0)) as Kind)
-  }
-  return children
 }
