@@ -288,7 +288,7 @@ thorough('separate calls on one Module wait for each other', async (t) => {
 thorough(
   '--specify lasts, a finding waits for a decision, and a new goal is worked on',
   async (t) => {
-    const specify = `told 'Three' || { ${ASK}; exit; }; echo 'More words.' >> ${PROMISES}
+    const specify = `told 'Thrice' || { ${ASK}; exit; }; (echo; echo 'More words.') >> ${PROMISES}
 ${say({ output: { promise_changes: [], proposed_documents: [] } })}`
     const review = `if told 'Keep it'; then ${ACCEPT}; else ${objecting('Is it wise?', { tier: 'decision-needed' })}; fi`
     const project = runnableProject(t, { specify, review, implement: APPEND })
@@ -297,7 +297,7 @@ ${say({ output: { promise_changes: [], proposed_documents: [] } })}`
       'specify blocked',
     ])
     t.match(runTask(project, ['job']), { did: [], question: { options: ['Three', 'Five'] } })
-    t.match(runTask(project, ['job', '--answer', 'Three']), {
+    t.match(runTask(project, ['job', '--answer', 'Thrice']), {
       did: ['specify', 'implement', 'code_review'],
       findings: [{ title: 'Is it wise?' }],
     })
