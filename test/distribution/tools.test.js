@@ -118,6 +118,8 @@ t.test(
       'package.json',
     ])
     const advice = () => project.concorde(['doctor']).json.checks.find(({ id }) => id === 'tools')
+    t.match(advice().findings, [{ fix: /"files"/ }], 'without tasks there are no worktrees')
+    project.install('--parts', 'coordination')
     t.match(advice().findings, [{ fix: /modulePathIgnorePatterns/ }, { fix: /"files"/ }])
     const jest = { modulePathIgnorePatterns: ['<rootDir>/.claude/worktrees/'] }
     project.write({ 'package.json': { ...manifest, private: true, jest } })

@@ -3,6 +3,8 @@ import { Refusal } from '../errors/refusal.ts'
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
+const SIGNAL_DELAY_MS = 250
+
 /**
  * Turns Ctrl-C, SIGTERM and SIGHUP into an abort whose reason is the signal's name. The process
  * lives on, so that it can end its children, keep their work and leave a result. Commands get the
@@ -29,6 +31,8 @@ export async function repeatIfInterrupted<Value>(work: () => Promise<Value>): Pr
   try {
     return await work()
   } catch (error) {
+    // On a busy machine, Node may hear of the program's end before it hears the signal that ended it.
+    if (!wasInterrupted) await new Promise((resolve) => setTimeout(resolve, SIGNAL_DELAY_MS))
     if (wasInterrupted) return await repeatIfInterrupted(work)
     throw error
   } finally {
