@@ -61,7 +61,7 @@ suite = x.parse('../out/junit.xml').find('testsuite')
 print(*map(suite.get, ['tests', 'failures', 'skipped']), suite.find('*[@name="noisy"]/failure').text)`
   t.match(
     project.run(['python3', '-c', read], { env: { PYTHONUTF8: '1' } }).stdout,
-    /^4 1 1 <a> \]\]> & . . end/,
+    /^4 1 1 <a> \]\]> & \\u0000 . end/,
   )
   t.match(
     project.concorde(['check', '--format', 'github']).stdout,

@@ -90,8 +90,8 @@ t.test("a link in place of the copy's folders is never followed", async (t) => {
 t.test('a daemon is ended before the audit, also without /proc', async (t) => {
   const daemon = `setsid sh -c 'sleep 600 & echo $! > ~/pid; wait' >/dev/null 2>&1 &`
   const script = `(${daemon}); until [ -s ~/pid ]; do sleep 0.01; done; cat ~/pid`
-  const { stdout, status } = inside(project, script, onBareMachine())
-  t.equal(status, 0)
+  const { stdout, stderr, status } = inside(project, script, onBareMachine())
+  t.equal(status, 0, stderr)
   t.match(stdout, /^\d+\n$/)
   t.ok(hasEnded(project, stdout.trim()))
 })

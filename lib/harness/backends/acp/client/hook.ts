@@ -26,7 +26,7 @@ export function runHook(job: Job, log: string): number {
   return DENIED
 }
 
-function describeCall(tool: string, command: string): ToolCallUpdate {
+export function describeCall(tool: string, command: string): ToolCallUpdate {
   const toolCallId = 'hook'
   if (tool !== 'apply_patch') return { toolCallId, kind: onlyReads(command) ? 'read' : 'execute' }
   const locations = [...command.matchAll(PATCHED_FILE)].map(([, path = '']) => ({ path }))
