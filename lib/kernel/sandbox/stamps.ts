@@ -14,8 +14,10 @@ export function takeStamps(
     const file = Buffer.from(path, 'latin1')
     const stats = stamps.has(path) ? undefined : unlessUnreadable(() => lstatSync(file))
     if (!stats || isSkipped(path, stats)) return
-    // No program can set `ctime`. A folder's changes with its entries, which are noted by themselves.
-    const content = stats.isDirectory() ? '' : `${stats.ino} ${stats.size} ${stats.ctimeMs}`
+    // No program can set `ctime`. But a hard link's changes whenever pnpm or uv links the same package
+    // into another project, and a folder's with its entries, which are noted by themselves.
+    const changedAt = stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs
+    const content = stats.isDirectory() ? '' : `${stats.ino} ${stats.size} ${changedAt}`
     stamps.set(path, `${stats.mode} ${content}`)
     if (!stats.isDirectory()) return
     for (const name of unlessUnreadable(() => readdirSync(file, 'latin1')) ?? [])

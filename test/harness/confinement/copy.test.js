@@ -80,6 +80,14 @@ t.test('a change to the real files is noticed, however it was made', async (t) =
   t.match(project.read(report.patches.granted), '+x')
 })
 
+t.test('a shared package that another project links meanwhile has not changed', async (t) => {
+  project.run(['ln', 'node_modules/library/index.js', '../stored.js'])
+  const link = `cd "$(cat ${project.path('../root')})/.."; ln stored.js other.js`
+  t.has(inside(project, link), { status: 0 })
+  const edit = `cd "$(cat ${project.path('../root')})/.."; echo '' >> stored.js`
+  t.has(inside(project, edit).report, { changed_in_worktree: ['node_modules/library/index.js'] })
+})
+
 t.test("a link in place of the copy's folders is never followed", async (t) => {
   const script = `real=$(cat ${project.path('../root')}); top=$PWD; cd /; rm -rf "$top"; ln -s "$real" "$top"`
   t.has(inside(project, script).report, { applied: false, verdict: 'violation' })
